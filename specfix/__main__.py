@@ -1,0 +1,3 @@
+from specfix.cli import main
+
+main()

@@ -1,0 +1,36 @@
+"""JSON and YAML 1.2 in and out, with pointers and positions."""
+
+from specfix.document.load import Document, parse
+from specfix.document.values import (
+    ABSENT,
+    Json,
+    Location,
+    Stream,
+    canonical,
+    from_pointer,
+    same,
+    show,
+    to_pointer,
+    type_name,
+    value_at,
+)
+from specfix.document.write import Syntax, dump, syntax_for
+
+__all__ = [
+    "ABSENT",
+    "Document",
+    "Json",
+    "Location",
+    "Stream",
+    "Syntax",
+    "canonical",
+    "dump",
+    "from_pointer",
+    "parse",
+    "same",
+    "show",
+    "syntax_for",
+    "to_pointer",
+    "type_name",
+    "value_at",
+]

@@ -1,0 +1,121 @@
+"""JSON and JSON Lines, without the liberties that the standard library takes."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from specfix.document.limits import MAX_DEPTH
+from specfix.document.text import line_at
+from specfix.document.values import Json, Location
+from specfix.errors import Place, SpecfixError
+
+_SPACE = re.compile(r"\s*")
+_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}\n]|[^][{}\s,:"]+')
+_CONTAINERS = (dict, list)
+
+
+class _DuplicateKey(Exception):
+    pass
+
+
+def read_json(text: str, name: str) -> list[Json]:
+    """Every value in `text`. Raises JSONDecodeError, so that the caller can try YAML."""
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_refuse_constant)
+    values = []
+    offset = _skip_space(text, 0)
+    try:
+        while offset < len(text):
+            value, end = decoder.raw_decode(text, offset)
+            values.append(value)
+            offset = _skip_space(text, end)
+    except _DuplicateKey:
+        raise _locate_duplicate(text, name) from None
+    except RecursionError:
+        raise too_deep(Place(name)) from None
+    except json.JSONDecodeError:
+        raise
+    except ValueError as error:
+        message = f"A number cannot be read: {error}."
+        raise SpecfixError.at(name, message, "Put it in quotes.") from None
+    _check_depth(values, name)
+    return values
+
+
+def json_lines(text: str) -> Iterator[tuple[Location, int]]:
+    """Each value's location, led by the number of its document, and its line."""
+    location: list[str | int] = [-1]
+    line = 1
+    after_key = False
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        if token == "\n":
+            line += 1
+        elif token in "]}":
+            location.pop()
+        elif isinstance(location[-1], str) and not after_key:
+            location[-1] = json.loads(token)
+            after_key = True
+            yield tuple(location), line
+        else:
+            after_key = False
+            if isinstance(location[-1], int):
+                location[-1] += 1
+                yield tuple(location), line
+            if token in "[{":
+                location.append(-1 if token == "[" else "")
+
+
+def syntax_error(error: json.JSONDecodeError, text: str, name: str) -> SpecfixError:
+    if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
+        place = Place(name, line_at(text, error.pos))
+        return SpecfixError.at(place, "The JSON is cut off.", "Get a whole copy of the file.")
+    message = f"Invalid JSON at column {error.colno}: {error.msg.removesuffix(' at')}."
+    return SpecfixError.at(Place(name, error.lineno), message, "Correct the syntax there.")
+
+
+def too_deep(place: Place) -> SpecfixError:
+    message = f"The nesting depth is over the limit of {MAX_DEPTH} levels."
+    return SpecfixError.at(place, message, "Flatten the document with references.")
+
+
+def duplicate_key(place: Place, key: str | int) -> SpecfixError:
+    return SpecfixError.at(place, f"Duplicate key {key!r}.", "Keep one of the two.")
+
+
+def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    members = dict(pairs)
+    if len(members) != len(pairs):
+        raise _DuplicateKey
+    return members
+
+
+def _refuse_constant(word: str) -> None:
+    raise ValueError(f"JSON has no {word}")
+
+
+def _skip_space(text: str, offset: int) -> int:
+    match = _SPACE.match(text, offset)
+    return match.end() if match else offset
+
+
+def _locate_duplicate(text: str, name: str) -> SpecfixError:
+    seen = set()
+    for location, line in json_lines(text):
+        if location in seen:
+            break
+        seen.add(location)
+    return duplicate_key(Place(name, line), location[-1])
+
+
+def _check_depth(values: list[Json], name: str) -> None:
+    level: list[Json] = [values]
+    for _ in range(MAX_DEPTH + 1):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if type(child) in _CONTAINERS
+        ]
+        if not level:
+            return
+    raise too_deep(Place(name))

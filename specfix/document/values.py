@@ -1,0 +1,77 @@
+"""Parsed JSON values, and locations within them."""
+
+import json
+from collections.abc import Hashable
+from typing import Any, TypeAlias
+from urllib.parse import unquote
+
+from specfix.errors import shorten
+
+Json: TypeAlias = Any
+Location: TypeAlias = tuple[str | int, ...]
+
+ABSENT: Any = ...
+"""Stands where there is no value, since None is JSON's null."""
+
+_TYPE_NAMES = {
+    dict: "object",
+    list: "array",
+    str: "string",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    type(None): "null",
+}
+
+
+class Stream(list[Json]):
+    """The documents of a file that holds several."""
+
+
+def type_name(value: Json) -> str:
+    return _TYPE_NAMES.get(type(value), "array")
+
+
+def to_pointer(location: Location) -> str:
+    return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in location)
+
+
+def from_pointer(fragment: str) -> tuple[str, ...]:
+    """The keys of a JSON pointer, as a URL's fragment spells it."""
+    keys = unquote(fragment).split("/")[1:]
+    return tuple(key.replace("~1", "/").replace("~0", "~") for key in keys)
+
+
+def value_at(root: Json, location: Location) -> Json:
+    """The value at `location`, or ABSENT."""
+    for key in location:
+        if isinstance(root, dict):
+            root = root.get(key, ABSENT)
+        elif isinstance(root, list) and (digits := str(key)).isdecimal() and len(digits) < 10:
+            root = root[int(key)] if int(key) < len(root) else ABSENT
+        else:
+            return ABSENT
+    return root
+
+
+def canonical(value: Json) -> Hashable:
+    """A key under which values are equal as JSON: `true` is not `1`, and key order is nothing."""
+    if isinstance(value, dict):
+        return frozenset((key, canonical(item)) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return ("array", *map(canonical, value))
+    if isinstance(value, bool):
+        return ("boolean", value)
+    scalar: Hashable = value
+    return scalar
+
+
+def same(left: Json, right: Json) -> bool:
+    if left is right:
+        return True
+    return left == right and (isinstance(left, str) or canonical(left) == canonical(right))
+
+
+def show(value: Json, width: int = 60) -> str:
+    """A value as a message quotes it."""
+    return "nothing" if value is ABSENT else shorten(json.dumps(value, ensure_ascii=False), width)

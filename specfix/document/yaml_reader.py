@@ -1,0 +1,189 @@
+"""YAML 1.2 as JSON values, built from libyaml's events.
+
+PyYAML's own loader reads YAML 1.1 (`no` is false, `012` is ten), lets duplicate keys pass, and
+shares aliased nodes, so that one edit would land in two places.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from specfix.document.json_reader import duplicate_key, too_deep
+from specfix.document.limits import MAX_ALIAS_NODES, MAX_DEPTH
+from specfix.document.text import line_at
+from specfix.document.values import Json, Location
+from specfix.errors import Place, SpecfixError
+
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_WORDS: dict[str, Json] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_NUMBER = re.compile(
+    r"(?P<decimal>[-+]?[0-9]+)|(?P<prefixed>0o[0-7]+|0x[0-9a-fA-F]+)"
+    r"|(?P<float>[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)"
+    r"|(?P<special>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
+)
+_STANDARD = "tag:yaml.org,2002:"
+_TEXT_TAGS = {"!", *(_STANDARD + tag for tag in ("str", "timestamp", "binary"))}
+_VALUE_TAGS = {_STANDARD + tag for tag in ("int", "float", "bool", "null", "map", "seq")}
+_STARTS = (yaml.MappingStartEvent, yaml.SequenceStartEvent)
+_ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """Where a value starts, and how a scalar was spelt."""
+
+    line: int
+    column: int
+    spelling: str | None
+
+
+def read_yaml(text: str, name: str) -> list[Json]:
+    """Every document in `text` that is not empty."""
+    try:
+        return _Builder(text, name).documents()
+    except yaml.YAMLError as error:
+        raise _syntax_error(error, text, name) from None
+
+
+def yaml_marks(text: str) -> dict[Location, Mark]:
+    """The marks of valid YAML, by location. The number of the document leads each."""
+    builder = _Builder(text, "", marks={})
+    builder.documents()
+    return builder.marks or {}
+
+
+def plain_scalar(text: str) -> Json:
+    """What an unquoted scalar means in YAML 1.2's core schema."""
+    if text in _WORDS:
+        return _WORDS[text]
+    number = _NUMBER.fullmatch(text)
+    if number is None or len(text) > 1000:
+        return text
+    if number.lastgroup == "decimal":
+        return int(text)
+    if number.lastgroup == "prefixed":
+        return int(text, 0)
+    return float(text.replace(".", "") if number.lastgroup == "special" else text)
+
+
+class _Builder:
+    def __init__(self, text: str, name: str, marks: dict[Location, Mark] | None = None) -> None:
+        self.events: Iterator[Any] = yaml.parse(text, _Loader)
+        self.name = name
+        self.marks = marks
+        self.anchors: dict[str, Json] = {}
+        self.aliased_nodes = 0
+
+    def documents(self) -> list[Json]:
+        documents: list[Json] = []
+        for event in self.events:
+            if type(event) is yaml.DocumentStartEvent:
+                self.anchors.clear()
+                start = next(self.events)
+                if (value := self.value(start, (len(documents),), start)) is not None:
+                    documents.append(value)
+        return documents
+
+    def value(self, event: Any, location: Location, marked: Any) -> Json:
+        kind = type(event)
+        if self.marks is not None:
+            spelling = event.value if kind is yaml.ScalarEvent else None
+            self.marks[location] = Mark(
+                marked.start_mark.line + 1, marked.start_mark.column, spelling
+            )
+        if kind is yaml.AliasEvent:
+            return self.copy(self.anchored(event), len(location), event)
+        if event.tag and event.tag not in _TEXT_TAGS and event.tag not in _VALUE_TAGS:
+            raise self.error(event, f"The tag {event.tag} has no meaning in JSON.", "Remove it.")
+        if kind is yaml.ScalarEvent:
+            is_text = event.tag in _TEXT_TAGS if event.tag else event.style
+            value = event.value if is_text else plain_scalar(event.value)
+        elif len(location) > MAX_DEPTH:
+            raise too_deep(self.place(event))
+        elif kind is yaml.MappingStartEvent:
+            value = self.mapping(location)
+        else:
+            value = []
+            while type(item := next(self.events)) not in _ENDS:
+                value.append(self.value(item, (*location, len(value)), item))
+        if event.anchor:
+            self.anchors[event.anchor] = value
+        return value
+
+    def mapping(self, location: Location) -> dict[str, Json]:
+        members: dict[str, Json] = {}
+        inherited: dict[str, Json] = {}
+        while type(event := next(self.events)) not in _ENDS:
+            key = self.key(event)
+            value = self.value(next(self.events), (*location, key), event)
+            if key == "<<" and not getattr(event, "style", None):
+                for source in value if isinstance(value, list) else [value]:
+                    if not isinstance(source, dict):
+                        message = "A merge key needs a mapping."
+                        raise self.error(event, message, "Point it at one, or quote the key.")
+                    inherited = source | inherited
+            elif key in members:
+                raise duplicate_key(self.place(event), key)
+            else:
+                members[key] = value
+        return inherited | members if inherited else members
+
+    def key(self, event: Any) -> str:
+        """Keys are text as written, so `200:` is "200"."""
+        if type(event) is yaml.ScalarEvent:
+            if event.anchor:
+                self.anchors[event.anchor] = event.value
+            return str(event.value)
+        if type(event) in _STARTS or isinstance(key := self.anchored(event), dict | list):
+            raise self.error(event, "A key must be text.", "Put it in quotes.")
+        return str(key)
+
+    def anchored(self, alias: Any) -> Json:
+        if alias.anchor not in self.anchors:
+            message = f"The alias *{alias.anchor} has no finished anchor before it."
+            raise self.error(alias, message, "Define the anchor first, or quote the value.")
+        return self.anchors[alias.anchor]
+
+    def copy(self, value: Json, depth: int, alias: Any) -> Json:
+        # Long text counts for more: it is shared here, but spelt out in whatever is written.
+        self.aliased_nodes += 1 + (len(value) // 256 if isinstance(value, str) else 0)
+        if self.aliased_nodes > MAX_ALIAS_NODES:
+            message = f"YAML aliases expand to more than the limit of {MAX_ALIAS_NODES:,} values."
+            raise self.error(alias, message, "Use $ref instead of aliases.")
+        if not isinstance(value, dict | list):
+            return value
+        if depth > MAX_DEPTH:
+            raise too_deep(self.place(alias))
+        if isinstance(value, list):
+            return [self.copy(item, depth + 1, alias) for item in value]
+        return {key: self.copy(item, depth + 1, alias) for key, item in value.items()}
+
+    def place(self, event: Any) -> Place:
+        return Place(self.name, event.start_mark.line + 1)
+
+    def error(self, event: Any, message: str, next_step: str) -> SpecfixError:
+        return SpecfixError.at(self.place(event), message, next_step)
+
+
+def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> SpecfixError:
+    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
+        control = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        place = Place(name, line_at(text, control.start()) if control else None)
+        return SpecfixError.at(place, "YAML allows no control character.", "Remove or escape it.")
+    place = Place(name, error.problem_mark.line + 1)
+    line = "".join(text.split("\n")[error.problem_mark.line :][:1])
+    indentation = line[: len(line) - len(line.lstrip())]
+    if "\t" in indentation:
+        return SpecfixError.at(place, "This line is indented with a tab.", "Indent with spaces.")
+    if "\xa0" in indentation:
+        message = "This line is indented with no-break spaces."
+        return SpecfixError.at(place, message, "Indent with plain spaces.")
+    message = f"Invalid YAML at column {error.problem_mark.column + 1}: {error.problem}."
+    return SpecfixError.at(place, message, "Check the indentation and the quotes there.")

@@ -1,0 +1,43 @@
+"""YAML that readers of 1.1 and of 1.2 both take for the same values."""
+
+import re
+
+import yaml
+
+from specfix.document.values import Json, Stream
+from specfix.document.yaml_reader import plain_scalar
+from specfix.errors import SpecfixError
+
+# PyYAML quotes most of what YAML 1.1 would misread. Go's readers also misread these.
+_MISREAD_BY_GO = re.compile(r"[yYnN]|[-+]?[0-9][0-9_]*(\.[0-9_]*)?([eE][-+]?[0-9]+)?|0[bBoOxX]\w+")
+_OTHER_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
+
+
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    def ignore_aliases(self, data: Json) -> bool:
+        return True
+
+
+def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    style = None
+    if _OTHER_LINE_BREAK.search(text):
+        style = '"'
+    elif "\n" in text:
+        style = "|"
+    elif not isinstance(plain_scalar(text), str) or _MISREAD_BY_GO.fullmatch(text):
+        style = "'"
+    return yaml.ScalarNode("tag:yaml.org,2002:str", text, style=style)
+
+
+_Dumper.add_representer(str, _represent_text)
+
+
+def write_yaml(value: Json) -> str:
+    documents = value if isinstance(value, Stream) else [value]
+    try:
+        return str(
+            yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+        )
+    except UnicodeEncodeError:
+        message = "The document holds half of a surrogate pair, which YAML cannot."
+        raise SpecfixError.at("YAML output", message, "Write JSON instead.") from None

@@ -1,0 +1,76 @@
+"""Problems as values, and the two exceptions that carry them to the command line."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+
+class Place(NamedTuple):
+    """Where something is: a file or URL, and within it a line or a JSON pointer."""
+
+    file: str
+    line: int | None = None
+    pointer: str | None = None
+
+    def __str__(self) -> str:
+        text = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{text} at {self.pointer}" if self.pointer else text
+
+
+class Problem(NamedTuple):
+    """What is wrong, where, and what to do next."""
+
+    place: Place
+    message: str
+    next_step: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message} {self.next_step}".rstrip()
+
+
+class SpecfixError(Exception):
+    """specfix could not do its job."""
+
+    exit_status = 2
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+    @classmethod
+    def at(cls, place: Place | str, message: str, next_step: str = "") -> Self:
+        return cls(Problem(Place(place) if isinstance(place, str) else place, message, next_step))
+
+
+class OverlayError(SpecfixError):
+    """specfix ran, and found that an overlay cannot be applied."""
+
+    exit_status = 1
+
+
+def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The candidate that `word` is most likely a misspelling of."""
+    from difflib import get_close_matches
+
+    folded = {_fold(candidate): candidate for candidate in candidates}
+    matches = get_close_matches(_fold(word), folded, n=1, cutoff=cutoff)
+    return folded[matches[0]] if matches else None
+
+
+def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
+    match = nearest(word, candidates)
+    return otherwise if match is None else f"Did you mean {match!r}?"
+
+
+def shorten(text: str, width: int = 200) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _fold(word: str) -> str:
+    return word[:200].lower().replace("_", "").replace("-", "")
