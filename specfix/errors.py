@@ -1,4 +1,4 @@
-"""Problems as values, and the two exceptions that carry them to the command line."""
+"""Problems as values, and the exception that carries them to the command line."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -30,8 +30,6 @@ class Problem(NamedTuple):
 class SpecfixError(Exception):
     """specfix could not do its job."""
 
-    exit_status = 2
-
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
         self.problems = problems
@@ -42,12 +40,6 @@ class SpecfixError(Exception):
     @classmethod
     def at(cls, place: Place | str, message: str, next_step: str = "") -> Self:
         return cls(Problem(Place(place) if isinstance(place, str) else place, message, next_step))
-
-
-class OverlayError(SpecfixError):
-    """specfix ran, and found that an overlay cannot be applied."""
-
-    exit_status = 1
 
 
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:

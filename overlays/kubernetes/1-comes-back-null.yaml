@@ -9,12 +9,14 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes-client/python/issues/2056
       evidence: evidence/job-on-exit-codes.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.batch.v1.PodFailurePolicy'].required[?@ == 'rules']
     description: The server accepts a policy with no rules and returns null for them.
     remove: true
     x-specfix:
       evidence: evidence/job-no-rules.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.events.v1.Event'].required[?@ == 'eventTime']
     description: >-
@@ -23,6 +25,7 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes-client/python/issues/1616
       evidence: evidence/event-from-core.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.events.v1.EventSeries'].required[?@ == 'lastObservedTime']
     description: >-
@@ -31,6 +34,7 @@ actions:
     remove: true
     x-specfix:
       evidence: evidence/event-series-from-core.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.storage.v1.CSINodeSpec'].required[?@ == 'drivers']
     description: The server returns null for a node with no CSI drivers.
@@ -38,6 +42,7 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes-client/python/issues/1909
       evidence: evidence/csinode-no-drivers.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.discovery.v1.EndpointSlice'].required[?@ == 'endpoints']
     description: The server returns null for a slice with no endpoints.
@@ -45,18 +50,21 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes-client/python/issues/2423
       evidence: evidence/endpointslice-no-endpoints.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.core.v1.LimitRangeSpec'].required[?@ == 'limits']
     description: The server accepts a LimitRange with no limits and returns null for them.
     remove: true
     x-specfix:
       evidence: evidence/limitrange-no-limits.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.core.v1.ScaleIOVolumeSource'].required[?@ == 'secretRef']
     description: The server accepts a ScaleIO volume without a secretRef and returns null for it.
     remove: true
     x-specfix:
       evidence: evidence/podtemplate-scaleio.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.core.v1.ScaleIOPersistentVolumeSource'].required[?@ == 'secretRef']
     description: >-
@@ -64,6 +72,7 @@ actions:
     remove: true
     x-specfix:
       evidence: evidence/persistentvolume-scaleio.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.apimachinery.pkg.apis.meta.v1.Condition'].required[?@ == 'lastTransitionTime']
     description: >-
@@ -73,6 +82,7 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes/cloud-provider-gcp/pull/909
       evidence: evidence/service-condition.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.core.v1.ContainerRestartRule'].required[?@ == 'action']
     description: >-
@@ -99,3 +109,4 @@ actions:
     remove: true
     x-specfix:
       link: https://github.com/kubernetes-client/python/issues/547
+      if-missing: skip

@@ -9,6 +9,7 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes/kubernetes/blob/v1.33.0/api/openapi-spec/swagger.json
       evidence: evidence/statefulset-without-service-name.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.networking.v1.NetworkPolicySpec'].required[?@ == 'podSelector']
     description: >-
@@ -17,6 +18,7 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes/kubernetes/blob/v1.34.0/api/openapi-spec/swagger.json
       evidence: evidence/networkpolicy-without-pod-selector.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.scheduling.v1.PriorityClass'].required[?@ == 'value']
     description: The server takes a missing value as 0. Optional upstream since 1.36.
@@ -24,6 +26,7 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes/kubernetes/blob/v1.36.0/api/openapi-spec/swagger.json
       evidence: evidence/priorityclass-without-value.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.policy.v1.PodDisruptionBudgetStatus'].required[?@ == 'currentHealthy']
     description: The server takes a missing count as 0. Optional upstream since 1.36.
@@ -31,6 +34,7 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes/kubernetes/blob/v1.36.0/api/openapi-spec/swagger.json
       evidence: evidence/poddisruptionbudget-without-counts.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.policy.v1.PodDisruptionBudgetStatus'].required[?@ == 'desiredHealthy']
     description: The server takes a missing count as 0. Optional upstream since 1.36.
@@ -38,6 +42,7 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes/kubernetes/blob/v1.36.0/api/openapi-spec/swagger.json
       evidence: evidence/poddisruptionbudget-without-counts.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.policy.v1.PodDisruptionBudgetStatus'].required[?@ == 'disruptionsAllowed']
     description: The server takes a missing count as 0. Optional upstream since 1.36.
@@ -45,6 +50,7 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes/kubernetes/blob/v1.36.0/api/openapi-spec/swagger.json
       evidence: evidence/poddisruptionbudget-without-counts.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.policy.v1.PodDisruptionBudgetStatus'].required[?@ == 'expectedPods']
     description: The server takes a missing count as 0. Optional upstream since 1.36.
@@ -52,18 +58,21 @@ actions:
     x-specfix:
       link: https://github.com/kubernetes/kubernetes/blob/v1.36.0/api/openapi-spec/swagger.json
       evidence: evidence/poddisruptionbudget-without-counts.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.authentication.v1.TokenRequestStatus'].required[?@ == 'expirationTimestamp']
     description: The server sets it; a request need not. Optional upstream since 1.36.
     remove: true
     x-specfix:
       link: https://github.com/kubernetes/kubernetes/blob/v1.36.0/api/openapi-spec/swagger.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.authentication.v1.TokenRequestStatus'].required[?@ == 'token']
     description: The server sets it; a request need not. Optional upstream since 1.36.
     remove: true
     x-specfix:
       link: https://github.com/kubernetes/kubernetes/blob/v1.36.0/api/openapi-spec/swagger.json
+      if-missing: skip
 
   - target: $.definitions['io.k8s.api.apiserverinternal.v1alpha1.StorageVersion'].required[?@ == 'spec']
     description: The server accepts a StorageVersion without a spec. Optional upstream since 1.36.

@@ -102,9 +102,9 @@ def _locate_duplicate(text: str, name: str) -> SpecfixError:
     seen = set()
     for location, line in json_lines(text):
         if location in seen:
-            break
+            return duplicate_key(Place(name, line), location[-1])
         seen.add(location)
-    return duplicate_key(Place(name, line), location[-1])
+    raise AssertionError("the decoder saw a duplicate key")
 
 
 def _check_depth(values: list[Json], name: str) -> None:

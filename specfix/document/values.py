@@ -36,6 +36,23 @@ def to_pointer(location: Location) -> str:
     return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in location)
 
 
+def to_jsonpath(location: Location) -> str:
+    return "$" + "".join(map(_segment, location))
+
+
+def _segment(key: str | int) -> str:
+    if isinstance(key, str) and key.isascii() and key.isidentifier():
+        return f".{key}"
+    return f"[{jsonpath_literal(key)}]"
+
+
+def jsonpath_literal(value: Json) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and "'" not in value and '"' not in value:
+        return f"'{text[1:-1]}'"
+    return text
+
+
 def from_pointer(fragment: str) -> tuple[str, ...]:
     """The keys of a JSON pointer, as a URL's fragment spells it."""
     keys = unquote(fragment).split("/")[1:]
@@ -67,9 +84,26 @@ def canonical(value: Json) -> Hashable:
 
 
 def same(left: Json, right: Json) -> bool:
+    """Whether two values are equal as JSON."""
     if left is right:
         return True
-    return left == right and (isinstance(left, str) or canonical(left) == canonical(right))
+    return left == right and (repr(left) == repr(right) or canonical(left) == canonical(right))
+
+
+def mapping_at(root: Json, *location: str | int) -> dict[str, Json]:
+    """The object at `location`, or an empty one: real specs hold anything anywhere."""
+    value = value_at(root, location)
+    return value if isinstance(value, dict) else {}
+
+
+def list_at(root: Json, *location: str | int) -> list[Json]:
+    value = value_at(root, location)
+    return value if isinstance(value, list) else []
+
+
+def text_at(root: Json, *location: str | int) -> str:
+    value = value_at(root, location)
+    return value if isinstance(value, str) else ""
 
 
 def show(value: Json, width: int = 60) -> str:

@@ -1,0 +1,74 @@
+"""The error that models raise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+_JSON_TYPES = {
+    dict: "an object",
+    list: "a list",
+    str: "a string",
+    int: "an integer",
+    float: "a number",
+    bool: "a boolean",
+    type(None): "null",
+}
+
+
+class ModelError(ValueError):
+    """Data does not fit a model.
+
+    `path` leads to the object at fault, `schema` is its name in the spec, and
+    `property` is the property as the wire spells it.
+    """
+
+    def __init__(self, reason: str, edit: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.schema: str | None = None
+        self.property: str | None = None
+        self.path = ""
+        self._edit = edit
+        self._within = ""
+
+    def __str__(self) -> str:
+        if self.property is None:
+            return f"{self.path}: {self.reason}" if self.path else self.reason
+        place = _join(self.path, self.property) + self._within
+        subject = f"{self.schema}.{self.property}"
+        text = f"{place}: {self.reason} (in {self.schema})"
+        if self._edit:
+            text += f"\nIf the spec is wrong: specfix patch {self._edit} {subject}"
+        return text
+
+    def at(self, key: object, schema: str | None = None) -> ModelError:
+        """Note a step on the way out. The first model on that way is at fault."""
+        if schema is None:
+            self.path = _join(f"[{key!r}]", self.path)
+        elif self.schema is None:
+            self.schema, self.property = schema, str(key)
+            self.path, self._within = "", self.path
+        else:
+            self.path = _join(str(key), self.path)
+        return self
+
+
+class UnknownModelError(ModelError, KeyError):
+    """The package has no class for a name or a kind."""
+
+
+def wrong_type(value: object, expected: str) -> ModelError:
+    # The value stays out of the message, since it may be a secret.
+    found = _JSON_TYPES.get(type(value), f"a {type(value).__name__}")
+    return ModelError(f"expected {expected}, got {found}", edit="type")
+
+
+def suggestion(word: object, candidates: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    matches = get_close_matches(str(word), list(candidates), n=1)
+    return f"; did you mean {matches[0]!r}?" if matches else ""
+
+
+def _join(outer: str, inner: str) -> str:
+    return f"{outer}.{inner}" if outer and inner and inner[0] != "[" else outer + inner

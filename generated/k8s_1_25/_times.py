@@ -1,0 +1,71 @@
+"""Timestamps that remember how they were spelt."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime, timedelta, timezone
+from functools import lru_cache
+from typing import Annotated, Any, SupportsIndex, TypeAlias
+
+UTC = timezone(timedelta(0))
+SIX_DIGITS = "six fraction digits"
+MicroTime: TypeAlias = Annotated[datetime, SIX_DIGITS]
+"""Kubernetes refuses such a time unless it has exactly six digits after the seconds."""
+
+_RFC_3339 = re.compile(
+    r"(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:\.(\d+))?(?:[Zz]|([+-]\d\d:\d\d))",
+    re.ASCII,
+)
+
+
+class Timestamp(datetime):
+    """A datetime that is written as it was read, nanoseconds and all."""
+
+    spelling: str | None = None
+
+    def __repr__(self) -> str:
+        return repr(self.plain())
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return (*super().__reduce_ex__(protocol)[:2], {"spelling": self.spelling})
+
+    def plain(self) -> datetime:
+        return datetime.combine(self.date(), self.timetz())
+
+
+class MicroTimestamp(Timestamp):
+    """Keeps its six digits even where the official client writes it."""
+
+    def isoformat(self, sep: str = "T", timespec: str = "auto") -> str:
+        digits = "microseconds" if timespec == "auto" else timespec
+        return super().isoformat(sep, digits)
+
+
+# Lists repeat their timestamps, and a Timestamp is immutable.
+@lru_cache(maxsize=4096)
+def parse(text: str, kind: type[Timestamp] = Timestamp) -> Timestamp | None:
+    match = _RFC_3339.fullmatch(text)
+    if match is None:
+        return None
+    day, clock, fraction, offset = match.groups()
+    microseconds = f".{fraction:0<6.6}" if fraction else ""
+    try:
+        moment = kind.fromisoformat(f"{day}T{clock}{microseconds}{offset or '+00:00'}")
+    except ValueError:
+        return None
+    moment.spelling = text
+    return moment
+
+
+def spell(moment: datetime) -> str:
+    if isinstance(moment, Timestamp) and moment.spelling:
+        return moment.spelling
+    return moment.isoformat().replace("+00:00", "Z")
+
+
+def to_micro(moment: datetime) -> datetime:
+    if isinstance(moment, MicroTimestamp):
+        return moment
+    if moment.utcoffset() is not None:
+        moment = moment.astimezone(UTC)
+    return MicroTimestamp.combine(moment.date(), moment.timetz())

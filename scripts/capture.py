@@ -1,0 +1,49 @@
+"""Fetch /openapi/v2 from each API server, and store it without its prose."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import apiserver
+
+from specfix.project.config import Access
+from specfix.project.sources import read_source
+from specfix.spec.references import objects_in
+
+UPSTREAM = Path(__file__).resolve().parent.parent / "upstream"
+
+
+def capture(server: apiserver.ApiServer) -> str:
+    os.environ["SPECFIX_CAPTURE_TOKEN"] = server.token
+    access = Access(token_env="SPECFIX_CAPTURE_TOKEN", ca=server.ca)
+    spec = read_source(f"{server.url}/openapi/v2", Path.cwd(), access).data
+    for location, node in objects_in(spec):
+        # Swagger requires a description of each response, and those are a word or two.
+        if location[-2:-1] != ("responses",):
+            node.pop("description", None)
+    return one_entry_a_line(spec)
+
+
+def one_entry_a_line(spec: dict) -> str:
+    """Small on disk, and a diff still shows which schemas and paths have changed."""
+
+    def section(value: object) -> str:
+        if not isinstance(value, dict):
+            return json.dumps(value)
+        entries = (
+            f"  {json.dumps(key)}: {json.dumps(item, separators=(',', ':'))}"
+            for key, item in value.items()
+        )
+        return "{\n" + ",\n".join(entries) + "\n }"
+
+    sections = (f" {json.dumps(key)}: {section(value)}" for key, value in spec.items())
+    return "{\n" + ",\n".join(sections) + "\n}\n"
+
+
+if __name__ == "__main__":
+    for version in sys.argv[1:] or apiserver.VERSIONS:
+        with apiserver.running(version) as server:
+            path = UPSTREAM / f"kubernetes-{version}.json"
+            path.write_text(capture(server), encoding="utf-8", newline="\n")
+            print(f"Wrote upstream/{path.name}")

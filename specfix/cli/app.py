@@ -1,0 +1,95 @@
+"""The application, and the options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from specfix import __version__
+
+if TYPE_CHECKING:
+    from specfix.diff.rules import Level
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+    github = "github"
+
+
+class FailOn(StrEnum):
+    docs = "docs"
+    safe = "safe"
+    caution = "caution"
+    breaking = "breaking"
+    never = "never"
+
+    @property
+    def level(self) -> "Level | None":
+        from specfix.diff.rules import LEVELS
+
+        return next((level for level in LEVELS if level == self.value), None)
+
+
+def _option(name: str, metavar: str, help_text: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(name, metavar=metavar, help=help_text)
+    return option
+
+
+Packages = Annotated[
+    list[str] | None, typer.Argument(metavar="[PACKAGE]...", help="All of them if none is named.")
+]
+PackageName = Annotated[str | None, _option("--package", "NAME", "Which configured package.")]
+ConfigFile = Annotated[
+    Path | None, _option("--config", "FILE", "Instead of the nearest specfix.toml.")
+]
+SpecSource = Annotated[
+    str | None, _option("--spec", "SOURCE", "A path, a URL or -, instead of the config.")
+]
+Overlays = Annotated[
+    list[str] | None, _option("--overlay", "OVERLAY", "A file, a glob, a folder or builtin:NAME.")
+]
+StyleName = Annotated[str | None, _option("--style", "STYLE", "plain (the default) or pydantic.")]
+ClientName = Annotated[
+    str | None, _option("--client", "CLIENT", "Be a drop-in for kubernetes-26 to kubernetes-37.")
+]
+Suggest = Annotated[Path | None, _option("--suggest", "FILE", "Write the fixes to this overlay.")]
+TokenEnv = Annotated[str | None, _option("--token-env", "VAR", "The variable with a bearer token.")]
+CaFile = Annotated[Path | None, _option("--ca", "FILE", "The certificates to trust.")]
+ClientCert = Annotated[Path | None, _option("--client-cert", "FILE", "A client certificate.")]
+ClientKey = Annotated[Path | None, _option("--client-key", "FILE", "Its key, if that is apart.")]
+ReportFormat = Annotated[Format, typer.Option("--format", help="How to report.")]
+Threshold = Annotated[FailOn, typer.Option("--fail-on", help="Exit 1 at this level or above.")]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List every row and warning.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Fail on a redundant or broken action.")]
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"specfix {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _specfix(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Correct an upstream OpenAPI spec with overlays, and regenerate Python models from it.
+
+    Exit status: 0 if all is well, 1 if the command found something, 2 if it could not do its job.
+    """

@@ -1,0 +1,113 @@
+"""Results to stdout. Progress, warnings and errors to stderr."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import NoReturn, TextIO
+
+import typer
+
+from specfix.errors import SpecfixError, shorten
+from specfix.pipeline.results import Notice, Result, Severity
+from specfix.project.progress import OnProgress
+from specfix.report.text import as_text, inert
+
+_NOTICES_OF_A_KIND = {"warning": 5, "error": 20}
+
+
+def finish(
+    command: str,
+    results: Sequence[Result],
+    report_format: str,
+    verbose: bool,
+    stream: TextIO | None = None,
+) -> NoReturn:
+    stream = stream or sys.stdout
+    stream.write(_report(command, results, report_format, verbose, _has_colour(stream)))
+    stream.flush()
+    conclude(results, verbose)
+
+
+def conclude(results: Sequence[Result], verbose: bool) -> NoReturn:
+    _show_notices([notice for result in results for notice in result.notices], verbose)
+    raise typer.Exit(max(result.status for result in results))
+
+
+def show_failure(error: SpecfixError) -> None:
+    _show_notices([Notice("error", "", problem) for problem in error.problems], verbose=False)
+
+
+@contextmanager
+def progress() -> Iterator[OnProgress | None]:
+    """A bar on a terminal. It appears only once there is something to wait for."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with ExitStack() as stack:
+        bars: list[Progress] = []
+        tasks = {}
+
+        def update(label: str, done: int, total: int | None) -> None:
+            if not bars:
+                bars.append(
+                    stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+                )
+            if label not in tasks:
+                tasks[label] = bars[0].add_task(escape(inert(shorten(label, 50))))
+            bars[0].update(tasks[label], completed=done, total=total)
+
+        yield update
+
+
+def _report(
+    command: str, results: Sequence[Result], report_format: str, verbose: bool, colour: bool
+) -> str:
+    if report_format == "json":
+        from specfix.report.json_report import as_json
+
+        return as_json(results)
+    if report_format == "github":
+        from specfix.report.github import as_annotations
+
+        return as_annotations(results)
+    from specfix.report.outline import outline, problems
+
+    if report_format == "markdown":
+        from specfix.report.markdown import as_markdown
+
+        return as_markdown([*problems(results), *outline(command, results, is_brief=False)])
+    return as_text(outline(command, results, not verbose), not verbose, colour)
+
+
+def _show_notices(notices: list[Notice], verbose: bool) -> None:
+    seen: Counter[tuple[Severity, str]] = Counter()
+    for severity, notice_id, problem in sorted(
+        dict.fromkeys(notices), key=lambda n: n.severity == "error"
+    ):
+        seen[severity, notice_id] += 1
+        if verbose or seen[severity, notice_id] <= _NOTICES_OF_A_KIND[severity]:
+            _say(severity, shorten(str(problem), 1000))
+    for (severity, notice_id), count in seen.items():
+        if not verbose and (hidden := count - _NOTICES_OF_A_KIND[severity]) > 0:
+            _say(
+                severity,
+                f"{hidden:,} more"
+                + (f" ({notice_id}); --verbose lists all." if notice_id else "."),
+            )
+
+
+def _say(severity: str, text: str) -> None:
+    label = f"{severity}:"
+    if _has_colour(sys.stderr):
+        label = typer.style(label, fg="red" if severity == "error" else "yellow", bold=True)
+    print(label, inert(text), file=sys.stderr)
+
+
+def _has_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

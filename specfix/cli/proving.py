@@ -1,0 +1,129 @@
+"""check, patch and probe."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from specfix.cli import app as shared
+from specfix.cli.app import Format
+from specfix.errors import SpecfixError
+
+
+def check(
+    payloads: Annotated[
+        list[Path], typer.Argument(metavar="PAYLOAD...", help="Files, folders or -.")
+    ],
+    spec: shared.SpecSource = None,
+    overlay: shared.Overlays = None,
+    schema: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Instead of going by apiVersion and kind.")
+    ] = None,
+    suggest: shared.Suggest = None,
+    returned: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Compare with what came back.")
+    ] = None,
+    package: shared.PackageName = None,
+    token_env: shared.TokenEnv = None,
+    ca: shared.CaFile = None,
+    config: shared.ConfigFile = None,
+    report_format: shared.ReportFormat = Format.text,
+    verbose: shared.Verbose = False,
+) -> None:
+    """Hold real payloads against the corrected spec."""
+    from specfix.cli.choosing import one_package, refuse_together
+    from specfix.cli.output import finish, progress
+    from specfix.pipeline import check as pipeline
+    from specfix.project.config import Access
+
+    choice = (spec, overlay, package, config, Access(token_env, ca))
+    with progress() as on_progress:
+        if returned:
+            refuse_together("--returned", {"--suggest": suggest}, "Leave one out.")
+            chosen = one_package(*choice) if spec or package else None
+            result = pipeline.check_returned(payloads, returned, chosen, on_progress)
+        else:
+            result = pipeline.check(payloads, one_package(*choice), schema, suggest, on_progress)
+    finish("check", [result], report_format, verbose)
+
+
+def patch(
+    edit: Annotated[
+        str | None, typer.Argument(help="optional, required, nullable, enum or type.")
+    ] = None,
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[SCHEMA.PROPERTY]", help="In the spec's names or Python's."),
+    ] = None,
+    values: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[VALUE]...", help="The values to allow, or the type."),
+    ] = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Why upstream is wrong.")
+    ] = None,
+    link: Annotated[str | None, typer.Option(metavar="URL", help="A report of the fault.")] = None,
+    from_error: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A client's traceback, or -.")
+    ] = None,
+    to: Annotated[Path | None, typer.Option(metavar="FILE", help="The overlay to add to.")] = None,
+    spec: shared.SpecSource = None,
+    package: shared.PackageName = None,
+    token_env: shared.TokenEnv = None,
+    ca: shared.CaFile = None,
+    config: shared.ConfigFile = None,
+    report_format: shared.ReportFormat = Format.text,
+) -> None:
+    """Write an overlay action without typing JSONPath."""
+    from specfix.cli.choosing import one_package, refuse_together
+    from specfix.cli.output import finish, progress
+    from specfix.pipeline.patch import Patcher
+    from specfix.project.config import Access
+
+    if from_error:
+        refuse_together("--from-error", {"SCHEMA.PROPERTY": name}, "Leave one out.")
+    elif not edit or not name:
+        raise SpecfixError.at(
+            "patch", "What is to change?", "Give EDIT and SCHEMA.PROPERTY, or --from-error."
+        )
+    elif not reason or not reason.strip():
+        raise SpecfixError.at("--reason", "Every action needs one.", "Say why upstream is wrong.")
+    with progress() as on_progress:
+        patcher = Patcher(
+            one_package(spec, None, package, config, Access(token_env, ca)), to, on_progress
+        )
+    if from_error:
+        result = patcher.from_error(from_error, reason, link)
+    else:
+        result = patcher.by_name(edit or "", name or "", values or (), reason or "", link)
+    finish("patch", [result], report_format, verbose=False)
+
+
+def probe(
+    manifests: Annotated[
+        list[Path], typer.Argument(metavar="MANIFEST...", help="Files, folders or -.")
+    ],
+    server: Annotated[str, typer.Option(metavar="URL", help="The Kubernetes API server.")],
+    token_env: shared.TokenEnv = None,
+    ca: shared.CaFile = None,
+    client_cert: shared.ClientCert = None,
+    client_key: shared.ClientKey = None,
+    suggest: shared.Suggest = None,
+    rate: Annotated[
+        float, typer.Option(min=0.01, metavar="N", help="Requests a second, at most.")
+    ] = 20,
+    report_format: shared.ReportFormat = Format.text,
+    verbose: shared.Verbose = False,
+) -> None:
+    """Ask a server, by dry run, which required fields are not."""
+    from specfix.cli.output import finish, progress
+    from specfix.pipeline import probe as pipeline
+    from specfix.project.config import Access
+
+    access = Access(token_env, ca, client_cert, client_key)
+    with progress() as on_progress:
+        result = pipeline.probe(manifests, server, access, rate, suggest, on_progress)
+    finish("probe", [result], report_format, verbose)
+
+
+COMMANDS = (check, patch, probe)

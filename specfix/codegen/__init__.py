@@ -1,0 +1,1 @@
+"""A spec as a Python package. Python decides, and templates print."""

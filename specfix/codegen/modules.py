@@ -1,0 +1,195 @@
+"""All that a template prints for one class, settled in advance."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from specfix.codegen import source
+from specfix.codegen.annotations import Annotator
+from specfix.codegen.cycles import cycle_mates
+from specfix.codegen.kubernetes import openapi_type
+from specfix.codegen.names import module_name, pydantic_field
+from specfix.codegen.plan import Plan, PlannedClass
+from specfix.codegen.source import INDENT, Brackets, Expression, literal
+from specfix.document import ABSENT, Location, show
+from specfix.spec import Schema
+from specfix.spec.shapes import Member, Record
+
+Reasons: TypeAlias = Mapping[Location, Sequence[str]]
+"""Why overlays changed a schema or a property, by its location."""
+
+
+class FieldView(NamedTuple):
+    name: str
+    key: str
+    required: bool
+    declaration: str
+    docstring: str
+
+
+class ModuleView(NamedTuple):
+    name: str
+    schema: str
+    base: str
+    imports: str
+    docstring: str
+    constants: list[str]
+    fields: list[FieldView]
+    parameters: list[str]
+    """Of `__init__`, if the class has its own."""
+    late_imports: list[str]
+
+
+class ModuleBuilder:
+    def __init__(self, plan: Plan, reasons: Reasons) -> None:
+        self.plan = plan
+        self.reasons = reasons
+        self.family = plan.target.family
+        self.is_pydantic = plan.target.style == "pydantic"
+        self.runtime = f"._{'client_' if self.family else ''}{plan.target.style}"
+        records = [each.record for each in plan.classes if each.record]
+        self.cycles = cycle_mates(records) if self.is_pydantic else {}
+        self.class_names = {each.name for each in plan.classes}
+
+    def model(self, planned: PlannedClass, record: Record) -> ModuleView:
+        attributes = planned.attributes
+        if self.family and self.is_pydantic:
+            attributes = {key: pydantic_field(name) for key, name in attributes.items()}
+        neighbours = [self.plan.names[each] for each in record.neighbours()]
+        types = Annotator(self.plan.names, {planned.name, *attributes.values(), *neighbours})
+        fields, parameters = [], []
+        for key, member in record.members.items():
+            name = attributes[key]
+            annotation = types.annotation(member.shape, optional=not member.required)
+            declaration = self._declaration(name, key, member, annotation, types)
+            docstring = source.docstring(self._field_documentation(member.schema))
+            fields.append(FieldView(name, key, member.required, declaration, docstring))
+            if not self.is_pydantic:
+                if self.family and member.required:
+                    annotation = types.annotation(member.shape, optional=True)
+                ending = "," if member.required and not self.family else " = None,"
+                parameters.append(source.lay_out(annotation, INDENT * 2, f"{name}: ", ending))
+        if self.family and not self.is_pydantic:
+            anything = types.use("typing", "Any")
+            parameters.append(f"{INDENT * 2}local_vars_configuration: {anything} = None,")
+        elif parameters:
+            parameters.insert(0, f"{INDENT * 2}*,")
+        constants = self._constants(planned, record, types)
+        base = types.use(self.runtime, "Model")
+        imports, late_imports = self._imports(types, record)
+        docstring = source.docstring(self._class_documentation(record, attributes))
+        return ModuleView(
+            planned.name,
+            planned.schema,
+            base,
+            imports,
+            docstring,
+            constants,
+            fields,
+            parameters,
+            late_imports,
+        )
+
+    def union(self, planned: PlannedClass) -> ModuleView:
+        types = Annotator(self.plan.names, self.class_names)
+        members = source.assignment("members", types.annotation(planned.shape), None)
+        base = types.use("._base", "OneOf")
+        docstring = source.docstring([_description(self.plan.spec[planned.schema])])
+        constants = [source.assignment("__schema__", None, literal(planned.schema))]
+        fields = [FieldView("members", "", True, members, "")]
+        imports, _ = self._imports(types, None)
+        return ModuleView(
+            planned.name, planned.schema, base, imports, docstring, constants, fields, [], []
+        )
+
+    def _declaration(
+        self, name: str, key: str, member: Member, annotation: Expression, types: Annotator
+    ) -> str:
+        if not self.is_pydantic:
+            arguments = (literal(key), "required=True") if member.required else (literal(key),)
+            call = Brackets(f"{types.use(self.runtime, 'Field')}(", arguments, ")")
+            return source.assignment(name, annotation, call)
+        if name != key:
+            alias = Brackets(f"{types.use('pydantic', 'Field')}(", (f"alias={literal(key)}",), ")")
+            annotation = Brackets(f"{types.use('typing', 'Annotated')}[", (annotation, alias), "]")
+        return source.assignment(name, annotation, None if member.required else "None")
+
+    def _constants(self, planned: PlannedClass, record: Record, types: Annotator) -> list[str]:
+        constants = [source.assignment("__schema__", None, literal(planned.schema))]
+
+        def add_table(name: str, value_type: str, entries: Mapping[str, str]) -> None:
+            text, table = types.use("builtins", "str"), types.use("builtins", "dict")
+            annotation = f"{types.use('typing', 'ClassVar')}[{table}[{text}, {value_type or text}]]"
+            items = tuple(f"{literal(key)}: {value}" for key, value in entries.items())
+            constants.append(source.assignment(name, annotation, Brackets("{", items, "}")))
+
+        if not self.is_pydantic and not self.family:
+            constants.insert(0, f"{INDENT}__slots__ = ()")
+        if record.additional:
+            inner = (types.annotation(record.additional),)
+            annotation = Brackets(f"{types.use('typing', 'ClassVar')}[", inner, "]")
+            constants.append(source.assignment("__additional__", annotation, None))
+        if record.variants and record.schema.discriminator:
+            key = record.schema.discriminator.property
+            constants.append(source.assignment("__discriminator__", None, literal(key)))
+            variants = {t: self.plan.names[v] for v in record.variants for t in v.tags.get(key, ())}
+            add_table("__variants__", "", {tag: literal(name) for tag, name in variants.items()})
+        elif tags := record.own_tags():
+            listed = {key: f"[{', '.join(map(literal, each))}]" for key, each in tags.items()}
+            text = types.use("builtins", "str")
+            add_table("__tags__", f"{types.use('builtins', 'list')}[{text}]", listed)
+        if self.family:
+            entries = {
+                planned.attributes[key]: literal(
+                    openapi_type(member.shape, self.family, self.plan.names, record.owner)
+                )
+                for key, member in record.members.items()
+            }
+            add_table("openapi_types", "", entries)
+        return constants
+
+    def _imports(self, types: Annotator, record: Record | None) -> tuple[str, list[str]]:
+        """The block at the top, and the imports that must wait until the class exists."""
+        others = {self.plan.names[each]: each for each in types.records if each is not record}
+        names = sorted(others, key=lambda name: source.natural_order(module_name(name)))
+        is_lazy = not self.is_pydantic or record is None
+        mates = self.cycles.get(record, ()) if record else ()
+        late = [name for name in names if others[name] in mates]
+        guard = types.use("typing", "TYPE_CHECKING") if names and is_lazy else ""
+        statements = types.imports()
+        classes = [
+            source.import_from(f".{module_name(name)}", [name], INDENT if is_lazy else "")
+            for name in names
+            if name not in late
+        ]
+        ordered = sorted(statements)
+        standard = [s for m in ordered if m[0] != "." and m != "pydantic" for s in statements[m]]
+        local = [s for module in ordered if module[0] == "." for s in statements[module]]
+        blocks = [["from __future__ import annotations"], standard, statements.get("pydantic", [])]
+        blocks += [local, [f"if {guard}:", *classes]] if guard else [local + classes]
+        late_imports = [source.import_from(f".{module_name(name)}", [name]) for name in late]
+        return "\n\n".join("\n".join(block) for block in blocks if block), late_imports
+
+    def _field_documentation(self, schema: Schema) -> list[str]:
+        paragraphs = [schema.description]
+        if schema.deprecated:
+            paragraphs.append("Deprecated.")
+        if schema.read_only or schema.write_only:
+            paragraphs.append(f"Only in {'replies' if schema.read_only else 'requests'}.")
+        if schema.default is not ABSENT and schema.default not in (None, "", {}):
+            paragraphs.append(f"If it is left out, the server assumes {show(schema.default)}.")
+        reasons = self.reasons.get(schema.location, ())
+        return paragraphs + [f"Corrected by an overlay: {reason}" for reason in reasons]
+
+    def _class_documentation(self, record: Record, attributes: Mapping[str, str]) -> list[str]:
+        paragraphs = [_description(record.schema)]
+        for reason in self.reasons.get(record.schema.location, ()):
+            paragraphs.append(f"Corrected by an overlay: {reason}")
+        for key, member in record.members.items():
+            for reason in self.reasons.get(member.schema.location, ()):
+                paragraphs.append(f"`{attributes[key]}` is corrected by an overlay: {reason}")
+        return paragraphs
+
+
+def _description(schema: Schema) -> str:
+    title = schema.keywords.get("title")
+    return schema.description or (title if isinstance(title, str) else "")

@@ -1,0 +1,172 @@
+"""Python names for classes, modules and attributes: legal, readable, and free of clashes."""
+
+import keyword
+import re
+import unicodedata
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+
+from specfix.codegen.target import Target
+
+_MAX_INLINE_NAME = 60
+_MAX_NAME = 100
+_PLURAL_ACRONYM = re.compile(r"([A-Z]{2,})s(?![a-z])")
+_WORD_START = re.compile(r"(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z0-9])(?=[A-Z])")
+_SIGNS = {"+": "plus_", "-": "minus_"}
+
+_TAKEN_CLASSES = {"ModelError", "NULL", "None", "True", "False"}
+_TAKEN_MODULES = {"from_wire", "install", "model_for", "con", "prn", "aux", "nul", *keyword.kwlist}
+_TAKEN_MODULES |= {f"{device}{number}" for device in ("com", "lpt") for number in range(10)}
+
+_OURS = {"self", "locals", "from_wire", "to_wire", "from_dict", "model_extra"}
+_PYDANTICS = {"copy", "json", "dict", "schema", "schema_json", "construct", "validate"}
+_PYDANTICS |= {"parse_obj", "parse_raw", "parse_file", "from_orm", "update_forward_refs"}
+_PYDANTICS |= {
+    f"model_{name}"
+    for name in (
+        *("config", "fields", "fields_set", "computed_fields", "construct", "copy", "dump"),
+        *("dump_json", "json_schema", "parametrized_name", "post_init", "rebuild", "validate"),
+        *("validate_json", "validate_strings"),
+    )
+}
+_CLIENTS = {"to_dict", "to_str", "to_json", "from_json", "openapi_types", "attribute_map"}
+_CLIENTS |= {"discriminator", "local_vars_configuration"}
+_CLIENT_KEYWORDS = {*keyword.kwlist, "exec", "print", "property"}
+
+
+@cache
+def snake_case(text: str, splits_plurals: bool = False) -> str:
+    if not splits_plurals:
+        text = _PLURAL_ACRONYM.sub(lambda match: match[1] + "S", text)
+    return "_".join(_words(_WORD_START.sub("_", text).lower()))
+
+
+def pascal_case(text: str) -> str:
+    return "".join(_words("".join(word[0].upper() + word[1:] for word in _words(text))))
+
+
+def module_name(class_name: str) -> str:
+    """ASCII, so that every file system and locale can hold it."""
+    name = snake_case(class_name, splits_plurals=True)
+    if not name.isascii():
+        stem = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().strip("_")
+        name = f"{stem}_{_digest(name)}"
+    return f"{name}_model" if name in _TAKEN_MODULES else name
+
+
+def attribute_names(keys: Iterable[str], target: Target) -> dict[str, str]:
+    """By wire name. Where two would be the same, the one that is spelt so already keeps it."""
+    wanted = {key: _attribute(key, target) for key in keys}
+    if len(set(wanted.values())) == len(wanted):
+        return wanted
+    claimed: set[str] = set()
+    taken = set(wanted.values())
+    for key in sorted(wanted, key=lambda key: (key != wanted[key], not key.isalnum(), key)):
+        if wanted[key] in claimed:
+            stem, number = wanted[key].rstrip("_"), 2
+            while f"{stem}_{number}" in taken:
+                number += 1
+            wanted[key] = f"{stem}_{number}"
+            taken.add(wanted[key])
+        claimed.add(wanted[key])
+    return wanted
+
+
+def pydantic_field(attribute: str) -> str:
+    """The field behind an attribute of client 37, which pydantic may not allow as one."""
+    is_barred = attribute.startswith("_") or attribute in _PYDANTICS or attribute == "field"
+    return f"var_{attribute.lstrip('_')}" if is_barred else attribute
+
+
+class ClassNamer:
+    """Names classes in rounds, so that a later round never changes a name of an earlier one."""
+
+    def __init__(self, target: Target) -> None:
+        self._qualified = target.qualified_names
+        self._taken: set[str] = set()
+
+    def name_schemas(self, schemas: Iterable[str]) -> dict[str, str]:
+        """The last two dotted parts, and more for every side of a clash."""
+        parts = dict.fromkeys(sorted(schemas), 2)
+        names = {schema: base_name(schema) for schema in parts}
+        while True:
+            uses = Counter(map(_clash_key, names.values()))
+            clashing = [
+                schema
+                for schema, name in names.items()
+                if parts[schema] <= schema.count(".")
+                and (uses[_clash_key(name)] > 1 or self._is_barred(schema, name))
+            ]
+            if not clashing:
+                break
+            for schema in clashing:
+                parts[schema] += 1
+                names[schema] = base_name(schema, parts[schema])
+        exact_first = sorted(names, key=lambda schema: schema != names[schema])
+        return {schema: self._claim(names[schema], schema) for schema in exact_first}
+
+    def name_inline(self, owner: str, path: tuple[str, ...], identity: str) -> str:
+        steps = [pascal_case(step) for step in path]
+        name = "".join([owner, *steps])
+        if len(name) > _MAX_INLINE_NAME and len(steps) > 1:
+            name = f"{owner}{steps[-1]}"[:_MAX_NAME] + _digest(identity).capitalize()
+        return self._claim(_legal_class(name), identity)
+
+    def _is_barred(self, schema: str, name: str) -> bool:
+        is_qualified = name in self._qualified and schema.startswith("io.k8s.")
+        return is_qualified or _clash_key(name) in self._taken
+
+    def _claim(self, name: str, identity: str) -> str:
+        stem = name
+        while _clash_key(name) in self._taken:
+            # A digest, unlike a counter, stays the same when a third schema joins the clash.
+            name, identity = stem + _digest(identity).capitalize(), identity + "'"
+        self._taken.add(_clash_key(name))
+        return name
+
+
+def base_name(schema: str, parts: int = 2) -> str:
+    return _legal_class("".join(map(pascal_case, schema.split(".")[-parts:])))
+
+
+def _legal_class(name: str) -> str:
+    if len(name) > _MAX_NAME:
+        name = name[: _MAX_NAME - 4] + _digest(name)
+    if not name[:1].isupper() or not name[0].isidentifier():
+        return f"Model{name}"
+    return f"{name}Model" if name in _TAKEN_CLASSES else name
+
+
+@cache
+def _clash_key(class_name: str) -> str:
+    return module_name(class_name).replace("_", "")
+
+
+@cache
+def _attribute(key: str, target: Target) -> str:
+    family = target.family
+    name = snake_case(
+        _SIGNS.get(key[:1], key[:1]) + key[1:], bool(family and family.splits_plurals)
+    )
+    if not name[:1].isidentifier():
+        return f"field_{name}"
+    if family is None:
+        return f"{name}_" if keyword.iskeyword(name) or name in _OURS | _PYDANTICS else name
+    if name in _CLIENT_KEYWORDS:
+        return f"_{name}"
+    return f"{name}_" if name in _OURS | _CLIENTS or name.startswith("var_") else name
+
+
+def _words(text: str) -> list[str]:
+    if text.isascii():
+        return re.findall(r"[A-Za-z0-9]+", text)
+    # Python normalises identifiers, so two spellings could otherwise be one name.
+    text = unicodedata.normalize("NFKC", text)
+    legal = (char if f"a{char}".isidentifier() and char.isprintable() else "_" for char in text)
+    return [word for word in "".join(legal).split("_") if word]
+
+
+def _digest(text: str) -> str:
+    return f"{zlib.crc32(text.encode('utf-8', 'replace')):08x}"[:4]

@@ -1,0 +1,154 @@
+"""Python source text: literals, docstrings, and expressions laid out as ruff lays them out."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+from specfix.document import Json
+from specfix.escaping import printable
+
+WIDTH = 88
+INDENT = "    "
+QUOTE = '"'
+
+
+class Brackets(NamedTuple):
+    """Such as `dict[str, int]`, or a call."""
+
+    opening: str
+    items: tuple["Expression", ...]
+    closing: str
+
+    def __str__(self) -> str:
+        return f"{self.opening}{', '.join(map(str, self.items))}{self.closing}"
+
+
+class Alternatives(NamedTuple):
+    members: tuple["Expression", ...]
+
+    def __str__(self) -> str:
+        return " | ".join(map(str, self.members))
+
+
+Expression: TypeAlias = str | Brackets | Alternatives
+
+
+def literal(value: Json) -> str:
+    text = repr(value)
+    if isinstance(value, str) and text[0] == "'" and value.count('"') <= value.count("'"):
+        inner = re.sub(
+            r"""\\.|\"""", lambda m: {"\\'": "'", '"': '\\"'}.get(m[0], m[0]), text[1:-1]
+        )
+        return f'"{inner}"'
+    return text
+
+
+def lay_out(expression: Expression, indent: str, before: str = "", after: str = "") -> str:
+    """The expression between `before` and `after`, on one line if it fits."""
+    line = f"{indent}{before}{expression}{after}"
+    if len(line) <= WIDTH or isinstance(expression, str):
+        return line
+    if isinstance(expression, Alternatives):
+        return f"{indent}{before}(\n{_bare(expression, indent + INDENT)}\n{indent}){after}"
+    is_single = len(expression.items) == 1 and expression.closing == "]"
+    items = (_bare(item, indent + INDENT, "" if is_single else ",") for item in expression.items)
+    lines = [
+        f"{indent}{before}{expression.opening}",
+        *items,
+        f"{indent}{expression.closing}{after}",
+    ]
+    return "\n".join(lines)
+
+
+def _bare(expression: Expression, indent: str, after: str = "") -> str:
+    """An expression that brackets already enclose."""
+    if not isinstance(expression, Alternatives):
+        return lay_out(expression, indent, after=after)
+    if len(line := f"{indent}{expression}{after}") <= WIDTH:
+        return line
+    last = len(expression.members) - 1
+    return "\n".join(
+        lay_out(member, indent, "| " if index else "", after if index == last else "")
+        for index, member in enumerate(expression.members)
+    )
+
+
+def assignment(name: str, annotation: Expression | None, value: Expression | None) -> str:
+    """A statement in a class's body."""
+    head = name if annotation is None else f"{name}: {annotation}"
+    if value is None:
+        return lay_out(annotation or "", INDENT, f"{name}: ")
+    if len(line := f"{INDENT}{head} = {value}") <= WIDTH:
+        return line
+    opening = value.opening if isinstance(value, Brackets) else "("
+    if isinstance(value, Brackets) and len(f"{INDENT}{head} = {opening}") <= WIDTH:
+        return lay_out(value, INDENT, f"{head} = ")
+    if annotation is None or len(f"{INDENT}{head} = (") <= WIDTH:
+        if len(inner := f"{INDENT * 2}{value}") <= WIDTH:
+            return f"{INDENT}{head} = (\n{inner}\n{INDENT})"
+        return line
+    if isinstance(annotation, str):
+        annotation = Alternatives((annotation,))
+    *lines, last = lay_out(annotation, INDENT, f"{name}: ", f" = {value}").split("\n")
+    closing = last.strip().removesuffix(str(value))
+    return "\n".join([*lines, lay_out(value, INDENT, closing) if lines else last])
+
+
+def import_from(module: str, names: Sequence[str], indent: str = "", comment: str = "") -> str:
+    line = f"{indent}from {module} import {', '.join(names)}"
+    if len(line) <= WIDTH:
+        return line + comment
+    listed = "".join(f"{indent}{INDENT}{name},\n" for name in names)
+    return f"{indent}from {module} import ({comment}\n{listed}{indent})"
+
+
+@cache
+def natural_order(name: str) -> list[str]:
+    """The key by which ruff sorts imports and `__all__`: `v2` comes before `v10`."""
+    parts = re.split(r"([1-9][0-9]*|0[0-9]*)", name)
+    return [c for i, p in enumerate(parts) for c in ([_number_key(p)] if i % 2 else p)]
+
+
+def _number_key(digits: str) -> str:
+    return f"0{digits}" if digits[0] == "0" else f"1{digits:0>120}"
+
+
+def docstring(paragraphs: Iterable[str], indent: str = INDENT) -> str:
+    """Whatever the paragraphs hold stays text."""
+    text = "\n\n".join(filter(None, map(str.strip, paragraphs)))
+    if not text:
+        return ""
+    if not text.replace("\n", "").isprintable():
+        lines = text.replace("\r\n", "\n").expandtabs(4).split("\n")
+        text = "\n".join(printable(line).rstrip() for line in lines)
+    text = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    text = " " + text if text[0] == '"' else text
+    width = WIDTH - len(indent)
+    if len(text) <= width - 3 and "\n" not in text:
+        closed = f'"""{text}{" " if text[-1] == QUOTE else ""}"""'
+        if len(closed) <= width or " " not in text.strip():
+            return indent + closed
+        # A formatter would pull the closing quotes up to a single line, however long.
+        text = "\n".join(text.rsplit(maxsplit=1))
+    wrap = _line_pattern(width).findall
+    lines = []
+    for line in f'"""{text}'.split("\n"):
+        if len(line) <= width:
+            lines.append(line.rstrip())
+        else:
+            margin = " " * min(len(line) - len(line.lstrip()), 8)
+            wrapped = _line_pattern(width - len(margin)).findall(line) if margin else wrap(line)
+            lines += [margin + part for part in wrapped] if margin else wrapped
+    if len(lines) > 1 and all(line[:1] in ("", " ") for line in lines[1:]):
+        # A formatter would take their common margin away.
+        common = min((len(x) - len(x.lstrip()) for x in lines[1:] if x), default=0)
+        lines[1:] = [line[common:] for line in lines[1:]]
+    body = "\n".join([indent + line if line else "" for line in lines])
+    return f'{body}\n{indent}"""'
+
+
+@cache
+def _line_pattern(width: int) -> re.Pattern[str]:
+    # Many times faster than textwrap.
+    return re.compile(rf"\S.{{0,{width - 2}}}\S(?!\S)|\S+")

@@ -1,0 +1,1 @@
+"""What differs between two specs, by meaning. Comparing states facts, and one table judges them."""

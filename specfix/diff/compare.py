@@ -1,0 +1,132 @@
+"""Every difference between two specs."""
+
+from collections.abc import Iterator
+
+from specfix.diff.change import Change, Site, Subject
+from specfix.diff.keywords import is_equivalent, keyword_changes, transition
+from specfix.diff.operations import operation_changes
+from specfix.diff.schemas import SchemaComparer
+from specfix.document import ABSENT, Json, Location, list_at, mapping_at, same, text_at
+from specfix.spec import Spec
+from specfix.spec.crd import crd_settings
+
+_READ_ELSEWHERE = frozenset(
+    {"swagger", "openapi", "paths", "webhooks", "definitions", "components", "security"}
+    | {"consumes", "produces", "parameters", "responses", "securityDefinitions"}
+    | {"host", "basePath", "schemes", "servers"}
+)
+
+
+def compare_specs(old: Spec, new: Spec) -> list[Change]:
+    comparer = SchemaComparer(old, new)
+    changes = list(_schema_changes(comparer))
+    if "crd" in (old.dialect, new.dialect):
+        changes += _labelled_changes(
+            crd_settings(old.root), crd_settings(new.root), "other-changed"
+        )
+    elif not _only_schemas_differ(old.root, new.root):
+        changes += operation_changes(comparer)
+        changes += _root_changes(old, new)
+    return changes
+
+
+def _schema_changes(comparer: SchemaComparer) -> Iterator[Change]:
+    old, new = comparer.old, comparer.new
+    for name in sorted({*old.raw_schemas, *new.raw_schemas}):
+        location = new.locations.get(name) or old.locations[name]
+        subject = Subject(name, anchor=location)
+        site = Site(location[:-1], location[:-1], location[-1:])
+        if name not in old.raw_schemas:
+            yield Change("schema-added", subject, site, "New schema.")
+        elif name not in new.raw_schemas:
+            yield Change("schema-removed", subject, site, "The schema is gone.")
+        elif old.dialect != new.dialect or not same(old.raw_schemas[name], new.raw_schemas[name]):
+            yield from comparer.compare(old[name], new[name], subject)
+
+
+def _only_schemas_differ(old: Json, new: Json) -> bool:
+    """Quick for a corrected spec, which shares all that no overlay touched."""
+
+    def rest(root: Json) -> dict[str, Json]:
+        components = {f"/{key}": value for key, value in mapping_at(root, "components").items()}
+        parts = {**root, **components}
+        return {
+            k: v for k, v in parts.items() if k not in ("definitions", "components", "/schemas")
+        }
+
+    before, after = rest(old), rest(new)
+    return before.keys() == after.keys() and all(before[key] is after[key] for key in before)
+
+
+def _root_changes(old: Spec, new: Spec) -> Iterator[Change]:
+    subject = Subject(part="the spec")
+    before, after = (
+        {k: v for k, v in s.root.items() if k not in _READ_ELSEWHERE} for s in (old, new)
+    )
+    yield from keyword_changes(before, after, subject, (), ())
+    if not is_equivalent("servers", servers := _servers(old), _servers(new)):
+        site = Site((), (), ("servers", "host", "basePath", "schemes"))
+        yield Change(
+            "server-changed", subject, site, transition("list of servers", servers, _servers(new))
+        )
+    schemes = _security_schemes(old), _security_schemes(new)
+    for change in _labelled_changes(*schemes, "security-changed"):
+        label = change.subject.part
+        sides = [_without_prose(each[label][1]) if label in each else ABSENT for each in schemes]
+        if same(*sides):
+            change = change._replace(id="description-changed", detail="The description changed.")
+        yield change._replace(case="extended" if sides[0] is ABSENT else "")
+    used = old.operation_reader.followed | new.operation_reader.followed
+    yield from _labelled_changes(
+        _unused_parts(old, used), _unused_parts(new, used), "other-changed"
+    )
+
+
+def _labelled_changes(
+    old: dict[str, tuple[Location, Json]], new: dict[str, tuple[Location, Json]], change_id: str
+) -> Iterator[Change]:
+    for label, (location, _) in {**old, **new}.items():
+        (old_at, before), (new_at, after) = (s.get(label, (location, ABSENT)) for s in (old, new))
+        if not same(before, after):
+            site = Site(old_at[:-1], new_at[:-1], location[-1:])
+            yield Change(change_id, Subject(part=label), site, transition("value", before, after))
+
+
+def _servers(spec: Spec) -> list[Json]:
+    root = spec.root
+    if spec.dialect != "2.0":
+        servers = [_without_prose(server) for server in list_at(root, "servers")]
+        return [each.get("url") if len(mapping_at(each)) == 1 else each for each in servers] or [
+            "/"
+        ]
+    host, path = text_at(root, "host"), text_at(root, "basePath")
+    if not host:
+        return [path or "/"]
+    return [f"{scheme}://{host}{path}" for scheme in list_at(root, "schemes") or ["https"]]
+
+
+def _security_schemes(spec: Spec) -> dict[str, tuple[Location, Json]]:
+    home = ("securityDefinitions",) if spec.dialect == "2.0" else ("components", "securitySchemes")
+    schemes = mapping_at(spec.root, *home)
+    return {f"security scheme {name}": ((*home, name), raw) for name, raw in schemes.items()}
+
+
+def _unused_parts(spec: Spec, used: set[Location]) -> dict[str, tuple[Location, Json]]:
+    """Shared parameters, responses and the like that no operation has brought up."""
+    homes: list[Location] = [("parameters",), ("responses",)]
+    others = mapping_at(spec.root, "components").keys() - {"schemas", "securitySchemes"}
+    homes += [("components", key) for key in sorted(others)]
+    parts = {
+        f"{home[-1]} {name}": ((*home, name), raw)
+        for home in homes
+        for name, raw in mapping_at(spec.root, *home).items()
+        if (*home, name) not in used
+    }
+    extensions = (item for item in mapping_at(spec.root, "paths").items() if item[0][:2] == "x-")
+    return parts | {f"paths {name}": (("paths", name), raw) for name, raw in extensions}
+
+
+def _without_prose(value: Json) -> Json:
+    return (
+        {k: v for k, v in value.items() if k != "description"} if isinstance(value, dict) else value
+    )

@@ -1,0 +1,185 @@
+"""A payload against the shape of its schema."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from specfix.document import Json, Location, show, type_name
+from specfix.errors import nearest
+from specfix.evidence.finding import UNREADABLE, Finding
+from specfix.evidence.payloads import Payload
+from specfix.spec.shaper import is_of_type
+from specfix.spec.shapes import (
+    Anything,
+    Choice,
+    ListOf,
+    MapOf,
+    Record,
+    Scalar,
+    Shape,
+    members_of,
+)
+
+_TYPO_LIKENESS = 0.75
+
+
+class _Spot(NamedTuple):
+    """Where a value is, in the payload and in the spec."""
+
+    location: Location = ()
+    record: Record | None = None
+    key: str | None = None
+    within: tuple[str, ...] = ()
+
+    def inside(self, step: str | int, part: str) -> "_Spot":
+        return _Spot((*self.location, step), self.record, self.key, (*self.within, part))
+
+
+def check_payload(payload: Payload, shape: Shape) -> list[Finding]:
+    return list(_Checker(payload).value(payload.data, shape, _Spot()))
+
+
+def objects_of(
+    data: Json, shape: Shape, at: Location = ()
+) -> Iterator[tuple[Location, Record, Json]]:
+    """Each object in a payload that has a record, with its location."""
+    fitting = [member for member in members_of(shape) if _fits(data, member)]
+    match fitting:
+        case [Record() as record]:
+            yield at, record, data
+            for key, member in record.members.items():
+                if key in data:
+                    yield from objects_of(data[key], member.shape, (*at, key))
+        case [ListOf(inner) | MapOf(inner)]:
+            for step, item in enumerate(data) if isinstance(data, list) else data.items():
+                yield from objects_of(item, inner, (*at, step))
+
+
+class _Checker:
+    def __init__(self, payload: Payload) -> None:
+        self.payload = payload
+        self.is_secret = payload.is_secret
+
+    def value(self, value: Json, shape: Shape, spot: _Spot) -> Iterator[Finding]:
+        if not _fits(value, shape):
+            expected = " or ".join(dict.fromkeys(map(_type_word, members_of(shape))))
+            yield self.finding(
+                "wrong-type", spot, f"Expected {expected}, got {type_name(value)}.", value
+            )
+        elif isinstance(shape, Record):
+            yield from self.record(value, _variant(shape, value), spot.location)
+        elif isinstance(shape, Scalar):
+            if shape.enum and value not in shape.enum:
+                yield self.not_in_enum(value, shape.enum, spot)
+        elif isinstance(shape, ListOf):
+            for index, item in enumerate(value):
+                yield from self.value(item, shape.item, spot.inside(index, "items"))
+        elif isinstance(shape, MapOf) and not isinstance(shape.value, Anything):
+            for key, item in value.items():
+                if item is not None:
+                    yield from self.value(item, shape.value, spot.inside(key, "additional"))
+        elif isinstance(shape, Choice):
+            yield from self.choice(value, [m for m in shape.members if _fits(value, m)], spot)
+
+    def record(self, data: Json, record: Record, location: Location) -> Iterator[Finding]:
+        for key, value in data.items():
+            member = record.members.get(key)
+            spot = _Spot((*location, key), record, key)
+            if member is None and record.additional is None:
+                yield self.unknown_property(data, record, key, spot)
+            elif value is not None and (shape := member.shape if member else record.additional):
+                yield from self.value(value, shape, spot)
+        for key, member in record.members.items():
+            if member.required and data.get(key) is None and not (member.nullable and key in data):
+                message = f"Required, but {'null' if key in data else 'missing'}."
+                spot = _Spot((*location, key), record, key)
+                strays = tuple(each for each in data if each not in record.members)
+                is_misspelt = key not in data and _likely_meant(key, strays) is not None
+                finding = self.finding("required-missing", spot, message, None)
+                yield finding._replace(is_typo=is_misspelt)
+
+    def choice(self, value: Json, members: list[Shape], spot: _Spot) -> list[Finding]:
+        """The findings for the member that the value comes closest to."""
+        records = [member for member in members if isinstance(member, Record)]
+        if tag := _tag_key(records):
+            allowed = [each for record in records for each in _pins(record, tag)]
+            if value.get(tag) is not None:
+                members = [
+                    m for m in members if not isinstance(m, Record) or value[tag] in _pins(m, tag)
+                ]
+            if not members:
+                return [
+                    self.not_in_enum(
+                        value[tag], tuple(allowed), _Spot((*spot.location, tag), key=tag)
+                    )
+                ]
+        attempts = []
+        for member in members:
+            attempts.append(list(self.value(value, member, spot)))
+            if not attempts[-1]:
+                break
+        return min(attempts, key=lambda each: (any(f.id in UNREADABLE for f in each), len(each)))
+
+    def not_in_enum(self, value: Json, allowed: tuple[Json, ...], spot: _Spot) -> Finding:
+        words = tuple(each for each in allowed if isinstance(each, str))
+        near = _likely_meant(value, words) if isinstance(value, str) else None
+        shown = "The value" if self.is_secret else show(value)
+        message = f"{shown} is not one of {show(allowed, 120)}."
+        message += f" Did you mean {near!r}?" if near and not self.is_secret else ""
+        return self.finding("not-in-enum", spot, message, value)._replace(is_typo=bool(near))
+
+    def unknown_property(self, data: Json, record: Record, key: str, spot: _Spot) -> Finding:
+        near = _likely_meant(key, tuple(record.members))
+        if near in data and near and near.lower() != key.lower().replace("_", ""):
+            # Both are there, so this is a sibling, as hostIPs is of hostIP.
+            near = None
+        message = f"Unknown property {key!r}." + (f" Did you mean {near!r}?" if near else "")
+        return self.finding("unknown-property", spot, message, data[key])._replace(
+            is_typo=bool(near)
+        )
+
+    def finding(self, finding_id: str, spot: _Spot, message: str, value: Json) -> Finding:
+        location, record, key, within = spot
+        return Finding(finding_id, self.payload, location, message, record, key, within, value)
+
+
+@lru_cache(maxsize=1024)
+def _likely_meant(word: str, known: tuple[str, ...]) -> str | None:
+    return nearest(word, known, _TYPO_LIKENESS)
+
+
+def _fits(value: Json, shape: Shape) -> bool:
+    if isinstance(shape, Scalar):
+        return is_of_type(value, shape.type)
+    if isinstance(shape, Choice):
+        return any(_fits(value, member) for member in shape.members)
+    return isinstance(shape, Anything) or isinstance(
+        value, list if isinstance(shape, ListOf) else dict
+    )
+
+
+def _type_word(shape: Shape) -> str:
+    if isinstance(shape, Scalar):
+        return shape.type
+    return "array" if isinstance(shape, ListOf) else "object"
+
+
+def _variant(record: Record, data: Json) -> Record:
+    key = record.schema.discriminator.property if record.schema.discriminator else ""
+    return next(
+        (each for each in record.variants if data.get(key) in each.tags.get(key, ())), record
+    )
+
+
+def _pins(record: Record, key: str) -> list[Json]:
+    tags = {} if record.variants else record.own_tags()
+    return tags.get(key) or list(record.enum_of(key))
+
+
+def _tag_key(records: list[Record]) -> str | None:
+    """The property whose value tells the records apart, as the generated models find it."""
+    for key in {**records[0].members, **records[0].tags} if len(records) > 1 else ():
+        first, *others = (_pins(record, key) for record in records)
+        if first and all(others) and any(set(first).isdisjoint(each) for each in others):
+            return key
+    return None

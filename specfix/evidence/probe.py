@@ -1,0 +1,174 @@
+"""Asks an API server, by dry run, what it does when a required field is dropped or empty."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+from urllib.parse import quote
+
+from specfix.document import ABSENT, Json, Location, list_at, mapping_at, show, text_at, value_at
+from specfix.errors import shorten
+from specfix.evidence.check import check_payload, objects_of
+from specfix.evidence.payloads import Payload
+from specfix.spec import Spec
+from specfix.spec.shaper import Shaper
+from specfix.spec.shapes import Record, Shape
+
+Verdict: TypeAlias = Literal[
+    "comes-back-null", "defaulted", "required", "zero-filled", "inconclusive"
+]
+
+VERDICTS: tuple[Verdict, ...] = (
+    "comes-back-null",
+    "defaulted",
+    "required",
+    "zero-filled",
+    "inconclusive",
+)
+"""Where a schema is used in several places, the first of these that is seen anywhere holds."""
+FAULTS = VERDICTS[:2]
+
+
+class Reply(NamedTuple):
+    status: int
+    """0 if the connection broke."""
+    data: Json
+
+
+class Server(Protocol):
+    def get(self, path: str) -> tuple[int, Json]: ...
+    def dry_run(self, path: str, body: Json) -> tuple[int, Json]: ...
+
+
+class Observation(NamedTuple):
+    verdict: Verdict
+    manifest: Payload
+    location: Location
+    message: str
+    record: Record | None = None
+    """None if it is about the manifest as a whole."""
+    key: str = ""
+
+
+def strongest(observations: list[Observation]) -> list[Observation]:
+    """One for each field."""
+    best: dict[object, Observation] = {}
+    for each in sorted(observations, key=lambda each: VERDICTS.index(each.verdict)):
+        best.setdefault((each.record, each.key) if each.record else id(each), each)
+    return list(best.values())
+
+
+class Prober:
+    def __init__(self, spec: Spec, server: Server) -> None:
+        self._spec, self._server = spec, server
+        self._shaper = Shaper(spec)
+        self._discovery: dict[str, Reply] = {}
+
+    def probe(self, manifest: Payload) -> Iterator[Observation]:
+        name, path = self._spec.kinds.get(manifest.kind), self._collection(manifest)
+        if name is None or path is None:
+            message = "The server offers no dry run for this kind, or hides it from this user."
+            yield Observation("inconclusive", manifest, (), message)
+            return
+        shape, sample = self._shaper.shape_of(name), manifest.data
+        reply = Reply(*self._server.dry_run(path, sample))
+        if reply.status == 409 and text_at(sample, "metadata", "name"):
+            sample = deepcopy(sample)
+            sample["metadata"]["name"] += "-probe"
+            reply = Reply(*self._server.dry_run(path, sample))
+        if not _is_success(reply):
+            message = f"The server refuses the manifest as it is: {_refusal(reply, manifest)}"
+            yield Observation("inconclusive", manifest, (), message)
+            return
+        yield from _nulls(manifest, reply, shape, "The server accepts the manifest")
+        for at, record, key in _required_fields(sample, shape):
+            value = value_at(sample, (*at, key))
+            for stand_in in (
+                (ABSENT, type(value)()) if isinstance(value, list | dict) else (ABSENT,)
+            ):
+                reply = Reply(*self._server.dry_run(path, _edited(sample, at, key, stand_in)))
+                how = f"{key} {'left out' if stand_in is ABSENT else 'empty'}"
+                if _is_success(reply):
+                    yield from _nulls(manifest, reply, shape, f"The server accepts {how}")
+                if stand_in is ABSENT:
+                    verdict, message = _judge(reply, at, key, manifest)
+                    yield Observation(verdict, manifest, (*at, key), message, record, key)
+
+    def _collection(self, manifest: Payload) -> str | None:
+        api_version, kind = manifest.kind
+        if manifest.kind not in self._spec.kinds:
+            return None
+        base = f"/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"
+        if base not in self._discovery:
+            self._discovery[base] = Reply(*self._server.get(base))
+        for resource in list_at(self._discovery[base].data, "resources"):
+            plural = text_at(resource, "name")
+            if text_at(resource, "kind") == kind and plural.isalnum():
+                scope = "/namespaces/{namespace}" if resource.get("namespaced") else ""
+                operation = self._spec.operations.get(f"POST {base}{scope}/{plural}")
+                namespace = text_at(manifest.data, "metadata", "namespace") or "default"
+                # A server that does not know dryRun would create the object for real.
+                if operation and "query dryRun" in operation.parameters and namespace.strip("."):
+                    return f"{base}{scope.format(namespace=quote(namespace, safe=''))}/{plural}"
+        return None
+
+
+def _required_fields(sample: Json, shape: Shape) -> Iterator[tuple[Location, Record, str]]:
+    tried = set()
+    for at, record, data in objects_of(sample, shape):
+        for key, member in record.members.items():
+            # Items of a list that have the same keys would get the same answer.
+            situation = (tuple(s for s in at if isinstance(s, str)), frozenset(data), key)
+            if member.required and key in data and situation not in tried:
+                tried.add(situation)
+                yield at, record, key
+
+
+def _edited(sample: Json, at: Location, key: str, stand_in: Json) -> Json:
+    copy = deepcopy(sample)
+    holder = value_at(copy, at)
+    holder[key] = stand_in
+    if stand_in is ABSENT:
+        del holder[key]
+    return copy
+
+
+def _nulls(manifest: Payload, reply: Reply, shape: Shape, cause: str) -> Iterator[Observation]:
+    for finding in check_payload(manifest._replace(data=reply.data), shape):
+        if finding.id == "required-missing" and finding.key:
+            message = f"{cause}, and its reply has no value for {finding.key}."
+            yield Observation(
+                "comes-back-null", manifest, finding.location, message, finding.record, finding.key
+            )
+
+
+def _judge(reply: Reply, at: Location, key: str, manifest: Payload) -> tuple[Verdict, str]:
+    if not _is_success(reply):
+        is_invalid = reply.status in (400, 422) and "webhook" not in text_at(reply.data, "message")
+        if is_invalid:
+            return "required", "The server refuses it."
+        return "inconclusive", f"Refused for another cause: {_refusal(reply, manifest)}"
+    if not isinstance(value_at(reply.data, at), dict):
+        return "inconclusive", "The server dropped the whole object that holds it."
+    value = value_at(reply.data, (*at, key))
+    if value is ABSENT or _is_zero(value):
+        return "zero-filled", "The server fills in an empty value."
+    shown = "a value" if manifest.is_secret or isinstance(value, dict | list) else show(value)
+    return "defaulted", f"The server fills in {shown} when {key} is left out."
+
+
+def _is_zero(value: Json) -> bool:
+    """Whether it is Go's zero value. That of a Quantity is "0"."""
+    return (
+        all(map(_is_zero, value.values())) if isinstance(value, dict) else not value or value == "0"
+    )
+
+
+def _is_success(reply: Reply) -> bool:
+    return 200 <= reply.status < 300 and bool(mapping_at(reply.data))
+
+
+def _refusal(reply: Reply, manifest: Payload) -> str:
+    if reply.status == 0:
+        return "the connection broke."
+    detail = text_at(reply.data, "reason" if manifest.is_secret else "message")
+    return f"{reply.status} {shorten(detail)}"

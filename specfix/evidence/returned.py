@@ -1,0 +1,89 @@
+"""What was sent against what came back. What the server only added is no finding."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+
+from specfix.document import ABSENT, Json, Location, mapping_at, same, show, text_at, value_at
+from specfix.errors import nearest
+from specfix.evidence.finding import Finding
+from specfix.evidence.payloads import Payload
+
+_IDENTIFYING_KEYS = ("name", "mountPath", "containerPort", "port", "key", "type", "ip")
+
+
+def compare_returned(sent: list[Payload], returned: list[Payload]) -> Iterator[Finding]:
+    by_name = {_identity(each): each for each in returned}
+    for index, payload in enumerate(sent):
+        reply = by_name.get(_identity(payload)) if _identity(payload)[1] else None
+        if reply is None and len(sent) == len(returned):
+            reply = returned[index]
+        if reply is None:
+            yield Finding(
+                "value-dropped", payload, (), "No object of this kind and name came back."
+            )
+        else:
+            is_secret = payload.is_secret or reply.is_secret
+            yield from _Comparer(payload, is_secret).value(_as_stored(payload), reply.data, ())
+
+
+def _identity(payload: Payload) -> tuple[str, str]:
+    return payload.kind[1], text_at(payload.data, "metadata", "name")
+
+
+def _as_stored(payload: Payload) -> Json:
+    """A Secret's stringData comes back as data."""
+    if payload.kind[1] != "Secret" or not (texts := mapping_at(payload.data, "stringData")):
+        return payload.data
+    encoded = {
+        key: b64encode(str(text).encode(errors="replace")).decode() for key, text in texts.items()
+    }
+    return {**payload.data, "stringData": None, "data": mapping_at(payload.data, "data") | encoded}
+
+
+class _Comparer:
+    def __init__(self, payload: Payload, is_secret: bool) -> None:
+        self.payload = payload
+        self.is_secret = is_secret
+
+    def value(self, sent: Json, got: Json, at: Location, hint: str = "") -> Iterator[Finding]:
+        if sent is None or (sent in ({}, []) and got in (ABSENT, None)):
+            return
+        if isinstance(sent, dict) and isinstance(got, dict):
+            for key, item in sent.items():
+                hint = "" if key in got else self.hint(key, sent, got)
+                yield from self.value(item, got.get(key, ABSENT), (*at, key), hint)
+        elif isinstance(sent, list) and isinstance(got, list):
+            left = list(got)
+            for index, item in enumerate(sent):
+                yield from self.value(
+                    item, self.take_match(item, left, sent[index + 1 :]), (*at, index)
+                )
+        elif got is ABSENT or got is None:
+            yield self.finding(
+                "value-dropped", at, f"Sent {self.shown(sent)}, which was dropped.{hint}"
+            )
+        elif not same(sent, got):
+            other = "another" if self.is_secret else show(got)
+            yield self.finding(
+                "value-changed", at, f"Sent {self.shown(sent)}, and {other} came back."
+            )
+
+    def take_match(self, item: Json, left: list[Json], later: list[Json]) -> Json:
+        """The returned item that stands for a sent one, though the server may have added others."""
+        keys = [key for key in _IDENTIFYING_KEYS if key in mapping_at(item)][:1]
+        fitting = (i for i, each in enumerate(left) if not any(self.value(item, each, ())))
+        named = (i for i, each in enumerate(left) for k in keys if value_at(each, (k,)) == item[k])
+        unclaimed = (i for i, each in enumerate(left[:1]) if keys != ["name"] and each not in later)
+        index = next((i for way in (fitting, named, unclaimed) for i in way), None)
+        return ABSENT if index is None else left.pop(index)
+
+    def hint(self, key: str, sent: Json, got: Json) -> str:
+        near = nearest(key, [each for each in got if each not in sent], cutoff=0.8)
+        return f" Did you mean {near!r}? That came back as {self.shown(got[near])}." if near else ""
+
+    def shown(self, value: Json) -> str:
+        return "a secret value" if self.is_secret else show(value)
+
+    def finding(self, finding_id: str, at: Location, message: str) -> Finding:
+        key = next((step for step in reversed(at) if isinstance(step, str)), None)
+        return Finding(finding_id, self.payload, at, message, key=key)

@@ -1,0 +1,85 @@
+"""Actions applied in order, each to the result of the one before."""
+
+from collections.abc import Iterable
+
+from specfix.document import ABSENT, Json, Location, value_at
+from specfix.errors import Problem, SpecfixError
+from specfix.overlay.editor import Editor, Incompatible, OverLimit, kind_of
+from specfix.overlay.jsonpath import Query, QueryError, compile_query
+from specfix.overlay.model import Action, ActionResult
+from specfix.overlay.unmatched import judge_unmatched
+from specfix.spec.dialects import crds_in, dialect_of
+
+_SWAGGER_HOME = "$.definitions"
+
+
+def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[ActionResult]]:
+    """The corrected document and each action's outcome. `root` is not changed."""
+    editor = Editor(root)
+    is_openapi3 = (dialect_of(root) or "").startswith("3")
+    results = []
+    for action in actions:
+        target = action.target
+        if is_openapi3 and action.is_builtin:
+            target = compile_query(target.text.replace(_SWAGGER_HOME, "$.components.schemas", 1))
+        try:
+            results.append(_apply(editor, action, target))
+        except Incompatible as error:
+            next_step = "Correct the action, or remove the old value in an action before it."
+            broken = _broken(action, (), str(error), next_step)
+            results.append(broken._replace(is_incompatible=True))
+        except OverLimit as error:
+            raise SpecfixError.at(action.place, str(error), "Narrow the action.") from None
+        except QueryError as error:
+            message = f"The query cannot be run: {error}."
+            raise SpecfixError.at(action.place, message, "Simplify it.") from None
+    return editor.root, results
+
+
+def _apply(editor: Editor, action: Action, target: Query) -> ActionResult:
+    matches = _select(editor.root, target)
+    if not matches:
+        return judge_unmatched(action, target, editor.root, _scopes(editor.root))
+    editor.edits = []
+    if action.remove:
+        editor.remove(matches)
+    elif action.copy is not None and action.update is not ABSENT:
+        message = "By the standard, `update` and `copy` in one action cancel each other."
+        return _broken(action, matches, message, "Give each an action of its own.")
+    elif action.copy is not None:
+        sources = _select(editor.root, action.copy)
+        if len(sources) != 1:
+            message = f"`copy` must select one value, but selects {len(sources)}."
+            return _broken(action, matches, message, "Correct its path.")
+        _update(editor, matches, editor.fresh(value_at(editor.root, sources[0]), 0))
+    elif action.update is not ABSENT:
+        _update(editor, matches, action.update)
+    edits = tuple(editor.edits)
+    return ActionResult(action, "applied" if edits else "redundant", matches, edits)
+
+
+def _update(editor: Editor, matches: tuple[Location, ...], value: Json) -> None:
+    kinds = sorted({kind_of(value_at(editor.root, location)) for location in matches})
+    if len(kinds) > 1:
+        raise Incompatible(f"The target selects values of mixed kinds: {', '.join(kinds)}.")
+    for location in matches:
+        editor.update(location, value)
+
+
+def _scopes(root: Json) -> list[Location]:
+    """What `$` stands for: each CRD where there are several, so one overlay fits any packing."""
+    return [location for location, _ in crds_in(root)] or [()]
+
+
+def _select(root: Json, query: Query) -> tuple[Location, ...]:
+    scopes = _scopes(root)
+    found = [
+        (*scope, *node.location) for scope in scopes for node in query.find(value_at(root, scope))
+    ]
+    if not found and scopes != [()]:
+        found = [node.location for node in query.find(root)]
+    return tuple(dict.fromkeys(found))
+
+
+def _broken(action: Action, matches: tuple[Location, ...], message: str, step: str) -> ActionResult:
+    return ActionResult(action, "broken", matches, problem=Problem(action.place, message, step))

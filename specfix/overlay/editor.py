@@ -1,0 +1,120 @@
+"""The standard's merge and remove, on a document whose original stays as it was."""
+
+from collections.abc import Iterable
+from copy import copy
+
+from specfix.document import Json, Location, canonical, same, to_jsonpath, type_name, value_at
+from specfix.document.limits import MAX_DEPTH, MAX_OVERLAY_NODES
+from specfix.overlay.model import Edit
+
+_SETS = ("required", "enum")
+
+
+class Incompatible(Exception):
+    pass
+
+
+class OverLimit(Exception):
+    pass
+
+
+class Editor:
+    """Copies a container when it is first changed, and shares all the rest with the original."""
+
+    def __init__(self, root: Json) -> None:
+        self.root = root
+        self.edits: list[Edit] = []
+        self._copies: dict[int, Json] = {}
+        self._nodes_added = 0
+
+    def update(self, location: Location, value: Json) -> None:
+        is_list = isinstance(value_at(self.root, location), list)
+        self._merge(location, [value] if is_list and not isinstance(value, list) else value)
+
+    def remove(self, locations: Iterable[Location]) -> None:
+        by_parent: dict[Location, set[str | int]] = {}
+        for location in locations:
+            if not location:
+                raise Incompatible("The root of the document cannot be removed.")
+            by_parent.setdefault(location[:-1], set()).add(location[-1])
+        # Deepest first, so that no removal moves the items that a later one counts on.
+        for location in sorted(by_parent, key=len, reverse=True):
+            parent, keys = self._writable(location), by_parent[location]
+            if isinstance(parent, dict):
+                for key in [key for key in parent if key in keys] if len(keys) > 1 else keys:
+                    parent.pop(key, None)
+                    self.edits.append(Edit((*location, key)))
+                continue
+            self.edits += (Edit(location, item) for i, item in enumerate(parent) if i in keys)
+            parent[:] = (item for index, item in enumerate(parent) if index not in keys)
+            if not parent and location[-1:] == ("required",):
+                del self._writable(location[:-1])["required"]
+
+    def fresh(self, value: Json, depth: int) -> Json:
+        """A copy that shares nothing, so that a later edit lands in one place only."""
+        self._nodes_added += 1 + (len(value) // 256 if isinstance(value, str) else 0)
+        if self._nodes_added > MAX_OVERLAY_NODES:
+            raise OverLimit(
+                f"The overlays add more than the limit of {MAX_OVERLAY_NODES:,} values."
+            )
+        if depth > MAX_DEPTH:
+            raise OverLimit(f"The result is nested deeper than the limit of {MAX_DEPTH} levels.")
+        if isinstance(value, dict):
+            return {key: self.fresh(item, depth + 1) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.fresh(item, depth + 1) for item in value]
+        return value
+
+    def _merge(self, location: Location, value: Json) -> None:
+        current = value_at(self.root, location)
+        if kind_of(current) != kind_of(value):
+            raise Incompatible(
+                f"{to_jsonpath(location)} is of type {type_name(current)}, "
+                f"so a value of type {type_name(value)} cannot be merged into it."
+            )
+        if isinstance(value, list):
+            self._extend(location, value)
+        elif not isinstance(value, dict):
+            if not same(current, value):
+                self._set(location, value)
+        else:
+            for key, item in value.items():
+                if key in current:
+                    self._merge((*location, key), item)
+                elif key in _SETS and isinstance(item, list):
+                    self._set((*location, key), _without_repeats(item, ()))
+                else:
+                    self._set((*location, key), item)
+
+    def _extend(self, location: Location, items: list[Json]) -> None:
+        if location and location[-1] in _SETS:
+            items = _without_repeats(items, value_at(self.root, location))
+        if items:
+            self._writable(location).extend(self.fresh(items, len(location)))
+            self.edits += (Edit(location, item) for item in items)
+
+    def _set(self, location: Location, value: Json) -> None:
+        self._writable(location[:-1])[location[-1]] = self.fresh(value, len(location))
+        self.edits.append(Edit(location))
+
+    def _writable(self, location: Location) -> Json:
+        node = self.root = self._own(self.root)
+        for key in location:
+            node[key] = self._own(node[key])
+            node = node[key]
+        return node
+
+    def _own(self, container: Json) -> Json:
+        if id(container) not in self._copies:
+            container = copy(container)
+            self._copies[id(container)] = container
+        return container
+
+
+def kind_of(value: Json) -> str:
+    return type_name(value) if isinstance(value, dict | list) else "primitive"
+
+
+def _without_repeats(items: list[Json], present: Iterable[Json]) -> list[Json]:
+    known = set(map(canonical, present))
+    return [item for key, item in {canonical(i): i for i in items}.items() if key not in known]

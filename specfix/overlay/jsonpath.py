@@ -1,0 +1,169 @@
+"""RFC 9535 queries, with the library's known faults mended and common slips accepted."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import regex
+from iregexp_check import check as is_iregexp
+from jsonpath_rfc9535 import (
+    JSONPathEnvironment,
+    JSONPathError,
+    JSONPathNode,
+    JSONPathNodeList,
+    Parser,
+)
+from jsonpath_rfc9535.filter_expressions import FilterContext, RelativeFilterQuery
+from jsonpath_rfc9535.function_extensions import ExpressionType, FilterFunction
+from jsonpath_rfc9535.function_extensions._pattern import map_re
+from jsonpath_rfc9535.segments import JSONPathChildSegment, JSONPathSegment
+from jsonpath_rfc9535.selectors import FilterSelector, NameSelector
+
+from specfix.document import Json, jsonpath_literal
+from specfix.document.limits import MAX_DEPTH, MAX_PATTERN_SECONDS
+
+_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_SLIP = re.compile(
+    rf"{_STRING}|(?<=[\s=<>(,!?])-?\d+\.\d+"
+    r"""|(?P<dots>\.\.?)(?P<name>[^\s.\[\]()=!<>&|,'"*?\\]+)|(?P<stray>(?<!\.)\.(?=\[))"""
+)
+
+
+class QueryError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    """In standard spelling."""
+    segments: Sequence[JSONPathSegment]
+
+    def find(self, root: Json) -> list[JSONPathNode]:
+        nodes, depth = self.descend(root)
+        return nodes if depth == len(self.segments) else []
+
+    def descend(self, root: Json) -> tuple[list[JSONPathNode], int]:
+        """The nodes of the longest beginning of the query that matches, and its length."""
+        nodes = [_node(root, root)]
+        for depth, segment in enumerate(self.segments):
+            found = _resolve(segment, nodes)
+            if not found:
+                return nodes, depth
+            nodes = found
+        return nodes, len(self.segments)
+
+    def key(self, depth: int) -> str | None:
+        """The name that a segment selects, if it selects one child by name."""
+        segment = self.segments[depth]
+        only = segment.selectors[0] if len(segment.selectors) == 1 else None
+        is_child = isinstance(segment, JSONPathChildSegment)
+        return only.name if is_child and isinstance(only, NameSelector) else None
+
+    def is_filter(self, depth: int) -> bool:
+        return all(isinstance(each, FilterSelector) for each in self.segments[depth].selectors)
+
+    def accepts_any(self, depth: int, values: list[Json]) -> bool:
+        return bool(_resolve(self.segments[depth], [_node(values, values)]))
+
+    def words(self, depth: int) -> list[str]:
+        """The names and strings in a segment."""
+        if (key := self.key(depth)) is not None:
+            return [key]
+        return [text[1:-1] for text in re.findall(_STRING, str(self.segments[depth]))]
+
+    def names(self) -> list[str]:
+        return [word for depth in range(len(self.segments)) for word in self.words(depth)[-1:]]
+
+
+def compile_query(text: str) -> Query:
+    try:
+        return compile_standard(text)
+    except QueryError as error:
+        try:
+            return compile_standard(_SLIP.sub(_respell, text.strip()))
+        except QueryError:
+            raise error from None
+
+
+def compile_standard(text: str) -> Query:
+    try:
+        return Query(text, _ENVIRONMENT.compile(text).segments)
+    except (JSONPathError, ValueError, OverflowError) as error:
+        raise QueryError(str(error).replace(", line 1,", " at")) from None
+    except RecursionError:
+        raise QueryError("it is nested too deeply") from None
+
+
+def _respell(match: re.Match[str]) -> str:
+    name = match["name"]
+    if match["stray"]:
+        return ""
+    if name is None or (name.isidentifier() and name.isascii()):
+        return match[0]
+    return f"{'..' if match['dots'] == '..' else ''}[{jsonpath_literal(name)}]"
+
+
+def _node(value: Json, root: Json) -> JSONPathNode:
+    return JSONPathNode(value=value, location=(), parent=None, root=root)
+
+
+def _resolve(segment: JSONPathSegment, nodes: list[JSONPathNode]) -> list[JSONPathNode]:
+    try:
+        return list(segment.resolve(nodes))
+    except (JSONPathError, RecursionError) as error:
+        raise QueryError(str(error)) from None
+    except TimeoutError:
+        raise QueryError(f"a pattern ran over the limit of {MAX_PATTERN_SECONDS} s") from None
+
+
+class _RelativeQuery(RelativeFilterQuery):
+    """The library's own forgets `$` in a nested filter, and takes `[?@]` for a truth test."""
+
+    __slots__ = ()
+
+    def evaluate(self, context: FilterContext) -> object:
+        nodes: Iterable[JSONPathNode] = [_node(context.current, context.root)]
+        for segment in self.query.segments:
+            nodes = segment.resolve(nodes)
+        return JSONPathNodeList(nodes)
+
+
+class _Parser(Parser):
+    def parse_relative_query(self, stream: Any) -> Any:
+        stock: Any = super().parse_relative_query(stream)
+        return _RelativeQuery(stock.token, stock.query)
+
+
+class _Pattern(FilterFunction):
+    """`match` and `search`. The library's own refuse quantifiers of two digits, and can hang."""
+
+    arg_types = [ExpressionType.VALUE, ExpressionType.VALUE]  # noqa: RUF012
+    return_type = ExpressionType.LOGICAL
+
+    def __init__(self, matcher: Any) -> None:
+        self._matcher = matcher
+
+    def __call__(self, text: object, pattern: object) -> bool:
+        if not isinstance(text, str) or not isinstance(pattern, str):
+            return False
+        try:
+            if not is_iregexp(re.sub(r"\{\d{1,4}(,\d{0,4})?\}", "{1}", pattern)):
+                return False
+            return bool(self._matcher(map_re(pattern), text, timeout=MAX_PATTERN_SECONDS))
+        except (regex.error, UnicodeError):
+            return False
+
+
+class _Environment(JSONPathEnvironment):
+    parser_class = _Parser
+    max_recursion_depth = MAX_DEPTH + 1
+
+    def setup_function_extensions(self) -> None:
+        super().setup_function_extensions()
+        self.function_extensions["match"] = _Pattern(regex.fullmatch)
+        self.function_extensions["search"] = _Pattern(regex.search)
+
+
+_ENVIRONMENT = _Environment()

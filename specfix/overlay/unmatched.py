@@ -1,0 +1,121 @@
+"""Why a target matches nothing: upstream caught up, the schema is absent, or it is broken."""
+
+from specfix.document import (
+    Json,
+    Location,
+    from_pointer,
+    list_at,
+    mapping_at,
+    text_at,
+    to_jsonpath,
+    value_at,
+)
+from specfix.errors import Problem, nearest, shorten
+from specfix.overlay.jsonpath import Query
+from specfix.overlay.model import Action, ActionResult
+from specfix.spec.dialects import dialect_of
+
+_CONSTRAINTS = frozenset(
+    {"required", "enum", "const", "format", "pattern", "default", "nullable", "x-nullable"}
+    | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems"}
+    | {"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"}
+    | {"readOnly", "writeOnly", "deprecated", "additionalProperties"}
+)
+_NAME_MAPS = ("properties", "definitions", "schemas", "paths")
+_CATALOGUES = (("definitions",), ("components", "schemas"), ("paths",))
+
+
+def judge_unmatched(
+    action: Action, query: Query, root: Json, scopes: list[Location]
+) -> ActionResult:
+    descents = [(scope, *query.descend(value_at(root, scope))) for scope in scopes]
+    depth = max(depth for _, _, depth in descents)
+    reached = [(*s, *node.location) for s, nodes, d in descents if d == depth for node in nodes]
+    miss = _Miss(query, root, reached, depth)
+    if action.remove and miss.is_already_so():
+        return ActionResult(action, "redundant", reached=reached[0])
+    if action.may_skip and miss.lacks_schema():
+        return ActionResult(action, "skipped", reached=reached[0])
+    problem = Problem(action.place, *miss.explain())
+    return ActionResult(action, "broken", problem=problem, reached=reached[0])
+
+
+class _Miss:
+    def __init__(self, query: Query, root: Json, reached: list[Location], depth: int) -> None:
+        self.query, self.root, self.reached, self.depth = query, root, reached, depth
+        self.last = len(query.segments) - 1
+
+    def is_already_so(self) -> bool:
+        """Whether what the action would remove is missing from a schema that is otherwise there."""
+        if (names := self._requirable_names()) is not None:
+            return self.query.accepts_any(self.last, names)
+        if self.depth != self.last:
+            return False
+        if self._filters("enum"):
+            return self._nearest(self.last, self._candidates(), cutoff=0.9) is None
+        return self.query.key(self.last) in _CONSTRAINTS and not any(
+            location[-1:] and location[-1] in _NAME_MAPS and location[-2:-1] != ("properties",)
+            for location in self.reached
+        )
+
+    def lacks_schema(self) -> bool:
+        location, key = self.reached[0], self.query.key(self.depth)
+        if dialect_of(self.root) == "crd":
+            return key is None and "openAPIV3Schema" not in location
+        if key is None and not location:
+            return True
+        missing = (*location, key)
+        return location in _CATALOGUES or any(c[: len(missing)] == missing for c in _CATALOGUES)
+
+    def explain(self) -> tuple[str, str]:
+        location, depth, candidates = self.reached[0], self.depth, self._candidates()
+        key = self.query.key(depth)
+        lack = f"has no {key!r}" if key is not None else f"has no {self.query.segments[depth]}"
+        if (names := self._requirable_names()) is not None and self.query.words(self.last):
+            location = location[:-1] if depth == self.last else location
+            depth, candidates = self.last, names
+            lack = f"has no property {self.query.words(depth)[0]!r}"
+        message = f"The target matches nothing: {shorten(to_jsonpath(location))} {shorten(lack)}."
+        dotted = ".".join(self.query.names()[depth:])
+        if whole := [name for name in candidates if "." in name and dotted.startswith(name)]:
+            return message, f"Write a name that holds dots as ['{max(whole, key=len)}']."
+        if match := self._nearest(depth, candidates):
+            return message, f"Did you mean {match!r}?"
+        return message, "Correct the target, or delete the action if upstream has removed it."
+
+    def _filters(self, keyword: str) -> bool:
+        query, last = self.query, self.last
+        return last > 0 and query.key(last - 1) == keyword and query.is_filter(last)
+
+    def _requirable_names(self) -> list[str] | None:
+        """For a target `SCHEMA.required[?...]` whose schema exists, that schema's properties."""
+        if not self._filters("required") or self.depth < self.last - 1:
+            return None
+        names = []
+        for location in self.reached:
+            schema = location[:-1] if self.depth == self.last else location
+            whole = schema[:-2] if schema[-2:-1] == ("allOf",) else schema
+            names += self._properties(value_at(self.root, whole), set())
+        return names
+
+    def _properties(self, schema: Json, seen: set[str]) -> list[str]:
+        if (ref := text_at(schema, "$ref")) and ref not in seen and len(seen) < 100:
+            seen.add(ref)
+            return self._properties(value_at(self.root, from_pointer(ref)), seen)
+        parts = list_at(schema, "allOf")
+        inherited = [name for part in parts for name in self._properties(part, seen)]
+        return [*mapping_at(schema, "properties"), *inherited]
+
+    def _candidates(self) -> list[str]:
+        """The keys at the deepest match, or the text that a filter could have been after."""
+        found: dict[str, None] = {}
+        for location in self.reached[:100]:
+            value = value_at(self.root, location)
+            items = [*mapping_at(value), *list_at(value)]
+            items += [inner for item in items for inner in mapping_at(item).values()]
+            found |= dict.fromkeys(item for item in items if isinstance(item, str))
+        return list(found)
+
+    def _nearest(self, depth: int, candidates: list[str], cutoff: float = 0.6) -> str | None:
+        matches = (nearest(word, candidates, cutoff) for word in reversed(self.query.words(depth)))
+        return next(filter(None, matches), None)

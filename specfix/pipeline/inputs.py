@@ -1,0 +1,19 @@
+"""The payloads in files, folders and stdin."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from specfix.errors import SpecfixError
+from specfix.evidence.payloads import Payload, payloads_in
+from specfix.project.files import data_files, display, read_document
+
+
+def read_payloads(paths: Sequence[Path], splits_arrays: bool = True) -> list[Payload]:
+    files = [
+        f for path in paths for f in (data_files(path, recursive=True) if path.is_dir() else [path])
+    ]
+    payloads = [each for file in files for each in payloads_in(read_document(file), splits_arrays)]
+    if not payloads:
+        message = "There is no payload here, so nothing was checked."
+        raise SpecfixError.at(display(paths[0]), message, "Name a file with at least one object.")
+    return payloads

@@ -1,0 +1,34 @@
+"""Changes to the generated Python that the spec alone does not show."""
+
+from collections.abc import Iterator
+
+from specfix.codegen.plan import Plan
+from specfix.diff.change import Change, Site, Subject
+
+NOWHERE = Site((), (), ())
+
+
+def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
+    if old.target.style != new.target.style or old.target.family != new.target.family:
+        detail = f"The models were for {old.target}, and are now for {new.target}."
+        yield Change("target-changed", Subject(part="the package"), NOWHERE, detail)
+    for before in old.classes:
+        after = new.by_schema.get(before.schema)
+        record = before.record
+        subject = Subject(record.owner, record.path) if record else Subject(before.schema)
+        if after is None:
+            # A class that goes with its schema or its property has a row already.
+            if not subject.path and before.schema in new.spec.raw_schemas:
+                yield Change("class-removed", subject, NOWHERE, f"The class {before.name} is gone.")
+            continue
+        if before.name != after.name:
+            yield Change("class-renamed", subject, NOWHERE, f"{before.name} is now {after.name}.")
+        for key, name in before.attributes.items():
+            if (now := after.attributes.get(key, name)) != name:
+                detail = f"{before.name}.{name} is now {after.name}.{now}."
+                yield Change(
+                    "attribute-renamed",
+                    subject._replace(path=(*subject.path, key)),
+                    NOWHERE,
+                    detail,
+                )

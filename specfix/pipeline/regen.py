@@ -1,0 +1,79 @@
+"""The main job. Nothing is written until every package has been computed."""
+
+from collections.abc import Sequence
+
+from specfix.codegen.target import target_for
+from specfix.errors import Place, Problem, SpecfixError, counted
+from specfix.pipeline.correction import correct, load_overlays
+from specfix.pipeline.generation import Generation, generate
+from specfix.pipeline.results import Result
+from specfix.pipeline.upstream import obtain
+from specfix.project import lock
+from specfix.project.config import Package
+from specfix.project.files import display, write_whole
+from specfix.project.progress import OnProgress
+from specfix.project.publish import compare, publish, refuse_foreign
+from specfix.project.sources import local_path
+
+
+def regen(
+    packages: Sequence[Package],
+    on_progress: OnProgress | None,
+    *,
+    check: bool,
+    update: bool,
+    strict: bool,
+    force: bool,
+) -> list[Result]:
+    work = []
+    for package in packages:
+        _check_settings(package)
+        overlays = load_overlays(package.overlays, package.root)
+        document, to_pin = obtain(package, on_progress, update)
+        work.append((generate(package, correct(document, overlays), strict), to_pin))
+    generations = [generation for generation, _ in work]
+    results = [generation.result for generation in generations]
+    if check:
+        for generation in generations:
+            note_staleness(generation)
+    elif any(result.status for result in results):
+        results[-1].remarks.append("Nothing was written.")
+    else:
+        if len(work) > 1 and not force:
+            for each in generations:
+                refuse_foreign(each.package.out, compare(each.package.out, each.files))
+        for generation, to_pin in work:
+            _write(generation, force)
+            if to_pin:
+                path = lock.pin(generation.package, to_pin)
+                generation.result.remarks.append(f"Pinned {display(path)}")
+    return results
+
+
+def note_staleness(generation: Generation) -> None:
+    if not generation.files:
+        return
+    stale = generation.stale_files()
+    generation.note_output(stale, is_written=False)
+    if stale:
+        shown = ", ".join(stale[:3]) + (", ..." if len(stale) > 3 else "")
+        message = f"The output is stale in {counted(len(stale), 'file')}: {shown}."
+        place = Place(display(generation.package.out))
+        generation.result.fail("stale", Problem(place, message, "Run `specfix regen`."))
+
+
+def _check_settings(package: Package) -> None:
+    target_for(package.style, package.client, package.place)
+    source = local_path(package.source, package.root)
+    if package.patched_spec and package.patched_spec.resolve() == source.resolve():
+        message = "`patched-spec` would overwrite the source."
+        raise SpecfixError.at(package.place, message, "Name another file.")
+
+
+def _write(generation: Generation, force: bool) -> None:
+    package = generation.package
+    names = publish(package.out, generation.files, force).names
+    if package.patched_spec and (spec := generation.stale_spec()):
+        write_whole(package.patched_spec, generation.patched_spec)
+        names += spec
+    generation.note_output(names, is_written=True)

@@ -1,0 +1,132 @@
+"""What the working tree, compared with a commit, does to overlays, spec and Python API."""
+
+import tempfile
+from pathlib import Path
+
+from specfix.diff.change import Change, Subject
+from specfix.diff.rules import RULES, Level
+from specfix.diff.usage import Reach
+from specfix.document import canonical
+from specfix.errors import SpecfixError
+from specfix.overlay import ActionResult
+from specfix.pipeline.attribution import Attribution
+from specfix.pipeline.changes import change_rows, hold_to_level, plan_for, within_package
+from specfix.pipeline.correction import Correction, Overlays, correct, load_overlays
+from specfix.pipeline.generation import generate
+from specfix.pipeline.python_api import NOWHERE
+from specfix.pipeline.regen import note_staleness
+from specfix.pipeline.results import ActionRow, ChangeRow, Result
+from specfix.pipeline.upstream import is_pinnable, obtain
+from specfix.project import lock
+from specfix.project.config import Config, Package
+from specfix.project.git import Snapshot
+from specfix.project.progress import OnProgress
+
+
+def review(
+    config: Config, ref: str, level: Level | None, on_progress: OnProgress | None
+) -> list[Result]:
+    with tempfile.TemporaryDirectory(prefix="specfix-") as scratch:
+        bases = Snapshot(config.path.parent, ref, Path(scratch).resolve()).packages(config.path)
+        results = [
+            _review(package, bases.get(name), ref, on_progress)
+            for name, package in config.packages.items()
+        ]
+    for result, package in zip(results, config.packages.values(), strict=True):
+        hold_to_level(result, level, package.accepted)
+    for name in sorted(bases.keys() - config.packages.keys()):
+        change = Change(
+            "target-changed", Subject(part="the package"), NOWHERE, "The package is gone."
+        )
+        row = ChangeRow(change, RULES[change.id, ""].level, lambda: Reach(None, 0))
+        results.append(Result(name, f"compared with {ref}", actions=[], changes=[row]))
+        hold_to_level(results[-1], level)
+    return results
+
+
+def _review(
+    package: Package, base: Package | None, ref: str, on_progress: OnProgress | None
+) -> Result:
+    now = correct(
+        obtain(package, on_progress).document, load_overlays(package.overlays, package.root)
+    )
+    generation = generate(package, now)
+    note_staleness(generation)
+    result = generation.result
+    result.title = f"compared with {ref}"
+    result.notices = [notice for notice in result.notices if notice.severity == "error"]
+    then = _base_correction(base, package, now, result, on_progress)
+    rows = result.actions = _action_rows(then.results, result.actions or [])
+    new_plan = generation.plan or plan_for(package, now.corrected, is_lenient=True)
+    old_plan = plan_for(base or package, then.corrected, is_lenient=True)
+    result.changes = change_rows(then.corrected, now.corrected, new_plan, old_plan)
+    edited = sorted((row for row in rows if row.edit), key=lambda row: row.edit != "removed")
+    replaced = {row.result.action.target.text: row.result.action for row in edited}
+    # What an action no longer does is its doing too, so its former edits count for it.
+    former = [
+        r._replace(action=replaced[t])
+        for r in then.results
+        if (t := r.action.target.text) in replaced
+    ]
+    attribution = Attribution([*former, *(row.result for row in edited)])
+    is_same_upstream = then.document.text == now.document.text
+    for row in result.changes:
+        row.action = attribution.action_for(row.change, loosely=is_same_upstream)
+    if not is_same_upstream:
+        result.remarks.append("The upstream spec has changed too.")
+    within_package(result, package, (old_plan, new_plan))
+    return result
+
+
+def _base_correction(
+    base: Package | None,
+    package: Package,
+    now: Correction,
+    result: Result,
+    on_progress: OnProgress | None,
+) -> Correction:
+    if base is None:
+        result.remarks.append("The base has no such package, so this compares with plain upstream.")
+        return correct(now.document, Overlays([], {}))
+    try:
+        is_unpinned = is_pinnable(base) and lock.entry_for(base) is None
+        is_same = is_unpinned and base.source == package.source
+        document = now.document if is_same else obtain(base, on_progress).document
+        return correct(document, load_overlays(base.overlays, base.root))
+    except SpecfixError as error:
+        # A change that mends a broken base must still be reviewable.
+        cause = error.problems[0]
+        name = Path(cause.place.file).name
+        result.remarks.append(
+            f"This compares with plain upstream, since the base fails: {name}: {cause.message}"
+        )
+        return correct(now.document, Overlays([], {}))
+
+
+def _action_rows(then: list[ActionResult], rows: list[ActionRow]) -> list[ActionRow]:
+    """An action that only moved, within a file or to another, is unchanged."""
+    left = list(then)
+    unmatched = list(rows)
+    for edit, identity in (
+        (None, canonical),
+        ("changed", lambda raw: raw["target"]),
+        ("changed", _reason),
+    ):
+        waiting: dict[object, list[ActionResult]] = {}
+        for before in left:
+            waiting.setdefault(identity(before.action.raw), []).append(before)
+        matched = set()
+        for row in unmatched:
+            if (key := identity(row.result.action.raw)) and waiting.get(key):
+                before = waiting[key].pop(0)
+                row.edit, row.previous = "changed" if edit else None, before.outcome
+                matched |= {before.action, row.result.action}
+        left = [before for before in left if before.action not in matched]
+        unmatched = [row for row in unmatched if row.result.action not in matched]
+    for row in unmatched:
+        row.edit = "added"
+    return rows + [ActionRow(before, edit="removed") for before in left]
+
+
+def _reason(raw: dict[str, object]) -> object:
+    return raw.get("description")

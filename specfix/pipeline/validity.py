@@ -1,0 +1,55 @@
+"""Faults of the corrected spec: upstream's own warn, and those of an overlay stop the run."""
+
+from bisect import bisect_left
+from functools import cache
+from typing import NamedTuple
+
+from specfix.document import to_jsonpath, to_pointer
+from specfix.errors import Place, Problem, shorten
+from specfix.overlay import apply_actions
+from specfix.pipeline.correction import Correction
+from specfix.pipeline.results import Result
+from specfix.spec.validation import Fault, find_faults
+
+_MAX_BLAMED = 20
+
+
+class Validity(NamedTuple):
+    inherited: list[Fault]
+    introduced: list[Fault]
+
+
+def validate(correction: Correction) -> Validity:
+    faults = find_faults(correction.root)
+    if not faults or correction.root is correction.document.data:
+        return Validity(faults, [])
+    known = {fault.identity for fault in find_faults(correction.document.data)}
+    return Validity(
+        inherited=[fault for fault in faults if fault.identity in known],
+        introduced=[fault for fault in faults if fault.identity not in known],
+    )
+
+
+def note_validity(result: Result, correction: Correction, validity: Validity) -> None:
+    for fault in validity.inherited:
+        place = Place(correction.document.name, pointer=to_pointer(fault.location))
+        message = f"Upstream is invalid. {fault.message}"
+        result.warn(
+            "upstream-invalid", Problem(place, message, fault.hint or "An overlay can mend it.")
+        )
+    applied = [each.action for each in correction.results if each.outcome == "applied"]
+
+    @cache
+    def faults_after(count: int) -> set[object]:
+        root, _ = apply_actions(correction.document.data, applied[:count])
+        return {fault.identity for fault in find_faults(root)}
+
+    for fault in validity.introduced[:_MAX_BLAMED]:
+        # Replaying finds the cause even where it is far away, as with a removed schema.
+        index = bisect_left(
+            range(1, len(applied)), True, key=lambda n: fault.identity in faults_after(n)
+        )
+        where = shorten(to_jsonpath(fault.location))
+        message = f"This action makes the spec invalid at {where}. {fault.message}"
+        next_step = fault.hint or "Correct the action."
+        result.fail("overlay-invalid", Problem(applied[index].place, message, next_step))

@@ -1,0 +1,1 @@
+"""The world outside: the config, the lock, downloads, and the files that specfix writes."""

@@ -1,0 +1,217 @@
+"""specfix.toml, or `[tool.specfix]` in pyproject.toml."""
+
+import keyword
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import permutations
+from pathlib import Path
+from typing import NamedTuple
+
+from specfix.document import Json, mapping_at
+from specfix.errors import Place, Problem, SpecfixError, did_you_mean
+from specfix.project.files import display, read_bytes
+from specfix.project.toml import TomlFile, parse_toml
+
+CONFIG_NAME = "specfix.toml"
+
+_PATHS = ("out", "patched-spec", "templates", "ca", "client-cert", "client-key")
+_PACKAGE_KEYS: dict[str, type] = {
+    **dict.fromkeys(("source", "style", "client", "token-env", *_PATHS), str),
+    **dict.fromkeys(("overlays", "include", "allow-refs", "accept"), list),
+}
+_ACCEPT_KEYS: dict[str, type] = dict.fromkeys(
+    ("id", "schema", "property", "operation", "reason"), str
+)
+_WORDS: dict[type, str] = {str: "text in quotes", list: "a list in brackets", dict: "a table"}
+
+
+class Access(NamedTuple):
+    """How to reach a source, and what it may refer to."""
+
+    token_env: str | None = None
+    ca: Path | None = None
+    client_cert: Path | None = None
+    client_key: Path | None = None
+    allowed_refs: tuple[str, ...] = ()
+    may_leave_origin: bool = True
+    """Whether a redirect may lead to another server."""
+
+    def overridden_by(self, given: "Access") -> "Access":
+        return self._replace(**{key: value for key, value in given._asdict().items() if value})
+
+    def for_strangers(self) -> "Access":
+        """For another origin than the source's: without the credentials."""
+        return self._replace(token_env=None, client_cert=None, client_key=None)
+
+
+class Accepted(NamedTuple):
+    """A change that does not fail `review`, `drift` or `diff`. Its names may be globs."""
+
+    place: Place
+    id: str
+    reason: str
+    schema: str = "*"
+    property: str = "*"
+    operation: str = "*"
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    root: Path
+    """The folder that `source` and `overlays` are relative to."""
+    source: str
+    out: Path
+    place: Place
+    overlays: Sequence[str] = ()
+    style: str | None = None
+    client: str | None = None
+    include: Sequence[str] = ()
+    patched_spec: Path | None = None
+    templates: Path | None = None
+    access: Access = field(default_factory=Access)
+    accepted: Sequence[Accepted] = ()
+    is_configured: bool = False
+    """If not, it comes from the command line, and has no lock."""
+
+
+class Config(NamedTuple):
+    path: Path
+    packages: dict[str, Package]
+
+    def select(self, names: Sequence[str]) -> list[Package]:
+        for name in names:
+            if name not in self.packages:
+                next_step = did_you_mean(name, self.packages, f"It has {', '.join(self.packages)}.")
+                raise SpecfixError.at(
+                    display(self.path), f"There is no package {name!r}.", next_step
+                )
+        return [self.packages[name] for name in dict.fromkeys(names or self.packages)]
+
+
+def find_config(start: Path) -> Path | None:
+    for folder in (start, *start.parents):
+        if (folder / CONFIG_NAME).exists():
+            return folder / CONFIG_NAME
+        if (pyproject := folder / "pyproject.toml").is_file() and configures(read_bytes(pyproject)):
+            return pyproject
+    return None
+
+
+def configures(pyproject: bytes) -> bool:
+    return re.search(rb"(?m)^[^#\n]*tool\.specfix\b", pyproject.replace(b"\0", b"")) is not None
+
+
+def load_config(path: Path | None) -> Config:
+    path = path or find_config(Path.cwd())
+    if path is None:
+        message = "There is no such file in this folder or above it."
+        raise SpecfixError.at(CONFIG_NAME, message, "Run `specfix init SOURCE`, or name a spec.")
+    return parse_config(read_bytes(path), path.absolute())
+
+
+def parse_config(content: bytes, path: Path) -> Config:
+    reader = _Reader(parse_toml(content, display(path)), path)
+    packages = reader.packages()
+    if reader.problems:
+        raise SpecfixError(*reader.problems)
+    return Config(path, packages)
+
+
+def is_package_name(name: str) -> bool:
+    return name.isidentifier() and name.isascii() and not keyword.iskeyword(name)
+
+
+class _Reader:
+    def __init__(self, file: TomlFile, path: Path) -> None:
+        self.file = file
+        self.root = path.parent
+        self.prefix = ("tool", "specfix") if path.name == "pyproject.toml" else ()
+        self.problems: list[Problem] = []
+
+    def packages(self) -> dict[str, Package]:
+        top = self.table(mapping_at(self.file.data, *self.prefix), (), {"packages": dict})
+        if not top.get("packages") and not self.problems:
+            self.report((), "No package is configured.", "Add [packages.NAME] with a `source`.")
+        packages = {name: self.package(name, raw) for name, raw in top.get("packages", {}).items()}
+        for one, other in permutations(packages.values(), 2):
+            if one.out.resolve() == other.out.resolve() and one.name < other.name:
+                message = f"{one.name} and {other.name} have the same `out`."
+                self.report(("packages", other.name, "out"), message, "Give each its own folder.")
+        return packages
+
+    def package(self, name: str, raw: Json) -> Package:
+        at = ("packages", name)
+        if not is_package_name(name):
+            message = f"{name!r} cannot be the name of a Python package."
+            self.report(at, message, "Use letters, digits and underscores.")
+        keys = self.table(raw, at, _PACKAGE_KEYS, required=("source",))
+        for key in ("overlays", "include", "allow-refs"):
+            if not all(isinstance(item, str) for item in keys.get(key, ())):
+                self.report((*at, key), f"`{key}` must hold only text.", "Put each item in quotes.")
+                del keys[key]
+        paths = {key: self.root / portable(keys[key]) for key in _PATHS if key in keys}
+        allowed = tuple(
+            item if "://" in item else (self.root / portable(item)).resolve().as_uri()
+            for item in keys.get("allow-refs", ())
+        )
+        certificates = (paths.get(key) for key in ("ca", "client-cert", "client-key"))
+        ca, client_cert, client_key = certificates
+        return Package(
+            name,
+            self.root,
+            keys.get("source", ""),
+            out=paths.get("out", self.root / "generated" / name),
+            place=self.file.place(
+                *self.prefix, *at, *sorted({"client", "style"} & keys.keys())[:1]
+            ),
+            overlays=keys.get("overlays", ()),
+            style=keys.get("style"),
+            client=keys.get("client"),
+            include=keys.get("include", ()),
+            patched_spec=paths.get("patched-spec"),
+            templates=paths.get("templates"),
+            access=Access(keys.get("token-env"), ca, client_cert, client_key, allowed),
+            accepted=[self.accepted((*at, "accept"), each) for each in keys.get("accept", ())],
+            is_configured=True,
+        )
+
+    def accepted(self, at: tuple[str, ...], raw: Json) -> Accepted:
+        keys = self.table(raw, at, _ACCEPT_KEYS, required=("id", "reason"))
+        return Accepted(self.file.place(*self.prefix, *at), **{"id": "", "reason": "", **keys})
+
+    def table(
+        self,
+        raw: Json,
+        at: tuple[str, ...],
+        known: Mapping[str, type],
+        required: Sequence[str] = (),
+    ) -> dict[str, Json]:
+        """The keys of a table that are in order. The rest are reported."""
+        if not isinstance(raw, dict):
+            self.report(at, f"`{at[-1]}` must be a table.", f"Write [{'.'.join(at)}].")
+            return {}
+        sound = {}
+        for key, value in raw.items():
+            if key not in known:
+                next_step = did_you_mean(key, known, f"The keys here are {', '.join(known)}.")
+                self.report((*at, key), f"Unknown key {key!r}.", next_step)
+            elif not isinstance(value, known[key]) or (isinstance(value, str) and "\0" in value):
+                self.report(
+                    (*at, key), f"`{key}` has the wrong type.", f"Make it {_WORDS[known[key]]}."
+                )
+            else:
+                sound[key] = value
+        for key in required:
+            if not raw.get(key):
+                self.report(at, f"`{key}` is missing.", "Add it.")
+        return sound
+
+    def report(self, at: tuple[str, ...], message: str, next_step: str) -> None:
+        self.problems.append(Problem(self.file.place(*self.prefix, *at), message, next_step))
+
+
+def portable(path: str) -> Path:
+    """A path from a config that may have been written on Windows."""
+    return Path(path.replace("\\", "/")).expanduser()

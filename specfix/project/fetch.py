@@ -1,0 +1,233 @@
+"""Downloads of specs: bounded in time, size and retries, and with no secret in any message."""
+
+import os
+import ssl
+import threading
+import time
+from typing import NamedTuple
+from urllib.parse import urljoin, urlsplit
+
+import requests
+import urllib3
+from urllib3.util import Retry
+
+from specfix import __version__
+from specfix.document.limits import MAX_BYTES
+from specfix.errors import SpecfixError
+from specfix.escaping import without_secrets
+from specfix.project.config import Access
+from specfix.project.files import display, too_large
+from specfix.project.progress import OnProgress
+from specfix.project.urls import origin_of
+
+_ATTEMPTS = 4
+_MAX_REDIRECTS = 10
+_MAX_RETRY_AFTER = 60
+_RETRY_STATUSES = (408, 429, 500, 502, 503, 504)
+_MIN_BYTES_A_SECOND = 1024
+_PATIENCE_IN_ALL = 40
+_NEXT_STEPS = {
+    401: "Name a variable that holds a valid token, with `token-env` or --token-env.",
+    403: "Check that the token may read this address.",
+    404: "Check the address.",
+    304: "Check the server, or a cache in front of it: no copy is pinned that it could mean.",
+}
+
+
+class Download(NamedTuple):
+    content: bytes
+    etag: str
+    url: str
+    """Where it was, after redirects."""
+
+
+class _TryAgain(Exception):
+    def __init__(self, cause: str, wait: float | None = None) -> None:
+        self.cause, self.wait = cause, wait
+
+
+def patience() -> float:
+    """The seconds for which a server may be silent."""
+    try:
+        return max(float(os.environ.get("SPECFIX_TIMEOUT") or 15), 0.1)
+    except ValueError:
+        message = "This is not a number of seconds."
+        raise SpecfixError.at("SPECFIX_TIMEOUT", message, "Set it to one, such as 60.") from None
+
+
+def open_session(access: Access) -> requests.Session:
+    session = requests.Session()
+    session.headers["User-Agent"] = f"specfix/{__version__}"
+    # Redirects are ours to follow. requests would read their bodies whole, with no limit.
+    vars(session)["resolve_redirects"] = lambda *_, **__: iter(())
+    for path in (access.ca, access.client_cert, access.client_key):
+        if path and not path.exists():
+            raise SpecfixError.at(display(path), "There is no such file.", "Check the path.")
+    return session
+
+
+def credentials(access: Access) -> dict[str, object]:
+    """Arguments for a request that proves who asks. They go to the source's own origin only."""
+    options: dict[str, object] = {}
+    if access.client_cert:
+        certificate, key = str(access.client_cert), access.client_key
+        options["cert"] = (certificate, str(key)) if key else certificate
+    if access.token_env:
+        token = os.environ.get(access.token_env, "").strip()
+        if not token or not token.isascii() or not token.isprintable():
+            # A token given by mistake in the place of the variable's name is not repeated.
+            name = access.token_env if access.token_env.isidentifier() else "that it names"
+            message = f"The environment variable {name} holds no usable token."
+            raise SpecfixError.at("token-env", message, "Set it to the token alone.")
+
+        def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
+            request.headers["Authorization"] = f"Bearer {token}"
+            return request
+
+        options["auth"] = sign
+    return options
+
+
+def download(
+    url: str, access: Access, etag: str = "", on_progress: OnProgress | None = None
+) -> Download | None:
+    """The content at `url`, or None if it still has that ETag."""
+    name = without_secrets(url)
+    for attempt in range(1, _ATTEMPTS + 1):
+        try:
+            return _Transfer(url, access, etag).watch(on_progress)
+        except _TryAgain as failure:
+            cause = failure.cause
+            wait = 0.25 * 2 ** (attempt - 1) if failure.wait is None else failure.wait
+            if wait > _MAX_RETRY_AFTER:
+                message = f"{cause}, and asks for a wait of {wait:.0f} s."
+                raise SpecfixError.at(name, message, "Try again later.") from None
+            if attempt < _ATTEMPTS:
+                time.sleep(wait)
+    message = f"{cause}, in {_ATTEMPTS} attempts."
+    raise SpecfixError.at(name, message, "Check the address and the network, then try again.")
+
+
+def describe_failure(error: BaseException) -> str:
+    """The root cause alone. The libraries' own messages repeat the URL, secrets and all."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return str(error.verify_message).rstrip(".")
+    return str(getattr(error, "strerror", None) or type(error).__name__)
+
+
+class _Transfer:
+    """One attempt. It runs in a thread, since no socket time-out ends a trickle."""
+
+    def __init__(self, url: str, access: Access, etag: str) -> None:
+        self.url, self.access, self.etag = url, access, etag
+        self.name = without_secrets(url)
+        self.received = 0
+        self.total: int | None = None
+        self.result: Download | BaseException | None = None
+        self.is_abandoned = False
+
+    def watch(self, on_progress: OnProgress | None) -> Download | None:
+        limit = patience()
+        thread = threading.Thread(target=self._run, daemon=True)
+        thread.start()
+        started = checked = time.monotonic()
+        received_then = 0
+        while thread.is_alive():
+            thread.join(0.05)
+            now = time.monotonic()
+            if on_progress:
+                on_progress(self.name, self.received, self.total)
+            if now - checked > limit and thread.is_alive():
+                is_slow = self.received - received_then < _MIN_BYTES_A_SECOND * limit
+                if is_slow or now - started > limit * _PATIENCE_IN_ALL:
+                    self.is_abandoned = True
+                    message = (
+                        f"The download is too slow, and timed out after {now - started:.0f} s."
+                    )
+                    raise SpecfixError.at(
+                        self.name, message, "Try again, or raise SPECFIX_TIMEOUT."
+                    )
+                checked, received_then = now, self.received
+        if isinstance(self.result, BaseException):
+            raise self.result
+        return self.result
+
+    def _run(self) -> None:
+        try:
+            with open_session(self.access) as session:
+                self.result = self._follow(session)
+        except requests.exceptions.SSLError as error:
+            message = f"TLS failed, or the certificate is not trusted: {describe_failure(error)}."
+            self.result = SpecfixError.at(self.name, message, "Name its CA with `ca` or --ca.")
+        except (ValueError, urllib3.exceptions.LocationValueError):
+            message = "This is not a usable address, or it redirects to none."
+            self.result = SpecfixError.at(self.name, message, "Check how it is spelt.")
+        except (urllib3.exceptions.ProtocolError, urllib3.exceptions.DecodeError):
+            self.result = _TryAgain("The download was cut off or garbled")
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            self.result = _TryAgain(f"The connection failed ({describe_failure(error)})")
+        except BaseException as error:
+            self.result = error
+
+    def _follow(self, session: requests.Session) -> Download | None:
+        url = self.url
+        headers = {"Accept": "application/json, application/yaml;q=0.9, */*;q=0.8"}
+        if self.etag:
+            headers["If-None-Match"] = self.etag
+        signed = credentials(self.access)
+        for _ in range(_MAX_REDIRECTS + 1):
+            options = signed if origin_of(url) == origin_of(self.url) else {}
+            with session.get(
+                url,
+                headers=headers,
+                stream=True,
+                allow_redirects=False,
+                timeout=patience() * 2,
+                verify=str(self.access.ca) if self.access.ca else True,
+                **options,  # type: ignore[arg-type]
+            ) as response:
+                if not response.is_redirect:
+                    return self._read(response, url)
+                before, url = url, urljoin(url, session.get_redirect_target(response))
+            is_safe = urlsplit(url).scheme in ("https", urlsplit(before).scheme)
+            if not is_safe or not (
+                self.access.may_leave_origin or origin_of(url) == origin_of(before)
+            ):
+                fault = "another server" if is_safe else "not HTTPS"
+                message = f"The server redirects to {without_secrets(url)}, which is {fault}."
+                raise SpecfixError.at(self.name, message, "Name the final address itself.")
+        message = f"The server redirects more than {_MAX_REDIRECTS} times, or in a loop."
+        raise SpecfixError.at(self.name, message, "Check the address.")
+
+    def _read(self, response: requests.Response, url: str) -> Download | None:
+        status = response.status_code
+        if status == 304 and self.etag:
+            return None
+        if status in _RETRY_STATUSES:
+            raise _TryAgain(f"The server answers {status}", retry_after(response))
+        if status not in (200, 203):
+            next_step = _NEXT_STEPS.get(status, "Check the address and the server.")
+            raise SpecfixError.at(self.name, f"The server answers {status}.", next_step)
+        length = response.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length) > MAX_BYTES:
+            raise too_large(self.name)
+        if length.isdecimal() and "Content-Encoding" not in response.headers:
+            self.total = int(length)
+        chunks = []
+        while not self.is_abandoned and (chunk := response.raw.read1(2**16, decode_content=True)):
+            chunks.append(chunk)
+            self.received += len(chunk)
+            if self.received > MAX_BYTES:
+                raise too_large(self.name)
+        if self.total is not None and self.received < self.total:
+            raise _TryAgain("The download was cut off")
+        return Download(b"".join(chunks), response.headers.get("ETag", ""), url)
+
+
+def retry_after(response: requests.Response) -> float | None:
+    try:
+        return Retry().parse_retry_after(response.headers.get("Retry-After", ""))
+    except urllib3.exceptions.InvalidHeader:
+        return None

@@ -1,0 +1,158 @@
+"""Reading a file within limits, and writing one whole or not at all."""
+
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from specfix.document import Document, parse
+from specfix.document.limits import MAX_BYTES
+from specfix.errors import SpecfixError, did_you_mean
+
+STDIN = "-"
+DATA_ENDINGS = (".json", ".yaml", ".yml", ".jsonl", ".ndjson")
+
+
+def display(path: Path) -> str:
+    """A path as messages show it: relative if it is near, and with forward slashes."""
+    with suppress(ValueError, OSError):
+        relative = Path(os.path.relpath(path)).as_posix()
+        if not relative.startswith("../../../") and (
+            relative[:2] != ".." or len(relative) < len(str(path))
+        ):
+            return relative
+    return path.as_posix()
+
+
+def read_bytes(path: Path) -> bytes:
+    if str(path) == STDIN:
+        return within_limit(sys.stdin.buffer.read(MAX_BYTES + 1), "stdin")
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            if size > MAX_BYTES:
+                raise too_large(display(path))
+            return within_limit(file.read() if size else file.read(MAX_BYTES + 1), display(path))
+    except FileNotFoundError:
+        siblings = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
+        next_step = did_you_mean(path.name, siblings, "Check the path.")
+        raise SpecfixError.at(display(path), "There is no such file.", next_step) from None
+    except (OSError, ValueError) as error:
+        message = f"The file cannot be read: {getattr(error, 'strerror', error)}."
+        raise SpecfixError.at(display(path), message, "Check the path and its rights.") from None
+
+
+def read_document(path: Path, name: str | None = None) -> Document:
+    return parse(read_bytes(path), name or ("stdin" if str(path) == STDIN else display(path)))
+
+
+def within_limit(content: bytes, name: str) -> bytes:
+    """The content, unpacked if it is gzip."""
+    if content.startswith(b"\x1f\x8b"):
+        unpacker = zlib.decompressobj(wbits=31)
+        try:
+            content = unpacker.decompress(content, MAX_BYTES + 1)
+        except zlib.error:
+            content = b""
+        if len(content) <= MAX_BYTES and (not unpacker.eof or unpacker.unused_data.strip(b"\0")):
+            raise SpecfixError.at(name, "This is not one whole gzip file.", "Unpack it first.")
+    if len(content) > MAX_BYTES:
+        raise too_large(name)
+    return content
+
+
+def too_large(name: str) -> SpecfixError:
+    message = f"The size is over the limit of {MAX_BYTES // 2**20} MiB."
+    return SpecfixError.at(name, message, "Check that it is the right file, or split it.")
+
+
+def data_files(folder: Path, recursive: bool = False) -> list[Path]:
+    """The JSON and YAML files of a folder, in the same order on every machine."""
+    found = (
+        path
+        for path in (folder.rglob("*") if recursive else folder.iterdir())
+        if path.name.lower().removesuffix(".gz").endswith(DATA_ENDINGS)
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not path.is_dir()
+    )
+    return sorted(found, key=Path.as_posix)
+
+
+def holds(path: Path, content: bytes) -> bool:
+    """Whether a file has this content, whatever git has made of its line ends."""
+    try:
+        present = path.read_bytes()
+    except OSError:
+        return False
+    return present == content or present.replace(b"\r\n", b"\n") == content
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with writing(path):
+        if path.exists() and not path.is_file() and not path.is_dir():
+            # A device or a pipe, such as /dev/stdout, must not be replaced.
+            path.write_bytes(content)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        temporary = path.with_name(f".{path.name}.specfix-new")
+        with exclusive(path.parent):
+            try:
+                temporary.unlink(missing_ok=True)
+                with temporary.open("xb") as file:
+                    file.write(content)
+                if path.is_file():
+                    temporary.chmod(path.stat().st_mode)
+                temporary.replace(path)
+            finally:
+                temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"Cannot write here: {error.strerror or error}. What was there is unchanged."
+        raise SpecfixError.at(display(path), message, "Check the space and the rights.") from None
+
+
+_held: set[Path] = set()
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Wait until no other specfix writes in a folder. A killed run leaves no lock behind."""
+    folder = folder.resolve()
+    if folder in _held:
+        yield
+        return
+    _held.add(folder)
+    try:
+        with _system_lock(folder):
+            yield
+    finally:
+        _held.discard(folder)
+
+
+@contextmanager
+def _system_lock(folder: Path) -> Iterator[None]:
+    if sys.platform == "win32":
+        import tempfile
+
+        from filelock import FileLock
+
+        with FileLock(Path(tempfile.gettempdir(), f"specfix-{zlib.crc32(bytes(folder)):x}.lock")):
+            yield
+    else:
+        import fcntl
+
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            # Some network file systems have no locks. One run at a time still works there.
+            with suppress(OSError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)

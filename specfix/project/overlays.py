@@ -1,0 +1,58 @@
+"""The files behind an overlay's name: a path, a glob, a folder or `builtin:NAME`."""
+
+import glob
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from specfix.errors import SpecfixError, did_you_mean
+from specfix.project.config import portable
+from specfix.project.files import STDIN, data_files, display
+
+BUILTIN = "builtin:"
+_BUILTIN_NAMES = ("kubernetes",)
+
+
+class OverlayFile(NamedTuple):
+    path: Path
+    name: str
+
+
+def overlay_files(names: Iterable[str], root: Path) -> list[OverlayFile]:
+    """In order, and each once."""
+    files: dict[Path, OverlayFile] = {}
+    for name in names:
+        for file in _expand(name, root):
+            files.setdefault(file.path.resolve(), file)
+    return list(files.values())
+
+
+def _expand(name: str, root: Path) -> list[OverlayFile]:
+    if name == STDIN:
+        return [OverlayFile(Path(STDIN), "stdin")]
+    if name.startswith(BUILTIN):
+        return [OverlayFile(path, f"{name}/{path.name}") for path in data_files(_builtin(name))]
+    path = root / portable(name)
+    paths = [path]
+    if path.is_dir():
+        paths = data_files(path)
+    elif not path.exists() and glob.has_magic(name):
+        found = glob.glob(str(portable(name)), root_dir=root, recursive=True)  # noqa: PTH207
+        paths = sorted(
+            (root / each for each in found if (root / each).is_file()), key=Path.as_posix
+        )
+        if not paths:
+            raise SpecfixError.at(name, "No overlay matches this pattern.", "Check the pattern.")
+    return [OverlayFile(each, display(each)) for each in paths]
+
+
+def _builtin(name: str) -> Path:
+    wanted = name.removeprefix(BUILTIN)
+    if wanted not in _BUILTIN_NAMES:
+        known = [BUILTIN + each for each in _BUILTIN_NAMES]
+        next_step = did_you_mean(name, known, f"Choose from {', '.join(known)}.")
+        raise SpecfixError.at(name, "There is no such built-in overlay.", next_step)
+    package = Path(__file__).parent.parent
+    # A wheel carries them inside the package. A checkout has them beside it.
+    in_checkout = package.parent / "overlays" / wanted
+    return package / "builtin" / wanted if (package / "builtin").is_dir() else in_checkout

@@ -1,0 +1,73 @@
+"""The files of a new project."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from specfix.errors import SpecfixError
+from specfix.project.config import CONFIG_NAME, configures, is_package_name
+from specfix.project.files import STDIN, display, read_bytes, write_whole
+from specfix.project.toml import toml_string
+from specfix.project.urls import KUBERNETES_TAG, expand_source, is_url
+
+_CONFIG = """\
+# `specfix regen` turns each package below into Python models. Paths are relative to this file.
+
+[packages.{name}]
+source = {source}
+overlays = [{overlays}]  # files, globs, folders or builtin:NAME, in order
+{choices}
+# out = "generated/{name}"
+# include = ["*.Job"]  # only these schemas, and all that they refer to
+# patched-spec = "build/spec.json"  # also write the corrected spec, for other generators
+# token-env = "API_TOKEN"  # the variable that holds a bearer token for the source
+"""
+
+
+def create_project(
+    folder: Path, source: str, name: str | None, style: str | None, client: str | None
+) -> Path:
+    path, pyproject = folder / CONFIG_NAME, folder / "pyproject.toml"
+    if path.exists() or (pyproject.is_file() and configures(read_bytes(pyproject))):
+        found = display(path if path.exists() else pyproject)
+        raise SpecfixError.at(found, "This project is configured already.", "Edit that file.")
+    is_kubernetes = bool(client or KUBERNETES_TAG.fullmatch(source))
+    name = name or ("k8s" if is_kubernetes else _name_for(source))
+    if not is_package_name(name):
+        message = f"{name!r} cannot be the name of a Python package."
+        raise SpecfixError.at("--name", message, "Use letters, digits and underscores.")
+    choices = (
+        f"style = {toml_string(style)}" if style else '# style = "pydantic"  # or "plain"',
+        f"client = {toml_string(client)}"
+        if client
+        else '# client = "kubernetes-36"  # be a drop-in for that official client',
+    )
+    text = _CONFIG.format(
+        name=name,
+        source=toml_string(_storable(expand_source(source))),
+        overlays='"builtin:kubernetes", "overlays"' if is_kubernetes else '"overlays"',
+        choices="\n".join(choices),
+    )
+    # git keeps no empty folder.
+    write_whole(folder / "overlays" / ".gitkeep", b"")
+    write_whole(path, text.encode())
+    return path
+
+
+def _storable(source: str) -> str:
+    if source == STDIN:
+        raise SpecfixError.at("stdin", "A project cannot read from stdin.", "Name a file or a URL.")
+    if not is_url(source):
+        return source.replace(os.sep, "/")
+    if re.match(r"[^/]*//[^/]*@", source):
+        message = "The URL holds credentials, which do not belong in a committed file."
+        raise SpecfixError.at("SOURCE", message, "Leave them out, and set `token-env`.")
+    return source
+
+
+def _name_for(source: str) -> str:
+    stem = Path(urlsplit(source).path if is_url(source) else source).stem
+    name = re.match(r"(?:[a-z][a-z0-9]*)?", stem.lower())
+    is_telling = name and len(name[0]) > 2 and name[0] not in ("swagger", "openapi", "spec")
+    return name[0] if name and is_telling and is_package_name(name[0]) else "models"

@@ -1,0 +1,25 @@
+"""What counts as a URL, and as the same server."""
+
+import re
+from urllib.parse import urlsplit
+
+KUBERNETES_TAG = re.compile(r"kubernetes@v?(\d+\.\d+\.\d+[\w.-]*)")
+_KUBERNETES_SPEC = (
+    "https://raw.githubusercontent.com/kubernetes/kubernetes/v{}/api/openapi-spec/swagger.json"
+)
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def expand_source(source: str) -> str:
+    tag = KUBERNETES_TAG.fullmatch(source)
+    return _KUBERNETES_SPEC.format(tag[1]) if tag else source
+
+
+def origin_of(url: str) -> tuple[str, str | None, int | None]:
+    parts = urlsplit(url)
+    # Parsers disagree on where the host is in an address with a backslash.
+    host = parts.netloc if "\\" in parts.netloc else parts.hostname
+    return parts.scheme, host, parts.port or {"http": 80, "https": 443}.get(parts.scheme)

@@ -1,0 +1,202 @@
+"""What each command's report says, and in which order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from specfix.diff.rules import LEVELS
+from specfix.errors import counted
+from specfix.pipeline.results import ActionRow, ChangeRow, FindingRow, Output, Result
+from specfix.report.blocks import Block, Cell, Code, Command, Heading, Link, Mark, Paragraph, Table
+
+_SCREEN_ROWS = 22
+_ROWS_AROUND_A_SUMMARY = 6
+_OUTCOMES = ("broken", "applied", "redundant", "skipped")
+_USES = {"sent": "sent", "received": "received", "both": "sent and received"}
+
+
+def outline(command: str, results: Sequence[Result], is_brief: bool) -> Iterator[Block]:
+    for result in results:
+        if heading := ": ".join(filter(None, (result.package, result.title))):
+            yield Heading(heading)
+        if command in ("regen", "apply"):
+            room = max(_SCREEN_ROWS // len(results) - _ROWS_AROUND_A_SUMMARY, 4)
+            yield from _summary(result, room if is_brief else None)
+        elif command == "review":
+            yield from _actions([r for r in result.actions or () if r.edit or _needs_a_look(r)])
+            yield from _changes(result.changes)
+        elif command == "drift":
+            yield from _changes(
+                [row for row in result.changes or () if row.level == "breaking"], False
+            )
+            yield from _drift_actions(result.actions or [])
+            yield from _changes(result.changes, skip="breaking")
+        else:
+            yield from _changes(result.changes)
+        yield from _findings(command, result.findings or [])
+        if result.output:
+            yield Paragraph(_output(result.output))
+        yield from map(Paragraph, result.remarks)
+    for text in dict.fromkeys(result.next_command for result in results if result.next_command):
+        yield Paragraph("To take the update:" if command == "drift" else "Next:")
+        yield Command(text)
+
+
+def _summary(result: Result, room: int | None) -> Iterator[Block]:
+    """Each action with what it changed. In little room, each outcome gets its share of rows."""
+    actions = result.actions or []
+    changes = defaultdict(list)
+    for change in result.changes or ():
+        changes[change.action].append(change)
+    groups = [[row for row in actions if row.result.outcome == each] for each in _OUTCOMES]
+    by_turns = [row for turn in zip_longest(*groups[1:3]) for row in turn if row] + groups[3]
+    chosen = {id(row) for row in groups[0] + by_turns[:room]}
+    rows: list[tuple[Cell, ...]] = [
+        (
+            Mark(row.result.outcome),
+            Code(row.result.action.subject),
+            _effect(changes[row.result.action], row.result.action.subject),
+            "proven" if row.proofs and all(proof.holds for proof in row.proofs) else "",
+        )
+        for group in groups
+        for row in group
+        if id(row) in chosen
+    ]
+    yield Table("", ("Outcome", "Action", "Change", "Evidence"), rows)
+    counts = ", ".join(
+        f"{len(g)} {outcome}" for outcome, g in zip(_OUTCOMES, groups, strict=True) if g
+    )
+    more = " --verbose lists all." if len(rows) < len(actions) else ""
+    yield Paragraph(
+        f"{counted(len(actions), 'action')}: {counts}.{more}" if actions else "No overlays."
+    )
+    if room is None:
+        yield from _changes(result.changes)
+
+
+def _effect(rows: list[ChangeRow], subject: str) -> Cell:
+    if not rows:
+        return ""
+    first = rows[0].change
+    name = ".".join(first.subject.path) or first.subject.schema or ""
+    lead = "" if subject.endswith(name.rpartition(".")[2]) else f"{name}:"
+    more = f"(and {len(rows) - 1} more)" if len(rows) > 1 else ""
+    return Mark(rows[0].level), lead, first.detail, more
+
+
+def _output(output: Output) -> str:
+    free = f", {counted(output.free_form, 'value')} free-form" if output.free_form else ""
+    state = "up to date"
+    if output.differing:
+        files = counted(len(output.differing), "file")
+        state = f"{files} changed" if output.is_written else f"{files} stale"
+    return f"{output.folder}: {counted(output.classes, 'class', 'classes')}{free}; {state}."
+
+
+def _needs_a_look(row: ActionRow) -> bool:
+    return row.has_new_outcome or row.upstream_changed or row.result.outcome == "broken"
+
+
+def _drift_actions(rows: list[ActionRow]) -> Iterator[Block]:
+    yield from _actions([row for row in rows if _needs_a_look(row)], "Actions to look at")
+    steady = [row for row in rows if not _needs_a_look(row)]
+    cells: list[tuple[Cell, ...]] = [
+        (Mark(r.result.outcome), Code(r.result.action.subject)) for r in steady
+    ]
+    yield Table(f"Actions with the same outcome ({len(cells)})", ("Outcome", "Action"), cells, True)
+
+
+def _actions(rows: list[ActionRow], title: str = "Actions") -> Iterator[Block]:
+    cells: list[tuple[Cell, ...]] = []
+    for row in rows:
+        action, outcome = row.result.action, row.result.outcome
+        state: Cell = Mark(outcome)
+        if row.edit == "removed":
+            state = ("was", Mark(outcome))
+        elif row.has_new_outcome:
+            state = (Mark(outcome), f"(was {row.previous})")
+        notes = [f"{proof.file} {proof.message}." for proof in row.proofs]
+        if row.upstream_changed:
+            notes.append("Upstream changed its target.")
+        if row.has_new_outcome and outcome == "redundant" and not action.is_builtin:
+            notes.append("It can be retired.")
+        reason = (action.description or "No reason is given.", Link(action.link))
+        cells.append((row.edit or "", state, Code(action.subject), reason, tuple(notes)))
+    yield Table(f"{title} ({len(cells)})", ("Edit", "Outcome", "Action", "Reason", "Notes"), cells)
+
+
+def _changes(rows: list[ChangeRow] | None, tally: bool = True, skip: str = "") -> Iterator[Block]:
+    if rows is None:
+        return
+    for level in reversed(LEVELS):
+        chosen = sorted((r for r in rows if r.level == level != skip), key=lambda r: r.change.id)
+        columns = ("What", "Change", "Python", "Use", "Action")
+        cells = [_change_cells(row) for row in chosen]
+        yield Table(
+            f"{level.capitalize()} ({len(cells)})", columns, cells, level in ("safe", "docs")
+        )
+    if tally:
+        levels = Counter(row.level for row in rows)
+        counts = ", ".join(
+            f"{levels[level]} {level}" for level in reversed(LEVELS) if levels[level]
+        )
+        yield Paragraph(f"{counted(len(rows), 'change')}: {counts}." if rows else "No changes.")
+
+
+def _change_cells(row: ChangeRow) -> tuple[Cell, ...]:
+    subject, (use, operations) = row.change.subject, row.reach()
+    words = [_USES[use]] if use else []
+    if operations and subject.schema:
+        words.append(counted(operations, "operation"))
+    name = str(subject)
+    if subject.schema:
+        name = ".".join([*subject.schema.split(".")[-3:], *subject.path])
+    accepted = f"Accepted: {row.accepted}" if row.accepted else ""
+    cause = (
+        f"{row.action.overlay.name.rpartition('/')[2]}:{row.action.place.line}"
+        if row.action
+        else ""
+    )
+    return (
+        Code(name),
+        (row.change.detail, accepted),
+        Code(row.python or ""),
+        ", ".join(words),
+        Code(cause),
+    )
+
+
+def _findings(command: str, rows: list[FindingRow]) -> Iterator[Block]:
+    if command != "probe":
+        yield Table(
+            "", ("Finding", "Where", "Path", "Message"), [_finding_cells(r, command) for r in rows]
+        )
+        return
+    for verdict in dict.fromkeys(row.id for row in rows):
+        cells: list[tuple[Cell, ...]] = [
+            (Code(f"{row.schema}.{row.property}" if row.schema else str(row.place)), row.message)
+            for row in rows
+            if row.id == verdict
+        ]
+        title = f"{verdict.replace('-', ' ').capitalize()} ({len(cells)})"
+        yield Table(title, ("Field", "What happens"), cells, verdict in ("required", "zero-filled"))
+
+
+def _finding_cells(row: FindingRow, command: str) -> tuple[Cell, ...]:
+    label = ("error" if row.is_failure else "warning") if command == "lint" else row.id
+    times = f"({row.times:,} times)" if row.times > 1 else ""
+    owner = f"In {row.schema}." if row.schema else ""
+    return Mark(label), Code(str(row.place)), Code(row.path), (row.message, owner, times)
+
+
+def problems(results: Sequence[Result]) -> Iterator[Block]:
+    """What a terminal gets on stderr, for a report that is read on its own."""
+    notices = list(dict.fromkeys(notice for result in results for notice in result.notices))
+    for severity in ("error", "warning"):
+        cells: list[tuple[Cell, ...]] = [
+            (Code(str(each.problem.place)), (each.problem.message, each.problem.next_step))
+            for each in notices
+            if each.severity == severity
+        ]
+        title = f"{severity.capitalize()}s ({len(cells)})"
+        yield Table(title, ("Where", "Problem"), cells, is_minor=severity == "warning")

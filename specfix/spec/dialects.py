@@ -1,0 +1,54 @@
+"""Which kind of spec a document is, and where it keeps its schemas."""
+
+import re
+from typing import Literal, TypeAlias
+
+from specfix.document import Json, Location, list_at, text_at
+from specfix.errors import SpecfixError
+
+Dialect: TypeAlias = Literal["2.0", "3.0", "3.1", "3.2", "crd"]
+
+_OPENAPI: dict[str, Dialect] = {"3.0": "3.0", "3.1": "3.1", "3.2": "3.2"}
+
+
+def dialect_of(root: Json) -> Dialect | None:
+    if text_at(root, "swagger") in ("2.0", "2", "2.0.0"):
+        return "2.0"
+    if version := re.match(r"3\.\d+", text_at(root, "openapi")):
+        return _OPENAPI.get(version[0])
+    return "crd" if crds_in(root) else None
+
+
+def require_dialect(root: Json, name: str) -> Dialect:
+    if dialect := dialect_of(root):
+        return dialect
+    if version := text_at(root, "openapi") or text_at(root, "swagger"):
+        message = f"specfix cannot read version {version!r} of OpenAPI."
+        raise SpecfixError.at(name, message, "Convert it to 2.0, 3.0 or 3.1.")
+    if text_at(root, "overlay"):
+        raise SpecfixError.at(name, "This is an overlay, not a spec.", "Name the spec first.")
+    raise SpecfixError.at(
+        name,
+        "This is not a spec: it has no `swagger` or `openapi` version, and it holds no CRD.",
+        "Check that it is the right file.",
+    )
+
+
+def schemas_location(dialect: Dialect | None) -> tuple[str, ...]:
+    return ("definitions",) if dialect == "2.0" else ("components", "schemas")
+
+
+def crds_in(root: Json, location: Location = ()) -> list[tuple[Location, Json]]:
+    """Each CustomResourceDefinition in a document, a stream or a List."""
+    if isinstance(root, list):
+        items = root
+    elif text_at(root, "kind") == "CustomResourceDefinition":
+        return [(location, root)]
+    elif text_at(root, "kind") in ("List", "CustomResourceDefinitionList"):
+        items, location = list_at(root, "items"), (*location, "items")
+        if root["kind"] != "List":
+            # A server leaves `kind` out of the items of a typed list.
+            return [((*location, index), item) for index, item in enumerate(items)]
+    else:
+        return []
+    return [crd for index, item in enumerate(items) for crd in crds_in(item, (*location, index))]

@@ -1,0 +1,83 @@
+"""One schema in the place of an `allOf` and its parts."""
+
+from specfix.document import ABSENT, Location, canonical
+from specfix.spec.model import Schema
+from specfix.spec.spec import Spec
+
+
+def flatten(spec: Spec, schema: Schema) -> Schema:
+    """The schema behind any references, with the parts of its `allOf` merged into it."""
+    schema = spec.resolve(schema)
+    if not schema.all_of:
+        return schema
+    first, *others = _parts(spec, schema, set(), depth=0)
+    for part in others:
+        first = _merge(first, part)
+    # A parent's discriminator chooses among its children. It says nothing within a child.
+    has_own_choice = first.one_of or first.any_of or schema.discriminator
+    discriminator = first.discriminator if has_own_choice else None
+    return first._replace(location=schema.location, all_of=(), discriminator=discriminator)
+
+
+def _parts(spec: Spec, schema: Schema, seen: set[Location], depth: int) -> list[Schema]:
+    """Inherited parts first, each once, so that an `allOf` may lead back to itself."""
+    spec.limit_chain(depth, schema.ref or "allOf")
+    target = spec.resolve(schema)
+    if target.location in seen:
+        return []
+    seen.add(target.location)
+    parts = [part for each in target.all_of for part in _parts(spec, each, seen, depth + 1)]
+    if schema.ref is not None and target.discriminator and _lists_any(spec, target, seen):
+        target = target._replace(one_of=(), any_of=())
+    return [*parts, target._replace(ref=None)]
+
+
+def _lists_any(spec: Spec, parent: Schema, children: set[Location]) -> bool:
+    members = (*parent.one_of, *parent.any_of)
+    return any(spec.resolve(member).location in children for member in members)
+
+
+def _merge(base: Schema, part: Schema) -> Schema:
+    properties = dict(base.properties)
+    for name, schema in part.properties.items():
+        properties[name] = _both(properties.get(name), schema) or schema
+    enum = part.enum or base.enum
+    if base.enum and part.enum:
+        allowed = set(map(canonical, base.enum))
+        enum = tuple(value for value in part.enum if canonical(value) in allowed) or enum
+    return base._replace(
+        types=tuple(name for name in part.types if name in base.types) or part.types or base.types,
+        format=part.format or base.format,
+        nullable=base.nullable or part.nullable,
+        enum=enum,
+        default=base.default if part.default is ABSENT else part.default,
+        description=part.description or base.description,
+        properties=properties,
+        required=tuple(dict.fromkeys(base.required + part.required)),
+        items=_both(base.items, part.items),
+        additional=base.additional if part.additional is None else part.additional,
+        one_of=base.one_of + part.one_of,
+        any_of=base.any_of + part.any_of,
+        discriminator=part.discriminator or base.discriminator,
+        read_only=base.read_only or part.read_only,
+        write_only=base.write_only or part.write_only,
+        deprecated=base.deprecated or part.deprecated,
+        keywords={**base.keywords, **part.keywords},
+    )
+
+
+def _both(first: Schema | None, second: Schema | None) -> Schema | None:
+    """A schema for values that must satisfy two."""
+    if first is None or second is None:
+        return first or second
+    if first.ref is not None and first.ref == second.ref:
+        return second._replace(nullable=first.nullable or second.nullable)
+    # The location is of neither alone, and names both.
+    location = (*second.location, "(with)", *first.location)
+    description = second.description or first.description
+    return Schema(location, all_of=(first, second), description=description)
+
+
+def with_annotations(target: Schema, reference: Schema) -> Schema:
+    """A reference's target, with what the reference says beside `$ref`."""
+    return _merge(target, reference._replace(types=()))

@@ -1,0 +1,34 @@
+"""What Kubernetes means by its schemas, where its spec cannot or does not say."""
+
+from collections.abc import Iterator
+
+from specfix.document import Json, list_at, text_at
+from specfix.spec.model import Schema
+
+META = "io.k8s.apimachinery.pkg.apis.meta.v1."
+GROUP_VERSION_KIND = "x-kubernetes-group-version-kind"
+MICRO_TIME = "date-time-micro"
+
+_QUANTITY = "io.k8s.apimachinery.pkg.api.resource.Quantity"
+_RAW_EXTENSION = "io.k8s.apimachinery.pkg.runtime.RawExtension"
+
+
+def as_meant(name: str, schema: Schema) -> Schema:
+    """The schema that Kubernetes' own Go type has."""
+    # Aggregated servers, such as OpenShift's, publish further copies as NAME_v2.
+    name = name.partition("_v")[0]
+    if name == _QUANTITY and schema.types == ("string",):
+        return schema._replace(types=("number", "string"))
+    if name == META + "MicroTime" and schema.format == "date-time":
+        return schema._replace(format=MICRO_TIME)
+    if name == _RAW_EXTENSION and not schema.properties:
+        return schema._replace(types=())
+    return schema
+
+
+def kinds_of(raw: Json) -> Iterator[tuple[str, str]]:
+    """Each apiVersion and kind that a raw schema is served as."""
+    for entry in list_at(raw, GROUP_VERSION_KIND):
+        group, version = text_at(entry, "group"), text_at(entry, "version")
+        if kind := text_at(entry, "kind"):
+            yield (f"{group}/{version}" if group else version), kind

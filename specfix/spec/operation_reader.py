@@ -1,0 +1,172 @@
+"""Swagger 2.0 and OpenAPI 3 paths to Operations, which take OpenAPI 3's shape."""
+
+from collections.abc import Iterator
+
+from specfix.document import (
+    Json,
+    Location,
+    from_pointer,
+    list_at,
+    mapping_at,
+    text_at,
+    value_at,
+)
+from specfix.document.limits import MAX_REFERENCE_CHAIN
+from specfix.spec.dialects import Dialect
+from specfix.spec.model import Operation, Parameter, Payload, Schema
+from specfix.spec.schema_reader import SchemaReader
+
+_METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+_OPERATION_KEYS = {
+    *("operationId", "deprecated", "parameters", "requestBody", "responses", "security"),
+    *("consumes", "produces"),
+}
+_PARAMETER_KEYS = {"name", "in", "required", "deprecated", "description", "schema"}
+_SERIALISATION_KEYS = {"collectionFormat", "allowEmptyValue", "style", "explode"}
+_PAYLOAD_KEYS = {"name", "in", "required", "description", "schema", "content", "headers"}
+_STYLES = {"ssv": "spaceDelimited", "pipes": "pipeDelimited", "tsv": "tabDelimited"}
+
+
+class OperationReader:
+    def __init__(self, root: Json, dialect: Dialect, schemas: SchemaReader) -> None:
+        self._root = root
+        self._is_swagger = dialect == "2.0"
+        self._schemas = schemas
+        self._parameters: dict[Location, Parameter] = {}
+        self._references: dict[str, tuple[Location, Json]] = {}
+        self.followed: set[Location] = set()
+        """The shared parameters, bodies and responses that operations have referred to."""
+
+    def operations(self) -> Iterator[tuple[str, Operation]]:
+        for section, prefix in (("paths", ""), ("webhooks", "webhook ")):
+            for path, raw in mapping_at(self._root, section).items():
+                location, item = self._follow((section, path), raw)
+                for method in _METHODS:
+                    if isinstance(item.get(method), dict) and not path.startswith("x-"):
+                        label = f"{method.upper()} {prefix}{path}"
+                        yield label, self._operation(location, item, method)
+
+    def _follow(self, location: Location, raw: Json) -> tuple[Location, dict[str, Json]]:
+        for _ in range(MAX_REFERENCE_CHAIN):
+            if not isinstance(raw, dict):
+                return location, {}
+            ref = raw.get("$ref")
+            if not isinstance(ref, str) or not ref.startswith("#/"):
+                return location, raw
+            if ref not in self._references:
+                target = from_pointer(ref)
+                self._references[ref] = target, value_at(self._root, target)
+                self.followed.add(target)
+            location, raw = self._references[ref]
+        return location, {}
+
+    def _operation(self, path_at: Location, item: Json, method: str) -> Operation:
+        raw, location = item[method], (*path_at, method)
+        declared = {}
+        for owner_at, owner in ((path_at, item), (location, raw)):
+            for index, each in enumerate(list_at(owner, "parameters")):
+                at, parameter = self._follow((*owner_at, "parameters", index), each)
+                declared[str(parameter.get("in")), str(parameter.get("name"))] = at, parameter
+        produces = self._media_types(raw, "produces")
+        shared = {k: v for k, v in item.items() if k not in _METHODS and k != "parameters"}
+        return Operation(
+            location,
+            id=text_at(raw, "operationId"),
+            deprecated=raw.get("deprecated") is True,
+            parameters={
+                f"{place} {name.lower() if place == 'header' else name}": self._parameter(*found)
+                for (place, name), found in declared.items()
+                if place not in ("body", "formData")
+            },
+            body=self._body(location, raw, declared),
+            responses={
+                status: self._payload(
+                    *self._follow((*location, "responses", status), each), produces
+                )
+                for status, each in mapping_at(raw, "responses").items()
+                if not status.startswith("x-")
+            },
+            security=list_at(raw if "security" in raw else self._root, "security"),
+            keywords={f"{key} of the path": value for key, value in shared.items()}
+            | {key: value for key, value in raw.items() if key not in _OPERATION_KEYS},
+        )
+
+    def _media_types(self, operation: Json, key: str) -> list[str]:
+        declared = list_at(operation if key in operation else self._root, key)
+        return [str(each) for each in declared] or ["application/json"]
+
+    def _body(
+        self, location: Location, raw: Json, declared: dict[tuple[str, str], tuple[Location, Json]]
+    ) -> Payload | None:
+        if "requestBody" in raw:
+            return self._payload(*self._follow((*location, "requestBody"), raw["requestBody"]), [])
+        form = {}
+        for (place, name), found in declared.items():
+            if place == "body":
+                return self._payload(*found, self._media_types(raw, "consumes"))
+            if place == "formData":
+                form[name] = self._parameter(*found)
+        if not form:
+            return None
+        schema = Schema(
+            (*location, "parameters"),
+            types=("object",),
+            properties={n: p.schema._replace(description=p.description) for n, p in form.items()},
+            required=tuple(name for name, field in form.items() if field.required),
+        )
+        content = dict.fromkeys(self._media_types(raw, "consumes"), schema)
+        return Payload(schema.location, bool(schema.required), "", content, {}, {})
+
+    def _payload(self, location: Location, raw: Json, media_types: list[str]) -> Payload:
+        keywords = {key: value for key, value in raw.items() if key not in _PAYLOAD_KEYS}
+        content = {}
+        if "schema" in raw:
+            schema = self._schemas.read(raw["schema"], (*location, "schema"))
+            content = dict.fromkeys(media_types, schema)
+        for media_type, entry in mapping_at(raw, "content").items():
+            at = (*location, "content", media_type, "schema")
+            content[media_type] = self._schemas.read(value_at(entry, ("schema",)), at)
+            for key, value in mapping_at(entry).items():
+                if key != "schema":
+                    keywords[f"{key} of {media_type}"] = value
+        headers = {
+            name.lower(): self._parameter(*self._follow((*location, "headers", name), header))
+            for name, header in mapping_at(raw, "headers").items()
+        }
+        required, description = raw.get("required") is True, text_at(raw, "description")
+        return Payload(location, required, description, content, headers, keywords)
+
+    def _parameter(self, location: Location, raw: Json) -> Parameter:
+        if location in self._parameters:
+            return self._parameters[location]
+        keywords = {key: value for key, value in raw.items() if key not in _PARAMETER_KEYS}
+        if self._is_swagger:
+            own = {
+                key: keywords.pop(key)
+                for key in list(keywords)
+                if key not in _SERIALISATION_KEYS and not key.startswith("x-")
+            }
+            schema = self._schemas.read(own, location)
+        else:
+            schema = self._schemas.read(raw.get("schema"), (*location, "schema"))
+        self._settle_style(keywords, text_at(raw, "in"), schema)
+        parameter = self._parameters[location] = Parameter(
+            location,
+            required=raw.get("required") is True,
+            deprecated=raw.get("deprecated") is True,
+            description=text_at(raw, "description"),
+            schema=schema,
+            keywords=keywords,
+        )
+        return parameter
+
+    def _settle_style(self, keywords: dict[str, Json], place: str, schema: Schema) -> None:
+        """Spell how a list is sent in OpenAPI 3's words, and leave out what is its default."""
+        usual = "form" if place in ("query", "cookie") else "simple"
+        if self._is_swagger and schema.types == ("array",):
+            separator = str(keywords.pop("collectionFormat", "csv"))
+            keywords.update(style=_STYLES.get(separator, usual), explode=separator == "multi")
+        if keywords.get("explode") == (keywords.get("style", usual) == "form"):
+            del keywords["explode"]
+        if keywords.get("style") == usual:
+            del keywords["style"]

@@ -1,0 +1,269 @@
+"""Works out the shapes of a spec's schemas."""
+
+from collections import deque
+from itertools import pairwise
+
+from specfix.document import Json, Location, to_pointer, type_name
+from specfix.errors import Place, Problem
+from specfix.spec.flatten import flatten
+from specfix.spec.model import Schema
+from specfix.spec.shapes import (
+    ANYTHING,
+    NULL,
+    ListOf,
+    MapOf,
+    Member,
+    Record,
+    Scalar,
+    Shape,
+    either,
+    members_of,
+)
+from specfix.spec.spec import Spec
+
+_SCALARS = ("string", "integer", "number", "boolean", "null")
+_UNTYPED_KEYWORDS = ("items", "prefixItems", "$dynamicRef", "$recursiveRef", "if", "type")
+_OPENING_KEYWORDS = ("x-kubernetes-preserve-unknown-fields", "patternProperties")
+_MAX_SHAPE_SIZE = 500
+
+
+class Shaper:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        self.records: dict[Location, Record] = {}
+        self.fallbacks: dict[Location, Problem] = {}
+        """The values that could not be typed."""
+        self._named: dict[str, Shape] = {}
+        self._in_progress: list[str] = []
+        self._unfilled: deque[Record] = deque()
+
+    def shape_of(self, name: str) -> Shape:
+        shape = self._reference(Schema((), ref=name))
+        # Records are filled from a queue, so that cycles and long chains need no recursion.
+        while self._unfilled:
+            self._fill(self._unfilled.popleft())
+        return shape
+
+    def _shape(self, schema: Schema, owner: str, path: tuple[str, ...]) -> Shape:
+        if schema.ref is not None:
+            shape = self._reference(schema)
+        else:
+            shape = self._written(schema, owner, path)
+        return either(shape, NULL) if schema.nullable else shape
+
+    def _reference(self, schema: Schema) -> Shape:
+        name = schema.ref or ""
+        if name in self._named:
+            return self._named[name]
+        target = self.spec.find(name)
+        if target is None:
+            return self._fall_back(
+                schema, f"its reference to {name.removeprefix('#!')} leads nowhere"
+            )
+        if name in self._in_progress:
+            return self._fall_back(schema, f"{name} holds itself with no object in between")
+        self._in_progress.append(name)
+        self.spec.limit_chain(len(self._in_progress), self._in_progress[0])
+        is_named = name in self.spec.raw_schemas
+        owner, path = (name, ()) if is_named else self._whereabouts(target.location)
+        shape = self._shape(target, owner, path)
+        self._in_progress.pop()
+        if _size(shape) > _MAX_SHAPE_SIZE:
+            shape = self._fall_back(target, "its type is too long to spell out")
+        self._named[name] = shape
+        return shape
+
+    def _written(self, schema: Schema, owner: str, path: tuple[str, ...]) -> Shape:
+        if schema.all_of:
+            if (only := self._only_part(schema)) and path:
+                nullable = any(part.nullable for part in schema.all_of)
+                return self._shape(only._replace(nullable=nullable), owner, path)
+            schema = flatten(self.spec, schema)
+            return self._shape(schema, owner, path)
+        choices = [each for each in (*schema.one_of, *schema.any_of) if self._gives_shape(each)]
+        if choices and not schema.properties:
+            return self._choice(schema, choices, owner, path)
+        types = schema.types or _implied_types(schema)
+        if not types and (found := [key for key in _UNTYPED_KEYWORDS if key in schema.keywords]):
+            return self._fall_back(schema, f"its `{found[0]}` has no Python type")
+        if len(types) == 1:
+            return self._typed(types[0], schema, owner, path)
+        return either(*(self._typed(name, schema, owner, path) for name in types))
+
+    def _only_part(self, schema: Schema) -> Schema | None:
+        """The part of an `allOf` that gives the shape, if the rest only comments on it."""
+        parts = (*schema.all_of, schema._replace(all_of=()))
+        shaping = [p for p in parts if self._gives_shape(p._replace(types=())) or p.required]
+        return shaping[0] if len(shaping) == 1 and shaping[0].ref is not None else None
+
+    def _gives_shape(self, schema: Schema) -> bool:
+        """False for a member that only constrains, such as `{required: [a]}`."""
+        if schema.ref is not None or schema.types or schema.enum or schema.items:
+            return True
+        inner = (*schema.all_of, *schema.one_of, *schema.any_of, *schema.properties.values())
+        return isinstance(schema.additional, Schema) or any(map(self._gives_shape, inner))
+
+    def _choice(
+        self, schema: Schema, choices: list[Schema], owner: str, path: tuple[str, ...]
+    ) -> Shape:
+        members = []
+        for number, each in enumerate(choices, start=1):
+            if each.ref is None and not each.types:
+                each = each._replace(types=schema.types)
+            is_alone = path and not any(o.ref is None and _nests(o) for o in choices if o != each)
+            inner = path if is_alone else (*path, _option_label(each, number))
+            members.append(self._shape(each, owner, inner))
+        self._tag(schema, [each.ref for each in choices if each.ref is not None])
+        return either(*members)
+
+    def _typed(self, name: str, schema: Schema, owner: str, path: tuple[str, ...]) -> Shape:
+        if name in _SCALARS:
+            enum = tuple(value for value in schema.enum or () if is_of_type(value, name))
+            return Scalar(name, schema.format if name == "string" else None, enum or None)
+        if name == "array":
+            if "items" in schema.keywords or "prefixItems" in schema.keywords:
+                return ListOf(self._fall_back(schema, "its items have a type for each position"))
+            inner = path or ("item",)
+            return ListOf(self._shape(schema.items, owner, inner) if schema.items else ANYTHING)
+        if name != "object":
+            return self._fall_back(schema, f"{name!r} is not a type of JSON")
+        if schema.properties or (schema.additional is False and not path):
+            return self._record(schema, owner, path)
+        if isinstance(schema.additional, Schema):
+            return MapOf(self._shape(schema.additional, owner, path or ("value",)))
+        return MapOf(ANYTHING)
+
+    def _record(self, schema: Schema, owner: str, path: tuple[str, ...]) -> Record:
+        if schema.location not in self.records:
+            self.records[schema.location] = Record(owner, path, schema)
+            self._unfilled.append(self.records[schema.location])
+        return self.records[schema.location]
+
+    def _fill(self, record: Record) -> None:
+        schema = record.schema
+        for name, inner in schema.properties.items():
+            record.members[name] = self._member(record, name, inner, name in schema.required)
+        choices = (*schema.one_of, *schema.any_of)
+        if schema.discriminator:
+            names = [each.ref for each in choices if each.ref is not None]
+            descendants = [] if record.path else self._descendants(record.owner)
+            chosen = self._tag(schema, names + descendants)
+            record.variants = [variant for variant in chosen if variant is not record]
+        if not record.variants:
+            self._add_optional_members(record, choices)
+        if isinstance(schema.additional, Schema):
+            record.additional = self._shape(
+                schema.additional, record.owner, (*record.path, "value")
+            )
+        elif schema.additional or any(map(schema.keywords.get, _OPENING_KEYWORDS)):
+            record.additional = ANYTHING
+        if schema.keywords.get("x-kubernetes-embedded-resource"):
+            record.additional = ANYTHING
+
+    def _member(self, record: Record, name: str, schema: Schema, required: bool) -> Member:
+        owner, path = record.owner, (*record.path, name)
+        if schema.ref is None and not _within(schema.location, record.schema.location):
+            # An inherited property's class is named after the schema that declares it.
+            owner, path = self._whereabouts(schema.location)
+        shape = self._shape(schema, owner, path)
+        nullable = shape is ANYTHING or NULL in members_of(shape)
+        if required:
+            # One class serves requests and replies, and each lacks one of these two.
+            sides = (schema, self.spec.resolve(schema), *schema.all_of)
+            required = not any(each.read_only or each.write_only for each in sides)
+        return Member(shape, required, nullable, schema)
+
+    def _add_optional_members(self, record: Record, choices: tuple[Schema, ...]) -> None:
+        """An object with both properties and alternatives gets those of every alternative."""
+        for choice in choices:
+            for name, schema in flatten(self.spec, choice).properties.items():
+                if name not in record.schema.properties:
+                    member = self._member(record, name, schema, required=False)
+                    earlier = record.members.get(name, member)
+                    record.members[name] = earlier._replace(
+                        shape=either(earlier.shape, member.shape)
+                    )
+
+    def _descendants(self, name: str) -> list[str]:
+        found = [name]
+        for parent in found:
+            found += [child for child in self.spec.subtypes.get(parent, ()) if child not in found]
+        return found
+
+    def _tag(self, schema: Schema, names: list[str]) -> list[Record]:
+        """Tell the records that a discriminator chooses by which values it does."""
+        if schema.discriminator is None:
+            return []
+        key, mapping = schema.discriminator
+        implied = [(name, name) for name in names if name not in mapping.values()]
+        chosen = []
+        for tag, name in (*mapping.items(), *implied):
+            target = self.spec.find(name)
+            if target is None or name in self._in_progress:
+                continue
+            for record in members_of(self._reference(Schema(schema.location, ref=name))):
+                if isinstance(record, Record):
+                    tag = str(target.keywords.get("x-discriminator-value", tag))
+                    if tag not in record.tags.setdefault(key, []):
+                        record.tags[key].append(tag)
+                    chosen.append(record)
+        return list(dict.fromkeys(chosen))
+
+    def _whereabouts(self, location: Location) -> tuple[str, tuple[str, ...]]:
+        """The named schema around a location, and the properties that lead there."""
+        location = location[: location.index("(with)")] if "(with)" in location else location
+        for size in (2, 3):
+            name = str(location[size - 1]) if len(location) >= size else ""
+            if self.spec.locations.get(name) == location[:size]:
+                rest = location[size:]
+                path = [str(b) for a, b in pairwise(rest) if a == "properties"]
+                return name, tuple(path or map(str, rest[-1:]))
+        return "", tuple(map(str, location[-3:]))
+
+    def _fall_back(self, schema: Schema, reason: str) -> Shape:
+        self.fallbacks[schema.location] = Problem(
+            Place(self.spec.name, pointer=to_pointer(schema.location)),
+            f"This value is free-form, because {reason}.",
+            "Its data is kept. An overlay can give it a type.",
+        )
+        return ANYTHING
+
+
+def is_of_type(value: Json, name: str) -> bool:
+    found = type_name(value)
+    if found == "number" and name == "integer":
+        return bool(value.is_integer())
+    return found == name or (found, name) == ("integer", "number")
+
+
+def _implied_types(schema: Schema) -> tuple[str, ...]:
+    if schema.properties or schema.additional is not None:
+        return ("object",)
+    if schema.items:
+        return ("array",)
+    return tuple(dict.fromkeys(map(type_name, schema.enum or ())))
+
+
+def _nests(schema: Schema) -> bool:
+    return any(each.properties for each in schema.walk())
+
+
+def _option_label(schema: Schema, number: int) -> str:
+    """A name for an inline alternative that holds when others are added before it."""
+    if isinstance(title := schema.keywords.get("title"), str) and title.strip():
+        return title
+    for inner in schema.properties.values():
+        if inner.enum and len(inner.enum) == 1 and isinstance(inner.enum[0], str):
+            return inner.enum[0]
+    return f"option{number}"
+
+
+def _within(location: Location, outer: Location) -> bool:
+    return location[: len(outer)] == outer
+
+
+def _size(shape: Shape) -> int:
+    if isinstance(shape, ListOf | MapOf):
+        return 1 + _size(shape.item if isinstance(shape, ListOf) else shape.value)
+    members = members_of(shape)
+    return sum(map(_size, members)) if len(members) > 1 else 1

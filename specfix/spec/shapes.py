@@ -1,0 +1,119 @@
+"""What a value of a schema looks like. Generated models and `check` both go by this reading."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from specfix.document import Json
+from specfix.spec.model import Schema
+
+
+@dataclass(frozen=True, slots=True)
+class Scalar:
+    type: str
+    """string, integer, number, boolean or null."""
+    format: str | None = None
+    enum: tuple[Json, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ListOf:
+    item: "Shape"
+
+
+@dataclass(frozen=True, slots=True)
+class MapOf:
+    value: "Shape"
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    members: tuple["Shape", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Anything:
+    pass
+
+
+class Member(NamedTuple):
+    """A property of a Record."""
+
+    shape: "Shape"
+    required: bool
+    nullable: bool
+    schema: Schema
+
+
+@dataclass(eq=False, slots=True)
+class Record:
+    """An object with properties of its own. It becomes a class."""
+
+    owner: str
+    """The named schema that it is, or is written in."""
+    path: tuple[str, ...]
+    """The properties that lead to it from there."""
+    schema: Schema
+    members: dict[str, Member] = field(default_factory=dict)
+    additional: "Shape | None" = None
+    """The shape of other properties, if the schema invites them."""
+    tags: dict[str, list[str]] = field(default_factory=dict)
+    """By property, the values for which a discriminator chooses this record."""
+    variants: list["Record"] = field(default_factory=list)
+    """The records that its own discriminator can choose in its place."""
+
+    @property
+    def name(self) -> str:
+        return ".".join((self.owner, *self.path))
+
+    def enum_of(self, key: str) -> tuple[Json, ...]:
+        """The values that a property is limited to, if it is."""
+        shapes = members_of(self.members[key].shape) if key in self.members else ()
+        enums = [each.enum if isinstance(each, Scalar) else None for each in shapes if each != NULL]
+        return tuple(value for enum in enums for value in enum or ()) if all(enums) else ()
+
+    def own_tags(self) -> dict[str, list[str]]:
+        """The tags that say more than the enums of their properties do."""
+        tags = {}
+        for key, values in self.tags.items():
+            enum = self.enum_of(key)
+            allowed = [value for value in values if not enum or value in enum]
+            if allowed and len(allowed) != len(enum):
+                tags[key] = allowed
+        return tags
+
+    def neighbours(self) -> list["Record"]:
+        """The records that it holds directly, or can turn out to be."""
+        shapes = [member.shape for member in self.members.values()]
+        shapes += [self.additional] if self.additional else []
+        return [record for shape in shapes for record in records_in(shape)] + self.variants
+
+
+Shape: TypeAlias = Scalar | ListOf | MapOf | Choice | Anything | Record
+
+ANYTHING = Anything()
+NULL = Scalar("null")
+
+
+def either(*shapes: Shape) -> Shape:
+    """A flat choice, with each member once and null last."""
+    members = dict.fromkeys(member for shape in shapes for member in members_of(shape))
+    if not members or ANYTHING in members:
+        return ANYTHING
+    ordered = sorted(members, key=lambda member: member == NULL)
+    return ordered[0] if len(ordered) == 1 else Choice(tuple(ordered))
+
+
+def members_of(shape: Shape) -> tuple[Shape, ...]:
+    return shape.members if isinstance(shape, Choice) else (shape,)
+
+
+def records_in(shape: Shape) -> list[Record]:
+    """The records that a shape names itself, not those within them."""
+    match shape:
+        case Record():
+            return [shape]
+        case ListOf(inner) | MapOf(inner):
+            return records_in(inner)
+        case Choice(members):
+            return [record for member in members for record in records_in(member)]
+    return []

@@ -1,0 +1,119 @@
+"""A spec, read as far as it is asked for."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, value_at
+from specfix.document.limits import MAX_REFERENCE_CHAIN
+from specfix.errors import Place, SpecfixError
+from specfix.spec.crd import crd_schemas
+from specfix.spec.dialects import require_dialect, schemas_location
+from specfix.spec.kubernetes import as_meant, kinds_of
+from specfix.spec.model import Operation, Schema
+from specfix.spec.operation_reader import OperationReader
+from specfix.spec.schema_reader import SchemaReader
+
+
+class Spec:
+    def __init__(self, root: Json, name: str) -> None:
+        self.root = root
+        self.name = name
+        self.dialect = require_dialect(root, name)
+        self.raw_schemas: dict[str, Json] = {}
+        self.locations: dict[str, Location] = {}
+        for schema_name, location, raw in self._find_schemas():
+            self.raw_schemas[schema_name] = raw
+            self.locations[schema_name] = location
+        self._reader = SchemaReader(self.dialect)
+        self._schemas: dict[str, Schema | None] = {}
+        self.operation_reader = OperationReader(root, self.dialect, self._reader)
+
+    def __getitem__(self, name: str) -> Schema:
+        if (schema := self.find(name)) is None:
+            raise KeyError(name)
+        return schema
+
+    def find(self, ref: str) -> Schema | None:
+        """What a Schema's `ref` leads to, if anything."""
+        if ref not in self._schemas:
+            self._schemas[ref] = self._read(ref)
+        return self._schemas[ref]
+
+    def resolve(self, schema: Schema) -> Schema:
+        """The end of a chain of references. It still has a `ref` if the chain leads nowhere."""
+        seen: list[str] = []
+        while schema.ref is not None and schema.ref not in seen:
+            seen.append(schema.ref)
+            self.limit_chain(len(seen), seen[0])
+            schema = self.find(schema.ref) or schema
+        return schema
+
+    def limit_chain(self, length: int, start: str) -> None:
+        if length > MAX_REFERENCE_CHAIN:
+            raise SpecfixError.at(
+                Place(self.name, pointer=start),
+                f"A chain of references is over the limit of {MAX_REFERENCE_CHAIN} links.",
+                "Refer to the last schema directly.",
+            )
+
+    @cached_property
+    def operations(self) -> dict[str, Operation]:
+        """By a label such as "GET /pets"."""
+        return dict(self.operation_reader.operations())
+
+    @cached_property
+    def kinds(self) -> dict[tuple[str, str], str]:
+        """Schema names by apiVersion and kind."""
+        kinds: dict[tuple[str, str], str] = {}
+        for name in sorted(self.raw_schemas):
+            for kind in kinds_of(self.raw_schemas[name]):
+                kinds.setdefault(kind, name)
+        return kinds
+
+    @cached_property
+    def subtypes(self) -> dict[str, list[str]]:
+        """For each schema, those that extend it through `allOf`."""
+        subtypes: dict[str, list[str]] = {}
+        for name, raw in self.raw_schemas.items():
+            if isinstance(raw, dict) and "allOf" in raw:
+                for parent in (self[name], *self[name].all_of):
+                    if parent.ref is not None:
+                        subtypes.setdefault(parent.ref, []).append(name)
+        return subtypes
+
+    def references(self, name: str) -> set[str]:
+        """The schemas that a value of this one can directly hold or be."""
+        found = set()
+        if schema := self.find(name):
+            for inner in schema.walk():
+                if inner.ref is not None:
+                    found.add(inner.ref)
+                if inner.discriminator:
+                    found.update(inner.discriminator.mapping.values(), self.subtypes.get(name, ()))
+        return found
+
+    def reachable(self, names: Iterable[str]) -> set[str]:
+        found = set(names)
+        pending = list(found)
+        while pending:
+            new = self.references(pending.pop()) - found
+            found |= new
+            pending += new
+        return found
+
+    def _find_schemas(self) -> Iterator[tuple[str, Location, Json]]:
+        if self.dialect == "crd":
+            yield from crd_schemas(self.root)
+        else:
+            home = schemas_location(self.dialect)
+            for name, raw in mapping_at(self.root, *home).items():
+                yield name, (*home, name), raw
+
+    def _read(self, ref: str) -> Schema | None:
+        if ref in self.raw_schemas:
+            return as_meant(ref, self._reader.read(self.raw_schemas[ref], self.locations[ref]))
+        if not ref.startswith("#/"):
+            return None
+        location = from_pointer(ref)
+        raw = value_at(self.root, location)
+        return None if raw is ABSENT else self._reader.read(raw, location)

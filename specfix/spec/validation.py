@@ -1,0 +1,95 @@
+"""What makes a document an invalid spec."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, value_at
+from specfix.errors import nearest, shorten
+from specfix.escaping import without_secrets
+from specfix.spec.dialects import crds_in, dialect_of
+from specfix.spec.references import objects_in
+
+_COMPOSITIONS = ("allOf", "oneOf", "anyOf")
+_MAY_HOLD_MORE = frozenset(
+    {*_COMPOSITIONS, "$ref", "additionalProperties", "patternProperties", "discriminator"}
+    | {"x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource"}
+)
+_MAX_HINTS = 20
+
+
+class Fault(NamedTuple):
+    location: Location
+    message: str
+    hint: str = ""
+
+    @property
+    def identity(self) -> tuple[Location, str]:
+        """Equal for the same fault in two documents, though an overlay moved items of a list."""
+        return tuple(key for key in self.location if isinstance(key, str)), self.message.split(
+            ": "
+        )[0]
+
+
+def find_faults(root: Json) -> list[Fault]:
+    dialect = dialect_of(root)
+    if dialect is None:
+        return [Fault((), "The document is no longer a spec.")]
+    if dialect == "crd":
+        from specfix.spec.crd_checks import crd_faults
+
+        found = [fault for location, crd in crds_in(root) for fault in crd_faults(location, crd)]
+        parts = [part for location, crd in crds_in(root) for part in objects_in(crd, location)]
+    else:
+        from specfix.spec.library_checks import library_faults
+
+        found = list(library_faults(root, dialect))
+        parts = list(objects_in(root))
+    faults = [Fault(location, shorten(message, 300)) for location, message in found]
+    faults += _dangling_references(root, parts)
+    faults += _required_strangers(parts)
+    return sorted(set(faults), key=lambda fault: (list(map(str, fault.location)), fault.message))
+
+
+def _dangling_references(root: Json, parts: list[tuple[Location, Json]]) -> Iterator[Fault]:
+    anchors = {f"#{node['$anchor']}" for _, node in parts if "$anchor" in node}
+    hints: dict[str, str | None] = dict.fromkeys(anchors)
+    dangling = 0
+    for location, node in parts:
+        refs = [node["$ref"]] if "$ref" in node else []
+        if "discriminator" in node:
+            refs += mapping_at(node, "discriminator", "mapping").values()
+        for ref in refs:
+            if not isinstance(ref, str):
+                continue
+            if not ref.startswith("#"):
+                if ref is node.get("$ref"):
+                    message = f"The reference {without_secrets(ref)} leads out of the document."
+                    yield Fault(location, message, "Refer to a schema within it.")
+                continue
+            if ref not in hints:
+                target = from_pointer(ref)
+                hints[ref] = None
+                if value_at(root, target) is ABSENT or (not target and ref != "#"):
+                    dangling += 1
+                    siblings = mapping_at(root, *target[:-1]) if dangling < _MAX_HINTS else ()
+                    match = target and nearest(target[-1], siblings, cutoff=0.8)
+                    hints[ref] = f"Did you mean {match!r}?" if match else ""
+            if (hint := hints[ref]) is not None:
+                yield Fault(location, f"The reference {ref} leads nowhere.", hint)
+
+
+def _required_strangers(parts: list[tuple[Location, Json]]) -> Iterator[Fault]:
+    for location, node in parts:
+        required, properties = node.get("required"), node.get("properties")
+        if not isinstance(required, list) or not isinstance(properties, dict):
+            continue
+        is_part = any(key in _COMPOSITIONS for key in location[-2:-1])
+        if is_part or not _MAY_HOLD_MORE.isdisjoint(node):
+            continue
+        for name in required:
+            if isinstance(name, str) and name not in properties:
+                match = nearest(name, properties)
+                hint = f"Did you mean {match!r}?" if match else "Take it out of `required`."
+                yield Fault(
+                    (*location, "required"), f"{name!r} is required, but is no property.", hint
+                )
