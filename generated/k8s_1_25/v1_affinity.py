@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1Affinity(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Affinity"
 
     node_affinity: V1NodeAffinity | None = Field("nodeAffinity")

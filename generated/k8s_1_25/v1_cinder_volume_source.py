@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1CinderVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.CinderVolumeSource"
 
     fs_type: str | None = Field("fsType")

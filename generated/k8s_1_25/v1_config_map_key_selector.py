@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ConfigMapKeySelector(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ConfigMapKeySelector"
 
     key: str = Field("key", required=True)

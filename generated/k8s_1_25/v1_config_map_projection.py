@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ConfigMapProjection(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ConfigMapProjection"
 
     items: list[V1KeyToPath] | None = Field("items")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1ContainerPort(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ContainerPort"
 
     container_port: int = Field("containerPort", required=True)

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1DownwardAPIVolumeFile(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.DownwardAPIVolumeFile"
 
     field_ref: V1ObjectFieldSelector | None = Field("fieldRef")

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 
 class V1EphemeralContainer(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.EphemeralContainer"
 
     args: list[str] | None = Field("args")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1FlexVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.FlexVolumeSource"
 
     driver: str = Field("driver", required=True)

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ISCSIVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ISCSIVolumeSource"
 
     chap_auth_discovery: bool | None = Field("chapAuthDiscovery")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1LabelSelector(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.LabelSelector"
 
     match_expressions: list[V1LabelSelectorRequirement] | None = Field(

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1LabelSelectorRequirement(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.LabelSelectorRequirement"
 
     key: str = Field("key", required=True)

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1LifecycleHandler(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.LifecycleHandler"
 
     exec: V1ExecAction | None = Field("exec")

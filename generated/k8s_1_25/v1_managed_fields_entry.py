@@ -9,7 +9,6 @@ from ._plain import Field, Model
 
 
 class V1ManagedFieldsEntry(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.ManagedFieldsEntry"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1NodeSelectorTerm(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeSelectorTerm"
 
     match_expressions: list[V1NodeSelectorRequirement] | None = Field(

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1ObjectMeta(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"
 
     annotations: dict[str, str] | None = Field("annotations")

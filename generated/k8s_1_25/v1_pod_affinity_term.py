@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1PodAffinityTerm(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodAffinityTerm"
 
     label_selector: V1LabelSelector | None = Field("labelSelector")

@@ -10,7 +10,6 @@ class V1PodFailurePolicyOnPodConditionsPattern(Model):
     https://github.com/kubernetes/website/pull/42000
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.PodFailurePolicyOnPodConditionsPattern"
 
     status: str | None = Field("status")

@@ -21,7 +21,6 @@ class V1PodFailurePolicyRule(Model):
     https://github.com/kubernetes-client/python/issues/2056
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.PodFailurePolicyRule"
 
     action: Literal["Count", "FailJob", "Ignore"] = Field("action", required=True)

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 
 class V1PodSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodSpec"
 
     active_deadline_seconds: int | None = Field("activeDeadlineSeconds")

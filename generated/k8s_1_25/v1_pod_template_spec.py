@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1PodTemplateSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodTemplateSpec"
 
     metadata: V1ObjectMeta | None = Field("metadata")

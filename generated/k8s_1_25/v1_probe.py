@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class V1Probe(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Probe"
 
     exec: V1ExecAction | None = Field("exec")

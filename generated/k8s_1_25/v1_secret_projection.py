@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1SecretProjection(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.SecretProjection"
 
     items: list[V1KeyToPath] | None = Field("items")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1Toleration(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Toleration"
 
     effect: Literal["NoExecute", "NoSchedule", "PreferNoSchedule"] | None = Field(

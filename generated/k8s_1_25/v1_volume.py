@@ -45,7 +45,6 @@ if TYPE_CHECKING:
 
 
 class V1Volume(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Volume"
 
     aws_elastic_block_store: V1AWSElasticBlockStoreVolumeSource | None = Field(

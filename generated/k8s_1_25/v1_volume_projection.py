@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class V1VolumeProjection(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.VolumeProjection"
 
     config_map: V1ConfigMapProjection | None = Field("configMap")

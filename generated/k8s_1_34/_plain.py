@@ -37,7 +37,15 @@ class _Attribute:
         self.__set__(model, None)
 
 
-class Model(WireModel):
+class _Slotted(type):
+    """Gives generated classes no `__dict__`, so a misspelt attribute cannot be set."""
+
+    def __new__(cls, name: str, bases: Any, body: Any, **options: Any) -> Any:
+        slots = {"__slots__": ()} if "__schema__" in body else {}
+        return super().__new__(cls, name, bases, {**slots, **body}, **options)
+
+
+class Model(WireModel, metaclass=_Slotted):
     __slots__ = ("__weakref__", "_values")
 
     _values: dict[str, Any]

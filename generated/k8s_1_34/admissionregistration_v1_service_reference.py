@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class AdmissionregistrationV1ServiceReference(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.ServiceReference"
 
     name: str = Field("name", required=True)

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class AdmissionregistrationV1WebhookClientConfig(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.WebhookClientConfig"
 
     ca_bundle: str | None = Field("caBundle")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class ApiextensionsV1WebhookClientConfig(Model):
-    __slots__ = ()
     __schema__ = (
         "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.WebhookClientConfig"
     )

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class ApiregistrationV1ServiceReference(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.kube-aggregator.pkg.apis.apiregistration.v1.ServiceReference"
 
     name: str | None = Field("name")

@@ -18,7 +18,6 @@ class AuthenticationV1TokenRequest(Model):
     https://github.com/kubernetes-client/python/issues/2250
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.authentication.v1.TokenRequest"
 
     api_version: str | None = Field("apiVersion")

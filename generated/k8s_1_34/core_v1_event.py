@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 class CoreV1Event(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Event"
 
     action: str | None = Field("action")

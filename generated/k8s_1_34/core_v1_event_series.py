@@ -7,7 +7,6 @@ from ._times import MicroTime
 
 
 class CoreV1EventSeries(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.EventSeries"
 
     count: int | None = Field("count")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class DiscoveryV1EndpointPort(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.discovery.v1.EndpointPort"
 
     app_protocol: str | None = Field("appProtocol")

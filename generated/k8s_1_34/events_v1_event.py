@@ -21,7 +21,6 @@ class EventsV1Event(Model):
     https://github.com/kubernetes-client/python/issues/1616
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.events.v1.Event"
 
     action: str | None = Field("action")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class EventsV1EventList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.events.v1.EventList"
 
     api_version: str | None = Field("apiVersion")

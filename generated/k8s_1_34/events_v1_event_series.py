@@ -11,7 +11,6 @@ class EventsV1EventSeries(Model):
     core API need not have a lastObservedTime, and then has null here.
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.events.v1.EventSeries"
 
     count: int = Field("count", required=True)

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class FlowcontrolV1Subject(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.Subject"
 
     group: V1GroupSubject | None = Field("group")

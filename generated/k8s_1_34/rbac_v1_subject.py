@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class RbacV1Subject(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.rbac.v1.Subject"
 
     api_group: str | None = Field("apiGroup")

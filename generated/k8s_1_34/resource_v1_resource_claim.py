@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class ResourceV1ResourceClaim(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.ResourceClaim"
 
     api_version: str | None = Field("apiVersion")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class StorageV1TokenRequest(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.TokenRequest"
 
     audience: str = Field("audience", required=True)

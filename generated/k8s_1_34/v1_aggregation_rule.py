@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1AggregationRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.rbac.v1.AggregationRule"
 
     cluster_role_selectors: list[V1LabelSelector] | None = Field("clusterRoleSelectors")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1AllocatedDeviceStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.AllocatedDeviceStatus"
 
     conditions: list[V1Condition] | None = Field("conditions")

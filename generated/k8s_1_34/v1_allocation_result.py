@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1AllocationResult(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.AllocationResult"
 
     allocation_timestamp: datetime | None = Field("allocationTimestamp")

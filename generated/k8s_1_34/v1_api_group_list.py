@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1APIGroupList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.APIGroupList"
 
     api_version: str | None = Field("apiVersion")

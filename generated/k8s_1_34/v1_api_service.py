@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1APIService(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.kube-aggregator.pkg.apis.apiregistration.v1.APIService"
 
     api_version: str | None = Field("apiVersion")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1APIServiceCondition(Model):
-    __slots__ = ()
     __schema__ = (
         "io.k8s.kube-aggregator.pkg.apis.apiregistration.v1.APIServiceCondition"
     )

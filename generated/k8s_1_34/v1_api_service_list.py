@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1APIServiceList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.kube-aggregator.pkg.apis.apiregistration.v1.APIServiceList"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1APIServiceSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.kube-aggregator.pkg.apis.apiregistration.v1.APIServiceSpec"
 
     ca_bundle: str | None = Field("caBundle")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1APIServiceStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.kube-aggregator.pkg.apis.apiregistration.v1.APIServiceStatus"
 
     conditions: list[V1APIServiceCondition] | None = Field("conditions")

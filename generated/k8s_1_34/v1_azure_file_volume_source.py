@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1AzureFileVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.AzureFileVolumeSource"
 
     read_only: bool | None = Field("readOnly")

@@ -17,7 +17,6 @@ class V1Binding(Model):
     https://github.com/kubernetes-client/python/issues/547
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Binding"
 
     api_version: str | None = Field("apiVersion")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1BoundObjectReference(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authentication.v1.BoundObjectReference"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1CapacityRequestPolicy(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.CapacityRequestPolicy"
 
     default: float | str | None = Field("default")

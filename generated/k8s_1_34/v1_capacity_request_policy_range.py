@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1CapacityRequestPolicyRange(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.CapacityRequestPolicyRange"
 
     max: float | str | None = Field("max")

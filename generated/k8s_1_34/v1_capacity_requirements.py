@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1CapacityRequirements(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.CapacityRequirements"
 
     requests: dict[str, float | str] | None = Field("requests")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1CephFSVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.CephFSVolumeSource"
 
     monitors: list[str] = Field("monitors", required=True)

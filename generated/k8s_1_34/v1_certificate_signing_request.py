@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1CertificateSigningRequest(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.certificates.v1.CertificateSigningRequest"
 
     api_version: str | None = Field("apiVersion")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1CertificateSigningRequestCondition(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.certificates.v1.CertificateSigningRequestCondition"
 
     last_transition_time: datetime | None = Field("lastTransitionTime")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1CertificateSigningRequestList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.certificates.v1.CertificateSigningRequestList"
 
     api_version: str | None = Field("apiVersion")

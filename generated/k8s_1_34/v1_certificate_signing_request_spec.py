@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1CertificateSigningRequestSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.certificates.v1.CertificateSigningRequestSpec"
 
     expiration_seconds: int | None = Field("expirationSeconds")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1CertificateSigningRequestStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.certificates.v1.CertificateSigningRequestStatus"
 
     certificate: str | None = Field("certificate")

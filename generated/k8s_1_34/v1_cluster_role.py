@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1ClusterRole(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.rbac.v1.ClusterRole"
 
     aggregation_rule: V1AggregationRule | None = Field("aggregationRule")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ClusterRoleBindingList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.rbac.v1.ClusterRoleBindingList"
 
     api_version: str | None = Field("apiVersion")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ClusterRoleList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.rbac.v1.ClusterRoleList"
 
     api_version: str | None = Field("apiVersion")

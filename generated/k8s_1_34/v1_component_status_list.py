@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ComponentStatusList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ComponentStatusList"
 
     api_version: str | None = Field("apiVersion")

@@ -13,7 +13,6 @@ class V1Condition(Model):
     See https://github.com/kubernetes/cloud-provider-gcp/pull/909
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.Condition"
 
     last_transition_time: datetime | None = Field("lastTransitionTime")

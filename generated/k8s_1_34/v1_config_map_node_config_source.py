@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ConfigMapNodeConfigSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ConfigMapNodeConfigSource"
 
     kubelet_config_key: str = Field("kubeletConfigKey", required=True)

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 
 class V1Container(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Container"
 
     args: list[str] | None = Field("args")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ContainerExtendedResourceRequest(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ContainerExtendedResourceRequest"
 
     container_name: str = Field("containerName", required=True)

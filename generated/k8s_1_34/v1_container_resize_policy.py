@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ContainerResizePolicy(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ContainerResizePolicy"
 
     resource_name: str = Field("resourceName", required=True)

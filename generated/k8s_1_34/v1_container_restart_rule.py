@@ -18,7 +18,6 @@ class V1ContainerRestartRule(Model):
     https://github.com/kubernetes/kubernetes/pull/132642
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ContainerRestartRule"
 
     action: str | None = Field("action")

@@ -11,7 +11,6 @@ class V1ContainerRestartRuleOnExitCodes(Model):
     See https://github.com/kubernetes/kubernetes/pull/132642
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ContainerRestartRuleOnExitCodes"
 
     operator: str | None = Field("operator")

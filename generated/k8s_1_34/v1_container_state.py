@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1ContainerState(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ContainerState"
 
     running: V1ContainerStateRunning | None = Field("running")

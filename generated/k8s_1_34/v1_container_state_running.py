@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1ContainerStateRunning(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ContainerStateRunning"
 
     started_at: datetime | None = Field("startedAt")

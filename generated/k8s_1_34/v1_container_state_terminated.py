@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1ContainerStateTerminated(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ContainerStateTerminated"
 
     container_id: str | None = Field("containerID")

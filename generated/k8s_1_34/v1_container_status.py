@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class V1ContainerStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ContainerStatus"
 
     allocated_resources: dict[str, float | str] | None = Field("allocatedResources")

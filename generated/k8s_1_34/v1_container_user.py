@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ContainerUser(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ContainerUser"
 
     linux: V1LinuxContainerUser | None = Field("linux")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ControllerRevision(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.ControllerRevision"
 
     api_version: str | None = Field("apiVersion")

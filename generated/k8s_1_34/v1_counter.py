@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1Counter(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.Counter"
 
     value: float | str = Field("value", required=True)

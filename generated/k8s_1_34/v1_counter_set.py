@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1CounterSet(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.CounterSet"
 
     counters: dict[str, V1Counter] = Field("counters", required=True)

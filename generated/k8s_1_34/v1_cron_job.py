@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1CronJob(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.CronJob"
 
     api_version: str | None = Field("apiVersion")

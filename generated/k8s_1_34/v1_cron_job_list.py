@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1CronJobList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.CronJobList"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1CronJobSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.CronJobSpec"
 
     concurrency_policy: Literal["Allow", "Forbid", "Replace"] | None = Field(

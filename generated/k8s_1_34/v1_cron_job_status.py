@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1CronJobStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.CronJobStatus"
 
     active: list[V1ObjectReference] | None = Field("active")

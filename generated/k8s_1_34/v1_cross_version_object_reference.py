@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1CrossVersionObjectReference(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v1.CrossVersionObjectReference"
 
     api_version: str | None = Field("apiVersion")

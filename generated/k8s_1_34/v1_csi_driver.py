@@ -16,7 +16,6 @@ class V1CSIDriver(Model):
     server fills in the defaults when it is left out.
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.CSIDriver"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1CSIDriverSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.CSIDriverSpec"
 
     attach_required: bool | None = Field("attachRequired")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1CSINodeDriver(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.CSINodeDriver"
 
     allocatable: V1VolumeNodeResources | None = Field("allocatable")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1CSINodeList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.CSINodeList"
 
     api_version: str | None = Field("apiVersion")

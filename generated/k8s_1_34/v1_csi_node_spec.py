@@ -15,7 +15,6 @@ class V1CSINodeSpec(Model):
     CSI drivers. See https://github.com/kubernetes-client/python/issues/1909
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.CSINodeSpec"
 
     drivers: list[V1CSINodeDriver] | None = Field("drivers")

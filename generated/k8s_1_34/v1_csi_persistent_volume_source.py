@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1CSIPersistentVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.CSIPersistentVolumeSource"
 
     controller_expand_secret_ref: V1SecretReference | None = Field(

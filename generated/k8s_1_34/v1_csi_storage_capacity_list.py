@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1CSIStorageCapacityList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.CSIStorageCapacityList"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1CustomResourceConversion(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceConversion"
 
     strategy: str = Field("strategy", required=True)

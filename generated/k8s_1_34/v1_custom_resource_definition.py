@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1CustomResourceDefinition(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinition"
 
     api_version: str | None = Field("apiVersion")

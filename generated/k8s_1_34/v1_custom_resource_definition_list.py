@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1CustomResourceDefinitionList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinitionList"
 
     api_version: str | None = Field("apiVersion")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1CustomResourceDefinitionSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinitionSpec"
 
     conversion: V1CustomResourceConversion | None = Field("conversion")

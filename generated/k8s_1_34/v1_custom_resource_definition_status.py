@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class V1CustomResourceDefinitionStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinitionStatus"
 
     accepted_names: V1CustomResourceDefinitionNames | None = Field("acceptedNames")

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class V1CustomResourceDefinitionVersion(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinitionVersion"
 
     additional_printer_columns: list[V1CustomResourceColumnDefinition] | None = Field(

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1CustomResourceSubresourceScale(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceSubresourceScale"
 
     label_selector_path: str | None = Field("labelSelectorPath")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1CustomResourceValidation(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceValidation"
 
     open_apiv3_schema: V1JSONSchemaProps | None = Field("openAPIV3Schema")

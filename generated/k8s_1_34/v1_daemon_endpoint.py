@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1DaemonEndpoint(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.DaemonEndpoint"
 
     port: int = Field("Port", required=True)

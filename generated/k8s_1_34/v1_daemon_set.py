@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1DaemonSet(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.DaemonSet"
 
     api_version: str | None = Field("apiVersion")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1DaemonSetSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.DaemonSetSpec"
 
     min_ready_seconds: int | None = Field("minReadySeconds")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1DaemonSetStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.DaemonSetStatus"
 
     collision_count: int | None = Field("collisionCount")

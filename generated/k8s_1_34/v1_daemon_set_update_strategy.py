@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1DaemonSetUpdateStrategy(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.DaemonSetUpdateStrategy"
 
     rolling_update: V1RollingUpdateDaemonSet | None = Field("rollingUpdate")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1DeploymentCondition(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.DeploymentCondition"
 
     last_transition_time: datetime | None = Field("lastTransitionTime")

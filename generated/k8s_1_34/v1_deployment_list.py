@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1DeploymentList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.DeploymentList"
 
     api_version: str | None = Field("apiVersion")

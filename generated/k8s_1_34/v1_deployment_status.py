@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1DeploymentStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.DeploymentStatus"
 
     available_replicas: int | None = Field("availableReplicas")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1DeploymentStrategy(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.DeploymentStrategy"
 
     rolling_update: V1RollingUpdateDeployment | None = Field("rollingUpdate")

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class V1Device(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.Device"
 
     all_nodes: bool | None = Field("allNodes")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceAllocationResult(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceAllocationResult"
 
     config: list[V1DeviceAllocationConfiguration] | None = Field("config")

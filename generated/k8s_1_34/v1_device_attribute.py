@@ -9,7 +9,6 @@ from ._plain import Field, Model
 
 
 class V1DeviceAttribute(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceAttribute"
 
     bool: _bool | None = Field("bool")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceCapacity(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceCapacity"
 
     request_policy: V1CapacityRequestPolicy | None = Field("requestPolicy")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceClaim(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceClaim"
 
     config: list[V1DeviceClaimConfiguration] | None = Field("config")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceClass(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceClass"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceClassConfiguration(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceClassConfiguration"
 
     opaque: V1OpaqueDeviceConfiguration | None = Field("opaque")

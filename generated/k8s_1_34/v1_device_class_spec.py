@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceClassSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceClassSpec"
 
     config: list[V1DeviceClassConfiguration] | None = Field("config")

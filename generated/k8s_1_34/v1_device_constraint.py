@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1DeviceConstraint(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceConstraint"
 
     distinct_attribute: str | None = Field("distinctAttribute")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceCounterConsumption(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceCounterConsumption"
 
     counter_set: str = Field("counterSet", required=True)

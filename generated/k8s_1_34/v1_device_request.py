@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceRequest(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceRequest"
 
     exactly: V1ExactDeviceRequest | None = Field("exactly")

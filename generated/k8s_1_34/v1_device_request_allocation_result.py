@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceRequestAllocationResult(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceRequestAllocationResult"
 
     admin_access: bool | None = Field("adminAccess")

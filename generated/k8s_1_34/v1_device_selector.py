@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceSelector(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceSelector"
 
     cel: V1CELDeviceSelector | None = Field("cel")

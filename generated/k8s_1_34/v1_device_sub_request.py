@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1DeviceSubRequest(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceSubRequest"
 
     allocation_mode: str | None = Field("allocationMode")

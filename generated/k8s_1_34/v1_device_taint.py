@@ -9,7 +9,6 @@ from ._plain import Field, Model
 
 
 class V1DeviceTaint(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceTaint"
 
     effect: Literal["NoExecute", "NoSchedule"] = Field("effect", required=True)

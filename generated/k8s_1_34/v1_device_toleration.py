@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1DeviceToleration(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.DeviceToleration"
 
     effect: Literal["NoExecute", "NoSchedule"] | None = Field("effect")

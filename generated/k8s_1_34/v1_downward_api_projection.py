@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1DownwardAPIProjection(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.DownwardAPIProjection"
 
     items: list[V1DownwardAPIVolumeFile] | None = Field("items")

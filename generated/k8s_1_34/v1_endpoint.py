@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1Endpoint(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.discovery.v1.Endpoint"
 
     addresses: list[str] = Field("addresses", required=True)

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1EndpointAddress(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.EndpointAddress"
 
     hostname: str | None = Field("hostname")

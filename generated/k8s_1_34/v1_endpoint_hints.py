@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1EndpointHints(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.discovery.v1.EndpointHints"
 
     for_nodes: list[V1ForNode] | None = Field("forNodes")

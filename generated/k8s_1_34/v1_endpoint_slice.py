@@ -17,7 +17,6 @@ class V1EndpointSlice(Model):
     no endpoints. See https://github.com/kubernetes-client/python/issues/2423
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.discovery.v1.EndpointSlice"
 
     address_type: Literal["FQDN", "IPv4", "IPv6"] = Field("addressType", required=True)

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1EndpointSliceList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.discovery.v1.EndpointSliceList"
 
     api_version: str | None = Field("apiVersion")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1EndpointSubset(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.EndpointSubset"
 
     addresses: list[V1EndpointAddress] | None = Field("addresses")

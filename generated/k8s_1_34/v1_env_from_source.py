@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1EnvFromSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.EnvFromSource"
 
     config_map_ref: V1ConfigMapEnvSource | None = Field("configMapRef")

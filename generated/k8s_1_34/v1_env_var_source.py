@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class V1EnvVarSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.EnvVarSource"
 
     config_map_key_ref: V1ConfigMapKeySelector | None = Field("configMapKeyRef")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1EphemeralVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.EphemeralVolumeSource"
 
     volume_claim_template: V1PersistentVolumeClaimTemplate | None = Field(

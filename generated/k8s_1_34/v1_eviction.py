@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1Eviction(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.policy.v1.Eviction"
 
     api_version: str | None = Field("apiVersion")

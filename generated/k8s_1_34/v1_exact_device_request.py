@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1ExactDeviceRequest(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.ExactDeviceRequest"
 
     admin_access: bool | None = Field("adminAccess")

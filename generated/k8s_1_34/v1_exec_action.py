@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ExecAction(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ExecAction"
 
     command: list[str] | None = Field("command")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ExemptPriorityLevelConfiguration(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.ExemptPriorityLevelConfiguration"
 
     lendable_percent: int | None = Field("lendablePercent")

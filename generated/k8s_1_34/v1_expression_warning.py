@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ExpressionWarning(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.ExpressionWarning"
 
     field_ref: str = Field("fieldRef", required=True)

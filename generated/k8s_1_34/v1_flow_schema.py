@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1FlowSchema(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.FlowSchema"
 
     api_version: str | None = Field("apiVersion")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1FlowSchemaList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.FlowSchemaList"
 
     api_version: str | None = Field("apiVersion")

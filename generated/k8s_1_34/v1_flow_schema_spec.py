@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class V1FlowSchemaSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.FlowSchemaSpec"
 
     distinguisher_method: V1FlowDistinguisherMethod | None = Field(

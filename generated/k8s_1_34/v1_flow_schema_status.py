@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1FlowSchemaStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.FlowSchemaStatus"
 
     conditions: list[V1FlowSchemaCondition] | None = Field("conditions")

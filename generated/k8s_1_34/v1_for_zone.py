@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ForZone(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.discovery.v1.ForZone"
 
     name: str = Field("name", required=True)

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1GlusterfsPersistentVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.GlusterfsPersistentVolumeSource"
 
     endpoints: str = Field("endpoints", required=True)

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1GroupSubject(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.GroupSubject"
 
     name: str = Field("name", required=True)

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1GroupVersionForDiscovery(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.GroupVersionForDiscovery"
 
     group_version: str = Field("groupVersion", required=True)

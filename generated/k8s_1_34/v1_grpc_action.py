@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1GRPCAction(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.GRPCAction"
 
     port: int = Field("port", required=True)

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1HorizontalPodAutoscalerList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v1.HorizontalPodAutoscalerList"
 
     api_version: str | None = Field("apiVersion")

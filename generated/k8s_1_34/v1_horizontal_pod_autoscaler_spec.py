@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1HorizontalPodAutoscalerSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v1.HorizontalPodAutoscalerSpec"
 
     max_replicas: int = Field("maxReplicas", required=True)

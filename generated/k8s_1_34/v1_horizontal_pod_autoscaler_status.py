@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1HorizontalPodAutoscalerStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v1.HorizontalPodAutoscalerStatus"
 
     current_cpu_utilization_percentage: int | None = Field(

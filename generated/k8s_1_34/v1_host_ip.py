@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1HostIP(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.HostIP"
 
     ip: str = Field("ip", required=True)

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1HostPathVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.HostPathVolumeSource"
 
     path: str = Field("path", required=True)

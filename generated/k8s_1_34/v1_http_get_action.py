@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1HTTPGetAction(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.HTTPGetAction"
 
     host: str | None = Field("host")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1HTTPIngressPath(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.HTTPIngressPath"
 
     backend: V1IngressBackend = Field("backend", required=True)

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1HTTPIngressRuleValue(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.HTTPIngressRuleValue"
 
     paths: list[V1HTTPIngressPath] = Field("paths", required=True)

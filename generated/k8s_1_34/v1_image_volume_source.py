@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1ImageVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ImageVolumeSource"
 
     pull_policy: Literal["Always", "IfNotPresent", "Never"] | None = Field("pullPolicy")

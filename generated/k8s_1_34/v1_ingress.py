@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1Ingress(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.Ingress"
 
     api_version: str | None = Field("apiVersion")

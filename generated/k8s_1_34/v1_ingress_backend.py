@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1IngressBackend(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IngressBackend"
 
     resource: V1TypedLocalObjectReference | None = Field("resource")

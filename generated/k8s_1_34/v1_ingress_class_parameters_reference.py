@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1IngressClassParametersReference(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IngressClassParametersReference"
 
     api_group: str | None = Field("apiGroup")

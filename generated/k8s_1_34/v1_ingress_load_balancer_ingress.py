@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1IngressLoadBalancerIngress(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IngressLoadBalancerIngress"
 
     hostname: str | None = Field("hostname")

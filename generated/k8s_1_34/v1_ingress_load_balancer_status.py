@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1IngressLoadBalancerStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IngressLoadBalancerStatus"
 
     ingress: list[V1IngressLoadBalancerIngress] | None = Field("ingress")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1IngressPortStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IngressPortStatus"
 
     error: str | None = Field("error")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1IngressRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IngressRule"
 
     host: str | None = Field("host")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1IngressServiceBackend(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IngressServiceBackend"
 
     name: str = Field("name", required=True)

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1IngressSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IngressSpec"
 
     default_backend: V1IngressBackend | None = Field("defaultBackend")

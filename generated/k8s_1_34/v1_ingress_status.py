@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1IngressStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IngressStatus"
 
     load_balancer: V1IngressLoadBalancerStatus | None = Field("loadBalancer")

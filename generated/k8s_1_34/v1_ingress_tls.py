@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1IngressTLS(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IngressTLS"
 
     hosts: list[str] | None = Field("hosts")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1IPAddress(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IPAddress"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1IPAddressSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.IPAddressSpec"
 
     parent_ref: V1ParentReference = Field("parentRef", required=True)

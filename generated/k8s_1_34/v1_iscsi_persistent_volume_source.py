@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ISCSIPersistentVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ISCSIPersistentVolumeSource"
 
     chap_auth_discovery: bool | None = Field("chapAuthDiscovery")

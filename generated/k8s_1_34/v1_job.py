@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1Job(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.Job"
 
     api_version: str | None = Field("apiVersion")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1JobCondition(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.JobCondition"
 
     last_probe_time: datetime | None = Field("lastProbeTime")

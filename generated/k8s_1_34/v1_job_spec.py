@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class V1JobSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.JobSpec"
 
     active_deadline_seconds: int | None = Field("activeDeadlineSeconds")

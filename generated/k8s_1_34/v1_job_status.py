@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1JobStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.JobStatus"
 
     active: int | None = Field("active")

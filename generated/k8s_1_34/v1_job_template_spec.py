@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1JobTemplateSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.JobTemplateSpec"
 
     metadata: V1ObjectMeta | None = Field("metadata")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1JSONSchemaProps(Model):
-    __slots__ = ()
     __schema__ = (
         "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSONSchemaProps"
     )

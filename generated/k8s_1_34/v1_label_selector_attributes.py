@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1LabelSelectorAttributes(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authorization.v1.LabelSelectorAttributes"
 
     raw_selector: str | None = Field("rawSelector")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1Lease(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.coordination.v1.Lease"
 
     api_version: str | None = Field("apiVersion")

@@ -7,7 +7,6 @@ from ._times import MicroTime
 
 
 class V1LeaseSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.coordination.v1.LeaseSpec"
 
     acquire_time: MicroTime | None = Field("acquireTime")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1Lifecycle(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Lifecycle"
 
     post_start: V1LifecycleHandler | None = Field("postStart")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1LimitRangeItem(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.LimitRangeItem"
 
     default: dict[str, float | str] | None = Field("default")

@@ -15,7 +15,6 @@ class V1LimitRangeSpec(Model):
     limits and returns null for them.
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.LimitRangeSpec"
 
     limits: list[V1LimitRangeItem] | None = Field("limits")

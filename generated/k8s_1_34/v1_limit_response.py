@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1LimitResponse(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.LimitResponse"
 
     queuing: V1QueuingConfiguration | None = Field("queuing")

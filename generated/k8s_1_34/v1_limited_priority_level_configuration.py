@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1LimitedPriorityLevelConfiguration(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.LimitedPriorityLevelConfiguration"
 
     borrowing_limit_percent: int | None = Field("borrowingLimitPercent")

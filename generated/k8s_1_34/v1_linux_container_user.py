@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1LinuxContainerUser(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.LinuxContainerUser"
 
     gid: int = Field("gid", required=True)

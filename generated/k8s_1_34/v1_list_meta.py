@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ListMeta(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.ListMeta"
 
     continue_: str | None = Field("continue")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1LoadBalancerStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.LoadBalancerStatus"
 
     ingress: list[V1LoadBalancerIngress] | None = Field("ingress")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1MatchResources(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.MatchResources"
 
     exclude_resource_rules: list[V1NamedRuleWithOperations] | None = Field(

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1ModifyVolumeStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ModifyVolumeStatus"
 
     status: Literal["InProgress", "Infeasible", "Pending"] = Field(

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 class V1MutatingWebhook(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.MutatingWebhook"
 
     admission_review_versions: list[str] = Field(

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1MutatingWebhookConfiguration(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.MutatingWebhookConfiguration"
 
     api_version: str | None = Field("apiVersion")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1NamedRuleWithOperations(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.NamedRuleWithOperations"
 
     api_groups: list[str] | None = Field("apiGroups")

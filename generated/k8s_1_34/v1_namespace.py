@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1Namespace(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Namespace"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1NamespaceStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NamespaceStatus"
 
     conditions: list[V1NamespaceCondition] | None = Field("conditions")

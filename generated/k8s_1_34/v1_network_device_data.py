@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1NetworkDeviceData(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.NetworkDeviceData"
 
     hardware_address: str | None = Field("hardwareAddress")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1NetworkPolicyEgressRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.NetworkPolicyEgressRule"
 
     ports: list[V1NetworkPolicyPort] | None = Field("ports")

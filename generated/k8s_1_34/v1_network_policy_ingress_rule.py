@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1NetworkPolicyIngressRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.NetworkPolicyIngressRule"
 
     from_: list[V1NetworkPolicyPeer] | None = Field("from")

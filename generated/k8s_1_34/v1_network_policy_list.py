@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1NetworkPolicyList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.NetworkPolicyList"
 
     api_version: str | None = Field("apiVersion")

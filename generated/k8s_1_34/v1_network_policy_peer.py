@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1NetworkPolicyPeer(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.NetworkPolicyPeer"
 
     ip_block: V1IPBlock | None = Field("ipBlock")

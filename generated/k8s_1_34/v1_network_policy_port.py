@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1NetworkPolicyPort(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.NetworkPolicyPort"
 
     end_port: int | None = Field("endPort")

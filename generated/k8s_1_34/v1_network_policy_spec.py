@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1NetworkPolicySpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.NetworkPolicySpec"
 
     egress: list[V1NetworkPolicyEgressRule] | None = Field("egress")

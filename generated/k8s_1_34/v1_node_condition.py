@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1NodeCondition(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeCondition"
 
     last_heartbeat_time: datetime | None = Field("lastHeartbeatTime")

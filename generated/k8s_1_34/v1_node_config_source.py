@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1NodeConfigSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeConfigSource"
 
     config_map: V1ConfigMapNodeConfigSource | None = Field("configMap")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1NodeConfigStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeConfigStatus"
 
     active: V1NodeConfigSource | None = Field("active")

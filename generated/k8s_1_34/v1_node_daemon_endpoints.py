@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1NodeDaemonEndpoints(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeDaemonEndpoints"
 
     kubelet_endpoint: V1DaemonEndpoint | None = Field("kubeletEndpoint")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1NodeFeatures(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeFeatures"
 
     supplemental_groups_policy: bool | None = Field("supplementalGroupsPolicy")

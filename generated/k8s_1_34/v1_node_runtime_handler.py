@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1NodeRuntimeHandler(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeRuntimeHandler"
 
     features: V1NodeRuntimeHandlerFeatures | None = Field("features")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1NodeRuntimeHandlerFeatures(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeRuntimeHandlerFeatures"
 
     recursive_read_only_mounts: bool | None = Field("recursiveReadOnlyMounts")

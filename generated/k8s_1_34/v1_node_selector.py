@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1NodeSelector(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeSelector"
 
     node_selector_terms: list[V1NodeSelectorTerm] = Field(

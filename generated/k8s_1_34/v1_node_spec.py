@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1NodeSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeSpec"
 
     config_source: V1NodeConfigSource | None = Field("configSource")

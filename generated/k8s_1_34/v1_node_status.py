@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 
 class V1NodeStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeStatus"
 
     addresses: list[V1NodeAddress] | None = Field("addresses")

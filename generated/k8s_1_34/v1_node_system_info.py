@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1NodeSystemInfo(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.NodeSystemInfo"
 
     architecture: str = Field("architecture", required=True)

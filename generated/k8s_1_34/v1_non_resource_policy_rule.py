@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1NonResourcePolicyRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.NonResourcePolicyRule"
 
     non_resource_urls: list[str] = Field("nonResourceURLs", required=True)

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1NonResourceRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authorization.v1.NonResourceRule"
 
     non_resource_urls: list[str] | None = Field("nonResourceURLs")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1OpaqueDeviceConfiguration(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.OpaqueDeviceConfiguration"
 
     driver: str = Field("driver", required=True)

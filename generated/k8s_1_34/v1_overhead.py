@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1Overhead(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.node.v1.Overhead"
 
     pod_fixed: dict[str, float | str] | None = Field("podFixed")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1OwnerReference(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.OwnerReference"
 
     api_version: str = Field("apiVersion", required=True)

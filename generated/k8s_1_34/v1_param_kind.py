@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ParamKind(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.ParamKind"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ParamRef(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.ParamRef"
 
     name: str | None = Field("name")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1PersistentVolume(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PersistentVolume"
 
     api_version: str | None = Field("apiVersion")

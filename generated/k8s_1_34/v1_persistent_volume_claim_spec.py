@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class V1PersistentVolumeClaimSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PersistentVolumeClaimSpec"
 
     access_modes: (

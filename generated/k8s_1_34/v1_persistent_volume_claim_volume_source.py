@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1PersistentVolumeClaimVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PersistentVolumeClaimVolumeSource"
 
     claim_name: str = Field("claimName", required=True)

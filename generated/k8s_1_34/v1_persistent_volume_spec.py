@@ -42,7 +42,6 @@ if TYPE_CHECKING:
 
 
 class V1PersistentVolumeSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PersistentVolumeSpec"
 
     access_modes: (

@@ -9,7 +9,6 @@ from ._plain import Field, Model
 
 
 class V1PersistentVolumeStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PersistentVolumeStatus"
 
     last_phase_transition_time: datetime | None = Field("lastPhaseTransitionTime")

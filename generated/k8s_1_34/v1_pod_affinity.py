@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1PodAffinity(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodAffinity"
 
     preferred_during_scheduling_ignored_during_execution: (

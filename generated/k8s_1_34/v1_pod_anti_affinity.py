@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1PodAntiAffinity(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodAntiAffinity"
 
     preferred_during_scheduling_ignored_during_execution: (

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1PodCertificateProjection(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodCertificateProjection"
 
     certificate_chain_path: str | None = Field("certificateChainPath")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1PodCondition(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodCondition"
 
     last_probe_time: datetime | None = Field("lastProbeTime")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1PodDisruptionBudget(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.policy.v1.PodDisruptionBudget"
 
     api_version: str | None = Field("apiVersion")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1PodDisruptionBudgetList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.policy.v1.PodDisruptionBudgetList"
 
     api_version: str | None = Field("apiVersion")

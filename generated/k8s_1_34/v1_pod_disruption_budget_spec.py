@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1PodDisruptionBudgetSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.policy.v1.PodDisruptionBudgetSpec"
 
     max_unavailable: int | str | None = Field("maxUnavailable")

@@ -29,7 +29,6 @@ class V1PodDisruptionBudgetStatus(Model):
     https://github.com/kubernetes/kubernetes/blob/v1.36.0/api/openapi-spec/swagger.json
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.policy.v1.PodDisruptionBudgetStatus"
 
     conditions: list[V1Condition] | None = Field("conditions")

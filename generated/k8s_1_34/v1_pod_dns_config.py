@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1PodDNSConfig(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodDNSConfig"
 
     nameservers: list[str] | None = Field("nameservers")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1PodExtendedResourceClaimStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodExtendedResourceClaimStatus"
 
     request_mappings: list[V1ContainerExtendedResourceRequest] = Field(

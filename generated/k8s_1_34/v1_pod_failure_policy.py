@@ -15,7 +15,6 @@ class V1PodFailurePolicy(Model):
     returns null for them.
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.PodFailurePolicy"
 
     rules: list[V1PodFailurePolicyRule] | None = Field("rules")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1PodFailurePolicyOnExitCodesRequirement(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.PodFailurePolicyOnExitCodesRequirement"
 
     container_name: str | None = Field("containerName")

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 class V1PodFailurePolicyRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.PodFailurePolicyRule"
 
     action: Literal["Count", "FailIndex", "FailJob", "Ignore"] = Field(

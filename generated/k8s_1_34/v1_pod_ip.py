@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1PodIP(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodIP"
 
     ip: str = Field("ip", required=True)

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1PodReadinessGate(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodReadinessGate"
 
     condition_type: str = Field("conditionType", required=True)

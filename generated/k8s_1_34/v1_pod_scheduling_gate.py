@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1PodSchedulingGate(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodSchedulingGate"
 
     name: str = Field("name", required=True)

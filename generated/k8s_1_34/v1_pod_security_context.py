@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class V1PodSecurityContext(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodSecurityContext"
 
     app_armor_profile: V1AppArmorProfile | None = Field("appArmorProfile")

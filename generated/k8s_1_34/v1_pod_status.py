@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 
 class V1PodStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodStatus"
 
     conditions: list[V1PodCondition] | None = Field("conditions")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1PodTemplate(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PodTemplate"
 
     api_version: str | None = Field("apiVersion")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1PolicyRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.rbac.v1.PolicyRule"
 
     api_groups: list[str] | None = Field("apiGroups")

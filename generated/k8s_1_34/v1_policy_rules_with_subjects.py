@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1PolicyRulesWithSubjects(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.PolicyRulesWithSubjects"
 
     non_resource_rules: list[V1NonResourcePolicyRule] | None = Field("nonResourceRules")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1PortStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PortStatus"
 
     error: str | None = Field("error")

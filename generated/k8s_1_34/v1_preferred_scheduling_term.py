@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1PreferredSchedulingTerm(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.PreferredSchedulingTerm"
 
     preference: V1NodeSelectorTerm = Field("preference", required=True)

@@ -16,7 +16,6 @@ class V1PriorityClass(Model):
     https://github.com/kubernetes/kubernetes/blob/v1.36.0/api/openapi-spec/swagger.json
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.scheduling.v1.PriorityClass"
 
     api_version: str | None = Field("apiVersion")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1PriorityClassList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.scheduling.v1.PriorityClassList"
 
     api_version: str | None = Field("apiVersion")

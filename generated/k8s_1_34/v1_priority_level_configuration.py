@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class V1PriorityLevelConfiguration(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.PriorityLevelConfiguration"
 
     api_version: str | None = Field("apiVersion")

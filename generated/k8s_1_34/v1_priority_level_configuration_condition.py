@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1PriorityLevelConfigurationCondition(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.PriorityLevelConfigurationCondition"
 
     last_transition_time: datetime | None = Field("lastTransitionTime")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1PriorityLevelConfigurationList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.PriorityLevelConfigurationList"
 
     api_version: str | None = Field("apiVersion")

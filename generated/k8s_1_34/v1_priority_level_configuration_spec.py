@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 class V1PriorityLevelConfigurationSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.PriorityLevelConfigurationSpec"
 
     exempt: V1ExemptPriorityLevelConfiguration | None = Field("exempt")

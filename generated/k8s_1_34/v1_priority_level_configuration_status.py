@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1PriorityLevelConfigurationStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.PriorityLevelConfigurationStatus"
 
     conditions: list[V1PriorityLevelConfigurationCondition] | None = Field("conditions")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ProjectedVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ProjectedVolumeSource"
 
     default_mode: int | None = Field("defaultMode")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1QueuingConfiguration(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.QueuingConfiguration"
 
     hand_size: int | None = Field("handSize")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1RBDPersistentVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.RBDPersistentVolumeSource"
 
     fs_type: str | None = Field("fsType")

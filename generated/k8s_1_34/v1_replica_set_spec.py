@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ReplicaSetSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.ReplicaSetSpec"
 
     min_ready_seconds: int | None = Field("minReadySeconds")

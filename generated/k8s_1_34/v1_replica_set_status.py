@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ReplicaSetStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.ReplicaSetStatus"
 
     available_replicas: int | None = Field("availableReplicas")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1ReplicationControllerCondition(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ReplicationControllerCondition"
 
     last_transition_time: datetime | None = Field("lastTransitionTime")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ReplicationControllerSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ReplicationControllerSpec"
 
     min_ready_seconds: int | None = Field("minReadySeconds")

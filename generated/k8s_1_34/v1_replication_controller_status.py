@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ReplicationControllerStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ReplicationControllerStatus"
 
     available_replicas: int | None = Field("availableReplicas")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceAttributes(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authorization.v1.ResourceAttributes"
 
     field_selector: V1FieldSelectorAttributes | None = Field("fieldSelector")

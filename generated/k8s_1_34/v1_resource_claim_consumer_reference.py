@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ResourceClaimConsumerReference(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.ResourceClaimConsumerReference"
 
     api_group: str | None = Field("apiGroup")

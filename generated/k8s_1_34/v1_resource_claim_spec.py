@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceClaimSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.ResourceClaimSpec"
 
     devices: V1DeviceClaim | None = Field("devices")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceClaimStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.ResourceClaimStatus"
 
     allocation: V1AllocationResult | None = Field("allocation")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceClaimTemplate(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.ResourceClaimTemplate"
 
     api_version: str | None = Field("apiVersion")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceClaimTemplateList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.ResourceClaimTemplateList"
 
     api_version: str | None = Field("apiVersion")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceClaimTemplateSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.ResourceClaimTemplateSpec"
 
     metadata: V1ObjectMeta | None = Field("metadata")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ResourceFieldSelector(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ResourceFieldSelector"
 
     container_name: str | None = Field("containerName")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ResourcePolicyRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.ResourcePolicyRule"
 
     api_groups: list[str] = Field("apiGroups", required=True)

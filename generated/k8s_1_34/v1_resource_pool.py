@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ResourcePool(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.ResourcePool"
 
     generation: int = Field("generation", required=True)

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceQuota(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ResourceQuota"
 
     api_version: str | None = Field("apiVersion")

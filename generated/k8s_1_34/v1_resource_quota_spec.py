@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceQuotaSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ResourceQuotaSpec"
 
     hard: dict[str, float | str] | None = Field("hard")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ResourceQuotaStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ResourceQuotaStatus"
 
     hard: dict[str, float | str] | None = Field("hard")

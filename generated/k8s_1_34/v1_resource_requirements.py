@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceRequirements(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ResourceRequirements"
 
     claims: list[CoreV1ResourceClaim] | None = Field("claims")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ResourceRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authorization.v1.ResourceRule"
 
     api_groups: list[str] | None = Field("apiGroups")

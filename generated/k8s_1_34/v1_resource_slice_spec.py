@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceSliceSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.resource.v1.ResourceSliceSpec"
 
     all_nodes: bool | None = Field("allNodes")

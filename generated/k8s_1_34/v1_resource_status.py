@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ResourceStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ResourceStatus"
 
     name: str = Field("name", required=True)

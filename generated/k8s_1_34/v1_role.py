@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1Role(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.rbac.v1.Role"
 
     api_version: str | None = Field("apiVersion")

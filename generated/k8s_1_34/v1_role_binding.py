@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1RoleBinding(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.rbac.v1.RoleBinding"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ class V1RoleRef(Model):
     https://github.com/kubernetes-sigs/gateway-api-inference-extension/pull/1015
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.rbac.v1.RoleRef"
 
     api_group: str | None = Field("apiGroup")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1RollingUpdateDeployment(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.RollingUpdateDeployment"
 
     max_surge: int | str | None = Field("maxSurge")

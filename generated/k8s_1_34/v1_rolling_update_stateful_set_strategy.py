@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1RollingUpdateStatefulSetStrategy(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.RollingUpdateStatefulSetStrategy"
 
     max_unavailable: int | str | None = Field("maxUnavailable")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1RuntimeClass(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.node.v1.RuntimeClass"
 
     api_version: str | None = Field("apiVersion")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1RuntimeClassList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.node.v1.RuntimeClassList"
 
     api_version: str | None = Field("apiVersion")

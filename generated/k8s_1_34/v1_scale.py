@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1Scale(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v1.Scale"
 
     api_version: str | None = Field("apiVersion")

@@ -15,7 +15,6 @@ class V1ScaleIOPersistentVolumeSource(Model):
     volume without a secretRef and returns null for it.
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ScaleIOPersistentVolumeSource"
 
     fs_type: str | None = Field("fsType")

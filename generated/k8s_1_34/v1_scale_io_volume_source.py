@@ -15,7 +15,6 @@ class V1ScaleIOVolumeSource(Model):
     without a secretRef and returns null for it.
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ScaleIOVolumeSource"
 
     fs_type: str | None = Field("fsType")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ScaleStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v1.ScaleStatus"
 
     replicas: int = Field("replicas", required=True)

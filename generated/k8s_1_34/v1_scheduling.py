@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1Scheduling(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.node.v1.Scheduling"
 
     node_selector: dict[str, str] | None = Field("nodeSelector")

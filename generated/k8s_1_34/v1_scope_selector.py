@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1ScopeSelector(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ScopeSelector"
 
     match_expressions: list[V1ScopedResourceSelectorRequirement] | None = Field(

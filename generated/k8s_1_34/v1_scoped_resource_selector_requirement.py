@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1ScopedResourceSelectorRequirement(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ScopedResourceSelectorRequirement"
 
     operator: Literal["DoesNotExist", "Exists", "In", "NotIn"] = Field(

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1SeccompProfile(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.SeccompProfile"
 
     localhost_profile: str | None = Field("localhostProfile")

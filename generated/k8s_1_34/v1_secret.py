@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1Secret(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Secret"
 
     api_version: str | None = Field("apiVersion")

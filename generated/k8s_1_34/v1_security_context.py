@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class V1SecurityContext(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.SecurityContext"
 
     allow_privilege_escalation: bool | None = Field("allowPrivilegeEscalation")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1SelectableField(Model):
-    __slots__ = ()
     __schema__ = (
         "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.SelectableField"
     )

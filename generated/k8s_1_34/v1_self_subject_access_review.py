@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1SelfSubjectAccessReview(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authorization.v1.SelfSubjectAccessReview"
 
     api_version: str | None = Field("apiVersion")

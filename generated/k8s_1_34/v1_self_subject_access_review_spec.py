@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1SelfSubjectAccessReviewSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authorization.v1.SelfSubjectAccessReviewSpec"
 
     non_resource_attributes: V1NonResourceAttributes | None = Field(

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1SelfSubjectReview(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authentication.v1.SelfSubjectReview"
 
     api_version: str | None = Field("apiVersion")

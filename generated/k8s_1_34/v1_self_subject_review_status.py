@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1SelfSubjectReviewStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authentication.v1.SelfSubjectReviewStatus"
 
     user_info: V1UserInfo | None = Field("userInfo")

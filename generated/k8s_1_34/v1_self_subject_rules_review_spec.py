@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1SelfSubjectRulesReviewSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authorization.v1.SelfSubjectRulesReviewSpec"
 
     namespace: str | None = Field("namespace")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1ServiceAccount(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ServiceAccount"
 
     api_version: str | None = Field("apiVersion")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ServiceAccountSubject(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.flowcontrol.v1.ServiceAccountSubject"
 
     name: str = Field("name", required=True)

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1ServiceBackendPort(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.ServiceBackendPort"
 
     name: str | None = Field("name")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1ServiceCIDR(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.ServiceCIDR"
 
     api_version: str | None = Field("apiVersion")

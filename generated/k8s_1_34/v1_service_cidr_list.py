@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ServiceCIDRList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.ServiceCIDRList"
 
     api_version: str | None = Field("apiVersion")

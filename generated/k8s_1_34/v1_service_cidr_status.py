@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1ServiceCIDRStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.networking.v1.ServiceCIDRStatus"
 
     conditions: list[V1Condition] | None = Field("conditions")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ServiceSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ServiceSpec"
 
     allocate_load_balancer_node_ports: bool | None = Field(

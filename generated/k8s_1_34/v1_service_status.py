@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ServiceStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.ServiceStatus"
 
     conditions: list[V1Condition] | None = Field("conditions")

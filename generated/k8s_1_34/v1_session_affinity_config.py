@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1SessionAffinityConfig(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.SessionAffinityConfig"
 
     client_ip: V1ClientIPConfig | None = Field("clientIP")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1StatefulSet(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.StatefulSet"
 
     api_version: str | None = Field("apiVersion")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1StatefulSetList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.StatefulSetList"
 
     api_version: str | None = Field("apiVersion")

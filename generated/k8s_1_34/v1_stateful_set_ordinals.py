@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1StatefulSetOrdinals(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.StatefulSetOrdinals"
 
     start: int | None = Field("start")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1StatefulSetPersistentVolumeClaimRetentionPolicy(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy"
 
     when_deleted: str | None = Field("whenDeleted")

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 
 class V1StatefulSetSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.StatefulSetSpec"
 
     min_ready_seconds: int | None = Field("minReadySeconds")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1StatefulSetStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.StatefulSetStatus"
 
     available_replicas: int | None = Field("availableReplicas")

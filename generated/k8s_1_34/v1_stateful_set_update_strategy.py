@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1StatefulSetUpdateStrategy(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.apps.v1.StatefulSetUpdateStrategy"
 
     rolling_update: V1RollingUpdateStatefulSetStrategy | None = Field("rollingUpdate")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1Status(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.Status"
 
     api_version: str | None = Field("apiVersion")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1StatusDetails(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.StatusDetails"
 
     causes: list[V1StatusCause] | None = Field("causes")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1StorageClass(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.StorageClass"
 
     allow_volume_expansion: bool | None = Field("allowVolumeExpansion")

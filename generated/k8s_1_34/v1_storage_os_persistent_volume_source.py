@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1StorageOSPersistentVolumeSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.StorageOSPersistentVolumeSource"
 
     fs_type: str | None = Field("fsType")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1SubjectAccessReviewSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authorization.v1.SubjectAccessReviewSpec"
 
     extra: dict[str, list[str]] | None = Field("extra")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1SubjectRulesReviewStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authorization.v1.SubjectRulesReviewStatus"
 
     evaluation_error: str | None = Field("evaluationError")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1SuccessPolicy(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.SuccessPolicy"
 
     rules: list[V1SuccessPolicyRule] = Field("rules", required=True)

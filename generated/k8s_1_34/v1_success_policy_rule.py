@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1SuccessPolicyRule(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.SuccessPolicyRule"
 
     succeeded_count: int | None = Field("succeededCount")

@@ -9,7 +9,6 @@ from ._plain import Field, Model
 
 
 class V1Taint(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.Taint"
 
     effect: Literal["NoExecute", "NoSchedule", "PreferNoSchedule"] = Field(

@@ -17,7 +17,6 @@ class V1TokenRequestStatus(Model):
     https://github.com/kubernetes/kubernetes/blob/v1.36.0/api/openapi-spec/swagger.json
     """
 
-    __slots__ = ()
     __schema__ = "io.k8s.api.authentication.v1.TokenRequestStatus"
 
     expiration_timestamp: datetime | None = Field("expirationTimestamp")

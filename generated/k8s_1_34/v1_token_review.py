@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1TokenReview(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authentication.v1.TokenReview"
 
     api_version: str | None = Field("apiVersion")

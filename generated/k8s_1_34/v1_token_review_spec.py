@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1TokenReviewSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authentication.v1.TokenReviewSpec"
 
     audiences: list[str] | None = Field("audiences")

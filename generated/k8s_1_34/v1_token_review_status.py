@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1TokenReviewStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authentication.v1.TokenReviewStatus"
 
     audiences: list[str] | None = Field("audiences")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1TopologySelectorTerm(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.TopologySelectorTerm"
 
     match_label_expressions: list[V1TopologySelectorLabelRequirement] | None = Field(

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1TypeChecking(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.TypeChecking"
 
     expression_warnings: list[V1ExpressionWarning] | None = Field("expressionWarnings")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1UncountedTerminatedPods(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.batch.v1.UncountedTerminatedPods"
 
     failed: list[str] | None = Field("failed")

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1UserInfo(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.authentication.v1.UserInfo"
 
     extra: dict[str, list[str]] | None = Field("extra")

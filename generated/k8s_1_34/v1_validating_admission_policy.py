@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1ValidatingAdmissionPolicy(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicy"
 
     api_version: str | None = Field("apiVersion")

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class V1ValidatingAdmissionPolicyBinding(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicyBinding"
 
     api_version: str | None = Field("apiVersion")

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class V1ValidatingAdmissionPolicyBindingList(Model):
-    __slots__ = ()
     __schema__ = (
         "io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicyBindingList"
     )

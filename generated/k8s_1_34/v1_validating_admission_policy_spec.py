@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 class V1ValidatingAdmissionPolicySpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicySpec"
 
     audit_annotations: list[V1AuditAnnotation] | None = Field("auditAnnotations")

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ValidatingAdmissionPolicyStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicyStatus"
 
     conditions: list[V1Condition] | None = Field("conditions")

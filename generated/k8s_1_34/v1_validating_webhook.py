@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 class V1ValidatingWebhook(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.ValidatingWebhook"
 
     admission_review_versions: list[str] = Field(

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1ValidatingWebhookConfigurationList(Model):
-    __slots__ = ()
     __schema__ = (
         "io.k8s.api.admissionregistration.v1.ValidatingWebhookConfigurationList"
     )

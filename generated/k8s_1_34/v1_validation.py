@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1Validation(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.admissionregistration.v1.Validation"
 
     expression: str = Field("expression", required=True)

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1ValidationRule(Model):
-    __slots__ = ()
     __schema__ = (
         "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.ValidationRule"
     )

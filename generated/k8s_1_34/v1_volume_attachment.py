@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V1VolumeAttachment(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.VolumeAttachment"
 
     api_version: str | None = Field("apiVersion")

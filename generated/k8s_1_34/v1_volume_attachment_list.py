@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V1VolumeAttachmentList(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.VolumeAttachmentList"
 
     api_version: str | None = Field("apiVersion")

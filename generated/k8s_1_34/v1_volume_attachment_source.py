@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1VolumeAttachmentSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.VolumeAttachmentSource"
 
     inline_volume_spec: V1PersistentVolumeSpec | None = Field("inlineVolumeSpec")

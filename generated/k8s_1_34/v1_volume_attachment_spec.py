@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1VolumeAttachmentSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.VolumeAttachmentSpec"
 
     attacher: str = Field("attacher", required=True)

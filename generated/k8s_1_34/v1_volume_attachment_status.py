@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1VolumeAttachmentStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.VolumeAttachmentStatus"
 
     attach_error: V1VolumeError | None = Field("attachError")

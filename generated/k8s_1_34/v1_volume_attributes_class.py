@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1VolumeAttributesClass(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.VolumeAttributesClass"
 
     api_version: str | None = Field("apiVersion")

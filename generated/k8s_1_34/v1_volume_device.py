@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1VolumeDevice(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.VolumeDevice"
 
     device_path: str = Field("devicePath", required=True)

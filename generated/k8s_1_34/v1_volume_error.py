@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1VolumeError(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.VolumeError"
 
     error_code: int | None = Field("errorCode")

@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1VolumeMount(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.VolumeMount"
 
     mount_path: str = Field("mountPath", required=True)

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1VolumeMountStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.VolumeMountStatus"
 
     mount_path: str = Field("mountPath", required=True)

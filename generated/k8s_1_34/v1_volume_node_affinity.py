@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1VolumeNodeAffinity(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.VolumeNodeAffinity"
 
     required: V1NodeSelector | None = Field("required")

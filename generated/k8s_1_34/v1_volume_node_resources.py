@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1VolumeNodeResources(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.storage.v1.VolumeNodeResources"
 
     count: int | None = Field("count")

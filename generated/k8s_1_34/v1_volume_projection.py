@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 class V1VolumeProjection(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.VolumeProjection"
 
     cluster_trust_bundle: V1ClusterTrustBundleProjection | None = Field(

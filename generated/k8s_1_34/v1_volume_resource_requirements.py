@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1VolumeResourceRequirements(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.VolumeResourceRequirements"
 
     limits: dict[str, float | str] | None = Field("limits")

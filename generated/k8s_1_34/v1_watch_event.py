@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V1WatchEvent(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.WatchEvent"
 
     object: Any = Field("object", required=True)

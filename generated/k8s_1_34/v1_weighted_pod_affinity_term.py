@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V1WeightedPodAffinityTerm(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.WeightedPodAffinityTerm"
 
     pod_affinity_term: V1PodAffinityTerm = Field("podAffinityTerm", required=True)

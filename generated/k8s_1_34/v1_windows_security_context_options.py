@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V1WindowsSecurityContextOptions(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.core.v1.WindowsSecurityContextOptions"
 
     gmsa_credential_spec: str | None = Field("gmsaCredentialSpec")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V2ContainerResourceMetricSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.ContainerResourceMetricSource"
 
     container: str = Field("container", required=True)

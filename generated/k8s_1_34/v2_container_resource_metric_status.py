@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V2ContainerResourceMetricStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.ContainerResourceMetricStatus"
 
     container: str = Field("container", required=True)

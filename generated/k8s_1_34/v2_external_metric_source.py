@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V2ExternalMetricSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.ExternalMetricSource"
 
     metric: V2MetricIdentifier = Field("metric", required=True)

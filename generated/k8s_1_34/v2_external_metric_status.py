@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V2ExternalMetricStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.ExternalMetricStatus"
 
     current: V2MetricValueStatus = Field("current", required=True)

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V2HorizontalPodAutoscalerBehavior(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerBehavior"
 
     scale_down: V2HPAScalingRules | None = Field("scaleDown")

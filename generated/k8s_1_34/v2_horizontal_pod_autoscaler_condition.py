@@ -8,7 +8,6 @@ from ._plain import Field, Model
 
 
 class V2HorizontalPodAutoscalerCondition(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerCondition"
 
     last_transition_time: datetime | None = Field("lastTransitionTime")

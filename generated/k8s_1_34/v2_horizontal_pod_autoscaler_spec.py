@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V2HorizontalPodAutoscalerSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerSpec"
 
     behavior: V2HorizontalPodAutoscalerBehavior | None = Field("behavior")

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class V2HorizontalPodAutoscalerStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerStatus"
 
     conditions: list[V2HorizontalPodAutoscalerCondition] | None = Field("conditions")

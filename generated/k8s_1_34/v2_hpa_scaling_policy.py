@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V2HPAScalingPolicy(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.HPAScalingPolicy"
 
     period_seconds: int = Field("periodSeconds", required=True)

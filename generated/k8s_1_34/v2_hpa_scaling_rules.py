@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V2HPAScalingRules(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.HPAScalingRules"
 
     policies: list[V2HPAScalingPolicy] | None = Field("policies")

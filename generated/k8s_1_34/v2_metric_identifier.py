@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V2MetricIdentifier(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.MetricIdentifier"
 
     name: str = Field("name", required=True)

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class V2MetricSpec(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.MetricSpec"
 
     container_resource: V2ContainerResourceMetricSource | None = Field(

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 class V2MetricStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.MetricStatus"
 
     container_resource: V2ContainerResourceMetricStatus | None = Field(

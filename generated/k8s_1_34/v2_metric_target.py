@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V2MetricTarget(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.MetricTarget"
 
     average_utilization: int | None = Field("averageUtilization")

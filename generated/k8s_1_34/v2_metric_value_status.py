@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class V2MetricValueStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.MetricValueStatus"
 
     average_utilization: int | None = Field("averageUtilization")

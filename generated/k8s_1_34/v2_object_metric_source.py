@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V2ObjectMetricSource(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.ObjectMetricSource"
 
     described_object: V2CrossVersionObjectReference = Field(

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 class V2ObjectMetricStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.ObjectMetricStatus"
 
     current: V2MetricValueStatus = Field("current", required=True)

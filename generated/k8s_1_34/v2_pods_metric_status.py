@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 
 class V2PodsMetricStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.PodsMetricStatus"
 
     current: V2MetricValueStatus = Field("current", required=True)

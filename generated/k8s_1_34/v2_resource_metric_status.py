@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 
 class V2ResourceMetricStatus(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.api.autoscaling.v2.ResourceMetricStatus"
 
     current: V2MetricValueStatus = Field("current", required=True)

@@ -6,7 +6,6 @@ from ._plain import Field, Model
 
 
 class VersionInfo(Model):
-    __slots__ = ()
     __schema__ = "io.k8s.apimachinery.pkg.version.Info"
 
     build_date: str = Field("buildDate", required=True)

@@ -122,8 +122,6 @@ class ModuleBuilder:
             items = tuple(f"{literal(key)}: {value}" for key, value in entries.items())
             constants.append(source.assignment(name, annotation, Brackets("{", items, "}")))
 
-        if not self.is_pydantic and not self.family:
-            constants.insert(0, f"{INDENT}__slots__ = ()")
         if record.additional:
             inner = (types.annotation(record.additional),)
             annotation = Brackets(f"{types.use('typing', 'ClassVar')}[", inner, "]")
@@ -176,7 +174,7 @@ class ModuleBuilder:
         if schema.read_only or schema.write_only:
             paragraphs.append(f"Only in {'replies' if schema.read_only else 'requests'}.")
         if schema.default is not ABSENT and schema.default not in (None, "", {}):
-            paragraphs.append(f"If it is left out, the server assumes {show(schema.default)}.")
+            paragraphs.append(f"The spec's default is {show(schema.default)}.")
         reasons = self.reasons.get(schema.location, ())
         return paragraphs + [f"Corrected by an overlay: {reason}" for reason in reasons]
 

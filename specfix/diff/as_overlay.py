@@ -80,9 +80,9 @@ def _actions_for(change: Change, old: Json, new: Json) -> Iterator[Json]:
     site = change.site
     before, after = value_at(old, site.old), value_at(new, site.new)
     key = site.keys[0]
-    if site.item is not ABSENT and site.item in list_at(before, key):
+    if any(same(site.item, item) for item in list_at(before, key)):
         yield _removal((*site.old, key), site.item)
-    elif site.item is not ABSENT and site.item in list_at(after, key):
+    elif any(same(site.item, item) for item in list_at(after, key)):
         yield {"target": to_jsonpath(site.old), "update": {key: [site.item]}}
     elif isinstance(key, int) and change.id.endswith("-removed"):
         yield {"target": to_jsonpath((*site.old, key)), "remove": True}

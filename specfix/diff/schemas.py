@@ -8,7 +8,6 @@ from specfix.document import ABSENT, Json, Location, canonical, same, show
 from specfix.spec import Schema, Spec
 from specfix.spec.flatten import flatten, with_annotations
 
-_ANY = Schema(())
 _TIME_FORMATS = ("date", "date-time")
 _TYPE_KEYS = ("type", "$ref", "allOf", "oneOf", "anyOf", "x-kubernetes-int-or-string")
 _NULL_KEYS = ("nullable", "x-nullable", "type", "enum", "oneOf", "anyOf")
@@ -193,9 +192,13 @@ class _Pair:
             yield from self.inner("additionalProperties", before, after)
 
     def inner(self, key: str, old: Schema | None, new: Schema | None) -> Iterator[Change]:
-        old = old or _ANY._replace(location=(*self.old.location, key))
-        new = new or _ANY._replace(location=(*self.new.location, key))
         lead = "Items" if key == "items" else "Values"
+        if old is None or new is None:
+            before, after = (_type_of(each) if each else "anything" for each in (old, new))
+            if any(each and each != Schema(each.location) for each in (old, new)):
+                detail = f"{lead}: The type went from {before} to {after}."
+                yield self.change("type-changed", (key,), detail)
+            return
         for change in self.comparer.compare(old, new, self.subject):
             is_own = change.subject.path == self.subject.path
             yield change._replace(detail=f"{lead}: {change.detail}") if is_own else change

@@ -178,6 +178,8 @@ def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> SpecfixError:
         place = Place(name, line_at(text, control.start()) if control else None)
         return SpecfixError.at(place, "YAML allows no control character.", "Remove or escape it.")
     place = Place(name, error.problem_mark.line + 1)
+    if "nesting depth" in str(error.problem):
+        return too_deep(place)
     line = "".join(text.split("\n")[error.problem_mark.line :][:1])
     indentation = line[: len(line) - len(line.lstrip())]
     if "\t" in indentation:

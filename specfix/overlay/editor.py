@@ -94,7 +94,10 @@ class Editor:
             self.edits += (Edit(location, item) for item in items)
 
     def _set(self, location: Location, value: Json) -> None:
-        self._writable(location[:-1])[location[-1]] = self.fresh(value, len(location))
+        if location:
+            self._writable(location[:-1])[location[-1]] = self.fresh(value, len(location))
+        else:
+            self.root = value
         self.edits.append(Edit(location))
 
     def _writable(self, location: Location) -> Json:

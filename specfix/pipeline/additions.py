@@ -15,8 +15,8 @@ def add_actions(path: Path, title: str, actions: list[Json], result: Result) -> 
     if actions and path.exists() and read_bytes(path).strip():
         overlay = read_document(path)
         is_blank = isinstance(overlay.data, dict) and overlay.data.get("actions", 0) in (None, [])
-        present = [_effect(each.raw) for each in ([] if is_blank else parse_overlay(overlay))]
-        actions = [action for action in actions if _effect(action) not in present]
+        present = [effect_of(each.raw) for each in ([] if is_blank else parse_overlay(overlay))]
+        actions = [action for action in actions if effect_of(action) not in present]
         text = with_actions(overlay, actions) if actions else ""
         if b"\r\n" in read_bytes(path):
             text = text.replace("\n", "\r\n")
@@ -29,5 +29,5 @@ def add_actions(path: Path, title: str, actions: list[Json], result: Result) -> 
         result.remarks.append(f"There is no action to add to {display(path)}.")
 
 
-def _effect(action: Json) -> Json:
+def effect_of(action: Json) -> Json:
     return [action.get(key) for key in ("target", "update", "remove", "copy")]

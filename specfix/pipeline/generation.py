@@ -56,13 +56,17 @@ def generate(package: Package, correction: Correction, strict: bool = False) -> 
             _render(generation, correction)
         except SpecfixError:
             # An overlay that made the spec invalid is the likelier cause.
-            note_validity(result, correction, validity())
+            if correction.root is not correction.document.data:
+                note_validity(result, correction, validity())
             if not result.status:
                 raise
         else:
             note_validity(result, correction, validity())
     if result.status:
         generation.files = {}
+    elif generation.plan:
+        for problem in generation.plan.fallbacks:
+            result.warn("free-form", problem)
     return generation
 
 
@@ -76,8 +80,6 @@ def _render(generation: Generation, correction: Correction) -> None:
     if result.status:
         return
     note_proofs(result, correction)
-    for problem in plan.fallbacks:
-        result.warn("free-form", problem)
     own = [row for row in rows if not package.include or row.change.subject.schema in plan.schemas]
     entries = _entries(own, correction.overlays.actions)
     generation.files = with_owned_list(

@@ -12,7 +12,7 @@ from specfix.evidence.fixes import Fixer, with_reason
 from specfix.evidence.tracebacks import complaints_in
 from specfix.overlay import apply_actions, parse_overlay
 from specfix.overlay.authoring import new_overlay
-from specfix.pipeline.additions import add_actions
+from specfix.pipeline.additions import add_actions, effect_of
 from specfix.pipeline.correction import correct, load_overlays
 from specfix.pipeline.lookup import Lookup
 from specfix.pipeline.results import Result
@@ -120,6 +120,9 @@ class Patcher:
         return fixer.optional(record, key) if edit == "optional" else fixer.required(record, key)
 
     def _is_done(self, actions: list[Json]) -> bool:
+        present = [effect_of(each.raw) for each in self._correction.overlays.actions]
+        if all(effect_of(action) in present for action in actions):
+            return True
         trial = parse_overlay(parse(new_overlay("", actions, "json").encode(), "the new action"))
         return apply_actions(self._correction.root, trial)[1][-1].outcome == "redundant"
 

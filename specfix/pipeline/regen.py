@@ -56,7 +56,7 @@ def note_staleness(generation: Generation) -> None:
     stale = generation.stale_files()
     generation.note_output(stale, is_written=False)
     if stale:
-        shown = ", ".join(stale[:3]) + (", ..." if len(stale) > 3 else "")
+        shown = ", ".join(stale[:3]) + (" and more" if len(stale) > 3 else "")
         message = f"The output is stale in {counted(len(stale), 'file')}: {shown}."
         place = Place(display(generation.package.out))
         generation.result.fail("stale", Problem(place, message, "Run `specfix regen`."))

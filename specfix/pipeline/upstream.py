@@ -36,7 +36,7 @@ def obtain(package: Package, on_progress: OnProgress | None, update: bool = Fals
         pinned = None
     if pinned and not update:
         return Obtained(pinned)
-    etag = entry.etag if entry and pinned else ""
+    etag = entry.etag if entry and pinned and not lock.is_pending(package) else ""
     fresh = download_source(expand_source(package.source), package.access, etag, on_progress)
     if fresh is None:
         assert pinned is not None

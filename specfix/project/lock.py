@@ -51,6 +51,11 @@ def read_pinned(package: Package, entry: Entry) -> Document | None:
     return None
 
 
+def is_pending(package: Package) -> bool:
+    """Whether an earlier `pin` was cut short, so that another must finish it."""
+    return _candidates(package)[-1].exists()
+
+
 def matches(entry: Entry, document: Document) -> bool:
     return entry.sha256 == _sha256(document.text.encode())
 

@@ -53,7 +53,7 @@ def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Diffe
 
 def refuse_foreign(out: Path, difference: Difference) -> None:
     if foreign := sorted(difference.foreign):
-        shown = ", ".join(foreign[:3]) + (", ..." if len(foreign) > 3 else "")
+        shown = ", ".join(foreign[:3]) + (" and more" if len(foreign) > 3 else "")
         message = (
             f"specfix does not own {counted(len(foreign), 'file')} that it would write: {shown}."
         )

@@ -4,6 +4,9 @@ from specfix.document import ABSENT, Location, canonical
 from specfix.spec.model import Schema
 from specfix.spec.spec import Spec
 
+MERGED = "(with)"
+"""In the location of a schema that stands for several."""
+
 
 def flatten(spec: Spec, schema: Schema) -> Schema:
     """The schema behind any references, with the parts of its `allOf` merged into it."""
@@ -72,10 +75,16 @@ def _both(first: Schema | None, second: Schema | None) -> Schema | None:
         return first or second
     if first.ref is not None and first.ref == second.ref:
         return second._replace(nullable=first.nullable or second.nullable)
-    # The location is of neither alone, and names both.
-    location = (*second.location, "(with)", *first.location)
+    # Each part once, in a location that names them all: so merging a recursive schema ends.
+    parts = {part.location: part for each in (first, second) for part in _merged_from(each)}
+    *earlier, last = parts.values()
+    location = (*last.location, MERGED, *(key for part in earlier for key in part.location))
     description = second.description or first.description
-    return Schema(location, all_of=(first, second), description=description)
+    return Schema(location, all_of=(*earlier, last), description=description) if earlier else last
+
+
+def _merged_from(schema: Schema) -> tuple[Schema, ...]:
+    return schema.all_of if MERGED in schema.location else (schema,)
 
 
 def with_annotations(target: Schema, reference: Schema) -> Schema:

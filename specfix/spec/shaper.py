@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from specfix.document import Json, Location, to_pointer, type_name
 from specfix.errors import Place, Problem
-from specfix.spec.flatten import flatten
+from specfix.spec.flatten import MERGED, flatten
 from specfix.spec.model import Schema
 from specfix.spec.shapes import (
     ANYTHING,
@@ -35,6 +35,7 @@ class Shaper:
         """The values that could not be typed."""
         self._named: dict[str, Shape] = {}
         self._in_progress: list[str] = []
+        self._entered: set[Location] = set()
         self._unfilled: deque[Record] = deque()
 
     def shape_of(self, name: str) -> Shape:
@@ -47,8 +48,12 @@ class Shaper:
     def _shape(self, schema: Schema, owner: str, path: tuple[str, ...]) -> Shape:
         if schema.ref is not None:
             shape = self._reference(schema)
+        elif schema.location in self._entered:
+            shape = self._fall_back(schema, "it holds itself with no object in between")
         else:
+            self._entered.add(schema.location)
             shape = self._written(schema, owner, path)
+            self._entered.discard(schema.location)
         return either(shape, NULL) if schema.nullable else shape
 
     def _reference(self, schema: Schema) -> Shape:
@@ -79,9 +84,10 @@ class Shaper:
                 nullable = any(part.nullable for part in schema.all_of)
                 return self._shape(only._replace(nullable=nullable), owner, path)
             schema = flatten(self.spec, schema)
-            return self._shape(schema, owner, path)
-        choices = [each for each in (*schema.one_of, *schema.any_of) if self._gives_shape(each)]
-        if choices and not schema.properties:
+            shape = self._written(schema, owner, path)
+            return either(shape, NULL) if schema.nullable else shape
+        choices = [*schema.one_of, *schema.any_of]
+        if not schema.properties and any(map(self._gives_shape, choices)):
             return self._choice(schema, choices, owner, path)
         types = schema.types or _implied_types(schema)
         if not types and (found := [key for key in _UNTYPED_KEYWORDS if key in schema.keywords]):
@@ -94,7 +100,11 @@ class Shaper:
         """The part of an `allOf` that gives the shape, if the rest only comments on it."""
         parts = (*schema.all_of, schema._replace(all_of=()))
         shaping = [p for p in parts if self._gives_shape(p._replace(types=())) or p.required]
-        return shaping[0] if len(shaping) == 1 and shaping[0].ref is not None else None
+        if not shaping or any(part.ref is None for part in shaping):
+            return None
+        # A subclass may narrow an inherited property to a subclass of its type.
+        *wider, last = shaping
+        return last if all(last.ref in self._descendants(p.ref or "") for p in wider) else None
 
     def _gives_shape(self, schema: Schema) -> bool:
         """False for a member that only constrains, such as `{required: [a]}`."""
@@ -211,7 +221,7 @@ class Shaper:
 
     def _whereabouts(self, location: Location) -> tuple[str, tuple[str, ...]]:
         """The named schema around a location, and the properties that lead there."""
-        location = location[: location.index("(with)")] if "(with)" in location else location
+        location = location[: location.index(MERGED)] if MERGED in location else location
         for size in (2, 3):
             name = str(location[size - 1]) if len(location) >= size else ""
             if self.spec.locations.get(name) == location[:size]:

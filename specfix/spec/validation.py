@@ -72,10 +72,15 @@ def _dangling_references(root: Json, parts: list[tuple[Location, Json]]) -> Iter
                 if value_at(root, target) is ABSENT or (not target and ref != "#"):
                     dangling += 1
                     siblings = mapping_at(root, *target[:-1]) if dangling < _MAX_HINTS else ()
-                    match = target and nearest(target[-1], siblings, cutoff=0.8)
+                    match = target and nearest(target[-1], siblings, _likeness(target[-1]))
                     hints[ref] = f"Did you mean {match!r}?" if match else ""
             if (hint := hints[ref]) is not None:
                 yield Fault(location, f"The reference {ref} leads nowhere.", hint)
+
+
+def _likeness(name: str) -> float:
+    """A slip of a letter or two. Long dotted names are mostly alike anyway."""
+    return max(0.8, 1 - 2 / (len(name) + 1))
 
 
 def _required_strangers(parts: list[tuple[Location, Json]]) -> Iterator[Fault]:

@@ -108,11 +108,11 @@ class Model(WireModel, BaseModel):
         fields = []
         for name, info in cls.model_fields.items():
             hint: Any = info.annotation
-            hint = Annotated[(hint, *info.metadata)] if info.metadata else hint
+            for mark in info.metadata:
+                hint = Annotated[hint, mark]
             codec = codec_for(hint, not info.is_required())
-            fields.append(
-                FieldSpec(name, info.alias or name, codec, info.is_required())
-            )
+            key = name if info.alias is None else info.alias
+            fields.append(FieldSpec(name, key, codec, info.is_required()))
         return fields
 
     @classmethod

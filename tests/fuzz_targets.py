@@ -1,0 +1,189 @@
+"""What must hold for any bytes. A SpecfixError is a fine answer; any other exception is a bug."""
+
+import ast
+import json
+from contextlib import suppress
+
+from specfix.codegen.plan import plan_package
+from specfix.codegen.render import render_package
+from specfix.codegen.target import Target
+from specfix.diff.compare import compare_specs
+from specfix.document import dump, parse, same
+from specfix.errors import SpecfixError
+from specfix.overlay import apply_actions, parse_overlay
+from specfix.spec import Spec
+from specfix.spec.validation import find_faults
+
+DOCUMENTS = [
+    b'{"swagger": 2.0, "a": [1, 2.5e3, "\\u00e9", null],\n "b": {"c": true}}\n{"d": []}',
+    b"---\nopenapi: 3.0\na: &x {k: [1, on]}\nb:\n  <<: *x\n  ? c\n  : |\n    text\n---\n- !!str 1\n",
+]
+NAMES = (
+    "A",
+    "B",
+    "a",
+    "",
+    "class",
+    "str",
+    "x.v1.A",
+    "é",
+    "1",
+    '"""\nran()\n"""',
+    "\\",
+    "'+ran()+'",
+    "\ud800",
+)
+TYPES = ("object", "array", "string", "integer", "number", "boolean", "null", "file")
+KEYWORDS = (
+    *(
+        "type",
+        "type",
+        "properties",
+        "properties",
+        "$ref",
+        "$ref",
+        "items",
+        "required",
+        "enum",
+        "const",
+    ),
+    *("allOf", "oneOf", "anyOf", "additionalProperties", "nullable", "discriminator", "format"),
+    *("description", "title", "default", "readOnly", "minimum", "x-kubernetes-int-or-string"),
+)
+SEGMENTS = (
+    ".a",
+    ".A",
+    ".*",
+    "..*",
+    "[0]",
+    "[-1]",
+    "[0,0]",
+    "[::-1]",
+    "[?@]",
+    ".required",
+    ".enum",
+    "[?@ == 'a']",
+    "..a",
+    ".x-y",
+    "[",
+)
+ALLOWED_CALLS = {"Field", "_Field", "locals", "self._fill"}
+
+
+class Choices:
+    """Turns bytes into values, so that a small change in them is a small change in the value."""
+
+    def __init__(self, data):
+        self._bytes = iter(data)
+
+    def one_of(self, options):
+        return options[next(self._bytes, 0) % len(options)]
+
+    def some(self, make, most=3):
+        return [make() for _ in range(self.one_of(range(most + 1)))]
+
+    def text(self):
+        free = bytes(self.some(lambda: self.one_of(range(256)), 6)).decode(errors="replace")
+        return self.one_of((*NAMES, free))
+
+    def value(self, depth=0):
+        kind = self.one_of("sldd" if depth < 3 else "s")
+        if kind == "l":
+            return self.some(lambda: self.value(depth + 1))
+        if kind == "d":
+            keys = self.some(lambda: self.one_of(("a", "A", "required", "enum", "definitions")))
+            return {key: self.value(depth + 1) for key in keys}
+        return self.one_of((None, True, 0, 1.5, "a", self.text()))
+
+    def schema(self, depth=0):
+        def inner():
+            return self.schema(depth + 1)
+
+        makers = {
+            "type": lambda: self.one_of((*TYPES, list(TYPES[self.one_of(range(7)) :][:2]))),
+            "properties": lambda: {self.text(): inner() for _ in range(self.one_of((1, 2, 3)))},
+            "$ref": lambda: (
+                f"#/components/schemas/{self.one_of(NAMES[:3])}{self.one_of(('', '', '/properties/a'))}"
+            ),
+            "required": lambda: self.some(self.text),
+            "enum": lambda: self.some(self.value),
+            "format": lambda: self.one_of(("date", "date-time", "int-or-string")),
+            "discriminator": lambda: {
+                "propertyName": self.text(),
+                "mapping": {self.text(): self.text()},
+            },
+            **dict.fromkeys(("description", "title"), self.text),
+            **dict.fromkeys(("items", "additionalProperties"), inner),
+            **dict.fromkeys(("allOf", "oneOf", "anyOf"), lambda: self.some(inner)),
+        }
+        keys = self.some(lambda: self.one_of(KEYWORDS), 4 if depth < 4 else 0)
+        return {
+            key: self.one_of([makers.get(key, self.value)] * 9 + [self.value])() for key in keys
+        }
+
+    def spec(self):
+        schemas = {name: self.schema() for name in (*NAMES[:3], self.text())}
+        paths = {"/a": {"get": {"parameters": self.value(), "responses": self.value()}}}
+        return {
+            "openapi": self.one_of(("3.0.0", "3.1.0")),
+            "paths": paths,
+            "components": {"schemas": schemas},
+        }
+
+
+def loader(data):
+    with suppress(SpecfixError):
+        document = parse(data, "input")
+        document.place(("a", 0))
+        text = dump([document.data], "json")
+        assert same(parse(text.encode(), "again").data, json.loads(text))
+
+
+def overlays(data):
+    choices = Choices(data)
+
+    def path():
+        return "$" + "".join(choices.some(lambda: choices.one_of(SEGMENTS)))
+
+    def action():
+        verb = choices.one_of(("update", "update", "remove", "copy"))
+        return {
+            "target": path(),
+            verb: {"update": choices.value, "copy": path}.get(verb, lambda: True)(),
+        }
+
+    root = choices.value()
+    before = json.dumps(root)
+    overlay = {
+        "overlay": "1.1.0",
+        "info": {"title": "", "version": ""},
+        "actions": [action(), *choices.some(action)],
+    }
+    with suppress(SpecfixError):
+        corrected, results = apply_actions(
+            root, parse_overlay(parse(json.dumps(overlay).encode(), "overlay"))
+        )
+        if all(each.outcome != "applied" and not each.is_incompatible for each in results):
+            assert same(corrected, root)
+    assert json.dumps(root) == before
+
+
+def generator(data):
+    choices = Choices(data)
+    target = choices.one_of(
+        (Target(), Target("pydantic"), Target("plain", 35), Target("pydantic", 37))
+    )
+    root = choices.spec()
+    with suppress(SpecfixError):
+        spec = Spec(root, "spec")
+        find_faults(root)
+        assert compare_specs(spec, Spec(json.loads(json.dumps(root)), "copy")) == []
+        compare_specs(spec, Spec(choices.spec(), "other"))
+        for name, text in render_package(plan_package(spec, target), {}, [], None).items():
+            if name.endswith(".py") and not name.startswith("_"):
+                compile(text.encode(), name, "exec")
+                calls = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call))
+                assert {ast.unparse(call.func) for call in calls} <= ALLOWED_CALLS
+
+
+TARGETS = {"loader": loader, "overlays": overlays, "generator": generator}

@@ -1,0 +1,49 @@
+"""Prints what programs can see of the client's models. Arguments: any package to install()."""
+
+import copy
+import importlib
+import inspect
+import json
+import pickle
+import sys
+from types import SimpleNamespace
+
+import kubernetes
+from kubernetes import client
+
+for package in sys.argv[1:]:
+    importlib.import_module(package).install()
+
+is_pydantic = kubernetes.__version__.startswith("37.")
+classes = {}
+for name in () if is_pydantic else filter(lambda name: name[0].isupper(), dir(client.models)):
+    model = getattr(client, name)
+    classes[name] = {
+        "module": model.__module__.rpartition(".")[2],
+        "attribute_map": list(model.attribute_map.items()),
+        "openapi_types": list(model.openapi_types.items()),
+        "arguments": list(inspect.signature(model).parameters),
+    }
+
+text = json.dumps(
+    {
+        "metadata": {"name": "a", "creationTimestamp": "2024-01-31T12:00:00Z"},
+        "spec": {"containers": [{"name": "b", "livenessProbe": {"exec": {"command": ["c"]}}}]},
+    }
+)
+api = client.ApiClient()
+if is_pydantic:
+    pod = api.deserialize(text, "V1Pod", "application/json")
+else:
+    pod = api.deserialize(SimpleNamespace(data=text), "V1Pod")
+probe = pod.spec.containers[0].liveness_probe
+behaviour = {
+    "printed": repr(pod),
+    "as a string": str(probe),
+    "copies are equal": [copy.deepcopy(pod) == pod, pickle.loads(pickle.dumps(pod)) == pod],
+    "others are not": [pod != client.V1Pod(), pod != pod.to_dict()],
+    "keyword": client.V1Probe(_exec=client.V1ExecAction(command=["c"])) == probe,
+    "attribute": probe._exec.command,
+    "sent": api.sanitize_for_serialization([probe]),
+}
+print(json.dumps({"is_ours": hasattr(pod, "to_wire"), "classes": classes, "behaviour": behaviour}))

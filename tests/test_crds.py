@@ -1,0 +1,145 @@
+"""CustomResourceDefinitions as sources, and the two operators of the worked examples."""
+
+import time
+from pathlib import Path
+
+import pytest
+from support import REPO, TEXT, array, overlay, read, record, run, snapshot, write
+
+from specfix.document import Stream, dump
+
+SIZE = "$.spec.versions[*].schema.openAPIV3Schema.properties.spec.properties.size"
+
+
+def crd(kind, spec, group="example.org"):
+    version = {"name": "v1", "served": True, "storage": True}
+    schema = record(metadata={"type": "object"}, spec=spec)
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{kind.lower()}s.{group}"},
+        "spec": {
+            "group": group,
+            "names": {"kind": kind, "plural": f"{kind.lower()}s"},
+            "versions": [{**version, "schema": {"openAPIV3Schema": schema}}],
+        },
+    }
+
+
+WIDGET = crd(
+    "Widget",
+    record(
+        size=TEXT,
+        parts=array(record(name=TEXT)),
+        port={"anyOf": [{"type": "integer"}, TEXT], "x-kubernetes-int-or-string": True},
+        free={"x-kubernetes-preserve-unknown-fields": True},
+    ),
+)
+GADGET = crd("Gadget", record(colour=TEXT))
+
+
+def test_a_stream_a_list_and_a_folder_give_the_same_package():
+    write("fix.json", overlay({"target": SIZE, "update": {"enum": ["S", "L"]}}))
+    write("stream.yaml", dump(Stream([WIDGET, {"kind": "Namespace"}, GADGET]), "yaml"))
+    write("list.json", {"apiVersion": "v1", "kind": "List", "items": [GADGET, WIDGET]})
+    write("folder/a.yaml", GADGET)
+    write("folder/b.json", WIDGET)
+    packages = []
+    for source in ("stream.yaml", "list.json", "folder"):
+        run("regen", "--spec", source, "--overlay", "fix.json", "--out", "api").expect(
+            0, "1 applied"
+        )
+        packages.append(snapshot("api"))
+    assert packages[0] == packages[1] == packages[2]
+    run("apply", "stream.yaml", "fix.json", "-o", "out.yaml").expect(0)
+    assert [each["kind"] for each in read("out.yaml")] == [
+        WIDGET["kind"],
+        "Namespace",
+        GADGET["kind"],
+    ]
+
+
+def test_a_custom_resource_has_real_metadata_and_short_names(build, style):
+    crds = [WIDGET, GADGET, crd("Gadget", record(a=TEXT), group="other.org")]
+    api = build(write("crds.json", {"kind": "List", "items": crds}).resolve(), "--style", style)
+    data = {
+        "apiVersion": "example.org/v1",
+        "kind": "Widget",
+        "metadata": {"name": "w", "creationTimestamp": "2024-01-31T12:00:00Z"},
+        "spec": {"parts": [{"name": "p"}], "port": "http", "free": {"a": None}},
+    }
+    widget = api.from_wire(data)
+    assert type(widget) is api.V1Widget is api.model_for("org.example.v1.Widget")
+    assert type(widget.spec.parts[0]) is api.V1WidgetSpecParts
+    assert widget.metadata.creation_timestamp.year == 2024 and widget.to_wire() == data
+    assert api.ExampleV1Gadget is not api.OtherV1Gadget
+
+
+def test_an_overlay_that_a_server_would_refuse_is_stopped():
+    write("fix.json", overlay({"target": f"{SIZE}.type", "remove": True}))
+    run(
+        "regen", "--spec", write("crd.json", WIDGET), "--overlay", "fix.json", "--out", "api"
+    ).expect(1, "needs a `type`")
+
+
+OPERATORS = {
+    "nvidia-driver": (
+        "nvidiadrivers.yaml",
+        "com.nvidia.v1alpha1.NVIDIADriver",
+        lambda policy: {"default": False, "driverType": "gpu", "image": "driver", "gds": policy},
+        "gds",
+    ),
+    "cc-runtime": (
+        "ccruntimes.yaml",
+        "org.confidentialcontainers.v1beta1.CcRuntime",
+        lambda policy: {
+            "runtimeName": "kata",
+            "config": {"installType": "bundle", "payloadImage": "payload", **policy},
+        },
+        "config",
+    ),
+}
+LEGAL = [{}, *({"imagePullPolicy": each} for each in ("Always", "IfNotPresent", "Never"))]
+
+
+@pytest.mark.server
+@pytest.mark.parametrize("operator", OPERATORS)
+def test_a_pull_policy_is_stored_as_set_and_a_misspelt_one_is_refused(
+    build, corpus, cluster, style, operator
+):
+    file, schema, spec_with, section = OPERATORS[operator]
+    source, fixes = corpus / "crds" / file, REPO / "overlays" / operator
+    api = build(source, "--overlay", fixes, "--style", style)
+    run("apply", source, fixes, "--strict", "-o", "patched.yaml").expect(0)
+    server, definition = cluster("1.34.3"), read("patched.yaml")
+    installed = server.request(
+        "PATCH",
+        f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{definition['metadata']['name']}",
+        params={"fieldManager": "test"},
+        data=Path("patched.yaml").read_bytes(),
+        headers={"Content-Type": "application/apply-patch+yaml"},
+    )
+    assert installed.ok, installed.text
+    names, version = (
+        definition["spec"]["names"],
+        f"{definition['spec']['group']}/{schema.split('.')[-2]}",
+    )
+    path = f"/apis/{version}/{names['plural']}"
+    for _ in range(100):
+        if server.request("GET", path).ok:
+            break
+        time.sleep(0.1)
+
+    def resource(policy):
+        head = {"apiVersion": version, "kind": names["kind"], "metadata": {"generateName": "test-"}}
+        return {**head, "spec": spec_with(policy)}
+
+    for policy in LEGAL:
+        sent = api.model_for(schema).from_dict(resource(policy)).to_wire()
+        assert sent == resource(policy)
+        stored = api.from_wire(server.request("POST", path, json=sent).json())
+        assert getattr(stored.spec, section).image_pull_policy == policy.get("imagePullPolicy")
+    misspelt = resource({"imagePullPolicy": "NotIfPresent"})
+    with pytest.raises(api.ModelError, match="'Always', 'IfNotPresent', 'Never'"):
+        api.model_for(schema).from_dict(misspelt)
+    assert server.request("POST", path, json=misspelt).status_code == 422

@@ -1,0 +1,340 @@
+"""Changes by meaning, and their levels."""
+
+import json
+import random
+import re
+from collections import Counter
+from copy import deepcopy
+from pathlib import Path
+
+import pytest
+from strategies import random_schemas
+from support import INTEGER, REPO, TEXT, array, openapi, read, record, ref, run, write
+
+from specfix.diff.rules import RULES
+from specfix.document import same, value_at
+
+
+def diff(old, new, *options):
+    return run("diff", write("old.json", old), write("new.json", new), "--format=json", *options)
+
+
+def holding(schema):
+    return openapi({"Thing": record(a=schema), "Cat": record(x=TEXT), "Dog": record(y=TEXT)})
+
+
+def union(*names, **mapping):
+    discriminator = {"discriminator": {"propertyName": "t", "mapping": mapping}} if mapping else {}
+    return {"oneOf": [ref(name) for name in names], **discriminator}
+
+
+# Each row: a schema before and after, the change, and the change when it is read backwards.
+SCHEMA_ROWS = [
+    (record(a=TEXT), record(a=TEXT, b=TEXT), "property-added safe", "property-removed breaking"),
+    (
+        record(a=TEXT),
+        record("b", a=TEXT, b=TEXT),
+        "property-added breaking",
+        "property-removed breaking",
+    ),
+    (
+        record("a", a=TEXT),
+        record(a=TEXT),
+        "property-became-optional caution",
+        "property-became-required breaking",
+    ),
+    (TEXT, INTEGER, "type-changed breaking", "type-changed breaking"),
+    (array(TEXT), array(INTEGER), "type-changed breaking", "type-changed breaking"),
+    (ref("Cat"), ref("Dog"), "type-changed breaking", "type-changed breaking"),
+    (
+        {"additionalProperties": TEXT},
+        {"additionalProperties": INTEGER},
+        "type-changed breaking",
+        "type-changed breaking",
+    ),
+    (INTEGER, INTEGER | {"format": "int64"}, "format-changed caution", "format-changed caution"),
+    (TEXT, TEXT | {"format": "date"}, "format-changed breaking", "format-changed breaking"),
+    (TEXT, TEXT | {"nullable": True}, "nullable-added caution", "nullable-removed breaking"),
+    (TEXT, TEXT | {"enum": ["a"]}, "enum-added breaking", "enum-removed caution"),
+    ({"enum": [1]}, {"enum": [1, True]}, "enum-value-added caution", "enum-value-removed breaking"),
+    ({"default": 0}, {"default": False}, "default-changed caution", "default-changed caution"),
+    ({"minimum": 0}, {"minimum": 1}, "bound-tightened breaking", "bound-loosened caution"),
+    ({}, {"maxLength": 5}, "bound-tightened breaking", "bound-loosened caution"),
+    (TEXT, TEXT | {"pattern": "a"}, "pattern-changed caution", "pattern-changed caution"),
+    (
+        record(a=TEXT),
+        record(a=TEXT) | {"additionalProperties": False},
+        *["additional-properties-changed caution"] * 2,
+    ),
+    (
+        {"oneOf": [ref("Cat"), array(TEXT)]},
+        {"oneOf": [array(TEXT), ref("Dog"), ref("Cat")]},
+        *("alternative-added caution", "alternative-removed breaking"),
+    ),
+    (
+        union("Cat", "Dog", c="Cat"),
+        union("Cat", "Dog", c="Cat", d="Dog"),
+        *("discriminator-changed caution", "discriminator-changed breaking"),
+    ),
+    (TEXT, TEXT | {"deprecated": True}, "deprecation-added caution", "deprecation-removed safe"),
+    (TEXT, TEXT | {"readOnly": True}, *["read-only-changed caution"] * 2),
+    (TEXT, TEXT | {"writeOnly": True}, *["write-only-changed caution"] * 2),
+    ({}, {"x-kubernetes-list-type": "map"}, *["kubernetes-extension-changed caution"] * 2),
+    (TEXT, TEXT | {"description": "x"}, *["description-changed docs"] * 2),
+    (TEXT, TEXT | {"x-unheard-of": 1}, *["other-changed caution"] * 2),
+]
+
+
+def serving(**operation):
+    return openapi(
+        {}, paths={"/a": {"get": {"responses": {"204": {"description": ""}}, **operation}}}
+    )
+
+
+def limit(**more):
+    return serving(parameters=[{"name": "limit", "in": "query", "schema": INTEGER, **more}])
+
+
+def body(*media_types, **more):
+    return serving(
+        requestBody={"content": {each: {"schema": TEXT} for each in media_types}, **more}
+    )
+
+
+def answers(*statuses, **more):
+    return serving(responses={status: {"description": "", **more} for status in statuses})
+
+
+def header(**more):
+    return answers("204", headers={"ETag": {"schema": TEXT, **more}})
+
+
+SPEC_ROWS = [
+    *((holding(old), holding(new), *changes) for old, new, *changes in SCHEMA_ROWS),
+    (openapi({}), openapi({"A": TEXT}), "schema-added safe", "schema-removed breaking"),
+    (openapi({}), serving(), "operation-added safe", "operation-removed breaking"),
+    (serving(operationId="a"), serving(operationId="b"), *["operation-id-changed breaking"] * 2),
+    (serving(), limit(), "parameter-added safe", "parameter-removed breaking"),
+    (serving(), limit(required=True), "parameter-added breaking", "parameter-removed breaking"),
+    (
+        limit(),
+        limit(required=True),
+        "parameter-became-required breaking",
+        "parameter-became-optional safe",
+    ),
+    (
+        limit(),
+        limit(schema=INTEGER | {"maximum": 9}),
+        "bound-tightened breaking",
+        "bound-loosened safe",
+    ),
+    (serving(), body("a/b"), "body-added safe", "body-removed breaking"),
+    (serving(), body("a/b", required=True), "body-added breaking", "body-removed breaking"),
+    (
+        body("a/b"),
+        body("a/b", required=True),
+        "body-became-required breaking",
+        "body-became-optional safe",
+    ),
+    (body("a/b"), body("a/b", "c/d"), "media-type-added safe", "media-type-removed breaking"),
+    (answers("204"), answers("204", "404"), "response-added caution", "response-removed caution"),
+    (answers("204"), answers("204", "200"), "response-added caution", "response-removed breaking"),
+    (answers("204"), header(), "header-added safe", "header-removed breaking"),
+    (
+        header(),
+        header(required=True),
+        "header-became-required safe",
+        "header-became-optional caution",
+    ),
+    (
+        serving(),
+        serving(security=[{"key": []}]),
+        "security-changed breaking",
+        "security-changed safe",
+    ),
+    (openapi({}), openapi({}, servers=[{"url": "/v2"}]), *["server-changed caution"] * 2),
+    (openapi({}), openapi({}) | {"x-unheard-of": 1}, *["other-changed caution"] * 2),
+]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "forwards", "backwards"), SPEC_ROWS, ids=[r[2] for r in SPEC_ROWS]
+)
+def test_one_edit_is_one_row(old, new, forwards, backwards):
+    assert diff(old, new).expect(0).rows("changes", "id", "level") == [tuple(forwards.split())]
+    assert diff(new, old).expect(0).rows("changes", "id", "level") == [tuple(backwards.split())]
+    narrowed = run(
+        "diff", "new.json", "old.json", "--only", forwards.split()[0], "--format=overlay"
+    )
+    run(
+        "apply",
+        "new.json",
+        write("back.yaml", narrowed.out.encode()),
+        "--strict",
+        "-o",
+        "back.json",
+    ).expect(0)
+    assert run("diff", "back.json", "old.json", "--format=json").rows("changes") == []
+
+
+def test_the_table_of_levels_is_complete_and_the_docs_list_it():
+    shown = {tuple(change.split()) for row in SPEC_ROWS for change in row[2:]}
+    of_python = {"class-renamed", "class-removed", "attribute-renamed", "target-changed"}
+    ruled = {(change_id, rule.level) for (change_id, _), rule in RULES.items()}
+    assert {change_id for change_id, _ in ruled - shown} <= of_python | {"bound-loosened"}
+    rows = re.findall(
+        r"(?m)^\| `([a-z-]+)`(?: \((.+)\))? \| (\w+) \| ?(\w*) \| ?(\w*) \|",
+        (REPO / "docs/changes.md").read_text(),
+    )
+    assert {
+        (i, case): tuple(level or None for level in levels) for i, case, *levels in rows
+    } == RULES
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (ref("Cat"), record(x=TEXT)),
+        (ref("Cat"), {"allOf": [ref("Cat")]}),
+        (record("x", "z", x=TEXT, z=TEXT), {"allOf": [ref("Cat"), record("z", "x", z=TEXT)]}),
+        ({"enum": ["a", "b"]}, {"enum": ["b", "a"]}),
+        ({"const": "a"}, {"enum": ["a"]}),
+        (union("Cat", "Dog"), union("Dog", "Cat")),
+        (TEXT | {"nullable": True}, {"type": ["null", "string"]}),
+        ({"minimum": 1, "exclusiveMinimum": True}, {"exclusiveMinimum": 1}),
+        (ref("Thing"), record(a=ref("Thing"))),
+    ],
+)
+def test_another_spelling_is_no_change(old, new):
+    assert diff(holding(old), holding(new)).rows("changes") == []
+
+
+def test_a_row_says_who_uses_the_schema_and_its_python_name():
+    def api(pet):
+        content = {"content": {"a/b": {"schema": array(ref("Home"))}}}
+        paths = {
+            f"/{n}": {"get": {"responses": {"200": {"description": "", **content}}}}
+            for n in range(30)
+        }
+        return openapi({"Home": record(pet=ref("Pet"), next=ref("Home")), "Pet": pet}, paths=paths)
+
+    done = diff(api(record("petName", petName=TEXT)), api(record(petName=TEXT)))
+    assert done.rows("changes", "use", "operations", "python") == [("received", 30, "Pet.pet_name")]
+
+
+def test_a_new_schema_that_renames_a_class_is_breaking():
+    core = {"io.k8s.api.core.v1.Event": record(a=TEXT)}
+    both = core | {"io.k8s.api.events.v1.Event": record(a=TEXT)}
+    done = diff(openapi(core), openapi(both), "--fail-on", "breaking")
+    done.expect(1, "class-renamed", "V1Event is now CoreV1Event")
+
+
+@pytest.mark.parametrize(
+    ("level", "status"), [("docs", 1), ("caution", 1), ("breaking", 0), ("never", 0)]
+)
+def test_fail_on(level, status):
+    diff(holding(TEXT), holding(TEXT | {"nullable": True}), "--fail-on", level).expect(status)
+
+
+def edit_at_random(chance, schema):
+    """Makes one edit to one property, and gives the row that it must cause."""
+    name = chance.choice(sorted(schema["properties"]))
+    required = schema.pop("required", [])
+    kind = chance.choice(
+        ["add", "toggle", "retype", "describe"] + ["remove"] * (len(schema["properties"]) > 1)
+    )
+    change = {"add": "property-added", "remove": "property-removed", "retype": "type-changed"}.get(
+        kind, "description-changed"
+    )
+    if kind == "add":
+        name = chance.choice(["it's", 'say "hi"', "a\\b", "new\nline"])
+        schema["properties"][name] = array(TEXT)
+    elif kind == "toggle":
+        change = f"property-became-{'optional' if name in required else 'required'}"
+        required = sorted({*required} ^ {name})
+    elif kind == "remove":
+        del schema["properties"][name]
+        required = [each for each in required if each != name]
+    elif kind == "retype":
+        schema["properties"][name] = {"type": ["boolean", "object"]}
+    else:
+        schema["properties"][name]["description"] = "New words."
+    schema.update({"required": required} if required else {})
+    return change, name
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_every_random_edit_is_reported_and_the_overlay_replays_them(seed):
+    chance = random.Random(seed)
+    old = json.loads(json.dumps(random_schemas(chance, count=8)))
+    new = deepcopy(old)
+    expected = {
+        (name, *edit_at_random(chance, new[name])) for name in chance.sample(sorted(new), 5)
+    }
+    rows = diff(openapi(old, "3.1.0"), openapi(new, "3.1.0")).rows(
+        "changes", "schema", "id", "property"
+    )
+    assert expected <= set(rows) and {row[0] for row in rows} == {row[0] for row in expected}
+    assert_replays("old.json", "new.json")
+
+
+def assert_replays(old, new):
+    write("fix.yaml", run("diff", old, new, "--format", "overlay").expect(0).out.encode())
+    run("lint", "fix.yaml").expect(0)
+    run("apply", old, "fix.yaml", "--strict", "-o", "replayed.json").expect(0)
+    assert same(read("replayed.json"), read(new))
+
+
+def test_no_difference_is_still_a_valid_overlay():
+    write("spec.json", holding(TEXT))
+    run("lint", "-", stdin=run("diff", "spec.json", "spec.json", "--format=overlay").out).expect(0)
+    run("diff", "spec.json", "spec.json", "--only", "schema-adde").expect(2, "'schema-added'")
+
+
+def test_kubernetes_1_35_against_1_36(corpus):
+    specs = [corpus / f"kubernetes/swagger-1.{minor}.json" for minor in (35, 36)]
+    rows = run("diff", *specs, "--format=json").expect(0).rows("changes", "id", "level")
+    counts = Counter(change_id for change_id, _ in rows)
+    ids = ("schema-added", "schema-removed", "property-became-optional", "property-became-required")
+    assert [counts[each] for each in ids] == [45, 9, 15, 15]
+    assert (
+        rows.count(("property-added", "breaking")) == rows.count(("parameter-added", "safe")) == 1
+    )
+
+
+def test_shuffled_keys_are_no_change(corpus):
+    chance = random.Random(1)
+
+    def shuffled(value, key=""):
+        if isinstance(value, dict):
+            return {k: shuffled(value[k], k) for k in chance.sample(list(value), len(value))}
+        if not isinstance(value, list):
+            return value
+        is_set = key in ("required", "enum", "parameters", "consumes", "produces")
+        return [shuffled(item) for item in (chance.sample(value, len(value)) if is_set else value)]
+
+    path = corpus / "kubernetes/swagger-1.36.json"
+    assert (
+        run("diff", path, write("new.json", shuffled(read(path))), "--format=json").rows("changes")
+        == []
+    )
+
+
+def test_docker_reads_in_one_page_and_replays(corpus):
+    specs = [corpus / f"specs/docker-1.{minor}.yaml" for minor in (43, 44)]
+    assert len(run("diff", *specs).expect(0, "ImageSummary.VirtualSize").out.splitlines()) < 40
+    assert_replays(*specs)
+
+
+def test_upstreams_later_fixes_can_be_backported(corpus):
+    old, new = (corpus / f"kubernetes/swagger-1.{minor}.json" for minor in (33, 36))
+    done = run("diff", old, new, "--only", "property-became-optional", "--format", "overlay")
+    run(
+        "apply", old, write("backport.yaml", done.out.encode()), "--strict", "-o", "out.json"
+    ).expect(0)
+    assert set(run("diff", old, "out.json", "--format=json").rows("changes", "id")) == {
+        "property-became-optional"
+    }
+    assert "required" not in value_at(
+        read(Path("out.json")), ("definitions", "io.k8s.api.networking.v1.NetworkPolicySpec")
+    )

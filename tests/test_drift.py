@@ -1,0 +1,87 @@
+"""drift, against a server on loopback."""
+
+import pytest
+from support import (
+    INTEGER,
+    TEXT,
+    make_optional,
+    overlay,
+    pets,
+    project,
+    record,
+    run,
+    snapshot,
+    write,
+)
+
+
+@pytest.fixture
+def pinned(web):
+    project(web.serve(pets()))
+    limit = {"target": "$.definitions.Owner.properties.name", "update": {"maxLength": 9}}
+    write("overlays/fix.json", overlay(make_optional("Pet", "tag"), limit))
+    run("regen").expect(0)
+    before = snapshot()
+    yield web
+    assert snapshot() == before
+
+
+def test_an_action_becomes_redundant_from_kubernetes_1_33_to_1_34(web, corpus):
+    def release(minor):
+        return web.serve((corpus / f"kubernetes/swagger-1.{minor}.json").read_bytes())
+
+    project(release(33))
+    write(
+        "overlays/fix.json",
+        overlay(make_optional("io.k8s.api.networking.v1.NetworkPolicySpec", "podSelector")),
+    )
+    run("fetch").expect(0)
+    release(34)
+    text = run("drift").expect(1, "redundant (was applied)  NetworkPolicySpec.podSelector").out
+    assert text.index("Breaking") < text.index("redundant") < text.index("Safe")
+    assert text.endswith("specfix regen api --update\n")
+    run("drift", "--fail-on", "never").expect(1)
+
+
+def test_unchanged_upstream_and_new_descriptions_pass(pinned):
+    run("drift").expect(0, "unchanged")
+    pinned.serve(pets(Owner=record(name=TEXT | {"description": "New."})))
+    run("drift").expect(0, "1 change: 1 docs")
+    run("drift", "--fail-on", "docs").expect(1)
+
+
+def test_a_safe_change_fails_by_default(pinned):
+    pinned.serve(pets(Toy=record(a=TEXT)))
+    run("drift").expect(1, "Toy")
+    run("drift", "--fail-on", "caution").expect(0)
+
+
+def test_a_change_beneath_an_action_is_flagged(pinned):
+    pinned.serve(pets(Owner=record(name=INTEGER)))
+    rows = run("drift", "--format=json").rows("actions", "outcome", "upstream_changed")
+    assert rows == [("applied", False), ("applied", True)]
+
+
+@pytest.mark.parametrize("owner", [record(title=TEXT), record(name=True)])
+def test_an_action_that_breaks_is_a_finding(pinned, owner):
+    pinned.serve(pets(Owner=owner))
+    done = run("drift", "--format=json", "--fail-on=never").expect(1)
+    assert done.rows("actions", "previous_outcome", "outcome")[1] == ("applied", "broken")
+
+
+def test_what_cannot_be_compared_is_never_an_all_clear(web):
+    project(web.serve(pets()))
+    run("drift").expect(2, "Nothing is pinned")
+    project(write("spec.json", pets()))
+    run("drift").expect(2, "--against")
+    run("drift", "--against", write("new.json", pets(Toy=TEXT))).expect(1)
+
+
+def test_changes_outside_include_do_not_count():
+    project(write("spec.json", pets()), 'include = ["Owner"]')
+    run("drift", "--against", write("new.json", pets(Pet=record(a=TEXT)))).expect(
+        0, "outside `include`"
+    )
+    gone = pets()
+    del gone["definitions"]["Owner"]
+    run("drift", "--against", write("new.json", gone)).expect(1, "The schema is gone")

@@ -1,0 +1,213 @@
+"""Downloads, the pinned copy and the lock, against servers on loopback."""
+
+import gzip
+import hashlib
+import json
+import socket
+import ssl
+import struct
+import time
+import tomllib
+from pathlib import Path
+
+import pytest
+import trustme
+from support import TEXT, pets, project, read, record, run, snapshot, write
+from webserver import WebServer
+
+BODY = json.dumps(pets()).encode()
+NEWER = pets(Toy=record(name=TEXT))
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The pauses between attempts, recorded instead of taken."""
+    taken = []
+    monkeypatch.setattr(time, "sleep", taken.append)
+    return taken
+
+
+def test_regen_pins_once_and_then_needs_no_network(web):
+    project(web.serve(BODY))
+    run("regen").expect(0)
+    entry = tomllib.loads(Path("specfix.lock").read_text())["packages"]["api"]
+    assert entry["sha256"] == hashlib.sha256(Path("upstream/api.json").read_bytes()).hexdigest()
+    web.serve(NEWER)
+    run("regen", "--check").expect(0)
+    assert len(web.requests) == 1
+    run("regen", "--update").expect(0)
+    assert Path("generated/api/toy.py").exists() and read("upstream/api.json") == NEWER
+
+
+def test_an_unchanged_upstream_is_not_sent_again(web):
+    project(web.serve(BODY))
+    run("fetch").expect(0, "Pinned upstream/api.json")
+    run("fetch").expect(0, "unchanged")
+    assert [request.is_unchanged for request in web.requests] == [False, True]
+
+
+def test_a_changed_source_is_fetched_and_its_old_copy_goes(web):
+    project(web.serve(BODY))
+    run("regen").expect(0)
+    project(web.serve(b"swagger: '2.0'\ninfo: {title: t, version: '1'}\npaths: {}\n", "/other"))
+    run("regen").expect(0)
+    assert [path.name for path in Path("upstream").iterdir()] == ["api.yaml"]
+
+
+def test_an_edited_pinned_copy_is_an_error_that_fetch_mends(web):
+    project(web.serve(BODY))
+    run("fetch").expect(0)
+    write("upstream/api.json", NEWER)
+    run("regen").expect(2, "upstream/api.json", "SHA-256")
+    run("fetch").expect(0)
+    run("regen").expect(0)
+
+
+def test_a_lost_copy_comes_back_only_if_it_matches_the_lock(web):
+    project(web.serve(BODY))
+    run("fetch").expect(0)
+    Path("upstream/api.json").unlink()
+    run("regen").expect(0)
+    Path("upstream/api.json").unlink()
+    web.serve(NEWER)
+    run("regen").expect(2, "no longer matches")
+
+
+def test_a_lock_of_a_later_format_is_refused(web):
+    project(web.serve(BODY))
+    write("specfix.lock", "version = 2\n")
+    run("regen").expect(2, "specfix.lock:1", "Upgrade")
+
+
+def stall(request):
+    request.server.owner.is_closing.wait(30)
+
+
+def trickle(start):
+    def answer(request):
+        request.wfile.write(start)
+        while not request.server.owner.is_closing.wait(0.02):
+            request.wfile.write(b" ")
+
+    return answer
+
+
+def reset(request):
+    request.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    request.connection.close()
+
+
+def packed_flood(request):
+    request.reply(200, gzip.compress(b" " * 300 * 2**20, 1), {"Content-Encoding": "gzip"})
+
+
+FAULTS = {
+    "login page": (b"<html><body>Sign in</body></html>", "HTML"),
+    "not a spec": (b'{"message": "Not Found"}', "not a spec"),
+    "cut off": (lambda r: r.reply(200, BODY[:50], {"Content-Length": len(BODY)}), "cut off"),
+    "half of the JSON": (BODY[:50], "cut off"),
+    "404": (None, "404"),
+    "503 for ever": (lambda r: r.reply(503), "503"),
+    "a long Retry-After": (lambda r: r.reply(429, b"", {"Retry-After": 3600}), "3600 s"),
+    "stall": (stall, "timed out"),
+    "trickle": (trickle(b"HTTP/1.0 200 OK\r\n\r\n"), "timed out"),
+    "trickle of headers": (trickle(b"HTTP/1.0 200 OK\r\nServer:"), "timed out"),
+    "reset": (reset, "connection failed"),
+    "redirect loop": (lambda r: r.reply(302, b"", {"Location": r.path}), "loop"),
+    "redirect to a file": (lambda r: r.reply(302, b"", {"Location": "file:///spec"}), "not HTTPS"),
+    "too long": (lambda r: r.reply(200, b"", {"Content-Length": 2**40}), "limit"),
+    "too long unpacked": (packed_flood, "limit"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_failed_download_exits_2_and_changes_nothing(web, waits, monkeypatch, fault):
+    answer, cause = FAULTS[fault]
+    if cause == "timed out":
+        monkeypatch.setenv("SPECFIX_TIMEOUT", "0.3")
+    project(web.serve(BODY))
+    run("regen").expect(0)
+    before = snapshot()
+    web.serve(answer)
+    for command in [["fetch"], ["regen", "--update"], ["drift"]][: 1 if cause == "limit" else None]:
+        run(*command).expect(2, web.url, cause)
+    assert snapshot() == before
+
+
+def test_an_unreachable_server_exits_2(waits):
+    with WebServer() as web:
+        project(web.serve(BODY))
+        run("fetch").expect(0)
+    before = snapshot()
+    run("fetch").expect(2, "refused")
+    assert snapshot() == before and len(waits) == 3
+
+
+def test_a_304_with_no_pinned_copy_is_an_error(web):
+    project(web.serve(lambda request: request.reply(304)))
+    run("fetch").expect(2, "304")
+    assert not Path("specfix.lock").exists()
+
+
+def test_retries_wait_as_long_as_the_server_asks(web, waits):
+    answers = iter([(429, b"", {"Retry-After": 7}), (503, b"", {}), (200, BODY, {})])
+    project(web.serve(lambda request: request.reply(*next(answers))))
+    run("fetch").expect(0)
+    assert waits == [7, 0.5]
+
+
+def test_a_token_goes_to_its_own_origin_only(web, monkeypatch):
+    monkeypatch.setenv("TOKEN", "s3cret")
+    with WebServer() as other:
+        web.serve(lambda r: r.reply(302, b"", {"Location": other.serve(BODY)}), "/moved")
+        project(
+            web.serve(lambda r: r.reply(307, b"", {"Location": "/moved"})), 'token-env = "TOKEN"'
+        )
+        done = run("regen").expect(0)
+        run("drift", "--against", other.serve(BODY)).expect(0)
+    assert [request.headers["Authorization"] for request in web.requests] == ["Bearer s3cret"] * 2
+    assert [request.headers["Authorization"] for request in other.requests] == [None] * 2
+    assert "s3cret" not in done.out + done.err + str(snapshot())
+    monkeypatch.setenv("TOKEN", "s3cret\nmore")
+    assert "s3cret" not in run("fetch").expect(2, "TOKEN").err
+
+
+def test_credentials_in_a_url_reach_neither_the_lock_nor_a_message(web, waits):
+    project(web.serve(BODY).replace("://", "://user:s3cret@") + "?token=s3cret")
+    said = [run("regen").expect(0), run("drift", "--format=json").expect(0)]
+    assert web.requests[0].headers["Authorization"].startswith("Basic ")
+    for answer in (None, reset, b"<html>"):
+        web.serve(answer)
+        said.append(run("fetch").expect(2))
+    Path("specfix.toml").unlink()
+    assert "s3cret" not in str(said) + str(snapshot())
+
+
+def test_a_proxy_from_the_environment_is_used(web, monkeypatch):
+    monkeypatch.setenv("http_proxy", web.url)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    web.serve(BODY, "http://127.0.0.1:1/spec.json")
+    project("http://127.0.0.1:1/spec.json")
+    run("fetch").expect(0)
+
+
+def test_tls_needs_a_trusted_server_and_can_show_a_client_certificate(waits):
+    authority = trustme.CA()
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.configure_trust(context)
+    context.verify_mode = ssl.CERT_REQUIRED
+    authority.cert_pem.write_to_path("ca.pem")
+    client = authority.issue_cert("client")
+    client.cert_chain_pems[0].write_to_path("client.pem")
+    client.private_key_pem.write_to_path("client.key")
+    with WebServer(context) as web:
+        project(web.serve(BODY))
+        run("fetch").expect(2, "certificate is not trusted")
+        project(web.serve(BODY), 'ca = "ca.pem"')
+        run("fetch").expect(2)
+        project(
+            web.serve(BODY), 'ca = "ca.pem"\nclient-cert = "client.pem"\nclient-key = "client.key"'
+        )
+        run("fetch").expect(0)

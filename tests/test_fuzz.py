@@ -1,0 +1,24 @@
+"""Seeded fuzzing. scripts/fuzz drives the same targets at length, with atheris."""
+
+import pytest
+from fuzz_targets import DOCUMENTS, TARGETS
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@settings(max_examples=150, phases=[Phase.generate])
+@given(data=st.binary(min_size=200, max_size=600))
+def test_no_input_crashes(target, data):
+    TARGETS[target](data)
+
+
+@given(
+    st.sampled_from(DOCUMENTS),
+    st.integers(0, 80),
+    st.integers(0, 5),
+    st.text(":-[]{}&*!|>\"'#,?\n\t %<0e.", max_size=4),
+)
+@settings(max_examples=500)
+def test_no_damaged_document_crashes_the_loader(document, start, length, insertion):
+    TARGETS["loader"](document[:start] + insertion.encode() + document[start + length :])

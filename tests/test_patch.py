@@ -1,0 +1,118 @@
+"""patch: an action from a name, or from a traceback."""
+
+from pathlib import Path
+
+import pytest
+from support import INTEGER, RULE, TEXT, array, openapi, project, read, record, ref, run, write
+from test_crds import GADGET, WIDGET
+
+SCHEMAS = {
+    RULE: record(
+        "onPodConditions",
+        onPodConditions=array(ref("Owner")),
+        action={"type": "string", "enum": ["Fail"]},
+        code=INTEGER | {"enum": [1], "format": "int32"},
+        owner=ref("Owner"),
+    ),
+    "Owner": record(name=TEXT),
+}
+
+
+def patch(*arguments):
+    return run("patch", *arguments, "--reason", "The server says so.")
+
+
+def changes():
+    return run("regen", "--strict", "--format=json").expect(0).rows("changes", "id", "property")
+
+
+@pytest.mark.parametrize("version", ["2.0", "3.0.3", "3.1.0"])
+@pytest.mark.parametrize(
+    ("arguments", "change"),
+    [
+        (["optional", f"{RULE}.onPodConditions"], ("property-became-optional", "onPodConditions")),
+        (
+            ["optional", "V1PodFailurePolicyRule.on_pod_conditions"],
+            ("property-became-optional", "onPodConditions"),
+        ),
+        (["required", "PodFailurePolicyRule.action"], ("property-became-required", "action")),
+        (["required", "PodFailurePolicyRule.owner.name"], ("property-became-required", "name")),
+        (["nullable", "PodFailurePolicyRule.action"], ("nullable-added", "action")),
+        (["nullable", "PodFailurePolicyRule.owner"], ("nullable-added", "owner")),
+        (["enum", "PodFailurePolicyRule.action", "Fail", "1"], ("enum-value-added", "action")),
+        (["enum", "PodFailurePolicyRule.code", "2"], ("enum-value-added", "code")),
+        (["type", "Owner.name", "integer"], ("type-changed", "name")),
+        (["type", "PodFailurePolicyRule.owner", "string"], ("type-changed", "owner")),
+    ],
+)
+def test_an_edit_makes_its_change_and_no_other(version, arguments, change):
+    project(write("spec.json", openapi(SCHEMAS, version)))
+    patch(*arguments).expect(0, "overlays/fixes.yaml")
+    assert changes() == [change]
+    written = Path("overlays/fixes.yaml").read_text()
+    patch(*arguments).expect(0, "already")
+    assert Path("overlays/fixes.yaml").read_text() == written
+
+
+def test_a_property_deep_in_one_of_several_crds():
+    project(write("crds.json", {"kind": "List", "items": [WIDGET, GADGET]}))
+    patch("enum", "V1Widget.spec.size", "S", "L").expect(0)
+    patch("required", "V1GadgetSpec.colour").expect(0)
+    assert set(changes()) == {
+        ("enum-added", "spec.size"),
+        ("property-became-required", "spec.colour"),
+    }
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Top\noverlay: 1.0.0\ninfo: {title: t, version: '1'}\nactions:\n- target: $  # Why\n# End",
+        "overlay: 1.0.0\nactions:\n    -   target: $\n        description: |\n          # Text\n\n# Of info\ninfo: {title: t, version: '1'}\n",
+        "overlay: 1.0.0\ninfo: {title: t, version: '1'}\nactions: []  # None yet\n",
+    ],
+)
+def test_the_files_comments_and_layout_are_kept(text, line_end):
+    write("spec.json", openapi(SCHEMAS))
+    before = read(write("mine.yaml", text.replace("\n", line_end).encode()))["actions"]
+    patch(
+        "required",
+        "Owner.name",
+        "--spec",
+        "spec.json",
+        "--to",
+        "mine.yaml",
+        "--link",
+        "https://example.org",
+    ).expect(0)
+    *kept, added = read("mine.yaml")["actions"]
+    assert kept == before and added["x-specfix"] == {"link": "https://example.org"}
+    lines = iter(Path("mine.yaml").read_bytes().decode().split(line_end))
+    assert all(line in lines for line in text.replace(" []", "").splitlines())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["optional", "V1PodFailurePolicyRule.on_pod_condition"], 2, "'onPodConditions'"),
+        (["optional", "V1PodFailurePolicyRul.action"], 2, "'V1PodFailurePolicyRule'"),
+        (["optinal", "Owner.name"], 2, "'optional'"),
+        (["enum", "Owner.name"], 2, "values"),
+        (["optional", "Owner.name"], 1, "already"),
+        (["--from-error", "spec.json"], 2, "no client error"),
+    ],
+)
+def test_a_patch_that_cannot_be_made_writes_nothing(arguments, status, words):
+    project(write("spec.json", openapi(SCHEMAS)))
+    patch(*arguments).expect(status, words)
+    assert not Path("overlays/fixes.yaml").exists()
+
+
+def test_a_generated_models_own_error_is_understood(build):
+    project(write("spec.json", openapi(SCHEMAS)))
+    api = build(Path("spec.json").resolve())
+    with pytest.raises(api.ModelError) as caught:
+        api.V1PodFailurePolicyRule.from_wire({})
+    run("patch", "--from-error", "-", stdin=str(caught.value)).expect(0)
+    assert changes() == [("property-became-optional", "onPodConditions")]

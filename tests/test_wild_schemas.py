@@ -1,0 +1,309 @@
+"""Schemas and names as they are in the wild, in both styles."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+from strategies import random_instance, random_schemas
+from support import INTEGER, TEXT, array, openapi, record, ref, run, write
+
+
+def read_back(model, data):
+    instance = model.from_wire(data)
+    assert json.dumps(instance.to_wire(), sort_keys=True) == json.dumps(data, sort_keys=True)
+    return instance
+
+
+def test_all_of_merges_its_parts_and_their_required(models):
+    api = models(
+        {
+            "Base": record("id", id=INTEGER, name=TEXT, size=record(width=INTEGER)),
+            "Pet": {
+                "allOf": [
+                    ref("Base"),
+                    record(legs=INTEGER, size=record(height=INTEGER)),
+                    {"required": ["name"]},
+                ]
+            },
+            "Home": record(pet={"allOf": [ref("Pet"), {"description": "Lives here."}]}),
+            "Alias": ref("Pet"),
+            "Loop": {"allOf": [ref("Loop"), record(next=ref("Loop"))]},
+        }
+    )
+    pet = read_back(
+        api.Home, {"pet": {"id": 1, "name": "x", "legs": 4, "size": {"width": 1, "height": 2}}}
+    ).pet
+    assert (type(pet), pet.id, pet.legs, pet.size.width, pet.size.height) == (api.Pet, 1, 4, 1, 2)
+    with pytest.raises(api.ModelError, match="name"):
+        api.Pet.from_wire({"id": 1})
+    assert api.Alias is api.Pet is api.model_for("Alias")
+    assert read_back(api.Loop, {"next": {}}).next == api.Loop()
+
+
+def test_a_child_may_narrow_a_recursive_property(models):
+    api = models(
+        {
+            "Node": record(next=ref("Node"), other=ref("Node")),
+            "Leaf": record(other=ref("Leaf")),
+            "Named": {
+                "allOf": [ref("Node"), record(name=TEXT, next=ref("Named"), other=ref("Leaf"))]
+            },
+        }
+    )
+    named = read_back(
+        api.Named, {"next": {"name": "x"}, "other": {"next": {}, "other": {"other": {}}}}
+    )
+    assert type(named.next) is api.Named and type(named.other.next) is api.Node
+
+
+def tagged(value, **more):
+    return record("type", type={"type": "string", "enum": [value]}, **more)
+
+
+UNIONS = {
+    "by enum": {
+        "Pet": {"oneOf": [ref("Cat"), ref("Dog")]},
+        "Cat": tagged("cat", name=TEXT),
+        "Dog": tagged("dog", name=TEXT),
+    },
+    "by mapping": {
+        "Pet": {
+            "oneOf": [ref("Cat"), ref("Dog")],
+            "discriminator": {
+                "propertyName": "type",
+                "mapping": {"cat": ref("Cat")["$ref"], "dog": "Dog"},
+            },
+        },
+        "Cat": record("type", type=TEXT, name=TEXT),
+        "Dog": record("type", type=TEXT, name=TEXT),
+    },
+    "by inheritance": {
+        "Pet": record("type", type=TEXT, name=TEXT)
+        | {"discriminator": {"propertyName": "type", "mapping": {"cat": "Cat", "dog": "Dog"}}},
+        "Cat": {"allOf": [ref("Pet"), record(lives=INTEGER)]},
+        "Dog": {"allOf": [ref("Pet"), record(tricks=INTEGER)]},
+    },
+    "by both": {
+        "Pet": record("type", type=TEXT, name=TEXT)
+        | {"oneOf": [ref("cat"), ref("dog")], "discriminator": {"propertyName": "type"}},
+        "cat": {"allOf": [ref("Pet"), record(lives=INTEGER)]},
+        "dog": {"allOf": [ref("Pet"), record(tricks=INTEGER)]},
+    },
+}
+
+
+@pytest.mark.parametrize("way", UNIONS)
+def test_a_discriminated_union_gives_the_right_class(models, way):
+    api = models({**UNIONS[way], "Home": record(pets=array(ref("Pet")))})
+    data = {"pets": [{"type": each, "name": "x"} for each in ("dog", "cat", "bird")]}
+    dog, cat, bird = read_back(api.Home, data).pets
+    assert (type(dog), type(cat)) == (api.Dog, api.Cat)
+    assert not isinstance(bird, api.Dog | api.Cat)
+    assert (
+        type(api.Pet.from_wire({"type": "dog"}))
+        is type(api.Pet.from_dict({"type": "dog"}))
+        is api.Dog
+    )
+    assert api.Home(pets=[dog, cat, bird]).to_wire() == data
+    with pytest.raises(api.ModelError, match=r"pets\[0\]\.name"):
+        api.Home.from_wire({"pets": [{"type": "dog", "name": 5}]})
+
+
+def test_a_union_without_a_tag_goes_by_the_best_fit(models):
+    api = models(
+        {
+            "Card": record(number=TEXT),
+            "Bank": record(iban=TEXT),
+            "Order": record(pay={"anyOf": [ref("Card"), ref("Bank"), TEXT, array(INTEGER)]}),
+        }
+    )
+    values = ({"iban": "x"}, {"number": "x"}, "cash", [1])
+    assert [type(read_back(api.Order, {"pay": v}).pay) for v in values] == [
+        api.Bank,
+        api.Card,
+        str,
+        list,
+    ]
+    with pytest.raises(api.ModelError):
+        api.Order.from_wire({"pay": 5})
+
+
+def test_alternatives_beside_properties_add_optional_ones(models):
+    choices = [record("a", a=TEXT), record("b", b=INTEGER), {"required": ["id"]}]
+    api = models({"Thing": record("id", id=INTEGER) | {"oneOf": choices}})
+    assert read_back(api.Thing, {"id": 1, "b": 2}).b == 2
+
+
+@pytest.mark.parametrize(
+    ("version", "nullable"),
+    [
+        ("2.0", {"type": "string", "x-nullable": True}),
+        ("3.0.3", {"type": "string", "nullable": True}),
+        ("3.1.0", {"type": ["string", "null"]}),
+        ("3.2.0", {"anyOf": [TEXT, {"type": "null"}]}),
+    ],
+)
+def test_a_required_nullable_must_be_there_and_may_be_null(models, version, nullable):
+    api = models({"Thing": record("a", a=nullable, many=array(nullable))}, version=version)
+    read_back(api.Thing, {"a": None, "many": ["x", None]})
+    assert api.Thing(a=None).to_wire() == api.Thing(a=api.NULL).to_wire() == {"a": None}
+    for attempt in (
+        lambda: api.Thing.from_wire({}),
+        api.Thing,
+        lambda: api.Thing.from_wire({"a": 1}),
+    ):
+        with pytest.raises(api.ModelError):
+            attempt()
+
+
+def test_const_aliases_maps_and_one_sided_fields(models):
+    api = models(
+        {
+            "Names": array(ref("Name")),
+            "Name": TEXT,
+            "Thing": record(
+                "id",
+                "password",
+                id={**INTEGER, "readOnly": True},
+                password={**TEXT, "writeOnly": True},
+                version={"const": 2},
+                names=ref("Names"),
+                tree=record(children=array({"$ref": "#/components/schemas/Thing/properties/tree"})),
+            )
+            | {"additionalProperties": INTEGER},
+        },
+        version="3.1.0",
+    )
+    thing = read_back(api.Thing, {"id": 1, "names": ["a"], "other": 2, "tree": {"children": [{}]}})
+    assert thing.model_extra == {"other": 2} and type(thing.tree.children[0]) is api.ThingTree
+    assert api.Thing.from_dict({"password": "x", "any_key": 1}).to_wire() == {
+        "password": "x",
+        "any_key": 1,
+    }
+    for bad in ({"version": 3}, {"other": "x"}, {"names": [1]}):
+        with pytest.raises(api.ModelError):
+            api.Thing.from_dict(bad)
+
+
+def test_what_cannot_be_typed_is_free_form_with_a_warning_and_a_count(build):
+    schemas = {
+        "Nest": array(ref("Nest")),
+        "Thing": record(a=ref("Lost"), b={"type": "strng"}, c=ref("Nest")),
+    }
+    spec = write("spec.json", openapi(schemas)).resolve()
+    run("regen", "--spec", spec, "--out", "api").expect(
+        0, "3 values free-form", "/Thing/properties/b"
+    )
+    read_back(build(spec).Thing, {"a": {"x": 1}, "b": 2, "c": [[[]]]})
+
+
+ATTRIBUTES = {
+    "class": "class_",
+    "2fa": "field_2fa",
+    "größe": "größe",
+    "podName": "pod_name_2",
+    "pod_name": "pod_name",
+    "clusterIPs": "cluster_ips",
+    "$ref": "ref",
+    "_id": "id",
+    "+1": "plus_1",
+    "-1": "minus_1",
+    "": "field_",
+    **{name: name for name in ("date", "list", "str", "field", "dict_of", "cls")},
+    **{
+        name: f"{name}_" for name in ("schema", "copy", "self", "to_wire", "locals", "model_config")
+    },
+}
+
+
+def test_awkward_property_names(models):
+    day = {"type": "string", "format": "date"}
+    api = models(
+        {"Thing": record(**dict.fromkeys(ATTRIBUTES, array({"anyOf": [day, TEXT, INTEGER]})))}
+    )
+    data = {key: [number] for number, key in enumerate(ATTRIBUTES)}
+    thing = read_back(api.Thing, data)
+    arguments = {name: getattr(thing, name) for name in ATTRIBUTES.values()}
+    assert list(arguments.values()) == list(data.values())
+    assert api.Thing(**arguments).to_wire() == api.Thing.from_dict(data).to_wire() == data
+
+
+def test_awkward_schema_names(models):
+    names = [
+        "pet",
+        "Pet",
+        "p-e-t",
+        "Model",
+        "Field",
+        "Any",
+        "Literal",
+        "None",
+        "ModelError",
+        "class",
+    ]
+    names += ["install", "from_wire", "2fa", "名前", "Größe", "../x", "a b", "x" * 300, "Annotated"]
+    pointer = [name.replace("/", "~1") for name in names]
+    holder = record(
+        **{f"p{n}": ref(name) for n, name in enumerate(pointer)}, e={"enum": ["a"]}, fooBar={}
+    )
+    api = models({**dict.fromkeys(names, record(someValue={}, up=ref("Holder"))), "Holder": holder})
+    held = read_back(api.Holder, {f"p{n}": {"someValue": n} for n in range(len(names))})
+    classes = [api.model_for(name) for name in names]
+    assert [type(getattr(held, f"p{n}")) for n in range(len(names))] == classes
+    assert len({each.__module__.lower() for each in classes}) == len(names)
+    assert api.Pet is api.model_for("Pet") and api.Model is api.model_for("Model")
+    assert issubclass(api.ModelError, ValueError) and callable(api.from_wire)
+
+
+def test_clashing_kubernetes_names_get_their_group_on_every_side(models):
+    names = [
+        "io.k8s.api.core.v1.Event",
+        "io.k8s.api.events.v1.Event",
+        "io.k8s.api.core.v1.Pod",
+        "com.acme.v1.Pod",
+    ]
+    api = models(dict.fromkeys(names, record(a=TEXT)))
+    assert [api.model_for(n).__name__ for n in names] == [
+        "CoreV1Event",
+        "EventsV1Event",
+        "V1Pod",
+        "AcmeV1Pod",
+    ]
+
+
+HOSTILE = '"""\nimport pathlib; pathlib.Path("ran").touch()\n\'\'\' \\N{ \\ \x00 \x1b \u202e \ud800 {{ 7*7 }} "\\'
+
+
+def test_text_from_a_spec_or_an_overlay_stays_text(models):
+    schema = record(
+        **{
+            HOSTILE: {
+                "type": "string",
+                "enum": [HOSTILE],
+                "description": HOSTILE,
+                "default": HOSTILE,
+            }
+        }
+    )
+    action = {
+        "target": "$.components.schemas.*",
+        "description": HOSTILE,
+        "update": {"description": HOSTILE},
+        "x-specfix": {"link": HOSTILE},
+    }
+    api = models({HOSTILE: schema}, action)
+    model = api.model_for(HOSTILE)
+    assert model.from_dict({HOSTILE: HOSTILE}).to_wire() == {HOSTILE: HOSTILE}
+    assert '"""' in model.__doc__ and "\\N{ \\" in model.__doc__ and "{{ 7*7 }}" in model.__doc__
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_instances_of_random_schemas_come_back_equal(models, seed):
+    chance = random.Random(seed)
+    schemas = random_schemas(chance)
+    api = models(schemas, version="3.1.0")
+    for name, schema in schemas.items():
+        for _ in range(20):
+            read_back(api.model_for(name), random_instance(chance, schema, schemas))

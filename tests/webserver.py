@@ -1,0 +1,65 @@
+"""An HTTP server on loopback that answers as a test tells it to."""
+
+import hashlib
+import json
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class WebServer:
+    """`routes` holds, by path, a document to serve or a function that takes the request."""
+
+    def __init__(self, tls=None):
+        self.routes = {}
+        self.requests = []
+        self.is_closing = threading.Event()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.owner = self
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        self._thread = threading.Thread(target=self._server.serve_forever, args=(0.01,))
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self.is_closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+        self._thread.join()
+
+    def serve(self, answer, path="/spec.json"):
+        self.routes[path] = answer
+        return self.url + path
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.owner.requests.append(self)
+        answer = self.server.owner.routes.get(self.path.partition("?")[0])
+        with suppress(OSError):
+            if answer is None:
+                self.reply(404)
+            elif callable(answer):
+                answer(self)
+            else:
+                self.document(answer)
+
+    def document(self, content):
+        body = content if isinstance(content, bytes) else json.dumps(content).encode()
+        etag = f'"{hashlib.sha256(body).hexdigest()}"'
+        self.is_unchanged = self.headers.get("If-None-Match") == etag
+        self.reply(*((304, b"") if self.is_unchanged else (200, body)), {"ETag": etag})
+
+    def reply(self, status, body=b"", headers=None):
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **(headers or {})}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
