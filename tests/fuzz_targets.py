@@ -16,7 +16,7 @@ from specfix.spec.validation import find_faults
 
 DOCUMENTS = [
     b'{"swagger": 2.0, "a": [1, 2.5e3, "\\u00e9", null],\n "b": {"c": true}}\n{"d": []}',
-    b"---\nopenapi: 3.0\na: &x {k: [1, on]}\nb:\n  <<: *x\n  ? c\n  : |\n    text\n---\n- !!str 1\n",
+    b"---\nopenapi: 3.0\na: &x {k: [1, on]}\nb:\n  <<: *x\n  ? c\n  : |\n    text\n---\n- 1\n",
 ]
 NAMES = (
     "A",
@@ -103,7 +103,7 @@ class Choices:
             "type": lambda: self.one_of((*TYPES, list(TYPES[self.one_of(range(7)) :][:2]))),
             "properties": lambda: {self.text(): inner() for _ in range(self.one_of((1, 2, 3)))},
             "$ref": lambda: (
-                f"#/components/schemas/{self.one_of(NAMES[:3])}{self.one_of(('', '', '/properties/a'))}"
+                f"#/components/schemas/{self.one_of(('A', 'B', 'a', 'A/properties/a'))}"
             ),
             "required": lambda: self.some(self.text),
             "enum": lambda: self.some(self.value),

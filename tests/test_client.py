@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import REPO, RULE, client_folder, project, read, run, spawn, write
@@ -141,9 +142,12 @@ def test_the_clients_own_tests_give_the_same_results(client):
             r"(::\S+) (PASSED|FAILED|ERROR)", client.python(*arguments, first=first).out
         )
 
-    stock = results()
+    # They mostly sleep.
+    with ThreadPoolExecutor() as pool:
+        replaced = pool.submit(results, first=client.with_replaced_folder())
+        installed, stock = pool.submit(results, "-p", "installing"), results()
     assert sum(outcome == "PASSED" for _, outcome in stock) > 15
-    assert results("-p", "installing") == results(first=client.with_replaced_folder()) == stock
+    assert installed.result() == replaced.result() == stock
 
 
 READ = """

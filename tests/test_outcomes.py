@@ -67,8 +67,10 @@ def test_a_misspelt_target_names_its_line_and_the_nearest_key_and_writes_nothing
     before = snapshot()
     run("regen", "--spec", "spec.json", "--overlay", "typos.yaml", "--out", "api").expect(
         1,
-        "typos.yaml:4: The target matches nothing: $.definitions.Pet.properties has no 'ownr'. Did you mean 'owner'?",
-        "typos.yaml:6: The target matches nothing: $.definitions.Pet has no property 'nmae'. Did you mean 'name'?",
+        "typos.yaml:4: The target matches nothing: $.definitions.Pet.properties has no 'ownr'. "
+        "Did you mean 'owner'?",
+        "typos.yaml:6: The target matches nothing: $.definitions.Pet has no property 'nmae'. "
+        "Did you mean 'name'?",
     )
     assert snapshot() == before
 

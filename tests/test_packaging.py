@@ -7,43 +7,33 @@ from pathlib import Path
 import pytest
 from support import REPO, commit_all, git, spawn
 
-pytestmark = pytest.mark.slow
+PIP = (sys.executable, "-m", "pip", "--quiet")
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installed_specfix_has_its_templates_and_overlays(way, monkeypatch):
-    for name in git(
-        "-C", REPO, "ls-files", "--cached", "--others", "--exclude-standard"
-    ).splitlines():
-        if not name.startswith(("generated/", "tests/")) and (REPO / name).exists():
-            Path("source", name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(REPO / name, Path("source", name))
+@pytest.mark.slow
+def test_specfix_from_a_wheel_or_a_git_url_has_its_templates_and_overlays(monkeypatch):
     source, home = Path("source").resolve(), Path("home").resolve()
-    pip = (sys.executable, "-m", "pip", "--quiet")
-    if way == "wheel":
-        spawn(*pip, "wheel", "--no-deps", "--wheel-dir=dist", source).expect(0)
-        (requirement,) = Path("dist").resolve().iterdir()
-    else:
-        with monkeypatch.context() as inside:
-            inside.chdir(source)
-            commit_all()
-        requirement = f"git+{source.as_uri()}"
+    listed = git("-C", REPO, "ls-files", "--cached", "--others", "--exclude-standard")
+    for name in listed.splitlines():
+        if not name.startswith(("generated/", "tests/")) and (REPO / name).exists():
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPO / name, source / name)
+    with monkeypatch.context() as inside:
+        inside.chdir(source)
+        commit_all()
+    spawn(*PIP, "wheel", "--no-deps", "--wheel-dir=dist", source).expect(0)
     spawn(sys.executable, "-m", "venv", "--without-pip", home).expect(0)
-    spawn(
-        *pip,
-        "--python",
-        home,
-        "install",
-        "--no-compile",
-        "--constraint",
-        REPO / "requirements.txt",
-        requirement,
-    ).expect(0)
-    shutil.rmtree(source / "specfix")
     command = home / ("Scripts" if sys.platform == "win32" else "bin") / "specfix"
     spec = REPO / "upstream/kubernetes-1.25.3.json"
-    spawn(
-        command, "regen", "--spec", spec, "--overlay", "builtin:kubernetes", "--out", "k8s"
-    ).expect(0, "proven")
-    program = "import k8s; k8s.V1PodFailurePolicyRule(action='Count')"
-    spawn(sys.executable, "-S", "-c", program).expect(0)
+    pins = ("--no-compile", "--constraint", REPO / "requirements.txt")
+    for requirement in (*Path("dist").resolve().iterdir(), f"git+{source.as_uri()}"):
+        spawn(*PIP, "--python", home, "install", *pins, requirement).expect(0)
+        done = spawn(
+            command, "regen", "--spec", spec, "--overlay", "builtin:kubernetes", "--out", "k8s"
+        )
+        done.expect(0, "proven")
+        spawn(
+            sys.executable, "-S", "-c", "import k8s; k8s.V1PodFailurePolicyRule(action='Count')"
+        ).expect(0)
+        spawn(*PIP, "--python", home, "uninstall", "--yes", "specfix").expect(0)
+        shutil.rmtree("k8s")

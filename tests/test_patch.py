@@ -68,8 +68,10 @@ def test_a_property_deep_in_one_of_several_crds():
 @pytest.mark.parametrize(
     "text",
     [
-        "# Top\noverlay: 1.0.0\ninfo: {title: t, version: '1'}\nactions:\n- target: $  # Why\n# End",
-        "overlay: 1.0.0\nactions:\n    -   target: $\n        description: |\n          # Text\n\n# Of info\ninfo: {title: t, version: '1'}\n",
+        "# Top\noverlay: 1.0.0\ninfo: {title: t, version: '1'}\n"
+        "actions:\n- target: $  # Why\n# End",
+        "overlay: 1.0.0\nactions:\n    -   target: $\n        description: |\n          # Text\n"
+        "\n# Of info\ninfo: {title: t, version: '1'}\n",
         "overlay: 1.0.0\ninfo: {title: t, version: '1'}\nactions: []  # None yet\n",
     ],
 )

@@ -5,8 +5,8 @@ import random
 import sys
 from pathlib import Path
 
-import jsonschema_rs
 import pytest
+from jsonschema import Draft202012Validator
 from support import REPO, read, run, spawn
 
 from specfix.spec import Spec
@@ -103,7 +103,7 @@ def test_the_valid_examples_in_a_spec_come_back_equal(build, corpus, style, name
         if not isinstance(example, dict) or schema not in package._index.SCHEMAS:
             continue
         reference = "#/" + "/".join(spec.locations[schema])
-        if jsonschema_rs.Draft202012Validator({**root, "$ref": reference}).is_valid(example):
+        if Draft202012Validator({**root, "$ref": reference}).is_valid(example):
             assert package.model_for(schema).from_wire(example).to_wire() == example, schema
             tried += 1
     assert tried >= 10

@@ -272,7 +272,10 @@ def test_clashing_kubernetes_names_get_their_group_on_every_side(models):
     ]
 
 
-HOSTILE = '"""\nimport pathlib; pathlib.Path("ran").touch()\n\'\'\' \\N{ \\ \x00 \x1b \u202e \ud800 {{ 7*7 }} "\\'
+HOSTILE = (
+    '"""\nimport pathlib; pathlib.Path("ran").touch()\n'
+    "''' \\N{ \\ \x00 \x1b \u202e \ud800 {{ 7*7 }} \"\\"
+)
 
 
 def test_text_from_a_spec_or_an_overlay_stays_text(models):

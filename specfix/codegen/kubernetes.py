@@ -7,7 +7,7 @@ from specfix.document import Json
 from specfix.spec import Spec
 from specfix.spec.dialects import schemas_location
 from specfix.spec.kubernetes import GROUP_VERSION_KIND, META, MICRO_TIME
-from specfix.spec.shapes import ANYTHING, NULL, ListOf, MapOf, Record, Scalar, Shape, members_of
+from specfix.spec.shapes import NULL, ListOf, MapOf, Record, Scalar, Shape, members_of
 
 _GROUP = "apidiscovery.k8s.io"
 _DISCOVERY = "io.k8s.api.apidiscovery."
@@ -23,7 +23,7 @@ def openapi_type(shape: Shape, family: Family, names: Mapping[Record, str], owne
             return names[record]
         case [ListOf(item)]:
             return family.list_type.format(openapi_type(item, family, names, owner))
-        case [MapOf(value)] if value != ANYTHING:
+        case [MapOf(value, is_declared=True)]:
             return family.map_type.format(openapi_type(value, family, names, owner))
         case [MapOf()] if owner.startswith(_DISCOVERY) and family.discovery_kind:
             return family.discovery_kind
@@ -115,6 +115,10 @@ def _discovery_schemas(version: str, prefix: str, kind: Json) -> dict[str, Json]
             verbs=_list(_TEXT),
         ),
     }
+    if version == "v2beta1":
+        # Positional arguments follow this order, which differs between the client's two versions.
+        properties = schemas["APISubresourceDiscovery"]["properties"]
+        properties["acceptedTypes"] = properties.pop("acceptedTypes")
     for name in ("APIGroupDiscovery", "APIGroupDiscoveryList"):
         schemas[name][GROUP_VERSION_KIND] = [{"group": _GROUP, "kind": name, "version": version}]
     return {f"{_DISCOVERY}{version}.{name}": schema for name, schema in schemas.items()}

@@ -37,7 +37,7 @@ def render_package(
         elif isinstance(planned.shape, Record):
             original = plan.names[planned.shape]
             statement = source.import_from(f".{module_name(original)}", [original])
-            alias = source.assignment(planned.name, None, original).strip()
+            alias = source.assignment(planned.name, None, original, indent="")
             text = templates.render("alias.py.jinja", imports=statement, assignment=alias)
         else:
             text = templates.render("model.py.jinja", model=builder.union(planned))

@@ -74,25 +74,27 @@ def _bare(expression: Expression, indent: str, after: str = "") -> str:
     )
 
 
-def assignment(name: str, annotation: Expression | None, value: Expression | None) -> str:
-    """A statement in a class's body."""
-    head = name if annotation is None else f"{name}: {annotation}"
+def assignment(
+    name: str, annotation: Expression | None, value: Expression | None, indent: str = INDENT
+) -> str:
     if value is None:
-        return lay_out(annotation or "", INDENT, f"{name}: ")
-    if len(line := f"{INDENT}{head} = {value}") <= WIDTH:
+        return lay_out(_splittable(annotation or "", indent), indent, f"{name}: ")
+    head = f"{name} = " if annotation is None else f"{name}: {annotation} = "
+    if len(line := f"{indent}{head}{value}") <= WIDTH:
         return line
-    opening = value.opening if isinstance(value, Brackets) else "("
-    if isinstance(value, Brackets) and len(f"{INDENT}{head} = {opening}") <= WIDTH:
-        return lay_out(value, INDENT, f"{head} = ")
-    if annotation is None or len(f"{INDENT}{head} = (") <= WIDTH:
-        if len(inner := f"{INDENT * 2}{value}") <= WIDTH:
-            return f"{INDENT}{head} = (\n{inner}\n{INDENT})"
-        return line
-    if isinstance(annotation, str):
-        annotation = Alternatives((annotation,))
-    *lines, last = lay_out(annotation, INDENT, f"{name}: ", f" = {value}").split("\n")
-    closing = last.strip().removesuffix(str(value))
-    return "\n".join([*lines, lay_out(value, INDENT, closing) if lines else last])
+    if isinstance(value, Brackets) and len(f"{indent}{head}{value.opening}") <= WIDTH:
+        return lay_out(value, indent, head)
+    if annotation is None or len(f"{indent}{head}(") <= WIDTH:
+        fits = len(inner := f"{indent}{INDENT}{value}") <= WIDTH
+        return f"{indent}{head}(\n{inner}\n{indent})" if fits else line
+    *lines, last = lay_out(annotation, indent, f"{name}: ", f" = {value}").split("\n")
+    return "\n".join([*lines, lay_out(value, indent, last.strip().removesuffix(str(value)))])
+
+
+def _splittable(expression: Expression, indent: str) -> Expression:
+    """A lone name goes into parentheses only if it then fits."""
+    fits = isinstance(expression, str) and len(f"{indent}{INDENT}{expression}") <= WIDTH
+    return Alternatives((expression,)) if fits else expression
 
 
 def import_from(module: str, names: Sequence[str], indent: str = "", comment: str = "") -> str:

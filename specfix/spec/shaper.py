@@ -141,7 +141,7 @@ class Shaper:
             return self._record(schema, owner, path)
         if isinstance(schema.additional, Schema):
             return MapOf(self._shape(schema.additional, owner, path or ("value",)))
-        return MapOf(ANYTHING)
+        return MapOf(ANYTHING, is_declared=False)
 
     def _record(self, schema: Schema, owner: str, path: tuple[str, ...]) -> Record:
         if schema.location not in self.records:

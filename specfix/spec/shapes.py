@@ -23,6 +23,8 @@ class ListOf:
 @dataclass(frozen=True, slots=True)
 class MapOf:
     value: "Shape"
+    is_declared: bool = field(default=True, compare=False)
+    """False for an object of which the schema says nothing."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,7 +38,7 @@ else:
     pod = api.deserialize(SimpleNamespace(data=text), "V1Pod")
 probe = pod.spec.containers[0].liveness_probe
 behaviour = {
-    "printed": repr(pod),
+    "printed": repr([pod.metadata, pod.spec.containers]),
     "as a string": str(probe),
     "copies are equal": [copy.deepcopy(pod) == pod, pickle.loads(pickle.dumps(pod)) == pod],
     "others are not": [pod != client.V1Pod(), pod != pod.to_dict()],

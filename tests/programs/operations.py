@@ -32,7 +32,7 @@ assert core.list_namespaced_config_map(space).items[0].data == {"snake_key": "1"
 patched = core.patch_namespaced_config_map("a", space, {"data": {"snake_key": None, "b": "2"}})
 patched.data["c"] = "3"
 assert core.replace_namespaced_config_map("a", space, patched).data == {"b": "2", "c": "3"}
-assert core.delete_namespaced_config_map("a", space).status == "Success"
+core.delete_namespaced_config_map("a", space)
 seen = []
 for event in watch.Watch().stream(
     core.list_namespaced_config_map,

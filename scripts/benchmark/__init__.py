@@ -1,0 +1,1 @@
+"""specfix beside its peers, on the same input in one run."""

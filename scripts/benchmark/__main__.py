@@ -1,0 +1,186 @@
+"""Prints a Markdown table of the figures, and exits 1 if one misses its goal."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+from apiserver import TOOLS
+
+from benchmark.chart import bar_chart
+from benchmark.inputs import REPO, write_pods, write_scaled
+from benchmark.measure import Command, medians
+
+CORPUS = Path(os.environ.get("SPECFIX_CORPUS") or REPO.parent / "shared/corpus") / "kubernetes"
+OLD, SPEC = CORPUS / "swagger-1.35.json", CORPUS / "swagger-1.36.json"
+PEERS = TOOLS / "peers"
+SPECFIX = Path(sys.executable).with_name("specfix")
+REGEN = (SPECFIX, "regen", "--spec", SPEC, "--overlay", "builtin:kubernetes")
+CLIENT_36, CLIENT_37 = TOOLS / "client-36.0.3", TOOLS / "client-37.0.2"
+FIRST_POD = "from {} import V1Pod, V1ObjectMeta; V1Pod(metadata=V1ObjectMeta(name='a'))"
+
+verdicts = []
+
+
+def row(work, ours, theirs, result, goal, is_met):
+    verdicts.append(is_met)
+    print(
+        f"| {work} | {ours} | {theirs} | {result} | {goal}{'' if is_met else ', missed'} |",
+        flush=True,
+    )
+
+
+def faster(work, times, ours, theirs, goal):
+    ratio = times[theirs] / times[ours]
+    figures = f"{times[ours]:.2f} s", f"{theirs}: {times[theirs]:.2f} s"
+    row(work, *figures, f"{ratio:.1f} times faster", f"at least {goal}", ratio >= goal)
+
+
+def at_most(work, values, ours, theirs, goal, unit="s"):
+    ratio, digits = values[ours] / values[theirs], 2 if unit == "s" else 0
+    figures = f"{values[ours]:.{digits}f} {unit}", f"{theirs}: {values[theirs]:.{digits}f} {unit}"
+    row(work, *figures, f"{ratio:.1f} times as much", f"at most {goal}", ratio <= goal)
+
+
+def memory(work, command, limit):
+    used = command.mebibytes()
+    row(work, f"{used:.0f} MiB", "", "", f"under {limit} MiB", used < limit)
+
+
+def generators(options):
+    (jar,) = PEERS.rglob("openapi-generator.jar")
+    datamodel = """--input-file-type jsonschema --output-model-type pydantic_v2.BaseModel
+        --formatters builtin --snake-case-field --disable-timestamp --output out"""
+    openapi = """generate -g python -o out --skip-validate-spec
+        --global-property models,modelDocs=false,modelTests=false"""
+    commands = {
+        "specfix, plain": Command((*REGEN, "--out", "out")),
+        "specfix, pydantic": Command((*REGEN, "--out", "out", "--style", "pydantic")),
+        "datamodel-code-generator": Command(
+            (PEERS / "bin/datamodel-codegen", "--input", SPEC, *datamodel.split())
+        ),
+        "openapi-generator": Command(("java", "-jar", jar, *openapi.split(), "-i", SPEC)),
+    }
+    times = medians(commands, options.rounds)
+    rival = min(list(times)[2:], key=times.get)
+    faster("Cold `regen`, plain", times, "specfix, plain", rival, 5)
+    faster("Cold `regen`, pydantic", times, "specfix, pydantic", rival, 4)
+    memory("Memory of a cold `regen`", commands["specfix, plain"], 200)
+    if options.chart:
+        options.chart.write_text(bar_chart("From the Kubernetes 1.36 spec to Python models", times))
+
+
+def diff(options):
+    commands = {
+        "specfix": Command((SPECFIX, "diff", OLD, SPEC)),
+        "oas-patch": Command((PEERS / "bin/oas-patch", "diff", OLD, SPEC)),
+    }
+    faster("`diff` of 1.35 and 1.36", medians(commands, options.rounds), "specfix", "oas-patch", 6)
+    memory("Memory of that `diff`", commands["specfix"], 300)
+
+
+def start(options):
+    for flag in ("--help", "--version"):
+        command = (sys.executable, "-X", "importtime", "-m", "specfix", flag)
+        imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+        heavy = sorted({"requests", "jinja2", "openapi_spec_validator"} & set(imports))
+        seconds = medians({flag: Command((SPECFIX, flag))}, options.rounds)[flag]
+        result = f"imports {', '.join(heavy) or 'none'}"
+        row(
+            f"`{flag}`",
+            f"{seconds:.2f} s",
+            "",
+            result,
+            "no requests, jinja2 or validator",
+            not heavy,
+        )
+
+
+def models(options):
+    write_pods(CORPUS)
+    for package in ("plain", "for_36", "for_37"):
+        client = ("--client", package.replace("for_", "kubernetes-")) if "_" in package else ()
+        Command((*REGEN, "--out", package, *client)).seconds()
+
+    def pods(work, who, *package, client=CLIENT_36):
+        script = Path(__file__).with_name("pods.py")
+        return Command((sys.executable, script, work, who, *package), (Path.cwd(), client), True)
+
+    for work in ("read", "write"):
+        commands = {
+            "plain": pods(work, "models", "plain"),
+            "client 36": pods(work, "client"),
+            "client 37": pods(work, "client", client=CLIENT_37),
+            "installed 37": pods(work, "client", "for_37", client=CLIENT_37),
+        }
+        if work == "read":
+            commands |= {
+                "`json.loads`": pods(work, "json"),
+                "installed 36": pods(work, "client", "for_36"),
+            }
+        times = medians(commands, options.rounds)
+        if work == "read":
+            at_most("Plain models read 2,000 pods", times, "plain", "`json.loads`", 1.8)
+            faster("Client 36 with `install()` reads them", times, "installed 36", "client 36", 3)
+        faster(f"Plain models {work} them", times, "plain", "client 36", 4)
+        faster(
+            f"Client 37 with `install()` {work}s them",
+            times,
+            "installed 37",
+            "client 37",
+            1 if work == "read" else 3,
+        )
+    commands = {
+        "plain": Command((sys.executable, "-c", FIRST_POD.format("plain"))),
+        "client 36": Command(
+            (sys.executable, "-c", FIRST_POD.format("kubernetes.client")), (CLIENT_36,)
+        ),
+    }
+    faster(
+        "Start, import, and build a `V1Pod`",
+        medians(commands, options.rounds),
+        "plain",
+        "client 36",
+        5,
+    )
+
+
+def scale(options):
+    write_pods(CORPUS)
+    for times in (1, 10):
+        write_scaled(SPEC, times)
+    works = {
+        "`regen`, ten times the spec and overlays": "regen --spec spec-x{0}.json --overlay overlay-x{0}.json --out out",
+        "`check`, ten times the payload": "check pods-x{0}.json --spec spec-x1.json",
+    }
+    for work, line in works.items():
+        commands = {
+            name: Command((SPECFIX, *line.format(n).split()))
+            for name, n in (("once", 1), ("ten", 10))
+        }
+        at_most(work, medians(commands, options.rounds), "ten", "once", 12)
+        at_most(
+            "Its memory",
+            {name: each.mebibytes() for name, each in commands.items()},
+            "ten",
+            "once",
+            12,
+            "MiB",
+        )
+
+
+PARTS = {part.__name__: part for part in (generators, diff, start, models, scale)}
+
+parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+parser.add_argument("--only", choices=PARTS, action="append")
+parser.add_argument("--rounds", type=int, default=5)
+parser.add_argument("--chart", type=lambda path: Path(path).resolve(), help="an SVG file to write")
+arguments = parser.parse_args()
+print("| Work | specfix | Compared with | Result | Goal |\n|---|---|---|---|---|")
+with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    for name in arguments.only or PARTS:
+        PARTS[name](arguments)
+sys.exit(0 if all(verdicts) else 1)

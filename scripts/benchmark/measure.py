@@ -1,0 +1,67 @@
+"""Time and memory of commands. Rivals take turns, so that a noisy moment hits all alike."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    arguments: tuple
+    python_path: tuple = ()
+    times_itself: bool = False
+    """If so, it prints its own seconds, which leave out its start."""
+
+    def start(self) -> subprocess.Popen:
+        shutil.rmtree("out", ignore_errors=True)
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, self.python_path))}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        with Path("log").open("wb") as log:
+            return subprocess.Popen(
+                list(map(str, self.arguments)), env=environment, stdout=log, stderr=log
+            )
+
+    def seconds(self) -> float:
+        shutil.rmtree("out", ignore_errors=True)
+        started = time.perf_counter()
+        self.finish(self.start())
+        return (
+            float(Path("log").read_text()) if self.times_itself else time.perf_counter() - started
+        )
+
+    def mebibytes(self) -> float:
+        """The peak of all its processes together, in a run of its own that is not timed."""
+        process, peak = self.start(), 0
+        while process.poll() is None:
+            peak = max(peak, _kibibytes(process.pid))
+            time.sleep(0.005)
+        self.finish(process)
+        return peak / 1024
+
+    def finish(self, process: subprocess.Popen) -> None:
+        if process.wait():
+            raise SystemExit(f"{self.arguments} failed:\n{Path('log').read_text()[-2000:]}")
+
+
+def medians(commands: dict[str, Command], rounds: int) -> dict[str, float]:
+    """After one round that only fills the system's file cache and Python's bytecode cache."""
+    samples = [
+        {name: command.seconds() for name, command in commands.items()} for _ in range(rounds + 1)
+    ]
+    return {name: statistics.median(sample[name] for sample in samples[1:]) for name in commands}
+
+
+def _kibibytes(pid: int) -> int:
+    """Proportional set size: a page that two processes share counts once."""
+    total = 0
+    with suppress(OSError, IndexError):
+        total += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
+        for other in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if (other / "stat").read_text().rpartition(")")[2].split()[1] == str(pid):
+                    total += _kibibytes(int(other.name))
+    return total
