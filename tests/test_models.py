@@ -30,6 +30,7 @@ SCHEMAS = {
         raw={},
     )
     | {"x-kubernetes-group-version-kind": [{"group": "batch", "version": "v1", "kind": "Job"}]},
+    "Holder": record(job=ref(JOB), jobs=array(ref(JOB))),
     "Rule": record(
         "action", action={"type": "string", "enum": ["Fail", "Count"]}, exitCodes=array(INTEGER)
     ),
@@ -70,6 +71,25 @@ def test_nothing_is_lost_by_a_read_an_edit_and_a_write(k8s):
     rules = [*REPLY["rules"], {"action": "Fail"}]
     assert as_text(job.to_wire()) == as_text({**REPLY, "backoffLimit": 1, "rules": rules})
     assert job.rules[0].model_extra == {"newer": {"a": [None]}}
+
+
+def test_json_text_goes_in_and_out(k8s):
+    assert json.loads(k8s.V1Job.from_json(json.dumps(REPLY).encode()).to_json()) == REPLY
+
+
+def test_a_job_within_another_object_is_checked_and_edited_alike(k8s):
+    data = {"jobs": [REPLY], "job": copy.deepcopy(REPLY)}
+    holder = k8s.Holder.from_wire(data)
+    data["job"]["raw"].clear()
+    assert pickle.loads(pickle.dumps(holder)) == holder == k8s.Holder.from_wire(holder.to_wire())
+    assert copy.copy(holder.jobs[0]).rules is holder.jobs[0].rules
+    holder.job.rules[0].action = "Fail"
+    holder.job.raw.append(1)
+    assert holder.to_wire()["job"]["rules"][0]["action"] == "Fail"
+    assert holder.to_wire()["job"]["raw"] == [*REPLY["raw"], 1]
+    for rules in ([{}], [{"action": 1}], [{"action": "Fail", "exitCodes": [True]}], [None], "x"):
+        with pytest.raises(k8s.ModelError, match=r"job\.rules"):
+            k8s.Holder.from_wire({"job": {"rules": rules}})
 
 
 def test_nothing_is_invented(k8s):

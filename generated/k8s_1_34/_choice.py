@@ -18,11 +18,17 @@ class Choice(Codec):
         self.wanted = " or ".join(dict.fromkeys(member.wanted for member in members))
         kinds = [member.untouched for member in members if member.untouched]
         self.untouched = str if str in kinds else next(iter(kinds), None)
+        self._scalars = {*kinds, *([int] if float in kinds else [])}
 
     def fits(self, value: Any) -> bool:
         return any(member.fits(value) for member in self.members)
 
+    def surely_reads(self, value: Any) -> bool:
+        return type(value) in self._scalars
+
     def read(self, value: Any, strict: bool) -> Any:
+        if type(value) in self._scalars:
+            return value
         if value is None and self.nullable:
             return None
         candidates = self._candidates(value)

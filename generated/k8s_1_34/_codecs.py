@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import marshal
 from collections.abc import Mapping
+from copy import deepcopy
 from datetime import date, datetime
 from enum import Enum
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from . import _times
@@ -39,9 +42,18 @@ class Codec:
     untouched: type | None = None
     """Values of exactly this type are read as they are."""
 
+    @cached_property
+    def eager(self) -> Codec:
+        """The codec that reads at once, where this one may put it off."""
+        return self
+
     def fits(self, value: Any) -> bool:
         """Whether a value is of the right type, without a look inside it."""
         return True
+
+    def surely_reads(self, value: Any) -> bool:
+        """A quick test that builds nothing. If it fails, only `read` can tell."""
+        return self is ANY
 
     def read(self, value: Any, strict: bool) -> Any:
         if strict and not self.fits(value):
@@ -112,6 +124,9 @@ class Time(Codec):
     def fits(self, value: Any) -> bool:
         return isinstance(value, str | datetime)
 
+    def surely_reads(self, value: Any) -> bool:
+        return type(value) is str
+
     def read(self, value: Any, strict: bool) -> Any:
         if isinstance(value, str):
             return _times.parse(value, self.kind) or value
@@ -166,6 +181,15 @@ class ListOf(Codec):
     def fits(self, value: Any) -> bool:
         return isinstance(value, list | tuple)
 
+    def surely_reads(self, value: Any) -> bool:
+        if type(value) is not list:
+            return False
+        codec = self.item
+        for item in value:
+            if type(item) is not codec.untouched and not codec.surely_reads(item):
+                return False
+        return True
+
     def read(self, value: Any, strict: bool) -> Any:
         if not isinstance(value, list):
             if strict:
@@ -211,6 +235,15 @@ class MapOf(Codec):
     def fits(self, value: Any) -> bool:
         return isinstance(value, Mapping)
 
+    def surely_reads(self, value: Any) -> bool:
+        if type(value) is not dict:
+            return False
+        codec = self.value
+        for item in () if codec is ANY else value.values():
+            if type(item) is not codec.untouched and not codec.surely_reads(item):
+                return False
+        return True
+
     def read(self, value: Any, strict: bool) -> Any:
         if type(value) is not dict and not self.fits(value):
             return super().read(value, strict)
@@ -249,15 +282,12 @@ TEXT = Scalar(str, "a string")
 
 def copy_json(value: Any) -> Any:
     """A copy, so that a model and the data it was read from never change each other."""
-    if isinstance(value, dict):
-        entries = dict(value)
-        for key, item in value.items():
-            if type(item) not in SCALARS:
-                entries[key] = {} if item == {} else copy_json(item)
-        return entries
-    if isinstance(value, list):
-        return [item if type(item) in SCALARS else copy_json(item) for item in value]
-    return value
+    if type(value) in SCALARS:
+        return value
+    try:
+        return marshal.loads(marshal.dumps(value))
+    except ValueError:
+        return deepcopy(value)
 
 
 def to_json(value: Any) -> Any:

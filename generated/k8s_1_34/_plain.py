@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from ._base import WireModel
 from ._hints import codec_for, hint_of
 from ._layout import FieldSpec
+from ._packed import Packed, packing
 
 
 def Field(key: str, *, required: bool = False) -> Any:
@@ -24,7 +25,13 @@ class _Attribute:
         self.required = required
 
     def __get__(self, model: Model | None, owner: type) -> Any:
-        return self if model is None else model._values.get(self.key)
+        if model is None:
+            return self
+        value = model._values.get(self.key)
+        if type(value) is Packed:
+            codec = model.__layout__.fields[self.key].codec.eager
+            value = model._values[self.key] = codec.read(value.to_wire(), False)
+        return value
 
     def __set__(self, model: Model, value: Any) -> None:
         field = model.__layout__.load().fields[self.key]
@@ -71,7 +78,7 @@ class Model(WireModel, metaclass=_Slotted):
 
     def __repr__(self) -> str:
         shown = [
-            f"{name}={'NULL' if value is None else repr(value)}"
+            f"{name}={'NULL' if value is None else repr(getattr(self, name))}"
             for name, attribute in self.__attributes__.items()
             if (value := self._values.get(attribute.key, self)) is not self
         ]
@@ -80,6 +87,9 @@ class Model(WireModel, metaclass=_Slotted):
         return f"{type(self).__name__}({', '.join(shown)})"
 
     def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        # Packed bytes are for this version of Python only. Reading a field unpacks it.
+        for name in self.__attributes__:
+            getattr(self, name)
         return self._entries(), getattr(self, "__dict__", {})
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
@@ -101,12 +111,11 @@ class Model(WireModel, metaclass=_Slotted):
 
     @classmethod
     def _fields(cls) -> list[FieldSpec]:
-        return [
-            FieldSpec(
-                name, a.key, codec_for(hint_of(cls, name), not a.required), a.required
-            )
-            for name, a in cls.__attributes__.items()
-        ]
+        fields = []
+        for name, attribute in cls.__attributes__.items():
+            codec = packing(codec_for(hint_of(cls, name), not attribute.required))
+            fields.append(FieldSpec(name, attribute.key, codec, attribute.required))
+        return fields
 
     @classmethod
     def _builder(cls, fields: list[FieldSpec]) -> Callable[[dict[str, Any]], Any]:

@@ -112,6 +112,7 @@ def models(options):
     for work in ("read", "write"):
         commands = {
             "plain": pods(work, "models", "plain"),
+            "json methods": pods(work, "json-methods", "plain"),
             "client 36": pods(work, "client"),
             "client 37": pods(work, "client", client=CLIENT_37),
             "installed 37": pods(work, "client", "for_37", client=CLIENT_37),
@@ -123,9 +124,14 @@ def models(options):
             }
         times = medians(commands, options.rounds)
         if work == "read":
-            at_most("Plain models read 2,000 pods", times, "plain", "`json.loads`", 1.8)
+            at_most(
+                "Plain models read 2,000 pods, by `from_wire`", times, "plain", "`json.loads`", 1.8
+            )
             faster("Client 36 with `install()` reads them", times, "installed 36", "client 36", 3)
-        faster(f"Plain models {work} them", times, "plain", "client 36", 4)
+        through = {"read": "`from_wire`", "write": "`json.dumps(to_wire())`"}[work]
+        faster(f"Plain models {work} them, by {through}", times, "plain", "client 36", 4)
+        through = {"read": "`from_json`", "write": "`to_json`"}[work]
+        faster(f"Plain models {work} them, by {through}", times, "json methods", "client 36", 4)
         faster(
             f"Client 37 with `install()` {work}s them",
             times,
@@ -153,7 +159,9 @@ def scale(options):
     for times in (1, 10):
         write_scaled(SPEC, times)
     works = {
-        "`regen`, ten times the spec and overlays": "regen --spec spec-x{0}.json --overlay overlay-x{0}.json --out out",
+        "`regen`, ten times the spec and overlays": (
+            "regen --spec spec-x{0}.json --overlay overlay-x{0}.json --out out"
+        ),
         "`check`, ten times the payload": "check pods-x{0}.json --spec spec-x1.json",
     }
     for work, line in works.items():

@@ -20,6 +20,9 @@ elif who == "models":
 
     def write(pods):
         return json.dumps(pods.to_wire())
+elif who == "json-methods":
+    model = importlib.import_module(*packages).V1PodList
+    read, write = model.from_json, model.to_json
 else:
     import kubernetes
 

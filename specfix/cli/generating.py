@@ -76,7 +76,7 @@ def regen(
 
     from specfix.cli.choosing import loose_package, refuse_together, with_access
     from specfix.cli.output import finish, progress
-    from specfix.pipeline import regen as pipeline
+    from specfix.pipeline.background import Worker
     from specfix.project.config import Access, load_config
 
     access = Access(token_env, ca, client_cert, client_key)
@@ -101,9 +101,11 @@ def regen(
         chosen = [
             replace(package, style=style, client=client, include=include or (), templates=templates)
         ]
-    with progress() as on_progress:
+    with Worker() as worker, progress() as on_progress:
+        from specfix.pipeline import regen as pipeline
+
         results = pipeline.regen(
-            chosen, on_progress, check=check, update=update, strict=strict, force=force
+            chosen, worker, on_progress, check=check, update=update, strict=strict, force=force
         )
     finish("regen", results, report_format, verbose)
 

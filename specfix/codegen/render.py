@@ -54,7 +54,8 @@ def render_package(
 def _runtime_modules(plan: Plan) -> Iterable[str]:
     style = plan.target.style
     for_client = ("_client", f"_client_{style}", "_install") if plan.target.client else ()
-    return (*_SHARED, f"_{style}", *for_client)
+    for_style = ("_plain", "_packed") if style == "plain" else ("_pydantic",)
+    return (*_SHARED, *for_style, *for_client)
 
 
 def _package_view(plan: Plan) -> Mapping[str, object]:

@@ -25,6 +25,8 @@ def keyword_changes(
     old_at: Location,
     new_at: Location,
 ) -> Iterator[Change]:
+    if same(old, new):
+        return
     for key in {**old, **new}:
         absent = _SAYS_NOTHING.get(key, ABSENT)
         before, after = old.get(key, absent), new.get(key, absent)

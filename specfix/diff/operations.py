@@ -95,15 +95,17 @@ class _Comparer:
             yield Change("body-removed", subject, _site_of(old.location), "The body is gone.")
 
     def payload(self, old: Payload, new: Payload, subject: Subject) -> Iterator[Change]:
-        yield from _prose_and_keywords(old, new, subject)
+        if old.description != new.description or old.keywords or new.keywords:
+            yield from _prose_and_keywords(old, new, subject)
         compared = set()
         for media_type in {**old.content, **new.content}:
             before, after = old.content.get(media_type), new.content.get(media_type)
-            site = Site((*old.location, "content"), (*new.location, "content"), (media_type,))
-            if before is None:
-                yield Change("media-type-added", subject, site, f"Now also as {media_type}.")
-            elif after is None:
-                yield Change("media-type-removed", subject, site, f"No longer as {media_type}.")
+            if before is None or after is None:
+                site = Site((*old.location, "content"), (*new.location, "content"), (media_type,))
+                if after:
+                    yield Change("media-type-added", subject, site, f"Now also as {media_type}.")
+                else:
+                    yield Change("media-type-removed", subject, site, f"No longer as {media_type}.")
             elif (pair := (id(before), id(after))) not in compared:
                 compared.add(pair)
                 if before.ref is None or before[1:] != after[1:]:

@@ -82,5 +82,8 @@ def _schemas_of(payloads: Iterable[Payload]) -> list[Schema]:
     return [
         schema
         for payload in payloads
-        for schema in (*payload.content.values(), *(h.schema for h in payload.headers.values()))
+        for schema in (
+            *{id(each): each for each in payload.content.values()}.values(),
+            *(header.schema for header in payload.headers.values()),
+        )
     ]

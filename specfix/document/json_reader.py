@@ -1,5 +1,6 @@
 """JSON and JSON Lines, without the liberties that the standard library takes."""
 
+import gc
 import json
 import re
 from collections.abc import Iterator
@@ -11,7 +12,6 @@ from specfix.errors import Place, SpecfixError
 
 _SPACE = re.compile(r"\s*")
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}\n]|[^][{}\s,:"]+')
-_CONTAINERS = (dict, list)
 
 
 class _DuplicateKey(Exception):
@@ -108,14 +108,10 @@ def _locate_duplicate(text: str, name: str) -> SpecfixError:
 
 
 def _check_depth(values: list[Json], name: str) -> None:
-    level: list[Json] = [values]
+    level = values
     for _ in range(MAX_DEPTH + 1):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if type(child) in _CONTAINERS
-        ]
+        # The values within these, many times faster than a loop gathers them.
+        level = gc.get_referents(*level)
         if not level:
             return
     raise too_deep(Place(name))

@@ -92,7 +92,7 @@ def same(left: Json, right: Json) -> bool:
 
 def mapping_at(root: Json, *location: str | int) -> dict[str, Json]:
     """The object at `location`, or an empty one: real specs hold anything anywhere."""
-    value = value_at(root, location)
+    value = value_at(root, location) if location else root
     return value if isinstance(value, dict) else {}
 
 

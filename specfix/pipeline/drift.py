@@ -12,12 +12,13 @@ from specfix.pipeline.changes import change_rows, hold_to_level, plan_for, withi
 from specfix.pipeline.correction import Correction, correct, load_overlays, note_outcomes
 from specfix.pipeline.results import Result
 from specfix.pipeline.upstream import is_pinnable, obtain
-from specfix.pipeline.validity import note_validity, validate
+from specfix.pipeline.validity import note_validity
 from specfix.project import lock
 from specfix.project.config import Access, Package
 from specfix.project.progress import OnProgress
 from specfix.project.sources import read_source
 from specfix.project.urls import expand_source, is_url, origin_of
+from specfix.spec.validation import validate
 
 _NAME_MAPS = ("properties", "definitions", "schemas", "paths")
 
@@ -96,7 +97,7 @@ def _compare(package: Package, pinned: Document, today: Document, level: Level |
             message = f"Upstream has changed {row.result.action.subject} beneath this action."
             problem = Problem(row.result.action.place, message, "Check that it is still right.")
             result.warn("upstream-changed", problem)
-    note_validity(result, now, validate(now)._replace(inherited=[]))
+    note_validity(result, now, validate(today.data, now.root)._replace(inherited=[]))
     hold_to_level(result, level, package.accepted)
     return result
 

@@ -11,15 +11,16 @@ from specfix.errors import SpecfixError
 from specfix.escaping import markdown_code, markdown_link, markdown_text
 from specfix.overlay import Action
 from specfix.pipeline.attribution import Attribution
-from specfix.pipeline.background import in_background
+from specfix.pipeline.background import Worker
 from specfix.pipeline.changes import change_rows, plan_for
 from specfix.pipeline.correction import Correction, note_outcomes
 from specfix.pipeline.proofs import note_proofs
 from specfix.pipeline.results import ChangeRow, Output, Result
-from specfix.pipeline.validity import note_validity, validate
+from specfix.pipeline.validity import note_validity
 from specfix.project.config import Package
 from specfix.project.files import display, holds
 from specfix.project.publish import compare, with_owned_list
+from specfix.spec.validation import validate
 
 
 @dataclass
@@ -45,23 +46,25 @@ class Generation:
         self.result.output = Output(display(self.package.out), *counts, differing, is_written)
 
 
-def generate(package: Package, correction: Correction, strict: bool = False) -> Generation:
+def generate(
+    package: Package, correction: Correction, worker: Worker, strict: bool = False
+) -> Generation:
     result = Result(package.name, correction.document.name)
     generation = Generation(package, result)
     note_outcomes(result, correction.results, strict)
     if any(each.is_incompatible for each in correction.results):
         return generation
-    with in_background(lambda: validate(correction)) as validity:
-        try:
-            _render(generation, correction)
-        except SpecfixError:
-            # An overlay that made the spec invalid is the likelier cause.
-            if correction.root is not correction.document.data:
-                note_validity(result, correction, validity())
-            if not result.status:
-                raise
-        else:
+    validity = worker.submit(validate, correction.document.data, correction.root)
+    try:
+        _render(generation, correction)
+    except SpecfixError:
+        # An overlay that made the spec invalid is the likelier cause.
+        if correction.root is not correction.document.data:
             note_validity(result, correction, validity())
+        if not result.status:
+            raise
+    else:
+        note_validity(result, correction, validity())
     if result.status:
         generation.files = {}
     elif generation.plan:

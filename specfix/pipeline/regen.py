@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from specfix.codegen.target import target_for
 from specfix.errors import Place, Problem, SpecfixError, counted
+from specfix.pipeline.background import Worker
 from specfix.pipeline.correction import correct, load_overlays
 from specfix.pipeline.generation import Generation, generate
 from specfix.pipeline.results import Result
@@ -18,6 +19,7 @@ from specfix.project.sources import local_path
 
 def regen(
     packages: Sequence[Package],
+    worker: Worker,
     on_progress: OnProgress | None,
     *,
     check: bool,
@@ -30,7 +32,7 @@ def regen(
         _check_settings(package)
         overlays = load_overlays(package.overlays, package.root)
         document, to_pin = obtain(package, on_progress, update)
-        work.append((generate(package, correct(document, overlays), strict), to_pin))
+        work.append((generate(package, correct(document, overlays), worker, strict), to_pin))
     generations = [generation for generation, _ in work]
     results = [generation.result for generation in generations]
     if check:

@@ -10,6 +10,7 @@ from specfix.document import canonical
 from specfix.errors import SpecfixError
 from specfix.overlay import ActionResult
 from specfix.pipeline.attribution import Attribution
+from specfix.pipeline.background import Worker
 from specfix.pipeline.changes import change_rows, hold_to_level, plan_for, within_package
 from specfix.pipeline.correction import Correction, Overlays, correct, load_overlays
 from specfix.pipeline.generation import generate
@@ -50,7 +51,7 @@ def _review(
     now = correct(
         obtain(package, on_progress).document, load_overlays(package.overlays, package.root)
     )
-    generation = generate(package, now)
+    generation = generate(package, now, Worker())
     note_staleness(generation)
     result = generation.result
     result.title = f"compared with {ref}"

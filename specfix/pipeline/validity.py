@@ -2,32 +2,15 @@
 
 from bisect import bisect_left
 from functools import cache
-from typing import NamedTuple
 
 from specfix.document import to_jsonpath, to_pointer
 from specfix.errors import Place, Problem, shorten
 from specfix.overlay import apply_actions
 from specfix.pipeline.correction import Correction
 from specfix.pipeline.results import Result
-from specfix.spec.validation import Fault, find_faults
+from specfix.spec.validation import Validity, find_faults
 
 _MAX_BLAMED = 20
-
-
-class Validity(NamedTuple):
-    inherited: list[Fault]
-    introduced: list[Fault]
-
-
-def validate(correction: Correction) -> Validity:
-    faults = find_faults(correction.root)
-    if not faults or correction.root is correction.document.data:
-        return Validity(faults, [])
-    known = {fault.identity for fault in find_faults(correction.document.data)}
-    return Validity(
-        inherited=[fault for fault in faults if fault.identity in known],
-        introduced=[fault for fault in faults if fault.identity not in known],
-    )
 
 
 def note_validity(result: Result, correction: Correction, validity: Validity) -> None:

@@ -16,7 +16,7 @@ _CONFIG = """\
 
 [packages.{name}]
 source = {source}
-overlays = [{overlays}]  # files, globs, folders or builtin:NAME, in order
+overlays = [{overlays}]  # files, globs, folders or "builtin:kubernetes", in order
 {choices}
 # out = "generated/{name}"
 # include = ["*.Job"]  # only these schemas, and all that they refer to
@@ -32,8 +32,8 @@ def create_project(
     if path.exists() or (pyproject.is_file() and configures(read_bytes(pyproject))):
         found = display(path if path.exists() else pyproject)
         raise SpecfixError.at(found, "This project is configured already.", "Edit that file.")
-    is_kubernetes = bool(client or KUBERNETES_TAG.fullmatch(source))
-    name = name or ("k8s" if is_kubernetes else _name_for(source))
+    is_kubernetes = KUBERNETES_TAG.fullmatch(source)
+    name = name or ("k8s" if is_kubernetes or client else _name_for(source))
     if not is_package_name(name):
         message = f"{name!r} cannot be the name of a Python package."
         raise SpecfixError.at("--name", message, "Use letters, digits and underscores.")

@@ -46,9 +46,14 @@ class Schema(NamedTuple):
         while pending:
             schema = pending.pop()
             yield schema
+            if schema.ref is not None:
+                continue
             pending += schema.properties.values()
             pending += (*schema.all_of, *schema.one_of, *schema.any_of)
-            pending += (s for s in (schema.items, schema.additional) if isinstance(s, Schema))
+            if schema.items:
+                pending.append(schema.items)
+            if isinstance(schema.additional, Schema):
+                pending.append(schema.additional)
 
 
 class Parameter(NamedTuple):

@@ -17,6 +17,8 @@ from specfix.spec.model import Operation, Parameter, Payload, Schema
 from specfix.spec.schema_reader import SchemaReader
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+_PATH_KEYS = {*_METHODS, "parameters"}
+_IN_BODY = ("body ", "formData ")
 _OPERATION_KEYS = {
     *("operationId", "deprecated", "parameters", "requestBody", "responses", "security"),
     *("consumes", "produces"),
@@ -26,6 +28,9 @@ _SERIALISATION_KEYS = {"collectionFormat", "allowEmptyValue", "style", "explode"
 _PAYLOAD_KEYS = {"name", "in", "required", "description", "schema", "content", "headers"}
 _STYLES = {"ssv": "spaceDelimited", "pipes": "pipeDelimited", "tsv": "tabDelimited"}
 
+_Declared = dict[str, tuple[Location, Json]]
+"""Raw parameters, by place and name."""
+
 
 class OperationReader:
     def __init__(self, root: Json, dialect: Dialect, schemas: SchemaReader) -> None:
@@ -34,6 +39,7 @@ class OperationReader:
         self._schemas = schemas
         self._parameters: dict[Location, Parameter] = {}
         self._references: dict[str, tuple[Location, Json]] = {}
+        self._shared_parameters: dict[str, tuple[str, tuple[Location, Json]]] = {}
         self.followed: set[Location] = set()
         """The shared parameters, bodies and responses that operations have referred to."""
 
@@ -41,10 +47,14 @@ class OperationReader:
         for section, prefix in (("paths", ""), ("webhooks", "webhook ")):
             for path, raw in mapping_at(self._root, section).items():
                 location, item = self._follow((section, path), raw)
+                inherited = self._declared(location, item)
+                shared = {f"{key} of the path": item[key] for key in item if key not in _PATH_KEYS}
                 for method in _METHODS:
                     if isinstance(item.get(method), dict) and not path.startswith("x-"):
-                        label = f"{method.upper()} {prefix}{path}"
-                        yield label, self._operation(location, item, method)
+                        operation = self._operation(
+                            (*location, method), item[method], inherited, shared
+                        )
+                        yield f"{method.upper()} {prefix}{path}", operation
 
     def _follow(self, location: Location, raw: Json) -> tuple[Location, dict[str, Json]]:
         for _ in range(MAX_REFERENCE_CHAIN):
@@ -60,52 +70,55 @@ class OperationReader:
             location, raw = self._references[ref]
         return location, {}
 
-    def _operation(self, path_at: Location, item: Json, method: str) -> Operation:
-        raw, location = item[method], (*path_at, method)
+    def _declared(self, location: Location, owner: Json) -> _Declared:
         declared = {}
-        for owner_at, owner in ((path_at, item), (location, raw)):
-            for index, each in enumerate(list_at(owner, "parameters")):
-                at, parameter = self._follow((*owner_at, "parameters", index), each)
-                declared[str(parameter.get("in")), str(parameter.get("name"))] = at, parameter
+        for index, each in enumerate(list_at(owner, "parameters")):
+            ref = each.get("$ref") if type(each) is dict else None
+            entry = self._shared_parameters.get(ref) if type(ref) is str else None
+            if entry is None:
+                at, raw = self._follow((*location, "parameters", index), each)
+                place, name = str(raw.get("in")), str(raw.get("name"))
+                entry = f"{place} {name.lower() if place == 'header' else name}", (at, raw)
+                if type(ref) is str:
+                    self._shared_parameters[ref] = entry
+            declared[entry[0]] = entry[1]
+        return declared
+
+    def _operation(
+        self, location: Location, raw: Json, inherited: _Declared, shared: Json
+    ) -> Operation:
+        declared = inherited | self._declared(location, raw)
+        in_body = {key: declared.pop(key) for key in list(declared) if key.startswith(_IN_BODY)}
         produces = self._media_types(raw, "produces")
-        shared = {k: v for k, v in item.items() if k not in _METHODS and k != "parameters"}
+        responses = {
+            status: self._payload(*self._follow((*location, "responses", status), each), produces)
+            for status, each in mapping_at(raw, "responses").items()
+            if not status.startswith("x-")
+        }
         return Operation(
             location,
             id=text_at(raw, "operationId"),
             deprecated=raw.get("deprecated") is True,
-            parameters={
-                f"{place} {name.lower() if place == 'header' else name}": self._parameter(*found)
-                for (place, name), found in declared.items()
-                if place not in ("body", "formData")
-            },
-            body=self._body(location, raw, declared),
-            responses={
-                status: self._payload(
-                    *self._follow((*location, "responses", status), each), produces
-                )
-                for status, each in mapping_at(raw, "responses").items()
-                if not status.startswith("x-")
-            },
+            parameters={key: self._parameter(*found) for key, found in declared.items()},
+            body=self._body(location, raw, in_body),
+            responses=responses,
             security=list_at(raw if "security" in raw else self._root, "security"),
-            keywords={f"{key} of the path": value for key, value in shared.items()}
-            | {key: value for key, value in raw.items() if key not in _OPERATION_KEYS},
+            keywords=shared | {key: raw[key] for key in raw if key not in _OPERATION_KEYS},
         )
 
     def _media_types(self, operation: Json, key: str) -> list[str]:
         declared = list_at(operation if key in operation else self._root, key)
         return [str(each) for each in declared] or ["application/json"]
 
-    def _body(
-        self, location: Location, raw: Json, declared: dict[tuple[str, str], tuple[Location, Json]]
-    ) -> Payload | None:
+    def _body(self, location: Location, raw: Json, declared: _Declared) -> Payload | None:
         if "requestBody" in raw:
             return self._payload(*self._follow((*location, "requestBody"), raw["requestBody"]), [])
         form = {}
-        for (place, name), found in declared.items():
+        for key, found in declared.items():
+            place, _, name = key.partition(" ")
             if place == "body":
                 return self._payload(*found, self._media_types(raw, "consumes"))
-            if place == "formData":
-                form[name] = self._parameter(*found)
+            form[name] = self._parameter(*found)
         if not form:
             return None
         schema = Schema(
@@ -123,7 +136,7 @@ class OperationReader:
         if "schema" in raw:
             schema = self._schemas.read(raw["schema"], (*location, "schema"))
             content = dict.fromkeys(media_types, schema)
-        for media_type, entry in mapping_at(raw, "content").items():
+        for media_type, entry in mapping_at(raw.get("content")).items():
             at = (*location, "content", media_type, "schema")
             content[media_type] = self._schemas.read(value_at(entry, ("schema",)), at)
             for key, value in mapping_at(entry).items():
@@ -131,7 +144,7 @@ class OperationReader:
                     keywords[f"{key} of {media_type}"] = value
         headers = {
             name.lower(): self._parameter(*self._follow((*location, "headers", name), header))
-            for name, header in mapping_at(raw, "headers").items()
+            for name, header in mapping_at(raw.get("headers")).items()
         }
         required, description = raw.get("required") is True, text_at(raw, "description")
         return Payload(location, required, description, content, headers, keywords)

@@ -30,6 +30,22 @@ class Fault(NamedTuple):
         )[0]
 
 
+class Validity(NamedTuple):
+    inherited: list[Fault]
+    introduced: list[Fault]
+
+
+def validate(upstream: Json, corrected: Json) -> Validity:
+    faults = find_faults(corrected)
+    if not faults or corrected is upstream:
+        return Validity(faults, [])
+    known = {fault.identity for fault in find_faults(upstream)}
+    return Validity(
+        inherited=[fault for fault in faults if fault.identity in known],
+        introduced=[fault for fault in faults if fault.identity not in known],
+    )
+
+
 def find_faults(root: Json) -> list[Fault]:
     dialect = dialect_of(root)
     if dialect is None:

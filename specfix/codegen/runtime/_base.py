@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import json
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
@@ -31,14 +32,15 @@ class WireModel:
         """Read parsed JSON. `strict=False` tolerates missing fields and wrong types."""
         if not isinstance(data, Mapping):
             raise wrong_type(data, cls.__layout__.wanted)
-        # Reading makes many objects and no garbage: collecting would only rescan them.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
-            model: ModelT = cls.__layout__.read(data, strict)
-        finally:
-            if was_collecting:
-                gc.enable()
+        model: ModelT = _without_collecting(cls.__layout__.read, data, strict, True)
+        return model
+
+    @classmethod
+    def from_json(cls: type[ModelT], text: str | bytes, strict: bool = True) -> ModelT:
+        """`from_wire` of JSON text, and quicker than parsing it first."""
+        model: ModelT = _without_collecting(
+            lambda: cls.from_wire(json.loads(text), strict)
+        )
         return model
 
     @classmethod
@@ -49,8 +51,15 @@ class WireModel:
 
     def to_wire(self) -> dict[str, Any]:
         """The JSON to send: all that was read or set, and nothing else."""
-        wire: dict[str, Any] = self.__layout__.write(self)
+        wire: dict[str, Any] = _without_collecting(self.__layout__.write, self)
         return wire
+
+    def to_json(self) -> str:
+        """`to_wire` as JSON text, and quicker than dumping that."""
+        text: str = _without_collecting(
+            lambda: json.dumps(self.to_wire(), check_circular=False)
+        )
+        return text
 
     @classmethod
     def _describe(cls) -> Description:
@@ -90,3 +99,14 @@ class OneOf:
     @classmethod
     def from_dict(cls, data: Any) -> Any:
         return codec_for(hint_of(cls, "members")).take(data, Policy())
+
+
+def _without_collecting(work: Callable[..., Any], *arguments: Any) -> Any:
+    """Reading and writing make many objects and no garbage: collecting is wasted."""
+    if not gc.isenabled():
+        return work(*arguments)
+    gc.disable()
+    try:
+        return work(*arguments)
+    finally:
+        gc.enable()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from collections.abc import Mapping
 from datetime import datetime, tzinfo
@@ -47,13 +46,6 @@ class Model(ClientModel, _pydantic.Model):
         elif data is not None:
             model = cls.__layout__.take(data, Policy())
         return cast("ModelT", model)
-
-    @classmethod
-    def from_json(cls: type[ModelT], json_str: str) -> ModelT:
-        return cls.from_wire(json.loads(json_str))
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_wire())
 
     @staticmethod
     @cache

@@ -48,6 +48,7 @@ class Layout(Codec):
             self.by_name = {field.name: field for field in fields}
             self.required = tuple(field.key for field in fields if field.required)
             self._codecs = {field.key: field.codec for field in fields}
+            self._eager_codecs = {field.key: field.codec.eager for field in fields}
             self._untouched = {field.key: field.codec.untouched for field in fields}
             self._others = self.additional or ANY
             self._build = self.model._builder(fields)
@@ -57,7 +58,21 @@ class Layout(Codec):
     def fits(self, value: Any) -> bool:
         return isinstance(value, (Mapping, self.model))
 
-    def read(self, value: Any, strict: bool) -> Any:
+    def surely_reads(self, value: Any) -> bool:
+        if not self._is_loaded:
+            self.load()
+        if type(value) is not dict or self.variants:
+            return False
+        untouched = self._untouched
+        for key, item in value.items():
+            if type(item) is untouched.get(key) or item is None:
+                continue
+            if not self._codecs.get(key, self._others).surely_reads(item):
+                return False
+        return not self.required or None not in map(value.get, self.required)
+
+    def read(self, value: Any, strict: bool, is_outermost: bool = False) -> Any:
+        """A program always looks into the outermost object: its fields never wait."""
         if not self._is_loaded:
             self.load()
         if type(value) is not dict:
@@ -70,10 +85,11 @@ class Layout(Codec):
             return variant.read(value, strict)
         values = value.copy()
         untouched = self._untouched
+        codecs = self._eager_codecs if is_outermost else self._codecs
         try:
             for key, item in value.items():
                 if type(item) is not untouched.get(key) and item is not None:
-                    values[key] = self._codecs.get(key, self._others).read(item, strict)
+                    values[key] = codecs.get(key, self._others).read(item, strict)
         except ModelError as error:
             raise error.at(key, self.schema) from None
         if strict:

@@ -1,0 +1,17 @@
+"""Hands one of the tests' fuzz targets to atheris. Further arguments are libFuzzer's."""
+
+import sys
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["specfix"]):
+    import fuzz_targets
+
+    import specfix.document.yaml_reader  # noqa: F401
+
+target = sys.argv.pop(1)
+for number, document in enumerate(fuzz_targets.DOCUMENTS):
+    Path(sys.argv[1], f"seed-{number}").write_bytes(document)
+atheris.Setup(sys.argv, fuzz_targets.TARGETS[target])
+atheris.Fuzz()

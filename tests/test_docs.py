@@ -1,0 +1,135 @@
+"""The commands, examples and workflows in the docs, run as they are written."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import apiserver
+import pytest
+from support import (
+    REPO,
+    TEXT,
+    client_folder,
+    commit_all,
+    make_optional,
+    overlay,
+    pets,
+    project,
+    read,
+    run,
+    spawn,
+    write,
+)
+
+DOCS = REPO / "docs"
+PAGES = [REPO / "README.md", *sorted(DOCS.glob("*.md"))]
+WORKFLOWS = sorted((DOCS / "workflows").iterdir())
+COMMANDS = (
+    "init",
+    "fetch",
+    "regen",
+    "apply",
+    "lint",
+    "diff",
+    "review",
+    "drift",
+    "check",
+    "patch",
+    "probe",
+)
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+
+
+def shell(script, **environment):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return spawn(
+        "bash", "-e", "-c", script, env={"PATH": path, "TMPDIR": Path.cwd(), **environment}
+    )
+
+
+def test_getting_started():
+    script = "".join(blocks(DOCS / "getting-started.md", "sh")).replace(
+        "source .venv/bin/activate", f"cd '{REPO}'"
+    )
+    shell(script).expect(0, "Required, but null", "values=[42]", "redundant (was applied)")
+
+
+def test_the_readmes_way_from_a_crash_to_a_working_client():
+    script = blocks(REPO / "README.md", "sh")[1]
+    assert len(script.splitlines()) <= 4
+    shutil.copy(REPO / "upstream/kubernetes-1.25.3.json", "swagger.json")
+    write(
+        "app.py", "from kubernetes import client\nprint(client.V1PodFailurePolicyRule('FailJob'))"
+    )
+    client = client_folder("26.1.0")
+    script = script.replace("PYTHONPATH=generated", "PYTHONPATH=generated:$PYTHONPATH")
+    shell(script, PYTHONPATH=client).expect(0, "Wrote 1 action", "'action': 'FailJob'")
+
+
+def test_the_example_of_models():
+    (example,) = blocks(DOCS / "models.md", "python")
+    spawn(sys.executable, "-B", "-c", example, env={"PYTHONPATH": REPO / "generated"}).expect(0)
+
+
+def test_the_examples_of_overlays_and_config():
+    run("lint", "-", stdin=blocks(DOCS / "overlays.md", "yaml")[0]).expect(0)
+    write("specfix.toml", "".join(blocks(DOCS / "configuration.md", "toml")))
+    run("drift").expect(2, "Nothing is pinned")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["examples.md", "commands.md", "kubernetes-client.md"])
+def test_the_other_commands(corpus, page):
+    for folder in ("overlays", "upstream"):
+        shutil.copytree(REPO / folder, folder)
+    for source in (*(corpus / "crds").iterdir(), corpus / "specs/openshift.json"):
+        shutil.copy(source, ".")
+    shutil.copy(corpus / "kubernetes/swagger-1.36.json", "swagger.json")
+    assert shell("".join(blocks(DOCS / page, "sh"))).expect(0).out
+
+
+def test_every_option_is_documented_and_every_documented_one_exists():
+    real = {flag for name in COMMANDS for flag in re.findall(r"--[a-z-]+", run(name, "--help").out)}
+    assert set(re.findall(r"(?<![-|])--[a-z][a-z-]+", (DOCS / "commands.md").read_text())) == real
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
+        assert (page.parent / target).exists(), target
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text().lower()
+    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text()
+
+
+def test_actionlint_accepts_the_workflows():
+    actionlint = shutil.which("actionlint", path=apiserver.TOOLS / "actionlint/bin")
+    if actionlint is None:
+        pytest.skip("actionlint is absent. Run scripts/install-tools.")
+    spawn(actionlint, *WORKFLOWS).expect(0)
+
+
+def test_the_workflows_and_the_hook_pass_and_fail_when_they_should(web):
+    steps = [
+        step for path in WORKFLOWS for job in read(path)["jobs"].values() for step in job["steps"]
+    ]
+    lines = [step["run"] for step in steps if step.get("run", "").startswith("specfix")]
+    lines.append(read(REPO / ".pre-commit-hooks.yaml")[0]["entry"])
+    project(web.serve(pets()))
+    for actions in ([{"target": "$"}], [make_optional("Pet", "tag")]):
+        write("overlays/fix.json", overlay(*actions))
+        run("regen").expect(0)
+        commit_all()
+
+    def statuses():
+        return [shell(line, GITHUB_STEP_SUMMARY="summary.md").status for line in lines]
+
+    assert statuses() == [0] * 5 and "Pet.tag" in Path("summary.md").read_text()
+    web.serve(pets(Toy=TEXT))
+    write("generated/api/pet.py", "stale")
+    assert statuses() == [1] * 5
