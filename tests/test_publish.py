@@ -181,6 +181,8 @@ def test_a_read_only_folder_is_left_as_it_is():
     Path("out/api").chmod(0o555)
     # Rights do not bind root until it gives up the power to override them.
     unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    if unprivileged and not shutil.which("setpriv"):
+        pytest.skip("As root, this needs setpriv.")
     spawn(*unprivileged, *SPECFIX, "regen", "--spec", "spec.json", "--out", "out/api").expect(
         2, "read-only"
     )

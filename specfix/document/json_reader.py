@@ -70,7 +70,12 @@ def syntax_error(error: json.JSONDecodeError, text: str, name: str) -> SpecfixEr
         place = Place(name, line_at(text, error.pos))
         return SpecfixError.at(place, "The JSON is cut off.", "Get a whole copy of the file.")
     message = f"Invalid JSON at column {error.colno}: {error.msg.removesuffix(' at')}."
-    return SpecfixError.at(Place(name, error.lineno), message, "Correct the syntax there.")
+    next_step = "Correct the syntax there."
+    if text[error.pos] == "/":
+        next_step = "JSON has no comments: delete it."
+    elif text[error.pos] in "]}" and text[: error.pos].rstrip().endswith(","):
+        next_step = "JSON allows no comma after the last item."
+    return SpecfixError.at(Place(name, error.lineno), message, next_step)
 
 
 def too_deep(place: Place) -> SpecfixError:

@@ -11,7 +11,7 @@ from specfix.document.values import Json, Location, Stream, to_pointer, value_at
 from specfix.document.write import Syntax
 from specfix.errors import Place, SpecfixError
 
-_LOOKS_LIKE_JSON = re.compile(r"\s*[\[{]")
+_LOOKS_LIKE_JSON = re.compile(r"\s*(?:[\[{]|/[/*])")
 _VERSION_KEYS = ("swagger", "openapi", "overlay")
 
 
@@ -58,7 +58,7 @@ def _read(text: str, name: str) -> tuple[Syntax, list[Json]]:
         except json.JSONDecodeError as error:
             json_error = syntax_error(error, text, name)
             # As YAML, a stray word or a `//` comment in JSON would become data in silence.
-            if re.match(r'[\s\[]*\{\s*(?:"|/[/*])', text) and "\n---" not in text:
+            if re.match(r'[\s\[]*(?:\{\s*"|\{?\s*/[/*])', text) and "\n---" not in text:
                 raise json_error from None
     from specfix.document.yaml_reader import read_yaml
 

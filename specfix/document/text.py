@@ -61,6 +61,9 @@ def _refuse_impostor(text: str, name: str) -> None:
             "This is an HTML or XML page, not JSON or YAML.",
             "Use the address of the raw file, and check whether it needs a login.",
         )
+    if text.startswith("```"):
+        message = "The document is inside a Markdown code fence."
+        raise SpecfixError.at(Place(name, 1), message, "Delete the lines with ```.")
     if "<<<<<<<" in text and (marker := _CONFLICT_MARKER.search(text)):
         place = Place(name, line_at(text, marker.start()))
         raise SpecfixError.at(place, "There is a merge conflict marker here.", "Finish the merge.")

@@ -21,7 +21,9 @@ class Complaint(NamedTuple):
 
 
 def complaints_in(traceback: str) -> list[Complaint]:
-    return list(dict.fromkeys(_complaints(_COLOUR.sub("", traceback).splitlines())))
+    # A traceback that was copied from a web page has no-break spaces.
+    lines = _COLOUR.sub("", traceback).replace("\xa0", " ").splitlines()
+    return list(dict.fromkeys(_complaints(lines)))
 
 
 def _complaints(lines: list[str]) -> Iterator[Complaint]:

@@ -1,6 +1,7 @@
 """The check command: real payloads against the corrected spec, or against what came back."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from specfix.errors import SpecfixError, counted, did_you_mean
@@ -87,6 +88,11 @@ def _corrected(package: Package, on_progress: OnProgress | None) -> tuple[Result
 
 def _findings(payloads: list[Payload], spec: Spec, shape: Shape | None) -> Iterator[Finding]:
     shaper = Shaper(spec)
+
+    @cache
+    def hint_for(kind: str) -> str:
+        return did_you_mean(kind, map(" ".join, spec.kinds), "Name a schema with --schema.")
+
     for payload in payloads:
         if shape is not None:
             yield from check_payload(payload, shape)
@@ -94,7 +100,7 @@ def _findings(payloads: list[Payload], spec: Spec, shape: Shape | None) -> Itera
             yield from check_payload(payload, shaper.shape_of(name))
         elif all(payload.kind) and spec.kinds:
             wanted = " ".join(payload.kind)
-            hint = did_you_mean(wanted, map(" ".join, spec.kinds), "Name a schema with --schema.")
+            hint = hint_for(wanted)
             yield Finding("unknown-kind", payload, (), f"The spec has no {wanted}. {hint}")
         else:
             message = "Nothing says which schema this payload is of."
