@@ -57,7 +57,7 @@ def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> s
 
 
 def shorten(text: str, width: int = 200) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
+    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

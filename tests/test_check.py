@@ -118,7 +118,7 @@ def test_values_from_secrets_are_never_shown():
 @pytest.mark.parametrize("version", ["2.0", "3.0.3", "3.1.0"])
 def test_a_suggestion_makes_the_payloads_pass_and_keeps_the_spec_valid(version):
     payloads = [
-        pod(port="http", imagePullPolicy="Sometimes", resources={"cpu": 1}, args=["a", None]),
+        pod(port="http", imagePullPolicy="Sometimes", resources={"cpu": 1}, args=["a", None, 1]),
         pod(name=["a"], port=80, imagePullPolicy="Always"),
     ]
     check(payloads, "--suggest", "fix.yaml", version=version).expect(1)
@@ -229,6 +229,7 @@ def test_returned_ignores_what_the_server_added():
         "args": ["w", "x"],
     }
     returned(sent, got).expect(0)
+    returned({"args": ["a", "b"]}, {"args": ["b", "a"]}).expect(1, "another order")
     got["containers"][1]["port"] = 2
     del got["containers"][2]
     rows = returned(sent, got).expect(1).rows("findings", "id", "path")

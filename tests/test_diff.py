@@ -181,7 +181,10 @@ def test_the_table_of_levels_is_complete_and_the_docs_list_it():
     shown = {tuple(change.split()) for row in SPEC_ROWS for change in row[2:]}
     of_python = {"class-renamed", "class-removed", "attribute-renamed", "target-changed"}
     ruled = {(change_id, rule.level) for (change_id, _), rule in RULES.items()}
-    assert {change_id for change_id, _ in ruled - shown} <= of_python | {"bound-loosened"}
+    assert {change_id for change_id, _ in ruled - shown} <= of_python | {
+        "attribute-retyped",
+        "bound-loosened",
+    }
     rows = re.findall(
         r"(?m)^\| `([a-z-]+)`(?: \((.+)\))? \| (\w+) \| ?(\w*) \| ?(\w*) \|",
         (REPO / "docs/changes.md").read_text(),
@@ -338,3 +341,13 @@ def test_upstreams_later_fixes_can_be_backported(corpus):
     assert "required" not in value_at(
         read(Path("out.json")), ("definitions", "io.k8s.api.networking.v1.NetworkPolicySpec")
     )
+
+
+def test_a_backport_leaves_a_shared_schema_alone():
+    colour = {"type": "string", "enum": ["red", "green"]}
+    old = openapi({"Colour": colour, "Pet": record(colour=ref("Colour"))})
+    new = openapi({"Colour": colour, "Pet": record(colour=colour | {"enum": ["red"]})})
+    diff(old, new)
+    done = run("diff", "old.json", "new.json", "--only", "enum-value-removed", "--format=overlay")
+    run("apply", "old.json", write("fix.yaml", done.out.encode()), "-o", "out.json").expect(0)
+    assert read("out.json") == new

@@ -50,7 +50,8 @@ def test_a_changed_source_is_fetched_and_its_old_copy_goes(web):
     project(web.serve(BODY))
     run("regen").expect(0)
     project(web.serve(b"swagger: '2.0'\ninfo: {title: t, version: '1'}\npaths: {}\n", "/other"))
-    run("regen").expect(0)
+    run("regen").expect(2, "every model would go")
+    run("regen", "--force").expect(0)
     assert [path.name for path in Path("upstream").iterdir()] == ["api.yaml"]
 
 

@@ -39,6 +39,7 @@ def remove(path):
         (make_optional("Pet", "tga", **SKIP), "broken"),
         (make_optional("Owner", "nmae"), "broken"),
         (remove("Colour.enum[?@ == 'Green']"), "broken"),
+        (remove("Colour.enum[?@ == 'rde']"), "broken"),
         (remove("Pet.properties.format"), "broken"),
         ({"target": "$.definitons.Pet", "remove": True, **SKIP}, "broken"),
         ({"target": "$.definitions.Pet", "copy": "$.definitions.*"}, "broken"),

@@ -101,6 +101,7 @@ def test_the_files_comments_and_layout_are_kept(text, line_end):
         (["optional", "V1PodFailurePolicyRul.action"], 2, "'V1PodFailurePolicyRule'"),
         (["optinal", "Owner.name"], 2, "'optional'"),
         (["enum", "Owner.name"], 2, "values"),
+        (["enum", "PodFailurePolicyRule.code", "big"], 2, "of type integer"),
         (["optional", "Owner.name"], 1, "already"),
         (["--from-error", "spec.json"], 2, "no client error"),
     ],

@@ -38,6 +38,7 @@ def test_init_then_regen():
 
 
 def test_init_knows_kubernetes_tags():
+    run("init", "kubernetes@1.34").expect(2, "three numbers")
     run("init", "kubernetes@v1.34.3").expect(0)
     package = tomllib.loads(Path("specfix.toml").read_text())["packages"]["k8s"]
     assert package["source"].endswith("/kubernetes/v1.34.3/api/openapi-spec/swagger.json")
@@ -127,6 +128,8 @@ def test_the_patched_spec_is_written_and_checked(pet_project):
     assert read("build/spec.yaml")["definitions"]["Pet"]["required"] == ["name"]
     Path("build/spec.yaml").unlink()
     run("regen", "--check").expect(1, "build/spec.yaml")
+    project(extra='patched-spec = "overlays/fix.json"')
+    run("regen").expect(2, "not a spec")
     project(extra='patched-spec = "spec.json"')
     run("regen").expect(2, "overwrite the source")
 

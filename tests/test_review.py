@@ -66,7 +66,7 @@ def test_the_job_fix_passes_with_one_caution_row():
 
 
 def test_no_change_passes_and_forgetting_to_regenerate_fails(repository):
-    review().expect(0, "No changes.")
+    review().expect(0, "No changes")
     write("overlays/more.json", overlay(make_optional("Pet", "tag")))
     review().expect(1, "stale")
 
@@ -161,3 +161,15 @@ def test_a_missing_base_says_how_to_get_it(repository, monkeypatch):
     monkeypatch.chdir("shallow")
     run("review", "--base", "HEAD~1").expect(2, "fetch-depth: 0")
     run("review", "--base", "HEAD").expect(0)
+
+
+def test_an_inlined_reference_and_a_moved_package_break_programs(repository):
+    owner = "$.definitions.Pet.properties.owner"
+    inline = [
+        {"target": f"{owner}['$ref']", "remove": True},
+        {"target": owner, "copy": "$.definitions.Owner"},
+    ]
+    project(extra='out = "elsewhere"')
+    propose(make_optional("Pet", "name"), *inline)
+    done = review("--format=json").expect(1, "took Owner, and now takes PetOwner")
+    assert done.rows("changes", "id") == ["target-changed", "attribute-retyped"]

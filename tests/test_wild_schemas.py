@@ -110,6 +110,76 @@ def test_a_discriminated_union_gives_the_right_class(models, way):
         api.Home.from_wire({"pets": [{"type": "dog", "name": 5}]})
 
 
+def chosen_by(mapping, *names):
+    discriminator = {"propertyName": "k", "mapping": mapping}
+    return {"oneOf": [ref(name) for name in names], "discriminator": discriminator}
+
+
+def test_each_union_goes_by_its_own_discriminator(models):
+    api = models(
+        {
+            "A": record(k={}),
+            "B": record(k={}),
+            "One": chosen_by({"x": "A", "2": "B"}, "A", "B"),
+            "Other": chosen_by({"x": "B", "2": "A"}, "A", "B"),
+            "Shared": record(k=TEXT, common=TEXT) | chosen_by({}, "A", "B"),
+            "Holder": record("must", must=ref("One"), may=ref("Other")),
+        }
+    )
+    held = read_back(api.Holder, {"must": {"k": "x"}, "may": {"k": "x"}})
+    assert (type(held.must), type(held.may), type(api.One.from_wire({"k": 2}))) == (
+        api.A,
+        api.B,
+        api.B,
+    )
+    shared = api.Shared.from_dict({"k": "B", "common": "c"})
+    assert type(shared) is api.B and shared.to_wire() == {"k": "B", "common": "c"}
+
+
+def test_a_discriminator_reaches_grandchildren(models):
+    api = models(
+        {
+            "Animal": record(k=TEXT) | {"discriminator": {"propertyName": "k"}},
+            "Bird": {"allOf": [ref("Animal"), record(wings=INTEGER)]},
+            "Parrot": {"allOf": [ref("Bird"), record(words=INTEGER)]},
+            "Cage": record(bird=ref("Bird")),
+        }
+    )
+    parrot = read_back(api.Cage, {"bird": {"k": "Parrot", "words": 1}}).bird
+    assert type(parrot) is api.Parrot and api.Cage(bird=parrot).bird is parrot
+
+
+def test_unions_that_only_look_tagged_and_unions_of_lists(models):
+    day, moment = ({"type": "string", "format": each} for each in ("date", "date-time"))
+    api = models(
+        {
+            "Cat": tagged("cat"),
+            "Dog": tagged("dog"),
+            "Task": record("a", a=TEXT, status={"enum": ["open", "closed"]}),
+            "Bill": record("b", b=TEXT, status={"enum": ["paid", "due"]}),
+            "Holder": record(
+                pets={"oneOf": [array(ref("Cat")), array(ref("Dog"))]},
+                item={"anyOf": [ref("Task"), ref("Bill")]},
+                when={"oneOf": [day, moment]},
+                keyed={"additionalProperties": TEXT, "patternProperties": {"^x-": INTEGER}},
+            ),
+        }
+    )
+    data = {"pets": [{"type": "dog"}], "item": {"a": "", "status": "paid"}}
+    held = read_back(api.Holder, {**data, "when": "2024-01-31T12:00:00Z", "keyed": {"x-n": 1}})
+    assert (type(held.pets[0]), type(held.item), held.when.hour) == (api.Dog, api.Task, 12)
+    both = {"item": {"a": "", "b": ""}}
+    assert api.Holder.from_dict(both).to_wire() == both
+
+
+def test_only_another_clients_spelling_counts_as_the_same_key(models):
+    api = models({"Pod": record(hostIPs=TEXT, userId=TEXT)})
+    assert api.Pod.from_dict({"host_i_ps": "a"}).to_wire() == {"hostIPs": "a"}
+    for data in ({"us_erid": "a"}, {"host_ips": "a", "host_i_ps": "b"}):
+        with pytest.raises(api.ModelError):
+            api.Pod.from_dict(data)
+
+
 def test_a_union_without_a_tag_goes_by_the_best_fit(models):
     api = models(
         {

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from types import UnionType
 from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
 
-from ._choice import Choice, Nullable
+from ._choice import Choice, Nullable, Tagged
 from ._codecs import ANY, TEXT, Codec, Day, ListOf, MapOf, OneOfValues, Scalar, Time
 from ._times import SIX_DIGITS
 
@@ -35,7 +35,10 @@ def codec_for(hint: Any, may_be_absent: bool = False) -> Codec:
     if origin is Annotated and SIX_DIGITS in arguments[1:]:
         return _MICRO_TIME
     if origin in (Annotated, ClassVar):
-        return codec_for(arguments[0], may_be_absent)
+        codec = codec_for(arguments[0], may_be_absent)
+        if isinstance(codec, Choice):
+            codec.tags += [mark for mark in arguments if isinstance(mark, Tagged)]
+        return codec
     if origin is Literal:
         kinds = dict.fromkeys(type(value) for value in arguments)
         return OneOfValues(arguments, [_SCALARS.get(kind, TEXT) for kind in kinds])

@@ -17,7 +17,6 @@ class WireModel:
     __slots__ = ()
 
     __schema__: ClassVar[str] = ""
-    __tags__: ClassVar[Mapping[str, list[str]]] = {}
     __discriminator__: ClassVar[str] = ""
     __variants__: ClassVar[Mapping[str, str]] = {}
     __layout__: ClassVar[Layout]

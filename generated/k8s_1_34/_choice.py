@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import Any
 
 from ._codecs import ANY, Codec, Policy, Scalar, to_json
@@ -11,10 +12,23 @@ from ._errors import ModelError, wrong_type
 from ._layout import Layout
 
 
+class Tagged:
+    """Marks a union with its discriminator: each value of `key`, and its class."""
+
+    def __init__(self, key: str, *classes: tuple[str, str]) -> None:
+        self.key = key
+        self.classes = classes
+
+    def values_for(self, name: str) -> list[Any]:
+        texts = [value for value, chosen in self.classes if chosen == name]
+        return [*texts, *(int(text) for text in texts if text.isdecimal())]
+
+
 class Choice(Codec):
     def __init__(self, members: list[Codec], nullable: bool) -> None:
         self.members = members
         self.nullable = nullable
+        self.tags: list[Tagged] = []
         self.wanted = " or ".join(dict.fromkeys(member.wanted for member in members))
         kinds = [member.untouched for member in members if member.untouched]
         self.untouched = str if str in kinds else next(iter(kinds), None)
@@ -50,6 +64,15 @@ class Choice(Codec):
             key = self._tag_keys[0]
             tags = ", ".join(repr(t) for pins in self._pins for t in pins[key])
             raise ModelError(f"`{key}` is not one of {tags}")
+        if (
+            isinstance(value, Mapping)
+            and not self._tag_keys
+            and self._spans_classes(value)
+        ):
+            # `anyOf` allows several at once. The best class keeps the others' keys.
+            for layout in self._layouts:
+                value = layout.respell(value)
+            policy = policy._replace(unknown_keys="keep")
         return self._first(candidates, value, lambda each: each.take(value, policy))
 
     def write(self, value: Any) -> Any:
@@ -66,24 +89,42 @@ class Choice(Codec):
 
     @cached_property
     def _pins(self) -> list[dict[str, Sequence[Any]]]:
-        return [layout.pins() for layout in self._layouts]
+        pins = [layout.enums() for layout in self._layouts]
+        for tag in self.tags:
+            for layout, own in zip(self._layouts, pins, strict=True):
+                if values := tag.values_for(layout.model.__name__):
+                    own[tag.key] = values
+        return pins
 
     @cached_property
     def _tag_keys(self) -> list[str]:
-        """The properties whose value tells the classes apart."""
+        """The properties that tell the classes apart. An optional enum is none."""
         first, *others = self._pins
+        pairs = list(zip(self._layouts, self._pins, strict=True))
+        declared = [tag.key for tag in self.tags]
         return [
             key
-            for key, values in first.items()
-            if all(key in pins for pins in others)
-            and any(set(values).isdisjoint(pins[key]) for pins in others)
+            for key in dict.fromkeys([*declared, *first])
+            if all(key in pins for pins in self._pins)
+            and any(set(first[key]).isdisjoint(pins[key]) for pins in others)
+            and all(
+                key in declared or key in layout.required or len(pins[key]) == 1
+                for layout, pins in pairs
+            )
         ]
+
+    def _spans_classes(self, value: Mapping[str, Any]) -> bool:
+        known = [{k for k in value if each.field_for(k)} for each in self._layouts]
+        return bool(known) and len(set().union(*known)) == len(value) > max(
+            map(len, known)
+        )
 
     def _candidates(self, value: Any, respell: bool = False) -> list[Codec]:
         """The members that a value could be, the likeliest first."""
         fitting = [member for member in self.members if member.fits(value)]
         if not isinstance(value, Mapping) or not self._layouts:
-            return fitting
+            is_open = len(fitting) > 1 and not respell
+            return sorted(fitting, key=partial(_misfit, value)) if is_open else fitting
         ranked = []
         for layout, pins in zip(self._layouts, self._pins, strict=True):
             entries = layout.respell(value) if respell else value
@@ -109,6 +150,15 @@ class Choice(Codec):
             except ModelError as error:
                 errors.append(error)
         raise errors[0] if errors else wrong_type(value, self.wanted)
+
+
+def _misfit(value: Any, codec: Codec) -> int:
+    """Reading forgives much, so what a program could have set tells members apart."""
+    for rank, keys in enumerate((Policy("refuse", True), Policy("keep", True))):
+        with suppress(ModelError):
+            codec.take(value, keys)
+            return rank
+    return 2
 
 
 class Nullable(Codec):

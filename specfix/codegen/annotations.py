@@ -1,12 +1,13 @@
 """Shapes as the type annotations of one module, and the imports that those need."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from specfix.codegen.source import Alternatives, Brackets, Expression, import_from, literal
 from specfix.spec.kubernetes import MICRO_TIME
 from specfix.spec.shapes import (
     NULL,
     Anything,
+    Choice,
     ListOf,
     MapOf,
     Record,
@@ -54,14 +55,26 @@ class Annotator:
     def annotation(self, shape: Shape, optional: bool = False) -> Expression:
         members = members_of(shape)
         if len(members) > 1 or (isinstance(shape, Record) and shape.variants):
-            variants = (v for m in members if isinstance(m, Record) for v in m.variants)
+            variants = (v for m in members if isinstance(m, Record) for v in m.variants.values())
             members = members_of(either(*members, *variants))
         if isinstance(members[0], Anything) or members[0] == NULL:
             return self.use("typing", "Any")
         parts = self._parts([member for member in members if member != NULL])
+        if isinstance(shape, Choice) and shape.tags and len(parts) > 1:
+            arguments = (Alternatives(tuple(parts)), *self._tag_marks(shape))
+            parts = [Brackets(f"{self.use('typing', 'Annotated')}[", arguments, "]")]
         if optional or members[-1] == NULL:
             parts.append("None")
         return parts[0] if len(parts) == 1 else Alternatives(tuple(parts))
+
+    def _tag_marks(self, choice: Choice) -> Iterator[Expression]:
+        for key in dict.fromkeys(tag.key for tag in choice.tags):
+            pairs = tuple(
+                Brackets("(", (literal(tag.value), literal(self._names[tag.record])), ")")
+                for tag in choice.tags
+                if tag.key == key
+            )
+            yield Brackets(f"{self.use('._choice', 'Tagged')}(", (literal(key), *pairs), ")")
 
     def _parts(self, members: list[Shape]) -> list[Expression]:
         if len(members) == 1:

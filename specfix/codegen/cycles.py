@@ -24,7 +24,7 @@ def cycle_mates(records: list[Record]) -> dict[Record, set[Record]]:
 
 def _imported_by(record: Record) -> list[Record]:
     neighbours = record.neighbours()
-    return neighbours + [variant for each in neighbours for variant in each.variants]
+    return neighbours + [variant for each in neighbours for variant in each.variants.values()]
 
 
 def _finished(

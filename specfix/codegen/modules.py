@@ -116,33 +116,27 @@ class ModuleBuilder:
     def _constants(self, planned: PlannedClass, record: Record, types: Annotator) -> list[str]:
         constants = [source.assignment("__schema__", None, literal(planned.schema))]
 
-        def add_table(name: str, value_type: str, entries: Mapping[str, str]) -> None:
+        def add_table(name: str, entries: Mapping[str, str]) -> None:
             text, table = types.use("builtins", "str"), types.use("builtins", "dict")
-            annotation = f"{types.use('typing', 'ClassVar')}[{table}[{text}, {value_type or text}]]"
-            items = tuple(f"{literal(key)}: {value}" for key, value in entries.items())
+            annotation = f"{types.use('typing', 'ClassVar')}[{table}[{text}, {text}]]"
+            items = tuple(f"{literal(key)}: {literal(value)}" for key, value in entries.items())
             constants.append(source.assignment(name, annotation, Brackets("{", items, "}")))
 
         if record.additional:
             inner = (types.annotation(record.additional),)
             annotation = Brackets(f"{types.use('typing', 'ClassVar')}[", inner, "]")
             constants.append(source.assignment("__additional__", annotation, None))
-        if record.variants and record.schema.discriminator:
-            key = record.schema.discriminator.property
-            constants.append(source.assignment("__discriminator__", None, literal(key)))
-            variants = {t: self.plan.names[v] for v in record.variants for t in v.tags.get(key, ())}
-            add_table("__variants__", "", {tag: literal(name) for tag, name in variants.items()})
-        elif tags := record.own_tags():
-            listed = {key: f"[{', '.join(map(literal, each))}]" for key, each in tags.items()}
-            text = types.use("builtins", "str")
-            add_table("__tags__", f"{types.use('builtins', 'list')}[{text}]", listed)
+        if record.variants:
+            key = literal(record.discriminator)
+            constants.append(source.assignment("__discriminator__", None, key))
+            add_table("__variants__", {t: self.plan.names[v] for t, v in record.variants.items()})
         if self.family:
+            family, names = self.family, self.plan.names
             entries = {
-                planned.attributes[key]: literal(
-                    openapi_type(member.shape, self.family, self.plan.names, record.owner)
-                )
+                planned.attributes[key]: openapi_type(member.shape, family, names, record.owner)
                 for key, member in record.members.items()
             }
-            add_table("openapi_types", "", entries)
+            add_table("openapi_types", entries)
         return constants
 
     def _imports(self, types: Annotator, record: Record | None) -> tuple[str, list[str]]:

@@ -21,7 +21,7 @@ _TAKEN_MODULES = {"from_wire", "install", "model_for", "con", "prn", "aux", "nul
 _TAKEN_MODULES |= {f"{device}{number}" for device in ("com", "lpt") for number in range(10)}
 
 _OURS = {"self", "locals", "from_wire", "to_wire", "from_dict", "model_extra"}
-_OURS |= {"from_json", "to_json"}
+_OURS |= {"from_json", "to_json", "mro"}
 _PYDANTICS = {"copy", "json", "dict", "schema", "schema_json", "construct", "validate"}
 _PYDANTICS |= {"parse_obj", "parse_raw", "parse_file", "from_orm", "update_forward_refs"}
 _PYDANTICS |= {

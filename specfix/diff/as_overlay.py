@@ -57,7 +57,7 @@ def actions_for(changes: Iterable[Change], old: Spec, new: Spec) -> list[Json]:
     for change in changes:
         if change.id == "schema-added":
             present.add(change.subject.schema or "")
-        for action in _actions_for(change, old.root, new.root):
+        for action in _own_actions(change, old, new):
             reason = f"{change.subject}: {change.detail}"
             actions.setdefault(canonical(action), {"target": "", "description": reason, **action})
             refs = (text_at(node, "$ref") for _, node in objects_in(action.get("update")))
@@ -74,6 +74,17 @@ def actions_for(changes: Iterable[Change], old: Spec, new: Spec) -> list[Json]:
     ]
     by_index.sort(key=lambda action: (len(action["target"]), action["target"]), reverse=True)
     return [action for action in actions.values() if action not in by_index] + by_index
+
+
+def _own_actions(change: Change, old: Spec, new: Spec) -> Iterator[Json]:
+    """A change seen through `$ref` or `allOf` is made in its own schema, not in the shared one."""
+    name, site = change.subject.schema or "", change.site
+    if name in old.locations and name in new.locations and old.dialect != "crd":
+        homes = (site.old, old.locations[name]), (site.new, new.locations[name])
+        if any(at[: len(home)] != home for at, home in homes):
+            before, after = ({name: spec.raw_schemas[name]} for spec in (old, new))
+            return actions_between(before, after, old.locations[name][:-1])
+    return _actions_for(change, old.root, new.root)
 
 
 def _actions_for(change: Change, old: Json, new: Json) -> Iterator[Json]:

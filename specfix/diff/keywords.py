@@ -46,9 +46,9 @@ def is_equivalent(key: str, before: Json, after: Json) -> bool:
 
 def transition(what: str, before: Json, after: Json) -> str:
     if before is ABSENT:
-        return f"New {what}: {show(after)}."
+        return f"Now has {what}: {show(after)}."
     if after is ABSENT:
-        return f"No more {what}; it was {show(before)}."
+        return f"No longer has {what}: {show(before)}."
     if show(before) == show(after):
         return f"The {what} changed."
     return f"The {what} went from {show(before)} to {show(after)}."

@@ -79,6 +79,7 @@ RULES: dict[tuple[str, str], Rule] = {
     ("class-renamed", ""): Rule("breaking"),
     ("class-removed", ""): Rule("breaking"),
     ("attribute-renamed", ""): Rule("breaking"),
+    ("attribute-retyped", ""): Rule("breaking"),
     ("target-changed", ""): Rule("breaking"),
 }
 IDS = tuple(dict.fromkeys(change_id for change_id, _ in RULES))

@@ -101,7 +101,7 @@ class _Builder:
         if kind is yaml.AliasEvent:
             return self.copy(self.anchored(event), len(location), event)
         if event.tag and event.tag not in _TEXT_TAGS and event.tag not in _VALUE_TAGS:
-            raise self.error(event, f"The tag {event.tag} has no meaning in JSON.", "Remove it.")
+            raise self.error(event, "A YAML tag has no meaning in JSON.", "Remove or quote it.")
         if kind is yaml.ScalarEvent:
             is_text = event.tag in _TEXT_TAGS if event.tag else event.style
             value = event.value if is_text else plain_scalar(event.value)

@@ -17,6 +17,7 @@ from specfix.spec.shapes import (
     Record,
     Scalar,
     Shape,
+    Tag,
     members_of,
 )
 
@@ -67,7 +68,8 @@ class _Checker:
                 "wrong-type", spot, f"Expected {expected}, got {type_name(value)}.", value
             )
         elif isinstance(shape, Record):
-            yield from self.record(value, _variant(shape, value), spot.location)
+            record = shape.variants.get(str(value.get(shape.discriminator)), shape)
+            yield from self.record(value, record, spot.location)
         elif isinstance(shape, Scalar):
             if shape.enum and value not in shape.enum:
                 yield self.not_in_enum(value, shape.enum, spot)
@@ -79,7 +81,7 @@ class _Checker:
                 if item is not None:
                     yield from self.value(item, shape.value, spot.inside(key, "additional"))
         elif isinstance(shape, Choice):
-            yield from self.choice(value, [m for m in shape.members if _fits(value, m)], spot)
+            yield from self.choice(value, shape, spot)
 
     def record(self, data: Json, record: Record, location: Location) -> Iterator[Finding]:
         for key, value in data.items():
@@ -98,14 +100,17 @@ class _Checker:
                 finding = self.finding("required-missing", spot, message, None)
                 yield finding._replace(is_typo=is_misspelt)
 
-    def choice(self, value: Json, members: list[Shape], spot: _Spot) -> list[Finding]:
+    def choice(self, value: Json, choice: Choice, spot: _Spot) -> list[Finding]:
         """The findings for the member that the value comes closest to."""
+        members = [member for member in choice.members if _fits(value, member)]
         records = [member for member in members if isinstance(member, Record)]
-        if tag := _tag_key(records):
-            allowed = [each for record in records for each in _pins(record, tag)]
+        if tag := _tag_key(records, choice.tags):
+            allowed = [each for record in records for each in _pins(record, tag, choice.tags)]
             if value.get(tag) is not None:
                 members = [
-                    m for m in members if not isinstance(m, Record) or value[tag] in _pins(m, tag)
+                    m
+                    for m in members
+                    if not isinstance(m, Record) or value[tag] in _pins(m, tag, choice.tags)
                 ]
             if not members:
                 return [
@@ -164,22 +169,19 @@ def _type_word(shape: Shape) -> str:
     return "array" if isinstance(shape, ListOf) else "object"
 
 
-def _variant(record: Record, data: Json) -> Record:
-    key = record.schema.discriminator.property if record.schema.discriminator else ""
-    return next(
-        (each for each in record.variants if data.get(key) in each.tags.get(key, ())), record
-    )
+def _pins(record: Record, key: str, tags: tuple[Tag, ...]) -> list[Json]:
+    """The values of a property that mark an object as this record."""
+    texts = [tag.value for tag in tags if tag.key == key and tag.record is record]
+    return [*texts, *(int(text) for text in texts if text.isdecimal())] or list(record.enum_of(key))
 
 
-def _pins(record: Record, key: str) -> list[Json]:
-    tags = {} if record.variants else record.own_tags()
-    return tags.get(key) or list(record.enum_of(key))
-
-
-def _tag_key(records: list[Record]) -> str | None:
+def _tag_key(records: list[Record], tags: tuple[Tag, ...]) -> str | None:
     """The property whose value tells the records apart, as the generated models find it."""
-    for key in {**records[0].members, **records[0].tags} if len(records) > 1 else ():
-        first, *others = (_pins(record, key) for record in records)
-        if first and all(others) and any(set(first).isdisjoint(each) for each in others):
-            return key
+    declared = [tag.key for tag in tags]
+    for key in (*declared, *records[0].members) if len(records) > 1 else ():
+        first, *others = pins = [_pins(record, key, tags) for record in records]
+        if all(pins) and any(set(first).isdisjoint(each) for each in others):
+            pairs = zip(records, pins, strict=True)
+            if key in declared or all(r.members[key].required or len(p) == 1 for r, p in pairs):
+                return key
     return None

@@ -45,9 +45,12 @@ class Fixer:
         at, dialect = schema.location, self.spec.dialect
         if schema.nullable:
             return []
+        raw = mapping_at(self.spec.root, *at)
+        if dialect == "3.0" and "$ref" in raw:
+            # Other tools ignore whatever stands beside a reference.
+            return self._replace(at, ["$ref"], {"allOf": [{"$ref": raw["$ref"]}], "nullable": True})
         if dialect in ("2.0", "3.0", "crd"):
             return self._update(at, {"x-nullable" if dialect == "2.0" else "nullable": True})
-        raw = mapping_at(self.spec.root, *at)
         if isinstance(raw.get("type"), list):
             return self._update(at, {"type": ["null"]})
         if "type" in raw:
@@ -82,7 +85,7 @@ class Fixer:
         at, dialect = schema.location, self.spec.dialect
         if all(value is None for value in values):
             return self.nullable(schema)
-        types = {*self.spec.resolve(schema).types, *(type_name(v) for v in values if v is not None)}
+        types = {*self.spec.resolve(schema).types, *map(type_name, values)}
         if types == {"integer", "number"}:
             return self._replace(at, ["$ref", "format"], {"type": "number"})
         if types == {"integer", "string"} and dialect == "crd":
@@ -99,7 +102,10 @@ class Fixer:
         if dialect in ("2.0", "crd"):
             return self._replace(at, list(kept), self.schema_of(None))
         added = {type_name(value): self.schema_of(value) for value in values if value is not None}
-        return self._replace(at, list(kept), {"anyOf": [kept, *added.values()]})
+        if None in values and dialect != "3.0":
+            added["null"] = {"type": "null"}
+        nullable = {"nullable": True} if None in values and dialect == "3.0" else {}
+        return self._replace(at, list(kept), {"anyOf": [kept, *added.values()], **nullable})
 
     def add_property(self, record: Record, key: str, values: Sequence[Json]) -> list[Json]:
         schemas = [self.schema_of(value) for value in values if value is not None]
@@ -145,14 +151,12 @@ class Fixer:
 
     def _target(self, at: Location) -> str:
         """Within a CRD, a path that holds however its versions are ordered and its file packed."""
-        crds = crds_in(self.spec.root)
-        for scope, crd in crds:
+        for scope, crd in crds_in(self.spec.root):
             inner = at[len(scope) :]
             if at[: len(scope)] == scope and inner[:2] == ("spec", "versions"):
-                test = f"@.name == {jsonpath_literal(text_at(crd, *inner[:3], 'name'))}"
-                if len(crds) > 1:
-                    kind = text_at(crd, "spec", "names", "kind")
-                    test += f" && $.spec.names.kind == {jsonpath_literal(kind)}"
+                version = jsonpath_literal(text_at(crd, *inner[:3], "name"))
+                kind = jsonpath_literal(text_at(crd, "spec", "names", "kind"))
+                test = f"@.name == {version} && $.spec.names.kind == {kind}"
                 return f"$.spec.versions[?{test}]{to_jsonpath(inner[3:])[1:]}"
         return to_jsonpath(at)
 

@@ -53,11 +53,7 @@ class _Comparer:
                 hint = "" if key in got else self.hint(key, sent, got)
                 yield from self.value(item, got.get(key, ABSENT), (*at, key), hint)
         elif isinstance(sent, list) and isinstance(got, list):
-            left = list(got)
-            for index, item in enumerate(sent):
-                yield from self.value(
-                    item, self.take_match(item, left, sent[index + 1 :]), (*at, index)
-                )
+            yield from self.items(sent, got, at)
         elif got is ABSENT or got is None:
             yield self.finding(
                 "value-dropped", at, f"Sent {self.shown(sent)}, which was dropped.{hint}"
@@ -68,14 +64,23 @@ class _Comparer:
                 "value-changed", at, f"Sent {self.shown(sent)}, and {other} came back."
             )
 
-    def take_match(self, item: Json, left: list[Json], later: list[Json]) -> Json:
+    def items(self, sent: list[Json], got: list[Json], at: Location) -> Iterator[Finding]:
+        left = dict(enumerate(got))
+        order = []
+        for index, item in enumerate(sent):
+            match = self.match(item, left, sent[index + 1 :])
+            order += [] if match is None else [match]
+            yield from self.value(item, ABSENT if match is None else left.pop(match), (*at, index))
+        if order != sorted(order):
+            yield self.finding("value-changed", at, "The items came back in another order.")
+
+    def match(self, item: Json, left: dict[int, Json], later: list[Json]) -> int | None:
         """The returned item that stands for a sent one, though the server may have added others."""
         keys = [key for key in _IDENTIFYING_KEYS if key in mapping_at(item)][:1]
-        fitting = (i for i, each in enumerate(left) if not any(self.value(item, each, ())))
-        named = (i for i, each in enumerate(left) for k in keys if value_at(each, (k,)) == item[k])
-        unclaimed = (i for i, each in enumerate(left[:1]) if keys != ["name"] and each not in later)
-        index = next((i for way in (fitting, named, unclaimed) for i in way), None)
-        return ABSENT if index is None else left.pop(index)
+        fitting = (i for i, each in left.items() if not any(self.value(item, each, ())))
+        named = (i for i, each in left.items() for k in keys if value_at(each, (k,)) == item[k])
+        unclaimed = (i for i in list(left)[:1] if keys != ["name"] and left[i] not in later)
+        return next((index for way in (fitting, named, unclaimed) for index in way), None)
 
     def hint(self, key: str, sent: Json, got: Json) -> str:
         near = nearest(key, [each for each in got if each not in sent], cutoff=0.8)

@@ -11,6 +11,7 @@ Outcome: TypeAlias = Literal["applied", "redundant", "skipped", "broken"]
 
 _PLUMBING = frozenset(
     {"definitions", "components", "schemas", "properties", "required", "items", "enum"}
+    | {"allOf", "oneOf", "anyOf"}
 )
 
 
@@ -52,7 +53,7 @@ class Action:
             for before, name in zip(["", *names], names, strict=False)
             if name not in _PLUMBING or before in ("properties", "required")
         ]
-        if not words:
+        if not words or ".." in self.target.text:
             return str(self.raw["target"])
         return ".".join([words[0].rpartition(".")[2], *words[1:]])
 

@@ -52,7 +52,9 @@ class _Miss:
         if self.depth != self.last:
             return False
         if self._filters("enum"):
-            return self._nearest(self.last, self._candidates(), cutoff=0.9) is None
+            words, values = self.query.words(self.last), self._candidates()
+            is_jumbled = any(sorted(word) == sorted(value) for word in words for value in values)
+            return not is_jumbled and self._nearest(self.last, values, cutoff=0.9) is None
         return self.query.key(self.last) in _CONSTRAINTS and not any(
             location[-1:] and location[-1] in _NAME_MAPS and location[-2:-1] != ("properties",)
             for location in self.reached

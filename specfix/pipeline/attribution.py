@@ -27,6 +27,8 @@ class Attribution:
     def action_for(self, change: Change, loosely: bool = True) -> Action | None:
         """Without `loosely`, a change may also have no action as its cause."""
         site = change.site
+        if not site.keys:
+            return None
         holders = {_keys(site.old), _keys(site.new)}
         spots = [(*holder, str(key)) for holder in holders for key in site.keys]
         items = {} if site.item is ABSENT else self._items[canonical(site.item)]

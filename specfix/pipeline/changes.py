@@ -11,7 +11,7 @@ from specfix.diff.compare import compare_specs
 from specfix.diff.rules import LEVELS, RULES, Level
 from specfix.diff.usage import Usage
 from specfix.errors import Problem, counted
-from specfix.pipeline.python_api import python_changes
+from specfix.pipeline.python_api import python_changes, retyped_attributes
 from specfix.pipeline.results import ChangeRow, Result
 from specfix.project.config import Accepted, Package
 from specfix.spec import Spec
@@ -23,11 +23,15 @@ def plan_for(package: Package, spec: Spec, is_lenient: bool = False) -> Plan:
 
 
 def change_rows(
-    old: Spec, new: Spec, new_plan: Plan, old_plan: Plan | None = None
+    old: Spec, new: Spec, new_plan: Plan, old_plan: Plan | None = None, is_release: bool = False
 ) -> list[ChangeRow]:
+    """With `is_release`, programs exist that were written against the old plan's classes."""
     changes = compare_specs(old, new)
     if old_plan:
         changes += python_changes(old_plan, new_plan)
+    if old_plan and is_release:
+        told = {str(change.subject) for change in changes if change.id == "type-changed"}
+        changes += (c for c in retyped_attributes(old_plan, new_plan) if str(c.subject) not in told)
     usages = Usage(old), Usage(new)
     rows = []
     for change in changes:

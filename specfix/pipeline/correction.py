@@ -67,7 +67,5 @@ def note_outcomes(result: Result, outcomes: Sequence[ActionResult], strict: bool
         if each.problem:
             result.fail("action-broken", each.problem)
         elif strict and each.outcome == "redundant":
-            message = (
-                f"This action is redundant: upstream already says so of {each.action.subject}."
-            )
+            message = f"The action on {each.action.subject} is redundant: it changes nothing."
             result.fail("action-redundant", Problem(each.action.place, message, "Delete it."))

@@ -77,7 +77,7 @@ def _access_for(package: Package, against: str, given: Access) -> Access:
 def _compare(package: Package, pinned: Document, today: Document, level: Level | None) -> Result:
     overlays = load_overlays(package.overlays, package.root)
     then, now = correct(pinned, overlays), correct(today, overlays)
-    result = Result(package.name, "pinned upstream to today's", changes=[])
+    result = Result(package.name, f"{pinned.name} to {today.name}", changes=[])
     note_outcomes(result, now.results)
     rows = result.actions or []
     for row, before in zip(rows, then.results, strict=True):
@@ -86,7 +86,7 @@ def _compare(package: Package, pinned: Document, today: Document, level: Level |
         result.remarks.append("Upstream is unchanged.")
         return result
     plans = [plan_for(package, each.corrected, is_lenient=True) for each in (then, now)]
-    result.changes = change_rows(then.corrected, now.corrected, plans[1], plans[0])
+    result.changes = change_rows(then.corrected, now.corrected, plans[1], plans[0], is_release=True)
     within_package(result, package, plans)
     moved = _moved_upstream(then, now)
     for row, before in zip(rows, then.results, strict=True):

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from specfix.codegen.plan import Plan
 from specfix.codegen.render import ChangeEntry, render_package
 from specfix.document import Location, dump, syntax_for
-from specfix.errors import SpecfixError
+from specfix.errors import Place, Problem, SpecfixError
 from specfix.escaping import markdown_code, markdown_link, markdown_text
 from specfix.overlay import Action
 from specfix.pipeline.attribution import Attribution
@@ -54,6 +54,9 @@ def generate(
     note_outcomes(result, correction.results, strict)
     if any(each.is_incompatible for each in correction.results):
         return generation
+    if correction.results and all(each.outcome == "skipped" for each in correction.results):
+        message = "Every action is skipped, since this spec has none of their schemas."
+        result.warn("all-skipped", Problem(Place(result.title), message, "Check the overlays."))
     validity = worker.submit(validate, correction.document.data, correction.root)
     try:
         _render(generation, correction)

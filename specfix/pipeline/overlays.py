@@ -58,8 +58,6 @@ def _read_as_written(source: str, access: Access, on_progress: OnProgress | None
 
 def lint(overlays: Sequence[str]) -> Result:
     files = overlay_files(overlays, Path.cwd())
-    if not files:
-        raise SpecfixError.at(overlays[0], "There is no overlay here.", "Check the path.")
     findings = []
     for path, name in files:
         content = read_bytes(path)

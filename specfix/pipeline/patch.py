@@ -21,6 +21,7 @@ from specfix.project.config import Package, portable
 from specfix.project.files import STDIN, display, read_bytes
 from specfix.project.overlays import BUILTIN, overlay_files
 from specfix.project.progress import OnProgress
+from specfix.spec.shaper import is_of_type
 from specfix.spec.shapes import Record
 
 EDITS = ("optional", "required", "nullable", "enum", "type")
@@ -57,7 +58,10 @@ class Patcher:
         if not self._actions(request):
             message = f"Upstream already says so of {request.record.name}.{request.key}."
             result.fail(
-                "no-change", Problem(Place(self._lookup.spec.name), message, "No action is needed.")
+                "no-change",
+                Problem(
+                    Place(self._lookup.spec.name), message, "Delete any action that says otherwise."
+                ),
             )
         return result
 
@@ -92,9 +96,7 @@ class Patcher:
             elif self._is_done(wanted):
                 result.remarks.append(f"{subject}: an overlay corrects this already.")
             else:
-                result.remarks.append(
-                    f"{subject}: {request.edit} {' '.join(request.values)}".strip()
-                )
+                result.remarks.append(f"{subject}: {request.edit}, at {wanted[-1]['target']}")
                 actions += [action for action in wanted if action not in actions]
         if actions:
             add_actions(self._path, "Corrections to the upstream spec", actions, result)
@@ -112,7 +114,11 @@ class Patcher:
         if edit == "enum":
             target = self._lookup.spec.resolve(schema)
             types = self._lookup.spec.resolve(target.items or target).types
-            return fixer.enum(schema, [v if "string" in types else plain_scalar(v) for v in values])
+            typed = [value if "string" in types else plain_scalar(value) for value in values]
+            if types and not all(any(is_of_type(v, name) for name in types) for v in typed):
+                message = f"{record.name}.{key} is of type {' or '.join(types)}."
+                raise SpecfixError.at("VALUE", message, "Give values of that type.")
+            return fixer.enum(schema, typed)
         if edit == "type":
             return fixer.retype(schema, values[0])
         if edit == "nullable":

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from specfix.codegen.plan import Plan
 from specfix.diff.change import Change, Site, Subject
+from specfix.spec.shapes import records_in
 
 NOWHERE = Site((), (), ())
 
@@ -32,3 +33,19 @@ def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
                     NOWHERE,
                     detail,
                 )
+
+
+def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
+    """Where an attribute takes another class, though the data is alike: a reference was inlined."""
+    for before in old.classes:
+        after = new.by_schema.get(before.schema)
+        if not (before.record and after and after.record):
+            continue
+        for key in sorted(before.record.members.keys() & after.record.members.keys()):
+            was, now = (
+                records_in(each.members[key].shape) for each in (before.record, after.record)
+            )
+            if was and now and {r.name for r in was}.isdisjoint(r.name for r in now):
+                subject = Subject(before.record.owner, (*before.record.path, key))
+                detail = f"It took {old.names[was[0]]}, and now takes {new.names[now[0]]}."
+                yield Change("attribute-retyped", subject, NOWHERE, detail)

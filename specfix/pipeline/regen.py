@@ -1,6 +1,7 @@
 """The main job. Nothing is written until every package has been computed."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from specfix.codegen.target import target_for
 from specfix.errors import Place, Problem, SpecfixError, counted
@@ -11,10 +12,11 @@ from specfix.pipeline.results import Result
 from specfix.pipeline.upstream import obtain
 from specfix.project import lock
 from specfix.project.config import Package
-from specfix.project.files import display, write_whole
+from specfix.project.files import display, read_document, write_whole
 from specfix.project.progress import OnProgress
 from specfix.project.publish import compare, publish, refuse_foreign
 from specfix.project.sources import local_path
+from specfix.spec import dialect_of
 
 
 def regen(
@@ -37,13 +39,12 @@ def regen(
     results = [generation.result for generation in generations]
     if check:
         for generation in generations:
-            note_staleness(generation)
+            note_staleness(generation, "specfix regen --update" if update else "specfix regen")
     elif any(result.status for result in results):
         results[-1].remarks.append("Nothing was written.")
     else:
-        if len(work) > 1 and not force:
-            for each in generations:
-                refuse_foreign(each.package.out, compare(each.package.out, each.files))
+        for generation in () if force else generations:
+            _refuse_losses(generation)
         for generation, to_pin in work:
             _write(generation, force)
             if to_pin:
@@ -52,7 +53,7 @@ def regen(
     return results
 
 
-def note_staleness(generation: Generation) -> None:
+def note_staleness(generation: Generation, remedy: str = "specfix regen") -> None:
     if not generation.files:
         return
     stale = generation.stale_files()
@@ -61,7 +62,7 @@ def note_staleness(generation: Generation) -> None:
         shown = ", ".join(stale[:3]) + (" and more" if len(stale) > 3 else "")
         message = f"The output is stale in {counted(len(stale), 'file')}: {shown}."
         place = Place(display(generation.package.out))
-        generation.result.fail("stale", Problem(place, message, "Run `specfix regen`."))
+        generation.result.fail("stale", Problem(place, message, f"Run `{remedy}`."))
 
 
 def _check_settings(package: Package) -> None:
@@ -70,6 +71,33 @@ def _check_settings(package: Package) -> None:
     if package.patched_spec and package.patched_spec.resolve() == source.resolve():
         message = "`patched-spec` would overwrite the source."
         raise SpecfixError.at(package.place, message, "Name another file.")
+
+
+def _refuse_losses(generation: Generation) -> None:
+    package = generation.package
+    is_empty = not (generation.plan and generation.plan.classes)
+    difference = compare(package.out, generation.files)
+    refuse_foreign(package.out, difference)
+    if is_empty and difference.to_remove:
+        message = "The spec has no schema left, so every model would go. It may be cut off."
+        raise SpecfixError.at(generation.result.title, message, "If that is right, use --force.")
+    path = package.patched_spec
+    if (
+        path
+        and path.is_file()
+        and path.stat().st_size
+        and generation.stale_spec()
+        and not _is_spec(path)
+    ):
+        message = "`patched-spec` names this file, which is not a spec."
+        raise SpecfixError.at(display(path), message, "Name another, or overwrite with --force.")
+
+
+def _is_spec(path: Path) -> bool:
+    try:
+        return dialect_of(read_document(path).data) is not None
+    except SpecfixError:
+        return False
 
 
 def _write(generation: Generation, force: bool) -> None:

@@ -20,6 +20,7 @@ from specfix.pipeline.results import ActionRow, ChangeRow, Result
 from specfix.pipeline.upstream import is_pinnable, obtain
 from specfix.project import lock
 from specfix.project.config import Config, Package
+from specfix.project.files import display
 from specfix.project.git import Snapshot
 from specfix.project.progress import OnProgress
 
@@ -36,13 +37,15 @@ def review(
     for result, package in zip(results, config.packages.values(), strict=True):
         hold_to_level(result, level, package.accepted)
     for name in sorted(bases.keys() - config.packages.keys()):
-        change = Change(
-            "target-changed", Subject(part="the package"), NOWHERE, "The package is gone."
-        )
-        row = ChangeRow(change, RULES[change.id, ""].level, lambda: Reach(None, 0))
+        row = _package_row("The package is gone.")
         results.append(Result(name, f"compared with {ref}", actions=[], changes=[row]))
         hold_to_level(results[-1], level)
     return results
+
+
+def _package_row(detail: str) -> ChangeRow:
+    change = Change("target-changed", Subject(part="the package"), NOWHERE, detail)
+    return ChangeRow(change, RULES[change.id, ""].level, lambda: Reach(None, 0))
 
 
 def _review(
@@ -60,7 +63,10 @@ def _review(
     rows = result.actions = _action_rows(then.results, result.actions or [])
     new_plan = generation.plan or plan_for(package, now.corrected, is_lenient=True)
     old_plan = plan_for(base or package, then.corrected, is_lenient=True)
-    result.changes = change_rows(then.corrected, now.corrected, new_plan, old_plan)
+    result.changes = change_rows(then.corrected, now.corrected, new_plan, old_plan, is_release=True)
+    if base and base.out.resolve() != package.out.resolve():
+        move = f"It moves from {display(base.out)} to {display(package.out)}."
+        result.changes.insert(0, _package_row(move))
     edited = sorted((row for row in rows if row.edit), key=lambda row: row.edit != "removed")
     replaced = {row.result.action.target.text: row.result.action for row in edited}
     # What an action no longer does is its doing too, so its former edits count for it.

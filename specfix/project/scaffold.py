@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,6 +12,7 @@ from specfix.project.files import STDIN, display, read_bytes, write_whole
 from specfix.project.toml import toml_string
 from specfix.project.urls import KUBERNETES_TAG, expand_source, is_url
 
+_POOR_NAMES = {"swagger", "openapi", "spec", "kubernetes", *sys.stdlib_module_names}
 _CONFIG = """\
 # `specfix regen` turns each package below into Python models. Paths are relative to this file.
 
@@ -33,6 +35,9 @@ def create_project(
         found = display(path if path.exists() else pyproject)
         raise SpecfixError.at(found, "This project is configured already.", "Edit that file.")
     is_kubernetes = KUBERNETES_TAG.fullmatch(source)
+    if source.startswith("kubernetes@") and not is_kubernetes:
+        message = "This is not a Kubernetes release."
+        raise SpecfixError.at(source, message, "Write all three numbers: kubernetes@v1.34.3.")
     name = name or ("k8s" if is_kubernetes or client else _name_for(source))
     if not is_package_name(name):
         message = f"{name!r} cannot be the name of a Python package."
@@ -69,5 +74,5 @@ def _storable(source: str) -> str:
 def _name_for(source: str) -> str:
     stem = Path(urlsplit(source).path if is_url(source) else source).stem
     name = re.match(r"(?:[a-z][a-z0-9]*)?", stem.lower())
-    is_telling = name and len(name[0]) > 2 and name[0] not in ("swagger", "openapi", "spec")
+    is_telling = name and len(name[0]) > 2 and name[0] not in _POOR_NAMES
     return name[0] if name and is_telling and is_package_name(name[0]) else "models"

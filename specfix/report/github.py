@@ -38,6 +38,8 @@ def _annotations(result: Result) -> Iterator[str]:
             message += f" In Python: {each.python}" if each.python else ""
             line = each.action.place if each.action else None
             yield _annotation(severity, f"{lead}{each.level}: {each.change.id}", line, message)
+    if result.next_command and result.status:
+        yield _annotation("notice", f"{lead}next step", None, f"Run: {result.next_command}")
     for finding in result.findings or ():
         message = f"{finding.path}: {finding.message}" if finding.path else finding.message
         severity = "error" if finding.is_failure else "warning"

@@ -70,7 +70,7 @@ def _summary(result: Result, room: int | None) -> Iterator[Block]:
     yield Paragraph(
         f"{counted(len(actions), 'action')}: {counts}.{more}" if actions else "No overlays."
     )
-    if room is None:
+    if room is None and result.changes:
         yield from _changes(result.changes)
 
 
@@ -140,7 +140,9 @@ def _changes(rows: list[ChangeRow] | None, tally: bool = True, skip: str = "") -
         counts = ", ".join(
             f"{levels[level]} {level}" for level in reversed(LEVELS) if levels[level]
         )
-        yield Paragraph(f"{counted(len(rows), 'change')}: {counts}." if rows else "No changes.")
+        yield Paragraph(
+            f"{counted(len(rows), 'change')}: {counts}." if rows else "No changes for the models."
+        )
 
 
 def _change_cells(row: ChangeRow) -> tuple[Cell, ...]:

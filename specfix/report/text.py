@@ -19,6 +19,7 @@ from specfix.report.blocks import (
 )
 
 _MINOR_ROWS = 8
+_MAJOR_ROWS = 50
 _MAX_PADDING = 64
 _COLOURS = {
     **dict.fromkeys(("breaking", "broken", "error", "required-missing", "wrong-type"), "red"),
@@ -47,10 +48,9 @@ def as_text(blocks: Iterable[Block], is_brief: bool, in_colour: bool) -> str:
 
 
 def _table(table: Table, is_brief: bool, in_colour: bool) -> Iterator[str]:
-    hidden = len(table.rows) - _MINOR_ROWS if is_brief and table.is_minor else 0
-    table = without_empty_columns(
-        table._replace(rows=table.rows[:_MINOR_ROWS]) if hidden > 0 else table
-    )
+    room = _MINOR_ROWS if table.is_minor else _MAJOR_ROWS
+    hidden = len(table.rows) - room if is_brief and table.title else 0
+    table = without_empty_columns(table._replace(rows=table.rows[:room]) if hidden > 0 else table)
     if in_colour:
         yield from _rich_table(table)
     else:

@@ -25,6 +25,8 @@ def require_dialect(root: Json, name: str) -> Dialect:
     if version := text_at(root, "openapi") or text_at(root, "swagger"):
         message = f"specfix cannot read version {version!r} of OpenAPI."
         raise SpecfixError.at(name, message, "Convert it to 2.0, 3.0 or 3.1.")
+    if any(dialect_of(each) for each in list_at(root)):
+        raise SpecfixError.at(name, "This file holds several documents.", "Keep only the spec.")
     if text_at(root, "overlay"):
         raise SpecfixError.at(name, "This is an overlay, not a spec.", "Name the spec first.")
     raise SpecfixError.at(

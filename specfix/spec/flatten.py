@@ -1,7 +1,7 @@
 """One schema in the place of an `allOf` and its parts."""
 
 from specfix.document import ABSENT, Location, canonical
-from specfix.spec.model import Schema
+from specfix.spec.model import Discriminator, Schema
 from specfix.spec.spec import Spec
 
 MERGED = "(with)"
@@ -85,6 +85,11 @@ def _both(first: Schema | None, second: Schema | None) -> Schema | None:
 
 def _merged_from(schema: Schema) -> tuple[Schema, ...]:
     return schema.all_of if MERGED in schema.location else (schema,)
+
+
+def inherited_discriminator(spec: Spec, schema: Schema) -> Discriminator | None:
+    found = (part.discriminator for part in _parts(spec, schema, set(), depth=0))
+    return next(filter(None, found), None)
 
 
 def with_annotations(target: Schema, reference: Schema) -> Schema:

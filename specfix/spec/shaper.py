@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from specfix.document import Json, Location, to_pointer, type_name
 from specfix.errors import Place, Problem
-from specfix.spec.flatten import MERGED, flatten
-from specfix.spec.model import Schema
+from specfix.spec.flatten import MERGED, flatten, inherited_discriminator
+from specfix.spec.model import Discriminator, Schema
 from specfix.spec.shapes import (
     ANYTHING,
     NULL,
@@ -16,6 +16,7 @@ from specfix.spec.shapes import (
     Record,
     Scalar,
     Shape,
+    Tag,
     either,
     members_of,
 )
@@ -23,7 +24,10 @@ from specfix.spec.spec import Spec
 
 _SCALARS = ("string", "integer", "number", "boolean", "null")
 _UNTYPED_KEYWORDS = ("items", "prefixItems", "$dynamicRef", "$recursiveRef", "if", "type")
-_OPENING_KEYWORDS = ("x-kubernetes-preserve-unknown-fields", "patternProperties")
+_OPENING_KEYWORDS = (
+    *("x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource"),
+    *("patternProperties", "then", "else", "dependentSchemas"),
+)
 _MAX_SHAPE_SIZE = 500
 
 
@@ -92,6 +96,8 @@ class Shaper:
         types = schema.types or _implied_types(schema)
         if not types and (found := [key for key in _UNTYPED_KEYWORDS if key in schema.keywords]):
             return self._fall_back(schema, f"its `{found[0]}` has no Python type")
+        listed = [name for name in types if any(is_of_type(v, name) for v in schema.enum or ())]
+        types = tuple(listed) or types
         if len(types) == 1:
             return self._typed(types[0], schema, owner, path)
         return either(*(self._typed(name, schema, owner, path) for name in types))
@@ -123,8 +129,12 @@ class Shaper:
             is_alone = path and not any(o.ref is None and _nests(o) for o in choices if o != each)
             inner = path if is_alone else (*path, _option_label(each, number))
             members.append(self._shape(each, owner, inner))
-        self._tag(schema, [each.ref for each in choices if each.ref is not None])
-        return either(*members)
+        tags = self._tags(schema.discriminator, [each.ref for each in choices if each.ref])
+        is_implied = all([tag.value] == self._enum(tag.record, tag.key) for tag in tags)
+        records = {record for member in members for record in members_of(member)}
+        return either(
+            *members, tags=() if is_implied else tuple(t for t in tags if t.record in records)
+        )
 
     def _typed(self, name: str, schema: Schema, owner: str, path: tuple[str, ...]) -> Shape:
         if name in _SCALARS:
@@ -139,6 +149,8 @@ class Shaper:
             return self._fall_back(schema, f"{name!r} is not a type of JSON")
         if schema.properties or (schema.additional is False and not path):
             return self._record(schema, owner, path)
+        if "patternProperties" in schema.keywords:
+            return MapOf(self._fall_back(schema, "the type of each value depends on its key"))
         if isinstance(schema.additional, Schema):
             return MapOf(self._shape(schema.additional, owner, path or ("value",)))
         return MapOf(ANYTHING, is_declared=False)
@@ -153,22 +165,31 @@ class Shaper:
         schema = record.schema
         for name, inner in schema.properties.items():
             record.members[name] = self._member(record, name, inner, name in schema.required)
-        choices = (*schema.one_of, *schema.any_of)
-        if schema.discriminator:
-            names = [each.ref for each in choices if each.ref is not None]
-            descendants = [] if record.path else self._descendants(record.owner)
-            chosen = self._tag(schema, names + descendants)
-            record.variants = [variant for variant in chosen if variant is not record]
-        if not record.variants:
-            self._add_optional_members(record, choices)
-        if isinstance(schema.additional, Schema):
-            record.additional = self._shape(
-                schema.additional, record.owner, (*record.path, "value")
-            )
-        elif schema.additional or any(map(schema.keywords.get, _OPENING_KEYWORDS)):
+        self._add_variants(record)
+        if not record.variants or not all(_extends(v, record) for v in record.variants.values()):
+            self._add_optional_members(record, schema, set())
+        if any(map(schema.keywords.get, _OPENING_KEYWORDS)) or schema.additional is True:
             record.additional = ANYTHING
-        if schema.keywords.get("x-kubernetes-embedded-resource"):
-            record.additional = ANYTHING
+        elif isinstance(schema.additional, Schema):
+            path = (*record.path, "value")
+            record.additional = self._shape(schema.additional, record.owner, path)
+
+    def _add_variants(self, record: Record) -> None:
+        schema = record.schema
+        names = [each.ref for each in (*schema.one_of, *schema.any_of) if each.ref]
+        names += [] if record.path else self._descendants(record.owner)[1:]
+        discriminator = schema.discriminator
+        if discriminator is None and names and not record.path:
+            # Between a parent with a discriminator and children of its own.
+            key, mapping = inherited_discriminator(self.spec, self.spec[record.owner]) or ("", {})
+            own = {tag: name for tag, name in mapping.items() if name in names}
+            discriminator = Discriminator(key, own) if key else None
+        for key, value, variant in self._tags(discriminator, names):
+            if variant is not record:
+                record.discriminator, record.variants[value] = key, variant
+                if not _extends(variant, record):
+                    # It stands in for this record, so it has to hold this record's properties too.
+                    variant.additional = variant.additional or ANYTHING
 
     def _member(self, record: Record, name: str, schema: Schema, required: bool) -> Member:
         owner, path = record.owner, (*record.path, name)
@@ -183,16 +204,19 @@ class Shaper:
             required = not any(each.read_only or each.write_only for each in sides)
         return Member(shape, required, nullable, schema)
 
-    def _add_optional_members(self, record: Record, choices: tuple[Schema, ...]) -> None:
+    def _add_optional_members(self, record: Record, union: Schema, seen: set[Location]) -> None:
         """An object with both properties and alternatives gets those of every alternative."""
-        for choice in choices:
-            for name, schema in flatten(self.spec, choice).properties.items():
+        for choice in (flatten(self.spec, each) for each in (*union.one_of, *union.any_of)):
+            if choice.location in seen:
+                continue
+            seen.add(choice.location)
+            for name, schema in choice.properties.items():
                 if name not in record.schema.properties:
                     member = self._member(record, name, schema, required=False)
                     earlier = record.members.get(name, member)
-                    record.members[name] = earlier._replace(
-                        shape=either(earlier.shape, member.shape)
-                    )
+                    shape = either(earlier.shape, member.shape)
+                    record.members[name] = earlier._replace(shape=shape)
+            self._add_optional_members(record, choice, seen)
 
     def _descendants(self, name: str) -> list[str]:
         found = [name]
@@ -200,24 +224,28 @@ class Shaper:
             found += [child for child in self.spec.subtypes.get(parent, ()) if child not in found]
         return found
 
-    def _tag(self, schema: Schema, names: list[str]) -> list[Record]:
-        """Tell the records that a discriminator chooses by which values it does."""
-        if schema.discriminator is None:
+    def _tags(self, discriminator: Discriminator | None, names: list[str]) -> list[Tag]:
+        """A schema that the mapping leaves out is chosen by its enum, or else by its name."""
+        if discriminator is None:
             return []
-        key, mapping = schema.discriminator
-        implied = [(name, name) for name in names if name not in mapping.values()]
-        chosen = []
-        for tag, name in (*mapping.items(), *implied):
+        key, mapping = discriminator
+        implied = [(None, name) for name in names if name not in mapping.values()]
+        tags = []
+        for value, name in (*mapping.items(), *implied):
             target = self.spec.find(name)
             if target is None or name in self._in_progress:
                 continue
-            for record in members_of(self._reference(Schema(schema.location, ref=name))):
+            for record in members_of(self._reference(Schema(target.location, ref=name))):
                 if isinstance(record, Record):
-                    tag = str(target.keywords.get("x-discriminator-value", tag))
-                    if tag not in record.tags.setdefault(key, []):
-                        record.tags[key].append(tag)
-                    chosen.append(record)
-        return list(dict.fromkeys(chosen))
+                    enum = self._enum(record, key)
+                    own = str(target.keywords.get("x-discriminator-value", name))
+                    values = [value] if value is not None else [own] if own in enum else enum
+                    tags += [Tag(key, each, record) for each in values or [own]]
+        return tags
+
+    def _enum(self, record: Record, key: str) -> list[str]:
+        schema = record.schema.properties.get(key)
+        return [str(value) for value in (schema and flatten(self.spec, schema).enum) or ()]
 
     def _whereabouts(self, location: Location) -> tuple[str, tuple[str, ...]]:
         """The named schema around a location, and the properties that lead there."""
@@ -266,6 +294,10 @@ def _option_label(schema: Schema, number: int) -> str:
         if inner.enum and len(inner.enum) == 1 and isinstance(inner.enum[0], str):
             return inner.enum[0]
     return f"option{number}"
+
+
+def _extends(variant: Record, base: Record) -> bool:
+    return base.schema.properties.keys() <= variant.schema.properties.keys()
 
 
 def _within(location: Location, outer: Location) -> bool:

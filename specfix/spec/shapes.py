@@ -30,6 +30,14 @@ class MapOf:
 @dataclass(frozen=True, slots=True)
 class Choice:
     members: tuple["Shape", ...]
+    tags: tuple["Tag", ...] = ()
+    """What its discriminator says, where the members' own enums do not."""
+
+
+class Tag(NamedTuple):
+    key: str
+    value: str
+    record: "Record"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +66,9 @@ class Record:
     members: dict[str, Member] = field(default_factory=dict)
     additional: "Shape | None" = None
     """The shape of other properties, if the schema invites them."""
-    tags: dict[str, list[str]] = field(default_factory=dict)
-    """By property, the values for which a discriminator chooses this record."""
-    variants: list["Record"] = field(default_factory=list)
-    """The records that its own discriminator can choose in its place."""
+    discriminator: str = ""
+    variants: dict[str, "Record"] = field(default_factory=dict)
+    """By the value of its discriminator, the records that are chosen in its place."""
 
     @property
     def name(self) -> str:
@@ -73,21 +80,13 @@ class Record:
         enums = [each.enum if isinstance(each, Scalar) else None for each in shapes if each != NULL]
         return tuple(value for enum in enums for value in enum or ()) if all(enums) else ()
 
-    def own_tags(self) -> dict[str, list[str]]:
-        """The tags that say more than the enums of their properties do."""
-        tags = {}
-        for key, values in self.tags.items():
-            enum = self.enum_of(key)
-            allowed = [value for value in values if not enum or value in enum]
-            if allowed and len(allowed) != len(enum):
-                tags[key] = allowed
-        return tags
-
     def neighbours(self) -> list["Record"]:
         """The records that it holds directly, or can turn out to be."""
         shapes = [member.shape for member in self.members.values()]
         shapes += [self.additional] if self.additional else []
-        return [record for shape in shapes for record in records_in(shape)] + self.variants
+        return [record for shape in shapes for record in records_in(shape)] + list(
+            self.variants.values()
+        )
 
 
 Shape: TypeAlias = Scalar | ListOf | MapOf | Choice | Anything | Record
@@ -96,13 +95,14 @@ ANYTHING = Anything()
 NULL = Scalar("null")
 
 
-def either(*shapes: Shape) -> Shape:
+def either(*shapes: Shape, tags: tuple[Tag, ...] = ()) -> Shape:
     """A flat choice, with each member once and null last."""
     members = dict.fromkeys(member for shape in shapes for member in members_of(shape))
     if not members or ANYTHING in members:
         return ANYTHING
     ordered = sorted(members, key=lambda member: member == NULL)
-    return ordered[0] if len(ordered) == 1 else Choice(tuple(ordered))
+    tags += tuple(tag for shape in shapes if isinstance(shape, Choice) for tag in shape.tags)
+    return ordered[0] if len(ordered) == 1 else Choice(tuple(ordered), tuple(dict.fromkeys(tags)))
 
 
 def members_of(shape: Shape) -> tuple[Shape, ...]:

@@ -5,11 +5,17 @@ import importlib
 import inspect
 import json
 import pickle
+import subprocess
 import sys
 from types import SimpleNamespace
 
 import kubernetes
+import yaml
 from kubernetes import client
+
+source = "import pickle, sys, kubernetes.client as c; sys.stdout.buffer.write(pickle.dumps({}))"
+stock_model = "c.V1Probe(_exec=c.V1ExecAction(command=['c']))"
+pickled = subprocess.check_output([sys.executable, "-c", source.format(stock_model)])
 
 for package in sys.argv[1:]:
     importlib.import_module(package).install()
@@ -43,6 +49,10 @@ behaviour = {
     "copies are equal": [copy.deepcopy(pod) == pod, pickle.loads(pickle.dumps(pod)) == pod],
     "others are not": [pod != client.V1Pod(), pod != pod.to_dict()],
     "keyword": client.V1Probe(_exec=client.V1ExecAction(command=["c"])) == probe,
+    "as YAML": yaml.safe_dump([pod.metadata.creation_timestamp]),
+    "renamed": client.V1JSONSchemaProps(schema="y").schema,
+    "validates": is_pydantic or copy.copy(pod).local_vars_configuration.client_side_validation,
+    "stock pickle": repr(pickle.loads(pickled)),
     "attribute": probe._exec.command,
     "sent": api.sanitize_for_serialization([probe]),
 }

@@ -5,8 +5,9 @@ from __future__ import annotations
 import sys
 from collections.abc import Mapping
 from datetime import datetime, tzinfo
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any
 
 from . import _plain, _times
@@ -17,27 +18,44 @@ from ._plain import Field
 
 __all__ = ["Field", "Model"]
 
+_CONFIGURATION = "local_vars_configuration"
+
 
 class Model(ClientModel, _plain.Model):
     """As the client's own models do, it holds whatever it is given, dicts included."""
 
     discriminator: Any = None
-    local_vars_configuration: Any = None
     _is_from_reply = False
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls.attribute_map = {name: a.key for name, a in cls.__attributes__.items()}
 
+    @cached_property
+    def local_vars_configuration(self) -> Any:
+        """If none was given, as much of the default Configuration as a model uses."""
+        return SimpleNamespace(client_side_validation=self._validates())
+
     def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        # A Configuration holds the bearer token, which has no place in a pickle.
         values, others = super().__getstate__()
-        return values, {
-            k: v for k, v in others.items() if k != "local_vars_configuration"
-        }
+        if _CONFIGURATION in others:
+            # A whole Configuration holds the bearer token. That is not for a pickle.
+            kept = SimpleNamespace(client_side_validation=self._validates())
+            others = {**others, _CONFIGURATION: kept}
+        return values, others
+
+    def __setstate__(self, state: Any) -> None:
+        if isinstance(state, dict):
+            # A pickle of the client's own model, which has `_name` for `name`.
+            stored = {name.lstrip("_"): value for name, value in state.items()}
+            held = {name.rpartition("__")[2]: value for name, value in stored.items()}
+            values = {k: held.get(n.lstrip("_")) for n, k in self.attribute_map.items()}
+            state = {k: v for k, v in values.items() if v is not None}, {}
+        super().__setstate__(state)
 
     def _fill(self, arguments: Mapping[str, Any]) -> None:
-        self.local_vars_configuration = arguments["local_vars_configuration"]
+        if arguments[_CONFIGURATION] is not None:
+            self.local_vars_configuration = arguments[_CONFIGURATION]
         # Without install(), the client reads a reply by calling each class.
         caller = sys._getframe(2).f_globals.get("__name__", "")
         self._is_from_reply = caller.endswith(".api_client")
@@ -55,7 +73,7 @@ class Model(ClientModel, _plain.Model):
         return None if is_null else value
 
     def _validates(self) -> bool:
-        configuration = self.local_vars_configuration
+        configuration = vars(self).get(_CONFIGURATION)
         if configuration is None:
             module = sys.modules.get("kubernetes.client.configuration")
             configuration = module and module.Configuration._default

@@ -59,7 +59,7 @@ class UnknownModelError(ModelError, KeyError):
 
 def wrong_type(value: object, expected: str) -> ModelError:
     # The value stays out of the message, since it may be a secret.
-    found = _JSON_TYPES.get(type(value), f"a {type(value).__name__}")
+    found = _JSON_TYPES.get(type(value), type(value).__name__)
     return ModelError(f"expected {expected}, got {found}", edit="type")
 
 

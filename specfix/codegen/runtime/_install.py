@@ -12,6 +12,7 @@ from typing import Any
 
 from ._catalog import Catalog
 from ._client import ClientModel
+from ._times import Timestamp
 
 _MODELS = "kubernetes.client.models"
 _MARK = "_models_installed_from"
@@ -35,6 +36,7 @@ class Installer:
             self._refuse_if_late()
             self._swap_classes(client)
             _hook(client.ApiClient, self._catalog)
+            _teach_yaml()
             setattr(client, _MARK, self._catalog.package)
         elif getattr(client, _MARK) != self._catalog.package:
             raise RuntimeError(
@@ -117,6 +119,13 @@ class Installer:
             return own(name)
 
         return lookup
+
+
+def _teach_yaml() -> None:
+    """PyYAML, which the client brings, knows datetime but none of its subclasses."""
+    yaml = import_module("yaml").representer
+    for each in (yaml.SafeRepresenter, yaml.Representer):
+        each.add_multi_representer(Timestamp, each.represent_datetime)
 
 
 def _hook(api_client: Any, catalog: Catalog) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -103,7 +104,7 @@ class Layout(Codec):
         if isinstance(value, (self.model, *(variant.model for variant in variants))):
             return value
         if not isinstance(value, Mapping):
-            raise wrong_type(value, f"a {self.model.__name__} or a dict")
+            raise wrong_type(value, f"{self.model.__name__} or a dict")
         layout = (self._variant(self.respell(value)) if variants else None) or self
         return layout.load()._build(layout.take_fields(value, policy))
 
@@ -156,7 +157,10 @@ class Layout(Codec):
         entries = {}
         for key, item in given.items():
             field = self.field_for(key)
-            if field and (field.key == key or field.key not in given):
+            if field and (
+                field.key == key
+                or (field.key not in given and field.key not in entries)
+            ):
                 key = field.key
             elif policy and (field or self.additional is None):
                 self._report_stray(key, field, policy)
@@ -167,25 +171,23 @@ class Layout(Codec):
         if not isinstance(key, str):
             return None
         field = self.fields.get(key) or self.by_name.get(key)
-        if field is None and "_" in key and key.islower():
+        if field is None and key.islower() and self.additional is None:
             # Clients differ in where they put underscores: `cluster_i_ps`, `_from`.
-            letters = _letters(key)
-            similar = (f for f in self.fields.values() if _letters(f.name) == letters)
-            return next(similar, None)
+            stem = _stem(key)
+            return next(
+                (f for f in self.fields.values() if _stem(f.name) == stem), None
+            )
         return field
 
-    def pins(self) -> dict[str, Sequence[Any]]:
-        """By wire name, the values that mark an object as one of this class."""
-        enums = {
+    def enums(self) -> dict[str, Sequence[Any]]:
+        return {
             key: field.codec.values
             for key, field in self.load().fields.items()
             if isinstance(field.codec, OneOfValues)
         }
-        return {**enums, **self.model.__tags__}
 
     def _variant(self, entries: Mapping[str, Any]) -> Layout | None:
-        tag = entries.get(self.model.__discriminator__)
-        return self.variants.get(tag) if isinstance(tag, str) else None
+        return self.variants.get(str(entries.get(self.model.__discriminator__)))
 
     def require(self, key: str, values: Mapping[str, Any]) -> None:
         field = self.fields[key]
@@ -208,8 +210,8 @@ class Layout(Codec):
             warnings.warn(message, stacklevel=_depth_of_caller())
 
 
-def _letters(name: str) -> str:
-    return name.removeprefix("var_").replace("_", "")
+def _stem(name: str) -> str:
+    return re.sub(r"_(?=[a-z]s$)", "", name.removeprefix("var_").strip("_"))
 
 
 def _depth_of_caller() -> int:

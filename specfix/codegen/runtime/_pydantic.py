@@ -65,6 +65,16 @@ class Model(WireModel, BaseModel):
                 return self.__pydantic_fields_set__.discard(name)
             return self.__pydantic_fields_set__.add(name)
 
+        def __delattr__(self, name):
+            if name in self.__layout__.load().by_name:
+                return setattr(self, name, None)
+            return super().__delattr__(name)
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return self.to_wire() == other.to_wire()
+
     @model_validator(mode="before")
     @classmethod
     def _take_fields(cls, data: Any) -> Any:
@@ -77,7 +87,9 @@ class Model(WireModel, BaseModel):
     def _keep_checked(cls, value: Any, handler: Any, info: ValidationInfo) -> Any:
         """pydantic would turn 1 into 1.0, so it checks only what no codec knows."""
         field = cls.__layout__.load().by_name[info.field_name or ""]
-        return handler(value) if field.codec is ANY else value
+        if field.codec is ANY:
+            return handler(value)
+        return cls.__layout__.take_field(field, value, cls.__validate_policy__)
 
     @classmethod
     def _named(cls, arguments: dict[str, Any]) -> dict[str, Any]:
