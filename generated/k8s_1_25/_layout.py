@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ._codecs import ANY, NULL, SCALARS, Codec, OneOfValues, Policy, to_json
+from ._codecs import ANY, NULL, SCALARS, Codec, OneOfValues, Policy, Time, to_json
 from ._errors import ModelError, suggestion, wrong_type
 
 if TYPE_CHECKING:
@@ -51,6 +51,8 @@ class Layout(Codec):
             self._codecs = {field.key: field.codec for field in fields}
             self._eager_codecs = {field.key: field.codec.eager for field in fields}
             self._untouched = {field.key: field.codec.untouched for field in fields}
+            times = (field.key for field in fields if isinstance(field.codec, Time))
+            self._passing = {**self._untouched, **dict.fromkeys(times, str)}
             self._others = self.additional or ANY
             self._build = self.model._builder(fields)
             self._is_loaded = True
@@ -64,13 +66,17 @@ class Layout(Codec):
             self.load()
         if type(value) is not dict or self.variants:
             return False
-        untouched = self._untouched
+        passing = self._passing
         for key, item in value.items():
-            if type(item) is untouched.get(key) or item is None:
-                continue
-            if not self._codecs.get(key, self._others).surely_reads(item):
+            if type(item) is not passing.get(key) and item is not None:
+                codec = self._eager_codecs.get(key, self._others)
+                if not codec.surely_reads(item):
+                    return False
+        for key in self.required:
+            item = value.get(key)
+            if item is None:
                 return False
-        return not self.required or None not in map(value.get, self.required)
+        return True
 
     def read(self, value: Any, strict: bool, is_outermost: bool = False) -> Any:
         """A program always looks into the outermost object: its fields never wait."""

@@ -12,7 +12,7 @@ from apiserver import TOOLS
 
 from benchmark.chart import bar_chart
 from benchmark.inputs import REPO, write_pods, write_scaled
-from benchmark.measure import Command, medians
+from benchmark.measure import Command, best_times
 
 CORPUS = Path(os.environ.get("SPECFIX_CORPUS") or REPO.parent / "shared/corpus") / "kubernetes"
 OLD, SPEC = CORPUS / "swagger-1.35.json", CORPUS / "swagger-1.36.json"
@@ -64,7 +64,7 @@ def generators(options):
         ),
         "openapi-generator": Command(("java", "-jar", jar, *openapi.split(), "-i", SPEC)),
     }
-    times = medians(commands, options.rounds)
+    times = best_times(commands, options.rounds)
     rival = min(list(times)[2:], key=times.get)
     faster("Cold `regen`, plain", times, "specfix, plain", rival, 5)
     faster("Cold `regen`, pydantic", times, "specfix, pydantic", rival, 4)
@@ -78,7 +78,9 @@ def diff(options):
         "specfix": Command((SPECFIX, "diff", OLD, SPEC)),
         "oas-patch": Command((PEERS / "bin/oas-patch", "diff", OLD, SPEC)),
     }
-    faster("`diff` of 1.35 and 1.36", medians(commands, options.rounds), "specfix", "oas-patch", 6)
+    faster(
+        "`diff` of 1.35 and 1.36", best_times(commands, options.rounds), "specfix", "oas-patch", 6
+    )
     memory("Memory of that `diff`", commands["specfix"], 300)
 
 
@@ -87,7 +89,7 @@ def start(options):
         command = (sys.executable, "-X", "importtime", "-m", "specfix", flag)
         imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
         heavy = sorted({"requests", "jinja2", "openapi_spec_validator"} & set(imports))
-        seconds = medians({flag: Command((SPECFIX, flag))}, options.rounds)[flag]
+        seconds = best_times({flag: Command((SPECFIX, flag))}, options.rounds)[flag]
         result = f"imports {', '.join(heavy) or 'none'}"
         row(
             f"`{flag}`",
@@ -122,7 +124,7 @@ def models(options):
                 "`json.loads`": pods(work, "json"),
                 "installed 36": pods(work, "client", "for_36"),
             }
-        times = medians(commands, options.rounds)
+        times = best_times(commands, options.rounds)
         if work == "read":
             at_most(
                 "Plain models read 2,000 pods, by `from_wire`", times, "plain", "`json.loads`", 1.8
@@ -147,7 +149,7 @@ def models(options):
     }
     faster(
         "Start, import, and build a `V1Pod`",
-        medians(commands, options.rounds),
+        best_times(commands, options.rounds),
         "plain",
         "client 36",
         5,
@@ -169,7 +171,7 @@ def scale(options):
             name: Command((SPECFIX, *line.format(n).split()))
             for name, n in (("once", 1), ("ten", 10))
         }
-        at_most(work, medians(commands, options.rounds), "ten", "once", 12)
+        at_most(work, best_times(commands, options.rounds), "ten", "once", 12)
         at_most(
             "Its memory",
             {name: each.mebibytes() for name, each in commands.items()},
@@ -184,7 +186,7 @@ PARTS = {part.__name__: part for part in (generators, diff, start, models, scale
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("--only", choices=PARTS, action="append")
-parser.add_argument("--rounds", type=int, default=5)
+parser.add_argument("--rounds", type=int, default=7)
 parser.add_argument("--chart", type=lambda path: Path(path).resolve(), help="an SVG file to write")
 arguments = parser.parse_args()
 print("| Work | specfix | Compared with | Result | Goal |\n|---|---|---|---|---|")

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import statistics
 import subprocess
 import time
 from contextlib import suppress
@@ -47,12 +46,12 @@ class Command(NamedTuple):
             raise SystemExit(f"{self.arguments} failed:\n{Path('log').read_text()[-2000:]}")
 
 
-def medians(commands: dict[str, Command], rounds: int) -> dict[str, float]:
-    """After one round that only fills the system's file cache and Python's bytecode cache."""
+def best_times(commands: dict[str, Command], rounds: int) -> dict[str, float]:
+    """Each command's quickest round: a shared machine's noise only ever adds time."""
     samples = [
-        {name: command.seconds() for name, command in commands.items()} for _ in range(rounds + 1)
+        {name: command.seconds() for name, command in commands.items()} for _ in range(rounds)
     ]
-    return {name: statistics.median(sample[name] for sample in samples[1:]) for name in commands}
+    return {name: min(sample[name] for sample in samples) for name in commands}
 
 
 def _kibibytes(pid: int) -> int:

@@ -9,11 +9,10 @@ import os
 import sys
 
 from specfix.cli import comparing, generating, proving
-from specfix.cli.app import app
+from specfix.cli.app import application
 from specfix.errors import SpecfixError
 
-for _command in (*generating.COMMANDS, *comparing.COMMANDS, *proving.COMMANDS):
-    app.command()(_command)
+_COMMANDS = (*generating.COMMANDS, *comparing.COMMANDS, *proving.COMMANDS)
 
 
 def main() -> None:
@@ -23,7 +22,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
-        app(prog_name="specfix")
+        # typer works out the options of every command that it is given.
+        named = [command for command in _COMMANDS if [command.__name__] == sys.argv[1:2]]
+        application(named or _COMMANDS)(prog_name="specfix")
     except Exception as error:
         if os.environ.get("SPECFIX_DEBUG"):
             raise

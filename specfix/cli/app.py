@@ -1,5 +1,6 @@
 """The application, and the options that several commands share."""
 
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,14 +11,6 @@ from specfix import __version__
 
 if TYPE_CHECKING:
     from specfix.diff.rules import Level
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
 
 
 class Format(StrEnum):
@@ -80,7 +73,6 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _specfix(
     version: Annotated[
         bool,
@@ -93,3 +85,17 @@ def _specfix(
 
     Exit status: 0 if all is well, 1 if the command found something, 2 if it could not do its job.
     """
+
+
+def application(commands: Sequence[Callable[..., None]]) -> typer.Typer:
+    app = typer.Typer(
+        callback=_specfix,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for command in commands:
+        app.command()(command)
+    return app

@@ -118,7 +118,7 @@ class _Comparer:
     def parameters(
         self, old: Mapping[str, Parameter], new: Mapping[str, Parameter], noun: str, owner: Subject
     ) -> Iterator[Change]:
-        for name in {**old, **new}:
+        for name in {**old, **new} if old or new else ():
             before, after = old.get(name), new.get(name)
             if before and after and (pair := (id(before), id(after))) in self.parameter_changes:
                 yield from self.parameter_changes[pair]

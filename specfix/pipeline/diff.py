@@ -32,7 +32,9 @@ class Differ:
 
     def sources(self, old_source: str, new_source: str, access: Access) -> Result:
         old, new = (self._read(source, access) for source in (old_source, new_source))
-        rows = change_rows(old, new, plan_package(new, Target()), plan_package(old, Target()))
+        new_plan = plan_package(new, Target())
+        old.reuse_from(new)
+        rows = change_rows(old, new, new_plan, plan_package(old, Target()))
         result = self._narrowed(old, new, Result(title=f"{old.name} to {new.name}", changes=rows))
         hold_to_level(result, self._level)
         return result

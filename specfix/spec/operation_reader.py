@@ -108,7 +108,7 @@ class OperationReader:
 
     def _media_types(self, operation: Json, key: str) -> list[str]:
         declared = list_at(operation if key in operation else self._root, key)
-        return [str(each) for each in declared] or ["application/json"]
+        return list(map(str, declared)) or ["application/json"]
 
     def _body(self, location: Location, raw: Json, declared: _Declared) -> Payload | None:
         if "requestBody" in raw:
@@ -131,11 +131,13 @@ class OperationReader:
         return Payload(schema.location, bool(schema.required), "", content, {}, {})
 
     def _payload(self, location: Location, raw: Json, media_types: list[str]) -> Payload:
-        keywords = {key: value for key, value in raw.items() if key not in _PAYLOAD_KEYS}
         content = {}
         if "schema" in raw:
             schema = self._schemas.read(raw["schema"], (*location, "schema"))
             content = dict.fromkeys(media_types, schema)
+        if raw.keys() <= {"description", "schema"}:
+            return Payload(location, False, text_at(raw.get("description")), content, {}, {})
+        keywords = {key: value for key, value in raw.items() if key not in _PAYLOAD_KEYS}
         for media_type, entry in mapping_at(raw.get("content")).items():
             at = (*location, "content", media_type, "schema")
             content[media_type] = self._schemas.read(value_at(entry, ("schema",)), at)

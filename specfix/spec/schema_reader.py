@@ -41,7 +41,9 @@ class SchemaReader:
         facts: dict[str, Any] = {"location": location}
         keywords: dict[str, Json] = {}
         for key, value in raw.items():
-            if not self._read_keyword(facts, key, value, location):
+            if key == "description" and type(value) is str:
+                facts[key] = value
+            elif not self._read_keyword(facts, key, value, location):
                 keywords[key] = value
         if keywords:
             _settle_keywords(facts, keywords)
@@ -55,7 +57,7 @@ class SchemaReader:
     def _read_keyword(self, facts: dict[str, Any], key: str, value: Json, at: Location) -> bool:
         """Put a keyword among the facts, unless it is unknown or malformed."""
         kind = type(value)
-        if kind is str and key in ("description", "format"):
+        if kind is str and key == "format":
             facts[key] = value
         elif key == "type" and kind is str:
             facts["types"] = (value,)

@@ -23,6 +23,7 @@ from specfix.spec.shapes import (
 from specfix.spec.spec import Spec
 
 _SCALARS = ("string", "integer", "number", "boolean", "null")
+_BARE: dict[tuple[str, ...], Shape] = {(name,): Scalar(name) for name in _SCALARS}
 _UNTYPED_KEYWORDS = ("items", "prefixItems", "$dynamicRef", "$recursiveRef", "if", "type")
 _OPENING_KEYWORDS = (
     *("x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource"),
@@ -52,6 +53,8 @@ class Shaper:
     def _shape(self, schema: Schema, owner: str, path: tuple[str, ...]) -> Shape:
         if schema.ref is not None:
             shape = self._reference(schema)
+        elif schema.types in _BARE and not (schema.enum or schema.format or _is_composed(schema)):
+            shape = _BARE[schema.types]
         elif schema.location in self._entered:
             shape = self._fall_back(schema, "it holds itself with no object in between")
         else:
@@ -280,6 +283,10 @@ def _implied_types(schema: Schema) -> tuple[str, ...]:
     if schema.items:
         return ("array",)
     return tuple(dict.fromkeys(map(type_name, schema.enum or ())))
+
+
+def _is_composed(schema: Schema) -> bool:
+    return bool(schema.all_of or schema.one_of or schema.any_of)
 
 
 def _nests(schema: Schema) -> bool:

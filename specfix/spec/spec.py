@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, value_at
+from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, same, value_at
 from specfix.document.limits import MAX_REFERENCE_CHAIN
 from specfix.errors import Place, SpecfixError
 from specfix.spec.crd import crd_schemas
@@ -38,6 +38,13 @@ class Spec:
         if ref not in self._schemas:
             self._schemas[ref] = self._read(ref)
         return self._schemas[ref]
+
+    def reuse_from(self, other: "Spec") -> None:
+        """Take over the schemas that another spec has read and that are the same here."""
+        for name, raw in self.raw_schemas.items() if self.dialect == other.dialect else ():
+            is_there = name in other._schemas and other.locations.get(name) == self.locations[name]
+            if is_there and same(raw, other.raw_schemas[name]):
+                self._schemas.setdefault(name, other._schemas[name])
 
     def resolve(self, schema: Schema) -> Schema:
         """The end of a chain of references. It still has a `ref` if the chain leads nowhere."""
