@@ -31,13 +31,13 @@ class WireModel:
         """Read parsed JSON. `strict=False` tolerates missing fields and wrong types."""
         if not isinstance(data, Mapping):
             raise wrong_type(data, cls.__layout__.wanted)
-        model: ModelT = _without_collecting(cls.__layout__.read, data, strict, True)
+        model: ModelT = without_collecting(cls.__layout__.read, data, strict, True)
         return model
 
     @classmethod
     def from_json(cls: type[ModelT], text: str | bytes, strict: bool = True) -> ModelT:
         """`from_wire` of JSON text, and quicker than parsing it first."""
-        model: ModelT = _without_collecting(
+        model: ModelT = without_collecting(
             lambda: cls.from_wire(json.loads(text), strict)
         )
         return model
@@ -50,12 +50,12 @@ class WireModel:
 
     def to_wire(self) -> dict[str, Any]:
         """The JSON to send: all that was read or set, and nothing else."""
-        wire: dict[str, Any] = _without_collecting(self.__layout__.write, self)
+        wire: dict[str, Any] = without_collecting(self.__layout__.write, self)
         return wire
 
     def to_json(self) -> str:
         """`to_wire` as JSON text, and quicker than dumping that."""
-        text: str = _without_collecting(
+        text: str = without_collecting(
             lambda: json.dumps(self.to_wire(), check_circular=False)
         )
         return text
@@ -100,7 +100,7 @@ class OneOf:
         return codec_for(hint_of(cls, "members")).take(data, Policy())
 
 
-def _without_collecting(work: Callable[..., Any], *arguments: Any) -> Any:
+def without_collecting(work: Callable[..., Any], *arguments: Any) -> Any:
     """Reading and writing make many objects and no garbage: collecting is wasted."""
     if not gc.isenabled():
         return work(*arguments)

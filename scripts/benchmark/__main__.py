@@ -186,7 +186,7 @@ PARTS = {part.__name__: part for part in (generators, diff, start, models, scale
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("--only", choices=PARTS, action="append")
-parser.add_argument("--rounds", type=int, default=7)
+parser.add_argument("--rounds", type=int, default=6)
 parser.add_argument("--chart", type=lambda path: Path(path).resolve(), help="an SVG file to write")
 arguments = parser.parse_args()
 print("| Work | specfix | Compared with | Result | Goal |\n|---|---|---|---|---|")

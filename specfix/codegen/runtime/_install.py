@@ -5,11 +5,13 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable
+from functools import wraps
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from ._base import without_collecting
 from ._catalog import Catalog
 from ._client import ClientModel
 from ._times import Timestamp
@@ -132,7 +134,12 @@ def _hook(api_client: Any, catalog: Catalog) -> None:
     """Send and read through the models' own path, which keeps what they do not know."""
     own_read = api_client._ApiClient__deserialize_model
     own_write = api_client.sanitize_for_serialization
+    own_parse = api_client.deserialize
     state = threading.local()
+
+    @wraps(own_parse)
+    def parse(*arguments: Any, **options: Any) -> Any:
+        return without_collecting(lambda: own_parse(*arguments, **options))
 
     def read(self: Any, data: Any, model: Any) -> Any:
         if isinstance(data, dict) and issubclass(model, ClientModel):
@@ -156,5 +163,6 @@ def _hook(api_client: Any, catalog: Catalog) -> None:
         finally:
             state.is_within = False
 
+    api_client.deserialize = parse
     api_client._ApiClient__deserialize_model = read
     api_client.sanitize_for_serialization = write
