@@ -73,7 +73,5 @@ class ActionResult(NamedTuple):
     edits: tuple[Edit, ...] = ()
     problem: Problem | None = None
     """Why it is broken."""
-    reached: Location = ()
-    """With no match, the deepest part of the target that exists."""
     is_incompatible: bool = False
     """Whether the standard itself calls it an error."""

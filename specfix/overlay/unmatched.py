@@ -33,11 +33,11 @@ def judge_unmatched(
     reached = [(*s, *node.location) for s, nodes, d in descents if d == depth for node in nodes]
     miss = _Miss(query, root, reached, depth)
     if action.remove and miss.is_already_so():
-        return ActionResult(action, "redundant", reached=reached[0])
+        return ActionResult(action, "redundant")
     if action.may_skip and miss.lacks_schema():
-        return ActionResult(action, "skipped", reached=reached[0])
+        return ActionResult(action, "skipped")
     problem = Problem(action.place, *miss.explain())
-    return ActionResult(action, "broken", problem=problem, reached=reached[0])
+    return ActionResult(action, "broken", problem=problem)
 
 
 class _Miss:
