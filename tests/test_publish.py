@@ -65,7 +65,8 @@ def test_the_current_folder_can_be_the_package(monkeypatch):
 
 
 @posix_only
-def test_nothing_leads_outside_the_output_folder():
+@pytest.mark.parametrize("start", [".", "out/api"], ids=["swapped", "in place"])
+def test_nothing_leads_outside_the_output_folder(start):
     regen(OLD).expect(0)
     victim = write("outside/victim.py", "precious").resolve()
     Path("out/api/link").symlink_to(victim.parent)
@@ -77,7 +78,10 @@ def test_nothing_leads_outside_the_output_folder():
     listing["files"] += ["../../outside/victim.py", str(victim), "link/victim.py", "..", ""]
     write(OWNED, listing)
     names = ("../x", "../../outside/victim", str(victim), "..\\y", "con", "__init__")
-    regen(pets(**dict.fromkeys(names, record(a=TEXT)))).expect(0)
+    spec = write("spec.json", pets(**dict.fromkeys(names, record(a=TEXT)))).resolve()
+    spawn(*SPECFIX, "regen", "--spec", spec, "--out", Path("out/api").resolve(), cwd=start).expect(
+        0
+    )
     outside = {name: text for name, text in snapshot().items() if not name.startswith("out/api/")}
     assert outside.keys() == {"spec.json", "outside/victim.py"}
     assert outside["outside/victim.py"] == b"precious"
