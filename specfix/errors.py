@@ -1,6 +1,6 @@
 """Problems as values, and the exception that carries them to the command line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 
@@ -62,6 +62,10 @@ def shorten(text: str, width: int = 200) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (" and more" if len(names) > 3 else "")
 
 
 def _fold(word: str) -> str:

@@ -33,9 +33,6 @@ class _Packing(Codec):
                 pass
         return self.eager.read(value, strict)
 
-    def surely_reads(self, value: Any) -> bool:
-        return self.eager.surely_reads(value)
-
     def take(self, value: Any, policy: Policy) -> Any:
         return self.eager.take(value, policy)
 

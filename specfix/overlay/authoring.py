@@ -6,11 +6,18 @@ from textwrap import indent
 from specfix.document import Document, Json, Syntax, dump, parse, same
 from specfix.document.yaml_reader import yaml_marks
 from specfix.errors import SpecfixError
+from specfix.overlay.model import Action
+from specfix.overlay.parse import parse_overlay
 
 
 def new_overlay(title: str, actions: list[Json], syntax: Syntax = "yaml") -> str:
     info = {"title": title, "version": "1.0.0"}
     return dump({"overlay": "1.1.0", "info": info, "actions": actions}, syntax)
+
+
+def as_actions(actions: list[Json]) -> list[Action]:
+    """Raw actions, ready to be tried before they are written."""
+    return parse_overlay(parse(new_overlay("", actions, "json").encode(), "the new actions"))
 
 
 def with_actions(overlay: Document, actions: list[Json]) -> str:

@@ -13,7 +13,7 @@ from specfix.document import (
 from specfix.errors import Problem, nearest, shorten
 from specfix.overlay.jsonpath import Query
 from specfix.overlay.model import Action, ActionResult
-from specfix.spec.dialects import dialect_of
+from specfix.spec.dialects import NAME_MAPS, dialect_of
 
 _CONSTRAINTS = frozenset(
     {"required", "enum", "const", "format", "pattern", "default", "nullable", "x-nullable"}
@@ -21,7 +21,6 @@ _CONSTRAINTS = frozenset(
     | {"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"}
     | {"readOnly", "writeOnly", "deprecated", "additionalProperties"}
 )
-_NAME_MAPS = ("properties", "definitions", "schemas", "paths")
 _CATALOGUES = (("definitions",), ("components", "schemas"), ("paths",))
 
 
@@ -56,7 +55,7 @@ class _Miss:
             is_jumbled = any(sorted(word) == sorted(value) for word in words for value in values)
             return not is_jumbled and self._nearest(self.last, values, cutoff=0.9) is None
         return self.query.key(self.last) in _CONSTRAINTS and not any(
-            location[-1:] and location[-1] in _NAME_MAPS and location[-2:-1] != ("properties",)
+            location[-1:] and location[-1] in NAME_MAPS and location[-2:-1] != ("properties",)
             for location in self.reached
         )
 

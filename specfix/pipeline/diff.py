@@ -91,9 +91,8 @@ class Differ:
 
 
 def _whole_difference(old: Spec, new: Spec) -> list[Json]:
-    from specfix.document import parse
-    from specfix.overlay import apply_actions, parse_overlay
-    from specfix.overlay.authoring import new_overlay
+    from specfix.overlay import apply_actions
+    from specfix.overlay.authoring import as_actions
 
     is_alike = isinstance(old.root, dict) == isinstance(new.root, dict)
     if is_alike and (isinstance(old.root, dict) or len(old.root) == len(new.root)):
@@ -101,8 +100,7 @@ def _whole_difference(old: Spec, new: Spec) -> list[Json]:
         if old.dialect != "crd" or not actions:
             return actions
         # In a file of several CRDs `$` is each of them, which a path to one can collide with.
-        overlay = parse(new_overlay("", actions, "json").encode(), "overlay")
-        if same(apply_actions(old.root, parse_overlay(overlay))[0], new.root):
+        if same(apply_actions(old.root, as_actions(actions))[0], new.root):
             return actions
     message = "No overlay can turn one of these files of CRDs into the other."
     raise SpecfixError.at(new.name, message, "Compare one CRD at a time.")

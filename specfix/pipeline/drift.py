@@ -18,9 +18,8 @@ from specfix.project.config import Access, Package
 from specfix.project.progress import OnProgress
 from specfix.project.sources import read_source
 from specfix.project.urls import expand_source, is_url, origin_of
+from specfix.spec.dialects import NAME_MAPS
 from specfix.spec.validation import validate
-
-_NAME_MAPS = ("properties", "definitions", "schemas", "paths")
 
 
 def drift(
@@ -120,7 +119,7 @@ def _ground_of(result: ActionResult) -> set[Location]:
         if at[-1:] == ("required",) and isinstance(item, str):
             ground.add((*at[:-1], "properties", item))
         else:
-            ground.add(at if len(at) < 2 or at[-2] in _NAME_MAPS else at[:-1])
+            ground.add(at if len(at) < 2 or at[-2] in NAME_MAPS else at[:-1])
     return ground
 
 

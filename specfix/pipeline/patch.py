@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from specfix.document import Json, parse
+from specfix.document import Json
 from specfix.document.text import decode
 from specfix.document.yaml_reader import plain_scalar
 from specfix.errors import Place, Problem, SpecfixError, did_you_mean
 from specfix.evidence.fixes import Fixer, with_reason
 from specfix.evidence.tracebacks import complaints_in
-from specfix.overlay import apply_actions, parse_overlay
-from specfix.overlay.authoring import new_overlay
+from specfix.overlay import apply_actions
+from specfix.overlay.authoring import as_actions
 from specfix.pipeline.additions import add_actions, effect_of
 from specfix.pipeline.correction import correct, load_overlays
 from specfix.pipeline.lookup import Lookup
@@ -129,7 +129,7 @@ class Patcher:
         present = [effect_of(each.raw) for each in self._correction.overlays.actions]
         if all(effect_of(action) in present for action in actions):
             return True
-        trial = parse_overlay(parse(new_overlay("", actions, "json").encode(), "the new action"))
+        trial = as_actions(actions)
         return apply_actions(self._correction.root, trial)[1][-1].outcome == "redundant"
 
 

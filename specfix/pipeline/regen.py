@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from specfix.codegen.target import target_for
-from specfix.errors import Place, Problem, SpecfixError, counted
+from specfix.errors import Place, Problem, SpecfixError, counted, first_few
 from specfix.pipeline.background import Worker
 from specfix.pipeline.correction import correct, load_overlays
 from specfix.pipeline.generation import Generation, generate
@@ -59,8 +59,7 @@ def note_staleness(generation: Generation, remedy: str = "specfix regen") -> Non
     stale = generation.stale_files()
     generation.note_output(stale, is_written=False)
     if stale:
-        shown = ", ".join(stale[:3]) + (" and more" if len(stale) > 3 else "")
-        message = f"The output is stale in {counted(len(stale), 'file')}: {shown}."
+        message = f"The output is stale in {counted(len(stale), 'file')}: {first_few(stale)}."
         place = Place(display(generation.package.out))
         generation.result.fail("stale", Problem(place, message, f"Run `{remedy}`."))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from specfix.document import list_at, value_at
-from specfix.errors import SpecfixError, counted
+from specfix.errors import SpecfixError, counted, first_few
 from specfix.project.files import display, exclusive, holds, read_document, write_whole, writing
 from specfix.project.swap import swap_folders
 
@@ -53,7 +53,7 @@ def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Diffe
 
 def refuse_foreign(out: Path, difference: Difference) -> None:
     if foreign := sorted(difference.foreign):
-        shown = ", ".join(foreign[:3]) + (" and more" if len(foreign) > 3 else "")
+        shown = first_few(foreign)
         message = (
             f"specfix does not own {counted(len(foreign), 'file')} that it would write: {shown}."
         )

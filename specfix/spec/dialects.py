@@ -8,6 +8,9 @@ from specfix.errors import SpecfixError
 
 Dialect: TypeAlias = Literal["2.0", "3.0", "3.1", "3.2", "crd"]
 
+NAME_MAPS = ("properties", "definitions", "schemas", "paths")
+"""The keys whose own keys are names of properties, schemas or paths, and not keywords."""
+
 _OPENAPI: dict[str, Dialect] = {"3.0": "3.0", "3.1": "3.1", "3.2": "3.2"}
 
 
