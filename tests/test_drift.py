@@ -85,3 +85,9 @@ def test_changes_outside_include_do_not_count():
     gone = pets()
     del gone["definitions"]["Owner"]
     run("drift", "--against", write("new.json", gone)).expect(1, "The schema is gone")
+
+
+def test_a_token_from_the_command_line_reaches_the_source(pinned, monkeypatch):
+    monkeypatch.setenv("TOKEN", "s3cret")
+    run("drift", "--token-env", "TOKEN").expect(0)
+    assert pinned.requests[-1].headers["Authorization"] == "Bearer s3cret"

@@ -83,13 +83,17 @@ def drift(
     verbose: shared.Verbose = False,
 ) -> None:
     """Say whether upstream has moved, and whether it matters."""
+    from specfix.cli.choosing import with_access
     from specfix.cli.output import finish, progress
     from specfix.pipeline import drift as pipeline
     from specfix.project.config import Access, load_config
 
+    access = Access(token_env, ca)
     chosen = load_config(config).select(packages or ())
+    if not against:
+        chosen = [with_access(package, access) for package in chosen]
     with progress() as on_progress:
-        results = pipeline.drift(chosen, against, Access(token_env, ca), fail_on.level, on_progress)
+        results = pipeline.drift(chosen, against, access, fail_on.level, on_progress)
     finish("drift", results, report_format, verbose)
 
 
