@@ -82,11 +82,16 @@ def commit_all():
     git("commit", "--message", "Save")
 
 
+def tool(name):
+    """A file or a folder of what scripts/install-tools installs."""
+    path = apiserver.TOOLS / name
+    if not path.exists():
+        pytest.skip(f"{name} is absent. Run scripts/install-tools.")
+    return path
+
+
 def client_folder(version):
-    folder = apiserver.TOOLS / f"client-{version}"
-    if not folder.is_dir():
-        pytest.skip(f"The official client {version} is absent. Run scripts/install-tools.")
-    return folder
+    return tool(f"client-{version}")
 
 
 def write(path, content):

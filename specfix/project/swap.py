@@ -30,9 +30,13 @@ def swap_folders(new: Path, current: Path, retired: Path) -> None:
 def _exchange(one: bytes, other: bytes) -> bool:
     if sys.platform == "win32":
         return False
-    import ctypes
+    try:
+        import ctypes
 
-    system = ctypes.CDLL(None)
+        system = ctypes.CDLL(None)
+    except (ImportError, OSError):
+        # Python can be built without ctypes, or linked statically.
+        return False
     if hasattr(system, "renameat2"):
         return bool(system.renameat2(_AT_FDCWD, one, _AT_FDCWD, other, _EXCHANGE) == 0)
     return hasattr(system, "renamex_np") and system.renamex_np(one, other, _EXCHANGE) == 0
