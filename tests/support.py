@@ -70,6 +70,14 @@ def spawn(*command, env=None, **options):
     return Finished(done.returncode, done.stdout, done.stderr)
 
 
+def capped(*arguments, program=SPECFIX):
+    """A run with 1.5 GiB of memory and 60 s of processor time."""
+    if sys.platform != "linux":
+        pytest.skip("Only Linux enforces these caps.")
+    caps = 'ulimit -v 1500000; ulimit -t 60; exec "$@"'
+    return spawn("sh", "-c", caps, "sh", *program, *arguments)
+
+
 def git(*arguments):
     identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
     return spawn("git", *identity, "-c", "commit.gpgsign=false", *arguments).expect(0).out

@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from strategies import json_values
 from support import (
     SPECFIX,
     TEXT,
+    capped,
     make_optional,
     openapi,
     overlay,
@@ -186,15 +186,6 @@ OVER_A_LIMIT = {
     "references": lambda: chain(lambda inner: inner),
     "allOf": lambda: chain(lambda inner: {"allOf": [inner, record(b=TEXT)]}),
 }
-
-
-def capped(*arguments):
-    """A run with 1.5 GiB of memory and 60 s of processor time."""
-    if sys.platform != "linux":
-        pytest.skip("Only Linux enforces these caps.")
-    return spawn(
-        "sh", "-c", 'ulimit -v 1500000; ulimit -t 60; exec "$@"', "sh", *SPECFIX, *arguments
-    )
 
 
 @pytest.mark.parametrize("case", OVER_A_LIMIT)

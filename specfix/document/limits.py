@@ -1,5 +1,9 @@
 """Bounds on input, far above real use. docs/limits.md explains them."""
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 200
 MAX_ALIAS_NODES = 1_000_000
@@ -7,3 +11,27 @@ MAX_REFERENCE_CHAIN = 100
 MAX_FILES = 2_000
 MAX_OVERLAY_NODES = 5_000_000
 MAX_PATTERN_SECONDS = 2
+MAX_QUERY_STEPS = 500_000
+MAX_QUERY_STEPS_PER_VALUE = 20
+
+_FREE_SECONDS = 0.002
+
+
+class Allowance:
+    """Processor time that jobs share. A quick job is free, so there may be any number of them."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._deadline = 0.0
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._deadline = time.process_time() + self._seconds + _FREE_SECONDS
+        yield
+        self._seconds = min(self._seconds, self.seconds_left())
+
+    def seconds_left(self) -> float:
+        """For the job that is running. Raises TimeoutError if there are none."""
+        if (left := self._deadline - time.process_time()) <= 0:
+            raise TimeoutError
+        return left

@@ -60,6 +60,9 @@ class _Checker:
     def __init__(self, payload: Payload) -> None:
         self.payload = payload
         self.is_secret = payload.is_secret
+        self.tried: dict[tuple[Record, int], list[Finding]] = {}
+        """Within a union, what each record made of each object. Its members may share records."""
+        self.open_choices = 0
 
     def value(self, value: Json, shape: Shape, spot: _Spot) -> Iterator[Finding]:
         if not _fits(value, shape):
@@ -69,7 +72,12 @@ class _Checker:
             )
         elif isinstance(shape, Record):
             record = shape.variants.get(str(value.get(shape.discriminator)), shape)
-            yield from self.record(value, record, spot.location)
+            if not self.open_choices:
+                yield from self.record(value, record, spot.location)
+                return
+            if (attempt := (record, id(value))) not in self.tried:
+                self.tried[attempt] = list(self.record(value, record, spot.location))
+            yield from self.tried[attempt]
         elif isinstance(shape, Scalar):
             if shape.enum and value not in shape.enum:
                 yield self.not_in_enum(value, shape.enum, spot)
@@ -119,10 +127,12 @@ class _Checker:
                     )
                 ]
         attempts = []
+        self.open_choices += 1
         for member in members:
             attempts.append(list(self.value(value, member, spot)))
             if not attempts[-1]:
                 break
+        self.open_choices -= 1
         return min(attempts, key=lambda each: (any(f.id in UNREADABLE for f in each), len(each)))
 
     def not_in_enum(self, value: Json, allowed: tuple[Json, ...], spot: _Spot) -> Finding:

@@ -1,7 +1,7 @@
 """RFC 9535 queries, with the library's known faults mended and common slips accepted."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,14 +14,19 @@ from jsonpath_rfc9535 import (
     JSONPathNodeList,
     Parser,
 )
-from jsonpath_rfc9535.filter_expressions import FilterContext, RelativeFilterQuery
+from jsonpath_rfc9535.filter_expressions import FilterContext, RelativeFilterQuery, RootFilterQuery
 from jsonpath_rfc9535.function_extensions import ExpressionType, FilterFunction
 from jsonpath_rfc9535.function_extensions._pattern import map_re
-from jsonpath_rfc9535.segments import JSONPathChildSegment, JSONPathSegment
+from jsonpath_rfc9535.segments import (
+    JSONPathChildSegment,
+    JSONPathRecursiveDescentSegment,
+    JSONPathSegment,
+)
 from jsonpath_rfc9535.selectors import FilterSelector, NameSelector
 
 from specfix.document import Json, jsonpath_literal
-from specfix.document.limits import MAX_DEPTH, MAX_PATTERN_SECONDS
+from specfix.document.limits import MAX_PATTERN_SECONDS
+from specfix.overlay.budget import Budget, OverBudget
 
 _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _SLIP = re.compile(
@@ -47,8 +52,10 @@ class Query:
     def descend(self, root: Json) -> tuple[list[JSONPathNode], int]:
         """The nodes of the longest beginning of the query that matches, and its length."""
         nodes = [_node(root, root)]
+        _BUDGET.start(root)
         for depth, segment in enumerate(self.segments):
-            found = _resolve(segment, nodes)
+            # `..a..b` reaches a value once for each `a` above it. Once is enough to go on from.
+            found = _resolve(segment, list({node.location: node for node in nodes}.values()))
             if not found:
                 return nodes, depth
             nodes = found
@@ -65,6 +72,7 @@ class Query:
         return all(isinstance(each, FilterSelector) for each in self.segments[depth].selectors)
 
     def accepts_any(self, depth: int, values: list[Json]) -> bool:
+        _BUDGET.start(values)
         return bool(_resolve(self.segments[depth], [_node(values, values)]))
 
     def words(self, depth: int) -> list[str]:
@@ -111,11 +119,11 @@ def _node(value: Json, root: Json) -> JSONPathNode:
 
 def _resolve(segment: JSONPathSegment, nodes: list[JSONPathNode]) -> list[JSONPathNode]:
     try:
-        return list(segment.resolve(nodes))
-    except (JSONPathError, RecursionError) as error:
+        return list(_counted(segment.resolve(nodes)))
+    except (JSONPathError, RecursionError, OverBudget) as error:
         raise QueryError(str(error)) from None
     except TimeoutError:
-        raise QueryError(f"a pattern ran over the limit of {MAX_PATTERN_SECONDS} s") from None
+        raise QueryError(f"its patterns ran over the limit of {MAX_PATTERN_SECONDS} s") from None
 
 
 class _RelativeQuery(RelativeFilterQuery):
@@ -124,13 +132,60 @@ class _RelativeQuery(RelativeFilterQuery):
     __slots__ = ()
 
     def evaluate(self, context: FilterContext) -> object:
-        nodes: Iterable[JSONPathNode] = [_node(context.current, context.root)]
-        for segment in self.query.segments:
-            nodes = segment.resolve(nodes)
-        return JSONPathNodeList(nodes)
+        return _evaluate(self.query.segments, context.current, context.root)
+
+
+class _RootQuery(RootFilterQuery):
+    __slots__ = ()
+
+    def evaluate(self, context: FilterContext) -> object:
+        return _evaluate(self.query.segments, context.root, context.root)
+
+
+def _evaluate(segments: Sequence[JSONPathSegment], start: Json, root: Json) -> JSONPathNodeList:
+    """A query within a filter."""
+    nodes: Iterable[JSONPathNode] = [_node(start, root)]
+    for segment in segments:
+        nodes = _counted(segment.resolve(nodes))
+    return JSONPathNodeList(nodes)
+
+
+class _Descent(JSONPathRecursiveDescentSegment):
+    """`..`, with each container that it enters counted."""
+
+    def _visit(self, node: JSONPathNode, depth: int = 1) -> Iterable[JSONPathNode]:
+        pending = [node]
+        while pending:
+            node = pending.pop()
+            _BUDGET.spend()
+            yield node
+            value = node.value
+            if isinstance(value, dict | list):
+                children = value.items() if isinstance(value, dict) else enumerate(value)
+                pending += [
+                    node.new_child(child, key, node)
+                    for key, child in children
+                    if isinstance(child, dict | list)
+                ][::-1]
+
+
+def _counted(nodes: Iterable[JSONPathNode]) -> Iterator[JSONPathNode]:
+    for node in nodes:
+        _BUDGET.spend()
+        yield node
 
 
 class _Parser(Parser):
+    def parse_query(self, stream: Any, *, in_filter: bool = False) -> Iterable[JSONPathSegment]:
+        for segment in super().parse_query(stream, in_filter=in_filter):
+            if isinstance(segment, JSONPathRecursiveDescentSegment):
+                segment = _Descent(env=self.env, token=segment.token, selectors=segment.selectors)
+            yield segment
+
+    def parse_root_query(self, stream: Any) -> Any:
+        stock: Any = super().parse_root_query(stream)
+        return _RootQuery(stock.token, stock.query)
+
     def parse_relative_query(self, stream: Any) -> Any:
         stock: Any = super().parse_relative_query(stream)
         return _RelativeQuery(stock.token, stock.query)
@@ -151,14 +206,13 @@ class _Pattern(FilterFunction):
         try:
             if not is_iregexp(re.sub(r"\{\d{1,4}(,\d{0,4})?\}", "{1}", pattern)):
                 return False
-            return bool(self._matcher(map_re(pattern), text, timeout=MAX_PATTERN_SECONDS))
+            return _BUDGET.match(self._matcher, map_re(pattern), text)
         except (regex.error, UnicodeError):
             return False
 
 
 class _Environment(JSONPathEnvironment):
     parser_class = _Parser
-    max_recursion_depth = MAX_DEPTH + 1
 
     def setup_function_extensions(self) -> None:
         super().setup_function_extensions()
@@ -167,3 +221,4 @@ class _Environment(JSONPathEnvironment):
 
 
 _ENVIRONMENT = _Environment()
+_BUDGET = Budget()

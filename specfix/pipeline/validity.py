@@ -8,7 +8,7 @@ from specfix.errors import Place, Problem, shorten
 from specfix.overlay import apply_actions
 from specfix.pipeline.correction import Correction
 from specfix.pipeline.results import Result
-from specfix.spec.validation import Validity, find_faults
+from specfix.spec.validation import UNCHECKED, Validity, find_faults
 
 _MAX_BLAMED = 20
 
@@ -16,6 +16,10 @@ _MAX_BLAMED = 20
 def note_validity(result: Result, correction: Correction, validity: Validity) -> None:
     for fault in validity.inherited:
         place = Place(correction.document.name, pointer=to_pointer(fault.location))
+        if fault.message.startswith(UNCHECKED):
+            next_step = "Simplify its schema, or remove it, with an overlay."
+            result.warn("not-validated", Problem(place, fault.message, next_step))
+            continue
         message = f"Upstream is invalid. {fault.message}"
         result.warn(
             "upstream-invalid", Problem(place, message, fault.hint or "An overlay can mend it.")
@@ -33,6 +37,7 @@ def note_validity(result: Result, correction: Correction, validity: Validity) ->
             range(1, len(applied)), True, key=lambda n: fault.identity in faults_after(n)
         )
         where = shorten(to_jsonpath(fault.location))
-        message = f"This action makes the spec invalid at {where}. {fault.message}"
+        effect = "too slow to check" if fault.message.startswith(UNCHECKED) else "invalid"
+        message = f"This action makes the spec {effect} at {where}. {fault.message}"
         next_step = fault.hint or "Correct the action."
         result.fail("overlay-invalid", Problem(applied[index].place, message, next_step))

@@ -19,8 +19,10 @@ from referencing import Registry
 from referencing.jsonschema import DRAFT4
 
 from specfix.document import ABSENT, Json, Location, from_pointer, value_at
-from specfix.document.limits import MAX_REFERENCE_CHAIN
+from specfix.document.limits import MAX_PATTERN_SECONDS, MAX_REFERENCE_CHAIN
+from specfix.spec.defaults import bounded_check
 from specfix.spec.dialects import Dialect
+from specfix.spec.validation import UNCHECKED
 
 _VERSIONS: dict[str, tuple[Any, Any]] = {
     "2.0": (library.OpenAPIV2SpecValidator, schemas.schema_v2),
@@ -29,6 +31,10 @@ _VERSIONS: dict[str, tuple[Any, Any]] = {
     "3.2": (library.OpenAPIV32SpecValidator, schemas.schema_v32),
 }
 _LOCATING_CHECKS = ("schema", "default", "operation", "parameters", "tags")
+_TOO_SLOW = (
+    f"{UNCHECKED} Checking defaults ran over the limit of {MAX_PATTERN_SECONDS} s,"
+    " so this one and those after it are not checked."
+)
 
 
 def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str]]:
@@ -39,6 +45,8 @@ def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str
         yield (), f"The document is not JSON: {error}."
     faults: list[tuple[Location, str]] = []
     checks = dict(_VERSIONS[dialect][0].keyword_validators)
+    checks["default"] = _until_too_slow(bounded_check(checks["default"]), faults)
+    checks["schema"] = type("Schema", (checks["schema"],), {"_collect_properties": _properties})
     for name in _LOCATING_CHECKS:
         lead = "The default does not fit its schema: " if name == "default" else ""
         checks[name] = _locating(checks[name], lead, faults)
@@ -90,11 +98,40 @@ def _locating(check: Any, lead: str, faults: list[tuple[Location, str]]) -> Any:
                         break
         except Exception:
             # The library raises on values of the wrong type, which the meta-schema has reported,
-            # and on `allOf` cycles, which are legal.
+            # and on a default whose `allOf` leads back to itself, which is legal.
             pass
         return ()
 
     return type(check.__name__, (check,), {"__call__": call})
+
+
+def _until_too_slow(check: Any, faults: list[tuple[Location, str]]) -> Any:
+    """A check that reports once that its time is up, and then passes over the other defaults."""
+    has_given_up = False
+
+    def call(self: Any, schema: "_Path", value: Json) -> Iterator[Any]:
+        nonlocal has_given_up
+        try:
+            yield from () if has_given_up else check.__call__(self, schema, value)
+        except TimeoutError:
+            has_given_up = True
+            faults.append((schema.location, _TOO_SLOW))
+
+    return type(check.__name__, (check,), {"__call__": call})
+
+
+def _properties(_: Any, schema: "_Path") -> set[str]:
+    """The names that a schema's parts declare. The library's own walks shared parts again."""
+    names: set[str] = set()
+    seen, pending = set(), [schema]
+    while pending:
+        part = pending.pop()
+        if id(part.value) not in seen:
+            seen.add(id(part.value))
+            names.update((part / "properties").keys())
+            pending += (each for key in ("allOf", "anyOf", "oneOf") for each in part / key)
+            pending += (part / key for key in ("items", "not") if key in part)
+    return names
 
 
 def _wording(error: Any) -> str:

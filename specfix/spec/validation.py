@@ -9,6 +9,9 @@ from specfix.escaping import without_secrets
 from specfix.spec.dialects import crds_in, dialect_of
 from specfix.spec.references import objects_in
 
+UNCHECKED = "The spec is not fully validated."
+"""Leads the message of a Fault that is only a limit of specfix's."""
+
 _COMPOSITIONS = ("allOf", "oneOf", "anyOf")
 _MAY_HOLD_MORE = frozenset(
     {*_COMPOSITIONS, "$ref", "additionalProperties", "patternProperties", "discriminator"}
