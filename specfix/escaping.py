@@ -6,6 +6,9 @@ _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$!#]|(?<![^\W_])_|_(?![^\W_])|(?<=ww
 _LINE_START = re.compile(r"^(\d*)([-+.)=])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _ZERO_WIDTH_SPACE = "&#8203;"
+_LINK = re.compile(r"""\b\w{1,20}://[^\s<>"]*[^\s<>"'.,)]""")
+_SECRET_NAME = re.compile(r"token|key|secret|pass|pwd|pin|code|sig|auth|session", re.IGNORECASE)
+_PAGE_NAMES = {"id", "q", "page", "tab", "view", "ref", "path", "version", "lang", "selectedissue"}
 
 
 def printable(text: str) -> str:
@@ -42,6 +45,21 @@ def without_secrets(text: str) -> str:
     return re.sub(
         r"\?[^\s#'\")]+", lambda query: re.sub(r"=[^&]*|(?<=\?)[^=&]+$", _masked, query[0]), text
     )
+
+
+def without_link_secrets(text: str) -> str:
+    """Prose whose links have no credentials. A parameter that only picks a page stays."""
+
+    def masked(parameter: re.Match[str]) -> str:
+        name, value = parameter.groups()
+        is_number = re.fullmatch(r"\d{0,9}\W*", value) and not _SECRET_NAME.search(name)
+        return parameter[0] if is_number or name.lower() in _PAGE_NAMES else f"{name}=***"
+
+    def cleaned(link: re.Match[str]) -> str:
+        address = re.sub(r"^(\w*://)?[^/]*@", r"\1", link[0])
+        return re.sub(r"(?<=[?&#;])([^?&#;=]+)=([^&#;]*)", masked, address)
+
+    return _LINK.sub(cleaned, text)
 
 
 def _masked(part: re.Match[str]) -> str:

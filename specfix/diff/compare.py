@@ -1,6 +1,6 @@
 """Every difference between two specs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.keywords import is_equivalent, keyword_changes, transition
@@ -17,7 +17,10 @@ _READ_ELSEWHERE = frozenset(
 )
 
 
-def compare_specs(old: Spec, new: Spec) -> list[Change]:
+def compare_specs(
+    old: Spec, new: Spec, cause_of: Callable[[Change], object] = lambda _: None
+) -> list[Change]:
+    """Equal changes to several operations are one, unless their causes differ."""
     comparer = SchemaComparer(old, new)
     changes = list(_schema_changes(comparer))
     if "crd" in (old.dialect, new.dialect):
@@ -25,7 +28,7 @@ def compare_specs(old: Spec, new: Spec) -> list[Change]:
             crd_settings(old.root), crd_settings(new.root), "other-changed"
         )
     elif not _only_schemas_differ(old.root, new.root):
-        changes += operation_changes(comparer)
+        changes += operation_changes(comparer, cause_of)
         changes += _root_changes(old, new)
     return changes
 

@@ -1,6 +1,6 @@
 """Two specs' operations compared. What many operations share is one change."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.keywords import keyword_changes, transition
@@ -9,7 +9,9 @@ from specfix.document import Json, Location, canonical, mapping_at
 from specfix.spec import Operation, Parameter, Payload
 
 
-def operation_changes(schemas: SchemaComparer) -> Iterator[Change]:
+def operation_changes(
+    schemas: SchemaComparer, cause_of: Callable[[Change], object]
+) -> Iterator[Change]:
     old, new = schemas.old.operations, schemas.new.operations
     comparer = _Comparer(schemas)
     groups: dict[object, tuple[Change, list[str]]] = {}
@@ -26,7 +28,8 @@ def operation_changes(schemas: SchemaComparer) -> Iterator[Change]:
             for change in comparer.operation(old[label], new[label]):
                 # The same words about two operations' prose are two changes, unless it is shared.
                 is_own = change.id == "description-changed" and not change.subject.part
-                key = (change.id, change.subject[:-1], change.detail, is_own and label)
+                words = (change.id, change.subject[:-1], change.detail)
+                key = (words, is_own and label, cause_of(change))
                 groups.setdefault(key, (change, []))[1].append(label)
     for change, labels in groups.values():
         subject = change.subject._replace(operations=tuple(dict.fromkeys(labels)))

@@ -15,6 +15,7 @@ from specfix.document import (
     type_name,
     value_at,
 )
+from specfix.escaping import without_link_secrets
 from specfix.spec import Schema, Spec
 from specfix.spec.dialects import crds_in
 from specfix.spec.schema_reader import INT_OR_STRING
@@ -162,5 +163,6 @@ class Fixer:
 
 
 def with_reason(actions: list[Json], reason: str, link: str | None = None) -> list[Json]:
-    extension = {"x-specfix": {"link": link}} if link else {}
+    extension = {"x-specfix": {"link": without_link_secrets(link)}} if link else {}
+    reason = without_link_secrets(reason)
     return [{"target": "", "description": reason, **action, **extension} for action in actions]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from specfix.document import ABSENT, Json, Location, value_at
-from specfix.errors import Problem, SpecfixError
+from specfix.document import ABSENT, Json, Location, to_jsonpath, value_at
+from specfix.errors import Problem, SpecfixError, shorten
 from specfix.overlay.editor import Editor, Incompatible, OverLimit, kind_of
 from specfix.overlay.jsonpath import Query, QueryError, compile_query
 from specfix.overlay.model import Action, ActionResult
-from specfix.overlay.unmatched import judge_unmatched
+from specfix.overlay.unmatched import judge_unmatched, moved_constraint
 from specfix.spec.dialects import crds_in, dialect_of
 
 _SWAGGER_HOME = "$.definitions"
@@ -17,13 +17,18 @@ def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[Act
     """The corrected document and each action's outcome. `root` is not changed."""
     editor = Editor(root)
     is_openapi3 = (dialect_of(root) or "").startswith("3")
-    results = []
+    results: list[ActionResult] = []
+    moved: dict[int, Query] = {}
     for action in actions:
         target = action.target
         if is_openapi3 and action.is_builtin:
             target = compile_query(target.text.replace(_SWAGGER_HOME, "$.components.schemas", 1))
         try:
-            results.append(_apply(editor, action, target))
+            result = _apply(editor, action, target)
+            is_unneeded = result.outcome == "redundant" and not result.matches
+            if is_unneeded and moved_constraint(target, editor.root, _scopes(editor.root)):
+                moved[len(results)] = target
+            results.append(result)
         except Incompatible as error:
             next_step = "Correct the action, or remove the old value in an action before it."
             broken = _broken(action, (), str(error), next_step)
@@ -33,6 +38,13 @@ def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[Act
         except QueryError as error:
             message = f"The query cannot be run: {error}."
             raise SpecfixError.at(action.place, message, "Simplify it.") from None
+    editor.drop_emptied_required()
+    # Judged last, since a later action may remove the constraint from its new place.
+    for index, target in moved.items():
+        if place := moved_constraint(target, editor.root, _scopes(editor.root)):
+            where = shorten(to_jsonpath(place))
+            message = f"The target matches nothing, but the constraint still binds, from {where}."
+            results[index] = _broken(results[index].action, (), message, "Remove it there.")
     return editor.root, results
 
 

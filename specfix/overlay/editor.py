@@ -25,6 +25,8 @@ class Editor:
         self.root = root
         self.edits: list[Edit] = []
         self._copies: dict[int, Json] = {}
+        self._emptied: dict[int, Json] = {}
+        """The schemas whose `required` an action emptied, by the identity of that list."""
         self._nodes_added = 0
 
     def update(self, location: Location, value: Json) -> None:
@@ -48,7 +50,16 @@ class Editor:
             self.edits += (Edit(location, item) for i, item in enumerate(parent) if i in keys)
             parent[:] = (item for index, item in enumerate(parent) if index not in keys)
             if not parent and location[-1:] == ("required",):
-                del self._writable(location[:-1])["required"]
+                self._emptied[id(parent)] = self._writable(location[:-1])
+
+    def drop_emptied_required(self) -> None:
+        """Specs forbid an empty `required`. It goes last, as a later action may fill it again."""
+        for schema in self._emptied.values():
+            if self._is_emptied(schema.get("required")):
+                del schema["required"]
+
+    def _is_emptied(self, value: Json) -> bool:
+        return not value and id(value) in self._emptied
 
     def fresh(self, value: Json, depth: int) -> Json:
         """A copy that shares nothing, so that a later edit lands in one place only."""
@@ -60,7 +71,8 @@ class Editor:
         if depth > MAX_DEPTH:
             raise OverLimit(f"The result is nested deeper than the limit of {MAX_DEPTH} levels.")
         if isinstance(value, dict):
-            return {key: self.fresh(item, depth + 1) for key, item in value.items()}
+            kept = (entry for entry in value.items() if not self._is_emptied(entry[1]))
+            return {key: self.fresh(item, depth + 1) for key, item in kept}
         if isinstance(value, list):
             return [self.fresh(item, depth + 1) for item in value]
         return value

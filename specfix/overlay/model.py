@@ -27,6 +27,8 @@ class Action:
     link: str
     may_skip: bool
     evidence: tuple[str, ...]
+    ignored: tuple[Problem, ...] = ()
+    """Other tools' keys in it. The first action also has those of the overlay as a whole."""
 
     @property
     def raw(self) -> Json:

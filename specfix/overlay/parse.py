@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from specfix.document import ABSENT, Document, Json, Location, canonical, mapping_at, type_name
-from specfix.errors import Problem, SpecfixError, did_you_mean
+from specfix.errors import Problem, SpecfixError, did_you_mean, nearest
+from specfix.escaping import without_link_secrets
 from specfix.overlay.jsonpath import Query, QueryError, compile_query
 from specfix.overlay.model import Action
 
@@ -20,11 +21,14 @@ _ACTION = {
     "x-specfix": (dict,),
 }
 _EXTENSION = {"link": (str,), "if-missing": (str,), "evidence": (str, list)}
+_VERBS = ("update", "copy", "remove")
+_SLIP_LIKENESS = 0.75
 _WORDS = {str: "text", dict: "an object", list: "a list", bool: "true or false"}
 
 
-def parse_overlay(document: Document) -> list[Action]:
-    parser = _Parser(document)
+def parse_overlay(document: Document, by_the_letter: bool = False) -> list[Action]:
+    """Production overlays have keys of their own, which are errors only `by_the_letter`."""
+    parser = _Parser(document, by_the_letter)
     actions = parser.actions()
     if parser.problems:
         raise SpecfixError(*parser.problems)
@@ -53,8 +57,10 @@ def advice_on(action: Action) -> Iterator[tuple[str, Problem]]:
 
 
 class _Parser:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, by_the_letter: bool) -> None:
         self.document = document
+        self.by_the_letter = by_the_letter
+        self.ignored: list[Problem] = []
         self.problems: list[Problem] = []
 
     def actions(self) -> list[Action]:
@@ -94,17 +100,19 @@ class _Parser:
         target, copy = (self.query(raw, (*at, key)) for key in ("target", "copy"))
         if target is None:
             return None
+        ignored, self.ignored = tuple(self.ignored), []
         return Action(
             self.document,
             index,
             target,
-            description=raw.get("description", ""),
+            description=without_link_secrets(raw.get("description", "")),
             remove=raw.get("remove", False),
             update=raw.get("update", ABSENT),
             copy=copy,
-            link=extension.get("link", ""),
+            link=without_link_secrets(extension.get("link", "")),
             may_skip="if-missing" in extension,
             evidence=tuple(evidence),
+            ignored=ignored,
         )
 
     def query(self, action: Json, at: Location) -> Query | None:
@@ -139,14 +147,28 @@ class _Parser:
         for key, value in raw.items():
             if key not in known:
                 if not key.startswith("x-"):
-                    next_step = did_you_mean(key, known, f"The keys here are {', '.join(known)}.")
-                    self.report((*at, key), f"Unknown key {key!r}.", next_step)
+                    self.unknown_key(raw, (*at, key), known)
             elif known[key] is _ANY or isinstance(value, known[key]):
                 sound[key] = value
             else:
                 message = f"`{key}` is of type {type_name(value)}."
                 self.report((*at, key), message, f"Make it {_WORDS[known[key][0]]}.")
         return sound
+
+    def unknown_key(self, holder: Json, at: Location, known: Mapping[str, object]) -> None:
+        key = str(at[-1])
+        # In an action that has no verb, such as one with `delete: true`, this key was to be it.
+        is_verb = known is _ACTION and holder.keys().isdisjoint(_VERBS)
+        is_slip = is_verb or known is _EXTENSION or nearest(key, known, _SLIP_LIKENESS)
+        if is_slip or self.by_the_letter:
+            next_step = did_you_mean(key, known, f"The keys here are {', '.join(known)}.")
+            self.report(at, f"Unknown key {key!r}.", next_step)
+        else:
+            next_step = f"The standard wants a key of your own to start with x-: 'x-{key}'."
+            problem = Problem(
+                self.document.place(at), f"Unknown key {key!r} is ignored.", next_step
+            )
+            self.ignored.append(problem)
 
     def report(self, at: Location, message: str, next_step: str) -> None:
         self.problems.append(Problem(self.document.place(at), message, next_step))

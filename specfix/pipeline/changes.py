@@ -1,8 +1,9 @@
 """Changes as rows: judged, named in Python, tied to their actions, and held against a level."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
+from typing import TYPE_CHECKING
 
 from specfix.codegen.plan import Plan, plan_package
 from specfix.codegen.target import target_for
@@ -16,6 +17,9 @@ from specfix.pipeline.results import ChangeRow, Result
 from specfix.project.config import Accepted, Package
 from specfix.spec import Spec
 
+if TYPE_CHECKING:
+    from specfix.overlay import Action
+
 
 def plan_for(package: Package, spec: Spec, is_lenient: bool = False) -> Plan:
     target = target_for(package.style, package.client, package.place)
@@ -23,10 +27,15 @@ def plan_for(package: Package, spec: Spec, is_lenient: bool = False) -> Plan:
 
 
 def change_rows(
-    old: Spec, new: Spec, new_plan: Plan, old_plan: Plan | None = None, is_release: bool = False
+    old: Spec,
+    new: Spec,
+    new_plan: Plan,
+    old_plan: Plan | None = None,
+    is_release: bool = False,
+    action_for: Callable[[Change], "Action | None"] = lambda _: None,
 ) -> list[ChangeRow]:
     """With `is_release`, programs exist that were written against the old plan's classes."""
-    changes = compare_specs(old, new)
+    changes = compare_specs(old, new, action_for)
     if old_plan:
         changes += python_changes(old_plan, new_plan)
     if old_plan and is_release:
@@ -41,7 +50,8 @@ def change_rows(
         rule = RULES[change.id, change.case]
         level = rule.level_for(reach().use) if rule.only_sent or rule.only_received else rule.level
         names = (plan.python_name(schema, path) for plan in (new_plan, old_plan) if plan and schema)
-        rows.append(ChangeRow(change, level, reach, next(filter(None, names), None)))
+        python = next(filter(None, names), None)
+        rows.append(ChangeRow(change, level, reach, python, action_for(change)))
     return sorted(rows, key=lambda row: -LEVELS.index(row.level))
 
 

@@ -64,6 +64,8 @@ def correct(document: Document, overlays: Overlays) -> Correction:
 def note_outcomes(result: Result, outcomes: Sequence[ActionResult], strict: bool = False) -> None:
     result.actions = [ActionRow(each) for each in outcomes]
     for each in outcomes:
+        for problem in each.action.ignored:
+            result.warn("unknown-key", problem)
         if each.problem:
             result.fail("action-broken", each.problem)
         elif strict and each.outcome == "redundant":

@@ -47,12 +47,8 @@ class Differ:
         document = obtain(package, self._on_progress).document
         correction = correct(document, load_overlays(package.overlays, package.root))
         old, new = correction.upstream, correction.corrected
-        rows = change_rows(
-            old, new, plan_for(package, new), plan_for(package, old, is_lenient=True)
-        )
-        attribution = Attribution(correction.results)
-        for row in rows:
-            row.action = attribution.action_for(row.change)
+        plans = plan_for(package, new), plan_for(package, old, is_lenient=True)
+        rows = change_rows(old, new, *plans, action_for=Attribution(correction.results).action_for)
         result = self._narrowed(
             old, new, Result(package.name, "upstream to corrected", changes=rows)
         )

@@ -79,10 +79,11 @@ def generate(
 def _render(generation: Generation, correction: Correction) -> None:
     package, result = generation.package, generation.result
     plan = generation.plan = plan_for(package, correction.corrected)
-    rows = result.changes = change_rows(correction.upstream, correction.corrected, plan)
-    attribution = Attribution(correction.results)
-    for row in rows:
-        row.action = attribution.action_for(row.change)
+    specs, action_for = (
+        (correction.upstream, correction.corrected),
+        Attribution(correction.results).action_for,
+    )
+    rows = result.changes = change_rows(*specs, plan, action_for=action_for)
     if result.status:
         return
     note_proofs(result, correction)

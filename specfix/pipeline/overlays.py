@@ -62,7 +62,7 @@ def lint(overlays: Sequence[str]) -> Result:
     for path, name in files:
         content = read_bytes(path)
         try:
-            actions = parse_overlay(parse(content, name))
+            actions = parse_overlay(parse(content, name), by_the_letter=True)
         except SpecfixError as error:
             findings += [_row("invalid-overlay", problem, True) for problem in error.problems]
         else:

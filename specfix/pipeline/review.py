@@ -1,6 +1,7 @@
 """What the working tree, compared with a commit, does to overlays, spec and Python API."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from specfix.diff.change import Change, Subject
@@ -58,15 +59,11 @@ def _review(
     note_staleness(generation)
     result = generation.result
     result.title = f"compared with {ref}"
-    result.notices = [notice for notice in result.notices if notice.severity == "error"]
+    result.notices = [n for n in result.notices if n.severity == "error" or n.id == "unknown-key"]
     then = _base_correction(base, package, now, result, on_progress)
     rows = result.actions = _action_rows(then.results, result.actions or [])
     new_plan = generation.plan or plan_for(package, now.corrected, is_lenient=True)
     old_plan = plan_for(base or package, then.corrected, is_lenient=True)
-    result.changes = change_rows(then.corrected, now.corrected, new_plan, old_plan, is_release=True)
-    if base and base.out.resolve() != package.out.resolve():
-        move = f"It moves from {display(base.out)} to {display(package.out)}."
-        result.changes.insert(0, _package_row(move))
     edited = sorted((row for row in rows if row.edit), key=lambda row: row.edit != "removed")
     replaced = {row.result.action.target.text: row.result.action for row in edited}
     # What an action no longer does is its doing too, so its former edits count for it.
@@ -77,8 +74,13 @@ def _review(
     ]
     attribution = Attribution([*former, *(row.result for row in edited)])
     is_same_upstream = then.document.text == now.document.text
-    for row in result.changes:
-        row.action = attribution.action_for(row.change, loosely=is_same_upstream)
+    action_for = partial(attribution.action_for, loosely=is_same_upstream)
+    result.changes = change_rows(
+        then.corrected, now.corrected, new_plan, old_plan, is_release=True, action_for=action_for
+    )
+    if base and base.out.resolve() != package.out.resolve():
+        move = f"It moves from {display(base.out)} to {display(package.out)}."
+        result.changes.insert(0, _package_row(move))
     if not is_same_upstream:
         result.remarks.append("The upstream spec has changed too.")
     within_package(result, package, (old_plan, new_plan))

@@ -1,0 +1,75 @@
+"""Whether a constraint that a schema no longer spells out still binds it, from somewhere else."""
+
+from collections.abc import Callable, Iterator
+
+from specfix.document import Json, Location, from_pointer, list_at, mapping_at, text_at, value_at
+from specfix.document.limits import MAX_REFERENCE_CHAIN
+
+
+def find_binding(root: Json, schema: Location, binds: Callable[[Json], bool]) -> Location | None:
+    """Another schema that applies to the same values as this one, and has the constraint."""
+    own = value_at(root, schema)
+    search = _Search(root, lambda raw: raw is not own and binds(raw))
+    return next(filter(None, map(search.within, _applying_with(root, schema))), None)
+
+
+class _Search:
+    def __init__(self, root: Json, binds: Callable[[Json], bool]) -> None:
+        self._root, self._binds = root, binds
+        self._found: dict[int, Location | None] = {}
+
+    def within(self, at: Location, depth: int = 0) -> Location | None:
+        for location, raw in _parts(self._root, at):
+            if id(raw) not in self._found and depth < MAX_REFERENCE_CHAIN:
+                # Entered first, so that a schema that leads back to itself ends the search.
+                self._found[id(raw)] = None
+                self._found[id(raw)] = (
+                    location if self._binds(raw) else self._in_every_choice(location, raw, depth)
+                )
+            if found := self._found.get(id(raw)):
+                return found
+        return None
+
+    def _in_every_choice(self, at: Location, raw: Json, depth: int) -> Location | None:
+        """A constraint of only some alternatives leaves a way around it."""
+        for keyword in ("oneOf", "anyOf"):
+            found = [
+                self.within((*at, keyword, index), depth + 1)
+                for index, member in enumerate(list_at(raw, keyword))
+                if text_at(member, "type") != "null"
+            ]
+            if found and all(found):
+                return found[0]
+        return None
+
+
+def _applying_with(root: Json, at: Location) -> list[Location]:
+    """A schema, the whole of which it is a part, and what its owner's parents say of its place."""
+    if at[-2:-1] == ("allOf",):
+        return _applying_with(root, at[:-2])
+    size = 2 if at[-2:-1] == ("properties",) else 1 if at[-1:] == ("items",) else 0
+    if not size:
+        return [at]
+    owners = {
+        id(raw): location
+        for owner in _applying_with(root, at[:-size])
+        for location, raw in _parts(root, owner)
+    }
+    return [(*owner, *at[-size:]) for owner in owners.values()]
+
+
+def _parts(root: Json, at: Location) -> Iterator[tuple[Location, Json]]:
+    """A schema, and all that it takes in through `$ref` and `allOf`."""
+    seen, pending = set(), [at]
+    while pending:
+        location = pending.pop()
+        raw = mapping_at(root, *location)
+        if raw and id(raw) not in seen:
+            seen.add(id(raw))
+            yield location, raw
+            pending += ((*location, "allOf", i) for i in range(len(list_at(raw, "allOf"))))
+            if (ref := text_at(raw, "$ref")).startswith("#/"):
+                pending.append(from_pointer(ref))
+            if text_at(raw, "in"):
+                # OpenAPI 3 moved a parameter's constraints into its `schema`.
+                pending.append((*location, "schema"))
