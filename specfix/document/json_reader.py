@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from specfix.document.limits import MAX_DEPTH
+from specfix.document.numbers import SpeltFloat, read_float
 from specfix.document.text import line_at
 from specfix.document.values import Json, Location
 from specfix.errors import Place, SpecfixError
@@ -20,7 +21,9 @@ class _DuplicateKey(Exception):
 
 def read_json(text: str, name: str) -> list[Json]:
     """Every value in `text`. Raises JSONDecodeError, so that the caller can try YAML."""
-    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_refuse_constant)
+    decoder = json.JSONDecoder(
+        object_pairs_hook=_object, parse_float=read_float, parse_constant=_refuse_constant
+    )
     values = []
     offset = _skip_space(text, 0)
     try:
@@ -116,7 +119,7 @@ def _check_depth(values: list[Json], name: str) -> None:
     level = values
     for _ in range(MAX_DEPTH + 1):
         # The values within these, many times faster than a loop gathers them.
-        level = gc.get_referents(*level)
+        level = gc.get_referents(*[each for each in level if type(each) is not SpeltFloat])
         if not level:
             return
     raise too_deep(Place(name))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from specfix.document.json_reader import json_lines, read_json, syntax_error
 from specfix.document.text import decode
-from specfix.document.values import Json, Location, Stream, to_pointer, value_at
+from specfix.document.values import Json, Location, Stream, to_pointer, type_name, value_at
 from specfix.document.write import Syntax
 from specfix.errors import Place, SpecfixError
 
@@ -40,9 +40,10 @@ class Document:
         return {location: mark.line for location, mark in yaml_marks(self.text).items()}
 
 
-def parse(content: bytes, name: str) -> Document:
+def parse(content: bytes, name: str, like_kubectl: bool = False) -> Document:
+    """With `like_kubectl`, a Kubernetes object in YAML means what it means to kubectl."""
     text = decode(content, name)
-    syntax, values = _read(text, name)
+    syntax, values = _read(text, name, like_kubectl)
     if not values:
         raise SpecfixError.at(name, "The document is empty.", "Check how it was made.")
     document = Document(name, values[0] if len(values) == 1 else Stream(values), syntax, text)
@@ -50,7 +51,7 @@ def parse(content: bytes, name: str) -> Document:
     return document
 
 
-def _read(text: str, name: str) -> tuple[Syntax, list[Json]]:
+def _read(text: str, name: str, like_kubectl: bool) -> tuple[Syntax, list[Json]]:
     json_error = None
     if _LOOKS_LIKE_JSON.match(text):
         try:
@@ -63,7 +64,7 @@ def _read(text: str, name: str) -> tuple[Syntax, list[Json]]:
     from specfix.document.yaml_reader import read_yaml
 
     try:
-        return "yaml", read_yaml(text, name)
+        return "yaml", read_yaml(text, name, like_kubectl)
     except SpecfixError as error:
         raise json_error or error from None
 
@@ -74,7 +75,9 @@ def _restore_versions(document: Document) -> None:
     if not isinstance(root, dict) or not any(key in root for key in _VERSION_KEYS):
         return
     locations: list[Location] = [("info", "version"), *((key,) for key in _VERSION_KEYS)]
-    numbers = [each for each in locations if type(value_at(root, each)) in (int, float)]
+    numbers = [
+        each for each in locations if type_name(value_at(root, each)) in ("integer", "number")
+    ]
     marks = {}
     if numbers and document.syntax == "yaml":
         from specfix.document.yaml_reader import yaml_marks

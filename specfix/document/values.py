@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
+from specfix.document.numbers import SpeltFloat, SpeltInt
 from specfix.errors import shorten
 
 Json: TypeAlias = Any
@@ -19,6 +20,8 @@ _TYPE_NAMES = {
     str: "string",
     int: "integer",
     float: "number",
+    SpeltInt: "integer",
+    SpeltFloat: "number",
     bool: "boolean",
     type(None): "null",
 }
@@ -79,7 +82,7 @@ def canonical(value: Json) -> Hashable:
         return ("array", *map(canonical, value))
     if isinstance(value, bool):
         return ("boolean", value)
-    scalar: Hashable = value
+    scalar: Hashable = value.exact if isinstance(value, SpeltFloat) else value
     return scalar
 
 
@@ -108,4 +111,6 @@ def text_at(root: Json, *location: str | int) -> str:
 
 def show(value: Json, width: int = 60) -> str:
     """A value as a message quotes it."""
+    if isinstance(value, SpeltFloat) and value.exact != value:
+        return shorten(value.as_json, width)
     return "nothing" if value is ABSENT else shorten(json.dumps(value, ensure_ascii=False), width)

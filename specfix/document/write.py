@@ -1,9 +1,12 @@
 """Values to JSON or YAML text."""
 
 import json
+import math
+from json.encoder import encode_basestring
 from pathlib import PurePath
 from typing import Literal, TypeAlias
 
+from specfix.document.numbers import SpeltFloat
 from specfix.document.values import Json, Stream
 from specfix.errors import SpecfixError
 
@@ -24,10 +27,25 @@ def dump(value: Json, syntax: Syntax) -> str:
     if isinstance(value, Stream):
         # One JSON file holds one value, and this is the one that kubectl takes for several.
         value = {"apiVersion": "v1", "kind": "List", "items": value}
-    try:
-        text = json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False)
-    except ValueError:
-        message = "The document holds .inf or .nan, which JSON cannot."
-        raise SpecfixError.at("JSON output", message, "Write YAML instead.") from None
+    text = _json_text(value, "\n")
     # Half of a surrogate pair has no UTF-8 form, but it has a JSON escape.
     return text.encode("utf-8", "backslashreplace").decode() + "\n"
+
+
+def _json_text(value: Json, margin: str) -> str:
+    """As `json.dumps` with an indent of 2, which has no way to keep a number's digits."""
+    if isinstance(value, str):
+        return encode_basestring(value)
+    inner = margin + "  "
+    if isinstance(value, dict) and value:
+        members = (f"{encode_basestring(k)}: {_json_text(v, inner)}" for k, v in value.items())
+        return f"{{{inner}{f',{inner}'.join(members)}{margin}}}"
+    if isinstance(value, list | tuple) and value:
+        items = (_json_text(item, inner) for item in value)
+        return f"[{inner}{f',{inner}'.join(items)}{margin}]"
+    if isinstance(value, SpeltFloat):
+        return value.as_json
+    if isinstance(value, float) and not math.isfinite(value):
+        message = "The document holds .inf or .nan, which JSON cannot."
+        raise SpecfixError.at("JSON output", message, "Write YAML instead.")
+    return json.dumps(value)

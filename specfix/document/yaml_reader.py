@@ -5,14 +5,16 @@ shares aliased nodes, so that one edit would land in two places.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
 from specfix.document.json_reader import duplicate_key, too_deep
+from specfix.document.kubectl import is_kubernetes, kubectl_key, kubectl_scalar
 from specfix.document.limits import MAX_ALIAS_NODES, MAX_DEPTH
+from specfix.document.numbers import SpeltInt, read_float
 from specfix.document.text import line_at
 from specfix.document.values import Json, Location
 from specfix.errors import Place, SpecfixError
@@ -44,10 +46,13 @@ class Mark:
     spelling: str | None
 
 
-def read_yaml(text: str, name: str) -> list[Json]:
-    """Every document in `text` that is not empty."""
+def read_yaml(text: str, name: str, like_kubectl: bool = False) -> list[Json]:
+    """Every document that is not empty. `like_kubectl` applies to Kubernetes objects only."""
     try:
-        return _Builder(text, name).documents()
+        documents = _Builder(text, name).documents()
+        if like_kubectl and (objects := {n for n, d in enumerate(documents) if is_kubernetes(d)}):
+            return _Builder(text, name, kubernetes_objects=objects).documents()
+        return documents
     except yaml.YAMLError as error:
         raise _syntax_error(error, text, name) from None
 
@@ -67,17 +72,27 @@ def plain_scalar(text: str) -> Json:
     if number is None or len(text) > 1000:
         return text
     if number.lastgroup == "decimal":
-        return int(text)
+        return SpeltInt.of(int(text), text)
     if number.lastgroup == "prefixed":
-        return int(text, 0)
-    return float(text.replace(".", "") if number.lastgroup == "special" else text)
+        return SpeltInt.of(int(text, 0), text)
+    if number.lastgroup == "special":
+        return float(text.replace(".", ""))
+    return read_float(text, is_from_yaml=True)
 
 
 class _Builder:
-    def __init__(self, text: str, name: str, marks: dict[Location, Mark] | None = None) -> None:
+    def __init__(
+        self,
+        text: str,
+        name: str,
+        marks: dict[Location, Mark] | None = None,
+        kubernetes_objects: Container[int] = (),
+    ) -> None:
         self.events: Iterator[Any] = yaml.parse(text, _Loader)
         self.name = name
         self.marks = marks
+        self.kubernetes_objects = kubernetes_objects
+        self.is_like_kubectl = False
         self.anchors: dict[str, Json] = {}
         self.aliased_nodes = 0
 
@@ -86,6 +101,7 @@ class _Builder:
         for event in self.events:
             if type(event) is yaml.DocumentStartEvent:
                 self.anchors.clear()
+                self.is_like_kubectl = len(documents) in self.kubernetes_objects
                 start = next(self.events)
                 if (value := self.value(start, (len(documents),), start)) is not None:
                     documents.append(value)
@@ -104,7 +120,8 @@ class _Builder:
             raise self.error(event, "A YAML tag has no meaning in JSON.", "Remove or quote it.")
         if kind is yaml.ScalarEvent:
             is_text = event.tag in _TEXT_TAGS if event.tag else event.style
-            value = event.value if is_text else plain_scalar(event.value)
+            read = kubectl_scalar if self.is_like_kubectl else plain_scalar
+            value = event.value if is_text else read(event.value)
         elif len(location) > MAX_DEPTH:
             raise too_deep(self.place(event))
         elif kind is yaml.MappingStartEvent:
@@ -140,7 +157,10 @@ class _Builder:
         if type(event) is yaml.ScalarEvent:
             if event.anchor:
                 self.anchors[event.anchor] = event.value
-            return str(event.value)
+            is_plain = not event.style and not event.tag
+            return (
+                kubectl_key(event.value) if self.is_like_kubectl and is_plain else str(event.value)
+            )
         if type(event) in _STARTS or isinstance(key := self.anchored(event), dict | list):
             raise self.error(event, "A key must be text.", "Put it in quotes.")
         return str(key)

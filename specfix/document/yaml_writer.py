@@ -4,6 +4,8 @@ import re
 
 import yaml
 
+from specfix.document.kubectl import kubectl_scalar
+from specfix.document.numbers import SpeltFloat, SpeltInt
 from specfix.document.values import Json, Stream
 from specfix.document.yaml_reader import plain_scalar
 from specfix.errors import SpecfixError
@@ -18,18 +20,31 @@ class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[mi
         return True
 
 
+def _is_misread(text: str) -> bool:
+    is_text = isinstance(plain_scalar(text), str) and isinstance(kubectl_scalar(text), str)
+    return not is_text or bool(_MISREAD_BY_GO.fullmatch(text))
+
+
 def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
     style = None
     if _OTHER_LINE_BREAK.search(text):
         style = '"'
     elif "\n" in text:
         style = "|"
-    elif not isinstance(plain_scalar(text), str) or _MISREAD_BY_GO.fullmatch(text):
+    elif _is_misread(text):
         style = "'"
     return yaml.ScalarNode("tag:yaml.org,2002:str", text, style=style)
 
 
+def _represent_number(dumper: _Dumper, number: SpeltInt | SpeltFloat) -> yaml.ScalarNode:
+    text = number.as_yaml if isinstance(number, SpeltFloat) else number.spelling
+    # With the tag that PyYAML itself would give this text, it writes neither a tag nor quotes.
+    return yaml.ScalarNode(dumper.resolve(yaml.ScalarNode, text, (True, False)), text)
+
+
 _Dumper.add_representer(str, _represent_text)
+_Dumper.add_representer(SpeltInt, _represent_number)
+_Dumper.add_representer(SpeltFloat, _represent_number)
 
 
 def write_yaml(value: Json) -> str:

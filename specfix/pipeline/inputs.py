@@ -12,7 +12,8 @@ def read_payloads(paths: Sequence[Path], splits_arrays: bool = True) -> list[Pay
     files = [
         f for path in paths for f in (data_files(path, recursive=True) if path.is_dir() else [path])
     ]
-    payloads = [each for file in files for each in payloads_in(read_document(file), splits_arrays)]
+    documents = (read_document(file, like_kubectl=True) for file in files)
+    payloads = [each for document in documents for each in payloads_in(document, splits_arrays)]
     if not payloads:
         message = "There is no payload here, so nothing was checked."
         raise SpecfixError.at(display(paths[0]), message, "Name a file with at least one object.")

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from specfix.document import Document, dump, parse, syntax_for
+from specfix.document.kubectl import ambiguous_number, is_kubernetes
 from specfix.errors import Problem, SpecfixError, counted
 from specfix.escaping import without_secrets
-from specfix.overlay import advice_on, apply_actions, parse_overlay
+from specfix.overlay import Action, advice_on, apply_actions, parse_overlay
 from specfix.pipeline.correction import load_overlays, note_outcomes
 from specfix.pipeline.results import FindingRow, Result
 from specfix.project.config import Access
 from specfix.project.files import read_bytes, read_document, within_limit, write_whole
 from specfix.project.overlays import overlay_files
 from specfix.project.progress import OnProgress
-from specfix.project.sources import local_path, read_source
+from specfix.project.sources import local_path, read_folder, refuse_other_schemes
 from specfix.project.urls import expand_source, is_url
 
 
@@ -28,6 +29,8 @@ def apply(
     """The result, and the corrected document's text unless it went to `output`."""
     actions = load_overlays(overlays, Path.cwd()).actions
     document = _read_as_written(expand_source(source), access, on_progress)
+    if is_kubernetes(document.data):
+        _refuse_ambiguous_numbers(actions)
     root, outcomes = apply_actions(document.data, actions)
     result = Result(title=document.name)
     note_outcomes(result, outcomes, strict)
@@ -44,16 +47,31 @@ def apply(
     return result, "" if output else text
 
 
+def _refuse_ambiguous_numbers(actions: Sequence[Action]) -> None:
+    for action in actions:
+        if number := ambiguous_number(action.update):
+            octal = int(number.spelling, 8)
+            message = (
+                f"{number.spelling} is {int(number)} in an overlay, but {octal} to Kubernetes."
+            )
+            raise SpecfixError.at(action.place, message, "Write the one that you mean.")
+
+
 def _read_as_written(source: str, access: Access, on_progress: OnProgress | None) -> Document:
     """Any JSON or YAML document, with its references left as they are."""
     if not is_url(source):
+        refuse_other_schemes(source)
         path = local_path(source, Path.cwd())
-        return read_source(source, Path.cwd(), access) if path.is_dir() else read_document(path)
+        return (
+            read_folder(path, like_kubectl=True)
+            if path.is_dir()
+            else read_document(path, like_kubectl=True)
+        )
     from specfix.project.fetch import download
 
     found, name = download(source, access, "", on_progress), without_secrets(source)
     assert found is not None
-    return parse(within_limit(found.content, name), name)
+    return parse(within_limit(found.content, name), name, like_kubectl=True)
 
 
 def lint(overlays: Sequence[str]) -> Result:

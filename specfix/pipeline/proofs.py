@@ -20,7 +20,8 @@ def note_proofs(result: Result, correction: Correction) -> None:
         for name in action.evidence if row.result.outcome in ("applied", "redundant") else ():
             try:
                 document = read_document(
-                    correction.overlays.folders[action.overlay.name] / portable(name)
+                    correction.overlays.folders[action.overlay.name] / portable(name),
+                    like_kubectl=True,
                 )
             except SpecfixError as error:
                 place, cause, next_step = error.problems[0]

@@ -44,8 +44,9 @@ def read_bytes(path: Path) -> bytes:
         raise SpecfixError.at(display(path), message, "Check the path and its rights.") from None
 
 
-def read_document(path: Path, name: str | None = None) -> Document:
-    return parse(read_bytes(path), name or ("stdin" if str(path) == STDIN else display(path)))
+def read_document(path: Path, name: str | None = None, like_kubectl: bool = False) -> Document:
+    name = name or ("stdin" if str(path) == STDIN else display(path))
+    return parse(read_bytes(path), name, like_kubectl)
 
 
 def within_limit(content: bytes, name: str) -> bytes:

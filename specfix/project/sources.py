@@ -12,7 +12,7 @@ from specfix.project.config import Access, portable
 from specfix.project.files import STDIN, data_files, display, read_document, within_limit
 from specfix.project.progress import OnProgress
 from specfix.project.urls import expand_source, is_url, origin_of
-from specfix.spec.dialects import crds_in, require_dialect
+from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
 
 
 class Upstream(NamedTuple):
@@ -28,18 +28,22 @@ def read_source(
         upstream = download_source(source, access, "", on_progress)
         assert upstream is not None
         return upstream.document
-    if "://" in source:
-        message = "specfix reads files, and http and https URLs."
-        raise SpecfixError.at(without_secrets(source), message, "Name one of those.")
+    refuse_other_schemes(source)
     path = local_path(source, root)
     if path.is_dir():
-        return _read_folder(path)
+        return read_folder(path)
     document = read_document(path)
     require_dialect(document.data, document.name)
     if source == STDIN:
         return _bundled(document, "stdin", "", access, on_progress)
     home = path.resolve()
     return _bundled(document, home.as_uri(), home.parent.as_uri(), access, on_progress)
+
+
+def refuse_other_schemes(source: str) -> None:
+    if "://" in source:
+        message = "specfix reads files, and http and https URLs."
+        raise SpecfixError.at(without_secrets(source), message, "Name one of those.")
 
 
 def local_path(source: str, root: Path) -> Path:
@@ -109,10 +113,13 @@ def _path_of(address: str) -> Path:
     return Path(url2pathname(urlsplit(address).path))
 
 
-def _read_folder(folder: Path) -> Document:
-    documents = [read_document(path) for path in data_files(folder)]
+def read_folder(folder: Path, like_kubectl: bool = False) -> Document:
+    """The CRDs in a folder's files, as one stream."""
+    documents = [read_document(path, like_kubectl=like_kubectl) for path in data_files(folder)]
     crds = Stream(crd for document in documents for _, crd in crds_in(document.data))
     if not crds:
         message = "This folder holds no CustomResourceDefinition."
         raise SpecfixError.at(display(folder), message, "For an OpenAPI spec, name its main file.")
+    for document in documents:
+        refuse_beside_crds(document.data, document.name)
     return Document(display(folder), crds, "yaml", "")

@@ -24,6 +24,8 @@ def dialect_of(root: Json) -> Dialect | None:
 
 def require_dialect(root: Json, name: str) -> Dialect:
     if dialect := dialect_of(root):
+        if dialect == "crd":
+            refuse_beside_crds(root, name)
         return dialect
     if version := text_at(root, "openapi") or text_at(root, "swagger"):
         message = f"specfix cannot read version {version!r} of OpenAPI."
@@ -37,6 +39,13 @@ def require_dialect(root: Json, name: str) -> Dialect:
         "This is not a spec: it has no `swagger` or `openapi` version, and it holds no CRD.",
         "Check that it is the right file.",
     )
+
+
+def refuse_beside_crds(root: Json, name: str) -> None:
+    """An OpenAPI spec in a stream or a folder of CRDs would be left out in silence."""
+    if any(text_at(each, key) for each in (root, *list_at(root)) for key in ("swagger", "openapi")):
+        message = "An OpenAPI spec stands beside CRDs here, and specfix cannot merge the two."
+        raise SpecfixError.at(name, message, "Move it away, and give each a package of its own.")
 
 
 def schemas_location(dialect: Dialect | None) -> tuple[str, ...]:

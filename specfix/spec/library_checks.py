@@ -5,6 +5,7 @@ This module hands its own keyword validators a lighter path that stays within th
 tests/test_validation.py holds the verdicts to those of the stock library.
 """
 
+import json
 from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import cache
@@ -39,7 +40,7 @@ _TOO_SLOW = (
 
 def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str]]:
     try:
-        for error in _meta_validator(dialect).iter_errors(root):
+        for error in _meta_errors(root, dialect):
             yield from _root_causes(error)
     except ValueError as error:
         yield (), f"The document is not JSON: {error}."
@@ -61,6 +62,14 @@ def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str
         list(registry["schemas"](top / "definitions"))
     list(registry["__root__"](top))
     yield from faults
+
+
+def _meta_errors(root: Json, dialect: Dialect) -> list[Any]:
+    try:
+        return list(_meta_validator(dialect).iter_errors(root))
+    except ValueError:
+        # jsonschema-rs takes no subclass of a number, and one that keeps its digits is one.
+        return list(_meta_validator(dialect).iter_errors(json.loads(json.dumps(root))))
 
 
 @cache

@@ -1,0 +1,78 @@
+"""Numbers that remember their digits, so that a document is written as it was read.
+
+A float alone would turn `1.10` into `1.1`, and round a long bound. Only a number that Python would
+spell differently gets one of these classes.
+"""
+
+import re
+from decimal import Decimal, InvalidOperation
+from typing import Self
+
+_JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_PARTS = re.compile(r"([-+]?)0*([0-9]*)\.?([0-9]*)(.*)")
+
+
+class SpeltFloat(float):
+    spelling: str
+    is_from_yaml = False
+
+    @property
+    def as_json(self) -> str:
+        """YAML also allows `.5`, `+1.0` and `1.`."""
+        if _JSON_NUMBER.fullmatch(self.spelling):
+            return self.spelling
+        sign, whole, fraction, exponent = self._parts()
+        return f"{sign.strip('+')}{whole or 0}.{fraction or 0}{exponent}"
+
+    @property
+    def as_yaml(self) -> str:
+        """Readers of YAML 1.1 take JSON's `1e3` for text. They need `1.0e+3`."""
+        sign, whole, fraction, exponent = self._parts()
+        if self.is_from_yaml or not exponent:
+            return self.spelling
+        signed = exponent if exponent[1] in "+-" else f"{exponent[0]}+{exponent[1:]}"
+        return f"{sign}{whole or 0}.{fraction or 0}{signed}"
+
+    @property
+    def exact(self) -> Decimal | float:
+        """A value that differs wherever the numbers do, even past a float's digits."""
+        try:
+            exact = Decimal(self.spelling)
+        except InvalidOperation:
+            return float(self)
+        return float(self) if exact == Decimal(repr(float(self))) else exact
+
+    def __repr__(self) -> str:
+        return self.as_json
+
+    def _parts(self) -> tuple[str, ...]:
+        match = _PARTS.fullmatch(self.spelling)
+        assert match is not None
+        return match.groups()
+
+
+class SpeltInt(int):
+    """From YAML, which allows `0x1F`, `+1` and `007`."""
+
+    spelling: str
+
+    @classmethod
+    def of(cls, value: int, spelling: str) -> Self | int:
+        if spelling == str(value):
+            return value
+        number = cls(value)
+        number.spelling = spelling
+        return number
+
+    @property
+    def is_ambiguous(self) -> bool:
+        """Whether YAML 1.1 reads another number: an octal one."""
+        return bool(re.fullmatch(r"[-+]?0[0-7]+", self.spelling)) and abs(self) > 7
+
+
+def read_float(spelling: str, is_from_yaml: bool = False) -> float:
+    if spelling == repr(value := float(spelling)):
+        return value
+    number = SpeltFloat(value)
+    number.spelling, number.is_from_yaml = spelling, is_from_yaml
+    return number
