@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import REPO, TEXT, array, overlay, read, record, run, snapshot, write
+from support import REPO, TEXT, array, overlay, pets, read, record, run, snapshot, write
 
 from specfix.document import Stream, dump
 
@@ -143,3 +143,11 @@ def test_a_pull_policy_is_stored_as_set_and_a_misspelt_one_is_refused(
     with pytest.raises(api.ModelError, match="'Always', 'IfNotPresent', 'Never'"):
         api.model_for(schema).from_dict(misspelt)
     assert server.request("POST", path, json=misspelt).status_code == 422
+
+
+def test_a_spec_beside_crds_is_refused():
+    write("crds/widget.json", WIDGET)
+    write("crds/swagger.json", pets())
+    write("both.yaml", dump(Stream([WIDGET, pets()]), "yaml"))
+    for source, culprit in (("crds", "crds/swagger.json"), ("both.yaml", "both.yaml")):
+        run("regen", "--spec", source, "--out", "api").expect(2, culprit, "cannot merge")

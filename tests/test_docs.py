@@ -133,3 +133,9 @@ def test_the_workflows_and_the_hook_pass_and_fail_when_they_should(web):
     web.serve(pets(Toy=TEXT))
     write("generated/api/pet.py", "stale")
     assert statuses() == [1] * 5
+
+
+def test_the_release_hands_on_the_hidden_list_of_owned_files():
+    (job,) = read(DOCS / "workflows/release.yml")["jobs"].values()
+    (upload,) = (step for step in job["steps"] if "upload-artifact" in step.get("uses", ""))
+    assert upload["with"]["include-hidden-files"] is True

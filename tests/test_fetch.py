@@ -1,5 +1,6 @@
 """Downloads, the pinned copy and the lock, against servers on loopback."""
 
+import base64
 import gzip
 import hashlib
 import json
@@ -8,6 +9,7 @@ import ssl
 import struct
 import time
 import tomllib
+import zlib
 from pathlib import Path
 
 import pytest
@@ -102,7 +104,28 @@ def packed_flood(request):
     request.reply(200, gzip.compress(b" " * 300 * 2**20, 1), {"Content-Encoding": "gzip"})
 
 
+def unframed(body, encoding="identity"):
+    """A reply that ends where the connection does."""
+    head = f"HTTP/1.0 200 OK\r\nContent-Encoding: {encoding}\r\n\r\n"
+    return lambda request: request.wfile.write(head.encode() + body)
+
+
+YAML = b"swagger: '2.0'\ninfo: {title: t, version: '1'}\npaths: {}\ndefinitions:\n"
+YAML += b"".join(b"  S%d: {type: string}\n" % number for number in range(100))
+PACKED = {
+    "gzip": gzip.compress(YAML),
+    "x-gzip": gzip.compress(YAML[:72]) + gzip.compress(YAML[72:]),
+    "deflate": zlib.compress(YAML),
+    "Deflate": zlib.compress(YAML, wbits=-15),
+}
+
 FAULTS = {
+    **{f"cut {name}": (unframed(body[:-5], name), "cut off") for name, body in PACKED.items()},
+    "cut gzip with a length that agrees": (
+        lambda r: r.reply(200, PACKED["gzip"][:-5], {"Content-Encoding": "gzip"}),
+        "cut off",
+    ),
+    "a wrong checksum": (unframed(PACKED["gzip"][:-8] + bytes(8), "gzip"), "garbled"),
     "login page": (b"<html><body>Sign in</body></html>", "HTML"),
     "not a spec": (b'{"message": "Not Found"}', "not a spec"),
     "cut off": (lambda r: r.reply(200, BODY[:50], {"Content-Length": len(BODY)}), "cut off"),
@@ -212,3 +235,59 @@ def test_tls_needs_a_trusted_server_and_can_show_a_client_certificate(waits):
             web.serve(BODY), 'ca = "ca.pem"\nclient-cert = "client.pem"\nclient-key = "client.key"'
         )
         run("fetch").expect(0)
+
+
+@pytest.mark.parametrize("encoding", PACKED)
+def test_a_whole_compressed_download_is_pinned(web, encoding):
+    project(web.serve(unframed(PACKED[encoding], encoding)))
+    assert run("fetch").expect(0).err == ""
+    assert Path("upstream/api.yaml").read_bytes() == YAML
+
+
+def test_yaml_that_may_be_cut_is_pinned_with_a_warning(web):
+    project(web.serve(unframed(YAML)))
+    for command in ("regen", "fetch"):
+        run(command).expect(0, "cannot tell whether this YAML is whole")
+    web.serve(unframed(BODY))
+    assert run("fetch").expect(0).err == ""
+
+
+def test_a_urls_own_credentials_come_before_netrc(web, monkeypatch):
+    monkeypatch.setenv("NETRC", str(write("netrc", "machine 127.0.0.1 login other password x")))
+    moved = web.serve(lambda r: r.reply(302, b"", {"Location": web.serve(BODY)}), "/moved")
+    for source in (moved.replace("://", "://me:p%40ss@"), web.serve(BODY)):
+        project(source)
+        run("fetch").expect(0)
+    logins = [base64.b64decode(each.headers["Authorization"][6:]) for each in web.requests]
+    assert logins == [b"me:p@ss", b"me:p@ss", b"other:x"]
+
+
+def test_diff_sends_the_token_for_a_configured_package(web, monkeypatch):
+    monkeypatch.setenv("TOKEN", "s3cret")
+    project(web.serve(BODY))
+    run("diff", "--token-env", "TOKEN").expect(0)
+    assert web.requests[0].headers["Authorization"] == "Bearer s3cret"
+
+
+def test_ssl_cert_file_is_trusted_and_a_client_certificate_stays_at_its_origin(waits, monkeypatch):
+    authority = trustme.CA()
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.configure_trust(context)
+    context.verify_mode = ssl.CERT_OPTIONAL
+    authority.cert_pem.write_to_path("ca.pem")
+    trustme.CA().cert_pem.write_to_path("stranger.pem")
+    authority.issue_cert("client").private_key_and_cert_chain_pem.write_to_path("client.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", "ca.pem")
+    shown = []
+
+    def answer(*reply):
+        return lambda r: (shown.append(bool(r.connection.getpeercert())), r.reply(*reply))
+
+    with WebServer(context) as web, WebServer(context) as other:
+        url = web.serve(answer(302, b"", {"Location": other.serve(answer(200, BODY))}))
+        project(url, 'client-cert = "client.pem"')
+        run("fetch").expect(0)
+        assert shown == [True, False]
+        project(url, 'ca = "stranger.pem"')
+        run("fetch").expect(2, "not trusted")

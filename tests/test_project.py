@@ -186,3 +186,17 @@ def test_the_repositorys_own_packages_are_current_and_fit_one_screen():
         "applied",
         "redundant",
     ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "regen --out api --spec a --spec=b",
+        "check x --spec a --spec b",
+        "drift --against a --against b",
+        "review --base a --base b",
+        "diff --package a --package b",
+    ],
+)
+def test_an_input_that_is_given_twice_is_refused(line):
+    run(*line.split()).expect(2, "more than once")

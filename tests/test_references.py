@@ -104,3 +104,20 @@ def test_files_that_refer_to_each_other_without_end_are_refused():
     write("b.json", {"$ref": "a.json"})
     write("api.json", openapi({}, paths={"/a": {"$ref": "a.json"}}))
     run("regen", "--spec", "api.json", "--out", "api").expect(2, "loop")
+
+
+def test_a_spec_on_the_command_line_goes_by_the_projects_allow_refs():
+    for name in ("old", "new"):
+        write(f"common/{name}.json", record(**{name: TEXT}))
+        write(f"specs/{name}.json", openapi({"Pet": {"$ref": f"../common/{name}.json"}}))
+    commands = (
+        ("diff", "specs/old.json", "specs/new.json"),
+        ("check", write("pet.json", {}), "--schema=Pet", "--spec=specs/old.json"),
+        ("regen", "--spec=specs/old.json", "--out=api"),
+    )
+    for command in commands:
+        run(*command).expect(2, "allow-refs")
+    project("specs/old.json", 'allow-refs = ["common"]')
+    for command in commands:
+        run(*command).expect(0)
+    run(*commands[0], "--fail-on=breaking").expect(1, "Pet.old")

@@ -29,3 +29,5 @@ jobs:
         with:
           name: models
           path: generated/
+          # Without .specfix-files.json, a later regen would not know its own files.
+          include-hidden-files: true

@@ -3,14 +3,20 @@
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from specfix import __version__
+from specfix.errors import SpecfixError
 
 if TYPE_CHECKING:
     from specfix.diff.rules import Level
+
+
+_SINGLE_INPUTS = {"--spec", "--against", "--base", "--server", "--returned", "--from-error"}
+_SINGLE_INPUTS |= {"--package", "--schema"}
 
 
 class Format(StrEnum):
@@ -87,6 +93,18 @@ def _specfix(
     """
 
 
+class _Command(TyperCommand):
+    """Of an option that is given twice, typer keeps the last. An input must not vanish so."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option in given:
+            if option.opts[0] in _SINGLE_INPUTS and given.count(option) > 1:
+                message = "This is given more than once, but takes one value."
+                raise SpecfixError.at(option.opts[0], message, "Run the command once for each.")
+        return super().parse_args(ctx, args)
+
+
 def application(commands: Sequence[Callable[..., None]]) -> typer.Typer:
     app = typer.Typer(
         callback=_specfix,
@@ -97,5 +115,5 @@ def application(commands: Sequence[Callable[..., None]]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for command in commands:
-        app.command()(command)
+        app.command(cls=_Command)(command)
     return app

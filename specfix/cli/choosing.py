@@ -26,7 +26,7 @@ def one_package(
 ) -> Package:
     """Overlays from the command line go after those of a configured package."""
     if spec:
-        return loose_package(spec, overlays, access)
+        return loose_package(spec, overlays, with_allowed_refs(access, config, name))
     loaded = load_config(config)
     packages = loaded.select([name] if name else [])
     if len(packages) > 1:
@@ -41,6 +41,17 @@ def one_package(
 
 def with_access(package: Package, access: Access) -> Package:
     return replace(package, access=package.access.overridden_by(access))
+
+
+def with_allowed_refs(access: Access, config: Path | None, name: str | None) -> Access:
+    """For a spec on the command line, the places that the project lets references lead to."""
+    try:
+        packages = load_config(config).select([name] if name else [])
+    except SpecfixError:
+        # Such a spec needs no config, so one that is absent or faulty only allows nothing.
+        return access
+    allowed = (place for package in packages for place in package.access.allowed_refs)
+    return access._replace(allowed_refs=tuple(allowed))
 
 
 def refuse_together(first: str, others: Mapping[str, object], next_step: str) -> None:

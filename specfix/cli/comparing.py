@@ -34,19 +34,21 @@ def diff(
     verbose: shared.Verbose = False,
 ) -> None:
     """Compare two specs, or upstream with corrected."""
+    from specfix.cli.choosing import with_access, with_allowed_refs
     from specfix.cli.output import conclude, finish, progress
     from specfix.pipeline.diff import Differ
     from specfix.project.config import Access, load_config
 
+    access = Access(token_env, ca)
     with progress() as on_progress:
         differ = Differ(fail_on.level, only or (), on_progress)
         if old and new:
-            results = [differ.sources(old, new, Access(token_env, ca))]
+            results = [differ.sources(old, new, with_allowed_refs(access, config, package))]
         elif old:
             raise SpecfixError.at("NEW", "One spec is not enough.", "Name two, or none.")
         else:
             chosen = load_config(config).select([package] if package else [])
-            results = [differ.package(each) for each in chosen]
+            results = [differ.package(with_access(each, access)) for each in chosen]
     if report_format is DiffFormat.overlay:
         sys.stdout.write(differ.as_overlay())
         conclude(results, verbose)

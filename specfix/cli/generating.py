@@ -74,7 +74,7 @@ def regen(
     """Apply the overlays, and regenerate the models."""
     from dataclasses import replace
 
-    from specfix.cli.choosing import loose_package, refuse_together, with_access
+    from specfix.cli.choosing import loose_package, refuse_together, with_access, with_allowed_refs
     from specfix.cli.output import finish, progress
     from specfix.pipeline.background import Worker
     from specfix.project.config import Access, load_config
@@ -97,7 +97,7 @@ def regen(
         raise SpecfixError.at("--spec", "This needs a folder for the package.", "Add --out DIR.")
     else:
         refuse_together("--spec", {"PACKAGE": packages, "--config": config}, "Leave one out.")
-        package = loose_package(spec, overlay, access, out)
+        package = loose_package(spec, overlay, with_allowed_refs(access, None, None), out)
         chosen = [
             replace(package, style=style, client=client, include=include or (), templates=templates)
         ]

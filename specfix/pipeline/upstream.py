@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from specfix.document import Document
-from specfix.errors import SpecfixError
+from specfix.errors import Place, Problem, SpecfixError
 from specfix.pipeline.results import Result
 from specfix.project import lock
 from specfix.project.config import Package
@@ -61,4 +61,12 @@ def fetch(packages: Sequence[Package], on_progress: OnProgress | None) -> list[R
             is_same = not to_pin or (entry and lock.matches(entry, document))
             remark = f"Upstream is unchanged: {path}" if is_same else f"Pinned {path}"
         results.append(Result(package.name, remarks=[remark]))
+        note_doubt(results[-1], to_pin)
     return results
+
+
+def note_doubt(result: Result, download: Upstream | None) -> None:
+    if download and download.may_be_cut:
+        message = "The server sent no length, so specfix cannot tell whether this YAML is whole."
+        problem = Problem(Place(download.document.name), message, "Look at the end of the copy.")
+        result.warn("maybe-cut-off", problem)

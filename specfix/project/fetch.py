@@ -4,6 +4,7 @@ import os
 import ssl
 import threading
 import time
+import zlib
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -11,13 +12,14 @@ import requests
 import urllib3
 from urllib3.util import Retry
 
-from specfix import __version__
 from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
+from specfix.project import encodings
 from specfix.project.config import Access
-from specfix.project.files import display, too_large
+from specfix.project.files import too_large
 from specfix.project.progress import OnProgress
+from specfix.project.session import credentials, open_session
 from specfix.project.urls import origin_of
 
 _ATTEMPTS = 4
@@ -26,6 +28,12 @@ _MAX_RETRY_AFTER = 60
 _RETRY_STATUSES = (408, 429, 500, 502, 503, 504)
 _MIN_BYTES_A_SECOND = 1024
 _PATIENCE_IN_ALL = 40
+_CUT_OFF = (
+    urllib3.exceptions.ProtocolError,
+    urllib3.exceptions.DecodeError,
+    encodings.CutShort,
+    zlib.error,
+)
 _NEXT_STEPS = {
     401: "Name a variable that holds a valid token, with `token-env` or --token-env.",
     403: "Check that the token may read this address.",
@@ -39,6 +47,8 @@ class Download(NamedTuple):
     etag: str
     url: str
     """Where it was, after redirects."""
+    is_surely_whole: bool
+    """False if only the end of the connection marked the end of the body."""
 
 
 class _TryAgain(Exception):
@@ -53,39 +63,6 @@ def patience() -> float:
     except ValueError:
         message = "This is not a number of seconds."
         raise SpecfixError.at("SPECFIX_TIMEOUT", message, "Set it to one, such as 60.") from None
-
-
-def open_session(access: Access) -> requests.Session:
-    session = requests.Session()
-    session.headers["User-Agent"] = f"specfix/{__version__}"
-    # Redirects are ours to follow. requests would read their bodies whole, with no limit.
-    vars(session)["resolve_redirects"] = lambda *_, **__: iter(())
-    for path in (access.ca, access.client_cert, access.client_key):
-        if path and not path.exists():
-            raise SpecfixError.at(display(path), "There is no such file.", "Check the path.")
-    return session
-
-
-def credentials(access: Access) -> dict[str, object]:
-    """Arguments for a request that proves who asks. They go to the source's own origin only."""
-    options: dict[str, object] = {}
-    if access.client_cert:
-        certificate, key = str(access.client_cert), access.client_key
-        options["cert"] = (certificate, str(key)) if key else certificate
-    if access.token_env:
-        token = os.environ.get(access.token_env, "").strip()
-        if not token or not token.isascii() or not token.isprintable():
-            # A token given by mistake in the place of the variable's name is not repeated.
-            name = access.token_env if access.token_env.isidentifier() else "that it names"
-            message = f"The environment variable {name} holds no usable token."
-            raise SpecfixError.at("token-env", message, "Set it to the token alone.")
-
-        def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
-            request.headers["Authorization"] = f"Bearer {token}"
-            return request
-
-        options["auth"] = sign
-    return options
 
 
 def download(
@@ -164,7 +141,7 @@ class _Transfer:
         except (ValueError, urllib3.exceptions.LocationValueError):
             message = "This is not a usable address, or it redirects to none."
             self.result = SpecfixError.at(self.name, message, "Check how it is spelt.")
-        except (urllib3.exceptions.ProtocolError, urllib3.exceptions.DecodeError):
+        except _CUT_OFF:
             self.result = _TryAgain("The download was cut off or garbled")
         except (OSError, urllib3.exceptions.HTTPError) as error:
             self.result = _TryAgain(f"The connection failed ({describe_failure(error)})")
@@ -174,9 +151,10 @@ class _Transfer:
     def _follow(self, session: requests.Session) -> Download | None:
         url = self.url
         headers = {"Accept": "application/json, application/yaml;q=0.9, */*;q=0.8"}
+        headers["Accept-Encoding"] = encodings.ACCEPTED
         if self.etag:
             headers["If-None-Match"] = self.etag
-        signed = credentials(self.access)
+        signed = credentials(self.access, self.url)
         for _ in range(_MAX_REDIRECTS + 1):
             options = signed if origin_of(url) == origin_of(self.url) else {}
             with session.get(
@@ -186,7 +164,7 @@ class _Transfer:
                 allow_redirects=False,
                 timeout=patience() * 2,
                 verify=str(self.access.ca) if self.access.ca else True,
-                **options,  # type: ignore[arg-type]
+                **options,
             ) as response:
                 if not response.is_redirect:
                     return self._read(response, url)
@@ -213,17 +191,26 @@ class _Transfer:
         length = response.headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > MAX_BYTES:
             raise too_large(self.name)
-        if length.isdecimal() and "Content-Encoding" not in response.headers:
+        encoding = response.headers.get("Content-Encoding", "identity").strip().lower()
+        is_checksummed = encoding in encodings.CHECKSUMMED
+        # We ask for no other encoding. If one comes anyway, urllib3 may know it.
+        is_foreign = not is_checksummed and encoding != "identity"
+        if length.isdecimal() and not is_foreign:
             self.total = int(length)
         chunks = []
-        while not self.is_abandoned and (chunk := response.raw.read1(2**16, decode_content=True)):
+        while not self.is_abandoned and (chunk := response.raw.read1(2**16, is_foreign)):
             chunks.append(chunk)
             self.received += len(chunk)
             if self.received > MAX_BYTES:
                 raise too_large(self.name)
         if self.total is not None and self.received < self.total:
             raise _TryAgain("The download was cut off")
-        return Download(b"".join(chunks), response.headers.get("ETag", ""), url)
+        content = b"".join(chunks)
+        is_framed = self.total is not None or (response.raw.chunked and not is_foreign)
+        is_surely_whole = is_framed or is_checksummed or content.startswith(b"\x1f\x8b")
+        if is_checksummed and len(content := encodings.decompress(content, encoding)) > MAX_BYTES:
+            raise too_large(self.name)
+        return Download(content, response.headers.get("ETag", ""), url, is_surely_whole)
 
 
 def retry_after(response: requests.Response) -> float | None:

@@ -11,7 +11,8 @@ from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
 from specfix.project.config import Access
-from specfix.project.fetch import credentials, describe_failure, open_session, patience, retry_after
+from specfix.project.fetch import describe_failure, patience, retry_after
+from specfix.project.session import credentials, open_session
 
 _ATTEMPTS = 3
 _MAX_WAIT = 10
@@ -24,7 +25,7 @@ class ApiServer:
         self._session = open_session(access)
         self._options: Json = {
             "verify": str(access.ca) if access.ca else True,
-            **credentials(access),
+            **credentials(access, url),
         }
         self._interval = 1 / rate
         self._next_turn = 0.0

@@ -18,6 +18,8 @@ from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
 class Upstream(NamedTuple):
     document: Document
     etag: str = ""
+    may_be_cut: bool = False
+    """YAML that is cut short can still parse, so only the server's framing would show it."""
 
 
 def read_source(
@@ -68,7 +70,8 @@ def download_source(
     home = urlsplit(found.url)._replace(path="", query="", fragment="").geturl()
     whole = _bundled(document, found.url, home, access, on_progress)
     # The ETag of one file says nothing of the others.
-    return Upstream(whole, found.etag if whole is document else "")
+    etag = found.etag if whole is document else ""
+    return Upstream(whole, etag, document.syntax == "yaml" and not found.is_surely_whole)
 
 
 def _bundled(
