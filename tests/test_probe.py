@@ -1,10 +1,11 @@
 """probe, and the first bug itself, on real API servers."""
 
 import json
+import time
 from pathlib import Path
 
 import pytest
-from support import REPO, RULE, read, run, write
+from support import REPO, RULE, TEXT, openapi, read, record, run, write
 from webserver import WebServer
 
 pytestmark = pytest.mark.server
@@ -141,3 +142,103 @@ def test_probe_follows_no_redirect_to_another_server(web):
         web.serve(lambda request: request.reply(302, b"", {"Location": other.url}), "/openapi/v2")
         run("probe", MANIFESTS / "job.yaml", "--server", web.url).expect(2, "another server")
     assert other.requests == []
+
+
+def create(server, path, manifest):
+    reply = server.request("POST", path, json=manifest)
+    assert reply.ok, reply.text
+
+
+def eventually(is_so):
+    assert any(is_so() or time.sleep(0.2) for _ in range(150))
+
+
+def verdicts(server, options, manifest):
+    done = run(
+        "probe", write("m.json", manifest), "--server", server.url, *options, "--format=json"
+    )
+    return dict(done.rows("findings", "path", "id"))
+
+
+def test_a_policys_denial_is_no_verdict_and_a_name_is_no_denial(cluster, signed):
+    server = cluster("1.34.3")
+    group = "/apis/admissionregistration.k8s.io/v1"
+    rule = {
+        "apiGroups": [""],
+        "apiVersions": ["v1"],
+        "operations": ["CREATE"],
+        "resources": ["pods"],
+    }
+    header = "spec.containers[0].livenessProbe.httpGet.httpHeaders[0].value"
+    policy = {
+        "matchConstraints": {"resourceRules": [rule]},
+        "matchConditions": [{"name": "own", "expression": "object.metadata.name == 'webhook'"}],
+        "validations": [{"expression": f"object.{header} != ''"}],
+    }
+    create(
+        server, f"{group}/validatingadmissionpolicies", {"metadata": {"name": "p"}, "spec": policy}
+    )
+    binding = {"policyName": "p", "validationActions": ["Deny"]}
+    create(
+        server,
+        f"{group}/validatingadmissionpolicybindings",
+        {"metadata": {"name": "p"}, "spec": binding},
+    )
+
+    def pod(value):
+        probe = {"httpGet": {"port": 80, "httpHeaders": [{"name": "a", "value": value}]}}
+        spec = {"containers": [{"name": "a", "image": "a", "livenessProbe": probe}]}
+        return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "webhook"}, "spec": spec}
+
+    dry_run = "/api/v1/namespaces/default/pods?dryRun=All"
+    eventually(lambda: server.request("POST", dry_run, json=pod("")).status_code == 422)
+    found = verdicts(server, signed(server), pod("b"))
+    assert found["spec.containers[0].name"] == "required"
+    assert found[header] == "inconclusive"
+
+
+def test_a_custom_resource_with_a_hyphen_in_its_plural_is_probed(cluster, signed):
+    server = cluster("1.34.3")
+    schema = {"openAPIV3Schema": record(spec=record("size", size=TEXT))}
+    spec = {
+        "group": "probe.example",
+        "scope": "Cluster",
+        "names": {"kind": "NetThing", "plural": "net-things"},
+        "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+    }
+    crds = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+    create(server, crds, {"metadata": {"name": "net-things.probe.example"}, "spec": spec})
+    eventually(lambda: "net-things" in server.request("GET", "/openapi/v2").text)
+    head = {"apiVersion": "probe.example/v1", "kind": "NetThing", "metadata": {"name": "a"}}
+    assert verdicts(server, signed(server), {**head, "spec": {"size": "s"}}) == {
+        "spec.size": "required"
+    }
+
+
+@pytest.mark.parametrize(
+    "api_service", [{"kind": "APIService", "spec": {"service": {"name": "openshift"}}}, None]
+)
+def test_a_kind_whose_server_may_ignore_dry_run_is_sent_only_on_request(web, api_service):
+    kind = {"group": "project.example", "version": "v1", "kind": "ProjectRequest"}
+    base = "/apis/project.example/v1"
+    post = {"parameters": [{"in": "query", "name": "dryRun", "type": "string"}], "responses": {}}
+    schemas = {"Request": record("a", a=TEXT) | {"x-kubernetes-group-version-kind": [kind]}}
+    web.serve(openapi(schemas, "2.0", paths={f"{base}/requests": {"post": post}}), "/openapi/v2")
+    web.serve({"resources": [{"name": "requests", "kind": "ProjectRequest"}]}, base)
+    web.serve(api_service, "/apis/apiregistration.k8s.io/v1/apiservices/v1.project.example")
+    web.serve(lambda request: request.reply(409, b"{}"), f"{base}/requests")
+    head = {"apiVersion": "project.example/v1", "kind": "ProjectRequest"}
+    command = (
+        "probe",
+        write("m.json", {**head, "metadata": {"name": "taken"}}),
+        "--server",
+        web.url,
+    )
+
+    def names_sent():
+        return [json.loads(r.body)["metadata"]["name"] for r in web.requests if r.command == "POST"]
+
+    run(*command).expect(2, "--aggregated")
+    assert names_sent() == []
+    run(*command, "--aggregated").expect(2, "409")
+    assert names_sent() == ["taken"]

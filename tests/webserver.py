@@ -48,6 +48,10 @@ class _Handler(BaseHTTPRequestHandler):
             else:
                 self.document(answer)
 
+    def do_POST(self):
+        self.body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
+
     def document(self, content):
         body = content if isinstance(content, bytes) else json.dumps(content).encode()
         etag = f'"{hashlib.sha256(body).hexdigest()}"'

@@ -112,6 +112,9 @@ def probe(
     rate: Annotated[
         float, typer.Option(min=0.01, metavar="N", help="Requests a second, at most.")
     ] = 20,
+    aggregated: Annotated[
+        bool, typer.Option("--aggregated", help="Also kinds whose server may ignore dryRun.")
+    ] = False,
     report_format: shared.ReportFormat = Format.text,
     verbose: shared.Verbose = False,
 ) -> None:
@@ -122,7 +125,7 @@ def probe(
 
     access = Access(token_env, ca, client_cert, client_key)
     with progress() as on_progress:
-        result = pipeline.probe(manifests, server, access, rate, suggest, on_progress)
+        result = pipeline.probe(manifests, server, access, rate, aggregated, suggest, on_progress)
     finish("probe", [result], report_format, verbose)
 
 

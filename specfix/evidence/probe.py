@@ -1,5 +1,6 @@
 """Asks an API server, by dry run, what it does when a required field is dropped or empty."""
 
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Literal, NamedTuple, Protocol, TypeAlias
@@ -26,6 +27,11 @@ VERDICTS: tuple[Verdict, ...] = (
 )
 """Where a schema is used in several places, the first of these that is seen anywhere holds."""
 FAULTS = VERDICTS[:2]
+
+_API_SERVICES = "/apis/apiregistration.k8s.io/v1/apiservices"
+_BUILT_IN_SCHEMAS = ("io.k8s.api.", "io.k8s.apiextensions-apiserver.", "io.k8s.kube-aggregator.")
+# A webhook's denial, or an admission policy's. Validation says `KIND "NAME" is invalid` instead.
+_ADMISSION = re.compile(r'admission webhook "|\S+ (?:"(?:[^"\\]|\\.)*" )?is forbidden: ')
 
 
 class Reply(NamedTuple):
@@ -58,10 +64,11 @@ def strongest(observations: list[Observation]) -> list[Observation]:
 
 
 class Prober:
-    def __init__(self, spec: Spec, server: Server) -> None:
+    def __init__(self, spec: Spec, server: Server, trusts_aggregated: bool = False) -> None:
         self._spec, self._server = spec, server
+        self._trusts_aggregated = trusts_aggregated
         self._shaper = Shaper(spec)
-        self._discovery: dict[str, Reply] = {}
+        self._replies: dict[str, Reply] = {}
 
     def probe(self, manifest: Payload) -> Iterator[Observation]:
         name, path = self._spec.kinds.get(manifest.kind), self._collection(manifest)
@@ -69,9 +76,15 @@ class Prober:
             message = "The server offers no dry run for this kind, or hides it from this user."
             yield Observation("inconclusive", manifest, (), message)
             return
+        doubt = self._doubt_about_dry_run(manifest, name)
+        if doubt and not self._trusts_aggregated:
+            message = f"Skipped: {doubt}, and may ignore dryRun. --aggregated sends it anyway."
+            yield Observation("inconclusive", manifest, (), message)
+            return
         shape, sample = self._shaper.shape_of(name), manifest.data
         reply = Reply(*self._server.dry_run(path, sample))
-        if reply.status == 409 and text_at(sample, "metadata", "name"):
+        # A name that is taken is all that keeps a server that ignores dryRun from creating.
+        if reply.status == 409 and not doubt and text_at(sample, "metadata", "name"):
             sample = deepcopy(sample)
             sample["metadata"]["name"] += "-probe"
             reply = Reply(*self._server.dry_run(path, sample))
@@ -93,16 +106,32 @@ class Prober:
                     verdict, message = _judge(reply, at, key, manifest)
                     yield Observation(verdict, manifest, (*at, key), message, record, key)
 
+    def _get(self, path: str) -> Reply:
+        if path not in self._replies:
+            self._replies[path] = Reply(*self._server.get(path))
+        return self._replies[path]
+
+    def _doubt_about_dry_run(self, manifest: Payload, schema: str) -> str:
+        """Empty if kube-apiserver handles the kind itself, which is when dryRun surely holds."""
+        group, _, version = manifest.kind[0].rpartition("/")
+        if not group:
+            return ""
+        reply = self._get(f"{_API_SERVICES}/{quote(f'{version}.{group}', safe='')}")
+        if _is_success(reply) and text_at(reply.data, "kind") == "APIService":
+            is_aggregated = bool(mapping_at(reply.data, "spec", "service"))
+            return "an aggregated server handles this kind" if is_aggregated else ""
+        if schema.startswith(_BUILT_IN_SCHEMAS):
+            return ""
+        return "this user cannot read its APIService, so an aggregated server may handle this kind"
+
     def _collection(self, manifest: Payload) -> str | None:
         api_version, kind = manifest.kind
         if manifest.kind not in self._spec.kinds:
             return None
         base = f"/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"
-        if base not in self._discovery:
-            self._discovery[base] = Reply(*self._server.get(base))
-        for resource in list_at(self._discovery[base].data, "resources"):
+        for resource in list_at(self._get(base).data, "resources"):
             plural = text_at(resource, "name")
-            if text_at(resource, "kind") == kind and plural.isalnum():
+            if text_at(resource, "kind") == kind and plural.replace("-", "").isalnum():
                 scope = "/namespaces/{namespace}" if resource.get("namespaced") else ""
                 operation = self._spec.operations.get(f"POST {base}{scope}/{plural}")
                 namespace = text_at(manifest.data, "metadata", "namespace") or "default"
@@ -143,8 +172,7 @@ def _nulls(manifest: Payload, reply: Reply, shape: Shape, cause: str) -> Iterato
 
 def _judge(reply: Reply, at: Location, key: str, manifest: Payload) -> tuple[Verdict, str]:
     if not _is_success(reply):
-        is_invalid = reply.status in (400, 422) and "webhook" not in text_at(reply.data, "message")
-        if is_invalid:
+        if reply.status in (400, 422) and not _ADMISSION.match(text_at(reply.data, "message")):
             return "required", "The server refuses it."
         return "inconclusive", f"Refused for another cause: {_refusal(reply, manifest)}"
     if not isinstance(value_at(reply.data, at), dict):

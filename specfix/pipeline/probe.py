@@ -24,6 +24,7 @@ def probe(
     url: str,
     access: Access,
     rate: float,
+    aggregated: bool,
     suggest: Path | None,
     on_progress: OnProgress | None,
 ) -> Result:
@@ -35,7 +36,7 @@ def probe(
     served = download_source(f"{url.rstrip('/')}/openapi/v2", access, "", on_progress)
     assert served is not None
     spec = Spec(served.document.data, served.document.name)
-    prober = Prober(spec, ApiServer(url, access, rate))
+    prober = Prober(spec, ApiServer(url, access, rate), trusts_aggregated=aggregated)
     observations: list[Observation] = []
     for done, manifest in enumerate(manifests):
         if on_progress:
@@ -48,6 +49,8 @@ def probe(
     result.remarks.append(
         f"{counted(len(manifests), 'manifest')}, {fields}: {len(faults)} to correct."
     )
+    if unprobed := sum(1 for each in observations if not each.record and not each.location):
+        result.remarks.append(f"Not probed: {counted(unprobed, 'manifest')}.")
     if observations and all(each.verdict == "inconclusive" for each in observations):
         result.status = 2
     if suggest:
