@@ -79,22 +79,33 @@ def generate(
 def _render(generation: Generation, correction: Correction) -> None:
     package, result = generation.package, generation.result
     plan = generation.plan = plan_for(package, correction.corrected)
-    specs, action_for = (
-        (correction.upstream, correction.corrected),
-        Attribution(correction.results).action_for,
-    )
-    rows = result.changes = change_rows(*specs, plan, action_for=action_for)
+    result.changes = _changes(correction, plan)
     if result.status:
         return
     note_proofs(result, correction)
-    own = [row for row in rows if not package.include or row.change.subject.schema in plan.schemas]
-    entries = _entries(own, correction.overlays.actions)
-    generation.files = with_owned_list(
-        render_package(plan, _reasons(own), entries, package.templates)
-    )
+    generation.files = _files(package, correction, plan, result.changes)
     if package.patched_spec:
         syntax = syntax_for(package.patched_spec, correction.document.syntax)
         generation.patched_spec = dump(correction.root, syntax).encode()
+
+
+def package_files(package: Package, correction: Correction) -> dict[str, bytes]:
+    """What `regen` would write, without its checks."""
+    plan = plan_for(package, correction.corrected, is_lenient=True)
+    return _files(package, correction, plan, _changes(correction, plan))
+
+
+def _changes(correction: Correction, plan: Plan) -> list[ChangeRow]:
+    action_for = Attribution(correction.results).action_for
+    return change_rows(correction.upstream, correction.corrected, plan, action_for=action_for)
+
+
+def _files(
+    package: Package, correction: Correction, plan: Plan, rows: list[ChangeRow]
+) -> dict[str, bytes]:
+    own = [row for row in rows if not package.include or row.change.subject.schema in plan.schemas]
+    entries = _entries(own, correction.overlays.actions)
+    return with_owned_list(render_package(plan, _reasons(own), entries, package.templates))
 
 
 def _reasons(rows: list[ChangeRow]) -> dict[Location, list[str]]:

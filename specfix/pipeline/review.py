@@ -8,21 +8,19 @@ from specfix.diff.change import Change, Subject
 from specfix.diff.rules import RULES, Level
 from specfix.diff.usage import Reach
 from specfix.document import canonical
-from specfix.errors import SpecfixError
 from specfix.overlay import ActionResult
 from specfix.pipeline.attribution import Attribution
 from specfix.pipeline.background import Worker
+from specfix.pipeline.base import Base
 from specfix.pipeline.changes import change_rows, hold_to_level, plan_for, within_package
-from specfix.pipeline.correction import Correction, Overlays, correct, load_overlays
+from specfix.pipeline.correction import correct, load_overlays
 from specfix.pipeline.generation import generate
 from specfix.pipeline.python_api import NOWHERE
 from specfix.pipeline.regen import note_staleness
 from specfix.pipeline.results import ActionRow, ChangeRow, Result
-from specfix.pipeline.upstream import is_pinnable, obtain
-from specfix.project import lock
+from specfix.pipeline.upstream import obtain
 from specfix.project.config import Config, Package
 from specfix.project.files import display
-from specfix.project.git import Snapshot
 from specfix.project.progress import OnProgress
 
 
@@ -30,14 +28,11 @@ def review(
     config: Config, ref: str, level: Level | None, on_progress: OnProgress | None
 ) -> list[Result]:
     with tempfile.TemporaryDirectory(prefix="specfix-") as scratch:
-        bases = Snapshot(config.path.parent, ref, Path(scratch).resolve()).packages(config.path)
-        results = [
-            _review(package, bases.get(name), ref, on_progress)
-            for name, package in config.packages.items()
-        ]
+        base = Base(config.path, ref, Path(scratch).resolve(), on_progress)
+        results = [_review(package, base, on_progress) for package in config.packages.values()]
     for result, package in zip(results, config.packages.values(), strict=True):
         hold_to_level(result, level, package.accepted)
-    for name in sorted(bases.keys() - config.packages.keys()):
+    for name in sorted(base.packages.keys() - config.packages.keys()):
         row = _package_row("The package is gone.")
         results.append(Result(name, f"compared with {ref}", actions=[], changes=[row]))
         hold_to_level(results[-1], level)
@@ -49,21 +44,19 @@ def _package_row(detail: str) -> ChangeRow:
     return ChangeRow(change, RULES[change.id, ""].level, lambda: Reach(None, 0))
 
 
-def _review(
-    package: Package, base: Package | None, ref: str, on_progress: OnProgress | None
-) -> Result:
+def _review(package: Package, base: Base, on_progress: OnProgress | None) -> Result:
     now = correct(
         obtain(package, on_progress).document, load_overlays(package.overlays, package.root)
     )
     generation = generate(package, now, Worker())
     note_staleness(generation)
     result = generation.result
-    result.title = f"compared with {ref}"
+    result.title = f"compared with {base.ref}"
     result.notices = [n for n in result.notices if n.severity == "error" or n.id == "unknown-key"]
-    then = _base_correction(base, package, now, result, on_progress)
+    then, before = base.correction(package, now, result), base.packages.get(package.name)
     rows = result.actions = _action_rows(then.results, result.actions or [])
     new_plan = generation.plan or plan_for(package, now.corrected, is_lenient=True)
-    old_plan = plan_for(base or package, then.corrected, is_lenient=True)
+    old_plan = plan_for(before or package, then.corrected, is_lenient=True)
     edited = sorted((row for row in rows if row.edit), key=lambda row: row.edit != "removed")
     replaced = {row.result.action.target.text: row.result.action for row in edited}
     # What an action no longer does is its doing too, so its former edits count for it.
@@ -78,38 +71,13 @@ def _review(
     result.changes = change_rows(
         then.corrected, now.corrected, new_plan, old_plan, is_release=True, action_for=action_for
     )
-    if base and base.out.resolve() != package.out.resolve():
-        move = f"It moves from {display(base.out)} to {display(package.out)}."
+    if before and before.out.resolve() != package.out.resolve():
+        move = f"It moves from {display(before.out)} to {display(package.out)}."
         result.changes.insert(0, _package_row(move))
     if not is_same_upstream:
         result.remarks.append("The upstream spec has changed too.")
     within_package(result, package, (old_plan, new_plan))
     return result
-
-
-def _base_correction(
-    base: Package | None,
-    package: Package,
-    now: Correction,
-    result: Result,
-    on_progress: OnProgress | None,
-) -> Correction:
-    if base is None:
-        result.remarks.append("The base has no such package, so this compares with plain upstream.")
-        return correct(now.document, Overlays([], {}))
-    try:
-        is_unpinned = is_pinnable(base) and lock.entry_for(base) is None
-        is_same = is_unpinned and base.source == package.source
-        document = now.document if is_same else obtain(base, on_progress).document
-        return correct(document, load_overlays(base.overlays, base.root))
-    except SpecfixError as error:
-        # A change that mends a broken base must still be reviewable.
-        cause = error.problems[0]
-        name = Path(cause.place.file).name
-        result.remarks.append(
-            f"This compares with plain upstream, since the base fails: {name}: {cause.message}"
-        )
-        return correct(now.document, Overlays([], {}))
 
 
 def _action_rows(then: list[ActionResult], rows: list[ActionRow]) -> list[ActionRow]:

@@ -153,7 +153,7 @@ class _Reader:
                 del keys[key]
         paths = {key: self.root / portable(keys[key]) for key in _PATHS if key in keys}
         allowed = tuple(
-            item if "://" in item else (self.root / portable(item)).resolve().as_uri()
+            item if "://" in item else (self.root / portable(item)).absolute().as_uri()
             for item in keys.get("allow-refs", ())
         )
         certificates = (paths.get(key) for key in ("ca", "client-cert", "client-key"))

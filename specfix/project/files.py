@@ -15,6 +15,23 @@ STDIN = "-"
 DATA_ENDINGS = (".json", ".yaml", ".yml", ".jsonl", ".ndjson")
 
 
+class Disk:
+    """The files as they are now. `review` reads its base through a subclass."""
+
+    def resolve(self, path: Path) -> Path:
+        return path.resolve()
+
+    def locate(self, path: Path) -> Path:
+        """Where a file, or a folder's data files, can be read."""
+        return path
+
+    def assume(self, name: str) -> None:
+        """Is told of each download, which shows what a URL holds today."""
+
+
+DISK = Disk()
+
+
 def display(path: Path) -> str:
     """A path as messages show it: relative if it is near, and with forward slashes."""
     with suppress(ValueError, OSError):
@@ -69,12 +86,16 @@ def too_large(name: str) -> SpecfixError:
     return SpecfixError.at(name, message, "Check that it is the right file, or split it.")
 
 
+def is_data_file(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(DATA_ENDINGS)
+
+
 def data_files(folder: Path, recursive: bool = False) -> list[Path]:
     """The JSON and YAML files of a folder, in the same order on every machine."""
     found = (
         path
         for path in (folder.rglob("*") if recursive else folder.iterdir())
-        if path.name.lower().removesuffix(".gz").endswith(DATA_ENDINGS)
+        if is_data_file(path)
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
     )

@@ -1,114 +1,140 @@
-"""Files as they were at a commit, copied out of git without touching the working tree."""
+"""One commit of a git repository: its entries, and their content."""
 
-import glob
+import hashlib
+import os
+import re
 import subprocess
-from dataclasses import replace
-from itertools import takewhile
-from pathlib import Path
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from specfix.errors import SpecfixError
-from specfix.project.config import CONFIG_NAME, Package, configures, parse_config, portable
-from specfix.project.files import DATA_ENDINGS, display
-from specfix.project.lock import LOCK_NAME, UPSTREAM
-from specfix.project.overlays import BUILTIN
-from specfix.project.urls import expand_source, is_url
+from specfix.errors import SpecfixError, shorten
+from specfix.project.files import display
+
+SYMLINK, SUBMODULE, FOLDER = "120000", "160000", "040000"
+
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S*\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})")
 
 
-class Snapshot:
-    def __init__(self, folder: Path, ref: str, scratch: Path) -> None:
-        self._folder = folder
-        self._scratch = scratch
-        top = self._git("rev-parse", "--show-toplevel")
-        if top is None:
-            message = "This is not in a git repository."
-            raise SpecfixError.at(display(folder), message, "Run `review` in a clone.")
-        self._top = self._folder = Path(top.decode().strip()).resolve()
-        self.commit = self._base_commit(ref)
-        listing = self._git("ls-tree", "-r", "-z", "--name-only", self.commit) or b""
-        self._tracked = set(listing.decode(errors="replace").split("\0")) - {""}
+class Entry(NamedTuple):
+    mode: str
+    object: str
 
-    def packages(self, config: Path) -> dict[str, Package]:
-        """The packages that were configured, reading from copies of their files."""
-        for name in (config.name, CONFIG_NAME, "pyproject.toml"):
-            copy = self._copy_of(config.with_name(name))
-            if copy.is_relative_to(self._scratch) and copy.is_file():
-                content = copy.read_bytes()
-                if name != "pyproject.toml" or configures(content):
-                    packages = parse_config(content, config.with_name(name)).packages
-                    return {key: self._relocated(package) for key, package in packages.items()}
-        return {}
 
-    def _relocated(self, package: Package) -> Package:
-        source = expand_source(package.source)
-        if is_url(source):
-            self._copy_of(package.root / LOCK_NAME)
-            self._copy_of(package.root / UPSTREAM)
-        else:
-            path = package.root / portable(source)
-            self._copy_of(path.parent)
-            # A source that git does not track is the same file on both sides.
-            source = str(copy if (copy := self._copy_of(path)).exists() else path)
-        overlays = []
-        for name in package.overlays:
-            if not name.startswith(BUILTIN):
-                parts = portable(name).parts
-                fixed = list(takewhile(lambda part: not glob.has_magic(part), parts))
-                copy = self._copy_of(package.root.joinpath(*fixed))
-                name = str(copy.joinpath(*parts[len(fixed) :]))
-                # git keeps no empty folder.
-                if not copy.exists():
-                    continue
-            overlays.append(name)
-        root = self._scratch / package.root.resolve().relative_to(self._top)
-        return replace(package, root=root, source=source, overlays=overlays, templates=None)
+class Git:
+    """git, run in one folder."""
 
-    def _copy_of(self, path: Path) -> Path:
-        """Where a file or a folder's data files now are. A path outside the repository stays."""
-        path = path.resolve()
-        if not path.is_relative_to(self._top):
-            return path
-        relative = path.relative_to(self._top).as_posix()
-        prefix = "" if relative == "." else f"{relative}/"
-        names = [
-            name
-            for name in self._tracked
-            if name == relative or (name.startswith(prefix) and name.lower().endswith(DATA_ENDINGS))
-        ]
-        self._extract([name for name in names if "\n" not in name and ".." not in name.split("/")])
-        return self._scratch / relative
+    def __init__(self, folder: Path, git_dir: Path | None = None) -> None:
+        """`git_dir` names a submodule's repository, which git would not find by itself."""
+        self.folder = folder
+        self._environment = {**os.environ, "LC_ALL": "C"}
+        if git_dir:
+            self._environment |= {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)}
 
-    def _extract(self, names: list[str]) -> None:
-        names = [name for name in names if not (self._scratch / name).exists()]
-        request = "".join(f"{self.commit}:{name}\n" for name in names).encode()
-        output = self._git("cat-file", "--batch", "--follow-symlinks", feed=request) or b""
-        offset = 0
-        for name in names:
-            end = output.index(b"\n", offset)
-            header = output[offset:end].split()
-            size = int(header[-1]) if header[-1].isdigit() else -1
-            if header[1:2] == [b"blob"]:
-                (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                (self._scratch / name).write_bytes(output[end + 1 : end + 1 + size])
-            offset = end + size + 2
-
-    def _base_commit(self, ref: str) -> str:
-        found = self._git(
-            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"
-        )
-        if found is not None:
-            return found.decode().strip()
-        if (self._git("rev-parse", "--is-shallow-repository") or b"").strip() == b"true":
-            next_step = "Fetch it with `git fetch --unshallow`, or `fetch-depth: 0` on GitHub."
-            raise SpecfixError.at(ref, "This shallow clone lacks that commit.", next_step)
-        raise SpecfixError.at(
-            ref, "git knows no such commit.", "Check the name, or `git fetch` it."
-        )
-
-    def _git(self, *arguments: str, feed: bytes = b"") -> bytes | None:
+    def attempt(self, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         try:
-            done = subprocess.run(
-                ["git", *arguments], cwd=self._folder, input=feed, capture_output=True
+            return subprocess.run(
+                ["git", *arguments],
+                cwd=self.folder,
+                env=self._environment,
+                input=feed,
+                capture_output=True,
             )
         except FileNotFoundError:
             raise SpecfixError.at("git", "It is not installed.", "Install git.") from None
-        return None if done.returncode else done.stdout
+
+    def output(self, *arguments: str, feed: bytes = b"") -> bytes:
+        done = self.attempt(*arguments, feed=feed)
+        if done.returncode:
+            raise self._refusal(done.stderr.decode(errors="replace"))
+        return done.stdout
+
+    def line(self, *arguments: str) -> str:
+        return os.fsdecode(self.output(*arguments)).rstrip("\r\n")
+
+    def find_commit(self, ref: str) -> str | None:
+        done = self.attempt("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        if b"dubious ownership" in done.stderr:
+            raise self._refusal(done.stderr.decode(errors="replace"))
+        return None if done.returncode else done.stdout.decode().strip()
+
+    def _refusal(self, said: str) -> SpecfixError:
+        place = display(self.folder)
+        if "not a git repository" in said:
+            message = "This is not in a git repository."
+            return SpecfixError.at(place, message, "Run `review` in a clone.")
+        if "dubious ownership" in said:
+            message = "git finds dubious ownership: this repository belongs to another user."
+            remedy = re.search(r"git config --global --add safe\.directory .*", said)
+            command = remedy[0] if remedy else "git config --global --add safe.directory FOLDER"
+            return SpecfixError.at(place, message, f"If you trust it, run `{command}`.")
+        cause = shorten(said.strip().partition("\n")[0].removeprefix("fatal: ").rstrip("."))
+        return SpecfixError.at(place, f"git fails: {cause}.", "Mend that, and try again.")
+
+
+class Commit:
+    def __init__(self, git: Git, top: Path, commit: str) -> None:
+        self.git = git
+        self.top = top
+        """Where its files are when they are checked out."""
+        self.id = commit
+        self.folders: dict[Path, dict[str, Entry]] = {top: {}}
+        """Each folder's entries, by name."""
+        listing = git.output("ls-tree", "-r", "-t", "-z", "--full-tree", commit)
+        for line in filter(None, os.fsdecode(listing).split("\0")):
+            details, _, name = line.partition("\t")
+            mode, _, object_id = details.split()
+            folder, _, name = name.rpartition("/")
+            self.folders.setdefault(top / folder, {})[name] = Entry(mode, object_id)
+
+    def read(self, files: Sequence[tuple[Path, Entry]]) -> list[bytes]:
+        """The content of files. For one in Git LFS that is the file itself, not its pointer."""
+        request = "".join(f"{entry.object}\n" for _, entry in files).encode()
+        output, offset, contents = self.git.output("cat-file", "--batch", feed=request), 0, []
+        for path, _ in files:
+            start = output.index(b"\n", offset) + 1
+            size = output[offset:start].split()[-1]
+            if not size.isdigit():
+                message = "This clone lacks the file's content at that commit."
+                raise SpecfixError.at(display(path), message, "Fetch it, or use a full clone.")
+            content, offset = output[start : start + int(size)], start + int(size) + 1
+            pointer = _LFS_POINTER.match(content)
+            contents.append(self._large_file(path, pointer[1].decode()) if pointer else content)
+        return contents
+
+    def submodule(self, path: Path, entry: Entry) -> "Commit":
+        """A submodule, at the commit that this one records for it."""
+        # One that has been removed or moved since is still in git's own folder.
+        relative = PurePosixPath(*path.relative_to(self.top).parts)
+        stored = self.git.folder / self.git.line("rev-parse", "--git-path", f"modules/{relative}")
+        for git_dir in (path / ".git", stored):
+            git = Git(self.git.folder, git_dir)
+            if git.find_commit(entry.object):
+                return Commit(git, path, entry.object)
+        message = f"This clone lacks the submodule's commit {entry.object[:12]}."
+        next_step = f"Check it out, and run `git -C {display(path)} fetch origin {entry.object}`."
+        raise SpecfixError.at(display(path), message, next_step)
+
+    def _large_file(self, path: Path, digest: str) -> bytes:
+        """From LFS's own store, or the working tree if it is unchanged. Nothing is downloaded."""
+        home = self.git.folder / self.git.line("rev-parse", "--git-common-dir")
+        store = os.fsdecode(self.git.attempt("config", "lfs.storage").stdout).strip() or "lfs"
+        for place in (home / store / "objects" / digest[:2] / digest[2:4] / digest, path):
+            if place.is_file():
+                content = place.read_bytes()
+                if hashlib.sha256(content).hexdigest() == digest:
+                    return content
+        message = "This file is in Git LFS, and this clone lacks its content at that commit."
+        raise SpecfixError.at(display(path), message, f"Run `git lfs fetch origin {self.id}`.")
+
+
+def open_commit(folder: Path, ref: str) -> Commit:
+    """The commit that `ref` names, in the repository around a folder."""
+    top = Path(Git(folder).line("rev-parse", "--show-toplevel")).resolve()
+    git = Git(top)
+    if commit := git.find_commit(ref):
+        return Commit(git, top, commit)
+    if git.line("rev-parse", "--is-shallow-repository") == "true":
+        next_step = "Fetch it with `git fetch --unshallow`, or `fetch-depth: 0` on GitHub."
+        raise SpecfixError.at(ref, "This shallow clone lacks that commit.", next_step)
+    raise SpecfixError.at(ref, "git knows no such commit.", "Check the name, or `git fetch` it.")

@@ -96,6 +96,11 @@ def _finish_pending(pending: Path, finals: list[Path], entry: Entry | None) -> N
             pending.unlink()
 
 
+def pinned_files(package: Package) -> list[Path]:
+    """The lock, and each place where the package's pinned copy can be."""
+    return [package.root / LOCK_NAME, *_candidates(package)]
+
+
 def _candidates(package: Package) -> list[Path]:
     folder, name = package.root / UPSTREAM, package.name
     return [folder / f"{name}.json", folder / f"{name}.yaml", folder / f".{name}.pending"]

@@ -9,7 +9,15 @@ from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
 from specfix.project.bundle import bundle, may_refer_outside
 from specfix.project.config import Access, portable
-from specfix.project.files import STDIN, data_files, display, read_document, within_limit
+from specfix.project.files import (
+    DISK,
+    STDIN,
+    Disk,
+    data_files,
+    display,
+    read_document,
+    within_limit,
+)
 from specfix.project.progress import OnProgress
 from specfix.project.urls import expand_source, is_url, origin_of
 from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
@@ -23,7 +31,11 @@ class Upstream(NamedTuple):
 
 
 def read_source(
-    source: str, root: Path, access: Access, on_progress: OnProgress | None = None
+    source: str,
+    root: Path,
+    access: Access,
+    on_progress: OnProgress | None = None,
+    disk: Disk = DISK,
 ) -> Document:
     source = expand_source(source)
     if is_url(source):
@@ -32,14 +44,15 @@ def read_source(
         return upstream.document
     refuse_other_schemes(source)
     path = local_path(source, root)
-    if path.is_dir():
-        return read_folder(path)
-    document = read_document(path)
+    readable = disk.locate(path)
+    if readable.is_dir():
+        return read_folder(readable)
+    document = read_document(readable)
     require_dialect(document.data, document.name)
     if source == STDIN:
         return _bundled(document, "stdin", "", access, on_progress)
-    home = path.resolve()
-    return _bundled(document, home.as_uri(), home.parent.as_uri(), access, on_progress)
+    home = disk.resolve(path)
+    return _bundled(document, home.as_uri(), home.parent.as_uri(), access, on_progress, disk)
 
 
 def refuse_other_schemes(source: str) -> None:
@@ -75,18 +88,24 @@ def download_source(
 
 
 def _bundled(
-    document: Document, address: str, home: str, access: Access, on_progress: OnProgress | None
+    document: Document,
+    address: str,
+    home: str,
+    access: Access,
+    on_progress: OnProgress | None,
+    disk: Disk = DISK,
 ) -> Document:
     if not may_refer_outside(document.text):
         return document
 
     def load(target: str) -> Json:
-        if not any(_is_under(target, allowed) for allowed in (home, *access.allowed_refs)):
+        if not any(_is_under(target, allowed, disk) for allowed in (home, *access.allowed_refs)):
             return None
         if not is_url(target):
-            return None if is_url(address) else read_document(_path_of(target)).data
+            return None if is_url(address) else read_document(disk.locate(_path_of(target))).data
         from specfix.project.fetch import download
 
+        disk.assume(without_secrets(target))
         is_own = is_url(address) and origin_of(target) == origin_of(address)
         found = download(target, access if is_own else access.for_strangers(), "", on_progress)
         return found and parse(found.content, without_secrets(target)).data
@@ -97,7 +116,7 @@ def _bundled(
     return Document(document.name, whole, document.syntax, dump(whole, document.syntax))
 
 
-def _is_under(target: str, allowed: str) -> bool:
+def _is_under(target: str, allowed: str, disk: Disk) -> bool:
     try:
         if not allowed or origin_of(target) != origin_of(allowed):
             return False
@@ -105,7 +124,7 @@ def _is_under(target: str, allowed: str) -> bool:
             path = urlsplit(target).path
             is_plain = "%2e" not in path.lower() and "/../" not in path
             return is_plain and f"{path}/".startswith(urlsplit(allowed).path.rstrip("/") + "/")
-        return _path_of(target).resolve().is_relative_to(_path_of(allowed))
+        return disk.resolve(_path_of(target)).is_relative_to(disk.resolve(_path_of(allowed)))
     except ValueError:
         return False
 

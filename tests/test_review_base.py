@@ -1,0 +1,184 @@
+"""review reads its base wherever git keeps it, and gives no verdict if it cannot."""
+
+import os
+import shutil
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+from support import (
+    TEXT,
+    commit_all,
+    git,
+    make_optional,
+    overlay,
+    pets,
+    project,
+    record,
+    run,
+    tool,
+    write,
+)
+
+WITHOUT_AGE = pets(
+    Pet=record("name", "tag", name=TEXT, tag=TEXT, owner={"$ref": "#/definitions/Owner"})
+)
+LOCAL = ("-c", "protocol.file.allow=always")
+
+
+def review():
+    return run("review", "--base", "main")
+
+
+def make_base():
+    run("regen").expect(0)
+    commit_all()
+    review().expect(0, "No changes")
+
+
+def expect_the_removal():
+    run("regen").expect(0)
+    review().expect(1, "Pet.age", "breaking")
+
+
+def relink(name, target):
+    Path(name).unlink(missing_ok=True)
+    Path(name).symlink_to(target)
+
+
+@pytest.fixture
+def submodule(tmp_path_factory):
+    origin = tmp_path_factory.mktemp("origin")
+    with chdir(origin):
+        for spec in (pets(), WITHOUT_AGE):
+            write("api/spec.json", spec)
+            commit_all()
+    git("init", "--initial-branch=main")
+    git(*LOCAL, "submodule", "add", origin.as_uri(), "vendor/specs")
+    git("-C", "vendor/specs", "checkout", "HEAD~1")
+    project("vendor/specs/api/spec.json")
+    make_base()
+    git("-C", "vendor/specs", "checkout", "main")
+    return origin
+
+
+def test_a_spec_in_a_submodule(submodule):
+    expect_the_removal()
+
+
+def test_a_submodule_that_is_gone_since(submodule):
+    git("rm", "--force", "vendor/specs")
+    write("spec.json", WITHOUT_AGE)
+    project()
+    expect_the_removal()
+
+
+def test_a_submodule_whose_old_commit_was_not_fetched(submodule):
+    for folder in ("vendor/specs", ".git/modules"):
+        shutil.rmtree(folder)
+    git("clone", "--depth=1", submodule.as_uri(), "vendor/specs")
+    run("regen").expect(0)
+    review().expect(2, "vendor/specs", "cannot be read", "fetch origin")
+
+
+@pytest.mark.parametrize(
+    ("source", "link", "target"),
+    [("spec.json", "spec.json", "{}/spec.json"), ("now/spec.json", "now", "{}")],
+)
+def test_a_spec_behind_a_retargeted_symlink(source, link, target):
+    write("v1/spec.json", pets())
+    write("v2/spec.json", WITHOUT_AGE)
+    relink(link, target.format("v1"))
+    project(source)
+    make_base()
+    relink(link, target.format("v2"))
+    expect_the_removal()
+
+
+@pytest.mark.parametrize("name", ["overlays", "overlays/*.json", "**/fix.json"])
+def test_an_overlay_behind_a_retargeted_symlink(name):
+    write("spec.json", pets())
+    write("v1.txt", overlay(make_optional("Pet", "tag")))
+    write("v2.txt", overlay({"target": "$.definitions.Pet.properties.age", "remove": True}))
+    project()
+    write("specfix.toml", f'[packages.api]\nsource = "spec.json"\noverlays = ["{name}"]\n')
+    relink("overlays/fix.json", "../v1.txt")
+    make_base()
+    relink("overlays/fix.json", "../v2.txt")
+    expect_the_removal()
+
+
+def test_a_spec_in_git_lfs(monkeypatch):
+    monkeypatch.setenv("PATH", f"{tool('git-lfs/bin')}{os.pathsep}{os.environ['PATH']}")
+    git("init", "--initial-branch=main")
+    git("lfs", "install", "--local")
+    git("lfs", "track", "spec.json")
+    write("spec.json", pets())
+    project()
+    make_base()
+    assert git("show", "main:spec.json").startswith("version https://git-lfs")
+    write("spec.json", WITHOUT_AGE)
+    expect_the_removal()
+    shutil.rmtree(".git/lfs/objects")
+    review().expect(2, "spec.json", "git lfs fetch")
+
+
+@pytest.mark.parametrize("name", ["../common/pet.json", "parts/pet", "parts/pet.txt"])
+def test_a_schema_in_another_file(name):
+    write("api/spec.json", pets(Pet={"$ref": name}))
+    write(f"api/{name}", record(name=TEXT, age=TEXT))
+    project("api/spec.json", 'allow-refs = ["common"]')
+    make_base()
+    write(f"api/{name}", record(name=TEXT))
+    expect_the_removal()
+
+
+def test_a_project_that_has_moved():
+    write("spec.json", pets())
+    project()
+    make_base()
+    Path("specfix.toml").unlink()
+    Path("sdk").mkdir()
+    with chdir("sdk"):
+        write("spec.json", WITHOUT_AGE)
+        project()
+        expect_the_removal()
+
+
+@pytest.mark.parametrize("way", ["ignored", "outside", "referred to by URL"])
+def test_what_git_does_not_hold_counts_only_if_the_models_agree(way, web, tmp_path_factory):
+    path = Path("spec.json") if way != "outside" else tmp_path_factory.mktemp("out") / "spec.json"
+    write(".gitignore", "spec.json" if way == "ignored" else "")
+    project(path.as_posix(), f'allow-refs = ["{web.url}"]')
+
+    def publish(spec):
+        pet = {"$ref": web.serve(spec) + "#/definitions/Pet"}
+        write(path, pets(Pet=pet) if "URL" in way else spec)
+
+    publish(pets())
+    make_base()
+    review().expect(0, "warning:", "The base does not hold", "spec.json")
+    publish(WITHOUT_AGE)
+    run("regen").expect(0)
+    review().expect(2, "The base does not hold", "Commit the spec")
+
+
+def test_a_base_that_is_damaged_gives_no_verdict():
+    write("spec.json", '{"swagger": ')
+    project()
+    commit_all()
+    write("spec.json", WITHOUT_AGE)
+    run("regen").expect(0)
+    review().expect(2, "error: spec.json:1: The base, main, cannot be read", "cut off")
+
+
+def test_gits_own_reason_is_passed_on(monkeypatch):
+    write("spec.json", pets())
+    project()
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(Path.cwd().parent))
+    review().expect(2, "not in a git repository")
+    make_base()
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    review().expect(2, "dubious ownership", "safe.directory")
