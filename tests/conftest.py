@@ -7,6 +7,7 @@ from importlib import import_module
 import apiserver
 import pytest
 from hypothesis import HealthCheck, settings
+from official_clients import Client
 from support import CORPUS, openapi, overlay, run, write
 from webserver import WebServer
 
@@ -61,6 +62,11 @@ def cluster():
             return running[version]
 
         yield server
+
+
+@pytest.fixture
+def client(request, corpus, tmp_path_factory):
+    return Client(request.param, corpus, tmp_path_factory.getbasetemp() / request.param)
 
 
 @pytest.fixture

@@ -1,63 +1,15 @@
 """Generated models inside the unmodified official clients."""
 
 import json
-import os
 import re
 import shutil
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import REPO, RULE, client_folder, project, read, run, spawn, write
+from official_clients import BUILTIN, CLIENTS, PROGRAMS, clients
+from support import RULE, client_folder, overlay, project, read, run, write
 
 pytestmark = pytest.mark.slow
-
-PROGRAMS = REPO / "tests/programs"
-CLIENTS = {
-    "26.1.0": ("served-1.25.3.json", "1.25.3"),
-    "35.0.0": ("swagger-1.35.json", "1.34.3"),
-    "36.0.3": ("swagger-1.36.json", "1.34.3"),
-    "37.0.2": ("swagger-1.36.json", "1.34.3"),
-}
-BUILTIN = ("--overlay", "builtin:kubernetes")
-
-
-class Client:
-    def __init__(self, version, corpus, folder):
-        self.version, self.folder = version, folder
-        self.installed = client_folder(version)
-        self.spec = corpus / "kubernetes" / CLIENTS[version][0]
-        self.family = ("--client", f"kubernetes-{version[:2]}")
-
-    def generate(self, out, *options):
-        if not (self.folder / out / "py.typed").exists():
-            run(
-                "regen", "--spec", self.spec, *self.family, "--out", self.folder / out, *options
-            ).expect(0)
-        return out
-
-    def python(self, *arguments, first=(), server=None):
-        path = os.pathsep.join(map(str, (*first, self.installed, self.folder)))
-        access = {"SERVER": server.url, "TOKEN": server.token, "CA": server.ca} if server else {}
-        return spawn(sys.executable, *arguments, env={"PYTHONPATH": path, **access})
-
-    def with_replaced_folder(self):
-        copy = self.folder / "replaced"
-        if not copy.exists():
-            shutil.copytree(self.installed / "kubernetes", copy / "kubernetes")
-            shutil.rmtree(copy / "kubernetes/client/models")
-            self.generate("replaced/kubernetes/client/models", *BUILTIN)
-        return [copy]
-
-
-@pytest.fixture
-def client(request, corpus, tmp_path_factory):
-    return Client(request.param, corpus, tmp_path_factory.getbasetemp() / request.param)
-
-
-def clients(*majors):
-    versions = [version for version in CLIENTS if int(version[:2]) in majors]
-    return pytest.mark.parametrize("client", versions, indirect=True)
 
 
 @pytest.mark.server
@@ -150,6 +102,7 @@ def test_the_clients_own_tests_give_the_same_results(client):
     assert installed.result() == replaced.result() == stock
 
 
+PULL_POLICY = "$.definitions['io.k8s.api.core.v1.Container'].properties.imagePullPolicy"
 READ = """
 import json, types, k8s, kubernetes
 from kubernetes import client
@@ -221,16 +174,98 @@ assert not hasattr(read({{}}, "V1Pod"), "to_wire") and not hasattr(client.V1Secr
     )
 
 
-@clients(36)
-def test_a_replaced_folder_reads_a_value_outside_a_served_enum(client):
-    client.spec = REPO / "upstream/kubernetes-1.34.3.json"
-    client.generate("served/k8s", "--include", "io.k8s.api.core.v1.Container")
+@clients(35, 36, 37)
+def test_an_enum_binds_programs_whoever_they_are_and_never_a_reply(client):
+    write("fix.json", overlay({"target": PULL_POLICY, "update": {"enum": ["Always"]}}))
+    first = client.with_replaced_folder("enum", "--overlay", "fix.json")
     program = """
-client.models.V1Container = k8s.V1Container
-assert read({"name": "a", "imagePullPolicy": "Newer"}, "V1Container").image_pull_policy == "Newer"
-k8s.V1Container(name="a", image_pull_policy="Newer")
+data = {"containers": [{"name": "a", "imagePullPolicy": "Newer"}]}
+assert read(data, "V1PodSpec").containers[0].image_pull_policy == "Newer"
+for caller in ("__main__", "kubernetes.client.api_client"):
+    try:
+        names = {"__name__": caller, "client": client}
+        exec("client.V1Container(name='a', image_pull_policy='Newer')", names)
+    except ValueError as error:
+        print(error)
 """
-    assert "line 12" in (
-        error := client.python("-c", READ + program, first=[client.folder / "served"]).err
+    done = client.python("-c", READ.replace(" k8s,", "") + program, first=first).expect(0)
+    assert done.out.count("'Newer' is not one of 'Always'") == 2
+
+
+@clients(37)
+@pytest.mark.parametrize("way", ["install", "replaced folder"])
+def test_client_37_passes_its_tests_of_generated_code(client, way):
+    shutil.copy(client.corpus / "kubernetes/client-37-tests/test_generated_api.py", ".")
+    write(
+        "conftest.py",
+        f"import {client.generate('k8s', *BUILTIN)} as k8s\nk8s.install()\n" * (way == "install"),
     )
-    assert "'Newer' is not one of 'Always'" in error
+    write("test_in_use.py", "from kubernetes.client import V1Pod\ndef test(): assert V1Pod.to_wire")
+    first = () if way == "install" else client.with_replaced_folder()
+    client.python("-m", "pytest", "-p", "no:cacheprovider", first=first).expect(0, "23 passed")
+
+
+ATTRIBUTES = """
+import inspect, json, sys
+for package in sys.argv[1:]:
+    __import__(package).install()
+from kubernetes import client
+found = {}
+for name in filter(lambda name: name[0].isupper(), dir(client.models)):
+    model = getattr(client.models, name)
+    fields = getattr(model, "model_fields", {}).keys() | dir(model)
+    assert fields >= model.attribute_map.keys(), name
+    arguments = list(inspect.signature(model).parameters)
+    found[name] = model.attribute_map, model.openapi_types, arguments
+print(json.dumps(found))
+"""
+
+
+@clients(26, 36, 37)
+@pytest.mark.parametrize("spec", ["served-1.25.3.json", "swagger-1.36.json"])
+def test_every_attribute_of_the_clients_own_stays_whatever_the_specs_age(client, spec):
+    client.spec = client.corpus / "kubernetes" / spec
+    package = client.generate(f"of_{spec[:6]}")
+    stock, ours = (
+        json.loads(client.python("-c", ATTRIBUTES, *each).expect(0).out) for each in ((), [package])
+    )
+    for name, (keys, types, arguments) in stock.items():
+        assert keys.items() <= ours[name][0].items() and types.items() <= ours[name][1].items()
+        assert set(arguments) <= set(ours[name][2])
+        assert client.version == "37.0.2" or ours[name][2][: len(arguments)] == arguments
+
+
+@clients(36, 37)
+def test_only_an_overlay_makes_a_field_required_that_the_client_does_not_require(client):
+    action = {
+        "target": "$.definitions['io.k8s.api.core.v1.EnvVar']",
+        "update": {"required": ["value"]},
+    }
+    client.spec = client.corpus / "kubernetes/served-1.25.3.json"
+    client.generate("strict/k8s", "--overlay", write("fix.json", overlay(action)))
+    program = """
+k8s.install()
+client.V1PodFailurePolicyRule(action="Count")
+client.V1EnvVar(name="a")
+"""
+    done = client.python("-c", READ + program, first=[client.folder / "strict"])
+    assert "`value` is required" in done.err
+
+
+@clients(36, 37)
+def test_a_patch_sends_a_programs_null_and_not_one_that_was_read(client, web):
+    client.generate("k8s", *BUILTIN)
+    web.serve({}, "/api/v1/namespaces/n/configmaps/a")
+    program = f"""
+import copy, pickle
+k8s.install()
+core = client.CoreV1Api(client.ApiClient(client.Configuration(host="{web.url}")))
+body = read({{"data": None, "immutable": None}}, "V1ConfigMap")
+body.immutable = k8s.NULL
+for each in (body, copy.copy(body), pickle.loads(pickle.dumps(body))):
+    core.patch_namespaced_config_map("a", "n", each)
+core.replace_namespaced_config_map("a", "n", body)
+"""
+    client.python("-c", READ + program).expect(0)
+    bodies = [json.loads(request.body) for request in web.requests]
+    assert bodies == [{"immutable": None}] * 3 + [{"data": None, "immutable": None}]

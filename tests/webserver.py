@@ -52,6 +52,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.body = self.rfile.read(int(self.headers["Content-Length"]))
         self.do_GET()
 
+    do_PUT = do_PATCH = do_POST
+
     def document(self, content):
         body = content if isinstance(content, bytes) else json.dumps(content).encode()
         etag = f'"{hashlib.sha256(body).hexdigest()}"'

@@ -7,9 +7,10 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
-from ._codecs import ANY, Codec, Policy, Scalar, to_json
+from ._codecs import ANY, Attempts, Codec, Policy, Reading, Scalar
 from ._errors import ModelError, wrong_type
 from ._layout import Layout
+from ._values import copy_json, to_json
 
 
 class Tagged:
@@ -37,28 +38,32 @@ class Choice(Codec):
     def fits(self, value: Any) -> bool:
         return any(member.fits(value) for member in self.members)
 
-    def surely_reads(self, value: Any) -> bool:
-        return type(value) in self._scalars
-
-    def read(self, value: Any, strict: bool) -> Any:
-        if type(value) in self._scalars:
+    def read(self, value: Any, reading: Reading) -> Any:
+        if type(value) in self._scalars or (value is None and self.nullable):
             return value
-        if value is None and self.nullable:
-            return None
+        if reading.attempts is None:
+            # Attempts go by an object's identity. In a copy, none stands in two places.
+            value = value if reading.owns_data else copy_json(value)
+            reading = Reading(reading.strict, owns_data=True, attempts={})
         candidates = self._candidates(value)
+        if len(candidates) > 1 and not (isinstance(value, Mapping) and self._layouts):
+            candidates.sort(key=partial(_misfit, value, reading.attempts))
         if not candidates and isinstance(value, Mapping) and self._layouts:
             # A newer server's variant. Its data is kept, as an unknown enum value is.
-            return self._layouts[0].model._without_schema(value)
+            return self._layouts[0].unknown_variant().read(value, reading)
+        strictly = reading._replace(strict=True)
         try:
-            return self._first(candidates, value, lambda each: each.read(value, True))
+            return self._first(candidates, value, lambda c: c.read(value, strictly))
         except ModelError:
-            if strict:
+            if reading.strict:
                 raise
-            return (candidates[0] if candidates else ANY).read(value, False)
+            return (candidates[0] if candidates else ANY).read(value, reading)
 
     def take(self, value: Any, policy: Policy) -> Any:
         if self._layouts and getattr(value, "__schema__", None) == "":
             return value
+        if policy.attempts is None:
+            value, policy = copy_json(value), policy._replace(attempts={})
         candidates = self._candidates(value, respell=True)
         if not candidates and isinstance(value, Mapping) and self._layouts:
             key = self._tag_keys[0]
@@ -123,8 +128,7 @@ class Choice(Codec):
         """The members that a value could be, the likeliest first."""
         fitting = [member for member in self.members if member.fits(value)]
         if not isinstance(value, Mapping) or not self._layouts:
-            is_open = len(fitting) > 1 and not respell
-            return sorted(fitting, key=partial(_misfit, value)) if is_open else fitting
+            return fitting
         ranked = []
         for layout, pins in zip(self._layouts, self._pins, strict=True):
             entries = layout.respell(value) if respell else value
@@ -152,11 +156,12 @@ class Choice(Codec):
         raise errors[0] if errors else wrong_type(value, self.wanted)
 
 
-def _misfit(value: Any, codec: Codec) -> int:
+def _misfit(value: Any, attempts: Attempts | None, codec: Codec) -> int:
     """Reading forgives much, so what a program could have set tells members apart."""
-    for rank, keys in enumerate((Policy("refuse", True), Policy("keep", True))):
+    exact = Policy("refuse", keeps_none=True, attempts=attempts)
+    for rank, policy in enumerate((exact, exact._replace(unknown_keys="keep"))):
         with suppress(ModelError):
-            codec.take(value, keys)
+            codec.take(value, policy)
             return rank
     return 2
 
@@ -172,8 +177,8 @@ class Nullable(Codec):
     def fits(self, value: Any) -> bool:
         return self.inner.fits(value)
 
-    def read(self, value: Any, strict: bool) -> Any:
-        return None if value is None else self.inner.read(value, strict)
+    def read(self, value: Any, reading: Reading) -> Any:
+        return None if value is None else self.inner.read(value, reading)
 
     def take(self, value: Any, policy: Policy) -> Any:
         return self.inner.take(value, policy)

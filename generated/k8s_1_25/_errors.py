@@ -28,6 +28,8 @@ class ModelError(ValueError):
         self.schema: str | None = None
         self.property: str | None = None
         self.path = ""
+        self.steps: tuple[str | int, ...] = ()
+        """The keys and indexes that lead to the value at fault."""
         self._edit = edit
         self._within = ""
 
@@ -43,6 +45,7 @@ class ModelError(ValueError):
 
     def at(self, key: object, schema: str | None = None) -> ModelError:
         """Note a step on the way out. The first model on that way is at fault."""
+        self.steps = (key if isinstance(key, int) else str(key), *self.steps)
         if schema is None:
             self.path = _join(f"[{key!r}]", self.path)
         elif self.schema is None:

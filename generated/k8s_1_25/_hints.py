@@ -3,13 +3,26 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from datetime import date, datetime
 from types import UnionType
-from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Literal,
+    TypeAlias,
+    Union,
+    get_args,
+    get_origin,
+)
 
 from ._choice import Choice, Nullable, Tagged
 from ._codecs import ANY, TEXT, Codec, Day, ListOf, MapOf, OneOfValues, Scalar, Time
 from ._times import SIX_DIGITS
+
+Adapter: TypeAlias = Callable[[Codec, Any], Codec]
+"""Given the usual codec for a hint, and that hint, gives the one to use."""
 
 _SCALARS: dict[type, Scalar] = {
     str: TEXT,
@@ -21,11 +34,13 @@ _SIMPLE: dict[object, Codec] = {datetime: Time(is_micro=False), date: Day()}
 _MICRO_TIME = Time(is_micro=True)
 
 
-def codec_for(hint: Any, may_be_absent: bool = False) -> Codec:
+def codec_for(
+    hint: Any, may_be_absent: bool = False, adapt: Adapter = lambda codec, _: codec
+) -> Codec:
     """With `may_be_absent`, None in the hint only says that the field is optional."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
-        members = [codec_for(each) for each in arguments if each is not type(None)]
+        members = [codec_for(a, adapt=adapt) for a in arguments if a is not type(None)]
         nullable = len(members) < len(arguments) and not may_be_absent
         if ANY in members:
             return ANY
@@ -33,9 +48,9 @@ def codec_for(hint: Any, may_be_absent: bool = False) -> Codec:
             return Choice(members, nullable)
         return Nullable(members[0]) if nullable else members[0]
     if origin is Annotated and SIX_DIGITS in arguments[1:]:
-        return _MICRO_TIME
+        return adapt(_MICRO_TIME, hint)
     if origin in (Annotated, ClassVar):
-        codec = codec_for(arguments[0], may_be_absent)
+        codec = codec_for(arguments[0], may_be_absent, adapt)
         if isinstance(codec, Choice):
             codec.tags += [mark for mark in arguments if isinstance(mark, Tagged)]
         return codec
@@ -43,33 +58,25 @@ def codec_for(hint: Any, may_be_absent: bool = False) -> Codec:
         kinds = dict.fromkeys(type(value) for value in arguments)
         return OneOfValues(arguments, [_SCALARS.get(kind, TEXT) for kind in kinds])
     if origin is list and arguments:
-        return ListOf(codec_for(arguments[0]))
+        return adapt(ListOf(codec_for(arguments[0], adapt=adapt)), hint)
     if origin is dict and arguments:
-        return MapOf(codec_for(arguments[1]))
+        return adapt(MapOf(codec_for(arguments[1], adapt=adapt)), hint)
     layout: Codec | None = getattr(hint, "__layout__", None)
-    return layout or _SCALARS.get(hint) or _SIMPLE.get(hint) or ANY
+    return layout or adapt(_SCALARS.get(hint) or _SIMPLE.get(hint) or ANY, hint)
 
 
 def hint_of(model: type, name: str) -> Any:
-    """The annotation of an attribute, or None if the class has none for it."""
+    """The annotation of an attribute, or None if the class has none for it.
+
+    `typing.get_type_hints` would also resolve those of a subclass, which may not exist.
+    """
     for owner in model.__mro__:
-        if name in (annotations := getattr(owner, "__annotations__", {})):
+        if name in (annotations := vars(owner).get("__annotations__", {})):
             hint = annotations[name]
-            if not isinstance(hint, str):
-                return hint
-            # As typing.get_type_hints does, but with classes loaded on demand.
-            return eval(hint, {}, _Names(vars(sys.modules[owner.__module__])))
+            names = vars(sys.modules[owner.__module__])
+            return eval(hint, names) if isinstance(hint, str) else hint
     return None
 
 
 def class_named(name: str) -> Any:
     return getattr(sys.modules[__name__.rpartition(".")[0]], name)
-
-
-class _Names(dict[str, Any]):
-    """A module's names, and the classes that it imports for type checkers only."""
-
-    def __missing__(self, name: str) -> Any:
-        if name.islower():
-            raise KeyError(name)
-        return class_named(name)

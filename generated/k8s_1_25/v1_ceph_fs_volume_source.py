@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_local_object_reference import V1LocalObjectReference
 
 
 class V1CephFSVolumeSource(Model):
@@ -17,7 +13,7 @@ class V1CephFSVolumeSource(Model):
     path: str | None = Field("path")
     read_only: bool | None = Field("readOnly")
     secret_file: str | None = Field("secretFile")
-    secret_ref: V1LocalObjectReference | None = Field("secretRef")
+    secret_ref: models.V1LocalObjectReference | None = Field("secretRef")
     user: str | None = Field("user")
 
     def __init__(
@@ -27,7 +23,7 @@ class V1CephFSVolumeSource(Model):
         path: str | None = None,
         read_only: bool | None = None,
         secret_file: str | None = None,
-        secret_ref: V1LocalObjectReference | None = None,
+        secret_ref: models.V1LocalObjectReference | None = None,
         user: str | None = None,
     ) -> None:
         self._fill(locals())

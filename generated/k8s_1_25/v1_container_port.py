@@ -14,7 +14,7 @@ class V1ContainerPort(Model):
     host_ip: str | None = Field("hostIP")
     host_port: int | None = Field("hostPort")
     name: str | None = Field("name")
-    protocol: Literal["SCTP", "TCP", "UDP"] | None = Field("protocol")
+    protocol: Literal["SCTP", "TCP", "UDP", ""] | None = Field("protocol")
 
     def __init__(
         self,
@@ -23,6 +23,6 @@ class V1ContainerPort(Model):
         host_ip: str | None = None,
         host_port: int | None = None,
         name: str | None = None,
-        protocol: Literal["SCTP", "TCP", "UDP"] | None = None,
+        protocol: Literal["SCTP", "TCP", "UDP", ""] | None = None,
     ) -> None:
         self._fill(locals())

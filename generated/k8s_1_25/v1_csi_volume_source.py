@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_local_object_reference import V1LocalObjectReference
 
 
 class V1CSIVolumeSource(Model):
@@ -15,7 +11,7 @@ class V1CSIVolumeSource(Model):
 
     driver: str = Field("driver", required=True)
     fs_type: str | None = Field("fsType")
-    node_publish_secret_ref: V1LocalObjectReference | None = Field(
+    node_publish_secret_ref: models.V1LocalObjectReference | None = Field(
         "nodePublishSecretRef",
     )
     read_only: bool | None = Field("readOnly")
@@ -26,7 +22,7 @@ class V1CSIVolumeSource(Model):
         *,
         driver: str,
         fs_type: str | None = None,
-        node_publish_secret_ref: V1LocalObjectReference | None = None,
+        node_publish_secret_ref: models.V1LocalObjectReference | None = None,
         read_only: bool | None = None,
         volume_attributes: dict[str, str] | None = None,
     ) -> None:

@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_config_map_key_selector import V1ConfigMapKeySelector
-    from .v1_object_field_selector import V1ObjectFieldSelector
-    from .v1_resource_field_selector import V1ResourceFieldSelector
-    from .v1_secret_key_selector import V1SecretKeySelector
 
 
 class V1EnvVarSource(Model):
     __schema__ = "io.k8s.api.core.v1.EnvVarSource"
 
-    config_map_key_ref: V1ConfigMapKeySelector | None = Field("configMapKeyRef")
-    field_ref: V1ObjectFieldSelector | None = Field("fieldRef")
-    resource_field_ref: V1ResourceFieldSelector | None = Field("resourceFieldRef")
-    secret_key_ref: V1SecretKeySelector | None = Field("secretKeyRef")
+    config_map_key_ref: models.V1ConfigMapKeySelector | None = Field("configMapKeyRef")
+    field_ref: models.V1ObjectFieldSelector | None = Field("fieldRef")
+    resource_field_ref: models.V1ResourceFieldSelector | None = Field(
+        "resourceFieldRef",
+    )
+    secret_key_ref: models.V1SecretKeySelector | None = Field("secretKeyRef")
 
     def __init__(
         self,
         *,
-        config_map_key_ref: V1ConfigMapKeySelector | None = None,
-        field_ref: V1ObjectFieldSelector | None = None,
-        resource_field_ref: V1ResourceFieldSelector | None = None,
-        secret_key_ref: V1SecretKeySelector | None = None,
+        config_map_key_ref: models.V1ConfigMapKeySelector | None = None,
+        field_ref: models.V1ObjectFieldSelector | None = None,
+        resource_field_ref: models.V1ResourceFieldSelector | None = None,
+        secret_key_ref: models.V1SecretKeySelector | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_local_object_reference import V1LocalObjectReference
 
 
 class V1ISCSIVolumeSource(Model):
@@ -22,7 +18,7 @@ class V1ISCSIVolumeSource(Model):
     lun: int = Field("lun", required=True)
     portals: list[str] | None = Field("portals")
     read_only: bool | None = Field("readOnly")
-    secret_ref: V1LocalObjectReference | None = Field("secretRef")
+    secret_ref: models.V1LocalObjectReference | None = Field("secretRef")
     target_portal: str = Field("targetPortal", required=True)
 
     def __init__(
@@ -37,7 +33,7 @@ class V1ISCSIVolumeSource(Model):
         lun: int,
         portals: list[str] | None = None,
         read_only: bool | None = None,
-        secret_ref: V1LocalObjectReference | None = None,
+        secret_ref: models.V1LocalObjectReference | None = None,
         target_portal: str,
     ) -> None:
         self._fill(locals())

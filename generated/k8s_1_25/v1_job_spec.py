@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
-    from .v1_pod_failure_policy import V1PodFailurePolicy
-    from .v1_pod_template_spec import V1PodTemplateSpec
 
 
 class V1JobSpec(Model):
@@ -21,10 +15,10 @@ class V1JobSpec(Model):
     completions: int | None = Field("completions")
     manual_selector: bool | None = Field("manualSelector")
     parallelism: int | None = Field("parallelism")
-    pod_failure_policy: V1PodFailurePolicy | None = Field("podFailurePolicy")
-    selector: V1LabelSelector | None = Field("selector")
+    pod_failure_policy: models.V1PodFailurePolicy | None = Field("podFailurePolicy")
+    selector: models.V1LabelSelector | None = Field("selector")
     suspend: bool | None = Field("suspend")
-    template: V1PodTemplateSpec = Field("template", required=True)
+    template: models.V1PodTemplateSpec = Field("template", required=True)
     ttl_seconds_after_finished: int | None = Field("ttlSecondsAfterFinished")
 
     def __init__(
@@ -36,10 +30,10 @@ class V1JobSpec(Model):
         completions: int | None = None,
         manual_selector: bool | None = None,
         parallelism: int | None = None,
-        pod_failure_policy: V1PodFailurePolicy | None = None,
-        selector: V1LabelSelector | None = None,
+        pod_failure_policy: models.V1PodFailurePolicy | None = None,
+        selector: models.V1LabelSelector | None = None,
         suspend: bool | None = None,
-        template: V1PodTemplateSpec,
+        template: models.V1PodTemplateSpec,
         ttl_seconds_after_finished: int | None = None,
     ) -> None:
         self._fill(locals())

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_job_condition import V1JobCondition
-    from .v1_uncounted_terminated_pods import V1UncountedTerminatedPods
 
 
 class V1JobStatus(Model):
@@ -18,12 +14,12 @@ class V1JobStatus(Model):
     active: int | None = Field("active")
     completed_indexes: str | None = Field("completedIndexes")
     completion_time: datetime | None = Field("completionTime")
-    conditions: list[V1JobCondition] | None = Field("conditions")
+    conditions: list[models.V1JobCondition] | None = Field("conditions")
     failed: int | None = Field("failed")
     ready: int | None = Field("ready")
     start_time: datetime | None = Field("startTime")
     succeeded: int | None = Field("succeeded")
-    uncounted_terminated_pods: V1UncountedTerminatedPods | None = Field(
+    uncounted_terminated_pods: models.V1UncountedTerminatedPods | None = Field(
         "uncountedTerminatedPods",
     )
 
@@ -33,11 +29,11 @@ class V1JobStatus(Model):
         active: int | None = None,
         completed_indexes: str | None = None,
         completion_time: datetime | None = None,
-        conditions: list[V1JobCondition] | None = None,
+        conditions: list[models.V1JobCondition] | None = None,
         failed: int | None = None,
         ready: int | None = None,
         start_time: datetime | None = None,
         succeeded: int | None = None,
-        uncounted_terminated_pods: V1UncountedTerminatedPods | None = None,
+        uncounted_terminated_pods: models.V1UncountedTerminatedPods | None = None,
     ) -> None:
         self._fill(locals())

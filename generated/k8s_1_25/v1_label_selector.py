@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector_requirement import V1LabelSelectorRequirement
 
 
 class V1LabelSelector(Model):
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.LabelSelector"
 
-    match_expressions: list[V1LabelSelectorRequirement] | None = Field(
+    match_expressions: list[models.V1LabelSelectorRequirement] | None = Field(
         "matchExpressions",
     )
     match_labels: dict[str, str] | None = Field("matchLabels")
@@ -21,7 +17,7 @@ class V1LabelSelector(Model):
     def __init__(
         self,
         *,
-        match_expressions: list[V1LabelSelectorRequirement] | None = None,
+        match_expressions: list[models.V1LabelSelectorRequirement] | None = None,
         match_labels: dict[str, str] | None = None,
     ) -> None:
         self._fill(locals())

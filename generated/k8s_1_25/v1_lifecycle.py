@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_lifecycle_handler import V1LifecycleHandler
 
 
 class V1Lifecycle(Model):
     __schema__ = "io.k8s.api.core.v1.Lifecycle"
 
-    post_start: V1LifecycleHandler | None = Field("postStart")
-    pre_stop: V1LifecycleHandler | None = Field("preStop")
+    post_start: models.V1LifecycleHandler | None = Field("postStart")
+    pre_stop: models.V1LifecycleHandler | None = Field("preStop")
 
     def __init__(
         self,
         *,
-        post_start: V1LifecycleHandler | None = None,
-        pre_stop: V1LifecycleHandler | None = None,
+        post_start: models.V1LifecycleHandler | None = None,
+        pre_stop: models.V1LifecycleHandler | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_node_selector_requirement import V1NodeSelectorRequirement
 
 
 class V1NodeSelectorTerm(Model):
     __schema__ = "io.k8s.api.core.v1.NodeSelectorTerm"
 
-    match_expressions: list[V1NodeSelectorRequirement] | None = Field(
+    match_expressions: list[models.V1NodeSelectorRequirement] | None = Field(
         "matchExpressions",
     )
-    match_fields: list[V1NodeSelectorRequirement] | None = Field("matchFields")
+    match_fields: list[models.V1NodeSelectorRequirement] | None = Field("matchFields")
 
     def __init__(
         self,
         *,
-        match_expressions: list[V1NodeSelectorRequirement] | None = None,
-        match_fields: list[V1NodeSelectorRequirement] | None = None,
+        match_expressions: list[models.V1NodeSelectorRequirement] | None = None,
+        match_fields: list[models.V1NodeSelectorRequirement] | None = None,
     ) -> None:
         self._fill(locals())

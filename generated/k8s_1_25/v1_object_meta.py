@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_managed_fields_entry import V1ManagedFieldsEntry
-    from .v1_owner_reference import V1OwnerReference
 
 
 class V1ObjectMeta(Model):
@@ -23,10 +19,10 @@ class V1ObjectMeta(Model):
     generate_name: str | None = Field("generateName")
     generation: int | None = Field("generation")
     labels: dict[str, str] | None = Field("labels")
-    managed_fields: list[V1ManagedFieldsEntry] | None = Field("managedFields")
+    managed_fields: list[models.V1ManagedFieldsEntry] | None = Field("managedFields")
     name: str | None = Field("name")
     namespace: str | None = Field("namespace")
-    owner_references: list[V1OwnerReference] | None = Field("ownerReferences")
+    owner_references: list[models.V1OwnerReference] | None = Field("ownerReferences")
     resource_version: str | None = Field("resourceVersion")
     self_link: str | None = Field("selfLink")
     uid: str | None = Field("uid")
@@ -42,10 +38,10 @@ class V1ObjectMeta(Model):
         generate_name: str | None = None,
         generation: int | None = None,
         labels: dict[str, str] | None = None,
-        managed_fields: list[V1ManagedFieldsEntry] | None = None,
+        managed_fields: list[models.V1ManagedFieldsEntry] | None = None,
         name: str | None = None,
         namespace: str | None = None,
-        owner_references: list[V1OwnerReference] | None = None,
+        owner_references: list[models.V1OwnerReference] | None = None,
         resource_version: str | None = None,
         self_link: str | None = None,
         uid: str | None = None,

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
-    from .v1_resource_requirements import V1ResourceRequirements
-    from .v1_typed_local_object_reference import V1TypedLocalObjectReference
 
 
 class V1PersistentVolumeClaimSpec(Model):
     __schema__ = "io.k8s.api.core.v1.PersistentVolumeClaimSpec"
 
     access_modes: list[str] | None = Field("accessModes")
-    data_source: V1TypedLocalObjectReference | None = Field("dataSource")
-    data_source_ref: V1TypedLocalObjectReference | None = Field("dataSourceRef")
-    resources: V1ResourceRequirements | None = Field("resources")
-    selector: V1LabelSelector | None = Field("selector")
+    data_source: models.V1TypedLocalObjectReference | None = Field("dataSource")
+    data_source_ref: models.V1TypedLocalObjectReference | None = Field("dataSourceRef")
+    resources: models.V1ResourceRequirements | None = Field("resources")
+    selector: models.V1LabelSelector | None = Field("selector")
     storage_class_name: str | None = Field("storageClassName")
     volume_mode: str | None = Field("volumeMode")
     volume_name: str | None = Field("volumeName")
@@ -28,10 +22,10 @@ class V1PersistentVolumeClaimSpec(Model):
         self,
         *,
         access_modes: list[str] | None = None,
-        data_source: V1TypedLocalObjectReference | None = None,
-        data_source_ref: V1TypedLocalObjectReference | None = None,
-        resources: V1ResourceRequirements | None = None,
-        selector: V1LabelSelector | None = None,
+        data_source: models.V1TypedLocalObjectReference | None = None,
+        data_source_ref: models.V1TypedLocalObjectReference | None = None,
+        resources: models.V1ResourceRequirements | None = None,
+        selector: models.V1LabelSelector | None = None,
         storage_class_name: str | None = None,
         volume_mode: str | None = None,
         volume_name: str | None = None,

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_persistent_volume_claim_spec import V1PersistentVolumeClaimSpec
 
 
 class V1PersistentVolumeClaimTemplate(Model):
     __schema__ = "io.k8s.api.core.v1.PersistentVolumeClaimTemplate"
 
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1PersistentVolumeClaimSpec = Field("spec", required=True)
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1PersistentVolumeClaimSpec = Field("spec", required=True)
 
     def __init__(
         self,
         *,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1PersistentVolumeClaimSpec,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1PersistentVolumeClaimSpec,
     ) -> None:
         self._fill(locals())

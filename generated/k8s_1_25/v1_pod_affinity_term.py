@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
 
 
 class V1PodAffinityTerm(Model):
     __schema__ = "io.k8s.api.core.v1.PodAffinityTerm"
 
-    label_selector: V1LabelSelector | None = Field("labelSelector")
-    namespace_selector: V1LabelSelector | None = Field("namespaceSelector")
+    label_selector: models.V1LabelSelector | None = Field("labelSelector")
+    namespace_selector: models.V1LabelSelector | None = Field("namespaceSelector")
     namespaces: list[str] | None = Field("namespaces")
     topology_key: str = Field("topologyKey", required=True)
 
     def __init__(
         self,
         *,
-        label_selector: V1LabelSelector | None = None,
-        namespace_selector: V1LabelSelector | None = None,
+        label_selector: models.V1LabelSelector | None = None,
+        namespace_selector: models.V1LabelSelector | None = None,
         namespaces: list[str] | None = None,
         topology_key: str,
     ) -> None:

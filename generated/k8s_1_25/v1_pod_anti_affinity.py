@@ -2,33 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_pod_affinity_term import V1PodAffinityTerm
-    from .v1_weighted_pod_affinity_term import V1WeightedPodAffinityTerm
 
 
 class V1PodAntiAffinity(Model):
     __schema__ = "io.k8s.api.core.v1.PodAntiAffinity"
 
     preferred_during_scheduling_ignored_during_execution: (
-        list[V1WeightedPodAffinityTerm] | None
+        list[models.V1WeightedPodAffinityTerm] | None
     ) = Field("preferredDuringSchedulingIgnoredDuringExecution")
     required_during_scheduling_ignored_during_execution: (
-        list[V1PodAffinityTerm] | None
+        list[models.V1PodAffinityTerm] | None
     ) = Field("requiredDuringSchedulingIgnoredDuringExecution")
 
     def __init__(
         self,
         *,
         preferred_during_scheduling_ignored_during_execution: (
-            list[V1WeightedPodAffinityTerm] | None
+            list[models.V1WeightedPodAffinityTerm] | None
         ) = None,
         required_during_scheduling_ignored_during_execution: (
-            list[V1PodAffinityTerm] | None
+            list[models.V1PodAffinityTerm] | None
         ) = None,
     ) -> None:
         self._fill(locals())

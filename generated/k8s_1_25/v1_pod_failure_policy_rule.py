@@ -2,17 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_pod_failure_policy_on_exit_codes_requirement import (
-        V1PodFailurePolicyOnExitCodesRequirement,
-    )
-    from .v1_pod_failure_policy_on_pod_conditions_pattern import (
-        V1PodFailurePolicyOnPodConditionsPattern,
-    )
 
 
 class V1PodFailurePolicyRule(Model):
@@ -23,13 +16,13 @@ class V1PodFailurePolicyRule(Model):
 
     __schema__ = "io.k8s.api.batch.v1.PodFailurePolicyRule"
 
-    action: Literal["Count", "FailJob", "Ignore"] = Field("action", required=True)
-    on_exit_codes: V1PodFailurePolicyOnExitCodesRequirement | None = Field(
+    action: Literal["Count", "FailJob", "Ignore", ""] = Field("action", required=True)
+    on_exit_codes: models.V1PodFailurePolicyOnExitCodesRequirement | None = Field(
         "onExitCodes",
     )
 
-    on_pod_conditions: list[V1PodFailurePolicyOnPodConditionsPattern] | None = Field(
-        "onPodConditions",
+    on_pod_conditions: list[models.V1PodFailurePolicyOnPodConditionsPattern] | None = (
+        Field("onPodConditions")
     )
     """Corrected by an overlay: A rule has onExitCodes or onPodConditions, never both.
     See https://github.com/kubernetes-client/python/issues/2056
@@ -38,8 +31,10 @@ class V1PodFailurePolicyRule(Model):
     def __init__(
         self,
         *,
-        action: Literal["Count", "FailJob", "Ignore"],
-        on_exit_codes: V1PodFailurePolicyOnExitCodesRequirement | None = None,
-        on_pod_conditions: list[V1PodFailurePolicyOnPodConditionsPattern] | None = None,
+        action: Literal["Count", "FailJob", "Ignore", ""],
+        on_exit_codes: models.V1PodFailurePolicyOnExitCodesRequirement | None = None,
+        on_pod_conditions: (
+            list[models.V1PodFailurePolicyOnPodConditionsPattern] | None
+        ) = None,
     ) -> None:
         self._fill(locals())

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_pod_spec import V1PodSpec
 
 
 class V1PodTemplateSpec(Model):
     __schema__ = "io.k8s.api.core.v1.PodTemplateSpec"
 
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1PodSpec | None = Field("spec")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1PodSpec | None = Field("spec")
 
     def __init__(
         self,
         *,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1PodSpec | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1PodSpec | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_node_selector_term import V1NodeSelectorTerm
 
 
 class V1PreferredSchedulingTerm(Model):
     __schema__ = "io.k8s.api.core.v1.PreferredSchedulingTerm"
 
-    preference: V1NodeSelectorTerm = Field("preference", required=True)
+    preference: models.V1NodeSelectorTerm = Field("preference", required=True)
     weight: int = Field("weight", required=True)
 
     def __init__(
         self,
         *,
-        preference: V1NodeSelectorTerm,
+        preference: models.V1NodeSelectorTerm,
         weight: int,
     ) -> None:
         self._fill(locals())

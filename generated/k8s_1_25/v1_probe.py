@@ -2,28 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_exec_action import V1ExecAction
-    from .v1_grpc_action import V1GRPCAction
-    from .v1_http_get_action import V1HTTPGetAction
-    from .v1_tcp_socket_action import V1TCPSocketAction
 
 
 class V1Probe(Model):
     __schema__ = "io.k8s.api.core.v1.Probe"
 
-    exec: V1ExecAction | None = Field("exec")
+    exec: models.V1ExecAction | None = Field("exec")
     failure_threshold: int | None = Field("failureThreshold")
-    grpc: V1GRPCAction | None = Field("grpc")
-    http_get: V1HTTPGetAction | None = Field("httpGet")
+    grpc: models.V1GRPCAction | None = Field("grpc")
+    http_get: models.V1HTTPGetAction | None = Field("httpGet")
     initial_delay_seconds: int | None = Field("initialDelaySeconds")
     period_seconds: int | None = Field("periodSeconds")
     success_threshold: int | None = Field("successThreshold")
-    tcp_socket: V1TCPSocketAction | None = Field("tcpSocket")
+    tcp_socket: models.V1TCPSocketAction | None = Field("tcpSocket")
     termination_grace_period_seconds: int | None = Field(
         "terminationGracePeriodSeconds",
     )
@@ -32,14 +25,14 @@ class V1Probe(Model):
     def __init__(
         self,
         *,
-        exec: V1ExecAction | None = None,
+        exec: models.V1ExecAction | None = None,
         failure_threshold: int | None = None,
-        grpc: V1GRPCAction | None = None,
-        http_get: V1HTTPGetAction | None = None,
+        grpc: models.V1GRPCAction | None = None,
+        http_get: models.V1HTTPGetAction | None = None,
         initial_delay_seconds: int | None = None,
         period_seconds: int | None = None,
         success_threshold: int | None = None,
-        tcp_socket: V1TCPSocketAction | None = None,
+        tcp_socket: models.V1TCPSocketAction | None = None,
         termination_grace_period_seconds: int | None = None,
         timeout_seconds: int | None = None,
     ) -> None:

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_local_object_reference import V1LocalObjectReference
 
 
 class V1ScaleIOVolumeSource(Model):
@@ -22,7 +18,7 @@ class V1ScaleIOVolumeSource(Model):
     protection_domain: str | None = Field("protectionDomain")
     read_only: bool | None = Field("readOnly")
 
-    secret_ref: V1LocalObjectReference | None = Field("secretRef")
+    secret_ref: models.V1LocalObjectReference | None = Field("secretRef")
     """Corrected by an overlay: The server accepts a ScaleIO volume without a secretRef
     and returns null for it.
     """
@@ -40,7 +36,7 @@ class V1ScaleIOVolumeSource(Model):
         gateway: str,
         protection_domain: str | None = None,
         read_only: bool | None = None,
-        secret_ref: V1LocalObjectReference | None = None,
+        secret_ref: models.V1LocalObjectReference | None = None,
         ssl_enabled: bool | None = None,
         storage_mode: str | None = None,
         storage_pool: str | None = None,

@@ -11,7 +11,7 @@ class V1SeccompProfile(Model):
     __schema__ = "io.k8s.api.core.v1.SeccompProfile"
 
     localhost_profile: str | None = Field("localhostProfile")
-    type: Literal["Localhost", "RuntimeDefault", "Unconfined"] = Field(
+    type: Literal["Localhost", "RuntimeDefault", "Unconfined", ""] = Field(
         "type",
         required=True,
     )
@@ -20,6 +20,6 @@ class V1SeccompProfile(Model):
         self,
         *,
         localhost_profile: str | None = None,
-        type: Literal["Localhost", "RuntimeDefault", "Unconfined"],
+        type: Literal["Localhost", "RuntimeDefault", "Unconfined", ""],
     ) -> None:
         self._fill(locals())

@@ -2,45 +2,40 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_capabilities import V1Capabilities
-    from .v1_se_linux_options import V1SELinuxOptions
-    from .v1_seccomp_profile import V1SeccompProfile
-    from .v1_windows_security_context_options import V1WindowsSecurityContextOptions
 
 
 class V1SecurityContext(Model):
     __schema__ = "io.k8s.api.core.v1.SecurityContext"
 
     allow_privilege_escalation: bool | None = Field("allowPrivilegeEscalation")
-    capabilities: V1Capabilities | None = Field("capabilities")
+    capabilities: models.V1Capabilities | None = Field("capabilities")
     privileged: bool | None = Field("privileged")
     proc_mount: str | None = Field("procMount")
     read_only_root_filesystem: bool | None = Field("readOnlyRootFilesystem")
     run_as_group: int | None = Field("runAsGroup")
     run_as_non_root: bool | None = Field("runAsNonRoot")
     run_as_user: int | None = Field("runAsUser")
-    se_linux_options: V1SELinuxOptions | None = Field("seLinuxOptions")
-    seccomp_profile: V1SeccompProfile | None = Field("seccompProfile")
-    windows_options: V1WindowsSecurityContextOptions | None = Field("windowsOptions")
+    se_linux_options: models.V1SELinuxOptions | None = Field("seLinuxOptions")
+    seccomp_profile: models.V1SeccompProfile | None = Field("seccompProfile")
+    windows_options: models.V1WindowsSecurityContextOptions | None = Field(
+        "windowsOptions",
+    )
 
     def __init__(
         self,
         *,
         allow_privilege_escalation: bool | None = None,
-        capabilities: V1Capabilities | None = None,
+        capabilities: models.V1Capabilities | None = None,
         privileged: bool | None = None,
         proc_mount: str | None = None,
         read_only_root_filesystem: bool | None = None,
         run_as_group: int | None = None,
         run_as_non_root: bool | None = None,
         run_as_user: int | None = None,
-        se_linux_options: V1SELinuxOptions | None = None,
-        seccomp_profile: V1SeccompProfile | None = None,
-        windows_options: V1WindowsSecurityContextOptions | None = None,
+        se_linux_options: models.V1SELinuxOptions | None = None,
+        seccomp_profile: models.V1SeccompProfile | None = None,
+        windows_options: models.V1WindowsSecurityContextOptions | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_local_object_reference import V1LocalObjectReference
 
 
 class V1StorageOSVolumeSource(Model):
@@ -15,7 +11,7 @@ class V1StorageOSVolumeSource(Model):
 
     fs_type: str | None = Field("fsType")
     read_only: bool | None = Field("readOnly")
-    secret_ref: V1LocalObjectReference | None = Field("secretRef")
+    secret_ref: models.V1LocalObjectReference | None = Field("secretRef")
     volume_name: str | None = Field("volumeName")
     volume_namespace: str | None = Field("volumeNamespace")
 
@@ -24,7 +20,7 @@ class V1StorageOSVolumeSource(Model):
         *,
         fs_type: str | None = None,
         read_only: bool | None = None,
-        secret_ref: V1LocalObjectReference | None = None,
+        secret_ref: models.V1LocalObjectReference | None = None,
         volume_name: str | None = None,
         volume_namespace: str | None = None,
     ) -> None:

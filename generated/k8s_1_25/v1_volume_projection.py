@@ -2,33 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_config_map_projection import V1ConfigMapProjection
-    from .v1_downward_api_projection import V1DownwardAPIProjection
-    from .v1_secret_projection import V1SecretProjection
-    from .v1_service_account_token_projection import V1ServiceAccountTokenProjection
 
 
 class V1VolumeProjection(Model):
     __schema__ = "io.k8s.api.core.v1.VolumeProjection"
 
-    config_map: V1ConfigMapProjection | None = Field("configMap")
-    downward_api: V1DownwardAPIProjection | None = Field("downwardAPI")
-    secret: V1SecretProjection | None = Field("secret")
-    service_account_token: V1ServiceAccountTokenProjection | None = Field(
+    config_map: models.V1ConfigMapProjection | None = Field("configMap")
+    downward_api: models.V1DownwardAPIProjection | None = Field("downwardAPI")
+    secret: models.V1SecretProjection | None = Field("secret")
+    service_account_token: models.V1ServiceAccountTokenProjection | None = Field(
         "serviceAccountToken",
     )
 
     def __init__(
         self,
         *,
-        config_map: V1ConfigMapProjection | None = None,
-        downward_api: V1DownwardAPIProjection | None = None,
-        secret: V1SecretProjection | None = None,
-        service_account_token: V1ServiceAccountTokenProjection | None = None,
+        config_map: models.V1ConfigMapProjection | None = None,
+        downward_api: models.V1DownwardAPIProjection | None = None,
+        secret: models.V1SecretProjection | None = None,
+        service_account_token: models.V1ServiceAccountTokenProjection | None = None,
     ) -> None:
         self._fill(locals())

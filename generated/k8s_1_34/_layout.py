@@ -1,15 +1,15 @@
-"""The codec of a model class: its fields by wire name, worked out on first use."""
+"""The codec of a model class: how its fields are read, taken and written."""
 
 from __future__ import annotations
 
-import re
-import sys
-import warnings
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ._codecs import ANY, NULL, SCALARS, Codec, OneOfValues, Policy, Time, to_json
-from ._errors import ModelError, suggestion, wrong_type
+from ._codecs import ANY, Attempts, Codec, OneOfValues, Policy, Reading
+from ._errors import ModelError, wrong_type
+from ._spelling import name_stem, report_stray_key
+from ._values import NULL, SCALARS, to_json, without_nones
 
 if TYPE_CHECKING:
     from ._base import WireModel
@@ -20,6 +20,7 @@ ModelT = TypeVar("ModelT", bound="WireModel")
 class FieldSpec(NamedTuple):
     name: str
     key: str
+    """Its name on the wire."""
     codec: Codec
     required: bool
 
@@ -29,81 +30,89 @@ class Description(NamedTuple):
     additional: Codec | None
     """For the other properties, if the schema invites them."""
     variants: dict[str, Layout]
+    """By the value of the discriminator, the classes that stand in for this one."""
 
 
 class Layout(Codec):
+    """Each style has a subclass, which knows how its instances hold their values."""
+
     nullable = False
 
-    def __init__(self, model: Any, describe: Callable[[], Description]) -> None:
+    def __init__(self, model: Any) -> None:
         self.model = model
         self.schema: str = model.__schema__
         self.wanted = f"an object for {model.__name__}"
-        self._describe = describe
-        self._is_loaded = False
+        self.is_loaded = False
+
+    def describe(self) -> Description:
+        raise NotImplementedError
+
+    def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
+        """An instance. `values` is by attribute; `rest` has nulls and unknown keys."""
+        raise NotImplementedError
+
+    def entries(self, model: Any) -> dict[str, Any]:
+        """A new dict of an instance's values by wire name, with None for a null."""
+        raise NotImplementedError
+
+    def unknown_variant(self) -> Layout:
+        """The layout for a member of a union that the spec does not list."""
+        raise NotImplementedError
 
     def load(self) -> Layout:
-        """Resolving annotations imports other classes, so it waits until first use."""
-        if not self._is_loaded:
-            fields, self.additional, self.variants = self._describe()
+        """Resolving annotations imports other classes, so it waits until first use.
+
+        Two threads may both get here. They work out the same, and flag it last.
+        """
+        if not self.is_loaded:
+            fields, self.additional, self.variants = self.describe()
             self.fields = {field.key: field for field in fields}
             self.by_name = {field.name: field for field in fields}
-            self.required = tuple(field.key for field in fields if field.required)
-            self._codecs = {field.key: field.codec for field in fields}
-            self._eager_codecs = {field.key: field.codec.eager for field in fields}
-            self._untouched = {field.key: field.codec.untouched for field in fields}
-            times = (field.key for field in fields if isinstance(field.codec, Time))
-            self._passing = {**self._untouched, **dict.fromkeys(times, str)}
+            self.required = {field.key: field for field in fields if field.required}
             self._others = self.additional or ANY
-            self._build = self.model._builder(fields)
-            self._is_loaded = True
+            self._codecs = {field.key: field.codec for field in fields}
+            self._readers = {
+                field.key: (field.name, field.codec.untouched, field.codec.read)
+                for field in fields
+            }
+            self.is_loaded = True
         return self
 
     def fits(self, value: Any) -> bool:
         return isinstance(value, (Mapping, self.model))
 
-    def surely_reads(self, value: Any) -> bool:
-        if not self._is_loaded:
-            self.load()
-        if type(value) is not dict or self.variants:
-            return False
-        passing = self._passing
-        for key, item in value.items():
-            if type(item) is not passing.get(key) and item is not None:
-                codec = self._eager_codecs.get(key, self._others)
-                if not codec.surely_reads(item):
-                    return False
-        for key in self.required:
-            item = value.get(key)
-            if item is None:
-                return False
-        return True
+    def read(self, value: Any, reading: Reading) -> Any:
+        if type(value) is not dict and not isinstance(value, Mapping):
+            if reading.strict:
+                raise wrong_type(value, self.wanted)
+            return ANY.read(value, reading)
+        if reading.attempts is None:
+            return self._read(value, reading)
+        return self._once(self._read, value, reading, reading.attempts)
 
-    def read(self, value: Any, strict: bool, is_outermost: bool = False) -> Any:
-        """A program always looks into the outermost object: its fields never wait."""
-        if not self._is_loaded:
+    def _read(self, data: Mapping[str, Any], reading: Reading) -> Any:
+        if not self.is_loaded:
             self.load()
-        if type(value) is not dict:
-            if not isinstance(value, Mapping):
-                if strict:
-                    raise wrong_type(value, self.wanted)
-                return ANY.read(value, strict)
-            value = dict(value)
-        if self.variants and (variant := self._variant(value)):
-            return variant.read(value, strict)
-        values = value.copy()
-        untouched = self._untouched
-        codecs = self._eager_codecs if is_outermost else self._codecs
+        if self.variants and (variant := self._variant(data)):
+            return variant.read(data, reading)
+        readers = self._readers
+        values: dict[str, Any] = {}
+        rest: dict[str, Any] = {}
         try:
-            for key, item in value.items():
-                if type(item) is not untouched.get(key) and item is not None:
-                    values[key] = codecs.get(key, self._others).read(item, strict)
+            for key, item in data.items():
+                if item is None:
+                    rest[key] = None
+                elif reader := readers.get(key):
+                    name, as_is, read = reader
+                    values[name] = item if type(item) is as_is else read(item, reading)
+                else:
+                    rest[key] = self._others.read(item, reading)
         except ModelError as error:
             raise error.at(key, self.schema) from None
-        if strict:
-            for key in self.required:
-                if values.get(key) is None:
-                    self.require(key, values)
-        return self._build(values)
+        for field in self.required.values():
+            if field.name not in values and reading.strict:
+                self.require(field, data)
+        return self.build(values, rest)
 
     def take(self, value: Any, policy: Policy) -> Any:
         variants = self.load().variants.values()
@@ -111,8 +120,42 @@ class Layout(Codec):
             return value
         if not isinstance(value, Mapping):
             raise wrong_type(value, f"{self.model.__name__} or a dict")
-        layout = (self._variant(self.respell(value)) if variants else None) or self
-        return layout.load()._build(layout.take_fields(value, policy))
+        if policy.attempts is None:
+            return self._take(value, policy)
+        return self._once(self._take, value, policy, policy.attempts)
+
+    def _take(self, given: Mapping[Any, Any], policy: Policy) -> Any:
+        layout = (self._variant(self.respell(given)) if self.variants else None) or self
+        values, rest = {}, {}
+        for key, item in layout.take_fields(given, policy).items():
+            if key not in layout.fields:
+                rest[key] = item
+            elif item is None:
+                rest[key] = NULL
+            else:
+                values[layout.fields[key].name] = item
+        return layout.build(values, rest)
+
+    def _once(
+        self,
+        work: Callable[[Any, Any], Any],
+        value: Any,
+        how: Reading | Policy,
+        attempts: Attempts,
+    ) -> Any:
+        """The members of a union share classes. Without this, depth multiplies work."""
+        key = (self, id(value), how[:-1])
+        if key not in attempts:
+            # The value is kept too, so that no other object can get its id.
+            try:
+                attempts[key] = work(value, how), value
+            except ModelError as error:
+                attempts[key] = copy(error), value
+        result = attempts[key][0]
+        if isinstance(result, ModelError):
+            # A copy, since each caller adds its own path to it.
+            raise copy(result)
+        return result
 
     def take_fields(self, given: Mapping[Any, Any], policy: Policy) -> dict[str, Any]:
         """The checked values, by wire name, of a dict in either spelling."""
@@ -127,33 +170,53 @@ class Layout(Codec):
                 values[key] = None if is_null else codec.take(item, policy)
             except ModelError as error:
                 raise error.at(key, self.schema) from None
-        for key in self.required:
-            self.require(key, values)
+        for field in self.required.values():
+            self.require(field, values)
         return values
 
     def take_field(self, field: FieldSpec, value: Any, policy: Policy) -> Any:
         """The checked value for one field. None is a null."""
         if value is None or value is NULL:
             if field.required:
-                self.require(field.key, {field.key: None})
+                self.require(field, {field.key: None})
             return None
         try:
             return field.codec.take(value, policy)
         except ModelError as error:
             raise error.at(field.key, self.schema) from None
 
+    def require(self, field: FieldSpec, entries: Mapping[str, Any]) -> None:
+        key = field.key
+        if entries.get(key) is None and not (key in entries and field.codec.nullable):
+            reason = f"`{field.name}` is required, but is missing or null"
+            raise ModelError(reason, edit="optional").at(key, self.schema)
+
     def write(self, value: Any) -> Any:
+        if not self.is_loaded:
+            self.load()
         if type(value) is self.model:
-            entries = value._entries()
+            entries = self.entries(value)
         elif isinstance(value, Mapping):
-            entries = self.load().respell(value, Policy("warn"))
+            entries = self.respell(self._harmless(value), Policy("warn"))
         else:
             return to_json(value)
-        if not self._is_loaded:
-            self.load()
         for key, item in entries.items():
             if type(item) not in SCALARS:
                 entries[key] = self._codecs.get(key, self._others).write(item)
+        return entries
+
+    def _harmless(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
+        """A dict without the Nones that respelling would turn into nulls.
+
+        A server ignores `node_selector: None`, but in a patch `nodeSelector: null`
+        deletes. The same goes for every None beneath a key that is respelt.
+        """
+        entries = {}
+        for key, item in given.items():
+            if key in self.fields or self.field_for(key) is None:
+                entries[key] = item
+            elif item is not None:
+                entries[key] = without_nones(item)
         return entries
 
     def respell(
@@ -169,7 +232,7 @@ class Layout(Codec):
             ):
                 key = field.key
             elif policy and (field or self.additional is None):
-                self._report_stray(key, field, policy)
+                report_stray_key(self, key, policy)
             entries[key] = item
         return entries
 
@@ -178,11 +241,9 @@ class Layout(Codec):
             return None
         field = self.fields.get(key) or self.by_name.get(key)
         if field is None and key.islower() and self.additional is None:
-            # Clients differ in where they put underscores: `cluster_i_ps`, `_from`.
-            stem = _stem(key)
-            return next(
-                (f for f in self.fields.values() if _stem(f.name) == stem), None
-            )
+            stem = name_stem(key)
+            fields = self.fields.values()
+            return next((f for f in fields if name_stem(f.name) == stem), None)
         return field
 
     def enums(self) -> dict[str, Sequence[Any]]:
@@ -194,36 +255,3 @@ class Layout(Codec):
 
     def _variant(self, entries: Mapping[str, Any]) -> Layout | None:
         return self.variants.get(str(entries.get(self.model.__discriminator__)))
-
-    def require(self, key: str, values: Mapping[str, Any]) -> None:
-        field = self.fields[key]
-        if values.get(key) is None and not (key in values and field.codec.nullable):
-            reason = f"`{field.name}` is required, but is missing or null"
-            raise ModelError(reason, edit="optional").at(key, self.schema)
-
-    def _report_stray(self, key: Any, twin: FieldSpec | None, policy: Policy) -> None:
-        if twin:
-            reason = f"{key!r} and {twin.key!r} are the same field"
-        else:
-            reason = (
-                f"unknown key {key!r}{suggestion(key, [*self.fields, *self.by_name])}"
-            )
-        if policy.unknown_keys == "refuse":
-            raise ModelError(reason).at(key, self.schema)
-        # Keys with `$` are the directives of a strategic merge patch.
-        if policy.unknown_keys == "warn" and not str(key).startswith("$"):
-            message = f"{self.model.__name__}: {reason} (it is sent as it is)"
-            warnings.warn(message, stacklevel=_depth_of_caller())
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"_(?=[a-z]s$)", "", name.removeprefix("var_").strip("_"))
-
-
-def _depth_of_caller() -> int:
-    """The first frame that is the program's own, so that a warning names its line."""
-    libraries = (f"{__package__}.", "kubernetes.", "pydantic.")
-    frame, depth = sys._getframe(1), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith(libraries):
-        frame, depth = frame.f_back, depth + 1
-    return depth

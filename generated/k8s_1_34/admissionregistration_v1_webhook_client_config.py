@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .admissionregistration_v1_service_reference import (
-        AdmissionregistrationV1ServiceReference,
-    )
 
 
 class AdmissionregistrationV1WebhookClientConfig(Model):
     __schema__ = "io.k8s.api.admissionregistration.v1.WebhookClientConfig"
 
     ca_bundle: str | None = Field("caBundle")
-    service: AdmissionregistrationV1ServiceReference | None = Field("service")
+    service: models.AdmissionregistrationV1ServiceReference | None = Field("service")
     url: str | None = Field("url")
 
     def __init__(
         self,
         *,
         ca_bundle: str | None = None,
-        service: AdmissionregistrationV1ServiceReference | None = None,
+        service: models.AdmissionregistrationV1ServiceReference | None = None,
         url: str | None = None,
     ) -> None:
         self._fill(locals())

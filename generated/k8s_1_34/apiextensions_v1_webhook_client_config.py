@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .apiextensions_v1_service_reference import ApiextensionsV1ServiceReference
 
 
 class ApiextensionsV1WebhookClientConfig(Model):
@@ -16,14 +12,14 @@ class ApiextensionsV1WebhookClientConfig(Model):
     )
 
     ca_bundle: str | None = Field("caBundle")
-    service: ApiextensionsV1ServiceReference | None = Field("service")
+    service: models.ApiextensionsV1ServiceReference | None = Field("service")
     url: str | None = Field("url")
 
     def __init__(
         self,
         *,
         ca_bundle: str | None = None,
-        service: ApiextensionsV1ServiceReference | None = None,
+        service: models.ApiextensionsV1ServiceReference | None = None,
         url: str | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_token_request_spec import V1TokenRequestSpec
-    from .v1_token_request_status import V1TokenRequestStatus
 
 
 class AuthenticationV1TokenRequest(Model):
@@ -22,23 +16,23 @@ class AuthenticationV1TokenRequest(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
 
-    spec: V1TokenRequestSpec | None = Field("spec")
+    spec: models.V1TokenRequestSpec | None = Field("spec")
     """Corrected by an overlay: Without a spec, the server issues a token for its own
     audiences that lasts an hour. See
     https://github.com/kubernetes-client/python/issues/2250
     """
 
-    status: V1TokenRequestStatus | None = Field("status")
+    status: models.V1TokenRequestStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1TokenRequestSpec | None = None,
-        status: V1TokenRequestStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1TokenRequestSpec | None = None,
+        status: models.V1TokenRequestStatus | None = None,
     ) -> None:
         self._fill(locals())

@@ -13,7 +13,7 @@ class CoreV1EndpointPort(Model):
     app_protocol: str | None = Field("appProtocol")
     name: str | None = Field("name")
     port: int = Field("port", required=True)
-    protocol: Literal["SCTP", "TCP", "UDP"] | None = Field("protocol")
+    protocol: Literal["SCTP", "TCP", "UDP", ""] | None = Field("protocol")
 
     def __init__(
         self,
@@ -21,6 +21,6 @@ class CoreV1EndpointPort(Model):
         app_protocol: str | None = None,
         name: str | None = None,
         port: int,
-        protocol: Literal["SCTP", "TCP", "UDP"] | None = None,
+        protocol: Literal["SCTP", "TCP", "UDP", ""] | None = None,
     ) -> None:
         self._fill(locals())

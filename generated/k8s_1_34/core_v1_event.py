@@ -3,16 +3,10 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from . import _classes as models
 from ._plain import Field, Model
 from ._times import MicroTime
-
-if TYPE_CHECKING:
-    from .core_v1_event_series import CoreV1EventSeries
-    from .v1_event_source import V1EventSource
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_object_reference import V1ObjectReference
 
 
 class CoreV1Event(Model):
@@ -23,17 +17,17 @@ class CoreV1Event(Model):
     count: int | None = Field("count")
     event_time: MicroTime | None = Field("eventTime")
     first_timestamp: datetime | None = Field("firstTimestamp")
-    involved_object: V1ObjectReference = Field("involvedObject", required=True)
+    involved_object: models.V1ObjectReference = Field("involvedObject", required=True)
     kind: str | None = Field("kind")
     last_timestamp: datetime | None = Field("lastTimestamp")
     message: str | None = Field("message")
-    metadata: V1ObjectMeta = Field("metadata", required=True)
+    metadata: models.V1ObjectMeta = Field("metadata", required=True)
     reason: str | None = Field("reason")
-    related: V1ObjectReference | None = Field("related")
+    related: models.V1ObjectReference | None = Field("related")
     reporting_component: str | None = Field("reportingComponent")
     reporting_instance: str | None = Field("reportingInstance")
-    series: CoreV1EventSeries | None = Field("series")
-    source: V1EventSource | None = Field("source")
+    series: models.CoreV1EventSeries | None = Field("series")
+    source: models.V1EventSource | None = Field("source")
     type: str | None = Field("type")
 
     def __init__(
@@ -44,17 +38,17 @@ class CoreV1Event(Model):
         count: int | None = None,
         event_time: MicroTime | None = None,
         first_timestamp: datetime | None = None,
-        involved_object: V1ObjectReference,
+        involved_object: models.V1ObjectReference,
         kind: str | None = None,
         last_timestamp: datetime | None = None,
         message: str | None = None,
-        metadata: V1ObjectMeta,
+        metadata: models.V1ObjectMeta,
         reason: str | None = None,
-        related: V1ObjectReference | None = None,
+        related: models.V1ObjectReference | None = None,
         reporting_component: str | None = None,
         reporting_instance: str | None = None,
-        series: CoreV1EventSeries | None = None,
-        source: V1EventSource | None = None,
+        series: models.CoreV1EventSeries | None = None,
+        source: models.V1EventSource | None = None,
         type: str | None = None,
     ) -> None:
         self._fill(locals())

@@ -3,16 +3,10 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from . import _classes as models
 from ._plain import Field, Model
 from ._times import MicroTime
-
-if TYPE_CHECKING:
-    from .events_v1_event_series import EventsV1EventSeries
-    from .v1_event_source import V1EventSource
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_object_reference import V1ObjectReference
 
 
 class EventsV1Event(Model):
@@ -28,7 +22,7 @@ class EventsV1Event(Model):
     deprecated_count: int | None = Field("deprecatedCount")
     deprecated_first_timestamp: datetime | None = Field("deprecatedFirstTimestamp")
     deprecated_last_timestamp: datetime | None = Field("deprecatedLastTimestamp")
-    deprecated_source: V1EventSource | None = Field("deprecatedSource")
+    deprecated_source: models.V1EventSource | None = Field("deprecatedSource")
 
     event_time: MicroTime | None = Field("eventTime")
     """Corrected by an overlay: An event written through the core API need not have an
@@ -37,14 +31,14 @@ class EventsV1Event(Model):
     """
 
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
     note: str | None = Field("note")
     reason: str | None = Field("reason")
-    regarding: V1ObjectReference | None = Field("regarding")
-    related: V1ObjectReference | None = Field("related")
+    regarding: models.V1ObjectReference | None = Field("regarding")
+    related: models.V1ObjectReference | None = Field("related")
     reporting_controller: str | None = Field("reportingController")
     reporting_instance: str | None = Field("reportingInstance")
-    series: EventsV1EventSeries | None = Field("series")
+    series: models.EventsV1EventSeries | None = Field("series")
     type: str | None = Field("type")
 
     def __init__(
@@ -55,17 +49,17 @@ class EventsV1Event(Model):
         deprecated_count: int | None = None,
         deprecated_first_timestamp: datetime | None = None,
         deprecated_last_timestamp: datetime | None = None,
-        deprecated_source: V1EventSource | None = None,
+        deprecated_source: models.V1EventSource | None = None,
         event_time: MicroTime | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
+        metadata: models.V1ObjectMeta | None = None,
         note: str | None = None,
         reason: str | None = None,
-        regarding: V1ObjectReference | None = None,
-        related: V1ObjectReference | None = None,
+        regarding: models.V1ObjectReference | None = None,
+        related: models.V1ObjectReference | None = None,
         reporting_controller: str | None = None,
         reporting_instance: str | None = None,
-        series: EventsV1EventSeries | None = None,
+        series: models.EventsV1EventSeries | None = None,
         type: str | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,30 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_group_subject import V1GroupSubject
-    from .v1_service_account_subject import V1ServiceAccountSubject
-    from .v1_user_subject import V1UserSubject
 
 
 class FlowcontrolV1Subject(Model):
     __schema__ = "io.k8s.api.flowcontrol.v1.Subject"
 
-    group: V1GroupSubject | None = Field("group")
+    group: models.V1GroupSubject | None = Field("group")
     kind: str = Field("kind", required=True)
-    service_account: V1ServiceAccountSubject | None = Field("serviceAccount")
-    user: V1UserSubject | None = Field("user")
+    service_account: models.V1ServiceAccountSubject | None = Field("serviceAccount")
+    user: models.V1UserSubject | None = Field("user")
 
     def __init__(
         self,
         *,
-        group: V1GroupSubject | None = None,
+        group: models.V1GroupSubject | None = None,
         kind: str,
-        service_account: V1ServiceAccountSubject | None = None,
-        user: V1UserSubject | None = None,
+        service_account: models.V1ServiceAccountSubject | None = None,
+        user: models.V1UserSubject | None = None,
     ) -> None:
         self._fill(locals())

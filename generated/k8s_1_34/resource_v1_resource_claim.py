@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_resource_claim_spec import V1ResourceClaimSpec
-    from .v1_resource_claim_status import V1ResourceClaimStatus
 
 
 class ResourceV1ResourceClaim(Model):
@@ -17,17 +11,17 @@ class ResourceV1ResourceClaim(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1ResourceClaimSpec = Field("spec", required=True)
-    status: V1ResourceClaimStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1ResourceClaimSpec = Field("spec", required=True)
+    status: models.V1ResourceClaimStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1ResourceClaimSpec,
-        status: V1ResourceClaimStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1ResourceClaimSpec,
+        status: models.V1ResourceClaimStatus | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_node_affinity import V1NodeAffinity
-    from .v1_pod_affinity import V1PodAffinity
-    from .v1_pod_anti_affinity import V1PodAntiAffinity
 
 
 class V1Affinity(Model):
     __schema__ = "io.k8s.api.core.v1.Affinity"
 
-    node_affinity: V1NodeAffinity | None = Field("nodeAffinity")
-    pod_affinity: V1PodAffinity | None = Field("podAffinity")
-    pod_anti_affinity: V1PodAntiAffinity | None = Field("podAntiAffinity")
+    node_affinity: models.V1NodeAffinity | None = Field("nodeAffinity")
+    pod_affinity: models.V1PodAffinity | None = Field("podAffinity")
+    pod_anti_affinity: models.V1PodAntiAffinity | None = Field("podAntiAffinity")
 
     def __init__(
         self,
         *,
-        node_affinity: V1NodeAffinity | None = None,
-        pod_affinity: V1PodAffinity | None = None,
-        pod_anti_affinity: V1PodAntiAffinity | None = None,
+        node_affinity: models.V1NodeAffinity | None = None,
+        pod_affinity: models.V1PodAffinity | None = None,
+        pod_anti_affinity: models.V1PodAntiAffinity | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
 
 
 class V1AggregationRule(Model):
     __schema__ = "io.k8s.api.rbac.v1.AggregationRule"
 
-    cluster_role_selectors: list[V1LabelSelector] | None = Field("clusterRoleSelectors")
+    cluster_role_selectors: list[models.V1LabelSelector] | None = Field(
+        "clusterRoleSelectors",
+    )
 
     def __init__(
         self,
         *,
-        cluster_role_selectors: list[V1LabelSelector] | None = None,
+        cluster_role_selectors: list[models.V1LabelSelector] | None = None,
     ) -> None:
         self._fill(locals())

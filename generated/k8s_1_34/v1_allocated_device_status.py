@@ -2,34 +2,31 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_condition import V1Condition
-    from .v1_network_device_data import V1NetworkDeviceData
 
 
 class V1AllocatedDeviceStatus(Model):
     __schema__ = "io.k8s.api.resource.v1.AllocatedDeviceStatus"
 
-    conditions: list[V1Condition] | None = Field("conditions")
+    conditions: list[models.V1Condition] | None = Field("conditions")
     data: Any = Field("data")
     device: str = Field("device", required=True)
     driver: str = Field("driver", required=True)
-    network_data: V1NetworkDeviceData | None = Field("networkData")
+    network_data: models.V1NetworkDeviceData | None = Field("networkData")
     pool: str = Field("pool", required=True)
     share_id: str | None = Field("shareID")
 
     def __init__(
         self,
         *,
-        conditions: list[V1Condition] | None = None,
+        conditions: list[models.V1Condition] | None = None,
         data: Any = None,
         device: str,
         driver: str,
-        network_data: V1NetworkDeviceData | None = None,
+        network_data: models.V1NetworkDeviceData | None = None,
         pool: str,
         share_id: str | None = None,
     ) -> None:

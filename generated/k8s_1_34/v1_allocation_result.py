@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_device_allocation_result import V1DeviceAllocationResult
-    from .v1_node_selector import V1NodeSelector
 
 
 class V1AllocationResult(Model):
     __schema__ = "io.k8s.api.resource.v1.AllocationResult"
 
     allocation_timestamp: datetime | None = Field("allocationTimestamp")
-    devices: V1DeviceAllocationResult | None = Field("devices")
-    node_selector: V1NodeSelector | None = Field("nodeSelector")
+    devices: models.V1DeviceAllocationResult | None = Field("devices")
+    node_selector: models.V1NodeSelector | None = Field("nodeSelector")
 
     def __init__(
         self,
         *,
         allocation_timestamp: datetime | None = None,
-        devices: V1DeviceAllocationResult | None = None,
-        node_selector: V1NodeSelector | None = None,
+        devices: models.V1DeviceAllocationResult | None = None,
+        node_selector: models.V1NodeSelector | None = None,
     ) -> None:
         self._fill(locals())

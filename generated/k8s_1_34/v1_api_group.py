@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_group_version_for_discovery import V1GroupVersionForDiscovery
-    from .v1_server_address_by_client_cidr import V1ServerAddressByClientCIDR
 
 
 class V1APIGroup(Model):
@@ -17,11 +12,13 @@ class V1APIGroup(Model):
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
     name: str = Field("name", required=True)
-    preferred_version: V1GroupVersionForDiscovery | None = Field("preferredVersion")
-    server_address_by_client_cidrs: list[V1ServerAddressByClientCIDR] | None = Field(
-        "serverAddressByClientCIDRs",
+    preferred_version: models.V1GroupVersionForDiscovery | None = Field(
+        "preferredVersion",
     )
-    versions: list[V1GroupVersionForDiscovery] = Field("versions", required=True)
+    server_address_by_client_cidrs: list[models.V1ServerAddressByClientCIDR] | None = (
+        Field("serverAddressByClientCIDRs")
+    )
+    versions: list[models.V1GroupVersionForDiscovery] = Field("versions", required=True)
 
     def __init__(
         self,
@@ -29,8 +26,10 @@ class V1APIGroup(Model):
         api_version: str | None = None,
         kind: str | None = None,
         name: str,
-        preferred_version: V1GroupVersionForDiscovery | None = None,
-        server_address_by_client_cidrs: list[V1ServerAddressByClientCIDR] | None = None,
-        versions: list[V1GroupVersionForDiscovery],
+        preferred_version: models.V1GroupVersionForDiscovery | None = None,
+        server_address_by_client_cidrs: (
+            list[models.V1ServerAddressByClientCIDR] | None
+        ) = None,
+        versions: list[models.V1GroupVersionForDiscovery],
     ) -> None:
         self._fill(locals())

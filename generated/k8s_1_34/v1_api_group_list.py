@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_api_group import V1APIGroup
 
 
 class V1APIGroupList(Model):
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.APIGroupList"
 
     api_version: str | None = Field("apiVersion")
-    groups: list[V1APIGroup] = Field("groups", required=True)
+    groups: list[models.V1APIGroup] = Field("groups", required=True)
     kind: str | None = Field("kind")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
-        groups: list[V1APIGroup],
+        groups: list[models.V1APIGroup],
         kind: str | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_api_resource import V1APIResource
 
 
 class V1APIResourceList(Model):
@@ -16,7 +12,7 @@ class V1APIResourceList(Model):
     api_version: str | None = Field("apiVersion")
     group_version: str = Field("groupVersion", required=True)
     kind: str | None = Field("kind")
-    resources: list[V1APIResource] = Field("resources", required=True)
+    resources: list[models.V1APIResource] = Field("resources", required=True)
 
     def __init__(
         self,
@@ -24,6 +20,6 @@ class V1APIResourceList(Model):
         api_version: str | None = None,
         group_version: str,
         kind: str | None = None,
-        resources: list[V1APIResource],
+        resources: list[models.V1APIResource],
     ) -> None:
         self._fill(locals())

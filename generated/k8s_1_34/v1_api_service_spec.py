@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .apiregistration_v1_service_reference import ApiregistrationV1ServiceReference
 
 
 class V1APIServiceSpec(Model):
@@ -17,7 +13,7 @@ class V1APIServiceSpec(Model):
     group: str | None = Field("group")
     group_priority_minimum: int = Field("groupPriorityMinimum", required=True)
     insecure_skip_tls_verify: bool | None = Field("insecureSkipTLSVerify")
-    service: ApiregistrationV1ServiceReference | None = Field("service")
+    service: models.ApiregistrationV1ServiceReference | None = Field("service")
     version: str | None = Field("version")
     version_priority: int = Field("versionPriority", required=True)
 
@@ -28,7 +24,7 @@ class V1APIServiceSpec(Model):
         group: str | None = None,
         group_priority_minimum: int,
         insecure_skip_tls_verify: bool | None = None,
-        service: ApiregistrationV1ServiceReference | None = None,
+        service: models.ApiregistrationV1ServiceReference | None = None,
         version: str | None = None,
         version_priority: int,
     ) -> None:

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_api_service_condition import V1APIServiceCondition
 
 
 class V1APIServiceStatus(Model):
     __schema__ = "io.k8s.kube-aggregator.pkg.apis.apiregistration.v1.APIServiceStatus"
 
-    conditions: list[V1APIServiceCondition] | None = Field("conditions")
+    conditions: list[models.V1APIServiceCondition] | None = Field("conditions")
 
     def __init__(
         self,
         *,
-        conditions: list[V1APIServiceCondition] | None = None,
+        conditions: list[models.V1APIServiceCondition] | None = None,
     ) -> None:
         self._fill(locals())

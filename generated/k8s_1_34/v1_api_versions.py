@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_server_address_by_client_cidr import V1ServerAddressByClientCIDR
 
 
 class V1APIVersions(Model):
@@ -15,7 +11,7 @@ class V1APIVersions(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    server_address_by_client_cidrs: list[V1ServerAddressByClientCIDR] = Field(
+    server_address_by_client_cidrs: list[models.V1ServerAddressByClientCIDR] = Field(
         "serverAddressByClientCIDRs",
         required=True,
     )
@@ -26,7 +22,7 @@ class V1APIVersions(Model):
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        server_address_by_client_cidrs: list[V1ServerAddressByClientCIDR],
+        server_address_by_client_cidrs: list[models.V1ServerAddressByClientCIDR],
         versions: list[str],
     ) -> None:
         self._fill(locals())

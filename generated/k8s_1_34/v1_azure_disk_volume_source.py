@@ -10,21 +10,23 @@ from ._plain import Field, Model
 class V1AzureDiskVolumeSource(Model):
     __schema__ = "io.k8s.api.core.v1.AzureDiskVolumeSource"
 
-    caching_mode: Literal["None", "ReadOnly", "ReadWrite"] | None = Field("cachingMode")
+    caching_mode: Literal["None", "ReadOnly", "ReadWrite", ""] | None = Field(
+        "cachingMode",
+    )
     disk_name: str = Field("diskName", required=True)
     disk_uri: str = Field("diskURI", required=True)
     fs_type: str | None = Field("fsType")
-    kind: Literal["Dedicated", "Managed", "Shared"] | None = Field("kind")
+    kind: Literal["Dedicated", "Managed", "Shared", ""] | None = Field("kind")
     read_only: bool | None = Field("readOnly")
 
     def __init__(
         self,
         *,
-        caching_mode: Literal["None", "ReadOnly", "ReadWrite"] | None = None,
+        caching_mode: Literal["None", "ReadOnly", "ReadWrite", ""] | None = None,
         disk_name: str,
         disk_uri: str,
         fs_type: str | None = None,
-        kind: Literal["Dedicated", "Managed", "Shared"] | None = None,
+        kind: Literal["Dedicated", "Managed", "Shared", ""] | None = None,
         read_only: bool | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_object_reference import V1ObjectReference
 
 
 class V1Binding(Model):
@@ -21,9 +16,9 @@ class V1Binding(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
 
-    target: V1ObjectReference | None = Field("target")
+    target: models.V1ObjectReference | None = Field("target")
     """Corrected by an overlay: Creating a Binding returns a Status, which has no
     target, although the spec promises a Binding. A request still needs one. See
     https://github.com/kubernetes-client/python/issues/547
@@ -34,7 +29,7 @@ class V1Binding(Model):
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        target: V1ObjectReference | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        target: models.V1ObjectReference | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_capacity_request_policy_range import V1CapacityRequestPolicyRange
 
 
 class V1CapacityRequestPolicy(Model):
     __schema__ = "io.k8s.api.resource.v1.CapacityRequestPolicy"
 
     default: float | str | None = Field("default")
-    valid_range: V1CapacityRequestPolicyRange | None = Field("validRange")
+    valid_range: models.V1CapacityRequestPolicyRange | None = Field("validRange")
     valid_values: list[float | str] | None = Field("validValues")
 
     def __init__(
         self,
         *,
         default: float | str | None = None,
-        valid_range: V1CapacityRequestPolicyRange | None = None,
+        valid_range: models.V1CapacityRequestPolicyRange | None = None,
         valid_values: list[float | str] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_certificate_signing_request_spec import V1CertificateSigningRequestSpec
-    from .v1_certificate_signing_request_status import V1CertificateSigningRequestStatus
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1CertificateSigningRequest(Model):
@@ -17,17 +11,17 @@ class V1CertificateSigningRequest(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1CertificateSigningRequestSpec = Field("spec", required=True)
-    status: V1CertificateSigningRequestStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1CertificateSigningRequestSpec = Field("spec", required=True)
+    status: models.V1CertificateSigningRequestStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1CertificateSigningRequestSpec,
-        status: V1CertificateSigningRequestStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1CertificateSigningRequestSpec,
+        status: models.V1CertificateSigningRequestStatus | None = None,
     ) -> None:
         self._fill(locals())

@@ -42,6 +42,7 @@ class V1CertificateSigningRequestSpec(Model):
                 "server auth",
                 "signing",
                 "timestamping",
+                "",
             ]
         ]
         | None
@@ -83,6 +84,7 @@ class V1CertificateSigningRequestSpec(Model):
                     "server auth",
                     "signing",
                     "timestamping",
+                    "",
                 ]
             ]
             | None

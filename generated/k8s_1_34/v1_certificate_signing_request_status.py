@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_certificate_signing_request_condition import (
-        V1CertificateSigningRequestCondition,
-    )
 
 
 class V1CertificateSigningRequestStatus(Model):
     __schema__ = "io.k8s.api.certificates.v1.CertificateSigningRequestStatus"
 
     certificate: str | None = Field("certificate")
-    conditions: list[V1CertificateSigningRequestCondition] | None = Field("conditions")
+    conditions: list[models.V1CertificateSigningRequestCondition] | None = Field(
+        "conditions",
+    )
 
     def __init__(
         self,
         *,
         certificate: str | None = None,
-        conditions: list[V1CertificateSigningRequestCondition] | None = None,
+        conditions: list[models.V1CertificateSigningRequestCondition] | None = None,
     ) -> None:
         self._fill(locals())

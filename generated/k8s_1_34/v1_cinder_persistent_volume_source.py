@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_secret_reference import V1SecretReference
 
 
 class V1CinderPersistentVolumeSource(Model):
@@ -15,7 +11,7 @@ class V1CinderPersistentVolumeSource(Model):
 
     fs_type: str | None = Field("fsType")
     read_only: bool | None = Field("readOnly")
-    secret_ref: V1SecretReference | None = Field("secretRef")
+    secret_ref: models.V1SecretReference | None = Field("secretRef")
     volume_id: str = Field("volumeID", required=True)
 
     def __init__(
@@ -23,7 +19,7 @@ class V1CinderPersistentVolumeSource(Model):
         *,
         fs_type: str | None = None,
         read_only: bool | None = None,
-        secret_ref: V1SecretReference | None = None,
+        secret_ref: models.V1SecretReference | None = None,
         volume_id: str,
     ) -> None:
         self._fill(locals())

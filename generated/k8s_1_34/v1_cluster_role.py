@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_aggregation_rule import V1AggregationRule
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_policy_rule import V1PolicyRule
 
 
 class V1ClusterRole(Model):
     __schema__ = "io.k8s.api.rbac.v1.ClusterRole"
 
-    aggregation_rule: V1AggregationRule | None = Field("aggregationRule")
+    aggregation_rule: models.V1AggregationRule | None = Field("aggregationRule")
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    rules: list[V1PolicyRule] | None = Field("rules")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    rules: list[models.V1PolicyRule] | None = Field("rules")
 
     def __init__(
         self,
         *,
-        aggregation_rule: V1AggregationRule | None = None,
+        aggregation_rule: models.V1AggregationRule | None = None,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        rules: list[V1PolicyRule] | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        rules: list[models.V1PolicyRule] | None = None,
     ) -> None:
         self._fill(locals())

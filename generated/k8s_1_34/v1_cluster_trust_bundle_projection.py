@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
 
 
 class V1ClusterTrustBundleProjection(Model):
     __schema__ = "io.k8s.api.core.v1.ClusterTrustBundleProjection"
 
-    label_selector: V1LabelSelector | None = Field("labelSelector")
+    label_selector: models.V1LabelSelector | None = Field("labelSelector")
     name: str | None = Field("name")
     optional: bool | None = Field("optional")
     path: str = Field("path", required=True)
@@ -22,7 +18,7 @@ class V1ClusterTrustBundleProjection(Model):
     def __init__(
         self,
         *,
-        label_selector: V1LabelSelector | None = None,
+        label_selector: models.V1LabelSelector | None = None,
         name: str | None = None,
         optional: bool | None = None,
         path: str,

@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_component_condition import V1ComponentCondition
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1ComponentStatus(Model):
     __schema__ = "io.k8s.api.core.v1.ComponentStatus"
 
     api_version: str | None = Field("apiVersion")
-    conditions: list[V1ComponentCondition] | None = Field("conditions")
+    conditions: list[models.V1ComponentCondition] | None = Field("conditions")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
-        conditions: list[V1ComponentCondition] | None = None,
+        conditions: list[models.V1ComponentCondition] | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
+        metadata: models.V1ObjectMeta | None = None,
     ) -> None:
         self._fill(locals())

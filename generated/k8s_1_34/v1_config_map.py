@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1ConfigMap(Model):
@@ -18,7 +14,7 @@ class V1ConfigMap(Model):
     data: dict[str, str] | None = Field("data")
     immutable: bool | None = Field("immutable")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
 
     def __init__(
         self,
@@ -28,6 +24,6 @@ class V1ConfigMap(Model):
         data: dict[str, str] | None = None,
         immutable: bool | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
+        metadata: models.V1ObjectMeta | None = None,
     ) -> None:
         self._fill(locals())

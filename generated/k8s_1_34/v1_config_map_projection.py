@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_key_to_path import V1KeyToPath
 
 
 class V1ConfigMapProjection(Model):
     __schema__ = "io.k8s.api.core.v1.ConfigMapProjection"
 
-    items: list[V1KeyToPath] | None = Field("items")
+    items: list[models.V1KeyToPath] | None = Field("items")
     name: str | None = Field("name")
     optional: bool | None = Field("optional")
 
     def __init__(
         self,
         *,
-        items: list[V1KeyToPath] | None = None,
+        items: list[models.V1KeyToPath] | None = None,
         name: str | None = None,
         optional: bool | None = None,
     ) -> None:

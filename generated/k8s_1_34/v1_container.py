@@ -2,22 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_container_port import V1ContainerPort
-    from .v1_container_resize_policy import V1ContainerResizePolicy
-    from .v1_container_restart_rule import V1ContainerRestartRule
-    from .v1_env_from_source import V1EnvFromSource
-    from .v1_env_var import V1EnvVar
-    from .v1_lifecycle import V1Lifecycle
-    from .v1_probe import V1Probe
-    from .v1_resource_requirements import V1ResourceRequirements
-    from .v1_security_context import V1SecurityContext
-    from .v1_volume_device import V1VolumeDevice
-    from .v1_volume_mount import V1VolumeMount
 
 
 class V1Container(Model):
@@ -25,34 +13,34 @@ class V1Container(Model):
 
     args: list[str] | None = Field("args")
     command: list[str] | None = Field("command")
-    env: list[V1EnvVar] | None = Field("env")
-    env_from: list[V1EnvFromSource] | None = Field("envFrom")
+    env: list[models.V1EnvVar] | None = Field("env")
+    env_from: list[models.V1EnvFromSource] | None = Field("envFrom")
     image: str | None = Field("image")
-    image_pull_policy: Literal["Always", "IfNotPresent", "Never"] | None = Field(
+    image_pull_policy: Literal["Always", "IfNotPresent", "Never", ""] | None = Field(
         "imagePullPolicy",
     )
-    lifecycle: V1Lifecycle | None = Field("lifecycle")
-    liveness_probe: V1Probe | None = Field("livenessProbe")
+    lifecycle: models.V1Lifecycle | None = Field("lifecycle")
+    liveness_probe: models.V1Probe | None = Field("livenessProbe")
     name: str = Field("name", required=True)
-    ports: list[V1ContainerPort] | None = Field("ports")
-    readiness_probe: V1Probe | None = Field("readinessProbe")
-    resize_policy: list[V1ContainerResizePolicy] | None = Field("resizePolicy")
-    resources: V1ResourceRequirements | None = Field("resources")
+    ports: list[models.V1ContainerPort] | None = Field("ports")
+    readiness_probe: models.V1Probe | None = Field("readinessProbe")
+    resize_policy: list[models.V1ContainerResizePolicy] | None = Field("resizePolicy")
+    resources: models.V1ResourceRequirements | None = Field("resources")
     restart_policy: str | None = Field("restartPolicy")
-    restart_policy_rules: list[V1ContainerRestartRule] | None = Field(
+    restart_policy_rules: list[models.V1ContainerRestartRule] | None = Field(
         "restartPolicyRules",
     )
-    security_context: V1SecurityContext | None = Field("securityContext")
-    startup_probe: V1Probe | None = Field("startupProbe")
+    security_context: models.V1SecurityContext | None = Field("securityContext")
+    startup_probe: models.V1Probe | None = Field("startupProbe")
     stdin: bool | None = Field("stdin")
     stdin_once: bool | None = Field("stdinOnce")
     termination_message_path: str | None = Field("terminationMessagePath")
-    termination_message_policy: Literal["FallbackToLogsOnError", "File"] | None = Field(
-        "terminationMessagePolicy",
+    termination_message_policy: Literal["FallbackToLogsOnError", "File", ""] | None = (
+        Field("terminationMessagePolicy")
     )
     tty: bool | None = Field("tty")
-    volume_devices: list[V1VolumeDevice] | None = Field("volumeDevices")
-    volume_mounts: list[V1VolumeMount] | None = Field("volumeMounts")
+    volume_devices: list[models.V1VolumeDevice] | None = Field("volumeDevices")
+    volume_mounts: list[models.V1VolumeMount] | None = Field("volumeMounts")
     working_dir: str | None = Field("workingDir")
 
     def __init__(
@@ -60,30 +48,30 @@ class V1Container(Model):
         *,
         args: list[str] | None = None,
         command: list[str] | None = None,
-        env: list[V1EnvVar] | None = None,
-        env_from: list[V1EnvFromSource] | None = None,
+        env: list[models.V1EnvVar] | None = None,
+        env_from: list[models.V1EnvFromSource] | None = None,
         image: str | None = None,
-        image_pull_policy: Literal["Always", "IfNotPresent", "Never"] | None = None,
-        lifecycle: V1Lifecycle | None = None,
-        liveness_probe: V1Probe | None = None,
+        image_pull_policy: Literal["Always", "IfNotPresent", "Never", ""] | None = None,
+        lifecycle: models.V1Lifecycle | None = None,
+        liveness_probe: models.V1Probe | None = None,
         name: str,
-        ports: list[V1ContainerPort] | None = None,
-        readiness_probe: V1Probe | None = None,
-        resize_policy: list[V1ContainerResizePolicy] | None = None,
-        resources: V1ResourceRequirements | None = None,
+        ports: list[models.V1ContainerPort] | None = None,
+        readiness_probe: models.V1Probe | None = None,
+        resize_policy: list[models.V1ContainerResizePolicy] | None = None,
+        resources: models.V1ResourceRequirements | None = None,
         restart_policy: str | None = None,
-        restart_policy_rules: list[V1ContainerRestartRule] | None = None,
-        security_context: V1SecurityContext | None = None,
-        startup_probe: V1Probe | None = None,
+        restart_policy_rules: list[models.V1ContainerRestartRule] | None = None,
+        security_context: models.V1SecurityContext | None = None,
+        startup_probe: models.V1Probe | None = None,
         stdin: bool | None = None,
         stdin_once: bool | None = None,
         termination_message_path: str | None = None,
         termination_message_policy: (
-            Literal["FallbackToLogsOnError", "File"] | None
+            Literal["FallbackToLogsOnError", "File", ""] | None
         ) = None,
         tty: bool | None = None,
-        volume_devices: list[V1VolumeDevice] | None = None,
-        volume_mounts: list[V1VolumeMount] | None = None,
+        volume_devices: list[models.V1VolumeDevice] | None = None,
+        volume_mounts: list[models.V1VolumeMount] | None = None,
         working_dir: str | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_container_restart_rule_on_exit_codes import (
-        V1ContainerRestartRuleOnExitCodes,
-    )
 
 
 class V1ContainerRestartRule(Model):
@@ -26,12 +20,12 @@ class V1ContainerRestartRule(Model):
     https://github.com/kubernetes/kubernetes/pull/132642
     """
 
-    exit_codes: V1ContainerRestartRuleOnExitCodes | None = Field("exitCodes")
+    exit_codes: models.V1ContainerRestartRuleOnExitCodes | None = Field("exitCodes")
 
     def __init__(
         self,
         *,
         action: str | None = None,
-        exit_codes: V1ContainerRestartRuleOnExitCodes | None = None,
+        exit_codes: models.V1ContainerRestartRuleOnExitCodes | None = None,
     ) -> None:
         self._fill(locals())

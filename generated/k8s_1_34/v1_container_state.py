@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_container_state_running import V1ContainerStateRunning
-    from .v1_container_state_terminated import V1ContainerStateTerminated
-    from .v1_container_state_waiting import V1ContainerStateWaiting
 
 
 class V1ContainerState(Model):
     __schema__ = "io.k8s.api.core.v1.ContainerState"
 
-    running: V1ContainerStateRunning | None = Field("running")
-    terminated: V1ContainerStateTerminated | None = Field("terminated")
-    waiting: V1ContainerStateWaiting | None = Field("waiting")
+    running: models.V1ContainerStateRunning | None = Field("running")
+    terminated: models.V1ContainerStateTerminated | None = Field("terminated")
+    waiting: models.V1ContainerStateWaiting | None = Field("waiting")
 
     def __init__(
         self,
         *,
-        running: V1ContainerStateRunning | None = None,
-        terminated: V1ContainerStateTerminated | None = None,
-        waiting: V1ContainerStateWaiting | None = None,
+        running: models.V1ContainerStateRunning | None = None,
+        terminated: models.V1ContainerStateTerminated | None = None,
+        waiting: models.V1ContainerStateWaiting | None = None,
     ) -> None:
         self._fill(locals())

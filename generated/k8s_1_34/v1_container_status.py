@@ -2,35 +2,29 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_container_state import V1ContainerState
-    from .v1_container_user import V1ContainerUser
-    from .v1_resource_requirements import V1ResourceRequirements
-    from .v1_resource_status import V1ResourceStatus
-    from .v1_volume_mount_status import V1VolumeMountStatus
 
 
 class V1ContainerStatus(Model):
     __schema__ = "io.k8s.api.core.v1.ContainerStatus"
 
     allocated_resources: dict[str, float | str] | None = Field("allocatedResources")
-    allocated_resources_status: list[V1ResourceStatus] | None = Field(
+    allocated_resources_status: list[models.V1ResourceStatus] | None = Field(
         "allocatedResourcesStatus",
     )
     container_id: str | None = Field("containerID")
     image: str = Field("image", required=True)
     image_id: str = Field("imageID", required=True)
-    last_state: V1ContainerState | None = Field("lastState")
+    last_state: models.V1ContainerState | None = Field("lastState")
     name: str = Field("name", required=True)
     ready: bool = Field("ready", required=True)
-    resources: V1ResourceRequirements | None = Field("resources")
+    resources: models.V1ResourceRequirements | None = Field("resources")
     restart_count: int = Field("restartCount", required=True)
     started: bool | None = Field("started")
-    state: V1ContainerState | None = Field("state")
+    state: models.V1ContainerState | None = Field("state")
     stop_signal: (
         Literal[
             "SIGABRT",
@@ -98,27 +92,28 @@ class V1ContainerStatus(Model):
             "SIGWINCH",
             "SIGXCPU",
             "SIGXFSZ",
+            "",
         ]
         | None
     ) = Field("stopSignal")
-    user: V1ContainerUser | None = Field("user")
-    volume_mounts: list[V1VolumeMountStatus] | None = Field("volumeMounts")
+    user: models.V1ContainerUser | None = Field("user")
+    volume_mounts: list[models.V1VolumeMountStatus] | None = Field("volumeMounts")
 
     def __init__(
         self,
         *,
         allocated_resources: dict[str, float | str] | None = None,
-        allocated_resources_status: list[V1ResourceStatus] | None = None,
+        allocated_resources_status: list[models.V1ResourceStatus] | None = None,
         container_id: str | None = None,
         image: str,
         image_id: str,
-        last_state: V1ContainerState | None = None,
+        last_state: models.V1ContainerState | None = None,
         name: str,
         ready: bool,
-        resources: V1ResourceRequirements | None = None,
+        resources: models.V1ResourceRequirements | None = None,
         restart_count: int,
         started: bool | None = None,
-        state: V1ContainerState | None = None,
+        state: models.V1ContainerState | None = None,
         stop_signal: (
             Literal[
                 "SIGABRT",
@@ -186,10 +181,11 @@ class V1ContainerStatus(Model):
                 "SIGWINCH",
                 "SIGXCPU",
                 "SIGXFSZ",
+                "",
             ]
             | None
         ) = None,
-        user: V1ContainerUser | None = None,
-        volume_mounts: list[V1VolumeMountStatus] | None = None,
+        user: models.V1ContainerUser | None = None,
+        volume_mounts: list[models.V1VolumeMountStatus] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_linux_container_user import V1LinuxContainerUser
 
 
 class V1ContainerUser(Model):
     __schema__ = "io.k8s.api.core.v1.ContainerUser"
 
-    linux: V1LinuxContainerUser | None = Field("linux")
+    linux: models.V1LinuxContainerUser | None = Field("linux")
 
     def __init__(
         self,
         *,
-        linux: V1LinuxContainerUser | None = None,
+        linux: models.V1LinuxContainerUser | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1ControllerRevision(Model):
@@ -16,7 +14,7 @@ class V1ControllerRevision(Model):
     api_version: str | None = Field("apiVersion")
     data: Any = Field("data")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
     revision: int = Field("revision", required=True)
 
     def __init__(
@@ -25,7 +23,7 @@ class V1ControllerRevision(Model):
         api_version: str | None = None,
         data: Any = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
+        metadata: models.V1ObjectMeta | None = None,
         revision: int,
     ) -> None:
         self._fill(locals())

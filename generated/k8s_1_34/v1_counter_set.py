@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_counter import V1Counter
 
 
 class V1CounterSet(Model):
     __schema__ = "io.k8s.api.resource.v1.CounterSet"
 
-    counters: dict[str, V1Counter] = Field("counters", required=True)
+    counters: dict[str, models.V1Counter] = Field("counters", required=True)
     name: str = Field("name", required=True)
 
     def __init__(
         self,
         *,
-        counters: dict[str, V1Counter],
+        counters: dict[str, models.V1Counter],
         name: str,
     ) -> None:
         self._fill(locals())

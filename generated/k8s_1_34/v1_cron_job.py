@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_cron_job_spec import V1CronJobSpec
-    from .v1_cron_job_status import V1CronJobStatus
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1CronJob(Model):
@@ -17,17 +11,17 @@ class V1CronJob(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1CronJobSpec | None = Field("spec")
-    status: V1CronJobStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1CronJobSpec | None = Field("spec")
+    status: models.V1CronJobStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1CronJobSpec | None = None,
-        status: V1CronJobStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1CronJobSpec | None = None,
+        status: models.V1CronJobStatus | None = None,
     ) -> None:
         self._fill(locals())

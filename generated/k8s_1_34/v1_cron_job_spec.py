@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_job_template_spec import V1JobTemplateSpec
 
 
 class V1CronJobSpec(Model):
     __schema__ = "io.k8s.api.batch.v1.CronJobSpec"
 
-    concurrency_policy: Literal["Allow", "Forbid", "Replace"] | None = Field(
+    concurrency_policy: Literal["Allow", "Forbid", "Replace", ""] | None = Field(
         "concurrencyPolicy",
     )
     failed_jobs_history_limit: int | None = Field("failedJobsHistoryLimit")
-    job_template: V1JobTemplateSpec = Field("jobTemplate", required=True)
+    job_template: models.V1JobTemplateSpec = Field("jobTemplate", required=True)
     schedule: str = Field("schedule", required=True)
     starting_deadline_seconds: int | None = Field("startingDeadlineSeconds")
     successful_jobs_history_limit: int | None = Field("successfulJobsHistoryLimit")
@@ -27,9 +25,9 @@ class V1CronJobSpec(Model):
     def __init__(
         self,
         *,
-        concurrency_policy: Literal["Allow", "Forbid", "Replace"] | None = None,
+        concurrency_policy: Literal["Allow", "Forbid", "Replace", ""] | None = None,
         failed_jobs_history_limit: int | None = None,
-        job_template: V1JobTemplateSpec,
+        job_template: models.V1JobTemplateSpec,
         schedule: str,
         starting_deadline_seconds: int | None = None,
         successful_jobs_history_limit: int | None = None,

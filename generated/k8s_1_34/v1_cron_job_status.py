@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_reference import V1ObjectReference
 
 
 class V1CronJobStatus(Model):
     __schema__ = "io.k8s.api.batch.v1.CronJobStatus"
 
-    active: list[V1ObjectReference] | None = Field("active")
+    active: list[models.V1ObjectReference] | None = Field("active")
     last_schedule_time: datetime | None = Field("lastScheduleTime")
     last_successful_time: datetime | None = Field("lastSuccessfulTime")
 
     def __init__(
         self,
         *,
-        active: list[V1ObjectReference] | None = None,
+        active: list[models.V1ObjectReference] | None = None,
         last_schedule_time: datetime | None = None,
         last_successful_time: datetime | None = None,
     ) -> None:

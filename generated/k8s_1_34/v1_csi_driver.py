@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_csi_driver_spec import V1CSIDriverSpec
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1CSIDriver(Model):
@@ -20,9 +15,9 @@ class V1CSIDriver(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
 
-    spec: V1CSIDriverSpec | None = Field("spec")
+    spec: models.V1CSIDriverSpec | None = Field("spec")
     """Corrected by an overlay: Every field of the spec is optional, and the server
     fills in the defaults when it is left out.
     """
@@ -32,7 +27,7 @@ class V1CSIDriver(Model):
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1CSIDriverSpec | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1CSIDriverSpec | None = None,
     ) -> None:
         self._fill(locals())

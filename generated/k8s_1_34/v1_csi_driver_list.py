@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_csi_driver import V1CSIDriver
-    from .v1_list_meta import V1ListMeta
 
 
 class V1CSIDriverList(Model):
     __schema__ = "io.k8s.api.storage.v1.CSIDriverList"
 
     api_version: str | None = Field("apiVersion")
-    items: list[V1CSIDriver] = Field("items", required=True)
+    items: list[models.V1CSIDriver] = Field("items", required=True)
     kind: str | None = Field("kind")
-    metadata: V1ListMeta | None = Field("metadata")
+    metadata: models.V1ListMeta | None = Field("metadata")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
-        items: list[V1CSIDriver],
+        items: list[models.V1CSIDriver],
         kind: str | None = None,
-        metadata: V1ListMeta | None = None,
+        metadata: models.V1ListMeta | None = None,
     ) -> None:
         self._fill(locals())

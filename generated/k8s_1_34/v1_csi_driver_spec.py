@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .storage_v1_token_request import StorageV1TokenRequest
 
 
 class V1CSIDriverSpec(Model):
@@ -22,7 +18,7 @@ class V1CSIDriverSpec(Model):
     requires_republish: bool | None = Field("requiresRepublish")
     se_linux_mount: bool | None = Field("seLinuxMount")
     storage_capacity: bool | None = Field("storageCapacity")
-    token_requests: list[StorageV1TokenRequest] | None = Field("tokenRequests")
+    token_requests: list[models.StorageV1TokenRequest] | None = Field("tokenRequests")
     volume_lifecycle_modes: list[str] | None = Field("volumeLifecycleModes")
 
     def __init__(
@@ -35,7 +31,7 @@ class V1CSIDriverSpec(Model):
         requires_republish: bool | None = None,
         se_linux_mount: bool | None = None,
         storage_capacity: bool | None = None,
-        token_requests: list[StorageV1TokenRequest] | None = None,
+        token_requests: list[models.StorageV1TokenRequest] | None = None,
         volume_lifecycle_modes: list[str] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_volume_node_resources import V1VolumeNodeResources
 
 
 class V1CSINodeDriver(Model):
     __schema__ = "io.k8s.api.storage.v1.CSINodeDriver"
 
-    allocatable: V1VolumeNodeResources | None = Field("allocatable")
+    allocatable: models.V1VolumeNodeResources | None = Field("allocatable")
     name: str = Field("name", required=True)
     node_id: str = Field("nodeID", required=True)
     topology_keys: list[str] | None = Field("topologyKeys")
@@ -21,7 +17,7 @@ class V1CSINodeDriver(Model):
     def __init__(
         self,
         *,
-        allocatable: V1VolumeNodeResources | None = None,
+        allocatable: models.V1VolumeNodeResources | None = None,
         name: str,
         node_id: str,
         topology_keys: list[str] | None = None,

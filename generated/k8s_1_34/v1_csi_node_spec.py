@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_csi_node_driver import V1CSINodeDriver
 
 
 class V1CSINodeSpec(Model):
@@ -17,7 +13,7 @@ class V1CSINodeSpec(Model):
 
     __schema__ = "io.k8s.api.storage.v1.CSINodeSpec"
 
-    drivers: list[V1CSINodeDriver] | None = Field("drivers")
+    drivers: list[models.V1CSINodeDriver] | None = Field("drivers")
     """Corrected by an overlay: The server returns null for a node with no CSI drivers.
     See https://github.com/kubernetes-client/python/issues/1909
     """
@@ -25,6 +21,6 @@ class V1CSINodeSpec(Model):
     def __init__(
         self,
         *,
-        drivers: list[V1CSINodeDriver] | None = None,
+        drivers: list[models.V1CSINodeDriver] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_secret_reference import V1SecretReference
 
 
 class V1CSIPersistentVolumeSource(Model):
     __schema__ = "io.k8s.api.core.v1.CSIPersistentVolumeSource"
 
-    controller_expand_secret_ref: V1SecretReference | None = Field(
+    controller_expand_secret_ref: models.V1SecretReference | None = Field(
         "controllerExpandSecretRef",
     )
-    controller_publish_secret_ref: V1SecretReference | None = Field(
+    controller_publish_secret_ref: models.V1SecretReference | None = Field(
         "controllerPublishSecretRef",
     )
     driver: str = Field("driver", required=True)
     fs_type: str | None = Field("fsType")
-    node_expand_secret_ref: V1SecretReference | None = Field("nodeExpandSecretRef")
-    node_publish_secret_ref: V1SecretReference | None = Field("nodePublishSecretRef")
-    node_stage_secret_ref: V1SecretReference | None = Field("nodeStageSecretRef")
+    node_expand_secret_ref: models.V1SecretReference | None = Field(
+        "nodeExpandSecretRef",
+    )
+    node_publish_secret_ref: models.V1SecretReference | None = Field(
+        "nodePublishSecretRef",
+    )
+    node_stage_secret_ref: models.V1SecretReference | None = Field("nodeStageSecretRef")
     read_only: bool | None = Field("readOnly")
     volume_attributes: dict[str, str] | None = Field("volumeAttributes")
     volume_handle: str = Field("volumeHandle", required=True)
@@ -31,13 +31,13 @@ class V1CSIPersistentVolumeSource(Model):
     def __init__(
         self,
         *,
-        controller_expand_secret_ref: V1SecretReference | None = None,
-        controller_publish_secret_ref: V1SecretReference | None = None,
+        controller_expand_secret_ref: models.V1SecretReference | None = None,
+        controller_publish_secret_ref: models.V1SecretReference | None = None,
         driver: str,
         fs_type: str | None = None,
-        node_expand_secret_ref: V1SecretReference | None = None,
-        node_publish_secret_ref: V1SecretReference | None = None,
-        node_stage_secret_ref: V1SecretReference | None = None,
+        node_expand_secret_ref: models.V1SecretReference | None = None,
+        node_publish_secret_ref: models.V1SecretReference | None = None,
+        node_stage_secret_ref: models.V1SecretReference | None = None,
         read_only: bool | None = None,
         volume_attributes: dict[str, str] | None = None,
         volume_handle: str,

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1CSIStorageCapacity(Model):
@@ -18,8 +13,8 @@ class V1CSIStorageCapacity(Model):
     capacity: float | str | None = Field("capacity")
     kind: str | None = Field("kind")
     maximum_volume_size: float | str | None = Field("maximumVolumeSize")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    node_topology: V1LabelSelector | None = Field("nodeTopology")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    node_topology: models.V1LabelSelector | None = Field("nodeTopology")
     storage_class_name: str = Field("storageClassName", required=True)
 
     def __init__(
@@ -29,8 +24,8 @@ class V1CSIStorageCapacity(Model):
         capacity: float | str | None = None,
         kind: str | None = None,
         maximum_volume_size: float | str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        node_topology: V1LabelSelector | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        node_topology: models.V1LabelSelector | None = None,
         storage_class_name: str,
     ) -> None:
         self._fill(locals())

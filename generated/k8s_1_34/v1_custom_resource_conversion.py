@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_webhook_conversion import V1WebhookConversion
 
 
 class V1CustomResourceConversion(Model):
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceConversion"
 
     strategy: str = Field("strategy", required=True)
-    webhook: V1WebhookConversion | None = Field("webhook")
+    webhook: models.V1WebhookConversion | None = Field("webhook")
 
     def __init__(
         self,
         *,
         strategy: str,
-        webhook: V1WebhookConversion | None = None,
+        webhook: models.V1WebhookConversion | None = None,
     ) -> None:
         self._fill(locals())

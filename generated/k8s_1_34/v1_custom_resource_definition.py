@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_custom_resource_definition_spec import V1CustomResourceDefinitionSpec
-    from .v1_custom_resource_definition_status import V1CustomResourceDefinitionStatus
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1CustomResourceDefinition(Model):
@@ -17,17 +11,17 @@ class V1CustomResourceDefinition(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1CustomResourceDefinitionSpec = Field("spec", required=True)
-    status: V1CustomResourceDefinitionStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1CustomResourceDefinitionSpec = Field("spec", required=True)
+    status: models.V1CustomResourceDefinitionStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1CustomResourceDefinitionSpec,
-        status: V1CustomResourceDefinitionStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1CustomResourceDefinitionSpec,
+        status: models.V1CustomResourceDefinitionStatus | None = None,
     ) -> None:
         self._fill(locals())

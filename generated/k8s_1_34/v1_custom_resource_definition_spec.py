@@ -2,34 +2,31 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_custom_resource_conversion import V1CustomResourceConversion
-    from .v1_custom_resource_definition_names import V1CustomResourceDefinitionNames
-    from .v1_custom_resource_definition_version import V1CustomResourceDefinitionVersion
 
 
 class V1CustomResourceDefinitionSpec(Model):
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinitionSpec"
 
-    conversion: V1CustomResourceConversion | None = Field("conversion")
+    conversion: models.V1CustomResourceConversion | None = Field("conversion")
     group: str = Field("group", required=True)
-    names: V1CustomResourceDefinitionNames = Field("names", required=True)
+    names: models.V1CustomResourceDefinitionNames = Field("names", required=True)
     preserve_unknown_fields: bool | None = Field("preserveUnknownFields")
     scope: str = Field("scope", required=True)
-    versions: list[V1CustomResourceDefinitionVersion] = Field("versions", required=True)
+    versions: list[models.V1CustomResourceDefinitionVersion] = Field(
+        "versions",
+        required=True,
+    )
 
     def __init__(
         self,
         *,
-        conversion: V1CustomResourceConversion | None = None,
+        conversion: models.V1CustomResourceConversion | None = None,
         group: str,
-        names: V1CustomResourceDefinitionNames,
+        names: models.V1CustomResourceDefinitionNames,
         preserve_unknown_fields: bool | None = None,
         scope: str,
-        versions: list[V1CustomResourceDefinitionVersion],
+        versions: list[models.V1CustomResourceDefinitionVersion],
     ) -> None:
         self._fill(locals())

@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_custom_resource_definition_condition import (
-        V1CustomResourceDefinitionCondition,
-    )
-    from .v1_custom_resource_definition_names import V1CustomResourceDefinitionNames
 
 
 class V1CustomResourceDefinitionStatus(Model):
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinitionStatus"
 
-    accepted_names: V1CustomResourceDefinitionNames | None = Field("acceptedNames")
-    conditions: list[V1CustomResourceDefinitionCondition] | None = Field("conditions")
+    accepted_names: models.V1CustomResourceDefinitionNames | None = Field(
+        "acceptedNames",
+    )
+    conditions: list[models.V1CustomResourceDefinitionCondition] | None = Field(
+        "conditions",
+    )
     stored_versions: list[str] | None = Field("storedVersions")
 
     def __init__(
         self,
         *,
-        accepted_names: V1CustomResourceDefinitionNames | None = None,
-        conditions: list[V1CustomResourceDefinitionCondition] | None = None,
+        accepted_names: models.V1CustomResourceDefinitionNames | None = None,
+        conditions: list[models.V1CustomResourceDefinitionCondition] | None = None,
         stored_versions: list[str] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,45 +2,38 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_custom_resource_column_definition import V1CustomResourceColumnDefinition
-    from .v1_custom_resource_subresources import V1CustomResourceSubresources
-    from .v1_custom_resource_validation import V1CustomResourceValidation
-    from .v1_selectable_field import V1SelectableField
 
 
 class V1CustomResourceDefinitionVersion(Model):
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinitionVersion"
 
-    additional_printer_columns: list[V1CustomResourceColumnDefinition] | None = Field(
-        "additionalPrinterColumns",
+    additional_printer_columns: list[models.V1CustomResourceColumnDefinition] | None = (
+        Field("additionalPrinterColumns")
     )
     deprecated: bool | None = Field("deprecated")
     deprecation_warning: str | None = Field("deprecationWarning")
     name: str = Field("name", required=True)
-    schema_: V1CustomResourceValidation | None = Field("schema")
-    selectable_fields: list[V1SelectableField] | None = Field("selectableFields")
+    schema_: models.V1CustomResourceValidation | None = Field("schema")
+    selectable_fields: list[models.V1SelectableField] | None = Field("selectableFields")
     served: bool = Field("served", required=True)
     storage: bool = Field("storage", required=True)
-    subresources: V1CustomResourceSubresources | None = Field("subresources")
+    subresources: models.V1CustomResourceSubresources | None = Field("subresources")
 
     def __init__(
         self,
         *,
         additional_printer_columns: (
-            list[V1CustomResourceColumnDefinition] | None
+            list[models.V1CustomResourceColumnDefinition] | None
         ) = None,
         deprecated: bool | None = None,
         deprecation_warning: str | None = None,
         name: str,
-        schema_: V1CustomResourceValidation | None = None,
-        selectable_fields: list[V1SelectableField] | None = None,
+        schema_: models.V1CustomResourceValidation | None = None,
+        selectable_fields: list[models.V1SelectableField] | None = None,
         served: bool,
         storage: bool,
-        subresources: V1CustomResourceSubresources | None = None,
+        subresources: models.V1CustomResourceSubresources | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_custom_resource_subresource_scale import V1CustomResourceSubresourceScale
 
 
 class V1CustomResourceSubresources(Model):
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceSubresources"
 
-    scale: V1CustomResourceSubresourceScale | None = Field("scale")
+    scale: models.V1CustomResourceSubresourceScale | None = Field("scale")
     status: dict[str, Any] | None = Field("status")
 
     def __init__(
         self,
         *,
-        scale: V1CustomResourceSubresourceScale | None = None,
+        scale: models.V1CustomResourceSubresourceScale | None = None,
         status: dict[str, Any] | None = None,
     ) -> None:
         self._fill(locals())

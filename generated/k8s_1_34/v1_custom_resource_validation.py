@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_json_schema_props import V1JSONSchemaProps
 
 
 class V1CustomResourceValidation(Model):
     __schema__ = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceValidation"
 
-    open_apiv3_schema: V1JSONSchemaProps | None = Field("openAPIV3Schema")
+    open_apiv3_schema: models.V1JSONSchemaProps | None = Field("openAPIV3Schema")
 
     def __init__(
         self,
         *,
-        open_apiv3_schema: V1JSONSchemaProps | None = None,
+        open_apiv3_schema: models.V1JSONSchemaProps | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_daemon_set_update_strategy import V1DaemonSetUpdateStrategy
-    from .v1_label_selector import V1LabelSelector
-    from .v1_pod_template_spec import V1PodTemplateSpec
 
 
 class V1DaemonSetSpec(Model):
@@ -17,17 +11,17 @@ class V1DaemonSetSpec(Model):
 
     min_ready_seconds: int | None = Field("minReadySeconds")
     revision_history_limit: int | None = Field("revisionHistoryLimit")
-    selector: V1LabelSelector = Field("selector", required=True)
-    template: V1PodTemplateSpec = Field("template", required=True)
-    update_strategy: V1DaemonSetUpdateStrategy | None = Field("updateStrategy")
+    selector: models.V1LabelSelector = Field("selector", required=True)
+    template: models.V1PodTemplateSpec = Field("template", required=True)
+    update_strategy: models.V1DaemonSetUpdateStrategy | None = Field("updateStrategy")
 
     def __init__(
         self,
         *,
         min_ready_seconds: int | None = None,
         revision_history_limit: int | None = None,
-        selector: V1LabelSelector,
-        template: V1PodTemplateSpec,
-        update_strategy: V1DaemonSetUpdateStrategy | None = None,
+        selector: models.V1LabelSelector,
+        template: models.V1PodTemplateSpec,
+        update_strategy: models.V1DaemonSetUpdateStrategy | None = None,
     ) -> None:
         self._fill(locals())

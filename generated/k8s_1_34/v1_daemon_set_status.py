@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_daemon_set_condition import V1DaemonSetCondition
 
 
 class V1DaemonSetStatus(Model):
     __schema__ = "io.k8s.api.apps.v1.DaemonSetStatus"
 
     collision_count: int | None = Field("collisionCount")
-    conditions: list[V1DaemonSetCondition] | None = Field("conditions")
+    conditions: list[models.V1DaemonSetCondition] | None = Field("conditions")
     current_number_scheduled: int = Field("currentNumberScheduled", required=True)
     desired_number_scheduled: int = Field("desiredNumberScheduled", required=True)
     number_available: int | None = Field("numberAvailable")
@@ -28,7 +24,7 @@ class V1DaemonSetStatus(Model):
         self,
         *,
         collision_count: int | None = None,
-        conditions: list[V1DaemonSetCondition] | None = None,
+        conditions: list[models.V1DaemonSetCondition] | None = None,
         current_number_scheduled: int,
         desired_number_scheduled: int,
         number_available: int | None = None,

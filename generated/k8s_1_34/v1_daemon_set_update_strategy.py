@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_rolling_update_daemon_set import V1RollingUpdateDaemonSet
 
 
 class V1DaemonSetUpdateStrategy(Model):
     __schema__ = "io.k8s.api.apps.v1.DaemonSetUpdateStrategy"
 
-    rolling_update: V1RollingUpdateDaemonSet | None = Field("rollingUpdate")
-    type: Literal["OnDelete", "RollingUpdate"] | None = Field("type")
+    rolling_update: models.V1RollingUpdateDaemonSet | None = Field("rollingUpdate")
+    type: Literal["OnDelete", "RollingUpdate", ""] | None = Field("type")
 
     def __init__(
         self,
         *,
-        rolling_update: V1RollingUpdateDaemonSet | None = None,
-        type: Literal["OnDelete", "RollingUpdate"] | None = None,
+        rolling_update: models.V1RollingUpdateDaemonSet | None = None,
+        type: Literal["OnDelete", "RollingUpdate", ""] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_preconditions import V1Preconditions
 
 
 class V1DeleteOptions(Model):
@@ -21,7 +17,7 @@ class V1DeleteOptions(Model):
     )
     kind: str | None = Field("kind")
     orphan_dependents: bool | None = Field("orphanDependents")
-    preconditions: V1Preconditions | None = Field("preconditions")
+    preconditions: models.V1Preconditions | None = Field("preconditions")
     propagation_policy: str | None = Field("propagationPolicy")
 
     def __init__(
@@ -33,7 +29,7 @@ class V1DeleteOptions(Model):
         ignore_store_read_error_with_cluster_breaking_potential: bool | None = None,
         kind: str | None = None,
         orphan_dependents: bool | None = None,
-        preconditions: V1Preconditions | None = None,
+        preconditions: models.V1Preconditions | None = None,
         propagation_policy: str | None = None,
     ) -> None:
         self._fill(locals())

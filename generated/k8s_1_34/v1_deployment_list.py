@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_deployment import V1Deployment
-    from .v1_list_meta import V1ListMeta
 
 
 class V1DeploymentList(Model):
     __schema__ = "io.k8s.api.apps.v1.DeploymentList"
 
     api_version: str | None = Field("apiVersion")
-    items: list[V1Deployment] = Field("items", required=True)
+    items: list[models.V1Deployment] = Field("items", required=True)
     kind: str | None = Field("kind")
-    metadata: V1ListMeta | None = Field("metadata")
+    metadata: models.V1ListMeta | None = Field("metadata")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
-        items: list[V1Deployment],
+        items: list[models.V1Deployment],
         kind: str | None = None,
-        metadata: V1ListMeta | None = None,
+        metadata: models.V1ListMeta | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_deployment_strategy import V1DeploymentStrategy
-    from .v1_label_selector import V1LabelSelector
-    from .v1_pod_template_spec import V1PodTemplateSpec
 
 
 class V1DeploymentSpec(Model):
@@ -20,9 +14,9 @@ class V1DeploymentSpec(Model):
     progress_deadline_seconds: int | None = Field("progressDeadlineSeconds")
     replicas: int | None = Field("replicas")
     revision_history_limit: int | None = Field("revisionHistoryLimit")
-    selector: V1LabelSelector = Field("selector", required=True)
-    strategy: V1DeploymentStrategy | None = Field("strategy")
-    template: V1PodTemplateSpec = Field("template", required=True)
+    selector: models.V1LabelSelector = Field("selector", required=True)
+    strategy: models.V1DeploymentStrategy | None = Field("strategy")
+    template: models.V1PodTemplateSpec = Field("template", required=True)
 
     def __init__(
         self,
@@ -32,8 +26,8 @@ class V1DeploymentSpec(Model):
         progress_deadline_seconds: int | None = None,
         replicas: int | None = None,
         revision_history_limit: int | None = None,
-        selector: V1LabelSelector,
-        strategy: V1DeploymentStrategy | None = None,
-        template: V1PodTemplateSpec,
+        selector: models.V1LabelSelector,
+        strategy: models.V1DeploymentStrategy | None = None,
+        template: models.V1PodTemplateSpec,
     ) -> None:
         self._fill(locals())

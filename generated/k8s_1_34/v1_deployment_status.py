@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_deployment_condition import V1DeploymentCondition
 
 
 class V1DeploymentStatus(Model):
@@ -15,7 +11,7 @@ class V1DeploymentStatus(Model):
 
     available_replicas: int | None = Field("availableReplicas")
     collision_count: int | None = Field("collisionCount")
-    conditions: list[V1DeploymentCondition] | None = Field("conditions")
+    conditions: list[models.V1DeploymentCondition] | None = Field("conditions")
     observed_generation: int | None = Field("observedGeneration")
     ready_replicas: int | None = Field("readyReplicas")
     replicas: int | None = Field("replicas")
@@ -28,7 +24,7 @@ class V1DeploymentStatus(Model):
         *,
         available_replicas: int | None = None,
         collision_count: int | None = None,
-        conditions: list[V1DeploymentCondition] | None = None,
+        conditions: list[models.V1DeploymentCondition] | None = None,
         observed_generation: int | None = None,
         ready_replicas: int | None = None,
         replicas: int | None = None,

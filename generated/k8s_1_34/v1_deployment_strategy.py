@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_rolling_update_deployment import V1RollingUpdateDeployment
 
 
 class V1DeploymentStrategy(Model):
     __schema__ = "io.k8s.api.apps.v1.DeploymentStrategy"
 
-    rolling_update: V1RollingUpdateDeployment | None = Field("rollingUpdate")
-    type: Literal["Recreate", "RollingUpdate"] | None = Field("type")
+    rolling_update: models.V1RollingUpdateDeployment | None = Field("rollingUpdate")
+    type: Literal["Recreate", "RollingUpdate", ""] | None = Field("type")
 
     def __init__(
         self,
         *,
-        rolling_update: V1RollingUpdateDeployment | None = None,
-        type: Literal["Recreate", "RollingUpdate"] | None = None,
+        rolling_update: models.V1RollingUpdateDeployment | None = None,
+        type: Literal["Recreate", "RollingUpdate", ""] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,16 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_device_attribute import V1DeviceAttribute
-    from .v1_device_capacity import V1DeviceCapacity
-    from .v1_device_counter_consumption import V1DeviceCounterConsumption
-    from .v1_device_taint import V1DeviceTaint
-    from .v1_node_selector import V1NodeSelector
 
 
 class V1Device(Model):
@@ -19,33 +11,33 @@ class V1Device(Model):
 
     all_nodes: bool | None = Field("allNodes")
     allow_multiple_allocations: bool | None = Field("allowMultipleAllocations")
-    attributes: dict[str, V1DeviceAttribute] | None = Field("attributes")
+    attributes: dict[str, models.V1DeviceAttribute] | None = Field("attributes")
     binding_conditions: list[str] | None = Field("bindingConditions")
     binding_failure_conditions: list[str] | None = Field("bindingFailureConditions")
     binds_to_node: bool | None = Field("bindsToNode")
-    capacity: dict[str, V1DeviceCapacity] | None = Field("capacity")
-    consumes_counters: list[V1DeviceCounterConsumption] | None = Field(
+    capacity: dict[str, models.V1DeviceCapacity] | None = Field("capacity")
+    consumes_counters: list[models.V1DeviceCounterConsumption] | None = Field(
         "consumesCounters",
     )
     name: str = Field("name", required=True)
     node_name: str | None = Field("nodeName")
-    node_selector: V1NodeSelector | None = Field("nodeSelector")
-    taints: list[V1DeviceTaint] | None = Field("taints")
+    node_selector: models.V1NodeSelector | None = Field("nodeSelector")
+    taints: list[models.V1DeviceTaint] | None = Field("taints")
 
     def __init__(
         self,
         *,
         all_nodes: bool | None = None,
         allow_multiple_allocations: bool | None = None,
-        attributes: dict[str, V1DeviceAttribute] | None = None,
+        attributes: dict[str, models.V1DeviceAttribute] | None = None,
         binding_conditions: list[str] | None = None,
         binding_failure_conditions: list[str] | None = None,
         binds_to_node: bool | None = None,
-        capacity: dict[str, V1DeviceCapacity] | None = None,
-        consumes_counters: list[V1DeviceCounterConsumption] | None = None,
+        capacity: dict[str, models.V1DeviceCapacity] | None = None,
+        consumes_counters: list[models.V1DeviceCounterConsumption] | None = None,
         name: str,
         node_name: str | None = None,
-        node_selector: V1NodeSelector | None = None,
-        taints: list[V1DeviceTaint] | None = None,
+        node_selector: models.V1NodeSelector | None = None,
+        taints: list[models.V1DeviceTaint] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_device_allocation_configuration import V1DeviceAllocationConfiguration
-    from .v1_device_request_allocation_result import V1DeviceRequestAllocationResult
 
 
 class V1DeviceAllocationResult(Model):
     __schema__ = "io.k8s.api.resource.v1.DeviceAllocationResult"
 
-    config: list[V1DeviceAllocationConfiguration] | None = Field("config")
-    results: list[V1DeviceRequestAllocationResult] | None = Field("results")
+    config: list[models.V1DeviceAllocationConfiguration] | None = Field("config")
+    results: list[models.V1DeviceRequestAllocationResult] | None = Field("results")
 
     def __init__(
         self,
         *,
-        config: list[V1DeviceAllocationConfiguration] | None = None,
-        results: list[V1DeviceRequestAllocationResult] | None = None,
+        config: list[models.V1DeviceAllocationConfiguration] | None = None,
+        results: list[models.V1DeviceRequestAllocationResult] | None = None,
     ) -> None:
         self._fill(locals())

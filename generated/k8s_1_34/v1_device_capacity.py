@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_capacity_request_policy import V1CapacityRequestPolicy
 
 
 class V1DeviceCapacity(Model):
     __schema__ = "io.k8s.api.resource.v1.DeviceCapacity"
 
-    request_policy: V1CapacityRequestPolicy | None = Field("requestPolicy")
+    request_policy: models.V1CapacityRequestPolicy | None = Field("requestPolicy")
     value: float | str = Field("value", required=True)
 
     def __init__(
         self,
         *,
-        request_policy: V1CapacityRequestPolicy | None = None,
+        request_policy: models.V1CapacityRequestPolicy | None = None,
         value: float | str,
     ) -> None:
         self._fill(locals())

@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_device_claim_configuration import V1DeviceClaimConfiguration
-    from .v1_device_constraint import V1DeviceConstraint
-    from .v1_device_request import V1DeviceRequest
 
 
 class V1DeviceClaim(Model):
     __schema__ = "io.k8s.api.resource.v1.DeviceClaim"
 
-    config: list[V1DeviceClaimConfiguration] | None = Field("config")
-    constraints: list[V1DeviceConstraint] | None = Field("constraints")
-    requests: list[V1DeviceRequest] | None = Field("requests")
+    config: list[models.V1DeviceClaimConfiguration] | None = Field("config")
+    constraints: list[models.V1DeviceConstraint] | None = Field("constraints")
+    requests: list[models.V1DeviceRequest] | None = Field("requests")
 
     def __init__(
         self,
         *,
-        config: list[V1DeviceClaimConfiguration] | None = None,
-        constraints: list[V1DeviceConstraint] | None = None,
-        requests: list[V1DeviceRequest] | None = None,
+        config: list[models.V1DeviceClaimConfiguration] | None = None,
+        constraints: list[models.V1DeviceConstraint] | None = None,
+        requests: list[models.V1DeviceRequest] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_opaque_device_configuration import V1OpaqueDeviceConfiguration
 
 
 class V1DeviceClaimConfiguration(Model):
     __schema__ = "io.k8s.api.resource.v1.DeviceClaimConfiguration"
 
-    opaque: V1OpaqueDeviceConfiguration | None = Field("opaque")
+    opaque: models.V1OpaqueDeviceConfiguration | None = Field("opaque")
     requests: list[str] | None = Field("requests")
 
     def __init__(
         self,
         *,
-        opaque: V1OpaqueDeviceConfiguration | None = None,
+        opaque: models.V1OpaqueDeviceConfiguration | None = None,
         requests: list[str] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_device_class_spec import V1DeviceClassSpec
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1DeviceClass(Model):
@@ -16,15 +11,15 @@ class V1DeviceClass(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1DeviceClassSpec = Field("spec", required=True)
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1DeviceClassSpec = Field("spec", required=True)
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1DeviceClassSpec,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1DeviceClassSpec,
     ) -> None:
         self._fill(locals())

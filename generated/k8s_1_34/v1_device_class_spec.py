@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_device_class_configuration import V1DeviceClassConfiguration
-    from .v1_device_selector import V1DeviceSelector
 
 
 class V1DeviceClassSpec(Model):
     __schema__ = "io.k8s.api.resource.v1.DeviceClassSpec"
 
-    config: list[V1DeviceClassConfiguration] | None = Field("config")
+    config: list[models.V1DeviceClassConfiguration] | None = Field("config")
     extended_resource_name: str | None = Field("extendedResourceName")
-    selectors: list[V1DeviceSelector] | None = Field("selectors")
+    selectors: list[models.V1DeviceSelector] | None = Field("selectors")
 
     def __init__(
         self,
         *,
-        config: list[V1DeviceClassConfiguration] | None = None,
+        config: list[models.V1DeviceClassConfiguration] | None = None,
         extended_resource_name: str | None = None,
-        selectors: list[V1DeviceSelector] | None = None,
+        selectors: list[models.V1DeviceSelector] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_counter import V1Counter
 
 
 class V1DeviceCounterConsumption(Model):
     __schema__ = "io.k8s.api.resource.v1.DeviceCounterConsumption"
 
     counter_set: str = Field("counterSet", required=True)
-    counters: dict[str, V1Counter] = Field("counters", required=True)
+    counters: dict[str, models.V1Counter] = Field("counters", required=True)
 
     def __init__(
         self,
         *,
         counter_set: str,
-        counters: dict[str, V1Counter],
+        counters: dict[str, models.V1Counter],
     ) -> None:
         self._fill(locals())

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_device_sub_request import V1DeviceSubRequest
-    from .v1_exact_device_request import V1ExactDeviceRequest
 
 
 class V1DeviceRequest(Model):
     __schema__ = "io.k8s.api.resource.v1.DeviceRequest"
 
-    exactly: V1ExactDeviceRequest | None = Field("exactly")
-    first_available: list[V1DeviceSubRequest] | None = Field("firstAvailable")
+    exactly: models.V1ExactDeviceRequest | None = Field("exactly")
+    first_available: list[models.V1DeviceSubRequest] | None = Field("firstAvailable")
     name: str = Field("name", required=True)
 
     def __init__(
         self,
         *,
-        exactly: V1ExactDeviceRequest | None = None,
-        first_available: list[V1DeviceSubRequest] | None = None,
+        exactly: models.V1ExactDeviceRequest | None = None,
+        first_available: list[models.V1DeviceSubRequest] | None = None,
         name: str,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_device_toleration import V1DeviceToleration
 
 
 class V1DeviceRequestAllocationResult(Model):
@@ -22,7 +18,7 @@ class V1DeviceRequestAllocationResult(Model):
     pool: str = Field("pool", required=True)
     request: str = Field("request", required=True)
     share_id: str | None = Field("shareID")
-    tolerations: list[V1DeviceToleration] | None = Field("tolerations")
+    tolerations: list[models.V1DeviceToleration] | None = Field("tolerations")
 
     def __init__(
         self,
@@ -36,6 +32,6 @@ class V1DeviceRequestAllocationResult(Model):
         pool: str,
         request: str,
         share_id: str | None = None,
-        tolerations: list[V1DeviceToleration] | None = None,
+        tolerations: list[models.V1DeviceToleration] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_cel_device_selector import V1CELDeviceSelector
 
 
 class V1DeviceSelector(Model):
     __schema__ = "io.k8s.api.resource.v1.DeviceSelector"
 
-    cel: V1CELDeviceSelector | None = Field("cel")
+    cel: models.V1CELDeviceSelector | None = Field("cel")
 
     def __init__(
         self,
         *,
-        cel: V1CELDeviceSelector | None = None,
+        cel: models.V1CELDeviceSelector | None = None,
     ) -> None:
         self._fill(locals())

@@ -11,7 +11,7 @@ from ._plain import Field, Model
 class V1DeviceTaint(Model):
     __schema__ = "io.k8s.api.resource.v1.DeviceTaint"
 
-    effect: Literal["NoExecute", "NoSchedule"] = Field("effect", required=True)
+    effect: Literal["NoExecute", "NoSchedule", ""] = Field("effect", required=True)
     key: str = Field("key", required=True)
     time_added: datetime | None = Field("timeAdded")
     value: str | None = Field("value")
@@ -19,7 +19,7 @@ class V1DeviceTaint(Model):
     def __init__(
         self,
         *,
-        effect: Literal["NoExecute", "NoSchedule"],
+        effect: Literal["NoExecute", "NoSchedule", ""],
         key: str,
         time_added: datetime | None = None,
         value: str | None = None,

@@ -10,18 +10,18 @@ from ._plain import Field, Model
 class V1DeviceToleration(Model):
     __schema__ = "io.k8s.api.resource.v1.DeviceToleration"
 
-    effect: Literal["NoExecute", "NoSchedule"] | None = Field("effect")
+    effect: Literal["NoExecute", "NoSchedule", ""] | None = Field("effect")
     key: str | None = Field("key")
-    operator: Literal["Equal", "Exists"] | None = Field("operator")
+    operator: Literal["Equal", "Exists", ""] | None = Field("operator")
     toleration_seconds: int | None = Field("tolerationSeconds")
     value: str | None = Field("value")
 
     def __init__(
         self,
         *,
-        effect: Literal["NoExecute", "NoSchedule"] | None = None,
+        effect: Literal["NoExecute", "NoSchedule", ""] | None = None,
         key: str | None = None,
-        operator: Literal["Equal", "Exists"] | None = None,
+        operator: Literal["Equal", "Exists", ""] | None = None,
         toleration_seconds: int | None = None,
         value: str | None = None,
     ) -> None:

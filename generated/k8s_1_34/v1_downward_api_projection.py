@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_downward_api_volume_file import V1DownwardAPIVolumeFile
 
 
 class V1DownwardAPIProjection(Model):
     __schema__ = "io.k8s.api.core.v1.DownwardAPIProjection"
 
-    items: list[V1DownwardAPIVolumeFile] | None = Field("items")
+    items: list[models.V1DownwardAPIVolumeFile] | None = Field("items")
 
     def __init__(
         self,
         *,
-        items: list[V1DownwardAPIVolumeFile] | None = None,
+        items: list[models.V1DownwardAPIVolumeFile] | None = None,
     ) -> None:
         self._fill(locals())

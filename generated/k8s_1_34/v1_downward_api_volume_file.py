@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_field_selector import V1ObjectFieldSelector
-    from .v1_resource_field_selector import V1ResourceFieldSelector
 
 
 class V1DownwardAPIVolumeFile(Model):
     __schema__ = "io.k8s.api.core.v1.DownwardAPIVolumeFile"
 
-    field_ref: V1ObjectFieldSelector | None = Field("fieldRef")
+    field_ref: models.V1ObjectFieldSelector | None = Field("fieldRef")
     mode: int | None = Field("mode")
     path: str = Field("path", required=True)
-    resource_field_ref: V1ResourceFieldSelector | None = Field("resourceFieldRef")
+    resource_field_ref: models.V1ResourceFieldSelector | None = Field(
+        "resourceFieldRef",
+    )
 
     def __init__(
         self,
         *,
-        field_ref: V1ObjectFieldSelector | None = None,
+        field_ref: models.V1ObjectFieldSelector | None = None,
         mode: int | None = None,
         path: str,
-        resource_field_ref: V1ResourceFieldSelector | None = None,
+        resource_field_ref: models.V1ResourceFieldSelector | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,38 +2,32 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_endpoint_conditions import V1EndpointConditions
-    from .v1_endpoint_hints import V1EndpointHints
-    from .v1_object_reference import V1ObjectReference
 
 
 class V1Endpoint(Model):
     __schema__ = "io.k8s.api.discovery.v1.Endpoint"
 
     addresses: list[str] = Field("addresses", required=True)
-    conditions: V1EndpointConditions | None = Field("conditions")
+    conditions: models.V1EndpointConditions | None = Field("conditions")
     deprecated_topology: dict[str, str] | None = Field("deprecatedTopology")
-    hints: V1EndpointHints | None = Field("hints")
+    hints: models.V1EndpointHints | None = Field("hints")
     hostname: str | None = Field("hostname")
     node_name: str | None = Field("nodeName")
-    target_ref: V1ObjectReference | None = Field("targetRef")
+    target_ref: models.V1ObjectReference | None = Field("targetRef")
     zone: str | None = Field("zone")
 
     def __init__(
         self,
         *,
         addresses: list[str],
-        conditions: V1EndpointConditions | None = None,
+        conditions: models.V1EndpointConditions | None = None,
         deprecated_topology: dict[str, str] | None = None,
-        hints: V1EndpointHints | None = None,
+        hints: models.V1EndpointHints | None = None,
         hostname: str | None = None,
         node_name: str | None = None,
-        target_ref: V1ObjectReference | None = None,
+        target_ref: models.V1ObjectReference | None = None,
         zone: str | None = None,
     ) -> None:
         self._fill(locals())

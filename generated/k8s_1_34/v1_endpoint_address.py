@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_reference import V1ObjectReference
 
 
 class V1EndpointAddress(Model):
@@ -16,7 +12,7 @@ class V1EndpointAddress(Model):
     hostname: str | None = Field("hostname")
     ip: str = Field("ip", required=True)
     node_name: str | None = Field("nodeName")
-    target_ref: V1ObjectReference | None = Field("targetRef")
+    target_ref: models.V1ObjectReference | None = Field("targetRef")
 
     def __init__(
         self,
@@ -24,6 +20,6 @@ class V1EndpointAddress(Model):
         hostname: str | None = None,
         ip: str,
         node_name: str | None = None,
-        target_ref: V1ObjectReference | None = None,
+        target_ref: models.V1ObjectReference | None = None,
     ) -> None:
         self._fill(locals())

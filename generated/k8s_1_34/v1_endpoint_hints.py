@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_for_node import V1ForNode
-    from .v1_for_zone import V1ForZone
 
 
 class V1EndpointHints(Model):
     __schema__ = "io.k8s.api.discovery.v1.EndpointHints"
 
-    for_nodes: list[V1ForNode] | None = Field("forNodes")
-    for_zones: list[V1ForZone] | None = Field("forZones")
+    for_nodes: list[models.V1ForNode] | None = Field("forNodes")
+    for_zones: list[models.V1ForZone] | None = Field("forZones")
 
     def __init__(
         self,
         *,
-        for_nodes: list[V1ForNode] | None = None,
-        for_zones: list[V1ForZone] | None = None,
+        for_nodes: list[models.V1ForNode] | None = None,
+        for_zones: list[models.V1ForZone] | None = None,
     ) -> None:
         self._fill(locals())

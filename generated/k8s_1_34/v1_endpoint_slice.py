@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .discovery_v1_endpoint_port import DiscoveryV1EndpointPort
-    from .v1_endpoint import V1Endpoint
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1EndpointSlice(Model):
@@ -19,26 +15,29 @@ class V1EndpointSlice(Model):
 
     __schema__ = "io.k8s.api.discovery.v1.EndpointSlice"
 
-    address_type: Literal["FQDN", "IPv4", "IPv6"] = Field("addressType", required=True)
+    address_type: Literal["FQDN", "IPv4", "IPv6", ""] = Field(
+        "addressType",
+        required=True,
+    )
     api_version: str | None = Field("apiVersion")
 
-    endpoints: list[V1Endpoint] | None = Field("endpoints")
+    endpoints: list[models.V1Endpoint] | None = Field("endpoints")
     """Corrected by an overlay: The server returns null for a slice with no endpoints.
     See https://github.com/kubernetes-client/python/issues/2423
     """
 
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    ports: list[DiscoveryV1EndpointPort] | None = Field("ports")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    ports: list[models.DiscoveryV1EndpointPort] | None = Field("ports")
 
     def __init__(
         self,
         *,
-        address_type: Literal["FQDN", "IPv4", "IPv6"],
+        address_type: Literal["FQDN", "IPv4", "IPv6", ""],
         api_version: str | None = None,
-        endpoints: list[V1Endpoint] | None = None,
+        endpoints: list[models.V1Endpoint] | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        ports: list[DiscoveryV1EndpointPort] | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        ports: list[models.DiscoveryV1EndpointPort] | None = None,
     ) -> None:
         self._fill(locals())

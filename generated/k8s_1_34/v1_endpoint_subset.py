@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .core_v1_endpoint_port import CoreV1EndpointPort
-    from .v1_endpoint_address import V1EndpointAddress
 
 
 class V1EndpointSubset(Model):
     __schema__ = "io.k8s.api.core.v1.EndpointSubset"
 
-    addresses: list[V1EndpointAddress] | None = Field("addresses")
-    not_ready_addresses: list[V1EndpointAddress] | None = Field("notReadyAddresses")
-    ports: list[CoreV1EndpointPort] | None = Field("ports")
+    addresses: list[models.V1EndpointAddress] | None = Field("addresses")
+    not_ready_addresses: list[models.V1EndpointAddress] | None = Field(
+        "notReadyAddresses",
+    )
+    ports: list[models.CoreV1EndpointPort] | None = Field("ports")
 
     def __init__(
         self,
         *,
-        addresses: list[V1EndpointAddress] | None = None,
-        not_ready_addresses: list[V1EndpointAddress] | None = None,
-        ports: list[CoreV1EndpointPort] | None = None,
+        addresses: list[models.V1EndpointAddress] | None = None,
+        not_ready_addresses: list[models.V1EndpointAddress] | None = None,
+        ports: list[models.CoreV1EndpointPort] | None = None,
     ) -> None:
         self._fill(locals())

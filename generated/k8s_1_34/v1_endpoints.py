@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_endpoint_subset import V1EndpointSubset
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1Endpoints(Model):
@@ -16,15 +11,15 @@ class V1Endpoints(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    subsets: list[V1EndpointSubset] | None = Field("subsets")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    subsets: list[models.V1EndpointSubset] | None = Field("subsets")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        subsets: list[V1EndpointSubset] | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        subsets: list[models.V1EndpointSubset] | None = None,
     ) -> None:
         self._fill(locals())

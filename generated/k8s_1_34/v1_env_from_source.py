@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_config_map_env_source import V1ConfigMapEnvSource
-    from .v1_secret_env_source import V1SecretEnvSource
 
 
 class V1EnvFromSource(Model):
     __schema__ = "io.k8s.api.core.v1.EnvFromSource"
 
-    config_map_ref: V1ConfigMapEnvSource | None = Field("configMapRef")
+    config_map_ref: models.V1ConfigMapEnvSource | None = Field("configMapRef")
     prefix: str | None = Field("prefix")
-    secret_ref: V1SecretEnvSource | None = Field("secretRef")
+    secret_ref: models.V1SecretEnvSource | None = Field("secretRef")
 
     def __init__(
         self,
         *,
-        config_map_ref: V1ConfigMapEnvSource | None = None,
+        config_map_ref: models.V1ConfigMapEnvSource | None = None,
         prefix: str | None = None,
-        secret_ref: V1SecretEnvSource | None = None,
+        secret_ref: models.V1SecretEnvSource | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_env_var_source import V1EnvVarSource
 
 
 class V1EnvVar(Model):
@@ -15,13 +11,13 @@ class V1EnvVar(Model):
 
     name: str = Field("name", required=True)
     value: str | None = Field("value")
-    value_from: V1EnvVarSource | None = Field("valueFrom")
+    value_from: models.V1EnvVarSource | None = Field("valueFrom")
 
     def __init__(
         self,
         *,
         name: str,
         value: str | None = None,
-        value_from: V1EnvVarSource | None = None,
+        value_from: models.V1EnvVarSource | None = None,
     ) -> None:
         self._fill(locals())

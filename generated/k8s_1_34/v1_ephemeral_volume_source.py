@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_persistent_volume_claim_template import V1PersistentVolumeClaimTemplate
 
 
 class V1EphemeralVolumeSource(Model):
     __schema__ = "io.k8s.api.core.v1.EphemeralVolumeSource"
 
-    volume_claim_template: V1PersistentVolumeClaimTemplate | None = Field(
+    volume_claim_template: models.V1PersistentVolumeClaimTemplate | None = Field(
         "volumeClaimTemplate",
     )
 
     def __init__(
         self,
         *,
-        volume_claim_template: V1PersistentVolumeClaimTemplate | None = None,
+        volume_claim_template: models.V1PersistentVolumeClaimTemplate | None = None,
     ) -> None:
         self._fill(locals())

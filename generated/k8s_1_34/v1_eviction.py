@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_delete_options import V1DeleteOptions
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1Eviction(Model):
     __schema__ = "io.k8s.api.policy.v1.Eviction"
 
     api_version: str | None = Field("apiVersion")
-    delete_options: V1DeleteOptions | None = Field("deleteOptions")
+    delete_options: models.V1DeleteOptions | None = Field("deleteOptions")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
-        delete_options: V1DeleteOptions | None = None,
+        delete_options: models.V1DeleteOptions | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
+        metadata: models.V1ObjectMeta | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_capacity_requirements import V1CapacityRequirements
-    from .v1_device_selector import V1DeviceSelector
-    from .v1_device_toleration import V1DeviceToleration
 
 
 class V1ExactDeviceRequest(Model):
@@ -17,21 +11,21 @@ class V1ExactDeviceRequest(Model):
 
     admin_access: bool | None = Field("adminAccess")
     allocation_mode: str | None = Field("allocationMode")
-    capacity: V1CapacityRequirements | None = Field("capacity")
+    capacity: models.V1CapacityRequirements | None = Field("capacity")
     count: int | None = Field("count")
     device_class_name: str = Field("deviceClassName", required=True)
-    selectors: list[V1DeviceSelector] | None = Field("selectors")
-    tolerations: list[V1DeviceToleration] | None = Field("tolerations")
+    selectors: list[models.V1DeviceSelector] | None = Field("selectors")
+    tolerations: list[models.V1DeviceToleration] | None = Field("tolerations")
 
     def __init__(
         self,
         *,
         admin_access: bool | None = None,
         allocation_mode: str | None = None,
-        capacity: V1CapacityRequirements | None = None,
+        capacity: models.V1CapacityRequirements | None = None,
         count: int | None = None,
         device_class_name: str,
-        selectors: list[V1DeviceSelector] | None = None,
-        tolerations: list[V1DeviceToleration] | None = None,
+        selectors: list[models.V1DeviceSelector] | None = None,
+        tolerations: list[models.V1DeviceToleration] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_secret_reference import V1SecretReference
 
 
 class V1FlexPersistentVolumeSource(Model):
@@ -17,7 +13,7 @@ class V1FlexPersistentVolumeSource(Model):
     fs_type: str | None = Field("fsType")
     options: dict[str, str] | None = Field("options")
     read_only: bool | None = Field("readOnly")
-    secret_ref: V1SecretReference | None = Field("secretRef")
+    secret_ref: models.V1SecretReference | None = Field("secretRef")
 
     def __init__(
         self,
@@ -26,6 +22,6 @@ class V1FlexPersistentVolumeSource(Model):
         fs_type: str | None = None,
         options: dict[str, str] | None = None,
         read_only: bool | None = None,
-        secret_ref: V1SecretReference | None = None,
+        secret_ref: models.V1SecretReference | None = None,
     ) -> None:
         self._fill(locals())

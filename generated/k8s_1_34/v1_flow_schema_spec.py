@@ -2,37 +2,29 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_flow_distinguisher_method import V1FlowDistinguisherMethod
-    from .v1_policy_rules_with_subjects import V1PolicyRulesWithSubjects
-    from .v1_priority_level_configuration_reference import (
-        V1PriorityLevelConfigurationReference,
-    )
 
 
 class V1FlowSchemaSpec(Model):
     __schema__ = "io.k8s.api.flowcontrol.v1.FlowSchemaSpec"
 
-    distinguisher_method: V1FlowDistinguisherMethod | None = Field(
+    distinguisher_method: models.V1FlowDistinguisherMethod | None = Field(
         "distinguisherMethod",
     )
     matching_precedence: int | None = Field("matchingPrecedence")
-    priority_level_configuration: V1PriorityLevelConfigurationReference = Field(
+    priority_level_configuration: models.V1PriorityLevelConfigurationReference = Field(
         "priorityLevelConfiguration",
         required=True,
     )
-    rules: list[V1PolicyRulesWithSubjects] | None = Field("rules")
+    rules: list[models.V1PolicyRulesWithSubjects] | None = Field("rules")
 
     def __init__(
         self,
         *,
-        distinguisher_method: V1FlowDistinguisherMethod | None = None,
+        distinguisher_method: models.V1FlowDistinguisherMethod | None = None,
         matching_precedence: int | None = None,
-        priority_level_configuration: V1PriorityLevelConfigurationReference,
-        rules: list[V1PolicyRulesWithSubjects] | None = None,
+        priority_level_configuration: models.V1PriorityLevelConfigurationReference,
+        rules: list[models.V1PolicyRulesWithSubjects] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_flow_schema_condition import V1FlowSchemaCondition
 
 
 class V1FlowSchemaStatus(Model):
     __schema__ = "io.k8s.api.flowcontrol.v1.FlowSchemaStatus"
 
-    conditions: list[V1FlowSchemaCondition] | None = Field("conditions")
+    conditions: list[models.V1FlowSchemaCondition] | None = Field("conditions")
 
     def __init__(
         self,
         *,
-        conditions: list[V1FlowSchemaCondition] | None = None,
+        conditions: list[models.V1FlowSchemaCondition] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_cross_version_object_reference import V1CrossVersionObjectReference
 
 
 class V1HorizontalPodAutoscalerSpec(Model):
@@ -15,7 +11,7 @@ class V1HorizontalPodAutoscalerSpec(Model):
 
     max_replicas: int = Field("maxReplicas", required=True)
     min_replicas: int | None = Field("minReplicas")
-    scale_target_ref: V1CrossVersionObjectReference = Field(
+    scale_target_ref: models.V1CrossVersionObjectReference = Field(
         "scaleTargetRef",
         required=True,
     )
@@ -28,7 +24,7 @@ class V1HorizontalPodAutoscalerSpec(Model):
         *,
         max_replicas: int,
         min_replicas: int | None = None,
-        scale_target_ref: V1CrossVersionObjectReference,
+        scale_target_ref: models.V1CrossVersionObjectReference,
         target_cpu_utilization_percentage: int | None = None,
     ) -> None:
         self._fill(locals())

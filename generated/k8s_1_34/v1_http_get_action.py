@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_http_header import V1HTTPHeader
 
 
 class V1HTTPGetAction(Model):
     __schema__ = "io.k8s.api.core.v1.HTTPGetAction"
 
     host: str | None = Field("host")
-    http_headers: list[V1HTTPHeader] | None = Field("httpHeaders")
+    http_headers: list[models.V1HTTPHeader] | None = Field("httpHeaders")
     path: str | None = Field("path")
     port: int | str = Field("port", required=True)
-    scheme: Literal["HTTP", "HTTPS"] | None = Field("scheme")
+    scheme: Literal["HTTP", "HTTPS", ""] | None = Field("scheme")
 
     def __init__(
         self,
         *,
         host: str | None = None,
-        http_headers: list[V1HTTPHeader] | None = None,
+        http_headers: list[models.V1HTTPHeader] | None = None,
         path: str | None = None,
         port: int | str,
-        scheme: Literal["HTTP", "HTTPS"] | None = None,
+        scheme: Literal["HTTP", "HTTPS", ""] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_ingress_backend import V1IngressBackend
 
 
 class V1HTTPIngressPath(Model):
     __schema__ = "io.k8s.api.networking.v1.HTTPIngressPath"
 
-    backend: V1IngressBackend = Field("backend", required=True)
+    backend: models.V1IngressBackend = Field("backend", required=True)
     path: str | None = Field("path")
-    path_type: Literal["Exact", "ImplementationSpecific", "Prefix"] = Field(
+    path_type: Literal["Exact", "ImplementationSpecific", "Prefix", ""] = Field(
         "pathType",
         required=True,
     )
@@ -23,8 +21,8 @@ class V1HTTPIngressPath(Model):
     def __init__(
         self,
         *,
-        backend: V1IngressBackend,
+        backend: models.V1IngressBackend,
         path: str | None = None,
-        path_type: Literal["Exact", "ImplementationSpecific", "Prefix"],
+        path_type: Literal["Exact", "ImplementationSpecific", "Prefix", ""],
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_http_ingress_path import V1HTTPIngressPath
 
 
 class V1HTTPIngressRuleValue(Model):
     __schema__ = "io.k8s.api.networking.v1.HTTPIngressRuleValue"
 
-    paths: list[V1HTTPIngressPath] = Field("paths", required=True)
+    paths: list[models.V1HTTPIngressPath] = Field("paths", required=True)
 
     def __init__(
         self,
         *,
-        paths: list[V1HTTPIngressPath],
+        paths: list[models.V1HTTPIngressPath],
     ) -> None:
         self._fill(locals())

@@ -10,13 +10,15 @@ from ._plain import Field, Model
 class V1ImageVolumeSource(Model):
     __schema__ = "io.k8s.api.core.v1.ImageVolumeSource"
 
-    pull_policy: Literal["Always", "IfNotPresent", "Never"] | None = Field("pullPolicy")
+    pull_policy: Literal["Always", "IfNotPresent", "Never", ""] | None = Field(
+        "pullPolicy",
+    )
     reference: str | None = Field("reference")
 
     def __init__(
         self,
         *,
-        pull_policy: Literal["Always", "IfNotPresent", "Never"] | None = None,
+        pull_policy: Literal["Always", "IfNotPresent", "Never", ""] | None = None,
         reference: str | None = None,
     ) -> None:
         self._fill(locals())

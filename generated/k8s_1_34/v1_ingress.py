@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_ingress_spec import V1IngressSpec
-    from .v1_ingress_status import V1IngressStatus
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1Ingress(Model):
@@ -17,17 +11,17 @@ class V1Ingress(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1IngressSpec | None = Field("spec")
-    status: V1IngressStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1IngressSpec | None = Field("spec")
+    status: models.V1IngressStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1IngressSpec | None = None,
-        status: V1IngressStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1IngressSpec | None = None,
+        status: models.V1IngressStatus | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_ingress_service_backend import V1IngressServiceBackend
-    from .v1_typed_local_object_reference import V1TypedLocalObjectReference
 
 
 class V1IngressBackend(Model):
     __schema__ = "io.k8s.api.networking.v1.IngressBackend"
 
-    resource: V1TypedLocalObjectReference | None = Field("resource")
-    service: V1IngressServiceBackend | None = Field("service")
+    resource: models.V1TypedLocalObjectReference | None = Field("resource")
+    service: models.V1IngressServiceBackend | None = Field("service")
 
     def __init__(
         self,
         *,
-        resource: V1TypedLocalObjectReference | None = None,
-        service: V1IngressServiceBackend | None = None,
+        resource: models.V1TypedLocalObjectReference | None = None,
+        service: models.V1IngressServiceBackend | None = None,
     ) -> None:
         self._fill(locals())

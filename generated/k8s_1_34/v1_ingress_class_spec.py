@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_ingress_class_parameters_reference import V1IngressClassParametersReference
 
 
 class V1IngressClassSpec(Model):
     __schema__ = "io.k8s.api.networking.v1.IngressClassSpec"
 
     controller: str | None = Field("controller")
-    parameters: V1IngressClassParametersReference | None = Field("parameters")
+    parameters: models.V1IngressClassParametersReference | None = Field("parameters")
 
     def __init__(
         self,
         *,
         controller: str | None = None,
-        parameters: V1IngressClassParametersReference | None = None,
+        parameters: models.V1IngressClassParametersReference | None = None,
     ) -> None:
         self._fill(locals())

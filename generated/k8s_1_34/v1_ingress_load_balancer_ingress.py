@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_ingress_port_status import V1IngressPortStatus
 
 
 class V1IngressLoadBalancerIngress(Model):
@@ -15,13 +11,13 @@ class V1IngressLoadBalancerIngress(Model):
 
     hostname: str | None = Field("hostname")
     ip: str | None = Field("ip")
-    ports: list[V1IngressPortStatus] | None = Field("ports")
+    ports: list[models.V1IngressPortStatus] | None = Field("ports")
 
     def __init__(
         self,
         *,
         hostname: str | None = None,
         ip: str | None = None,
-        ports: list[V1IngressPortStatus] | None = None,
+        ports: list[models.V1IngressPortStatus] | None = None,
     ) -> None:
         self._fill(locals())

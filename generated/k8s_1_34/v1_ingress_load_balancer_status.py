@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_ingress_load_balancer_ingress import V1IngressLoadBalancerIngress
 
 
 class V1IngressLoadBalancerStatus(Model):
     __schema__ = "io.k8s.api.networking.v1.IngressLoadBalancerStatus"
 
-    ingress: list[V1IngressLoadBalancerIngress] | None = Field("ingress")
+    ingress: list[models.V1IngressLoadBalancerIngress] | None = Field("ingress")
 
     def __init__(
         self,
         *,
-        ingress: list[V1IngressLoadBalancerIngress] | None = None,
+        ingress: list[models.V1IngressLoadBalancerIngress] | None = None,
     ) -> None:
         self._fill(locals())

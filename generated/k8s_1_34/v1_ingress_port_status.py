@@ -12,13 +12,13 @@ class V1IngressPortStatus(Model):
 
     error: str | None = Field("error")
     port: int = Field("port", required=True)
-    protocol: Literal["SCTP", "TCP", "UDP"] = Field("protocol", required=True)
+    protocol: Literal["SCTP", "TCP", "UDP", ""] = Field("protocol", required=True)
 
     def __init__(
         self,
         *,
         error: str | None = None,
         port: int,
-        protocol: Literal["SCTP", "TCP", "UDP"],
+        protocol: Literal["SCTP", "TCP", "UDP", ""],
     ) -> None:
         self._fill(locals())

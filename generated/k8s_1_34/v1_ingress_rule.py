@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_http_ingress_rule_value import V1HTTPIngressRuleValue
 
 
 class V1IngressRule(Model):
     __schema__ = "io.k8s.api.networking.v1.IngressRule"
 
     host: str | None = Field("host")
-    http: V1HTTPIngressRuleValue | None = Field("http")
+    http: models.V1HTTPIngressRuleValue | None = Field("http")
 
     def __init__(
         self,
         *,
         host: str | None = None,
-        http: V1HTTPIngressRuleValue | None = None,
+        http: models.V1HTTPIngressRuleValue | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_service_backend_port import V1ServiceBackendPort
 
 
 class V1IngressServiceBackend(Model):
     __schema__ = "io.k8s.api.networking.v1.IngressServiceBackend"
 
     name: str = Field("name", required=True)
-    port: V1ServiceBackendPort | None = Field("port")
+    port: models.V1ServiceBackendPort | None = Field("port")
 
     def __init__(
         self,
         *,
         name: str,
-        port: V1ServiceBackendPort | None = None,
+        port: models.V1ServiceBackendPort | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,30 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_ingress_backend import V1IngressBackend
-    from .v1_ingress_rule import V1IngressRule
-    from .v1_ingress_tls import V1IngressTLS
 
 
 class V1IngressSpec(Model):
     __schema__ = "io.k8s.api.networking.v1.IngressSpec"
 
-    default_backend: V1IngressBackend | None = Field("defaultBackend")
+    default_backend: models.V1IngressBackend | None = Field("defaultBackend")
     ingress_class_name: str | None = Field("ingressClassName")
-    rules: list[V1IngressRule] | None = Field("rules")
-    tls: list[V1IngressTLS] | None = Field("tls")
+    rules: list[models.V1IngressRule] | None = Field("rules")
+    tls: list[models.V1IngressTLS] | None = Field("tls")
 
     def __init__(
         self,
         *,
-        default_backend: V1IngressBackend | None = None,
+        default_backend: models.V1IngressBackend | None = None,
         ingress_class_name: str | None = None,
-        rules: list[V1IngressRule] | None = None,
-        tls: list[V1IngressTLS] | None = None,
+        rules: list[models.V1IngressRule] | None = None,
+        tls: list[models.V1IngressTLS] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_ingress_load_balancer_status import V1IngressLoadBalancerStatus
 
 
 class V1IngressStatus(Model):
     __schema__ = "io.k8s.api.networking.v1.IngressStatus"
 
-    load_balancer: V1IngressLoadBalancerStatus | None = Field("loadBalancer")
+    load_balancer: models.V1IngressLoadBalancerStatus | None = Field("loadBalancer")
 
     def __init__(
         self,
         *,
-        load_balancer: V1IngressLoadBalancerStatus | None = None,
+        load_balancer: models.V1IngressLoadBalancerStatus | None = None,
     ) -> None:
         self._fill(locals())

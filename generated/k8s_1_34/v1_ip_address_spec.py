@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_parent_reference import V1ParentReference
 
 
 class V1IPAddressSpec(Model):
     __schema__ = "io.k8s.api.networking.v1.IPAddressSpec"
 
-    parent_ref: V1ParentReference = Field("parentRef", required=True)
+    parent_ref: models.V1ParentReference = Field("parentRef", required=True)
 
     def __init__(
         self,
         *,
-        parent_ref: V1ParentReference,
+        parent_ref: models.V1ParentReference,
     ) -> None:
         self._fill(locals())

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
-    from .v1_pod_failure_policy import V1PodFailurePolicy
-    from .v1_pod_template_spec import V1PodTemplateSpec
-    from .v1_success_policy import V1SuccessPolicy
 
 
 class V1JobSpec(Model):
@@ -19,20 +14,22 @@ class V1JobSpec(Model):
     active_deadline_seconds: int | None = Field("activeDeadlineSeconds")
     backoff_limit: int | None = Field("backoffLimit")
     backoff_limit_per_index: int | None = Field("backoffLimitPerIndex")
-    completion_mode: Literal["Indexed", "NonIndexed"] | None = Field("completionMode")
+    completion_mode: Literal["Indexed", "NonIndexed", ""] | None = Field(
+        "completionMode",
+    )
     completions: int | None = Field("completions")
     managed_by: str | None = Field("managedBy")
     manual_selector: bool | None = Field("manualSelector")
     max_failed_indexes: int | None = Field("maxFailedIndexes")
     parallelism: int | None = Field("parallelism")
-    pod_failure_policy: V1PodFailurePolicy | None = Field("podFailurePolicy")
-    pod_replacement_policy: Literal["Failed", "TerminatingOrFailed"] | None = Field(
+    pod_failure_policy: models.V1PodFailurePolicy | None = Field("podFailurePolicy")
+    pod_replacement_policy: Literal["Failed", "TerminatingOrFailed", ""] | None = Field(
         "podReplacementPolicy",
     )
-    selector: V1LabelSelector | None = Field("selector")
-    success_policy: V1SuccessPolicy | None = Field("successPolicy")
+    selector: models.V1LabelSelector | None = Field("selector")
+    success_policy: models.V1SuccessPolicy | None = Field("successPolicy")
     suspend: bool | None = Field("suspend")
-    template: V1PodTemplateSpec = Field("template", required=True)
+    template: models.V1PodTemplateSpec = Field("template", required=True)
     ttl_seconds_after_finished: int | None = Field("ttlSecondsAfterFinished")
 
     def __init__(
@@ -41,18 +38,20 @@ class V1JobSpec(Model):
         active_deadline_seconds: int | None = None,
         backoff_limit: int | None = None,
         backoff_limit_per_index: int | None = None,
-        completion_mode: Literal["Indexed", "NonIndexed"] | None = None,
+        completion_mode: Literal["Indexed", "NonIndexed", ""] | None = None,
         completions: int | None = None,
         managed_by: str | None = None,
         manual_selector: bool | None = None,
         max_failed_indexes: int | None = None,
         parallelism: int | None = None,
-        pod_failure_policy: V1PodFailurePolicy | None = None,
-        pod_replacement_policy: Literal["Failed", "TerminatingOrFailed"] | None = None,
-        selector: V1LabelSelector | None = None,
-        success_policy: V1SuccessPolicy | None = None,
+        pod_failure_policy: models.V1PodFailurePolicy | None = None,
+        pod_replacement_policy: (
+            Literal["Failed", "TerminatingOrFailed", ""] | None
+        ) = None,
+        selector: models.V1LabelSelector | None = None,
+        success_policy: models.V1SuccessPolicy | None = None,
         suspend: bool | None = None,
-        template: V1PodTemplateSpec,
+        template: models.V1PodTemplateSpec,
         ttl_seconds_after_finished: int | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_external_documentation import V1ExternalDocumentation
-    from .v1_validation_rule import V1ValidationRule
 
 
 class V1JSONSchemaProps(Model):
@@ -30,7 +27,7 @@ class V1JSONSchemaProps(Model):
     example: Any = Field("example")
     exclusive_maximum: bool | None = Field("exclusiveMaximum")
     exclusive_minimum: bool | None = Field("exclusiveMinimum")
-    external_docs: V1ExternalDocumentation | None = Field("externalDocs")
+    external_docs: models.V1ExternalDocumentation | None = Field("externalDocs")
     format: str | None = Field("format")
     id: str | None = Field("id")
     items: Any = Field("items")
@@ -63,7 +60,7 @@ class V1JSONSchemaProps(Model):
     x_kubernetes_preserve_unknown_fields: bool | None = Field(
         "x-kubernetes-preserve-unknown-fields",
     )
-    x_kubernetes_validations: list[V1ValidationRule] | None = Field(
+    x_kubernetes_validations: list[models.V1ValidationRule] | None = Field(
         "x-kubernetes-validations",
     )
 
@@ -84,7 +81,7 @@ class V1JSONSchemaProps(Model):
         example: Any = None,
         exclusive_maximum: bool | None = None,
         exclusive_minimum: bool | None = None,
-        external_docs: V1ExternalDocumentation | None = None,
+        external_docs: models.V1ExternalDocumentation | None = None,
         format: str | None = None,
         id: str | None = None,
         items: Any = None,
@@ -113,6 +110,6 @@ class V1JSONSchemaProps(Model):
         x_kubernetes_list_type: str | None = None,
         x_kubernetes_map_type: str | None = None,
         x_kubernetes_preserve_unknown_fields: bool | None = None,
-        x_kubernetes_validations: list[V1ValidationRule] | None = None,
+        x_kubernetes_validations: list[models.V1ValidationRule] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector_requirement import V1LabelSelectorRequirement
 
 
 class V1LabelSelectorAttributes(Model):
     __schema__ = "io.k8s.api.authorization.v1.LabelSelectorAttributes"
 
     raw_selector: str | None = Field("rawSelector")
-    requirements: list[V1LabelSelectorRequirement] | None = Field("requirements")
+    requirements: list[models.V1LabelSelectorRequirement] | None = Field("requirements")
 
     def __init__(
         self,
         *,
         raw_selector: str | None = None,
-        requirements: list[V1LabelSelectorRequirement] | None = None,
+        requirements: list[models.V1LabelSelectorRequirement] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_lifecycle_handler import V1LifecycleHandler
 
 
 class V1Lifecycle(Model):
     __schema__ = "io.k8s.api.core.v1.Lifecycle"
 
-    post_start: V1LifecycleHandler | None = Field("postStart")
-    pre_stop: V1LifecycleHandler | None = Field("preStop")
+    post_start: models.V1LifecycleHandler | None = Field("postStart")
+    pre_stop: models.V1LifecycleHandler | None = Field("preStop")
     stop_signal: (
         Literal[
             "SIGABRT",
@@ -82,6 +80,7 @@ class V1Lifecycle(Model):
             "SIGWINCH",
             "SIGXCPU",
             "SIGXFSZ",
+            "",
         ]
         | None
     ) = Field("stopSignal")
@@ -89,8 +88,8 @@ class V1Lifecycle(Model):
     def __init__(
         self,
         *,
-        post_start: V1LifecycleHandler | None = None,
-        pre_stop: V1LifecycleHandler | None = None,
+        post_start: models.V1LifecycleHandler | None = None,
+        pre_stop: models.V1LifecycleHandler | None = None,
         stop_signal: (
             Literal[
                 "SIGABRT",
@@ -158,6 +157,7 @@ class V1Lifecycle(Model):
                 "SIGWINCH",
                 "SIGXCPU",
                 "SIGXFSZ",
+                "",
             ]
             | None
         ) = None,

@@ -2,31 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_exec_action import V1ExecAction
-    from .v1_http_get_action import V1HTTPGetAction
-    from .v1_sleep_action import V1SleepAction
-    from .v1_tcp_socket_action import V1TCPSocketAction
 
 
 class V1LifecycleHandler(Model):
     __schema__ = "io.k8s.api.core.v1.LifecycleHandler"
 
-    exec: V1ExecAction | None = Field("exec")
-    http_get: V1HTTPGetAction | None = Field("httpGet")
-    sleep: V1SleepAction | None = Field("sleep")
-    tcp_socket: V1TCPSocketAction | None = Field("tcpSocket")
+    exec: models.V1ExecAction | None = Field("exec")
+    http_get: models.V1HTTPGetAction | None = Field("httpGet")
+    sleep: models.V1SleepAction | None = Field("sleep")
+    tcp_socket: models.V1TCPSocketAction | None = Field("tcpSocket")
 
     def __init__(
         self,
         *,
-        exec: V1ExecAction | None = None,
-        http_get: V1HTTPGetAction | None = None,
-        sleep: V1SleepAction | None = None,
-        tcp_socket: V1TCPSocketAction | None = None,
+        exec: models.V1ExecAction | None = None,
+        http_get: models.V1HTTPGetAction | None = None,
+        sleep: models.V1SleepAction | None = None,
+        tcp_socket: models.V1TCPSocketAction | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_limit_range_spec import V1LimitRangeSpec
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1LimitRange(Model):
@@ -16,15 +11,15 @@ class V1LimitRange(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1LimitRangeSpec | None = Field("spec")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1LimitRangeSpec | None = Field("spec")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1LimitRangeSpec | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1LimitRangeSpec | None = None,
     ) -> None:
         self._fill(locals())

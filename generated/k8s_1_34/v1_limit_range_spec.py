@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_limit_range_item import V1LimitRangeItem
 
 
 class V1LimitRangeSpec(Model):
@@ -17,7 +13,7 @@ class V1LimitRangeSpec(Model):
 
     __schema__ = "io.k8s.api.core.v1.LimitRangeSpec"
 
-    limits: list[V1LimitRangeItem] | None = Field("limits")
+    limits: list[models.V1LimitRangeItem] | None = Field("limits")
     """Corrected by an overlay: The server accepts a LimitRange with no limits and
     returns null for them.
     """
@@ -25,6 +21,6 @@ class V1LimitRangeSpec(Model):
     def __init__(
         self,
         *,
-        limits: list[V1LimitRangeItem] | None = None,
+        limits: list[models.V1LimitRangeItem] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_queuing_configuration import V1QueuingConfiguration
 
 
 class V1LimitResponse(Model):
     __schema__ = "io.k8s.api.flowcontrol.v1.LimitResponse"
 
-    queuing: V1QueuingConfiguration | None = Field("queuing")
+    queuing: models.V1QueuingConfiguration | None = Field("queuing")
     type: str = Field("type", required=True)
 
     def __init__(
         self,
         *,
-        queuing: V1QueuingConfiguration | None = None,
+        queuing: models.V1QueuingConfiguration | None = None,
         type: str,
     ) -> None:
         self._fill(locals())

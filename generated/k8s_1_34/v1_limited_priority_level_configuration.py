@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_limit_response import V1LimitResponse
 
 
 class V1LimitedPriorityLevelConfiguration(Model):
@@ -15,7 +11,7 @@ class V1LimitedPriorityLevelConfiguration(Model):
 
     borrowing_limit_percent: int | None = Field("borrowingLimitPercent")
     lendable_percent: int | None = Field("lendablePercent")
-    limit_response: V1LimitResponse | None = Field("limitResponse")
+    limit_response: models.V1LimitResponse | None = Field("limitResponse")
     nominal_concurrency_shares: int | None = Field("nominalConcurrencyShares")
 
     def __init__(
@@ -23,7 +19,7 @@ class V1LimitedPriorityLevelConfiguration(Model):
         *,
         borrowing_limit_percent: int | None = None,
         lendable_percent: int | None = None,
-        limit_response: V1LimitResponse | None = None,
+        limit_response: models.V1LimitResponse | None = None,
         nominal_concurrency_shares: int | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_port_status import V1PortStatus
 
 
 class V1LoadBalancerIngress(Model):
@@ -16,7 +12,7 @@ class V1LoadBalancerIngress(Model):
     hostname: str | None = Field("hostname")
     ip: str | None = Field("ip")
     ip_mode: str | None = Field("ipMode")
-    ports: list[V1PortStatus] | None = Field("ports")
+    ports: list[models.V1PortStatus] | None = Field("ports")
 
     def __init__(
         self,
@@ -24,6 +20,6 @@ class V1LoadBalancerIngress(Model):
         hostname: str | None = None,
         ip: str | None = None,
         ip_mode: str | None = None,
-        ports: list[V1PortStatus] | None = None,
+        ports: list[models.V1PortStatus] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_load_balancer_ingress import V1LoadBalancerIngress
 
 
 class V1LoadBalancerStatus(Model):
     __schema__ = "io.k8s.api.core.v1.LoadBalancerStatus"
 
-    ingress: list[V1LoadBalancerIngress] | None = Field("ingress")
+    ingress: list[models.V1LoadBalancerIngress] | None = Field("ingress")
 
     def __init__(
         self,
         *,
-        ingress: list[V1LoadBalancerIngress] | None = None,
+        ingress: list[models.V1LoadBalancerIngress] | None = None,
     ) -> None:
         self._fill(locals())

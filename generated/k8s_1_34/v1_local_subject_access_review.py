@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_subject_access_review_spec import V1SubjectAccessReviewSpec
-    from .v1_subject_access_review_status import V1SubjectAccessReviewStatus
 
 
 class V1LocalSubjectAccessReview(Model):
@@ -17,17 +11,17 @@ class V1LocalSubjectAccessReview(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1SubjectAccessReviewSpec = Field("spec", required=True)
-    status: V1SubjectAccessReviewStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1SubjectAccessReviewSpec = Field("spec", required=True)
+    status: models.V1SubjectAccessReviewStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1SubjectAccessReviewSpec,
-        status: V1SubjectAccessReviewStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1SubjectAccessReviewSpec,
+        status: models.V1SubjectAccessReviewStatus | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
-    from .v1_named_rule_with_operations import V1NamedRuleWithOperations
 
 
 class V1MatchResources(Model):
     __schema__ = "io.k8s.api.admissionregistration.v1.MatchResources"
 
-    exclude_resource_rules: list[V1NamedRuleWithOperations] | None = Field(
+    exclude_resource_rules: list[models.V1NamedRuleWithOperations] | None = Field(
         "excludeResourceRules",
     )
-    match_policy: Literal["Equivalent", "Exact"] | None = Field("matchPolicy")
-    namespace_selector: V1LabelSelector | None = Field("namespaceSelector")
-    object_selector: V1LabelSelector | None = Field("objectSelector")
-    resource_rules: list[V1NamedRuleWithOperations] | None = Field("resourceRules")
+    match_policy: Literal["Equivalent", "Exact", ""] | None = Field("matchPolicy")
+    namespace_selector: models.V1LabelSelector | None = Field("namespaceSelector")
+    object_selector: models.V1LabelSelector | None = Field("objectSelector")
+    resource_rules: list[models.V1NamedRuleWithOperations] | None = Field(
+        "resourceRules",
+    )
 
     def __init__(
         self,
         *,
-        exclude_resource_rules: list[V1NamedRuleWithOperations] | None = None,
-        match_policy: Literal["Equivalent", "Exact"] | None = None,
-        namespace_selector: V1LabelSelector | None = None,
-        object_selector: V1LabelSelector | None = None,
-        resource_rules: list[V1NamedRuleWithOperations] | None = None,
+        exclude_resource_rules: list[models.V1NamedRuleWithOperations] | None = None,
+        match_policy: Literal["Equivalent", "Exact", ""] | None = None,
+        namespace_selector: models.V1LabelSelector | None = None,
+        object_selector: models.V1LabelSelector | None = None,
+        resource_rules: list[models.V1NamedRuleWithOperations] | None = None,
     ) -> None:
         self._fill(locals())

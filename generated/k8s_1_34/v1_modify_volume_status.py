@@ -10,7 +10,7 @@ from ._plain import Field, Model
 class V1ModifyVolumeStatus(Model):
     __schema__ = "io.k8s.api.core.v1.ModifyVolumeStatus"
 
-    status: Literal["InProgress", "Infeasible", "Pending"] = Field(
+    status: Literal["InProgress", "Infeasible", "Pending", ""] = Field(
         "status",
         required=True,
     )
@@ -21,7 +21,7 @@ class V1ModifyVolumeStatus(Model):
     def __init__(
         self,
         *,
-        status: Literal["InProgress", "Infeasible", "Pending"],
+        status: Literal["InProgress", "Infeasible", "Pending", ""],
         target_volume_attributes_class_name: str | None = None,
     ) -> None:
         self._fill(locals())

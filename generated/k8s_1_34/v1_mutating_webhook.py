@@ -2,17 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .admissionregistration_v1_webhook_client_config import (
-        AdmissionregistrationV1WebhookClientConfig,
-    )
-    from .v1_label_selector import V1LabelSelector
-    from .v1_match_condition import V1MatchCondition
-    from .v1_rule_with_operations import V1RuleWithOperations
 
 
 class V1MutatingWebhook(Model):
@@ -22,19 +15,19 @@ class V1MutatingWebhook(Model):
         "admissionReviewVersions",
         required=True,
     )
-    client_config: AdmissionregistrationV1WebhookClientConfig = Field(
+    client_config: models.AdmissionregistrationV1WebhookClientConfig = Field(
         "clientConfig",
         required=True,
     )
-    failure_policy: Literal["Fail", "Ignore"] | None = Field("failurePolicy")
-    match_conditions: list[V1MatchCondition] | None = Field("matchConditions")
-    match_policy: Literal["Equivalent", "Exact"] | None = Field("matchPolicy")
+    failure_policy: Literal["Fail", "Ignore", ""] | None = Field("failurePolicy")
+    match_conditions: list[models.V1MatchCondition] | None = Field("matchConditions")
+    match_policy: Literal["Equivalent", "Exact", ""] | None = Field("matchPolicy")
     name: str = Field("name", required=True)
-    namespace_selector: V1LabelSelector | None = Field("namespaceSelector")
-    object_selector: V1LabelSelector | None = Field("objectSelector")
+    namespace_selector: models.V1LabelSelector | None = Field("namespaceSelector")
+    object_selector: models.V1LabelSelector | None = Field("objectSelector")
     reinvocation_policy: str | None = Field("reinvocationPolicy")
-    rules: list[V1RuleWithOperations] | None = Field("rules")
-    side_effects: Literal["None", "NoneOnDryRun", "Some", "Unknown"] = Field(
+    rules: list[models.V1RuleWithOperations] | None = Field("rules")
+    side_effects: Literal["None", "NoneOnDryRun", "Some", "Unknown", ""] = Field(
         "sideEffects",
         required=True,
     )
@@ -44,16 +37,16 @@ class V1MutatingWebhook(Model):
         self,
         *,
         admission_review_versions: list[str],
-        client_config: AdmissionregistrationV1WebhookClientConfig,
-        failure_policy: Literal["Fail", "Ignore"] | None = None,
-        match_conditions: list[V1MatchCondition] | None = None,
-        match_policy: Literal["Equivalent", "Exact"] | None = None,
+        client_config: models.AdmissionregistrationV1WebhookClientConfig,
+        failure_policy: Literal["Fail", "Ignore", ""] | None = None,
+        match_conditions: list[models.V1MatchCondition] | None = None,
+        match_policy: Literal["Equivalent", "Exact", ""] | None = None,
         name: str,
-        namespace_selector: V1LabelSelector | None = None,
-        object_selector: V1LabelSelector | None = None,
+        namespace_selector: models.V1LabelSelector | None = None,
+        object_selector: models.V1LabelSelector | None = None,
         reinvocation_policy: str | None = None,
-        rules: list[V1RuleWithOperations] | None = None,
-        side_effects: Literal["None", "NoneOnDryRun", "Some", "Unknown"],
+        rules: list[models.V1RuleWithOperations] | None = None,
+        side_effects: Literal["None", "NoneOnDryRun", "Some", "Unknown", ""],
         timeout_seconds: int | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_mutating_webhook import V1MutatingWebhook
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1MutatingWebhookConfiguration(Model):
@@ -16,15 +11,15 @@ class V1MutatingWebhookConfiguration(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    webhooks: list[V1MutatingWebhook] | None = Field("webhooks")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    webhooks: list[models.V1MutatingWebhook] | None = Field("webhooks")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        webhooks: list[V1MutatingWebhook] | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        webhooks: list[models.V1MutatingWebhook] | None = None,
     ) -> None:
         self._fill(locals())

@@ -12,9 +12,9 @@ class V1NamedRuleWithOperations(Model):
 
     api_groups: list[str] | None = Field("apiGroups")
     api_versions: list[str] | None = Field("apiVersions")
-    operations: list[Literal["*", "CONNECT", "CREATE", "DELETE", "UPDATE"]] | None = (
-        Field("operations")
-    )
+    operations: (
+        list[Literal["*", "CONNECT", "CREATE", "DELETE", "UPDATE", ""]] | None
+    ) = Field("operations")
     resource_names: list[str] | None = Field("resourceNames")
     resources: list[str] | None = Field("resources")
     scope: str | None = Field("scope")
@@ -25,7 +25,7 @@ class V1NamedRuleWithOperations(Model):
         api_groups: list[str] | None = None,
         api_versions: list[str] | None = None,
         operations: (
-            list[Literal["*", "CONNECT", "CREATE", "DELETE", "UPDATE"]] | None
+            list[Literal["*", "CONNECT", "CREATE", "DELETE", "UPDATE", ""]] | None
         ) = None,
         resource_names: list[str] | None = None,
         resources: list[str] | None = None,

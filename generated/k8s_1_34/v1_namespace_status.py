@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_namespace_condition import V1NamespaceCondition
 
 
 class V1NamespaceStatus(Model):
     __schema__ = "io.k8s.api.core.v1.NamespaceStatus"
 
-    conditions: list[V1NamespaceCondition] | None = Field("conditions")
-    phase: Literal["Active", "Terminating"] | None = Field("phase")
+    conditions: list[models.V1NamespaceCondition] | None = Field("conditions")
+    phase: Literal["Active", "Terminating", ""] | None = Field("phase")
 
     def __init__(
         self,
         *,
-        conditions: list[V1NamespaceCondition] | None = None,
-        phase: Literal["Active", "Terminating"] | None = None,
+        conditions: list[models.V1NamespaceCondition] | None = None,
+        phase: Literal["Active", "Terminating", ""] | None = None,
     ) -> None:
         self._fill(locals())

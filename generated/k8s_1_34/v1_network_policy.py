@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_network_policy_spec import V1NetworkPolicySpec
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1NetworkPolicy(Model):
@@ -16,15 +11,15 @@ class V1NetworkPolicy(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1NetworkPolicySpec | None = Field("spec")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1NetworkPolicySpec | None = Field("spec")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1NetworkPolicySpec | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1NetworkPolicySpec | None = None,
     ) -> None:
         self._fill(locals())

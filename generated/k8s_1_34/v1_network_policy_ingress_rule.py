@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_network_policy_peer import V1NetworkPolicyPeer
-    from .v1_network_policy_port import V1NetworkPolicyPort
 
 
 class V1NetworkPolicyIngressRule(Model):
     __schema__ = "io.k8s.api.networking.v1.NetworkPolicyIngressRule"
 
-    from_: list[V1NetworkPolicyPeer] | None = Field("from")
-    ports: list[V1NetworkPolicyPort] | None = Field("ports")
+    from_: list[models.V1NetworkPolicyPeer] | None = Field("from")
+    ports: list[models.V1NetworkPolicyPort] | None = Field("ports")
 
     def __init__(
         self,
         *,
-        from_: list[V1NetworkPolicyPeer] | None = None,
-        ports: list[V1NetworkPolicyPort] | None = None,
+        from_: list[models.V1NetworkPolicyPeer] | None = None,
+        ports: list[models.V1NetworkPolicyPort] | None = None,
     ) -> None:
         self._fill(locals())

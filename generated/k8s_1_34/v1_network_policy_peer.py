@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_ip_block import V1IPBlock
-    from .v1_label_selector import V1LabelSelector
 
 
 class V1NetworkPolicyPeer(Model):
     __schema__ = "io.k8s.api.networking.v1.NetworkPolicyPeer"
 
-    ip_block: V1IPBlock | None = Field("ipBlock")
-    namespace_selector: V1LabelSelector | None = Field("namespaceSelector")
-    pod_selector: V1LabelSelector | None = Field("podSelector")
+    ip_block: models.V1IPBlock | None = Field("ipBlock")
+    namespace_selector: models.V1LabelSelector | None = Field("namespaceSelector")
+    pod_selector: models.V1LabelSelector | None = Field("podSelector")
 
     def __init__(
         self,
         *,
-        ip_block: V1IPBlock | None = None,
-        namespace_selector: V1LabelSelector | None = None,
-        pod_selector: V1LabelSelector | None = None,
+        ip_block: models.V1IPBlock | None = None,
+        namespace_selector: models.V1LabelSelector | None = None,
+        pod_selector: models.V1LabelSelector | None = None,
     ) -> None:
         self._fill(locals())

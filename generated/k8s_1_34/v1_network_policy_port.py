@@ -12,13 +12,13 @@ class V1NetworkPolicyPort(Model):
 
     end_port: int | None = Field("endPort")
     port: int | str | None = Field("port")
-    protocol: Literal["SCTP", "TCP", "UDP"] | None = Field("protocol")
+    protocol: Literal["SCTP", "TCP", "UDP", ""] | None = Field("protocol")
 
     def __init__(
         self,
         *,
         end_port: int | None = None,
         port: int | str | None = None,
-        protocol: Literal["SCTP", "TCP", "UDP"] | None = None,
+        protocol: Literal["SCTP", "TCP", "UDP", ""] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
-    from .v1_network_policy_egress_rule import V1NetworkPolicyEgressRule
-    from .v1_network_policy_ingress_rule import V1NetworkPolicyIngressRule
 
 
 class V1NetworkPolicySpec(Model):
     __schema__ = "io.k8s.api.networking.v1.NetworkPolicySpec"
 
-    egress: list[V1NetworkPolicyEgressRule] | None = Field("egress")
-    ingress: list[V1NetworkPolicyIngressRule] | None = Field("ingress")
-    pod_selector: V1LabelSelector | None = Field("podSelector")
-    policy_types: list[Literal["Egress", "Ingress"]] | None = Field("policyTypes")
+    egress: list[models.V1NetworkPolicyEgressRule] | None = Field("egress")
+    ingress: list[models.V1NetworkPolicyIngressRule] | None = Field("ingress")
+    pod_selector: models.V1LabelSelector | None = Field("podSelector")
+    policy_types: list[Literal["Egress", "Ingress", ""]] | None = Field("policyTypes")
 
     def __init__(
         self,
         *,
-        egress: list[V1NetworkPolicyEgressRule] | None = None,
-        ingress: list[V1NetworkPolicyIngressRule] | None = None,
-        pod_selector: V1LabelSelector | None = None,
-        policy_types: list[Literal["Egress", "Ingress"]] | None = None,
+        egress: list[models.V1NetworkPolicyEgressRule] | None = None,
+        ingress: list[models.V1NetworkPolicyIngressRule] | None = None,
+        pod_selector: models.V1LabelSelector | None = None,
+        policy_types: list[Literal["Egress", "Ingress", ""]] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,33 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_node_selector import V1NodeSelector
-    from .v1_preferred_scheduling_term import V1PreferredSchedulingTerm
 
 
 class V1NodeAffinity(Model):
     __schema__ = "io.k8s.api.core.v1.NodeAffinity"
 
     preferred_during_scheduling_ignored_during_execution: (
-        list[V1PreferredSchedulingTerm] | None
+        list[models.V1PreferredSchedulingTerm] | None
     ) = Field("preferredDuringSchedulingIgnoredDuringExecution")
-    required_during_scheduling_ignored_during_execution: V1NodeSelector | None = Field(
-        "requiredDuringSchedulingIgnoredDuringExecution",
-    )
+    required_during_scheduling_ignored_during_execution: (
+        models.V1NodeSelector | None
+    ) = Field("requiredDuringSchedulingIgnoredDuringExecution")
 
     def __init__(
         self,
         *,
         preferred_during_scheduling_ignored_during_execution: (
-            list[V1PreferredSchedulingTerm] | None
+            list[models.V1PreferredSchedulingTerm] | None
         ) = None,
         required_during_scheduling_ignored_during_execution: (
-            V1NodeSelector | None
+            models.V1NodeSelector | None
         ) = None,
     ) -> None:
         self._fill(locals())

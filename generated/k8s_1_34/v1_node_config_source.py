@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_config_map_node_config_source import V1ConfigMapNodeConfigSource
 
 
 class V1NodeConfigSource(Model):
     __schema__ = "io.k8s.api.core.v1.NodeConfigSource"
 
-    config_map: V1ConfigMapNodeConfigSource | None = Field("configMap")
+    config_map: models.V1ConfigMapNodeConfigSource | None = Field("configMap")
 
     def __init__(
         self,
         *,
-        config_map: V1ConfigMapNodeConfigSource | None = None,
+        config_map: models.V1ConfigMapNodeConfigSource | None = None,
     ) -> None:
         self._fill(locals())

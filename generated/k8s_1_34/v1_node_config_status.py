@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_node_config_source import V1NodeConfigSource
 
 
 class V1NodeConfigStatus(Model):
     __schema__ = "io.k8s.api.core.v1.NodeConfigStatus"
 
-    active: V1NodeConfigSource | None = Field("active")
-    assigned: V1NodeConfigSource | None = Field("assigned")
+    active: models.V1NodeConfigSource | None = Field("active")
+    assigned: models.V1NodeConfigSource | None = Field("assigned")
     error: str | None = Field("error")
-    last_known_good: V1NodeConfigSource | None = Field("lastKnownGood")
+    last_known_good: models.V1NodeConfigSource | None = Field("lastKnownGood")
 
     def __init__(
         self,
         *,
-        active: V1NodeConfigSource | None = None,
-        assigned: V1NodeConfigSource | None = None,
+        active: models.V1NodeConfigSource | None = None,
+        assigned: models.V1NodeConfigSource | None = None,
         error: str | None = None,
-        last_known_good: V1NodeConfigSource | None = None,
+        last_known_good: models.V1NodeConfigSource | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_daemon_endpoint import V1DaemonEndpoint
 
 
 class V1NodeDaemonEndpoints(Model):
     __schema__ = "io.k8s.api.core.v1.NodeDaemonEndpoints"
 
-    kubelet_endpoint: V1DaemonEndpoint | None = Field("kubeletEndpoint")
+    kubelet_endpoint: models.V1DaemonEndpoint | None = Field("kubeletEndpoint")
 
     def __init__(
         self,
         *,
-        kubelet_endpoint: V1DaemonEndpoint | None = None,
+        kubelet_endpoint: models.V1DaemonEndpoint | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_node_runtime_handler_features import V1NodeRuntimeHandlerFeatures
 
 
 class V1NodeRuntimeHandler(Model):
     __schema__ = "io.k8s.api.core.v1.NodeRuntimeHandler"
 
-    features: V1NodeRuntimeHandlerFeatures | None = Field("features")
+    features: models.V1NodeRuntimeHandlerFeatures | None = Field("features")
     name: str | None = Field("name")
 
     def __init__(
         self,
         *,
-        features: V1NodeRuntimeHandlerFeatures | None = None,
+        features: models.V1NodeRuntimeHandlerFeatures | None = None,
         name: str | None = None,
     ) -> None:
         self._fill(locals())

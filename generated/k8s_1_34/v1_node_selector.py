@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_node_selector_term import V1NodeSelectorTerm
 
 
 class V1NodeSelector(Model):
     __schema__ = "io.k8s.api.core.v1.NodeSelector"
 
-    node_selector_terms: list[V1NodeSelectorTerm] = Field(
+    node_selector_terms: list[models.V1NodeSelectorTerm] = Field(
         "nodeSelectorTerms",
         required=True,
     )
@@ -21,6 +17,6 @@ class V1NodeSelector(Model):
     def __init__(
         self,
         *,
-        node_selector_terms: list[V1NodeSelectorTerm],
+        node_selector_terms: list[models.V1NodeSelectorTerm],
     ) -> None:
         self._fill(locals())

@@ -11,7 +11,7 @@ class V1NodeSelectorRequirement(Model):
     __schema__ = "io.k8s.api.core.v1.NodeSelectorRequirement"
 
     key: str = Field("key", required=True)
-    operator: Literal["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"] = Field(
+    operator: Literal["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn", ""] = Field(
         "operator",
         required=True,
     )
@@ -21,7 +21,7 @@ class V1NodeSelectorRequirement(Model):
         self,
         *,
         key: str,
-        operator: Literal["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn"],
+        operator: Literal["DoesNotExist", "Exists", "Gt", "In", "Lt", "NotIn", ""],
         values: list[str] | None = None,
     ) -> None:
         self._fill(locals())

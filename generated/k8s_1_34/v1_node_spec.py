@@ -2,35 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_node_config_source import V1NodeConfigSource
-    from .v1_taint import V1Taint
 
 
 class V1NodeSpec(Model):
     __schema__ = "io.k8s.api.core.v1.NodeSpec"
 
-    config_source: V1NodeConfigSource | None = Field("configSource")
+    config_source: models.V1NodeConfigSource | None = Field("configSource")
     external_id: str | None = Field("externalID")
     pod_cidr: str | None = Field("podCIDR")
     pod_cidrs: list[str] | None = Field("podCIDRs")
     provider_id: str | None = Field("providerID")
-    taints: list[V1Taint] | None = Field("taints")
+    taints: list[models.V1Taint] | None = Field("taints")
     unschedulable: bool | None = Field("unschedulable")
 
     def __init__(
         self,
         *,
-        config_source: V1NodeConfigSource | None = None,
+        config_source: models.V1NodeConfigSource | None = None,
         external_id: str | None = None,
         pod_cidr: str | None = None,
         pod_cidrs: list[str] | None = None,
         provider_id: str | None = None,
-        taints: list[V1Taint] | None = None,
+        taints: list[models.V1Taint] | None = None,
         unschedulable: bool | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,54 +2,46 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_attached_volume import V1AttachedVolume
-    from .v1_container_image import V1ContainerImage
-    from .v1_node_address import V1NodeAddress
-    from .v1_node_condition import V1NodeCondition
-    from .v1_node_config_status import V1NodeConfigStatus
-    from .v1_node_daemon_endpoints import V1NodeDaemonEndpoints
-    from .v1_node_features import V1NodeFeatures
-    from .v1_node_runtime_handler import V1NodeRuntimeHandler
-    from .v1_node_system_info import V1NodeSystemInfo
 
 
 class V1NodeStatus(Model):
     __schema__ = "io.k8s.api.core.v1.NodeStatus"
 
-    addresses: list[V1NodeAddress] | None = Field("addresses")
+    addresses: list[models.V1NodeAddress] | None = Field("addresses")
     allocatable: dict[str, float | str] | None = Field("allocatable")
     capacity: dict[str, float | str] | None = Field("capacity")
-    conditions: list[V1NodeCondition] | None = Field("conditions")
-    config: V1NodeConfigStatus | None = Field("config")
-    daemon_endpoints: V1NodeDaemonEndpoints | None = Field("daemonEndpoints")
-    features: V1NodeFeatures | None = Field("features")
-    images: list[V1ContainerImage] | None = Field("images")
-    node_info: V1NodeSystemInfo | None = Field("nodeInfo")
-    phase: Literal["Pending", "Running", "Terminated"] | None = Field("phase")
-    runtime_handlers: list[V1NodeRuntimeHandler] | None = Field("runtimeHandlers")
-    volumes_attached: list[V1AttachedVolume] | None = Field("volumesAttached")
+    conditions: list[models.V1NodeCondition] | None = Field("conditions")
+    config: models.V1NodeConfigStatus | None = Field("config")
+    daemon_endpoints: models.V1NodeDaemonEndpoints | None = Field("daemonEndpoints")
+    features: models.V1NodeFeatures | None = Field("features")
+    images: list[models.V1ContainerImage] | None = Field("images")
+    node_info: models.V1NodeSystemInfo | None = Field("nodeInfo")
+    phase: Literal["Pending", "Running", "Terminated", ""] | None = Field("phase")
+    runtime_handlers: list[models.V1NodeRuntimeHandler] | None = Field(
+        "runtimeHandlers",
+    )
+    volumes_attached: list[models.V1AttachedVolume] | None = Field("volumesAttached")
     volumes_in_use: list[str] | None = Field("volumesInUse")
 
     def __init__(
         self,
         *,
-        addresses: list[V1NodeAddress] | None = None,
+        addresses: list[models.V1NodeAddress] | None = None,
         allocatable: dict[str, float | str] | None = None,
         capacity: dict[str, float | str] | None = None,
-        conditions: list[V1NodeCondition] | None = None,
-        config: V1NodeConfigStatus | None = None,
-        daemon_endpoints: V1NodeDaemonEndpoints | None = None,
-        features: V1NodeFeatures | None = None,
-        images: list[V1ContainerImage] | None = None,
-        node_info: V1NodeSystemInfo | None = None,
-        phase: Literal["Pending", "Running", "Terminated"] | None = None,
-        runtime_handlers: list[V1NodeRuntimeHandler] | None = None,
-        volumes_attached: list[V1AttachedVolume] | None = None,
+        conditions: list[models.V1NodeCondition] | None = None,
+        config: models.V1NodeConfigStatus | None = None,
+        daemon_endpoints: models.V1NodeDaemonEndpoints | None = None,
+        features: models.V1NodeFeatures | None = None,
+        images: list[models.V1ContainerImage] | None = None,
+        node_info: models.V1NodeSystemInfo | None = None,
+        phase: Literal["Pending", "Running", "Terminated", ""] | None = None,
+        runtime_handlers: list[models.V1NodeRuntimeHandler] | None = None,
+        volumes_attached: list[models.V1AttachedVolume] | None = None,
         volumes_in_use: list[str] | None = None,
     ) -> None:
         self._fill(locals())

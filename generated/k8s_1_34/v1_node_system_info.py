@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_node_swap_status import V1NodeSwapStatus
 
 
 class V1NodeSystemInfo(Model):
@@ -22,7 +18,7 @@ class V1NodeSystemInfo(Model):
     machine_id: str = Field("machineID", required=True)
     operating_system: str = Field("operatingSystem", required=True)
     os_image: str = Field("osImage", required=True)
-    swap: V1NodeSwapStatus | None = Field("swap")
+    swap: models.V1NodeSwapStatus | None = Field("swap")
     system_uuid: str = Field("systemUUID", required=True)
 
     def __init__(
@@ -37,7 +33,7 @@ class V1NodeSystemInfo(Model):
         machine_id: str,
         operating_system: str,
         os_image: str,
-        swap: V1NodeSwapStatus | None = None,
+        swap: models.V1NodeSwapStatus | None = None,
         system_uuid: str,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
 
 
 class V1ParamRef(Model):
@@ -16,7 +12,7 @@ class V1ParamRef(Model):
     name: str | None = Field("name")
     namespace: str | None = Field("namespace")
     parameter_not_found_action: str | None = Field("parameterNotFoundAction")
-    selector: V1LabelSelector | None = Field("selector")
+    selector: models.V1LabelSelector | None = Field("selector")
 
     def __init__(
         self,
@@ -24,6 +20,6 @@ class V1ParamRef(Model):
         name: str | None = None,
         namespace: str | None = None,
         parameter_not_found_action: str | None = None,
-        selector: V1LabelSelector | None = None,
+        selector: models.V1LabelSelector | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_persistent_volume_spec import V1PersistentVolumeSpec
-    from .v1_persistent_volume_status import V1PersistentVolumeStatus
 
 
 class V1PersistentVolume(Model):
@@ -17,17 +11,17 @@ class V1PersistentVolume(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1PersistentVolumeSpec | None = Field("spec")
-    status: V1PersistentVolumeStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1PersistentVolumeSpec | None = Field("spec")
+    status: models.V1PersistentVolumeStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1PersistentVolumeSpec | None = None,
-        status: V1PersistentVolumeStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1PersistentVolumeSpec | None = None,
+        status: models.V1PersistentVolumeStatus | None = None,
     ) -> None:
         self._fill(locals())

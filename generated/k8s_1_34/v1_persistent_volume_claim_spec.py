@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
-    from .v1_typed_local_object_reference import V1TypedLocalObjectReference
-    from .v1_typed_object_reference import V1TypedObjectReference
-    from .v1_volume_resource_requirements import V1VolumeResourceRequirements
 
 
 class V1PersistentVolumeClaimSpec(Model):
@@ -23,17 +18,18 @@ class V1PersistentVolumeClaimSpec(Model):
                 "ReadWriteMany",
                 "ReadWriteOnce",
                 "ReadWriteOncePod",
+                "",
             ]
         ]
         | None
     ) = Field("accessModes")
-    data_source: V1TypedLocalObjectReference | None = Field("dataSource")
-    data_source_ref: V1TypedObjectReference | None = Field("dataSourceRef")
-    resources: V1VolumeResourceRequirements | None = Field("resources")
-    selector: V1LabelSelector | None = Field("selector")
+    data_source: models.V1TypedLocalObjectReference | None = Field("dataSource")
+    data_source_ref: models.V1TypedObjectReference | None = Field("dataSourceRef")
+    resources: models.V1VolumeResourceRequirements | None = Field("resources")
+    selector: models.V1LabelSelector | None = Field("selector")
     storage_class_name: str | None = Field("storageClassName")
     volume_attributes_class_name: str | None = Field("volumeAttributesClassName")
-    volume_mode: Literal["Block", "Filesystem"] | None = Field("volumeMode")
+    volume_mode: Literal["Block", "Filesystem", ""] | None = Field("volumeMode")
     volume_name: str | None = Field("volumeName")
 
     def __init__(
@@ -46,17 +42,18 @@ class V1PersistentVolumeClaimSpec(Model):
                     "ReadWriteMany",
                     "ReadWriteOnce",
                     "ReadWriteOncePod",
+                    "",
                 ]
             ]
             | None
         ) = None,
-        data_source: V1TypedLocalObjectReference | None = None,
-        data_source_ref: V1TypedObjectReference | None = None,
-        resources: V1VolumeResourceRequirements | None = None,
-        selector: V1LabelSelector | None = None,
+        data_source: models.V1TypedLocalObjectReference | None = None,
+        data_source_ref: models.V1TypedObjectReference | None = None,
+        resources: models.V1VolumeResourceRequirements | None = None,
+        selector: models.V1LabelSelector | None = None,
         storage_class_name: str | None = None,
         volume_attributes_class_name: str | None = None,
-        volume_mode: Literal["Block", "Filesystem"] | None = None,
+        volume_mode: Literal["Block", "Filesystem", ""] | None = None,
         volume_name: str | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_modify_volume_status import V1ModifyVolumeStatus
-    from .v1_persistent_volume_claim_condition import V1PersistentVolumeClaimCondition
 
 
 class V1PersistentVolumeClaimStatus(Model):
@@ -21,6 +18,7 @@ class V1PersistentVolumeClaimStatus(Model):
                 "ReadWriteMany",
                 "ReadWriteOnce",
                 "ReadWriteOncePod",
+                "",
             ]
         ]
         | None
@@ -34,18 +32,23 @@ class V1PersistentVolumeClaimStatus(Model):
                 "NodeResizeInProgress",
                 "NodeResizeInfeasible",
                 "NodeResizePending",
+                "",
             ],
         ]
         | None
     ) = Field("allocatedResourceStatuses")
     allocated_resources: dict[str, float | str] | None = Field("allocatedResources")
     capacity: dict[str, float | str] | None = Field("capacity")
-    conditions: list[V1PersistentVolumeClaimCondition] | None = Field("conditions")
+    conditions: list[models.V1PersistentVolumeClaimCondition] | None = Field(
+        "conditions",
+    )
     current_volume_attributes_class_name: str | None = Field(
         "currentVolumeAttributesClassName",
     )
-    modify_volume_status: V1ModifyVolumeStatus | None = Field("modifyVolumeStatus")
-    phase: Literal["Bound", "Lost", "Pending"] | None = Field("phase")
+    modify_volume_status: models.V1ModifyVolumeStatus | None = Field(
+        "modifyVolumeStatus",
+    )
+    phase: Literal["Bound", "Lost", "Pending", ""] | None = Field("phase")
 
     def __init__(
         self,
@@ -57,6 +60,7 @@ class V1PersistentVolumeClaimStatus(Model):
                     "ReadWriteMany",
                     "ReadWriteOnce",
                     "ReadWriteOncePod",
+                    "",
                 ]
             ]
             | None
@@ -70,15 +74,16 @@ class V1PersistentVolumeClaimStatus(Model):
                     "NodeResizeInProgress",
                     "NodeResizeInfeasible",
                     "NodeResizePending",
+                    "",
                 ],
             ]
             | None
         ) = None,
         allocated_resources: dict[str, float | str] | None = None,
         capacity: dict[str, float | str] | None = None,
-        conditions: list[V1PersistentVolumeClaimCondition] | None = None,
+        conditions: list[models.V1PersistentVolumeClaimCondition] | None = None,
         current_volume_attributes_class_name: str | None = None,
-        modify_volume_status: V1ModifyVolumeStatus | None = None,
-        phase: Literal["Bound", "Lost", "Pending"] | None = None,
+        modify_volume_status: models.V1ModifyVolumeStatus | None = None,
+        phase: Literal["Bound", "Lost", "Pending", ""] | None = None,
     ) -> None:
         self._fill(locals())

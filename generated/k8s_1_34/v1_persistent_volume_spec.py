@@ -2,43 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_aws_elastic_block_store_volume_source import (
-        V1AWSElasticBlockStoreVolumeSource,
-    )
-    from .v1_azure_disk_volume_source import V1AzureDiskVolumeSource
-    from .v1_azure_file_persistent_volume_source import (
-        V1AzureFilePersistentVolumeSource,
-    )
-    from .v1_ceph_fs_persistent_volume_source import V1CephFSPersistentVolumeSource
-    from .v1_cinder_persistent_volume_source import V1CinderPersistentVolumeSource
-    from .v1_csi_persistent_volume_source import V1CSIPersistentVolumeSource
-    from .v1_fc_volume_source import V1FCVolumeSource
-    from .v1_flex_persistent_volume_source import V1FlexPersistentVolumeSource
-    from .v1_flocker_volume_source import V1FlockerVolumeSource
-    from .v1_gce_persistent_disk_volume_source import V1GCEPersistentDiskVolumeSource
-    from .v1_glusterfs_persistent_volume_source import V1GlusterfsPersistentVolumeSource
-    from .v1_host_path_volume_source import V1HostPathVolumeSource
-    from .v1_iscsi_persistent_volume_source import V1ISCSIPersistentVolumeSource
-    from .v1_local_volume_source import V1LocalVolumeSource
-    from .v1_nfs_volume_source import V1NFSVolumeSource
-    from .v1_object_reference import V1ObjectReference
-    from .v1_photon_persistent_disk_volume_source import (
-        V1PhotonPersistentDiskVolumeSource,
-    )
-    from .v1_portworx_volume_source import V1PortworxVolumeSource
-    from .v1_quobyte_volume_source import V1QuobyteVolumeSource
-    from .v1_rbd_persistent_volume_source import V1RBDPersistentVolumeSource
-    from .v1_scale_io_persistent_volume_source import V1ScaleIOPersistentVolumeSource
-    from .v1_storage_os_persistent_volume_source import (
-        V1StorageOSPersistentVolumeSource,
-    )
-    from .v1_volume_node_affinity import V1VolumeNodeAffinity
-    from .v1_vsphere_virtual_disk_volume_source import V1VsphereVirtualDiskVolumeSource
 
 
 class V1PersistentVolumeSpec(Model):
@@ -51,48 +18,51 @@ class V1PersistentVolumeSpec(Model):
                 "ReadWriteMany",
                 "ReadWriteOnce",
                 "ReadWriteOncePod",
+                "",
             ]
         ]
         | None
     ) = Field("accessModes")
-    aws_elastic_block_store: V1AWSElasticBlockStoreVolumeSource | None = Field(
+    aws_elastic_block_store: models.V1AWSElasticBlockStoreVolumeSource | None = Field(
         "awsElasticBlockStore",
     )
-    azure_disk: V1AzureDiskVolumeSource | None = Field("azureDisk")
-    azure_file: V1AzureFilePersistentVolumeSource | None = Field("azureFile")
+    azure_disk: models.V1AzureDiskVolumeSource | None = Field("azureDisk")
+    azure_file: models.V1AzureFilePersistentVolumeSource | None = Field("azureFile")
     capacity: dict[str, float | str] | None = Field("capacity")
-    cephfs: V1CephFSPersistentVolumeSource | None = Field("cephfs")
-    cinder: V1CinderPersistentVolumeSource | None = Field("cinder")
-    claim_ref: V1ObjectReference | None = Field("claimRef")
-    csi: V1CSIPersistentVolumeSource | None = Field("csi")
-    fc: V1FCVolumeSource | None = Field("fc")
-    flex_volume: V1FlexPersistentVolumeSource | None = Field("flexVolume")
-    flocker: V1FlockerVolumeSource | None = Field("flocker")
-    gce_persistent_disk: V1GCEPersistentDiskVolumeSource | None = Field(
+    cephfs: models.V1CephFSPersistentVolumeSource | None = Field("cephfs")
+    cinder: models.V1CinderPersistentVolumeSource | None = Field("cinder")
+    claim_ref: models.V1ObjectReference | None = Field("claimRef")
+    csi: models.V1CSIPersistentVolumeSource | None = Field("csi")
+    fc: models.V1FCVolumeSource | None = Field("fc")
+    flex_volume: models.V1FlexPersistentVolumeSource | None = Field("flexVolume")
+    flocker: models.V1FlockerVolumeSource | None = Field("flocker")
+    gce_persistent_disk: models.V1GCEPersistentDiskVolumeSource | None = Field(
         "gcePersistentDisk",
     )
-    glusterfs: V1GlusterfsPersistentVolumeSource | None = Field("glusterfs")
-    host_path: V1HostPathVolumeSource | None = Field("hostPath")
-    iscsi: V1ISCSIPersistentVolumeSource | None = Field("iscsi")
-    local: V1LocalVolumeSource | None = Field("local")
+    glusterfs: models.V1GlusterfsPersistentVolumeSource | None = Field("glusterfs")
+    host_path: models.V1HostPathVolumeSource | None = Field("hostPath")
+    iscsi: models.V1ISCSIPersistentVolumeSource | None = Field("iscsi")
+    local: models.V1LocalVolumeSource | None = Field("local")
     mount_options: list[str] | None = Field("mountOptions")
-    nfs: V1NFSVolumeSource | None = Field("nfs")
-    node_affinity: V1VolumeNodeAffinity | None = Field("nodeAffinity")
-    persistent_volume_reclaim_policy: Literal["Delete", "Recycle", "Retain"] | None = (
-        Field("persistentVolumeReclaimPolicy")
-    )
-    photon_persistent_disk: V1PhotonPersistentDiskVolumeSource | None = Field(
+    nfs: models.V1NFSVolumeSource | None = Field("nfs")
+    node_affinity: models.V1VolumeNodeAffinity | None = Field("nodeAffinity")
+    persistent_volume_reclaim_policy: (
+        Literal["Delete", "Recycle", "Retain", ""] | None
+    ) = Field("persistentVolumeReclaimPolicy")
+    photon_persistent_disk: models.V1PhotonPersistentDiskVolumeSource | None = Field(
         "photonPersistentDisk",
     )
-    portworx_volume: V1PortworxVolumeSource | None = Field("portworxVolume")
-    quobyte: V1QuobyteVolumeSource | None = Field("quobyte")
-    rbd: V1RBDPersistentVolumeSource | None = Field("rbd")
-    scale_io: V1ScaleIOPersistentVolumeSource | None = Field("scaleIO")
+    portworx_volume: models.V1PortworxVolumeSource | None = Field("portworxVolume")
+    quobyte: models.V1QuobyteVolumeSource | None = Field("quobyte")
+    rbd: models.V1RBDPersistentVolumeSource | None = Field("rbd")
+    scale_io: models.V1ScaleIOPersistentVolumeSource | None = Field("scaleIO")
     storage_class_name: str | None = Field("storageClassName")
-    storageos: V1StorageOSPersistentVolumeSource | None = Field("storageos")
+    storageos: models.V1StorageOSPersistentVolumeSource | None = Field("storageos")
     volume_attributes_class_name: str | None = Field("volumeAttributesClassName")
-    volume_mode: Literal["Block", "Filesystem"] | None = Field("volumeMode")
-    vsphere_volume: V1VsphereVirtualDiskVolumeSource | None = Field("vsphereVolume")
+    volume_mode: Literal["Block", "Filesystem", ""] | None = Field("volumeMode")
+    vsphere_volume: models.V1VsphereVirtualDiskVolumeSource | None = Field(
+        "vsphereVolume",
+    )
 
     def __init__(
         self,
@@ -104,41 +74,44 @@ class V1PersistentVolumeSpec(Model):
                     "ReadWriteMany",
                     "ReadWriteOnce",
                     "ReadWriteOncePod",
+                    "",
                 ]
             ]
             | None
         ) = None,
-        aws_elastic_block_store: V1AWSElasticBlockStoreVolumeSource | None = None,
-        azure_disk: V1AzureDiskVolumeSource | None = None,
-        azure_file: V1AzureFilePersistentVolumeSource | None = None,
-        capacity: dict[str, float | str] | None = None,
-        cephfs: V1CephFSPersistentVolumeSource | None = None,
-        cinder: V1CinderPersistentVolumeSource | None = None,
-        claim_ref: V1ObjectReference | None = None,
-        csi: V1CSIPersistentVolumeSource | None = None,
-        fc: V1FCVolumeSource | None = None,
-        flex_volume: V1FlexPersistentVolumeSource | None = None,
-        flocker: V1FlockerVolumeSource | None = None,
-        gce_persistent_disk: V1GCEPersistentDiskVolumeSource | None = None,
-        glusterfs: V1GlusterfsPersistentVolumeSource | None = None,
-        host_path: V1HostPathVolumeSource | None = None,
-        iscsi: V1ISCSIPersistentVolumeSource | None = None,
-        local: V1LocalVolumeSource | None = None,
-        mount_options: list[str] | None = None,
-        nfs: V1NFSVolumeSource | None = None,
-        node_affinity: V1VolumeNodeAffinity | None = None,
-        persistent_volume_reclaim_policy: (
-            Literal["Delete", "Recycle", "Retain"] | None
+        aws_elastic_block_store: (
+            models.V1AWSElasticBlockStoreVolumeSource | None
         ) = None,
-        photon_persistent_disk: V1PhotonPersistentDiskVolumeSource | None = None,
-        portworx_volume: V1PortworxVolumeSource | None = None,
-        quobyte: V1QuobyteVolumeSource | None = None,
-        rbd: V1RBDPersistentVolumeSource | None = None,
-        scale_io: V1ScaleIOPersistentVolumeSource | None = None,
+        azure_disk: models.V1AzureDiskVolumeSource | None = None,
+        azure_file: models.V1AzureFilePersistentVolumeSource | None = None,
+        capacity: dict[str, float | str] | None = None,
+        cephfs: models.V1CephFSPersistentVolumeSource | None = None,
+        cinder: models.V1CinderPersistentVolumeSource | None = None,
+        claim_ref: models.V1ObjectReference | None = None,
+        csi: models.V1CSIPersistentVolumeSource | None = None,
+        fc: models.V1FCVolumeSource | None = None,
+        flex_volume: models.V1FlexPersistentVolumeSource | None = None,
+        flocker: models.V1FlockerVolumeSource | None = None,
+        gce_persistent_disk: models.V1GCEPersistentDiskVolumeSource | None = None,
+        glusterfs: models.V1GlusterfsPersistentVolumeSource | None = None,
+        host_path: models.V1HostPathVolumeSource | None = None,
+        iscsi: models.V1ISCSIPersistentVolumeSource | None = None,
+        local: models.V1LocalVolumeSource | None = None,
+        mount_options: list[str] | None = None,
+        nfs: models.V1NFSVolumeSource | None = None,
+        node_affinity: models.V1VolumeNodeAffinity | None = None,
+        persistent_volume_reclaim_policy: (
+            Literal["Delete", "Recycle", "Retain", ""] | None
+        ) = None,
+        photon_persistent_disk: models.V1PhotonPersistentDiskVolumeSource | None = None,
+        portworx_volume: models.V1PortworxVolumeSource | None = None,
+        quobyte: models.V1QuobyteVolumeSource | None = None,
+        rbd: models.V1RBDPersistentVolumeSource | None = None,
+        scale_io: models.V1ScaleIOPersistentVolumeSource | None = None,
         storage_class_name: str | None = None,
-        storageos: V1StorageOSPersistentVolumeSource | None = None,
+        storageos: models.V1StorageOSPersistentVolumeSource | None = None,
         volume_attributes_class_name: str | None = None,
-        volume_mode: Literal["Block", "Filesystem"] | None = None,
-        vsphere_volume: V1VsphereVirtualDiskVolumeSource | None = None,
+        volume_mode: Literal["Block", "Filesystem", ""] | None = None,
+        vsphere_volume: models.V1VsphereVirtualDiskVolumeSource | None = None,
     ) -> None:
         self._fill(locals())

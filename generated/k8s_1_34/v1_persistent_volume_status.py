@@ -13,7 +13,7 @@ class V1PersistentVolumeStatus(Model):
 
     last_phase_transition_time: datetime | None = Field("lastPhaseTransitionTime")
     message: str | None = Field("message")
-    phase: Literal["Available", "Bound", "Failed", "Pending", "Released"] | None = (
+    phase: Literal["Available", "Bound", "Failed", "Pending", "Released", ""] | None = (
         Field("phase")
     )
     reason: str | None = Field("reason")
@@ -24,7 +24,7 @@ class V1PersistentVolumeStatus(Model):
         last_phase_transition_time: datetime | None = None,
         message: str | None = None,
         phase: (
-            Literal["Available", "Bound", "Failed", "Pending", "Released"] | None
+            Literal["Available", "Bound", "Failed", "Pending", "Released", ""] | None
         ) = None,
         reason: str | None = None,
     ) -> None:

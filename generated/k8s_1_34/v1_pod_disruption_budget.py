@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_pod_disruption_budget_spec import V1PodDisruptionBudgetSpec
-    from .v1_pod_disruption_budget_status import V1PodDisruptionBudgetStatus
 
 
 class V1PodDisruptionBudget(Model):
@@ -17,17 +11,17 @@ class V1PodDisruptionBudget(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1PodDisruptionBudgetSpec | None = Field("spec")
-    status: V1PodDisruptionBudgetStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1PodDisruptionBudgetSpec | None = Field("spec")
+    status: models.V1PodDisruptionBudgetStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1PodDisruptionBudgetSpec | None = None,
-        status: V1PodDisruptionBudgetStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1PodDisruptionBudgetSpec | None = None,
+        status: models.V1PodDisruptionBudgetStatus | None = None,
     ) -> None:
         self._fill(locals())

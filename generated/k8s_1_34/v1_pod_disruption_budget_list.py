@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_list_meta import V1ListMeta
-    from .v1_pod_disruption_budget import V1PodDisruptionBudget
 
 
 class V1PodDisruptionBudgetList(Model):
     __schema__ = "io.k8s.api.policy.v1.PodDisruptionBudgetList"
 
     api_version: str | None = Field("apiVersion")
-    items: list[V1PodDisruptionBudget] = Field("items", required=True)
+    items: list[models.V1PodDisruptionBudget] = Field("items", required=True)
     kind: str | None = Field("kind")
-    metadata: V1ListMeta | None = Field("metadata")
+    metadata: models.V1ListMeta | None = Field("metadata")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
-        items: list[V1PodDisruptionBudget],
+        items: list[models.V1PodDisruptionBudget],
         kind: str | None = None,
-        metadata: V1ListMeta | None = None,
+        metadata: models.V1ListMeta | None = None,
     ) -> None:
         self._fill(locals())

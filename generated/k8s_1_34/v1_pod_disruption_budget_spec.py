@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
 
 
 class V1PodDisruptionBudgetSpec(Model):
@@ -15,19 +13,19 @@ class V1PodDisruptionBudgetSpec(Model):
 
     max_unavailable: int | str | None = Field("maxUnavailable")
     min_available: int | str | None = Field("minAvailable")
-    selector: V1LabelSelector | None = Field("selector")
-    unhealthy_pod_eviction_policy: Literal["AlwaysAllow", "IfHealthyBudget"] | None = (
-        Field("unhealthyPodEvictionPolicy")
-    )
+    selector: models.V1LabelSelector | None = Field("selector")
+    unhealthy_pod_eviction_policy: (
+        Literal["AlwaysAllow", "IfHealthyBudget", ""] | None
+    ) = Field("unhealthyPodEvictionPolicy")
 
     def __init__(
         self,
         *,
         max_unavailable: int | str | None = None,
         min_available: int | str | None = None,
-        selector: V1LabelSelector | None = None,
+        selector: models.V1LabelSelector | None = None,
         unhealthy_pod_eviction_policy: (
-            Literal["AlwaysAllow", "IfHealthyBudget"] | None
+            Literal["AlwaysAllow", "IfHealthyBudget", ""] | None
         ) = None,
     ) -> None:
         self._fill(locals())

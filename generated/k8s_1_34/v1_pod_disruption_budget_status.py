@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_condition import V1Condition
 
 
 class V1PodDisruptionBudgetStatus(Model):
@@ -31,7 +28,7 @@ class V1PodDisruptionBudgetStatus(Model):
 
     __schema__ = "io.k8s.api.policy.v1.PodDisruptionBudgetStatus"
 
-    conditions: list[V1Condition] | None = Field("conditions")
+    conditions: list[models.V1Condition] | None = Field("conditions")
 
     current_healthy: int | None = Field("currentHealthy")
     """Corrected by an overlay: The server takes a missing count as 0. Optional upstream
@@ -64,7 +61,7 @@ class V1PodDisruptionBudgetStatus(Model):
     def __init__(
         self,
         *,
-        conditions: list[V1Condition] | None = None,
+        conditions: list[models.V1Condition] | None = None,
         current_healthy: int | None = None,
         desired_healthy: int | None = None,
         disrupted_pods: dict[str, datetime] | None = None,

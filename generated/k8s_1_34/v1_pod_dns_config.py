@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_pod_dns_config_option import V1PodDNSConfigOption
 
 
 class V1PodDNSConfig(Model):
     __schema__ = "io.k8s.api.core.v1.PodDNSConfig"
 
     nameservers: list[str] | None = Field("nameservers")
-    options: list[V1PodDNSConfigOption] | None = Field("options")
+    options: list[models.V1PodDNSConfigOption] | None = Field("options")
     searches: list[str] | None = Field("searches")
 
     def __init__(
         self,
         *,
         nameservers: list[str] | None = None,
-        options: list[V1PodDNSConfigOption] | None = None,
+        options: list[models.V1PodDNSConfigOption] | None = None,
         searches: list[str] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_container_extended_resource_request import (
-        V1ContainerExtendedResourceRequest,
-    )
 
 
 class V1PodExtendedResourceClaimStatus(Model):
     __schema__ = "io.k8s.api.core.v1.PodExtendedResourceClaimStatus"
 
-    request_mappings: list[V1ContainerExtendedResourceRequest] = Field(
+    request_mappings: list[models.V1ContainerExtendedResourceRequest] = Field(
         "requestMappings",
         required=True,
     )
@@ -24,7 +18,7 @@ class V1PodExtendedResourceClaimStatus(Model):
     def __init__(
         self,
         *,
-        request_mappings: list[V1ContainerExtendedResourceRequest],
+        request_mappings: list[models.V1ContainerExtendedResourceRequest],
         resource_claim_name: str,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_pod_failure_policy_rule import V1PodFailurePolicyRule
 
 
 class V1PodFailurePolicy(Model):
@@ -17,7 +13,7 @@ class V1PodFailurePolicy(Model):
 
     __schema__ = "io.k8s.api.batch.v1.PodFailurePolicy"
 
-    rules: list[V1PodFailurePolicyRule] | None = Field("rules")
+    rules: list[models.V1PodFailurePolicyRule] | None = Field("rules")
     """Corrected by an overlay: The server accepts a policy with no rules and returns
     null for them.
     """
@@ -25,6 +21,6 @@ class V1PodFailurePolicy(Model):
     def __init__(
         self,
         *,
-        rules: list[V1PodFailurePolicyRule] | None = None,
+        rules: list[models.V1PodFailurePolicyRule] | None = None,
     ) -> None:
         self._fill(locals())

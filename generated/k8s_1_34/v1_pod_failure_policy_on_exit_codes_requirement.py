@@ -11,14 +11,14 @@ class V1PodFailurePolicyOnExitCodesRequirement(Model):
     __schema__ = "io.k8s.api.batch.v1.PodFailurePolicyOnExitCodesRequirement"
 
     container_name: str | None = Field("containerName")
-    operator: Literal["In", "NotIn"] = Field("operator", required=True)
+    operator: Literal["In", "NotIn", ""] = Field("operator", required=True)
     values: list[int] = Field("values", required=True)
 
     def __init__(
         self,
         *,
         container_name: str | None = None,
-        operator: Literal["In", "NotIn"],
+        operator: Literal["In", "NotIn", ""],
         values: list[int],
     ) -> None:
         self._fill(locals())

@@ -2,54 +2,50 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_app_armor_profile import V1AppArmorProfile
-    from .v1_se_linux_options import V1SELinuxOptions
-    from .v1_seccomp_profile import V1SeccompProfile
-    from .v1_sysctl import V1Sysctl
-    from .v1_windows_security_context_options import V1WindowsSecurityContextOptions
 
 
 class V1PodSecurityContext(Model):
     __schema__ = "io.k8s.api.core.v1.PodSecurityContext"
 
-    app_armor_profile: V1AppArmorProfile | None = Field("appArmorProfile")
+    app_armor_profile: models.V1AppArmorProfile | None = Field("appArmorProfile")
     fs_group: int | None = Field("fsGroup")
-    fs_group_change_policy: Literal["Always", "OnRootMismatch"] | None = Field(
+    fs_group_change_policy: Literal["Always", "OnRootMismatch", ""] | None = Field(
         "fsGroupChangePolicy",
     )
     run_as_group: int | None = Field("runAsGroup")
     run_as_non_root: bool | None = Field("runAsNonRoot")
     run_as_user: int | None = Field("runAsUser")
     se_linux_change_policy: str | None = Field("seLinuxChangePolicy")
-    se_linux_options: V1SELinuxOptions | None = Field("seLinuxOptions")
-    seccomp_profile: V1SeccompProfile | None = Field("seccompProfile")
+    se_linux_options: models.V1SELinuxOptions | None = Field("seLinuxOptions")
+    seccomp_profile: models.V1SeccompProfile | None = Field("seccompProfile")
     supplemental_groups: list[int] | None = Field("supplementalGroups")
-    supplemental_groups_policy: Literal["Merge", "Strict"] | None = Field(
+    supplemental_groups_policy: Literal["Merge", "Strict", ""] | None = Field(
         "supplementalGroupsPolicy",
     )
-    sysctls: list[V1Sysctl] | None = Field("sysctls")
-    windows_options: V1WindowsSecurityContextOptions | None = Field("windowsOptions")
+    sysctls: list[models.V1Sysctl] | None = Field("sysctls")
+    windows_options: models.V1WindowsSecurityContextOptions | None = Field(
+        "windowsOptions",
+    )
 
     def __init__(
         self,
         *,
-        app_armor_profile: V1AppArmorProfile | None = None,
+        app_armor_profile: models.V1AppArmorProfile | None = None,
         fs_group: int | None = None,
-        fs_group_change_policy: Literal["Always", "OnRootMismatch"] | None = None,
+        fs_group_change_policy: Literal["Always", "OnRootMismatch", ""] | None = None,
         run_as_group: int | None = None,
         run_as_non_root: bool | None = None,
         run_as_user: int | None = None,
         se_linux_change_policy: str | None = None,
-        se_linux_options: V1SELinuxOptions | None = None,
-        seccomp_profile: V1SeccompProfile | None = None,
+        se_linux_options: models.V1SELinuxOptions | None = None,
+        seccomp_profile: models.V1SeccompProfile | None = None,
         supplemental_groups: list[int] | None = None,
-        supplemental_groups_policy: Literal["Merge", "Strict"] | None = None,
-        sysctls: list[V1Sysctl] | None = None,
-        windows_options: V1WindowsSecurityContextOptions | None = None,
+        supplemental_groups_policy: Literal["Merge", "Strict", ""] | None = None,
+        sysctls: list[models.V1Sysctl] | None = None,
+        windows_options: models.V1WindowsSecurityContextOptions | None = None,
     ) -> None:
         self._fill(locals())

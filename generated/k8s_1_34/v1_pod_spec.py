@@ -2,71 +2,57 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_affinity import V1Affinity
-    from .v1_container import V1Container
-    from .v1_ephemeral_container import V1EphemeralContainer
-    from .v1_host_alias import V1HostAlias
-    from .v1_local_object_reference import V1LocalObjectReference
-    from .v1_pod_dns_config import V1PodDNSConfig
-    from .v1_pod_os import V1PodOS
-    from .v1_pod_readiness_gate import V1PodReadinessGate
-    from .v1_pod_resource_claim import V1PodResourceClaim
-    from .v1_pod_scheduling_gate import V1PodSchedulingGate
-    from .v1_pod_security_context import V1PodSecurityContext
-    from .v1_resource_requirements import V1ResourceRequirements
-    from .v1_toleration import V1Toleration
-    from .v1_topology_spread_constraint import V1TopologySpreadConstraint
-    from .v1_volume import V1Volume
 
 
 class V1PodSpec(Model):
     __schema__ = "io.k8s.api.core.v1.PodSpec"
 
     active_deadline_seconds: int | None = Field("activeDeadlineSeconds")
-    affinity: V1Affinity | None = Field("affinity")
+    affinity: models.V1Affinity | None = Field("affinity")
     automount_service_account_token: bool | None = Field("automountServiceAccountToken")
-    containers: list[V1Container] = Field("containers", required=True)
-    dns_config: V1PodDNSConfig | None = Field("dnsConfig")
+    containers: list[models.V1Container] = Field("containers", required=True)
+    dns_config: models.V1PodDNSConfig | None = Field("dnsConfig")
     dns_policy: (
-        Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"] | None
+        Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None", ""] | None
     ) = Field("dnsPolicy")
     enable_service_links: bool | None = Field("enableServiceLinks")
-    ephemeral_containers: list[V1EphemeralContainer] | None = Field(
+    ephemeral_containers: list[models.V1EphemeralContainer] | None = Field(
         "ephemeralContainers",
     )
-    host_aliases: list[V1HostAlias] | None = Field("hostAliases")
+    host_aliases: list[models.V1HostAlias] | None = Field("hostAliases")
     host_ipc: bool | None = Field("hostIPC")
     host_network: bool | None = Field("hostNetwork")
     host_pid: bool | None = Field("hostPID")
     host_users: bool | None = Field("hostUsers")
     hostname: str | None = Field("hostname")
     hostname_override: str | None = Field("hostnameOverride")
-    image_pull_secrets: list[V1LocalObjectReference] | None = Field("imagePullSecrets")
-    init_containers: list[V1Container] | None = Field("initContainers")
+    image_pull_secrets: list[models.V1LocalObjectReference] | None = Field(
+        "imagePullSecrets",
+    )
+    init_containers: list[models.V1Container] | None = Field("initContainers")
     node_name: str | None = Field("nodeName")
     node_selector: dict[str, str] | None = Field("nodeSelector")
-    os: V1PodOS | None = Field("os")
+    os: models.V1PodOS | None = Field("os")
     overhead: dict[str, float | str] | None = Field("overhead")
-    preemption_policy: Literal["Never", "PreemptLowerPriority"] | None = Field(
+    preemption_policy: Literal["Never", "PreemptLowerPriority", ""] | None = Field(
         "preemptionPolicy",
     )
     priority: int | None = Field("priority")
     priority_class_name: str | None = Field("priorityClassName")
-    readiness_gates: list[V1PodReadinessGate] | None = Field("readinessGates")
-    resource_claims: list[V1PodResourceClaim] | None = Field("resourceClaims")
-    resources: V1ResourceRequirements | None = Field("resources")
-    restart_policy: Literal["Always", "Never", "OnFailure"] | None = Field(
+    readiness_gates: list[models.V1PodReadinessGate] | None = Field("readinessGates")
+    resource_claims: list[models.V1PodResourceClaim] | None = Field("resourceClaims")
+    resources: models.V1ResourceRequirements | None = Field("resources")
+    restart_policy: Literal["Always", "Never", "OnFailure", ""] | None = Field(
         "restartPolicy",
     )
     runtime_class_name: str | None = Field("runtimeClassName")
     scheduler_name: str | None = Field("schedulerName")
-    scheduling_gates: list[V1PodSchedulingGate] | None = Field("schedulingGates")
-    security_context: V1PodSecurityContext | None = Field("securityContext")
+    scheduling_gates: list[models.V1PodSchedulingGate] | None = Field("schedulingGates")
+    security_context: models.V1PodSecurityContext | None = Field("securityContext")
     service_account: str | None = Field("serviceAccount")
     service_account_name: str | None = Field("serviceAccountName")
     set_hostname_as_fqdn: bool | None = Field("setHostnameAsFQDN")
@@ -75,57 +61,60 @@ class V1PodSpec(Model):
     termination_grace_period_seconds: int | None = Field(
         "terminationGracePeriodSeconds",
     )
-    tolerations: list[V1Toleration] | None = Field("tolerations")
-    topology_spread_constraints: list[V1TopologySpreadConstraint] | None = Field(
+    tolerations: list[models.V1Toleration] | None = Field("tolerations")
+    topology_spread_constraints: list[models.V1TopologySpreadConstraint] | None = Field(
         "topologySpreadConstraints",
     )
-    volumes: list[V1Volume] | None = Field("volumes")
+    volumes: list[models.V1Volume] | None = Field("volumes")
 
     def __init__(
         self,
         *,
         active_deadline_seconds: int | None = None,
-        affinity: V1Affinity | None = None,
+        affinity: models.V1Affinity | None = None,
         automount_service_account_token: bool | None = None,
-        containers: list[V1Container],
-        dns_config: V1PodDNSConfig | None = None,
+        containers: list[models.V1Container],
+        dns_config: models.V1PodDNSConfig | None = None,
         dns_policy: (
-            Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"] | None
+            Literal["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None", ""]
+            | None
         ) = None,
         enable_service_links: bool | None = None,
-        ephemeral_containers: list[V1EphemeralContainer] | None = None,
-        host_aliases: list[V1HostAlias] | None = None,
+        ephemeral_containers: list[models.V1EphemeralContainer] | None = None,
+        host_aliases: list[models.V1HostAlias] | None = None,
         host_ipc: bool | None = None,
         host_network: bool | None = None,
         host_pid: bool | None = None,
         host_users: bool | None = None,
         hostname: str | None = None,
         hostname_override: str | None = None,
-        image_pull_secrets: list[V1LocalObjectReference] | None = None,
-        init_containers: list[V1Container] | None = None,
+        image_pull_secrets: list[models.V1LocalObjectReference] | None = None,
+        init_containers: list[models.V1Container] | None = None,
         node_name: str | None = None,
         node_selector: dict[str, str] | None = None,
-        os: V1PodOS | None = None,
+        os: models.V1PodOS | None = None,
         overhead: dict[str, float | str] | None = None,
-        preemption_policy: Literal["Never", "PreemptLowerPriority"] | None = None,
+        preemption_policy: Literal["Never", "PreemptLowerPriority", ""] | None = None,
         priority: int | None = None,
         priority_class_name: str | None = None,
-        readiness_gates: list[V1PodReadinessGate] | None = None,
-        resource_claims: list[V1PodResourceClaim] | None = None,
-        resources: V1ResourceRequirements | None = None,
-        restart_policy: Literal["Always", "Never", "OnFailure"] | None = None,
+        readiness_gates: list[models.V1PodReadinessGate] | None = None,
+        resource_claims: list[models.V1PodResourceClaim] | None = None,
+        resources: models.V1ResourceRequirements | None = None,
+        restart_policy: Literal["Always", "Never", "OnFailure", ""] | None = None,
         runtime_class_name: str | None = None,
         scheduler_name: str | None = None,
-        scheduling_gates: list[V1PodSchedulingGate] | None = None,
-        security_context: V1PodSecurityContext | None = None,
+        scheduling_gates: list[models.V1PodSchedulingGate] | None = None,
+        security_context: models.V1PodSecurityContext | None = None,
         service_account: str | None = None,
         service_account_name: str | None = None,
         set_hostname_as_fqdn: bool | None = None,
         share_process_namespace: bool | None = None,
         subdomain: str | None = None,
         termination_grace_period_seconds: int | None = None,
-        tolerations: list[V1Toleration] | None = None,
-        topology_spread_constraints: list[V1TopologySpreadConstraint] | None = None,
-        volumes: list[V1Volume] | None = None,
+        tolerations: list[models.V1Toleration] | None = None,
+        topology_spread_constraints: (
+            list[models.V1TopologySpreadConstraint] | None
+        ) = None,
+        volumes: list[models.V1Volume] | None = None,
     ) -> None:
         self._fill(locals())

@@ -3,49 +3,44 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_container_status import V1ContainerStatus
-    from .v1_host_ip import V1HostIP
-    from .v1_pod_condition import V1PodCondition
-    from .v1_pod_extended_resource_claim_status import V1PodExtendedResourceClaimStatus
-    from .v1_pod_ip import V1PodIP
-    from .v1_pod_resource_claim_status import V1PodResourceClaimStatus
 
 
 class V1PodStatus(Model):
     __schema__ = "io.k8s.api.core.v1.PodStatus"
 
-    conditions: list[V1PodCondition] | None = Field("conditions")
-    container_statuses: list[V1ContainerStatus] | None = Field("containerStatuses")
-    ephemeral_container_statuses: list[V1ContainerStatus] | None = Field(
+    conditions: list[models.V1PodCondition] | None = Field("conditions")
+    container_statuses: list[models.V1ContainerStatus] | None = Field(
+        "containerStatuses",
+    )
+    ephemeral_container_statuses: list[models.V1ContainerStatus] | None = Field(
         "ephemeralContainerStatuses",
     )
-    extended_resource_claim_status: V1PodExtendedResourceClaimStatus | None = Field(
-        "extendedResourceClaimStatus",
+    extended_resource_claim_status: models.V1PodExtendedResourceClaimStatus | None = (
+        Field("extendedResourceClaimStatus")
     )
     host_ip: str | None = Field("hostIP")
-    host_ips: list[V1HostIP] | None = Field("hostIPs")
-    init_container_statuses: list[V1ContainerStatus] | None = Field(
+    host_ips: list[models.V1HostIP] | None = Field("hostIPs")
+    init_container_statuses: list[models.V1ContainerStatus] | None = Field(
         "initContainerStatuses",
     )
     message: str | None = Field("message")
     nominated_node_name: str | None = Field("nominatedNodeName")
     observed_generation: int | None = Field("observedGeneration")
-    phase: Literal["Failed", "Pending", "Running", "Succeeded", "Unknown"] | None = (
-        Field("phase")
-    )
+    phase: (
+        Literal["Failed", "Pending", "Running", "Succeeded", "Unknown", ""] | None
+    ) = Field("phase")
     pod_ip: str | None = Field("podIP")
-    pod_ips: list[V1PodIP] | None = Field("podIPs")
-    qos_class: Literal["BestEffort", "Burstable", "Guaranteed"] | None = Field(
+    pod_ips: list[models.V1PodIP] | None = Field("podIPs")
+    qos_class: Literal["BestEffort", "Burstable", "Guaranteed", ""] | None = Field(
         "qosClass",
     )
     reason: str | None = Field("reason")
     resize: str | None = Field("resize")
-    resource_claim_statuses: list[V1PodResourceClaimStatus] | None = Field(
+    resource_claim_statuses: list[models.V1PodResourceClaimStatus] | None = Field(
         "resourceClaimStatuses",
     )
     start_time: datetime | None = Field("startTime")
@@ -53,25 +48,27 @@ class V1PodStatus(Model):
     def __init__(
         self,
         *,
-        conditions: list[V1PodCondition] | None = None,
-        container_statuses: list[V1ContainerStatus] | None = None,
-        ephemeral_container_statuses: list[V1ContainerStatus] | None = None,
-        extended_resource_claim_status: V1PodExtendedResourceClaimStatus | None = None,
+        conditions: list[models.V1PodCondition] | None = None,
+        container_statuses: list[models.V1ContainerStatus] | None = None,
+        ephemeral_container_statuses: list[models.V1ContainerStatus] | None = None,
+        extended_resource_claim_status: (
+            models.V1PodExtendedResourceClaimStatus | None
+        ) = None,
         host_ip: str | None = None,
-        host_ips: list[V1HostIP] | None = None,
-        init_container_statuses: list[V1ContainerStatus] | None = None,
+        host_ips: list[models.V1HostIP] | None = None,
+        init_container_statuses: list[models.V1ContainerStatus] | None = None,
         message: str | None = None,
         nominated_node_name: str | None = None,
         observed_generation: int | None = None,
         phase: (
-            Literal["Failed", "Pending", "Running", "Succeeded", "Unknown"] | None
+            Literal["Failed", "Pending", "Running", "Succeeded", "Unknown", ""] | None
         ) = None,
         pod_ip: str | None = None,
-        pod_ips: list[V1PodIP] | None = None,
-        qos_class: Literal["BestEffort", "Burstable", "Guaranteed"] | None = None,
+        pod_ips: list[models.V1PodIP] | None = None,
+        qos_class: Literal["BestEffort", "Burstable", "Guaranteed", ""] | None = None,
         reason: str | None = None,
         resize: str | None = None,
-        resource_claim_statuses: list[V1PodResourceClaimStatus] | None = None,
+        resource_claim_statuses: list[models.V1PodResourceClaimStatus] | None = None,
         start_time: datetime | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_pod_template_spec import V1PodTemplateSpec
 
 
 class V1PodTemplate(Model):
@@ -16,15 +11,15 @@ class V1PodTemplate(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    template: V1PodTemplateSpec | None = Field("template")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    template: models.V1PodTemplateSpec | None = Field("template")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        template: V1PodTemplateSpec | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        template: models.V1PodTemplateSpec | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .flowcontrol_v1_subject import FlowcontrolV1Subject
-    from .v1_non_resource_policy_rule import V1NonResourcePolicyRule
-    from .v1_resource_policy_rule import V1ResourcePolicyRule
 
 
 class V1PolicyRulesWithSubjects(Model):
     __schema__ = "io.k8s.api.flowcontrol.v1.PolicyRulesWithSubjects"
 
-    non_resource_rules: list[V1NonResourcePolicyRule] | None = Field("nonResourceRules")
-    resource_rules: list[V1ResourcePolicyRule] | None = Field("resourceRules")
-    subjects: list[FlowcontrolV1Subject] = Field("subjects", required=True)
+    non_resource_rules: list[models.V1NonResourcePolicyRule] | None = Field(
+        "nonResourceRules",
+    )
+    resource_rules: list[models.V1ResourcePolicyRule] | None = Field("resourceRules")
+    subjects: list[models.FlowcontrolV1Subject] = Field("subjects", required=True)
 
     def __init__(
         self,
         *,
-        non_resource_rules: list[V1NonResourcePolicyRule] | None = None,
-        resource_rules: list[V1ResourcePolicyRule] | None = None,
-        subjects: list[FlowcontrolV1Subject],
+        non_resource_rules: list[models.V1NonResourcePolicyRule] | None = None,
+        resource_rules: list[models.V1ResourcePolicyRule] | None = None,
+        subjects: list[models.FlowcontrolV1Subject],
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1PriorityClass(Model):
@@ -22,8 +20,8 @@ class V1PriorityClass(Model):
     description: str | None = Field("description")
     global_default: bool | None = Field("globalDefault")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    preemption_policy: Literal["Never", "PreemptLowerPriority"] | None = Field(
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    preemption_policy: Literal["Never", "PreemptLowerPriority", ""] | None = Field(
         "preemptionPolicy",
     )
 
@@ -40,8 +38,8 @@ class V1PriorityClass(Model):
         description: str | None = None,
         global_default: bool | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        preemption_policy: Literal["Never", "PreemptLowerPriority"] | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        preemption_policy: Literal["Never", "PreemptLowerPriority", ""] | None = None,
         value: int | None = None,
     ) -> None:
         self._fill(locals())

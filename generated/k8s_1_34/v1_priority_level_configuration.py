@@ -2,16 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_priority_level_configuration_spec import V1PriorityLevelConfigurationSpec
-    from .v1_priority_level_configuration_status import (
-        V1PriorityLevelConfigurationStatus,
-    )
 
 
 class V1PriorityLevelConfiguration(Model):
@@ -19,17 +11,17 @@ class V1PriorityLevelConfiguration(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1PriorityLevelConfigurationSpec | None = Field("spec")
-    status: V1PriorityLevelConfigurationStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1PriorityLevelConfigurationSpec | None = Field("spec")
+    status: models.V1PriorityLevelConfigurationStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1PriorityLevelConfigurationSpec | None = None,
-        status: V1PriorityLevelConfigurationStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1PriorityLevelConfigurationSpec | None = None,
+        status: models.V1PriorityLevelConfigurationStatus | None = None,
     ) -> None:
         self._fill(locals())

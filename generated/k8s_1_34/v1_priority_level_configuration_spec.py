@@ -2,31 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_exempt_priority_level_configuration import (
-        V1ExemptPriorityLevelConfiguration,
-    )
-    from .v1_limited_priority_level_configuration import (
-        V1LimitedPriorityLevelConfiguration,
-    )
 
 
 class V1PriorityLevelConfigurationSpec(Model):
     __schema__ = "io.k8s.api.flowcontrol.v1.PriorityLevelConfigurationSpec"
 
-    exempt: V1ExemptPriorityLevelConfiguration | None = Field("exempt")
-    limited: V1LimitedPriorityLevelConfiguration | None = Field("limited")
+    exempt: models.V1ExemptPriorityLevelConfiguration | None = Field("exempt")
+    limited: models.V1LimitedPriorityLevelConfiguration | None = Field("limited")
     type: str = Field("type", required=True)
 
     def __init__(
         self,
         *,
-        exempt: V1ExemptPriorityLevelConfiguration | None = None,
-        limited: V1LimitedPriorityLevelConfiguration | None = None,
+        exempt: models.V1ExemptPriorityLevelConfiguration | None = None,
+        limited: models.V1LimitedPriorityLevelConfiguration | None = None,
         type: str,
     ) -> None:
         self._fill(locals())

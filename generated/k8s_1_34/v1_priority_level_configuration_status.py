@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_priority_level_configuration_condition import (
-        V1PriorityLevelConfigurationCondition,
-    )
 
 
 class V1PriorityLevelConfigurationStatus(Model):
     __schema__ = "io.k8s.api.flowcontrol.v1.PriorityLevelConfigurationStatus"
 
-    conditions: list[V1PriorityLevelConfigurationCondition] | None = Field("conditions")
+    conditions: list[models.V1PriorityLevelConfigurationCondition] | None = Field(
+        "conditions",
+    )
 
     def __init__(
         self,
         *,
-        conditions: list[V1PriorityLevelConfigurationCondition] | None = None,
+        conditions: list[models.V1PriorityLevelConfigurationCondition] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_volume_projection import V1VolumeProjection
 
 
 class V1ProjectedVolumeSource(Model):
     __schema__ = "io.k8s.api.core.v1.ProjectedVolumeSource"
 
     default_mode: int | None = Field("defaultMode")
-    sources: list[V1VolumeProjection] | None = Field("sources")
+    sources: list[models.V1VolumeProjection] | None = Field("sources")
 
     def __init__(
         self,
         *,
         default_mode: int | None = None,
-        sources: list[V1VolumeProjection] | None = None,
+        sources: list[models.V1VolumeProjection] | None = None,
     ) -> None:
         self._fill(locals())

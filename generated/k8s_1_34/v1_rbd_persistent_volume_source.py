@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_secret_reference import V1SecretReference
 
 
 class V1RBDPersistentVolumeSource(Model):
@@ -19,7 +15,7 @@ class V1RBDPersistentVolumeSource(Model):
     monitors: list[str] = Field("monitors", required=True)
     pool: str | None = Field("pool")
     read_only: bool | None = Field("readOnly")
-    secret_ref: V1SecretReference | None = Field("secretRef")
+    secret_ref: models.V1SecretReference | None = Field("secretRef")
     user: str | None = Field("user")
 
     def __init__(
@@ -31,7 +27,7 @@ class V1RBDPersistentVolumeSource(Model):
         monitors: list[str],
         pool: str | None = None,
         read_only: bool | None = None,
-        secret_ref: V1SecretReference | None = None,
+        secret_ref: models.V1SecretReference | None = None,
         user: str | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
-    from .v1_pod_template_spec import V1PodTemplateSpec
 
 
 class V1ReplicaSetSpec(Model):
@@ -16,15 +11,15 @@ class V1ReplicaSetSpec(Model):
 
     min_ready_seconds: int | None = Field("minReadySeconds")
     replicas: int | None = Field("replicas")
-    selector: V1LabelSelector = Field("selector", required=True)
-    template: V1PodTemplateSpec | None = Field("template")
+    selector: models.V1LabelSelector = Field("selector", required=True)
+    template: models.V1PodTemplateSpec | None = Field("template")
 
     def __init__(
         self,
         *,
         min_ready_seconds: int | None = None,
         replicas: int | None = None,
-        selector: V1LabelSelector,
-        template: V1PodTemplateSpec | None = None,
+        selector: models.V1LabelSelector,
+        template: models.V1PodTemplateSpec | None = None,
     ) -> None:
         self._fill(locals())

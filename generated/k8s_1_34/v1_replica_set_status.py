@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_replica_set_condition import V1ReplicaSetCondition
 
 
 class V1ReplicaSetStatus(Model):
     __schema__ = "io.k8s.api.apps.v1.ReplicaSetStatus"
 
     available_replicas: int | None = Field("availableReplicas")
-    conditions: list[V1ReplicaSetCondition] | None = Field("conditions")
+    conditions: list[models.V1ReplicaSetCondition] | None = Field("conditions")
     fully_labeled_replicas: int | None = Field("fullyLabeledReplicas")
     observed_generation: int | None = Field("observedGeneration")
     ready_replicas: int | None = Field("readyReplicas")
@@ -25,7 +21,7 @@ class V1ReplicaSetStatus(Model):
         self,
         *,
         available_replicas: int | None = None,
-        conditions: list[V1ReplicaSetCondition] | None = None,
+        conditions: list[models.V1ReplicaSetCondition] | None = None,
         fully_labeled_replicas: int | None = None,
         observed_generation: int | None = None,
         ready_replicas: int | None = None,

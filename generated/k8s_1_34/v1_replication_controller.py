@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_replication_controller_spec import V1ReplicationControllerSpec
-    from .v1_replication_controller_status import V1ReplicationControllerStatus
 
 
 class V1ReplicationController(Model):
@@ -17,17 +11,17 @@ class V1ReplicationController(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1ReplicationControllerSpec | None = Field("spec")
-    status: V1ReplicationControllerStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1ReplicationControllerSpec | None = Field("spec")
+    status: models.V1ReplicationControllerStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1ReplicationControllerSpec | None = None,
-        status: V1ReplicationControllerStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1ReplicationControllerSpec | None = None,
+        status: models.V1ReplicationControllerStatus | None = None,
     ) -> None:
         self._fill(locals())

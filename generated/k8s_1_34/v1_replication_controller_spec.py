@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_pod_template_spec import V1PodTemplateSpec
 
 
 class V1ReplicationControllerSpec(Model):
@@ -16,7 +12,7 @@ class V1ReplicationControllerSpec(Model):
     min_ready_seconds: int | None = Field("minReadySeconds")
     replicas: int | None = Field("replicas")
     selector: dict[str, str] | None = Field("selector")
-    template: V1PodTemplateSpec | None = Field("template")
+    template: models.V1PodTemplateSpec | None = Field("template")
 
     def __init__(
         self,
@@ -24,6 +20,6 @@ class V1ReplicationControllerSpec(Model):
         min_ready_seconds: int | None = None,
         replicas: int | None = None,
         selector: dict[str, str] | None = None,
-        template: V1PodTemplateSpec | None = None,
+        template: models.V1PodTemplateSpec | None = None,
     ) -> None:
         self._fill(locals())

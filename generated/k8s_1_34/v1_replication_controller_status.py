@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_replication_controller_condition import V1ReplicationControllerCondition
 
 
 class V1ReplicationControllerStatus(Model):
     __schema__ = "io.k8s.api.core.v1.ReplicationControllerStatus"
 
     available_replicas: int | None = Field("availableReplicas")
-    conditions: list[V1ReplicationControllerCondition] | None = Field("conditions")
+    conditions: list[models.V1ReplicationControllerCondition] | None = Field(
+        "conditions",
+    )
     fully_labeled_replicas: int | None = Field("fullyLabeledReplicas")
     observed_generation: int | None = Field("observedGeneration")
     ready_replicas: int | None = Field("readyReplicas")
@@ -24,7 +22,7 @@ class V1ReplicationControllerStatus(Model):
         self,
         *,
         available_replicas: int | None = None,
-        conditions: list[V1ReplicationControllerCondition] | None = None,
+        conditions: list[models.V1ReplicationControllerCondition] | None = None,
         fully_labeled_replicas: int | None = None,
         observed_generation: int | None = None,
         ready_replicas: int | None = None,

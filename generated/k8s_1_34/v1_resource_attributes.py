@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_field_selector_attributes import V1FieldSelectorAttributes
-    from .v1_label_selector_attributes import V1LabelSelectorAttributes
 
 
 class V1ResourceAttributes(Model):
     __schema__ = "io.k8s.api.authorization.v1.ResourceAttributes"
 
-    field_selector: V1FieldSelectorAttributes | None = Field("fieldSelector")
+    field_selector: models.V1FieldSelectorAttributes | None = Field("fieldSelector")
     group: str | None = Field("group")
-    label_selector: V1LabelSelectorAttributes | None = Field("labelSelector")
+    label_selector: models.V1LabelSelectorAttributes | None = Field("labelSelector")
     name: str | None = Field("name")
     namespace: str | None = Field("namespace")
     resource: str | None = Field("resource")
@@ -27,9 +22,9 @@ class V1ResourceAttributes(Model):
     def __init__(
         self,
         *,
-        field_selector: V1FieldSelectorAttributes | None = None,
+        field_selector: models.V1FieldSelectorAttributes | None = None,
         group: str | None = None,
-        label_selector: V1LabelSelectorAttributes | None = None,
+        label_selector: models.V1LabelSelectorAttributes | None = None,
         name: str | None = None,
         namespace: str | None = None,
         resource: str | None = None,

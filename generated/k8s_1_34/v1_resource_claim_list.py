@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .resource_v1_resource_claim import ResourceV1ResourceClaim
-    from .v1_list_meta import V1ListMeta
 
 
 class V1ResourceClaimList(Model):
     __schema__ = "io.k8s.api.resource.v1.ResourceClaimList"
 
     api_version: str | None = Field("apiVersion")
-    items: list[ResourceV1ResourceClaim] = Field("items", required=True)
+    items: list[models.ResourceV1ResourceClaim] = Field("items", required=True)
     kind: str | None = Field("kind")
-    metadata: V1ListMeta | None = Field("metadata")
+    metadata: models.V1ListMeta | None = Field("metadata")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
-        items: list[ResourceV1ResourceClaim],
+        items: list[models.ResourceV1ResourceClaim],
         kind: str | None = None,
-        metadata: V1ListMeta | None = None,
+        metadata: models.V1ListMeta | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_device_claim import V1DeviceClaim
 
 
 class V1ResourceClaimSpec(Model):
     __schema__ = "io.k8s.api.resource.v1.ResourceClaimSpec"
 
-    devices: V1DeviceClaim | None = Field("devices")
+    devices: models.V1DeviceClaim | None = Field("devices")
 
     def __init__(
         self,
         *,
-        devices: V1DeviceClaim | None = None,
+        devices: models.V1DeviceClaim | None = None,
     ) -> None:
         self._fill(locals())

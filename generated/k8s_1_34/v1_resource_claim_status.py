@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_allocated_device_status import V1AllocatedDeviceStatus
-    from .v1_allocation_result import V1AllocationResult
-    from .v1_resource_claim_consumer_reference import V1ResourceClaimConsumerReference
 
 
 class V1ResourceClaimStatus(Model):
     __schema__ = "io.k8s.api.resource.v1.ResourceClaimStatus"
 
-    allocation: V1AllocationResult | None = Field("allocation")
-    devices: list[V1AllocatedDeviceStatus] | None = Field("devices")
-    reserved_for: list[V1ResourceClaimConsumerReference] | None = Field("reservedFor")
+    allocation: models.V1AllocationResult | None = Field("allocation")
+    devices: list[models.V1AllocatedDeviceStatus] | None = Field("devices")
+    reserved_for: list[models.V1ResourceClaimConsumerReference] | None = Field(
+        "reservedFor",
+    )
 
     def __init__(
         self,
         *,
-        allocation: V1AllocationResult | None = None,
-        devices: list[V1AllocatedDeviceStatus] | None = None,
-        reserved_for: list[V1ResourceClaimConsumerReference] | None = None,
+        allocation: models.V1AllocationResult | None = None,
+        devices: list[models.V1AllocatedDeviceStatus] | None = None,
+        reserved_for: list[models.V1ResourceClaimConsumerReference] | None = None,
     ) -> None:
         self._fill(locals())

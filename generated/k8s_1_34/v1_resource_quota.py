@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_resource_quota_spec import V1ResourceQuotaSpec
-    from .v1_resource_quota_status import V1ResourceQuotaStatus
 
 
 class V1ResourceQuota(Model):
@@ -17,17 +11,17 @@ class V1ResourceQuota(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1ResourceQuotaSpec | None = Field("spec")
-    status: V1ResourceQuotaStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1ResourceQuotaSpec | None = Field("spec")
+    status: models.V1ResourceQuotaStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1ResourceQuotaSpec | None = None,
-        status: V1ResourceQuotaStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1ResourceQuotaSpec | None = None,
+        status: models.V1ResourceQuotaStatus | None = None,
     ) -> None:
         self._fill(locals())

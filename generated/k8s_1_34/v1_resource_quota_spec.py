@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_scope_selector import V1ScopeSelector
 
 
 class V1ResourceQuotaSpec(Model):
     __schema__ = "io.k8s.api.core.v1.ResourceQuotaSpec"
 
     hard: dict[str, float | str] | None = Field("hard")
-    scope_selector: V1ScopeSelector | None = Field("scopeSelector")
+    scope_selector: models.V1ScopeSelector | None = Field("scopeSelector")
     scopes: (
         list[
             Literal[
@@ -25,6 +23,7 @@ class V1ResourceQuotaSpec(Model):
                 "PriorityClass",
                 "Terminating",
                 "VolumeAttributesClass",
+                "",
             ]
         ]
         | None
@@ -34,7 +33,7 @@ class V1ResourceQuotaSpec(Model):
         self,
         *,
         hard: dict[str, float | str] | None = None,
-        scope_selector: V1ScopeSelector | None = None,
+        scope_selector: models.V1ScopeSelector | None = None,
         scopes: (
             list[
                 Literal[
@@ -45,6 +44,7 @@ class V1ResourceQuotaSpec(Model):
                     "PriorityClass",
                     "Terminating",
                     "VolumeAttributesClass",
+                    "",
                 ]
             ]
             | None

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .core_v1_resource_claim import CoreV1ResourceClaim
 
 
 class V1ResourceRequirements(Model):
     __schema__ = "io.k8s.api.core.v1.ResourceRequirements"
 
-    claims: list[CoreV1ResourceClaim] | None = Field("claims")
+    claims: list[models.CoreV1ResourceClaim] | None = Field("claims")
     limits: dict[str, float | str] | None = Field("limits")
     requests: dict[str, float | str] | None = Field("requests")
 
     def __init__(
         self,
         *,
-        claims: list[CoreV1ResourceClaim] | None = None,
+        claims: list[models.CoreV1ResourceClaim] | None = None,
         limits: dict[str, float | str] | None = None,
         requests: dict[str, float | str] | None = None,
     ) -> None:

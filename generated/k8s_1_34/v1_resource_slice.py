@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_resource_slice_spec import V1ResourceSliceSpec
 
 
 class V1ResourceSlice(Model):
@@ -16,15 +11,15 @@ class V1ResourceSlice(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1ResourceSliceSpec = Field("spec", required=True)
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1ResourceSliceSpec = Field("spec", required=True)
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1ResourceSliceSpec,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1ResourceSliceSpec,
     ) -> None:
         self._fill(locals())

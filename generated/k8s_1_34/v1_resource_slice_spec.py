@@ -2,39 +2,32 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_counter_set import V1CounterSet
-    from .v1_device import V1Device
-    from .v1_node_selector import V1NodeSelector
-    from .v1_resource_pool import V1ResourcePool
 
 
 class V1ResourceSliceSpec(Model):
     __schema__ = "io.k8s.api.resource.v1.ResourceSliceSpec"
 
     all_nodes: bool | None = Field("allNodes")
-    devices: list[V1Device] | None = Field("devices")
+    devices: list[models.V1Device] | None = Field("devices")
     driver: str = Field("driver", required=True)
     node_name: str | None = Field("nodeName")
-    node_selector: V1NodeSelector | None = Field("nodeSelector")
+    node_selector: models.V1NodeSelector | None = Field("nodeSelector")
     per_device_node_selection: bool | None = Field("perDeviceNodeSelection")
-    pool: V1ResourcePool = Field("pool", required=True)
-    shared_counters: list[V1CounterSet] | None = Field("sharedCounters")
+    pool: models.V1ResourcePool = Field("pool", required=True)
+    shared_counters: list[models.V1CounterSet] | None = Field("sharedCounters")
 
     def __init__(
         self,
         *,
         all_nodes: bool | None = None,
-        devices: list[V1Device] | None = None,
+        devices: list[models.V1Device] | None = None,
         driver: str,
         node_name: str | None = None,
-        node_selector: V1NodeSelector | None = None,
+        node_selector: models.V1NodeSelector | None = None,
         per_device_node_selection: bool | None = None,
-        pool: V1ResourcePool,
-        shared_counters: list[V1CounterSet] | None = None,
+        pool: models.V1ResourcePool,
+        shared_counters: list[models.V1CounterSet] | None = None,
     ) -> None:
         self._fill(locals())

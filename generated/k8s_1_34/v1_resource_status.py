@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_resource_health import V1ResourceHealth
 
 
 class V1ResourceStatus(Model):
     __schema__ = "io.k8s.api.core.v1.ResourceStatus"
 
     name: str = Field("name", required=True)
-    resources: list[V1ResourceHealth] | None = Field("resources")
+    resources: list[models.V1ResourceHealth] | None = Field("resources")
 
     def __init__(
         self,
         *,
         name: str,
-        resources: list[V1ResourceHealth] | None = None,
+        resources: list[models.V1ResourceHealth] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_policy_rule import V1PolicyRule
 
 
 class V1Role(Model):
@@ -16,15 +11,15 @@ class V1Role(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    rules: list[V1PolicyRule] | None = Field("rules")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    rules: list[models.V1PolicyRule] | None = Field("rules")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        rules: list[V1PolicyRule] | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        rules: list[models.V1PolicyRule] | None = None,
     ) -> None:
         self._fill(locals())

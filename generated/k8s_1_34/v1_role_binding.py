@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .rbac_v1_subject import RbacV1Subject
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_role_ref import V1RoleRef
 
 
 class V1RoleBinding(Model):
@@ -17,17 +11,17 @@ class V1RoleBinding(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    role_ref: V1RoleRef = Field("roleRef", required=True)
-    subjects: list[RbacV1Subject] | None = Field("subjects")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    role_ref: models.V1RoleRef = Field("roleRef", required=True)
+    subjects: list[models.RbacV1Subject] | None = Field("subjects")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        role_ref: V1RoleRef,
-        subjects: list[RbacV1Subject] | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        role_ref: models.V1RoleRef,
+        subjects: list[models.RbacV1Subject] | None = None,
     ) -> None:
         self._fill(locals())

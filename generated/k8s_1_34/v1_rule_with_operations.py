@@ -12,9 +12,9 @@ class V1RuleWithOperations(Model):
 
     api_groups: list[str] | None = Field("apiGroups")
     api_versions: list[str] | None = Field("apiVersions")
-    operations: list[Literal["*", "CONNECT", "CREATE", "DELETE", "UPDATE"]] | None = (
-        Field("operations")
-    )
+    operations: (
+        list[Literal["*", "CONNECT", "CREATE", "DELETE", "UPDATE", ""]] | None
+    ) = Field("operations")
     resources: list[str] | None = Field("resources")
     scope: str | None = Field("scope")
 
@@ -24,7 +24,7 @@ class V1RuleWithOperations(Model):
         api_groups: list[str] | None = None,
         api_versions: list[str] | None = None,
         operations: (
-            list[Literal["*", "CONNECT", "CREATE", "DELETE", "UPDATE"]] | None
+            list[Literal["*", "CONNECT", "CREATE", "DELETE", "UPDATE", ""]] | None
         ) = None,
         resources: list[str] | None = None,
         scope: str | None = None,

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_overhead import V1Overhead
-    from .v1_scheduling import V1Scheduling
 
 
 class V1RuntimeClass(Model):
@@ -18,9 +12,9 @@ class V1RuntimeClass(Model):
     api_version: str | None = Field("apiVersion")
     handler: str = Field("handler", required=True)
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    overhead: V1Overhead | None = Field("overhead")
-    scheduling: V1Scheduling | None = Field("scheduling")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    overhead: models.V1Overhead | None = Field("overhead")
+    scheduling: models.V1Scheduling | None = Field("scheduling")
 
     def __init__(
         self,
@@ -28,8 +22,8 @@ class V1RuntimeClass(Model):
         api_version: str | None = None,
         handler: str,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        overhead: V1Overhead | None = None,
-        scheduling: V1Scheduling | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        overhead: models.V1Overhead | None = None,
+        scheduling: models.V1Scheduling | None = None,
     ) -> None:
         self._fill(locals())

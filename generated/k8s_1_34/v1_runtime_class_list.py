@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_list_meta import V1ListMeta
-    from .v1_runtime_class import V1RuntimeClass
 
 
 class V1RuntimeClassList(Model):
     __schema__ = "io.k8s.api.node.v1.RuntimeClassList"
 
     api_version: str | None = Field("apiVersion")
-    items: list[V1RuntimeClass] = Field("items", required=True)
+    items: list[models.V1RuntimeClass] = Field("items", required=True)
     kind: str | None = Field("kind")
-    metadata: V1ListMeta | None = Field("metadata")
+    metadata: models.V1ListMeta | None = Field("metadata")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
-        items: list[V1RuntimeClass],
+        items: list[models.V1RuntimeClass],
         kind: str | None = None,
-        metadata: V1ListMeta | None = None,
+        metadata: models.V1ListMeta | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_toleration import V1Toleration
 
 
 class V1Scheduling(Model):
     __schema__ = "io.k8s.api.node.v1.Scheduling"
 
     node_selector: dict[str, str] | None = Field("nodeSelector")
-    tolerations: list[V1Toleration] | None = Field("tolerations")
+    tolerations: list[models.V1Toleration] | None = Field("tolerations")
 
     def __init__(
         self,
         *,
         node_selector: dict[str, str] | None = None,
-        tolerations: list[V1Toleration] | None = None,
+        tolerations: list[models.V1Toleration] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_scoped_resource_selector_requirement import (
-        V1ScopedResourceSelectorRequirement,
-    )
 
 
 class V1ScopeSelector(Model):
     __schema__ = "io.k8s.api.core.v1.ScopeSelector"
 
-    match_expressions: list[V1ScopedResourceSelectorRequirement] | None = Field(
+    match_expressions: list[models.V1ScopedResourceSelectorRequirement] | None = Field(
         "matchExpressions",
     )
 
     def __init__(
         self,
         *,
-        match_expressions: list[V1ScopedResourceSelectorRequirement] | None = None,
+        match_expressions: (
+            list[models.V1ScopedResourceSelectorRequirement] | None
+        ) = None,
     ) -> None:
         self._fill(locals())

@@ -10,7 +10,7 @@ from ._plain import Field, Model
 class V1ScopedResourceSelectorRequirement(Model):
     __schema__ = "io.k8s.api.core.v1.ScopedResourceSelectorRequirement"
 
-    operator: Literal["DoesNotExist", "Exists", "In", "NotIn"] = Field(
+    operator: Literal["DoesNotExist", "Exists", "In", "NotIn", ""] = Field(
         "operator",
         required=True,
     )
@@ -22,13 +22,14 @@ class V1ScopedResourceSelectorRequirement(Model):
         "PriorityClass",
         "Terminating",
         "VolumeAttributesClass",
+        "",
     ] = Field("scopeName", required=True)
     values: list[str] | None = Field("values")
 
     def __init__(
         self,
         *,
-        operator: Literal["DoesNotExist", "Exists", "In", "NotIn"],
+        operator: Literal["DoesNotExist", "Exists", "In", "NotIn", ""],
         scope_name: Literal[
             "BestEffort",
             "CrossNamespacePodAffinity",
@@ -37,6 +38,7 @@ class V1ScopedResourceSelectorRequirement(Model):
             "PriorityClass",
             "Terminating",
             "VolumeAttributesClass",
+            "",
         ],
         values: list[str] | None = None,
     ) -> None:

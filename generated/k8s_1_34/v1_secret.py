@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1Secret(Model):
@@ -17,7 +13,7 @@ class V1Secret(Model):
     data: dict[str, str] | None = Field("data")
     immutable: bool | None = Field("immutable")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
     string_data: dict[str, str] | None = Field("stringData")
     type: str | None = Field("type")
 
@@ -28,7 +24,7 @@ class V1Secret(Model):
         data: dict[str, str] | None = None,
         immutable: bool | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
+        metadata: models.V1ObjectMeta | None = None,
         string_data: dict[str, str] | None = None,
         type: str | None = None,
     ) -> None:

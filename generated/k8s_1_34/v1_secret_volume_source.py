@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_key_to_path import V1KeyToPath
 
 
 class V1SecretVolumeSource(Model):
     __schema__ = "io.k8s.api.core.v1.SecretVolumeSource"
 
     default_mode: int | None = Field("defaultMode")
-    items: list[V1KeyToPath] | None = Field("items")
+    items: list[models.V1KeyToPath] | None = Field("items")
     optional: bool | None = Field("optional")
     secret_name: str | None = Field("secretName")
 
@@ -22,7 +18,7 @@ class V1SecretVolumeSource(Model):
         self,
         *,
         default_mode: int | None = None,
-        items: list[V1KeyToPath] | None = None,
+        items: list[models.V1KeyToPath] | None = None,
         optional: bool | None = None,
         secret_name: str | None = None,
     ) -> None:

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_non_resource_attributes import V1NonResourceAttributes
-    from .v1_resource_attributes import V1ResourceAttributes
 
 
 class V1SelfSubjectAccessReviewSpec(Model):
     __schema__ = "io.k8s.api.authorization.v1.SelfSubjectAccessReviewSpec"
 
-    non_resource_attributes: V1NonResourceAttributes | None = Field(
+    non_resource_attributes: models.V1NonResourceAttributes | None = Field(
         "nonResourceAttributes",
     )
-    resource_attributes: V1ResourceAttributes | None = Field("resourceAttributes")
+    resource_attributes: models.V1ResourceAttributes | None = Field(
+        "resourceAttributes",
+    )
 
     def __init__(
         self,
         *,
-        non_resource_attributes: V1NonResourceAttributes | None = None,
-        resource_attributes: V1ResourceAttributes | None = None,
+        non_resource_attributes: models.V1NonResourceAttributes | None = None,
+        resource_attributes: models.V1ResourceAttributes | None = None,
     ) -> None:
         self._fill(locals())

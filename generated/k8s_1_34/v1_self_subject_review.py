@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_self_subject_review_status import V1SelfSubjectReviewStatus
 
 
 class V1SelfSubjectReview(Model):
@@ -16,15 +11,15 @@ class V1SelfSubjectReview(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    status: V1SelfSubjectReviewStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    status: models.V1SelfSubjectReviewStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        status: V1SelfSubjectReviewStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        status: models.V1SelfSubjectReviewStatus | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_user_info import V1UserInfo
 
 
 class V1SelfSubjectReviewStatus(Model):
     __schema__ = "io.k8s.api.authentication.v1.SelfSubjectReviewStatus"
 
-    user_info: V1UserInfo | None = Field("userInfo")
+    user_info: models.V1UserInfo | None = Field("userInfo")
 
     def __init__(
         self,
         *,
-        user_info: V1UserInfo | None = None,
+        user_info: models.V1UserInfo | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_self_subject_rules_review_spec import V1SelfSubjectRulesReviewSpec
-    from .v1_subject_rules_review_status import V1SubjectRulesReviewStatus
 
 
 class V1SelfSubjectRulesReview(Model):
@@ -17,17 +11,17 @@ class V1SelfSubjectRulesReview(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1SelfSubjectRulesReviewSpec = Field("spec", required=True)
-    status: V1SubjectRulesReviewStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1SelfSubjectRulesReviewSpec = Field("spec", required=True)
+    status: models.V1SubjectRulesReviewStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1SelfSubjectRulesReviewSpec,
-        status: V1SubjectRulesReviewStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1SelfSubjectRulesReviewSpec,
+        status: models.V1SubjectRulesReviewStatus | None = None,
     ) -> None:
         self._fill(locals())

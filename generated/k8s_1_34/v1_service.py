@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_service_spec import V1ServiceSpec
-    from .v1_service_status import V1ServiceStatus
 
 
 class V1Service(Model):
@@ -17,17 +11,17 @@ class V1Service(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1ServiceSpec | None = Field("spec")
-    status: V1ServiceStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1ServiceSpec | None = Field("spec")
+    status: models.V1ServiceStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1ServiceSpec | None = None,
-        status: V1ServiceStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1ServiceSpec | None = None,
+        status: models.V1ServiceStatus | None = None,
     ) -> None:
         self._fill(locals())

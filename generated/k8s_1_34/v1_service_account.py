@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_local_object_reference import V1LocalObjectReference
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_object_reference import V1ObjectReference
 
 
 class V1ServiceAccount(Model):
@@ -17,19 +11,21 @@ class V1ServiceAccount(Model):
 
     api_version: str | None = Field("apiVersion")
     automount_service_account_token: bool | None = Field("automountServiceAccountToken")
-    image_pull_secrets: list[V1LocalObjectReference] | None = Field("imagePullSecrets")
+    image_pull_secrets: list[models.V1LocalObjectReference] | None = Field(
+        "imagePullSecrets",
+    )
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    secrets: list[V1ObjectReference] | None = Field("secrets")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    secrets: list[models.V1ObjectReference] | None = Field("secrets")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         automount_service_account_token: bool | None = None,
-        image_pull_secrets: list[V1LocalObjectReference] | None = None,
+        image_pull_secrets: list[models.V1LocalObjectReference] | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        secrets: list[V1ObjectReference] | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        secrets: list[models.V1ObjectReference] | None = None,
     ) -> None:
         self._fill(locals())

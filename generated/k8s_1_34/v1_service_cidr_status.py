@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_condition import V1Condition
 
 
 class V1ServiceCIDRStatus(Model):
     __schema__ = "io.k8s.api.networking.v1.ServiceCIDRStatus"
 
-    conditions: list[V1Condition] | None = Field("conditions")
+    conditions: list[models.V1Condition] | None = Field("conditions")
 
     def __init__(
         self,
         *,
-        conditions: list[V1Condition] | None = None,
+        conditions: list[models.V1Condition] | None = None,
     ) -> None:
         self._fill(locals())

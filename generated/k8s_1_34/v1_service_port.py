@@ -14,7 +14,7 @@ class V1ServicePort(Model):
     name: str | None = Field("name")
     node_port: int | None = Field("nodePort")
     port: int = Field("port", required=True)
-    protocol: Literal["SCTP", "TCP", "UDP"] | None = Field("protocol")
+    protocol: Literal["SCTP", "TCP", "UDP", ""] | None = Field("protocol")
     target_port: int | str | None = Field("targetPort")
 
     def __init__(
@@ -24,7 +24,7 @@ class V1ServicePort(Model):
         name: str | None = None,
         node_port: int | None = None,
         port: int,
-        protocol: Literal["SCTP", "TCP", "UDP"] | None = None,
+        protocol: Literal["SCTP", "TCP", "UDP", ""] | None = None,
         target_port: int | str | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_service_port import V1ServicePort
-    from .v1_session_affinity_config import V1SessionAffinityConfig
 
 
 class V1ServiceSpec(Model):
@@ -21,31 +18,31 @@ class V1ServiceSpec(Model):
     cluster_ips: list[str] | None = Field("clusterIPs")
     external_ips: list[str] | None = Field("externalIPs")
     external_name: str | None = Field("externalName")
-    external_traffic_policy: Literal["Cluster", "Local"] | None = Field(
+    external_traffic_policy: Literal["Cluster", "Local", ""] | None = Field(
         "externalTrafficPolicy",
     )
     health_check_node_port: int | None = Field("healthCheckNodePort")
-    internal_traffic_policy: Literal["Cluster", "Local"] | None = Field(
+    internal_traffic_policy: Literal["Cluster", "Local", ""] | None = Field(
         "internalTrafficPolicy",
     )
     ip_families: list[Literal["", "IPv4", "IPv6"]] | None = Field("ipFamilies")
     ip_family_policy: (
-        Literal["PreferDualStack", "RequireDualStack", "SingleStack"] | None
+        Literal["PreferDualStack", "RequireDualStack", "SingleStack", ""] | None
     ) = Field("ipFamilyPolicy")
     load_balancer_class: str | None = Field("loadBalancerClass")
     load_balancer_ip: str | None = Field("loadBalancerIP")
     load_balancer_source_ranges: list[str] | None = Field("loadBalancerSourceRanges")
-    ports: list[V1ServicePort] | None = Field("ports")
+    ports: list[models.V1ServicePort] | None = Field("ports")
     publish_not_ready_addresses: bool | None = Field("publishNotReadyAddresses")
     selector: dict[str, str] | None = Field("selector")
-    session_affinity: Literal["ClientIP", "None"] | None = Field("sessionAffinity")
-    session_affinity_config: V1SessionAffinityConfig | None = Field(
+    session_affinity: Literal["ClientIP", "None", ""] | None = Field("sessionAffinity")
+    session_affinity_config: models.V1SessionAffinityConfig | None = Field(
         "sessionAffinityConfig",
     )
     traffic_distribution: str | None = Field("trafficDistribution")
-    type: Literal["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"] | None = (
-        Field("type")
-    )
+    type: (
+        Literal["ClusterIP", "ExternalName", "LoadBalancer", "NodePort", ""] | None
+    ) = Field("type")
 
     def __init__(
         self,
@@ -55,24 +52,24 @@ class V1ServiceSpec(Model):
         cluster_ips: list[str] | None = None,
         external_ips: list[str] | None = None,
         external_name: str | None = None,
-        external_traffic_policy: Literal["Cluster", "Local"] | None = None,
+        external_traffic_policy: Literal["Cluster", "Local", ""] | None = None,
         health_check_node_port: int | None = None,
-        internal_traffic_policy: Literal["Cluster", "Local"] | None = None,
+        internal_traffic_policy: Literal["Cluster", "Local", ""] | None = None,
         ip_families: list[Literal["", "IPv4", "IPv6"]] | None = None,
         ip_family_policy: (
-            Literal["PreferDualStack", "RequireDualStack", "SingleStack"] | None
+            Literal["PreferDualStack", "RequireDualStack", "SingleStack", ""] | None
         ) = None,
         load_balancer_class: str | None = None,
         load_balancer_ip: str | None = None,
         load_balancer_source_ranges: list[str] | None = None,
-        ports: list[V1ServicePort] | None = None,
+        ports: list[models.V1ServicePort] | None = None,
         publish_not_ready_addresses: bool | None = None,
         selector: dict[str, str] | None = None,
-        session_affinity: Literal["ClientIP", "None"] | None = None,
-        session_affinity_config: V1SessionAffinityConfig | None = None,
+        session_affinity: Literal["ClientIP", "None", ""] | None = None,
+        session_affinity_config: models.V1SessionAffinityConfig | None = None,
         traffic_distribution: str | None = None,
         type: (
-            Literal["ClusterIP", "ExternalName", "LoadBalancer", "NodePort"] | None
+            Literal["ClusterIP", "ExternalName", "LoadBalancer", "NodePort", ""] | None
         ) = None,
     ) -> None:
         self._fill(locals())

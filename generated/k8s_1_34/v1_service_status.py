@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_condition import V1Condition
-    from .v1_load_balancer_status import V1LoadBalancerStatus
 
 
 class V1ServiceStatus(Model):
     __schema__ = "io.k8s.api.core.v1.ServiceStatus"
 
-    conditions: list[V1Condition] | None = Field("conditions")
-    load_balancer: V1LoadBalancerStatus | None = Field("loadBalancer")
+    conditions: list[models.V1Condition] | None = Field("conditions")
+    load_balancer: models.V1LoadBalancerStatus | None = Field("loadBalancer")
 
     def __init__(
         self,
         *,
-        conditions: list[V1Condition] | None = None,
-        load_balancer: V1LoadBalancerStatus | None = None,
+        conditions: list[models.V1Condition] | None = None,
+        load_balancer: models.V1LoadBalancerStatus | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_client_ip_config import V1ClientIPConfig
 
 
 class V1SessionAffinityConfig(Model):
     __schema__ = "io.k8s.api.core.v1.SessionAffinityConfig"
 
-    client_ip: V1ClientIPConfig | None = Field("clientIP")
+    client_ip: models.V1ClientIPConfig | None = Field("clientIP")
 
     def __init__(
         self,
         *,
-        client_ip: V1ClientIPConfig | None = None,
+        client_ip: models.V1ClientIPConfig | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,39 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
-    from .v1_persistent_volume_claim import V1PersistentVolumeClaim
-    from .v1_pod_template_spec import V1PodTemplateSpec
-    from .v1_stateful_set_ordinals import V1StatefulSetOrdinals
-    from .v1_stateful_set_persistent_volume_claim_retention_policy import (
-        V1StatefulSetPersistentVolumeClaimRetentionPolicy,
-    )
-    from .v1_stateful_set_update_strategy import V1StatefulSetUpdateStrategy
 
 
 class V1StatefulSetSpec(Model):
     __schema__ = "io.k8s.api.apps.v1.StatefulSetSpec"
 
     min_ready_seconds: int | None = Field("minReadySeconds")
-    ordinals: V1StatefulSetOrdinals | None = Field("ordinals")
+    ordinals: models.V1StatefulSetOrdinals | None = Field("ordinals")
     persistent_volume_claim_retention_policy: (
-        V1StatefulSetPersistentVolumeClaimRetentionPolicy | None
+        models.V1StatefulSetPersistentVolumeClaimRetentionPolicy | None
     ) = Field("persistentVolumeClaimRetentionPolicy")
-    pod_management_policy: Literal["OrderedReady", "Parallel"] | None = Field(
+    pod_management_policy: Literal["OrderedReady", "Parallel", ""] | None = Field(
         "podManagementPolicy",
     )
     replicas: int | None = Field("replicas")
     revision_history_limit: int | None = Field("revisionHistoryLimit")
-    selector: V1LabelSelector = Field("selector", required=True)
+    selector: models.V1LabelSelector = Field("selector", required=True)
     service_name: str | None = Field("serviceName")
-    template: V1PodTemplateSpec = Field("template", required=True)
-    update_strategy: V1StatefulSetUpdateStrategy | None = Field("updateStrategy")
-    volume_claim_templates: list[V1PersistentVolumeClaim] | None = Field(
+    template: models.V1PodTemplateSpec = Field("template", required=True)
+    update_strategy: models.V1StatefulSetUpdateStrategy | None = Field("updateStrategy")
+    volume_claim_templates: list[models.V1PersistentVolumeClaim] | None = Field(
         "volumeClaimTemplates",
     )
 
@@ -42,17 +33,17 @@ class V1StatefulSetSpec(Model):
         self,
         *,
         min_ready_seconds: int | None = None,
-        ordinals: V1StatefulSetOrdinals | None = None,
+        ordinals: models.V1StatefulSetOrdinals | None = None,
         persistent_volume_claim_retention_policy: (
-            V1StatefulSetPersistentVolumeClaimRetentionPolicy | None
+            models.V1StatefulSetPersistentVolumeClaimRetentionPolicy | None
         ) = None,
-        pod_management_policy: Literal["OrderedReady", "Parallel"] | None = None,
+        pod_management_policy: Literal["OrderedReady", "Parallel", ""] | None = None,
         replicas: int | None = None,
         revision_history_limit: int | None = None,
-        selector: V1LabelSelector,
+        selector: models.V1LabelSelector,
         service_name: str | None = None,
-        template: V1PodTemplateSpec,
-        update_strategy: V1StatefulSetUpdateStrategy | None = None,
-        volume_claim_templates: list[V1PersistentVolumeClaim] | None = None,
+        template: models.V1PodTemplateSpec,
+        update_strategy: models.V1StatefulSetUpdateStrategy | None = None,
+        volume_claim_templates: list[models.V1PersistentVolumeClaim] | None = None,
     ) -> None:
         self._fill(locals())

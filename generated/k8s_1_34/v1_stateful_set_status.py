@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_stateful_set_condition import V1StatefulSetCondition
 
 
 class V1StatefulSetStatus(Model):
@@ -15,7 +11,7 @@ class V1StatefulSetStatus(Model):
 
     available_replicas: int | None = Field("availableReplicas")
     collision_count: int | None = Field("collisionCount")
-    conditions: list[V1StatefulSetCondition] | None = Field("conditions")
+    conditions: list[models.V1StatefulSetCondition] | None = Field("conditions")
     current_replicas: int | None = Field("currentReplicas")
     current_revision: str | None = Field("currentRevision")
     observed_generation: int | None = Field("observedGeneration")
@@ -29,7 +25,7 @@ class V1StatefulSetStatus(Model):
         *,
         available_replicas: int | None = None,
         collision_count: int | None = None,
-        conditions: list[V1StatefulSetCondition] | None = None,
+        conditions: list[models.V1StatefulSetCondition] | None = None,
         current_replicas: int | None = None,
         current_revision: str | None = None,
         observed_generation: int | None = None,

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_rolling_update_stateful_set_strategy import (
-        V1RollingUpdateStatefulSetStrategy,
-    )
 
 
 class V1StatefulSetUpdateStrategy(Model):
     __schema__ = "io.k8s.api.apps.v1.StatefulSetUpdateStrategy"
 
-    rolling_update: V1RollingUpdateStatefulSetStrategy | None = Field("rollingUpdate")
-    type: Literal["OnDelete", "RollingUpdate"] | None = Field("type")
+    rolling_update: models.V1RollingUpdateStatefulSetStrategy | None = Field(
+        "rollingUpdate",
+    )
+    type: Literal["OnDelete", "RollingUpdate", ""] | None = Field("type")
 
     def __init__(
         self,
         *,
-        rolling_update: V1RollingUpdateStatefulSetStrategy | None = None,
-        type: Literal["OnDelete", "RollingUpdate"] | None = None,
+        rolling_update: models.V1RollingUpdateStatefulSetStrategy | None = None,
+        type: Literal["OnDelete", "RollingUpdate", ""] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_list_meta import V1ListMeta
-    from .v1_status_details import V1StatusDetails
 
 
 class V1Status(Model):
@@ -16,10 +11,10 @@ class V1Status(Model):
 
     api_version: str | None = Field("apiVersion")
     code: int | None = Field("code")
-    details: V1StatusDetails | None = Field("details")
+    details: models.V1StatusDetails | None = Field("details")
     kind: str | None = Field("kind")
     message: str | None = Field("message")
-    metadata: V1ListMeta | None = Field("metadata")
+    metadata: models.V1ListMeta | None = Field("metadata")
     reason: str | None = Field("reason")
     status: str | None = Field("status")
 
@@ -28,10 +23,10 @@ class V1Status(Model):
         *,
         api_version: str | None = None,
         code: int | None = None,
-        details: V1StatusDetails | None = None,
+        details: models.V1StatusDetails | None = None,
         kind: str | None = None,
         message: str | None = None,
-        metadata: V1ListMeta | None = None,
+        metadata: models.V1ListMeta | None = None,
         reason: str | None = None,
         status: str | None = None,
     ) -> None:

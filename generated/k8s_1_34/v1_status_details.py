@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_status_cause import V1StatusCause
 
 
 class V1StatusDetails(Model):
     __schema__ = "io.k8s.apimachinery.pkg.apis.meta.v1.StatusDetails"
 
-    causes: list[V1StatusCause] | None = Field("causes")
+    causes: list[models.V1StatusCause] | None = Field("causes")
     group: str | None = Field("group")
     kind: str | None = Field("kind")
     name: str | None = Field("name")
@@ -23,7 +19,7 @@ class V1StatusDetails(Model):
     def __init__(
         self,
         *,
-        causes: list[V1StatusCause] | None = None,
+        causes: list[models.V1StatusCause] | None = None,
         group: str | None = None,
         kind: str | None = None,
         name: str | None = None,

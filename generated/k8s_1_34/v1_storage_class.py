@@ -2,45 +2,46 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_topology_selector_term import V1TopologySelectorTerm
 
 
 class V1StorageClass(Model):
     __schema__ = "io.k8s.api.storage.v1.StorageClass"
 
     allow_volume_expansion: bool | None = Field("allowVolumeExpansion")
-    allowed_topologies: list[V1TopologySelectorTerm] | None = Field("allowedTopologies")
+    allowed_topologies: list[models.V1TopologySelectorTerm] | None = Field(
+        "allowedTopologies",
+    )
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
     mount_options: list[str] | None = Field("mountOptions")
     parameters: dict[str, str] | None = Field("parameters")
     provisioner: str = Field("provisioner", required=True)
-    reclaim_policy: Literal["Delete", "Recycle", "Retain"] | None = Field(
+    reclaim_policy: Literal["Delete", "Recycle", "Retain", ""] | None = Field(
         "reclaimPolicy",
     )
-    volume_binding_mode: Literal["Immediate", "WaitForFirstConsumer"] | None = Field(
-        "volumeBindingMode",
+    volume_binding_mode: Literal["Immediate", "WaitForFirstConsumer", ""] | None = (
+        Field("volumeBindingMode")
     )
 
     def __init__(
         self,
         *,
         allow_volume_expansion: bool | None = None,
-        allowed_topologies: list[V1TopologySelectorTerm] | None = None,
+        allowed_topologies: list[models.V1TopologySelectorTerm] | None = None,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
+        metadata: models.V1ObjectMeta | None = None,
         mount_options: list[str] | None = None,
         parameters: dict[str, str] | None = None,
         provisioner: str,
-        reclaim_policy: Literal["Delete", "Recycle", "Retain"] | None = None,
-        volume_binding_mode: Literal["Immediate", "WaitForFirstConsumer"] | None = None,
+        reclaim_policy: Literal["Delete", "Recycle", "Retain", ""] | None = None,
+        volume_binding_mode: (
+            Literal["Immediate", "WaitForFirstConsumer", ""] | None
+        ) = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_non_resource_attributes import V1NonResourceAttributes
-    from .v1_resource_attributes import V1ResourceAttributes
 
 
 class V1SubjectAccessReviewSpec(Model):
@@ -16,10 +11,12 @@ class V1SubjectAccessReviewSpec(Model):
 
     extra: dict[str, list[str]] | None = Field("extra")
     groups: list[str] | None = Field("groups")
-    non_resource_attributes: V1NonResourceAttributes | None = Field(
+    non_resource_attributes: models.V1NonResourceAttributes | None = Field(
         "nonResourceAttributes",
     )
-    resource_attributes: V1ResourceAttributes | None = Field("resourceAttributes")
+    resource_attributes: models.V1ResourceAttributes | None = Field(
+        "resourceAttributes",
+    )
     uid: str | None = Field("uid")
     user: str | None = Field("user")
 
@@ -28,8 +25,8 @@ class V1SubjectAccessReviewSpec(Model):
         *,
         extra: dict[str, list[str]] | None = None,
         groups: list[str] | None = None,
-        non_resource_attributes: V1NonResourceAttributes | None = None,
-        resource_attributes: V1ResourceAttributes | None = None,
+        non_resource_attributes: models.V1NonResourceAttributes | None = None,
+        resource_attributes: models.V1ResourceAttributes | None = None,
         uid: str | None = None,
         user: str | None = None,
     ) -> None:

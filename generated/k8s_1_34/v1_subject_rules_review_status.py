@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_non_resource_rule import V1NonResourceRule
-    from .v1_resource_rule import V1ResourceRule
 
 
 class V1SubjectRulesReviewStatus(Model):
@@ -16,18 +11,18 @@ class V1SubjectRulesReviewStatus(Model):
 
     evaluation_error: str | None = Field("evaluationError")
     incomplete: bool = Field("incomplete", required=True)
-    non_resource_rules: list[V1NonResourceRule] = Field(
+    non_resource_rules: list[models.V1NonResourceRule] = Field(
         "nonResourceRules",
         required=True,
     )
-    resource_rules: list[V1ResourceRule] = Field("resourceRules", required=True)
+    resource_rules: list[models.V1ResourceRule] = Field("resourceRules", required=True)
 
     def __init__(
         self,
         *,
         evaluation_error: str | None = None,
         incomplete: bool,
-        non_resource_rules: list[V1NonResourceRule],
-        resource_rules: list[V1ResourceRule],
+        non_resource_rules: list[models.V1NonResourceRule],
+        resource_rules: list[models.V1ResourceRule],
     ) -> None:
         self._fill(locals())

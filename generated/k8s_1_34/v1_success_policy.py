@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_success_policy_rule import V1SuccessPolicyRule
 
 
 class V1SuccessPolicy(Model):
     __schema__ = "io.k8s.api.batch.v1.SuccessPolicy"
 
-    rules: list[V1SuccessPolicyRule] = Field("rules", required=True)
+    rules: list[models.V1SuccessPolicyRule] = Field("rules", required=True)
 
     def __init__(
         self,
         *,
-        rules: list[V1SuccessPolicyRule],
+        rules: list[models.V1SuccessPolicyRule],
     ) -> None:
         self._fill(locals())

@@ -11,7 +11,7 @@ from ._plain import Field, Model
 class V1Taint(Model):
     __schema__ = "io.k8s.api.core.v1.Taint"
 
-    effect: Literal["NoExecute", "NoSchedule", "PreferNoSchedule"] = Field(
+    effect: Literal["NoExecute", "NoSchedule", "PreferNoSchedule", ""] = Field(
         "effect",
         required=True,
     )
@@ -22,7 +22,7 @@ class V1Taint(Model):
     def __init__(
         self,
         *,
-        effect: Literal["NoExecute", "NoSchedule", "PreferNoSchedule"],
+        effect: Literal["NoExecute", "NoSchedule", "PreferNoSchedule", ""],
         key: str,
         time_added: datetime | None = None,
         value: str | None = None,

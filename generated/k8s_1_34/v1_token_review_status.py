@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_user_info import V1UserInfo
 
 
 class V1TokenReviewStatus(Model):
@@ -16,7 +12,7 @@ class V1TokenReviewStatus(Model):
     audiences: list[str] | None = Field("audiences")
     authenticated: bool | None = Field("authenticated")
     error: str | None = Field("error")
-    user: V1UserInfo | None = Field("user")
+    user: models.V1UserInfo | None = Field("user")
 
     def __init__(
         self,
@@ -24,6 +20,6 @@ class V1TokenReviewStatus(Model):
         audiences: list[str] | None = None,
         authenticated: bool | None = None,
         error: str | None = None,
-        user: V1UserInfo | None = None,
+        user: models.V1UserInfo | None = None,
     ) -> None:
         self._fill(locals())

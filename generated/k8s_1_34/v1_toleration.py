@@ -10,20 +10,22 @@ from ._plain import Field, Model
 class V1Toleration(Model):
     __schema__ = "io.k8s.api.core.v1.Toleration"
 
-    effect: Literal["NoExecute", "NoSchedule", "PreferNoSchedule"] | None = Field(
+    effect: Literal["NoExecute", "NoSchedule", "PreferNoSchedule", ""] | None = Field(
         "effect",
     )
     key: str | None = Field("key")
-    operator: Literal["Equal", "Exists"] | None = Field("operator")
+    operator: Literal["Equal", "Exists", ""] | None = Field("operator")
     toleration_seconds: int | None = Field("tolerationSeconds")
     value: str | None = Field("value")
 
     def __init__(
         self,
         *,
-        effect: Literal["NoExecute", "NoSchedule", "PreferNoSchedule"] | None = None,
+        effect: (
+            Literal["NoExecute", "NoSchedule", "PreferNoSchedule", ""] | None
+        ) = None,
         key: str | None = None,
-        operator: Literal["Equal", "Exists"] | None = None,
+        operator: Literal["Equal", "Exists", ""] | None = None,
         toleration_seconds: int | None = None,
         value: str | None = None,
     ) -> None:

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_topology_selector_label_requirement import (
-        V1TopologySelectorLabelRequirement,
-    )
 
 
 class V1TopologySelectorTerm(Model):
     __schema__ = "io.k8s.api.core.v1.TopologySelectorTerm"
 
-    match_label_expressions: list[V1TopologySelectorLabelRequirement] | None = Field(
-        "matchLabelExpressions",
+    match_label_expressions: list[models.V1TopologySelectorLabelRequirement] | None = (
+        Field("matchLabelExpressions")
     )
 
     def __init__(
         self,
         *,
-        match_label_expressions: list[V1TopologySelectorLabelRequirement] | None = None,
+        match_label_expressions: (
+            list[models.V1TopologySelectorLabelRequirement] | None
+        ) = None,
     ) -> None:
         self._fill(locals())

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
 
 
 class V1TopologySpreadConstraint(Model):
     __schema__ = "io.k8s.api.core.v1.TopologySpreadConstraint"
 
-    label_selector: V1LabelSelector | None = Field("labelSelector")
+    label_selector: models.V1LabelSelector | None = Field("labelSelector")
     match_label_keys: list[str] | None = Field("matchLabelKeys")
     max_skew: int = Field("maxSkew", required=True)
     min_domains: int | None = Field("minDomains")
-    node_affinity_policy: Literal["Honor", "Ignore"] | None = Field(
+    node_affinity_policy: Literal["Honor", "Ignore", ""] | None = Field(
         "nodeAffinityPolicy",
     )
-    node_taints_policy: Literal["Honor", "Ignore"] | None = Field("nodeTaintsPolicy")
+    node_taints_policy: Literal["Honor", "Ignore", ""] | None = Field(
+        "nodeTaintsPolicy",
+    )
     topology_key: str = Field("topologyKey", required=True)
-    when_unsatisfiable: Literal["DoNotSchedule", "ScheduleAnyway"] = Field(
+    when_unsatisfiable: Literal["DoNotSchedule", "ScheduleAnyway", ""] = Field(
         "whenUnsatisfiable",
         required=True,
     )
@@ -30,13 +30,13 @@ class V1TopologySpreadConstraint(Model):
     def __init__(
         self,
         *,
-        label_selector: V1LabelSelector | None = None,
+        label_selector: models.V1LabelSelector | None = None,
         match_label_keys: list[str] | None = None,
         max_skew: int,
         min_domains: int | None = None,
-        node_affinity_policy: Literal["Honor", "Ignore"] | None = None,
-        node_taints_policy: Literal["Honor", "Ignore"] | None = None,
+        node_affinity_policy: Literal["Honor", "Ignore", ""] | None = None,
+        node_taints_policy: Literal["Honor", "Ignore", ""] | None = None,
         topology_key: str,
-        when_unsatisfiable: Literal["DoNotSchedule", "ScheduleAnyway"],
+        when_unsatisfiable: Literal["DoNotSchedule", "ScheduleAnyway", ""],
     ) -> None:
         self._fill(locals())

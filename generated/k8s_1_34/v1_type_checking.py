@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_expression_warning import V1ExpressionWarning
 
 
 class V1TypeChecking(Model):
     __schema__ = "io.k8s.api.admissionregistration.v1.TypeChecking"
 
-    expression_warnings: list[V1ExpressionWarning] | None = Field("expressionWarnings")
+    expression_warnings: list[models.V1ExpressionWarning] | None = Field(
+        "expressionWarnings",
+    )
 
     def __init__(
         self,
         *,
-        expression_warnings: list[V1ExpressionWarning] | None = None,
+        expression_warnings: list[models.V1ExpressionWarning] | None = None,
     ) -> None:
         self._fill(locals())

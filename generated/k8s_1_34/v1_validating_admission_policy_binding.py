@@ -2,15 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_validating_admission_policy_binding_spec import (
-        V1ValidatingAdmissionPolicyBindingSpec,
-    )
 
 
 class V1ValidatingAdmissionPolicyBinding(Model):
@@ -18,15 +11,15 @@ class V1ValidatingAdmissionPolicyBinding(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1ValidatingAdmissionPolicyBindingSpec | None = Field("spec")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1ValidatingAdmissionPolicyBindingSpec | None = Field("spec")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1ValidatingAdmissionPolicyBindingSpec | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1ValidatingAdmissionPolicyBindingSpec | None = None,
     ) -> None:
         self._fill(locals())

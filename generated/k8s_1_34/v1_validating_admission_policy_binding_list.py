@@ -2,15 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_list_meta import V1ListMeta
-    from .v1_validating_admission_policy_binding import (
-        V1ValidatingAdmissionPolicyBinding,
-    )
 
 
 class V1ValidatingAdmissionPolicyBindingList(Model):
@@ -19,16 +12,19 @@ class V1ValidatingAdmissionPolicyBindingList(Model):
     )
 
     api_version: str | None = Field("apiVersion")
-    items: list[V1ValidatingAdmissionPolicyBinding] = Field("items", required=True)
+    items: list[models.V1ValidatingAdmissionPolicyBinding] = Field(
+        "items",
+        required=True,
+    )
     kind: str | None = Field("kind")
-    metadata: V1ListMeta | None = Field("metadata")
+    metadata: models.V1ListMeta | None = Field("metadata")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
-        items: list[V1ValidatingAdmissionPolicyBinding],
+        items: list[models.V1ValidatingAdmissionPolicyBinding],
         kind: str | None = None,
-        metadata: V1ListMeta | None = None,
+        metadata: models.V1ListMeta | None = None,
     ) -> None:
         self._fill(locals())

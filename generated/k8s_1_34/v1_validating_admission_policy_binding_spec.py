@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_match_resources import V1MatchResources
-    from .v1_param_ref import V1ParamRef
 
 
 class V1ValidatingAdmissionPolicyBindingSpec(Model):
@@ -16,19 +13,19 @@ class V1ValidatingAdmissionPolicyBindingSpec(Model):
         "io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicyBindingSpec"
     )
 
-    match_resources: V1MatchResources | None = Field("matchResources")
-    param_ref: V1ParamRef | None = Field("paramRef")
+    match_resources: models.V1MatchResources | None = Field("matchResources")
+    param_ref: models.V1ParamRef | None = Field("paramRef")
     policy_name: str | None = Field("policyName")
-    validation_actions: list[Literal["Audit", "Deny", "Warn"]] | None = Field(
+    validation_actions: list[Literal["Audit", "Deny", "Warn", ""]] | None = Field(
         "validationActions",
     )
 
     def __init__(
         self,
         *,
-        match_resources: V1MatchResources | None = None,
-        param_ref: V1ParamRef | None = None,
+        match_resources: models.V1MatchResources | None = None,
+        param_ref: models.V1ParamRef | None = None,
         policy_name: str | None = None,
-        validation_actions: list[Literal["Audit", "Deny", "Warn"]] | None = None,
+        validation_actions: list[Literal["Audit", "Deny", "Warn", ""]] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,39 +2,32 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_audit_annotation import V1AuditAnnotation
-    from .v1_match_condition import V1MatchCondition
-    from .v1_match_resources import V1MatchResources
-    from .v1_param_kind import V1ParamKind
-    from .v1_validation import V1Validation
-    from .v1_variable import V1Variable
 
 
 class V1ValidatingAdmissionPolicySpec(Model):
     __schema__ = "io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicySpec"
 
-    audit_annotations: list[V1AuditAnnotation] | None = Field("auditAnnotations")
-    failure_policy: Literal["Fail", "Ignore"] | None = Field("failurePolicy")
-    match_conditions: list[V1MatchCondition] | None = Field("matchConditions")
-    match_constraints: V1MatchResources | None = Field("matchConstraints")
-    param_kind: V1ParamKind | None = Field("paramKind")
-    validations: list[V1Validation] | None = Field("validations")
-    variables: list[V1Variable] | None = Field("variables")
+    audit_annotations: list[models.V1AuditAnnotation] | None = Field("auditAnnotations")
+    failure_policy: Literal["Fail", "Ignore", ""] | None = Field("failurePolicy")
+    match_conditions: list[models.V1MatchCondition] | None = Field("matchConditions")
+    match_constraints: models.V1MatchResources | None = Field("matchConstraints")
+    param_kind: models.V1ParamKind | None = Field("paramKind")
+    validations: list[models.V1Validation] | None = Field("validations")
+    variables: list[models.V1Variable] | None = Field("variables")
 
     def __init__(
         self,
         *,
-        audit_annotations: list[V1AuditAnnotation] | None = None,
-        failure_policy: Literal["Fail", "Ignore"] | None = None,
-        match_conditions: list[V1MatchCondition] | None = None,
-        match_constraints: V1MatchResources | None = None,
-        param_kind: V1ParamKind | None = None,
-        validations: list[V1Validation] | None = None,
-        variables: list[V1Variable] | None = None,
+        audit_annotations: list[models.V1AuditAnnotation] | None = None,
+        failure_policy: Literal["Fail", "Ignore", ""] | None = None,
+        match_conditions: list[models.V1MatchCondition] | None = None,
+        match_constraints: models.V1MatchResources | None = None,
+        param_kind: models.V1ParamKind | None = None,
+        validations: list[models.V1Validation] | None = None,
+        variables: list[models.V1Variable] | None = None,
     ) -> None:
         self._fill(locals())

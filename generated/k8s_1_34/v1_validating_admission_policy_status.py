@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_condition import V1Condition
-    from .v1_type_checking import V1TypeChecking
 
 
 class V1ValidatingAdmissionPolicyStatus(Model):
     __schema__ = "io.k8s.api.admissionregistration.v1.ValidatingAdmissionPolicyStatus"
 
-    conditions: list[V1Condition] | None = Field("conditions")
+    conditions: list[models.V1Condition] | None = Field("conditions")
     observed_generation: int | None = Field("observedGeneration")
-    type_checking: V1TypeChecking | None = Field("typeChecking")
+    type_checking: models.V1TypeChecking | None = Field("typeChecking")
 
     def __init__(
         self,
         *,
-        conditions: list[V1Condition] | None = None,
+        conditions: list[models.V1Condition] | None = None,
         observed_generation: int | None = None,
-        type_checking: V1TypeChecking | None = None,
+        type_checking: models.V1TypeChecking | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_validating_webhook import V1ValidatingWebhook
 
 
 class V1ValidatingWebhookConfiguration(Model):
@@ -16,15 +11,15 @@ class V1ValidatingWebhookConfiguration(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    webhooks: list[V1ValidatingWebhook] | None = Field("webhooks")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    webhooks: list[models.V1ValidatingWebhook] | None = Field("webhooks")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        webhooks: list[V1ValidatingWebhook] | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        webhooks: list[models.V1ValidatingWebhook] | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_list_meta import V1ListMeta
-    from .v1_validating_webhook_configuration import V1ValidatingWebhookConfiguration
 
 
 class V1ValidatingWebhookConfigurationList(Model):
@@ -17,16 +12,16 @@ class V1ValidatingWebhookConfigurationList(Model):
     )
 
     api_version: str | None = Field("apiVersion")
-    items: list[V1ValidatingWebhookConfiguration] = Field("items", required=True)
+    items: list[models.V1ValidatingWebhookConfiguration] = Field("items", required=True)
     kind: str | None = Field("kind")
-    metadata: V1ListMeta | None = Field("metadata")
+    metadata: models.V1ListMeta | None = Field("metadata")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
-        items: list[V1ValidatingWebhookConfiguration],
+        items: list[models.V1ValidatingWebhookConfiguration],
         kind: str | None = None,
-        metadata: V1ListMeta | None = None,
+        metadata: models.V1ListMeta | None = None,
     ) -> None:
         self._fill(locals())

@@ -22,6 +22,7 @@ class V1ValidationRule(Model):
             "FieldValueForbidden",
             "FieldValueInvalid",
             "FieldValueRequired",
+            "",
         ]
         | None
     ) = Field("reason")
@@ -40,6 +41,7 @@ class V1ValidationRule(Model):
                 "FieldValueForbidden",
                 "FieldValueInvalid",
                 "FieldValueRequired",
+                "",
             ]
             | None
         ) = None,

@@ -2,125 +2,92 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_aws_elastic_block_store_volume_source import (
-        V1AWSElasticBlockStoreVolumeSource,
-    )
-    from .v1_azure_disk_volume_source import V1AzureDiskVolumeSource
-    from .v1_azure_file_volume_source import V1AzureFileVolumeSource
-    from .v1_ceph_fs_volume_source import V1CephFSVolumeSource
-    from .v1_cinder_volume_source import V1CinderVolumeSource
-    from .v1_config_map_volume_source import V1ConfigMapVolumeSource
-    from .v1_csi_volume_source import V1CSIVolumeSource
-    from .v1_downward_api_volume_source import V1DownwardAPIVolumeSource
-    from .v1_empty_dir_volume_source import V1EmptyDirVolumeSource
-    from .v1_ephemeral_volume_source import V1EphemeralVolumeSource
-    from .v1_fc_volume_source import V1FCVolumeSource
-    from .v1_flex_volume_source import V1FlexVolumeSource
-    from .v1_flocker_volume_source import V1FlockerVolumeSource
-    from .v1_gce_persistent_disk_volume_source import V1GCEPersistentDiskVolumeSource
-    from .v1_git_repo_volume_source import V1GitRepoVolumeSource
-    from .v1_glusterfs_volume_source import V1GlusterfsVolumeSource
-    from .v1_host_path_volume_source import V1HostPathVolumeSource
-    from .v1_image_volume_source import V1ImageVolumeSource
-    from .v1_iscsi_volume_source import V1ISCSIVolumeSource
-    from .v1_nfs_volume_source import V1NFSVolumeSource
-    from .v1_persistent_volume_claim_volume_source import (
-        V1PersistentVolumeClaimVolumeSource,
-    )
-    from .v1_photon_persistent_disk_volume_source import (
-        V1PhotonPersistentDiskVolumeSource,
-    )
-    from .v1_portworx_volume_source import V1PortworxVolumeSource
-    from .v1_projected_volume_source import V1ProjectedVolumeSource
-    from .v1_quobyte_volume_source import V1QuobyteVolumeSource
-    from .v1_rbd_volume_source import V1RBDVolumeSource
-    from .v1_scale_io_volume_source import V1ScaleIOVolumeSource
-    from .v1_secret_volume_source import V1SecretVolumeSource
-    from .v1_storage_os_volume_source import V1StorageOSVolumeSource
-    from .v1_vsphere_virtual_disk_volume_source import V1VsphereVirtualDiskVolumeSource
 
 
 class V1Volume(Model):
     __schema__ = "io.k8s.api.core.v1.Volume"
 
-    aws_elastic_block_store: V1AWSElasticBlockStoreVolumeSource | None = Field(
+    aws_elastic_block_store: models.V1AWSElasticBlockStoreVolumeSource | None = Field(
         "awsElasticBlockStore",
     )
-    azure_disk: V1AzureDiskVolumeSource | None = Field("azureDisk")
-    azure_file: V1AzureFileVolumeSource | None = Field("azureFile")
-    cephfs: V1CephFSVolumeSource | None = Field("cephfs")
-    cinder: V1CinderVolumeSource | None = Field("cinder")
-    config_map: V1ConfigMapVolumeSource | None = Field("configMap")
-    csi: V1CSIVolumeSource | None = Field("csi")
-    downward_api: V1DownwardAPIVolumeSource | None = Field("downwardAPI")
-    empty_dir: V1EmptyDirVolumeSource | None = Field("emptyDir")
-    ephemeral: V1EphemeralVolumeSource | None = Field("ephemeral")
-    fc: V1FCVolumeSource | None = Field("fc")
-    flex_volume: V1FlexVolumeSource | None = Field("flexVolume")
-    flocker: V1FlockerVolumeSource | None = Field("flocker")
-    gce_persistent_disk: V1GCEPersistentDiskVolumeSource | None = Field(
+    azure_disk: models.V1AzureDiskVolumeSource | None = Field("azureDisk")
+    azure_file: models.V1AzureFileVolumeSource | None = Field("azureFile")
+    cephfs: models.V1CephFSVolumeSource | None = Field("cephfs")
+    cinder: models.V1CinderVolumeSource | None = Field("cinder")
+    config_map: models.V1ConfigMapVolumeSource | None = Field("configMap")
+    csi: models.V1CSIVolumeSource | None = Field("csi")
+    downward_api: models.V1DownwardAPIVolumeSource | None = Field("downwardAPI")
+    empty_dir: models.V1EmptyDirVolumeSource | None = Field("emptyDir")
+    ephemeral: models.V1EphemeralVolumeSource | None = Field("ephemeral")
+    fc: models.V1FCVolumeSource | None = Field("fc")
+    flex_volume: models.V1FlexVolumeSource | None = Field("flexVolume")
+    flocker: models.V1FlockerVolumeSource | None = Field("flocker")
+    gce_persistent_disk: models.V1GCEPersistentDiskVolumeSource | None = Field(
         "gcePersistentDisk",
     )
-    git_repo: V1GitRepoVolumeSource | None = Field("gitRepo")
-    glusterfs: V1GlusterfsVolumeSource | None = Field("glusterfs")
-    host_path: V1HostPathVolumeSource | None = Field("hostPath")
-    image: V1ImageVolumeSource | None = Field("image")
-    iscsi: V1ISCSIVolumeSource | None = Field("iscsi")
+    git_repo: models.V1GitRepoVolumeSource | None = Field("gitRepo")
+    glusterfs: models.V1GlusterfsVolumeSource | None = Field("glusterfs")
+    host_path: models.V1HostPathVolumeSource | None = Field("hostPath")
+    image: models.V1ImageVolumeSource | None = Field("image")
+    iscsi: models.V1ISCSIVolumeSource | None = Field("iscsi")
     name: str = Field("name", required=True)
-    nfs: V1NFSVolumeSource | None = Field("nfs")
-    persistent_volume_claim: V1PersistentVolumeClaimVolumeSource | None = Field(
+    nfs: models.V1NFSVolumeSource | None = Field("nfs")
+    persistent_volume_claim: models.V1PersistentVolumeClaimVolumeSource | None = Field(
         "persistentVolumeClaim",
     )
-    photon_persistent_disk: V1PhotonPersistentDiskVolumeSource | None = Field(
+    photon_persistent_disk: models.V1PhotonPersistentDiskVolumeSource | None = Field(
         "photonPersistentDisk",
     )
-    portworx_volume: V1PortworxVolumeSource | None = Field("portworxVolume")
-    projected: V1ProjectedVolumeSource | None = Field("projected")
-    quobyte: V1QuobyteVolumeSource | None = Field("quobyte")
-    rbd: V1RBDVolumeSource | None = Field("rbd")
-    scale_io: V1ScaleIOVolumeSource | None = Field("scaleIO")
-    secret: V1SecretVolumeSource | None = Field("secret")
-    storageos: V1StorageOSVolumeSource | None = Field("storageos")
-    vsphere_volume: V1VsphereVirtualDiskVolumeSource | None = Field("vsphereVolume")
+    portworx_volume: models.V1PortworxVolumeSource | None = Field("portworxVolume")
+    projected: models.V1ProjectedVolumeSource | None = Field("projected")
+    quobyte: models.V1QuobyteVolumeSource | None = Field("quobyte")
+    rbd: models.V1RBDVolumeSource | None = Field("rbd")
+    scale_io: models.V1ScaleIOVolumeSource | None = Field("scaleIO")
+    secret: models.V1SecretVolumeSource | None = Field("secret")
+    storageos: models.V1StorageOSVolumeSource | None = Field("storageos")
+    vsphere_volume: models.V1VsphereVirtualDiskVolumeSource | None = Field(
+        "vsphereVolume",
+    )
 
     def __init__(
         self,
         *,
-        aws_elastic_block_store: V1AWSElasticBlockStoreVolumeSource | None = None,
-        azure_disk: V1AzureDiskVolumeSource | None = None,
-        azure_file: V1AzureFileVolumeSource | None = None,
-        cephfs: V1CephFSVolumeSource | None = None,
-        cinder: V1CinderVolumeSource | None = None,
-        config_map: V1ConfigMapVolumeSource | None = None,
-        csi: V1CSIVolumeSource | None = None,
-        downward_api: V1DownwardAPIVolumeSource | None = None,
-        empty_dir: V1EmptyDirVolumeSource | None = None,
-        ephemeral: V1EphemeralVolumeSource | None = None,
-        fc: V1FCVolumeSource | None = None,
-        flex_volume: V1FlexVolumeSource | None = None,
-        flocker: V1FlockerVolumeSource | None = None,
-        gce_persistent_disk: V1GCEPersistentDiskVolumeSource | None = None,
-        git_repo: V1GitRepoVolumeSource | None = None,
-        glusterfs: V1GlusterfsVolumeSource | None = None,
-        host_path: V1HostPathVolumeSource | None = None,
-        image: V1ImageVolumeSource | None = None,
-        iscsi: V1ISCSIVolumeSource | None = None,
+        aws_elastic_block_store: (
+            models.V1AWSElasticBlockStoreVolumeSource | None
+        ) = None,
+        azure_disk: models.V1AzureDiskVolumeSource | None = None,
+        azure_file: models.V1AzureFileVolumeSource | None = None,
+        cephfs: models.V1CephFSVolumeSource | None = None,
+        cinder: models.V1CinderVolumeSource | None = None,
+        config_map: models.V1ConfigMapVolumeSource | None = None,
+        csi: models.V1CSIVolumeSource | None = None,
+        downward_api: models.V1DownwardAPIVolumeSource | None = None,
+        empty_dir: models.V1EmptyDirVolumeSource | None = None,
+        ephemeral: models.V1EphemeralVolumeSource | None = None,
+        fc: models.V1FCVolumeSource | None = None,
+        flex_volume: models.V1FlexVolumeSource | None = None,
+        flocker: models.V1FlockerVolumeSource | None = None,
+        gce_persistent_disk: models.V1GCEPersistentDiskVolumeSource | None = None,
+        git_repo: models.V1GitRepoVolumeSource | None = None,
+        glusterfs: models.V1GlusterfsVolumeSource | None = None,
+        host_path: models.V1HostPathVolumeSource | None = None,
+        image: models.V1ImageVolumeSource | None = None,
+        iscsi: models.V1ISCSIVolumeSource | None = None,
         name: str,
-        nfs: V1NFSVolumeSource | None = None,
-        persistent_volume_claim: V1PersistentVolumeClaimVolumeSource | None = None,
-        photon_persistent_disk: V1PhotonPersistentDiskVolumeSource | None = None,
-        portworx_volume: V1PortworxVolumeSource | None = None,
-        projected: V1ProjectedVolumeSource | None = None,
-        quobyte: V1QuobyteVolumeSource | None = None,
-        rbd: V1RBDVolumeSource | None = None,
-        scale_io: V1ScaleIOVolumeSource | None = None,
-        secret: V1SecretVolumeSource | None = None,
-        storageos: V1StorageOSVolumeSource | None = None,
-        vsphere_volume: V1VsphereVirtualDiskVolumeSource | None = None,
+        nfs: models.V1NFSVolumeSource | None = None,
+        persistent_volume_claim: (
+            models.V1PersistentVolumeClaimVolumeSource | None
+        ) = None,
+        photon_persistent_disk: models.V1PhotonPersistentDiskVolumeSource | None = None,
+        portworx_volume: models.V1PortworxVolumeSource | None = None,
+        projected: models.V1ProjectedVolumeSource | None = None,
+        quobyte: models.V1QuobyteVolumeSource | None = None,
+        rbd: models.V1RBDVolumeSource | None = None,
+        scale_io: models.V1ScaleIOVolumeSource | None = None,
+        secret: models.V1SecretVolumeSource | None = None,
+        storageos: models.V1StorageOSVolumeSource | None = None,
+        vsphere_volume: models.V1VsphereVirtualDiskVolumeSource | None = None,
     ) -> None:
         self._fill(locals())

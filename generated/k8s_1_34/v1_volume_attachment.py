@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v1_volume_attachment_spec import V1VolumeAttachmentSpec
-    from .v1_volume_attachment_status import V1VolumeAttachmentStatus
 
 
 class V1VolumeAttachment(Model):
@@ -17,17 +11,17 @@ class V1VolumeAttachment(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V1VolumeAttachmentSpec = Field("spec", required=True)
-    status: V1VolumeAttachmentStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V1VolumeAttachmentSpec = Field("spec", required=True)
+    status: models.V1VolumeAttachmentStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V1VolumeAttachmentSpec,
-        status: V1VolumeAttachmentStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V1VolumeAttachmentSpec,
+        status: models.V1VolumeAttachmentStatus | None = None,
     ) -> None:
         self._fill(locals())

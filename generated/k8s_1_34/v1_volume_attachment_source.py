@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_persistent_volume_spec import V1PersistentVolumeSpec
 
 
 class V1VolumeAttachmentSource(Model):
     __schema__ = "io.k8s.api.storage.v1.VolumeAttachmentSource"
 
-    inline_volume_spec: V1PersistentVolumeSpec | None = Field("inlineVolumeSpec")
+    inline_volume_spec: models.V1PersistentVolumeSpec | None = Field("inlineVolumeSpec")
     persistent_volume_name: str | None = Field("persistentVolumeName")
 
     def __init__(
         self,
         *,
-        inline_volume_spec: V1PersistentVolumeSpec | None = None,
+        inline_volume_spec: models.V1PersistentVolumeSpec | None = None,
         persistent_volume_name: str | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_volume_attachment_source import V1VolumeAttachmentSource
 
 
 class V1VolumeAttachmentSpec(Model):
@@ -15,13 +11,13 @@ class V1VolumeAttachmentSpec(Model):
 
     attacher: str = Field("attacher", required=True)
     node_name: str = Field("nodeName", required=True)
-    source: V1VolumeAttachmentSource = Field("source", required=True)
+    source: models.V1VolumeAttachmentSource = Field("source", required=True)
 
     def __init__(
         self,
         *,
         attacher: str,
         node_name: str,
-        source: V1VolumeAttachmentSource,
+        source: models.V1VolumeAttachmentSource,
     ) -> None:
         self._fill(locals())

@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_volume_error import V1VolumeError
 
 
 class V1VolumeAttachmentStatus(Model):
     __schema__ = "io.k8s.api.storage.v1.VolumeAttachmentStatus"
 
-    attach_error: V1VolumeError | None = Field("attachError")
+    attach_error: models.V1VolumeError | None = Field("attachError")
     attached: bool = Field("attached", required=True)
     attachment_metadata: dict[str, str] | None = Field("attachmentMetadata")
-    detach_error: V1VolumeError | None = Field("detachError")
+    detach_error: models.V1VolumeError | None = Field("detachError")
 
     def __init__(
         self,
         *,
-        attach_error: V1VolumeError | None = None,
+        attach_error: models.V1VolumeError | None = None,
         attached: bool,
         attachment_metadata: dict[str, str] | None = None,
-        detach_error: V1VolumeError | None = None,
+        detach_error: models.V1VolumeError | None = None,
     ) -> None:
         self._fill(locals())

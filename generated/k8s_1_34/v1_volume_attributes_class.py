@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
 
 
 class V1VolumeAttributesClass(Model):
@@ -16,7 +12,7 @@ class V1VolumeAttributesClass(Model):
     api_version: str | None = Field("apiVersion")
     driver_name: str = Field("driverName", required=True)
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
     parameters: dict[str, str] | None = Field("parameters")
 
     def __init__(
@@ -25,7 +21,7 @@ class V1VolumeAttributesClass(Model):
         api_version: str | None = None,
         driver_name: str,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
+        metadata: models.V1ObjectMeta | None = None,
         parameters: dict[str, str] | None = None,
     ) -> None:
         self._fill(locals())

@@ -11,9 +11,9 @@ class V1VolumeMount(Model):
     __schema__ = "io.k8s.api.core.v1.VolumeMount"
 
     mount_path: str = Field("mountPath", required=True)
-    mount_propagation: Literal["Bidirectional", "HostToContainer", "None"] | None = (
-        Field("mountPropagation")
-    )
+    mount_propagation: (
+        Literal["Bidirectional", "HostToContainer", "None", ""] | None
+    ) = Field("mountPropagation")
     name: str = Field("name", required=True)
     read_only: bool | None = Field("readOnly")
     recursive_read_only: str | None = Field("recursiveReadOnly")
@@ -25,7 +25,7 @@ class V1VolumeMount(Model):
         *,
         mount_path: str,
         mount_propagation: (
-            Literal["Bidirectional", "HostToContainer", "None"] | None
+            Literal["Bidirectional", "HostToContainer", "None", ""] | None
         ) = None,
         name: str,
         read_only: bool | None = None,

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_node_selector import V1NodeSelector
 
 
 class V1VolumeNodeAffinity(Model):
     __schema__ = "io.k8s.api.core.v1.VolumeNodeAffinity"
 
-    required: V1NodeSelector | None = Field("required")
+    required: models.V1NodeSelector | None = Field("required")
 
     def __init__(
         self,
         *,
-        required: V1NodeSelector | None = None,
+        required: models.V1NodeSelector | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,41 +2,32 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_cluster_trust_bundle_projection import V1ClusterTrustBundleProjection
-    from .v1_config_map_projection import V1ConfigMapProjection
-    from .v1_downward_api_projection import V1DownwardAPIProjection
-    from .v1_pod_certificate_projection import V1PodCertificateProjection
-    from .v1_secret_projection import V1SecretProjection
-    from .v1_service_account_token_projection import V1ServiceAccountTokenProjection
 
 
 class V1VolumeProjection(Model):
     __schema__ = "io.k8s.api.core.v1.VolumeProjection"
 
-    cluster_trust_bundle: V1ClusterTrustBundleProjection | None = Field(
+    cluster_trust_bundle: models.V1ClusterTrustBundleProjection | None = Field(
         "clusterTrustBundle",
     )
-    config_map: V1ConfigMapProjection | None = Field("configMap")
-    downward_api: V1DownwardAPIProjection | None = Field("downwardAPI")
-    pod_certificate: V1PodCertificateProjection | None = Field("podCertificate")
-    secret: V1SecretProjection | None = Field("secret")
-    service_account_token: V1ServiceAccountTokenProjection | None = Field(
+    config_map: models.V1ConfigMapProjection | None = Field("configMap")
+    downward_api: models.V1DownwardAPIProjection | None = Field("downwardAPI")
+    pod_certificate: models.V1PodCertificateProjection | None = Field("podCertificate")
+    secret: models.V1SecretProjection | None = Field("secret")
+    service_account_token: models.V1ServiceAccountTokenProjection | None = Field(
         "serviceAccountToken",
     )
 
     def __init__(
         self,
         *,
-        cluster_trust_bundle: V1ClusterTrustBundleProjection | None = None,
-        config_map: V1ConfigMapProjection | None = None,
-        downward_api: V1DownwardAPIProjection | None = None,
-        pod_certificate: V1PodCertificateProjection | None = None,
-        secret: V1SecretProjection | None = None,
-        service_account_token: V1ServiceAccountTokenProjection | None = None,
+        cluster_trust_bundle: models.V1ClusterTrustBundleProjection | None = None,
+        config_map: models.V1ConfigMapProjection | None = None,
+        downward_api: models.V1DownwardAPIProjection | None = None,
+        pod_certificate: models.V1PodCertificateProjection | None = None,
+        secret: models.V1SecretProjection | None = None,
+        service_account_token: models.V1ServiceAccountTokenProjection | None = None,
     ) -> None:
         self._fill(locals())

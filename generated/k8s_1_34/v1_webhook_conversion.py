@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .apiextensions_v1_webhook_client_config import (
-        ApiextensionsV1WebhookClientConfig,
-    )
 
 
 class V1WebhookConversion(Model):
@@ -17,7 +11,9 @@ class V1WebhookConversion(Model):
         "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.WebhookConversion"
     )
 
-    client_config: ApiextensionsV1WebhookClientConfig | None = Field("clientConfig")
+    client_config: models.ApiextensionsV1WebhookClientConfig | None = Field(
+        "clientConfig",
+    )
     conversion_review_versions: list[str] = Field(
         "conversionReviewVersions",
         required=True,
@@ -26,7 +22,7 @@ class V1WebhookConversion(Model):
     def __init__(
         self,
         *,
-        client_config: ApiextensionsV1WebhookClientConfig | None = None,
+        client_config: models.ApiextensionsV1WebhookClientConfig | None = None,
         conversion_review_versions: list[str],
     ) -> None:
         self._fill(locals())

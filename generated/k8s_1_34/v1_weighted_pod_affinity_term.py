@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_pod_affinity_term import V1PodAffinityTerm
 
 
 class V1WeightedPodAffinityTerm(Model):
     __schema__ = "io.k8s.api.core.v1.WeightedPodAffinityTerm"
 
-    pod_affinity_term: V1PodAffinityTerm = Field("podAffinityTerm", required=True)
+    pod_affinity_term: models.V1PodAffinityTerm = Field(
+        "podAffinityTerm",
+        required=True,
+    )
     weight: int = Field("weight", required=True)
 
     def __init__(
         self,
         *,
-        pod_affinity_term: V1PodAffinityTerm,
+        pod_affinity_term: models.V1PodAffinityTerm,
         weight: int,
     ) -> None:
         self._fill(locals())

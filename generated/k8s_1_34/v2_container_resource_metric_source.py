@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_metric_target import V2MetricTarget
 
 
 class V2ContainerResourceMetricSource(Model):
@@ -15,13 +11,13 @@ class V2ContainerResourceMetricSource(Model):
 
     container: str = Field("container", required=True)
     name: str = Field("name", required=True)
-    target: V2MetricTarget = Field("target", required=True)
+    target: models.V2MetricTarget = Field("target", required=True)
 
     def __init__(
         self,
         *,
         container: str,
         name: str,
-        target: V2MetricTarget,
+        target: models.V2MetricTarget,
     ) -> None:
         self._fill(locals())

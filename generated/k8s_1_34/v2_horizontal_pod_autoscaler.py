@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_object_meta import V1ObjectMeta
-    from .v2_horizontal_pod_autoscaler_spec import V2HorizontalPodAutoscalerSpec
-    from .v2_horizontal_pod_autoscaler_status import V2HorizontalPodAutoscalerStatus
 
 
 class V2HorizontalPodAutoscaler(Model):
@@ -17,17 +11,17 @@ class V2HorizontalPodAutoscaler(Model):
 
     api_version: str | None = Field("apiVersion")
     kind: str | None = Field("kind")
-    metadata: V1ObjectMeta | None = Field("metadata")
-    spec: V2HorizontalPodAutoscalerSpec | None = Field("spec")
-    status: V2HorizontalPodAutoscalerStatus | None = Field("status")
+    metadata: models.V1ObjectMeta | None = Field("metadata")
+    spec: models.V2HorizontalPodAutoscalerSpec | None = Field("spec")
+    status: models.V2HorizontalPodAutoscalerStatus | None = Field("status")
 
     def __init__(
         self,
         *,
         api_version: str | None = None,
         kind: str | None = None,
-        metadata: V1ObjectMeta | None = None,
-        spec: V2HorizontalPodAutoscalerSpec | None = None,
-        status: V2HorizontalPodAutoscalerStatus | None = None,
+        metadata: models.V1ObjectMeta | None = None,
+        spec: models.V2HorizontalPodAutoscalerSpec | None = None,
+        status: models.V2HorizontalPodAutoscalerStatus | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_hpa_scaling_rules import V2HPAScalingRules
 
 
 class V2HorizontalPodAutoscalerBehavior(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerBehavior"
 
-    scale_down: V2HPAScalingRules | None = Field("scaleDown")
-    scale_up: V2HPAScalingRules | None = Field("scaleUp")
+    scale_down: models.V2HPAScalingRules | None = Field("scaleDown")
+    scale_up: models.V2HPAScalingRules | None = Field("scaleUp")
 
     def __init__(
         self,
         *,
-        scale_down: V2HPAScalingRules | None = None,
-        scale_up: V2HPAScalingRules | None = None,
+        scale_down: models.V2HPAScalingRules | None = None,
+        scale_up: models.V2HPAScalingRules | None = None,
     ) -> None:
         self._fill(locals())

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_cross_version_object_reference import V2CrossVersionObjectReference
-    from .v2_horizontal_pod_autoscaler_behavior import V2HorizontalPodAutoscalerBehavior
-    from .v2_metric_spec import V2MetricSpec
 
 
 class V2HorizontalPodAutoscalerSpec(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerSpec"
 
-    behavior: V2HorizontalPodAutoscalerBehavior | None = Field("behavior")
+    behavior: models.V2HorizontalPodAutoscalerBehavior | None = Field("behavior")
     max_replicas: int = Field("maxReplicas", required=True)
-    metrics: list[V2MetricSpec] | None = Field("metrics")
+    metrics: list[models.V2MetricSpec] | None = Field("metrics")
     min_replicas: int | None = Field("minReplicas")
-    scale_target_ref: V2CrossVersionObjectReference = Field(
+    scale_target_ref: models.V2CrossVersionObjectReference = Field(
         "scaleTargetRef",
         required=True,
     )
@@ -27,10 +21,10 @@ class V2HorizontalPodAutoscalerSpec(Model):
     def __init__(
         self,
         *,
-        behavior: V2HorizontalPodAutoscalerBehavior | None = None,
+        behavior: models.V2HorizontalPodAutoscalerBehavior | None = None,
         max_replicas: int,
-        metrics: list[V2MetricSpec] | None = None,
+        metrics: list[models.V2MetricSpec] | None = None,
         min_replicas: int | None = None,
-        scale_target_ref: V2CrossVersionObjectReference,
+        scale_target_ref: models.V2CrossVersionObjectReference,
     ) -> None:
         self._fill(locals())

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_horizontal_pod_autoscaler_condition import (
-        V2HorizontalPodAutoscalerCondition,
-    )
-    from .v2_metric_status import V2MetricStatus
 
 
 class V2HorizontalPodAutoscalerStatus(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerStatus"
 
-    conditions: list[V2HorizontalPodAutoscalerCondition] | None = Field("conditions")
-    current_metrics: list[V2MetricStatus] | None = Field("currentMetrics")
+    conditions: list[models.V2HorizontalPodAutoscalerCondition] | None = Field(
+        "conditions",
+    )
+    current_metrics: list[models.V2MetricStatus] | None = Field("currentMetrics")
     current_replicas: int | None = Field("currentReplicas")
     desired_replicas: int = Field("desiredReplicas", required=True)
     last_scale_time: datetime | None = Field("lastScaleTime")
@@ -27,8 +23,8 @@ class V2HorizontalPodAutoscalerStatus(Model):
     def __init__(
         self,
         *,
-        conditions: list[V2HorizontalPodAutoscalerCondition] | None = None,
-        current_metrics: list[V2MetricStatus] | None = None,
+        conditions: list[models.V2HorizontalPodAutoscalerCondition] | None = None,
+        current_metrics: list[models.V2MetricStatus] | None = None,
         current_replicas: int | None = None,
         desired_replicas: int,
         last_scale_time: datetime | None = None,

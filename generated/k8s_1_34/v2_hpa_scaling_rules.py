@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_hpa_scaling_policy import V2HPAScalingPolicy
 
 
 class V2HPAScalingRules(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.HPAScalingRules"
 
-    policies: list[V2HPAScalingPolicy] | None = Field("policies")
+    policies: list[models.V2HPAScalingPolicy] | None = Field("policies")
     select_policy: str | None = Field("selectPolicy")
     stabilization_window_seconds: int | None = Field("stabilizationWindowSeconds")
     tolerance: float | str | None = Field("tolerance")
@@ -21,7 +17,7 @@ class V2HPAScalingRules(Model):
     def __init__(
         self,
         *,
-        policies: list[V2HPAScalingPolicy] | None = None,
+        policies: list[models.V2HPAScalingPolicy] | None = None,
         select_policy: str | None = None,
         stabilization_window_seconds: int | None = None,
         tolerance: float | str | None = None,

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v1_label_selector import V1LabelSelector
 
 
 class V2MetricIdentifier(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.MetricIdentifier"
 
     name: str = Field("name", required=True)
-    selector: V1LabelSelector | None = Field("selector")
+    selector: models.V1LabelSelector | None = Field("selector")
 
     def __init__(
         self,
         *,
         name: str,
-        selector: V1LabelSelector | None = None,
+        selector: models.V1LabelSelector | None = None,
     ) -> None:
         self._fill(locals())

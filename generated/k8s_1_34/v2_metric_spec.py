@@ -2,38 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_container_resource_metric_source import V2ContainerResourceMetricSource
-    from .v2_external_metric_source import V2ExternalMetricSource
-    from .v2_object_metric_source import V2ObjectMetricSource
-    from .v2_pods_metric_source import V2PodsMetricSource
-    from .v2_resource_metric_source import V2ResourceMetricSource
 
 
 class V2MetricSpec(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.MetricSpec"
 
-    container_resource: V2ContainerResourceMetricSource | None = Field(
+    container_resource: models.V2ContainerResourceMetricSource | None = Field(
         "containerResource",
     )
-    external: V2ExternalMetricSource | None = Field("external")
-    object: V2ObjectMetricSource | None = Field("object")
-    pods: V2PodsMetricSource | None = Field("pods")
-    resource: V2ResourceMetricSource | None = Field("resource")
+    external: models.V2ExternalMetricSource | None = Field("external")
+    object: models.V2ObjectMetricSource | None = Field("object")
+    pods: models.V2PodsMetricSource | None = Field("pods")
+    resource: models.V2ResourceMetricSource | None = Field("resource")
     type: str = Field("type", required=True)
 
     def __init__(
         self,
         *,
-        container_resource: V2ContainerResourceMetricSource | None = None,
-        external: V2ExternalMetricSource | None = None,
-        object: V2ObjectMetricSource | None = None,
-        pods: V2PodsMetricSource | None = None,
-        resource: V2ResourceMetricSource | None = None,
+        container_resource: models.V2ContainerResourceMetricSource | None = None,
+        external: models.V2ExternalMetricSource | None = None,
+        object: models.V2ObjectMetricSource | None = None,
+        pods: models.V2PodsMetricSource | None = None,
+        resource: models.V2ResourceMetricSource | None = None,
         type: str,
     ) -> None:
         self._fill(locals())

@@ -2,38 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_container_resource_metric_status import V2ContainerResourceMetricStatus
-    from .v2_external_metric_status import V2ExternalMetricStatus
-    from .v2_object_metric_status import V2ObjectMetricStatus
-    from .v2_pods_metric_status import V2PodsMetricStatus
-    from .v2_resource_metric_status import V2ResourceMetricStatus
 
 
 class V2MetricStatus(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.MetricStatus"
 
-    container_resource: V2ContainerResourceMetricStatus | None = Field(
+    container_resource: models.V2ContainerResourceMetricStatus | None = Field(
         "containerResource",
     )
-    external: V2ExternalMetricStatus | None = Field("external")
-    object: V2ObjectMetricStatus | None = Field("object")
-    pods: V2PodsMetricStatus | None = Field("pods")
-    resource: V2ResourceMetricStatus | None = Field("resource")
+    external: models.V2ExternalMetricStatus | None = Field("external")
+    object: models.V2ObjectMetricStatus | None = Field("object")
+    pods: models.V2PodsMetricStatus | None = Field("pods")
+    resource: models.V2ResourceMetricStatus | None = Field("resource")
     type: str = Field("type", required=True)
 
     def __init__(
         self,
         *,
-        container_resource: V2ContainerResourceMetricStatus | None = None,
-        external: V2ExternalMetricStatus | None = None,
-        object: V2ObjectMetricStatus | None = None,
-        pods: V2PodsMetricStatus | None = None,
-        resource: V2ResourceMetricStatus | None = None,
+        container_resource: models.V2ContainerResourceMetricStatus | None = None,
+        external: models.V2ExternalMetricStatus | None = None,
+        object: models.V2ObjectMetricStatus | None = None,
+        pods: models.V2PodsMetricStatus | None = None,
+        resource: models.V2ResourceMetricStatus | None = None,
         type: str,
     ) -> None:
         self._fill(locals())

@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_cross_version_object_reference import V2CrossVersionObjectReference
-    from .v2_metric_identifier import V2MetricIdentifier
-    from .v2_metric_target import V2MetricTarget
 
 
 class V2ObjectMetricSource(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.ObjectMetricSource"
 
-    described_object: V2CrossVersionObjectReference = Field(
+    described_object: models.V2CrossVersionObjectReference = Field(
         "describedObject",
         required=True,
     )
-    metric: V2MetricIdentifier = Field("metric", required=True)
-    target: V2MetricTarget = Field("target", required=True)
+    metric: models.V2MetricIdentifier = Field("metric", required=True)
+    target: models.V2MetricTarget = Field("target", required=True)
 
     def __init__(
         self,
         *,
-        described_object: V2CrossVersionObjectReference,
-        metric: V2MetricIdentifier,
-        target: V2MetricTarget,
+        described_object: models.V2CrossVersionObjectReference,
+        metric: models.V2MetricIdentifier,
+        target: models.V2MetricTarget,
     ) -> None:
         self._fill(locals())

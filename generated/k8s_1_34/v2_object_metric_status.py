@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_cross_version_object_reference import V2CrossVersionObjectReference
-    from .v2_metric_identifier import V2MetricIdentifier
-    from .v2_metric_value_status import V2MetricValueStatus
 
 
 class V2ObjectMetricStatus(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.ObjectMetricStatus"
 
-    current: V2MetricValueStatus = Field("current", required=True)
-    described_object: V2CrossVersionObjectReference = Field(
+    current: models.V2MetricValueStatus = Field("current", required=True)
+    described_object: models.V2CrossVersionObjectReference = Field(
         "describedObject",
         required=True,
     )
-    metric: V2MetricIdentifier = Field("metric", required=True)
+    metric: models.V2MetricIdentifier = Field("metric", required=True)
 
     def __init__(
         self,
         *,
-        current: V2MetricValueStatus,
-        described_object: V2CrossVersionObjectReference,
-        metric: V2MetricIdentifier,
+        current: models.V2MetricValueStatus,
+        described_object: models.V2CrossVersionObjectReference,
+        metric: models.V2MetricIdentifier,
     ) -> None:
         self._fill(locals())

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_metric_identifier import V2MetricIdentifier
-    from .v2_metric_target import V2MetricTarget
 
 
 class V2PodsMetricSource(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.PodsMetricSource"
 
-    metric: V2MetricIdentifier = Field("metric", required=True)
-    target: V2MetricTarget = Field("target", required=True)
+    metric: models.V2MetricIdentifier = Field("metric", required=True)
+    target: models.V2MetricTarget = Field("target", required=True)
 
     def __init__(
         self,
         *,
-        metric: V2MetricIdentifier,
-        target: V2MetricTarget,
+        metric: models.V2MetricIdentifier,
+        target: models.V2MetricTarget,
     ) -> None:
         self._fill(locals())

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_metric_identifier import V2MetricIdentifier
-    from .v2_metric_value_status import V2MetricValueStatus
 
 
 class V2PodsMetricStatus(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.PodsMetricStatus"
 
-    current: V2MetricValueStatus = Field("current", required=True)
-    metric: V2MetricIdentifier = Field("metric", required=True)
+    current: models.V2MetricValueStatus = Field("current", required=True)
+    metric: models.V2MetricIdentifier = Field("metric", required=True)
 
     def __init__(
         self,
         *,
-        current: V2MetricValueStatus,
-        metric: V2MetricIdentifier,
+        current: models.V2MetricValueStatus,
+        metric: models.V2MetricIdentifier,
     ) -> None:
         self._fill(locals())

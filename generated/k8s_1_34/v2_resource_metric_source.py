@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_metric_target import V2MetricTarget
 
 
 class V2ResourceMetricSource(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.ResourceMetricSource"
 
     name: str = Field("name", required=True)
-    target: V2MetricTarget = Field("target", required=True)
+    target: models.V2MetricTarget = Field("target", required=True)
 
     def __init__(
         self,
         *,
         name: str,
-        target: V2MetricTarget,
+        target: models.V2MetricTarget,
     ) -> None:
         self._fill(locals())

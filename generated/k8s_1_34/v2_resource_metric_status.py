@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from . import _classes as models
 from ._plain import Field, Model
-
-if TYPE_CHECKING:
-    from .v2_metric_value_status import V2MetricValueStatus
 
 
 class V2ResourceMetricStatus(Model):
     __schema__ = "io.k8s.api.autoscaling.v2.ResourceMetricStatus"
 
-    current: V2MetricValueStatus = Field("current", required=True)
+    current: models.V2MetricValueStatus = Field("current", required=True)
     name: str = Field("name", required=True)
 
     def __init__(
         self,
         *,
-        current: V2MetricValueStatus,
+        current: models.V2MetricValueStatus,
         name: str,
     ) -> None:
         self._fill(locals())

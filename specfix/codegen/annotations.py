@@ -1,6 +1,6 @@
 """Shapes as the type annotations of one module, and the imports that those need."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from specfix.codegen.source import Alternatives, Brackets, Expression, import_from, literal
 from specfix.spec.kubernetes import MICRO_TIME
@@ -26,11 +26,23 @@ _FORMATS = {
 
 
 class Annotator:
-    def __init__(self, names: Mapping[Record, str], shadowed: Collection[str]) -> None:
-        """`shadowed` has the names that the module gives another meaning."""
+    def __init__(
+        self,
+        names: Mapping[Record, str],
+        shadowed: Collection[str],
+        is_lazy: Callable[[Record], bool],
+    ) -> None:
+        """`shadowed` has the names that the module gives another meaning.
+
+        A class that `is_lazy` is named through the `_classes` module, and not imported.
+        """
         self.records: dict[Record, None] = {}
+        """Those that the module names directly."""
+        self.lazy_import: list[str] = []
+        """The statement that imports `_classes`, if the module needs that."""
         self._names = names
         self._shadowed = shadowed
+        self._is_lazy = is_lazy
         self._imports: dict[str, set[str]] = {}
 
     def use(self, module: str, name: str) -> str:
@@ -88,10 +100,17 @@ class Annotator:
             members[members.index(enums[0])] = Scalar("string", enum=values)
         return list(dict.fromkeys(map(self._single, members)))
 
+    def _class(self, record: Record) -> str:
+        if not self._is_lazy(record):
+            self.records[record] = None
+            return self._names[record]
+        is_free = "models" not in self._shadowed
+        self.lazy_import = [import_from(".", ["_classes as models" if is_free else "_classes"])]
+        return f"{'models' if is_free else '_classes'}.{self._names[record]}"
+
     def _single(self, shape: Shape) -> Expression:
         if isinstance(shape, Record):
-            self.records[shape] = None
-            return self._names[shape]
+            return self._class(shape)
         if isinstance(shape, ListOf):
             return Brackets(f"{self.use('builtins', 'list')}[", (self.annotation(shape.item),), "]")
         if isinstance(shape, MapOf):

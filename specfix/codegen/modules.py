@@ -1,6 +1,7 @@
 """All that a template prints for one class, settled in advance."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from specfix.codegen import source
@@ -55,7 +56,8 @@ class ModuleBuilder:
         if self.family and self.is_pydantic:
             attributes = {key: pydantic_field(name) for key, name in attributes.items()}
         neighbours = [self.plan.names[each] for each in record.neighbours()]
-        types = Annotator(self.plan.names, {planned.name, *attributes.values(), *neighbours})
+        shadowed = {planned.name, *attributes.values(), *neighbours}
+        types = Annotator(self.plan.names, shadowed, partial(self._is_lazy, record))
         fields, parameters = [], []
         for key, member in record.members.items():
             name = attributes[key]
@@ -90,7 +92,7 @@ class ModuleBuilder:
         )
 
     def union(self, planned: PlannedClass) -> ModuleView:
-        types = Annotator(self.plan.names, self.class_names)
+        types = Annotator(self.plan.names, self.class_names, lambda _: True)
         members = source.assignment("members", types.annotation(planned.shape), None)
         base = types.use("._base", "OneOf")
         docstring = source.docstring([_description(self.plan.spec[planned.schema])])
@@ -100,6 +102,10 @@ class ModuleBuilder:
         return ModuleView(
             planned.name, planned.schema, base, imports, docstring, constants, fields, [], []
         )
+
+    def _is_lazy(self, own: Record, other: Record) -> bool:
+        """pydantic wants classes imported. Not so in a cycle, which two threads can deadlock on."""
+        return other is not own and (not self.is_pydantic or other in self.cycles[own])
 
     def _declaration(
         self, name: str, key: str, member: Member, annotation: Expression, types: Annotator
@@ -137,29 +143,29 @@ class ModuleBuilder:
                 for key, member in record.members.items()
             }
             add_table("openapi_types", entries)
+            members = record.members.items()
+            corrected = [literal(k) for k, each in members if each.schema.location in self.reasons]
+            if corrected:
+                texts = f"{types.use('builtins', 'list')}[{types.use('builtins', 'str')}]"
+                declared = f"{types.use('typing', 'ClassVar')}[{texts}]"
+                keys = Brackets("[", tuple(corrected), "]")
+                constants.append(source.assignment("__corrected__", declared, keys))
         return constants
 
     def _imports(self, types: Annotator, record: Record | None) -> tuple[str, list[str]]:
         """The block at the top, and the imports that must wait until the class exists."""
-        others = {self.plan.names[each]: each for each in types.records if each is not record}
-        names = sorted(others, key=lambda name: source.natural_order(module_name(name)))
-        is_lazy = not self.is_pydantic or record is None
-        mates = self.cycles.get(record, ()) if record else ()
-        late = [name for name in names if others[name] in mates]
-        guard = types.use("typing", "TYPE_CHECKING") if names and is_lazy else ""
+        names = [self.plan.names[each] for each in types.records if each is not record]
+        names.sort(key=lambda name: source.natural_order(module_name(name)))
+        classes = [source.import_from(f".{module_name(name)}", [name]) for name in names]
+        is_late = self.is_pydantic and record is not None
         statements = types.imports()
-        classes = [
-            source.import_from(f".{module_name(name)}", [name], INDENT if is_lazy else "")
-            for name in names
-            if name not in late
-        ]
         ordered = sorted(statements)
         standard = [s for m in ordered if m[0] != "." and m != "pydantic" for s in statements[m]]
-        local = [s for module in ordered if module[0] == "." for s in statements[module]]
+        local = [] if is_late else list(types.lazy_import)
+        local += (s for module in ordered if module[0] == "." for s in statements[module])
         blocks = [["from __future__ import annotations"], standard, statements.get("pydantic", [])]
-        blocks += [local, [f"if {guard}:", *classes]] if guard else [local + classes]
-        late_imports = [source.import_from(f".{module_name(name)}", [name]) for name in late]
-        return "\n\n".join("\n".join(block) for block in blocks if block), late_imports
+        top = "\n\n".join("\n".join(block) for block in (*blocks, local + classes) if block)
+        return top, types.lazy_import if is_late else []
 
     def _field_documentation(self, schema: Schema) -> list[str]:
         paragraphs = [schema.description]

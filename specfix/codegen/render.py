@@ -1,6 +1,6 @@
 """A plan to the text of each file of its package."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,17 @@ from specfix.codegen.templating import Templates
 from specfix.spec.shapes import Record
 
 _RUNTIME = Path(__file__).with_name("runtime")
-_SHARED = ("_base", "_catalog", "_choice", "_codecs", "_errors", "_hints", "_layout", "_times")
+_SHARED = (
+    *("_base", "_catalog", "_choice", "_classes", "_codecs", "_collector", "_errors", "_hints"),
+    *("_layout", "_spelling", "_times", "_values"),
+)
+_FOR_CLIENTS = ("_client", "_hooks", "_install", "_stock")
+_BY_STYLE = {
+    ("plain", False): ("_declared", "_plain"),
+    ("pydantic", False): ("_pydantic",),
+    ("plain", True): ("_declared", "_plain", "_client_plain", "_replies", *_FOR_CLIENTS),
+    ("pydantic", True): ("_pydantic", "_client_pydantic", *_FOR_CLIENTS),
+}
 
 
 class ChangeEntry(NamedTuple):
@@ -46,16 +56,9 @@ def render_package(
     files["_index.py"] = templates.render("index.py.jinja", tables=_index_tables(plan))
     files["CHANGES.md"] = templates.render("changes.md.jinja", entries=entries)
     files["py.typed"] = ""
-    for module in _runtime_modules(plan):
+    for module in (*_SHARED, *_BY_STYLE[plan.target.style, bool(plan.target.client)]):
         files[f"{module}.py"] = (_RUNTIME / f"{module}.py").read_text(encoding="utf-8")
     return files
-
-
-def _runtime_modules(plan: Plan) -> Iterable[str]:
-    style = plan.target.style
-    for_client = ("_client", f"_client_{style}", "_install") if plan.target.client else ()
-    for_style = ("_plain", "_packed") if style == "plain" else ("_pydantic",)
-    return (*_SHARED, *for_style, *for_client)
 
 
 def _package_view(plan: Plan) -> Mapping[str, object]:

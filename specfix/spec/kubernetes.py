@@ -11,6 +11,15 @@ MICRO_TIME = "date-time-micro"
 
 _QUANTITY = "io.k8s.apimachinery.pkg.api.resource.Quantity"
 _RAW_EXTENSION = "io.k8s.apimachinery.pkg.runtime.RawExtension"
+_GO_TYPES = (
+    *("io.k8s.api.", "io.k8s.apimachinery.", "io.k8s.apiextensions-apiserver."),
+    *("io.k8s.kube-aggregator.", "com.github.openshift.api."),
+)
+
+
+def takes_empty_text(name: str) -> bool:
+    """Whether "" is as good as no value in a schema's enums, as it is in Go. Not so in a CRD."""
+    return name.startswith(_GO_TYPES)
 
 
 def as_meant(name: str, schema: Schema) -> Schema:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from specfix.document import Json, Location, to_pointer, type_name
 from specfix.errors import Place, Problem
 from specfix.spec.flatten import MERGED, flatten, inherited_discriminator
+from specfix.spec.kubernetes import takes_empty_text
 from specfix.spec.model import Discriminator, Schema
 from specfix.spec.shapes import (
     ANYTHING,
@@ -142,6 +143,8 @@ class Shaper:
     def _typed(self, name: str, schema: Schema, owner: str, path: tuple[str, ...]) -> Shape:
         if name in _SCALARS:
             enum = tuple(value for value in schema.enum or () if is_of_type(value, name))
+            if enum and name == "string" and "" not in enum and takes_empty_text(owner):
+                enum += ("",)
             return Scalar(name, schema.format if name == "string" else None, enum or None)
         if name == "array":
             if "items" in schema.keywords or "prefixItems" in schema.keywords:

@@ -2,15 +2,38 @@
 
 from __future__ import annotations
 
-import gc
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from ._codecs import Policy
+from ._codecs import Codec, Policy, Reading
+from ._collector import without_collecting
 from ._errors import wrong_type
 from ._hints import class_named, codec_for, hint_of
 from ._layout import Description, FieldSpec, Layout, ModelT
+
+
+class AnnotatedLayout(Layout):
+    """A layout that comes from the annotations of its class."""
+
+    def describe(self) -> Description:
+        additional = hint_of(self.model, "__additional__")
+        variants = vars(self.model).get("__variants__", {})
+        return Description(
+            self.describe_fields(),
+            additional=None if additional is None else self.codec_for(additional),
+            variants={tag: class_named(n).__layout__ for tag, n in variants.items()},
+        )
+
+    def describe_fields(self) -> list[FieldSpec]:
+        raise NotImplementedError
+
+    def codec_for(self, hint: Any, may_be_absent: bool = False) -> Codec:
+        return codec_for(hint, may_be_absent, self.adapt)
+
+    def adapt(self, codec: Codec, hint: Any) -> Codec:
+        """Lets a style put a codec of its own in the place of the usual one."""
+        return codec
 
 
 class WireModel:
@@ -19,28 +42,25 @@ class WireModel:
     __schema__: ClassVar[str] = ""
     __discriminator__: ClassVar[str] = ""
     __variants__: ClassVar[Mapping[str, str]] = {}
-    __layout__: ClassVar[Layout]
-    __policy__: ClassVar[Policy] = Policy()
+    __layout_class__: ClassVar[type[Layout]] = Layout
+    __layout__: ClassVar[Any]
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls.__layout__ = Layout(cls, cls._describe)
+        cls.__layout__ = cls.__layout_class__(cls)
 
     @classmethod
     def from_wire(cls: type[ModelT], data: Any, strict: bool = True) -> ModelT:
         """Read parsed JSON. `strict=False` tolerates missing fields and wrong types."""
-        if not isinstance(data, Mapping):
-            raise wrong_type(data, cls.__layout__.wanted)
-        model: ModelT = without_collecting(cls.__layout__.read, data, strict, True)
-        return model
+        return without_collecting(lambda: _read(cls, data, Reading(strict)))
 
     @classmethod
     def from_json(cls: type[ModelT], text: str | bytes, strict: bool = True) -> ModelT:
         """`from_wire` of JSON text, and quicker than parsing it first."""
-        model: ModelT = without_collecting(
-            lambda: cls.from_wire(json.loads(text), strict)
-        )
-        return model
+        if cls.from_wire.__func__ is not vars(WireModel)["from_wire"].__func__:  # type: ignore[attr-defined]
+            return cls.from_wire(json.loads(text), strict)
+        reading = Reading(strict, owns_data=True)
+        return without_collecting(lambda: _read(cls, json.loads(text), reading))
 
     @classmethod
     def from_dict(cls: type[ModelT], data: Mapping[str, Any]) -> ModelT:
@@ -50,40 +70,21 @@ class WireModel:
 
     def to_wire(self) -> dict[str, Any]:
         """The JSON to send: all that was read or set, and nothing else."""
-        wire: dict[str, Any] = without_collecting(self.__layout__.write, self)
+        wire: dict[str, Any] = without_collecting(lambda: self.__layout__.write(self))
         return wire
 
     def to_json(self) -> str:
         """`to_wire` as JSON text, and quicker than dumping that."""
-        text: str = without_collecting(
+        return without_collecting(
             lambda: json.dumps(self.to_wire(), check_circular=False)
         )
-        return text
 
-    @classmethod
-    def _describe(cls) -> Description:
-        additional = hint_of(cls, "__additional__")
-        return Description(
-            cls._fields(),
-            additional=None if additional is None else codec_for(additional),
-            variants={
-                tag: class_named(name).__layout__
-                for tag, name in vars(cls).get("__variants__", {}).items()
-            },
-        )
 
-    @classmethod
-    def _fields(cls) -> list[FieldSpec]:
-        raise NotImplementedError
-
-    @classmethod
-    def _builder(cls, fields: list[FieldSpec]) -> Callable[[dict[str, Any]], Any]:
-        """A function from checked values, by wire name, to an instance."""
-        raise NotImplementedError
-
-    def _entries(self) -> dict[str, Any]:
-        """A new dict of the values by wire name, with None for a null."""
-        raise NotImplementedError
+def _read(model: type[ModelT], data: Any, reading: Reading) -> ModelT:
+    if not isinstance(data, Mapping):
+        raise wrong_type(data, model.__layout__.wanted)
+    instance: ModelT = model.__layout__.read(data, reading)
+    return instance
 
 
 class OneOf:
@@ -93,19 +94,8 @@ class OneOf:
 
     @classmethod
     def from_wire(cls, data: Any, strict: bool = True) -> Any:
-        return codec_for(hint_of(cls, "members")).read(data, strict)
+        return codec_for(hint_of(cls, "members")).read(data, Reading(strict))
 
     @classmethod
     def from_dict(cls, data: Any) -> Any:
         return codec_for(hint_of(cls, "members")).take(data, Policy())
-
-
-def without_collecting(work: Callable[..., Any], *arguments: Any) -> Any:
-    """Reading and writing make many objects and no garbage: collecting is wasted."""
-    if not gc.isenabled():
-        return work(*arguments)
-    gc.disable()
-    try:
-        return work(*arguments)
-    finally:
-        gc.enable()

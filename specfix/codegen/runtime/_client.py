@@ -4,27 +4,110 @@ from __future__ import annotations
 
 import pprint
 from collections.abc import Mapping
-from datetime import timedelta, tzinfo
+from contextlib import suppress
+from datetime import datetime, timedelta, tzinfo
 from typing import Any, ClassVar
 
-from ._base import WireModel
-from ._catalog import Catalog
+from . import _hooks, _times
+from ._base import AnnotatedLayout, WireModel
+from ._codecs import ANY, Codec, Policy, Reading, Time
 from ._hints import class_named
+from ._stock import StockModel
 from ._times import Timestamp
 
 
-class ClientModel(WireModel):
+class ClientTime(Time):
+    """Gives plain datetimes, as the client does, unless one has a spelling to keep.
+
+    Libraries such as orjson refuse a subclass of datetime.
+    """
+
+    def __init__(self, is_micro: bool, utc: tzinfo | None) -> None:
+        super().__init__(is_micro)
+        self.utc = utc
+
+    def read(self, value: Any, reading: Reading) -> Any:
+        if type(value) is str and not self.is_micro and _times.is_usual(value):
+            with suppress(ValueError):
+                return datetime.fromisoformat(value[:-1]).replace(tzinfo=self.utc)
+        moment = super().read(value, reading)
+        if not isinstance(moment, Timestamp):
+            return moment
+        plain = _plain_time(moment, self.utc)
+        is_cut_short = self.is_micro and not moment.microsecond
+        return moment if is_cut_short or _times.spell(plain) != value else plain
+
+
+class ClientLayout(AnnotatedLayout):
+    @staticmethod
+    def utc() -> tzinfo | None:
+        """UTC as the client's own models hold it, so that both print alike."""
+        raise NotImplementedError
+
+    def read_reply(self, data: Mapping[str, Any], call: _hooks.Call) -> Any:
+        """Read as `ApiClient` does, but keep what the class does not know."""
+        raise NotImplementedError
+
+    def set_field(self, stock: Any, name: str, hint: Any) -> None:
+        """Give the class this attribute of the client's own class, as optional."""
+        raise NotImplementedError
+
+    def relax(self, stock: Any, name: str) -> None:
+        """Make an attribute optional, unless the client's own class requires it too."""
+        raise NotImplementedError
+
+    def adopted(self, stock: Any) -> None:
+        """Is called once the class has all that the client's own has."""
+
+    def adapt(self, codec: Codec, hint: Any) -> Codec:
+        if isinstance(codec, Time):
+            return ClientTime(codec.is_micro, self.utc())
+        is_stock = codec is ANY and hasattr(hint, "attribute_map")
+        return StockModel(hint) if is_stock else codec
+
+    def take(self, value: Any, policy: Policy) -> Any:
+        # Without install(), a framework such as kopf fills in the client's own classes.
+        is_namesake = type(value).__name__ == self.model.__name__
+        if is_namesake and hasattr(value, "attribute_map"):
+            return value
+        return super().take(value, policy)
+
+    def is_other_kind(self, data: Mapping[str, Any]) -> bool:
+        """A delete answers with the object instead of a Status, or the reverse."""
+        if self.model.__name__ == "V1Status":
+            return bool(data.get("kind", "Status") != "Status")
+        named = class_named("_models").model_of(
+            data.get("apiVersion"), data.get("kind")
+        )
+        return named is not None and not issubclass(self.model, named)
+
+
+class _KubernetesModel:
+    """kopf knows a model by a base class from the client's package."""
+
+    __module__ = "kubernetes.client.models.base"
+    __slots__ = ()
+
+
+class ClientModel(WireModel, _KubernetesModel):
     __slots__ = ()
 
     openapi_types: ClassVar[dict[str, str]] = {}
     attribute_map: ClassVar[dict[str, str]] = {}
+    __corrected__: ClassVar[list[str]] = []
+    """The properties that an overlay changed, by wire name."""
     __strict_replies__: ClassVar[bool] = True
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        _hooks.hook_surrounding_client()
 
     def to_dict(self, serialize: bool = False) -> dict[str, Any]:
         """Every attribute, set or not. With `serialize`, under its wire name."""
+        keys, utc = self.attribute_map if serialize else {}, self.__layout__.utc()
         return {
-            key if serialize else name: self._plain(getattr(self, name), serialize)
-            for name, key in self.attribute_map.items()
+            keys.get(name, name): _as_plain(getattr(self, name, None), serialize, utc)
+            for name in self.openapi_types
         }
 
     def to_str(self) -> str:
@@ -34,37 +117,27 @@ class ClientModel(WireModel):
         return self.to_str()
 
     def __eq__(self, other: object) -> bool:
-        is_alike = (
-            isinstance(other, ClientModel) and other.__schema__ == self.__schema__
-        )
-        return is_alike and self.to_dict() == ClientModel.to_dict(other)  # type: ignore[arg-type]
+        if not isinstance(other, ClientModel) or other.__schema__ != self.__schema__:
+            return False
+        return self.to_dict() == other.to_dict()
 
-    @classmethod
-    def _read_reply(cls, data: Mapping[str, Any], validate: bool = True) -> Any:
-        # Some calls answer with another kind than the spec says: a delete with the
-        # object instead of a Status, for one. The client's own models let that pass.
-        catalog: Catalog = class_named("_models")
-        named = catalog.model_of(data.get("apiVersion"), data.get("kind"))
-        is_other = named is not None and not issubclass(cls, named)
-        is_other |= (
-            cls.__name__ == "V1Status" and data.get("kind", "Status") != "Status"
-        )
-        return cls.from_wire(data, validate and cls.__strict_replies__ and not is_other)
 
-    @classmethod
-    def _plain(cls, value: Any, serialize: bool) -> Any:
-        if isinstance(value, list):
-            return [cls._plain(item, serialize) for item in value]
-        if isinstance(value, dict):
-            return {key: cls._plain(item, serialize) for key, item in value.items()}
-        if isinstance(value, Timestamp):
-            is_utc = value.utcoffset() == timedelta(0)
-            return value.plain().replace(tzinfo=cls._utc() if is_utc else value.tzinfo)
-        if isinstance(value, ClientModel):
-            return value.to_dict(serialize)
-        return value.to_dict() if hasattr(value, "to_dict") else value
+def _as_plain(value: Any, serialize: bool, utc: tzinfo | None) -> Any:
+    if isinstance(value, list):
+        return [_as_plain(item, serialize, utc) for item in value]
+    if isinstance(value, dict):
+        return {key: _as_plain(item, serialize, utc) for key, item in value.items()}
+    if isinstance(value, Timestamp):
+        return _plain_time(value, utc)
+    if not hasattr(value, "to_dict"):
+        return value
+    if serialize:
+        # The `to_dict` of a program's own class may take no argument.
+        with suppress(TypeError):
+            return value.to_dict(serialize=True)
+    return value.to_dict()
 
-    @staticmethod
-    def _utc() -> tzinfo | None:
-        """UTC as the client's own models hold it, so that both print alike."""
-        raise NotImplementedError
+
+def _plain_time(moment: Timestamp, utc: tzinfo | None) -> datetime:
+    is_utc = moment.utcoffset() == timedelta(0)
+    return moment.plain().replace(tzinfo=utc if is_utc else moment.tzinfo)

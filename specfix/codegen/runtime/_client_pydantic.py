@@ -2,59 +2,322 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from datetime import datetime, tzinfo
 from functools import cache
 from operator import attrgetter
-from typing import Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from pydantic import TypeAdapter
+import pydantic
 
-from . import _pydantic
-from ._client import ClientModel
-from ._codecs import Policy
-from ._layout import ModelT
+from . import _hooks, _pydantic
+from ._client import ClientLayout, ClientModel, ClientTime
+from ._codecs import ANY, Codec, ListOf, MapOf, Policy, Reading, Scalar
+from ._errors import ModelError
+from ._layout import FieldSpec, Layout, ModelT
+from ._pydantic import PydanticLayout, as_validation_error
+
+# The client also reads replies through `from_dict`, so that refuses no key or value.
+_FROM_DICT = Policy("keep", checks_enums=False)
+_READ_NULLS = "read_nulls"
+_SCHEMA_OR_FLAG = ("additionalItems", "additionalProperties")
+
+
+@cache
+def _datetimes() -> pydantic.TypeAdapter[datetime]:
+    return pydantic.TypeAdapter(datetime)
+
+
+class _LaxTime(ClientTime):
+    """Takes all that pydantic takes for a datetime, as the client's own models do."""
+
+    def read(self, value: Any, reading: Reading) -> Any:
+        moment = super().read(value, reading) if isinstance(value, str) else value
+        try:
+            return (
+                moment if isinstance(moment, datetime) else self.take(value, Policy())
+            )
+        except ModelError:
+            return super().read(value, reading)
+
+    def take(self, value: Any, policy: Policy) -> Any:
+        moment = super().read(value, Reading()) if isinstance(value, str) else value
+        try:
+            is_done = isinstance(moment, datetime)
+            return moment if is_done else _datetimes().validate_python(moment)
+        except pydantic.ValidationError:
+            raise ModelError(
+                "expected a timestamp such as 2024-01-31T12:00:00Z"
+            ) from None
+
+
+class _LaxList(ListOf):
+    """Takes a set, a generator or the keys of a dict too."""
+
+    def fits(self, value: Any) -> bool:
+        others = (str, bytes, bytearray, Mapping, pydantic.BaseModel)
+        return isinstance(value, Iterable) and not isinstance(value, others)
+
+
+class _TextOrBytes(Scalar):
+    def fits(self, value: Any) -> bool:
+        return isinstance(value, str | bytes)
+
+    def write(self, value: Any) -> Any:
+        return value.decode() if isinstance(value, bytes) else super().write(value)
+
+
+class _AnyObject(Codec):
+    """The client's spec calls values of any type `object`."""
+
+    nullable = False
+
+
+class _SchemaOrFlag(Codec):
+    wanted = "an object or a boolean"
+
+    def fits(self, value: Any) -> bool:
+        return isinstance(value, bool | Mapping | pydantic.BaseModel)
+
+
+class _Layout(ClientLayout, PydanticLayout):
+    @staticmethod
+    @cache
+    def utc() -> tzinfo | None:
+        return _datetimes().validate_python("2000-01-01T00:00:00Z").tzinfo
+
+    def adapt(self, codec: Codec, hint: Any) -> Codec:
+        codec = super().adapt(codec, hint)
+        if isinstance(codec, ClientTime):
+            return _LaxTime(codec.is_micro, codec.utc)
+        if isinstance(codec, MapOf) and codec.value is ANY:
+            return _AnyObject()
+        return _LaxList(codec.item) if isinstance(codec, ListOf) else codec
+
+    def describe_fields(self) -> list[FieldSpec]:
+        model, text = self.model, _TextOrBytes(str, "a string")
+        by_type = {"bytes": text, "Dict[str, bytes]": MapOf(text)}
+        types = {
+            key: model.openapi_types.get(n) for n, key in model.attribute_map.items()
+        }
+        fields = []
+        for field in super().describe_fields():
+            codec = by_type.get(types.get(field.key) or "", field.codec)
+            if (
+                self.schema.endswith(".JSONSchemaProps")
+                and field.key in _SCHEMA_OR_FLAG
+            ):
+                codec = _SchemaOrFlag()
+            fields.append(field._replace(codec=codec))
+        return fields
+
+    def read(self, value: Any, reading: Reading) -> Any:
+        """Programs hand the client's reader `to_dict()` too, and patch `from_dict`."""
+        model, fields = self.model, self.load().fields
+        if type(value) is dict:
+            is_respelt = not value.keys() <= fields.keys() and any(
+                key not in fields and key in model.attribute_map for key in value
+            )
+            if (
+                is_respelt
+                or getattr(model.from_dict, "__func__", None) is not _from_dict
+            ):
+                return model.from_dict(value)
+        return value if isinstance(value, model) else super().read(value, reading)
+
+    def read_reply(self, data: Mapping[str, Any], call: _hooks.Call) -> Any:
+        if "__schema__" not in vars(self.model):
+            return self.model.from_dict(data)
+        try:
+            return self.read(data, Reading(call.strict))
+        except ModelError as error:
+            raise as_validation_error(error, self.model.__name__) from None
+
+    def respell(
+        self, given: Mapping[Any, Any], policy: Policy | None = None
+    ) -> dict[str, Any]:
+        """Of two spellings the wire's wins, but `_from` beside `from` is an error."""
+        keys = self.model.attribute_map
+        twins = [
+            name
+            for name in given
+            if keys.get(name, name) != name and keys[name] in given
+        ]
+        if clash := next((name for name in twins if name[0] == "_"), None):
+            reason = f"{clash!r} and {keys[clash]!r} are the same field"
+            raise ModelError(reason).at(clash, self.schema)
+        kept = {k: v for k, v in given.items() if k not in twins} if twins else given
+        return super().respell(kept, policy)
+
+    def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
+        model = super().build(values, rest)
+        if rest and (
+            nulls := {k for k, v in rest.items() if v is None and k in self.fields}
+        ):
+            _note_read_nulls(model, nulls)
+        return model
+
+    def entries(self, model: Any) -> dict[str, Any]:
+        entries = super().entries(model)
+        if model.__pydantic_private__ and _hooks.is_patching():
+            for key in _read_nulls(model):
+                if entries.get(key) is None:
+                    entries.pop(key, None)
+        return entries
+
+    def set_field(self, stock: Any, name: str, hint: Any) -> None:
+        model = self.model
+        field_name = _field_names(stock)[name]
+        own = model.__pydantic_fields__.get(field_name)
+        if not (own and own.is_required()):
+            hint = hint | None
+        default = ... if own and own.is_required() else None
+        declaration: Any = (
+            hint,
+            pydantic.Field(default, alias=stock.attribute_map[name]),
+        )
+        holder = pydantic.create_model(
+            "Holder", __config__=model.model_config, **{field_name: declaration}
+        )
+        model.__pydantic_fields__[field_name] = holder.model_fields[field_name]
+        model.__annotations__[field_name] = hint
+        _forward(model, name, field_name)
+
+    def relax(self, stock: Any, name: str) -> None:
+        fields, key = self.model.__pydantic_fields__, self.model.attribute_map[name]
+        theirs = stock.model_fields.get(_field_names(stock).get(name))
+        for field_name, info in (
+            () if theirs and theirs.is_required() else fields.items()
+        ):
+            if (info.alias or field_name) == key and info.is_required():
+                fields[field_name] = copy(info)
+                fields[field_name].default = None
+
+    def adopted(self, stock: Any) -> None:
+        if self.model.__pydantic_complete__:
+            self.model.model_rebuild(force=True, _parent_namespace_depth=0)
+
+
+class _Signature:
+    """pydantic's own shows `creationTimestamp`, where programs write snake_case."""
+
+    def __get__(self, instance: object, model: Any) -> inspect.Signature:
+        if instance is not None:
+            raise AttributeError("__signature__")
+        names = {key: name for name, key in model.attribute_map.items()}
+        return inspect.Signature(
+            [
+                inspect.Parameter(
+                    names.get(info.alias or name, name),
+                    inspect.Parameter.KEYWORD_ONLY,
+                    default=inspect.Parameter.empty
+                    if info.is_required()
+                    else info.default,
+                    annotation=info.annotation,
+                )
+                for name, info in model.model_fields.items()
+            ]
+        )
 
 
 class Model(ClientModel, _pydantic.Model):
+    __layout_class__: ClassVar[type[Layout]] = _Layout
     __policy__: ClassVar[Policy] = Policy("warn")
     __validate_policy__: ClassVar[Policy] = Policy("warn")
+    __on_definition__: ClassVar[list[Callable[[Any], None]]] = []
+    """What install() wants done with each generated class, once that exists."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         super().__pydantic_init_subclass__(**options)
-        if "openapi_types" not in vars(cls):
+        if "__schema__" not in vars(cls):
             return
+        cls.__signature__ = _Signature()  # type: ignore[assignment]
         cls.attribute_map = {}
-        fields = cls.model_fields.items()
-        for public, (name, field) in zip(cls.openapi_types, fields, strict=False):
-            cls.attribute_map[public] = field.alias or name
-            if public != name:
-                # pydantic cannot have a field called `_from` or `schema`.
-                setattr(cls, public, _forward(name))
+        for name, field_name in _field_names(cls).items():
+            cls.attribute_map[name] = cls.model_fields[field_name].alias or field_name
+            _forward(cls, name, field_name)
+        for callback in cls.__on_definition__:
+            callback(cls)
 
     @classmethod
     def from_dict(cls: type[ModelT], data: Mapping[str, Any] | None) -> ModelT:
-        """Build from a dict with snake_case or wire keys. A misspelt key raises."""
-        # The client reads replies through this method too, and those keep all keys.
-        caller = sys._getframe(1).f_globals.get("__name__", "")
-        is_reply = caller.endswith(".api_client") or ".client.models." in caller
-        model: Any = None
-        if is_reply and isinstance(data, Mapping):
-            model = cast("type[Model]", cls)._read_reply(data)
-        elif data is not None:
-            model = cls.__layout__.take(data, Policy())
-        return cast("ModelT", model)
+        """Build from a dict with snake_case or wire keys. Unknown keys are kept."""
+        model: Any = cls
+        if data is not None and "__schema__" not in vars(cls):
+            # A program's subclass may have validators and defaults.
+            return model.model_validate(data)  # type: ignore[no-any-return]
+        try:
+            instance = None if data is None else cls.__layout__.take(data, _FROM_DICT)
+        except ModelError as error:
+            if model.__strict_replies__ or not isinstance(data, Mapping):
+                raise as_validation_error(error, cls.__name__) from None
+            given = cls.__layout__.respell(data)
+            entries = {key: item for key, item in given.items() if item is not None}
+            instance = PydanticLayout.read(cls.__layout__, entries, Reading(False))
+        return instance  # type: ignore[return-value]
 
-    @staticmethod
-    @cache
-    def _utc() -> tzinfo | None:
-        return TypeAdapter(datetime).validate_python("2000-01-01T00:00:00Z").tzinfo
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            super().__setattr__(name, value)
+            field = self.__layout__.by_name.get(name)
+            if field and field.key in _read_nulls(self):
+                _note_read_nulls(self, _read_nulls(self) - {field.key})
+
+        def model_copy(self, *, update=None, deep=False):
+            return _without_new_nulls(
+                super().model_copy(update=update, deep=deep), update
+            )
+
+        @classmethod
+        def model_construct(cls, _fields_set=None, **values):
+            layout = cls.__layout__.load()
+            model = super().model_construct(_fields_set, **layout.respell(values))
+            return _without_new_nulls(model, vars(model))
+
+        @classmethod
+        def model_rebuild(cls, *, _parent_namespace_depth=2, **options):
+            depth = _parent_namespace_depth and _parent_namespace_depth + 1
+            was_built = super().model_rebuild(_parent_namespace_depth=depth, **options)
+            cls.__signature__ = _Signature()
+            return was_built
 
 
-def _forward(name: str) -> property:
-    return property(attrgetter(name), lambda model, value: setattr(model, name, value))
+_from_dict = vars(Model)["from_dict"].__func__
+
+
+def _field_names(model: Any) -> dict[str, str]:
+    """By attribute, pydantic's field. That cannot be called `_from` or `schema`."""
+    return dict(zip(model.openapi_types, model.model_fields, strict=False))
+
+
+def _forward(model: type, name: str, field_name: str) -> None:
+    def assign(instance: Model, value: Any) -> None:
+        setattr(instance, field_name, value)
+
+    if name != field_name:
+        setattr(model, name, property(attrgetter(field_name), assign))
+
+
+def _read_nulls(model: Any) -> set[str]:
+    """The keys that came as null. Unlike a program's NULL, they stay out of a patch."""
+    nulls: set[str] = (model.__pydantic_private__ or {}).get(_READ_NULLS, set())
+    return nulls
+
+
+def _note_read_nulls(model: Any, keys: set[str]) -> None:
+    private = {**(model.__pydantic_private__ or {}), _READ_NULLS: keys}
+    object.__setattr__(model, "__pydantic_private__", private)
+
+
+def _without_new_nulls(model: Model, values: Mapping[str, Any] | None) -> Model:
+    """To the client None is no value, also where pydantic counts its field as set."""
+    unset = [name for name, value in (values or {}).items() if value is None]
+    model.__pydantic_fields_set__.difference_update(unset)
+    return model
 
 
 def _wire_form(model: Model) -> dict[str, Any]:

@@ -2,36 +2,39 @@
 
 from __future__ import annotations
 
-import marshal
 from collections.abc import Mapping
-from copy import deepcopy
 from datetime import date, datetime
 from enum import Enum
-from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from . import _times
+from . import _times, _values
 from ._errors import ModelError, wrong_type
+from ._values import SCALARS, copy_json, to_json
 
-SCALARS = frozenset({str, int, float, bool, type(None)})
+# Templates import NULL from here, and pickles look for its class here.
+NULL = _values.NULL
+_Null = type(NULL)
+
+Attempts: TypeAlias = dict[Any, Any]
+"""Within a union, what each class made of each object, so that none is tried twice."""
 
 
-class _Null(Enum):
-    NULL = "null"
+class Reading(NamedTuple):
+    """How to read the JSON that a server sends."""
 
-    def __repr__(self) -> str:
-        return "NULL"
-
-
-NULL: Any = _Null.NULL
-"""Give a field this to send a null. None leaves the field out."""
+    strict: bool = True
+    owns_data: bool = False
+    """Whether nobody else has the data, so that free-form parts need no copy."""
+    attempts: Attempts | None = None
 
 
 class Policy(NamedTuple):
-    """How to take the dicts that a program gives."""
+    """How to take the values that a program gives."""
 
     unknown_keys: Literal["refuse", "warn", "keep"] = "refuse"
     keeps_none: bool = False
+    checks_enums: bool = True
+    attempts: Attempts | None = None
 
 
 class Codec:
@@ -42,28 +45,22 @@ class Codec:
     untouched: type | None = None
     """Values of exactly this type are read as they are."""
 
-    @cached_property
-    def eager(self) -> Codec:
-        """The codec that reads at once, where this one may put it off."""
-        return self
-
     def fits(self, value: Any) -> bool:
         """Whether a value is of the right type, without a look inside it."""
         return True
 
-    def surely_reads(self, value: Any) -> bool:
-        """A quick test that builds nothing. If it fails, only `read` can tell."""
-        return self is ANY
-
-    def read(self, value: Any, strict: bool) -> Any:
-        if strict and not self.fits(value):
+    def read(self, value: Any, reading: Reading) -> Any:
+        if reading.strict and not self.fits(value):
             raise wrong_type(value, self.wanted)
-        return copy_json(value)
+        return value if reading.owns_data else copy_json(value)
 
     def take(self, value: Any, policy: Policy) -> Any:
+        self.require_fit(value)
+        return value if type(value) in SCALARS else copy_json(value)
+
+    def require_fit(self, value: Any) -> None:
         if not self.fits(value):
             raise wrong_type(value, self.wanted)
-        return value
 
     def take_item(self, value: Any, policy: Policy) -> Any:
         is_null = value is None or value is NULL
@@ -107,7 +104,7 @@ class OneOfValues(Codec):
 
     def take(self, value: Any, policy: Policy) -> Any:
         value = value.value if isinstance(value, Enum) else value
-        if not self.fits(value) or value not in self.values:
+        if not self.fits(value) or (policy.checks_enums and value not in self.values):
             allowed = ", ".join(map(repr, self.values))
             raise ModelError(f"{value!r:.80} is not one of {allowed}", edit="enum")
         return value
@@ -124,13 +121,10 @@ class Time(Codec):
     def fits(self, value: Any) -> bool:
         return isinstance(value, str | datetime)
 
-    def surely_reads(self, value: Any) -> bool:
-        return type(value) is str
-
-    def read(self, value: Any, strict: bool) -> Any:
+    def read(self, value: Any, reading: Reading) -> Any:
         if isinstance(value, str):
             return _times.parse(value, self.kind) or value
-        if strict:
+        if reading.strict:
             raise wrong_type(value, "a timestamp as a string")
         return copy_json(value)
 
@@ -155,9 +149,9 @@ class Day(Codec):
     def fits(self, value: Any) -> bool:
         return isinstance(value, str | date) and not isinstance(value, datetime)
 
-    def read(self, value: Any, strict: bool) -> Any:
+    def read(self, value: Any, reading: Reading) -> Any:
         if not isinstance(value, str):
-            return TEXT.read(value, strict)
+            return TEXT.read(value, reading)
         try:
             day = date.fromisoformat(value)
         except ValueError:
@@ -165,7 +159,7 @@ class Day(Codec):
         return day if day.isoformat() == value else value
 
     def take(self, value: Any, policy: Policy) -> Any:
-        day = self.read(value, True) if isinstance(value, str) else value
+        day = self.read(value, Reading()) if isinstance(value, str) else value
         if isinstance(day, str):
             raise ModelError("expected a date such as 2024-01-31")
         return super().take(day, policy)
@@ -181,18 +175,9 @@ class ListOf(Codec):
     def fits(self, value: Any) -> bool:
         return isinstance(value, list | tuple)
 
-    def surely_reads(self, value: Any) -> bool:
-        if type(value) is not list:
-            return False
-        codec = self.item
-        for item in value:
-            if type(item) is not codec.untouched and not codec.surely_reads(item):
-                return False
-        return True
-
-    def read(self, value: Any, strict: bool) -> Any:
+    def read(self, value: Any, reading: Reading) -> Any:
         if not isinstance(value, list):
-            if strict:
+            if reading.strict:
                 raise wrong_type(value, self.wanted)
             return copy_json(value)
         codec = self.item
@@ -201,15 +186,16 @@ class ListOf(Codec):
         try:
             for item in value:
                 items.append(
-                    item if type(item) is untouched else codec.read(item, strict)
+                    item if type(item) is untouched else codec.read(item, reading)
                 )
         except ModelError as error:
             raise error.at(len(items)) from None
         return items
 
     def take(self, value: Any, policy: Policy) -> Any:
+        self.require_fit(value)
         items: list[Any] = []
-        for item in super().take(value, policy):
+        for item in value:
             try:
                 items.append(self.item.take_item(item, policy))
             except ModelError as error:
@@ -235,34 +221,26 @@ class MapOf(Codec):
     def fits(self, value: Any) -> bool:
         return isinstance(value, Mapping)
 
-    def surely_reads(self, value: Any) -> bool:
-        if type(value) is not dict:
-            return False
-        codec = self.value
-        for item in () if codec is ANY else value.values():
-            if type(item) is not codec.untouched and not codec.surely_reads(item):
-                return False
-        return True
-
-    def read(self, value: Any, strict: bool) -> Any:
+    def read(self, value: Any, reading: Reading) -> Any:
         if type(value) is not dict and not self.fits(value):
-            return super().read(value, strict)
+            return super().read(value, reading)
         codec = self.value
         if codec is ANY:
-            return copy_json(value)
+            return value if reading.owns_data else copy_json(value)
         untouched = codec.untouched
         entries = dict(value)
         try:
             for key, item in value.items():
                 if type(item) is not untouched and item is not None:
-                    entries[key] = codec.read(item, strict)
+                    entries[key] = codec.read(item, reading)
         except ModelError as error:
             raise error.at(key) from None
         return entries
 
     def take(self, value: Any, policy: Policy) -> Any:
+        self.require_fit(value)
         entries = {}
-        for key, item in super().take(value, policy).items():
+        for key, item in value.items():
             try:
                 is_null = item is None or item is NULL
                 entries[key] = None if is_null else self.value.take(item, policy)
@@ -278,39 +256,3 @@ class MapOf(Codec):
 
 
 TEXT = Scalar(str, "a string")
-
-
-def copy_json(value: Any) -> Any:
-    """A copy, so that a model and the data it was read from never change each other."""
-    if type(value) in SCALARS:
-        return value
-    try:
-        return marshal.loads(marshal.dumps(value))
-    except ValueError:
-        return deepcopy(value)
-
-
-def to_json(value: Any) -> Any:
-    """The wire form of a value that no schema describes."""
-    if type(value) is dict or isinstance(value, Mapping):
-        entries = dict(value)
-        for key, item in value.items():
-            if type(item) not in SCALARS:
-                entries[key] = {} if type(item) is dict and not item else to_json(item)
-        return entries
-    if isinstance(value, list | tuple):
-        return [item if type(item) in SCALARS else to_json(item) for item in value]
-    if isinstance(value, Enum):
-        return None if value is NULL else to_json(value.value)
-    if isinstance(value, date):
-        return _times.spell(value) if isinstance(value, datetime) else value.isoformat()
-    if hasattr(value, "to_wire"):
-        return value.to_wire()
-    if hasattr(value, "attribute_map"):
-        # One of the official Kubernetes client's own models.
-        fields = {
-            key: getattr(value, name) for name, key in value.attribute_map.items()
-        }
-        return to_json({key: item for key, item in fields.items() if item is not None})
-    # By name, since importing these two would slow every start.
-    return str(value) if type(value).__name__ in ("Decimal", "UUID") else value

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import sys
-import threading
 from collections.abc import Callable
-from functools import wraps
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from ._base import without_collecting
+from . import _hooks
 from ._catalog import Catalog
 from ._client import ClientModel
+from ._stock import MODELS, take_place_of
 from ._times import Timestamp
 
-_MODELS = "kubernetes.client.models"
 _MARK = "_models_installed_from"
 _FIRST_PYDANTIC_CLIENT = 37
 
@@ -25,7 +23,8 @@ class Installer:
     def __init__(self, catalog: Catalog, family: range) -> None:
         self._catalog = catalog
         self._family = family
-        self._classes = {f"{_MODELS}.{m}": name for name, m in catalog.modules.items()}
+        self._classes = {f"{MODELS}.{m}": name for name, m in catalog.modules.items()}
+        self._is_pydantic = family[0] >= _FIRST_PYDANTIC_CLIENT
 
     def install(self, strict: bool = True) -> None:
         """Make the installed `kubernetes` package build and read this package's models.
@@ -35,9 +34,11 @@ class Installer:
         """
         client = self._client()
         if not hasattr(client, _MARK):
-            self._refuse_if_late()
-            self._swap_classes(client)
-            _hook(client.ApiClient, self._catalog)
+            if self._catalog.package != MODELS:
+                self._refuse_if_late()
+                self._swap_classes(client)
+            _hooks.hook_reading(client.ApiClient, sys.modules[MODELS])
+            _hooks.hook_sending(client.ApiClient, self._catalog, self._writes_itself)
             _teach_yaml()
             setattr(client, _MARK, self._catalog.package)
         elif getattr(client, _MARK) != self._catalog.package:
@@ -58,6 +59,12 @@ class Installer:
         name = self._classes[module.__name__]
         setattr(module, name, self._catalog.load(name))
 
+    def _writes_itself(self, body: object) -> bool:
+        """Client 37 sends a subclass's own `to_dict`, where there is one."""
+        if not isinstance(body, ClientModel):
+            return False
+        return not self._is_pydantic or type(body).to_dict is ClientModel.to_dict
+
     def _client(self) -> Any:
         first, last = self._family[0], self._family[-1]
         wanted = f"kubernetes>={first},<{last + 1}"
@@ -75,10 +82,9 @@ class Installer:
 
     def _refuse_if_late(self) -> None:
         """Whoever already holds one of the client's classes would go on using it."""
-        binds_classes = self._family[0] >= _FIRST_PYDANTIC_CLIENT
         for name, module in list(sys.modules.items()):
             if name.partition(".")[0] == "kubernetes":
-                is_late = binds_classes and name in self._classes
+                is_late = self._is_pydantic and name in self._classes
             else:
                 values = list(getattr(module, "__dict__", {}).values())
                 is_late = any(map(self._is_replaced, values))
@@ -94,19 +100,54 @@ class Installer:
         return is_class and getattr(value, "__module__", None) in self._classes
 
     def _swap_classes(self, client: Any) -> None:
-        packages = (client, import_module(_MODELS))
+        packages = (client, import_module(MODELS))
         # Loaded first, so that a failure leaves the client as it was.
         loaded = {
             (sys.modules[module], name): self._catalog.load(name)
             for module, name in self._classes.items()
             if module in sys.modules
         }
+        stock = {name: getattr(module, name) for module, name in loaded}
         for (module, name), model in loaded.items():
             for holder in (module, *packages):
                 setattr(holder, name, model)
         for package in packages:
             vars(package)["__getattr__"] = self._lookup(package)
         sys.meta_path.insert(0, self)
+        for (module, name), model in loaded.items():
+            if model.__name__ == name:
+                take_place_of(stock[name], model, module.__name__)
+        if self._is_pydantic:
+            self._replace_on_definition()
+
+    def _replace_on_definition(self) -> None:
+        """Client 37 loads its classes on demand, and so does this package."""
+        base = import_module(f"{self._catalog.package}._client_pydantic").Model
+        existing = [
+            each for each in base.__subclasses__() if "__schema__" in vars(each)
+        ]
+        base.__on_definition__.append(self._replace)
+        for model in existing:
+            self._replace(model)
+
+    def _replace(self, model: Any) -> None:
+        module_name = f"{MODELS}.{model.__module__.rpartition('.')[2]}"
+        if stock := self._stock_class(module_name, model.__name__):
+            take_place_of(stock, model, module_name)
+
+    def _stock_class(self, module_name: str, name: str) -> Any:
+        """The client's own class, if any, from a module that nobody else sees."""
+        path = sys.modules[MODELS].__path__
+        finders: list[Any] = [each for each in sys.meta_path if each is not self]
+        specs = (
+            f.find_spec(module_name, path) for f in finders if hasattr(f, "find_spec")
+        )
+        if (spec := next(filter(None, specs), None)) is None:
+            return None
+        # Under this name pydantic resolves no annotation, and so builds no validator.
+        namespace = {"__name__": f"{module_name}_of_the_client"}
+        exec(spec.loader.get_code(module_name), namespace)  # noqa: S102
+        return namespace.get(name)
 
     def _lookup(self, package: ModuleType) -> Callable[[str], Any]:
         own = vars(package).get("__getattr__")
@@ -128,41 +169,3 @@ def _teach_yaml() -> None:
     yaml = import_module("yaml").representer
     for each in (yaml.SafeRepresenter, yaml.Representer):
         each.add_multi_representer(Timestamp, each.represent_datetime)
-
-
-def _hook(api_client: Any, catalog: Catalog) -> None:
-    """Send and read through the models' own path, which keeps what they do not know."""
-    own_read = api_client._ApiClient__deserialize_model
-    own_write = api_client.sanitize_for_serialization
-    own_parse = api_client.deserialize
-    state = threading.local()
-
-    @wraps(own_parse)
-    def parse(*arguments: Any, **options: Any) -> Any:
-        return without_collecting(lambda: own_parse(*arguments, **options))
-
-    def read(self: Any, data: Any, model: Any) -> Any:
-        if isinstance(data, dict) and issubclass(model, ClientModel):
-            validate = getattr(self.configuration, "client_side_validation", True)
-            return model._read_reply(data, validate)
-        return own_read(self, data, model)
-
-    def write(self: Any, obj: Any) -> Any:
-        if isinstance(obj, ClientModel):
-            return obj.to_wire()
-        # Only a whole body goes by its kind: an owner reference names a kind too.
-        if getattr(state, "is_within", False):
-            return own_write(self, obj)
-        if isinstance(obj, dict):
-            version = obj.get("apiVersion", obj.get("api_version"))
-            if model := catalog.model_of(version, obj.get("kind")):
-                return model.__layout__.write(obj)
-        state.is_within = True
-        try:
-            return own_write(self, obj)
-        finally:
-            state.is_within = False
-
-    api_client.deserialize = parse
-    api_client._ApiClient__deserialize_model = read
-    api_client.sanitize_for_serialization = write

@@ -1,75 +1,95 @@
-"""Models on the standard library alone. Each holds one dict, keyed as on the wire."""
+"""Models on the standard library alone.
+
+An instance's `__dict__` has the fields that are set, with None for a null. For a field
+that is not set, Python finds the class's own None.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
-from functools import wraps
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any
 
-from ._base import WireModel
-from ._hints import codec_for, hint_of
-from ._layout import FieldSpec
-from ._packed import Packed, packing
+from ._codecs import Policy
+from ._declared import REST, DeclaredLayout, DeclaredModel, Field, declared_in
+from ._errors import suggestion
+from ._layout import FieldSpec, Layout
+
+__all__ = ["Field", "Model"]
+
+_new, _set = object.__new__, object.__setattr__
 
 
-def Field(key: str, *, required: bool = False) -> Any:
-    """Declare an attribute, with its name on the wire."""
-    return _Attribute(key, required)
+class _PlainLayout(DeclaredLayout):
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        """Wire names, by attribute."""
+        return {name: each.key for name, each in self.model.__attributes__.items()}
 
+    def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
+        if rest:
+            for key in [key for key in rest if key in self.fields]:
+                values[self.fields[key].name] = None
+                del rest[key]
+            if rest:
+                values[REST] = rest
+        model = _new(self.model)
+        _set(model, "__dict__", values)
+        return model
 
-class _Attribute:
-    __slots__ = ("key", "required")
+    def entries(self, model: Any) -> dict[str, Any]:
+        keys, entries = self.keys, {}
+        for name, value in model.__dict__.items():
+            if name in keys:
+                entries[keys[name]] = value
+            elif name == REST:
+                entries.update(value)
+        return entries
 
-    def __init__(self, key: str, required: bool) -> None:
-        self.key = key
-        self.required = required
+    def unknown_variant(self) -> Layout:
+        layout: Layout = UnknownVariant.__layout__
+        return layout
 
-    def __get__(self, model: Model | None, owner: type) -> Any:
-        if model is None:
-            return self
-        value = model._values.get(self.key)
-        if type(value) is Packed:
-            codec = model.__layout__.fields[self.key].codec.eager
-            value = model._values[self.key] = codec.read(value.to_wire(), False)
-        return value
-
-    def __set__(self, model: Model, value: Any) -> None:
-        field = model.__layout__.load().fields[self.key]
-        if value is None and not self.required:
-            model._values.pop(self.key, None)
+    def store(self, model: Model, field: FieldSpec, value: Any) -> None:
+        if value is None and not field.required:
+            vars(model).pop(field.name, None)
         else:
-            model._values[self.key] = model._checked(field, value)
-
-    def __delete__(self, model: Model) -> None:
-        self.__set__(model, None)
+            vars(model)[field.name] = self.take_field(field, value, Policy())
 
 
-class _Slotted(type):
-    """Gives generated classes no `__dict__`, so a misspelt attribute cannot be set."""
-
-    def __new__(cls, name: str, bases: Any, body: Any, **options: Any) -> Any:
-        slots = {"__slots__": ()} if "__schema__" in body else {}
-        return super().__new__(cls, name, bases, {**slots, **body}, **options)
-
-
-class Model(WireModel, metaclass=_Slotted):
-    __slots__ = ("__weakref__", "_values")
-
-    _values: dict[str, Any]
-    __attributes__: ClassVar[dict[str, _Attribute]] = {}
+class Model(DeclaredModel):
+    __layout_class__ = _PlainLayout
 
     def __init_subclass__(cls, **options: Any) -> None:
+        _let_super_reach_fields(cls)
         super().__init_subclass__(**options)
-        own = {n: a for n, a in vars(cls).items() if isinstance(a, _Attribute)}
-        cls.__attributes__ = {**cls.__attributes__, **own}
-        required = [name for name, attribute in own.items() if attribute.required]
+        own = declared_in(cls)
+        for name in own:
+            setattr(cls, name, None)
+        required = [name for name, field in own.items() if field.required]
         if required and "__init__" in vars(cls):
             cls.__init__ = _reporting_missing(cls.__init__, required)  # type: ignore[method-assign]
 
-    @property
-    def model_extra(self) -> MutableMapping[str, Any]:
-        """The properties that the class has no attribute for."""
-        return _Extra(self._values, self.__layout__.load().fields)
+    if not TYPE_CHECKING:
+        # With this in sight, a type checker would allow any attribute.
+
+        def __setattr__(self, name, value):
+            layout, model = self.__layout__.load(), type(self)
+            field = layout.by_name.get(name)
+            if field and not hasattr(getattr(model, name), "__set__"):
+                layout.store(self, field, value)
+            elif hasattr(model, name) or "__schema__" not in vars(model):
+                # A property, or an attribute of a program's own subclass.
+                _set(self, name, value)
+            else:
+                hint = suggestion(name, layout.by_name)
+                raise AttributeError(f"{model.__name__} has no {name!r}{hint}")
+
+        def __delattr__(self, name):
+            if name in self.__attributes__:
+                setattr(self, name, None)
+            else:
+                super().__delattr__(name)
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -77,95 +97,53 @@ class Model(WireModel, metaclass=_Slotted):
         return self.to_wire() == other.to_wire()
 
     def __repr__(self) -> str:
+        values = vars(self)
         shown = [
-            f"{name}={'NULL' if value is None else repr(getattr(self, name))}"
-            for name, attribute in self.__attributes__.items()
-            if (value := self._values.get(attribute.key, self)) is not self
+            f"{name}={'NULL' if values[name] is None else repr(values[name])}"
+            for name in self.__attributes__
+            if name in values
         ]
         if self.model_extra:
             shown.append(f"model_extra={self.model_extra!r}")
         return f"{type(self).__name__}({', '.join(shown)})"
 
     def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        # Packed bytes are for this version of Python only. Reading a field unpacks it.
-        for name in self.__attributes__:
-            getattr(self, name)
-        return self._entries(), getattr(self, "__dict__", {})
+        """The entries by wire name, and a subclass's own attributes."""
+        ours = {*self.__attributes__, REST}
+        others = {name: each for name, each in vars(self).items() if name not in ours}
+        return self.__layout__.entries(self), others
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
-        self._values, others = state
-        for name, value in others.items():
-            setattr(self, name, value)
+        entries, others = state
+        names = {field.key: name for name, field in self.__attributes__.items()}
+        vars(self).update({names[k]: v for k, v in entries.items() if k in names})
+        if rest := {key: value for key, value in entries.items() if key not in names}:
+            vars(self)[REST] = rest
+        vars(self).update(others)
 
     def _fill(self, arguments: Mapping[str, Any]) -> None:
-        self._values = {}
-        for name, attribute in self.__attributes__.items():
-            if arguments.get(name) is not None or attribute.required:
-                attribute.__set__(self, arguments.get(name))
-
-    def _checked(self, field: FieldSpec, value: Any) -> Any:
-        return self.__layout__.take_field(field, value, self.__policy__)
-
-    def _entries(self) -> dict[str, Any]:
-        return self._values.copy()
-
-    @classmethod
-    def _fields(cls) -> list[FieldSpec]:
-        fields = []
-        for name, attribute in cls.__attributes__.items():
-            codec = packing(codec_for(hint_of(cls, name), not attribute.required))
-            fields.append(FieldSpec(name, attribute.key, codec, attribute.required))
-        return fields
-
-    @classmethod
-    def _builder(cls, fields: list[FieldSpec]) -> Callable[[dict[str, Any]], Any]:
-        new = object.__new__
-
-        def build(values: dict[str, Any]) -> Model:
-            model = new(cls)
-            model._values = values
-            return model
-
-        return build
-
-    @staticmethod
-    def _without_schema(data: Any) -> Model:
-        return UnknownVariant.from_wire(data)
+        layout = self.__layout__.load()
+        for name, field in layout.by_name.items():
+            if arguments.get(name) is not None or field.required:
+                layout.store(self, field, arguments.get(name))
 
 
-class UnknownVariant(Model):
-    """A member of a union that the spec does not list. `model_extra` has its data."""
+class _Stored:
+    """A field's value for `super()`, which looks in classes, not in the instance."""
 
-    __slots__ = ()
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, model: Model | None, owner: type) -> Any:
+        return None if model is None else vars(model).get(self._name)
 
 
-class _Extra(MutableMapping[str, Any]):
-    def __init__(self, values: dict[str, Any], fields: Mapping[str, object]) -> None:
-        self._values = values
-        self._fields = fields
-
-    def __getitem__(self, key: str) -> Any:
-        return self._values[self._own(key)]
-
-    def __setitem__(self, key: str, value: Any) -> None:
-        self._values[self._own(key)] = value
-
-    def __delitem__(self, key: str) -> None:
-        del self._values[self._own(key)]
-
-    def __iter__(self) -> Iterator[str]:
-        return (key for key in self._values if key not in self._fields)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
-
-    def _own(self, key: str) -> str:
-        if key in self._fields:
-            raise KeyError(f"{key} has an attribute of its own")
-        return key
+def _let_super_reach_fields(model: type[Model]) -> None:
+    """Only a field that a subclass overrides gets this, since it slows reading."""
+    for name in model.__attributes__:
+        for owner in [each for each in model.__mro__ if name in vars(each)][1:]:
+            if issubclass(owner, Model) and vars(owner)[name] is None:
+                setattr(owner, name, _Stored(name))
 
 
 def _reporting_missing(init: Any, required: list[str]) -> Any:
@@ -178,7 +156,13 @@ def _reporting_missing(init: Any, required: list[str]) -> Any:
         for name in required:
             if name not in arguments and arguments.keys() <= self.__attributes__.keys():
                 layout = self.__layout__.load()
-                layout.require(layout.by_name[name].key, {})
+                layout.require(layout.by_name[name], {})
         init(self, **arguments)
 
     return checked
+
+
+class UnknownVariant(Model):
+    """A member of a union that the spec does not list. `model_extra` has its data."""
+
+    __schema__ = ""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
@@ -16,11 +18,69 @@ from pydantic import (
     model_validator,
 )
 
-from ._base import WireModel
+from ._base import AnnotatedLayout, WireModel
 from ._codecs import ANY, Policy
 from ._errors import ModelError, suggestion
-from ._hints import codec_for
-from ._layout import FieldSpec
+from ._layout import FieldSpec, Layout
+
+_new, _set = object.__new__, object.__setattr__
+# pydantic finishes a class on first use, and two threads must not do that at once.
+_REBUILDING = threading.RLock()
+
+
+class PydanticLayout(AnnotatedLayout):
+    def describe_fields(self) -> list[FieldSpec]:
+        model = self.model
+        if not getattr(model, "__pydantic_fields_complete__", False):
+            # A class that refers to others through `_classes` is completed on demand.
+            model.model_rebuild(_parent_namespace_depth=0)
+        fields = []
+        for name, info in model.model_fields.items():
+            hint: Any = info.annotation
+            for mark in info.metadata:
+                hint = Annotated[hint, mark]
+            codec = self.codec_for(hint, not info.is_required())
+            key = name if info.alias is None else info.alias
+            fields.append(FieldSpec(name, key, codec, info.is_required()))
+        self._unset = dict.fromkeys(field.name for field in fields)
+        self._keys = {field.name: field.key for field in fields}
+        return fields
+
+    def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
+        given = set(values)
+        if rest:
+            given.update(self.fields[key].name for key in rest if key in self.fields)
+            rest = {key: item for key, item in rest.items() if key not in self.fields}
+        model = _new(self.model)
+        _set(model, "__dict__", self._unset | values)
+        _set(model, "__pydantic_fields_set__", given)
+        _set(model, "__pydantic_extra__", rest)
+        _set(model, "__pydantic_private__", None)
+        if model.__pydantic_post_init__:
+            model.model_post_init(None)
+        return model
+
+    def entries(self, model: Any) -> dict[str, Any]:
+        keys, given = self._keys, model.__pydantic_fields_set__
+        entries = {
+            keys[name]: value
+            for name, value in model.__dict__.items()
+            if (value is not None or name in given) and name in keys
+        }
+        if model.__pydantic_extra__:
+            entries.update(model.__pydantic_extra__)
+        return entries
+
+    def unknown_variant(self) -> Layout:
+        layout: Layout = UnknownVariant.__layout__
+        return layout
+
+    def by_wire_name(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A keyword names an attribute, even where it is also another's wire name."""
+        for name in arguments:
+            if self.additional is None and self.field_for(name) is None:
+                self.respell({name: None}, Policy())
+        return {self._keys.get(name, name): each for name, each in arguments.items()}
 
 
 class _Checked(dict[str, Any]):
@@ -30,18 +90,21 @@ class _Checked(dict[str, Any]):
 class Model(WireModel, BaseModel):
     model_config = ConfigDict(extra="allow", defer_build=True, protected_namespaces=())
 
+    __layout_class__: ClassVar[type[Layout]] = PydanticLayout
+    __policy__: ClassVar[Policy] = Policy()
     __validate_policy__: ClassVar[Policy] = Policy("keep", keeps_none=True)
 
     if not TYPE_CHECKING:
         # Type checkers derive each class's signature from its fields.
 
         def __init__(self, /, **fields):
+            layout = self.__layout__.load()
             try:
-                values = self.__layout__.take_fields(
-                    self._named(fields), self.__policy__
+                values = layout.take_fields(
+                    layout.by_wire_name(fields), self.__policy__
                 )
             except ModelError as error:
-                raise _as_validation_error(error, type(self)) from None
+                raise as_validation_error(error, type(self).__name__) from None
             self.__pydantic_validator__.validate_python(
                 _Checked(values), self_instance=self
             )
@@ -60,7 +123,7 @@ class Model(WireModel, BaseModel):
             try:
                 self.__dict__[name] = layout.take_field(field, value, self.__policy__)
             except ModelError as error:
-                raise _as_validation_error(error, type(self)) from None
+                raise as_validation_error(error, type(self).__name__) from None
             if value is None and not field.required:
                 return self.__pydantic_fields_set__.discard(name)
             return self.__pydantic_fields_set__.add(name)
@@ -69,6 +132,18 @@ class Model(WireModel, BaseModel):
             if name in self.__layout__.load().by_name:
                 return setattr(self, name, None)
             return super().__delattr__(name)
+
+        @classmethod
+        def model_rebuild(cls, *, _parent_namespace_depth=2, **options):
+            # This method's own frame is one more for pydantic to skip.
+            depth = _parent_namespace_depth and _parent_namespace_depth + 1
+            with _REBUILDING:
+                was_built = super().model_rebuild(
+                    _parent_namespace_depth=depth, **options
+                )
+            if options.get("force"):
+                cls.__layout__.is_loaded = False
+            return was_built
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -91,91 +166,34 @@ class Model(WireModel, BaseModel):
             return handler(value)
         return cls.__layout__.take_field(field, value, cls.__validate_policy__)
 
-    @classmethod
-    def _named(cls, arguments: dict[str, Any]) -> dict[str, Any]:
-        """A keyword names an attribute, even where it is also another's wire name."""
-        layout = cls.__layout__.load()
-        for name in arguments:
-            if layout.additional is None and layout.field_for(name) is None:
-                layout.respell({name: None}, Policy())
-        by_name = layout.by_name
-        return {by_name[n].key if n in by_name else n: v for n, v in arguments.items()}
-
-    def _entries(self) -> dict[str, Any]:
-        fields, given = self.__layout__.load().by_name, self.__pydantic_fields_set__
-        entries = {
-            fields[name].key: value
-            for name, value in self.__dict__.items()
-            if (value is not None or name in given) and name in fields
-        }
-        if self.__pydantic_extra__:
-            entries.update(self.__pydantic_extra__)
-        return entries
-
-    @classmethod
-    def _fields(cls) -> list[FieldSpec]:
-        if not getattr(cls, "__pydantic_fields_complete__", False):
-            # Classes that refer to each other are complete only once all are imported.
-            cls.model_rebuild(_parent_namespace_depth=0)
-        fields = []
-        for name, info in cls.model_fields.items():
-            hint: Any = info.annotation
-            for mark in info.metadata:
-                hint = Annotated[hint, mark]
-            codec = codec_for(hint, not info.is_required())
-            key = name if info.alias is None else info.alias
-            fields.append(FieldSpec(name, key, codec, info.is_required()))
-        return fields
-
-    @classmethod
-    def _builder(cls, fields: list[FieldSpec]) -> Callable[[dict[str, Any]], Any]:
-        names = {field.key: field.name for field in fields}
-        blank = dict.fromkeys(names.values())
-        new, put = object.__new__, object.__setattr__
-        has_post_init = cls.__pydantic_post_init__ is not None
-
-        def build(values: dict[str, Any]) -> Model:
-            attributes, given, extra = blank.copy(), set(), {}
-            for key, value in values.items():
-                if name := names.get(key):
-                    attributes[name] = value
-                    given.add(name)
-                else:
-                    extra[key] = value
-            model = new(cls)
-            put(model, "__dict__", attributes)
-            put(model, "__pydantic_fields_set__", given)
-            put(model, "__pydantic_extra__", extra)
-            put(model, "__pydantic_private__", None)
-            if has_post_init:
-                model.model_post_init(None)
-            return model
-
-        return build
-
-    @staticmethod
-    def _without_schema(data: Any) -> Model:
-        return UnknownVariant.from_wire(data)
-
 
 class UnknownVariant(Model):
     """A member of a union that the spec does not list. `model_extra` has its data."""
 
 
-def _as_validation_error(error: ModelError, model: type) -> Exception:
+def as_validation_error(error: ModelError, title: str) -> Exception:
     """An error that programs can catch as ModelError or as ValidationError."""
+    if isinstance(error, ValidationError):
+        return error
     # Before pydantic 2.10, ValidationError cannot be subclassed.
     with suppress(TypeError):
         detail = {"type": "value_error", "input": None, "ctx": {"error": error}}
         both: Exception = _error_class().from_exception_data(
-            model.__name__, [{**detail, "loc": (error.property or "",)}]
+            title, [{**detail, "loc": error.steps}]
         )
-        vars(both).update(vars(error))
+        vars(both).update(vars(copy(error)))
         return both
     return error
 
 
 @cache
 def _error_class() -> Any:
+    def reduce(both: Any) -> Any:
+        # pickle cannot find this class by name, so the error is made again.
+        plain = ModelError(both.reason)
+        vars(plain).update(vars(both))
+        return as_validation_error, (plain, both.title)
+
     members = {"__init__": lambda *_: None, "__module__": ModelError.__module__}
+    members["__reduce__"] = reduce
     return type("ModelError", (ModelError, ValidationError), members)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from datetime import datetime, timedelta, timezone
-from functools import lru_cache
 from typing import Annotated, Any, SupportsIndex, TypeAlias
 
 UTC = timezone(timedelta(0))
@@ -16,6 +15,8 @@ _RFC_3339 = re.compile(
     r"(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:\.(\d+))?(?:[Zz]|([+-]\d\d:\d\d))",
     re.ASCII,
 )
+is_usual = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\dZ", re.ASCII).fullmatch
+"""Whether `spell` would write a time just so, which spares remembering its text."""
 
 
 class Timestamp(datetime):
@@ -41,9 +42,12 @@ class MicroTimestamp(Timestamp):
         return super().isoformat(sep, digits)
 
 
-# Lists repeat their timestamps, and a Timestamp is immutable.
-@lru_cache(maxsize=4096)
 def parse(text: str, kind: type[Timestamp] = Timestamp) -> Timestamp | None:
+    if kind is Timestamp and is_usual(text):
+        try:
+            return kind.fromisoformat(f"{text[:-1]}+00:00")
+        except ValueError:
+            return None
     match = _RFC_3339.fullmatch(text)
     if match is None:
         return None

@@ -1,0 +1,75 @@
+"""Values that no schema describes: copying them, and making them JSON."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Mapping
+from datetime import date, datetime
+from enum import Enum
+from typing import Any
+
+from . import _times
+
+SCALARS = frozenset({str, int, float, bool, type(None)})
+
+
+class _Null(Enum):
+    NULL = "null"
+
+    def __repr__(self) -> str:
+        return "NULL"
+
+
+NULL: Any = _Null.NULL
+"""Give a field this to send a null. None leaves the field out."""
+
+
+def copy_json(value: Any) -> Any:
+    """New containers around the same leaves, so that an edit stays in one place."""
+    if type(value) is dict or isinstance(value, Mapping):
+        entries = dict(value)
+        for key, item in value.items():
+            if type(item) not in SCALARS:
+                entries[key] = copy_json(item)
+        return entries
+    if isinstance(value, list):
+        return [item if type(item) in SCALARS else copy_json(item) for item in value]
+    if type(value) in (tuple, set, deque, bytearray):
+        return type(value)(map(copy_json, value))
+    return value
+
+
+def without_nones(value: Any) -> Any:
+    """A copy in which no dict has None for a value."""
+    if isinstance(value, Mapping):
+        return {k: without_nones(v) for k, v in value.items() if v is not None}
+    if isinstance(value, list | tuple):
+        return [without_nones(item) for item in value]
+    return value
+
+
+def to_json(value: Any) -> Any:
+    """The wire form of a value, which shares no container with it."""
+    if type(value) is dict or isinstance(value, Mapping):
+        entries = dict(value)
+        for key, item in value.items():
+            if type(item) not in SCALARS:
+                entries[key] = {} if type(item) is dict and not item else to_json(item)
+        return entries
+    if isinstance(value, list | tuple):
+        return [item if type(item) in SCALARS else to_json(item) for item in value]
+    if isinstance(value, Enum):
+        return None if value is NULL else to_json(value.value)
+    if isinstance(value, date):
+        return _times.spell(value) if isinstance(value, datetime) else value.isoformat()
+    if hasattr(value, "to_wire"):
+        return value.to_wire()
+    if hasattr(value, "attribute_map"):
+        # One of the official Kubernetes client's own models.
+        fields = {
+            key: getattr(value, name) for name, key in value.attribute_map.items()
+        }
+        return to_json({key: item for key, item in fields.items() if item is not None})
+    # By name, since importing these two would slow every start.
+    is_text = type(value).__name__ in ("Decimal", "UUID")
+    return str(value) if is_text else copy_json(value)
