@@ -12,7 +12,7 @@ from apiserver import TOOLS
 
 from benchmark.chart import bar_chart
 from benchmark.inputs import REPO, write_pods, write_scaled
-from benchmark.measure import Command, best_times
+from benchmark.measure import Command, median_times
 
 CORPUS = Path(os.environ.get("SPECFIX_CORPUS") or REPO.parent / "shared/corpus") / "kubernetes"
 OLD, SPEC = CORPUS / "swagger-1.35.json", CORPUS / "swagger-1.36.json"
@@ -20,6 +20,7 @@ PEERS = TOOLS / "peers"
 SPECFIX = Path(sys.executable).with_name("specfix")
 REGEN = (SPECFIX, "regen", "--spec", SPEC, "--overlay", "builtin:kubernetes")
 CLIENT_36, CLIENT_37 = TOOLS / "client-36.0.3", TOOLS / "client-37.0.2"
+LIGHTKUBE = TOOLS / "lightkube"
 FIRST_POD = "from {} import V1Pod, V1ObjectMeta; V1Pod(metadata=V1ObjectMeta(name='a'))"
 
 verdicts = []
@@ -33,10 +34,11 @@ def row(work, ours, theirs, result, goal, is_met):
     )
 
 
-def faster(work, times, ours, theirs, goal):
+def faster(work, times, ours, theirs, goal=0):
     ratio = times[theirs] / times[ours]
     figures = f"{times[ours]:.2f} s", f"{theirs}: {times[theirs]:.2f} s"
-    row(work, *figures, f"{ratio:.1f} times faster", f"at least {goal}", ratio >= goal)
+    result = f"{ratio:.2f} times as fast" if ratio < 2 else f"{ratio:.1f} times as fast"
+    row(work, *figures, result, f"at least {goal}" if goal else "", ratio >= goal)
 
 
 def at_most(work, values, ours, theirs, goal, unit="s"):
@@ -64,7 +66,7 @@ def generators(options):
         ),
         "openapi-generator": Command(("java", "-jar", jar, *openapi.split(), "-i", SPEC)),
     }
-    times = best_times(commands, options.rounds)
+    times = median_times(commands, options.rounds)
     rival = min(list(times)[2:], key=times.get)
     faster("Cold `regen`, plain", times, "specfix, plain", rival, 5)
     faster("Cold `regen`, pydantic", times, "specfix, pydantic", rival, 4)
@@ -79,7 +81,7 @@ def diff(options):
         "oas-patch": Command((PEERS / "bin/oas-patch", "diff", OLD, SPEC)),
     }
     faster(
-        "`diff` of 1.35 and 1.36", best_times(commands, options.rounds), "specfix", "oas-patch", 6
+        "`diff` of 1.35 and 1.36", median_times(commands, options.rounds), "specfix", "oas-patch", 6
     )
     memory("Memory of that `diff`", commands["specfix"], 300)
 
@@ -89,7 +91,7 @@ def start(options):
         command = (sys.executable, "-X", "importtime", "-m", "specfix", flag)
         imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
         heavy = sorted({"requests", "jinja2", "openapi_spec_validator"} & set(imports))
-        seconds = best_times({flag: Command((SPECFIX, flag))}, options.rounds)[flag]
+        seconds = median_times({flag: Command((SPECFIX, flag))}, options.rounds)[flag]
         result = f"imports {', '.join(heavy) or 'none'}"
         row(
             f"`{flag}`",
@@ -111,36 +113,33 @@ def models(options):
         script = Path(__file__).with_name("pods.py")
         return Command((sys.executable, script, work, who, *package), (Path.cwd(), client), True)
 
-    for work in ("read", "write"):
-        commands = {
-            "plain": pods(work, "models", "plain"),
-            "json methods": pods(work, "json-methods", "plain"),
-            "client 36": pods(work, "client"),
-            "client 37": pods(work, "client", client=CLIENT_37),
-            "installed 37": pods(work, "client", "for_37", client=CLIENT_37),
-        }
-        if work == "read":
-            commands |= {
-                "`json.loads`": pods(work, "json"),
-                "installed 36": pods(work, "client", "for_36"),
-            }
-        times = best_times(commands, options.rounds)
-        if work == "read":
-            at_most(
-                "Plain models read 2,000 pods, by `from_wire`", times, "plain", "`json.loads`", 1.8
-            )
-            faster("Client 36 with `install()` reads them", times, "installed 36", "client 36", 3)
-        through = {"read": "`from_wire`", "write": "`json.dumps(to_wire())`"}[work]
-        faster(f"Plain models {work} them, by {through}", times, "plain", "client 36", 4)
-        through = {"read": "`from_json`", "write": "`to_json`"}[work]
-        faster(f"Plain models {work} them, by {through}", times, "json methods", "client 36", 4)
-        faster(
-            f"Client 37 with `install()` {work}s them",
-            times,
-            "installed 37",
-            "client 37",
-            1 if work == "read" else 3,
-        )
+    commands = {
+        "from_json": pods("read", "json-methods", "plain"),
+        "from_wire": pods("read", "models", "plain"),
+        "lightkube": pods("read", "lightkube", client=LIGHTKUBE),
+        "lightkube, by msgspec": pods("read", "msgspec", client=LIGHTKUBE),
+        "client 36": pods("read", "client"),
+        "client 37": pods("read", "client", client=CLIENT_37),
+        "installed 36": pods("read", "client", "for_36"),
+        "installed 37": pods("read", "client", "for_37", client=CLIENT_37),
+    }
+    times = median_times(commands, options.rounds)
+    faster("Read 2,000 pods by `from_json`, then every field", times, "from_json", "lightkube", 1.2)
+    faster("The same", times, "from_json", "lightkube, by msgspec")
+    faster("The same, by `from_wire(json.loads())`", times, "from_wire", "lightkube")
+    faster("The same, by client 36 with `install()`", times, "installed 36", "client 36", 3)
+    faster("The same, by client 37 with `install()`", times, "installed 37", "client 37", 1)
+    commands = {
+        "to_wire": pods("write", "models", "plain"),
+        "to_json": pods("write", "json-methods", "plain"),
+        "client 36": pods("write", "client"),
+        "client 37": pods("write", "client", client=CLIENT_37),
+        "installed 37": pods("write", "client", "for_37", client=CLIENT_37),
+    }
+    times = median_times(commands, options.rounds)
+    faster("Write them, by `json.dumps(to_wire())`", times, "to_wire", "client 36", 4)
+    faster("The same, by `to_json`", times, "to_json", "client 36", 4)
+    faster("The same, by client 37 with `install()`", times, "installed 37", "client 37", 3)
     commands = {
         "plain": Command((sys.executable, "-c", FIRST_POD.format("plain"))),
         "client 36": Command(
@@ -149,7 +148,7 @@ def models(options):
     }
     faster(
         "Start, import, and build a `V1Pod`",
-        best_times(commands, options.rounds),
+        median_times(commands, options.rounds),
         "plain",
         "client 36",
         5,
@@ -171,7 +170,7 @@ def scale(options):
             name: Command((SPECFIX, *line.format(n).split()))
             for name, n in (("once", 1), ("ten", 10))
         }
-        at_most(work, best_times(commands, options.rounds), "ten", "once", 12)
+        at_most(work, median_times(commands, options.rounds), "ten", "once", 12)
         at_most(
             "Its memory",
             {name: each.mebibytes() for name, each in commands.items()},
@@ -186,7 +185,7 @@ PARTS = {part.__name__: part for part in (generators, diff, start, models, scale
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("--only", choices=PARTS, action="append")
-parser.add_argument("--rounds", type=int, default=6)
+parser.add_argument("--rounds", type=int, default=9)
 parser.add_argument("--chart", type=lambda path: Path(path).resolve(), help="an SVG file to write")
 arguments = parser.parse_args()
 print("| Work | specfix | Compared with | Result | Goal |\n|---|---|---|---|---|")

@@ -6,6 +6,7 @@ import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 
@@ -46,12 +47,11 @@ class Command(NamedTuple):
             raise SystemExit(f"{self.arguments} failed:\n{Path('log').read_text()[-2000:]}")
 
 
-def best_times(commands: dict[str, Command], rounds: int) -> dict[str, float]:
-    """Each command's quickest round: a shared machine's noise only ever adds time."""
+def median_times(commands: dict[str, Command], rounds: int) -> dict[str, float]:
     samples = [
         {name: command.seconds() for name, command in commands.items()} for _ in range(rounds)
     ]
-    return {name: min(sample[name] for sample in samples) for name in commands}
+    return {name: median(sample[name] for sample in samples) for name in commands}
 
 
 def _kibibytes(pid: int) -> int:

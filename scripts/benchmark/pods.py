@@ -10,8 +10,14 @@ from types import SimpleNamespace
 work, who, *packages = sys.argv[1:]
 content = Path("pods.json").read_bytes()
 
-if who == "json":
-    read = json.loads
+if who in ("lightkube", "msgspec"):
+    import msgspec
+    from lightkube.models.core_v1 import PodList
+
+    def read(content):
+        if who == "msgspec":
+            return msgspec.json.decode(content, type=PodList)
+        return PodList.from_dict(json.loads(content))
 elif who == "models":
     models = importlib.import_module(*packages)
 
@@ -39,16 +45,37 @@ else:
         return json.dumps(api.sanitize_for_serialization(pods))
 
 
+attribute_names = {}
+
+
+def names_of(kind):
+    for table in ("__struct_fields__", "openapi_types", "__attributes__"):
+        if hasattr(kind, table):
+            return tuple(getattr(kind, table))
+    return ()
+
+
+def visit(value):
+    """Reads every attribute of every object, and gives the number of objects."""
+    kind = type(value)
+    if kind is list:
+        return sum(map(visit, value))
+    if kind not in attribute_names:
+        attribute_names[kind] = names_of(kind)
+    count = bool(attribute_names[kind])
+    for name in attribute_names[kind]:
+        inner = getattr(value, name)
+        if inner is not None and type(inner) is not str:
+            count += visit(inner)
+    return count
+
+
 # Everyone's lazy imports and set-up happen here, on a single pod.
 read(Path("one-pod.json").read_bytes())
 if work == "read":
     started = time.perf_counter()
     pods = read(content)
-    if who != "json":
-        seen = [
-            (p.metadata.name, p.status.phase, [c.image for c in p.spec.containers])
-            for p in pods.items
-        ]
+    assert visit(pods) > 150_000
 else:
     pods = read(content)
     started = time.perf_counter()

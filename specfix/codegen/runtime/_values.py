@@ -29,7 +29,9 @@ def copy_json(value: Any) -> Any:
     if type(value) is dict or isinstance(value, Mapping):
         entries = dict(value)
         for key, item in value.items():
-            if type(item) not in SCALARS:
+            if type(item) is dict:
+                entries[key] = copy_json(item) if item else {}
+            elif type(item) not in SCALARS:
                 entries[key] = copy_json(item)
         return entries
     if isinstance(value, list):
@@ -53,8 +55,10 @@ def to_json(value: Any) -> Any:
     if type(value) is dict or isinstance(value, Mapping):
         entries = dict(value)
         for key, item in value.items():
-            if type(item) not in SCALARS:
-                entries[key] = {} if type(item) is dict and not item else to_json(item)
+            if type(item) is dict:
+                entries[key] = to_json(item) if item else {}
+            elif type(item) not in SCALARS:
+                entries[key] = to_json(item)
         return entries
     if isinstance(value, list | tuple):
         return [item if type(item) in SCALARS else to_json(item) for item in value]
