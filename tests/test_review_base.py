@@ -54,7 +54,7 @@ def submodule(tmp_path_factory):
             write("api/spec.json", spec)
             commit_all()
     git("init", "--initial-branch=main")
-    git(*LOCAL, "submodule", "add", origin.as_uri(), "vendor/specs")
+    git(*LOCAL, "submodule", "add", "--name=specs", origin.as_uri(), "vendor/specs")
     git("-C", "vendor/specs", "checkout", "HEAD~1")
     project("vendor/specs/api/spec.json")
     make_base()
@@ -95,7 +95,7 @@ def test_a_spec_behind_a_retargeted_symlink(source, link, target):
     expect_the_removal()
 
 
-@pytest.mark.parametrize("name", ["overlays", "overlays/*.json", "**/fix.json"])
+@pytest.mark.parametrize("name", ["overlays", "overlays/*.json", "**/fix.json", "overlays/**"])
 def test_an_overlay_behind_a_retargeted_symlink(name):
     write("spec.json", pets())
     write("v1.txt", overlay(make_optional("Pet", "tag")))
@@ -160,7 +160,7 @@ def test_what_git_does_not_hold_counts_only_if_the_models_agree(way, web, tmp_pa
     review().expect(0, "warning:", "The base does not hold", "spec.json")
     publish(WITHOUT_AGE)
     run("regen").expect(0)
-    review().expect(2, "The base does not hold", "Commit the spec")
+    review().expect(2, "The base does not hold", "Commit a copy")
 
 
 def test_a_base_that_is_damaged_gives_no_verdict():
@@ -182,3 +182,83 @@ def test_gits_own_reason_is_passed_on(monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     review().expect(2, "dubious ownership", "safe.directory")
+
+
+ADD_COLOUR = {"target": "$.definitions.Pet.properties", "update": {"colour": TEXT}}
+REMOVE_AGE = {"target": "$.definitions.Pet.properties.age", "remove": True}
+
+
+def configure(*overlays, name="specfix.toml"):
+    write(name, f'[packages.api]\nsource = "spec.json"\noverlays = {list(overlays)}\n')
+
+
+@pytest.mark.parametrize(
+    ("entry", "file"),
+    [("ov/**", "ov/a/b/x.json"), ("ov/[v1].json", "ov/[v1].json"), ("**/x.json", "ov/x.json")],
+)
+def test_the_base_has_the_overlays_that_regen_would_find(entry, file):
+    write("spec.json", pets())
+    write(file, overlay(ADD_COLOUR))
+    write("ov/.old/x.json", overlay(REMOVE_AGE))
+    configure(entry)
+    make_base()
+    write("spec.json", WITHOUT_AGE)
+    write(file, overlay(make_optional("Pet", "tag")))
+    expect_the_removal()
+    assert "Pet.colour" in review().out
+
+
+def test_a_wildcard_passes_over_a_submodule_that_is_not_checked_out(submodule):
+    write("spec.json", pets())
+    write("a/b/x.json", overlay(ADD_COLOUR))
+    configure("*/*/x.json")
+    git("submodule", "deinit", "--force", "vendor/specs")
+    shutil.rmtree(".git/modules")
+    make_base()
+
+
+@pytest.mark.parametrize("ignored", ["x.json", "ov"])
+@pytest.mark.parametrize("entry", ["ov", "ov/x.json", "ov/*.json"])
+def test_an_ignored_overlay_counts_only_if_the_models_agree(ignored, entry):
+    write(".gitignore", ignored)
+    write("spec.json", pets())
+    write("ov/.gitkeep", "")
+    write("ov/x.json", overlay(ADD_COLOUR))
+    configure(entry)
+    make_base()
+    write("ov/x.json", overlay(make_optional("Pet", "tag")))
+    run("regen").expect(0)
+    review().expect(2, "The base does not hold ov/x.json")
+
+
+def test_a_package_that_moved_to_a_config_of_its_own():
+    write("spec.json", pets())
+    project(extra='[packages.other]\nsource = "spec.json"')
+    make_base()
+    write("specfix.toml", '[packages.other]\nsource = "spec.json"')
+    write("sdk/spec.json", WITHOUT_AGE)
+    with chdir("sdk"):
+        project()
+        expect_the_removal()
+
+
+def test_models_whose_config_the_base_lacks_are_not_taken_for_new():
+    write("spec.json", pets())
+    configure(name="api.toml")
+    run("regen", "--config=api.toml").expect(0)
+    commit_all()
+    git("mv", "api.toml", "specfix.toml")
+    review().expect(2, "has the models of api")
+
+
+def test_a_hook_in_a_subfolder(monkeypatch):
+    git("init", "--initial-branch=main")
+    git_dir = Path(".git").resolve()
+    write("sdk/spec.json", pets())
+    monkeypatch.chdir("sdk")
+    project()
+    run("regen").expect(0)
+    git("add", "--all")
+    git("commit", "--message", "Save")
+    monkeypatch.setenv("GIT_DIR", str(git_dir))
+    review().expect(0, "No changes")

@@ -53,7 +53,8 @@ def _review(package: Package, base: Base, on_progress: OnProgress | None) -> Res
     result = generation.result
     result.title = f"compared with {base.ref}"
     result.notices = [n for n in result.notices if n.severity == "error" or n.id == "unknown-key"]
-    then, before = base.correction(package, now, result), base.packages.get(package.name)
+    before = base.package(package)
+    then = base.correction(before, package, now, result)
     rows = result.actions = _action_rows(then.results, result.actions or [])
     new_plan = generation.plan or plan_for(package, now.corrected, is_lenient=True)
     old_plan = plan_for(before or package, then.corrected, is_lenient=True)

@@ -1,30 +1,37 @@
 """A project as it was at a commit: its packages, set up to read that commit's files."""
 
-import glob
+from contextlib import suppress
 from dataclasses import replace
-from fnmatch import fnmatch
-from itertools import takewhile
 from pathlib import Path
 
 from specfix.errors import SpecfixError
 from specfix.project.config import CONFIG_NAME, Package, configures, parse_config, portable
-from specfix.project.files import display, read_bytes
+from specfix.project.files import read_bytes
 from specfix.project.lock import pinned_files
 from specfix.project.overlays import BUILTIN
 from specfix.project.snapshot import Snapshot
 from specfix.project.urls import expand_source, is_url
 
-_MAX_GLOB_DEPTH = 20
-
 
 def packages_at(snapshot: Snapshot, config: Path) -> dict[str, Package]:
-    """The packages that the commit configures, as they are written there."""
-    beside = [config.with_name(name) for name in (config.name, CONFIG_NAME, "pyproject.toml")]
-    found = _configs(snapshot, beside)[:1] or _configs(snapshot, _moved_configs(snapshot))
-    if len(found) > 1:
-        message = "This config is new, and several others are gone, so its base is unknown."
-        raise SpecfixError.at(display(config), message, "Move one config at a time.")
-    return parse_config(*found[0]).packages if found else {}
+    """The packages of a config at the commit, as they are written there."""
+    for name in (config.name, CONFIG_NAME, "pyproject.toml"):
+        if packages := _packages_in(snapshot, config.with_name(name)):
+            return packages
+    return {}
+
+
+def moved_packages(snapshot: Snapshot, name: str) -> list[Package]:
+    """Those of that name which any config had at the commit, and no longer has."""
+    moved = []
+    for folder, entries in snapshot.commit.folders.items():
+        for path in (folder / each for each in (CONFIG_NAME, "pyproject.toml") if each in entries):
+            # Another project's config may be faulty, which is none of this review's business.
+            with suppress(SpecfixError):
+                before = _packages_in(snapshot, path).get(name)
+                if before and name not in (_packages(path, path) if path.is_file() else ()):
+                    moved.append(before)
+    return moved
 
 
 def relocated(snapshot: Snapshot, package: Package) -> Package:
@@ -40,38 +47,21 @@ def relocated(snapshot: Snapshot, package: Package) -> Package:
     return replace(package, root=root, overlays=overlays)
 
 
-def _configs(snapshot: Snapshot, paths: list[Path]) -> list[tuple[bytes, Path]]:
-    contents = [(read_bytes(snapshot.copy(path)), path) for path in paths if snapshot.has(path)]
-    return [(c, path) for c, path in contents if path.name != "pyproject.toml" or configures(c)]
+def _packages_in(snapshot: Snapshot, path: Path) -> dict[str, Package]:
+    return _packages(snapshot.copy(path), path) if snapshot.has(path) else {}
 
 
-def _moved_configs(snapshot: Snapshot) -> list[Path]:
-    """Those that the commit has, and the working tree no longer does."""
-    folders = snapshot.commit.folders.items()
-    paths = (
-        f / name for f, has in folders for name in (CONFIG_NAME, "pyproject.toml") if name in has
-    )
-    return [
-        path
-        for path in paths
-        if not path.is_file() or (path.name != CONFIG_NAME and not configures(read_bytes(path)))
-    ]
+def _packages(file: Path, path: Path) -> dict[str, Package]:
+    content = read_bytes(file)
+    is_config = path.name != "pyproject.toml" or configures(content)
+    return parse_config(content, path).packages if is_config else {}
 
 
 def _overlays(snapshot: Snapshot, package: Package, name: str) -> list[str]:
-    """What stands for one entry of `overlays`: nothing, if the commit has no such file."""
+    """What stands for one entry of `overlays`: nothing, if there was no such file."""
     if name.startswith(BUILTIN):
         return [name]
-    parts = portable(name).parts
-    fixed = list(takewhile(lambda part: not glob.has_magic(part), parts))
-    path, pattern = package.root.joinpath(*fixed), parts[len(fixed) :]
-    if not snapshot.resolve(path).is_relative_to(snapshot.commit.top):
-        snapshot.assume(display(path))
-        return [str(path.joinpath(*pattern))]
-    if not pattern:
-        # git keeps no empty folder.
-        return [str(snapshot.copy(path))] if snapshot.has(path) else []
-    depth = _MAX_GLOB_DEPTH if "**" in pattern else len(pattern)
-    folder = snapshot.copy(path, lambda file: fnmatch(file.name, pattern[-1]), depth)
-    matches = sorted(folder.glob("/".join(pattern)), key=Path.as_posix)
-    return [str(m) for m in matches if m.is_file() and not m.name.startswith(".")]
+    paths = [package.root / portable(name)]
+    if not snapshot.exists(paths[0]):
+        paths = sorted(snapshot.glob(package.root, portable(name).parts), key=Path.as_posix)
+    return [str(snapshot.copy(path)) for path in paths]

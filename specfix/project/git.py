@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from specfix.errors import SpecfixError, shorten
@@ -30,6 +30,9 @@ class Git:
         self._environment = {**os.environ, "LC_ALL": "C"}
         if git_dir:
             self._environment |= {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)}
+        elif "GIT_WORK_TREE" not in os.environ:
+            # A hook sets this alone, and git then takes the current folder for the top.
+            self._environment.pop("GIT_DIR", None)
 
     def attempt(self, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         try:
@@ -105,8 +108,8 @@ class Commit:
     def submodule(self, path: Path, entry: Entry) -> "Commit":
         """A submodule, at the commit that this one records for it."""
         # One that has been removed or moved since is still in git's own folder.
-        relative = PurePosixPath(*path.relative_to(self.top).parts)
-        stored = self.git.folder / self.git.line("rev-parse", "--git-path", f"modules/{relative}")
+        name = self._submodule_name(path.relative_to(self.top).as_posix())
+        stored = self.git.folder / self.git.line("rev-parse", "--git-path", f"modules/{name}")
         for git_dir in (path / ".git", stored):
             git = Git(self.git.folder, git_dir)
             if git.find_commit(entry.object):
@@ -114,6 +117,11 @@ class Commit:
         message = f"This clone lacks the submodule's commit {entry.object[:12]}."
         next_step = f"Check it out, and run `git -C {display(path)} fetch origin {entry.object}`."
         raise SpecfixError.at(display(path), message, next_step)
+
+    def _submodule_name(self, path: str) -> str:
+        listing = self.git.attempt("config", "--blob", f"{self.id}:.gitmodules", "--list").stdout
+        found = re.search(rf"(?m)^submodule\.(.*)\.path={re.escape(path)}$", os.fsdecode(listing))
+        return found[1] if found else path
 
     def _large_file(self, path: Path, digest: str) -> bytes:
         """From LFS's own store, or the working tree if it is unchanged. Nothing is downloaded."""

@@ -1,7 +1,10 @@
 """The file system as a commit has it, with its symlinks and submodules, copied out on demand."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from fnmatch import fnmatch
+from functools import cached_property
+from glob import has_magic
 from pathlib import Path
 
 from specfix.errors import SpecfixError
@@ -12,12 +15,15 @@ _MAX_LINKS = 40
 
 
 class Snapshot(Disk):
-    """Paths are those of the working tree, which is never touched."""
+    """Paths are those of the working tree, which is never touched.
+
+    What git cannot hold, since it is ignored or outside the repository, is read as it is today.
+    """
 
     def __init__(self, commit: Commit, scratch: Path) -> None:
         self.commit = commit
         self.assumed: list[str] = []
-        """What the commit does not hold, so that today's had to stand in for it."""
+        """What had to be read as it is today."""
         self._scratch = scratch
         self._folders = {path: (commit, entries) for path, entries in commit.folders.items()}
 
@@ -43,32 +49,55 @@ class Snapshot(Disk):
         self.assumed.append(name)
 
     def has(self, path: Path) -> bool:
+        """Whether the commit itself holds a file or a folder."""
         path = self.resolve(path)
         return path == self.commit.top or self._entry(path) is not None
 
-    def copy(
-        self, path: Path, wanted: Callable[[Path], bool] = is_data_file, depth: int = 1
-    ) -> Path:
+    def exists(self, path: Path) -> bool:
+        return self.has(path) or self._is_beyond_git(self.resolve(path))
+
+    def copy(self, path: Path, wanted: Callable[[Path], bool] = is_data_file) -> Path:
         """Where a copy of a file, or of a folder's wanted files, is. It is absent if they were."""
         path = self.resolve(path)
-        copy = self._place_for(path)
+        copy = self._scratch.joinpath(*path.parts[1:])
         files = {copy: path}
-        if self._entries(path) is not None:
+        if self._is_folder(path):
             copy.mkdir(parents=True, exist_ok=True)
-            inner = self._files_in(path, wanted, depth)
-            files = {copy / each.relative_to(path): self.resolve(each) for each in inner}
+            inner = [path / name for name in self._names_in(path) if wanted(path / name)]
+            files = {copy / f.name: self.resolve(f) for f in inner if not self._is_folder(f)}
         batches: dict[Commit, dict[Path, tuple[Path, Entry]]] = {}
         for destination, real in files.items():
             if entry := self._entry(real):
                 batches.setdefault(self._folders[real.parent][0], {})[destination] = real, entry
-            elif real != path:
-                # A symlink in the folder leads out of the commit.
+            elif self._is_beyond_git(real):
                 self.assume(display(real))
-                _write(destination, real.read_bytes() if real.is_file() else b"")
+                _write(destination, real.read_bytes())
         for commit, batch in batches.items():
             for destination, content in zip(batch, commit.read(list(batch.values())), strict=True):
                 _write(destination, content)
         return copy
+
+    def glob(
+        self, path: Path, pattern: Sequence[str], above: Sequence[Path] = ()
+    ) -> Iterator[Path]:
+        """The files that `glob.glob` would find: a wildcard passes over hidden names."""
+        if not pattern:
+            if self.exists(path) and not self._is_folder(path):
+                yield path
+            return
+        step, rest = pattern[0], pattern[1:]
+        if not has_magic(step):
+            yield from self.glob(path / step, rest, above)
+            return
+        if (real := self.resolve(path)) in above and step == "**":
+            return
+        if step == "**":
+            yield from self.glob(path, rest or ["*"], above)
+        for name in self._names_in(real):
+            is_hidden = name.startswith(".") and not step.startswith(".")
+            if not is_hidden and fnmatch(name, step) and not self._is_left_out(real / name):
+                inner = (pattern, [*above, real]) if step == "**" else (rest, above)
+                yield from self.glob(path / name, *inner)
 
     def original(self, name: str) -> str:
         """The name of a copy in a message, as the name of what it is a copy of."""
@@ -77,17 +106,30 @@ class Snapshot(Disk):
             return name
         return display(Path(self.commit.top.anchor, path.relative_to(self._scratch)))
 
-    def _place_for(self, path: Path) -> Path:
-        return self._scratch.joinpath(*path.parts[1:])
+    def _is_folder(self, path: Path) -> bool:
+        path = self.resolve(path)
+        return self._entries(path) is not None or (path.is_dir() and self._is_beyond_git(path))
 
-    def _files_in(self, folder: Path, wanted: Callable[[Path], bool], depth: int) -> Iterator[Path]:
-        for name in self._entries(self.resolve(folder)) or ():
-            path = folder / name
-            if (wanted(path) or depth > 1) and name not in (".", ".."):
-                if self._entries(self.resolve(path)) is None:
-                    yield from [path] * wanted(path)
-                elif depth > 1:
-                    yield from self._files_in(path, wanted, depth - 1)
+    def _names_in(self, folder: Path) -> list[str]:
+        today = folder.iterdir() if folder.is_dir() else ()
+        names = {*(self._entries(folder) or ()), *(p.name for p in today if self._is_beyond_git(p))}
+        return sorted(names - {".", ".."})
+
+    def _is_beyond_git(self, path: Path) -> bool:
+        is_inside = path.is_relative_to(self.commit.top)
+        is_beyond = not is_inside or not self._ignored.isdisjoint((path, *path.parents))
+        return is_beyond and path.exists()
+
+    @cached_property
+    def _ignored(self) -> set[Path]:
+        options = ("--others", "--ignored", "--exclude-standard", "--directory", "-z")
+        names = os.fsdecode(self.commit.git.output("ls-files", *options)).split("\0")
+        return {self.commit.top / name for name in names if name}
+
+    def _is_left_out(self, path: Path) -> bool:
+        """A submodule that is not checked out, in which a wildcard finds nothing today either."""
+        entry = self._entry(path)
+        return bool(entry and entry.mode == SUBMODULE and path.is_dir() and not any(path.iterdir()))
 
     def _entries(self, folder: Path) -> dict[str, Entry] | None:
         """None if the commit has no such folder."""
