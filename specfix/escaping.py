@@ -1,14 +1,20 @@
 """Text from a spec or an overlay, made to stay text wherever it is shown."""
 
 import re
+from collections.abc import Callable
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$!#]|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.|:(?=//|\w+:)")
 _LINE_START = re.compile(r"^(\d*)([-+.)=])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _ZERO_WIDTH_SPACE = "&#8203;"
-_LINK = re.compile(r"""\b\w{1,20}://[^\s<>"]*[^\s<>"'.,)]""")
+_LINK = re.compile(r"""(?:\b\w{1,20}://|^(?=[^\s/]*[.:]\w[^\s]*[@?]\S*$))[^\s<>"]*[^\s<>"'.,)]""")
+# A password may hold `/`, `?` or `#`. What follows its colon is then no port number.
+_LOGIN = re.compile(
+    r"^(\w*:/+|)(?:[^/?#\[]*:(?![\d/]*(?:/|$)|\d+[?#])[^@]*@(?:[^/]*@)?|(?<=/)[^/]*@)"
+)
 _SECRET_NAME = re.compile(r"token|key|secret|pass|pwd|pin|code|sig|auth|session", re.IGNORECASE)
 _PAGE_NAMES = {"id", "q", "page", "tab", "view", "ref", "path", "version", "lang", "selectedissue"}
+_PAGE_NAMES |= {"v", "bug", "issue", "title", "heading", "topic"}
 
 
 def printable(text: str) -> str:
@@ -39,28 +45,31 @@ def markdown_link(url: str) -> str:
     return f"<{url}>" if is_plain else markdown_text(url)
 
 
-def without_secrets(text: str) -> str:
-    """Text in which no URL has a user, a password, or the value of a query parameter."""
-    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
-    return re.sub(
-        r"\?[^\s#'\")]+", lambda query: re.sub(r"=[^&]*|(?<=\?)[^=&]+$", _masked, query[0]), text
-    )
+def without_secrets(url: str) -> str:
+    """A URL with no user, no password, and no value of a parameter."""
+    return _masked(url, lambda name, value: False)
 
 
 def without_link_secrets(text: str) -> str:
     """Prose whose links have no credentials. A parameter that only picks a page stays."""
-
-    def masked(parameter: re.Match[str]) -> str:
-        name, value = parameter.groups()
-        is_number = re.fullmatch(r"\d{0,9}\W*", value) and not _SECRET_NAME.search(name)
-        return parameter[0] if is_number or name.lower() in _PAGE_NAMES else f"{name}=***"
-
-    def cleaned(link: re.Match[str]) -> str:
-        address = re.sub(r"^(\w*://)?[^/]*@", r"\1", link[0])
-        return re.sub(r"(?<=[?&#;])([^?&#;=]+)=([^&#;]*)", masked, address)
-
-    return _LINK.sub(cleaned, text)
+    return _LINK.sub(lambda link: _masked(link[0], _picks_a_page), text)
 
 
-def _masked(part: re.Match[str]) -> str:
-    return "=***" if part[0].startswith("=") else "***"
+def _picks_a_page(name: str, value: str) -> bool:
+    is_number = re.fullmatch(r"\d{0,9}\W*", value) and not _SECRET_NAME.search(name)
+    return bool(name and is_number) or name.lower() in _PAGE_NAMES
+
+
+def _masked(url: str, is_harmless: Callable[[str, str], bool]) -> str:
+    address, hash_sign, fragment = _LOGIN.sub(r"\1", url).partition("#")
+    address, question_mark, query = address.partition("?")
+
+    def masked(parameters: str) -> str:
+        parts = []
+        for part in parameters.split("&"):
+            name, equals, value = part.partition("=") if "=" in part else ("", "", part)
+            parts.append(part if not part or is_harmless(name, value) else f"{name}{equals}***")
+        return "&".join(parts)
+
+    fragment = masked(fragment) if "=" in fragment and fragment[0] != "/" else fragment
+    return f"{address}{question_mark}{masked(query)}{hash_sign}{fragment}"

@@ -17,6 +17,8 @@ import trustme
 from support import TEXT, pets, project, read, record, run, snapshot, write
 from webserver import WebServer
 
+from specfix.escaping import without_link_secrets, without_secrets
+
 BODY = json.dumps(pets()).encode()
 NEWER = pets(Toy=record(name=TEXT))
 
@@ -115,6 +117,7 @@ YAML += b"".join(b"  S%d: {type: string}\n" % number for number in range(100))
 PACKED = {
     "gzip": gzip.compress(YAML),
     "x-gzip": gzip.compress(YAML[:72]) + gzip.compress(YAML[72:]),
+    "gzip, gzip": gzip.compress(gzip.compress(YAML)),
     "deflate": zlib.compress(YAML),
     "Deflate": zlib.compress(YAML, wbits=-15),
 }
@@ -125,6 +128,7 @@ FAULTS = {
         lambda r: r.reply(200, PACKED["gzip"][:-5], {"Content-Encoding": "gzip"}),
         "cut off",
     ),
+    "a range": (lambda r: r.reply(200, YAML, {"Content-Range": "bytes 0-99/5000"}), "cut off"),
     "a wrong checksum": (unframed(PACKED["gzip"][:-8] + bytes(8), "gzip"), "garbled"),
     "login page": (b"<html><body>Sign in</body></html>", "HTML"),
     "not a spec": (b'{"message": "Not Found"}', "not a spec"),
@@ -248,6 +252,12 @@ def test_yaml_that_may_be_cut_is_pinned_with_a_warning(web):
     project(web.serve(unframed(YAML)))
     for command in ("regen", "fetch"):
         run(command).expect(0, "cannot tell whether this YAML is whole")
+    url, whole = (
+        web.serve(unframed(YAML)),
+        web.serve(pets(Toy={"$ref": "spec.json#/definitions/S1"}), "/whole"),
+    )
+    for command in (["diff", url, url], ["drift"], ["regen", "--spec", whole, "--out=x"]):
+        run(*command).expect(0, "cannot tell whether this YAML is whole")
     web.serve(unframed(BODY))
     assert run("fetch").expect(0).err == ""
 
@@ -291,3 +301,41 @@ def test_ssl_cert_file_is_trusted_and_a_client_certificate_stays_at_its_origin(w
         assert shown == [True, False]
         project(url, 'ca = "stranger.pem"')
         run("fetch").expect(2, "not trusted")
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://h/a?a=(b)&token=s3cret", "https://h/a?a=***&token=***"),
+        ("https://h/a?s3cret&x=1", "https://h/a?***&x=***"),
+        ("https://h/a#access_token=s3cret", "https://h/a#access_token=***"),
+        *((f"https://me:a{each}s3cret@h:1/a", "https://h:1/a") for each in " /?#@:"),
+        ("https://s3cret@h/a", "https://h/a"),
+        *(
+            (url, url)
+            for url in ("https://h:1/p@1/a.json#/b=c", "http://[::1]:1/@a", "../a@1/b.json")
+        ),
+    ],
+)
+def test_a_url_is_shown_without_its_secrets(url, shown):
+    assert without_secrets(url) == without_secrets(shown) == shown
+    if "s3cret" in url and " " not in url:
+        assert "s3cret" not in without_link_secrets(f"See {url}.")
+        assert "s3cret" not in run("lint", url).expect(2, "from a URL").err
+        assert "s3cret" not in run("check", url, "--spec", write("spec.json", pets())).expect(2).err
+
+
+def test_a_link_with_no_scheme_loses_its_secrets_and_prose_stays():
+    assert without_link_secrets("me:s3cret@h.org/a?token=s3cret") == "h.org/a?token=***"
+    for text in ("Is it so? Ask a@b.org.", "required[?@ == 'a']", "https://h/watch?v=a#t=3"):
+        assert without_link_secrets(text) == text
+
+
+def test_a_lock_that_holds_a_secret_is_still_current(web):
+    project(web.serve(BODY) + "?a=(b)&token=s3cret")
+    run("regen").expect(0)
+    lock = Path("specfix.lock").read_text()
+    write("specfix.lock", lock.replace("a=***&token=***", "a=***)&token=s3cret"))
+    assert "s3cret" in Path("specfix.lock").read_text()
+    run("regen", "--check").expect(0)
+    assert len(web.requests) == 1

@@ -146,6 +146,8 @@ NULL = {"type": "null"}
         (record(a={"allOf": [ref("Status")]}), "properties.a.enum", "Status"),
         (record(a={"anyOf": [ref("Status"), NULL]}), "properties.a.enum", "Status"),
         (record(a={"oneOf": [{"const": "a"}, {"const": "b"}]}), "properties.a.enum", "Cat"),
+        (record(a={"type": ["string", "null"]}), "properties.a.nullable", "Cat"),
+        ({"unevaluatedProperties": False}, "additionalProperties", "Cat"),
         (record(a={"const": "a"}), "properties.a.enum", "Cat"),
         (record(a=array(ref("Status"))), "properties.a.items.enum", "Status"),
         ({"allOf": [ref("Base"), record(a=TEXT)]}, "allOf[1].properties.a.enum", "Base"),
@@ -255,3 +257,24 @@ def test_credentials_in_a_link_reach_no_file_and_no_report():
     Path("overlays/fix.json").unlink()
     assert "s3cret" not in str(said) + str(snapshot())
     assert "https://bugs.example/show?id=7&" in Path("generated/api/pet.py").read_text()
+
+
+def test_a_removal_that_applies_but_lifts_nothing_warns():
+    schemas = {"Cat": {"allOf": [ref("Base")], "required": ["a"]}, "Base": NEEDS_A}
+    found, said = outcomes(schemas, make_optional("Cat", "a"))
+    assert found == ["applied"] and "applies, but the constraint still binds" in said
+    assert outcomes(schemas, make_optional("Cat", "a"), make_optional("Base", "a"))[1] == ""
+
+
+def test_replacing_an_enum_that_has_moved_is_broken():
+    schemas = {"Cat": record(a={"allOf": [ref("Status")]}), "Status": STATUS}
+    wider = {"target": "$.definitions.Cat.properties.a", "update": {"enum": ["a", "b"]}}
+    assert outcomes(schemas, remove("Cat.properties.a.enum"), wider)[0] == ["broken", "applied"]
+    assert "Status" in outcomes(schemas, remove("Cat.properties.a.enum[?@ == 'a']"))[1]
+
+
+def test_an_action_that_a_later_one_builds_on_keeps_its_reason():
+    home = "$.definitions.Pet.properties"
+    first = {"target": home, "description": "REASON-A", "update": {"n": TEXT}, "date": 2024}
+    regen(first, {"target": f"{home}.n", "description": "REASON-B", "update": {"x-nullable": True}})
+    assert all(each in Path("api/CHANGES.md").read_text() for each in ("REASON-A", "REASON-B"))

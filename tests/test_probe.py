@@ -185,14 +185,14 @@ def test_a_policys_denial_is_no_verdict_and_a_name_is_no_denial(cluster, signed)
         {"metadata": {"name": "p"}, "spec": binding},
     )
 
-    def pod(value):
-        probe = {"httpGet": {"port": 80, "httpHeaders": [{"name": "a", "value": value}]}}
+    def pod(value, port=80):
+        probe = {"httpGet": {"port": port, "httpHeaders": [{"name": "a", "value": value}]}}
         spec = {"containers": [{"name": "a", "image": "a", "livenessProbe": probe}]}
         return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "webhook"}, "spec": spec}
 
     dry_run = "/api/v1/namespaces/default/pods?dryRun=All"
     eventually(lambda: server.request("POST", dry_run, json=pod("")).status_code == 422)
-    found = verdicts(server, signed(server), pod("b"))
+    found = verdicts(server, signed(server), pod("b", port=80.0))
     assert found["spec.containers[0].name"] == "required"
     assert found[header] == "inconclusive"
 

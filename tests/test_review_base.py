@@ -54,7 +54,7 @@ def submodule(tmp_path_factory):
             write("api/spec.json", spec)
             commit_all()
     git("init", "--initial-branch=main")
-    git(*LOCAL, "submodule", "add", "--name=specs", origin.as_uri(), "vendor/specs")
+    git(*LOCAL, "submodule", "add", "--name", "specs", origin.as_uri(), "vendor/specs")
     git("-C", "vendor/specs", "checkout", "HEAD~1")
     project("vendor/specs/api/spec.json")
     make_base()

@@ -73,6 +73,11 @@ def test_the_bounded_keywords_still_judge(default, is_valid):
     assert ("The default does not fit" not in done.err) == is_valid
 
 
+def test_a_long_default_whose_items_must_be_unique():
+    items = [{"n": number} for number in (*range(30_000), 0)]
+    regen({"A": {**array({}), "uniqueItems": True, "default": items}}).expect(0, "non-unique")
+
+
 def deep(levels):
     return {"a": deep(levels - 1), "b": NEAR_MISS[-28:]} if levels else {}
 
@@ -85,6 +90,7 @@ def deep(levels):
         ("$..[?@..*..*..*..*..zz]", 2, "limit"),
         ("$..[?@..[?@..[?@..[?@..[?@..zz]]]]]", 2, "limit"),
         ("$..[?$..[?$..[?$..[?$..zz]]]]", 2, "limit"),
+        ("$.a[?match(@, '((a{1000}){1000}){30}')]", 2, "limit"),
         ("$..[?@..[?match(@, '(a|aa)+')]]", 2, "limit"),
     ],
 )

@@ -1,5 +1,7 @@
 """Bounds on input, far above real use. docs/limits.md explains them."""
 
+import math
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +16,7 @@ MAX_PATTERN_SECONDS = 2
 MAX_QUERY_STEPS = 500_000
 MAX_QUERY_STEPS_PER_VALUE = 20
 
+_MAX_REPEATS = 1_000_000
 _FREE_SECONDS = 0.002
 
 
@@ -35,3 +38,13 @@ class Allowance:
         if (left := self._deadline - time.process_time()) <= 0:
             raise TimeoutError
         return left
+
+
+def refuse_vast_pattern(pattern: str) -> None:
+    """Raises TimeoutError for nested counts, which `regex` spells out before any time-out runs."""
+    counts = [
+        (bool(group), int(count)) for group, count in re.findall(r"(\)?)\{(\d{1,9})", pattern)
+    ]
+    size = max((count for is_group, count in counts if not is_group), default=1)
+    if math.prod((count or 1 for is_group, count in counts if is_group), start=size) > _MAX_REPEATS:
+        raise TimeoutError

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 from urllib.parse import quote
 
 from specfix.document import ABSENT, Json, Location, list_at, mapping_at, show, text_at, value_at
-from specfix.errors import shorten
+from specfix.errors import did_you_mean, shorten
 from specfix.evidence.check import check_payload, objects_of
 from specfix.evidence.payloads import Payload
 from specfix.spec import Spec
@@ -72,7 +72,13 @@ class Prober:
 
     def probe(self, manifest: Payload) -> Iterator[Observation]:
         name, path = self._spec.kinds.get(manifest.kind), self._collection(manifest)
-        if name is None or path is None:
+        if name is None:
+            wanted = " ".join(manifest.kind).strip() or "object without apiVersion and kind"
+            hint = did_you_mean(wanted, map(" ".join, self._spec.kinds))
+            message = f"The server's spec has no {shorten(wanted)}. {hint}".strip()
+            yield Observation("inconclusive", manifest, (), message)
+            return
+        if path is None:
             message = "The server offers no dry run for this kind, or hides it from this user."
             yield Observation("inconclusive", manifest, (), message)
             return
@@ -81,7 +87,7 @@ class Prober:
             message = f"Skipped: {doubt}, and may ignore dryRun. --aggregated sends it anyway."
             yield Observation("inconclusive", manifest, (), message)
             return
-        shape, sample = self._shaper.shape_of(name), manifest.data
+        shape, sample = self._shaper.shape_of(name), _as_kubectl_sends(manifest.data)
         reply = Reply(*self._server.dry_run(path, sample))
         # A name that is taken is all that keeps a server that ignores dryRun from creating.
         if reply.status == 409 and not doubt and text_at(sample, "metadata", "name"):
@@ -139,6 +145,15 @@ class Prober:
                 if operation and "query dryRun" in operation.parameters and namespace.strip("."):
                     return f"{base}{scope.format(namespace=quote(namespace, safe=''))}/{plural}"
         return None
+
+
+def _as_kubectl_sends(value: Json) -> Json:
+    """Go writes `1.0` as `1`, which a server takes for an integer."""
+    if isinstance(value, dict):
+        return {key: _as_kubectl_sends(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_kubectl_sends(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _required_fields(sample: Json, shape: Shape) -> Iterator[tuple[Location, Record, str]]:

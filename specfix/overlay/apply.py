@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from specfix.document import ABSENT, Json, Location, to_jsonpath, value_at
 from specfix.errors import Problem, SpecfixError, shorten
+from specfix.overlay.constraints import Constraint, constraint_of
 from specfix.overlay.editor import Editor, Incompatible, OverLimit, kind_of
 from specfix.overlay.jsonpath import Query, QueryError, compile_query
 from specfix.overlay.model import Action, ActionResult
-from specfix.overlay.unmatched import judge_unmatched, moved_constraint
+from specfix.overlay.unmatched import judge_unmatched
 from specfix.spec.dialects import crds_in, dialect_of
 
 _SWAGGER_HOME = "$.definitions"
@@ -18,17 +19,17 @@ def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[Act
     editor = Editor(root)
     is_openapi3 = (dialect_of(root) or "").startswith("3")
     results: list[ActionResult] = []
-    moved: dict[int, Query] = {}
+    bound_elsewhere: dict[int, Constraint] = {}
     for action in actions:
         target = action.target
         if is_openapi3 and action.is_builtin:
             target = compile_query(target.text.replace(_SWAGGER_HOME, "$.components.schemas", 1))
         try:
-            result = _apply(editor, action, target)
-            is_unneeded = result.outcome == "redundant" and not result.matches
-            if is_unneeded and moved_constraint(target, editor.root, _scopes(editor.root)):
-                moved[len(results)] = target
-            results.append(result)
+            root = editor.root
+            lifted = constraint_of(target, root, _scopes(root)) if action.remove else None
+            if lifted and lifted.binding(root):
+                bound_elsewhere[len(results)] = lifted
+            results.append(_apply(editor, action, target))
         except Incompatible as error:
             next_step = "Correct the action, or remove the old value in an action before it."
             broken = _broken(action, (), str(error), next_step)
@@ -40,12 +41,23 @@ def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[Act
             raise SpecfixError.at(action.place, message, "Simplify it.") from None
     editor.drop_emptied_required()
     # Judged last, since a later action may remove the constraint from its new place.
-    for index, target in moved.items():
-        if place := moved_constraint(target, editor.root, _scopes(editor.root)):
-            where = shorten(to_jsonpath(place))
-            message = f"The target matches nothing, but the constraint still binds, from {where}."
-            results[index] = _broken(results[index].action, (), message, "Remove it there.")
+    for index, lifted in bound_elsewhere.items():
+        if place := lifted.binding(editor.root):
+            results[index] = _still_bound(results[index], lifted, place)
     return editor.root, results
+
+
+def _still_bound(result: ActionResult, lifted: Constraint, place: Location) -> ActionResult:
+    # A value is allowed only if every enum has it, so leaving one of them is enough.
+    if lifted.is_item and lifted.keyword == "enum" and result.outcome != "broken":
+        return result
+    still = f"the constraint still binds, from {shorten(to_jsonpath(place))}."
+    if result.outcome == "applied":
+        message = f"This action applies, but {still}"
+        return result._replace(doubt=Problem(result.action.place, message, "Remove it there too."))
+    return _broken(
+        result.action, (), f"The target matches nothing, but {still}", "Remove it there."
+    )
 
 
 def _apply(editor: Editor, action: Action, target: Query) -> ActionResult:

@@ -8,6 +8,7 @@ from specfix.document.limits import (
     MAX_QUERY_STEPS,
     MAX_QUERY_STEPS_PER_VALUE,
     Allowance,
+    refuse_vast_pattern,
 )
 
 
@@ -34,6 +35,7 @@ class Budget:
 
     def match(self, matcher: Callable[..., object], pattern: str, text: str) -> bool:
         """Raises TimeoutError once the query's patterns have used up their time."""
+        refuse_vast_pattern(pattern)
         with self._for_patterns.running():
             return bool(matcher(pattern, text, timeout=self._for_patterns.seconds_left()))
 

@@ -77,3 +77,5 @@ class ActionResult(NamedTuple):
     """Why it is broken."""
     is_incompatible: bool = False
     """Whether the standard itself calls it an error."""
+    doubt: Problem | None = None
+    """Why an action that applies may not have its effect."""

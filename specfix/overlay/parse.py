@@ -22,7 +22,6 @@ _ACTION = {
 }
 _EXTENSION = {"link": (str,), "if-missing": (str,), "evidence": (str, list)}
 _VERBS = ("update", "copy", "remove")
-_SLIP_LIKENESS = 0.75
 _WORDS = {str: "text", dict: "an object", list: "a list", bool: "true or false"}
 
 
@@ -159,7 +158,9 @@ class _Parser:
         key = str(at[-1])
         # In an action that has no verb, such as one with `delete: true`, this key was to be it.
         is_verb = known is _ACTION and holder.keys().isdisjoint(_VERBS)
-        is_slip = is_verb or known is _EXTENSION or nearest(key, known, _SLIP_LIKENESS)
+        # Beside an `update`, `date` is a key of its own. `updates` is not.
+        is_near = nearest(key, known.keys() - holder.keys(), 0.75) or nearest(key, known, 0.85)
+        is_slip = is_verb or known is _EXTENSION or is_near
         if is_slip or self.by_the_letter:
             next_step = did_you_mean(key, known, f"The keys here are {', '.join(known)}.")
             self.report(at, f"Unknown key {key!r}.", next_step)

@@ -11,25 +11,21 @@ from specfix.document import (
     value_at,
 )
 from specfix.errors import Problem, nearest, shorten
-from specfix.overlay.binding import find_binding
+from specfix.overlay.constraints import CONSTRAINTS
 from specfix.overlay.jsonpath import Query
 from specfix.overlay.model import Action, ActionResult
 from specfix.spec.dialects import NAME_MAPS, dialect_of
 
-_CONSTRAINTS = frozenset(
-    {"required", "enum", "const", "format", "pattern", "default", "nullable", "x-nullable"}
-    | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems"}
-    | {"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"}
-    | {"readOnly", "writeOnly", "deprecated", "additionalProperties"}
-)
-_OTHER_SPELLINGS = (("enum", "const"), ("nullable", "x-nullable"))
 _CATALOGUES = (("definitions",), ("components", "schemas"), ("paths",))
 
 
 def judge_unmatched(
     action: Action, query: Query, root: Json, scopes: list[Location]
 ) -> ActionResult:
-    miss = _Miss(query, root, scopes)
+    descents = [(scope, *query.descend(value_at(root, scope))) for scope in scopes]
+    depth = max(depth for _, _, depth in descents)
+    reached = [(*s, *node.location) for s, nodes, d in descents if d == depth for node in nodes]
+    miss = _Miss(query, root, reached, depth)
     if action.remove and miss.is_already_so():
         return ActionResult(action, "redundant")
     if action.may_skip and miss.lacks_schema():
@@ -38,48 +34,10 @@ def judge_unmatched(
     return ActionResult(action, "broken", problem=problem)
 
 
-def moved_constraint(query: Query, root: Json, scopes: list[Location]) -> Location | None:
-    """For a removal that finds nothing, the schema through which the constraint still binds."""
-    return _Miss(query, root, scopes).binding()
-
-
 class _Miss:
-    """The longest beginning of a query that matches: its `depth`, and the places `reached`."""
-
-    def __init__(self, query: Query, root: Json, scopes: list[Location]) -> None:
-        self.query, self.root = query, root
+    def __init__(self, query: Query, root: Json, reached: list[Location], depth: int) -> None:
+        self.query, self.root, self.reached, self.depth = query, root, reached, depth
         self.last = len(query.segments) - 1
-        descents = [(scope, *query.descend(value_at(root, scope))) for scope in scopes]
-        self.depth = max(depth for _, _, depth in descents)
-        self.reached = [
-            (*scope, *node.location)
-            for scope, nodes, depth in descents
-            if depth == self.depth
-            for node in nodes
-        ]
-
-    def binding(self) -> Location | None:
-        query, last = self.query, self.last
-        if self._filters("required") and self.depth >= last - 1:
-            schemas = [at[: len(at) - (self.depth - last + 1)] for at in self.reached]
-
-            def binds(raw: Json) -> bool:
-                return query.accepts_any(last, list_at(raw, "required"))
-
-        elif (key := query.key(last)) in _CONSTRAINTS and self.depth == last:
-            schemas = self.reached
-            spellings = next((each for each in _OTHER_SPELLINGS if key in each), (key,))
-            # `false` switches a flag off, but is what makes additionalProperties bind.
-            idle = key == "additionalProperties"
-
-            def binds(raw: Json) -> bool:
-                return any(raw.get(each, idle) is not idle for each in spellings)
-
-            if respelt := [at for at in schemas if binds(mapping_at(self.root, *at))]:
-                return respelt[0]
-        else:
-            return None
-        return next(filter(None, (find_binding(self.root, at, binds) for at in schemas)), None)
 
     def is_already_so(self) -> bool:
         """Whether what the action would remove is missing from a schema that is otherwise there."""
@@ -91,7 +49,7 @@ class _Miss:
             words, values = self.query.words(self.last), self._candidates()
             is_jumbled = any(sorted(word) == sorted(value) for word in words for value in values)
             return not is_jumbled and self._nearest(self.last, values, cutoff=0.9) is None
-        return self.query.key(self.last) in _CONSTRAINTS and not any(
+        return self.query.key(self.last) in CONSTRAINTS and not any(
             location[-1:] and location[-1] in NAME_MAPS and location[-2:-1] != ("properties",)
             for location in self.reached
         )

@@ -66,6 +66,8 @@ def note_outcomes(result: Result, outcomes: Sequence[ActionResult], strict: bool
     for each in outcomes:
         for problem in each.action.ignored:
             result.warn("unknown-key", problem)
+        if each.doubt:
+            result.warn("still-binds", each.doubt)
         if each.problem:
             result.fail("action-broken", each.problem)
         elif strict and each.outcome == "redundant":

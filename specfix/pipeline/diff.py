@@ -7,11 +7,11 @@ from specfix.codegen.plan import plan_package
 from specfix.codegen.target import Target
 from specfix.diff.as_overlay import actions_between, actions_for
 from specfix.diff.rules import IDS, Level
-from specfix.document import Json, same
+from specfix.document import Document, Json, same
 from specfix.errors import SpecfixError, did_you_mean
 from specfix.pipeline.changes import change_rows, hold_to_level, plan_for
 from specfix.pipeline.results import Result
-from specfix.pipeline.upstream import obtain
+from specfix.pipeline.upstream import note_doubt, obtain
 from specfix.project.bundle import refuse_outside_references
 from specfix.project.config import Access, Package
 from specfix.project.progress import OnProgress
@@ -31,11 +31,14 @@ class Differ:
         self._compared: list[tuple[Spec, Spec, Result]] = []
 
     def sources(self, old_source: str, new_source: str, access: Access) -> Result:
-        old, new = (self._read(source, access) for source in (old_source, new_source))
+        documents = [self._read(source, access) for source in (old_source, new_source)]
+        old, new = (Spec(each.data, each.name) for each in documents)
         new_plan = plan_package(new, Target())
         old.reuse_from(new)
         rows = change_rows(old, new, new_plan, plan_package(old, Target()))
         result = self._narrowed(old, new, Result(title=f"{old.name} to {new.name}", changes=rows))
+        for document in documents:
+            note_doubt(result, document)
         hold_to_level(result, self._level)
         return result
 
@@ -80,10 +83,10 @@ class Differ:
         self._compared.append((old, new, result))
         return result
 
-    def _read(self, source: str, access: Access) -> Spec:
+    def _read(self, source: str, access: Access) -> Document:
         document = read_source(source, Path.cwd(), access, self._on_progress)
         refuse_outside_references(document.data, document)
-        return Spec(document.data, document.name)
+        return document
 
 
 def _whole_difference(old: Spec, new: Spec) -> list[Json]:

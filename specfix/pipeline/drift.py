@@ -11,7 +11,7 @@ from specfix.overlay import ActionResult
 from specfix.pipeline.changes import change_rows, hold_to_level, plan_for, within_package
 from specfix.pipeline.correction import Correction, correct, load_overlays, note_outcomes
 from specfix.pipeline.results import Result
-from specfix.pipeline.upstream import is_pinnable, obtain
+from specfix.pipeline.upstream import is_pinnable, note_doubt, obtain
 from specfix.pipeline.validity import note_validity
 from specfix.project import lock
 from specfix.project.config import Access, Package
@@ -77,6 +77,7 @@ def _compare(package: Package, pinned: Document, today: Document, level: Level |
     overlays = load_overlays(package.overlays, package.root)
     then, now = correct(pinned, overlays), correct(today, overlays)
     result = Result(package.name, f"{pinned.name} to {today.name}", changes=[])
+    note_doubt(result, today)
     note_outcomes(result, now.results)
     rows = result.actions or []
     for row, before in zip(rows, then.results, strict=True):

@@ -16,6 +16,7 @@ from specfix.pipeline.changes import change_rows, plan_for
 from specfix.pipeline.correction import Correction, note_outcomes
 from specfix.pipeline.proofs import note_proofs
 from specfix.pipeline.results import ChangeRow, Output, Result
+from specfix.pipeline.upstream import note_doubt
 from specfix.pipeline.validity import note_validity
 from specfix.project.config import Package
 from specfix.project.files import display, holds
@@ -51,6 +52,7 @@ def generate(
 ) -> Generation:
     result = Result(package.name, correction.document.name)
     generation = Generation(package, result)
+    note_doubt(result, correction.document)
     note_outcomes(result, correction.results, strict)
     if any(each.is_incompatible for each in correction.results):
         return generation
@@ -104,7 +106,8 @@ def _files(
     package: Package, correction: Correction, plan: Plan, rows: list[ChangeRow]
 ) -> dict[str, bytes]:
     own = [row for row in rows if not package.include or row.change.subject.schema in plan.schemas]
-    entries = _entries(own, correction.overlays.actions)
+    applied = [each.action for each in correction.results if each.outcome == "applied"]
+    entries = _entries(own, applied, lists_every_reason=not package.include)
     return with_owned_list(render_package(plan, _reasons(own), entries, package.templates))
 
 
@@ -118,12 +121,19 @@ def _reasons(rows: list[ChangeRow]) -> dict[Location, list[str]]:
     return {location: list(texts) for location, texts in reasons.items()}
 
 
-def _entries(rows: list[ChangeRow], actions: list[Action]) -> list[ChangeEntry]:
+def _entries(
+    rows: list[ChangeRow], actions: list[Action], lists_every_reason: bool
+) -> list[ChangeEntry]:
     lines: defaultdict[Action | None, list[str]] = defaultdict(list)
     for row in rows:
         python = f" ({markdown_code(row.python)})" if row.python else ""
         subject, detail = markdown_code(str(row.change.subject)), markdown_text(row.change.detail)
         lines[row.action].append(f"{subject}{python}: {detail} Level: {row.level}.")
+    told = {"", *(action.description for action in lines if action)}
+    for action in actions if lists_every_reason else ():
+        if action.description not in told:
+            told.add(action.description)
+            lines[action].append("It has no change of its own: a later action may build on it.")
     return [
         ChangeEntry(
             title=markdown_text(action.subject),

@@ -10,8 +10,9 @@ from specfix.escaping import without_secrets
 from specfix.overlay import Action, advice_on, apply_actions, parse_overlay
 from specfix.pipeline.correction import load_overlays, note_outcomes
 from specfix.pipeline.results import FindingRow, Result
+from specfix.pipeline.upstream import note_doubt
 from specfix.project.config import Access
-from specfix.project.files import read_bytes, read_document, within_limit, write_whole
+from specfix.project.files import read_bytes, read_document, write_whole
 from specfix.project.overlays import overlay_files
 from specfix.project.progress import OnProgress
 from specfix.project.sources import local_path, read_folder, refuse_other_schemes
@@ -33,6 +34,7 @@ def apply(
         _refuse_ambiguous_numbers(actions)
     root, outcomes = apply_actions(document.data, actions)
     result = Result(title=document.name)
+    note_doubt(result, document)
     note_outcomes(result, outcomes, strict)
     if strict or any(each.is_incompatible for each in outcomes):
         if result.status:
@@ -71,7 +73,7 @@ def _read_as_written(source: str, access: Access, on_progress: OnProgress | None
 
     found, name = download(source, access, "", on_progress), without_secrets(source)
     assert found is not None
-    return parse(within_limit(found.content, name), name, like_kubectl=True)
+    return found.parsed(name, like_kubectl=True)
 
 
 def lint(overlays: Sequence[str]) -> Result:

@@ -9,7 +9,7 @@ from specfix.pipeline.background import Worker
 from specfix.pipeline.correction import correct, load_overlays
 from specfix.pipeline.generation import Generation, generate
 from specfix.pipeline.results import Result
-from specfix.pipeline.upstream import note_doubt, obtain
+from specfix.pipeline.upstream import obtain
 from specfix.project import lock
 from specfix.project.config import Package
 from specfix.project.files import display, read_document, write_whole
@@ -50,7 +50,6 @@ def regen(
             if to_pin:
                 path = lock.pin(generation.package, to_pin)
                 generation.result.remarks.append(f"Pinned {display(path)}")
-                note_doubt(generation.result, to_pin)
     return results
 
 

@@ -23,6 +23,8 @@ from specfix.project.config import Config, Package
 from specfix.project.files import display
 from specfix.project.progress import OnProgress
 
+_WARNINGS_SHOWN = ("unknown-key", "still-binds", "maybe-cut-off")
+
 
 def review(
     config: Config, ref: str, level: Level | None, on_progress: OnProgress | None
@@ -52,7 +54,7 @@ def _review(package: Package, base: Base, on_progress: OnProgress | None) -> Res
     note_staleness(generation)
     result = generation.result
     result.title = f"compared with {base.ref}"
-    result.notices = [n for n in result.notices if n.severity == "error" or n.id == "unknown-key"]
+    result.notices = [n for n in result.notices if n.severity == "error" or n.id in _WARNINGS_SHOWN]
     before = base.package(package)
     then = base.correction(before, package, now, result)
     rows = result.actions = _action_rows(then.results, result.actions or [])

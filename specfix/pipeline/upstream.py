@@ -61,12 +61,12 @@ def fetch(packages: Sequence[Package], on_progress: OnProgress | None) -> list[R
             is_same = not to_pin or (entry and lock.matches(entry, document))
             remark = f"Upstream is unchanged: {path}" if is_same else f"Pinned {path}"
         results.append(Result(package.name, remarks=[remark]))
-        note_doubt(results[-1], to_pin)
+        note_doubt(results[-1], document)
     return results
 
 
-def note_doubt(result: Result, download: Upstream | None) -> None:
-    if download and download.may_be_cut:
+def note_doubt(result: Result, document: Document) -> None:
+    if document.may_be_cut:
         message = "The server sent no length, so specfix cannot tell whether this YAML is whole."
-        problem = Problem(Place(download.document.name), message, "Look at the end of the copy.")
+        problem = Problem(Place(document.name), message, "Check how it ends.")
         result.warn("maybe-cut-off", problem)

@@ -1,10 +1,11 @@
 """Downloads of specs: bounded in time, size and retries, and with no secret in any message."""
 
 import os
+import re
 import ssl
 import threading
 import time
-import zlib
+from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -12,28 +13,25 @@ import requests
 import urllib3
 from urllib3.util import Retry
 
+from specfix.document import Document, parse
 from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
 from specfix.project import encodings
 from specfix.project.config import Access
-from specfix.project.files import too_large
+from specfix.project.files import too_large, within_limit
 from specfix.project.progress import OnProgress
 from specfix.project.session import credentials, open_session
 from specfix.project.urls import origin_of
 
 _ATTEMPTS = 4
 _MAX_REDIRECTS = 10
+_MAX_ENCODINGS = 5
 _MAX_RETRY_AFTER = 60
 _RETRY_STATUSES = (408, 429, 500, 502, 503, 504)
 _MIN_BYTES_A_SECOND = 1024
 _PATIENCE_IN_ALL = 40
-_CUT_OFF = (
-    urllib3.exceptions.ProtocolError,
-    urllib3.exceptions.DecodeError,
-    encodings.CutShort,
-    zlib.error,
-)
+_CUT_OFF = (urllib3.exceptions.ProtocolError, urllib3.exceptions.DecodeError, *encodings.FAULTS)
 _NEXT_STEPS = {
     401: "Name a variable that holds a valid token, with `token-env` or --token-env.",
     403: "Check that the token may read this address.",
@@ -49,6 +47,11 @@ class Download(NamedTuple):
     """Where it was, after redirects."""
     is_surely_whole: bool
     """False if only the end of the connection marked the end of the body."""
+
+    def parsed(self, name: str, like_kubectl: bool = False) -> Document:
+        document = parse(within_limit(self.content, name), name, like_kubectl)
+        # JSON that is cut does not parse. YAML may.
+        return replace(document, may_be_cut=document.syntax == "yaml" and not self.is_surely_whole)
 
 
 class _TryAgain(Exception):
@@ -191,10 +194,13 @@ class _Transfer:
         length = response.headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > MAX_BYTES:
             raise too_large(self.name)
-        encoding = response.headers.get("Content-Encoding", "identity").strip().lower()
-        is_checksummed = encoding in encodings.CHECKSUMMED
+        part = re.search(r"(\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", ""))
+        if part and int(part[2]) - int(part[1]) + 1 < int(part[3]):
+            raise _TryAgain("The download was cut off")
+        listed = response.headers.get("Content-Encoding", "").lower().replace(",", " ").split()
+        layers = [each for each in reversed(listed) if each != "identity"]
         # We ask for no other encoding. If one comes anyway, urllib3 may know it.
-        is_foreign = not is_checksummed and encoding != "identity"
+        is_foreign = not set(layers) <= set(encodings.CHECKSUMMED)
         if length.isdecimal() and not is_foreign:
             self.total = int(length)
         chunks = []
@@ -206,10 +212,11 @@ class _Transfer:
         if self.total is not None and self.received < self.total:
             raise _TryAgain("The download was cut off")
         content = b"".join(chunks)
-        is_framed = self.total is not None or (response.raw.chunked and not is_foreign)
-        is_surely_whole = is_framed or is_checksummed or content.startswith(b"\x1f\x8b")
-        if is_checksummed and len(content := encodings.decompress(content, encoding)) > MAX_BYTES:
-            raise too_large(self.name)
+        for layer in () if is_foreign else layers[:_MAX_ENCODINGS]:
+            if len(content := encodings.decompress(content, layer)) > MAX_BYTES:
+                raise too_large(self.name)
+        has_checksum = (layers and not is_foreign) or content.startswith(b"\x1f\x8b")
+        is_surely_whole = bool(length.isdecimal() or response.raw.chunked or has_checksum)
         return Download(content, response.headers.get("ETag", ""), url, is_surely_whole)
 
 

@@ -1,6 +1,7 @@
 """Reading a file within limits, and writing one whole or not at all."""
 
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from pathlib import Path
 from specfix.document import Document, parse
 from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError, did_you_mean
+from specfix.escaping import without_secrets
 
 STDIN = "-"
 DATA_ENDINGS = (".json", ".yaml", ".yml", ".jsonl", ".ndjson")
@@ -43,7 +45,15 @@ def display(path: Path) -> str:
     return path.as_posix()
 
 
+def refuse_url(name: str) -> None:
+    """For an input that can only be a file. As a missing path, a URL would be echoed whole."""
+    if re.match(r"(?i)https?:[/\\]", name):
+        url = without_secrets(re.sub(r":[/\\]+", "://", name, count=1))
+        raise SpecfixError.at(url, "Only a spec can come from a URL.", "Download this file first.")
+
+
 def read_bytes(path: Path) -> bytes:
+    refuse_url(str(path))
     if str(path) == STDIN:
         return within_limit(sys.stdin.buffer.read(MAX_BYTES + 1), "stdin")
     try:
@@ -75,7 +85,9 @@ def within_limit(content: bytes, name: str) -> bytes:
         except zlib.error:
             content = b""
         if len(content) <= MAX_BYTES and (not unpacker.eof or unpacker.unused_data.strip(b"\0")):
-            raise SpecfixError.at(name, "This is not one whole gzip file.", "Unpack it first.")
+            raise SpecfixError.at(
+                name, "This is not one whole gzip file.", "Get a whole copy, or unpack it."
+            )
     if len(content) > MAX_BYTES:
         raise too_large(name)
     return content

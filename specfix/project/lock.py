@@ -29,7 +29,8 @@ class Entry(NamedTuple):
 def entry_for(package: Package) -> Entry | None:
     """What the lock says of a package, if it speaks of today's source."""
     entry = _read_lock(package.root).get(package.name)
-    is_current = entry and (entry.source, entry.query_sha256) == _identity(package)
+    # Masked again, since an older specfix left some secrets in.
+    is_current = entry and (without_secrets(entry.source), entry.query_sha256) == _identity(package)
     return entry if is_current else None
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from specfix.errors import SpecfixError, did_you_mean
 from specfix.project.config import portable
-from specfix.project.files import STDIN, data_files, display
+from specfix.project.files import STDIN, data_files, display, refuse_url
 
 BUILTIN = "builtin:"
 _BUILTIN_NAMES = ("kubernetes",)
@@ -32,6 +32,7 @@ def _expand(name: str, root: Path) -> list[OverlayFile]:
         return [OverlayFile(Path(STDIN), "stdin")]
     if name.startswith(BUILTIN):
         return [OverlayFile(path, f"{name}/{path.name}") for path in data_files(_builtin(name))]
+    refuse_url(name)
     path = root / portable(name)
     paths = [path]
     if path.is_dir():

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from specfix.document import Document, Json, Stream, dump, parse
+from specfix.document import Document, Json, Stream, dump
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
 from specfix.project.bundle import bundle, may_refer_outside
@@ -16,7 +16,6 @@ from specfix.project.files import (
     data_files,
     display,
     read_document,
-    within_limit,
 )
 from specfix.project.progress import OnProgress
 from specfix.project.urls import expand_source, is_url, origin_of
@@ -26,8 +25,6 @@ from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
 class Upstream(NamedTuple):
     document: Document
     etag: str = ""
-    may_be_cut: bool = False
-    """YAML that is cut short can still parse, so only the server's framing would show it."""
 
 
 def read_source(
@@ -75,7 +72,7 @@ def download_source(
     if found is None:
         return None
     name = without_secrets(url)
-    document = parse(within_limit(found.content, name), name)
+    document = found.parsed(name)
     require_dialect(document.data, name)
     # After a redirect to another origin, the credentials stay behind.
     if origin_of(found.url) != origin_of(url):
@@ -83,8 +80,7 @@ def download_source(
     home = urlsplit(found.url)._replace(path="", query="", fragment="").geturl()
     whole = _bundled(document, found.url, home, access, on_progress)
     # The ETag of one file says nothing of the others.
-    etag = found.etag if whole is document else ""
-    return Upstream(whole, etag, document.syntax == "yaml" and not found.is_surely_whole)
+    return Upstream(whole, found.etag if whole is document else "")
 
 
 def _bundled(
@@ -98,6 +94,8 @@ def _bundled(
     if not may_refer_outside(document.text):
         return document
 
+    parts = [document]
+
     def load(target: str) -> Json:
         if not any(_is_under(target, allowed, disk) for allowed in (home, *access.allowed_refs)):
             return None
@@ -108,12 +106,15 @@ def _bundled(
         disk.assume(without_secrets(target))
         is_own = is_url(address) and origin_of(target) == origin_of(address)
         found = download(target, access if is_own else access.for_strangers(), "", on_progress)
-        return found and parse(found.content, without_secrets(target)).data
+        assert found is not None
+        parts.append(found.parsed(without_secrets(target)))
+        return parts[-1].data
 
     whole = bundle(document, address, load)
     if whole is None:
         return document
-    return Document(document.name, whole, document.syntax, dump(whole, document.syntax))
+    text, may_be_cut = dump(whole, document.syntax), any(part.may_be_cut for part in parts)
+    return Document(document.name, whole, document.syntax, text, may_be_cut)
 
 
 def _is_under(target: str, allowed: str, disk: Disk) -> bool:

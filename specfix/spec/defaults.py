@@ -11,8 +11,8 @@ import regex
 from jsonschema import ValidationError
 from jsonschema.validators import extend
 
-from specfix.document import Json
-from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance
+from specfix.document import Json, canonical
+from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance, refuse_vast_pattern
 
 
 def bounded_check(stock_check: Any) -> Any:
@@ -37,6 +37,7 @@ class _BoundedKeywords:
             "pattern": self.pattern,
             "patternProperties": self.pattern_properties,
             "additionalProperties": self.additional_properties,
+            "uniqueItems": _unique_items,
             # These two search the schema by themselves, where no limit reaches.
             "unevaluatedProperties": lambda *_: (),
             "unevaluatedItems": lambda *_: (),
@@ -57,6 +58,7 @@ class _BoundedKeywords:
         return bounded
 
     def matches(self, pattern: str, text: str) -> bool:
+        refuse_vast_pattern(pattern)
         return regex.search(pattern, text, timeout=self.allowance.seconds_left()) is not None
 
     def pattern(self, _: Any, pattern: str, value: Json, schema: Json) -> Iterator[Any]:
@@ -78,3 +80,9 @@ class _BoundedKeywords:
             }
             schema = {**schema, "patternProperties": {}}
         return self.stock.VALIDATORS["additionalProperties"](validator, inner, value, schema)
+
+
+def _unique_items(_: Any, is_asked: bool, value: Json, schema: Json) -> Iterator[Any]:
+    """jsonschema's own compares each object with every other."""
+    if is_asked and isinstance(value, list) and len(set(map(canonical, value))) < len(value):
+        yield ValidationError("The value has non-unique elements")
