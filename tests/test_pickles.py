@@ -80,3 +80,15 @@ def test_every_error_pickles(models):
             attempt()
         error, twin = caught.value, pickle.loads(pickle.dumps(caught.value))
         assert (type(twin), str(twin), vars(twin)) == (type(error), str(error), vars(error))
+
+
+def test_a_pickle_loads_after_the_spec_has_gained_fields(style):
+    programs = {
+        "a": "open('m', 'wb').write(pickle.dumps(api.A.from_wire({'a': '1', 'b': '2'})))",
+        "abc": "m = pickle.load(open('m', 'rb')); assert (m.b, m.c) == ('2', None); m.b = '3'\n"
+        "assert m.to_wire() == {'a': '1', 'b': '3'}",
+    }
+    for keys, program in programs.items():
+        write("spec.json", openapi({"A": record(**dict.fromkeys(keys, TEXT))}))
+        run("regen", "--spec=spec.json", "--out=api", "--style", style).expect(0)
+        spawn(sys.executable, "-c", f"import api, pickle\n{program}").expect(0)

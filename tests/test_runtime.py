@@ -283,3 +283,57 @@ def test_kubernetes_own_enums_take_the_empty_value_and_a_crds_do_not(models):
     for model, value in ((api.V1Taint, "x"), (api.V1Rule, "")):
         with pytest.raises(api.ModelError, match="not one of"):
             model(effect=value)
+
+
+def test_a_child_that_is_forked_while_a_thread_loads_classes_can_build_models(models):
+    if not hasattr(os, "fork"):
+        pytest.skip("This system does not fork.")
+    program = """
+import os, signal, threading
+classes = [getattr(api, f"S{n}") for n in range(12)]
+thread = threading.Thread(target=lambda: [model() for model in classes])
+thread.start()
+for _ in range(10):
+    if (child := os.fork()) == 0:
+        signal.alarm(60)
+        os._exit(api.S11(next={}).to_wire() != {"next": {}})
+    assert os.waitpid(child, 0)[1] == 0
+"""
+    python(models(RING), program).expect(0)
+
+
+@pytest.mark.parametrize("style", ["pydantic"])
+def test_a_pydantic_subclass_keeps_its_own_rules(api):
+    import pydantic
+
+    class Own(api.Container):
+        note: str = pydantic.Field("secret", exclude=True)
+        count: int = pydantic.Field(3, le=5)
+
+        @pydantic.field_validator("name", mode="before")
+        @classmethod
+        def as_text(cls, name):
+            return str(name)
+
+    class Frozen(api.Container, frozen=True):
+        pass
+
+    own = Own(name=1, count="4")
+    assert (
+        own.to_wire()
+        == Own.from_dict({"name": 1, "count": 4}).to_wire()
+        == {"name": "1", "count": 4}
+    )
+    assert Own.from_json('{"name": "a"}').count == 3
+    for attempt in (
+        lambda: Own(name="a", count=9),
+        lambda: setattr(own, "count", 9),
+        lambda: setattr(Frozen(name="a"), "name", "b"),
+    ):
+        with pytest.raises(pydantic.ValidationError):
+            attempt()
+    for attempt in (Own, lambda: Own(name="a", ports=["1"]), lambda: setattr(own, "ports", ["1"])):
+        with pytest.raises(api.ModelError):
+            attempt()
+    own.ports = api.NULL
+    assert own.to_wire() == {"name": "1", "count": 4, "ports": None}

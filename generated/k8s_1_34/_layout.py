@@ -197,7 +197,7 @@ class Layout(Codec):
         if type(value) is self.model:
             entries = self.entries(value)
         elif isinstance(value, Mapping):
-            entries = self.respell(self._harmless(value), Policy("warn"))
+            entries = self.respell(self.harmless(value), Policy("warn"))
         else:
             return to_json(value)
         for key, item in entries.items():
@@ -205,7 +205,7 @@ class Layout(Codec):
                 entries[key] = self._codecs.get(key, self._others).write(item)
         return entries
 
-    def _harmless(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
+    def harmless(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
         """A dict without the Nones that respelling would turn into nulls.
 
         A server ignores `node_selector: None`, but in a patch `nodeSelector: null`

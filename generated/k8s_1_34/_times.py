@@ -7,6 +7,8 @@ from datetime import datetime, timedelta, timezone
 from typing import Annotated, Any, SupportsIndex, TypeAlias
 
 UTC = timezone(timedelta(0))
+SPELT_OUT_UTC = timezone(timedelta(0), "+00:00")
+"""For a plain datetime that is to be written with `+00:00`, and not with `Z`."""
 SIX_DIGITS = "six fraction digits"
 MicroTime: TypeAlias = Annotated[datetime, SIX_DIGITS]
 """Kubernetes refuses such a time unless it has exactly six digits after the seconds."""
@@ -64,7 +66,9 @@ def parse(text: str, kind: type[Timestamp] = Timestamp) -> Timestamp | None:
 def spell(moment: datetime) -> str:
     if isinstance(moment, Timestamp) and moment.spelling:
         return moment.spelling
-    return moment.isoformat().replace("+00:00", "Z")
+    text = moment.isoformat()
+    is_spelt_out = type(moment.tzinfo) is timezone and moment.tzname() == "+00:00"
+    return text if is_spelt_out else text.replace("+00:00", "Z")
 
 
 def to_micro(moment: datetime) -> datetime:

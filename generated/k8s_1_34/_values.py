@@ -66,14 +66,24 @@ def to_json(value: Any) -> Any:
         return None if value is NULL else to_json(value.value)
     if isinstance(value, date):
         return _times.spell(value) if isinstance(value, datetime) else value.isoformat()
-    if hasattr(value, "to_wire"):
+    return _object_to_json(value)
+
+
+def _object_to_json(value: Any) -> Any:
+    # The class is asked, since some objects answer to any attribute.
+    kind = type(value)
+    if hasattr(kind, "to_wire"):
         return value.to_wire()
-    if hasattr(value, "attribute_map"):
+    if hasattr(kind, "attribute_map"):
         # One of the official Kubernetes client's own models.
-        fields = {
-            key: getattr(value, name) for name, key in value.attribute_map.items()
-        }
+        keys = value.attribute_map
+        fields = {key: getattr(value, name) for name, key in keys.items()}
         return to_json({key: item for key, item in fields.items() if item is not None})
+    # What that client sends of other objects.
+    for method in ("get_secret_value", "to_dict", "model_dump"):
+        if hasattr(kind, method):
+            return to_json(getattr(value, method)())
+    if hasattr(kind, "__dataclass_fields__"):
+        return to_json({n: getattr(value, n) for n in kind.__dataclass_fields__})
     # By name, since importing these two would slow every start.
-    is_text = type(value).__name__ in ("Decimal", "UUID")
-    return str(value) if is_text else copy_json(value)
+    return str(value) if kind.__name__ in ("Decimal", "UUID") else copy_json(value)

@@ -17,11 +17,13 @@ _SHARED = (
     *("_layout", "_spelling", "_times", "_values"),
 )
 _FOR_CLIENTS = ("_client", "_hooks", "_install", "_stock")
+_PLAIN = ("_declared", "_plain")
+_PYDANTIC = ("_pydantic", "_pydantic_errors", "_pydantic_layout")
 _BY_STYLE = {
-    ("plain", False): ("_declared", "_plain"),
-    ("pydantic", False): ("_pydantic",),
-    ("plain", True): ("_declared", "_plain", "_client_plain", "_replies", *_FOR_CLIENTS),
-    ("pydantic", True): ("_pydantic", "_client_pydantic", *_FOR_CLIENTS),
+    ("plain", False): _PLAIN,
+    ("pydantic", False): _PYDANTIC,
+    ("plain", True): (*_PLAIN, *_FOR_CLIENTS, "_client_plain", "_replies"),
+    ("pydantic", True): (*_PYDANTIC, *_FOR_CLIENTS, "_client_codecs", "_client_pydantic"),
 }
 
 

@@ -15,6 +15,8 @@ from ._hints import class_named
 from ._stock import StockModel
 from ._times import Timestamp
 
+_BOOKKEEPING = ("resource_version", "managed_fields", "owner_references")
+
 
 class ClientTime(Time):
     """Gives plain datetimes, as the client does, unless one has a spelling to keep.
@@ -33,7 +35,8 @@ class ClientTime(Time):
         moment = super().read(value, reading)
         if not isinstance(moment, Timestamp):
             return moment
-        plain = _plain_time(moment, self.utc)
+        zone = _times.SPELT_OUT_UTC if value.endswith("+00:00") else self.utc
+        plain = _plain_time(moment, zone)
         is_cut_short = self.is_micro and not moment.microsecond
         return moment if is_cut_short or _times.spell(plain) != value else plain
 
@@ -71,6 +74,19 @@ class ClientLayout(AnnotatedLayout):
         if is_namesake and hasattr(value, "attribute_map"):
             return value
         return super().take(value, policy)
+
+    def harmless(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
+        """In `to_dict()` of a stored object, its bookkeeping is for a replace only.
+
+        Respelt, it would fail a copy or tie it to the original's owner, and fail a
+        patch of an object that has moved on.
+        """
+        is_stored = self.schema.endswith(".ObjectMeta") and any(
+            given.get(name) for name in ("creation_timestamp", "managed_fields")
+        )
+        if is_stored and _hooks.METHOD.get() in ("POST", "PATCH"):
+            given = {k: v for k, v in given.items() if k not in _BOOKKEEPING}
+        return super().harmless(given)
 
     def is_other_kind(self, data: Mapping[str, Any]) -> bool:
         """A delete answers with the object instead of a Status, or the reverse."""
@@ -129,6 +145,8 @@ def _as_plain(value: Any, serialize: bool, utc: tzinfo | None) -> Any:
         return {key: _as_plain(item, serialize, utc) for key, item in value.items()}
     if isinstance(value, Timestamp):
         return _plain_time(value, utc)
+    if type(value) is datetime and value.tzinfo is _times.SPELT_OUT_UTC:
+        return value.replace(tzinfo=utc)
     if not hasattr(value, "to_dict"):
         return value
     if serialize:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from functools import cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -14,90 +14,47 @@ import pydantic
 
 from . import _hooks, _pydantic
 from ._client import ClientLayout, ClientModel, ClientTime
+from ._client_codecs import (
+    AnyObject,
+    Exact,
+    LaxList,
+    LaxTime,
+    SchemaOrFlag,
+    TextOrBytes,
+    datetimes,
+)
 from ._codecs import ANY, Codec, ListOf, MapOf, Policy, Reading, Scalar
 from ._errors import ModelError
 from ._layout import FieldSpec, Layout, ModelT
-from ._pydantic import PydanticLayout, as_validation_error
+from ._pydantic_errors import as_validation_error
+from ._pydantic_layout import Checked, PydanticLayout
+from ._values import NULL, to_json
 
 # The client also reads replies through `from_dict`, so that refuses no key or value.
 _FROM_DICT = Policy("keep", checks_enums=False)
-_READ_NULLS = "read_nulls"
+# An instance marks its nulls. One that was only read stays out of a patch.
+_NULLS, _READ, _SET = "nulls", "read", "set"
 _SCHEMA_OR_FLAG = ("additionalItems", "additionalProperties")
-
-
-@cache
-def _datetimes() -> pydantic.TypeAdapter[datetime]:
-    return pydantic.TypeAdapter(datetime)
-
-
-class _LaxTime(ClientTime):
-    """Takes all that pydantic takes for a datetime, as the client's own models do."""
-
-    def read(self, value: Any, reading: Reading) -> Any:
-        moment = super().read(value, reading) if isinstance(value, str) else value
-        try:
-            return (
-                moment if isinstance(moment, datetime) else self.take(value, Policy())
-            )
-        except ModelError:
-            return super().read(value, reading)
-
-    def take(self, value: Any, policy: Policy) -> Any:
-        moment = super().read(value, Reading()) if isinstance(value, str) else value
-        try:
-            is_done = isinstance(moment, datetime)
-            return moment if is_done else _datetimes().validate_python(moment)
-        except pydantic.ValidationError:
-            raise ModelError(
-                "expected a timestamp such as 2024-01-31T12:00:00Z"
-            ) from None
-
-
-class _LaxList(ListOf):
-    """Takes a set, a generator or the keys of a dict too."""
-
-    def fits(self, value: Any) -> bool:
-        others = (str, bytes, bytearray, Mapping, pydantic.BaseModel)
-        return isinstance(value, Iterable) and not isinstance(value, others)
-
-
-class _TextOrBytes(Scalar):
-    def fits(self, value: Any) -> bool:
-        return isinstance(value, str | bytes)
-
-    def write(self, value: Any) -> Any:
-        return value.decode() if isinstance(value, bytes) else super().write(value)
-
-
-class _AnyObject(Codec):
-    """The client's spec calls values of any type `object`."""
-
-    nullable = False
-
-
-class _SchemaOrFlag(Codec):
-    wanted = "an object or a boolean"
-
-    def fits(self, value: Any) -> bool:
-        return isinstance(value, bool | Mapping | pydantic.BaseModel)
 
 
 class _Layout(ClientLayout, PydanticLayout):
     @staticmethod
     @cache
     def utc() -> tzinfo | None:
-        return _datetimes().validate_python("2000-01-01T00:00:00Z").tzinfo
+        return datetimes().validate_python("2000-01-01T00:00:00Z").tzinfo
 
     def adapt(self, codec: Codec, hint: Any) -> Codec:
         codec = super().adapt(codec, hint)
         if isinstance(codec, ClientTime):
-            return _LaxTime(codec.is_micro, codec.utc)
+            return LaxTime(codec.is_micro, codec.utc)
+        if isinstance(codec, Scalar):
+            return Exact(codec.kind, codec.wanted)
         if isinstance(codec, MapOf) and codec.value is ANY:
-            return _AnyObject()
-        return _LaxList(codec.item) if isinstance(codec, ListOf) else codec
+            return AnyObject()
+        return LaxList(codec.item) if isinstance(codec, ListOf) else codec
 
     def describe_fields(self) -> list[FieldSpec]:
-        model, text = self.model, _TextOrBytes(str, "a string")
+        model, text = self.model, TextOrBytes(str, "a string")
         by_type = {"bytes": text, "Dict[str, bytes]": MapOf(text)}
         types = {
             key: model.openapi_types.get(n) for n, key in model.attribute_map.items()
@@ -109,7 +66,7 @@ class _Layout(ClientLayout, PydanticLayout):
                 self.schema.endswith(".JSONSchemaProps")
                 and field.key in _SCHEMA_OR_FLAG
             ):
-                codec = _SchemaOrFlag()
+                codec = SchemaOrFlag()
             fields.append(field._replace(codec=codec))
         return fields
 
@@ -128,7 +85,7 @@ class _Layout(ClientLayout, PydanticLayout):
         return value if isinstance(value, model) else super().read(value, reading)
 
     def read_reply(self, data: Mapping[str, Any], call: _hooks.Call) -> Any:
-        if "__schema__" not in vars(self.model):
+        if self.is_subclass or not call.is_reply:
             return self.model.from_dict(data)
         try:
             return self.read(data, Reading(call.strict))
@@ -153,19 +110,26 @@ class _Layout(ClientLayout, PydanticLayout):
 
     def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
         model = super().build(values, rest)
-        if rest and (
-            nulls := {k for k, v in rest.items() if v is None and k in self.fields}
-        ):
-            _note_read_nulls(model, nulls)
+        for key in rest.keys() & self.fields.keys() if rest else ():
+            _mark_null(model, key, _READ if rest[key] is None else _SET)
         return model
 
     def entries(self, model: Any) -> dict[str, Any]:
+        """To the client None is no value, even if pydantic counts the field as set."""
         entries = super().entries(model)
-        if model.__pydantic_private__ and _hooks.is_patching():
-            for key in _read_nulls(model):
-                if entries.get(key) is None:
-                    entries.pop(key, None)
+        for key in [key for key, value in entries.items() if value is None]:
+            mark = _nulls(model).get(key)
+            is_null = mark == _SET or (mark == _READ and not _hooks.is_patching())
+            if key in self.fields and not is_null:
+                del entries[key]
         return entries
+
+    def write(self, value: Any) -> Any:
+        """The client sends a subclass's own `to_dict`, where there is one."""
+        is_subclass = type(value) is not self.model and isinstance(value, ClientModel)
+        if is_subclass and type(value).to_dict is not ClientModel.to_dict:
+            return to_json(value.to_dict())
+        return super().write(value)
 
     def set_field(self, stock: Any, name: str, hint: Any) -> None:
         model = self.model
@@ -243,12 +207,13 @@ class Model(ClientModel, _pydantic.Model):
             callback(cls)
 
     @classmethod
-    def from_dict(cls: type[ModelT], data: Mapping[str, Any] | None) -> ModelT:
+    def from_dict(
+        cls: type[ModelT], data: Mapping[str, Any] | None = None, *, obj: Any = None
+    ) -> ModelT:
         """Build from a dict with snake_case or wire keys. Unknown keys are kept."""
         model: Any = cls
-        if data is not None and "__schema__" not in vars(cls):
-            # A program's subclass may have validators and defaults.
-            return model.model_validate(data)  # type: ignore[no-any-return]
+        # The client's own calls its argument `obj`.
+        data = obj if data is None else data
         try:
             instance = None if data is None else cls.__layout__.take(data, _FROM_DICT)
         except ModelError as error:
@@ -259,24 +224,51 @@ class Model(ClientModel, _pydantic.Model):
             instance = PydanticLayout.read(cls.__layout__, entries, Reading(False))
         return instance  # type: ignore[return-value]
 
+    def __getstate__(self) -> dict[Any, Any]:
+        private = {_NULLS: {}, **(self.__pydantic_private__ or {})}
+        return {**super().__getstate__(), "__pydantic_private__": private}
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        super().__setstate__(state)
+        # Older packages marked no nulls. The client's own pickles, which have no dict
+        # of extras, hold none.
+        is_ours = state["__pydantic_extra__"] is not None
+        if is_ours and _NULLS not in (self.__pydantic_private__ or {}):
+            for name in self.__pydantic_fields_set__ & vars(self).keys():
+                if vars(self)[name] is None:
+                    _mark_null(self, self.__layout__.by_name[name].key, _SET)
+
+    @pydantic.model_validator(mode="wrap")
+    @classmethod
+    def _mark_given_nulls(cls, data: Any, handler: Any) -> Any:
+        model = handler(data)
+        for key, value in data.items() if isinstance(data, Mapping) else ():
+            field = (value is None or value is NULL) and cls.__layout__.field_for(key)
+            # Among checked values, only a null is still None.
+            if field and (value is NULL or field.required or isinstance(data, Checked)):
+                _mark_null(model, field.key, _SET)
+        return model
+
     if not TYPE_CHECKING:
 
         def __setattr__(self, name, value):
             super().__setattr__(name, value)
             field = self.__layout__.by_name.get(name)
-            if field and field.key in _read_nulls(self):
-                _note_read_nulls(self, _read_nulls(self) - {field.key})
+            if field and (value is NULL or (value is None and field.required)):
+                _mark_null(self, field.key, _SET)
+            elif field and field.key in _nulls(self):
+                _mark_null(self, field.key, None)
 
-        def model_copy(self, *, update=None, deep=False):
-            return _without_new_nulls(
-                super().model_copy(update=update, deep=deep), update
-            )
+        @classmethod
+        def from_json(cls, text=None, strict=True, *, json_str=None):
+            text = json_str if text is None else text
+            return None if text == "null" else super().from_json(text, strict)
 
         @classmethod
         def model_construct(cls, _fields_set=None, **values):
-            layout = cls.__layout__.load()
-            model = super().model_construct(_fields_set, **layout.respell(values))
-            return _without_new_nulls(model, vars(model))
+            return super().model_construct(
+                _fields_set, **cls.__layout__.load().respell(values)
+            )
 
         @classmethod
         def model_rebuild(cls, *, _parent_namespace_depth=2, **options):
@@ -302,22 +294,18 @@ def _forward(model: type, name: str, field_name: str) -> None:
         setattr(model, name, property(attrgetter(field_name), assign))
 
 
-def _read_nulls(model: Any) -> set[str]:
-    """The keys that came as null. Unlike a program's NULL, they stay out of a patch."""
-    nulls: set[str] = (model.__pydantic_private__ or {}).get(_READ_NULLS, set())
+def _nulls(model: Any) -> dict[str, str | None]:
+    nulls: dict[str, str | None] = (model.__pydantic_private__ or {}).get(_NULLS, {})
     return nulls
 
 
-def _note_read_nulls(model: Any, keys: set[str]) -> None:
-    private = {**(model.__pydantic_private__ or {}), _READ_NULLS: keys}
+def _mark_null(model: Any, key: str, mark: str | None) -> None:
+    # New dicts, since a shallow copy of the model shares the old ones.
+    private = {
+        **(model.__pydantic_private__ or {}),
+        _NULLS: {**_nulls(model), key: mark},
+    }
     object.__setattr__(model, "__pydantic_private__", private)
-
-
-def _without_new_nulls(model: Model, values: Mapping[str, Any] | None) -> Model:
-    """To the client None is no value, also where pydantic counts its field as set."""
-    unset = [name for name, value in (values or {}).items() if value is None]
-    model.__pydantic_fields_set__.difference_update(unset)
-    return model
 
 
 def _wire_form(model: Model) -> dict[str, Any]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from types import ModuleType
@@ -14,10 +15,10 @@ from ._catalog import Catalog
 from ._collector import without_collecting
 
 _MARK = "_reads_generated_models"
-# What only a server sets. `to_dict()` has them, and the client sends them in vain.
-_BOOKKEEPING = ("resource_version", "managed_fields")
 
-_method: ContextVar[str] = ContextVar("method", default="")
+METHOD: ContextVar[str] = ContextVar("method", default="")
+"""The HTTP method of the request whose body is being written, if there is one."""
+_is_reading_reply: ContextVar[bool] = ContextVar("is_reading_reply", default=False)
 _is_within_body: ContextVar[bool] = ContextVar("is_within_body", default=False)
 
 
@@ -29,11 +30,13 @@ class Call(NamedTuple):
     """Where the client looks classes up by name."""
     stock_read: Callable[[Any, Any, Any], Any]
     strict: bool
+    is_reply: bool
+    """False for a dict that a program hands in. Its Nones mean no more than absence."""
 
 
 def is_patching() -> bool:
     """Whether the body of a patch is being written. There, a null deletes."""
-    return _method.get() == "PATCH"
+    return METHOD.get() == "PATCH"
 
 
 def hook_surrounding_client() -> None:
@@ -54,7 +57,8 @@ def hook_reading(api_client: Any, models: ModuleType) -> None:
 
     @wraps(stock_parse)
     def parse(*arguments: Any, **options: Any) -> Any:
-        return without_collecting(lambda: stock_parse(*arguments, **options))
+        with _set(_is_reading_reply, True):
+            return without_collecting(lambda: stock_parse(*arguments, **options))
 
     def read(self: Any, data: Any, model: Any) -> Any:
         if not isinstance(data, dict) or not hasattr(model, "__strict_replies__"):
@@ -62,7 +66,8 @@ def hook_reading(api_client: Any, models: ModuleType) -> None:
         layout = model.__layout__
         strict = model.__strict_replies__ and not layout.is_other_kind(data)
         strict = strict and getattr(self.configuration, "client_side_validation", True)
-        return layout.read_reply(data, Call(self, models, stock_read, strict))
+        call = Call(self, models, stock_read, strict, _is_reading_reply.get())
+        return layout.read_reply(data, call)
 
     api_client.deserialize = parse
     api_client._ApiClient__deserialize_model = read
@@ -79,19 +84,21 @@ def hook_sending(
     @wraps(stock_write)
     def write(self: Any, obj: Any) -> Any:
         if is_ours(obj):
-            return obj.to_wire()
+            obj = obj.to_wire()
+            # A subclass that overrides this method expects to see each value.
+            if type(self).sanitize_for_serialization is write:
+                return obj
+            with _set(_is_within_body, True):
+                return stock_write(self, obj)
         # Only a whole body goes by its kind: an owner reference names a kind too.
         if _is_within_body.get():
             return stock_write(self, obj)
         if isinstance(obj, dict):
             version = obj.get("apiVersion", obj.get("api_version"))
             if model := catalog.model_of(version, obj.get("kind")):
-                obj = model.__layout__.write(_without_bookkeeping(obj))
-        token = _is_within_body.set(True)
-        try:
+                obj = model.__layout__.write(obj)
+        with _set(_is_within_body, True):
             return stock_write(self, obj)
-        finally:
-            _is_within_body.reset(token)
 
     api_client.sanitize_for_serialization = write
 
@@ -107,20 +114,16 @@ def _noting_method(prepare: Callable[..., Any]) -> Callable[..., Any]:
     def noting(*arguments: Any, **options: Any) -> Any:
         is_positional = position < len(arguments)
         method = arguments[position] if is_positional else options.get("method")
-        token = _method.set(str(method).upper())
-        try:
+        with _set(METHOD, str(method).upper()):
             return prepare(*arguments, **options)
-        finally:
-            _method.reset(token)
 
     return noting
 
 
-def _without_bookkeeping(body: dict[str, Any]) -> dict[str, Any]:
-    """Respelt, they would fail a copy, and a patch of an object that has moved on."""
-    metadata = body.get("metadata")
-    is_from_to_dict = isinstance(metadata, dict) and "self_link" in metadata
-    if not is_from_to_dict or _method.get() not in ("POST", "PATCH"):
-        return body
-    kept = {k: v for k, v in body["metadata"].items() if k not in _BOOKKEEPING}
-    return {**body, "metadata": kept}
+@contextmanager
+def _set(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)

@@ -43,7 +43,7 @@ class ReplyReader:
                 if item is not None and (field := fields.get(key)):
                     name, as_is, read = field
                     values[name] = item if type(item) is as_is else read(item)
-                else:
+                elif item is not None or self._call.is_reply:
                     rest[key] = item
         except ModelError as error:
             raise error.at(key, layout.schema) from None

@@ -3,7 +3,18 @@
 import datetime
 import json
 
-from common import api, apps, container, core, new_namespace, pod, read, sent, without_nones
+from common import (
+    IS_PYDANTIC,
+    api,
+    apps,
+    container,
+    core,
+    new_namespace,
+    pod,
+    read,
+    sent,
+    without_nones,
+)
 from kubernetes import client, dynamic, utils, watch
 
 OWNER = {"apiVersion": "v1", "kind": "Service", "name": "o", "uid": "1"}
@@ -293,3 +304,18 @@ def headers_and_the_raw_reply():
 
 def the_servers_version():
     return client.VersionApi(api).get_code().git_version
+
+
+def copying_through_to_dict_without_its_nones():
+    data, space = without_nones(_config_map().to_dict()), new_namespace()
+    data["metadata"]["namespace"] = space
+    maps = _dynamic().resources.get(api_version="v1", kind="ConfigMap")
+    return maps.create(data).metadata.ownerReferences
+
+
+def sending_a_part_of_a_dynamic_object():
+    space = _config_map().metadata.namespace
+    maps = _dynamic().resources.get(api_version="v1", kind="ConfigMap")
+    data = maps.get("a", namespace=space).data
+    body = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "b"}}
+    return IS_PYDANTIC and maps.create({**body, "data": data}, namespace=space).data.a_b

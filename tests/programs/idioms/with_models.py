@@ -1,6 +1,7 @@
 """What programs do with the client's models, with no server."""
 
 import collections
+import contextlib
 import copy
 import datetime
 import enum
@@ -14,6 +15,7 @@ from unittest import mock
 
 import kopf
 import orjson
+import pydantic
 import yaml
 from common import IS_PYDANTIC, api, container, pod, read, sent, without_nones
 from kubernetes import client
@@ -303,3 +305,59 @@ def adopting_with_kopf():
     kopf.adopt([empty, full], owner=kopf.Body(owner))
     kopf.label(full, {"b": "c"})
     return without_nones(sent([empty, full]))
+
+
+def an_enum_member_in_a_dump():
+    word = enum.Enum("Word", {"A": "a"}, type=str)
+    return IS_PYDANTIC and yaml.safe_dump(sent(client.V1ObjectMeta(name=word.A)))
+
+
+def a_timestamp_as_the_client_writes_it():
+    moment = read({"creationTimestamp": NOON.isoformat()}, "V1ObjectMeta").creation_timestamp
+    return type(moment), orjson.dumps(moment)
+
+
+def an_api_client_that_fills_in_values():
+    class Filling(client.ApiClient):
+        def sanitize_for_serialization(self, obj):
+            return "1" if obj == "$TAG" else super().sanitize_for_serialization(obj)
+
+    return Filling().sanitize_for_serialization(pod(hostname="$TAG"))
+
+
+def a_pickle_from_a_process_that_has_only_the_client():
+    program = """
+import pickle, sys
+from kubernetes import client
+model = client.ApiClient()._ApiClient__deserialize({"metadata": {"name": "a"}}, "V1ConfigMap")
+pickle.dump(model, sys.stdout.buffer)
+"""
+    return sent(pickle.loads(subprocess.check_output([sys.executable, "-c", program])))
+
+
+def nones_in_yaml_that_people_wrote():
+    return sent(api._ApiClient__deserialize(yaml.safe_load("name: a\nlabels:"), "V1ObjectMeta"))
+
+
+def a_subclass_that_uses_pydantic():
+    if not IS_PYDANTIC:
+        return None
+
+    class Own(client.V1EnvVar):
+        note: str = pydantic.Field("secret", exclude=True)
+        new_count: int = pydantic.Field(1, le=5, serialization_alias="newCount")
+
+        @pydantic.field_validator("value", mode="before")
+        @classmethod
+        def as_text(cls, value):
+            return str(value) or None
+
+    class Flat(client.V1EnvVar):
+        def to_dict(self, serialize=False):
+            return {"name": self.name.upper()}
+
+    own = Own(name="a", value=1, new_count="3")
+    own.value = 2
+    with contextlib.suppress(ValueError):
+        own.new_count = 9
+    return sent(container(env=[own, Own(name="b", value=""), Flat(name="c")]))
