@@ -74,10 +74,10 @@ def _object_to_json(value: Any) -> Any:
     kind = type(value)
     if hasattr(kind, "to_wire"):
         return value.to_wire()
-    if hasattr(kind, "attribute_map"):
-        # One of the official Kubernetes client's own models.
-        keys = value.attribute_map
-        fields = {key: getattr(value, name) for name, key in keys.items()}
+    if isinstance(keys := getattr(value, "attribute_map", None), dict):
+        # One of the official Kubernetes client's own models, or a look-alike.
+        names = getattr(value, "openapi_types", keys)
+        fields = {keys[name]: getattr(value, name) for name in names}
         return to_json({key: item for key, item in fields.items() if item is not None})
     # What that client sends of other objects.
     for method in ("get_secret_value", "to_dict", "model_dump"):
