@@ -7,8 +7,9 @@ from pathlib import Path
 
 import apiserver
 
-from specfix.project.config import Access
-from specfix.project.sources import read_source
+from specfix.sources.access import Access
+from specfix.sources.context import Context
+from specfix.sources.source import open_source
 from specfix.spec.references import objects_in
 
 UPSTREAM = Path(__file__).resolve().parent.parent / "upstream"
@@ -17,7 +18,8 @@ UPSTREAM = Path(__file__).resolve().parent.parent / "upstream"
 def capture(server: apiserver.ApiServer) -> str:
     os.environ["SPECFIX_CAPTURE_TOKEN"] = server.token
     access = Access(token_env="SPECFIX_CAPTURE_TOKEN", ca=server.ca)
-    spec = read_source(f"{server.url}/openapi/v2", Path.cwd(), access).data
+    source = open_source(f"{server.url}/openapi/v2", Path.cwd())
+    spec = source.read_spec(Context(access)).document.data
     for location, node in objects_in(spec):
         # Swagger requires a description of each response, and those are a word or two.
         if location[-2:-1] != ("responses",):

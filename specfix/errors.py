@@ -1,7 +1,9 @@
 """Problems as values, and the exception that carries them to the command line."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self, TypeAlias
+
+Severity: TypeAlias = Literal["error", "warning"]
 
 
 class Place(NamedTuple):
@@ -25,6 +27,25 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message} {self.next_step}".rstrip()
+
+    def as_error(self, notice_id: str) -> "Notice":
+        return Notice("error", notice_id, self)
+
+    def as_warning(self, notice_id: str) -> "Notice":
+        return Notice("warning", notice_id, self)
+
+
+class Notice(NamedTuple):
+    """A problem that a command reports and goes on from. An error makes it exit 1."""
+
+    severity: Severity
+    id: str
+    problem: Problem
+
+
+def has_errors(notices: Iterable[Notice]) -> bool:
+    """Whether any of these fails a run."""
+    return any(notice.severity == "error" for notice in notices)
 
 
 class SpecfixError(Exception):

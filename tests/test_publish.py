@@ -98,7 +98,8 @@ def test_a_damaged_list_of_owned_files_stops_the_run():
 # operation on the disk: killed outright, or told that the disk is full.
 INTERRUPTER = """
 import errno, os, sys
-import specfix.cli, specfix.pipeline.regen, specfix.project.fetch, specfix.spec.library_checks
+import specfix.cli, specfix.commands.regen, specfix.build.rendering, specfix.sources.download
+import filelock, tomli_w, specfix.spec.library_checks
 
 EVENTS = {"os.rename", "os.remove", "os.link", "os.mkdir", "os.rmdir", "ctypes.dlsym"}
 

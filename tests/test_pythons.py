@@ -63,7 +63,7 @@ def test_what_only_adds_speed_may_be_missing(handicap):
 
 BUSY_WORKER = """
 import os, re, time
-from specfix.pipeline.background import Worker
+from specfix.build.worker import Worker
 def spin():
     print(os.getpid(), flush=True)
     re.match("(a+)+$", "a" * 60 + "!")

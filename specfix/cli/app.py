@@ -1,7 +1,9 @@
 """The application, and the options that several commands share."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +12,7 @@ from typer.core import TyperCommand
 
 from specfix import __version__
 from specfix.errors import SpecfixError
+from specfix.sources.access import OPTIONS, Access
 
 if TYPE_CHECKING:
     from specfix.diff.rules import Level
@@ -63,10 +66,6 @@ ClientName = Annotated[
     str | None, _option("--client", "CLIENT", "Be a drop-in for kubernetes-26 to kubernetes-37.")
 ]
 Suggest = Annotated[Path | None, _option("--suggest", "FILE", "Write the fixes to this overlay.")]
-TokenEnv = Annotated[str | None, _option("--token-env", "VAR", "The variable with a bearer token.")]
-CaFile = Annotated[Path | None, _option("--ca", "FILE", "The certificates to trust.")]
-ClientCert = Annotated[Path | None, _option("--client-cert", "FILE", "A client certificate.")]
-ClientKey = Annotated[Path | None, _option("--client-key", "FILE", "Its key, if that is apart.")]
 ReportFormat = Annotated[Format, typer.Option("--format", help="How to report.")]
 Threshold = Annotated[FailOn, typer.Option("--fail-on", help="Exit 1 at this level or above.")]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List every row and warning.")]
@@ -105,6 +104,28 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
+def _with_credential_options(command: Callable[..., None]) -> Callable[..., None]:
+    """A command's parameter `access` becomes one option for each credential."""
+    signature = inspect.signature(command)
+    if "access" not in signature.parameters:
+        return command
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        access = Access(**{name: arguments.pop(name) for name in OPTIONS})
+        command(access=access, **arguments)
+
+    parameters = [each for each in signature.parameters.values() if each.name != "access"]
+    for name, each in OPTIONS.items():
+        option = _option(f"--{name.replace('_', '-')}", each.metavar, each.help)
+        hint = Annotated[each.kind | None, option]  # type: ignore[name-defined]
+        kind = inspect.Parameter.KEYWORD_ONLY
+        parameters.append(inspect.Parameter(name, kind, default=None, annotation=hint))
+    vars(run)["__signature__"] = signature.replace(parameters=parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
 def application(commands: Sequence[Callable[..., None]]) -> typer.Typer:
     app = typer.Typer(
         callback=_specfix,
@@ -115,5 +136,5 @@ def application(commands: Sequence[Callable[..., None]]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for command in commands:
-        app.command(cls=_Command)(command)
+        app.command(cls=_Command)(_with_credential_options(command))
     return app

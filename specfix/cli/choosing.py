@@ -5,56 +5,63 @@ from dataclasses import replace
 from pathlib import Path
 
 from specfix.errors import Place, SpecfixError
-from specfix.project.config import Access, Package, load_config
-from specfix.project.files import display
+from specfix.files import display
+from specfix.project.config import Package, load_config
+from specfix.project.overlays import BUILTIN
+from specfix.sources.access import Access
 
 
 def loose_package(
-    spec: str, overlays: Sequence[str] | None, access: Access, out: Path = Path()
+    spec: str,
+    overlays: Sequence[str] | None,
+    config: Path | None,
+    name: str | None,
+    out: Path = Path(),
 ) -> Package:
-    folder = out.absolute()
-    place = Place("the command line")
+    """A package for a spec on the command line. It may refer to what the project allows."""
+    packages = _of_project(config, name)
+    access = Access(allowed_refs=tuple(p for each in packages for p in each.access.allowed_refs))
+    folder, place = out.absolute(), Place("the command line")
     return Package(folder.name, Path.cwd(), spec, folder, place, overlays or (), access=access)
 
 
+def compared_package(spec: str, config: Path | None, name: str | None) -> Package:
+    """A spec for `diff`. Within a project its models are the package's, as they are for `drift`."""
+    loose, packages = loose_package(spec, None, config, name), _of_project(config, name)
+    if len(packages) != 1:
+        return replace(loose, has_models=bool(packages))
+    return replace(
+        loose, style=packages[0].style, client=packages[0].client, place=packages[0].place
+    )
+
+
 def one_package(
-    spec: str | None,
-    overlays: Sequence[str] | None,
-    name: str | None,
-    config: Path | None,
-    access: Access,
+    spec: str | None, overlays: Sequence[str] | None, name: str | None, config: Path | None
 ) -> Package:
     """Overlays from the command line go after those of a configured package."""
     if spec:
-        return loose_package(spec, overlays, with_allowed_refs(access, config, name))
+        return loose_package(spec, overlays, config, name)
     loaded = load_config(config)
     packages = loaded.select([name] if name else [])
     if len(packages) > 1:
         next_step = f"Choose with --package: {', '.join(loaded.packages)}."
         raise SpecfixError.at(display(loaded.path), "There are several packages.", next_step)
     added = [
-        each if each.startswith("builtin:") else str(Path(each).absolute())
-        for each in overlays or ()
+        each if each.startswith(BUILTIN) else str(Path(each).absolute()) for each in overlays or ()
     ]
-    return with_access(replace(packages[0], overlays=[*packages[0].overlays, *added]), access)
-
-
-def with_access(package: Package, access: Access) -> Package:
-    return replace(package, access=package.access.overridden_by(access))
-
-
-def with_allowed_refs(access: Access, config: Path | None, name: str | None) -> Access:
-    """For a spec on the command line, the places that the project lets references lead to."""
-    try:
-        packages = load_config(config).select([name] if name else [])
-    except SpecfixError:
-        # Such a spec needs no config, so one that is absent or faulty only allows nothing.
-        return access
-    allowed = (place for package in packages for place in package.access.allowed_refs)
-    return access._replace(allowed_refs=tuple(allowed))
+    return replace(packages[0], overlays=[*packages[0].overlays, *added])
 
 
 def refuse_together(first: str, others: Mapping[str, object], next_step: str) -> None:
+    """Raises if any of the `others` is given, since it does not go with `first`."""
     for name, value in others.items():
         if value:
             raise SpecfixError.at(name, f"This does not go with {first}.", next_step)
+
+
+def _of_project(config: Path | None, name: str | None) -> list[Package]:
+    try:
+        return load_config(config).select([name] if name else [])
+    except SpecfixError:
+        # A spec on the command line needs no config, so an absent or faulty one adds nothing.
+        return []

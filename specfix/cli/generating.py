@@ -8,7 +8,8 @@ import typer
 
 from specfix.cli import app as shared
 from specfix.cli.app import Format
-from specfix.errors import Place, SpecfixError
+from specfix.errors import SpecfixError
+from specfix.sources.access import Access
 
 
 def init(
@@ -18,30 +19,32 @@ def init(
     client: shared.ClientName = None,
 ) -> None:
     """Write specfix.toml and overlays/ in this folder."""
-    from specfix.codegen.target import target_for
-    from specfix.project.scaffold import create_project
+    from specfix.cli.output import finish
+    from specfix.commands import init as command
 
-    target_for(style, client, Place("the command line"))
-    path = create_project(Path.cwd(), source, name, style, client)
-    print(f"Wrote {path.name} and overlays/.\nNext:\n  specfix regen")
+    finish(
+        "init", [command.init(Path.cwd(), source, name, style, client)], Format.text, verbose=False
+    )
 
 
 def fetch(
+    access: Access,
     packages: shared.Packages = None,
     config: shared.ConfigFile = None,
     report_format: shared.ReportFormat = Format.text,
 ) -> None:
     """Download upstream, and pin it."""
-    from specfix.cli.output import finish, progress
-    from specfix.pipeline import upstream
+    from specfix.cli.output import finish, working
+    from specfix.commands import fetch as command
     from specfix.project.config import load_config
 
-    with progress() as on_progress:
-        results = upstream.fetch(load_config(config).select(packages or ()), on_progress)
+    with working(access) as context:
+        results = command.fetch(load_config(config).select(packages or ()), context)
     finish("fetch", results, report_format, verbose=False)
 
 
 def regen(
+    access: Access,
     packages: shared.Packages = None,
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if stale.")] = False,
     update: Annotated[bool, typer.Option("--update", help="Download upstream again.")] = False,
@@ -63,10 +66,6 @@ def regen(
     templates: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Templates to use before the built-in ones.")
     ] = None,
-    token_env: shared.TokenEnv = None,
-    ca: shared.CaFile = None,
-    client_cert: shared.ClientCert = None,
-    client_key: shared.ClientKey = None,
     config: shared.ConfigFile = None,
     report_format: shared.ReportFormat = Format.text,
     verbose: shared.Verbose = False,
@@ -74,12 +73,11 @@ def regen(
     """Apply the overlays, and regenerate the models."""
     from dataclasses import replace
 
-    from specfix.cli.choosing import loose_package, refuse_together, with_access, with_allowed_refs
-    from specfix.cli.output import finish, progress
-    from specfix.pipeline.background import Worker
-    from specfix.project.config import Access, load_config
+    from specfix.build.worker import Worker
+    from specfix.cli.choosing import loose_package, refuse_together
+    from specfix.cli.output import finish, working
+    from specfix.project.config import load_config
 
-    access = Access(token_env, ca, client_cert, client_key)
     if spec is None:
         loose = {
             "--overlay": overlay,
@@ -90,48 +88,43 @@ def regen(
         }
         refuse_together("a config file", loose, "Set it there, or add --spec.")
         configured = load_config(config).select(packages or ())
-        chosen = [
-            with_access(replace(p, templates=templates or p.templates), access) for p in configured
-        ]
+        chosen = [replace(p, templates=templates or p.templates) for p in configured]
     elif out is None:
         raise SpecfixError.at("--spec", "This needs a folder for the package.", "Add --out DIR.")
     else:
         refuse_together("--spec", {"PACKAGE": packages, "--config": config}, "Leave one out.")
-        package = loose_package(spec, overlay, with_allowed_refs(access, None, None), out)
+        package = loose_package(spec, overlay, None, None, out)
         chosen = [
             replace(package, style=style, client=client, include=include or (), templates=templates)
         ]
-    with Worker() as worker, progress() as on_progress:
-        from specfix.pipeline import regen as pipeline
+    with Worker() as worker, working(access) as context:
+        # Imported only now, so that the worker starts on its own imports first.
+        from specfix.commands import regen as command
 
-        results = pipeline.regen(
-            chosen, worker, on_progress, check=check, update=update, strict=strict, force=force
+        results = command.regen(
+            chosen, context, worker, check=check, update=update, strict=strict, force=force
         )
     finish("regen", results, report_format, verbose)
 
 
 def apply(
+    access: Access,
     source: Annotated[str, typer.Argument(help="A path, a URL or -.")],
     overlays: Annotated[list[str], typer.Argument(metavar="OVERLAY...")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Instead of stdout.")
     ] = None,
     strict: shared.Strict = False,
-    token_env: shared.TokenEnv = None,
-    ca: shared.CaFile = None,
     report_format: shared.ReportFormat = Format.text,
     verbose: shared.Verbose = False,
 ) -> None:
     """Apply overlays, and write the corrected document."""
-    from specfix.cli.output import finish, progress
-    from specfix.pipeline import overlays as pipeline
-    from specfix.project.config import Access
+    from specfix.cli.output import finish, working
+    from specfix.commands import apply as command
 
     output = None if str(output) == "-" else output
-    with progress() as on_progress:
-        result, text = pipeline.apply(
-            source, overlays, output, strict, Access(token_env, ca), on_progress
-        )
+    with working(access) as context:
+        result, text = command.apply(source, overlays, output, strict, context)
     sys.stdout.write(text)
     finish("apply", [result], report_format, verbose, sys.stdout if output else sys.stderr)
 
@@ -142,9 +135,9 @@ def lint(
 ) -> None:
     """Say whether overlays are valid."""
     from specfix.cli.output import finish
-    from specfix.pipeline import overlays as pipeline
+    from specfix.commands import lint as command
 
-    finish("lint", [pipeline.lint(overlays)], report_format, verbose=False)
+    finish("lint", [command.lint(overlays)], report_format, verbose=False)
 
 
 COMMANDS = (init, fetch, regen, apply, lint)

@@ -9,10 +9,11 @@ from typing import NoReturn, TextIO
 
 import typer
 
-from specfix.errors import SpecfixError, shorten
-from specfix.pipeline.results import Notice, Result, Severity
-from specfix.project.progress import OnProgress
+from specfix.commands.result import Result
+from specfix.errors import Notice, Severity, SpecfixError, shorten
 from specfix.report.text import as_text, inert
+from specfix.sources.access import Access
+from specfix.sources.context import Context, OnProgress
 
 _NOTICES_OF_A_KIND = {"warning": 5, "error": 20}
 
@@ -40,7 +41,14 @@ def show_failure(error: SpecfixError) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[OnProgress | None]:
+def working(access: Access) -> Iterator[Context]:
+    """The context for a command's work. Leave it before reporting, so that the bar is gone."""
+    with _progress() as on_progress:
+        yield Context(access, on_progress)
+
+
+@contextmanager
+def _progress() -> Iterator[OnProgress | None]:
     """A bar on a terminal. It appears only once there is something to wait for."""
     if not sys.stderr.isatty():
         yield None

@@ -8,9 +8,11 @@ import typer
 from specfix.cli import app as shared
 from specfix.cli.app import Format
 from specfix.errors import SpecfixError
+from specfix.sources.access import Access
 
 
 def check(
+    access: Access,
     payloads: Annotated[
         list[Path], typer.Argument(metavar="PAYLOAD...", help="Files, folders or -.")
     ],
@@ -24,30 +26,28 @@ def check(
         Path | None, typer.Option(metavar="FILE", help="Compare with what came back.")
     ] = None,
     package: shared.PackageName = None,
-    token_env: shared.TokenEnv = None,
-    ca: shared.CaFile = None,
     config: shared.ConfigFile = None,
     report_format: shared.ReportFormat = Format.text,
     verbose: shared.Verbose = False,
 ) -> None:
-    """Hold real payloads against the corrected spec."""
+    """Check real payloads against the corrected spec."""
     from specfix.cli.choosing import one_package, refuse_together
-    from specfix.cli.output import finish, progress
-    from specfix.pipeline import check as pipeline
-    from specfix.project.config import Access
+    from specfix.cli.output import finish, working
+    from specfix.commands import check as command
 
-    choice = (spec, overlay, package, config, Access(token_env, ca))
-    with progress() as on_progress:
+    choice = (spec, overlay, package, config)
+    with working(access) as context:
         if returned:
             refuse_together("--returned", {"--suggest": suggest}, "Leave one out.")
             chosen = one_package(*choice) if spec or package else None
-            result = pipeline.check_returned(payloads, returned, chosen, on_progress)
+            result = command.check_returned(payloads, returned, chosen, context)
         else:
-            result = pipeline.check(payloads, one_package(*choice), schema, suggest, on_progress)
+            result = command.check(payloads, one_package(*choice), schema, suggest, context)
     finish("check", [result], report_format, verbose)
 
 
 def patch(
+    access: Access,
     edit: Annotated[
         str | None, typer.Argument(help="optional, required, nullable, enum or type.")
     ] = None,
@@ -69,16 +69,13 @@ def patch(
     to: Annotated[Path | None, typer.Option(metavar="FILE", help="The overlay to add to.")] = None,
     spec: shared.SpecSource = None,
     package: shared.PackageName = None,
-    token_env: shared.TokenEnv = None,
-    ca: shared.CaFile = None,
     config: shared.ConfigFile = None,
     report_format: shared.ReportFormat = Format.text,
 ) -> None:
     """Write an overlay action without typing JSONPath."""
     from specfix.cli.choosing import one_package, refuse_together
-    from specfix.cli.output import finish, progress
-    from specfix.pipeline.patch import Patcher
-    from specfix.project.config import Access
+    from specfix.cli.output import finish, working
+    from specfix.commands.patch import Patcher
 
     if from_error:
         refuse_together("--from-error", {"SCHEMA.PROPERTY": name}, "Leave one out.")
@@ -88,10 +85,8 @@ def patch(
         )
     elif not reason or not reason.strip():
         raise SpecfixError.at("--reason", "Every action needs one.", "Say why upstream is wrong.")
-    with progress() as on_progress:
-        patcher = Patcher(
-            one_package(spec, None, package, config, Access(token_env, ca)), to, on_progress
-        )
+    with working(access) as context:
+        patcher = Patcher(one_package(spec, None, package, config), to, context)
     if from_error:
         result = patcher.from_error(from_error, reason, link)
     else:
@@ -100,14 +95,11 @@ def patch(
 
 
 def probe(
+    access: Access,
     manifests: Annotated[
         list[Path], typer.Argument(metavar="MANIFEST...", help="Files, folders or -.")
     ],
     server: Annotated[str, typer.Option(metavar="URL", help="The Kubernetes API server.")],
-    token_env: shared.TokenEnv = None,
-    ca: shared.CaFile = None,
-    client_cert: shared.ClientCert = None,
-    client_key: shared.ClientKey = None,
     suggest: shared.Suggest = None,
     rate: Annotated[
         float, typer.Option(min=0.01, metavar="N", help="Requests a second, at most.")
@@ -119,13 +111,13 @@ def probe(
     verbose: shared.Verbose = False,
 ) -> None:
     """Ask a server, by dry run, which required fields are not."""
-    from specfix.cli.output import finish, progress
-    from specfix.pipeline import probe as pipeline
-    from specfix.project.config import Access
+    from specfix.cli.output import finish, working
+    from specfix.commands import probe as command
 
-    access = Access(token_env, ca, client_cert, client_key)
-    with progress() as on_progress:
-        result = pipeline.probe(manifests, server, access, rate, aggregated, suggest, on_progress)
+    with working(access) as context:
+        result = command.probe(
+            manifests, server, context, rate=rate, aggregated=aggregated, suggest=suggest
+        )
     finish("probe", [result], report_format, verbose)
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from specfix.codegen.kubernetes import with_discovery_models
 from specfix.codegen.names import ClassNamer, attribute_names, base_name, module_name
 from specfix.codegen.target import Target
-from specfix.errors import Problem, SpecfixError, did_you_mean
+from specfix.errors import Place, Problem, did_you_mean
 from specfix.spec import Spec
 from specfix.spec.shaper import Shaper
 from specfix.spec.shapes import NULL, Record, Shape, members_of, records_in
@@ -43,6 +43,9 @@ class Plan:
     schemas: set[str]
     """The named schemas that the package covers, with or without a class."""
     fallbacks: list[Problem]
+    """The values that are free-form, because they could not be typed."""
+    unmatched: list[Problem]
+    """The entries of `include` that match no schema."""
 
     @cached_property
     def by_schema(self) -> dict[str, PlannedClass]:
@@ -57,10 +60,8 @@ class Plan:
         return attribute and f"{holder.name}.{attribute}"
 
 
-def plan_package(
-    spec: Spec, target: Target, include: Sequence[str] = (), is_lenient: bool = False
-) -> Plan:
-    """With `is_lenient`, an `include` that matches nothing is no error."""
+def plan_package(spec: Spec, target: Target, include: Sequence[str] = ()) -> Plan:
+    """Name every class and attribute. With `include`, keep only what those schemas need."""
     if target.family:
         spec = with_discovery_models(spec, target.family)
     shaper = Shaper(spec)
@@ -69,14 +70,15 @@ def plan_package(
     classes = _name_classes(shapes, shaper.records.values(), target)
     names = {each.record: each.name for each in classes if each.record}
     schemas, fallbacks = set(shapes), shaper.fallbacks
+    included, unmatched = _matching(spec, include, classes) if include else (set(), [])
     if include:
-        schemas = spec.reachable(_matching(spec, include, classes, is_lenient)) & schemas
+        schemas = spec.reachable(included) & schemas
         records = _reachable_records(shapes[name] for name in schemas)
         classes = [c for c in classes if (c.record in records if c.record else c.schema in schemas)]
         homes = [spec.locations[name] for name in schemas]
         fallbacks = {at: p for at, p in fallbacks.items() if any(at[: len(h)] == h for h in homes)}
     classes.sort(key=lambda each: each.name)
-    return Plan(spec, target, classes, names, shapes, schemas, list(fallbacks.values()))
+    return Plan(spec, target, classes, names, shapes, schemas, list(fallbacks.values()), unmatched)
 
 
 def _name_classes(
@@ -112,21 +114,22 @@ def _name_classes(
 
 
 def _matching(
-    spec: Spec, patterns: Sequence[str], classes: list[PlannedClass], is_lenient: bool
-) -> set[str]:
+    spec: Spec, patterns: Sequence[str], classes: list[PlannedClass]
+) -> tuple[set[str], list[Problem]]:
     spellings = {each.name: each.schema for each in classes if each.schema in spec.raw_schemas}
     spellings |= {name: name for name in spec.raw_schemas}
-    found = set()
+    found, unmatched = set(), []
     for pattern in patterns:
         matches = {name for name in spec.raw_schemas if fnmatchcase(name, pattern)}
         if pattern in spellings:
             matches.add(spellings[pattern])
-        if not matches and not is_lenient:
+        if not matches:
             short = [name for name in spec.raw_schemas if name.endswith(f".{pattern}")]
             next_step = did_you_mean(short[0] if short else pattern, spellings, "Check the name.")
-            raise SpecfixError.at(spec.name, f"`include` {pattern!r} matches no schema.", next_step)
+            message = f"`include` {pattern!r} matches no schema."
+            unmatched.append(Problem(Place(spec.name), message, next_step))
         found |= matches
-    return found
+    return found, unmatched
 
 
 def _reachable_records(shapes: Iterable[Shape]) -> set[Record]:

@@ -37,7 +37,13 @@ class Site(NamedTuple):
     """If the key holds a list, the item that came or went."""
 
 
+NOWHERE = Site((), (), ())
+"""For a change to the Python API that no key of the spec shows."""
+
+
 class Change(NamedTuple):
+    """One difference: its id in `RULES`, what it is about, where it is, and its wording."""
+
     id: str
     subject: Subject
     site: Site

@@ -6,7 +6,7 @@ from specfix.diff.change import Change, Site, Subject
 from specfix.diff.keywords import keyword_changes, transition
 from specfix.diff.schemas import SchemaComparer
 from specfix.document import Json, Location, canonical, mapping_at
-from specfix.spec import Operation, Parameter, Payload
+from specfix.spec import Body, Operation, Parameter
 
 
 def operation_changes(
@@ -78,13 +78,13 @@ class _Comparer:
                     "response-removed", subject, Site(*keys), "The response is gone.", case
                 )
             else:
-                yield from self.payload(old.responses[status], new.responses[status], subject)
+                yield from self.contents(old.responses[status], new.responses[status], subject)
 
-    def body(self, old: Payload | None, new: Payload | None) -> Iterator[Change]:
+    def body(self, old: Body | None, new: Body | None) -> Iterator[Change]:
         subject = Subject(part="request body", is_sent=True)
         if old and new:
             yield from _requirement("body", old, new, subject)
-            yield from self.payload(old, new, subject)
+            yield from self.contents(old, new, subject)
         elif new:
             case = "required" if new.required else ""
             yield Change(
@@ -97,7 +97,7 @@ class _Comparer:
         elif old:
             yield Change("body-removed", subject, _site_of(old.location), "The body is gone.")
 
-    def payload(self, old: Payload, new: Payload, subject: Subject) -> Iterator[Change]:
+    def contents(self, old: Body, new: Body, subject: Subject) -> Iterator[Change]:
         if old.description != new.description or old.keywords or new.keywords:
             yield from _prose_and_keywords(old, new, subject)
         compared = set()
@@ -146,7 +146,7 @@ class _Comparer:
 
 
 def _requirement(
-    noun: str, old: Parameter | Payload, new: Parameter | Payload, subject: Subject
+    noun: str, old: Parameter | Body, new: Parameter | Body, subject: Subject
 ) -> Iterator[Change]:
     if old.required != new.required:
         site = Site(old.location, new.location, ("required",))
@@ -166,7 +166,7 @@ def _deprecation(
 
 
 def _prose_and_keywords(
-    old: Parameter | Payload, new: Parameter | Payload, subject: Subject
+    old: Parameter | Body, new: Parameter | Body, subject: Subject
 ) -> Iterator[Change]:
     before, after = ({"description": each.description, **each.keywords} for each in (old, new))
     return keyword_changes(before, after, subject, old.location, new.location)

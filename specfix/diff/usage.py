@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from specfix.diff.change import Subject
 from specfix.diff.rules import Use
-from specfix.spec import Payload, Schema, Spec
+from specfix.spec import Body, Schema, Spec
 
 
 class Reach(NamedTuple):
@@ -78,12 +78,12 @@ class Usage:
         return sent, received
 
 
-def _schemas_of(payloads: Iterable[Payload]) -> list[Schema]:
+def _schemas_of(bodies: Iterable[Body]) -> list[Schema]:
     return [
         schema
-        for payload in payloads
+        for body in bodies
         for schema in (
-            *{id(each): each for each in payload.content.values()}.values(),
-            *(header.schema for header in payload.headers.values()),
+            *{id(each): each for each in body.content.values()}.values(),
+            *(header.schema for header in body.headers.values()),
         )
     ]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from specfix.document import Json, Location, show, type_name
 from specfix.errors import nearest
 from specfix.evidence.finding import UNREADABLE, Finding
-from specfix.evidence.payloads import Payload
+from specfix.evidence.samples import Sample
 from specfix.spec.shaper import is_of_type
 from specfix.spec.shapes import (
     Anything,
@@ -36,8 +36,8 @@ class _Spot(NamedTuple):
         return _Spot((*self.location, step), self.record, self.key, (*self.within, part))
 
 
-def check_payload(payload: Payload, shape: Shape) -> list[Finding]:
-    return list(_Checker(payload).value(payload.data, shape, _Spot()))
+def check_sample(sample: Sample, shape: Shape) -> list[Finding]:
+    return list(_Checker(sample).value(sample.data, shape, _Spot()))
 
 
 def objects_of(
@@ -57,9 +57,9 @@ def objects_of(
 
 
 class _Checker:
-    def __init__(self, payload: Payload) -> None:
-        self.payload = payload
-        self.is_secret = payload.is_secret
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self.is_secret = sample.is_secret
         self.tried: dict[tuple[Record, int], list[Finding]] = {}
         """Within a union, what each record made of each object. Its members may share records."""
         self.open_choices = 0
@@ -155,7 +155,7 @@ class _Checker:
 
     def finding(self, finding_id: str, spot: _Spot, message: str, value: Json) -> Finding:
         location, record, key, within = spot
-        return Finding(finding_id, self.payload, location, message, record, key, within, value)
+        return Finding(finding_id, self.sample, location, message, record, key, within, value)
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from specfix.document import ABSENT, Json, Location
 from specfix.errors import Place
-from specfix.evidence.payloads import Payload
+from specfix.evidence.samples import Sample
 from specfix.spec.shapes import Record
 
 UNREADABLE = ("required-missing", "wrong-type")
@@ -14,7 +14,7 @@ UNREADABLE = ("required-missing", "wrong-type")
 
 class Finding(NamedTuple):
     id: str
-    payload: Payload
+    sample: Sample
     location: Location
     message: str
     record: Record | None = None
@@ -27,7 +27,7 @@ class Finding(NamedTuple):
 
     @property
     def place(self) -> Place:
-        return self.payload.document.place((*self.payload.location, *self.location))
+        return self.sample.document.place((*self.sample.location, *self.location))
 
     @property
     def path(self) -> str:

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from specfix.document import ABSENT, Json, Location, list_at, mapping_at, show, text_at, value_at
 from specfix.errors import did_you_mean, shorten
-from specfix.evidence.check import check_payload, objects_of
-from specfix.evidence.payloads import Payload
+from specfix.evidence.check import check_sample, objects_of
+from specfix.evidence.samples import Sample
 from specfix.spec import Spec
 from specfix.spec.shaper import Shaper
 from specfix.spec.shapes import Record, Shape
@@ -47,7 +47,7 @@ class Server(Protocol):
 
 class Observation(NamedTuple):
     verdict: Verdict
-    manifest: Payload
+    manifest: Sample
     location: Location
     message: str
     record: Record | None = None
@@ -70,7 +70,7 @@ class Prober:
         self._shaper = Shaper(spec)
         self._replies: dict[str, Reply] = {}
 
-    def probe(self, manifest: Payload) -> Iterator[Observation]:
+    def probe(self, manifest: Sample) -> Iterator[Observation]:
         name, path = self._spec.kinds.get(manifest.kind), self._collection(manifest)
         if name is None:
             wanted = " ".join(manifest.kind).strip() or "object without apiVersion and kind"
@@ -117,7 +117,7 @@ class Prober:
             self._replies[path] = Reply(*self._server.get(path))
         return self._replies[path]
 
-    def _doubt_about_dry_run(self, manifest: Payload, schema: str) -> str:
+    def _doubt_about_dry_run(self, manifest: Sample, schema: str) -> str:
         """Empty if kube-apiserver handles the kind itself, which is when dryRun surely holds."""
         group, _, version = manifest.kind[0].rpartition("/")
         if not group:
@@ -130,7 +130,7 @@ class Prober:
             return ""
         return "this user cannot read its APIService, so an aggregated server may handle this kind"
 
-    def _collection(self, manifest: Payload) -> str | None:
+    def _collection(self, manifest: Sample) -> str | None:
         api_version, kind = manifest.kind
         if manifest.kind not in self._spec.kinds:
             return None
@@ -176,8 +176,8 @@ def _edited(sample: Json, at: Location, key: str, stand_in: Json) -> Json:
     return copy
 
 
-def _nulls(manifest: Payload, reply: Reply, shape: Shape, cause: str) -> Iterator[Observation]:
-    for finding in check_payload(manifest._replace(data=reply.data), shape):
+def _nulls(manifest: Sample, reply: Reply, shape: Shape, cause: str) -> Iterator[Observation]:
+    for finding in check_sample(manifest._replace(data=reply.data), shape):
         if finding.id == "required-missing" and finding.key:
             message = f"{cause}, and its reply has no value for {finding.key}."
             yield Observation(
@@ -185,7 +185,7 @@ def _nulls(manifest: Payload, reply: Reply, shape: Shape, cause: str) -> Iterato
             )
 
 
-def _judge(reply: Reply, at: Location, key: str, manifest: Payload) -> tuple[Verdict, str]:
+def _judge(reply: Reply, at: Location, key: str, manifest: Sample) -> tuple[Verdict, str]:
     if not _is_success(reply):
         if reply.status in (400, 422) and not _ADMISSION.match(text_at(reply.data, "message")):
             return "required", "The server refuses it."
@@ -210,7 +210,7 @@ def _is_success(reply: Reply) -> bool:
     return 200 <= reply.status < 300 and bool(mapping_at(reply.data))
 
 
-def _refusal(reply: Reply, manifest: Payload) -> str:
+def _refusal(reply: Reply, manifest: Sample) -> str:
     if reply.status == 0:
         return "the connection broke."
     detail = text_at(reply.data, "reason" if manifest.is_secret else "message")

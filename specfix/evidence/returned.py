@@ -6,43 +6,41 @@ from collections.abc import Iterator
 from specfix.document import ABSENT, Json, Location, mapping_at, same, show, text_at, value_at
 from specfix.errors import nearest
 from specfix.evidence.finding import Finding
-from specfix.evidence.payloads import Payload
+from specfix.evidence.samples import Sample
 
 _IDENTIFYING_KEYS = ("name", "mountPath", "containerPort", "port", "key", "type", "ip")
 
 
-def compare_returned(sent: list[Payload], returned: list[Payload]) -> Iterator[Finding]:
+def compare_returned(sent: list[Sample], returned: list[Sample]) -> Iterator[Finding]:
     by_name = {_identity(each): each for each in returned}
-    for index, payload in enumerate(sent):
-        reply = by_name.get(_identity(payload)) if _identity(payload)[1] else None
+    for index, sample in enumerate(sent):
+        reply = by_name.get(_identity(sample)) if _identity(sample)[1] else None
         if reply is None and len(sent) == len(returned):
             reply = returned[index]
         if reply is None:
-            yield Finding(
-                "value-dropped", payload, (), "No object of this kind and name came back."
-            )
+            yield Finding("value-dropped", sample, (), "No object of this kind and name came back.")
         else:
-            is_secret = payload.is_secret or reply.is_secret
-            yield from _Comparer(payload, is_secret).value(_as_stored(payload), reply.data, ())
+            is_secret = sample.is_secret or reply.is_secret
+            yield from _Comparer(sample, is_secret).value(_as_stored(sample), reply.data, ())
 
 
-def _identity(payload: Payload) -> tuple[str, str]:
-    return payload.kind[1], text_at(payload.data, "metadata", "name")
+def _identity(sample: Sample) -> tuple[str, str]:
+    return sample.kind[1], text_at(sample.data, "metadata", "name")
 
 
-def _as_stored(payload: Payload) -> Json:
+def _as_stored(sample: Sample) -> Json:
     """A Secret's stringData comes back as data."""
-    if payload.kind[1] != "Secret" or not (texts := mapping_at(payload.data, "stringData")):
-        return payload.data
+    if sample.kind[1] != "Secret" or not (texts := mapping_at(sample.data, "stringData")):
+        return sample.data
     encoded = {
         key: b64encode(str(text).encode(errors="replace")).decode() for key, text in texts.items()
     }
-    return {**payload.data, "stringData": None, "data": mapping_at(payload.data, "data") | encoded}
+    return {**sample.data, "stringData": None, "data": mapping_at(sample.data, "data") | encoded}
 
 
 class _Comparer:
-    def __init__(self, payload: Payload, is_secret: bool) -> None:
-        self.payload = payload
+    def __init__(self, sample: Sample, is_secret: bool) -> None:
+        self.sample = sample
         self.is_secret = is_secret
 
     def value(self, sent: Json, got: Json, at: Location, hint: str = "") -> Iterator[Finding]:
@@ -91,4 +89,4 @@ class _Comparer:
 
     def finding(self, finding_id: str, at: Location, message: str) -> Finding:
         key = next((step for step in reversed(at) if isinstance(step, str)), None)
-        return Finding(finding_id, self.payload, at, message, key=key)
+        return Finding(finding_id, self.sample, at, message, key=key)

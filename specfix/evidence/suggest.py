@@ -21,13 +21,13 @@ _REASONS = {
 def suggest_actions(spec: Spec, findings: Iterable[Finding]) -> list[Json]:
     groups: dict[tuple[str, Record, str, tuple[str, ...]], list[Finding]] = {}
     for each in findings:
-        is_private = each.id == "not-in-enum" and each.payload.is_secret
+        is_private = each.id == "not-in-enum" and each.sample.is_secret
         if each.record and each.key and not each.is_typo and not is_private:
             groups.setdefault((each.id, each.record, each.key, each.within), []).append(each)
     actions: dict[object, Json] = {}
     for (finding_id, record, key, _), group in groups.items():
         reason = _REASONS[finding_id].format(
-            key=key, file=PurePath(group[0].payload.document.name).name
+            key=key, file=PurePath(group[0].sample.document.name).name
         )
         for action in _actions(spec, record, key, group):
             actions.setdefault(canonical(action), *with_reason([action], reason))

@@ -1,1 +1,1 @@
-"""The world outside: the config, the lock, downloads, and the files that specfix writes."""
+"""A project on the disk: its config, its lock, its history in git, and what specfix writes."""

@@ -5,12 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from specfix.errors import SpecfixError
-from specfix.project.config import CONFIG_NAME, Package, configures, parse_config, portable
-from specfix.project.files import read_bytes
+from specfix.files import portable, read_bytes
+from specfix.project.config import CONFIG_NAME, Package, configures, parse_config
 from specfix.project.lock import pinned_files
 from specfix.project.overlays import BUILTIN
 from specfix.project.snapshot import Snapshot
-from specfix.project.urls import expand_source, is_url
 
 
 def packages_at(snapshot: Snapshot, config: Path) -> dict[str, Package]:
@@ -37,7 +36,7 @@ def moved_packages(snapshot: Snapshot, name: str) -> list[Package]:
 def relocated(snapshot: Snapshot, package: Package) -> Package:
     """One of those packages, reading from copies of its files."""
     overlays = [found for name in package.overlays for found in _overlays(snapshot, package, name)]
-    if not is_url(expand_source(package.source)):
+    if not package.is_pinned:
         return replace(package, overlays=overlays)
     root = snapshot.copy(package.root, wanted=lambda _: False)
     for path in filter(snapshot.has, pinned_files(package)):

@@ -10,39 +10,23 @@ from typing import NamedTuple
 
 from specfix.document import Json, mapping_at
 from specfix.errors import Place, Problem, SpecfixError, did_you_mean
-from specfix.project.files import display, read_bytes
+from specfix.files import display, portable, read_bytes
 from specfix.project.toml import TomlFile, parse_toml
+from specfix.sources.access import OPTIONS, Access
+from specfix.sources.source import Source, open_source
 
 CONFIG_NAME = "specfix.toml"
 
-_PATHS = ("out", "patched-spec", "templates", "ca", "client-cert", "client-key")
+_PATHS = ("out", "patched-spec", "templates")
+_ACCESS_KEYS = {name.replace("_", "-"): name for name in OPTIONS}
 _PACKAGE_KEYS: dict[str, type] = {
-    **dict.fromkeys(("source", "style", "client", "token-env", *_PATHS), str),
+    **dict.fromkeys(("source", "style", "client", *_PATHS, *_ACCESS_KEYS), str),
     **dict.fromkeys(("overlays", "include", "allow-refs", "accept"), list),
 }
 _ACCEPT_KEYS: dict[str, type] = dict.fromkeys(
     ("id", "schema", "property", "operation", "reason"), str
 )
 _WORDS: dict[type, str] = {str: "text in quotes", list: "a list in brackets", dict: "a table"}
-
-
-class Access(NamedTuple):
-    """How to reach a source, and what it may refer to."""
-
-    token_env: str | None = None
-    ca: Path | None = None
-    client_cert: Path | None = None
-    client_key: Path | None = None
-    allowed_refs: tuple[str, ...] = ()
-    may_leave_origin: bool = True
-    """Whether a redirect may lead to another server."""
-
-    def overridden_by(self, given: "Access") -> "Access":
-        return self._replace(**{key: value for key, value in given._asdict().items() if value})
-
-    def for_strangers(self) -> "Access":
-        """For another origin than the source's: without the credentials."""
-        return self._replace(token_env=None, client_cert=None, client_key=None)
 
 
 class Accepted(NamedTuple):
@@ -58,6 +42,8 @@ class Accepted(NamedTuple):
 
 @dataclass(frozen=True)
 class Package:
+    """What to generate, from what, and where: one entry of the config."""
+
     name: str
     root: Path
     """The folder that `source` and `overlays` are relative to."""
@@ -74,6 +60,16 @@ class Package:
     accepted: Sequence[Accepted] = ()
     is_configured: bool = False
     """If not, it comes from the command line, and has no lock."""
+    has_models: bool = True
+    """If not, it is a bare spec outside any project, and no program uses classes of it."""
+
+    def open_source(self) -> Source:
+        return open_source(self.source, self.root)
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether its upstream is read from a copy that the lock vouches for."""
+        return self.is_configured and self.open_source().is_remote
 
 
 class Config(NamedTuple):
@@ -156,8 +152,11 @@ class _Reader:
             item if "://" in item else (self.root / portable(item)).absolute().as_uri()
             for item in keys.get("allow-refs", ())
         )
-        certificates = (paths.get(key) for key in ("ca", "client-cert", "client-key"))
-        ca, client_cert, client_key = certificates
+        credentials: dict[str, Json] = {
+            name: self.root / portable(keys[key]) if OPTIONS[name].kind is Path else keys[key]
+            for key, name in _ACCESS_KEYS.items()
+            if key in keys
+        }
         return Package(
             name,
             self.root,
@@ -172,7 +171,7 @@ class _Reader:
             include=keys.get("include", ()),
             patched_spec=paths.get("patched-spec"),
             templates=paths.get("templates"),
-            access=Access(keys.get("token-env"), ca, client_cert, client_key, allowed),
+            access=Access(**credentials, allowed_refs=allowed),
             accepted=[self.accepted((*at, "accept"), each) for each in keys.get("accept", ())],
             is_configured=True,
         )
@@ -210,8 +209,3 @@ class _Reader:
 
     def report(self, at: tuple[str, ...], message: str, next_step: str) -> None:
         self.problems.append(Problem(self.file.place(*self.prefix, *at), message, next_step))
-
-
-def portable(path: str) -> Path:
-    """A path from a config that may have been written on Windows."""
-    return Path(path.replace("\\", "/")).expanduser()

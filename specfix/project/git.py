@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from specfix.errors import SpecfixError, shorten
-from specfix.project.files import display
+from specfix.files import display
 
 SYMLINK, SUBMODULE, FOLDER = "120000", "160000", "040000"
 

@@ -7,15 +7,13 @@ from typing import NamedTuple
 from specfix.document import Document, mapping_at, parse, text_at
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
+from specfix.files import display, read_bytes
 from specfix.project.config import Package
-from specfix.project.files import display, exclusive, holds, read_bytes, write_whole, writing
-from specfix.project.sources import Upstream
-from specfix.project.toml import parse_toml, toml_string
-from specfix.project.urls import expand_source
+from specfix.project.toml import parse_toml
 
 LOCK_NAME = "specfix.lock"
 UPSTREAM = "upstream"
-_FORMAT = 1
+FORMAT = 1
 
 
 class Entry(NamedTuple):
@@ -28,18 +26,20 @@ class Entry(NamedTuple):
 
 def entry_for(package: Package) -> Entry | None:
     """What the lock says of a package, if it speaks of today's source."""
-    entry = _read_lock(package.root).get(package.name)
+    entry = read_lock(package.root).get(package.name)
     # Masked again, since an older specfix left some secrets in.
-    is_current = entry and (without_secrets(entry.source), entry.query_sha256) == _identity(package)
+    is_current = entry and (without_secrets(entry.source), entry.query_sha256) == identity_of(
+        package
+    )
     return entry if is_current else None
 
 
 def read_pinned(package: Package, entry: Entry) -> Document | None:
     """The pinned copy, or None if its file is missing."""
-    present = [path for path in _candidates(package) if path.exists()]
+    present = [path for path in copy_paths(package) if path.exists()]
     for path in present:
         content = read_bytes(path)
-        if entry.sha256 in (_sha256(content), _sha256(content.replace(b"\r\n", b"\n"))):
+        if entry.sha256 in (sha256_of(content), sha256_of(content.replace(b"\r\n", b"\n"))):
             return parse(content, display(path))
     if changed := [path for path in present if path.suffix != ".pending"]:
         # A conflict marker or an LFS pointer is a more telling cause than a digest.
@@ -54,93 +54,43 @@ def read_pinned(package: Package, entry: Entry) -> Document | None:
 
 def is_pending(package: Package) -> bool:
     """Whether an earlier `pin` was cut short, so that another must finish it."""
-    return _candidates(package)[-1].exists()
+    return copy_paths(package)[-1].exists()
 
 
 def matches(entry: Entry, document: Document) -> bool:
-    return entry.sha256 == _sha256(document.text.encode())
-
-
-def pin(package: Package, upstream: Upstream) -> Path:
-    """Wherever this is cut short, the lock matches the pinned copy or else the pending one."""
-    content = upstream.document.text.encode()
-    *finals, pending = _candidates(package)
-    final = finals[upstream.document.syntax == "yaml"]
-    source, query = _identity(package)
-    with writing(final), exclusive(package.root):
-        entries = _read_lock(package.root)
-        _finish_pending(pending, finals, entries.get(package.name))
-        entries[package.name] = Entry(source, _sha256(content), upstream.etag, query)
-        is_new = not holds(final, content)
-        if is_new:
-            write_whole(pending, content)
-        try:
-            if not holds(package.root / LOCK_NAME, text := _lock_text(entries)):
-                write_whole(package.root / LOCK_NAME, text)
-        except SpecfixError:
-            pending.unlink(missing_ok=True)
-            raise
-        if is_new:
-            pending.replace(final)
-        for other in finals:
-            if other != final:
-                other.unlink(missing_ok=True)
-    return final
-
-
-def _finish_pending(pending: Path, finals: list[Path], entry: Entry | None) -> None:
-    if pending.exists():
-        content = read_bytes(pending)
-        if entry and entry.sha256 == _sha256(content):
-            pending.replace(finals[parse(content, display(pending)).syntax == "yaml"])
-        else:
-            pending.unlink()
+    return entry.sha256 == sha256_of(document.text.encode())
 
 
 def pinned_files(package: Package) -> list[Path]:
     """The lock, and each place where the package's pinned copy can be."""
-    return [package.root / LOCK_NAME, *_candidates(package)]
+    return [package.root / LOCK_NAME, *copy_paths(package)]
 
 
-def _candidates(package: Package) -> list[Path]:
+def copy_paths(package: Package) -> list[Path]:
     folder, name = package.root / UPSTREAM, package.name
     return [folder / f"{name}.json", folder / f"{name}.yaml", folder / f".{name}.pending"]
 
 
-def _identity(package: Package) -> tuple[str, str]:
-    source = expand_source(package.source)
+def identity_of(package: Package) -> tuple[str, str]:
+    source = package.open_source().address
     query = source.partition("?")[2]
-    return without_secrets(source), query and _sha256(query.encode())
+    return without_secrets(source), query and sha256_of(query.encode())
 
 
-def _sha256(content: bytes) -> str:
+def sha256_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _read_lock(root: Path) -> dict[str, Entry]:
+def read_lock(root: Path) -> dict[str, Entry]:
     path = root / LOCK_NAME
     if not path.exists():
         return {}
     file = parse_toml(read_bytes(path), display(path))
-    if file.data.get("version") != _FORMAT:
-        message = f"This lock is not in format {_FORMAT}, the one that this specfix reads."
+    if file.data.get("version") != FORMAT:
+        message = f"This lock is not in format {FORMAT}, the one that this specfix reads."
         next_step = "Upgrade specfix, or delete the lock and run `specfix fetch`."
         raise SpecfixError.at(file.place("version"), message, next_step)
     return {
         name: Entry(*(text_at(raw, key.replace("_", "-")) for key in Entry._fields))
         for name, raw in mapping_at(file.data, "packages").items()
     }
-
-
-def _lock_text(entries: dict[str, Entry]) -> bytes:
-    lines = [
-        "# Written by `specfix fetch`. Commit it together with upstream/.",
-        f"version = {_FORMAT}",
-    ]
-    for name, entry in sorted(entries.items()):
-        lines += ["", f"[packages.{name if name.isidentifier() else toml_string(name)}]"]
-        pairs = entry._asdict().items()
-        lines += [
-            f"{key.replace('_', '-')} = {toml_string(value)}" for key, value in pairs if value
-        ]
-    return "\n".join([*lines, ""]).encode()

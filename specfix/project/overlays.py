@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from specfix.errors import SpecfixError, did_you_mean
-from specfix.project.config import portable
-from specfix.project.files import STDIN, data_files, display, refuse_url
+from specfix.files import STDIN, data_files, display, portable, refuse_url
 
 BUILTIN = "builtin:"
 _BUILTIN_NAMES = ("kubernetes",)

@@ -6,18 +6,20 @@ import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import tomli_w
+
 from specfix.errors import SpecfixError
+from specfix.files import STDIN, display, read_bytes
 from specfix.project.config import CONFIG_NAME, configures, is_package_name
-from specfix.project.files import STDIN, display, read_bytes, write_whole
-from specfix.project.toml import toml_string
-from specfix.project.urls import KUBERNETES_TAG, expand_source, is_url
+from specfix.project.writing import write_whole
+from specfix.sources.urls import KUBERNETES_TAG, expand_source, is_url
 
 _POOR_NAMES = {"swagger", "openapi", "spec", "kubernetes", *sys.stdlib_module_names}
 _CONFIG = """\
 # `specfix regen` turns each package below into Python models. Paths are relative to this file.
 
 [packages.{name}]
-source = {source}
+{source}
 overlays = [{overlays}]  # files, globs, folders or "builtin:kubernetes", in order
 {choices}
 # out = "generated/{name}"
@@ -43,14 +45,14 @@ def create_project(
         message = f"{name!r} cannot be the name of a Python package."
         raise SpecfixError.at("--name", message, "Use letters, digits and underscores.")
     choices = (
-        f"style = {toml_string(style)}" if style else '# style = "pydantic"  # or "plain"',
-        f"client = {toml_string(client)}"
+        _setting("style", style) if style else '# style = "pydantic"  # or "plain"',
+        _setting("client", client)
         if client
         else '# client = "kubernetes-36"  # be a drop-in for that official client',
     )
     text = _CONFIG.format(
         name=name,
-        source=toml_string(_storable(expand_source(source))),
+        source=_setting("source", _storable(expand_source(source))),
         overlays='"builtin:kubernetes", "overlays"' if is_kubernetes else '"overlays"',
         choices="\n".join(choices),
     )
@@ -58,6 +60,10 @@ def create_project(
     write_whole(folder / "overlays" / ".gitkeep", b"")
     write_whole(path, text.encode())
     return path
+
+
+def _setting(key: str, value: str) -> str:
+    return tomli_w.dumps({key: value}).rstrip("\n")
 
 
 def _storable(source: str) -> str:

@@ -8,7 +8,7 @@ from glob import has_magic
 from pathlib import Path
 
 from specfix.errors import SpecfixError
-from specfix.project.files import Disk, display, is_data_file
+from specfix.files import Disk, display, is_data_file
 from specfix.project.git import FOLDER, SUBMODULE, SYMLINK, Commit, Entry
 
 _MAX_LINKS = 40

@@ -1,6 +1,5 @@
 """TOML files, with errors that name a line."""
 
-import json
 import re
 import tomllib
 from dataclasses import dataclass
@@ -40,7 +39,3 @@ def parse_toml(content: bytes, name: str) -> TomlFile:
         is_escape = "\\" in cause or "hex" in cause
         next_step = "Write paths with `/`." if is_escape else "Correct the syntax there."
         raise SpecfixError.at(place, f"Invalid TOML: {cause}.", next_step) from None
-
-
-def toml_string(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from specfix.commands.result import Result
 from specfix.errors import Place, shorten
 from specfix.escaping import printable
-from specfix.pipeline.results import Result
 
 _SEVERITIES = {"breaking": "error", "caution": "warning", "safe": "notice"}
 _IN_MESSAGES = {"%": "%25", "\r": "%0D", "\n": "%0A"}

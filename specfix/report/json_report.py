@@ -4,8 +4,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from specfix.build.actions import ActionRow
+from specfix.build.changes import ChangeRow
+from specfix.commands.result import FindingRow, Result
 from specfix.document import Json, to_pointer
-from specfix.pipeline.results import ActionRow, ChangeRow, FindingRow, Notice, Result
+from specfix.errors import Notice
 
 if TYPE_CHECKING:
     from specfix.overlay import Action

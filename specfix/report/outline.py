@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from specfix.build.actions import ActionRow
+from specfix.build.changes import ChangeRow
+from specfix.commands.result import FindingRow, Output, Result
 from specfix.diff.rules import LEVELS
 from specfix.errors import counted
-from specfix.pipeline.results import ActionRow, ChangeRow, FindingRow, Output, Result
 from specfix.report.blocks import Block, Cell, Code, Command, Heading, Link, Mark, Paragraph, Table
 
 _SCREEN_ROWS = 22
@@ -74,7 +76,7 @@ def _summary(result: Result, room: int | None) -> Iterator[Block]:
         yield from _changes(result.changes)
 
 
-def _effect(rows: list[ChangeRow], subject: str) -> Cell:
+def _effect(rows: Sequence[ChangeRow], subject: str) -> Cell:
     if not rows:
         return ""
     first = rows[0].change
@@ -97,7 +99,7 @@ def _needs_a_look(row: ActionRow) -> bool:
     return row.has_new_outcome or row.upstream_changed or row.result.outcome == "broken"
 
 
-def _drift_actions(rows: list[ActionRow]) -> Iterator[Block]:
+def _drift_actions(rows: Sequence[ActionRow]) -> Iterator[Block]:
     yield from _actions([row for row in rows if _needs_a_look(row)], "Actions to look at")
     steady = [row for row in rows if not _needs_a_look(row)]
     cells: list[tuple[Cell, ...]] = [
@@ -106,7 +108,7 @@ def _drift_actions(rows: list[ActionRow]) -> Iterator[Block]:
     yield Table(f"Actions with the same outcome ({len(cells)})", ("Outcome", "Action"), cells, True)
 
 
-def _actions(rows: list[ActionRow], title: str = "Actions") -> Iterator[Block]:
+def _actions(rows: Sequence[ActionRow], title: str = "Actions") -> Iterator[Block]:
     cells: list[tuple[Cell, ...]] = []
     for row in rows:
         action, outcome = row.result.action, row.result.outcome
@@ -125,7 +127,9 @@ def _actions(rows: list[ActionRow], title: str = "Actions") -> Iterator[Block]:
     yield Table(f"{title} ({len(cells)})", ("Edit", "Outcome", "Action", "Reason", "Notes"), cells)
 
 
-def _changes(rows: list[ChangeRow] | None, tally: bool = True, skip: str = "") -> Iterator[Block]:
+def _changes(
+    rows: Sequence[ChangeRow] | None, tally: bool = True, skip: str = ""
+) -> Iterator[Block]:
     if rows is None:
         return
     for level in reversed(LEVELS):
@@ -168,7 +172,7 @@ def _change_cells(row: ChangeRow) -> tuple[Cell, ...]:
     )
 
 
-def _findings(command: str, rows: list[FindingRow]) -> Iterator[Block]:
+def _findings(command: str, rows: Sequence[FindingRow]) -> Iterator[Block]:
     if command != "probe":
         yield Table(
             "", ("Finding", "Where", "Path", "Message"), [_finding_cells(r, command) for r in rows]

@@ -65,7 +65,7 @@ class Parameter(NamedTuple):
     keywords: Mapping[str, Json]
 
 
-class Payload(NamedTuple):
+class Body(NamedTuple):
     """A request body or a response."""
 
     location: Location
@@ -83,7 +83,7 @@ class Operation(NamedTuple):
     deprecated: bool
     parameters: Mapping[str, Parameter]
     """By place and name, such as "query limit"."""
-    body: Payload | None
-    responses: Mapping[str, Payload]
+    body: Body | None
+    responses: Mapping[str, Body]
     security: list[Json]
     keywords: Mapping[str, Json]

@@ -13,7 +13,7 @@ from specfix.document import (
 )
 from specfix.document.limits import MAX_REFERENCE_CHAIN
 from specfix.spec.dialects import Dialect
-from specfix.spec.model import Operation, Parameter, Payload, Schema
+from specfix.spec.model import Body, Operation, Parameter, Schema
 from specfix.spec.schema_reader import SchemaReader
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
@@ -25,7 +25,7 @@ _OPERATION_KEYS = {
 }
 _PARAMETER_KEYS = {"name", "in", "required", "deprecated", "description", "schema"}
 _SERIALISATION_KEYS = {"collectionFormat", "allowEmptyValue", "style", "explode"}
-_PAYLOAD_KEYS = {"name", "in", "required", "description", "schema", "content", "headers"}
+_BODY_KEYS = {"name", "in", "required", "description", "schema", "content", "headers"}
 _STYLES = {"ssv": "spaceDelimited", "pipes": "pipeDelimited", "tsv": "tabDelimited"}
 
 _Declared = dict[str, tuple[Location, Json]]
@@ -91,7 +91,7 @@ class OperationReader:
         in_body = {key: declared.pop(key) for key in list(declared) if key.startswith(_IN_BODY)}
         produces = self._media_types(raw, "produces")
         responses = {
-            status: self._payload(*self._follow((*location, "responses", status), each), produces)
+            status: self._read_body(*self._follow((*location, "responses", status), each), produces)
             for status, each in mapping_at(raw, "responses").items()
             if not status.startswith("x-")
         }
@@ -110,14 +110,16 @@ class OperationReader:
         declared = list_at(operation if key in operation else self._root, key)
         return list(map(str, declared)) or ["application/json"]
 
-    def _body(self, location: Location, raw: Json, declared: _Declared) -> Payload | None:
+    def _body(self, location: Location, raw: Json, declared: _Declared) -> Body | None:
         if "requestBody" in raw:
-            return self._payload(*self._follow((*location, "requestBody"), raw["requestBody"]), [])
+            return self._read_body(
+                *self._follow((*location, "requestBody"), raw["requestBody"]), []
+            )
         form = {}
         for key, found in declared.items():
             place, _, name = key.partition(" ")
             if place == "body":
-                return self._payload(*found, self._media_types(raw, "consumes"))
+                return self._read_body(*found, self._media_types(raw, "consumes"))
             form[name] = self._parameter(*found)
         if not form:
             return None
@@ -128,16 +130,16 @@ class OperationReader:
             required=tuple(name for name, field in form.items() if field.required),
         )
         content = dict.fromkeys(self._media_types(raw, "consumes"), schema)
-        return Payload(schema.location, bool(schema.required), "", content, {}, {})
+        return Body(schema.location, bool(schema.required), "", content, {}, {})
 
-    def _payload(self, location: Location, raw: Json, media_types: list[str]) -> Payload:
+    def _read_body(self, location: Location, raw: Json, media_types: list[str]) -> Body:
         content = {}
         if "schema" in raw:
             schema = self._schemas.read(raw["schema"], (*location, "schema"))
             content = dict.fromkeys(media_types, schema)
         if raw.keys() <= {"description", "schema"}:
-            return Payload(location, False, text_at(raw.get("description")), content, {}, {})
-        keywords = {key: value for key, value in raw.items() if key not in _PAYLOAD_KEYS}
+            return Body(location, False, text_at(raw.get("description")), content, {}, {})
+        keywords = {key: value for key, value in raw.items() if key not in _BODY_KEYS}
         for media_type, entry in mapping_at(raw.get("content")).items():
             at = (*location, "content", media_type, "schema")
             content[media_type] = self._schemas.read(value_at(entry, ("schema",)), at)
@@ -149,7 +151,7 @@ class OperationReader:
             for name, header in mapping_at(raw.get("headers")).items()
         }
         required, description = raw.get("required") is True, text_at(raw, "description")
-        return Payload(location, required, description, content, headers, keywords)
+        return Body(location, required, description, content, headers, keywords)
 
     def _parameter(self, location: Location, raw: Json) -> Parameter:
         if location in self._parameters:

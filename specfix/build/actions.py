@@ -1,0 +1,71 @@
+"""Overlay actions as rows of a report: their outcomes, and their counterparts in another build."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from specfix.document import Json, canonical
+from specfix.errors import Notice, Problem, Severity
+
+if TYPE_CHECKING:
+    from specfix.build.proofs import Proof
+    from specfix.overlay import Action, ActionResult, Outcome
+
+
+class ActionRow(NamedTuple):
+    """An action's outcome, with whatever else the command knows of it."""
+
+    result: ActionResult
+    proofs: Sequence[Proof] = ()
+    edit: Literal["added", "changed", "removed"] | None = None
+    """What was done to it since the older build."""
+    previous: Outcome | None = None
+    """Its outcome in the older build."""
+    upstream_changed: bool = False
+    is_failure: bool = False
+
+    @property
+    def has_new_outcome(self) -> bool:
+        return self.previous not in (None, self.result.outcome)
+
+
+def outcome_notices(
+    outcomes: Sequence[ActionResult], strict: bool, if_broken: Severity = "error"
+) -> Iterator[Notice]:
+    """What there is to say of each action. `strict` fails one that is redundant."""
+    for each in outcomes:
+        yield from (problem.as_warning("unknown-key") for problem in each.action.ignored)
+        if each.doubt:
+            yield each.doubt.as_warning("still-binds")
+        if each.problem:
+            yield Notice(if_broken, "action-broken", each.problem)
+        elif strict and each.outcome == "redundant":
+            message = f"The action on {each.action.subject} is redundant: it changes nothing."
+            yield Problem(each.action.place, message, "Delete it.").as_error("action-redundant")
+
+
+def paired_actions(old: Sequence[ActionResult], new: Sequence[ActionResult]) -> list[ActionRow]:
+    """A row for each new action, then one for each old action that has no counterpart.
+
+    An action that only moved, within a file or to another, is unchanged.
+    """
+    rows: dict[Action, ActionRow] = {}
+    unpaired = {before.action: before for before in old}
+    # From the surest sign that two actions are the same one, to the weakest.
+    signs: list[Callable[[Json], object]] = [canonical, lambda raw: raw["target"], _reason]
+    for sign in signs if old else ():
+        waiting: dict[object, list[ActionResult]] = {}
+        for before in unpaired.values():
+            waiting.setdefault(sign(before.action.raw), []).append(before)
+        for after in (each for each in new if each.action not in rows):
+            if (key := sign(after.action.raw)) and waiting.get(key):
+                before = unpaired.pop(waiting[key].pop(0).action)
+                edit: Literal["changed"] | None = None if sign is canonical else "changed"
+                rows[after.action] = ActionRow(after, edit=edit, previous=before.outcome)
+    kept = [rows.get(after.action) or ActionRow(after, edit="added") for after in new]
+    return kept + [ActionRow(before, edit="removed") for before in unpaired.values()]
+
+
+def _reason(raw: Json) -> object:
+    return raw.get("description")

@@ -1,0 +1,57 @@
+"""Which action made a change."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from specfix.diff.change import Change
+from specfix.document import ABSENT, Location, canonical
+
+if TYPE_CHECKING:
+    from specfix.overlay import Action, ActionResult
+
+
+class Attribution:
+    """Where several actions touch the same value, the last one has the say."""
+
+    def __init__(self, results: Iterable[ActionResult]) -> None:
+        self._actions: list[Action] = []
+        self._at: dict[tuple[str, ...], int] = {}
+        self._below: dict[tuple[str, ...], int] = {}
+        self._items: defaultdict[object, dict[tuple[str, ...], int]] = defaultdict(dict)
+        for number, result in enumerate(results):
+            self._actions.append(result.action)
+            for edit in result.edits:
+                location = _keys(edit.location)
+                exact = self._at if edit.item is ABSENT else self._items[canonical(edit.item)]
+                exact[location] = number
+                self._below.update((location[:size], number) for size in range(len(location) + 1))
+
+    def action_for(self, change: Change, loosely: bool = True) -> Action | None:
+        """Without `loosely`, a change may also have no action as its cause."""
+        site = change.site
+        if not site.keys:
+            return None
+        holders = {_keys(site.old), _keys(site.new)}
+        spots = [(*holder, str(key)) for holder in holders for key in site.keys]
+        items = {} if site.item is ABSENT else self._items[canonical(site.item)]
+        around = [spot[:size] for spot in spots for size in range(len(spot) + 1)]
+        # From the most exact way to the loosest: an `allOf` hides where a keyword is written.
+        ways = (
+            [items.get(spot) for spot in spots] + [self._at.get(spot) for spot in around if items],
+            [n for at, n in items.items() if any(at[: len(h)] == h for h in holders)],
+            [self._below.get(spot) for spot in spots] + [self._at.get(spot) for spot in around],
+            [self._below.get(holder) for holder in holders if holder],
+            [self._below.get(holder[:-1]) for holder in holders if holder[1:]],
+        )
+        for way in ways if loosely else ways[:3]:
+            if numbers := [number for number in way if number is not None]:
+                return self._actions[max(numbers)]
+        return None
+
+
+def _keys(location: Location) -> tuple[str, ...]:
+    """As text, since a location that comes from a `$ref` has its indexes so."""
+    return tuple(map(str, location))

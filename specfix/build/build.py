@@ -1,0 +1,106 @@
+"""A package, its upstream and its overlays, and all that follows from the three."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from specfix.build.actions import outcome_notices
+from specfix.build.changes import ChangeRow
+from specfix.build.comparison import Comparison
+from specfix.codegen.plan import Plan, plan_package
+from specfix.codegen.target import target_for
+from specfix.document import Json, dump, syntax_for
+from specfix.errors import Notice, SpecfixError
+from specfix.project.config import Package
+from specfix.sources.source import Upstream, doubts_about
+from specfix.spec import Spec, dialect_of
+
+if TYPE_CHECKING:
+    from specfix.overlay import Action, ActionResult
+
+
+@dataclass(frozen=True)
+class Overlays:
+    """The actions of some overlay files, in the order in which they apply."""
+
+    actions: "tuple[Action, ...]" = ()
+    folders: dict[str, Path] = field(default_factory=dict)
+    """By overlay, the folder that its evidence is relative to."""
+
+
+@dataclass(frozen=True, eq=False)
+class Build:
+    """Each property is worked out when it is first asked for, and only once."""
+
+    package: Package
+    upstream: Upstream
+    overlays: Overlays = field(default_factory=Overlays)
+
+    @property
+    def root(self) -> Json:
+        """The corrected document. It shares with upstream all that no action touched."""
+        return self._applied[0]
+
+    @property
+    def outcomes(self) -> "list[ActionResult]":
+        return self._applied[1]
+
+    @property
+    def is_corrected(self) -> bool:
+        return self.root is not self.upstream.document.data
+
+    @cached_property
+    def spec(self) -> Spec:
+        """The corrected spec, or upstream's if the overlays ruin it. Validation reports that."""
+        is_new = self.is_corrected and dialect_of(self.root)
+        return Spec(self.root, self.upstream.document.name) if is_new else self.upstream.spec
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The package's classes, with their shapes and their Python names."""
+        package = self.package
+        target = target_for(package.style, package.client, package.place)
+        return plan_package(self.spec, target, package.include)
+
+    @cached_property
+    def uncorrected(self) -> "Build":
+        """The same package without its overlays."""
+        return Build(self.package, self.upstream)
+
+    @cached_property
+    def corrections(self) -> list[ChangeRow]:
+        """What the overlays change in the spec."""
+        return Comparison(self.uncorrected, self).spec_changes
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """The package's every file, by name."""
+        # Jinja takes a while to import, and most commands render nothing.
+        from specfix.build.rendering import package_files
+
+        return package_files(self)
+
+    @cached_property
+    def patched_spec(self) -> bytes:
+        """The content for the config's `patched-spec`. Empty if it names none."""
+        path, syntax = self.package.patched_spec, self.upstream.document.syntax
+        return dump(self.root, syntax_for(path, syntax)).encode() if path else b""
+
+    def notices(self, strict: bool = False) -> list[Notice]:
+        """What is amiss with the download and the actions. `strict` fails a redundant one."""
+        return [*doubts_about(self.upstream.document), *outcome_notices(self.outcomes, strict)]
+
+    def require_includes(self) -> None:
+        """Raises if an `include` matches nothing. In an older or newer spec that is no fault."""
+        if self.plan.unmatched:
+            raise SpecfixError(self.plan.unmatched[0])
+
+    @cached_property
+    def _applied(self) -> "tuple[Json, list[ActionResult]]":
+        if not self.overlays.actions:
+            return self.upstream.document.data, []
+        # JSONPath takes a while to import, and a diff of two specs needs none of it.
+        from specfix.overlay import apply_actions
+
+        return apply_actions(self.upstream.document.data, self.overlays.actions)

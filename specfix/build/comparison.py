@@ -1,0 +1,127 @@
+"""What differs between two builds. Every command that compares goes through this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from specfix.build.actions import ActionRow, paired_actions
+from specfix.build.attribution import Attribution
+from specfix.build.changes import ChangeRow, package_change
+from specfix.build.python_changes import python_changes, retyped_attributes
+from specfix.diff.change import Change
+from specfix.diff.compare import compare_specs
+from specfix.diff.rules import LEVELS, RULES
+from specfix.diff.usage import Usage
+from specfix.document import same
+from specfix.errors import counted
+from specfix.files import display
+
+if TYPE_CHECKING:
+    from specfix.build.build import Build
+    from specfix.codegen.plan import Plan
+    from specfix.overlay import Action
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Each property is worked out when it is first asked for, and only once."""
+
+    old: Build
+    new: Build
+
+    @cached_property
+    def is_same_upstream(self) -> bool:
+        old, new = self.old.upstream.document, self.new.upstream.document
+        # A folder of CRDs has no text of its own.
+        return old.text == new.text and (bool(old.text) or same(old.data, new.data))
+
+    @cached_property
+    def actions(self) -> list[ActionRow]:
+        """The actions of both builds, each with what was done to it and its earlier outcome."""
+        return paired_actions(self.old.outcomes, self.new.outcomes)
+
+    @cached_property
+    def spec_changes(self) -> list[ChangeRow]:
+        """The changes to the spec alone, the gravest first. This spares planning the old build."""
+        return self._rows(self._in_spec, old_plan=None)
+
+    @cached_property
+    def changes(self) -> list[ChangeRow]:
+        """The changes to the spec and to the Python API, the gravest first."""
+        old, new = self.old, self.new
+        in_python = list(python_changes(*self._plans))
+        changes = [*self._in_spec, *in_python]
+        changes += self.retyped if new.package.has_models else ()
+        rows = self._rows(changes, old.plan)
+        if old.package.out.resolve() == new.package.out.resolve():
+            return rows
+        move = f"It moves from {display(old.package.out)} to {display(new.package.out)}."
+        return [package_change(move), *rows]
+
+    @cached_property
+    def retyped(self) -> list[Change]:
+        """The attributes that take another class, although their data is the same."""
+        told = {str(change.subject) for change in self._in_spec if change.id == "type-changed"}
+        return [each for each in retyped_attributes(*self._plans) if str(each.subject) not in told]
+
+    def within_package(self) -> tuple[list[ChangeRow], list[str]]:
+        """The changes that `include` lets reach the package's users, and a remark on the rest."""
+        if not self.new.package.include or self.new.package.patched_spec:
+            return self.changes, []
+        schemas = self.old.plan.schemas | self.new.plan.schemas
+        kept = [
+            row
+            for row in self.changes
+            if row.change.subject.schema in schemas or not row.change.site.keys
+        ]
+        left_out = len(self.changes) - len(kept)
+        remark = f"Not counted: {counted(left_out, 'change')} outside `include`."
+        return kept, [remark] if left_out else []
+
+    @cached_property
+    def _plans(self) -> tuple[Plan, Plan]:
+        new_plan = self.new.plan
+        self.old.spec.reuse_from(self.new.spec)
+        return self.old.plan, new_plan
+
+    @cached_property
+    def _in_spec(self) -> list[Change]:
+        return compare_specs(self.old.spec, self.new.spec, self._action_for)
+
+    @cached_property
+    def _attribution(self) -> Attribution:
+        """Only an action that differs between the builds can be the cause of a change."""
+        edited = sorted((r for r in self.actions if r.edit), key=lambda r: r.edit != "removed")
+        by_target = {row.result.action.target.text: row.result.action for row in edited}
+        # An action also causes the change that comes from what it no longer does.
+        former = [
+            before._replace(action=by_target[target])
+            for before in self.old.outcomes
+            if (target := before.action.target.text) in by_target
+        ]
+        return Attribution([*former, *(row.result for row in edited)])
+
+    def _action_for(self, change: Change) -> Action | None:
+        return self._attribution.action_for(change, loosely=self.is_same_upstream)
+
+    def _rows(self, changes: Iterable[Change], old_plan: Plan | None) -> list[ChangeRow]:
+        old_usage, new_usage = Usage(self.old.spec), Usage(self.new.spec)
+        rows = []
+        for change in changes:
+            schema, path = change.subject.schema, change.subject.path
+            is_gone = schema is not None and schema not in self.new.spec.raw_schemas
+            reach = partial((old_usage if is_gone else new_usage).of, change.subject)
+            rule = RULES[change.id, change.case]
+            depends_on_use = rule.only_sent or rule.only_received
+            level = rule.level_for(reach().use) if depends_on_use else rule.level
+            old_name, new_name = (
+                plan.python_name(schema, path) if plan and schema else None
+                for plan in (old_plan, self.new.plan)
+            )
+            rows.append(
+                ChangeRow(change, level, reach, old_name, new_name, self._action_for(change))
+            )
+        return sorted(rows, key=lambda row: -LEVELS.index(row.level))

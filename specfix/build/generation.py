@@ -1,0 +1,85 @@
+"""Whether a build may be written: its actions, its evidence and its validity, all checked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from specfix.build.actions import ActionRow
+from specfix.build.build import Build
+from specfix.build.changes import ChangeRow
+from specfix.build.proofs import Proof, proof_notices, prove
+from specfix.build.validity import validity_notices
+from specfix.build.worker import Worker
+from specfix.errors import Notice, Place, Problem, SpecfixError, has_errors
+from specfix.files import display, holds
+from specfix.overlay import Action
+from specfix.project.owned import compare
+from specfix.spec.validation import validate
+
+
+@dataclass(frozen=True)
+class Generation:
+    """A build, and all that there is to report of it. Its files are computed if it is sound."""
+
+    build: Build
+    notices: Sequence[Notice]
+    changes: Sequence[ChangeRow] | None = None
+    """None if an action is too faulty for its effect to mean anything."""
+    proofs: Mapping[Action, Sequence[Proof]] = field(default_factory=dict)
+
+    @property
+    def is_sound(self) -> bool:
+        return not has_errors(self.notices)
+
+    @property
+    def actions(self) -> list[ActionRow]:
+        return [ActionRow(each, self.proofs.get(each.action, ())) for each in self.build.outcomes]
+
+    def stale_files(self) -> list[str]:
+        """The names of the files on the disk that differ from the build's."""
+        return compare(self.build.package.out, self.build.files).names + self.stale_spec()
+
+    def stale_spec(self) -> list[str]:
+        """The name of `patched-spec`, if the disk's differs."""
+        path = self.build.package.patched_spec
+        return [display(path)] if path and not holds(path, self.build.patched_spec) else []
+
+
+def generate(build: Build, worker: Worker, strict: bool = False) -> Generation:
+    """Check a build and compute its files. The worker validates in the meantime."""
+    notices = build.notices(strict)
+    if any(each.is_incompatible for each in build.outcomes):
+        return Generation(build, notices)
+    notices += _if_all_skipped(build)
+    validity = worker.submit(validate, build.upstream.document.data, build.root)
+    return _rendered(build, notices, lambda: validity_notices(build, validity()))
+
+
+def _rendered(
+    build: Build, notices: list[Notice], validation: Callable[[], list[Notice]]
+) -> Generation:
+    changes, proofs = None, {}
+    try:
+        build.require_includes()
+        changes = build.corrections
+        if not has_errors(notices):
+            proofs = prove(build)
+            # Now, so that a failing template stops the run before anything is written.
+            _ = build.files, build.patched_spec
+    except SpecfixError:
+        # An overlay that made the spec invalid is the likelier cause.
+        notices = [*notices, *proof_notices(proofs), *(validation() if build.is_corrected else ())]
+        if not has_errors(notices):
+            raise
+        return Generation(build, notices, changes, proofs)
+    notices = [*notices, *proof_notices(proofs), *validation()]
+    if not has_errors(notices):
+        notices += (problem.as_warning("free-form") for problem in build.plan.fallbacks)
+    return Generation(build, notices, changes, proofs)
+
+
+def _if_all_skipped(build: Build) -> list[Notice]:
+    if not build.outcomes or any(each.outcome != "skipped" for each in build.outcomes):
+        return []
+    message = "Every action is skipped, since this spec has none of their schemas."
+    problem = Problem(Place(build.upstream.document.name), message, "Check the overlays.")
+    return [problem.as_warning("all-skipped")]

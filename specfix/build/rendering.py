@@ -1,0 +1,72 @@
+"""A build's files, with each action's reason in the docstrings and in CHANGES.md."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from specfix.build.changes import ChangeRow
+from specfix.codegen.render import ChangeEntry, render_package
+from specfix.document import Location
+from specfix.escaping import markdown_code, markdown_link, markdown_text
+from specfix.project.owned import with_owned_list
+
+if TYPE_CHECKING:
+    from specfix.build.build import Build
+    from specfix.overlay import Action
+
+
+def package_files(build: Build) -> dict[str, bytes]:
+    """The content of each file of the package, by name."""
+    package, plan = build.package, build.plan
+    rows = [
+        row
+        for row in build.corrections
+        if not package.include or row.change.subject.schema in plan.schemas
+    ]
+    applied = [each.action for each in build.outcomes if each.outcome == "applied"]
+    entries = _entries(rows, applied, lists_every_reason=not package.include)
+    return with_owned_list(render_package(plan, _reasons(rows), entries, package.templates))
+
+
+def _reasons(rows: list[ChangeRow]) -> dict[Location, list[str]]:
+    reasons: defaultdict[Location, dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        if row.action:
+            reason = " ".join(row.action.description.split()) or row.change.detail
+            link = f" See {row.action.link}" if row.action.link else ""
+            reasons[row.change.subject.anchor][reason + link] = None
+    return {location: list(texts) for location, texts in reasons.items()}
+
+
+def _entries(
+    rows: list[ChangeRow], actions: list[Action], lists_every_reason: bool
+) -> list[ChangeEntry]:
+    lines: defaultdict[Action | None, list[str]] = defaultdict(list)
+    for row in rows:
+        python = f" ({markdown_code(row.python)})" if row.python else ""
+        subject, detail = markdown_code(str(row.change.subject)), markdown_text(row.change.detail)
+        lines[row.action].append(f"{subject}{python}: {detail} Level: {row.level}.")
+    told = {"", *(action.description for action in lines if action)}
+    for action in actions if lists_every_reason else ():
+        if action.description not in told:
+            told.add(action.description)
+            lines[action].append("It has no change of its own: a later action may build on it.")
+    return [
+        ChangeEntry(
+            title=markdown_text(action.subject),
+            reason=markdown_text(action.description),
+            origin=markdown_code(_origin(action)),
+            link=action.link and markdown_link(action.link),
+            changes=lines[action],
+        )
+        for action in actions
+        if action in lines
+    ]
+
+
+def _origin(action: Action) -> str:
+    """Without its folder, which depends on where specfix is run."""
+    name = action.overlay.name
+    return name if action.is_builtin else PurePosixPath(name).name

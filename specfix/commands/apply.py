@@ -1,0 +1,47 @@
+"""Overlays applied to any JSON or YAML document, which need not be a spec."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from specfix.build.actions import ActionRow, outcome_notices
+from specfix.build.load import load_overlays
+from specfix.commands.result import Result
+from specfix.document import dump, syntax_for
+from specfix.document.kubectl import ambiguous_number, is_kubernetes
+from specfix.errors import Severity, SpecfixError, has_errors
+from specfix.overlay import Action, apply_actions
+from specfix.project.writing import write_whole
+from specfix.sources.context import Context
+from specfix.sources.source import doubts_about, open_source
+
+
+def apply(
+    source: str, overlays: Sequence[str], output: Path | None, strict: bool, context: Context
+) -> tuple[Result, str]:
+    """The result, and the corrected document's text unless it went to `output`."""
+    actions = load_overlays(overlays, Path.cwd()).actions
+    document = open_source(source, Path.cwd()).read_as_written(context)
+    if is_kubernetes(document.data):
+        _refuse_ambiguous_numbers(actions)
+    root, outcomes = apply_actions(document.data, actions)
+    # The standard has a target that matches nothing succeed.
+    is_exacting = strict or any(each.is_incompatible for each in outcomes)
+    if_broken: Severity = "error" if is_exacting else "warning"
+    notices = [*doubts_about(document), *outcome_notices(outcomes, strict, if_broken)]
+    result = Result(title=document.name, actions=list(map(ActionRow, outcomes)), notices=notices)
+    if has_errors(notices):
+        return result, ""
+    text = dump(root, syntax_for(output, document.syntax) if output else document.syntax)
+    if output:
+        write_whole(output, text.encode())
+    return result, "" if output else text
+
+
+def _refuse_ambiguous_numbers(actions: Sequence[Action]) -> None:
+    for action in actions:
+        if number := ambiguous_number(action.update):
+            octal = int(number.spelling, 8)
+            message = (
+                f"{number.spelling} is {int(number)} in an overlay, but {octal} to Kubernetes."
+            )
+            raise SpecfixError.at(action.place, message, "Write the one that you mean.")

@@ -1,0 +1,136 @@
+"""The pinned upstream against today's, with the overlays replayed on both."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from specfix.build.actions import ActionRow
+from specfix.build.changes import ChangeRow, apply_threshold
+from specfix.build.comparison import Comparison
+from specfix.build.load import build_from, load_overlays, load_upstream, pinned_upstream
+from specfix.build.validity import validity_notices
+from specfix.commands.result import Result
+from specfix.diff.compare import compare_specs
+from specfix.diff.rules import Level
+from specfix.document import ABSENT, Location
+from specfix.errors import Notice, Problem, SpecfixError, has_errors
+from specfix.overlay import ActionResult
+from specfix.project.config import Package
+from specfix.sources.access import Access
+from specfix.sources.context import Context
+from specfix.sources.source import Upstream, open_source
+from specfix.spec.dialects import NAME_MAPS
+from specfix.spec.validation import validate
+
+
+def drift(
+    packages: Sequence[Package], against: str | None, level: Level | None, context: Context
+) -> list[Result]:
+    """`against` names a source to use in the place of each package's own."""
+    if not against and not any(package.is_pinned for package in packages):
+        message = "The source is local, so there is no upstream to ask."
+        raise SpecfixError.at(packages[0].place, message, "Name a newer spec with --against.")
+    return [
+        _report(_compare(package, against, context), level, is_other_source=bool(against))
+        if against or package.is_pinned
+        else Result(package.name, remarks=["Not checked: its source is local."])
+        for package in packages
+    ]
+
+
+def _compare(package: Package, against: str | None, context: Context) -> Comparison:
+    pinned = _pinned(package, context)
+    today = load_upstream(_reading(package, against) if against else package, context, update=True)
+    overlays = load_overlays(package.overlays, package.root)
+    return Comparison(build_from(package, pinned, overlays), build_from(package, today, overlays))
+
+
+def _pinned(package: Package, context: Context) -> Upstream:
+    if not package.is_pinned:
+        # The command line's credentials are for --against.
+        return load_upstream(package, context._replace(access=Access()))
+    if upstream := pinned_upstream(package):
+        return upstream
+    message = f"Nothing is pinned for {package.name}, so there is nothing to compare with."
+    raise SpecfixError.at(package.place, message, "Run `specfix fetch`, and commit the result.")
+
+
+def _reading(package: Package, against: str) -> Package:
+    """The package with another source, which gets its credentials only if it may have them."""
+    may_share = package.open_source().may_share_credentials(open_source(against, Path.cwd()))
+    access = package.access if may_share else package.access.for_strangers()
+    return replace(package, source=against, root=Path.cwd(), access=access, is_configured=False)
+
+
+def _report(comparison: Comparison, level: Level | None, is_other_source: bool) -> Result:
+    old, new, package = comparison.old, comparison.new, comparison.new.package
+    actions = _action_rows(comparison)
+    notices = [*new.notices(), *_upstream_changed(actions)]
+    changes: list[ChangeRow]
+    if comparison.is_same_upstream:
+        changes, remarks = [], ["Upstream is unchanged."]
+    else:
+        changes, remarks = comparison.within_package()
+        changes, unused = apply_threshold(changes, level, package.accepted)
+        validity = validate(new.upstream.document.data, new.root)
+        notices += [*validity_notices(new, validity._replace(inherited=[])), *unused]
+    has_news = has_errors(notices) or not comparison.is_same_upstream
+    if has_news and is_other_source:
+        remarks.append(f"Make {new.spec.name} the package's `source` first.")
+    return Result(
+        package.name,
+        f"{old.spec.name} to {new.spec.name}",
+        actions,
+        changes,
+        notices=notices,
+        remarks=remarks,
+        next_command=f"specfix regen {package.name} --update" if has_news else "",
+    )
+
+
+def _action_rows(comparison: Comparison) -> list[ActionRow]:
+    """A new outcome fails the run."""
+    moved = [] if comparison.is_same_upstream else _changed_upstream(comparison)
+    return [
+        row._replace(
+            upstream_changed=any(_overlap(a, b) for a in _written_for(before) for b in moved),
+            is_failure=row.has_new_outcome,
+        )
+        for row, before in zip(comparison.actions, comparison.old.outcomes, strict=True)
+    ]
+
+
+def _upstream_changed(rows: Sequence[ActionRow]) -> Iterator[Notice]:
+    for row in rows:
+        if row.upstream_changed and not row.has_new_outcome:
+            action = row.result.action
+            message = f"Upstream has changed {action.subject} beneath this action."
+            problem = Problem(action.place, message, "Check that it is still right.")
+            yield problem.as_warning("upstream-changed")
+
+
+def _changed_upstream(comparison: Comparison) -> list[Location]:
+    """The places in the pinned spec that today's differs in, other than in its prose."""
+    moved = []
+    for change in compare_specs(comparison.old.upstream.spec, comparison.new.upstream.spec):
+        site = change.site
+        if site.keys == ("required",) and site.item is not ABSENT:
+            moved.append((*site.old, "properties", site.item))
+        elif change.id != "description-changed":
+            moved.append((*site.old, *site.keys[:1]))
+    return moved
+
+
+def _written_for(result: ActionResult) -> set[Location]:
+    """The properties, or other objects, that an action was written for."""
+    places = set()
+    for at, item in result.edits:
+        if at[-1:] == ("required",) and isinstance(item, str):
+            places.add((*at[:-1], "properties", item))
+        else:
+            places.add(at if len(at) < 2 or at[-2] in NAME_MAPS else at[:-1])
+    return places
+
+
+def _overlap(one: Location, other: Location) -> bool:
+    return one[: len(other)] == other[: len(one)]

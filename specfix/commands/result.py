@@ -1,0 +1,87 @@
+"""What a command found, as rows that every report format draws on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from specfix.errors import Notice, Place, Problem, counted, first_few, has_errors
+from specfix.files import display
+
+if TYPE_CHECKING:
+    from specfix.build.actions import ActionRow
+    from specfix.build.changes import ChangeRow
+    from specfix.build.generation import Generation
+    from specfix.evidence.finding import Finding
+
+
+class FindingRow(NamedTuple):
+    """Something that is wrong with a payload or an overlay, or that a server revealed."""
+
+    id: str
+    place: Place
+    path: str
+    schema: str | None
+    property: str | None
+    message: str
+    times: int = 1
+    is_failure: bool = True
+
+    @classmethod
+    def of(cls, finding: Finding, is_failure: bool = True) -> FindingRow:
+        where = finding.place, finding.path, finding.schema, finding.property_path
+        return cls(finding.id, *where, finding.message, finding.times, is_failure)
+
+
+class Output(NamedTuple):
+    """A generated package, and how the disk compared with it."""
+
+    folder: str
+    classes: int
+    free_form: int
+    differing: list[str]
+    is_written: bool
+
+    @classmethod
+    def of(cls, generation: Generation, differing: list[str], is_written: bool) -> Output:
+        package, plan = generation.build.package, generation.build.plan
+        counts = len(plan.classes), len(plan.fallbacks)
+        return cls(display(package.out), *counts, differing, is_written)
+
+
+@dataclass(frozen=True)
+class Result:
+    """For one package, or for files named on the command line. A list of None does not apply."""
+
+    package: str | None = None
+    title: str = ""
+    actions: Sequence[ActionRow] | None = None
+    changes: Sequence[ChangeRow] | None = None
+    findings: Sequence[FindingRow] | None = None
+    output: Output | None = None
+    notices: Sequence[Notice] = ()
+    remarks: Sequence[str] = ()
+    next_command: str = ""
+    is_inconclusive: bool = False
+    """Whether the command ran, and could tell nothing."""
+
+    @property
+    def status(self) -> int:
+        """The exit status: 0 if all is well, 1 if something was found, 2 if nothing was told."""
+        if self.is_inconclusive:
+            return 2
+        lists = self.actions, self.changes, self.findings
+        has_failing_row = any(row.is_failure for rows in lists for row in rows or ())
+        return int(has_failing_row or has_errors(self.notices))
+
+
+def staleness(generation: Generation, remedy: str) -> tuple[Output | None, list[Notice]]:
+    """How the disk compares with a sound build, and an error that names `remedy` if it differs."""
+    if not generation.is_sound:
+        return None, []
+    output = Output.of(generation, generation.stale_files(), is_written=False)
+    if not (stale := output.differing):
+        return output, []
+    message = f"The output is stale in {counted(len(stale), 'file')}: {first_few(stale)}."
+    return output, [Problem(Place(output.folder), message, f"Run `{remedy}`.").as_error("stale")]

@@ -1,0 +1,129 @@
+"""Finding files, reading them within limits, and naming them in messages."""
+
+import os
+import re
+import sys
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from specfix.document import Document, parse
+from specfix.document.limits import MAX_BYTES
+from specfix.errors import SpecfixError, did_you_mean
+from specfix.escaping import without_secrets
+
+STDIN = "-"
+DATA_ENDINGS = (".json", ".yaml", ".yml", ".jsonl", ".ndjson")
+
+
+class Disk:
+    """The files as they are now. `review` reads its base through a subclass."""
+
+    def resolve(self, path: Path) -> Path:
+        return path.resolve()
+
+    def locate(self, path: Path) -> Path:
+        """Where a file, or a folder's data files, can be read."""
+        return path
+
+    def assume(self, name: str) -> None:
+        """Is told of each download, which shows what a URL holds today."""
+
+
+DISK = Disk()
+
+
+def display(path: Path) -> str:
+    """A path as messages show it: relative if it is near, and with forward slashes."""
+    with suppress(ValueError, OSError):
+        relative = Path(os.path.relpath(path)).as_posix()
+        if not relative.startswith("../../../") and (
+            relative[:2] != ".." or len(relative) < len(str(path))
+        ):
+            return relative
+    return path.as_posix()
+
+
+def refuse_url(name: str) -> None:
+    """For an input that can only be a file. As a missing path, a URL would be echoed whole."""
+    if re.match(r"(?i)https?:[/\\]", name):
+        url = without_secrets(re.sub(r":[/\\]+", "://", name, count=1))
+        raise SpecfixError.at(url, "Only a spec can come from a URL.", "Download this file first.")
+
+
+def read_bytes(path: Path) -> bytes:
+    refuse_url(str(path))
+    if str(path) == STDIN:
+        return decompress_within_limit(sys.stdin.buffer.read(MAX_BYTES + 1), "stdin")
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            if size > MAX_BYTES:
+                raise too_large(display(path))
+            return decompress_within_limit(
+                file.read() if size else file.read(MAX_BYTES + 1), display(path)
+            )
+    except FileNotFoundError:
+        siblings = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
+        next_step = did_you_mean(path.name, siblings, "Check the path.")
+        raise SpecfixError.at(display(path), "There is no such file.", next_step) from None
+    except (OSError, ValueError) as error:
+        message = f"The file cannot be read: {getattr(error, 'strerror', error)}."
+        raise SpecfixError.at(display(path), message, "Check the path and its rights.") from None
+
+
+def read_document(path: Path, name: str | None = None, like_kubectl: bool = False) -> Document:
+    name = name or ("stdin" if str(path) == STDIN else display(path))
+    return parse(read_bytes(path), name, like_kubectl)
+
+
+def decompress_within_limit(content: bytes, name: str) -> bytes:
+    """The content, unpacked if it is gzip. Raises if it is over the size limit."""
+    if content.startswith(b"\x1f\x8b"):
+        unpacker = zlib.decompressobj(wbits=31)
+        try:
+            content = unpacker.decompress(content, MAX_BYTES + 1)
+        except zlib.error:
+            content = b""
+        if len(content) <= MAX_BYTES and (not unpacker.eof or unpacker.unused_data.strip(b"\0")):
+            raise SpecfixError.at(
+                name, "This is not one whole gzip file.", "Get a whole copy, or unpack it."
+            )
+    if len(content) > MAX_BYTES:
+        raise too_large(name)
+    return content
+
+
+def too_large(name: str) -> SpecfixError:
+    message = f"The size is over the limit of {MAX_BYTES // 2**20} MiB."
+    return SpecfixError.at(name, message, "Check that it is the right file, or split it.")
+
+
+def is_data_file(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(DATA_ENDINGS)
+
+
+def data_files(folder: Path, recursive: bool = False) -> list[Path]:
+    """The JSON and YAML files of a folder, in the same order on every machine."""
+    found = (
+        path
+        for path in (folder.rglob("*") if recursive else folder.iterdir())
+        if is_data_file(path)
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not path.is_dir()
+    )
+    return sorted(found, key=Path.as_posix)
+
+
+def holds(path: Path, content: bytes) -> bool:
+    """Whether a file has this content, whatever git has made of its line ends."""
+    try:
+        present = path.read_bytes()
+    except OSError:
+        return False
+    return present == content or present.replace(b"\r\n", b"\n") == content
+
+
+def portable(path: str) -> Path:
+    """A path from a config that may have been written on Windows."""
+    return Path(path.replace("\\", "/")).expanduser()

@@ -1,1 +1,0 @@
-"""Each command's work: it composes the stages, and returns results for the reports to show."""

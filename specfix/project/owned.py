@@ -1,0 +1,72 @@
+"""The list of files that specfix owns in a package, and how the disk differs from a build."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from specfix.document import list_at, value_at
+from specfix.errors import SpecfixError, counted, first_few
+from specfix.files import display, holds, read_document
+
+OWNED_LIST = ".specfix-files.json"
+_FORMAT = 1
+
+
+class Difference(NamedTuple):
+    """How a folder differs from the package that it should hold."""
+
+    to_write: list[str]
+    to_remove: list[str]
+    foreign: list[str]
+    """Those of `to_write` that exist, and are not specfix's."""
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self.to_write + self.to_remove)
+
+
+def with_owned_list(files: Mapping[str, str]) -> dict[str, bytes]:
+    listing = json.dumps({"version": _FORMAT, "files": sorted(files)}, indent=2) + "\n"
+    return {name: text.encode() for name, text in {**files, OWNED_LIST: listing}.items()}
+
+
+def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Difference:
+    if out.exists() and not out.is_dir():
+        raise SpecfixError.at(display(out), "This is a file.", "Name a folder for the package.")
+    present = {entry.name: entry for entry in os.scandir(out)} if out.exists() else {}
+    # The list only filters what is really in the folder, so no entry in it can lead elsewhere.
+    owned = {OWNED_LIST, *_owned(out, force)} & present.keys()
+    owned = {name for name in owned if not present[name].is_dir(follow_symlinks=False)}
+    to_write = [
+        name
+        for name, content in files.items()
+        if name not in present or present[name].is_symlink() or not holds(out / name, content)
+    ]
+    strangers = {name.lower() for name in present.keys() - owned}
+    foreign = [name for name in to_write if name.lower() in strangers]
+    return Difference(to_write, sorted(owned - files.keys()), foreign)
+
+
+def refuse_foreign(out: Path, difference: Difference) -> None:
+    if foreign := sorted(difference.foreign):
+        shown = first_few(foreign)
+        message = (
+            f"specfix does not own {counted(len(foreign), 'file')} that it would write: {shown}."
+        )
+        raise SpecfixError.at(display(out), message, "Move them away, or overwrite with --force.")
+
+
+def _owned(out: Path, force: bool) -> list[str]:
+    path = out / OWNED_LIST
+    if not path.is_file():
+        return []
+    try:
+        listing = read_document(path).data
+    except SpecfixError:
+        listing = None
+    if value_at(listing, ("version",)) != _FORMAT and not force:
+        message = "This list of owned files is damaged, or is from a later specfix."
+        raise SpecfixError.at(display(path), message, "Restore it, upgrade, or use --force.")
+    return [name for name in list_at(listing, "files") if isinstance(name, str)]

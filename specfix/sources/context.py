@@ -1,0 +1,22 @@
+"""What reading any source takes, so that a command passes one value along."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from specfix.files import DISK, Disk
+from specfix.sources.access import Access
+
+OnProgress: TypeAlias = Callable[[str, int, int | None], None]
+"""Is told what is under way, how much of it is done, and the total if that is known."""
+
+
+class Context(NamedTuple):
+    """The credentials, whom to tell of progress, and which state of the disk to read."""
+
+    access: Access = Access()
+    on_progress: OnProgress | None = None
+    disk: Disk = DISK
+
+    def for_strangers(self) -> "Context":
+        """For another origin than the source's: without the credentials."""
+        return self._replace(access=self.access.for_strangers())

@@ -1,0 +1,57 @@
+"""Which other files a spec may refer to, and reading them."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from specfix.document import Document, Json, dump
+from specfix.escaping import without_secrets
+from specfix.files import Disk, read_document
+from specfix.sources.bundle import bundle, may_refer_outside
+from specfix.sources.context import Context
+from specfix.sources.urls import is_url, origin_of
+
+
+def with_referred_files(document: Document, address: str, home: str, context: Context) -> Document:
+    """The spec at `address` as one document. It may refer to what is under `home`, or allowed."""
+    if not may_refer_outside(document.text):
+        return document
+    disk, parts = context.disk, [document]
+
+    def load(target: str) -> Json:
+        if not any(_is_under(target, each, disk) for each in (home, *context.access.allowed_refs)):
+            return None
+        if not is_url(target):
+            return None if is_url(address) else read_document(disk.locate(_path_of(target))).data
+        from specfix.sources.download import download
+
+        disk.assume(without_secrets(target))
+        is_own = is_url(address) and origin_of(target) == origin_of(address)
+        found = download(target, context if is_own else context.for_strangers())
+        assert found is not None
+        parts.append(found.parsed(without_secrets(target)))
+        return parts[-1].data
+
+    whole = bundle(document, address, load)
+    if whole is None:
+        return document
+    text, may_be_cut = dump(whole, document.syntax), any(part.may_be_cut for part in parts)
+    return Document(document.name, whole, document.syntax, text, may_be_cut)
+
+
+def _is_under(target: str, allowed: str, disk: Disk) -> bool:
+    try:
+        if not allowed or origin_of(target) != origin_of(allowed):
+            return False
+        if is_url(target):
+            path = urlsplit(target).path
+            is_plain = "%2e" not in path.lower() and "/../" not in path
+            return is_plain and f"{path}/".startswith(urlsplit(allowed).path.rstrip("/") + "/")
+        return disk.resolve(_path_of(target)).is_relative_to(disk.resolve(_path_of(allowed)))
+    except ValueError:
+        return False
+
+
+def _path_of(address: str) -> Path:
+    from urllib.request import url2pathname
+
+    return Path(url2pathname(urlsplit(address).path))

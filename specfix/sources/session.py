@@ -1,0 +1,90 @@
+"""An HTTP session: whom it trusts, and how it proves who asks."""
+
+import os
+import ssl
+from pathlib import Path
+from typing import Any
+
+import requests
+from requests.adapters import HTTPAdapter
+from requests.utils import get_auth_from_url
+from urllib3.util import create_urllib3_context
+
+from specfix import __version__
+from specfix.errors import SpecfixError
+from specfix.files import display
+from specfix.sources.access import Access
+
+
+def open_session(access: Access) -> requests.Session:
+    session = requests.Session()
+    session.headers["User-Agent"] = f"specfix/{__version__}"
+    # Redirects are ours to follow. requests would read their bodies whole, with no limit.
+    vars(session)["resolve_redirects"] = lambda *_, **__: iter(())
+    for path in (access.ca, access.client_cert, access.client_key):
+        if path and not path.exists():
+            raise SpecfixError.at(display(path), "There is no such file.", "Check the path.")
+    if not access.ca:
+        session.mount("https://", _TrustingTheEnvironment())
+    return session
+
+
+def credentials(access: Access, url: str) -> dict[str, Any]:
+    """Arguments for a request that proves who asks. They go to the origin of `url` only."""
+    options: dict[str, Any] = {}
+    if access.client_cert:
+        certificate, key = str(access.client_cert), access.client_key
+        options["cert"] = (certificate, str(key)) if key else certificate
+    if access.token_env:
+        token = _token_in(access.token_env)
+
+        def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
+            request.headers["Authorization"] = f"Bearer {token}"
+            return request
+
+        options["auth"] = sign
+    elif any(login := get_auth_from_url(url)):
+        # Left to itself, requests prefers an entry in netrc.
+        options["auth"] = login
+    return options
+
+
+def _token_in(variable: str) -> str:
+    token = os.environ.get(variable, "").strip()
+    if not token or not token.isascii() or not token.isprintable():
+        # A token given by mistake in the place of the variable's name is not repeated.
+        name = variable if variable.isidentifier() else "that it names"
+        message = f"The environment variable {name} holds no usable token."
+        raise SpecfixError.at("token-env", message, "Set it to the token alone.")
+    return token
+
+
+class _TrustingTheEnvironment(HTTPAdapter):
+    """Adds the certificates that OpenSSL's variables name, which requests does not look at."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._contexts: dict[object, ssl.SSLContext] = {}
+
+    def build_connection_pool_key_attributes(
+        self, request: Any, verify: Any, cert: Any = None
+    ) -> Any:
+        host, pool = super().build_connection_pool_key_attributes(request, verify, cert)
+        # A context keeps a client certificate, so a request without one needs its own.
+        if cert not in self._contexts:
+            self._contexts[cert] = _context_from_environment()
+        return host, {**pool, "ssl_context": self._contexts[cert]}
+
+
+def _context_from_environment() -> ssl.SSLContext:
+    context = create_urllib3_context()
+    # As in OpenSSL, a name that leads nowhere is passed over.
+    if (file := Path(os.environ.get("SSL_CERT_FILE", ""))).is_file() and file.stat().st_size:
+        try:
+            context.load_verify_locations(cafile=file)
+        except OSError:
+            message = f"No certificate can be read from {display(file)}."
+            raise SpecfixError.at("SSL_CERT_FILE", message, "Name a PEM file.") from None
+    if folders := os.environ.get("SSL_CERT_DIR"):
+        context.load_verify_locations(capath=folders)
+    return context

@@ -1,0 +1,160 @@
+"""The kinds of source. A new one is a subclass of `Source`, and an entry in `_KINDS`."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+from urllib.parse import urlsplit
+
+from specfix.document import Document, Stream
+from specfix.errors import Notice, Place, Problem, SpecfixError
+from specfix.escaping import without_secrets
+from specfix.files import STDIN, data_files, display, portable, read_document
+from specfix.sources.context import Context
+from specfix.sources.references import with_referred_files
+from specfix.sources.urls import expand_source, is_url, origin_of
+from specfix.spec import Spec
+from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
+
+if TYPE_CHECKING:
+    from specfix.sources.download import Download
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """A spec as its source has it, before any overlay."""
+
+    document: Document
+    is_fresh: bool = False
+    """Whether it was just downloaded, as a pinned copy was not."""
+    etag: str = ""
+
+    @cached_property
+    def spec(self) -> Spec:
+        return Spec(self.document.data, self.document.name)
+
+
+@dataclass(frozen=True)
+class Source(ABC):
+    """What a config's `source`, or a SOURCE on the command line, names."""
+
+    address: str
+    root: Path
+    """The folder that a relative address starts from."""
+
+    is_remote: ClassVar[bool] = False
+    """Whether a project keeps a pinned copy, and `drift` can ask for today's."""
+
+    @staticmethod
+    @abstractmethod
+    def claims(address: str) -> bool:
+        """Whether an address is of this kind."""
+
+    @abstractmethod
+    def read_as_written(self, context: Context) -> Document:
+        """Any JSON or YAML document, with its references left as they are."""
+
+    @abstractmethod
+    def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
+        """The whole spec. A source that can tell that it still equals `known` gives that back."""
+
+    def may_share_credentials(self, other: "Source") -> bool:
+        """Whether this source's credentials may be used to read another."""
+        return True
+
+
+class _Url(Source):
+    is_remote = True
+
+    @staticmethod
+    def claims(address: str) -> bool:
+        return is_url(address)
+
+    def read_as_written(self, context: Context) -> Document:
+        found = self._download(context)
+        assert found is not None
+        return found.parsed(without_secrets(self.address), like_kubectl=True)
+
+    def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
+        found = self._download(context, known.etag if known else "")
+        if found is None:
+            assert known is not None
+            return known
+        document = found.parsed(without_secrets(self.address))
+        require_dialect(document.data, document.name)
+        # After a redirect to another origin, the credentials stay behind.
+        if origin_of(found.url) != origin_of(self.address):
+            context = context.for_strangers()
+        home = urlsplit(found.url)._replace(path="", query="", fragment="").geturl()
+        whole = with_referred_files(document, found.url, home, context)
+        # The ETag of one file says nothing of the others.
+        return Upstream(whole, is_fresh=True, etag=found.etag if whole is document else "")
+
+    def may_share_credentials(self, other: Source) -> bool:
+        return not other.is_remote or origin_of(other.address) == origin_of(self.address)
+
+    def _download(self, context: Context, etag: str = "") -> "Download | None":
+        # requests takes a while to import, and most runs read a pinned copy.
+        from specfix.sources.download import download
+
+        return download(self.address, context, etag)
+
+
+class _Local(Source):
+    """A file, a folder of CRDs, or stdin."""
+
+    @staticmethod
+    def claims(address: str) -> bool:
+        return "://" not in address
+
+    def read_as_written(self, context: Context) -> Document:
+        return self._read(context, like_kubectl=True)
+
+    def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
+        document = self._read(context, like_kubectl=False)
+        require_dialect(document.data, document.name)
+        if self.address == STDIN:
+            return Upstream(with_referred_files(document, "stdin", "", context))
+        file = context.disk.resolve(self._path)
+        return Upstream(with_referred_files(document, file.as_uri(), file.parent.as_uri(), context))
+
+    @property
+    def _path(self) -> Path:
+        is_stdin = self.address == STDIN
+        return Path(STDIN) if is_stdin else (self.root / portable(self.address)).absolute()
+
+    def _read(self, context: Context, like_kubectl: bool) -> Document:
+        path = context.disk.locate(self._path)
+        if not path.is_dir():
+            return read_document(path, like_kubectl=like_kubectl)
+        documents = [read_document(file, like_kubectl=like_kubectl) for file in data_files(path)]
+        crds = Stream(crd for document in documents for _, crd in crds_in(document.data))
+        if not crds:
+            message = "This folder holds no CustomResourceDefinition."
+            raise SpecfixError.at(
+                display(path), message, "For an OpenAPI spec, name its main file."
+            )
+        for document in documents:
+            refuse_beside_crds(document.data, document.name)
+        return Document(display(path), crds, "yaml", "")
+
+
+_KINDS: tuple[type[Source], ...] = (_Url, _Local)
+
+
+def open_source(text: str, root: Path) -> Source:
+    """The source that some text names. Nothing is read yet."""
+    address = expand_source(text)
+    for kind in _KINDS:
+        if kind.claims(address):
+            return kind(address, root)
+    message = "specfix reads files, and http and https URLs."
+    raise SpecfixError.at(without_secrets(address), message, "Name one of those.")
+
+
+def doubts_about(document: Document) -> list[Notice]:
+    """A warning, if a download came with nothing to show that it is whole."""
+    message = "The server sent no length, so specfix cannot tell whether this YAML is whole."
+    problem = Problem(Place(document.name), message, "Check how it ends.")
+    return [problem.as_warning("maybe-cut-off")] if document.may_be_cut else []
