@@ -13,6 +13,7 @@ from specfix.sources.access import Access
 
 
 def init(
+    access: Access,
     source: Annotated[str, typer.Argument(help="A path, a URL, or kubernetes@v1.34.3.")],
     name: Annotated[str | None, typer.Option(help="The Python package's name.")] = None,
     style: shared.StyleName = None,
@@ -22,9 +23,8 @@ def init(
     from specfix.cli.output import finish
     from specfix.commands import init as command
 
-    finish(
-        "init", [command.init(Path.cwd(), source, name, style, client)], Format.text, verbose=False
-    )
+    result = command.init(Path.cwd(), source, name, style, client, access)
+    finish("init", [result], Format.text, verbose=False)
 
 
 def fetch(

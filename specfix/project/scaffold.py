@@ -12,6 +12,7 @@ from specfix.errors import SpecfixError
 from specfix.files import STDIN, display, read_bytes
 from specfix.project.config import CONFIG_NAME, configures, is_package_name
 from specfix.project.writing import write_whole
+from specfix.sources.access import OPTIONS, Access
 from specfix.sources.urls import KUBERNETES_TAG, expand_source, is_url
 
 _POOR_NAMES = {"swagger", "openapi", "spec", "kubernetes", *sys.stdlib_module_names}
@@ -25,13 +26,22 @@ overlays = [{overlays}]  # files, globs, folders or "builtin:kubernetes", in ord
 # out = "generated/{name}"
 # include = ["*.Job"]  # only these schemas, and all that they refer to
 # patched-spec = "build/spec.json"  # also write the corrected spec, for other generators
-# token-env = "API_TOKEN"  # the variable that holds a bearer token for the source
+{credentials}
 """
+_NO_CREDENTIALS = (
+    '# token-env = "API_TOKEN"  # the variable that holds a bearer token for the source'
+)
 
 
 def create_project(
-    folder: Path, source: str, name: str | None, style: str | None, client: str | None
+    folder: Path,
+    source: str,
+    name: str | None,
+    style: str | None,
+    client: str | None,
+    access: Access,
 ) -> Path:
+    """Write a config for one package and an empty folder for overlays. Gives the config's path."""
     path, pyproject = folder / CONFIG_NAME, folder / "pyproject.toml"
     if path.exists() or (pyproject.is_file() and configures(read_bytes(pyproject))):
         found = display(path if path.exists() else pyproject)
@@ -55,6 +65,7 @@ def create_project(
         source=_setting("source", _storable(expand_source(source))),
         overlays='"builtin:kubernetes", "overlays"' if is_kubernetes else '"overlays"',
         choices="\n".join(choices),
+        credentials=_credentials(access) or _NO_CREDENTIALS,
     )
     # git keeps no empty folder.
     write_whole(folder / "overlays" / ".gitkeep", b"")
@@ -64,6 +75,18 @@ def create_project(
 
 def _setting(key: str, value: str) -> str:
     return tomli_w.dumps({key: value}).rstrip("\n")
+
+
+def _credentials(access: Access) -> str:
+    variable = access.token_env
+    if variable and variable not in os.environ and not re.fullmatch("[A-Z_][A-Z0-9_]*", variable):
+        message = "This may be the token itself, which does not belong in a committed file."
+        raise SpecfixError.at("--token-env", message, "Name its variable, such as API_TOKEN.")
+    return "\n".join(
+        _setting(name.replace("_", "-"), value.as_posix() if isinstance(value, Path) else value)
+        for name in OPTIONS
+        if (value := getattr(access, name))
+    )
 
 
 def _storable(source: str) -> str:
