@@ -91,3 +91,48 @@ def test_a_token_from_the_command_line_reaches_the_source(pinned, monkeypatch):
     monkeypatch.setenv("TOKEN", "s3cret")
     run("drift", "--token-env", "TOKEN").expect(0)
     assert pinned.requests[-1].headers["Authorization"] == "Bearer s3cret"
+
+
+def test_an_action_that_makes_todays_upstream_invalid_fails():
+    project(write("spec.json", pets()))
+    default = {"target": "$.definitions.Owner.properties.name", "update": {"default": "nobody"}}
+    write("overlays/fix.json", overlay(default))
+    run("regen").expect(0)
+    today = write("new.json", pets(Owner=record(name=TEXT | {"maxLength": 3})))
+    done = run("drift", "--against", today, "--fail-on=never", "--format=json").expect(1)
+    assert ("overlay-invalid", "error") in done.rows("problems", "id", "severity")
+
+
+def dotted(*names):
+    return pets(**{name: record(a=TEXT) for name in names})
+
+
+INLINED = pets(Pet=record("name", "tag", name=TEXT, tag=TEXT, age=INTEGER, owner=record(name=TEXT)))
+
+
+@pytest.mark.parametrize(
+    ("setting", "old", "new", "expected"),
+    [
+        ("", pets(), INLINED, "attribute-retyped"),
+        ("", INLINED, pets(), "attribute-retyped"),
+        ("", dotted("a.v1.Toy"), dotted("a.v1.Toy", "b.v1.Toy"), "class-renamed"),
+        (
+            'client = "kubernetes-35"',
+            pets(Toy=record(hostIPs=TEXT)),
+            pets(Toy=record(hostIPs=TEXT, host_i_ps=TEXT)),
+            "attribute-renamed",
+        ),
+    ],
+)
+def test_diff_and_drift_agree_on_the_same_two_files(setting, old, new, expected):
+    project(write("old.json", old), setting)
+    options = write("new.json", new), "--fail-on=breaking", "--format=json"
+    drifted = run("drift", "--against", *options).expect(1)
+    compared = run("diff", "old.json", *options).expect(1)
+    assert [row | {"package": "api"} for row in compared.rows("changes")] == drifted.rows("changes")
+    assert expected in drifted.rows("changes", "id")
+
+
+def test_outside_a_project_diff_mentions_an_attribute_that_would_take_another_class():
+    files = write("old.json", pets()), write("new.json", INLINED)
+    run("diff", *files, "--fail-on=docs").expect(0, "another class for Pet.owner")

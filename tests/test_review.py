@@ -89,6 +89,18 @@ def test_removing_a_property_fails_unless_it_is_accepted(repository):
     review().expect(1, "specfix.toml:4", "matches nothing")
 
 
+@pytest.mark.parametrize(
+    ("schema", "status"), [("Pet", 0), ("P*", 0), ("Owner", 1), ("Pe", 1), ("pet", 1)]
+)
+def test_an_accepted_change_is_accepted_only_in_its_schema(repository, schema, status):
+    propose(make_optional("Pet", "name"), REMOVE_AGE)
+    entry = f'id = "property-removed"\nschema = "{schema}"\nreason = "Unused."'
+    project(extra=f"[[packages.api.accept]]\n{entry}")
+    assert review("--format=json").expect(status).rows("changes", "accepted") == [
+        None if status else "Unused."
+    ]
+
+
 def test_actions_are_shown_as_added_changed_or_removed(repository):
     propose(make_optional("Pet", "name", description="Strays have none."))
     assert review("--format=json").rows("actions", "edit") == ["changed"]
