@@ -67,7 +67,7 @@ SEGMENTS = (
     ".x-y",
     "[",
 )
-ALLOWED_CALLS = {"Field", "_Field", "Tagged", "locals", "self._fill"}
+ALLOWED_CALLS = {"Field", "_Field", "Tagged", "Hinted", "locals", "self._fill"}
 
 
 class Choices:

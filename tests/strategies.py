@@ -1,7 +1,7 @@
 """Seeded random values, schemas, and instances of those schemas."""
 
 from hypothesis import strategies as st
-from support import array, ref
+from support import array, record, ref
 
 json_values = st.recursive(
     st.none()
@@ -105,3 +105,45 @@ def random_instance(random, schema, schemas, depth=0):
         elif random.random() < 0.2:
             instance[key] = None
     return instance
+
+
+TAG_SCHEMAS = {
+    "text": lambda tag: {"type": "string"},
+    "const": lambda tag: {"const": tag},
+    "two values": lambda tag: {"type": "string", "enum": [tag, tag.upper()]},
+    "nullable": lambda tag: {"type": ["string", "null"], "enum": [tag, None]},
+    "or null": lambda tag: {"anyOf": [{"const": tag}, {"type": "null"}]},
+}
+UNION_WAYS = ("enums", "declared", "partly", "parent", "parent and child")
+_FIELD_TYPES = {"string": "text", "integer": 1, "boolean": True}
+
+
+def random_union(random, way, tag):
+    """Schemas in which `Holder.it` is one of A, B and C, told apart in some way or in none."""
+    tag_schema, is_required = TAG_SCHEMAS[tag], random.random() < 0.7
+    schemas = {}
+    for name in "ABC":
+        fields = {key: {"type": random.choice([*_FIELD_TYPES])} for key in random.sample("xyz", 2)}
+        required = [key for key in fields if random.random() < 0.6] + ["kind"] * is_required
+        schemas[name] = record(*required, kind=tag_schema(name.lower()), **fields)
+    mapping = {name.lower(): ref(name)["$ref"] for name in "ABC"}
+    declared = {"discriminator": {"propertyName": "kind", "mapping": mapping}}
+    members = [ref(name) for name in "ABC"]
+    if way.startswith("parent"):
+        schemas = {name: {"allOf": [ref("Base"), each]} for name, each in schemas.items()}
+        schemas["Base"] = record(kind={"type": ["string", "null"]}) | declared
+    union = {
+        "enums": {"oneOf": members},
+        "declared": {"oneOf": members, **declared},
+        "partly": {"anyOf": [{"oneOf": members[:2], **declared}, members[2]]},
+        "parent": ref("Base"),
+        "parent and child": {"anyOf": [ref("Base"), members[0]]},
+    }[way]
+    return schemas | {"Holder": record(it=union)}
+
+
+def random_member(random):
+    """An object that may or may not fit a `random_union`."""
+    values = {key: random.choice([*_FIELD_TYPES.values()]) for key in "xyz"}
+    values["kind"] = random.choice(["a", "b", "c", "a", "b", "c", "B", "new", None])
+    return {key: value for key, value in values.items() if random.random() < 0.85}

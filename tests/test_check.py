@@ -5,7 +5,14 @@ import random
 from pathlib import Path
 
 import pytest
-from strategies import random_instance, random_schemas
+from strategies import (
+    TAG_SCHEMAS,
+    UNION_WAYS,
+    random_instance,
+    random_member,
+    random_schemas,
+    random_union,
+)
 from support import (
     INTEGER,
     TEXT,
@@ -154,18 +161,40 @@ def test_check_and_the_models_agree_on_what_is_readable(build, seed):
         holder[chance.choice([*holder, "name"])] = chance.choice(
             [None, 1, 1.5, "x", True, [None], [1], {}]
         )
-        done = run(
-            "check", write("payload", data), "--spec", spec, "--schema", name, "--format=json"
-        )
-        is_readable = not {"required-missing", "wrong-type"} & set(done.rows("findings", "id"))
+        verdict = is_readable(data, spec, name)
         try:
             api.model_for(name).from_wire(data)
         except api.ModelError:
-            assert not is_readable, data
+            assert not verdict, data
         else:
-            assert is_readable, data
-        verdicts.add(is_readable)
+            assert verdict, data
+        verdicts.add(verdict)
     assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize("way", UNION_WAYS)
+@pytest.mark.parametrize("tag", TAG_SCHEMAS)
+def test_check_and_the_models_agree_on_tags_and_discriminators(build, way, tag):
+    chance = random.Random(way + tag)
+    spec = write("spec.json", openapi(random_union(chance, way, tag), "3.1.0")).resolve()
+    api = build(spec, "--style", chance.choice(["plain", "pydantic"]))
+    accepted, refused = [], []
+    for data in ({"it": random_member(chance)} for _ in range(150)):
+        try:
+            api.Holder.from_wire(data)
+            accepted.append(data)
+        except api.ModelError:
+            refused.append(data)
+    assert accepted and refused
+    assert is_readable("\n".join(map(json.dumps, accepted)), spec, "Holder")
+    assert [data for data in refused[:20] if is_readable(data, spec, "Holder")] == []
+
+
+def is_readable(payload, spec, schema):
+    options = "--spec", spec, "--schema", schema, "--format=json"
+    done = run("check", write("payload", payload), *options)
+    assert done.status in (0, 1), done.err
+    return not {"required-missing", "wrong-type"} & set(done.rows("findings", "id"))
 
 
 @pytest.mark.slow

@@ -115,6 +115,37 @@ def chosen_by(mapping, *names):
     return {"oneOf": [ref(name) for name in names], "discriminator": discriminator}
 
 
+@pytest.mark.parametrize("tags", [("cat", "dog"), (1, 2), (True, False)])
+def test_a_tag_that_may_be_null_still_picks_the_class(models, tags):
+    def animal(tag):
+        return record("type", type={"enum": [tag, None]}, age={"type": "integer"})
+
+    schemas = {"Cat": animal(tags[0]), "Dog": animal(tags[1])}
+    api = models(schemas | {"Pet": {"oneOf": [ref("Cat"), ref("Dog")]}}, version="3.1.0")
+    for read_as in (api.Pet.from_wire, api.Pet.from_dict):
+        assert [type(read_as({"type": tag})) for tag in tags] == [api.Cat, api.Dog]
+    assert api.Pet.from_wire({"type": None}).to_wire() == {"type": None}
+    with pytest.raises(api.ModelError, match="age"):
+        api.Pet.from_wire({"type": tags[1], "age": "old"})
+
+
+def test_a_second_tag_that_may_be_null_parts_classes_with_the_same_first(models):
+    def event(kind, action):
+        return record("kind", "action", kind={"const": kind}, action={"enum": [action, None]})
+
+    schemas = {"Push": event("push", "a"), "Open": event("pull", "b"), "Close": event("pull", "c")}
+    api = models(schemas | {"Event": {"oneOf": list(map(ref, schemas))}}, version="3.1.0")
+    assert type(api.Event.from_wire({"kind": "pull", "action": "c"})) is api.Close
+
+
+def test_a_discriminator_of_some_members_prefers_one_and_rules_none_out(models):
+    pets = {"oneOf": [ref("Cat"), ref("Dog")], "discriminator": {"propertyName": "t"}}
+    schemas = {"Cat": record(t=TEXT), "Dog": record(t=TEXT), "Plant": record("leaves", leaves=TEXT)}
+    api = models(schemas | {"Thing": {"oneOf": [pets, ref("Plant")]}})
+    chosen = [api.Thing.from_wire(data) for data in ({"t": "Dog"}, {"t": "new"}, {"leaves": "2"})]
+    assert [type(each) for each in chosen] == [api.Dog, api.Cat, api.Plant]
+
+
 def test_each_union_goes_by_its_own_discriminator(models):
     api = models(
         {

@@ -13,23 +13,29 @@ from ._layout import Layout
 from ._values import copy_json, to_json
 
 
-class Tagged:
-    """Marks a union with its discriminator: each value of `key`, and its class."""
+class Hinted:
+    """Marks a union with a discriminator: each value of `key`, and its class.
 
-    def __init__(self, key: str, *classes: tuple[str, str]) -> None:
+    A class whose value matches is tried first.
+    """
+
+    def __init__(self, key: str, *classes: tuple[Any, str]) -> None:
         self.key = key
         self.classes = classes
 
     def values_for(self, name: str) -> list[Any]:
-        texts = [value for value, chosen in self.classes if chosen == name]
-        return [*texts, *(int(text) for text in texts if text.isdecimal())]
+        return [value for value, chosen in self.classes if chosen == name]
+
+
+class Tagged(Hinted):
+    """Marks the property that decides. A class whose value differs is ruled out."""
 
 
 class Choice(Codec):
     def __init__(self, members: list[Codec], nullable: bool) -> None:
         self.members = members
         self.nullable = nullable
-        self.tags: list[Tagged] = []
+        self.marks: list[Hinted] = []
         self.wanted = " or ".join(dict.fromkeys(member.wanted for member in members))
         kinds = [member.untouched for member in members if member.untouched]
         self.untouched = str if str in kinds else next(iter(kinds), None)
@@ -65,15 +71,10 @@ class Choice(Codec):
         if policy.attempts is None:
             value, policy = copy_json(value), policy._replace(attempts={})
         candidates = self._candidates(value, respell=True)
-        if not candidates and isinstance(value, Mapping) and self._layouts:
-            key = self._tag_keys[0]
-            tags = ", ".join(repr(t) for pins in self._pins for t in pins[key])
-            raise ModelError(f"`{key}` is not one of {tags}")
-        if (
-            isinstance(value, Mapping)
-            and not self._tag_keys
-            and self._spans_classes(value)
-        ):
+        if not candidates and isinstance(value, Mapping) and self._tag:
+            allowed = ", ".join(repr(each) for each, _ in self._tag.classes)
+            raise ModelError(f"`{self._tag.key}` is not one of {allowed}")
+        if isinstance(value, Mapping) and not self._tag and self._spans_classes(value):
             # `anyOf` allows several at once. The best class keeps the others' keys.
             for layout in self._layouts:
                 value = layout.respell(value)
@@ -93,30 +94,18 @@ class Choice(Codec):
         return [each for each in layouts if each not in chosen] or layouts
 
     @cached_property
-    def _pins(self) -> list[dict[str, Sequence[Any]]]:
-        pins = [layout.enums() for layout in self._layouts]
-        for tag in self.tags:
-            for layout, own in zip(self._layouts, pins, strict=True):
-                if values := tag.values_for(layout.model.__name__):
-                    own[tag.key] = values
-        return pins
+    def _tag(self) -> Tagged | None:
+        return next((mark for mark in self.marks if isinstance(mark, Tagged)), None)
 
     @cached_property
-    def _tag_keys(self) -> list[str]:
-        """The properties that tell the classes apart. An optional enum is none."""
-        first, *others = self._pins
-        pairs = list(zip(self._layouts, self._pins, strict=True))
-        declared = [tag.key for tag in self.tags]
-        return [
-            key
-            for key in dict.fromkeys([*declared, *first])
-            if all(key in pins for pins in self._pins)
-            and any(set(first[key]).isdisjoint(pins[key]) for pins in others)
-            and all(
-                key in declared or key in layout.required or len(pins[key]) == 1
-                for layout, pins in pairs
-            )
-        ]
+    def _expected(self) -> list[dict[str, Sequence[Any]]]:
+        """For each class, by property, the values that enums and marks allow."""
+        expected = [layout.enums() for layout in self._layouts]
+        for mark in self.marks:
+            for layout, own in zip(self._layouts, expected, strict=True):
+                if values := mark.values_for(layout.model.__name__):
+                    own[mark.key] = values
+        return expected
 
     def _spans_classes(self, value: Mapping[str, Any]) -> bool:
         known = [{k for k in value if each.field_for(k)} for each in self._layouts]
@@ -130,11 +119,11 @@ class Choice(Codec):
         if not isinstance(value, Mapping) or not self._layouts:
             return fitting
         ranked = []
-        for layout, pins in zip(self._layouts, self._pins, strict=True):
+        for layout, expected in zip(self._layouts, self._expected, strict=True):
             entries = layout.respell(value) if respell else value
-            given = [key for key in pins if entries.get(key) is not None]
-            misses = [key for key in given if entries[key] not in pins[key]]
-            if not self._tag_keys or self._tag_keys[0] not in misses:
+            given = [key for key in expected if entries.get(key) is not None]
+            misses = [key for key in given if entries[key] not in expected[key]]
+            if not self._tag or self._tag.key not in misses:
                 lacking = sum(key not in entries for key in layout.required)
                 unknown = sum(key not in layout.fields for key in entries)
                 ranked.append(((len(misses), lacking, unknown, -len(given)), layout))
@@ -164,24 +153,3 @@ def _misfit(value: Any, attempts: Attempts | None, codec: Codec) -> int:
             codec.take(value, policy)
             return rank
     return 2
-
-
-class Nullable(Codec):
-    """Another codec, or null."""
-
-    def __init__(self, inner: Codec) -> None:
-        self.inner = inner
-        self.wanted = inner.wanted
-        self.untouched = inner.untouched
-
-    def fits(self, value: Any) -> bool:
-        return self.inner.fits(value)
-
-    def read(self, value: Any, reading: Reading) -> Any:
-        return None if value is None else self.inner.read(value, reading)
-
-    def take(self, value: Any, policy: Policy) -> Any:
-        return self.inner.take(value, policy)
-
-    def write(self, value: Any) -> Any:
-        return self.inner.write(value)

@@ -256,3 +256,24 @@ class MapOf(Codec):
 
 
 TEXT = Scalar(str, "a string")
+
+
+class Nullable(Codec):
+    """Another codec, or null."""
+
+    def __init__(self, inner: Codec) -> None:
+        self.inner = inner
+        self.wanted = inner.wanted
+        self.untouched = inner.untouched
+
+    def fits(self, value: Any) -> bool:
+        return self.inner.fits(value)
+
+    def read(self, value: Any, reading: Reading) -> Any:
+        return None if value is None else self.inner.read(value, reading)
+
+    def take(self, value: Any, policy: Policy) -> Any:
+        return self.inner.take(value, policy)
+
+    def write(self, value: Any) -> Any:
+        return self.inner.write(value)

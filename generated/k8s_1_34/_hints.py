@@ -17,8 +17,19 @@ from typing import (
     get_origin,
 )
 
-from ._choice import Choice, Nullable, Tagged
-from ._codecs import ANY, TEXT, Codec, Day, ListOf, MapOf, OneOfValues, Scalar, Time
+from ._choice import Choice, Hinted
+from ._codecs import (
+    ANY,
+    TEXT,
+    Codec,
+    Day,
+    ListOf,
+    MapOf,
+    Nullable,
+    OneOfValues,
+    Scalar,
+    Time,
+)
 from ._times import SIX_DIGITS
 
 Adapter: TypeAlias = Callable[[Codec, Any], Codec]
@@ -52,7 +63,7 @@ def codec_for(
     if origin in (Annotated, ClassVar):
         codec = codec_for(arguments[0], may_be_absent, adapt)
         if isinstance(codec, Choice):
-            codec.tags += [mark for mark in arguments if isinstance(mark, Tagged)]
+            codec.marks += [mark for mark in arguments if isinstance(mark, Hinted)]
         return codec
     if origin is Literal:
         kinds = dict.fromkeys(type(value) for value in arguments)

@@ -1,6 +1,6 @@
 """Shapes as the type annotations of one module, and the imports that those need."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from specfix.codegen.source import Alternatives, Brackets, Expression, import_from, literal
 from specfix.spec.kubernetes import MICRO_TIME
@@ -13,9 +13,9 @@ from specfix.spec.shapes import (
     Record,
     Scalar,
     Shape,
-    either,
     members_of,
 )
+from specfix.spec.unions import Tag, union_of, with_variants
 
 _SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 _FORMATS = {
@@ -52,6 +52,11 @@ class Annotator:
             self._imports.setdefault(module, set()).add(name)
         return f"_{name}" if is_shadowed else name
 
+    @property
+    def has_marks(self) -> bool:
+        """Whether any annotation so far has marked a union."""
+        return "._choice" in self._imports
+
     def imports(self) -> dict[str, list[str]]:
         """By module, its import statements."""
         statements = {}
@@ -64,33 +69,35 @@ class Annotator:
             statements[module] = [import_from(module, group) for group in groups]
         return statements
 
-    def annotation(self, shape: Shape, optional: bool = False) -> Expression:
-        members = members_of(shape)
-        if len(members) > 1 or (isinstance(shape, Record) and shape.variants):
-            variants = (v for m in members if isinstance(m, Record) for v in m.variants.values())
-            members = members_of(either(*members, *variants))
+    def annotation(self, shape: Shape, optional: bool = False, marked: bool = True) -> Expression:
+        """Unless `marked`, a union lacks the marks by which the runtime picks its member."""
+        members = members_of(with_variants(shape))
         if isinstance(members[0], Anything) or members[0] == NULL:
             return self.use("typing", "Any")
-        parts = self._parts([member for member in members if member != NULL])
-        if isinstance(shape, Choice) and shape.tags and len(parts) > 1:
-            arguments = (Alternatives(tuple(parts)), *self._tag_marks(shape))
+        parts = self._parts([member for member in members if member != NULL], marked)
+        if marked and isinstance(shape, Choice) and (marks := self._tag_marks(shape)):
+            arguments = (Alternatives(tuple(parts)), *marks)
             parts = [Brackets(f"{self.use('typing', 'Annotated')}[", arguments, "]")]
         if optional or members[-1] == NULL:
             parts.append("None")
         return parts[0] if len(parts) == 1 else Alternatives(tuple(parts))
 
-    def _tag_marks(self, choice: Choice) -> Iterator[Expression]:
-        for key in dict.fromkeys(tag.key for tag in choice.tags):
-            pairs = tuple(
-                Brackets("(", (literal(tag.value), literal(self._names[tag.record])), ")")
-                for tag in choice.tags
-                if tag.key == key
-            )
-            yield Brackets(f"{self.use('._choice', 'Tagged')}(", (literal(key), *pairs), ")")
+    def _tag_marks(self, choice: Choice) -> list[Expression]:
+        _, tag, hints = union_of(choice)
+        deciding = [self._mark("Tagged", tag)] if tag else []
+        return deciding + [self._mark("Hinted", hint) for hint in hints]
 
-    def _parts(self, members: list[Shape]) -> list[Expression]:
+    def _mark(self, name: str, tag: Tag) -> Expression:
+        pairs = tuple(
+            Brackets("(", (literal(value), literal(self._names[record])), ")")
+            for record, values in tag.values.items()
+            for value in values
+        )
+        return Brackets(f"{self.use('._choice', name)}(", (literal(tag.key), *pairs), ")")
+
+    def _parts(self, members: list[Shape], marked: bool) -> list[Expression]:
         if len(members) == 1:
-            return [self._single(members[0])]
+            return [self._single(members[0], marked)]
         if Scalar("number") in members:
             members = [member for member in members if member != Scalar("integer")]
         enums = [member for member in members if isinstance(member, Scalar) and _is_literal(member)]
@@ -98,7 +105,7 @@ class Annotator:
             values = tuple(value for each in enums for value in each.enum or ())
             members = [member for member in members if member not in enums[1:]]
             members[members.index(enums[0])] = Scalar("string", enum=values)
-        return list(dict.fromkeys(map(self._single, members)))
+        return list(dict.fromkeys(self._single(member, marked) for member in members))
 
     def _class(self, record: Record) -> str:
         if not self._is_lazy(record):
@@ -108,13 +115,14 @@ class Annotator:
         self.lazy_import = [import_from(".", ["_classes as models" if is_free else "_classes"])]
         return f"{'models' if is_free else '_classes'}.{self._names[record]}"
 
-    def _single(self, shape: Shape) -> Expression:
+    def _single(self, shape: Shape, marked: bool) -> Expression:
         if isinstance(shape, Record):
             return self._class(shape)
         if isinstance(shape, ListOf):
-            return Brackets(f"{self.use('builtins', 'list')}[", (self.annotation(shape.item),), "]")
+            item = self.annotation(shape.item, marked=marked)
+            return Brackets(f"{self.use('builtins', 'list')}[", (item,), "]")
         if isinstance(shape, MapOf):
-            arguments = (self.use("builtins", "str"), self.annotation(shape.value))
+            arguments = (self.use("builtins", "str"), self.annotation(shape.value, marked=marked))
             return Brackets(f"{self.use('builtins', 'dict')}[", arguments, "]")
         assert isinstance(shape, Scalar)
         if _is_literal(shape):

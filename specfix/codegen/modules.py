@@ -66,9 +66,10 @@ class ModuleBuilder:
             docstring = source.docstring(self._field_documentation(member.schema))
             fields.append(FieldView(name, key, member.required, declaration, docstring))
             if not self.is_pydantic:
-                if self.family and member.required:
-                    annotation = types.annotation(member.shape, optional=True)
-                ending = "," if member.required and not self.family else " = None,"
+                is_optional = bool(self.family) or not member.required
+                if (is_optional and member.required) or types.has_marks:
+                    annotation = types.annotation(member.shape, is_optional, marked=False)
+                ending = " = None," if is_optional else ","
                 parameters.append(source.lay_out(annotation, INDENT * 2, f"{name}: ", ending))
         if self.family and not self.is_pydantic:
             anything = types.use("typing", "Any")

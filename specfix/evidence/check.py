@@ -17,9 +17,9 @@ from specfix.spec.shapes import (
     Record,
     Scalar,
     Shape,
-    Tag,
     members_of,
 )
+from specfix.spec.unions import union_of, variant_for
 
 _TYPO_LIKENESS = 0.75
 
@@ -71,7 +71,7 @@ class _Checker:
                 "wrong-type", spot, f"Expected {expected}, got {type_name(value)}.", value
             )
         elif isinstance(shape, Record):
-            record = shape.variants.get(str(value.get(shape.discriminator)), shape)
+            record = variant_for(shape, value)
             if not self.open_choices:
                 yield from self.record(value, record, spot.location)
                 return
@@ -111,21 +111,16 @@ class _Checker:
     def choice(self, value: Json, choice: Choice, spot: _Spot) -> list[Finding]:
         """The findings for the member that the value comes closest to."""
         members = [member for member in choice.members if _fits(value, member)]
-        records = [member for member in members if isinstance(member, Record)]
-        if tag := _tag_key(records, choice.tags):
-            allowed = [each for record in records for each in _pins(record, tag, choice.tags)]
-            if value.get(tag) is not None:
-                members = [
-                    m
-                    for m in members
-                    if not isinstance(m, Record) or value[tag] in _pins(m, tag, choice.tags)
-                ]
-            if not members:
-                return [
-                    self.not_in_enum(
-                        value[tag], tuple(allowed), _Spot((*spot.location, tag), key=tag)
-                    )
-                ]
+        if isinstance(value, dict):
+            records, tag, _ = _union_of(choice)
+            members = [
+                *(each for each in records if not tag or tag.allows(each, value)),
+                *(each for each in members if not isinstance(each, Record)),
+            ]
+            if tag and not members:
+                allowed = tuple(each for values in tag.values.values() for each in values)
+                at_tag = _Spot((*spot.location, tag.key), key=tag.key)
+                return [self.not_in_enum(value[tag.key], allowed, at_tag)]
         attempts = []
         self.open_choices += 1
         for member in members:
@@ -158,6 +153,9 @@ class _Checker:
         return Finding(finding_id, self.sample, location, message, record, key, within, value)
 
 
+_union_of = lru_cache(maxsize=1024)(union_of)
+
+
 @lru_cache(maxsize=1024)
 def _likely_meant(word: str, known: tuple[str, ...]) -> str | None:
     return nearest(word, known, _TYPO_LIKENESS)
@@ -177,21 +175,3 @@ def _type_word(shape: Shape) -> str:
     if isinstance(shape, Scalar):
         return shape.type
     return "array" if isinstance(shape, ListOf) else "object"
-
-
-def _pins(record: Record, key: str, tags: tuple[Tag, ...]) -> list[Json]:
-    """The values of a property that mark an object as this record."""
-    texts = [tag.value for tag in tags if tag.key == key and tag.record is record]
-    return [*texts, *(int(text) for text in texts if text.isdecimal())] or list(record.enum_of(key))
-
-
-def _tag_key(records: list[Record], tags: tuple[Tag, ...]) -> str | None:
-    """The property whose value tells the records apart, as the generated models find it."""
-    declared = [tag.key for tag in tags]
-    for key in (*declared, *records[0].members) if len(records) > 1 else ():
-        first, *others = pins = [_pins(record, key, tags) for record in records]
-        if all(pins) and any(set(first).isdisjoint(each) for each in others):
-            pairs = zip(records, pins, strict=True)
-            if key in declared or all(r.members[key].required or len(p) == 1 for r, p in pairs):
-                return key
-    return None

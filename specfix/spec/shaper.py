@@ -13,11 +13,11 @@ from specfix.spec.shapes import (
     NULL,
     ListOf,
     MapOf,
+    Mapped,
     Member,
     Record,
     Scalar,
     Shape,
-    Tag,
     either,
     members_of,
 )
@@ -133,12 +133,11 @@ class Shaper:
             is_alone = path and not any(o.ref is None and _nests(o) for o in choices if o != each)
             inner = path if is_alone else (*path, _option_label(each, number))
             members.append(self._shape(each, owner, inner))
-        tags = self._tags(schema.discriminator, [each.ref for each in choices if each.ref])
-        is_implied = all([tag.value] == self._enum(tag.record, tag.key) for tag in tags)
+        mapping = self._mapping(schema.discriminator, [each.ref for each in choices if each.ref])
+        if all([value] == self._enum(record, key) for key, value, record in mapping):
+            return either(*members)
         records = {record for member in members for record in members_of(member)}
-        return either(
-            *members, tags=() if is_implied else tuple(t for t in tags if t.record in records)
-        )
+        return either(*members, mapping=tuple(each for each in mapping if each.record in records))
 
     def _typed(self, name: str, schema: Schema, owner: str, path: tuple[str, ...]) -> Shape:
         if name in _SCALARS:
@@ -190,7 +189,7 @@ class Shaper:
             key, mapping = inherited_discriminator(self.spec, self.spec[record.owner]) or ("", {})
             own = {tag: name for tag, name in mapping.items() if name in names}
             discriminator = Discriminator(key, own) if key else None
-        for key, value, variant in self._tags(discriminator, names):
+        for key, value, variant in self._mapping(discriminator, names):
             if variant is not record:
                 record.discriminator, record.variants[value] = key, variant
                 if not _extends(variant, record):
@@ -230,13 +229,13 @@ class Shaper:
             found += [child for child in self.spec.subtypes.get(parent, ()) if child not in found]
         return found
 
-    def _tags(self, discriminator: Discriminator | None, names: list[str]) -> list[Tag]:
+    def _mapping(self, discriminator: Discriminator | None, names: list[str]) -> list[Mapped]:
         """A schema that the mapping leaves out is chosen by its enum, or else by its name."""
         if discriminator is None:
             return []
         key, mapping = discriminator
         implied = [(None, name) for name in names if name not in mapping.values()]
-        tags = []
+        entries = []
         for value, name in (*mapping.items(), *implied):
             target = self.spec.find(name)
             if target is None or name in self._in_progress:
@@ -246,8 +245,8 @@ class Shaper:
                     enum = self._enum(record, key)
                     own = str(target.keywords.get("x-discriminator-value", name))
                     values = [value] if value is not None else [own] if own in enum else enum
-                    tags += [Tag(key, each, record) for each in values or [own]]
-        return tags
+                    entries += [Mapped(key, each, record) for each in values or [own]]
+        return entries
 
     def _enum(self, record: Record, key: str) -> list[str]:
         schema = record.schema.properties.get(key)

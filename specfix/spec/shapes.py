@@ -30,11 +30,13 @@ class MapOf:
 @dataclass(frozen=True, slots=True)
 class Choice:
     members: tuple["Shape", ...]
-    tags: tuple["Tag", ...] = ()
-    """What its discriminator says, where the members' own enums do not."""
+    mapping: tuple["Mapped", ...] = ()
+    """What its discriminators say, where the members' own enums do not. See `unions.py`."""
 
 
-class Tag(NamedTuple):
+class Mapped(NamedTuple):
+    """One entry of a discriminator: where `key` has `value`, the object is this record."""
+
     key: str
     value: str
     record: "Record"
@@ -95,14 +97,16 @@ ANYTHING = Anything()
 NULL = Scalar("null")
 
 
-def either(*shapes: Shape, tags: tuple[Tag, ...] = ()) -> Shape:
+def either(*shapes: Shape, mapping: tuple[Mapped, ...] = ()) -> Shape:
     """A flat choice, with each member once and null last."""
     members = dict.fromkeys(member for shape in shapes for member in members_of(shape))
     if not members or ANYTHING in members:
         return ANYTHING
     ordered = sorted(members, key=lambda member: member == NULL)
-    tags += tuple(tag for shape in shapes if isinstance(shape, Choice) for tag in shape.tags)
-    return ordered[0] if len(ordered) == 1 else Choice(tuple(ordered), tuple(dict.fromkeys(tags)))
+    if len(ordered) == 1:
+        return ordered[0]
+    mapping += tuple(entry for each in shapes if isinstance(each, Choice) for entry in each.mapping)
+    return Choice(tuple(ordered), tuple(dict.fromkeys(mapping)))
 
 
 def members_of(shape: Shape) -> tuple[Shape, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ._codecs import ANY, Attempts, Codec, OneOfValues, Policy, Reading
+from ._codecs import ANY, Attempts, Codec, Nullable, OneOfValues, Policy, Reading
 from ._errors import ModelError, wrong_type
 from ._spelling import name_stem, report_stray_key
 from ._values import NULL, SCALARS, to_json, without_nones
@@ -247,11 +247,13 @@ class Layout(Codec):
         return field
 
     def enums(self) -> dict[str, Sequence[Any]]:
-        return {
-            key: field.codec.values
-            for key, field in self.load().fields.items()
-            if isinstance(field.codec, OneOfValues)
-        }
+        """By wire name, the values of each field that has an enum."""
+        enums: dict[str, Sequence[Any]] = {}
+        for _, key, codec, _ in self.load().fields.values():
+            inner = codec.inner if isinstance(codec, Nullable) else codec
+            if isinstance(inner, OneOfValues):
+                enums[key] = inner.values
+        return enums
 
     def _variant(self, entries: Mapping[str, Any]) -> Layout | None:
         return self.variants.get(str(entries.get(self.model.__discriminator__)))
