@@ -119,3 +119,18 @@ def test_a_generated_models_own_error_is_understood(build):
         api.V1PodFailurePolicyRule.from_wire({})
     run("patch", "--from-error", "-", stdin=str(caught.value)).expect(0)
     assert changes() == [("property-became-optional", "onPodConditions")]
+
+
+def test_optional_reaches_each_place_of_a_yaml_alias():
+    spec = """
+        openapi: 3.0.3
+        info: {title: t, version: "1"}
+        paths: {}
+        components:
+          schemas:
+            Base: {allOf: [&part {required: [a], properties: {a: {type: string}}}]}
+            Thing: {allOf: [{$ref: "#/components/schemas/Base"}, *part]}
+    """
+    project(write("spec.yaml", spec))
+    run("patch", "optional", "Thing.a", "--reason", "It can be absent.").expect(0)
+    run("check", write("thing.json", {}), "--schema", "Thing").expect(0)

@@ -1,12 +1,11 @@
 """Overlay actions for the usual corrections, in the spelling of the spec's own dialect."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from specfix.document import (
     ABSENT,
     Json,
     Location,
-    from_pointer,
     jsonpath_literal,
     list_at,
     mapping_at,
@@ -18,6 +17,7 @@ from specfix.document import (
 from specfix.escaping import without_link_secrets
 from specfix.spec import Schema, Spec
 from specfix.spec.dialects import crds_in
+from specfix.spec.parts import written_parts
 from specfix.spec.schema_reader import INT_OR_STRING
 from specfix.spec.shapes import Record
 
@@ -35,7 +35,8 @@ class Fixer:
 
     def optional(self, record: Record, key: str) -> list[Json]:
         chosen = f".required[?@ == {jsonpath_literal(key)}]"
-        holders = self._requiring(record.schema.location, key, set())
+        parts = written_parts(self.spec.root, record.schema.location)
+        holders = [at for at, part in parts if key in list_at(part, "required")]
         return [{"target": self._target(at) + chosen, "remove": True} for at in holders]
 
     def required(self, record: Record, key: str) -> list[Json]:
@@ -128,18 +129,6 @@ class Fixer:
         elif self.spec.dialect == "crd" and isinstance(value, dict | None):
             schema["x-kubernetes-preserve-unknown-fields"] = True
         return schema
-
-    def _requiring(self, at: Location, key: str, seen: set[Location]) -> Iterator[Location]:
-        if at in seen:
-            return
-        seen.add(at)
-        raw = value_at(self.spec.root, at)
-        if key in list_at(raw, "required"):
-            yield at
-        if ref := text_at(raw, "$ref"):
-            yield from self._requiring(from_pointer(ref), key, seen)
-        for index in range(len(list_at(raw, "allOf"))):
-            yield from self._requiring((*at, "allOf", index), key, seen)
 
     def _update(self, at: Location, update: Json) -> list[Json]:
         is_written = value_at(self.spec.root, at) is not ABSENT

@@ -1,9 +1,10 @@
 """Whether a constraint that a schema no longer spells out still binds it, from somewhere else."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from specfix.document import Json, Location, from_pointer, list_at, mapping_at, text_at, value_at
+from specfix.document import Json, Location, list_at, text_at, value_at
 from specfix.document.limits import MAX_REFERENCE_CHAIN
+from specfix.spec.parts import whole_of, written_parts
 
 
 def find_binding(root: Json, schema: Location, binds: Callable[[Json], bool]) -> Location | None:
@@ -19,7 +20,7 @@ class _Search:
         self._found: dict[int, Location | None] = {}
 
     def within(self, at: Location, depth: int = 0) -> Location | None:
-        for location, raw in _parts(self._root, at):
+        for location, raw in written_parts(self._root, at):
             if id(raw) not in self._found and depth < MAX_REFERENCE_CHAIN:
                 # Entered first, so that a schema that leads back to itself ends the search.
                 self._found[id(raw)] = None
@@ -45,31 +46,13 @@ class _Search:
 
 def _applying_with(root: Json, at: Location) -> list[Location]:
     """A schema, the whole of which it is a part, and what its owner's parents say of its place."""
-    if at[-2:-1] == ("allOf",):
-        return _applying_with(root, at[:-2])
+    at = whole_of(at)
     size = 2 if at[-2:-1] == ("properties",) else 1 if at[-1:] == ("items",) else 0
     if not size:
         return [at]
     owners = {
         id(raw): location
         for owner in _applying_with(root, at[:-size])
-        for location, raw in _parts(root, owner)
+        for location, raw in written_parts(root, owner)
     }
     return [(*owner, *at[-size:]) for owner in owners.values()]
-
-
-def _parts(root: Json, at: Location) -> Iterator[tuple[Location, Json]]:
-    """A schema, and all that it takes in through `$ref` and `allOf`."""
-    seen, pending = set(), [at]
-    while pending:
-        location = pending.pop()
-        raw = mapping_at(root, *location)
-        if raw and id(raw) not in seen:
-            seen.add(id(raw))
-            yield location, raw
-            pending += ((*location, "allOf", i) for i in range(len(list_at(raw, "allOf"))))
-            if (ref := text_at(raw, "$ref")).startswith("#/"):
-                pending.append(from_pointer(ref))
-            if text_at(raw, "in"):
-                # OpenAPI 3 moved a parameter's constraints into its `schema`.
-                pending.append((*location, "schema"))

@@ -3,10 +3,8 @@
 from specfix.document import (
     Json,
     Location,
-    from_pointer,
     list_at,
     mapping_at,
-    text_at,
     to_jsonpath,
     value_at,
 )
@@ -15,6 +13,7 @@ from specfix.overlay.constraints import CONSTRAINTS
 from specfix.overlay.jsonpath import Query
 from specfix.overlay.model import Action, ActionResult
 from specfix.spec.dialects import NAME_MAPS, dialect_of
+from specfix.spec.parts import whole_of, written_parts
 
 _CATALOGUES = (("definitions",), ("components", "schemas"), ("paths",))
 
@@ -87,20 +86,12 @@ class _Miss:
         """For a target `SCHEMA.required[?...]` whose schema exists, that schema's properties."""
         if not self._filters("required") or self.depth < self.last - 1:
             return None
-        names = []
+        names: list[str] = []
         for location in self.reached:
             schema = location[:-1] if self.depth == self.last else location
-            whole = schema[:-2] if schema[-2:-1] == ("allOf",) else schema
-            names += self._properties(value_at(self.root, whole), set())
+            for _, part in written_parts(self.root, whole_of(schema)):
+                names += mapping_at(part, "properties")
         return names
-
-    def _properties(self, schema: Json, seen: set[str]) -> list[str]:
-        if (ref := text_at(schema, "$ref")) and ref not in seen and len(seen) < 100:
-            seen.add(ref)
-            return self._properties(value_at(self.root, from_pointer(ref)), seen)
-        parts = list_at(schema, "allOf")
-        inherited = [name for part in parts for name in self._properties(part, seen)]
-        return [*mapping_at(schema, "properties"), *inherited]
 
     def _candidates(self) -> list[str]:
         """The keys at the deepest match, or the text that a filter could have been after."""
