@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from specfix.codegen.plan import Plan
 from specfix.diff.change import NOWHERE, Change, Subject
-from specfix.spec.shapes import records_in
+from specfix.spec.identity import identity_of
+from specfix.spec.shapes import Record, records_in
 
 
 def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
@@ -44,7 +45,13 @@ def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
             was, now = (
                 records_in(each.members[key].shape) for each in (before.record, after.record)
             )
-            if was and now and {r.name for r in was}.isdisjoint(r.name for r in now):
+            if was and now and _known_as(old, was).isdisjoint(_known_as(new, now)):
                 subject = Subject(before.record.owner, (*before.record.path, key))
                 detail = f"It took {old.names[was[0]]}, and now takes {new.names[now[0]]}."
                 yield Change("attribute-retyped", subject, NOWHERE, detail)
+
+
+def _known_as(plan: Plan, records: list[Record]) -> set[tuple[str, str]]:
+    """A class is the same while either lasts: a program knows its name, and the spec its place."""
+    names = {("class", plan.names[each]) for each in records}
+    return names | {("object", identity_of(plan.spec, each)) for each in records}

@@ -13,7 +13,7 @@ from specfix.codegen.plan import Plan, PlannedClass
 from specfix.codegen.source import INDENT, Brackets, Expression, literal
 from specfix.document import ABSENT, Location, show
 from specfix.spec import Schema
-from specfix.spec.shapes import Member, Record
+from specfix.spec.shapes import BOTH_WAYS, Member, Record
 
 Reasons: TypeAlias = Mapping[Location, Sequence[str]]
 """Why overlays changed a schema or a property, by its location."""
@@ -63,7 +63,7 @@ class ModuleBuilder:
             name = attributes[key]
             annotation = types.annotation(member.shape, optional=not member.required)
             declaration = self._declaration(name, key, member, annotation, types)
-            docstring = source.docstring(self._field_documentation(member.schema))
+            docstring = source.docstring(self._field_documentation(member))
             fields.append(FieldView(name, key, member.required, declaration, docstring))
             if not self.is_pydantic:
                 is_optional = bool(self.family) or not member.required
@@ -168,12 +168,15 @@ class ModuleBuilder:
         top = "\n\n".join("\n".join(block) for block in (*blocks, local + classes) if block)
         return top, types.lazy_import if is_late else []
 
-    def _field_documentation(self, schema: Schema) -> list[str]:
+    def _field_documentation(self, member: Member) -> list[str]:
+        schema = member.schema
         paragraphs = [schema.description]
         if schema.deprecated:
             paragraphs.append("Deprecated.")
-        if schema.read_only or schema.write_only:
-            paragraphs.append(f"Only in {'replies' if schema.read_only else 'requests'}.")
+        if member.directions != BOTH_WAYS:
+            paragraphs.append(
+                f"Only in {'replies' if 'reply' in member.directions else 'requests'}."
+            )
         if schema.default is not ABSENT and schema.default not in (None, "", {}):
             paragraphs.append(f"The spec's default is {show(schema.default)}.")
         reasons = self.reasons.get(schema.location, ())

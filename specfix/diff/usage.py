@@ -1,13 +1,14 @@
 """Which operations send or receive a schema."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from specfix.diff.change import Subject
 from specfix.diff.rules import Use
-from specfix.spec import Body, Schema, Spec
+from specfix.spec import Spec
+
+_SCALAR_TYPES = (("string",), ("integer",), ("boolean",))
 
 
 class Reach(NamedTuple):
@@ -60,30 +61,11 @@ class Usage:
         sent: defaultdict[str, set[str]] = defaultdict(set)
         received: defaultdict[str, set[str]] = defaultdict(set)
         for label, operation in self._spec.operations.items():
-            request = [parameter.schema for parameter in operation.parameters.values()]
-            request += _schemas_of([operation.body] if operation.body else [])
-            for side, schemas in (
-                (sent, request),
-                (received, _schemas_of(operation.responses.values())),
-            ):
-                for schema in schemas:
-                    is_leaf = schema.ref or schema.types in (
-                        ("string",),
-                        ("integer",),
-                        ("boolean",),
-                    )
-                    for inner in (schema,) if is_leaf else schema.walk():
-                        if inner.ref is not None:
-                            side[inner.ref].add(label)
+            for _, direction, schema in operation.slots():
+                side = sent if direction == "request" else received
+                # Most are parameters or references, and have nothing within to walk.
+                is_leaf = schema.ref or schema.types in _SCALAR_TYPES
+                for inner in (schema,) if is_leaf else schema.walk():
+                    if inner.ref is not None:
+                        side[inner.ref].add(label)
         return sent, received
-
-
-def _schemas_of(bodies: Iterable[Body]) -> list[Schema]:
-    return [
-        schema
-        for body in bodies
-        for schema in (
-            *{id(each): each for each in body.content.values()}.values(),
-            *(header.schema for header in body.headers.values()),
-        )
-    ]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from specfix.document import ABSENT, Json, Location
 
 _EMPTY: Mapping[Any, Any] = MappingProxyType({})
+
+Direction: TypeAlias = Literal["request", "reply"]
 
 
 class Discriminator(NamedTuple):
@@ -57,7 +59,15 @@ class Schema(NamedTuple):
 
 
 class Parameter(NamedTuple):
+    """A parameter of an operation, or a header of a response."""
+
     location: Location
+    name: str
+    place: str
+    """path, query, header or cookie."""
+    style: str
+    """How its value is spelt, in OpenAPI 3's words, whatever the dialect."""
+    explode: bool
     required: bool
     deprecated: bool
     description: str
@@ -77,8 +87,25 @@ class Body(NamedTuple):
     keywords: Mapping[str, Json]
 
 
+class Slot(NamedTuple):
+    """A place in an operation that has a schema."""
+
+    part: str
+    """Such as "query limit", "request body" or "response 200"."""
+    direction: Direction
+    schema: Schema
+
+
 class Operation(NamedTuple):
+    """One method on one path."""
+
     location: Location
+    method: str
+    """In capitals."""
+    path: str
+    """For a webhook, its name."""
+    is_webhook: bool
+    tags: tuple[str, ...]
     id: str
     deprecated: bool
     parameters: Mapping[str, Parameter]
@@ -87,3 +114,26 @@ class Operation(NamedTuple):
     responses: Mapping[str, Body]
     security: list[Json]
     keywords: Mapping[str, Json]
+
+    @property
+    def label(self) -> str:
+        """Such as "GET /pets". It is unique within a spec."""
+        return f"{self.method} {'webhook ' * self.is_webhook}{self.path}"
+
+    def slots(self) -> Iterator[Slot]:
+        """Every schema that the operation sends or receives, each under a part of its own."""
+        for key, parameter in self.parameters.items():
+            yield Slot(key, "request", parameter.schema)
+        if self.body:
+            yield from _slots_of(self.body, "request body", "request")
+        for status, response in self.responses.items():
+            yield from _slots_of(response, f"response {status}", "reply")
+
+
+def _slots_of(body: Body, part: str, direction: Direction) -> Iterator[Slot]:
+    # In Swagger all media types share one schema. JSON goes unnamed, so both dialects agree on it.
+    for media_type, schema in {id(each[1]): each for each in body.content.items()}.values():
+        is_named = media_type != "application/json" and media_type in schema.location
+        yield Slot(f"{part} as {media_type}" if is_named else part, direction, schema)
+    for name, header in body.headers.items():
+        yield Slot(f"{part} header {name}", direction, header.schema)

@@ -1,6 +1,7 @@
 """Swagger 2.0 and OpenAPI 3 paths to Operations, which take OpenAPI 3's shape."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from specfix.document import (
     Json,
@@ -32,29 +33,40 @@ _Declared = dict[str, tuple[Location, Json]]
 """Raw parameters, by place and name."""
 
 
+class _PathItem(NamedTuple):
+    """What the operations of one path share."""
+
+    path: str
+    is_webhook: bool
+    parameters: _Declared
+    keywords: dict[str, Json]
+
+
 class OperationReader:
+    """Reads the operations of one document. What several of them refer to is read once."""
+
     def __init__(self, root: Json, dialect: Dialect, schemas: SchemaReader) -> None:
         self._root = root
         self._is_swagger = dialect == "2.0"
         self._schemas = schemas
-        self._parameters: dict[Location, Parameter] = {}
+        self._parameters: dict[tuple[Location, str], Parameter] = {}
         self._references: dict[str, tuple[Location, Json]] = {}
         self._shared_parameters: dict[str, tuple[str, tuple[Location, Json]]] = {}
         self.followed: set[Location] = set()
         """The shared parameters, bodies and responses that operations have referred to."""
 
-    def operations(self) -> Iterator[tuple[str, Operation]]:
-        for section, prefix in (("paths", ""), ("webhooks", "webhook ")):
+    def operations(self) -> Iterator[Operation]:
+        """Those of `paths`, and then those of `webhooks`."""
+        for section in ("paths", "webhooks"):
             for path, raw in mapping_at(self._root, section).items():
                 location, item = self._follow((section, path), raw)
-                inherited = self._declared(location, item)
                 shared = {f"{key} of the path": item[key] for key in item if key not in _PATH_KEYS}
+                owner = _PathItem(
+                    path, section == "webhooks", self._declared(location, item), shared
+                )
                 for method in _METHODS:
                     if isinstance(item.get(method), dict) and not path.startswith("x-"):
-                        operation = self._operation(
-                            (*location, method), item[method], inherited, shared
-                        )
-                        yield f"{method.upper()} {prefix}{path}", operation
+                        yield self._operation((*location, method), item[method], owner)
 
     def _follow(self, location: Location, raw: Json) -> tuple[Location, dict[str, Json]]:
         for _ in range(MAX_REFERENCE_CHAIN):
@@ -84,10 +96,8 @@ class OperationReader:
             declared[entry[0]] = entry[1]
         return declared
 
-    def _operation(
-        self, location: Location, raw: Json, inherited: _Declared, shared: Json
-    ) -> Operation:
-        declared = inherited | self._declared(location, raw)
+    def _operation(self, location: Location, raw: Json, owner: _PathItem) -> Operation:
+        declared = owner.parameters | self._declared(location, raw)
         in_body = {key: declared.pop(key) for key in list(declared) if key.startswith(_IN_BODY)}
         produces = self._media_types(raw, "produces")
         responses = {
@@ -97,13 +107,17 @@ class OperationReader:
         }
         return Operation(
             location,
+            method=str(location[-1]).upper(),
+            path=owner.path,
+            is_webhook=owner.is_webhook,
+            tags=tuple(map(str, list_at(raw, "tags"))),
             id=text_at(raw, "operationId"),
             deprecated=raw.get("deprecated") is True,
             parameters={key: self._parameter(*found) for key, found in declared.items()},
             body=self._body(location, raw, in_body),
             responses=responses,
             security=list_at(raw if "security" in raw else self._root, "security"),
-            keywords=shared | {key: raw[key] for key in raw if key not in _OPERATION_KEYS},
+            keywords=owner.keywords | {key: raw[key] for key in raw if key not in _OPERATION_KEYS},
         )
 
     def _media_types(self, operation: Json, key: str) -> list[str]:
@@ -147,15 +161,16 @@ class OperationReader:
                 if key != "schema":
                     keywords[f"{key} of {media_type}"] = value
         headers = {
-            name.lower(): self._parameter(*self._follow((*location, "headers", name), header))
+            name.lower(): self._parameter(*self._follow((*location, "headers", name), header), name)
             for name, header in mapping_at(raw.get("headers")).items()
         }
         required, description = raw.get("required") is True, text_at(raw, "description")
         return Body(location, required, description, content, headers, keywords)
 
-    def _parameter(self, location: Location, raw: Json) -> Parameter:
-        if location in self._parameters:
-            return self._parameters[location]
+    def _parameter(self, location: Location, raw: Json, header_name: str = "") -> Parameter:
+        """A response's header does not hold its own name, so that is given."""
+        if known := self._parameters.get((location, header_name)):
+            return known
         keywords = {key: value for key, value in raw.items() if key not in _PARAMETER_KEYS}
         if self._is_swagger:
             own = {
@@ -166,9 +181,14 @@ class OperationReader:
             schema = self._schemas.read(own, location)
         else:
             schema = self._schemas.read(raw.get("schema"), (*location, "schema"))
-        self._settle_style(keywords, text_at(raw, "in"), schema)
-        parameter = self._parameters[location] = Parameter(
+        place = "header" if header_name else text_at(raw, "in")
+        style, explode = self._settle_style(keywords, place, schema)
+        parameter = self._parameters[location, header_name] = Parameter(
             location,
+            name=header_name or text_at(raw, "name"),
+            place=place,
+            style=style,
+            explode=explode,
             required=raw.get("required") is True,
             deprecated=raw.get("deprecated") is True,
             description=text_at(raw, "description"),
@@ -177,13 +197,17 @@ class OperationReader:
         )
         return parameter
 
-    def _settle_style(self, keywords: dict[str, Json], place: str, schema: Schema) -> None:
-        """Spell how a list is sent in OpenAPI 3's words, and leave out what is its default."""
+    def _settle_style(
+        self, keywords: dict[str, Json], place: str, schema: Schema
+    ) -> tuple[str, bool]:
+        """`style` and `explode`. In `keywords` they stay only where they are not the default."""
         usual = "form" if place in ("query", "cookie") else "simple"
         if self._is_swagger and schema.types == ("array",):
             separator = str(keywords.pop("collectionFormat", "csv"))
             keywords.update(style=_STYLES.get(separator, usual), explode=separator == "multi")
-        if keywords.get("explode") == (keywords.get("style", usual) == "form"):
+        style = str(keywords.get("style", usual))
+        if keywords.get("explode") == (style == "form"):
             del keywords["explode"]
         if keywords.get("style") == usual:
             del keywords["style"]
+        return style, bool(keywords.get("explode", style == "form"))

@@ -7,9 +7,10 @@ from specfix.document import Json, Location, to_pointer, type_name
 from specfix.errors import Place, Problem
 from specfix.spec.flatten import MERGED, flatten, inherited_discriminator
 from specfix.spec.kubernetes import takes_empty_text
-from specfix.spec.model import Discriminator, Schema
+from specfix.spec.model import Direction, Discriminator, Schema
 from specfix.spec.shapes import (
     ANYTHING,
+    BOTH_WAYS,
     NULL,
     ListOf,
     MapOf,
@@ -203,11 +204,14 @@ class Shaper:
             owner, path = self._whereabouts(schema.location)
         shape = self._shape(schema, owner, path)
         nullable = shape is ANYTHING or NULL in members_of(shape)
-        if required:
-            # One class serves requests and replies, and each lacks one of these two.
-            sides = (schema, self.spec.resolve(schema), *schema.all_of)
-            required = not any(each.read_only or each.write_only for each in sides)
-        return Member(shape, required, nullable, schema)
+        directions = self._directions(schema)
+        return Member(shape, nullable, schema, directions, directions if required else frozenset())
+
+    def _directions(self, schema: Schema) -> frozenset[Direction]:
+        for each in (schema, self.spec.resolve(schema), *schema.all_of):
+            if each.read_only or each.write_only:
+                return frozenset({"reply" if each.read_only else "request"})
+        return BOTH_WAYS
 
     def _add_optional_members(self, record: Record, union: Schema, seen: set[Location]) -> None:
         """An object with both properties and alternatives gets those of every alternative."""

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from specfix.document import Json
-from specfix.spec.model import Schema
+from specfix.spec.model import Direction, Schema
+
+BOTH_WAYS: frozenset[Direction] = frozenset({"request", "reply"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +53,16 @@ class Member(NamedTuple):
     """A property of a Record."""
 
     shape: "Shape"
-    required: bool
     nullable: bool
     schema: Schema
+    directions: frozenset[Direction]
+    """Where it may appear: `readOnly` leaves only replies, and `writeOnly` only requests."""
+    required_in: frozenset[Direction]
+
+    @property
+    def required(self) -> bool:
+        """Whether a model needs it. One class serves requests and replies, so both must."""
+        return self.required_in == BOTH_WAYS
 
 
 @dataclass(eq=False, slots=True)

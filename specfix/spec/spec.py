@@ -3,7 +3,16 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, same, value_at
+from specfix.document import (
+    ABSENT,
+    Json,
+    Location,
+    from_pointer,
+    mapping_at,
+    same,
+    to_pointer,
+    value_at,
+)
 from specfix.document.limits import MAX_REFERENCE_CHAIN
 from specfix.errors import Place, SpecfixError
 from specfix.spec.crd import crd_schemas
@@ -66,7 +75,23 @@ class Spec:
     @cached_property
     def operations(self) -> dict[str, Operation]:
         """By a label such as "GET /pets"."""
-        return dict(self.operation_reader.operations())
+        return {each.label: each for each in self.operation_reader.operations()}
+
+    @cached_property
+    def inline_identities(self) -> dict[str, str]:
+        """By pointer, a name for each schema in a path, such as "POST /pets, request body".
+
+        No reordering changes it, and neither does a move from Swagger to OpenAPI 3.
+        """
+        names = {}
+        for operation in self.operations.values():
+            own, of_path = operation.location, (*operation.location[:-1], "parameters")
+            for part, _, schema in operation.slots():
+                if schema.location[: len(own)] == own:
+                    names[to_pointer(schema.location)] = f"{operation.label}, {part}"
+                elif schema.location[: len(of_path)] == of_path:
+                    names[to_pointer(schema.location)] = f"{operation.path}, {part}"
+        return names
 
     @cached_property
     def kinds(self) -> dict[tuple[str, str], str]:
