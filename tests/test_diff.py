@@ -388,12 +388,11 @@ def test_each_change_is_tied_to_its_own_action(command, step):
     assert {row[:3]: by_index[row[3]["index"]] for row in rows} == causes
 
 
-def test_of_two_actions_on_one_value_the_last_is_the_cause():
-    age = "$.definitions.Pet.properties.age"
+def test_of_two_actions_that_make_one_change_the_last_is_named():
+    owner = "$.definitions.Pet.properties.owner"
+    actions = [{"target": f"{owner}['$ref']", "remove": True}, {"target": owner, "update": TEXT}]
     project(write("spec.json", pets()))
-    actions = [{"target": age, "update": {"type": each}} for each in ("number", "string")]
     write("overlays/fix.json", overlay(*actions))
-    done = run("diff", "--format=json")
-    assert [each["index"] for each in done.rows("changes", "action")] == done.rows(
-        "actions", "index"
-    )[1:]
+    assert [each["target"] for each in run("diff", "--format=json").rows("changes", "action")] == [
+        owner
+    ]

@@ -136,3 +136,19 @@ def test_diff_and_drift_agree_on_the_same_two_files(setting, old, new, expected)
 def test_outside_a_project_diff_mentions_an_attribute_that_would_take_another_class():
     files = write("old.json", pets()), write("new.json", INLINED)
     run("diff", *files, "--fail-on=docs").expect(0, "another class for Pet.owner")
+
+
+@pytest.mark.parametrize(
+    ("entry", "status"),
+    [
+        ('id = "operation-removed"\noperation = "GET /old"', 0),
+        ('id = "operation-*"\noperation = "* /old"', 0),
+        ('id = "operation-removed"\noperation = "GET /other"', 1),
+        ('id = "property-removed"\noperation = "GET /old"', 1),
+    ],
+)
+def test_an_accept_entry_needs_its_id_and_its_operation_to_match(entry, status):
+    paths = {"/old": {"get": {"responses": {"200": {"description": "Fine."}}}}}
+    accept = f'[[packages.api.accept]]\n{entry}\nreason = "Unused."'
+    project(write("old.json", pets() | {"paths": paths}), accept)
+    run("drift", "--against", write("new.json", pets())).expect(status)
