@@ -29,9 +29,11 @@ class Problem(NamedTuple):
         return f"{self.place}: {self.message} {self.next_step}".rstrip()
 
     def as_error(self, notice_id: str) -> "Notice":
+        """As a notice that makes the command exit 1."""
         return Notice("error", notice_id, self)
 
     def as_warning(self, notice_id: str) -> "Notice":
+        """As a notice that leaves the exit status alone."""
         return Notice("warning", notice_id, self)
 
 
@@ -49,7 +51,7 @@ def has_errors(notices: Iterable[Notice]) -> bool:
 
 
 class SpecfixError(Exception):
-    """specfix could not do its job."""
+    """specfix could not do its job. The command line prints the problems and exits 2."""
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
@@ -60,6 +62,7 @@ class SpecfixError(Exception):
 
     @classmethod
     def at(cls, place: Place | str, message: str, next_step: str = "") -> Self:
+        """An error with one problem. `place` may be just the name of a file or an option."""
         return cls(Problem(Place(place) if isinstance(place, str) else place, message, next_step))
 
 
@@ -73,19 +76,23 @@ def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | 
 
 
 def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
+    """A next step that suggests the closest candidate, or `otherwise` if none is close."""
     match = nearest(word, candidates)
     return otherwise if match is None else f"Did you mean {match!r}?"
 
 
 def shorten(text: str, width: int = 200) -> str:
+    """The text, cut to `width` characters with an ellipsis."""
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun: "1 file", "2,000 files"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def first_few(names: Sequence[str]) -> str:
+    """Up to three names for a message, and "and more" for the rest."""
     return ", ".join(names[:3]) + (" and more" if len(names) > 3 else "")
 
 

@@ -26,6 +26,7 @@ def printable(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
+    """Text that Markdown shows as it is, with no markup, link or mention."""
     text = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).strip().translate(_ENTITIES))
     # A backslash does not stop GitHub from notifying a @name or linking a #number.
     text = re.sub(r"@|#(?=\d)", rf"\g<0>{_ZERO_WIDTH_SPACE}", text)
@@ -41,6 +42,7 @@ def markdown_code(text: str) -> str:
 
 
 def markdown_link(url: str) -> str:
+    """A link if the URL is a plain http(s) one, and otherwise escaped text."""
     is_plain = re.fullmatch(r"https?://[A-Za-z0-9._~:/?#&=%+-]+", url)
     return f"<{url}>" if is_plain else markdown_text(url)
 

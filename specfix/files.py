@@ -20,6 +20,7 @@ class Disk:
     """The files as they are now. `review` reads its base through a subclass."""
 
     def resolve(self, path: Path) -> Path:
+        """The path with its symlinks followed."""
         return path.resolve()
 
     def locate(self, path: Path) -> Path:
@@ -27,7 +28,7 @@ class Disk:
         return path
 
     def assume(self, name: str) -> None:
-        """Is told of each download, which shows what a URL holds today."""
+        """Called with each URL that is downloaded, so that a review can say what it assumed."""
 
 
 DISK = Disk()
@@ -45,13 +46,14 @@ def display(path: Path) -> str:
 
 
 def refuse_url(name: str) -> None:
-    """For an input that can only be a file. As a missing path, a URL would be echoed whole."""
+    """Raises if a file's name is a URL, whose secrets "no such file" would otherwise show."""
     if re.match(r"(?i)https?:[/\\]", name):
         url = without_secrets(re.sub(r":[/\\]+", "://", name, count=1))
         raise SpecfixError.at(url, "Only a spec can come from a URL.", "Download this file first.")
 
 
 def read_bytes(path: Path) -> bytes:
+    """The content of a file, or of stdin for `-`, unpacked and within the size limit."""
     refuse_url(str(path))
     if str(path) == STDIN:
         return decompress_within_limit(sys.stdin.buffer.read(MAX_BYTES + 1), "stdin")
@@ -73,6 +75,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_document(path: Path, name: str | None = None, like_kubectl: bool = False) -> Document:
+    """Read and parse a JSON or YAML file. Messages call it `name`."""
     name = name or ("stdin" if str(path) == STDIN else display(path))
     return parse(read_bytes(path), name, like_kubectl)
 
@@ -95,11 +98,13 @@ def decompress_within_limit(content: bytes, name: str) -> bytes:
 
 
 def too_large(name: str) -> SpecfixError:
+    """The error for an input that is over the size limit."""
     message = f"The size is over the limit of {MAX_BYTES // 2**20} MiB."
     return SpecfixError.at(name, message, "Check that it is the right file, or split it.")
 
 
 def is_data_file(path: Path) -> bool:
+    """Whether its name ends like that of a JSON or YAML file, compressed or not."""
     return path.name.lower().removesuffix(".gz").endswith(DATA_ENDINGS)
 
 
@@ -115,7 +120,7 @@ def data_files(folder: Path, recursive: bool = False) -> list[Path]:
     return sorted(found, key=Path.as_posix)
 
 
-def holds(path: Path, content: bytes) -> bool:
+def has_content(path: Path, content: bytes) -> bool:
     """Whether a file has this content, whatever git has made of its line ends."""
     try:
         present = path.read_bytes()

@@ -26,9 +26,11 @@ class AnnotatedLayout(Layout):
         )
 
     def describe_fields(self) -> list[FieldSpec]:
+        """The class's fields, which each style declares in its own way."""
         raise NotImplementedError
 
     def codec_for(self, hint: Any, may_be_absent: bool = False) -> Codec:
+        """The codec for an annotation, as this style adapts it."""
         return codec_for(hint, may_be_absent, self.adapt)
 
     def adapt(self, codec: Codec, hint: Any) -> Codec:
@@ -37,6 +39,8 @@ class AnnotatedLayout(Layout):
 
 
 class WireModel:
+    """The methods that models of every style share."""
+
     __slots__ = ()
 
     __schema__: ClassVar[str] = ""

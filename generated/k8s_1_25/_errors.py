@@ -44,7 +44,10 @@ class ModelError(ValueError):
         return text
 
     def at(self, key: object, schema: str | None = None) -> ModelError:
-        """Note a step on the way out. The first model on that way is at fault."""
+        """Add a step to the front of the path.
+
+        The innermost model is the one at fault.
+        """
         self.steps = (key if isinstance(key, int) else str(key), *self.steps)
         if schema is None:
             self.path = _join(f"[{key!r}]", self.path)
@@ -61,12 +64,14 @@ class UnknownModelError(ModelError, KeyError):
 
 
 def wrong_type(value: object, expected: str) -> ModelError:
+    """The error for a value of another type than `expected`."""
     # The value stays out of the message, since it may be a secret.
     found = _JSON_TYPES.get(type(value), type(value).__name__)
     return ModelError(f"expected {expected}, got {found}", edit="type")
 
 
 def suggestion(word: object, candidates: Iterable[str]) -> str:
+    """The end of a message, which names the closest candidate if one is close."""
     from difflib import get_close_matches
 
     matches = get_close_matches(str(word), list(candidates), n=1)

@@ -18,6 +18,8 @@ ModelT = TypeVar("ModelT", bound="WireModel")
 
 
 class FieldSpec(NamedTuple):
+    """One field of a model."""
+
     name: str
     key: str
     """Its name on the wire."""
@@ -26,6 +28,8 @@ class FieldSpec(NamedTuple):
 
 
 class Description(NamedTuple):
+    """All that a layout needs to know of its class."""
+
     fields: list[FieldSpec]
     additional: Codec | None
     """For the other properties, if the schema invites them."""
@@ -143,7 +147,11 @@ class Layout(Codec):
         how: Reading | Policy,
         attempts: Attempts,
     ) -> Any:
-        """The members of a union share classes. Without this, depth multiplies work."""
+        """Do `work` once for each value, and remember the result.
+
+        Members of a union share classes, so nested unions would otherwise take
+        exponential time.
+        """
         key = (self, id(value), how[:-1])
         if key not in attempts:
             # The value is kept too, so that no other object can get its id.
@@ -186,6 +194,7 @@ class Layout(Codec):
             raise error.at(field.key, self.schema) from None
 
     def require(self, field: FieldSpec, entries: Mapping[str, Any]) -> None:
+        """Raises unless `entries` has a value for a required field."""
         key = field.key
         if entries.get(key) is None and not (key in entries and field.codec.nullable):
             reason = f"`{field.name}` is required, but is missing or null"
@@ -197,7 +206,7 @@ class Layout(Codec):
         if type(value) is self.model:
             entries = self.entries(value)
         elif isinstance(value, Mapping):
-            entries = self.respell(self.harmless(value), Policy("warn"))
+            entries = self.respell(self.safe_to_respell(value), Policy("warn"))
         else:
             return to_json(value)
         for key, item in entries.items():
@@ -205,7 +214,7 @@ class Layout(Codec):
                 entries[key] = self._codecs.get(key, self._others).write(item)
         return entries
 
-    def harmless(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
+    def safe_to_respell(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
         """A dict without the Nones that respelling would turn into nulls.
 
         A server ignores `node_selector: None`, but in a patch `nodeSelector: null`
@@ -237,6 +246,7 @@ class Layout(Codec):
         return entries
 
     def field_for(self, key: object) -> FieldSpec | None:
+        """The field that a key means, by its wire name or its attribute's."""
         if not isinstance(key, str):
             return None
         field = self.fields.get(key) or self.by_name.get(key)

@@ -58,6 +58,8 @@ class _PlainLayout(DeclaredLayout):
 
 
 class Model(DeclaredModel):
+    """The base of every generated class. It checks each value that is set."""
+
     __layout_class__ = _PlainLayout
 
     def __init_subclass__(cls, **options: Any) -> None:

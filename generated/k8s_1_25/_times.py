@@ -33,6 +33,7 @@ class Timestamp(datetime):
         return (*super().__reduce_ex__(protocol)[:2], {"spelling": self.spelling})
 
     def plain(self) -> datetime:
+        """The same moment as an ordinary datetime."""
         return datetime.combine(self.date(), self.timetz())
 
 
@@ -45,6 +46,7 @@ class MicroTimestamp(Timestamp):
 
 
 def parse(text: str, kind: type[Timestamp] = Timestamp) -> Timestamp | None:
+    """The time that RFC 3339 text means, or None if it is not such text."""
     if kind is Timestamp and is_usual(text):
         try:
             return kind.fromisoformat(f"{text[:-1]}+00:00")
@@ -64,6 +66,7 @@ def parse(text: str, kind: type[Timestamp] = Timestamp) -> Timestamp | None:
 
 
 def spell(moment: datetime) -> str:
+    """A time as RFC 3339 text. One that was read is spelt as it was."""
     if isinstance(moment, Timestamp) and moment.spelling:
         return moment.spelling
     text = moment.isoformat()
@@ -72,6 +75,7 @@ def spell(moment: datetime) -> str:
 
 
 def to_micro(moment: datetime) -> datetime:
+    """The same moment in UTC, as a time that is written with six digits."""
     if isinstance(moment, MicroTimestamp):
         return moment
     if moment.utcoffset() is not None:

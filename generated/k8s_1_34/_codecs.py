@@ -50,11 +50,13 @@ class Codec:
         return True
 
     def read(self, value: Any, reading: Reading) -> Any:
+        """The Python value for JSON that a server sent."""
         if reading.strict and not self.fits(value):
             raise wrong_type(value, self.wanted)
         return value if reading.owns_data else copy_json(value)
 
     def take(self, value: Any, policy: Policy) -> Any:
+        """The checked value for one that a program gave. Raises ModelError."""
         self.require_fit(value)
         return value if type(value) in SCALARS else copy_json(value)
 
@@ -67,6 +69,7 @@ class Codec:
         return None if is_null and self.nullable else self.take(value, policy)
 
     def write(self, value: Any) -> Any:
+        """The JSON for a value."""
         return to_json(value)
 
 
@@ -74,6 +77,8 @@ ANY = Codec()
 
 
 class Scalar(Codec):
+    """A string, a number or a boolean."""
+
     nullable = False
 
     def __init__(self, kind: type, wanted: str) -> None:
@@ -89,7 +94,7 @@ class Scalar(Codec):
 
 
 class OneOfValues(Codec):
-    """An enum. It binds programs, and never a reply."""
+    """An enum. A program must give one of its values, but a reply may hold any."""
 
     nullable = False
 
@@ -111,6 +116,8 @@ class OneOfValues(Codec):
 
 
 class Time(Codec):
+    """A timestamp in the form of RFC 3339."""
+
     wanted = "a timestamp"
     nullable = False
 
@@ -143,6 +150,8 @@ class Time(Codec):
 
 
 class Day(Codec):
+    """A date without a time."""
+
     wanted = "a date"
     nullable = False
 
@@ -166,6 +175,8 @@ class Day(Codec):
 
 
 class ListOf(Codec):
+    """A list whose items share a codec."""
+
     wanted = "a list"
     nullable = False
 

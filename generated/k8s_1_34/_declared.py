@@ -14,6 +14,8 @@ REST = "__rest__"
 
 
 class Declaration(NamedTuple):
+    """What `Field` leaves in a class's body."""
+
     key: str
     required: bool
 
@@ -24,6 +26,8 @@ def Field(key: str, *, required: bool = False) -> Any:
 
 
 class DeclaredLayout(AnnotatedLayout):
+    """A layout whose fields are declared with `Field`."""
+
     def describe_fields(self) -> list[FieldSpec]:
         fields = []
         for name, (key, required) in self.model.__attributes__.items():
@@ -33,6 +37,8 @@ class DeclaredLayout(AnnotatedLayout):
 
 
 class DeclaredModel(WireModel):
+    """A model that collects its `Field`s, and those of its bases."""
+
     __attributes__: ClassVar[dict[str, Declaration]] = {}
     __rest__ = None
 
@@ -47,6 +53,7 @@ class DeclaredModel(WireModel):
 
 
 def declared_in(model: type) -> dict[str, Declaration]:
+    """The `Field`s of a class's own body, by attribute."""
     return {n: each for n, each in vars(model).items() if type(each) is Declaration}
 
 

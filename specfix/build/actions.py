@@ -27,6 +27,7 @@ class ActionRow(NamedTuple):
 
     @property
     def has_new_outcome(self) -> bool:
+        """Whether its outcome differs from that in the older build."""
         return self.previous not in (None, self.result.outcome)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Attribution:
-    """Where several actions touch the same value, the last one has the say."""
+    """Finds the cause of a change. Of several actions on one value, that is the last."""
 
     def __init__(self, results: Iterable[ActionResult]) -> None:
         self._actions: list[Action] = []
@@ -30,7 +30,10 @@ class Attribution:
                 self._below.update((location[:size], number) for size in range(len(location) + 1))
 
     def action_for(self, change: Change, loosely: bool = True) -> Action | None:
-        """Without `loosely`, a change may also have no action as its cause."""
+        """The action that made a change, if any did.
+
+        With `loosely`, an action that only edited something nearby counts too.
+        """
         site = change.site
         if not site.keys:
             return None
@@ -53,5 +56,5 @@ class Attribution:
 
 
 def _keys(location: Location) -> tuple[str, ...]:
-    """As text, since a location that comes from a `$ref` has its indexes so."""
+    """A location as text, since one that comes from a `$ref` has "0" where another has 0."""
     return tuple(map(str, location))

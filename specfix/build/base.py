@@ -1,4 +1,4 @@
-"""The base of a review. If it cannot be read, there is nothing to compare with, and no verdict."""
+"""Reads the base commit of a review. If that fails, the review fails: it never guesses."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from specfix.build.build import Build
 from specfix.build.load import build_from, load_overlays, load_upstream
 from specfix.errors import Notice, Place, Problem, SpecfixError, first_few
 from specfix.escaping import without_secrets
-from specfix.files import DISK, holds
+from specfix.files import DISK, has_content
 from specfix.project import lock
 from specfix.project.base import moved_packages, packages_at, relocated
 from specfix.project.config import CONFIG_NAME, Package
@@ -31,7 +31,10 @@ class Base:
             self.packages = packages_at(self._snapshot, config)
 
     def build(self, now: Build) -> tuple[Build | None, list[Notice]]:
-        """What a build of today's was, or None if it is new, and a warning of what is assumed."""
+        """The base's counterpart of a build, or None if the package is new.
+
+        It also gives a warning if files that the base lacks were read as they are today.
+        """
         if (before := self._package(now.package)) is None:
             return None, []
         with self._reading():
@@ -79,7 +82,7 @@ class Base:
             message = f"{lack}, nor any models to check today's against."
             raise SpecfixError.at(place, message, remedy)
         committed = self._snapshot.copy(before.out, lambda path: path.suffix == ".py")
-        if not all(holds(committed / name, files[name]) for name in (*models, "_index.py")):
+        if not all(has_content(committed / name, files[name]) for name in (*models, "_index.py")):
             message = f"{lack}, and today's does not give the models that are committed there."
             raise SpecfixError.at(place, message, remedy)
         message = f"{lack}. The models agree with today's, but a change outside them is not seen."

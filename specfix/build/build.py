@@ -31,7 +31,7 @@ class Overlays:
 
 @dataclass(frozen=True, eq=False)
 class Build:
-    """Each property is worked out when it is first asked for, and only once."""
+    """One package, from upstream to files. Each property is worked out once, on demand."""
 
     package: Package
     upstream: Upstream
@@ -44,10 +44,12 @@ class Build:
 
     @property
     def outcomes(self) -> "list[ActionResult]":
+        """What each action did, in order."""
         return self._applied[1]
 
     @property
     def is_corrected(self) -> bool:
+        """Whether any action changed the document."""
         return self.root is not self.upstream.document.data
 
     @cached_property
@@ -92,7 +94,10 @@ class Build:
         return [*doubts_about(self.upstream.document), *outcome_notices(self.outcomes, strict)]
 
     def require_includes(self) -> None:
-        """Raises if an `include` matches nothing. In an older or newer spec that is no fault."""
+        """Raises if an entry of `include` matches no schema.
+
+        A comparison does not call this for the other side, whose spec may lack a schema.
+        """
         if self.plan.unmatched:
             raise SpecfixError(self.plan.unmatched[0])
 

@@ -27,13 +27,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Each property is worked out when it is first asked for, and only once."""
+    """An old build against a new one. Each property is worked out once, on demand."""
 
     old: Build
     new: Build
 
     @cached_property
     def is_same_upstream(self) -> bool:
+        """Whether both builds start from the same document."""
         old, new = self.old.upstream.document, self.new.upstream.document
         # A folder of CRDs has no text of its own.
         return old.text == new.text and (bool(old.text) or same(old.data, new.data))

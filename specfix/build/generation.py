@@ -10,7 +10,7 @@ from specfix.build.proofs import Proof, proof_notices, prove
 from specfix.build.validity import validity_notices
 from specfix.build.worker import Worker
 from specfix.errors import Notice, Place, Problem, SpecfixError, has_errors
-from specfix.files import display, holds
+from specfix.files import display, has_content
 from specfix.overlay import Action
 from specfix.project.owned import compare
 from specfix.spec.validation import validate
@@ -28,10 +28,12 @@ class Generation:
 
     @property
     def is_sound(self) -> bool:
+        """Whether it has no error, and so may be written."""
         return not has_errors(self.notices)
 
     @property
     def actions(self) -> list[ActionRow]:
+        """Each action's outcome, with what its evidence showed."""
         return [ActionRow(each, self.proofs.get(each.action, ())) for each in self.build.outcomes]
 
     def stale_files(self) -> list[str]:
@@ -41,7 +43,7 @@ class Generation:
     def stale_spec(self) -> list[str]:
         """The name of `patched-spec`, if the disk's differs."""
         path = self.build.package.patched_spec
-        return [display(path)] if path and not holds(path, self.build.patched_spec) else []
+        return [display(path)] if path and not has_content(path, self.build.patched_spec) else []
 
 
 def generate(build: Build, worker: Worker, strict: bool = False) -> Generation:

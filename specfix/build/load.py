@@ -22,14 +22,14 @@ def load(package: Package, context: Context, update: bool = False) -> Build:
 
 
 def build_from(package: Package, upstream: Upstream, overlays: Overlays) -> Build:
-    """Raises if the corrected spec still refers to a place that is not allowed."""
+    """The Build of these parts. Raises if its spec still refers to a forbidden place."""
     build = Build(package, upstream, overlays)
     refuse_outside_references(build.root, upstream.document)
     return build
 
 
 def load_overlays(names: Sequence[str], root: Path) -> Overlays:
-    """Raises with the faults of all the files, if any has one."""
+    """Read and parse overlay files. Raises with the faults of all, if any has one."""
     if not names:
         return Overlays()
     from specfix.overlay import Action, parse_overlay
@@ -49,7 +49,10 @@ def load_overlays(names: Sequence[str], root: Path) -> Overlays:
 
 
 def load_upstream(package: Package, context: Context, update: bool = False) -> Upstream:
-    """Nothing is written: a command pins a fresh download once the rest has succeeded."""
+    """The pinned copy, or else the source.
+
+    This writes nothing: a command pins a fresh download once the rest has succeeded.
+    """
     context = context._replace(access=package.access.overridden_by(context.access))
     if not package.is_pinned:
         return replace(package.open_source().read_spec(context), is_fresh=False)

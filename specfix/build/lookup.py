@@ -11,10 +11,13 @@ from specfix.spec.shapes import Record, Shape, records_in
 
 
 class Lookup:
+    """Finds what a user or a traceback means by a name, in one spec."""
+
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
 
     def shape(self, name: str) -> Shape:
+        """The shape of a schema. Raises if the name is unknown or ambiguous."""
         shapes = self._shapes(name)
         if not shapes:
             next_step = did_you_mean(name, self._names, "Use its full name in the spec.")
@@ -37,6 +40,7 @@ class Lookup:
         return self.follow(self.shape(".".join(parts[:-1])), parts[-1:])
 
     def follow(self, shape: Shape, path: Sequence[str]) -> tuple[Record, str]:
+        """The record and the wire name of the property that a path of names leads to."""
         records = records_in(shape)
         for record in records:
             for size in range(len(path), 0, -1):

@@ -36,7 +36,7 @@ def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
 
 
 def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
-    """Where an attribute takes another class, though the data is alike: a reference was inlined."""
+    """Attributes whose data is alike but whose class is another, as after inlining."""
     for before in old.classes:
         after = new.by_schema.get(before.schema)
         if not (before.record and after and after.record):
@@ -52,6 +52,9 @@ def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
 
 
 def _known_as(plan: Plan, records: list[Record]) -> set[tuple[str, str]]:
-    """A class is the same while either lasts: a program knows its name, and the spec its place."""
+    """The class names and identities of some records.
+
+    An attribute has kept its class if either one is the same in both plans.
+    """
     names = {("class", plan.names[each]) for each in records}
     return names | {("object", identity_of(plan.spec, each)) for each in records}

@@ -9,7 +9,7 @@ from specfix.files import data_files, display, read_document
 
 
 def read_samples(paths: Sequence[Path], splits_arrays: bool = True) -> list[Sample]:
-    """Raises if there is none, since checking nothing must not pass."""
+    """Every sample in these inputs. Raises if there is none: checking nothing must not pass."""
     files = [
         f for path in paths for f in (data_files(path, recursive=True) if path.is_dir() else [path])
     ]

@@ -1,4 +1,4 @@
-"""Validation on a second core. It only adds speed: if anything is missing, the parent does it."""
+"""Runs validation on a second core. This only adds speed, and the parent can always take over."""
 
 import os
 import pickle

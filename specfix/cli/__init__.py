@@ -16,6 +16,7 @@ _COMMANDS = (*generating.COMMANDS, *comparing.COMMANDS, *proving.COMMANDS)
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and exit with its status."""
     # A run is short and makes few cycles, so the collector would only rescan the spec.
     gc.disable()
     for stream in (sys.stdout, sys.stderr):
@@ -37,7 +38,10 @@ def main() -> None:
 
 
 def _unforeseen(error: Exception) -> SpecfixError:
-    """Exit status 1 means a finding, so no crash may end with it."""
+    """The error for an exception that nothing caught.
+
+    Python would exit 1, which here means that a command found something.
+    """
     if isinstance(error, RecursionError):
         message = "The input is nested too deeply to work on."
         return SpecfixError.at("specfix", message, "Flatten it with references.")

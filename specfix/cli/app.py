@@ -23,6 +23,8 @@ _SINGLE_INPUTS |= {"--package", "--schema"}
 
 
 class Format(StrEnum):
+    """The values of --format."""
+
     text = "text"
     json = "json"
     markdown = "markdown"
@@ -30,6 +32,8 @@ class Format(StrEnum):
 
 
 class FailOn(StrEnum):
+    """The values of --fail-on."""
+
     docs = "docs"
     safe = "safe"
     caution = "caution"
@@ -38,6 +42,7 @@ class FailOn(StrEnum):
 
     @property
     def level(self) -> "Level | None":
+        """The lowest level that fails a run, or None for `never`."""
         from specfix.diff.rules import LEVELS
 
         return next((level for level in LEVELS if level == self.value), None)
@@ -93,7 +98,7 @@ def _specfix(
 
 
 class _Command(TyperCommand):
-    """Of an option that is given twice, typer keeps the last. An input must not vanish so."""
+    """Refuses an input that is given twice, where typer would silently keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(args=list(args))
@@ -127,6 +132,7 @@ def _with_credential_options(command: Callable[..., None]) -> Callable[..., None
 
 
 def application(commands: Sequence[Callable[..., None]]) -> typer.Typer:
+    """The typer application with these commands."""
     app = typer.Typer(
         callback=_specfix,
         add_completion=False,

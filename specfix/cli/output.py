@@ -25,6 +25,7 @@ def finish(
     verbose: bool,
     stream: TextIO | None = None,
 ) -> NoReturn:
+    """Print the report and the notices, and exit with the results' status."""
     stream = stream or sys.stdout
     stream.write(_report(command, results, report_format, verbose, _has_colour(stream)))
     stream.flush()
@@ -32,11 +33,13 @@ def finish(
 
 
 def conclude(results: Sequence[Result], verbose: bool) -> NoReturn:
+    """Print only the notices, and exit with the results' status."""
     _show_notices([notice for result in results for notice in result.notices], verbose)
     raise typer.Exit(max(result.status for result in results))
 
 
 def show_failure(error: SpecfixError) -> None:
+    """Print why a command could not do its job."""
     _show_notices([Notice("error", "", problem) for problem in error.problems], verbose=False)
 
 

@@ -26,6 +26,8 @@ _FORMATS = {
 
 
 class Annotator:
+    """Spells the annotations of one module, and collects the imports that they need."""
+
     def __init__(
         self,
         names: Mapping[Record, str],
@@ -70,7 +72,7 @@ class Annotator:
         return statements
 
     def annotation(self, shape: Shape, optional: bool = False, marked: bool = True) -> Expression:
-        """Unless `marked`, a union lacks the marks by which the runtime picks its member."""
+        """The type of a shape. Unless `marked`, a union lacks `Tagged` and `Hinted`."""
         members = members_of(with_variants(shape))
         if isinstance(members[0], Anything) or members[0] == NULL:
             return self.use("typing", "Any")

@@ -41,6 +41,8 @@ class ModuleView(NamedTuple):
 
 
 class ModuleBuilder:
+    """Makes the view of each class, which `model.py.jinja` prints."""
+
     def __init__(self, plan: Plan, reasons: Reasons) -> None:
         self.plan = plan
         self.reasons = reasons
@@ -52,6 +54,7 @@ class ModuleBuilder:
         self.class_names = {each.name for each in plan.classes}
 
     def model(self, planned: PlannedClass, record: Record) -> ModuleView:
+        """The view of a class with fields."""
         attributes = planned.attributes
         if self.family and self.is_pydantic:
             attributes = {key: pydantic_field(name) for key, name in attributes.items()}
@@ -93,6 +96,7 @@ class ModuleBuilder:
         )
 
     def union(self, planned: PlannedClass) -> ModuleView:
+        """The view of a named union, whose class only picks a member."""
         types = Annotator(self.plan.names, self.class_names, lambda _: True)
         members = source.assignment("members", types.annotation(planned.shape), None)
         base = types.use("._base", "OneOf")
@@ -105,7 +109,10 @@ class ModuleBuilder:
         )
 
     def _is_lazy(self, own: Record, other: Record) -> bool:
-        """pydantic wants classes imported. Not so in a cycle, which two threads can deadlock on."""
+        """Whether a class is named through `_classes`, and not imported at the top.
+
+        The pydantic style needs real imports, but in a cycle two threads could deadlock on them.
+        """
         return other is not own and (not self.is_pydantic or other in self.cycles[own])
 
     def _declaration(

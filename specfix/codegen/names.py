@@ -58,7 +58,10 @@ def module_name(class_name: str) -> str:
 
 
 def attribute_names(keys: Iterable[str], target: Target) -> dict[str, str]:
-    """By wire name. Where two would be the same, the one that is spelt so already keeps it."""
+    """Attribute names by wire name.
+
+    Of two that clash, one gets a number, and a key that is already in snake_case keeps its name.
+    """
     wanted = {key: _attribute(key, target) for key in keys}
     if len(set(wanted.values())) == len(wanted):
         return wanted
@@ -89,7 +92,7 @@ class ClassNamer:
         self._taken: set[str] = set()
 
     def name_schemas(self, schemas: Iterable[str]) -> dict[str, str]:
-        """The last two dotted parts, and more for every side of a clash."""
+        """Class names by schema: its last two dotted parts, or more where names clash."""
         parts = dict.fromkeys(sorted(schemas), 2)
         names = {schema: base_name(schema) for schema in parts}
         while True:
@@ -109,6 +112,7 @@ class ClassNamer:
         return {schema: self._claim(names[schema], schema) for schema in exact_first}
 
     def name_inline(self, owner: str, path: tuple[str, ...], identity: str) -> str:
+        """The class name of an inline object: its owner's, then the way to it."""
         steps = [pascal_case(step) for step in path]
         name = "".join([owner, *steps])
         if len(name) > _MAX_INLINE_NAME and len(steps) > 1:
@@ -129,6 +133,7 @@ class ClassNamer:
 
 
 def base_name(schema: str, parts: int = 2) -> str:
+    """A class name from the last dotted parts of a schema's name: `V1Job` for `batch.v1.Job`."""
     return _legal_class("".join(map(pascal_case, schema.split(".")[-parts:])))
 
 

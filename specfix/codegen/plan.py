@@ -16,6 +16,8 @@ from specfix.spec.shapes import NULL, Record, Shape, members_of, records_in
 
 @dataclass(frozen=True, eq=False)
 class PlannedClass:
+    """One class of the package, and the schema that it stands for."""
+
     name: str
     schema: str
     shape: Shape
@@ -25,16 +27,19 @@ class PlannedClass:
 
     @cached_property
     def module(self) -> str:
+        """The name of its module."""
         return module_name(self.name)
 
     @cached_property
     def attributes(self) -> dict[str, str]:
-        """By wire name."""
+        """Its attribute names, by wire name."""
         return attribute_names(self.record.members if self.record else (), self.target)
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A package's classes and their names. Rendering and comparing both start from this."""
+
     spec: Spec
     target: Target
     classes: list[PlannedClass]
@@ -49,10 +54,11 @@ class Plan:
 
     @cached_property
     def by_schema(self) -> dict[str, PlannedClass]:
+        """The classes by `__schema__`, such as `Pet` or `Pet.collar`."""
         return {each.schema: each for each in self.classes}
 
     def python_name(self, schema: str, path: Sequence[str] = ()) -> str | None:
-        """Such as `V1PodFailurePolicyRule.on_pod_conditions`."""
+        """The class or attribute for a property, such as `V1Job.api_version`, if any."""
         holder = self.by_schema.get(".".join([schema, *path[:-1]]))
         if holder is None or not path:
             return holder.name if holder else None

@@ -40,6 +40,7 @@ class ChangeEntry(NamedTuple):
 def render_package(
     plan: Plan, reasons: Reasons, entries: list[ChangeEntry], overrides: Path | None
 ) -> dict[str, str]:
+    """The text of each file, by name. Templates in `overrides` replace built-in ones."""
     templates = Templates(overrides)
     builder = ModuleBuilder(plan, reasons)
     files = {}

@@ -25,6 +25,8 @@ class Brackets(NamedTuple):
 
 
 class Alternatives(NamedTuple):
+    """A union, such as `int | None`."""
+
     members: tuple["Expression", ...]
 
     def __str__(self) -> str:
@@ -35,6 +37,7 @@ Expression: TypeAlias = str | Brackets | Alternatives
 
 
 def literal(value: Json) -> str:
+    """A scalar as Python source, in the quotes that ruff prefers."""
     text = repr(value)
     if isinstance(value, str) and text[0] == "'" and value.count('"') <= value.count("'"):
         inner = re.sub(
@@ -77,6 +80,7 @@ def _bare(expression: Expression, indent: str, after: str = "") -> str:
 def assignment(
     name: str, annotation: Expression | None, value: Expression | None, indent: str = INDENT
 ) -> str:
+    """The statement `name: annotation = value`, either part of which may be absent."""
     if value is None:
         return lay_out(_splittable(annotation or "", indent), indent, f"{name}: ")
     head = f"{name} = " if annotation is None else f"{name}: {annotation} = "
@@ -98,6 +102,7 @@ def _splittable(expression: Expression, indent: str) -> Expression:
 
 
 def import_from(module: str, names: Sequence[str], indent: str = "", comment: str = "") -> str:
+    """A `from` import, on one line if it fits."""
     line = f"{indent}from {module} import {', '.join(names)}"
     if len(line) <= WIDTH:
         return line + comment
@@ -117,7 +122,7 @@ def _number_key(digits: str) -> str:
 
 
 def docstring(paragraphs: Iterable[str], indent: str = INDENT) -> str:
-    """Whatever the paragraphs hold stays text."""
+    """Paragraphs as a wrapped docstring, escaped so that no text can end it."""
     text = "\n\n".join(filter(None, map(str.strip, paragraphs)))
     if not text:
         return ""

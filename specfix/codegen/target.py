@@ -44,15 +44,19 @@ _QUALIFIED_SINCE = {
 
 
 class Target(NamedTuple):
+    """A style, and the major version of the official client if the package is a drop-in."""
+
     style: Style = "plain"
     client: int | None = None
 
     @property
     def family(self) -> Family | None:
+        """The family of its client, if it has a client."""
         return next((each for each in FAMILIES if self.client in each.versions), None)
 
     @property
     def qualified_names(self) -> set[str]:
+        """The class names that its client always prefixes with their API group."""
         since = _QUALIFIED_SINCE.items()
         return {f"V1{name}" for name, first in since if self.client and self.client >= first}
 
@@ -61,6 +65,7 @@ class Target(NamedTuple):
 
 
 def target_for(style: str | None, client: str | None, place: Place) -> Target:
+    """The target for a package's `style` and `client`. Raises if they are unknown or clash."""
     if style is not None and style not in STYLES:
         next_step = did_you_mean(style, STYLES, "Choose plain or pydantic.")
         raise SpecfixError.at(place, f"There is no style {style!r}.", next_step)

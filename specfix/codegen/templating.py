@@ -12,6 +12,8 @@ _BUILT_IN = Path(__file__).with_name("templates")
 
 
 class Templates:
+    """The built-in templates, and the user's folder of overrides."""
+
     def __init__(self, overrides: Path | None) -> None:
         self._overrides = overrides
         self._loaded: dict[str, Template] = {}
@@ -29,6 +31,7 @@ class Templates:
         )
 
     def render(self, name: str, /, **context: object) -> str:
+        """The output of a template. A fault in a user's template becomes a short error."""
         if self._overrides is None:
             return self._template(name).render(context)
         path = self._overrides / name

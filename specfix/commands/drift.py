@@ -26,7 +26,7 @@ from specfix.spec.validation import validate
 def drift(
     packages: Sequence[Package], against: str | None, level: Level | None, context: Context
 ) -> list[Result]:
-    """`against` names a source to use in the place of each package's own."""
+    """A result for each package. `against` names a source to use in the place of its own."""
     if not against and not any(package.is_pinned for package in packages):
         message = "The source is local, so there is no upstream to ask."
         raise SpecfixError.at(packages[0].place, message, "Name a newer spec with --against.")
@@ -89,7 +89,7 @@ def _report(comparison: Comparison, level: Level | None, is_other_source: bool) 
 
 
 def _action_rows(comparison: Comparison) -> list[ActionRow]:
-    """A new outcome fails the run."""
+    """The actions, flagged where upstream changed beneath them. A new outcome fails the run."""
     moved = [] if comparison.is_same_upstream else _changed_upstream(comparison)
     return [
         row._replace(

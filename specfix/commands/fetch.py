@@ -13,7 +13,10 @@ from specfix.sources.source import Upstream, doubts_about
 
 
 def fetch(packages: Sequence[Package], context: Context) -> list[Result]:
-    """Nothing is pinned until every download has succeeded."""
+    """Pin today's upstream of each package.
+
+    Nothing is pinned until every download has succeeded.
+    """
     downloads = [(each, load_upstream(each, context, update=True)) for each in packages]
     return [
         Result(each.name, notices=doubts_about(upstream.document), remarks=[_pin(each, upstream)])

@@ -30,6 +30,7 @@ class FindingRow(NamedTuple):
 
     @classmethod
     def of(cls, finding: Finding, is_failure: bool = True) -> FindingRow:
+        """The row for a fault in a sample."""
         where = finding.place, finding.path, finding.schema, finding.property_path
         return cls(finding.id, *where, finding.message, finding.times, is_failure)
 
@@ -45,6 +46,7 @@ class Output(NamedTuple):
 
     @classmethod
     def of(cls, generation: Generation, differing: list[str], is_written: bool) -> Output:
+        """The summary of a generation, given the files in which the disk differed from it."""
         package, plan = generation.build.package, generation.build.plan
         counts = len(plan.classes), len(plan.fallbacks)
         return cls(display(package.out), *counts, differing, is_written)

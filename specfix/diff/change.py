@@ -53,5 +53,6 @@ class Change(NamedTuple):
 
     @property
     def location(self) -> Location:
+        """Where to point a reader: into the old spec for a removal, and else into the new."""
         holder = self.site.old if self.id.endswith("-removed") else self.site.new
         return (*holder, *self.site.keys[:1])

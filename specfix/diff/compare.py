@@ -20,7 +20,10 @@ _READ_ELSEWHERE = frozenset(
 def compare_specs(
     old: Spec, new: Spec, cause_of: Callable[[Change], object] = lambda _: None
 ) -> list[Change]:
-    """Equal changes to several operations are one, unless their causes differ."""
+    """Every change from one spec to another.
+
+    Equal changes to several operations are merged into one, unless their causes differ.
+    """
     comparer = SchemaComparer(old, new)
     changes = list(_schema_changes(comparer))
     if "crd" in (old.dialect, new.dialect):
@@ -115,7 +118,7 @@ def _security_schemes(spec: Spec) -> dict[str, tuple[Location, Json]]:
 
 
 def _unused_parts(spec: Spec, used: set[Location]) -> dict[str, tuple[Location, Json]]:
-    """Shared parameters, responses and the like that no operation has brought up."""
+    """Changes to the shared parameters, responses and the like that no operation uses."""
     homes: list[Location] = [("parameters",), ("responses",)]
     others = mapping_at(spec.root, "components").keys() - {"schemas", "securitySchemes"}
     homes += [("components", key) for key in sorted(others)]

@@ -25,6 +25,7 @@ def keyword_changes(
     old_at: Location,
     new_at: Location,
 ) -> Iterator[Change]:
+    """The changes between two sets of keywords, which are at `old_at` and `new_at`."""
     if same(old, new):
         return
     for key in {**old, **new}:
@@ -38,6 +39,7 @@ def keyword_changes(
 
 
 def is_equivalent(key: str, before: Json, after: Json) -> bool:
+    """Whether two values of a keyword mean the same. Some lists are sets."""
     if same(before, after):
         return True
     are_sets = key in _UNORDERED and isinstance(before, list) and isinstance(after, list)
@@ -45,6 +47,7 @@ def is_equivalent(key: str, before: Json, after: Json) -> bool:
 
 
 def transition(what: str, before: Json, after: Json) -> str:
+    """A sentence that says how a value changed. Either side may be ABSENT."""
     if before is ABSENT:
         return f"Now has {what}: {show(after)}."
     if after is ABSENT:

@@ -12,6 +12,7 @@ from specfix.spec import Body, Operation, Parameter
 def operation_changes(
     schemas: SchemaComparer, cause_of: Callable[[Change], object]
 ) -> Iterator[Change]:
+    """The operations that came or went, and the changes within the others."""
     old, new = schemas.old.operations, schemas.new.operations
     comparer = _Comparer(schemas)
     groups: dict[object, tuple[Change, list[str]]] = {}
@@ -26,7 +27,8 @@ def operation_changes(
             yield Change("operation-removed", subject, site, "The operation is gone.")
         else:
             for change in comparer.operation(old[label], new[label]):
-                # The same words about two operations' prose are two changes, unless it is shared.
+                # Each operation's own description is a change of its own, though the wording is
+                # equal.
                 is_own = change.id == "description-changed" and not change.subject.part
                 words = (change.id, change.subject[:-1], change.detail)
                 key = (words, is_own and label, cause_of(change))

@@ -14,11 +14,14 @@ _NULL_KEYS = ("nullable", "x-nullable", "type", "enum", "oneOf", "anyOf")
 
 
 class SchemaComparer:
+    """Compares schemas of an old spec with those of a new one, and survives cycles."""
+
     def __init__(self, old: Spec, new: Spec) -> None:
         self.old, self.new = old, new
         self._active: set[tuple[Location, Location]] = set()
 
     def compare(self, old: Schema, new: Schema, subject: Subject) -> Iterator[Change]:
+        """The changes from one schema to another, each told as being about `subject`."""
         if old.ref != new.ref:
             if old.ref and new.ref and self._are_classes(old, new):
                 site = Site(old.location, new.location, _TYPE_KEYS)

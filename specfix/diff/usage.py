@@ -12,16 +12,21 @@ _SCALAR_TYPES = (("string",), ("integer",), ("boolean",))
 
 
 class Reach(NamedTuple):
+    """Whether something is sent, received or both, and by how many operations."""
+
     use: Use | None
     operations: int
 
 
 class Usage:
+    """Answers for one spec, and remembers each answer."""
+
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._known: dict[str, Reach] = {}
 
     def of(self, subject: Subject) -> Reach:
+        """The reach of what a change is about, directly or through other schemas."""
         if subject.schema is None:
             uses: dict[bool | None, Use] = {True: "sent", False: "received"}
             return Reach(uses.get(subject.is_sent), len(subject.operations))

@@ -69,6 +69,7 @@ def json_lines(text: str) -> Iterator[tuple[Location, int]]:
 
 
 def syntax_error(error: json.JSONDecodeError, text: str, name: str) -> SpecfixError:
+    """The parser's error in specfix's words, with a next step for the usual slips."""
     if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
         place = Place(name, line_at(text, error.pos))
         return SpecfixError.at(place, "The JSON is cut off.", "Get a whole copy of the file.")
@@ -82,11 +83,13 @@ def syntax_error(error: json.JSONDecodeError, text: str, name: str) -> SpecfixEr
 
 
 def too_deep(place: Place) -> SpecfixError:
+    """The error for a document that is nested beyond the limit."""
     message = f"The nesting depth is over the limit of {MAX_DEPTH} levels."
     return SpecfixError.at(place, message, "Flatten the document with references.")
 
 
 def duplicate_key(place: Place, key: str | int) -> SpecfixError:
+    """The error for a key that one object has twice."""
     return SpecfixError.at(place, f"Duplicate key {key!r}.", "Keep one of the two.")
 
 
@@ -118,7 +121,7 @@ def _locate_duplicate(text: str, name: str) -> SpecfixError:
 def _check_depth(values: list[Json], name: str) -> None:
     level = values
     for _ in range(MAX_DEPTH + 1):
-        # The values within these, many times faster than a loop gathers them.
+        # `gc.get_referents` gives the containers' values many times faster than a loop does.
         level = gc.get_referents(*[each for each in level if type(each) is not SpeltFloat])
         if not level:
             return

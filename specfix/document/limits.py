@@ -21,7 +21,7 @@ _FREE_SECONDS = 0.002
 
 
 class Allowance:
-    """Processor time that jobs share. A quick job is free, so there may be any number of them."""
+    """A budget of processor time that several jobs share. Jobs under 2 ms cost nothing."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
@@ -29,6 +29,7 @@ class Allowance:
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Run one job, and take its time off the budget."""
         self._deadline = time.process_time() + self._seconds + _FREE_SECONDS
         yield
         self._seconds = min(self._seconds, self.seconds_left())
@@ -41,7 +42,10 @@ class Allowance:
 
 
 def refuse_vast_pattern(pattern: str) -> None:
-    """Raises TimeoutError for nested counts, which `regex` spells out before any time-out runs."""
+    """Raises TimeoutError for a pattern such as `(a{9999}){9999}`.
+
+    `regex` expands such counts while it compiles, where no time-out applies.
+    """
     counts = [
         (bool(group), int(count)) for group, count in re.findall(r"(\)?)\{(\d{1,9})", pattern)
     ]

@@ -17,6 +17,8 @@ _VERSION_KEYS = ("swagger", "openapi", "overlay")
 
 @dataclass(frozen=True)
 class Document:
+    """A parsed file, with its text, so that a message can name a line."""
+
     name: str
     data: Json
     syntax: Syntax
@@ -43,7 +45,7 @@ class Document:
 
 
 def parse(content: bytes, name: str, like_kubectl: bool = False) -> Document:
-    """With `like_kubectl`, a Kubernetes object in YAML means what it means to kubectl."""
+    """Parse JSON or YAML. With `like_kubectl`, Kubernetes objects are read as kubectl would."""
     text = decode(content, name)
     syntax, values = _read(text, name, like_kubectl)
     if not values:

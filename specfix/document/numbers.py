@@ -13,12 +13,14 @@ _PARTS = re.compile(r"([-+]?)0*([0-9]*)\.?([0-9]*)(.*)")
 
 
 class SpeltFloat(float):
+    """A float that remembers how it was written."""
+
     spelling: str
     is_from_yaml = False
 
     @property
     def as_json(self) -> str:
-        """YAML also allows `.5`, `+1.0` and `1.`."""
+        """Its spelling, made legal for JSON, which lacks YAML's `.5`, `+1.0` and `1.`."""
         if _JSON_NUMBER.fullmatch(self.spelling):
             return self.spelling
         sign, whole, fraction, exponent = self._parts()
@@ -52,12 +54,13 @@ class SpeltFloat(float):
 
 
 class SpeltInt(int):
-    """From YAML, which allows `0x1F`, `+1` and `007`."""
+    """An integer that remembers how it was written. YAML allows `0x1F`, `+1` and `007`."""
 
     spelling: str
 
     @classmethod
     def of(cls, value: int, spelling: str) -> Self | int:
+        """A plain int if Python would spell it the same way, and otherwise a SpeltInt."""
         if spelling == str(value):
             return value
         number = cls(value)
@@ -71,6 +74,7 @@ class SpeltInt(int):
 
 
 def read_float(spelling: str, is_from_yaml: bool = False) -> float:
+    """A plain float if Python would spell it the same way, and otherwise a SpeltFloat."""
     if spelling == repr(value := float(spelling)):
         return value
     number = SpeltFloat(value)

@@ -29,11 +29,12 @@ def decode(content: bytes, name: str) -> str:
     text = text.lstrip("\ufeff")
     if "\r" in text:
         text = re.sub(r"\r+\n?", _line_ends, text)
-    _refuse_impostor(text, name)
+    _refuse_other_content(text, name)
     return text
 
 
 def line_at(text: str, offset: int) -> int:
+    """The number of the line that holds a character, counted from 1."""
     return text.count("\n", 0, offset) + 1
 
 
@@ -51,7 +52,7 @@ def _encoding_of(content: bytes) -> str:
     return "utf-16-be" if content[:1] == b"\0" else "utf-8"
 
 
-def _refuse_impostor(text: str, name: str) -> None:
+def _refuse_other_content(text: str, name: str) -> None:
     if text.startswith("version https://git-lfs"):
         message = "This is a Git LFS pointer, not the file itself."
         raise SpecfixError.at(Place(name, 1), message, "Run `git lfs pull`.")

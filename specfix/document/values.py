@@ -32,14 +32,17 @@ class Stream(list[Json]):
 
 
 def type_name(value: Json) -> str:
+    """JSON Schema's word for a value's type, such as "object"."""
     return _TYPE_NAMES.get(type(value), "array")
 
 
 def to_pointer(location: Location) -> str:
+    """A location as a JSON pointer: `/paths/~1pets`."""
     return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in location)
 
 
 def to_jsonpath(location: Location) -> str:
+    """A location as a JSONPath query that selects just it: `$.paths['/pets']`."""
     return "$" + "".join(map(_segment, location))
 
 
@@ -50,6 +53,7 @@ def _segment(key: str | int) -> str:
 
 
 def jsonpath_literal(value: Json) -> str:
+    """A value as it is written within a JSONPath query."""
     text = json.dumps(value, ensure_ascii=False)
     if isinstance(value, str) and "'" not in value and '"' not in value:
         return f"'{text[1:-1]}'"
@@ -75,7 +79,7 @@ def value_at(root: Json, location: Location) -> Json:
 
 
 def canonical(value: Json) -> Hashable:
-    """A key under which values are equal as JSON: `true` is not `1`, and key order is nothing."""
+    """A hashable key for comparing as JSON: `true` is not `1`, and key order is ignored."""
     if isinstance(value, dict):
         return frozenset((key, canonical(item)) for key, item in value.items())
     if isinstance(value, list | tuple):
@@ -100,11 +104,13 @@ def mapping_at(root: Json, *location: str | int) -> dict[str, Json]:
 
 
 def list_at(root: Json, *location: str | int) -> list[Json]:
+    """The list at `location`, or an empty one if anything else is there."""
     value = value_at(root, location)
     return value if isinstance(value, list) else []
 
 
 def text_at(root: Json, *location: str | int) -> str:
+    """The string at `location`, or an empty one if anything else is there."""
     value = value_at(root, location)
     return value if isinstance(value, str) else ""
 

@@ -16,10 +16,12 @@ _ENDINGS: dict[str, Syntax] = {".json": "json", ".yaml": "yaml", ".yml": "yaml"}
 
 
 def syntax_for(path: PurePath, otherwise: Syntax) -> Syntax:
+    """The syntax that a file's ending implies, or `otherwise`."""
     return _ENDINGS.get(path.suffix.lower(), otherwise)
 
 
 def dump(value: Json, syntax: Syntax) -> str:
+    """A value as the text of a JSON or YAML file. Numbers keep the digits they were read with."""
     if syntax == "yaml":
         from specfix.document.yaml_writer import write_yaml
 

@@ -48,6 +48,7 @@ _Dumper.add_representer(SpeltFloat, _represent_number)
 
 
 def write_yaml(value: Json) -> str:
+    """A value as YAML text. A Stream becomes several documents."""
     documents = value if isinstance(value, Stream) else [value]
     try:
         return str(

@@ -37,6 +37,7 @@ class _Spot(NamedTuple):
 
 
 def check_sample(sample: Sample, shape: Shape) -> list[Finding]:
+    """Every way in which a sample does not fit a shape."""
     return list(_Checker(sample).value(sample.data, shape, _Spot()))
 
 

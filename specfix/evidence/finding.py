@@ -13,6 +13,8 @@ UNREADABLE = ("required-missing", "wrong-type")
 
 
 class Finding(NamedTuple):
+    """A fault in a sample, and the property of the spec that it concerns."""
+
     id: str
     sample: Sample
     location: Location
@@ -27,10 +29,12 @@ class Finding(NamedTuple):
 
     @property
     def place(self) -> Place:
+        """The line in the sample's file."""
         return self.sample.document.place((*self.sample.location, *self.location))
 
     @property
     def path(self) -> str:
+        """The way to the value within the sample, such as `spec.rules[0].action`."""
         steps = (
             f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{step!r}]"
             for step in self.location
@@ -39,6 +43,7 @@ class Finding(NamedTuple):
 
     @property
     def schema(self) -> str | None:
+        """The named schema that has the property, if there is one."""
         return self.record.owner if self.record else None
 
     @property

@@ -28,22 +28,25 @@ _TYPE_KEYWORDS = (
 
 
 class Fixer:
-    """Each method gives no action if the spec already says so."""
+    """Makes the raw actions for a correction. A method gives none if the spec already says so."""
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
 
     def optional(self, record: Record, key: str) -> list[Json]:
+        """Take a property out of every `required` that names it, inherited ones too."""
         chosen = f".required[?@ == {jsonpath_literal(key)}]"
         parts = written_parts(self.spec.root, record.schema.location)
         holders = [at for at, part in parts if key in list_at(part, "required")]
         return [{"target": self._target(at) + chosen, "remove": True} for at in holders]
 
     def required(self, record: Record, key: str) -> list[Json]:
+        """Add a property to its object's `required`."""
         is_so = key in record.schema.required
         return [] if is_so else self._update(record.schema.location, {"required": [key]})
 
     def nullable(self, schema: Schema) -> list[Json]:
+        """Allow null."""
         at, dialect = schema.location, self.spec.dialect
         if schema.nullable:
             return []
@@ -64,6 +67,7 @@ class Fixer:
         return self._replace(at, list(inner), {"anyOf": [inner, {"type": "null"}]})
 
     def enum(self, schema: Schema, values: Sequence[Json]) -> list[Json]:
+        """Allow these values too."""
         target = self.spec.resolve(schema)
         if target.items:
             return self.enum(target.items, values)
@@ -74,6 +78,7 @@ class Fixer:
         return self._update(target.location, {"enum": new}) if new else []
 
     def retype(self, schema: Schema, name: str) -> list[Json]:
+        """Replace the type, and remove the keywords that belonged to the old one."""
         if schema.types == (name,):
             return []
         stale = [key for key in _TYPE_KEYWORDS if (key, name) != ("format", "number")]
@@ -110,6 +115,7 @@ class Fixer:
         return self._replace(at, list(kept), {"anyOf": [kept, *added.values()], **nullable})
 
     def add_property(self, record: Record, key: str, values: Sequence[Json]) -> list[Json]:
+        """Declare a property, with a schema that these values fit."""
         schemas = [self.schema_of(value) for value in values if value is not None]
         schema = (
             schemas[0]
@@ -152,6 +158,7 @@ class Fixer:
 
 
 def with_reason(actions: list[Json], reason: str, link: str | None = None) -> list[Json]:
+    """The actions with a description and a link. Credentials in a URL are masked."""
     extension = {"x-specfix": {"link": without_link_secrets(link)}} if link else {}
     reason = without_link_secrets(reason)
     return [{"target": "", "description": reason, **action, **extension} for action in actions]

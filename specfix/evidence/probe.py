@@ -46,6 +46,8 @@ class Server(Protocol):
 
 
 class Observation(NamedTuple):
+    """What the server's answer showed about one field of one manifest."""
+
     verdict: Verdict
     manifest: Sample
     location: Location
@@ -56,7 +58,7 @@ class Observation(NamedTuple):
 
 
 def strongest(observations: list[Observation]) -> list[Observation]:
-    """One for each field."""
+    """For each field, the observation whose verdict ranks first."""
     best: dict[object, Observation] = {}
     for each in sorted(observations, key=lambda each: VERDICTS.index(each.verdict)):
         best.setdefault((each.record, each.key) if each.record else id(each), each)
@@ -64,6 +66,8 @@ def strongest(observations: list[Observation]) -> list[Observation]:
 
 
 class Prober:
+    """Sends variations of manifests to one server."""
+
     def __init__(self, spec: Spec, server: Server, trusts_aggregated: bool = False) -> None:
         self._spec, self._server = spec, server
         self._trusts_aggregated = trusts_aggregated
@@ -71,6 +75,7 @@ class Prober:
         self._replies: dict[str, Reply] = {}
 
     def probe(self, manifest: Sample) -> Iterator[Observation]:
+        """Try each required field of a manifest, and say what the server does without it."""
         name, path = self._spec.kinds.get(manifest.kind), self._collection(manifest)
         if name is None:
             wanted = " ".join(manifest.kind).strip() or "object without apiVersion and kind"
@@ -89,7 +94,7 @@ class Prober:
             return
         shape, sample = self._shaper.shape_of(name), _as_kubectl_sends(manifest.data)
         reply = Reply(*self._server.dry_run(path, sample))
-        # A name that is taken is all that keeps a server that ignores dryRun from creating.
+        # If a server ignores dryRun, only a name that is taken stops it from creating the object.
         if reply.status == 409 and not doubt and text_at(sample, "metadata", "name"):
             sample = deepcopy(sample)
             sample["metadata"]["name"] += "-probe"
@@ -118,7 +123,7 @@ class Prober:
         return self._replies[path]
 
     def _doubt_about_dry_run(self, manifest: Sample, schema: str) -> str:
-        """Empty if kube-apiserver handles the kind itself, which is when dryRun surely holds."""
+        """Why a dry run might create the object. Empty if kube-apiserver itself has the kind."""
         group, _, version = manifest.kind[0].rpartition("/")
         if not group:
             return ""

@@ -12,6 +12,7 @@ _IDENTIFYING_KEYS = ("name", "mountPath", "containerPort", "port", "key", "type"
 
 
 def compare_returned(sent: list[Sample], returned: list[Sample]) -> Iterator[Finding]:
+    """Pair each sent object with its reply, and find what the server dropped or changed."""
     by_name = {_identity(each): each for each in returned}
     for index, sample in enumerate(sent):
         reply = by_name.get(_identity(sample)) if _identity(sample)[1] else None

@@ -10,22 +10,26 @@ _SECRET_KINDS = ("Secret", "SecretList", "TokenRequest", "TokenReview")
 
 
 class Sample(NamedTuple):
+    """One captured object, and where in its file it is."""
+
     document: Document
     location: Location
     data: Json
 
     @property
     def kind(self) -> tuple[str, str]:
+        """Its `apiVersion` and `kind`, each empty if it has none."""
         return text_at(self.data, "apiVersion"), text_at(self.data, "kind")
 
     @property
     def is_secret(self) -> bool:
-        """An item of a typed list has no kind, so it goes by its keys."""
+        """Whether it is a Kubernetes Secret. One without a `kind` is known by its keys."""
         kind, keys = self.kind[1], mapping_at(self.data).keys()
         return kind in _SECRET_KINDS or (not kind and bool(keys & {"data", "stringData"}))
 
 
 def samples_in(document: Document, splits_arrays: bool = True) -> Iterator[Sample]:
+    """Each object of a file. Unless `splits_arrays`, a JSON array is one sample."""
     pending: list[tuple[Location, Json]] = [((), document.data)]
     while pending:
         location, data = pending.pop()

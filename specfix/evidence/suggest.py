@@ -19,6 +19,7 @@ _REASONS = {
 
 
 def suggest_actions(spec: Spec, findings: Iterable[Finding]) -> list[Json]:
+    """The raw actions that would make the spec accept what was found, with reasons."""
     groups: dict[tuple[str, Record, str, tuple[str, ...]], list[Finding]] = {}
     for each in findings:
         is_private = each.id == "not-in-enum" and each.sample.is_secret

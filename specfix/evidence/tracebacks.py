@@ -21,6 +21,7 @@ class Complaint(NamedTuple):
 
 
 def complaints_in(traceback: str) -> list[Complaint]:
+    """Each property that the traceback complains of, once."""
     # A traceback that was copied from a web page has no-break spaces.
     lines = _COLOUR.sub("", traceback).replace("\xa0", " ").splitlines()
     return list(dict.fromkeys(_complaints(lines)))

@@ -91,7 +91,7 @@ def _update(editor: Editor, matches: tuple[Location, ...], value: Json) -> None:
 
 
 def _scopes(root: Json) -> list[Location]:
-    """What `$` stands for: each CRD where there are several, so one overlay fits any packing."""
+    """The places that `$` stands for. In a file of several CRDs, that is each of them in turn."""
     return [location for location, _ in crds_in(root)] or [()]
 
 

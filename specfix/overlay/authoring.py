@@ -11,6 +11,7 @@ from specfix.overlay.parse import parse_overlay
 
 
 def new_overlay(title: str, actions: list[Json], syntax: Syntax = "yaml") -> str:
+    """The text of an overlay file that holds these actions."""
     info = {"title": title, "version": "1.0.0"}
     return dump({"overlay": "1.1.0", "info": info, "actions": actions}, syntax)
 

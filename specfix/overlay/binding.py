@@ -1,4 +1,4 @@
-"""Whether a constraint that a schema no longer spells out still binds it, from somewhere else."""
+"""Finds a constraint that has moved elsewhere, such as behind a `$ref`, and still applies."""
 
 from collections.abc import Callable
 
@@ -45,7 +45,10 @@ class _Search:
 
 
 def _applying_with(root: Json, at: Location) -> list[Location]:
-    """A schema, the whole of which it is a part, and what its owner's parents say of its place."""
+    """The schemas that apply to the same values as the one at `at`.
+
+    For a property, those are its namesakes in every part of the object that holds it.
+    """
     at = whole_of(at)
     size = 2 if at[-2:-1] == ("properties",) else 1 if at[-1:] == ("items",) else 0
     if not size:

@@ -1,4 +1,4 @@
-"""The work that one JSONPath query may do. Descents within descents multiply it without end."""
+"""A limit on the work of one JSONPath query. Without it, `$..*..*..*` can run for hours."""
 
 from collections.abc import Callable
 
@@ -13,10 +13,12 @@ from specfix.document.limits import (
 
 
 class OverBudget(Exception):
-    pass
+    """A query has used up its steps."""
 
 
 class Budget:
+    """Counts the steps of the query that is running, and the time of its patterns."""
+
     def start(self, root: Json) -> None:
         """Begin a query of this document."""
         self._root = root

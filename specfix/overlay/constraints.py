@@ -18,6 +18,8 @@ _SPELLINGS = (("enum", "const"), _OF_NULL, _OF_OTHER_PROPERTIES)
 
 
 class Constraint(NamedTuple):
+    """A keyword that a `remove` action targets, and the schemas in which it looks for it."""
+
     query: Query
     keyword: str
     is_item: bool
@@ -25,7 +27,7 @@ class Constraint(NamedTuple):
     schemas: list[Location]
 
     def binding(self, root: Json) -> Location | None:
-        """The schema from which it binds one of its schemas, other than in the target's place."""
+        """Another schema through which the constraint still applies, if there is one."""
         for at in self.schemas:
             own = {k: v for k, v in mapping_at(root, *at).items() if k != self.keyword}
             if found := at if self._is_in(own) else find_binding(root, at, self._is_in):
@@ -43,7 +45,7 @@ class Constraint(NamedTuple):
 
 
 def constraint_of(query: Query, root: Json, scopes: list[Location]) -> Constraint | None:
-    """None for a target that is no keyword of schemas, or no item of `required` or `enum`."""
+    """The constraint that a target selects, or None if it selects anything else."""
     is_item = len(query.segments) > 1 and query.is_filter(-1)
     keyword = query.key(-2 if is_item else -1) if query.segments else None
     if keyword is None or keyword not in (("required", "enum") if is_item else CONSTRAINTS):

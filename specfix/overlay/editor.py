@@ -11,11 +11,11 @@ _SETS = ("required", "enum")
 
 
 class Incompatible(Exception):
-    pass
+    """An edit that the Overlay standard calls an error."""
 
 
 class OverLimit(Exception):
-    pass
+    """The edits would make the document larger than specfix allows."""
 
 
 class Editor:
@@ -30,10 +30,12 @@ class Editor:
         self._nodes_added = 0
 
     def update(self, location: Location, value: Json) -> None:
+        """Merge a value into the one at `location`, as an action's `update` does."""
         is_list = isinstance(value_at(self.root, location), list)
         self._merge(location, [value] if is_list and not isinstance(value, list) else value)
 
     def remove(self, locations: Iterable[Location]) -> None:
+        """Delete the values at these locations, as an action's `remove` does."""
         by_parent: dict[Location, set[str | int]] = {}
         for location in locations:
             if not location:
@@ -127,6 +129,7 @@ class Editor:
 
 
 def kind_of(value: Json) -> str:
+    """The standard's word for a value: object, array or primitive."""
     return type_name(value) if isinstance(value, dict | list) else "primitive"
 
 

@@ -36,21 +36,24 @@ _SLIP = re.compile(
 
 
 class QueryError(Exception):
-    pass
+    """The text is not a JSONPath query."""
 
 
 @dataclass(frozen=True)
 class Query:
+    """A compiled query. It can also tell how far it got, for a message about a miss."""
+
     text: str
     """In standard spelling."""
     segments: Sequence[JSONPathSegment]
 
     def find(self, root: Json) -> list[JSONPathNode]:
+        """The nodes that the whole query selects."""
         nodes, depth = self.descend(root)
         return nodes if depth == len(self.segments) else []
 
     def descend(self, root: Json) -> tuple[list[JSONPathNode], int]:
-        """The nodes of the longest beginning of the query that matches, and its length."""
+        """The nodes that the longest matching prefix selects, and its number of segments."""
         nodes = [_node(root, root)]
         _BUDGET.start(root)
         for depth, segment in enumerate(self.segments):
@@ -69,9 +72,11 @@ class Query:
         return only.name if is_child and isinstance(only, NameSelector) else None
 
     def is_filter(self, depth: int) -> bool:
+        """Whether the segment at `depth` is a filter, such as `[?@ == 'a']`."""
         return all(isinstance(each, FilterSelector) for each in self.segments[depth].selectors)
 
     def accepts_any(self, depth: int, values: list[Json]) -> bool:
+        """Whether the segment at `depth` would select any of these values."""
         _BUDGET.start(values)
         return bool(_resolve(self.segments[depth], [_node(values, values)]))
 
@@ -82,10 +87,12 @@ class Query:
         return [text[1:-1] for text in re.findall(_STRING, str(self.segments[depth]))]
 
     def names(self) -> list[str]:
+        """The last name or string of each segment that has one."""
         return [word for depth in range(len(self.segments)) for word in self.words(depth)[-1:]]
 
 
 def compile_query(text: str) -> Query:
+    """Compile a target, accepting common departures from RFC 9535. Raises QueryError."""
     try:
         return compile_standard(text)
     except QueryError as error:
@@ -127,7 +134,10 @@ def _resolve(segment: JSONPathSegment, nodes: list[JSONPathNode]) -> list[JSONPa
 
 
 class _RelativeQuery(RelativeFilterQuery):
-    """The library's own forgets `$` in a nested filter, and takes `[?@]` for a truth test."""
+    """Replaces the library's class, which loses `$` in a nested filter.
+
+    That class also takes `[?@]` for a test of truth, where the RFC tests for existence.
+    """
 
     __slots__ = ()
 
@@ -192,7 +202,7 @@ class _Parser(Parser):
 
 
 class _Pattern(FilterFunction):
-    """`match` and `search`. The library's own refuse quantifiers of two digits, and can hang."""
+    """`match` and `search`. The library's versions refuse a count like `{10}`, and can hang."""
 
     arg_types = [ExpressionType.VALUE, ExpressionType.VALUE]  # noqa: RUF012
     return_type = ExpressionType.LOGICAL

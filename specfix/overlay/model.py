@@ -17,6 +17,8 @@ _PLUMBING = frozenset(
 
 @dataclass(frozen=True, eq=False)
 class Action:
+    """One entry of an overlay's `actions`, parsed."""
+
     overlay: Document
     index: int
     target: Query
@@ -32,14 +34,17 @@ class Action:
 
     @property
     def raw(self) -> Json:
+        """The entry as it is written."""
         return self.overlay.data["actions"][self.index]
 
     @property
     def place(self) -> Place:
+        """The line of its target."""
         return self.overlay.place(("actions", self.index, "target"))
 
     @property
     def is_builtin(self) -> bool:
+        """Whether it ships with specfix, so that the user cannot edit it."""
         return self.overlay.name.startswith("builtin:")
 
     @property
@@ -69,6 +74,8 @@ class Edit(NamedTuple):
 
 
 class ActionResult(NamedTuple):
+    """What applying one action did."""
+
     action: Action
     outcome: Outcome
     matches: tuple[Location, ...] = ()

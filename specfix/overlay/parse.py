@@ -26,7 +26,10 @@ _WORDS = {str: "text", dict: "an object", list: "a list", bool: "true or false"}
 
 
 def parse_overlay(document: Document, by_the_letter: bool = False) -> list[Action]:
-    """Production overlays have keys of their own, which are errors only `by_the_letter`."""
+    """The actions of an overlay.
+
+    Raises with every fault in it. Other tools' keys are tolerated, unless `by_the_letter`.
+    """
     parser = _Parser(document, by_the_letter)
     actions = parser.actions()
     if parser.problems:
@@ -156,9 +159,9 @@ class _Parser:
 
     def unknown_key(self, holder: Json, at: Location, known: Mapping[str, object]) -> None:
         key = str(at[-1])
-        # In an action that has no verb, such as one with `delete: true`, this key was to be it.
+        # If an action does nothing, an unknown key such as `delete` was meant to be its verb.
         is_verb = known is _ACTION and holder.keys().isdisjoint(_VERBS)
-        # Beside an `update`, `date` is a key of its own. `updates` is not.
+        # Beside an `update`, `updates` is a slip, but a key such as `date` is another tool's.
         is_near = nearest(key, known.keys() - holder.keys(), 0.75) or nearest(key, known, 0.85)
         is_slip = is_verb or known is _EXTENSION or is_near
         if is_slip or self.by_the_letter:

@@ -21,6 +21,7 @@ _CATALOGUES = (("definitions",), ("components", "schemas"), ("paths",))
 def judge_unmatched(
     action: Action, query: Query, root: Json, scopes: list[Location]
 ) -> ActionResult:
+    """The outcome of an action whose target selected nothing."""
     descents = [(scope, *query.descend(value_at(root, scope))) for scope in scopes]
     depth = max(depth for _, _, depth in descents)
     reached = [(*s, *node.location) for s, nodes, d in descents if d == depth for node in nodes]

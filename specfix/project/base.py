@@ -21,7 +21,7 @@ def packages_at(snapshot: Snapshot, config: Path) -> dict[str, Package]:
 
 
 def moved_packages(snapshot: Snapshot, name: str) -> list[Package]:
-    """Those of that name which any config had at the commit, and no longer has."""
+    """The packages of this name that were in another config at the commit, and have left it."""
     moved = []
     for folder, entries in snapshot.commit.folders.items():
         for path in (folder / each for each in (CONFIG_NAME, "pyproject.toml") if each in entries):
@@ -34,7 +34,7 @@ def moved_packages(snapshot: Snapshot, name: str) -> list[Package]:
 
 
 def relocated(snapshot: Snapshot, package: Package) -> Package:
-    """One of those packages, reading from copies of its files."""
+    """A package of the commit, with its paths leading to copies of the commit's files."""
     overlays = [found for name in package.overlays for found in _overlays(snapshot, package, name)]
     if not package.is_pinned:
         return replace(package, overlays=overlays)

@@ -64,6 +64,7 @@ class Package:
     """If not, it is a bare spec outside any project, and no program uses classes of it."""
 
     def open_source(self) -> Source:
+        """The source that `source` names. Nothing is read yet."""
         return open_source(self.source, self.root)
 
     @property
@@ -73,10 +74,13 @@ class Package:
 
 
 class Config(NamedTuple):
+    """A config file, and its packages by name."""
+
     path: Path
     packages: dict[str, Package]
 
     def select(self, names: Sequence[str]) -> list[Package]:
+        """The packages with these names, or all if none is named. Raises for an unknown name."""
         for name in names:
             if name not in self.packages:
                 next_step = did_you_mean(name, self.packages, f"It has {', '.join(self.packages)}.")
@@ -87,6 +91,7 @@ class Config(NamedTuple):
 
 
 def find_config(start: Path) -> Path | None:
+    """The nearest config, in this folder or above it."""
     for folder in (start, *start.parents):
         if (folder / CONFIG_NAME).exists():
             return folder / CONFIG_NAME
@@ -96,10 +101,12 @@ def find_config(start: Path) -> Path | None:
 
 
 def configures(pyproject: bytes) -> bool:
+    """Whether a pyproject.toml has a table for specfix. It is not parsed, as it may be faulty."""
     return re.search(rb"(?m)^[^#\n]*tool\.specfix\b", pyproject.replace(b"\0", b"")) is not None
 
 
 def load_config(path: Path | None) -> Config:
+    """Read the config at `path`, or else the nearest one."""
     path = path or find_config(Path.cwd())
     if path is None:
         message = "There is no such file in this folder or above it."
@@ -108,6 +115,7 @@ def load_config(path: Path | None) -> Config:
 
 
 def parse_config(content: bytes, path: Path) -> Config:
+    """The config in `content`, with paths relative to `path`. Raises with all its faults."""
     reader = _Reader(parse_toml(content, display(path)), path)
     packages = reader.packages()
     if reader.problems:
@@ -116,6 +124,7 @@ def parse_config(content: bytes, path: Path) -> Config:
 
 
 def is_package_name(name: str) -> bool:
+    """Whether Python can import a package of this name on any system."""
     return name.isidentifier() and name.isascii() and not keyword.iskeyword(name)
 
 
@@ -187,7 +196,7 @@ class _Reader:
         known: Mapping[str, type],
         required: Sequence[str] = (),
     ) -> dict[str, Json]:
-        """The keys of a table that are in order. The rest are reported."""
+        """The keys of a table that are valid. The rest are reported."""
         if not isinstance(raw, dict):
             self.report(at, f"`{at[-1]}` must be a table.", f"Write [{'.'.join(at)}].")
             return {}

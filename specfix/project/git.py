@@ -17,6 +17,8 @@ _LFS_POINTER = re.compile(rb"version https://git-lfs\S*\r?\n(?:ext-.*\n)*oid sha
 
 
 class Entry(NamedTuple):
+    """One name in a folder of a commit: its mode, and the id of its content."""
+
     mode: str
     object: str
 
@@ -47,12 +49,14 @@ class Git:
             raise SpecfixError.at("git", "It is not installed.", "Install git.") from None
 
     def output(self, *arguments: str, feed: bytes = b"") -> bytes:
+        """What a git command prints. Raises, with git's reason, if it fails."""
         done = self.attempt(*arguments, feed=feed)
         if done.returncode:
             raise self._refusal(done.stderr.decode(errors="replace"))
         return done.stdout
 
     def line(self, *arguments: str) -> str:
+        """The one line that a git command prints."""
         return os.fsdecode(self.output(*arguments)).rstrip("\r\n")
 
     def find_commit(self, ref: str) -> str | None:
@@ -76,6 +80,8 @@ class Git:
 
 
 class Commit:
+    """The files of one commit, read without checking it out."""
+
     def __init__(self, git: Git, top: Path, commit: str) -> None:
         self.git = git
         self.top = top

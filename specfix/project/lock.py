@@ -17,6 +17,8 @@ FORMAT = 1
 
 
 class Entry(NamedTuple):
+    """What the lock records of one package's pinned copy."""
+
     source: str
     sha256: str
     etag: str = ""
@@ -25,10 +27,10 @@ class Entry(NamedTuple):
 
 
 def entry_for(package: Package) -> Entry | None:
-    """What the lock says of a package, if it speaks of today's source."""
+    """The package's entry in the lock, unless that is for another source than today's."""
     entry = read_lock(package.root).get(package.name)
     # Masked again, since an older specfix left some secrets in.
-    is_current = entry and (without_secrets(entry.source), entry.query_sha256) == identity_of(
+    is_current = entry and (without_secrets(entry.source), entry.query_sha256) == stored_source(
         package
     )
     return entry if is_current else None
@@ -58,6 +60,7 @@ def is_pending(package: Package) -> bool:
 
 
 def matches(entry: Entry, document: Document) -> bool:
+    """Whether a document is the one that the entry pins."""
     return entry.sha256 == sha256_of(document.text.encode())
 
 
@@ -67,21 +70,25 @@ def pinned_files(package: Package) -> list[Path]:
 
 
 def copy_paths(package: Package) -> list[Path]:
+    """Where a package's pinned copy can be: as JSON, as YAML, or pending during a pin."""
     folder, name = package.root / UPSTREAM, package.name
     return [folder / f"{name}.json", folder / f"{name}.yaml", folder / f".{name}.pending"]
 
 
-def identity_of(package: Package) -> tuple[str, str]:
+def stored_source(package: Package) -> tuple[str, str]:
+    """The source as the lock stores it: without secrets, and with a digest of its query."""
     source = package.open_source().address
     query = source.partition("?")[2]
     return without_secrets(source), query and sha256_of(query.encode())
 
 
 def sha256_of(content: bytes) -> str:
+    """The digest, in the form that the lock stores."""
     return hashlib.sha256(content).hexdigest()
 
 
 def read_lock(root: Path) -> dict[str, Entry]:
+    """The entries by package, or none if there is no lock. Raises for another format."""
     path = root / LOCK_NAME
     if not path.exists():
         return {}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from specfix.document import list_at, value_at
 from specfix.errors import SpecfixError, counted, first_few
-from specfix.files import display, holds, read_document
+from specfix.files import display, has_content, read_document
 
 OWNED_LIST = ".specfix-files.json"
 _FORMAT = 1
@@ -24,15 +24,18 @@ class Difference(NamedTuple):
 
     @property
     def names(self) -> list[str]:
+        """Every file that would be written or removed."""
         return sorted(self.to_write + self.to_remove)
 
 
 def with_owned_list(files: Mapping[str, str]) -> dict[str, bytes]:
+    """The files as bytes, together with the list that marks them as specfix's."""
     listing = json.dumps({"version": _FORMAT, "files": sorted(files)}, indent=2) + "\n"
     return {name: text.encode() for name, text in {**files, OWNED_LIST: listing}.items()}
 
 
 def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Difference:
+    """What it would take for the folder `out` to hold these files."""
     if out.exists() and not out.is_dir():
         raise SpecfixError.at(display(out), "This is a file.", "Name a folder for the package.")
     present = {entry.name: entry for entry in os.scandir(out)} if out.exists() else {}
@@ -42,7 +45,7 @@ def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Diffe
     to_write = [
         name
         for name, content in files.items()
-        if name not in present or present[name].is_symlink() or not holds(out / name, content)
+        if name not in present or present[name].is_symlink() or not has_content(out / name, content)
     ]
     strangers = {name.lower() for name in present.keys() - owned}
     foreign = [name for name in to_write if name.lower() in strangers]
@@ -50,6 +53,7 @@ def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Diffe
 
 
 def refuse_foreign(out: Path, difference: Difference) -> None:
+    """Raises if writing would overwrite a file that is not specfix's."""
     if foreign := sorted(difference.foreign):
         shown = first_few(foreign)
         message = (

@@ -4,16 +4,16 @@ from pathlib import Path
 
 from specfix.document import parse
 from specfix.errors import SpecfixError
-from specfix.files import display, holds, read_bytes
+from specfix.files import display, has_content, read_bytes
 from specfix.project.config import Package
 from specfix.project.lock import (
     FORMAT,
     LOCK_NAME,
     Entry,
     copy_paths,
-    identity_of,
     read_lock,
     sha256_of,
+    stored_source,
 )
 from specfix.project.writing import exclusive, write_whole, writing
 from specfix.sources.source import Upstream
@@ -22,20 +22,24 @@ _HEADING = "# Written by `specfix fetch`. Commit it together with upstream/.\n"
 
 
 def pin(package: Package, upstream: Upstream) -> Path:
-    """Wherever this is cut short, the lock matches the pinned copy or else the pending one."""
+    """Write the pinned copy and its entry, and give the copy's path.
+
+    If the run is killed, the lock still matches either the old copy or a pending one, and the next
+    run finishes.
+    """
     content = upstream.document.text.encode()
     *finals, pending = copy_paths(package)
     final = finals[upstream.document.syntax == "yaml"]
-    source, query = identity_of(package)
+    source, query = stored_source(package)
     with writing(final), exclusive(package.root):
         entries = read_lock(package.root)
         _finish_pending(pending, finals, entries.get(package.name))
         entries[package.name] = Entry(source, sha256_of(content), upstream.etag, query)
-        is_new = not holds(final, content)
+        is_new = not has_content(final, content)
         if is_new:
             write_whole(pending, content)
         try:
-            if not holds(package.root / LOCK_NAME, text := _lock_text(entries)):
+            if not has_content(package.root / LOCK_NAME, text := _lock_text(entries)):
                 write_whole(package.root / LOCK_NAME, text)
         except SpecfixError:
             pending.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from specfix.project.writing import exclusive, write_whole, writing
 
 
 def publish(out: Path, files: Mapping[str, bytes], force: bool) -> Difference:
+    """Make the folder `out` hold these files, and say what differed."""
     with writing(out):
         out = out.resolve()
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -44,7 +45,8 @@ def _replace(
         _replace_in_place(out, files, difference)
         return
     if out.exists():
-        # Links keep every other file as it is, down to its time. Bytecode may be of old text.
+        # Hard links keep the other files as they are, even their times. Bytecode is left behind,
+        # since it may be stale.
         left_out = {*difference.names, "__pycache__"}
         shutil.copytree(
             out,

@@ -40,12 +40,14 @@ class Snapshot(Disk):
         return place
 
     def locate(self, path: Path) -> Path:
+        """A copy of the commit's file, or today's file if the commit has none."""
         if self.has(path):
             return self.copy(path)
         self.assume(display(path))
         return path
 
     def assume(self, name: str) -> None:
+        """Note that something was read as it is today."""
         self.assumed.append(name)
 
     def has(self, path: Path) -> bool:
@@ -54,10 +56,14 @@ class Snapshot(Disk):
         return path == self.commit.top or self._entry(path) is not None
 
     def exists(self, path: Path) -> bool:
+        """Whether the commit has the file, or git cannot know of it."""
         return self.has(path) or self._is_beyond_git(self.resolve(path))
 
     def copy(self, path: Path, wanted: Callable[[Path], bool] = is_data_file) -> Path:
-        """Where a copy of a file, or of a folder's wanted files, is. It is absent if they were."""
+        """Copy a file, or a folder's wanted files, out of the commit, and give the copy's path.
+
+        If the commit has no such file, nothing is at that path.
+        """
         path = self.resolve(path)
         copy = self._scratch.joinpath(*path.parts[1:])
         files = {copy: path}
@@ -100,7 +106,7 @@ class Snapshot(Disk):
                 yield from self.glob(path / name, *inner)
 
     def original(self, name: str) -> str:
-        """The name of a copy in a message, as the name of what it is a copy of."""
+        """For a message: the name of the file that `name` is a copy of, if it is one."""
         path = Path(name).absolute().resolve()
         if not path.is_relative_to(self._scratch):
             return name

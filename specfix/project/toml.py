@@ -11,6 +11,8 @@ from specfix.errors import Place, SpecfixError
 
 @dataclass(frozen=True)
 class TomlFile:
+    """A parsed TOML file, with its text, so that a message can name a line."""
+
     name: str
     text: str
     data: dict[str, Json]
@@ -27,6 +29,7 @@ class TomlFile:
 
 
 def parse_toml(content: bytes, name: str) -> TomlFile:
+    """Parse TOML. Raises with the line of a syntax error."""
     text = decode(content, name)
     try:
         return TomlFile(name, text, tomllib.loads(text))

@@ -13,6 +13,7 @@ from specfix.files import display
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    """Replace a file in one step, so that no reader and no killed run sees half of it."""
     with writing(path):
         if path.exists() and not path.is_file() and not path.is_dir():
             # A device or a pipe, such as /dev/stdout, must not be replaced.
@@ -34,6 +35,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Turn an OSError within the block into a short error about `path`."""
     try:
         yield
     except OSError as error:

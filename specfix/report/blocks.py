@@ -12,21 +12,27 @@ class Mark(str):
 
 
 class Link(str):
-    pass
+    """A URL."""
 
 
 Cell: TypeAlias = str | tuple[str, ...]
 
 
 class Heading(NamedTuple):
+    """The title of one package's part of a report."""
+
     text: str
 
 
 class Paragraph(NamedTuple):
+    """A line of prose."""
+
     text: str
 
 
 class Table(NamedTuple):
+    """Rows under a title."""
+
     title: str
     columns: tuple[str, ...]
     rows: list[tuple[Cell, ...]]
@@ -35,6 +41,8 @@ class Table(NamedTuple):
 
 
 class Command(NamedTuple):
+    """A command for the reader to run next."""
+
     text: str
 
 
@@ -42,10 +50,12 @@ Block: TypeAlias = Heading | Paragraph | Table | Command
 
 
 def spans(cell: Cell) -> list[str]:
+    """The pieces of a cell that are not empty."""
     return [span for span in (cell if isinstance(cell, tuple) else (cell,)) if span]
 
 
 def without_empty_columns(table: Table) -> Table:
+    """The table without the columns that no row fills."""
     used = [i for i in range(len(table.columns)) if any(spans(row[i]) for row in table.rows)]
     rows = [tuple(row[i] for i in used) for row in table.rows]
     return table._replace(columns=tuple(table.columns[i] for i in used), rows=rows)

@@ -14,6 +14,7 @@ _IN_PROPERTIES = {**_IN_MESSAGES, ":": "%3A", ",": "%2C"}
 
 
 def as_annotations(results: Iterable[Result]) -> str:
+    """The report for `--format github`."""
     return "".join(line for result in results for line in _annotations(result))
 
 

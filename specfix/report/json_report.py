@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def as_json(results: Sequence[Result]) -> str:
+    """The report for `--format json`."""
     report: dict[str, Json] = {"version": 1}
     for result in results:
         package = {"package": result.package} if result.package else {}

@@ -24,7 +24,10 @@ _MAX_ROWS = 2_000
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
-    """If it is too long, the minor tables lose their rows first, and every loss is counted."""
+    """The report for `--format markdown`.
+
+    If it is too long, rows are cut from the minor tables first, and the report says how many.
+    """
     parts = [
         _Table(b) if isinstance(b, Table) else _simple(b)
         for b in blocks

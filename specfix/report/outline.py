@@ -18,6 +18,7 @@ _USES = {"sent": "sent", "received": "received", "both": "sent and received"}
 
 
 def outline(command: str, results: Sequence[Result], is_brief: bool) -> Iterator[Block]:
+    """The blocks of a command's report, for text or Markdown. `is_brief` shortens long lists."""
     for result in results:
         if heading := ": ".join(filter(None, (result.package, result.title))):
             yield Heading(heading)
@@ -45,7 +46,7 @@ def outline(command: str, results: Sequence[Result], is_brief: bool) -> Iterator
 
 
 def _summary(result: Result, room: int | None) -> Iterator[Block]:
-    """Each action with what it changed. In little room, each outcome gets its share of rows."""
+    """Each action with what it changed. If not all fit, each outcome still gets some rows."""
     actions = result.actions or []
     changes = defaultdict(list)
     for change in result.changes or ():

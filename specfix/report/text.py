@@ -35,6 +35,7 @@ def inert(line: str) -> str:
 
 
 def as_text(blocks: Iterable[Block], is_brief: bool, in_colour: bool) -> str:
+    """The report for `--format text`."""
     lines: list[str] = []
     for block in blocks:
         if isinstance(block, Table):

@@ -41,6 +41,8 @@ _NEXT_STEPS = {
 
 
 class Download(NamedTuple):
+    """The body of a reply, and what the reply said about it."""
+
     content: bytes
     etag: str
     url: str
@@ -49,6 +51,7 @@ class Download(NamedTuple):
     """False if only the end of the connection marked the end of the body."""
 
     def parsed(self, name: str, like_kubectl: bool = False) -> Document:
+        """The body as a document, which is marked if it may have been cut short."""
         document = parse(decompress_within_limit(self.content, name), name, like_kubectl)
         # JSON that is cut does not parse. YAML may.
         return replace(document, may_be_cut=document.syntax == "yaml" and not self.is_surely_whole)
@@ -219,6 +222,7 @@ class _Transfer:
 
 
 def retry_after(response: requests.Response) -> float | None:
+    """The seconds that a reply asks us to wait, or None if it gives none that is valid."""
     try:
         return Retry().parse_retry_after(response.headers.get("Retry-After", ""))
     except urllib3.exceptions.InvalidHeader:

@@ -20,6 +20,8 @@ _MAX_FAILURES_IN_A_ROW = 3
 
 
 class ApiServer:
+    """One API server, asked at a limited rate."""
+
     def __init__(self, url: str, access: Access, rate: float) -> None:
         self._url = url.rstrip("/")
         self._session = open_session(access)
@@ -32,9 +34,11 @@ class ApiServer:
         self._failures = 0
 
     def get(self, path: str) -> tuple[int, Json]:
+        """The status and the parsed body of a GET."""
         return self._send("GET", path, None)
 
     def dry_run(self, path: str, body: Json) -> tuple[int, Json]:
+        """The status and the parsed body of a POST that the server is told not to store."""
         return self._send("POST", f"{path}?dryRun=All", body)
 
     def _send(self, method: str, path: str, body: Json) -> tuple[int, Json]:

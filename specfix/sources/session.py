@@ -17,6 +17,7 @@ from specfix.sources.access import Access
 
 
 def open_session(access: Access) -> requests.Session:
+    """A session that trusts the right certificates. Raises if a named file is missing."""
     session = requests.Session()
     session.headers["User-Agent"] = f"specfix/{__version__}"
     # Redirects are ours to follow. requests would read their bodies whole, with no limit.

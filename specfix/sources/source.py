@@ -32,6 +32,7 @@ class Upstream:
 
     @cached_property
     def spec(self) -> Spec:
+        """The document as schemas and operations."""
         return Spec(self.document.data, self.document.name)
 
 

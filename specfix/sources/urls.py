@@ -10,15 +10,18 @@ _KUBERNETES_SPEC = (
 
 
 def is_url(source: str) -> bool:
+    """Whether a source is an http or https URL."""
     return source.lower().startswith(("http://", "https://"))
 
 
 def expand_source(source: str) -> str:
+    """The URL for `kubernetes@TAG`. Any other source stays as it is."""
     tag = KUBERNETES_TAG.fullmatch(source)
     return _KUBERNETES_SPEC.format(tag[1]) if tag else source
 
 
 def origin_of(url: str) -> tuple[str, str | None, int | None]:
+    """The scheme, host and port. Credentials go only where all three are equal."""
     parts = urlsplit(url)
     # Parsers disagree on where the host is in an address with a backslash.
     host = parts.netloc if "\\" in parts.netloc else parts.hostname

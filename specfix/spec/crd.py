@@ -58,6 +58,7 @@ _METADATA = {
 
 
 def crd_schemas(root: Json) -> Iterator[tuple[str, Location, Json]]:
+    """The name, location and raw schema of each CRD version, and of the metadata they share."""
     for location, crd in crds_in(root):
         group, kind = text_at(crd, "spec", "group"), text_at(crd, "spec", "names", "kind")
         for version, inner in _versions(crd):

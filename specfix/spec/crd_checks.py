@@ -21,6 +21,7 @@ _CONSTRAINING = {"allOf", "oneOf", "anyOf", "not"}
 
 
 def crd_faults(location: Location, crd: Json) -> Iterator[tuple[Location, str]]:
+    """Where and why an API server would refuse this CRD, as far as specfix can tell."""
     for keys in (("spec", "group"), ("spec", "names", "kind")):
         if not text_at(crd, *keys):
             yield (*location, *keys), f"A CRD needs `{'.'.join(keys)}`."

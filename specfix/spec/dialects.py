@@ -15,6 +15,7 @@ _OPENAPI: dict[str, Dialect] = {"3.0": "3.0", "3.1": "3.1", "3.2": "3.2"}
 
 
 def dialect_of(root: Json) -> Dialect | None:
+    """The dialect of a document, or None if it is no spec that specfix reads."""
     if text_at(root, "swagger") in ("2.0", "2", "2.0.0"):
         return "2.0"
     if version := re.match(r"3\.\d+", text_at(root, "openapi")):
@@ -23,6 +24,7 @@ def dialect_of(root: Json) -> Dialect | None:
 
 
 def require_dialect(root: Json, name: str) -> Dialect:
+    """The dialect of a document. Raises, saying what it is instead, if it has none."""
     if dialect := dialect_of(root):
         if dialect == "crd":
             refuse_beside_crds(root, name)
@@ -42,13 +44,14 @@ def require_dialect(root: Json, name: str) -> Dialect:
 
 
 def refuse_beside_crds(root: Json, name: str) -> None:
-    """An OpenAPI spec in a stream or a folder of CRDs would be left out in silence."""
+    """Raises if an OpenAPI spec is mixed in with CRDs, since it would be ignored."""
     if any(text_at(each, key) for each in (root, *list_at(root)) for key in ("swagger", "openapi")):
         message = "An OpenAPI spec stands beside CRDs here, and specfix cannot merge the two."
         raise SpecfixError.at(name, message, "Move it away, and give each a package of its own.")
 
 
 def schemas_location(dialect: Dialect | None) -> tuple[str, ...]:
+    """Where a spec of this dialect keeps its named schemas."""
     return ("definitions",) if dialect == "2.0" else ("components", "schemas")
 
 

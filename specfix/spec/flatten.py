@@ -75,7 +75,7 @@ def _both(first: Schema | None, second: Schema | None) -> Schema | None:
         return first or second
     if first.ref is not None and first.ref == second.ref:
         return second._replace(nullable=first.nullable or second.nullable)
-    # Each part once, in a location that names them all: so merging a recursive schema ends.
+    # The location names all the parts, each once, so merging a recursive schema comes to an end.
     parts = {part.location: part for each in (first, second) for part in _merged_from(each)}
     *earlier, last = parts.values()
     location = (*last.location, MERGED, *(key for part in earlier for key in part.location))
@@ -88,6 +88,7 @@ def _merged_from(schema: Schema) -> tuple[Schema, ...]:
 
 
 def inherited_discriminator(spec: Spec, schema: Schema) -> Discriminator | None:
+    """The first discriminator among a schema's ancestors and itself."""
     found = (part.discriminator for part in _parts(spec, schema, set(), depth=0))
     return next(filter(None, found), None)
 

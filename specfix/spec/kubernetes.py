@@ -22,8 +22,8 @@ def takes_empty_text(name: str) -> bool:
     return name.startswith(_GO_TYPES)
 
 
-def as_meant(name: str, schema: Schema) -> Schema:
-    """The schema that Kubernetes' own Go type has."""
+def with_go_semantics(name: str, schema: Schema) -> Schema:
+    """A schema, corrected where Kubernetes' Go type takes more than its spec can say."""
     # Aggregated servers, such as OpenShift's, publish further copies as NAME_v2.
     name = name.partition("_v")[0]
     if name == _QUANTITY and schema.types == ("string",):

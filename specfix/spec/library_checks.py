@@ -2,7 +2,7 @@
 
 The library spends most of its time on path objects, and follows references to any host or file.
 This module hands its own keyword validators a lighter path that stays within the document.
-tests/test_validation.py holds the verdicts to those of the stock library.
+tests/test_validation.py compares the verdicts with those of the stock library.
 """
 
 import json
@@ -39,6 +39,7 @@ _TOO_SLOW = (
 
 
 def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str]]:
+    """Where and why openapi-spec-validator finds a spec invalid."""
     try:
         for error in _meta_errors(root, dialect):
             yield from _root_causes(error)
@@ -153,7 +154,7 @@ def _wording(error: Any) -> str:
 
 
 class _Seen(set[Any]):
-    """In the place of the library's lists, which it searches once for every schema."""
+    """Replaces the library's lists of visited schemas, which it searches once for every schema."""
 
     append = set.add
 

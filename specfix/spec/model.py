@@ -12,12 +12,16 @@ Direction: TypeAlias = Literal["request", "reply"]
 
 
 class Discriminator(NamedTuple):
+    """The property whose value says which schema an object has."""
+
     property: str
     mapping: Mapping[str, str]
     """Schema names, by the property's value."""
 
 
 class Schema(NamedTuple):
+    """One schema as it is written, in the same words for every dialect. Nothing is merged."""
+
     location: Location
     ref: str | None = None
     """A schema's name, or the reference as written if it leads anywhere else."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from specfix.document import Json, Location, from_pointer, list_at, mapping_at, text_at, to_pointer
+from specfix.document import Json, Location, from_pointer, list_at, mapping_at, text_at
 
 
 def written_parts(root: Json, at: Location) -> Iterator[tuple[Location, dict[str, Json]]]:
@@ -11,9 +11,8 @@ def written_parts(root: Json, at: Location) -> Iterator[tuple[Location, dict[str
     while pending:
         location = pending.pop()
         raw = mapping_at(root, *location)
-        # Not by the object's id: a YAML alias is one object in two places, and each needs its edit.
-        if raw and (pointer := to_pointer(location)) not in seen:
-            seen.add(pointer)
+        if raw and id(raw) not in seen:
+            seen.add(id(raw))
             yield location, raw
             pending += ((*location, "allOf", i) for i in range(len(list_at(raw, "allOf")))[::-1])
             if (ref := text_at(raw, "$ref")).startswith("#/"):

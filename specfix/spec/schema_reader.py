@@ -24,6 +24,8 @@ _EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum
 
 
 class SchemaReader:
+    """Reads the schemas of one dialect."""
+
     def __init__(self, dialect: Dialect) -> None:
         self._home = schemas_location(dialect)
         self._prefix = "#/" + "/".join(self._home) + "/"
@@ -36,6 +38,7 @@ class SchemaReader:
         return ref if ref.startswith("#") else f"#!{ref}"
 
     def read(self, raw: Json, location: Location) -> Schema:
+        """The Schema for the raw one at `location`. It never raises: validation reports faults."""
         if not isinstance(raw, dict):
             return Schema(location, keywords={"not": {}} if raw is False else {})
         facts: dict[str, Any] = {"location": location}

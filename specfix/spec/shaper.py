@@ -35,6 +35,8 @@ _MAX_SHAPE_SIZE = 500
 
 
 class Shaper:
+    """Gives each schema of one spec its shape, and each object exactly one Record."""
+
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
         self.records: dict[Location, Record] = {}
@@ -46,6 +48,7 @@ class Shaper:
         self._unfilled: deque[Record] = deque()
 
     def shape_of(self, name: str) -> Shape:
+        """The shape of a named schema, with all the records that it leads to filled in."""
         shape = self._reference(Schema((), ref=name))
         # Records are filled from a queue, so that cycles and long chains need no recursion.
         while self._unfilled:
@@ -79,7 +82,7 @@ class Shaper:
         self._in_progress.append(name)
         self.spec.limit_chain(len(self._in_progress), self._in_progress[0])
         is_named = name in self.spec.raw_schemas
-        owner, path = (name, ()) if is_named else self._whereabouts(target.location)
+        owner, path = (name, ()) if is_named else self._owner_and_path(target.location)
         shape = self._shape(target, owner, path)
         self._in_progress.pop()
         if _size(shape) > _MAX_SHAPE_SIZE:
@@ -186,7 +189,7 @@ class Shaper:
         names += [] if record.path else self._descendants(record.owner)[1:]
         discriminator = schema.discriminator
         if discriminator is None and names and not record.path:
-            # Between a parent with a discriminator and children of its own.
+            # This record has a parent with a discriminator, and passes it on to its own children.
             key, mapping = inherited_discriminator(self.spec, self.spec[record.owner]) or ("", {})
             own = {tag: name for tag, name in mapping.items() if name in names}
             discriminator = Discriminator(key, own) if key else None
@@ -201,7 +204,7 @@ class Shaper:
         owner, path = record.owner, (*record.path, name)
         if schema.ref is None and not _within(schema.location, record.schema.location):
             # An inherited property's class is named after the schema that declares it.
-            owner, path = self._whereabouts(schema.location)
+            owner, path = self._owner_and_path(schema.location)
         shape = self._shape(schema, owner, path)
         nullable = shape is ANYTHING or NULL in members_of(shape)
         directions = self._directions(schema)
@@ -256,7 +259,7 @@ class Shaper:
         schema = record.schema.properties.get(key)
         return [str(value) for value in (schema and flatten(self.spec, schema).enum) or ()]
 
-    def _whereabouts(self, location: Location) -> tuple[str, tuple[str, ...]]:
+    def _owner_and_path(self, location: Location) -> tuple[str, tuple[str, ...]]:
         """The named schema around a location, and the properties that lead there."""
         location = location[: location.index(MERGED)] if MERGED in location else location
         for size in (2, 3):
@@ -277,6 +280,7 @@ class Shaper:
 
 
 def is_of_type(value: Json, name: str) -> bool:
+    """Whether a value is of a JSON Schema type. `1.0` is an integer, and `1` is a number."""
     found = type_name(value)
     if found == "number" and name == "integer":
         return bool(value.is_integer())

@@ -11,6 +11,8 @@ BOTH_WAYS: frozenset[Direction] = frozenset({"request", "reply"})
 
 @dataclass(frozen=True, slots=True)
 class Scalar:
+    """A single value that is neither a list nor an object."""
+
     type: str
     """string, integer, number, boolean or null."""
     format: str | None = None
@@ -19,11 +21,15 @@ class Scalar:
 
 @dataclass(frozen=True, slots=True)
 class ListOf:
+    """A list whose items all have one shape."""
+
     item: "Shape"
 
 
 @dataclass(frozen=True, slots=True)
 class MapOf:
+    """An object with any keys, whose values all have one shape."""
+
     value: "Shape"
     is_declared: bool = field(default=True, compare=False)
     """False for an object of which the schema says nothing."""
@@ -31,6 +37,8 @@ class MapOf:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """A value of one of several shapes. Make one with `either`."""
+
     members: tuple["Shape", ...]
     mapping: tuple["Mapped", ...] = ()
     """What its discriminators say, where the members' own enums do not. See `unions.py`."""
@@ -46,7 +54,7 @@ class Mapped(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Anything:
-    pass
+    """Any JSON value."""
 
 
 class Member(NamedTuple):
@@ -83,6 +91,7 @@ class Record:
 
     @property
     def name(self) -> str:
+        """Its owner and its path, such as `Pet.collar`."""
         return ".".join((self.owner, *self.path))
 
     def enum_of(self, key: str) -> tuple[Json, ...]:
@@ -119,6 +128,7 @@ def either(*shapes: Shape, mapping: tuple[Mapped, ...] = ()) -> Shape:
 
 
 def members_of(shape: Shape) -> tuple[Shape, ...]:
+    """The alternatives of a choice, or else the shape alone."""
     return shape.members if isinstance(shape, Choice) else (shape,)
 
 

@@ -1,4 +1,4 @@
-"""A spec, read as far as it is asked for."""
+"""A spec of any dialect. Schemas and operations are read when they are first asked for."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -17,13 +17,15 @@ from specfix.document.limits import MAX_REFERENCE_CHAIN
 from specfix.errors import Place, SpecfixError
 from specfix.spec.crd import crd_schemas
 from specfix.spec.dialects import require_dialect, schemas_location
-from specfix.spec.kubernetes import as_meant, kinds_of
+from specfix.spec.kubernetes import kinds_of, with_go_semantics
 from specfix.spec.model import Operation, Schema
 from specfix.spec.operation_reader import OperationReader
 from specfix.spec.schema_reader import SchemaReader
 
 
 class Spec:
+    """A parsed document as schemas and operations. Raises if it is not a spec."""
+
     def __init__(self, root: Json, name: str) -> None:
         self.root = root
         self.name = name
@@ -65,6 +67,7 @@ class Spec:
         return schema
 
     def limit_chain(self, length: int, start: str) -> None:
+        """Raises if a chain of references that began at `start` has grown too long."""
         if length > MAX_REFERENCE_CHAIN:
             raise SpecfixError.at(
                 Place(self.name, pointer=start),
@@ -125,6 +128,7 @@ class Spec:
         return found
 
     def reachable(self, names: Iterable[str]) -> set[str]:
+        """These schemas, and all that they refer to, directly or not."""
         found = set(names)
         pending = list(found)
         while pending:
@@ -143,7 +147,9 @@ class Spec:
 
     def _read(self, ref: str) -> Schema | None:
         if ref in self.raw_schemas:
-            return as_meant(ref, self._reader.read(self.raw_schemas[ref], self.locations[ref]))
+            return with_go_semantics(
+                ref, self._reader.read(self.raw_schemas[ref], self.locations[ref])
+            )
         if not ref.startswith("#/"):
             return None
         location = from_pointer(ref)

@@ -21,6 +21,8 @@ _MAX_HINTS = 20
 
 
 class Fault(NamedTuple):
+    """One way in which a spec is invalid."""
+
     location: Location
     message: str
     hint: str = ""
@@ -34,11 +36,14 @@ class Fault(NamedTuple):
 
 
 class Validity(NamedTuple):
+    """The faults of a corrected spec: those that upstream had, and those that overlays added."""
+
     inherited: list[Fault]
     introduced: list[Fault]
 
 
 def validate(upstream: Json, corrected: Json) -> Validity:
+    """Find the corrected spec's faults. Upstream is validated only if there are any."""
     faults = find_faults(corrected)
     if not faults or corrected is upstream:
         return Validity(faults, [])
@@ -50,6 +55,7 @@ def validate(upstream: Json, corrected: Json) -> Validity:
 
 
 def find_faults(root: Json) -> list[Fault]:
+    """Every fault of one document."""
     dialect = dialect_of(root)
     if dialect is None:
         return [Fault((), "The document is no longer a spec.")]

@@ -11,6 +11,8 @@ from ._errors import UnknownModelError, suggestion, wrong_type
 
 
 class Catalog:
+    """A package's classes, by name, by schema and by Kubernetes kind."""
+
     def __init__(
         self, modules: dict[str, str], schemas: dict[str, str], kinds: dict[str, str]
     ) -> None:
@@ -20,6 +22,7 @@ class Catalog:
         self.kinds = kinds
 
     def load(self, name: str) -> Any:
+        """Import the class of this name. Raises AttributeError if there is none."""
         if name not in self.modules:
             raise AttributeError(f"module {self.package!r} has no attribute {name!r}")
         model = getattr(import_module(f".{self.modules[name]}", self.package), name)
@@ -34,6 +37,7 @@ class Catalog:
         return self.load(self.schemas[schema])
 
     def model_of(self, api_version: object, kind: object) -> Any:
+        """The class for an `apiVersion` and a `kind`, or None."""
         name = self.kinds.get(f"{api_version} {kind}")
         return name and self.load(name)
 

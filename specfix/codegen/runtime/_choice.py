@@ -32,6 +32,8 @@ class Tagged(Hinted):
 
 
 class Choice(Codec):
+    """A union. A tag rules members out, and the best fit of the rest wins."""
+
     def __init__(self, members: list[Codec], nullable: bool) -> None:
         self.members = members
         self.nullable = nullable
@@ -48,7 +50,7 @@ class Choice(Codec):
         if type(value) in self._scalars or (value is None and self.nullable):
             return value
         if reading.attempts is None:
-            # Attempts go by an object's identity. In a copy, none stands in two places.
+            # Attempts are remembered by id, so one object must not appear twice.
             value = value if reading.owns_data else copy_json(value)
             reading = Reading(reading.strict, owns_data=True, attempts={})
         candidates = self._candidates(value)
@@ -146,7 +148,11 @@ class Choice(Codec):
 
 
 def _misfit(value: Any, attempts: Attempts | None, codec: Codec) -> int:
-    """Reading forgives much, so what a program could have set tells members apart."""
+    """How badly a value fits a member, from 0 to 2.
+
+    Reading accepts too much to tell members apart, so this asks whether a program could
+    have set the value.
+    """
     exact = Policy("refuse", keeps_none=True, attempts=attempts)
     for rank, policy in enumerate((exact, exact._replace(unknown_keys="keep"))):
         with suppress(ModelError):

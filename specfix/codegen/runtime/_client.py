@@ -42,6 +42,8 @@ class ClientTime(Time):
 
 
 class ClientLayout(AnnotatedLayout):
+    """What the layouts for every version of the client share."""
+
     @staticmethod
     def utc() -> tzinfo | None:
         """UTC as the client's own models hold it, so that both print alike."""
@@ -59,7 +61,7 @@ class ClientLayout(AnnotatedLayout):
         """Make an attribute optional, unless the client's own class requires it too."""
         raise NotImplementedError
 
-    def adopted(self, stock: Any) -> None:
+    def finish_adoption(self, stock: Any) -> None:
         """Is called once the class has all that the client's own has."""
 
     def adapt(self, codec: Codec, hint: Any) -> Codec:
@@ -75,18 +77,18 @@ class ClientLayout(AnnotatedLayout):
             return value
         return super().take(value, policy)
 
-    def harmless(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
-        """In `to_dict()` of a stored object, its bookkeeping is for a replace only.
+    def safe_to_respell(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
+        """Also drops the server's bookkeeping, except for a replace.
 
-        Respelt, it would fail a copy or tie it to the original's owner, and fail a
-        patch of an object that has moved on.
+        It comes from `to_dict()` of a stored object. Under its wire names it would make
+        a create fail, tie a copy to the original's owner, or make a patch conflict.
         """
         is_stored = self.schema.endswith(".ObjectMeta") and any(
             given.get(name) for name in ("creation_timestamp", "managed_fields")
         )
         if is_stored and _hooks.METHOD.get() in ("POST", "PATCH"):
             given = {k: v for k, v in given.items() if k not in _BOOKKEEPING}
-        return super().harmless(given)
+        return super().safe_to_respell(given)
 
     def is_other_kind(self, data: Mapping[str, Any]) -> bool:
         """A delete answers with the object instead of a Status, or the reverse."""
@@ -106,6 +108,8 @@ class _KubernetesModel:
 
 
 class ClientModel(WireModel, _KubernetesModel):
+    """The attributes and methods that the client's own models have."""
+
     __slots__ = ()
 
     openapi_types: ClassVar[dict[str, str]] = {}

@@ -17,6 +17,7 @@ from ._errors import ModelError
 
 @cache
 def datetimes() -> pydantic.TypeAdapter[datetime]:
+    """pydantic's reader of times. It is made on first use, since that is slow."""
     return pydantic.TypeAdapter(datetime)
 
 
@@ -60,6 +61,8 @@ class Exact(Scalar):
 
 
 class TextOrBytes(Exact):
+    """A base64 field, which takes text or bytes."""
+
     def fits(self, value: Any) -> bool:
         return isinstance(value, str | bytes)
 
@@ -74,6 +77,8 @@ class AnyObject(Codec):
 
 
 class SchemaOrFlag(Codec):
+    """A field of a CRD's schema that holds either a schema or a boolean."""
+
     wanted = "an object or a boolean"
 
     def fits(self, value: Any) -> bool:

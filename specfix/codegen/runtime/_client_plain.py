@@ -138,7 +138,7 @@ class _Layout(ClientLayout, DeclaredLayout):
         if required and not _refuses_none(stock, name):
             self.model.__attributes__[name] = Declaration(key, required=False)
 
-    def adopted(self, stock: Any) -> None:
+    def finish_adoption(self, stock: Any) -> None:
         """Programs pass arguments by position, so those of the client come first."""
         model = self.model
         self.slots = {name: self.slots[name] for name in model.openapi_types}

@@ -159,7 +159,7 @@ class _Layout(ClientLayout, PydanticLayout):
                 fields[field_name] = copy(info)
                 fields[field_name].default = None
 
-    def adopted(self, stock: Any) -> None:
+    def finish_adoption(self, stock: Any) -> None:
         if self.model.__pydantic_complete__:
             self.model.model_rebuild(force=True, _parent_namespace_depth=0)
 
@@ -187,6 +187,8 @@ class _Signature:
 
 
 class Model(ClientModel, _pydantic.Model):
+    """The base of every generated class. It behaves as client 37's models do."""
+
     __layout_class__: ClassVar[type[Layout]] = _Layout
     __policy__: ClassVar[Policy] = Policy("warn")
     __validate_policy__: ClassVar[Policy] = Policy("warn")

@@ -90,4 +90,5 @@ def hint_of(model: type, name: str) -> Any:
 
 
 def class_named(name: str) -> Any:
+    """The class of this name in the same package."""
     return getattr(sys.modules[__name__.rpartition(".")[0]], name)

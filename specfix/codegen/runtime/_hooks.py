@@ -49,6 +49,7 @@ def hook_surrounding_client() -> None:
 
 
 def hook_reading(api_client: Any, models: ModuleType) -> None:
+    """Patch the `ApiClient` class, once, so that models read their own replies."""
     if _MARK in vars(api_client):
         return
     setattr(api_client, _MARK, True)
@@ -79,6 +80,7 @@ def hook_reading(api_client: Any, models: ModuleType) -> None:
 def hook_sending(
     api_client: Any, catalog: Catalog, is_ours: Callable[[Any], bool]
 ) -> None:
+    """Patch the `ApiClient` class so that models write their own bodies."""
     stock_write = api_client.sanitize_for_serialization
 
     @wraps(stock_write)

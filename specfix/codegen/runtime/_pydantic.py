@@ -35,6 +35,8 @@ if hasattr(os, "register_at_fork"):
 
 
 class Model(WireModel, BaseModel):
+    """The base of every generated class. It checks each value that is set."""
+
     model_config = ConfigDict(extra="allow", defer_build=True, protected_namespaces=())
 
     __layout_class__: ClassVar[type[Layout]] = PydanticLayout

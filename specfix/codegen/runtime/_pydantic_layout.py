@@ -33,6 +33,8 @@ class ByPydantic(Codec):
 
 
 class PydanticLayout(AnnotatedLayout):
+    """The layout of a class that pydantic holds the values of."""
+
     def __init__(self, model: Any) -> None:
         super().__init__(model)
         self.is_subclass = bool(self.schema) and "__schema__" not in vars(model)

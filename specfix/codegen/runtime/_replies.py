@@ -32,6 +32,7 @@ class ReplyReader:
         self._fields: dict[type, dict[str, tuple[str, type | None, Any]] | None] = {}
 
     def model(self, model: Any, data: Any) -> Any:
+        """Read one object of the reply as this class."""
         if model not in self._fields:
             self._fields[model] = self._fields_of(model)
         fields, layout = self._fields[model], model.__layout__

@@ -73,7 +73,7 @@ def take_place_of(stock: Any, model: Any, module_name: str) -> None:
     order = [name for name in {**stock.openapi_types, **types} if name in types]
     model.openapi_types = {name: types[name] for name in order}
     model.attribute_map = {name: keys[name] for name in order}
-    layout.adopted(stock)
+    layout.finish_adoption(stock)
     layout.is_loaded = False
     _move(model, module_name)
 
