@@ -1,6 +1,7 @@
 """The commands, examples and workflows in the docs, run as they are written."""
 
 import os
+import pkgutil
 import re
 import shutil
 import sys
@@ -24,7 +25,7 @@ from support import (
 )
 
 DOCS = REPO / "docs"
-PAGES = [REPO / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [REPO / "README.md", REPO / "CONTRIBUTING.md", *sorted(DOCS.glob("*.md"))]
 WORKFLOWS = sorted((DOCS / "workflows").iterdir())
 COMMANDS = (
     "init",
@@ -104,7 +105,22 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
         if anchor:
             assert f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text().lower()
-    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text()
+    assert page.name == "README.md" or page.relative_to(REPO).as_posix() in PAGES[0].read_text()
+
+
+def test_the_architectures_walk_names_real_code_and_ends_in_the_real_line():
+    page = DOCS / "architecture.md"
+    walk = page.read_text().partition("## One property")[2].partition("\n## ")[0]
+    names = re.findall(r"`((?:build|codegen|document|overlay|project|spec)\.[\w.]+)`", walk)
+    assert len(names) > 8 and all(pkgutil.resolve_name(f"specfix.{name}") for name in names)
+    (line,) = blocks(page, "text")
+    assert line in (REPO / "generated/k8s_1_25/v1_pod_failure_policy_rule.py").read_text()
+
+
+def test_the_files_that_contributing_names_exist():
+    names = re.findall(r"`([\w/]+(?:\.py|/))`", (REPO / "CONTRIBUTING.md").read_text())
+    folders = REPO, REPO / "specfix", REPO / "tests"
+    assert names and [n for n in names if not any((each / n).exists() for each in folders)] == []
 
 
 def test_actionlint_accepts_the_workflows():
