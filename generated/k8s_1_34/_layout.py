@@ -266,4 +266,5 @@ class Layout(Codec):
         return enums
 
     def _variant(self, entries: Mapping[str, Any]) -> Layout | None:
-        return self.variants.get(str(entries.get(self.model.__discriminator__)))
+        tag = entries.get(self.model.__discriminator__)
+        return self.variants.get(str(tag).lower() if type(tag) is bool else str(tag))

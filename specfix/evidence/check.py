@@ -1,5 +1,6 @@
 """A payload against the shape of its schema."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -112,8 +113,10 @@ class _Checker:
     def choice(self, value: Json, choice: Choice, spot: _Spot) -> list[Finding]:
         """The findings for the member that the value comes closest to."""
         members = [member for member in choice.members if _fits(value, member)]
+        misses: Counter[Shape] = Counter()
         if isinstance(value, dict):
-            records, tag, _ = _union_of(choice)
+            records, tag, hints = _union_of(choice)
+            misses.update(r for r in records for hint in hints if not hint.allows(r, value))
             members = [
                 *(each for each in records if not tag or tag.allows(each, value)),
                 *(each for each in members if not isinstance(each, Record)),
@@ -124,12 +127,14 @@ class _Checker:
                 return [self.not_in_enum(value[tag.key], allowed, at_tag)]
         attempts = []
         self.open_choices += 1
-        for member in members:
-            attempts.append(list(self.value(value, member, spot)))
-            if not attempts[-1]:
+        for member in sorted(members, key=misses.__getitem__):
+            findings = list(self.value(value, member, spot))
+            is_unreadable = any(each.id in UNREADABLE for each in findings)
+            attempts.append(((is_unreadable, misses[member], len(findings)), findings))
+            if not findings:
                 break
         self.open_choices -= 1
-        return min(attempts, key=lambda each: (any(f.id in UNREADABLE for f in each), len(each)))
+        return min(attempts, key=lambda attempt: attempt[0])[1]
 
     def not_in_enum(self, value: Json, allowed: tuple[Json, ...], spot: _Spot) -> Finding:
         words = tuple(each for each in allowed if isinstance(each, str))

@@ -1,7 +1,8 @@
 """Which records an object in a union can be. `check` asks here, and models print the answer."""
 
+import re
 from collections.abc import Mapping
-from itertools import chain
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from specfix.document import Json
@@ -16,14 +17,15 @@ class Tag(NamedTuple):
 
     def allows(self, record: Record, data: Mapping[str, Json]) -> bool:
         """An object without the property, or with a null in it, can be any record."""
-        return data.get(self.key) is None or data[self.key] in self.values[record]
+        own = self.values.get(record)
+        return own is None or data.get(self.key) is None or data[self.key] in own
 
 
 class Union(NamedTuple):
     """How to tell the records of a choice apart."""
 
     records: list[Record]
-    """Without those that another's discriminator leads to."""
+    """The members, except subtypes that a parent's discriminator leads to."""
     tag: Tag | None
     """It rules records out. Among those that remain, the best fit wins."""
     hints: list[Tag]
@@ -56,7 +58,9 @@ def variant_for(record: Record, data: Mapping[str, Json]) -> Record:
     passed = []
     while record.variants and record not in passed:
         passed.append(record)
-        record = record.variants.get(str(data.get(record.discriminator)), record)
+        value = data.get(record.discriminator)
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        record = record.variants.get(text, record)
     return record
 
 
@@ -64,11 +68,16 @@ def _declared_tags(choice: Choice, records: list[Record]) -> dict[str, Tag]:
     values: dict[str, dict[Record, tuple[Json, ...]]] = {}
     for key, text, record in choice.mapping:
         if record in records:
-            # A mapping's keys are always text, even where the property holds a number.
-            spellings = (text, int(text)) if text.isdecimal() else (text,)
             by_record = values.setdefault(key, {})
-            by_record[record] = (*by_record.get(record, ()), *spellings)
+            by_record[record] = (*by_record.get(record, ()), *_spellings(text))
     return {key: Tag(key, by_record) for key, by_record in values.items()}
+
+
+def _spellings(text: str) -> tuple[Json, ...]:
+    """A mapping's keys are always text, even where the property holds a number or a boolean."""
+    if text in ("true", "false"):
+        return text, text == "true"
+    return (text, int(text)) if re.fullmatch(r"-?[0-9]{1,100}", text) else (text,)
 
 
 def _deciding_tag(key: str, records: list[Record], declared: Tag | None) -> Tag | None:
@@ -81,5 +90,5 @@ def _deciding_tag(key: str, records: list[Record], declared: Tag | None) -> Tag 
         values[record] = own
     if any(isinstance(value, float) for value in chain(*values.values())):
         return None
-    first, *others = values.values()
-    return Tag(key, values) if any(set(first).isdisjoint(each) for each in others) else None
+    pairs = combinations(map(set, values.values()), 2)
+    return Tag(key, values) if any(one.isdisjoint(other) for one, other in pairs) else None

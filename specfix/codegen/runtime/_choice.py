@@ -76,7 +76,7 @@ class Choice(Codec):
         if not candidates and isinstance(value, Mapping) and self._tag:
             allowed = ", ".join(repr(each) for each, _ in self._tag.classes)
             raise ModelError(f"`{self._tag.key}` is not one of {allowed}")
-        if isinstance(value, Mapping) and not self._tag and self._spans_classes(value):
+        if isinstance(value, Mapping) and self._spans_classes(value):
             # `anyOf` allows several at once. The best class keeps the others' keys.
             for layout in self._layouts:
                 value = layout.respell(value)
@@ -110,6 +110,9 @@ class Choice(Codec):
         return expected
 
     def _spans_classes(self, value: Mapping[str, Any]) -> bool:
+        """Whether no tag decides, and only several classes together have every key."""
+        if self._tag and self._layouts[0].respell(value).get(self._tag.key) is not None:
+            return False
         known = [{k for k in value if each.field_for(k)} for each in self._layouts]
         return bool(known) and len(set().union(*known)) == len(value) > max(
             map(len, known)
