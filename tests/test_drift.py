@@ -152,3 +152,9 @@ def test_an_accept_entry_needs_its_id_and_its_operation_to_match(entry, status):
     accept = f'[[packages.api.accept]]\n{entry}\nreason = "Unused."'
     project(write("old.json", pets() | {"paths": paths}), accept)
     run("drift", "--against", write("new.json", pets())).expect(status)
+
+
+def test_a_malformed_address_is_named(web):
+    project(web.serve(pets()))
+    run("fetch").expect(0)
+    run("drift", "--against", "http://127.0.0.1:abc/x").expect(2, "127.0.0.1:abc")

@@ -200,3 +200,28 @@ def test_the_repositorys_own_packages_are_current_and_fit_one_screen():
 )
 def test_an_input_that_is_given_twice_is_refused(line):
     run(*line.split()).expect(2, "more than once")
+
+
+def test_patched_spec_never_overwrites_a_pinned_copy():
+    project("http://127.0.0.1:1/spec.json", 'patched-spec = "upstream/api.json"')
+    run("regen").expect(2, "pinned copy")
+
+
+def test_a_wrong_package_or_config_is_not_passed_over_beside_named_files():
+    spec = write("spec.json", pets())
+    project()
+    run("diff", spec, spec, "--package", "apo").expect(2, "Did you mean 'api'")
+    run("diff", spec, spec, "--config", "absent.toml").expect(2, "absent.toml")
+    run("check", write("pet.json", {}), "--returned", "pet.json", "--schema", "Pat").expect(
+        2, "Pet"
+    )
+    project(extra="typo = 1")
+    run("diff", spec, spec).expect(2, "typo")
+    run("regen", "--spec", spec, "--out", "out").expect(0)
+
+
+def test_only_does_not_make_an_accept_entry_look_unused():
+    write("spec.json", pets())
+    project(extra='accept = [{id = "property-became-optional", reason = "Known."}]')
+    write("overlays/fix.json", overlay(make_optional("Pet", "tag")))
+    assert run("diff", "--only", "type-changed").expect(0).err == ""

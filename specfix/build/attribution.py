@@ -41,15 +41,17 @@ class Attribution:
         spots = [(*holder, str(key)) for holder in holders for key in site.keys]
         items = {} if site.item is ABSENT else self._items[canonical(site.item)]
         around = [spot[:size] for spot in spots for size in range(len(spot) + 1)]
-        # From the most exact way to the loosest: an `allOf` hides where a keyword is written.
-        ways = (
+        # From the surest sign to the weakest: an `allOf` hides where a keyword is written.
+        direct = (
             [items.get(spot) for spot in spots] + [self._at.get(spot) for spot in around if items],
             [n for at, n in items.items() if any(at[: len(h)] == h for h in holders)],
             [self._below.get(spot) for spot in spots] + [self._at.get(spot) for spot in around],
+        )
+        nearby = (
             [self._below.get(holder) for holder in holders if holder],
             [self._below.get(holder[:-1]) for holder in holders if holder[1:]],
         )
-        for way in ways if loosely else ways[:3]:
+        for way in (*direct, *nearby) if loosely else direct:
             if numbers := [number for number in way if number is not None]:
                 return self._actions[max(numbers)]
         return None

@@ -38,7 +38,7 @@ class Build:
     overlays: Overlays = field(default_factory=Overlays)
 
     @property
-    def root(self) -> Json:
+    def corrected(self) -> Json:
         """The corrected document. It shares with upstream all that no action touched."""
         return self._applied[0]
 
@@ -50,13 +50,13 @@ class Build:
     @property
     def is_corrected(self) -> bool:
         """Whether any action changed the document."""
-        return self.root is not self.upstream.document.data
+        return self.corrected is not self.upstream.document.data
 
     @cached_property
     def spec(self) -> Spec:
         """The corrected spec, or upstream's if the overlays ruin it. Validation reports that."""
-        is_new = self.is_corrected and dialect_of(self.root)
-        return Spec(self.root, self.upstream.document.name) if is_new else self.upstream.spec
+        is_new = self.is_corrected and dialect_of(self.corrected)
+        return Spec(self.corrected, self.upstream.document.name) if is_new else self.upstream.spec
 
     @cached_property
     def plan(self) -> Plan:
@@ -87,7 +87,7 @@ class Build:
     def patched_spec(self) -> bytes:
         """The content for the config's `patched-spec`. Empty if it names none."""
         path, syntax = self.package.patched_spec, self.upstream.document.syntax
-        return dump(self.root, syntax_for(path, syntax)).encode() if path else b""
+        return dump(self.corrected, syntax_for(path, syntax)).encode() if path else b""
 
     def notices(self, strict: bool = False) -> list[Notice]:
         """What is amiss with the download and the actions. `strict` fails a redundant one."""

@@ -46,7 +46,10 @@ def package_change(detail: str) -> ChangeRow:
 def apply_threshold(
     rows: Sequence[ChangeRow], level: Level | None, accepted: Sequence[Accepted] = ()
 ) -> tuple[list[ChangeRow], list[Notice]]:
-    """The rows, failing from `level` up unless accepted, and a warning for each idle entry."""
+    """The rows, failing from `level` up unless accepted.
+
+    It also gives a warning for each `accept` entry that matches nothing.
+    """
     failing = LEVELS[LEVELS.index(level) :] if level else ()
     marked, used = [], set()
     for row in rows:

@@ -46,13 +46,13 @@ class Generation:
         return [display(path)] if path and not has_content(path, self.build.patched_spec) else []
 
 
-def generate(build: Build, worker: Worker, strict: bool = False) -> Generation:
+def check_and_render(build: Build, worker: Worker, strict: bool = False) -> Generation:
     """Check a build and compute its files. The worker validates in the meantime."""
     notices = build.notices(strict)
     if any(each.is_incompatible for each in build.outcomes):
         return Generation(build, notices)
     notices += _if_all_skipped(build)
-    validity = worker.submit(validate, build.upstream.document.data, build.root)
+    validity = worker.submit(validate, build.upstream.document.data, build.corrected)
     return _rendered(build, notices, lambda: validity_notices(build, validity()))
 
 

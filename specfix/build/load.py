@@ -24,7 +24,7 @@ def load(package: Package, context: Context, update: bool = False) -> Build:
 def build_from(package: Package, upstream: Upstream, overlays: Overlays) -> Build:
     """The Build of these parts. Raises if its spec still refers to a forbidden place."""
     build = Build(package, upstream, overlays)
-    refuse_outside_references(build.root, upstream.document)
+    refuse_outside_references(build.corrected, upstream.document)
     return build
 
 
@@ -55,7 +55,7 @@ def load_upstream(package: Package, context: Context, update: bool = False) -> U
     """
     context = context._replace(access=package.access.overridden_by(context.access))
     if not package.is_pinned:
-        return replace(package.open_source().read_spec(context), is_fresh=False)
+        return package.open_source().read_spec(context)
     entry = lock.entry_for(package)
     try:
         pinned = pinned_upstream(package)
@@ -74,7 +74,7 @@ def load_upstream(package: Package, context: Context, update: bool = False) -> U
             f"The pinned copy is missing, and upstream no longer matches {lock.LOCK_NAME}.",
             "Restore the copy, or take today's with `specfix regen --update`.",
         )
-    return fresh
+    return fresh if fresh is known else replace(fresh, is_fresh=True)
 
 
 def pinned_upstream(package: Package) -> Upstream | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from specfix.errors import Place, SpecfixError
 from specfix.files import display
-from specfix.project.config import Package, load_config
+from specfix.project.config import Package, find_config, load_config
 from specfix.project.overlays import BUILTIN
 from specfix.sources.access import Access
 
@@ -19,7 +19,13 @@ def loose_package(
     out: Path = Path(),
 ) -> Package:
     """A package for a spec on the command line. It may refer to what the project allows."""
-    packages = _of_project(config, name)
+    try:
+        packages = _of_project(config, name)
+    except SpecfixError:
+        if config or name:
+            raise
+        # A spec on the command line needs no config, so a faulty one only allows nothing.
+        packages = []
     access = Access(allowed_refs=tuple(p for each in packages for p in each.access.allowed_refs))
     folder, place = out.absolute(), Place("the command line")
     return Package(folder.name, Path.cwd(), spec, folder, place, overlays or (), access=access)
@@ -60,8 +66,7 @@ def refuse_together(first: str, others: Mapping[str, object], next_step: str) ->
 
 
 def _of_project(config: Path | None, name: str | None) -> list[Package]:
-    try:
-        return load_config(config).select([name] if name else [])
-    except SpecfixError:
-        # A spec on the command line needs no config, so an absent or faulty one adds nothing.
+    """The project's packages, or none outside a project. Raises if its config is faulty."""
+    if not (config or name or find_config(Path.cwd())):
         return []
+    return load_config(config).select([name] if name else [])

@@ -39,8 +39,8 @@ def check(
     with working(access) as context:
         if returned:
             refuse_together("--returned", {"--suggest": suggest}, "Leave one out.")
-            chosen = one_package(*choice) if spec or package else None
-            result = command.check_returned(payloads, returned, chosen, context)
+            chosen = one_package(*choice) if any(choice) or schema else None
+            result = command.check_returned(payloads, returned, chosen, schema, context)
         else:
             result = command.check(payloads, one_package(*choice), schema, suggest, context)
     finish("check", [result], report_format, verbose)

@@ -48,15 +48,20 @@ def check(
 
 
 def check_returned(
-    paths: Sequence[Path], returned: Path, package: Package | None, context: Context
+    paths: Sequence[Path],
+    returned: Path,
+    package: Package | None,
+    schema: str | None,
+    context: Context,
 ) -> Result:
     """Compare what was sent with what came back. With a spec, an unknown key gets a hint."""
     sent = read_samples(paths)
     findings = list(compare_returned(sent, read_samples([returned])))
     build = load(package, context) if package else None
     if build:
-        known = [sample for sample in sent if sample.kind in build.spec.kinds]
-        causes = {(id(f.sample), f.location): f for f in _findings(known, build.spec, None)}
+        shape = Lookup(build.spec).shape(schema) if schema else None
+        known = [sample for sample in sent if shape or sample.kind in build.spec.kinds]
+        causes = {(id(f.sample), f.location): f for f in _findings(known, build.spec, shape)}
         findings = [_explained(f, causes.get((id(f.sample), f.location))) for f in findings]
     return _result(build, findings, [] if findings else ["All that was sent came back."])
 

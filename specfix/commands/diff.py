@@ -40,7 +40,8 @@ def of_package(package: Package, context: Context) -> Comparison:
 def diff(comparison: Comparison, level: Level | None, only: Sequence[str]) -> Result:
     """The report of a comparison, with just the changes whose ids are in `only`, if any are."""
     old, new = comparison.old, comparison.new
-    changes, unused = apply_threshold(_chosen(comparison, only), level, new.package.accepted)
+    judged, unused = apply_threshold(comparison.changes, level, new.package.accepted)
+    changes = _chosen(judged, only)
     if new.package.is_configured:
         actions, notices = list(map(ActionRow, new.outcomes)), [*new.notices(), *unused]
         return Result(new.package.name, "upstream to corrected", actions, changes, notices=notices)
@@ -58,7 +59,9 @@ def as_overlay(comparisons: Sequence[Comparison], only: Sequence[str]) -> str:
         raise SpecfixError.at("--format overlay", message, "Choose one with --package.")
     old, new = comparisons[0].old.spec, comparisons[0].new.spec
     if only:
-        actions = actions_for((row.change for row in _chosen(comparisons[0], only)), old, new)
+        actions = actions_for(
+            (row.change for row in _chosen(comparisons[0].changes, only)), old, new
+        )
     else:
         actions = _whole_difference(old, new)
     # The standard wants at least one action.
@@ -73,8 +76,8 @@ def _uncounted(comparison: Comparison) -> list[str]:
     return [f"Not counted outside a project: generated models get another class for {subjects}."]
 
 
-def _chosen(comparison: Comparison, only: Sequence[str]) -> list[ChangeRow]:
-    return [row for row in comparison.changes if not only or row.change.id in only]
+def _chosen(rows: list[ChangeRow], only: Sequence[str]) -> list[ChangeRow]:
+    return [row for row in rows if not only or row.change.id in only]
 
 
 def _whole_difference(old: Spec, new: Spec) -> list[Json]:

@@ -40,7 +40,9 @@ def drift(
 
 def _compare(package: Package, against: str | None, context: Context) -> Comparison:
     pinned = _pinned(package, context)
-    today = load_upstream(_reading(package, against) if against else package, context, update=True)
+    today = load_upstream(
+        _with_source(package, against) if against else package, context, update=True
+    )
     overlays = load_overlays(package.overlays, package.root)
     return Comparison(build_from(package, pinned, overlays), build_from(package, today, overlays))
 
@@ -55,7 +57,7 @@ def _pinned(package: Package, context: Context) -> Upstream:
     raise SpecfixError.at(package.place, message, "Run `specfix fetch`, and commit the result.")
 
 
-def _reading(package: Package, against: str) -> Package:
+def _with_source(package: Package, against: str) -> Package:
     """The package with another source, which gets its credentials only if it may have them."""
     may_share = package.open_source().may_share_credentials(open_source(against, Path.cwd()))
     access = package.access if may_share else package.access.for_strangers()
@@ -65,14 +67,14 @@ def _reading(package: Package, against: str) -> Package:
 def _report(comparison: Comparison, level: Level | None, is_other_source: bool) -> Result:
     old, new, package = comparison.old, comparison.new, comparison.new.package
     actions = _action_rows(comparison)
-    notices = [*new.notices(), *_upstream_changed(actions)]
+    notices = [*new.notices(), *_change_warnings(actions)]
     changes: list[ChangeRow]
     if comparison.is_same_upstream:
         changes, remarks = [], ["Upstream is unchanged."]
     else:
         changes, remarks = comparison.within_package()
         changes, unused = apply_threshold(changes, level, package.accepted)
-        validity = validate(new.upstream.document.data, new.root)
+        validity = validate(new.upstream.document.data, new.corrected)
         notices += [*validity_notices(new, validity._replace(inherited=[])), *unused]
     has_news = has_errors(notices) or not comparison.is_same_upstream
     if has_news and is_other_source:
@@ -90,7 +92,7 @@ def _report(comparison: Comparison, level: Level | None, is_other_source: bool) 
 
 def _action_rows(comparison: Comparison) -> list[ActionRow]:
     """The actions, flagged where upstream changed beneath them. A new outcome fails the run."""
-    moved = [] if comparison.is_same_upstream else _changed_upstream(comparison)
+    moved = [] if comparison.is_same_upstream else _changed_locations(comparison)
     return [
         row._replace(
             upstream_changed=any(_overlap(a, b) for a in _written_for(before) for b in moved),
@@ -100,7 +102,7 @@ def _action_rows(comparison: Comparison) -> list[ActionRow]:
     ]
 
 
-def _upstream_changed(rows: Sequence[ActionRow]) -> Iterator[Notice]:
+def _change_warnings(rows: Sequence[ActionRow]) -> Iterator[Notice]:
     for row in rows:
         if row.upstream_changed and not row.has_new_outcome:
             action = row.result.action
@@ -109,7 +111,7 @@ def _upstream_changed(rows: Sequence[ActionRow]) -> Iterator[Notice]:
             yield problem.as_warning("upstream-changed")
 
 
-def _changed_upstream(comparison: Comparison) -> list[Location]:
+def _changed_locations(comparison: Comparison) -> list[Location]:
     """The places in the pinned spec that today's differs in, other than in its prose."""
     moved = []
     for change in compare_specs(comparison.old.upstream.spec, comparison.new.upstream.spec):

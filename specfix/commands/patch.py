@@ -132,7 +132,7 @@ class Patcher:
         if all(effect_of(action) in present for action in actions):
             return True
         trial = as_actions(actions)
-        return apply_actions(self._build.root, trial)[1][-1].outcome == "redundant"
+        return apply_actions(self._build.corrected, trial)[1][-1].outcome == "redundant"
 
 
 def _check_usage(edit: str, values: Sequence[str]) -> None:

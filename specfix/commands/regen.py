@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from specfix.build.generation import Generation, generate
+from specfix.build.generation import Generation, check_and_render
 from specfix.build.load import load
 from specfix.build.worker import Worker
 from specfix.codegen.target import target_for
@@ -11,6 +11,7 @@ from specfix.commands.result import Output, Result, staleness
 from specfix.errors import Notice, SpecfixError
 from specfix.files import display, portable, read_document
 from specfix.project.config import Package
+from specfix.project.lock import pinned_files
 from specfix.project.owned import compare, refuse_foreign
 from specfix.project.pinning import pin
 from specfix.project.publish import publish
@@ -31,8 +32,10 @@ def regen(
 ) -> list[Result]:
     """Generate each package. With `check`, only compare it with the disk."""
     for package in packages:
-        _refuse_bad_settings(package)
-    generations = [generate(load(each, context, update), worker, strict) for each in packages]
+        _refuse_bad_settings(package, packages)
+    generations = [
+        check_and_render(load(each, context, update), worker, strict) for each in packages
+    ]
     if check:
         remedy = "specfix regen --update" if update else "specfix regen"
         return [_result(each, *staleness(each, remedy)) for each in generations]
@@ -71,12 +74,13 @@ def _result(
     )
 
 
-def _refuse_bad_settings(package: Package) -> None:
+def _refuse_bad_settings(package: Package, packages: Sequence[Package]) -> None:
     """Before anything is downloaded."""
     target_for(package.style, package.client, package.place)
-    source = package.root / portable(package.source)
-    if package.patched_spec and package.patched_spec.resolve() == source.resolve():
-        message = "`patched-spec` would overwrite the source."
+    inputs = [package.root / portable(package.source)]
+    inputs += (path for each in packages if each.is_pinned for path in pinned_files(each))
+    if package.patched_spec and package.patched_spec.resolve() in map(Path.resolve, inputs):
+        message = "`patched-spec` would overwrite the source, or a pinned copy."
         raise SpecfixError.at(package.place, message, "Name another file.")
 
 

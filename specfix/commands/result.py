@@ -54,7 +54,9 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """For one package, or for files named on the command line. A list of None does not apply."""
+    """For one package, or for files named on the command line. A list is None where the command
+    has no such section.
+    """
 
     package: str | None = None
     title: str = ""
@@ -70,7 +72,7 @@ class Result:
 
     @property
     def status(self) -> int:
-        """The exit status: 0 if all is well, 1 if something was found, 2 if nothing was told."""
+        """The exit status: 0 if all is well, 1 if something was found, 2 if inconclusive."""
         if self.is_inconclusive:
             return 2
         lists = self.actions, self.changes, self.findings

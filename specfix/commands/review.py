@@ -6,7 +6,7 @@ from pathlib import Path
 from specfix.build.base import Base
 from specfix.build.changes import apply_threshold, package_change
 from specfix.build.comparison import Comparison
-from specfix.build.generation import generate
+from specfix.build.generation import check_and_render
 from specfix.build.load import load
 from specfix.build.worker import Worker
 from specfix.commands.result import Result, staleness
@@ -30,7 +30,7 @@ def review(config: Config, ref: str, level: Level | None, context: Context) -> l
 
 def _review(package: Package, base: Base, level: Level | None, context: Context) -> Result:
     now = load(package, context)
-    generation = generate(now, Worker())
+    generation = check_and_render(now, Worker())
     output, stale = staleness(generation, "specfix regen")
     then, doubts = base.build(now)
     comparison = Comparison(then or now.uncorrected, now)

@@ -70,7 +70,7 @@ class Package:
     @property
     def is_pinned(self) -> bool:
         """Whether its upstream is read from a copy that the lock vouches for."""
-        return self.is_configured and self.open_source().is_remote
+        return self.is_configured and self.open_source().is_pinnable
 
 
 class Config(NamedTuple):

@@ -27,7 +27,7 @@ class Upstream:
 
     document: Document
     is_fresh: bool = False
-    """Whether it was just downloaded, as a pinned copy was not."""
+    """Whether it was read from a pinnable source in this run, and so is still to be pinned."""
     etag: str = ""
 
     @cached_property
@@ -44,7 +44,7 @@ class Source(ABC):
     root: Path
     """The folder that a relative address starts from."""
 
-    is_remote: ClassVar[bool] = False
+    is_pinnable: ClassVar[bool] = False
     """Whether a project keeps a pinned copy, and `drift` can ask for today's."""
 
     @staticmethod
@@ -58,15 +58,18 @@ class Source(ABC):
 
     @abstractmethod
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
-        """The whole spec. A source that can tell that it still equals `known` gives that back."""
+        """The whole spec, with the files that it refers to. Raises if it is not a spec.
+
+        A source that can tell that it still equals `known` gives that back.
+        """
 
     def may_share_credentials(self, other: "Source") -> bool:
         """Whether this source's credentials may be used to read another."""
-        return True
+        return not self.is_pinnable
 
 
 class _Url(Source):
-    is_remote = True
+    is_pinnable = True
 
     @staticmethod
     def claims(address: str) -> bool:
@@ -90,10 +93,14 @@ class _Url(Source):
         home = urlsplit(found.url)._replace(path="", query="", fragment="").geturl()
         whole = with_referred_files(document, found.url, home, context)
         # The ETag of one file says nothing of the others.
-        return Upstream(whole, is_fresh=True, etag=found.etag if whole is document else "")
+        return Upstream(whole, etag=found.etag if whole is document else "")
 
     def may_share_credentials(self, other: Source) -> bool:
-        return not other.is_remote or origin_of(other.address) == origin_of(self.address)
+        try:
+            return not other.is_pinnable or origin_of(other.address) == origin_of(self.address)
+        except ValueError:
+            # Reading the malformed address will say what is wrong with it.
+            return False
 
     def _download(self, context: Context, etag: str = "") -> "Download | None":
         # requests takes a while to import, and most runs read a pinned copy.
@@ -141,6 +148,7 @@ class _Local(Source):
         return Document(display(path), crds, "yaml", "")
 
 
+# The first kind that claims an address gets it, and `_Local` claims nearly any.
 _KINDS: tuple[type[Source], ...] = (_Url, _Local)
 
 
