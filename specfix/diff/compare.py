@@ -9,11 +9,12 @@ from specfix.diff.schemas import SchemaComparer
 from specfix.document import ABSENT, Json, Location, list_at, mapping_at, same, text_at
 from specfix.spec import Spec
 from specfix.spec.crd import crd_settings
+from specfix.spec.sdk import SDK_FACTS
 
 _READ_ELSEWHERE = frozenset(
     {"swagger", "openapi", "paths", "webhooks", "definitions", "components", "security"}
     | {"consumes", "produces", "parameters", "responses", "securityDefinitions"}
-    | {"host", "basePath", "schemes", "servers"}
+    | {"host", "basePath", "schemes", "servers", SDK_FACTS}
 )
 
 

@@ -16,6 +16,10 @@ class Context(NamedTuple):
     access: Access = Access()
     on_progress: OnProgress | None = None
     disk: Disk = DISK
+    python: str | None = None
+    """The interpreter that has the SDK of a `python:` source."""
+    may_import: bool = True
+    """Whether reading a source may import an SDK, which runs its code."""
 
     def for_strangers(self) -> "Context":
         """For another origin than the source's: without the credentials."""

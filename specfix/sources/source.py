@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import urlsplit
 
-from specfix.document import Document, Stream
+from specfix.document import Document, Stream, list_at
 from specfix.errors import Notice, Place, Problem, SpecfixError
 from specfix.escaping import without_secrets
 from specfix.files import STDIN, data_files, display, portable, read_document
 from specfix.sources.context import Context
 from specfix.sources.references import with_referred_files
-from specfix.sources.urls import expand_source, is_url, origin_of
+from specfix.sources.urls import expand_source, is_url, origin_of, require_module, sdk_module
 from specfix.spec import Spec
 from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
+from specfix.spec.sdk import SDK_FACTS
 
 if TYPE_CHECKING:
     from specfix.sources.download import Download
@@ -109,6 +110,27 @@ class _Url(Source):
         return download(self.address, context, etag)
 
 
+class _InstalledSdk(Source):
+    is_pinnable = True
+
+    @staticmethod
+    def claims(address: str) -> bool:
+        return sdk_module(address) is not None
+
+    def read_as_written(self, context: Context) -> Document:
+        from specfix.sources.sdk import read_sdk
+
+        module = require_module(self.address)
+        if not context.may_import:
+            message = "This command reads only a pinned copy, since importing an SDK runs its code."
+            next_step = "Pin it with `specfix fetch`, and commit the result."
+            raise SpecfixError.at(self.address, message, next_step)
+        return read_sdk(module, context.python, self.root, self.address)
+
+    def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
+        return Upstream(self.read_as_written(context))
+
+
 class _Local(Source):
     """A file, a folder of CRDs, or stdin."""
 
@@ -149,7 +171,7 @@ class _Local(Source):
 
 
 # The first kind that claims an address gets it, and `_Local` claims nearly any.
-_KINDS: tuple[type[Source], ...] = (_Url, _Local)
+_KINDS: tuple[type[Source], ...] = (_Url, _InstalledSdk, _Local)
 
 
 def open_source(text: str, root: Path) -> Source:
@@ -158,12 +180,18 @@ def open_source(text: str, root: Path) -> Source:
     for kind in _KINDS:
         if kind.claims(address):
             return kind(address, root)
-    message = "specfix reads files, and http and https URLs."
+    message = "specfix reads files, http and https URLs, and python:MODULE."
     raise SpecfixError.at(without_secrets(address), message, "Name one of those.")
 
 
 def doubts_about(document: Document) -> list[Notice]:
-    """A warning, if a download came with nothing to show that it is whole."""
-    message = "The server sent no length, so specfix cannot tell whether this YAML is whole."
-    problem = Problem(Place(document.name), message, "Check how it ends.")
-    return [problem.as_warning("maybe-cut-off")] if document.may_be_cut else []
+    """A warning for each sign that a source was not read whole."""
+    place, doubts = Place(document.name), []
+    if document.may_be_cut:
+        message = "The server sent no length, so specfix cannot tell whether this YAML is whole."
+        doubts.append(Problem(place, message, "Check how it ends.").as_warning("maybe-cut-off"))
+    for part in list_at(document.data, SDK_FACTS, "unread"):
+        message = f"specfix could not read {part}, and can correct nothing there."
+        next_step = "If a dependency is missing, install it and run `specfix fetch`."
+        doubts.append(Problem(place, message, next_step).as_warning("sdk-unread"))
+    return doubts

@@ -1,7 +1,9 @@
-"""What counts as a URL, and as the same server."""
+"""How a source is spelt, and what counts as the same server."""
 
 import re
 from urllib.parse import urlsplit
+
+from specfix.errors import SpecfixError
 
 KUBERNETES_TAG = re.compile(r"kubernetes@v?(\d+\.\d+\.\d+[\w.-]*)")
 _KUBERNETES_SPEC = (
@@ -12,6 +14,20 @@ _KUBERNETES_SPEC = (
 def is_url(source: str) -> bool:
     """Whether a source is an http or https URL."""
     return source.lower().startswith(("http://", "https://"))
+
+
+def sdk_module(source: str) -> str | None:
+    """The MODULE of a source `python:MODULE`, or None for any other source."""
+    return source.removeprefix("python:") if source.startswith("python:") else None
+
+
+def require_module(source: str) -> str:
+    """The MODULE of `python:MODULE`. Raises if Python could not import such a name."""
+    module = sdk_module(source) or ""
+    if not all(part.isidentifier() for part in module.split(".")):
+        next_step = "Write what a program imports, such as python:ory_kratos_client."
+        raise SpecfixError.at(source, "This is not the name of a module.", next_step)
+    return module
 
 
 def expand_source(source: str) -> str:

@@ -21,6 +21,7 @@ from specfix.spec.kubernetes import kinds_of, with_go_semantics
 from specfix.spec.model import Operation, Schema
 from specfix.spec.operation_reader import OperationReader
 from specfix.spec.schema_reader import SchemaReader
+from specfix.spec.sdk import SDK_FACTS, kubernetes_class
 
 
 class Spec:
@@ -104,6 +105,16 @@ class Spec:
             for kind in kinds_of(self.raw_schemas[name]):
                 kinds.setdefault(kind, name)
         return kinds
+
+    def schema_for(self, kind: tuple[str, str]) -> str | None:
+        """The schema of an apiVersion and kind. In an installed client, it goes by its name."""
+        if kind in self.kinds or not mapping_at(self.root, SDK_FACTS):
+            return self.kinds.get(kind)
+        group, _, version = kind[0].rpartition("/")
+        # A custom resource may share its version and kind with a built-in one.
+        is_built_in = "." not in group or group.endswith(".k8s.io")
+        name = kubernetes_class(group, version, kind[1], self.raw_schemas)
+        return name if all(kind) and is_built_in and name in self.raw_schemas else None
 
     @cached_property
     def subtypes(self) -> dict[str, list[str]]:
