@@ -1,0 +1,1 @@
+"""The modules that are copied into a package of corrections. They need only the SDK."""

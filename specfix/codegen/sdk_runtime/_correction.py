@@ -1,0 +1,48 @@
+"""What one correction says."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+Schema = dict[str, Any]
+"""JSON Schema, in which `{"class": "module:Name"}` stands for a class of the SDK."""
+
+
+class Correction(NamedTuple):
+    """A change to one property of a class, or to an enum class as a whole."""
+
+    target: str
+    """The class, as `module:Name`."""
+    key: str = ""
+    """The property's name on the wire."""
+    optional: bool = False
+    """It may be missing or null. It is then None, and is not sent."""
+    nullable: bool = False
+    """It may be null, and a None that was set is sent."""
+    also: Schema | None = None
+    """Values to accept where the SDK refuses them."""
+    becomes: Schema | None = None
+    """A type to take the place of `was`."""
+    was: Schema | None = None
+    added: Schema | None = None
+    """The type of a property that the SDK lacks."""
+    attribute: str = ""
+    """The Python name of that property."""
+    reason: str = ""
+
+    @property
+    def takes_none(self) -> bool:
+        return self.optional or self.nullable or self.added is not None
+
+    @property
+    def own_type(self) -> Schema | None:
+        """The type that is checked in the place of the SDK's, if there is one."""
+        return self.added if self.becomes is None else self.becomes
+
+    @property
+    def changes_values(self) -> bool:
+        return self.also is not None or self.own_type is not None
+
+
+class Gone(Exception):
+    """The installed SDK no longer has what a correction was written for."""

@@ -1,0 +1,49 @@
+"""Reads the values that a correction allows, for pydantic models."""
+
+from __future__ import annotations
+
+from datetime import date, datetime
+from enum import Enum
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from ._correction import Schema
+from ._values import class_of, convert
+
+_SCALARS = (str, int, float, bool)
+
+
+def read(schema: Schema, value: Any) -> Any:
+    """The value as a model holds it. Raises ValueError if the schema refuses it."""
+    return convert(schema, value, _read_class_or_time)
+
+
+def is_coerced(given: Any, held: Any) -> bool:
+    """Whether a lax SDK made another JSON type of a value, such as 7 of "007"."""
+    if isinstance(given, list) and isinstance(held, list):
+        return any(map(is_coerced, given, held))
+    if isinstance(given, dict) and isinstance(held, dict):
+        return any(map(is_coerced, given.values(), held.values()))
+    kinds = type(given), type(held)
+    return kinds[0] != kinds[1] in _SCALARS and kinds != (int, float)
+
+
+def _read_class_or_time(schema: Schema, value: Any) -> Any:
+    if "class" not in schema:
+        if not isinstance(value, str | date):
+            raise ValueError("should be of type datetime or str")
+        return _time_adapter(schema["format"]).validate_python(value)
+    cls = class_of(schema)
+    if isinstance(value, cls):
+        return value
+    if issubclass(cls, Enum):
+        return cls(value)
+    # openapi-generator's from_dict knows of unions and unknown keys. pydantic does not.
+    return getattr(cls, "from_dict", cls.model_validate)(value)
+
+
+@cache
+def _time_adapter(time_format: str) -> TypeAdapter[Any]:
+    return TypeAdapter(date if time_format == "date" else datetime)

@@ -1,0 +1,113 @@
+"""Checks a value against the schema in a correction."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+from ._correction import Correction, Schema
+
+Reader = Callable[[Schema, Any], Any]
+"""Turns a value into a class of the SDK or a time. Raises ValueError if it cannot."""
+
+_TYPES: dict[str, tuple[type, ...]] = {
+    "string": (str,),
+    "integer": (int,),
+    "number": (float, int),
+    "boolean": (bool,),
+    "array": (list, tuple),
+    "object": (dict, Mapping),
+}
+TIME_NAMES = {"date-time": "datetime", "date": "date"}
+_LIMITS: dict[str, Callable[[Any, Any], object]] = {
+    "enum": lambda value, allowed: value in allowed,
+    "minimum": operator.ge,
+    "maximum": operator.le,
+    "exclusiveMinimum": operator.gt,
+    "exclusiveMaximum": operator.lt,
+    "multipleOf": lambda value, step: value % step == 0,
+    "pattern": lambda value, pattern: re.search(pattern, value),
+    **dict.fromkeys(
+        ("minLength", "minItems", "minProperties"), lambda value, n: len(value) >= n
+    ),
+    **dict.fromkeys(
+        ("maxLength", "maxItems", "maxProperties"), lambda value, n: len(value) <= n
+    ),
+}
+
+
+class WrongType(ValueError):
+    """A value is of no type that the schema allows."""
+
+
+def convert(schema: Schema, value: Any, read: Reader) -> Any:
+    """The value as a model holds it. Raises ValueError if the schema refuses it."""
+    if value is None and (schema.get("nullable") or not schema):
+        return None
+    if "anyOf" in schema:
+        return convert(member_for(schema, value, read), value, read)
+    if value is not None and is_read(schema):
+        return read(schema, value)
+    if "class" in schema or not _has_type(value, schema.get("type")):
+        raise WrongType(f"should be of type {' or '.join(sorted(type_names(schema)))}")
+    for keyword, limit in schema.items():
+        if keyword in _LIMITS and not _LIMITS[keyword](value, limit):
+            demand = "be one of" if keyword == "enum" else f"keep to its {keyword}"
+            raise ValueError(f"must {demand} {limit!r}")
+    if "items" in schema:
+        return [convert(schema["items"], item, read) for item in value]
+    if inner := schema.get("additionalProperties"):
+        return {key: convert(inner, item, read) for key, item in value.items()}
+    return value
+
+
+def member_for(choice: Schema, value: Any, read: Reader) -> Schema:
+    """The first member of an `anyOf` that takes a value."""
+    for member in choice["anyOf"]:
+        with suppress(ValueError):
+            convert(member, value, read)
+            return dict(member)
+    raise WrongType(f"should be of type {' or '.join(sorted(type_names(choice)))}")
+
+
+def is_read(schema: Schema) -> bool:
+    """Whether a model holds something else here than what JSON has."""
+    return "class" in schema or schema.get("format") in TIME_NAMES
+
+
+def class_of(schema: Schema) -> Any:
+    """The SDK's class that a schema stands for."""
+    module, _, name = schema["class"].partition(":")
+    return operator.attrgetter(name)(import_module(module))
+
+
+def type_names(schema: Schema) -> set[str]:
+    """The names of the Python types in a schema, such as `list` and `str`."""
+    if "class" in schema:
+        return {re.split("[:.]", schema["class"])[-1]}
+    if schema.get("format") in TIME_NAMES:
+        return {TIME_NAMES[schema["format"]]}
+    inner = [schema[key] for key in ("items", "additionalProperties") if key in schema]
+    own = {_TYPES[schema["type"]][0].__name__} if "type" in schema else set()
+    return own.union(*map(type_names, (*inner, *schema.get("anyOf", ()))))
+
+
+def unless_retyped(correction: Correction, declared: set[str]) -> Correction:
+    """Without its change of type, if the SDK has made that change itself."""
+    if correction.becomes is None:
+        return correction
+    new = type_names(correction.becomes)
+    old = type_names(correction.was or {}) - new
+    is_done = declared >= new and declared.isdisjoint(old)
+    return correction._replace(becomes=None, was=None) if is_done else correction
+
+
+def _has_type(value: Any, name: str | None) -> bool:
+    if name is None:
+        return True
+    is_boolean = isinstance(value, bool)
+    return isinstance(value, _TYPES[name]) and is_boolean == (name == "boolean")
