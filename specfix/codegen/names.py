@@ -5,7 +5,7 @@ import re
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 
 from specfix.codegen.target import Target
@@ -34,6 +34,7 @@ _PYDANTICS |= {
 }
 _CLIENTS = {"to_dict", "to_str", "openapi_types", "attribute_map"}
 _CLIENTS |= {"discriminator", "local_vars_configuration"}
+_GENERATORS = {"additional_properties", "swagger_types", "serialize_model"}
 _CLIENT_KEYWORDS = {*keyword.kwlist, "exec", "print", "property"}
 
 
@@ -76,6 +77,14 @@ def attribute_names(keys: Iterable[str], target: Target) -> dict[str, str]:
             taken.add(wanted[key])
         claimed.add(wanted[key])
     return wanted
+
+
+def added_attribute(key: str, added: Iterable[str], taken: Container[str]) -> str:
+    """The attribute for one of the properties that are added to an SDK's class."""
+    name = attribute_names(added, Target())[key]
+    while name in taken or name in _CLIENTS or name in _GENERATORS:
+        name += "_"
+    return name
 
 
 def pydantic_field(attribute: str) -> str:

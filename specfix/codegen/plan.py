@@ -1,15 +1,17 @@
 """Which classes a package has, and what they and their attributes are called."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from specfix.codegen.kubernetes import with_discovery_models
 from specfix.codegen.names import ClassNamer, attribute_names, base_name, module_name
 from specfix.codegen.target import Target
+from specfix.document import mapping_at
 from specfix.errors import Place, Problem, did_you_mean
 from specfix.spec import Spec
+from specfix.spec.sdk import Sdk
 from specfix.spec.shaper import Shaper
 from specfix.spec.shapes import NULL, Record, Shape, members_of, records_in
 
@@ -24,6 +26,8 @@ class PlannedClass:
     """A record of its own, another's record for an alias, or else a union."""
     record: Record | None
     target: Target
+    sdk_attributes: Mapping[str, str] | None = None
+    """For a class of an installed SDK, the names that it has for its properties."""
 
     @cached_property
     def module(self) -> str:
@@ -33,7 +37,8 @@ class PlannedClass:
     @cached_property
     def attributes(self) -> dict[str, str]:
         """Its attribute names, by wire name."""
-        return attribute_names(self.record.members if self.record else (), self.target)
+        own = attribute_names(self.record.members if self.record else (), self.target)
+        return {key: (self.sdk_attributes or own).get(key, own[key]) for key in own}
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,20 @@ def plan_package(spec: Spec, target: Target, include: Sequence[str] = ()) -> Pla
         fallbacks = {at: p for at, p in fallbacks.items() if any(at[: len(h)] == h for h in homes)}
     classes.sort(key=lambda each: each.name)
     return Plan(spec, target, classes, names, shapes, schemas, list(fallbacks.values()), unmatched)
+
+
+def plan_for_sdk(spec: Spec, upstream: Spec, sdk: Sdk) -> Plan:
+    """The classes and attributes that an installed SDK has, under its own names."""
+    plan = plan_package(spec, Target(is_in_place=True))
+    classes = []
+    for planned in plan.classes:
+        if known := sdk.classes.get(planned.schema):
+            keys = mapping_at(upstream.raw_schemas, planned.schema, "properties")
+            attributes = {key: known.attributes.get(key, key) for key in keys}
+            planned = replace(planned, name=known.name, sdk_attributes=attributes)
+        classes.append(planned)
+    names = {each.record: each.name for each in classes if each.record}
+    return replace(plan, classes=classes, names=names, fallbacks=[])
 
 
 def _name_classes(

@@ -19,6 +19,8 @@ class Brackets(NamedTuple):
     opening: str
     items: tuple["Expression", ...]
     closing: str
+    is_list: bool = False
+    """Whether square brackets make a list. A lone subscript takes no comma."""
 
     def __str__(self) -> str:
         return f"{self.opening}{', '.join(map(str, self.items))}{self.closing}"
@@ -54,7 +56,7 @@ def lay_out(expression: Expression, indent: str, before: str = "", after: str = 
         return line
     if isinstance(expression, Alternatives):
         return f"{indent}{before}(\n{_bare(expression, indent + INDENT)}\n{indent}){after}"
-    is_single = len(expression.items) == 1 and expression.closing == "]"
+    is_single = len(expression.items) == 1 and expression.closing == "]" and not expression.is_list
     items = (_bare(item, indent + INDENT, "" if is_single else ",") for item in expression.items)
     lines = [
         f"{indent}{before}{expression.opening}",

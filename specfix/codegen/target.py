@@ -48,6 +48,8 @@ class Target(NamedTuple):
 
     style: Style = "plain"
     client: int | None = None
+    is_in_place: bool = False
+    """Whether the classes are an installed SDK's, and the package only corrects them."""
 
     @property
     def family(self) -> Family | None:
@@ -61,6 +63,8 @@ class Target(NamedTuple):
         return {f"V1{name}" for name, first in since if self.client and self.client >= first}
 
     def __str__(self) -> str:
+        if self.is_in_place:
+            return "an installed SDK"
         return f"kubernetes-{self.client}" if self.client else self.style
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from specfix.document import ABSENT, Json, Location, to_jsonpath, value_at
+from specfix.document import ABSENT, Json, Location, mapping_at, to_jsonpath, value_at
 from specfix.errors import Problem, SpecfixError, shorten
 from specfix.overlay.constraints import Constraint, constraint_of
 from specfix.overlay.editor import Editor, Incompatible, OverLimit, kind_of
@@ -10,6 +10,7 @@ from specfix.overlay.jsonpath import Query, QueryError, compile_query
 from specfix.overlay.model import Action, ActionResult
 from specfix.overlay.unmatched import judge_unmatched
 from specfix.spec.dialects import crds_in, dialect_of
+from specfix.spec.sdk import SDK_FACTS, kubernetes_class
 
 _SWAGGER_HOME = "$.definitions"
 
@@ -23,7 +24,7 @@ def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[Act
     for action in actions:
         target = action.target
         if is_openapi3 and action.is_builtin:
-            target = compile_query(target.text.replace(_SWAGGER_HOME, "$.components.schemas", 1))
+            target = _for_openapi3(target, root)
         try:
             root = editor.root
             lifted = constraint_of(target, root, _scopes(root)) if action.remove else None
@@ -45,6 +46,17 @@ def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[Act
         if place := lifted.binding(editor.root):
             results[index] = _still_bound(results[index], lifted, place)
     return editor.root, results
+
+
+def _for_openapi3(target: Query, root: Json) -> Query:
+    """A built-in action's target, which is written for Kubernetes' swagger.json."""
+    text = target.text.replace(_SWAGGER_HOME, "$.components.schemas", 1)
+    if mapping_at(root, SDK_FACTS):
+        schema = target.names()[1]
+        group, version, kind = schema.split(".")[-3:]
+        name = kubernetes_class(group, version, kind, mapping_at(root, "components", "schemas"))
+        text = text.replace(schema, name, 1)
+    return compile_query(text)
 
 
 def _still_bound(result: ActionResult, lifted: Constraint, place: Location) -> ActionResult:
