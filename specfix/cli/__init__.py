@@ -8,11 +8,11 @@ import io
 import os
 import sys
 
-from specfix.cli import comparing, generating, proving
+from specfix.cli import comparing, generating, proving, running
 from specfix.cli.app import application
 from specfix.errors import SpecfixError
 
-_COMMANDS = (*generating.COMMANDS, *comparing.COMMANDS, *proving.COMMANDS)
+_COMMANDS = (*generating.COMMANDS, *comparing.COMMANDS, *proving.COMMANDS, *running.COMMANDS)
 
 
 def main() -> None:

@@ -70,6 +70,9 @@ StyleName = Annotated[str | None, _option("--style", "STYLE", "plain (the defaul
 ClientName = Annotated[
     str | None, _option("--client", "CLIENT", "Be a drop-in for kubernetes-26 to kubernetes-37.")
 ]
+Interpreter = Annotated[
+    str | None, _option("--python", "PATH", "The interpreter that has a python: source.")
+]
 Suggest = Annotated[Path | None, _option("--suggest", "FILE", "Write the fixes to this overlay.")]
 ReportFormat = Annotated[Format, typer.Option("--format", help="How to report.")]
 Threshold = Annotated[FailOn, typer.Option("--fail-on", help="Exit 1 at this level or above.")]
@@ -142,5 +145,7 @@ def application(commands: Sequence[Callable[..., None]]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for command in commands:
-        app.command(cls=_Command)(_with_credential_options(command))
+        # What follows the name of a program is the program's.
+        settings = {"allow_interspersed_args": command.__name__ != "run"}
+        app.command(cls=_Command, context_settings=settings)(_with_credential_options(command))
     return app

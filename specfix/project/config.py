@@ -14,13 +14,14 @@ from specfix.files import display, portable, read_bytes
 from specfix.project.toml import TomlFile, parse_toml
 from specfix.sources.access import OPTIONS, Access
 from specfix.sources.source import Source, open_source
+from specfix.sources.urls import sdk_module
 
 CONFIG_NAME = "specfix.toml"
 
 _PATHS = ("out", "patched-spec", "templates")
 _ACCESS_KEYS = {name.replace("_", "-"): name for name in OPTIONS}
 _PACKAGE_KEYS: dict[str, type] = {
-    **dict.fromkeys(("source", "style", "client", *_PATHS, *_ACCESS_KEYS), str),
+    **dict.fromkeys(("source", "python", "style", "client", *_PATHS, *_ACCESS_KEYS), str),
     **dict.fromkeys(("overlays", "include", "allow-refs", "accept"), list),
 }
 _ACCEPT_KEYS: dict[str, type] = dict.fromkeys(
@@ -51,6 +52,8 @@ class Package:
     out: Path
     place: Place
     overlays: Sequence[str] = ()
+    python: str | None = None
+    """The interpreter that has the SDK: a path, or a name on the PATH."""
     style: str | None = None
     client: str | None = None
     include: Sequence[str] = ()
@@ -66,6 +69,11 @@ class Package:
     def open_source(self) -> Source:
         """The source that `source` names. Nothing is read yet."""
         return open_source(self.source, self.root)
+
+    @property
+    def sdk_module(self) -> str | None:
+        """For a source `python:MODULE`, that module."""
+        return sdk_module(self.source)
 
     @property
     def is_pinned(self) -> bool:
@@ -128,6 +136,19 @@ def is_package_name(name: str) -> bool:
     return name.isidentifier() and name.isascii() and not keyword.iskeyword(name)
 
 
+def refuse_unfit_for_sdk(package: Package) -> None:
+    """Raises if a package with a `python:` source has a setting that is for generated models."""
+    if (module := package.sdk_module) is None:
+        return
+    for key in ("style", "client", "include"):
+        if getattr(package, key):
+            message = f"`{key}` does not go with a python: source, whose classes stay the SDK's."
+            raise SpecfixError.at(package.place, message, "Leave it out.")
+    if package.out.name == module.partition(".")[0]:
+        message = f"A package called {package.out.name} would hide the SDK."
+        raise SpecfixError.at(package.place, message, "Give it another name.")
+
+
 class _Reader:
     def __init__(self, file: TomlFile, path: Path) -> None:
         self.file = file
@@ -175,6 +196,7 @@ class _Reader:
                 *self.prefix, *at, *sorted({"client", "style"} & keys.keys())[:1]
             ),
             overlays=keys.get("overlays", ()),
+            python=self.interpreter(keys.get("python")),
             style=keys.get("style"),
             client=keys.get("client"),
             include=keys.get("include", ()),
@@ -184,6 +206,10 @@ class _Reader:
             accepted=[self.accepted((*at, "accept"), each) for each in keys.get("accept", ())],
             is_configured=True,
         )
+
+    def interpreter(self, name: str | None) -> str | None:
+        is_path = name is not None and re.search(r"[/\\]", name)
+        return str(self.root / portable(name)) if name and is_path else name
 
     def accepted(self, at: tuple[str, ...], raw: Json) -> Accepted:
         keys = self.table(raw, at, _ACCEPT_KEYS, required=("id", "reason"))
