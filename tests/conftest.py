@@ -8,6 +8,7 @@ import apiserver
 import pytest
 from hypothesis import HealthCheck, settings
 from official_clients import Client
+from sdks import SdkProject
 from support import CORPUS, openapi, overlay, run, write
 from webserver import WebServer
 
@@ -23,6 +24,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+    parser.addoption("--every-field", action="store_true", help="Not only a sample of an SDK's.")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -67,6 +69,12 @@ def cluster():
 @pytest.fixture
 def client(request, corpus, tmp_path_factory):
     return Client(request.param, corpus, tmp_path_factory.getbasetemp() / request.param)
+
+
+@pytest.fixture
+def sdk(request, tmp_path_factory, monkeypatch):
+    cache = tmp_path_factory.getbasetemp() / f"sdk-{request.param}"
+    return SdkProject(request.param, cache, monkeypatch)
 
 
 @pytest.fixture

@@ -76,13 +76,14 @@ class Base:
         templates = before.templates and self._snapshot.copy(before.templates, lambda _: True)
         files = replace(then, package=replace(before, templates=templates)).files
         models = [name for name in files if name.endswith(".py") and not name.startswith("_")]
+        models += files.keys() & {"_index.py"}
         place, lack = Place(assumed[0]), f"The base does not hold {first_few(assumed)}"
         remedy = "Commit a copy of it. `specfix fetch` pins a source that is a URL."
         if not self._snapshot.has(before.out):
             message = f"{lack}, nor any models to check today's against."
             raise SpecfixError.at(place, message, remedy)
         committed = self._snapshot.copy(before.out, lambda path: path.suffix == ".py")
-        if not all(has_content(committed / name, files[name]) for name in (*models, "_index.py")):
+        if not all(has_content(committed / name, files[name]) for name in models):
             message = f"{lack}, and today's does not give the models that are committed there."
             raise SpecfixError.at(place, message, remedy)
         message = f"{lack}. The models agree with today's, but a change outside them is not seen."

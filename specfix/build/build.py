@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING
 from specfix.build.actions import outcome_notices
 from specfix.build.changes import ChangeRow
 from specfix.build.comparison import Comparison
-from specfix.codegen.plan import Plan, plan_package
+from specfix.codegen.plan import Plan, plan_for_sdk, plan_package
 from specfix.codegen.target import target_for
 from specfix.document import Json, dump, syntax_for
 from specfix.errors import Notice, SpecfixError
 from specfix.project.config import Package
 from specfix.sources.source import Upstream, doubts_about
 from specfix.spec import Spec, dialect_of
+from specfix.spec.sdk import sdk_of
 
 if TYPE_CHECKING:
+    from specfix.build.in_place import InPlace
     from specfix.overlay import Action, ActionResult
 
 
@@ -62,8 +64,19 @@ class Build:
     def plan(self) -> Plan:
         """The package's classes, with their shapes and their Python names."""
         package = self.package
+        if self.in_place:
+            return plan_for_sdk(self.spec, self.upstream.spec, self.in_place.sdk)
         target = target_for(package.style, package.client, package.place)
         return plan_package(self.spec, target, package.include)
+
+    @cached_property
+    def in_place(self) -> "InPlace | None":
+        """For a `python:` source, what the overlays mean for the SDK's own classes."""
+        if self.package.sdk_module is None:
+            return None
+        from specfix.build.in_place import InPlace
+
+        return InPlace(self, sdk_of(self.upstream.document.data))
 
     @cached_property
     def uncorrected(self) -> "Build":

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
 
 from specfix.build.actions import ActionRow
 from specfix.build.build import Build
@@ -14,6 +16,9 @@ from specfix.files import display, has_content
 from specfix.overlay import Action
 from specfix.project.owned import compare
 from specfix.spec.validation import validate
+
+if TYPE_CHECKING:
+    from specfix.build.in_place import InPlace
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ def check_and_render(build: Build, worker: Worker, strict: bool = False) -> Gene
         return Generation(build, notices)
     notices += _if_all_skipped(build)
     validity = worker.submit(validate, build.upstream.document.data, build.corrected)
-    return _rendered(build, notices, lambda: validity_notices(build, validity()))
+    return _rendered(build, notices, cache(lambda: validity_notices(build, validity())))
 
 
 def _rendered(
@@ -63,6 +68,8 @@ def _rendered(
     try:
         build.require_includes()
         changes = build.corrections
+        if build.in_place:
+            notices = [*notices, *_impossible(build.in_place, validation)]
         if not has_errors(notices):
             proofs = prove(build)
             # Now, so that a failing template stops the run before anything is written.
@@ -73,10 +80,17 @@ def _rendered(
         if not has_errors(notices):
             raise
         return Generation(build, notices, changes, proofs)
-    notices = [*notices, *proof_notices(proofs), *validation()]
+    notices = list(dict.fromkeys([*notices, *proof_notices(proofs), *validation()]))
     if not has_errors(notices):
         notices += (problem.as_warning("free-form") for problem in build.plan.fallbacks)
     return Generation(build, notices, changes, proofs)
+
+
+def _impossible(in_place: "InPlace", validation: Callable[[], list[Notice]]) -> list[Notice]:
+    """Planning relies on a valid spec. The faults of an invalid one stop the run by themselves."""
+    if has_errors(invalid := validation()):
+        return invalid
+    return in_place.notices()
 
 
 def _if_all_skipped(build: Build) -> list[Notice]:

@@ -53,7 +53,8 @@ def load_upstream(package: Package, context: Context, update: bool = False) -> U
 
     This writes nothing: a command pins a fresh download once the rest has succeeded.
     """
-    context = context._replace(access=package.access.overridden_by(context.access))
+    access = package.access.overridden_by(context.access)
+    context = context._replace(access=access, python=context.python or package.python)
     if not package.is_pinned:
         return package.open_source().read_spec(context)
     entry = lock.entry_for(package)

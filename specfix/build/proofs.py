@@ -67,7 +67,7 @@ def _findings(document: Document, outcome: ActionResult, shaper: Shaper) -> list
     spec, at = shaper.spec, outcome.matches[0]
     findings = []
     for sample in samples_in(document):
-        name = spec.kinds.get(sample.kind)
+        name = spec.schema_for(sample.kind)
         name = name or next(
             (n for n, home in spec.locations.items() if at[: len(home)] == home), None
         )

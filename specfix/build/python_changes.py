@@ -10,7 +10,8 @@ from specfix.spec.shapes import Record, records_in
 
 def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
     """A new style or client, and classes and attributes that are renamed or gone."""
-    if old.target.style != new.target.style or old.target.family != new.target.family:
+    before_and_after = {(t.style, t.family, t.is_in_place) for t in (old.target, new.target)}
+    if len(before_and_after) > 1:
         detail = f"The models were for {old.target}, and are now for {new.target}."
         yield Change("target-changed", Subject(part="the package"), NOWHERE, detail)
     for before in old.classes:

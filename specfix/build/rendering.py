@@ -14,6 +14,7 @@ from specfix.project.owned import with_owned_list
 
 if TYPE_CHECKING:
     from specfix.build.build import Build
+    from specfix.build.in_place import InPlace
     from specfix.overlay import Action
 
 
@@ -27,16 +28,32 @@ def package_files(build: Build) -> dict[str, bytes]:
     ]
     applied = [each.action for each in build.outcomes if each.outcome == "applied"]
     entries = _entries(rows, applied, lists_every_reason=not package.include)
+    if build.in_place:
+        return with_owned_list(_correction_files(build.in_place, entries))
     return with_owned_list(render_package(plan, _reasons(rows), entries, package.templates))
+
+
+def _correction_files(in_place: InPlace, entries: list[ChangeEntry]) -> dict[str, str]:
+    from specfix.codegen.render_corrections import render_corrections
+
+    reasons = {}
+    for _, key, _, origin in in_place.corrections:
+        told = (_reason_of(action, "") for action in in_place.actions_on(origin, key))
+        reasons[origin, key] = " ".join(dict.fromkeys(told)).strip()
+    templates = in_place.build.package.templates
+    return render_corrections(in_place.sdk, in_place.corrections, reasons, entries, templates)
+
+
+def _reason_of(action: Action, otherwise: str) -> str:
+    reason = " ".join(action.description.split()) or otherwise
+    return f"{reason} See {action.link}" if action.link else reason
 
 
 def _reasons(rows: list[ChangeRow]) -> dict[Location, list[str]]:
     reasons: defaultdict[Location, dict[str, None]] = defaultdict(dict)
     for row in rows:
         if row.action:
-            reason = " ".join(row.action.description.split()) or row.change.detail
-            link = f" See {row.action.link}" if row.action.link else ""
-            reasons[row.change.subject.anchor][reason + link] = None
+            reasons[row.change.subject.anchor][_reason_of(row.action, row.change.detail)] = None
     return {location: list(texts) for location, texts in reasons.items()}
 
 

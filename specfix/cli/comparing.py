@@ -81,6 +81,7 @@ def drift(
         str | None, typer.Option(metavar="SOURCE", help="Instead of today's upstream.")
     ] = None,
     fail_on: shared.Threshold = FailOn.safe,
+    python: shared.Interpreter = None,
     config: shared.ConfigFile = None,
     report_format: shared.ReportFormat = Format.text,
     verbose: shared.Verbose = False,
@@ -91,7 +92,7 @@ def drift(
     from specfix.project.config import load_config
 
     chosen = load_config(config).select(packages or ())
-    with working(access) as context:
+    with working(access, python) as context:
         results = command.drift(chosen, against, fail_on.level, context)
     finish("drift", results, report_format, verbose)
 

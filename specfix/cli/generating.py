@@ -14,22 +14,26 @@ from specfix.sources.access import Access
 
 def init(
     access: Access,
-    source: Annotated[str, typer.Argument(help="A path, a URL, or kubernetes@v1.34.3.")],
+    source: Annotated[
+        str, typer.Argument(help="python:MODULE, a path, a URL, or kubernetes@v1.34.3.")
+    ],
     name: Annotated[str | None, typer.Option(help="The Python package's name.")] = None,
     style: shared.StyleName = None,
     client: shared.ClientName = None,
+    python: shared.Interpreter = None,
 ) -> None:
     """Write specfix.toml and overlays/ in this folder."""
     from specfix.cli.output import finish
     from specfix.commands import init as command
 
-    result = command.init(Path.cwd(), source, name, style, client, access)
+    result = command.init(Path.cwd(), source, name, style, client, python, access)
     finish("init", [result], Format.text, verbose=False)
 
 
 def fetch(
     access: Access,
     packages: shared.Packages = None,
+    python: shared.Interpreter = None,
     config: shared.ConfigFile = None,
     report_format: shared.ReportFormat = Format.text,
 ) -> None:
@@ -38,7 +42,7 @@ def fetch(
     from specfix.commands import fetch as command
     from specfix.project.config import load_config
 
-    with working(access) as context:
+    with working(access, python) as context:
         results = command.fetch(load_config(config).select(packages or ()), context)
     finish("fetch", results, report_format, verbose=False)
 
@@ -66,6 +70,7 @@ def regen(
     templates: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Templates to use before the built-in ones.")
     ] = None,
+    python: shared.Interpreter = None,
     config: shared.ConfigFile = None,
     report_format: shared.ReportFormat = Format.text,
     verbose: shared.Verbose = False,
@@ -97,7 +102,7 @@ def regen(
         chosen = [
             replace(package, style=style, client=client, include=include or (), templates=templates)
         ]
-    with Worker() as worker, working(access) as context:
+    with Worker() as worker, working(access, python) as context:
         # Imported only now, so that the worker starts on its own imports first.
         from specfix.commands import regen as command
 

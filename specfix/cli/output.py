@@ -44,10 +44,10 @@ def show_failure(error: SpecfixError) -> None:
 
 
 @contextmanager
-def working(access: Access) -> Iterator[Context]:
+def working(access: Access, python: str | None = None) -> Iterator[Context]:
     """The context for a command's work. Leave it before reporting, so that the bar is gone."""
     with _progress() as on_progress:
-        yield Context(access, on_progress)
+        yield Context(access, on_progress, python=python)
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from specfix.evidence.samples import Sample
 from specfix.evidence.suggest import suggest_actions
 from specfix.project.additions import add_actions
 from specfix.project.config import Package
+from specfix.project.pinning import pin_imported
 from specfix.sources.context import Context
 from specfix.spec import Spec
 from specfix.spec.shaper import Shaper
@@ -60,7 +61,7 @@ def check_returned(
     build = load(package, context) if package else None
     if build:
         shape = Lookup(build.spec).shape(schema) if schema else None
-        known = [sample for sample in sent if shape or sample.kind in build.spec.kinds]
+        known = [sample for sample in sent if shape or build.spec.schema_for(sample.kind)]
         causes = {(id(f.sample), f.location): f for f in _findings(known, build.spec, shape)}
         findings = [_explained(f, causes.get((id(f.sample), f.location))) for f in findings]
     return _result(build, findings, [] if findings else ["All that was sent came back."])
@@ -74,12 +75,13 @@ def _explained(finding: Finding, cause: Finding | None) -> Finding:
 
 
 def _result(build: Build | None, findings: list[Finding], remarks: list[str]) -> Result:
+    pinned = pin_imported(build.package, build.upstream) if build else []
     return Result(
         build.package.name if build and build.package.is_configured else None,
         actions=list(map(ActionRow, build.outcomes)) if build else None,
         findings=[FindingRow.of(finding) for finding in grouped(findings)],
         notices=build.notices() if build else (),
-        remarks=remarks,
+        remarks=[*pinned, *remarks],
     )
 
 
@@ -93,7 +95,7 @@ def _findings(samples: list[Sample], spec: Spec, shape: Shape | None) -> Iterato
     for sample in samples:
         if shape is not None:
             yield from check_sample(sample, shape)
-        elif name := spec.kinds.get(sample.kind):
+        elif name := spec.schema_for(sample.kind):
             yield from check_sample(sample, shaper.shape_of(name))
         elif all(sample.kind) and spec.kinds:
             wanted = " ".join(sample.kind)

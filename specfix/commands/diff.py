@@ -13,6 +13,7 @@ from specfix.diff.rules import IDS, Level
 from specfix.document import Json, same
 from specfix.errors import SpecfixError, did_you_mean, first_few
 from specfix.project.config import Package
+from specfix.project.pinning import pin_imported
 from specfix.sources.context import Context
 from specfix.spec import Spec
 
@@ -44,7 +45,8 @@ def diff(comparison: Comparison, level: Level | None, only: Sequence[str]) -> Re
     changes = _chosen(judged, only)
     if new.package.is_configured:
         actions, notices = list(map(ActionRow, new.outcomes)), [*new.notices(), *unused]
-        return Result(new.package.name, "upstream to corrected", actions, changes, notices=notices)
+        title, pinned = "upstream to corrected", pin_imported(new.package, new.upstream)
+        return Result(new.package.name, title, actions, changes, notices=notices, remarks=pinned)
     title = f"{old.spec.name} to {new.spec.name}"
     notices = [*old.notices(), *new.notices()]
     return Result(title=title, changes=changes, notices=notices, remarks=_uncounted(comparison))

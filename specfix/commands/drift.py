@@ -7,6 +7,7 @@ from pathlib import Path
 from specfix.build.actions import ActionRow
 from specfix.build.changes import ChangeRow, apply_threshold
 from specfix.build.comparison import Comparison
+from specfix.build.in_place import InPlace
 from specfix.build.load import build_from, load_overlays, load_upstream, pinned_upstream
 from specfix.build.validity import validity_notices
 from specfix.commands.result import Result
@@ -76,6 +77,9 @@ def _report(comparison: Comparison, level: Level | None, is_other_source: bool) 
         changes, unused = apply_threshold(changes, level, package.accepted)
         validity = validate(new.upstream.document.data, new.corrected)
         notices += [*validity_notices(new, validity._replace(inherited=[])), *unused]
+        if old.in_place and new.in_place:
+            notices += [] if has_errors(notices) else new.in_place.notices()
+            remarks += _sdk_remarks(old.in_place, new.in_place)
     has_news = has_errors(notices) or not comparison.is_same_upstream
     if has_news and is_other_source:
         remarks.append(f"Make {new.spec.name} the package's `source` first.")
@@ -88,6 +92,17 @@ def _report(comparison: Comparison, level: Level | None, is_other_source: bool) 
         remarks=remarks,
         next_command=f"specfix regen {package.name} --update" if has_news else "",
     )
+
+
+def _sdk_remarks(old: InPlace, new: InPlace) -> list[str]:
+    retired = [each for each in old.retired_by(new) if not each.is_builtin]
+    versions = old.sdk.version, new.sdk.version
+    upgrade = "The SDK was {}, and is now {}.".format(*versions)
+    return [upgrade] * (versions[0] != versions[1]) + [
+        f"The SDK no longer needs {action.subject} ({action.place}). It can be retired."
+        for action in old.build.overlays.actions
+        if action in retired
+    ]
 
 
 def _action_rows(comparison: Comparison) -> list[ActionRow]:

@@ -1,11 +1,13 @@
 """Start a project in a folder."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from specfix.codegen.target import target_for
 from specfix.commands.result import Result
 from specfix.errors import Place
-from specfix.project.scaffold import create_project
+from specfix.project.config import Package, refuse_unfit_for_sdk
+from specfix.project.scaffold import create_project, default_name
 from specfix.sources.access import Access
 
 
@@ -15,9 +17,14 @@ def init(
     name: str | None,
     style: str | None,
     client: str | None,
+    python: str | None,
     access: Access,
 ) -> Result:
-    """Write the config and a folder for overlays. It reads neither the source nor the network."""
-    target_for(style, client, Place("the command line"))
-    path = create_project(folder, source, name, style, client, access)
+    """Write the config and a folder for overlays. It uses no network, and imports no SDK."""
+    place = Place("the command line")
+    target_for(style, client, place)
+    name = name or default_name(source, client)
+    package = Package(name, folder, source, folder / name, place, (), python, style, client)
+    refuse_unfit_for_sdk(package)
+    path = create_project(replace(package, access=access))
     return Result(remarks=[f"Wrote {path.name} and overlays/."], next_command="specfix regen")

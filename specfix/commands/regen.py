@@ -10,7 +10,7 @@ from specfix.codegen.target import target_for
 from specfix.commands.result import Output, Result, staleness
 from specfix.errors import Notice, SpecfixError
 from specfix.files import display, portable, read_document
-from specfix.project.config import Package
+from specfix.project.config import Package, refuse_unfit_for_sdk
 from specfix.project.lock import pinned_files
 from specfix.project.owned import compare, refuse_foreign
 from specfix.project.pinning import pin
@@ -33,6 +33,7 @@ def regen(
     """Generate each package. With `check`, only compare it with the disk."""
     for package in packages:
         _refuse_bad_settings(package, packages)
+    context = context._replace(may_import=not check)
     generations = [
         check_and_render(load(each, context, update), worker, strict) for each in packages
     ]
@@ -77,6 +78,7 @@ def _result(
 def _refuse_bad_settings(package: Package, packages: Sequence[Package]) -> None:
     """Before anything is downloaded."""
     target_for(package.style, package.client, package.place)
+    refuse_unfit_for_sdk(package)
     inputs = [package.root / portable(package.source)]
     inputs += (path for each in packages if each.is_pinned for path in pinned_files(each))
     if package.patched_spec and package.patched_spec.resolve() in map(Path.resolve, inputs):

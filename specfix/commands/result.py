@@ -43,13 +43,18 @@ class Output(NamedTuple):
     free_form: int
     differing: list[str]
     is_written: bool
+    is_in_place: bool
+    """If so, `classes` counts those of an SDK that the package corrects."""
 
     @classmethod
     def of(cls, generation: Generation, differing: list[str], is_written: bool) -> Output:
         """The summary of a generation, given the files in which the disk differed from it."""
-        package, plan = generation.build.package, generation.build.plan
-        counts = len(plan.classes), len(plan.fallbacks)
-        return cls(display(package.out), *counts, differing, is_written)
+        build = generation.build
+        classes = len(build.plan.classes)
+        if build.in_place:
+            classes = len({each.schema for each in build.in_place.corrections})
+        counts = classes, len(build.plan.fallbacks)
+        return cls(display(build.package.out), *counts, differing, is_written, bool(build.in_place))
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ class Entry(NamedTuple):
     etag: str = ""
     query_sha256: str = ""
     """A query can hold a secret, so the lock has only a digest to notice a change by."""
+    sdk_version: str = ""
+    """For a `python:` source, the version of the SDK that was read."""
 
 
 def entry_for(package: Package) -> Entry | None:

@@ -17,6 +17,7 @@ from specfix.project.lock import (
 )
 from specfix.project.writing import exclusive, write_whole, writing
 from specfix.sources.source import Upstream
+from specfix.spec.sdk import sdk_of
 
 _HEADING = "# Written by `specfix fetch`. Commit it together with upstream/.\n"
 
@@ -31,10 +32,11 @@ def pin(package: Package, upstream: Upstream) -> Path:
     *finals, pending = copy_paths(package)
     final = finals[upstream.document.syntax == "yaml"]
     source, query = stored_source(package)
+    version = sdk_of(upstream.document.data).version if package.sdk_module else ""
     with writing(final), exclusive(package.root):
         entries = read_lock(package.root)
         _finish_pending(pending, finals, entries.get(package.name))
-        entries[package.name] = Entry(source, sha256_of(content), upstream.etag, query)
+        entries[package.name] = Entry(source, sha256_of(content), upstream.etag, query, version)
         is_new = not has_content(final, content)
         if is_new:
             write_whole(pending, content)
@@ -69,3 +71,9 @@ def _lock_text(entries: dict[str, Entry]) -> bytes:
         for name, entry in sorted(entries.items())
     }
     return (_HEADING + tomli_w.dumps({"version": FORMAT, "packages": packages})).encode()
+
+
+def pin_imported(package: Package, upstream: Upstream) -> list[str]:
+    """Pin an SDK that a command had to import, so that no later one does. Gives a remark if so."""
+    is_imported = package.sdk_module is not None and upstream.is_fresh
+    return [f"Pinned {display(pin(package, upstream))}"] if is_imported else []

@@ -3,17 +3,19 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import tomli_w
 
 from specfix.errors import SpecfixError
-from specfix.files import STDIN, display, read_bytes
-from specfix.project.config import CONFIG_NAME, configures, is_package_name
+from specfix.files import STDIN, display, portable, read_bytes, read_document
+from specfix.project.config import CONFIG_NAME, Package, configures, is_package_name
 from specfix.project.writing import write_whole
 from specfix.sources.access import OPTIONS, Access
-from specfix.sources.urls import KUBERNETES_TAG, expand_source, is_url
+from specfix.sources.urls import KUBERNETES_TAG, expand_source, is_url, require_module, sdk_module
+from specfix.spec import Spec
 
 _POOR_NAMES = {"swagger", "openapi", "spec", "kubernetes", *sys.stdlib_module_names}
 _CONFIG = """\
@@ -28,49 +30,88 @@ overlays = [{overlays}]  # files, globs, folders or "builtin:kubernetes", in ord
 # patched-spec = "build/spec.json"  # also write the corrected spec, for other generators
 {credentials}
 """
+_SDK_CONFIG = """\
+# `specfix regen` turns each package below into corrections. Paths are relative to this file.
+
+[packages.{name}]
+{source}
+overlays = [{overlays}]  # files, globs, folders or "builtin:kubernetes", in order
+{choices}
+# out = "generated/{name}"
+"""
+_HINTS = {
+    "python": '# python = ".venv/bin/python"  # the interpreter that has the SDK',
+    "style": '# style = "pydantic"  # or "plain"',
+    "client": '# client = "kubernetes-36"  # be a drop-in for that official client',
+}
 _NO_CREDENTIALS = (
     '# token-env = "API_TOKEN"  # the variable that holds a bearer token for the source'
 )
 
 
-def create_project(
-    folder: Path,
-    source: str,
-    name: str | None,
-    style: str | None,
-    client: str | None,
-    access: Access,
-) -> Path:
+def create_project(package: Package) -> Path:
     """Write a config for one package and an empty folder for overlays. Gives the config's path."""
+    folder, source = package.root, package.source
     path, pyproject = folder / CONFIG_NAME, folder / "pyproject.toml"
     if path.exists() or (pyproject.is_file() and configures(read_bytes(pyproject))):
         found = display(path if path.exists() else pyproject)
         raise SpecfixError.at(found, "This project is configured already.", "Edit that file.")
-    is_kubernetes = KUBERNETES_TAG.fullmatch(source)
-    if source.startswith("kubernetes@") and not is_kubernetes:
+    if source.startswith("kubernetes@") and not KUBERNETES_TAG.fullmatch(source):
         message = "This is not a Kubernetes release."
         raise SpecfixError.at(source, message, "Write all three numbers: kubernetes@v1.34.3.")
-    name = name or ("k8s" if is_kubernetes or client else _name_for(source))
-    if not is_package_name(name):
-        message = f"{name!r} cannot be the name of a Python package."
+    if not is_package_name(package.name):
+        message = f"{package.name!r} cannot be the name of a Python package."
         raise SpecfixError.at("--name", message, "Use letters, digits and underscores.")
-    choices = (
-        _setting("style", style) if style else '# style = "pydantic"  # or "plain"',
-        _setting("client", client)
-        if client
-        else '# client = "kubernetes-36"  # be a drop-in for that official client',
-    )
-    text = _CONFIG.format(
-        name=name,
+    is_kubernetes = package.client or _is_kubernetes(source) or _holds_kubernetes(package)
+    text = (_CONFIG if package.sdk_module is None else _SDK_CONFIG).format(
+        name=package.name,
         source=_setting("source", _storable(expand_source(source))),
         overlays='"builtin:kubernetes", "overlays"' if is_kubernetes else '"overlays"',
-        choices="\n".join(choices),
-        credentials=_credentials(access) or _NO_CREDENTIALS,
+        choices="\n".join(_choices(package)),
+        credentials=_credentials(package.access) or _NO_CREDENTIALS,
     )
     # git keeps no empty folder.
     write_whole(folder / "overlays" / ".gitkeep", b"")
     write_whole(path, text.encode())
     return path
+
+
+def default_name(source: str, client: str | None) -> str:
+    """The name of a package that was given none."""
+    if client or _is_kubernetes(source):
+        return "k8s"
+    if sdk_module(source) is not None:
+        return f"{require_module(source).partition('.')[0]}_fixes"
+    stem = Path(urlsplit(source).path if is_url(source) else source).stem
+    name = re.match(r"(?:[a-z][a-z0-9]*)?", stem.lower())
+    is_telling = name and len(name[0]) > 2 and name[0] not in _POOR_NAMES
+    return name[0] if name and is_telling and is_package_name(name[0]) else "models"
+
+
+def _is_kubernetes(source: str) -> bool:
+    top = (sdk_module(source) or "").partition(".")[0]
+    return top in ("kubernetes", "kubernetes_asyncio") or bool(KUBERNETES_TAG.fullmatch(source))
+
+
+def _holds_kubernetes(package: Package) -> bool:
+    """Whether the source is a local file with schemas of Kubernetes' own API groups."""
+    # A source that cannot be read is for `regen` to report.
+    with suppress(SpecfixError, OSError):
+        if (path := package.root / portable(package.source)).is_file():
+            names = Spec(read_document(path).data, package.source).raw_schemas
+            return any(name.startswith("io.k8s.api.") for name in names)
+    return False
+
+
+def _choices(package: Package) -> list[str]:
+    python = package.python and package.python.replace(os.sep, "/")
+    settings = {"python": python, "style": package.style, "client": package.client}
+    hinted = ("style", "client") if package.sdk_module is None else ("python",)
+    return [
+        _setting(key, value) if value else _HINTS[key]
+        for key, value in settings.items()
+        if value or key in hinted
+    ]
 
 
 def _setting(key: str, value: str) -> str:
@@ -92,16 +133,11 @@ def _credentials(access: Access) -> str:
 def _storable(source: str) -> str:
     if source == STDIN:
         raise SpecfixError.at("stdin", "A project cannot read from stdin.", "Name a file or a URL.")
+    if sdk_module(source) is not None:
+        return f"python:{require_module(source)}"
     if not is_url(source):
         return source.replace(os.sep, "/")
     if re.match(r"[^/]*//[^/]*@", source):
         message = "The URL holds credentials, which do not belong in a committed file."
         raise SpecfixError.at("SOURCE", message, "Leave them out, and set `token-env`.")
     return source
-
-
-def _name_for(source: str) -> str:
-    stem = Path(urlsplit(source).path if is_url(source) else source).stem
-    name = re.match(r"(?:[a-z][a-z0-9]*)?", stem.lower())
-    is_telling = name and len(name[0]) > 2 and name[0] not in _POOR_NAMES
-    return name[0] if name and is_telling and is_package_name(name[0]) else "models"
