@@ -1,13 +1,18 @@
 """Schemas and properties by any of their names: the spec's, or those of any Python client."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 from specfix.codegen.plan import Plan, plan_package
 from specfix.codegen.target import FAMILIES, Target
 from specfix.errors import SpecfixError, did_you_mean
 from specfix.spec import Spec
+from specfix.spec.sdk import Sdk, sdk_of
 from specfix.spec.shapes import Record, Shape, records_in
+
+_CLIENT_CLASS = re.compile(r"\w*?(V\d+(?:(?:alpha|beta)\d+)?)(\w+)")
 
 
 class Lookup:
@@ -18,7 +23,7 @@ class Lookup:
 
     def shape(self, name: str) -> Shape:
         """The shape of a schema. Raises if the name is unknown or ambiguous."""
-        shapes = self._shapes(name)
+        shapes = self.shapes(name)
         if not shapes:
             next_step = did_you_mean(name, self._names, "Use its full name in the spec.")
             raise SpecfixError.at(self.spec.name, f"There is no schema {name!r}.", next_step)
@@ -33,9 +38,9 @@ class Lookup:
         """`SCHEMA.PROPERTY`, where the property may be a path through nested objects."""
         parts = dotted.split(".")
         for size in range(len(parts) - 1, 0, -1):
-            if self._shapes(owner := ".".join(parts[:size])):
+            if self.shapes(owner := ".".join(parts[:size])):
                 return self.follow(self.shape(owner), parts[size:])
-        if len(parts) == 1 or self._shapes(dotted):
+        if len(parts) == 1 or self.shapes(dotted):
             raise SpecfixError.at(dotted, "This names no property.", "Write SCHEMA.PROPERTY.")
         return self.follow(self.shape(".".join(parts[:-1])), parts[-1:])
 
@@ -44,10 +49,7 @@ class Lookup:
         records = records_in(shape)
         for record in records:
             for size in range(len(path), 0, -1):
-                name = ".".join(path[:size])
-                similar = (key for key in record.members if _letters(key) == _letters(name))
-                key = name if name in record.members else next(similar, None)
-                if key is not None:
+                if (key := self.key_for(record, ".".join(path[:size]))) is not None:
                     rest = path[size:]
                     return self.follow(record.members[key].shape, rest) if rest else (record, key)
         owner = records[0].name if records else "That value"
@@ -55,26 +57,45 @@ class Lookup:
         next_step = did_you_mean(path[0], known, f"It has {', '.join(known[:20]) or 'none'}.")
         raise SpecfixError.at(self.spec.name, f"{owner} has no property {path[0]!r}.", next_step)
 
-    def in_traceback(self, owner: str, path: Sequence[str]) -> tuple[Record, str]:
-        """`owner` may also be an API method that refused its body: `create_namespaced_job`."""
-        if not self._shapes(owner):
-            api, _, method = owner.rpartition(".")
-            for (api_version, kind), name in sorted(
-                self.spec.kinds.items(), key=lambda k: -len(k[0][1])
-            ):
-                is_version = (
-                    _letters(api).endswith(api_version.rpartition("/")[2] + "api") or not api
-                )
-                if is_version and _letters(method).endswith(kind.lower()):
-                    return self.follow(self.shape(name), path[path[0] == "body" :])
-        return self.follow(self.shape(owner), path)
+    def key_for(self, record: Record, name: str) -> str | None:
+        """The wire name of a record's property, from any spelling of it."""
+        if name in record.members:
+            return name
+        known = self.sdk.classes.get(record.name)
+        own = (key for key, each in known.attributes.items() if each == name) if known else ()
+        similar = (key for key in record.members if letters(key) == letters(name))
+        return next((key for key in chain(own, similar) if key in record.members), None)
 
-    def _shapes(self, name: str) -> dict[str, Shape]:
+    @cached_property
+    def sdk(self) -> Sdk:
+        """Where an installed SDK has its classes. For any other spec, there are none."""
+        return sdk_of(self.spec.root)
+
+    def bodies_of(self, method: str) -> list[str]:
+        """The schemas that a Kubernetes API method, such as `create_namespaced_job`, may take."""
+        api, _, action = method.rpartition(".")
+        kinds = {name: (v.rpartition("/")[2], kind) for (v, kind), name in self.spec.kinds.items()}
+        if not kinds:
+            spelt = (_CLIENT_CLASS.fullmatch(name) for name in self.spec.raw_schemas)
+            kinds = {found[0]: (found[1].lower(), found[2]) for found in spelt if found}
+        fitting = {
+            name: len(kind)
+            for name, (version, kind) in kinds.items()
+            if letters(action).endswith(kind.lower())
+            and (not api or letters(api).endswith(version + "api"))
+        }
+        names = [name for name, size in fitting.items() if size == max(fitting.values())]
+        # Events are in two groups.
+        group = letters(api).removesuffix("api")
+        return [name for name in names if group and group in letters(name)] or names
+
+    def shapes(self, name: str) -> dict[str, Shape]:
+        """By schema, all that a name can mean."""
         plan = self._plans[0]
         if name in self.spec.raw_schemas:
             return {name: plan.shapes[name]}
         for each in self._plans:
-            found = {c.schema: c.shape for c in each.classes if _letters(c.name) == _letters(name)}
+            found = {c.schema: c.shape for c in each.classes if letters(c.name) == letters(name)}
             if found and found.keys() <= plan.by_schema.keys():
                 return {schema: plan.by_schema[schema].shape for schema in found}
         return {
@@ -91,5 +112,6 @@ class Lookup:
         return [*self.spec.raw_schemas, *(each.name for each in self._plans[0].classes)]
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
+    """What all spellings of a name have in common."""
     return "".join(filter(str.isalnum, name.removeprefix("var_"))).lower()

@@ -1,45 +1,33 @@
 """The patch command: an overlay action from a property's name, or from a traceback."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
+from specfix.build.diagnosis import Spot, diagnose
 from specfix.build.load import load
 from specfix.build.lookup import Lookup
+from specfix.build.mending import Mend, mend_for, typed_values
 from specfix.commands.result import Result
 from specfix.document import Json
 from specfix.document.text import decode
-from specfix.document.yaml_reader import plain_scalar
 from specfix.errors import Notice, Place, Problem, SpecfixError, did_you_mean
 from specfix.evidence.fixes import Fixer, with_reason
-from specfix.evidence.tracebacks import complaints_in
+from specfix.evidence.tracebacks import Complaint, read_traceback
 from specfix.files import STDIN, display, portable, read_bytes
 from specfix.overlay import apply_actions
 from specfix.overlay.authoring import as_actions
 from specfix.project.additions import add_actions, effect_of
 from specfix.project.config import Package
 from specfix.project.overlays import BUILTIN, overlay_files
+from specfix.project.pinning import pin_imported
 from specfix.sources.context import Context
-from specfix.spec.shaper import is_of_type
+from specfix.spec import Spec
 from specfix.spec.shapes import Record
 
 EDITS = ("optional", "required", "nullable", "enum", "type")
 _TYPES = ("string", "integer", "number", "boolean", "array", "object")
 _FILE_NAME = "fixes.yaml"
-_CRASH_REASONS = {
-    "optional": "The spec requires {key}, but a client failed on an object without it.",
-    "enum": "A client failed on a value of {key} that the spec does not list.",
-}
-
-
-class Request(NamedTuple):
-    """One edit of one property."""
-
-    edit: str
-    record: Record
-    key: str
-    values: Sequence[str]
-    reason: str
+_BY_HAND = "Give the whole traceback, name the property to `patch`, or use `check --suggest`."
 
 
 class Patcher:
@@ -56,52 +44,66 @@ class Patcher:
     ) -> Result:
         """Edit SCHEMA.PROPERTY. It fails if upstream already says so."""
         _check_usage(edit, values)
-        request = Request(edit, *self._lookup.property(name), values, reason)
-        if self._actions(request):
-            return self._write([request], link)
-        message = f"Upstream already says so of {request.record.name}.{request.key}."
+        record, key = self._lookup.property(name)
+        mend = Mend(f"{record.name}.{key}", edit, self._actions(edit, record, key, values), reason)
+        if mend.actions:
+            return self._write([mend._replace(is_done=self._is_done(mend.actions))], link)
+        message = f"Upstream already says so of {mend.subject}."
         next_step = "Delete any action that says otherwise."
         problem = Problem(Place(self._lookup.spec.name), message, next_step)
-        return self._write([request], link, [problem.as_error("no-change")])
+        return self._write([mend], link, [problem.as_error("no-change")])
 
     def from_error(self, path: Path, reason: str | None, link: str | None) -> Result:
-        """Mend each property that a traceback complains of."""
+        """Mend each property that a traceback complains of. It fails if it cannot tell of one."""
         name = "stdin" if str(path) == STDIN else display(path)
         content = read_bytes(path)
         try:
             text = decode(content, name)
         except SpecfixError:
             text = content.decode(errors="replace")
-        requests = []
-        for edit, owner, steps, value in complaints_in(text):
-            if not owner or not steps:
-                message = "The error does not say which class it is about."
-                raise SpecfixError.at(name, message, "Give the whole traceback.")
-            record, key = self._lookup.in_traceback(owner, steps)
-            why = reason or _CRASH_REASONS[edit].format(key=key)
-            requests.append(Request(edit, record, key, [value], why))
-        if not requests:
-            message = "This holds no client error about a required field or an enum."
+        placed, doubts = diagnose(read_traceback(text), self._lookup)
+        problems = [
+            Problem(Place(name), f"specfix cannot tell what to correct. {doubt}", _BY_HAND)
+            for doubt in doubts
+        ]
+        if not placed and not problems:
+            message = "This holds no client error about a required field, a type or an enum."
             raise SpecfixError.at(name, message, "Give the whole traceback; 2>&1 pipes it.")
-        return self._write(requests, link)
+        if not placed:
+            raise SpecfixError(*problems)
+        mends = [each._replace(reason=reason or each.reason) for each in self._mends(placed)]
+        return self._write(mends, link, [each.as_error("cannot-tell") for each in problems])
 
-    def _write(
-        self, requests: list[Request], link: str | None, notices: Sequence[Notice] = ()
-    ) -> Result:
-        actions, remarks = [], []
-        for request in requests:
-            subject = f"{request.record.name}.{request.key}"
-            wanted = with_reason(self._actions(request), request.reason, link)
+    def _mends(self, placed: list[tuple[Complaint, Spot]]) -> Iterator[Mend]:
+        """Each is written against the spec as the overlays, and the mends before it, leave it."""
+        root = self._build.corrected
+        lookup = Lookup(self._build.spec) if self._build.is_corrected else self._lookup
+        told = set()
+        for complaint, spot in placed:
+            mend = mend_for(complaint, spot, lookup)
+            if mend.actions:
+                root, _ = apply_actions(root, as_actions(mend.actions))
+                lookup = Lookup(Spec(root, lookup.spec.name))
+                yield mend
+            elif spot.name not in told:
+                # Whether upstream is right, or an overlay has made it so, is told from upstream.
+                yield mend_for(complaint, spot, self._lookup)._replace(is_done=True)
+            told.add(spot.name)
+
+    def _write(self, mends: list[Mend], link: str | None, notices: Sequence[Notice] = ()) -> Result:
+        package, actions = self._package, []
+        remarks = pin_imported(package, self._build.upstream)
+        for mend in mends:
+            wanted = with_reason(mend.actions, mend.reason, link)
             if not wanted:
-                remarks.append(f"{subject}: upstream is right already.")
-            elif self._is_done(wanted):
-                remarks.append(f"{subject}: an overlay corrects this already.")
+                remarks.append(f"{mend.subject}: upstream is right already.")
+            elif mend.is_done:
+                remarks.append(f"{mend.subject}: an overlay corrects this already.")
             else:
-                remarks.append(f"{subject}: {request.edit}, at {wanted[-1]['target']}")
-                actions += [action for action in wanted if action not in actions]
+                remarks.append(f"{mend.subject}: {mend.edit}, at {wanted[-1]['target']}")
+                actions += wanted
         if actions:
             remarks.append(add_actions(self._path, "Corrections to the upstream spec", actions))
-        package = self._package
         if not package.is_configured:
             return Result(notices=notices, remarks=remarks)
         used = [file.path.resolve() for file in overlay_files(package.overlays, package.root)]
@@ -109,16 +111,14 @@ class Patcher:
             remarks.append(f"Add {display(self._path)} to the package's `overlays`.")
         return Result(package.name, notices=notices, remarks=remarks, next_command="specfix regen")
 
-    def _actions(self, request: Request) -> list[Json]:
-        fixer = Fixer(self._lookup.spec)
-        edit, record, key, values, _ = request
-        schema = record.members[key].schema
+    def _actions(self, edit: str, record: Record, key: str, values: Sequence[str]) -> list[Json]:
+        spec = self._lookup.spec
+        fixer, schema = Fixer(spec), record.members[key].schema
         if edit == "enum":
-            target = self._lookup.spec.resolve(schema)
-            types = self._lookup.spec.resolve(target.items or target).types
-            typed = [value if "string" in types else plain_scalar(value) for value in values]
-            if types and not all(any(is_of_type(v, name) for name in types) for v in typed):
-                message = f"{record.name}.{key} is of type {' or '.join(types)}."
+            if (typed := typed_values(spec, schema, values)) is None:
+                target = spec.resolve(schema)
+                types = " or ".join(spec.resolve(target.items or target).types)
+                message = f"{record.name}.{key} is of type {types}."
                 raise SpecfixError.at("VALUE", message, "Give values of that type.")
             return fixer.enum(schema, typed)
         if edit == "type":

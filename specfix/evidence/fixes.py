@@ -114,6 +114,12 @@ class Fixer:
         nullable = {"nullable": True} if None in values and dialect == "3.0" else {}
         return self._replace(at, list(kept), {"anyOf": [kept, *added.values()], **nullable})
 
+    def unbound(self, schema: Schema, keywords: Sequence[str]) -> list[Json]:
+        """Remove those of some bounds that a schema, or one of its alternatives, has."""
+        target = self.spec.resolve(schema)
+        places = dict.fromkeys(each.location for each in (target, *target.any_of, *target.one_of))
+        return [action for at in places for action in self._replace(at, keywords, {})]
+
     def add_property(self, record: Record, key: str, values: Sequence[Json]) -> list[Json]:
         """Declare a property, with a schema that these values fit."""
         schemas = [self.schema_of(value) for value in values if value is not None]

@@ -1,46 +1,178 @@
-"""The properties that a Python client's traceback complains of."""
+"""What a Python client's traceback complains of. It knows nothing of any spec."""
 
+import ast
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Literal, NamedTuple, TypeAlias
 
+from specfix.document import Json
+
+Fault: TypeAlias = Literal["absent", "enum", "type", "bound", "unclear"]
+
+_MAX_LINE = 20_000
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_MODEL_FRAME = re.compile(r"[/\\]models[/\\](\w+)\.py")
-_PLAIN = re.compile(r"Invalid value for `(\w+)`(?:, must not be `None`| \((.*)\), must be one of)")
-_OWN = re.compile(r"specfix patch (optional) (\S+)\.(\S+)")
-_PYDANTIC = re.compile(r"\d+ validation errors? for ([\w.]+)")
-_PYDANTIC_DETAIL = re.compile(r"\[type=(\w+), input_value=(.*), input_type=(\w+)\]")
+_FILE = re.compile(r"(?:([^/\\\s]*)[/\\])(\w+)\.py\b(?:\"?, line \d+, in |:\d+:? in )?(\w*)")
+_MODEL_FOLDERS = ("models", "model", "domain")
+
+_OWN = re.compile(r"specfix patch optional (\S+)\.(\S+)")
+_SETTER = re.compile(r"Invalid (?:values? for|keys in) `(\w+)`(?: [(\[](.*)[)\]])?, (.*)")
+_SETTER_BOUND = re.compile(r"(less|greater) than|pattern")
+_ENUM_CLASS = re.compile(r"ValueError: (.*) is not a valid (\w+)\s*$")
+_PRIMITIVE = re.compile(
+    r"invalid literal for int\(\)|could not convert string to float|Failed to parse `"
+)
+
+_TITLE = re.compile(r"\d+ validation errors? for ([\w.]+)")
+_DETAIL = re.compile(r"\[type=(\w+)(?:, input_value=(.*?))?(?:, input_type=(\w+))?\]\W*$")
+# A step may be in backticks, or be the label of a union's member with dots in its brackets.
+_STEP = re.compile(r"`([^`]*)`|((?:[^.\[]|\[(?:[^\[\]]|\[[^\[\]]*\])*\]+)+)")
+_NESTED_READ = re.compile(r"""["'](\S+)["']: (\w+)\.from_dict\(obj\[""")
+_REPLY_CLASS = re.compile(
+    r"(?:unmarshal\w*|get_pydantic_model)\(.*?\b(?:models|errors)\.(?:\w+\.)*(\w+)"
+)
+_ARGUMENT = re.compile(r"\b(\w+)=utils\.get_pydantic_model\(")
+
+_UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
+_LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
+_BOUNDS = {
+    **dict.fromkeys(
+        ("less", "less_than", "less_than_equal", "too_long", "string_too_long"), _UPPER
+    ),
+    **dict.fromkeys(("greater", "greater_than", "greater_than_equal"), _LOWER),
+    **dict.fromkeys(("too_short", "string_too_short"), _LOWER),
+    **dict.fromkeys(("pattern", "string_pattern_mismatch"), ("pattern",)),
+    "multiple_of": ("multipleOf",),
+}
+_SAMPLES: dict[str, Json] = {
+    "str": "",
+    "int": 0,
+    "float": 0.5,
+    "bool": False,
+    "list": [],
+    "dict": {},
+}
 
 
 class Complaint(NamedTuple):
-    edit: str
+    """One error about one value."""
+
+    fault: Fault
     owner: str
     """A class, a module, a schema or an API method, as the traceback spells it."""
     path: tuple[str, ...]
-    value: str = ""
+    values: tuple[Json, ...] = ()
+    """The enum's new values, a sample of the wrong type, the bound's keywords, or a null."""
+    is_alternative: bool = False
+    """Whether `owner` is only one of several classes that were tried for the value."""
+    doubt: str = ""
+    """If the fault is unclear, why."""
 
 
-def complaints_in(traceback: str) -> list[Complaint]:
-    """Each property that the traceback complains of, once."""
+class Traceback(NamedTuple):
+    """The complaints in some text, and clues to the class that a reply was read into."""
+
+    complaints: list[Complaint]
+    classes: list[str]
+    """Those that a line of Speakeasy's code names."""
+    methods: list[str]
+    """The frames, each as `module.function`."""
+    arguments: list[str]
+    """Those that Speakeasy's code was turning into models."""
+
+
+def read_traceback(text: str) -> Traceback:
+    """Read the output of a program. Each complaint comes once."""
     # A traceback that was copied from a web page has no-break spaces.
-    lines = _COLOUR.sub("", traceback).replace("\xa0", " ").splitlines()
-    return list(dict.fromkeys(_complaints(lines)))
+    lines = _COLOUR.sub("", text).replace("\xa0", " ").splitlines()
+    if not any(_DETAIL.search(line[:_MAX_LINE]) for line in lines):
+        # A log in JSON, or a repr, has the whole traceback on one line.
+        lines = [part for line in lines for part in line.split("\\n")]
+    lines = [line[:_MAX_LINE] for line in lines]
+    complaints = {repr(each): each for each in (*_from_setters(lines), *_from_pydantic(lines))}
+    classes = [found[1] for line in lines if (found := _REPLY_CLASS.search(line))]
+    arguments = [found[1] for line in lines if (found := _ARGUMENT.search(line))]
+    methods = [f"{found[2]}.{found[3]}" for line in lines if (found := _frame_in(line))]
+    return Traceback(list(complaints.values()), classes, methods, arguments)
 
 
-def _complaints(lines: list[str]) -> Iterator[Complaint]:
-    module = model = ""
+def _frame_in(line: str) -> re.Match[str] | None:
+    return _FILE.search(line[-500:]) if ".py" in line else None
+
+
+def _from_setters(lines: list[str]) -> Iterator[Complaint]:
+    """The errors of classes with `attribute_map`, of enum classes, and of specfix's own models."""
+    module = ""
+    for line in lines:
+        if (frame := _frame_in(line)) and frame[1] in _MODEL_FOLDERS:
+            module = frame[2]
+        if own := _OWN.search(line):
+            yield Complaint("absent", own[1], (own[2],))
+        elif (found := _SETTER.search(line)) and "{0}" not in line:
+            path, value, demand = (found[1],), found[2], found[3]
+            if "must not be `None`" in demand:
+                yield Complaint("absent", module, path)
+            elif value is not None and "be one of" in demand:
+                yield Complaint("enum", module, path, (value,))
+            elif value is not None and "subset of" in demand:
+                yield Complaint("enum", module, path, tuple(value.split(", ")))
+            elif bound := _SETTER_BOUND.search(demand):
+                yield Complaint("bound", module, path, _BOUNDS[bound[1] or bound[0]])
+        elif found := _ENUM_CLASS.search(line):
+            yield _of_enum(found[2], (), found[1])
+        elif "Error" in line and _PRIMITIVE.search(line) and "raise " not in line:
+            doubt = "A value has the wrong type, but this SDK's error names no property."
+            yield Complaint("unclear", "", (), doubt=doubt)
+
+
+def _from_pydantic(lines: list[str]) -> Iterator[Complaint]:
+    owner, module, nested, is_alternative = "", "", None, False
     for before, line in zip(["", *lines], lines, strict=False):
-        if frame := _MODEL_FRAME.search(line):
-            module = frame[1]
-        if title := _PYDANTIC.search(line):
-            model = title[1]
-        elif own := _OWN.search(line):
-            yield Complaint(own[1], own[2], (own[3],))
-        elif (plain := _PLAIN.search(line)) and "{0}" not in line:
-            yield Complaint("enum" if plain[2] else "optional", module, (plain[1],), plain[2] or "")
-        elif model and (detail := _PYDANTIC_DETAIL.search(line)) and before.split():
-            path = tuple(step for step in before.split()[-1].split(".") if not step.isdecimal())
-            if detail[1] == "missing" or detail[3] == "NoneType":
-                yield Complaint("optional", model, path)
-            elif "must be one of" in line or detail[1] in ("enum", "literal_error"):
-                yield Complaint("enum", model, path, detail[2].strip("'"))
+        if frame := _frame_in(line):
+            module, is_alternative = frame[2], False
+        elif read := _NESTED_READ.search(line):
+            nested = module, read[1], read[2]
+        is_alternative = is_alternative or "No match found when deserializing" in line
+        # Where several classes were tried, the next title follows on the line of a detail.
+        own, _, _ = ((title := _TITLE.search(line)) and line.partition(title[0])) or (line, "", "")
+        if owner and (detail := _DETAIL.search(own)):
+            path = () if _TITLE.search(before) else _steps(before)
+            holder = owner
+            if not path and nested and nested[2] == owner:
+                # openapi-generator read a nested model by itself, so only its code has the place.
+                holder, path = nested[0], (nested[1],)
+            yield _of_detail(holder, path, own, detail)._replace(is_alternative=is_alternative)
+        owner = title[1] if title else owner
+
+
+def _steps(line: str) -> tuple[str, ...]:
+    """A log may put a prefix before each line. A path has spaces only within brackets."""
+    start = re.search(r"[^\s\[`]*(?:[\[`].*)?$", re.sub(r"^\s*\[[^\]]*\]\s", "", line).rstrip())
+    return tuple(quoted or bare for quoted, bare in _STEP.findall(start[0] if start else ""))
+
+
+def _of_detail(owner: str, path: tuple[str, ...], line: str, detail: re.Match[str]) -> Complaint:
+    kind, value, value_type = detail.groups(default="")
+    if kind == "missing" or value_type == "NoneType":
+        return Complaint("absent", owner, path, () if kind == "missing" else (None,))
+    if kind in ("enum", "literal_error") or "be one of" in line:
+        return _of_enum(owner, path, value)
+    if "must validate the regular expression" in line:
+        kind = "pattern"
+    if kind in _BOUNDS:
+        return Complaint("bound", owner, path, _BOUNDS[kind])
+    is_type = kind.endswith(("_type", "_parsing", "int_from_float")) or "be of type" in line
+    if is_type and value_type in _SAMPLES:
+        return Complaint("type", owner, path, (_SAMPLES[value_type],))
+    return Complaint("unclear", owner, path, doubt=f"specfix has no correction for a {kind} error.")
+
+
+def _of_enum(owner: str, path: tuple[str, ...], shown: str) -> Complaint:
+    # pydantic cuts the middle out of a value that is longer than 50 characters.
+    if len(shown) < 50 or "..." not in shown:
+        with suppress(ValueError, SyntaxError, MemoryError, RecursionError):
+            value = ast.literal_eval(shown)
+            values = tuple(value) if isinstance(value, list) else (value,)
+            if all(isinstance(each, str | int | float) for each in values):
+                return Complaint("enum", owner, path, values)
+    return Complaint("unclear", owner, path, doubt="The error does not show the whole value.")
