@@ -20,6 +20,7 @@ PEERS = TOOLS / "peers"
 SPECFIX = Path(sys.executable).with_name("specfix")
 REGEN = (SPECFIX, "regen", "--spec", SPEC, "--overlay", "builtin:kubernetes")
 CLIENT_36, CLIENT_37 = TOOLS / "client-36.0.3", TOOLS / "client-37.0.2"
+SDKS = TOOLS / "sdks"
 LIGHTKUBE = TOOLS / "lightkube"
 FIRST_POD = "from {} import V1Pod, V1ObjectMeta; V1Pod(metadata=V1ObjectMeta(name='a'))"
 
@@ -155,6 +156,36 @@ def models(options):
     )
 
 
+def in_place(options):
+    sdks = {
+        "client 36": ("kubernetes.client", CLIENT_36, None),
+        "client 37": ("kubernetes.client", CLIENT_37, None),
+        "ory-kratos-client": ("ory_kratos_client", SDKS, "UiText.text"),
+        "glean-api-client": ("glean.api_client.models", SDKS, "Person.name"),
+    }
+    for name, (module, folder, field) in sdks.items():
+        Path(name).mkdir()
+        with chdir(name):
+            steps = [("init", f"python:{module}", "--name=fixes", "--python", sys.executable)]
+            steps += [("patch", "optional", field, "--reason=For the benchmark.")] if field else []
+            for step in (*steps, ("regen",)):
+                Command((SPECFIX, *step), (folder,)).seconds()
+            script = Path(__file__).with_name("sdk_start.py")
+            commands = {
+                moment: Command((sys.executable, script, module, moment), ("generated", folder))
+                for moment in ("never", "before", "after")
+            }
+            # The first run compiles the package.
+            commands["before"].seconds()
+            # A small difference between long times needs more rounds than a ratio does.
+            times = median_times(commands, options.rounds * 5)
+        for moment in ("before", "after"):
+            added = (times[moment] - times["never"]) * 1000
+            work = f"Start with {name}, corrected in place {moment} its import"
+            figures = f"{times[moment]:.2f} s", f"uncorrected: {times['never']:.2f} s"
+            row(work, *figures, f"{added:+.0f} ms", "under 50 ms", added < 50)
+
+
 def scale(options):
     write_pods(CORPUS)
     for times in (1, 10):
@@ -181,7 +212,7 @@ def scale(options):
         )
 
 
-PARTS = {part.__name__: part for part in (generators, diff, start, models, scale)}
+PARTS = {part.__name__: part for part in (generators, diff, start, models, in_place, scale)}
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("--only", choices=PARTS, action="append")
