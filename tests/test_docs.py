@@ -21,6 +21,7 @@ from support import (
     read,
     run,
     spawn,
+    tool,
     write,
 )
 
@@ -39,6 +40,7 @@ COMMANDS = (
     "check",
     "patch",
     "probe",
+    "run",
 )
 
 
@@ -60,16 +62,32 @@ def test_getting_started():
     shell(script).expect(0, "Required, but null", "values=[42]", "redundant (was applied)")
 
 
-def test_the_readmes_way_from_a_crash_to_a_working_client():
-    script = blocks(REPO / "README.md", "sh")[1]
-    assert len(script.splitlines()) <= 4
+KRATOS_APP = """
+    from ory_kratos_client import UiText
+    print(UiText.from_dict({"id": 1, "text": None, "type": "warning"}).to_dict())
+"""
+
+
+@pytest.mark.slow
+def test_the_readmes_way_from_a_crash_to_a_working_program_and_on_to_a_wheel():
+    write("app.py", KRATOS_APP)
+    works = "{'id': 1, 'type': 'warning'}"
+    shell(blocks(REPO / "README.md", "sh")[0], PYTHONPATH=tool("sdks")).expect(0, works)
+
+    page = DOCS / "installed-sdks.md"
+    write("pyproject.toml", blocks(page, "toml")[0])
+    shell(blocks(page, "sh")[0] + "python -m venv --without-pip image").expect(0)
+    shell("pip --python image install --quiet --no-compile dist/*.whl").expect(0)
+    assert spawn("image/bin/python", "app.py").expect(0, works).err == ""
+    assert "No module named" in spawn("image/bin/python", "-c", "import specfix").err
+
+
+def test_the_way_from_a_crash_to_a_drop_in_for_the_kubernetes_client():
     shutil.copy(REPO / "upstream/kubernetes-1.25.3.json", "swagger.json")
-    write(
-        "app.py", "from kubernetes import client\nprint(client.V1PodFailurePolicyRule('FailJob'))"
-    )
-    client = client_folder("26.1.0")
-    script = script.replace("PYTHONPATH=generated", "PYTHONPATH=generated:$PYTHONPATH")
-    shell(script, PYTHONPATH=client).expect(0, "Wrote 1 action", "'action': 'FailJob'")
+    write("app.py", "from kubernetes import client\nprint(client.V1Container(image='a'))")
+    _, *rest = blocks(REPO / "README.md", "sh")[0].splitlines()
+    script = "\n".join(["specfix init swagger.json --client kubernetes-26", *rest])
+    shell(script, PYTHONPATH=client_folder("26.1.0")).expect(0, "Wrote 1 action", "'image': 'a'")
 
 
 def test_the_example_of_models():

@@ -42,7 +42,7 @@ def mend_for(complaint: Complaint, spot: Spot, lookup: Lookup) -> Mend:
     except (SpecfixError, KeyError):
         # An overlay has removed the property, or has changed what holds it.
         edit, actions = "type", []
-    return Mend(spot.name, edit, actions, _REASONS[edit].format(key=spot.key or spot.name))
+    return Mend(spot.name, edit, actions, _REASONS[edit].format(key=spot.name))
 
 
 def typed_values(spec: Spec, schema: Schema, values: Sequence[Json]) -> list[Json] | None:
