@@ -150,6 +150,7 @@ def test_a_field_that_is_made_optional_reads_null_and_its_neighbours_do_not(sdk,
     program = PROGRAMS / "null_fields.py"
     stock = outcomes(sdk.stock(program, "upstream/fixes.json"))
     classes = json.loads(Path("upstream/fixes.json").read_text())["x-python-sdk"]["classes"]
+    mended = 0
     for number in range(rounds):
         chosen = {f"{name}.{keys[number]}" for name, keys in required.items() if keys[number:]}
         correct(*map(optional, sorted(chosen))).expect(0)
@@ -162,7 +163,8 @@ def test_a_field_that_is_made_optional_reads_null_and_its_neighbours_do_not(sdk,
         ours = outcomes(sdk.corrected(program, "upstream/fixes.json"))
         assert {field for field in chosen if not ours[field]} == set()
         assert {field for field in stock if ours[field] != stock[field]} <= chosen | heirs
-        assert sum(not stock[field] for field in chosen) > 20
+        mended += sum(not stock[field] for field in chosen)
+    assert mended > 50
 
 
 @sdks("kratos")
@@ -203,7 +205,9 @@ def test_a_change_that_cannot_be_made_in_place_fails_at_its_action(sdk, action, 
 
 @sdks("kratos")
 def test_prose_needs_no_correction_and_a_template_can_be_replaced(sdk):
-    correct(update("UiText.text", description="Better.", format="text")).expect(0, "0 classes")
+    correct(update("UiText.text", description="Better.", format="text")).expect(
+        0, "0 classes", "changes nothing in the SDK"
+    )
     sdk.importable("-c", "import fixes, ory_kratos_client; fixes.install()").expect(0)
     write("mine/corrections.py.jinja", "CORRECTIONS = []  # {{ corrections | length }}\n")
     correct(optional("UiText.text")).expect(0, "1 class corrected")

@@ -119,6 +119,11 @@ def test_the_enums_in_setters_are_read_and_corrected():
         ("import attrs\n@attrs.define\nclass Pet: name: str", "attrs: 1"),
         ("from pydantic.v1 import BaseModel\nclass Pet(BaseModel): name: str", "pydantic 1: 1"),
         ("class Pet:\n attribute_map = {'a': 'a'}", "no setters: 1"),
+        (
+            "class Pet:\n attribute_map = {'a': 'a'}\n"
+            "class Kind:\n attribute_map = openapi_types = {}",
+            "no setters",
+        ),
         ("NAME = 1", "no class"),
         ("import absent", "No module named 'absent'"),
         ("raise SystemExit('Log in first')", "Log in first"),
@@ -320,3 +325,13 @@ def test_init_adds_the_kubernetes_overlays_where_they_belong(arguments, is_added
     run("init", *arguments).expect(0)
     (package,) = tomllib.loads(Path("specfix.toml").read_text())["packages"].values()
     assert package["overlays"] == ["builtin:kubernetes"] * is_added + ["overlays"]
+
+
+@pytest.mark.slow
+@sdks("influx")
+def test_a_setters_bound_is_read_as_one_of_its_type(sdk):
+    properties = [each for s in sdk.schemas.values() for each in s.get("properties", {}).values()]
+    kinds = {
+        (each["type"], key) for each in properties for key in each if key[:3] in ("min", "max")
+    }
+    assert kinds == {("string", "minLength"), ("string", "maxLength"), ("integer", "minimum")}

@@ -12,7 +12,7 @@ from specfix.spec.shapes import ANYTHING, NULL, ListOf, MapOf, Record, Shape, me
 from specfix.spec.unions import with_variants
 
 _MAX_STEPS = 100
-_TYPE_LABEL = re.compile(r".*\[.*|str|int|float|bool|bytes|date|datetime|constrained-\w+")
+_TYPE_LABEL = re.compile(r".*\[.*|str|int|float|bool|bytes|date|datetime|url|uuid|constrained-\w+")
 
 
 class Spot(NamedTuple):
@@ -47,6 +47,11 @@ def diagnose(traceback: Traceback, lookup: Lookup) -> Diagnosis:
         except _CannotTell as doubt:
             doubts.append(str(doubt))
     return _without_guesses(Diagnosis(placed, list(dict.fromkeys(doubts))))
+
+
+def is_type_label(step: str) -> bool:
+    """Whether a step of a path names a member of a union that is no model, such as `list[str]`."""
+    return bool(_TYPE_LABEL.fullmatch(step))
 
 
 def schema_at(spot: Spot, lookup: Lookup) -> Schema:
@@ -151,7 +156,6 @@ def _walk(
     step, rest = steps[0], steps[1:]
     members = [each for each in members_of(with_variants(shape)) if each != NULL]
     records = [each for each in members if isinstance(each, Record)]
-    is_label = bool(_TYPE_LABEL.fullmatch(step))
     ways: list[tuple[Shape, Spot]] = []
     for member in members:
         key = lookup.key_for(member, step) if isinstance(member, Record) else None
@@ -167,13 +171,18 @@ def _walk(
         elif isinstance(member, MapOf) and member.value != ANYTHING and "[" not in step:
             ways.append((member.value, spot._replace(within=(*spot.within, "additional"))))
     if not ways:
-        words = re.findall(r"\w+", step)
+        # In `list[Pet]` or `nullable[union[...]]`, a name is not yet the member that was tried.
+        words = (
+            []
+            if re.match(r"(list|dict|nullable|(tagged-)?union)\[", step)
+            else re.findall(r"\w+", step)
+        )
         named = [each for each in records if each.name in words]
         tagged = [r for r in records if any(r.enum_of(key) == (step,) for key in r.members)]
         for record in named or tagged:
             is_guess = named and rest and len(records) > 1 and not spot.guess
             ways.append((record, spot._replace(guess=(taken, record.name)) if is_guess else spot))
-    if not ways and is_label:
+    if not ways and is_type_label(step):
         ways.append((shape, spot))
     for inner_shape, inner_spot in ways:
         yield from _walk(inner_shape, rest, inner_spot, (*taken, step), lookup)

@@ -19,7 +19,7 @@ _POSSIBLE = {
     *("property-became-optional", "nullable-added", "enum-value-added", "enum-removed"),
     *("bound-loosened", "description-changed"),
 }
-_NEXT_STEP = "In place, specfix can only loosen, retype or add a property. Remove the action."
+_NEXT_STEP = "Remove the action, or generate whole models from the API's spec."
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,14 @@ class InPlace:
         return self._planned[0]
 
     def notices(self) -> list[Notice]:
-        """An error at each action whose change cannot be made in place."""
+        """An error at each action whose change cannot be made in place, or else any warnings."""
         problems = [problem for each in self._planned[1] for problem in self._problems(each)]
         for row in self.build.corrections:
             if row.change.subject.schema is None and row.level != "docs" and row.action:
                 message = f"This action changes {row.change.subject}, which is not a model."
                 problems.append(Problem(row.action.place, message, _NEXT_STEP))
-        return [problem.as_error("not-in-place") for problem in dict.fromkeys(problems)]
+        errors = [problem.as_error("not-in-place") for problem in dict.fromkeys(problems)]
+        return errors or [each.as_warning("no-effect") for each in dict.fromkeys(self._idle())]
 
     def actions_on(self, schema: str, key: str) -> list[Action]:
         """The actions that changed a property, or with no key, the class itself."""
@@ -62,6 +63,16 @@ class InPlace:
     @cached_property
     def _planned(self) -> tuple[list[Correction], list[Refusal]]:
         return plan_corrections(self.build.upstream.spec, self.build.spec, self.sdk)
+
+    def _idle(self) -> Iterator[Problem]:
+        """The actions that change the spec in a way that means nothing to the SDK."""
+        used = {a for each in self.corrections for a in self.actions_on(each.origin, each.key)}
+        for row in self.build.corrections:
+            if row.action and row.action not in used and row.level != "docs":
+                message = f"The action on {row.change.subject} changes nothing in the SDK."
+                yield Problem(
+                    row.action.place, message, "If a crash remains, it has another cause."
+                )
 
     def _problems(self, refusal: Refusal) -> Iterator[Problem]:
         causes = list(self._causes(refusal.schema, refusal.key))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from specfix.build.diagnosis import Spot, schema_at
+from specfix.build.diagnosis import Diagnosis, Spot, is_type_label, schema_at
 from specfix.build.lookup import Lookup
 from specfix.document import Json, type_name
 from specfix.document.yaml_reader import plain_scalar
@@ -21,7 +21,7 @@ _REASONS = {
     "bound": "A client failed on a value of {key} that is outside the spec's bounds.",
 }
 # Text of these formats is parsed, so other text fails.
-_PARSED_FORMATS = ("date-time", "date", "uuid")
+_PARSED_FORMATS = ("date-time", "date", "uuid", "uri")
 
 
 class Mend(NamedTuple):
@@ -43,6 +43,22 @@ def mend_for(complaint: Complaint, spot: Spot, lookup: Lookup) -> Mend:
         # An overlay has removed the property, or has changed what holds it.
         edit, actions = "type", []
     return Mend(spot.name, edit, actions, _REASONS[edit].format(key=spot.name))
+
+
+def explained_by_spec(diagnosis: Diagnosis, lookup: Lookup) -> Diagnosis:
+    """For an SDK's own document: a crash that it does not explain is a doubt, and no all-clear."""
+    placed = [each for each in diagnosis.placed if mend_for(*each, lookup).actions]
+    # The members of a union that were not meant complain too.
+    beside = {c.path[:size] for c, _ in placed for size in range(len(c.path))}
+    unexplained = [
+        f"By the pinned SDK, {spot.name} takes such a value. Is another version installed?"
+        for complaint, spot in diagnosis.placed
+        if (complaint, spot) not in placed
+        and not (
+            complaint.path and complaint.path[:-1] in beside and is_type_label(complaint.path[-1])
+        )
+    ]
+    return Diagnosis(placed, list(dict.fromkeys([*diagnosis.doubts, *unexplained])))
 
 
 def typed_values(spec: Spec, schema: Schema, values: Sequence[Json]) -> list[Json] | None:

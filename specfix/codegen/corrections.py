@@ -78,6 +78,8 @@ class Planner:
             for key in dict.fromkeys(["", *keys] if is_model else [""]):
                 try:
                     if arguments := self._arguments(name, key, before, after):
+                        if key in self._sdk.classes[name].tags:
+                            raise Impossible("changes the value by which a union picks its member")
                         is_root = self._sdk.classes[name].kind == "root"
                         yield Correction(name, "root" if is_root else key, arguments, name)
                 except Impossible as error:

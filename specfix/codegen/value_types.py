@@ -13,7 +13,7 @@ ValueType: TypeAlias = dict[str, Json]
 
 _TIMES = ("date-time", "date")
 # An SDK has a Python type of its own for these. Other formats mean nothing to it.
-_FORMATS = (*_TIMES, "uuid", "byte", "password")
+_FORMATS = (*_TIMES, "uuid", "uri", "byte", "password")
 _RANGE = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 _LIMITS = {
     "string": ("minLength", "maxLength", "pattern"),

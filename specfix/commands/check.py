@@ -40,6 +40,10 @@ def check(
     failing = len({id(finding.sample) for finding in findings})
     verdict = f"{failing:,} failing" if failing else "all fit"
     remarks = [f"{counted(len(samples), 'payload')}: {verdict}."]
+    if build.in_place:
+        remarks.append(
+            "Not checked: bounds, patterns and the form of times, which an SDK may refuse."
+        )
     if suggest:
         title = "Corrections that real payloads call for"
         remarks.append(add_actions(suggest, title, suggest_actions(build.spec, findings)))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from specfix.build.diagnosis import Spot, diagnose
+from specfix.build.diagnosis import Diagnosis, Spot, diagnose
 from specfix.build.load import load
 from specfix.build.lookup import Lookup
-from specfix.build.mending import Mend, mend_for, typed_values
+from specfix.build.mending import Mend, explained_by_spec, mend_for, typed_values
 from specfix.commands.result import Result
 from specfix.document import Json
 from specfix.document.text import decode
@@ -27,7 +27,7 @@ from specfix.spec.shapes import Record
 EDITS = ("optional", "required", "nullable", "enum", "type")
 _TYPES = ("string", "integer", "number", "boolean", "array", "object")
 _FILE_NAME = "fixes.yaml"
-_BY_HAND = "Give the whole traceback, name the property to `patch`, or use `check --suggest`."
+_BY_HAND = "If the traceback is whole, name the property to `patch`, or use `check --suggest`."
 
 
 class Patcher:
@@ -62,6 +62,8 @@ class Patcher:
         except SpecfixError:
             text = content.decode(errors="replace")
         placed, doubts = diagnose(read_traceback(text), self._lookup)
+        if self._build.in_place:
+            placed, doubts = explained_by_spec(Diagnosis(placed, doubts), self._lookup)
         problems = [
             Problem(Place(name), f"specfix cannot tell what to correct. {doubt}", _BY_HAND)
             for doubt in doubts

@@ -25,8 +25,7 @@ _PRIMITIVE = re.compile(
 
 _TITLE = re.compile(r"\d+ validation errors? for ([\w.]+)")
 _DETAIL = re.compile(r"\[type=(\w+)(?:, input_value=(.*?))?(?:, input_type=(\w+))?\]\W*$")
-# A step may be in backticks, or be the label of a union's member with dots in its brackets.
-_STEP = re.compile(r"`([^`]*)`|((?:[^.\[]|\[(?:[^\[\]]|\[[^\[\]]*\])*\]+)+)")
+_SEVERAL_MATCHES = re.compile(r"Multiple matches found when .{0,60} (?:into|in) (\w+) with")
 _NESTED_READ = re.compile(r"""["'](\S+)["']: (\w+)\.from_dict\(obj\[""")
 _REPLY_CLASS = re.compile(
     r"(?:unmarshal\w*|get_pydantic_model)\(.*?\b(?:models|errors)\.(?:\w+\.)*(\w+)"
@@ -127,11 +126,19 @@ def _from_setters(lines: list[str]) -> Iterator[Complaint]:
 
 def _from_pydantic(lines: list[str]) -> Iterator[Complaint]:
     owner, module, nested, is_alternative = "", "", None, False
+    is_moot = False
     for before, line in zip(["", *lines], lines, strict=False):
         if frame := _frame_in(line):
             module, is_alternative = frame[2], False
         elif read := _NESTED_READ.search(line):
             nested = module, read[1], read[2]
+        if several := _SEVERAL_MATCHES.search(line):
+            doubt = "The value fits several members of this union, and loosening cannot mend that."
+            yield Complaint("unclear", several[1], (), doubt=doubt)
+        # The errors that follow are those of the members that rightly refused the value.
+        is_moot = bool(several) or (is_moot and not frame)
+        if is_moot:
+            continue
         is_alternative = is_alternative or "No match found when deserializing" in line
         # Where several classes were tried, the next title follows on the line of a detail.
         own, _, _ = ((title := _TITLE.search(line)) and line.partition(title[0])) or (line, "", "")
@@ -146,9 +153,22 @@ def _from_pydantic(lines: list[str]) -> Iterator[Complaint]:
 
 
 def _steps(line: str) -> tuple[str, ...]:
-    """A log may put a prefix before each line. A path has spaces only within brackets."""
-    start = re.search(r"[^\s\[`]*(?:[\[`].*)?$", re.sub(r"^\s*\[[^\]]*\]\s", "", line).rstrip())
-    return tuple(quoted or bare for quoted, bare in _STEP.findall(start[0] if start else ""))
+    """The steps of a path, read from its end, since a log may put a prefix before it.
+
+    A key with dots is in backticks, and the label of a union's member may have some in brackets.
+    """
+    steps, depth, is_quoted = [""], 0, False
+    for char in reversed(line.rstrip()):
+        if char == "`":
+            is_quoted = not is_quoted
+        elif is_quoted or depth or char not in ". \t":
+            depth += 0 if is_quoted else (char == "]") - (char == "[")
+            steps[-1] += char
+        elif char == ".":
+            steps.append("")
+        else:
+            break
+    return tuple(step[::-1] for step in reversed(steps) if step)
 
 
 def _of_detail(owner: str, path: tuple[str, ...], line: str, detail: re.Match[str]) -> Complaint:
@@ -161,7 +181,10 @@ def _of_detail(owner: str, path: tuple[str, ...], line: str, detail: re.Match[st
         kind = "pattern"
     if kind in _BOUNDS:
         return Complaint("bound", owner, path, _BOUNDS[kind])
-    is_type = kind.endswith(("_type", "_parsing", "int_from_float")) or "be of type" in line
+    is_type = (
+        kind.endswith(("_type", "_parsing", "int_from_float", "timezone_aware"))
+        or "be of type" in line
+    )
     if is_type and value_type in _SAMPLES:
         return Complaint("type", owner, path, (_SAMPLES[value_type],))
     return Complaint("unclear", owner, path, doubt=f"specfix has no correction for a {kind} error.")

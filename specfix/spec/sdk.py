@@ -19,6 +19,8 @@ class SdkClass(NamedTuple):
     """The schemas of its ancestors, the nearest first."""
     attributes: Mapping[str, str]
     """By wire name, those that are spelt differently in Python."""
+    tags: list[str]
+    """The properties by which a union picks this class. For their enum class, one empty name."""
 
     @property
     def module(self) -> str:
@@ -52,6 +54,7 @@ def sdk_of(root: Json) -> Sdk:
             text_at(raw, "kind"),
             _texts(raw, "bases"),
             {key: str(attribute) for key, attribute in mapping_at(raw, "attributes").items()},
+            _texts(raw, "tags"),
         )
         for name, raw in mapping_at(facts, "classes").items()
     }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from copy import copy
+from operator import attrgetter
 from typing import Annotated, Any
 
 import pydantic
@@ -136,6 +137,11 @@ def _add_field(model: Any, name: str, key: str) -> None:
     # A subclass finds its fields through the annotations.
     model.__annotations__[name] = Any
     setattr(model, name, _NoneIfAbsent())
+    keeps_extras = model.model_config.get("extra") == "allow"
+    if keeps_extras and key != name and not hasattr(model, key):
+        # Until now, programs have used this value under its name on the wire.
+        alias = property(attrgetter(name), lambda self, new: setattr(self, name, new))
+        setattr(model, key, alias)
 
 
 class _NoneIfAbsent:

@@ -56,7 +56,8 @@ def _chooser(home: ModuleType, choose: Callable[[Any], str]) -> str:
 
 def _try_reading(schema: Schema, value: Any) -> Any:
     if "class" in schema:
-        if class_of(schema).attribute_map and not isinstance(value, dict):
+        has_fields = getattr(class_of(schema), "attribute_map", None)
+        if has_fields and not isinstance(value, dict):
             raise WrongType
     elif isinstance(value, str):
         # An SDK of this family depends on dateutil, and reads times with it.

@@ -54,6 +54,7 @@ def with_limits(schemas: list[Schema | None], marks: Iterable[Any]) -> list[Sche
             with_limits(schemas, mark.metadata)
         for schema in filter(None, schemas):
             _add_limits(schema, mark)
+            _note_tag(schema, mark)
     return schemas
 
 
@@ -87,6 +88,15 @@ def _of_class(cls: type, arguments: tuple[Any, ...], aliases: tuple[Any, ...]) -
         return {"type": "array", "items": schema_of(arguments[0], aliases) if has_one_type else {}}
     known = (BY_TYPE_NAME.get(base.__name__) for base in cls.__mro__)
     return dict(next(filter(None, known), {}))
+
+
+def _note_tag(member: Schema, mark: Any) -> None:
+    """Mark a union's member with the name of the property that picks it, or with its value."""
+    chooser = getattr(mark, "discriminator", None)
+    if "$ref" in member and isinstance(name := getattr(chooser, "discriminator", chooser), str):
+        member["tag-name"] = name
+    elif "$ref" in member and type(mark).__name__ == "Tag":
+        member["tag-value"] = mark.tag
 
 
 def _add_limits(schema: Schema, mark: Any) -> None:

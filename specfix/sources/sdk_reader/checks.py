@@ -9,7 +9,9 @@ import textwrap
 from contextlib import suppress
 from typing import Any
 
-_BOUND = re.compile(r"(length|number of items|value)\D*? (less|greater) than( or equal to)? `(.+)`")
+_BOUND = re.compile(
+    r"(length|number of items|value) (?:must be )?(less|greater) than( or equal to)? `(.+)`"
+)
 _PATTERN = re.compile(r"(?:regular expression |pattern[a-z ]*`)/(.*)/([a-z]*)`?$", re.DOTALL)
 _SIZE_KEYWORDS = {"length": "Length", "number of items": "Items"}
 

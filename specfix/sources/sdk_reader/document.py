@@ -15,6 +15,8 @@ from .annotations import is_pydantic
 from .discovery import Found, search, version_of
 from .schemas import Described, Schema, enum_of
 
+_NEAR = ("pydantic 1", "with `attribute_map` but no setters")
+"""Such classes are surely models, so an SDK that has some is not read whole."""
 _SUPPORTED = "specfix corrects pydantic 2 models, and classes with `attribute_map` and setters."
 
 
@@ -28,7 +30,7 @@ def answer_for(name: str) -> dict[str, Any]:
         return {"refusal": [message, "Install the SDK there, or choose another with --python."]}
     found = search(root)
     models = [c for c in found.classes if pydantic_models.is_model(c) or mapped_classes.is_model(c)]
-    if not models:
+    if not any(is_pydantic(cls) or vars(cls).get("attribute_map") for cls in models):
         return {
             "refusal": [f"It has no models that specfix can read. {_census(found)}", _SUPPORTED]
         }
@@ -37,9 +39,10 @@ def answer_for(name: str) -> dict[str, Any]:
 
 def _document(module: str, version: str, models: list[type], found: Found) -> Schema:
     unread = list(found.unread)
-    if old := sum(_family_of(cls) == "pydantic 1" for cls in found.classes):
-        unread.append(f"{old} pydantic 1 models")
+    others = Counter(_family_of(cls) for cls in set(found.classes) - set(models))
+    unread += (f"{others[family]} of its classes ({family})" for family in _NEAR if others[family])
     described = _describe_all(models, unread)
+    tags = _take_tags(described)
     names = _names_for(list(described))
     for each in described.values():
         for reference in list(_references(each.schema)):
@@ -47,7 +50,7 @@ def _document(module: str, version: str, models: list[type], found: Found) -> Sc
             reference.update({"$ref": f"#/components/schemas/{name}"} if name else {})
     ordered = sorted(described, key=names.__getitem__)
     facts = {
-        "classes": {names[cls]: _class_facts(cls, described[cls], names) for cls in ordered},
+        "classes": {names[cls]: _class_facts(cls, described[cls], names, tags) for cls in ordered},
         "replies": found.replies,
         "unread": unread,
     }
@@ -85,6 +88,22 @@ def _describe(cls: type, classes: dict[str, type]) -> Described:
     return mapped_classes.describe(cls)
 
 
+def _take_tags(described: dict[type, Described]) -> set[tuple[type, str]]:
+    """The properties by which unions pick a member, and with no key, their enum classes."""
+    tags = set()
+    for reference in [each for whole in described.values() for each in _references(whole.schema)]:
+        name, value = reference.pop("tag-name", None), reference.pop("tag-value", None)
+        member = described.get(reference["$ref"], Described({}))
+        for key, schema in member.schema.get("properties", {}).items() if name or value else ():
+            enum_class = next((each["$ref"] for each in _references(schema)), None)
+            allowed = (described[enum_class].schema if enum_class in described else schema).get(
+                "enum", ()
+            )
+            if name in (key, (member.attributes or {}).get(key, key)) or value in allowed:
+                tags |= {(reference["$ref"], key), *([(enum_class, "")] if enum_class else [])}
+    return tags
+
+
 def _references(schema: Schema) -> Iterator[Schema]:
     if "$ref" in schema:
         yield schema
@@ -108,12 +127,15 @@ def _names_for(classes: list[type]) -> dict[type, str]:
     return {cls: name for name, cls in names.items()}
 
 
-def _class_facts(cls: type, described: Described, names: dict[type, str]) -> dict[str, Any]:
+def _class_facts(
+    cls: type, described: Described, names: dict[type, str], tags: set[tuple[type, str]]
+) -> dict[str, Any]:
     attributes = described.attributes or {}
     facts = {
         "class": f"{cls.__module__}:{cls.__qualname__}",
         "kind": described.kind,
         "bases": [names[base] for base in cls.__mro__[1:] if base in names],
+        "tags": sorted(key for owner, key in tags if owner is cls),
         "attributes": {key: name for key, name in attributes.items() if key != name},
     }
     return {key: value for key, value in facts.items() if value}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from enum import Enum
 from typing import Any
 
 from .checks import add_checks, messages_in
@@ -55,5 +56,6 @@ def _schema_of(spelling: str, owner: type) -> Schema:
     # The SDK's ApiClient looks a class up in the package of the models.
     homes = (owner.__module__.rpartition(".")[0], owner.__module__)
     found = (getattr(sys.modules.get(home), spelling, None) for home in homes)
-    model = next((each for each in found if isinstance(each, type) and is_model(each)), None)
+    classes = (each for each in found if isinstance(each, type))
+    model = next((each for each in classes if is_model(each) or issubclass(each, Enum)), None)
     return {"$ref": model} if model else {}

@@ -56,7 +56,7 @@ def _wire_name(name: str, field: Any) -> str:
 
 def _field_schema(cls: Any, name: str, may_be_null: bool) -> Schema:
     field = cls.model_fields[name]
-    found = with_limits(alternatives(field.annotation), field.metadata)
+    found = with_limits(alternatives(field.annotation), [field])
     schema = joined(found)
     for validator in cls.__pydantic_decorators__.field_validators.values():
         if name in validator.info.fields and "$ref" not in schema:

@@ -1,0 +1,82 @@
+"""Shapes of model that the published SDKs in the other tests do not have."""
+
+import sys
+
+import pytest
+from sdks import correct, optional, update
+from support import SPECFIX, TEXT, run, spawn, write
+
+HEADER = "from typing import *\nfrom pydantic import *\n"
+PETS = """
+class Cat(BaseModel):
+    kind: Literal["cat"]
+    name: str
+class Dog(BaseModel):
+    kind: Literal["dog"]
+    name: str
+class Home(BaseModel):
+    pets: Union[str, list[{}], None]
+"""
+BY_NAME = 'Annotated[Cat | Dog, Field(discriminator="kind")]'
+BY_CALL = (
+    'Annotated[Annotated[Cat, Tag("cat")] | Annotated[Dog, Tag("dog")],'
+    ' Discriminator(lambda pet: pet["kind"])]'
+)
+
+
+def start(code):
+    write("shop.py", HEADER + code)
+    run("init", "python:shop", "--name=fixes", "--python", sys.executable).expect(0)
+
+
+def stock(code):
+    return spawn(sys.executable, "-c", f"from shop import *\n{code}")
+
+
+def corrected(code):
+    return spawn(*SPECFIX, "run", sys.executable, "-c", f"from shop import *\n{code}")
+
+
+def mend(code):
+    return run("patch", "--from-error", "-", stdin=stock(code).err)
+
+
+@pytest.mark.parametrize("union", [BY_NAME, BY_CALL])
+def test_a_member_of_a_tagged_union_is_corrected_but_never_its_tag(union):
+    start(PETS.format(union))
+    code = "print(Home(pets=[{'kind': 'dog', 'name': None}]))"
+    assert "Cat" not in mend(code).expect(0, "Dog.name: optional").out
+    run("regen").expect(0)
+    corrected(code).expect(0, "Dog(kind='dog', name=None)")
+    for action in (update("Cat.kind", enum=["lion"]), optional("Cat.kind")):
+        correct(action).expect(1, "by which a union picks its member")
+
+
+def test_an_added_property_keeps_the_name_that_it_had_as_an_extra():
+    start("class Pet(BaseModel, extra='allow'):\n    name: str")
+    correct(update("Pet", properties={"nickName": TEXT})).expect(0)
+    code = "p = Pet(name='a', nickName='b'); p.nickName += 'c'; print(p.model_dump(by_alias=True))"
+    assert corrected(code).expect(0) == stock(code)
+
+
+def test_text_that_is_no_url_or_no_aware_time_is_mended():
+    start("class Pet(BaseModel):\n    home: HttpUrl\n    born: AwareDatetime")
+    code = "print(Pet(home='', born='2024-01-31T12:00:00').model_dump_json())"
+    mend(code).expect(0)
+    run("regen").expect(0)
+    assert corrected(code).expect(0, '{"home":"","born":"2024-01-31T12:00:00"}').err == ""
+
+
+def test_a_crash_that_the_pinned_sdk_does_not_explain_is_no_all_clear():
+    start("class Pet(BaseModel):\n    age: int | str")
+    run("fetch").expect(0)
+    write("shop.py", HEADER + "class Pet(BaseModel):\n    age: int")
+    mend("Pet(age='old')").expect(2, "another version")
+
+
+def test_several_matches_in_a_union_are_not_mended_by_loosening_the_other_members():
+    start(PETS.format(BY_NAME))
+    refusal = stock("Cat(kind='cat')").err.partition("ValidationError: ")[2]
+    said = "Multiple matches found when deserializing the JSON string into Home with oneOf schemas"
+    crash = f"ValueError: {said}: Cat, Dog. Details: {refusal}"
+    run("patch", "--from-error", "-", stdin=crash).expect(2, "several members")
