@@ -3,8 +3,8 @@
 import sys
 
 import pytest
-from sdks import correct, optional, update
-from support import SPECFIX, TEXT, run, spawn, write
+from sdks import correct, drop, optional, update
+from support import SPECFIX, TEXT, array, ref, run, spawn, write
 
 HEADER = "from typing import *\nfrom pydantic import *\n"
 PETS = """
@@ -80,3 +80,60 @@ def test_several_matches_in_a_union_are_not_mended_by_loosening_the_other_member
     said = "Multiple matches found when deserializing the JSON string into Home with oneOf schemas"
     crash = f"ValueError: {said}: Cat, Dog. Details: {refusal}"
     run("patch", "--from-error", "-", stdin=crash).expect(2, "several members")
+
+
+def test_a_programs_subclass_that_declares_the_name_itself_is_left_alone():
+    start("class Pet(BaseModel):\n    code: str = ''")
+    correct(
+        update("Pet", properties={"home": {}, "nick": TEXT}), update("Pet.code", type="integer")
+    ).expect(0)
+    code = """
+class Home(BaseModel):
+    street: str
+class Mine(Pet):
+    home: Home
+    code: str
+    nick = property(lambda self: "Rex")
+pet = Mine(home={"street": "a"}, code="b")
+print(pet.home.street, pet.nick, pet.model_dump_json(include={"home", "nick"}))
+"""
+    assert corrected(code).expect(0).out == stock(code).out
+
+
+def test_a_widened_field_still_writes_a_subclass_as_its_parent():
+    start("class Toy(BaseModel):\n    name: str\nclass Pet(BaseModel):\n    toys: list[Toy]")
+    items = {"target": "$..toys.items", "update": {"nullable": True}}
+    correct(
+        drop("Pet.toys", "items"), update("Pet.toys", items={"allOf": [ref("Toy")]}), items
+    ).expect(0)
+    code = "class Mine(Toy): token: str\n"
+    code += "print(Pet(toys=[Mine(name='a', token='b'), None]).model_dump())"
+    assert corrected(code).expect(0, "{'toys': [{'name': 'a'}, None]}").err == ""
+
+
+def test_a_dropped_enum_keeps_its_own_way_with_unlisted_values():
+    missing = (
+        "_missing_ = classmethod(lambda cls, value: cls.big if value.lower() == 'big' else None)"
+    )
+    start(
+        f"import enum\nclass Size(enum.Enum):\n big = 'big'\n {missing}\n"
+        "class Pet(BaseModel):\n size: Size"
+    )
+    correct(drop("Size", "enum")).expect(0)
+    corrected("print(Size('BIG') is Size.big, Pet(size='vast').size.value)").expect(0, "True vast")
+
+
+def test_a_deeper_list_and_a_lookalike_property_take_effect():
+    start("class Pet(BaseModel):\n    id: int\n    tags: list[str]")
+    deeper = update("Pet.tags", items=array(TEXT))
+    correct(deeper, update("Pet", properties={"_id": TEXT})).expect(0)
+    code = "print(Pet(id=1, tags=[['a']], _id='b').model_dump(by_alias=True))"
+    corrected(code).expect(0, "{'id': 1, 'tags': [['a']], '_id': 'b'}")
+
+
+def test_a_value_past_a_removed_bound_has_the_fields_own_type():
+    fields = "key: SecretStr = Field(max_length=1)\n ids: list[uuid.UUID] = Field(max_length=1)"
+    start(f"import uuid\nclass Pet(BaseModel):\n {fields}")
+    correct(drop("Pet.key", "maxLength"), drop("Pet.ids", "maxItems")).expect(0)
+    code = "print(Pet(key='hunter', ids=[uuid.UUID(int=0), '0' * 32]))"
+    assert corrected(code).expect(0, "SecretStr('***").out.count("UUID(") == 2

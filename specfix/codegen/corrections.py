@@ -148,7 +148,9 @@ class Planner:
             _refuse_settings(after)
             return {
                 **({"nullable": True} if after.nullable else {}),
-                "added": printable_type(value_type(after._replace(nullable=False), self._sdk)),
+                "added": printable_type(
+                    value_type(after._replace(nullable=False), self._sdk), is_new=True
+                ),
                 "attribute": added_attribute(key, added, taken),
             }
         arguments = self._of_value(before, after)
@@ -170,7 +172,7 @@ class Planner:
             return arguments | ({} if is_same else {"also": printable_type(_extra(new, old))})
         if outline(new) == outline(old):
             raise Impossible("refuses values that the SDK takes")
-        return arguments | {"becomes": printable_type(new), "was": outline(old)}
+        return arguments | {"becomes": printable_type(new, is_new=True), "was": outline(old)}
 
 
 def _extra(new: ValueType, old: ValueType) -> ValueType:

@@ -78,12 +78,20 @@ def outline(value: ValueType) -> ValueType:
     return kept | {key: outline(value[key]) for key in _INNER if key in value}
 
 
-def printable_type(value: Json) -> Json:
-    """A type as a correction states it. The properties of an inline object are not checked."""
+def printable_type(value: Json, is_new: bool = False) -> Json:
+    """A type as a correction states it. The properties of an inline object are not checked.
+
+    Text in a type that `is_new` stays `str`, since the SDK may not know how to send a UUID.
+    """
     if isinstance(value, list):
-        return [printable_type(each) for each in value]
+        return [printable_type(each, is_new) for each in value]
     nested = (*_INNER, "anyOf")
-    return {k: printable_type(v) if k in nested else v for k, v in value.items() if k != "inline"}
+    left_out = ("inline", *(["format"] if is_new and value.get("format") not in _TIMES else []))
+    return {
+        key: printable_type(item, is_new) if key in nested else item
+        for key, item in value.items()
+        if key not in left_out
+    }
 
 
 def _members(schema: Schema, sdk: Sdk) -> list[ValueType]:

@@ -23,10 +23,10 @@ _PRIMITIVE = re.compile(
     r"invalid literal for int\(\)|could not convert string to float|Failed to parse `"
 )
 
-_TITLE = re.compile(r"\d+ validation errors? for ([\w.]+)")
+_TITLE = re.compile(r"\d{1,9} validation errors? for ([\w.]+)")
 _DETAIL = re.compile(r"\[type=(\w+)(?:, input_value=(.*?))?(?:, input_type=(\w+))?\]\W*$")
 _SEVERAL_MATCHES = re.compile(r"Multiple matches found when .{0,60} (?:into|in) (\w+) with")
-_NESTED_READ = re.compile(r"""["'](\S+)["']: (\w+)\.from_dict\(obj\[""")
+_NESTED_READ = re.compile(r"""["']([^\s"']+)["']: (\w+)\.from_dict\(obj\[""")
 _REPLY_CLASS = re.compile(
     r"(?:unmarshal\w*|get_pydantic_model)\(.*?\b(?:models|errors)\.(?:\w+\.)*(\w+)"
 )
@@ -130,7 +130,7 @@ def _from_pydantic(lines: list[str]) -> Iterator[Complaint]:
     for before, line in zip(["", *lines], lines, strict=False):
         if frame := _frame_in(line):
             module, is_alternative = frame[2], False
-        elif read := _NESTED_READ.search(line):
+        elif ".from_dict(obj[" in line and (read := _NESTED_READ.search(line)):
             nested = module, read[1], read[2]
         if several := _SEVERAL_MATCHES.search(line):
             doubt = "The value fits several members of this union, and loosening cannot mend that."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from enum import Enum
+from enum import Enum, EnumMeta
 from typing import Any
 
 from ._correction import Correction, Gone
@@ -37,13 +37,16 @@ def _add_member(cls: Any, value: Any) -> None:
 
 
 def _allow_any(cls: Any) -> None:
-    with suppress(ValueError):
+    if type(cls).__call__ is not EnumMeta.__call__:
         # Speakeasy's open enums hand back what they do not know.
-        cls(object())
         return
     kinds = {type(member.value) for member in cls}
+    stock = cls._missing_
 
     def unlisted(cls: Any, value: Any) -> Any:
+        with suppress(ValueError):
+            if (member := stock(value)) is not None:
+                return member
         if type(value) not in kinds:
             return None
         return cls._value2member_map_.setdefault(value, _new_member(cls, value))

@@ -24,7 +24,7 @@ class Installer:
             module = correction.target.partition(":")[0]
             self._by_module.setdefault(module, []).append(correction)
         self._watched = {name for each in self._by_module for name in _lineage(each)}
-        self._waiting = dict.fromkeys(self._by_module)
+        self._waiting = dict.fromkeys(self._by_module, True)
         self._seen_on_disk: set[str] = set()
         self._misplaced: list[Correction] = []
         """Those whose class is not in its module. Its package may still have it."""
@@ -66,11 +66,12 @@ class Installer:
         due: list[tuple[Any, Correction]] = []
         if just_loaded in self._by_module:
             # A module that is reloaded has new classes.
-            self._waiting[just_loaded] = None
+            self._waiting[just_loaded] = True
         for name in list(self._waiting):
-            if is_loaded(name) or self._is_missing(name):
-                is_ours_to_do = self._waiting.pop(name, "another thread's") is None
-                for correction in self._by_module[name] if is_ours_to_do else ():
+            is_due = is_loaded(name) or self._is_missing(name)
+            # Of several threads, only one can take a module off the list.
+            if is_due and self._waiting.pop(name, False):
+                for correction in self._by_module[name]:
                     if cls := _class_in(name, correction):
                         due.append((cls, correction))
                     else:
@@ -102,7 +103,8 @@ class Installer:
         for cls, correction in due:
             try:
                 changed += _correct(cls, correction)
-            except Gone as cause:
+            except Exception as cause:
+                # A later SDK may be unlike any known. Its import must still succeed.
                 name = f"{correction.target.partition(':')[2]}.{correction.key}"
                 warnings.warn(
                     f"{self._package} cannot correct {name.rstrip('.')}: {cause}. "
@@ -150,7 +152,7 @@ def _class_in(module: str, correction: Correction) -> type | None:
 def _correct(cls: Any, correction: Correction) -> list[type]:
     """Gives the classes that pydantic must look at again.
 
-    The family is told only now, since an upgrade of the SDK can change it.
+    Which family a class is of is decided here, since an upgrade can change it.
     """
     if cls is None:
         raise Gone("the installed SDK has no such class")

@@ -10,12 +10,14 @@ from functools import wraps
 from typing import Any
 
 from ._correction import Correction
+from ._pydantic_marks import is_marked
 from ._pydantic_values import read
 
-# The Kubernetes client's `to_dict` has Python names. This attribute pairs it with the
-# function that writes the wire form, and that function with it.
+# The Kubernetes client's `to_dict` gives Python names, and another function gives the
+# wire form. The client uses that one only while each names the other in this attribute.
 _PAIR = "_openapi_generator_to_dict"
 _ABSENT = object()
+_LEFT_TO_THE_SDK = object()
 
 
 def correct_dict_methods(model: Any, name: str, correction: Correction) -> None:
@@ -32,7 +34,7 @@ def correct_dict_methods(model: Any, name: str, correction: Correction) -> None:
         model.to_dict = _writing(model.to_dict, name, correction)
         return
     to_wire = _writing(getattr(model.to_dict, _PAIR), name, correction)
-    model.to_dict = _showing(model.to_dict, name, correction)
+    model.to_dict = _with_added_key(model.to_dict, name, correction)
     setattr(model.to_dict, _PAIR, to_wire)
     setattr(to_wire, _PAIR, model.to_dict)
     if correction.added is not None and hasattr(model, "attribute_map"):
@@ -59,14 +61,12 @@ class _WithValue:
 def _reading(stock: Any, name: str, correction: Correction) -> Callable[..., Any]:
     @wraps(stock)
     def from_dict(cls: Any, obj: Any) -> Any:
-        if not isinstance(obj, dict):
+        if not isinstance(obj, dict) or not is_marked(cls, name, correction):
             return stock(cls, obj)
         takes_python_names = hasattr(cls, "attribute_map")
         given = name if takes_python_names and correction.key not in obj else None
         value = obj.get(given := given or correction.key, _ABSENT)
-        try:
-            value = _taken_over(value, correction)
-        except ValueError:
+        if (value := _value_to_supply(value, correction)) is _LEFT_TO_THE_SDK:
             return stock(cls, obj)
         rest = {key: item for key, item in obj.items() if key != given}
         return stock(_WithValue(cls, correction.key, value), rest)
@@ -74,19 +74,21 @@ def _reading(stock: Any, name: str, correction: Correction) -> Callable[..., Any
     return from_dict
 
 
-def _taken_over(value: Any, correction: Correction) -> Any:
-    """The value to give the model. Raises ValueError to leave it to the SDK's code."""
+def _value_to_supply(value: Any, correction: Correction) -> Any:
     is_empty = value is None or value is _ABSENT
     if correction.own_type is not None or (is_empty and correction.nullable):
         return value
-    if is_empty or correction.also is None:
-        raise ValueError
-    return read(correction.also, value)
+    if not is_empty and correction.also is not None:
+        with suppress(ValueError):
+            return read(correction.also, value)
+    return _LEFT_TO_THE_SDK
 
 
 def _writing(stock: Any, name: str, correction: Correction) -> Callable[..., Any]:
     @wraps(stock)
     def to_dict(self: Any) -> Any:
+        if not is_marked(type(self), name, correction):
+            return stock(self)
         value = getattr(self, name)
         if value is None or not correction.changes_values:
             written = stock(self)
@@ -106,11 +108,13 @@ def _writing(stock: Any, name: str, correction: Correction) -> Callable[..., Any
     return to_dict
 
 
-def _showing(stock: Any, name: str, correction: Correction) -> Callable[..., Any]:
+def _with_added_key(
+    stock: Any, name: str, correction: Correction
+) -> Callable[..., Any]:
     @wraps(stock)
     def to_dict(self: Any, serialize: bool = False) -> Any:
         shown = stock(self, serialize)
-        if correction.added is not None:
+        if correction.added is not None and is_marked(type(self), name, correction):
             as_shown = inspect.unwrap(stock).__globals__.get(
                 "_to_legacy_value", lambda value, _: value
             )

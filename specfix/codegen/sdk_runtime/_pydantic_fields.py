@@ -5,43 +5,21 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from copy import copy
+from functools import cached_property
 from operator import attrgetter
-from typing import Annotated, Any
+from types import FunctionType
+from typing import Annotated, Any, ForwardRef
 
 import pydantic
 from pydantic._internal._decorators import Decorator
 from pydantic.fields import FieldInfo
-from pydantic_core import core_schema
 
 from ._correction import Correction, Gone
 from ._pydantic_dicts import correct_dict_methods
+from ._pydantic_marks import Corrected, is_marked
 from ._pydantic_values import is_coerced, read
 from ._rebuilding import names_in, subclasses_of
-from ._values import unless_retyped
-
-
-class Corrected:
-    """In a field's metadata, this lets it hold and write what its correction allows."""
-
-    def __init__(self, correction: Correction) -> None:
-        self.correction = correction
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
-        schema = handler(source)
-        if self.correction.changes_values:
-            # A value of another type than the SDK's is written as what it is.
-            writer: Any = core_schema.any_schema()
-            if self.correction.also is not None:
-                writer = core_schema.union_schema([schema, writer])
-            schema = core_schema.no_info_after_validator_function(
-                lambda value: value,
-                schema,
-                serialization=core_schema.wrap_serializer_function_ser_schema(
-                    lambda value, write: write(value), schema=writer
-                ),
-            )
-        takes_none = self.correction.takes_none
-        return core_schema.nullable_schema(schema) if takes_none else schema
+from ._values import without_done_retyping
 
 
 def correct_field(model: Any, correction: Correction) -> list[type]:
@@ -59,7 +37,7 @@ def correct_field(model: Any, correction: Correction) -> list[type]:
     heirs = [
         each
         for each in subclasses_of(model)
-        if each.__module__.partition(".")[0] != sdk and name not in each.__annotations__
+        if each.__module__.partition(".")[0] != sdk and not _declares(each, model, name)
     ]
     for each in (model, *heirs):
         _correct_declaration(each, name, correction)
@@ -67,6 +45,15 @@ def correct_field(model: Any, correction: Correction) -> list[type]:
         _correct_speakeasy_writing(each, name, correction)
     correct_dict_methods(model, name, correction)
     return [model, *heirs]
+
+
+def _declares(subclass: type, model: type, name: str) -> bool:
+    """Whether a program's subclass has its own meaning for a name."""
+    own = (base for base in subclass.__mro__ if base not in model.__mro__)
+    return any(
+        name in vars(base) or name in getattr(base, "__annotations__", ())
+        for base in own
+    )
 
 
 def _field_name(model: Any, key: str) -> str | None:
@@ -78,7 +65,13 @@ def _field_name(model: Any, key: str) -> str | None:
         if next(named, name) == key:
             return name
     # An annotation that refers to a later class has not given up its alias yet.
-    return next((name for name in fields if _letters(name) == _letters(key)), None)
+    unresolved = (
+        name
+        for name, field in fields.items()
+        if not getattr(field, "_complete", True)
+        or isinstance(field.annotation, ForwardRef)
+    )
+    return next((name for name in unresolved if _letters(name) == _letters(key)), None)
 
 
 def _letters(name: str) -> str:
@@ -94,7 +87,7 @@ def _still_needed(field: FieldInfo, correction: Correction) -> Correction:
         return Correction(correction.target, correction.key)
     is_optional = correction.optional and field.is_required()
     declared = names_in(field.annotation)
-    return unless_retyped(correction._replace(optional=is_optional), declared)
+    return without_done_retyping(correction._replace(optional=is_optional), declared)
 
 
 def _is_corrected(field: FieldInfo) -> bool:
@@ -137,11 +130,27 @@ def _add_field(model: Any, name: str, key: str) -> None:
     # A subclass finds its fields through the annotations.
     model.__annotations__[name] = Any
     setattr(model, name, _NoneIfAbsent())
+    _spare_properties_of_subclasses(model, name)
     keeps_extras = model.model_config.get("extra") == "allow"
     if keeps_extras and key != name and not hasattr(model, key):
         # Until now, programs have used this value under its name on the wire.
         alias = property(attrgetter(name), lambda self, new: setattr(self, name, new))
         setattr(model, key, alias)
+
+
+def _spare_properties_of_subclasses(model: Any, name: str) -> None:
+    """pydantic would take a subclass's property of this name for a default."""
+    stock = model.__pydantic_init_subclass__.__func__
+
+    def on_subclass(cls: Any, /, **options: Any) -> None:
+        default = getattr(cls.model_fields.get(name), "default", None)
+        if isinstance(default, property | cached_property | FunctionType):
+            del cls.model_fields[name]
+            setattr(cls, name, default)
+            cls.model_rebuild(force=True, raise_errors=False)
+        stock(cls, **options)
+
+    model.__pydantic_init_subclass__ = classmethod(on_subclass)
 
 
 class _NoneIfAbsent:
@@ -160,6 +169,8 @@ def _correct_validation(model: Any, name: str, correction: Correction) -> None:
         return
 
     def validate(cls: type, value: Any, stock: Callable[[Any], Any]) -> Any:
+        if not is_marked(cls, name, correction):
+            return stock(value)
         if value is None:
             return None if correction.takes_none else stock(value)
         if correction.own_type is not None:
@@ -178,7 +189,8 @@ def _correct_validation(model: Any, name: str, correction: Correction) -> None:
         except ValueError:
             return held
 
-    _register(model, validators, pydantic.field_validator(name, mode="wrap")(validate))
+    decorator = pydantic.field_validator(name, mode="wrap", check_fields=False)
+    _register(model, validators, decorator(validate))
 
 
 def _correct_speakeasy_writing(model: Any, name: str, correction: Correction) -> None:
@@ -194,7 +206,7 @@ def _correct_speakeasy_writing(model: Any, name: str, correction: Correction) ->
     def write(self: Any, handler: Any, info: Any) -> Any:
         written = stock(*(self, handler, info)[:arity]) if stock else handler(self)
         key = correction.key if stock or info.by_alias else name
-        if vars(self).get(name) is None:
+        if vars(self).get(name) is None and is_marked(type(self), name, correction):
             if correction.nullable and name in self.model_fields_set:
                 written[key] = None
             else:

@@ -6,18 +6,26 @@ from datetime import date, datetime
 from enum import Enum
 from functools import cache
 from typing import Any
+from uuid import UUID
 
-from pydantic import TypeAdapter
+from pydantic import AnyUrl, SecretStr, TypeAdapter
 
 from ._correction import Schema
 from ._values import class_of, convert
 
 _SCALARS = (str, int, float, bool)
+_BY_FORMAT: dict[str, Any] = {
+    "date": date,
+    "date-time": datetime,
+    "uuid": UUID,
+    "uri": AnyUrl,
+    "password": SecretStr,
+}
 
 
 def read(schema: Schema, value: Any) -> Any:
     """The value as a model holds it. Raises ValueError if the schema refuses it."""
-    return convert(schema, value, _read_class_or_time)
+    return convert(schema, value, _read_class_or_text)
 
 
 def is_coerced(given: Any, held: Any) -> bool:
@@ -26,15 +34,16 @@ def is_coerced(given: Any, held: Any) -> bool:
         return any(map(is_coerced, given, held))
     if isinstance(given, dict) and isinstance(held, dict):
         return any(map(is_coerced, given.values(), held.values()))
-    kinds = type(given), type(held)
-    return kinds[0] != kinds[1] in _SCALARS and kinds != (int, float)
+    if type(held) is type(given) or type(held) not in _SCALARS:
+        return False
+    return (type(given), type(held)) != (int, float)
 
 
-def _read_class_or_time(schema: Schema, value: Any) -> Any:
+def _read_class_or_text(schema: Schema, value: Any) -> Any:
     if "class" not in schema:
-        if not isinstance(value, str | date):
-            raise ValueError("should be of type datetime or str")
-        return _time_adapter(schema["format"]).validate_python(value)
+        if isinstance(value, int | float):
+            raise ValueError("should be of type str")
+        return _adapter(schema["format"]).validate_python(value)
     cls = class_of(schema)
     if isinstance(value, cls):
         return value
@@ -45,5 +54,5 @@ def _read_class_or_time(schema: Schema, value: Any) -> Any:
 
 
 @cache
-def _time_adapter(time_format: str) -> TypeAdapter[Any]:
-    return TypeAdapter(date if time_format == "date" else datetime)
+def _adapter(text_format: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_BY_FORMAT[text_format])

@@ -27,7 +27,7 @@ def rebuild_holders(changed: list[type], new_modules: list[str] | None) -> None:
     classes = _classes_in(modules)
     models: list[Any] = [each for each in classes if issubclass(each, BaseModel)]
     if new_modules is None:
-        _define_open_names(models, modules)
+        _supply_forward_references(models, modules)
         models = subclasses_of(BaseModel)
     holders: dict[str, list[type]] = {}
     for model in models:
@@ -37,9 +37,16 @@ def rebuild_holders(changed: list[type], new_modules: list[str] | None) -> None:
     stale = list(dict.fromkeys(changed))
     for cls in stale:
         stale += [each for each in holders.pop(cls.__name__, ()) if each not in stale]
-    for cls in stale:
-        if issubclass(cls, BaseModel) and cls.__pydantic_complete__:
-            _rebuild_on_first_use(cls)
+    built = [c for c in stale if issubclass(c, BaseModel) and c.__pydantic_complete__]
+    for model in built:
+        _rebuild_on_first_use(model)
+    for model in built:
+        # Before 2.8, pydantic has no placeholder for a schema, and would use the old.
+        if isinstance(vars(model).get("__pydantic_core_schema__"), dict):
+            del model.__pydantic_core_schema__
+    for model in built:
+        if "__pydantic_core_schema__" not in vars(model):
+            _rebuild(model)
     for cls in classes:
         for method in list(vars(cls).values()):
             _forget_validator(method)
@@ -66,6 +73,12 @@ def names_in(annotation: Any) -> set[str]:
     return names
 
 
+def models_in(annotation: Any) -> tuple[type, ...]:
+    """The pydantic models in an annotation."""
+    parts = (part for part, _ in _parts_of(annotation, ""))
+    return tuple(part for part in parts if isinstance(part, type(BaseModel)))
+
+
 def _parts_of(
     annotation: Any, module: str, aliases: tuple[Any, ...] = ()
 ) -> Iterator[tuple[type | str, str]]:
@@ -89,7 +102,7 @@ def _parts_of(
             yield from _parts_of(argument, module, aliases)
 
 
-def _define_open_names(models: Iterable[Any], sdk_modules: list[str]) -> None:
+def _supply_forward_references(models: Iterable[Any], sdk_modules: list[str]) -> None:
     """Give each module the classes that its annotations name but it does not import.
 
     An SDK with import cycles first built such models from another module's names.

@@ -9,7 +9,7 @@ from typing import Any
 
 from ._correction import Correction, Gone, Schema
 from ._type_strings import type_string
-from ._values import WrongType, convert, type_names, unless_retyped
+from ._values import WrongType, convert, type_names, without_done_retyping
 
 
 def correct_property(model: Any, correction: Correction) -> None:
@@ -26,15 +26,15 @@ def correct_property(model: Any, correction: Correction) -> None:
         return
     types = _types_of(model)
     declared = set(re.findall(r"\w+", types.get(name, "")))
-    correction = unless_retyped(correction, declared)
+    correction = without_done_retyping(correction, declared)
     if correction.own_type is not None:
         types[name] = type_string(correction.own_type, model, "object")
-    elif correction.also is not None and _reads_too_little(declared, correction.also):
+    elif correction.also is not None and _lacks_a_type(declared, correction.also):
         types[name] = type_string(correction.also, model, types[name])
     _wrap_setter(model, name, correction)
 
 
-def _reads_too_little(declared: set[str], schema: Schema) -> bool:
+def _lacks_a_type(declared: set[str], schema: Schema) -> bool:
     wanted = type_names(schema)
     return "object" not in declared and not (wanted and wanted <= declared)
 
@@ -91,7 +91,10 @@ def _add_property(model: Any, correction: Correction) -> str:
     def init(self: Any, *arguments: Any, **options: Any) -> None:
         value = options.pop(name, None)
         stock_init(self, *arguments, **options)
-        setattr(self, name, value)
+        # A subclass may have set the value already, or have a property of this name.
+        vars(self).setdefault(storage, None)
+        if value is not None:
+            setattr(self, name, value)
 
     model.__init__ = init
     model.attribute_map = {**model.attribute_map, name: correction.key}

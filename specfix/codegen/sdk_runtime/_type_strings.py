@@ -59,6 +59,8 @@ def _try_reading(schema: Schema, value: Any) -> Any:
         has_fields = getattr(class_of(schema), "attribute_map", None)
         if has_fields and not isinstance(value, dict):
             raise WrongType
+    elif not is_read(schema):
+        return value
     elif isinstance(value, str):
         # An SDK of this family depends on dateutil, and reads times with it.
         __import__("dateutil.parser").parser.isoparse(value)

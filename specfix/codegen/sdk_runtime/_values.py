@@ -23,6 +23,8 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "object": (dict, Mapping),
 }
 TIME_NAMES = {"date-time": "datetime", "date": "date"}
+_WRAPPED_TEXT = ("uuid", "uri", "password")
+"""Text of these formats is held in a class of its own."""
 _LIMITS: dict[str, Callable[[Any, Any], object]] = {
     "enum": lambda value, allowed: value in allowed,
     "minimum": operator.ge,
@@ -51,6 +53,10 @@ def convert(schema: Schema, value: Any, read: Reader) -> Any:
     if "anyOf" in schema:
         return convert(member_for(schema, value, read), value, read)
     if value is not None and is_read(schema):
+        return read(schema, value)
+    if value is not None and schema.get("format") in _WRAPPED_TEXT:
+        plain = {key: limit for key, limit in schema.items() if key != "format"}
+        convert(plain, _as_text(value), read)
         return read(schema, value)
     if "class" in schema or not _has_type(value, schema.get("type")):
         raise WrongType(f"should be of type {' or '.join(sorted(type_names(schema)))}")
@@ -96,14 +102,22 @@ def type_names(schema: Schema) -> set[str]:
     return own.union(*map(type_names, (*inner, *schema.get("anyOf", ()))))
 
 
-def unless_retyped(correction: Correction, declared: set[str]) -> Correction:
+def without_done_retyping(correction: Correction, declared: set[str]) -> Correction:
     """Without its change of type, if the SDK has made that change itself."""
     if correction.becomes is None:
         return correction
-    new = type_names(correction.becomes)
-    old = type_names(correction.was or {}) - new
-    is_done = declared >= new and declared.isdisjoint(old)
+    new, was = type_names(correction.becomes), type_names(correction.was or {})
+    # Names cannot tell list[str] from list[list[str]], so such a change is always made.
+    is_telling = bool(was - new) or not was
+    is_done = is_telling and declared >= new and declared.isdisjoint(was - new)
     return correction._replace(becomes=None, was=None) if is_done else correction
+
+
+def _as_text(value: Any) -> Any:
+    if hasattr(value, "get_secret_value"):
+        return value.get_secret_value()
+    is_wrapped = type(value).__name__.endswith(("UUID", "Url"))
+    return str(value) if is_wrapped else value
 
 
 def _has_type(value: Any, name: str | None) -> bool:

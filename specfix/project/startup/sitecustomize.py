@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-# A line for each package, as commands/run.py writes it: its name, the folder that it is imported
+# A line for each package, as running.py writes it: its name, the folder that it is imported
 # from, the SDK that it is for, and whether it is installed "before" or "after" that is imported.
 _PACKAGES = [line.split("\t") for line in os.environ.get("SPECFIX_RUN", "").split("\n") if line]
 

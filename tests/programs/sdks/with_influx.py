@@ -65,6 +65,15 @@ def corrected_added():
     assert label.to_dict()["used_by"]["x"]["name"] == "u"
 
 
+def a_subclass_with_its_own_attribute():
+    class Mine(i.Label):
+        def __init__(self):
+            self.used_by = {}
+            super().__init__(name="a")
+
+    return Mine().used_by
+
+
 def corrected_enum():
     assert i.TaskStatusType.PAUSED == "paused"
 
