@@ -14,6 +14,7 @@ class Cat(BaseModel):
 class Dog(BaseModel):
     kind: Literal["dog"]
     name: str
+    dog: str = ""
 class Home(BaseModel):
     pets: Union[str, list[{}], None]
 """
@@ -47,7 +48,7 @@ def test_a_member_of_a_tagged_union_is_corrected_but_never_its_tag(union):
     code = "print(Home(pets=[{'kind': 'dog', 'name': None}]))"
     assert "Cat" not in mend(code).expect(0, "Dog.name: optional").out
     run("regen").expect(0)
-    corrected(code).expect(0, "Dog(kind='dog', name=None)")
+    corrected(code).expect(0, "Dog(kind='dog', name=None, dog='')")
     for action in (update("Cat.kind", enum=["lion"]), optional("Cat.kind")):
         correct(action).expect(1, "by which a union picks its member")
 

@@ -148,44 +148,60 @@ def _with_lists(names: Sequence[str], lookup: Lookup) -> list[Shape]:
 
 def _walk(
     shape: Shape, steps: Sequence[str], spot: Spot, taken: tuple[str, ...], lookup: Lookup
-) -> Iterator[Spot]:
+) -> list[Spot]:
     """Each spot that some steps lead to. pydantic adds a step that labels a union's member."""
     if not steps:
-        yield spot
-        return
+        return [spot]
     step, rest = steps[0], steps[1:]
     members = [each for each in members_of(with_variants(shape)) if each != NULL]
+    # A step can be both: the tag `text` may pick a member that has a property `text`.
+    readings = (
+        _as_key(step, members, spot, lookup),
+        _as_label(step, members, spot, taken, is_last=not rest),
+        [(shape, spot)] if is_type_label(step) else [],
+    )
+    for ways in readings:
+        further = (_walk(inner, rest, at, (*taken, step), lookup) for inner, at in ways)
+        if found := [each for spots in further for each in spots]:
+            return found
+    return []
+
+
+def _as_key(
+    step: str, members: list[Shape], spot: Spot, lookup: Lookup
+) -> Iterator[tuple[Shape, Spot]]:
+    """Where a step leads if it is a property, an index or a map's key."""
     records = [each for each in members if isinstance(each, Record)]
-    ways: list[tuple[Shape, Spot]] = []
+    for record in records:
+        key = lookup.key_for(record, step) if "[" not in step or step in record.members else None
+        # A subtype has its parent's properties too.
+        parents = (each for each in records if record in each.variants.values())
+        if key and not any(key in parent.members for parent in parents):
+            yield (
+                record.members[key].shape,
+                Spot(f"{record.name}.{key}", record, key, (), spot.guess),
+            )
     for member in members:
-        key = lookup.key_for(member, step) if isinstance(member, Record) else None
-        if isinstance(member, Record) and key and ("[" not in step or key == step):
-            inner = Spot(f"{member.name}.{key}", member, key, (), spot.guess)
-            # A subtype has its parent's properties too.
-            if not any(
-                member in each.variants.values() and key in each.members for each in records
-            ):
-                ways.append((member.members[key].shape, inner))
-        elif isinstance(member, ListOf) and step.isdecimal():
-            ways.append((member.item, spot._replace(within=(*spot.within, "items"))))
+        if isinstance(member, ListOf) and step.isdecimal():
+            yield member.item, spot._replace(within=(*spot.within, "items"))
         elif isinstance(member, MapOf) and member.value != ANYTHING and "[" not in step:
-            ways.append((member.value, spot._replace(within=(*spot.within, "additional"))))
-    if not ways:
-        # In `list[Pet]` or `nullable[union[...]]`, a name is not yet the member that was tried.
-        words = (
-            []
-            if re.match(r"(list|dict|nullable|(tagged-)?union)\[", step)
-            else re.findall(r"\w+", step)
-        )
-        named = [each for each in records if each.name in words]
-        tagged = [r for r in records if any(r.enum_of(key) == (step,) for key in r.members)]
-        for record in named or tagged:
-            is_guess = named and rest and len(records) > 1 and not spot.guess
-            ways.append((record, spot._replace(guess=(taken, record.name)) if is_guess else spot))
-    if not ways and is_type_label(step):
-        ways.append((shape, spot))
-    for inner_shape, inner_spot in ways:
-        yield from _walk(inner_shape, rest, inner_spot, (*taken, step), lookup)
+            yield member.value, spot._replace(within=(*spot.within, "additional"))
+
+
+def _as_label(
+    step: str, members: list[Shape], spot: Spot, taken: tuple[str, ...], is_last: bool
+) -> Iterator[tuple[Shape, Spot]]:
+    """Where a step leads if it names a model of a union, or is the tag that picked one."""
+    records = [each for each in members if isinstance(each, Record)]
+    # In `list[Pet]` or `nullable[union[...]]`, a name is not yet the member that was tried.
+    is_container = re.match(r"(list|dict|nullable|(tagged-)?union)\[", step)
+    words = [] if is_container else re.findall(r"\w+", step)
+    for record in records:
+        if record.name in words:
+            is_guess = not is_last and len(records) > 1 and not spot.guess
+            yield record, spot._replace(guess=(taken, record.name)) if is_guess else spot
+        elif any(record.enum_of(key) == (step,) for key in record.members):
+            yield record, spot
 
 
 def _without_guesses(diagnosis: Diagnosis) -> Diagnosis:
