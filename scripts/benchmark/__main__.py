@@ -7,12 +7,13 @@ import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
+from statistics import median
 
 from apiserver import TOOLS
 
 from benchmark.chart import bar_chart
 from benchmark.inputs import REPO, write_pods, write_scaled
-from benchmark.measure import Command, median_times
+from benchmark.measure import Command, median_times, take_turns
 
 CORPUS = Path(os.environ.get("SPECFIX_CORPUS") or REPO.parent / "shared/corpus") / "kubernetes"
 OLD, SPEC = CORPUS / "swagger-1.35.json", CORPUS / "swagger-1.36.json"
@@ -178,9 +179,10 @@ def in_place(options):
             # The first run compiles the package.
             commands["before"].seconds()
             # A small difference between long times needs more rounds than a ratio does.
-            times = median_times(commands, options.rounds * 5)
+            samples = take_turns(commands, options.rounds * 5)
+        times = {moment: median(each[moment] for each in samples) for moment in commands}
         for moment in ("before", "after"):
-            added = (times[moment] - times["never"]) * 1000
+            added = median(each[moment] - each["never"] for each in samples) * 1000
             work = f"Start with {name}, corrected in place {moment} its import"
             figures = f"{times[moment]:.2f} s", f"uncorrected: {times['never']:.2f} s"
             row(work, *figures, f"{added:+.0f} ms", "under 50 ms", added < 50)

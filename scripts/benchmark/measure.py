@@ -47,10 +47,12 @@ class Command(NamedTuple):
             raise SystemExit(f"{self.arguments} failed:\n{Path('log').read_text()[-2000:]}")
 
 
+def take_turns(commands: dict[str, Command], rounds: int) -> list[dict[str, float]]:
+    return [{name: command.seconds() for name, command in commands.items()} for _ in range(rounds)]
+
+
 def median_times(commands: dict[str, Command], rounds: int) -> dict[str, float]:
-    samples = [
-        {name: command.seconds() for name, command in commands.items()} for _ in range(rounds)
-    ]
+    samples = take_turns(commands, rounds)
     return {name: median(sample[name] for sample in samples) for name in commands}
 
 

@@ -8,19 +8,10 @@ from functools import cache
 from typing import Any
 from uuid import UUID
 
-from pydantic import AnyUrl, SecretStr, TypeAdapter
-
 from ._correction import Schema
 from ._values import class_of, convert
 
 _SCALARS = (str, int, float, bool)
-_BY_FORMAT: dict[str, Any] = {
-    "date": date,
-    "date-time": datetime,
-    "uuid": UUID,
-    "uri": AnyUrl,
-    "password": SecretStr,
-}
 
 
 def read(schema: Schema, value: Any) -> Any:
@@ -54,5 +45,10 @@ def _read_class_or_text(schema: Schema, value: Any) -> Any:
 
 
 @cache
-def _adapter(text_format: str) -> TypeAdapter[Any]:
-    return TypeAdapter(_BY_FORMAT[text_format])
+def _adapter(text_format: str) -> Any:
+    # Imported only now: few corrections need it, and every program's start would pay.
+    from pydantic import AnyUrl, SecretStr, TypeAdapter
+
+    times = {"date": date, "date-time": datetime}
+    wrappers = {"uuid": UUID, "uri": AnyUrl, "password": SecretStr}
+    return TypeAdapter({**times, **wrappers}[text_format])
