@@ -75,6 +75,6 @@ def test_init_stores_the_options_and_never_a_token(guarded, monkeypatch):
 
 def test_the_table_covers_every_command_that_reads_a_source():
     listed = run("--help").out.partition("Commands:")[2].strip().splitlines()
-    # lint reads only overlays, and the tests of probe give it a real server.
-    elsewhere = {"init", "lint", "probe"}
+    # lint and run read no source, and the tests of probe give it a real server.
+    elsewhere = {"init", "lint", "probe", "run"}
     assert {line.split()[0] for line in listed} == {words[0] for words in COMMANDS} | elsewhere

@@ -49,8 +49,9 @@ def test_a_member_of_a_tagged_union_is_corrected_but_never_its_tag(union):
     assert "Cat" not in mend(code).expect(0, "Dog.name: optional").out
     run("regen").expect(0)
     corrected(code).expect(0, "Dog(kind='dog', name=None, dog='')")
-    for action in (update("Cat.kind", enum=["lion"]), optional("Cat.kind")):
-        correct(action).expect(1, "by which a union picks its member")
+    correct(update("Cat.kind", enum=["lion"])).expect(1, "by which a union picks its member")
+    correct(optional("Cat.kind")).expect(1 if union == BY_NAME else 0)
+    corrected(code).expect(0, "Dog(kind='dog'")
 
 
 def test_an_added_property_keeps_the_name_that_it_had_as_an_extra():

@@ -78,8 +78,7 @@ class Planner:
             for key in dict.fromkeys(["", *keys] if is_model else [""]):
                 try:
                     if arguments := self._arguments(name, key, before, after):
-                        if key in self._sdk.classes[name].tags:
-                            raise Impossible("changes the value by which a union picks its member")
+                        _refuse_for_tag(self._sdk.classes[name].tags.get(key), arguments)
                         is_root = self._sdk.classes[name].kind == "root"
                         yield Correction(name, "root" if is_root else key, arguments, name)
                 except Impossible as error:
@@ -185,6 +184,13 @@ def _extra(new: ValueType, old: ValueType) -> ValueType:
         # An integer must not turn into a float.
         return {"anyOf": [*members_of(old), new]}
     return new
+
+
+def _refuse_for_tag(picked_by: str | None, arguments: dict[str, Json]) -> None:
+    """A union has its own list of tags. One that picks by name also forbids a null among them."""
+    changes_values = not arguments.keys() <= {"optional", "nullable"}
+    if picked_by == "name" or (picked_by and changes_values):
+        raise Impossible("changes the value by which a union picks its member")
 
 
 def _refuse_settings(schema: Schema) -> None:

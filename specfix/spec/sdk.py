@@ -19,8 +19,11 @@ class SdkClass(NamedTuple):
     """The schemas of its ancestors, the nearest first."""
     attributes: Mapping[str, str]
     """By wire name, those that are spelt differently in Python."""
-    tags: list[str]
-    """The properties by which a union picks this class. For their enum class, one empty name."""
+    tags: Mapping[str, Json]
+    """The properties by which a union picks this class, and how: by "name" or by "function".
+
+    The enum class of such a property has one entry, with no key.
+    """
 
     @property
     def module(self) -> str:
@@ -54,7 +57,7 @@ def sdk_of(root: Json) -> Sdk:
             text_at(raw, "kind"),
             _texts(raw, "bases"),
             {key: str(attribute) for key, attribute in mapping_at(raw, "attributes").items()},
-            _texts(raw, "tags"),
+            mapping_at(raw, "tags"),
         )
         for name, raw in mapping_at(facts, "classes").items()
     }

@@ -103,7 +103,7 @@ class Installer:
         for cls, correction in due:
             try:
                 changed += _correct(cls, correction)
-            except Exception as cause:
+            except Exception as cause:  # noqa: BLE001
                 # A later SDK may be unlike any known. Its import must still succeed.
                 name = f"{correction.target.partition(':')[2]}.{correction.key}"
                 warnings.warn(

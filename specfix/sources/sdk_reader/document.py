@@ -88,19 +88,24 @@ def _describe(cls: type, classes: dict[str, type]) -> Described:
     return mapped_classes.describe(cls)
 
 
-def _take_tags(described: dict[type, Described]) -> set[tuple[type, str]]:
-    """The properties by which unions pick a member, and with no key, their enum classes."""
-    tags = set()
+def _take_tags(described: dict[type, Described]) -> dict[type, dict[str, str]]:
+    """By class, each property by which a union picks it, and how: by "name" or by "function".
+
+    The enum class of such a property has one entry, with no key.
+    """
+    tags: dict[type, dict[str, str]] = {}
     for reference in [each for whole in described.values() for each in _references(whole.schema)]:
         name, value = reference.pop("tag-name", None), reference.pop("tag-value", None)
         member = described.get(reference["$ref"], Described({}))
         for key, schema in member.schema.get("properties", {}).items() if name or value else ():
             enum_class = next((each["$ref"] for each in _references(schema)), None)
-            allowed = (described[enum_class].schema if enum_class in described else schema).get(
-                "enum", ()
-            )
-            if name in (key, (member.attributes or {}).get(key, key)) or value in allowed:
-                tags |= {(reference["$ref"], key), *([(enum_class, "")] if enum_class else [])}
+            values = described[enum_class].schema if enum_class in described else schema
+            if name in (key, (member.attributes or {}).get(key, key)):
+                tags.setdefault(reference["$ref"], {})[key] = "name"
+            elif value in values.get("enum", ()):
+                tags.setdefault(reference["$ref"], {}).setdefault(key, "function")
+                if enum_class:
+                    tags[enum_class] = {"": "function"}
     return tags
 
 
@@ -128,14 +133,14 @@ def _names_for(classes: list[type]) -> dict[type, str]:
 
 
 def _class_facts(
-    cls: type, described: Described, names: dict[type, str], tags: set[tuple[type, str]]
+    cls: type, described: Described, names: dict[type, str], tags: dict[type, dict[str, str]]
 ) -> dict[str, Any]:
     attributes = described.attributes or {}
     facts = {
         "class": f"{cls.__module__}:{cls.__qualname__}",
         "kind": described.kind,
         "bases": [names[base] for base in cls.__mro__[1:] if base in names],
-        "tags": sorted(key for owner, key in tags if owner is cls),
+        "tags": tags.get(cls),
         "attributes": {key: name for key, name in attributes.items() if key != name},
     }
     return {key: value for key, value in facts.items() if value}
