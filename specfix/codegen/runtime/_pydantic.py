@@ -60,7 +60,14 @@ class Model(WireModel, BaseModel):
                 given = layout.by_wire_name(fields)
             except ModelError as error:
                 raise as_validation_error(error, type(self).__name__) from None
-            layout.validate(given, self.__policy__, self)
+            if layout.has_built or layout.is_subclass:
+                layout.validate(given, self.__policy__, self)
+                return
+            # pydantic-core sets itself up during a first validation, behind locks of
+            # its own. A child that was forked in the middle would wait for them.
+            with _REBUILDING:
+                layout.validate(given, self.__policy__, self)
+                layout.has_built = True
 
         # Or else `model_validate` would go through it, and refuse unknown fields.
         __init__.__pydantic_base_init__ = True

@@ -39,6 +39,7 @@ class PydanticLayout(AnnotatedLayout):
         super().__init__(model)
         self.is_subclass = bool(self.schema) and "__schema__" not in vars(model)
         """A program's subclass may have validators, so pydantic builds it."""
+        self.has_built = False
 
     def describe_fields(self) -> list[FieldSpec]:
         model = self.model
