@@ -116,11 +116,12 @@ def test_in_a_kopf_operator(sdk, space):
 
 @clients(36, 37)
 def test_run_also_installs_a_drop_in_package_before_kopf_imports_the_client(client, space):
-    run("init", client.spec, *client.family).expect(0)
+    # Other tests leave a package called k8s on the client's path.
+    run("init", client.spec, *client.family, "--name=own").expect(0)
     run("regen").expect(0)
-    first = "import k8s, kubernetes; assert kubernetes.client.V1Pod is k8s.V1Pod\n"
+    first = "import own, kubernetes; assert kubernetes.client.V1Pod is own.V1Pod\n"
     write("handlers.py", first + SYNC.format(space=space) + OPERATOR)
-    write("app.py", "from k8s import V1Pod\nV1Pod()\n" + first)
+    write("app.py", "from own import V1Pod\nV1Pod()\n" + first)
     kopf = "-m", "kopf", "run", "--standalone", "--namespace", space, "handlers.py"
     for program in (kopf, ["app.py"]):
         command = *SPECFIX[1:], "run", "--", sys.executable, *program
