@@ -43,6 +43,12 @@ class ModelError(ValueError):
             text += f"\nIf the spec is wrong: specfix patch {self._edit} {subject}"
         return text
 
+    def by_program(self) -> ModelError:
+        """A program's value of the wrong type is no reason to doubt the spec."""
+        if self._edit == "type":
+            self._edit = ""
+        return self
+
     def at(self, key: object, schema: str | None = None) -> ModelError:
         """Add a step to the front of the path.
 
@@ -70,12 +76,13 @@ def wrong_type(value: object, expected: str) -> ModelError:
     return ModelError(f"expected {expected}, got {found}", edit="type")
 
 
-def suggestion(word: object, candidates: Iterable[str]) -> str:
+def suggestion(word: object, candidates: Iterable[str], likeness: float = 0.6) -> str:
     """The end of a message, which names the closest candidate if one is close."""
     from difflib import get_close_matches
 
-    matches = get_close_matches(str(word), list(candidates), n=1)
-    return f"; did you mean {matches[0]!r}?" if matches else ""
+    spellings = {each.lower(): each for each in candidates}
+    matches = get_close_matches(str(word).lower(), spellings, 1, likeness)
+    return f"; did you mean {spellings[matches[0]]!r}?" if matches else ""
 
 
 def _join(outer: str, inner: str) -> str:

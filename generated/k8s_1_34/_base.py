@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from ._codecs import Codec, Policy, Reading
@@ -23,7 +23,19 @@ class AnnotatedLayout(Layout):
             self.describe_fields(),
             additional=None if additional is None else self.codec_for(additional),
             variants={tag: class_named(n).__layout__ for tag, n in variants.items()},
+            foreign_tags=self._tags_of_siblings(),
         )
+
+    def _tags_of_siblings(self) -> dict[str, dict[str, str]]:
+        model = self.model
+        foreign: dict[str, dict[str, str]] = {}
+        generated = next((c for c in model.__mro__ if "__schema__" in vars(c)), model)
+        own = {generated.__name__, *model.__parents__, *model.__variants__.values()}
+        for parent in map(class_named, model.__parents__):
+            others = {t: n for t, n in parent.__variants__.items() if n not in own}
+            if others:
+                foreign.setdefault(parent.__discriminator__, others)
+        return foreign
 
     def describe_fields(self) -> list[FieldSpec]:
         """The class's fields, which each style declares in its own way."""
@@ -46,6 +58,8 @@ class WireModel:
     __schema__: ClassVar[str] = ""
     __discriminator__: ClassVar[str] = ""
     __variants__: ClassVar[Mapping[str, str]] = {}
+    __parents__: ClassVar[Sequence[str]] = ()
+    __tags__: ClassVar[Mapping[str, Any]] = {}
     __layout_class__: ClassVar[type[Layout]] = Layout
     __layout__: ClassVar[Any]
 
@@ -99,6 +113,10 @@ class OneOf:
     @classmethod
     def from_wire(cls, data: Any, strict: bool = True) -> Any:
         return codec_for(hint_of(cls, "members")).read(data, Reading(strict))
+
+    @classmethod
+    def from_json(cls, text: str | bytes, strict: bool = True) -> Any:
+        return cls.from_wire(json.loads(text), strict)
 
     @classmethod
     def from_dict(cls, data: Any) -> Any:

@@ -35,6 +35,8 @@ class Description(NamedTuple):
     """For the other properties, if the schema invites them."""
     variants: dict[str, Layout]
     """By the value of the discriminator, the classes that stand in for this one."""
+    foreign_tags: dict[str, dict[str, str]]
+    """By property, the values that choose a sibling class, and that class's name."""
 
 
 class Layout(Codec):
@@ -69,7 +71,7 @@ class Layout(Codec):
         Two threads may both get here. They work out the same, and flag it last.
         """
         if not self.is_loaded:
-            fields, self.additional, self.variants = self.describe()
+            fields, self.additional, self.variants, self._foreign_tags = self.describe()
             self.fields = {field.key: field for field in fields}
             self.by_name = {field.name: field for field in fields}
             self.required = {field.key: field for field in fields if field.required}
@@ -83,7 +85,14 @@ class Layout(Codec):
         return self
 
     def fits(self, value: Any) -> bool:
-        return isinstance(value, (Mapping, self.model))
+        return isinstance(value, (Mapping, self.model)) or self._is_child(value)
+
+    def _is_child(self, value: Any) -> bool:
+        """Whether a value's schema extends this one. The classes do not inherit."""
+        kind = type(value)
+        return self.model.__name__ in getattr(kind, "__parents__", ()) and isinstance(
+            getattr(kind, "__layout__", None), Layout
+        )
 
     def read(self, value: Any, reading: Reading) -> Any:
         if type(value) is not dict and not isinstance(value, Mapping):
@@ -98,6 +107,8 @@ class Layout(Codec):
         if not self.is_loaded:
             self.load()
         if self.variants and (variant := self._variant(data)):
+            if reading.strict:
+                self._require_beyond(variant, data)
             return variant.read(data, reading)
         readers = self._readers
         values: dict[str, Any] = {}
@@ -123,6 +134,8 @@ class Layout(Codec):
         if isinstance(value, (self.model, *(variant.model for variant in variants))):
             return value
         if not isinstance(value, Mapping):
+            if self._is_child(value):
+                return value
             raise wrong_type(value, f"{self.model.__name__} or a dict")
         if policy.attempts is None:
             return self._take(value, policy)
@@ -130,8 +143,11 @@ class Layout(Codec):
 
     def _take(self, given: Mapping[Any, Any], policy: Policy) -> Any:
         layout = (self._variant(self.respell(given)) if self.variants else None) or self
+        entries = layout.take_fields(given, policy)
+        if layout is not self:
+            self._require_beyond(layout, entries)
         values, rest = {}, {}
-        for key, item in layout.take_fields(given, policy).items():
+        for key, item in entries.items():
             if key not in layout.fields:
                 rest[key] = item
             elif item is None:
@@ -177,7 +193,11 @@ class Layout(Codec):
                 codec = field.codec if field else self._others
                 values[key] = None if is_null else codec.take(item, policy)
             except ModelError as error:
-                raise error.at(key, self.schema) from None
+                raise error.by_program().at(key, self.schema) from None
+        for key, tag in self.model.__tags__.items():
+            values.setdefault(key, tag)
+        for key in self._foreign_tags:
+            self._refuse_foreign_tag(key, values.get(key))
         for field in self.required.values():
             self.require(field, values)
         return values
@@ -188,10 +208,23 @@ class Layout(Codec):
             if field.required:
                 self.require(field, {field.key: None})
             return None
+        if field.key in self._foreign_tags:
+            self._refuse_foreign_tag(field.key, value)
         try:
             return field.codec.take(value, policy)
         except ModelError as error:
-            raise error.at(field.key, self.schema) from None
+            raise error.by_program().at(field.key, self.schema) from None
+
+    def _refuse_foreign_tag(self, key: str, value: Any) -> None:
+        if other := self._foreign_tags[key].get(_tag_text(value)):
+            reason = f"{value!r} stands for {other}, not for {self.model.__name__}"
+            raise ModelError(reason).at(key, self.schema)
+
+    def _require_beyond(self, variant: Layout, entries: Mapping[str, Any]) -> None:
+        """A variant need not extend this class, whose demands hold all the same."""
+        for field in self.required.values():
+            if field.key not in variant.load().required:
+                self.require(field, entries)
 
     def require(self, field: FieldSpec, entries: Mapping[str, Any]) -> None:
         """Raises unless `entries` has a value for a required field."""
@@ -266,5 +299,8 @@ class Layout(Codec):
         return enums
 
     def _variant(self, entries: Mapping[str, Any]) -> Layout | None:
-        tag = entries.get(self.model.__discriminator__)
-        return self.variants.get(str(tag).lower() if type(tag) is bool else str(tag))
+        return self.variants.get(_tag_text(entries.get(self.model.__discriminator__)))
+
+
+def _tag_text(value: Any) -> str:
+    return str(value).lower() if type(value) is bool else str(value)

@@ -68,7 +68,9 @@ class Model(DeclaredModel):
         own = declared_in(cls)
         for name in own:
             setattr(cls, name, None)
-        required = [name for name, field in own.items() if field.required]
+        required = [
+            n for n, f in own.items() if f.required and f.key not in cls.__tags__
+        ]
         if required and "__init__" in vars(cls):
             cls.__init__ = _reporting_missing(cls.__init__, required)  # type: ignore[method-assign]
 

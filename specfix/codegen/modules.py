@@ -11,9 +11,10 @@ from specfix.codegen.kubernetes import openapi_type
 from specfix.codegen.names import module_name, pydantic_field
 from specfix.codegen.plan import Plan, PlannedClass
 from specfix.codegen.source import INDENT, Brackets, Expression, literal
-from specfix.document import ABSENT, Location, show
+from specfix.document import ABSENT, Json, Location, show
 from specfix.spec import Schema
 from specfix.spec.shapes import BOTH_WAYS, Member, Record
+from specfix.spec.unions import own_tags
 
 Reasons: TypeAlias = Mapping[Location, Sequence[str]]
 """Why overlays changed a schema or a property, by its location."""
@@ -62,24 +63,27 @@ class ModuleBuilder:
         shadowed = {planned.name, *attributes.values(), *neighbours}
         types = Annotator(self.plan.names, shadowed, partial(self._is_lazy, record))
         fields, parameters = [], []
+        tags = {} if self.family else own_tags(record)
         for key, member in record.members.items():
             name = attributes[key]
             annotation = types.annotation(member.shape, optional=not member.required)
-            declaration = self._declaration(name, key, member, annotation, types)
+            default = literal(tags[key]) if key in tags else None if member.required else "None"
+            declaration = self._declaration(name, key, member, annotation, default, types)
             docstring = source.docstring(self._field_documentation(member))
             fields.append(FieldView(name, key, member.required, declaration, docstring))
             if not self.is_pydantic:
                 is_optional = bool(self.family) or not member.required
                 if (is_optional and member.required) or types.has_marks:
                     annotation = types.annotation(member.shape, is_optional, marked=False)
-                ending = " = None," if is_optional else ","
+                default = "None" if self.family else default
+                ending = f" = {default}," if default else ","
                 parameters.append(source.lay_out(annotation, INDENT * 2, f"{name}: ", ending))
         if self.family and not self.is_pydantic:
             anything = types.use("typing", "Any")
             parameters.append(f"{INDENT * 2}local_vars_configuration: {anything} = None,")
         elif parameters:
             parameters.insert(0, f"{INDENT * 2}*,")
-        constants = self._constants(planned, record, types)
+        constants = self._constants(planned, record, tags, types)
         base = types.use(self.runtime, "Model")
         imports, late_imports = self._imports(types, record)
         docstring = source.docstring(self._class_documentation(record, attributes))
@@ -116,7 +120,13 @@ class ModuleBuilder:
         return other is not own and (not self.is_pydantic or other in self.cycles[own])
 
     def _declaration(
-        self, name: str, key: str, member: Member, annotation: Expression, types: Annotator
+        self,
+        name: str,
+        key: str,
+        member: Member,
+        annotation: Expression,
+        default: str | None,
+        types: Annotator,
     ) -> str:
         if not self.is_pydantic:
             arguments = (literal(key), "required=True") if member.required else (literal(key),)
@@ -125,17 +135,26 @@ class ModuleBuilder:
         if name != key:
             alias = Brackets(f"{types.use('pydantic', 'Field')}(", (f"alias={literal(key)}",), ")")
             annotation = Brackets(f"{types.use('typing', 'Annotated')}[", (annotation, alias), "]")
-        return source.assignment(name, annotation, None if member.required else "None")
+        return source.assignment(name, annotation, default)
 
-    def _constants(self, planned: PlannedClass, record: Record, types: Annotator) -> list[str]:
+    def _constants(
+        self, planned: PlannedClass, record: Record, tags: Mapping[str, Json], types: Annotator
+    ) -> list[str]:
         constants = [source.assignment("__schema__", None, literal(planned.schema))]
 
-        def add_table(name: str, entries: Mapping[str, str]) -> None:
+        def add_table(name: str, entries: Mapping[str, Json]) -> None:
             text, table = types.use("builtins", "str"), types.use("builtins", "dict")
-            annotation = f"{types.use('typing', 'ClassVar')}[{table}[{text}, {text}]]"
+            is_text = all(isinstance(value, str) for value in entries.values())
+            value = text if is_text else types.use("typing", "Any")
+            annotation = f"{types.use('typing', 'ClassVar')}[{table}[{text}, {value}]]"
             items = tuple(f"{literal(key)}: {literal(value)}" for key, value in entries.items())
             constants.append(source.assignment(name, annotation, Brackets("{", items, "}")))
 
+        if record.parents:
+            parents = tuple(literal(self.plan.names[each]) for each in record.parents)
+            constants.append(source.assignment("__parents__", None, source.tuple_of(parents)))
+        if tags:
+            add_table("__tags__", tags)
         if record.additional:
             inner = (types.annotation(record.additional),)
             annotation = Brackets(f"{types.use('typing', 'ClassVar')}[", inner, "]")

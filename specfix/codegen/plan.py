@@ -163,5 +163,5 @@ def _reachable_records(shapes: Iterable[Shape]) -> set[Record]:
     while pending:
         if (record := pending.pop()) not in found:
             found.add(record)
-            pending += record.neighbours()
+            pending += (*record.neighbours(), *record.parents)
     return found

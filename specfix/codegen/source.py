@@ -23,7 +23,8 @@ class Brackets(NamedTuple):
     """Whether square brackets make a list. A lone subscript takes no comma."""
 
     def __str__(self) -> str:
-        return f"{self.opening}{', '.join(map(str, self.items))}{self.closing}"
+        comma = "," if self.opening == "(" and len(self.items) == 1 else ""
+        return f"{self.opening}{', '.join(map(str, self.items))}{comma}{self.closing}"
 
 
 class Alternatives(NamedTuple):
@@ -36,6 +37,11 @@ class Alternatives(NamedTuple):
 
 
 Expression: TypeAlias = str | Brackets | Alternatives
+
+
+def tuple_of(items: Iterable[Expression]) -> Brackets:
+    """A tuple of any length."""
+    return Brackets("(", tuple(items), ")")
 
 
 def literal(value: Json) -> str:

@@ -1,7 +1,7 @@
 """A payload against the shape of its schema."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -74,6 +74,11 @@ class _Checker:
             )
         elif isinstance(shape, Record):
             record = variant_for(shape, value)
+            if record is not shape:
+                # A variant need not extend its base, whose demands hold all the same.
+                members = record.members
+                keys = [k for k in shape.members if k not in members or not members[k].required]
+                yield from self.missing(value, shape, keys, spot.location)
             if not self.open_choices:
                 yield from self.record(value, record, spot.location)
                 return
@@ -101,7 +106,13 @@ class _Checker:
                 yield self.unknown_property(data, record, key, spot)
             elif value is not None and (shape := member.shape if member else record.additional):
                 yield from self.value(value, shape, spot)
-        for key, member in record.members.items():
+        yield from self.missing(data, record, record.members, location)
+
+    def missing(
+        self, data: Json, record: Record, keys: Iterable[str], location: Location
+    ) -> Iterator[Finding]:
+        for key in keys:
+            member = record.members[key]
             if member.required and data.get(key) is None and not (member.nullable and key in data):
                 message = f"Required, but {'null' if key in data else 'missing'}."
                 spot = _Spot((*location, key), record, key)

@@ -96,3 +96,16 @@ def inherited_discriminator(spec: Spec, schema: Schema) -> Discriminator | None:
 def with_annotations(target: Schema, reference: Schema) -> Schema:
     """A reference's target, with what the reference says beside `$ref`."""
     return _merge(target, reference._replace(types=()))
+
+
+def ancestors(spec: Spec, schema: Schema | None) -> list[str]:
+    """The named schemas that a schema extends through `allOf`, directly or not."""
+    found: list[str] = []
+    pending = [schema] if schema else []
+    for each in pending:
+        if each.ref is None:
+            pending += each.all_of
+        elif each.ref not in found and (target := spec.find(each.ref)):
+            found.append(each.ref)
+            pending.append(target)
+    return [name for name in found if name in spec.raw_schemas]

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from specfix.document import Json, Location, to_pointer, type_name
 from specfix.errors import Place, Problem
-from specfix.spec.flatten import MERGED, flatten, inherited_discriminator
+from specfix.spec.discriminators import implied_values, tag_enum, variants_from
+from specfix.spec.flatten import MERGED, ancestors, flatten, inherited_discriminator
 from specfix.spec.kubernetes import takes_empty_text
 from specfix.spec.model import Direction, Discriminator, Schema
 from specfix.spec.shapes import (
@@ -46,6 +47,9 @@ class Shaper:
         self._in_progress: list[str] = []
         self._entered: set[Location] = set()
         self._unfilled: deque[Record] = deque()
+        self._parent_names: dict[Location, list[str]] = {}
+        self._stand_ins: list[tuple[Record, Record]] = []
+        """Pairs of a record and a variant of it that does not extend it."""
 
     def shape_of(self, name: str) -> Shape:
         """The shape of a named schema, with all the records that it leads to filled in."""
@@ -53,6 +57,8 @@ class Shaper:
         # Records are filled from a queue, so that cycles and long chains need no recursion.
         while self._unfilled:
             self._fill(self._unfilled.popleft())
+        while self._stand_ins:
+            _lend_members(*self._stand_ins.pop())
         return shape
 
     def _shape(self, schema: Schema, owner: str, path: tuple[str, ...]) -> Shape:
@@ -95,6 +101,7 @@ class Shaper:
             if (only := self._only_part(schema)) and path:
                 nullable = any(part.nullable for part in schema.all_of)
                 return self._shape(only._replace(nullable=nullable), owner, path)
+            self._parent_names[schema.location] = ancestors(self.spec, schema)
             schema = flatten(self.spec, schema)
             shape = self._written(schema, owner, path)
             return either(shape, NULL) if schema.nullable else shape
@@ -138,7 +145,9 @@ class Shaper:
             inner = path if is_alone else (*path, _option_label(each, number))
             members.append(self._shape(each, owner, inner))
         mapping = self._mapping(schema.discriminator, [each.ref for each in choices if each.ref])
-        if all([value] == self._enum(record, key) for key, value, record in mapping):
+        for key, value, record in mapping:
+            record.chosen_by.setdefault(key, set()).add(value)
+        if all([value] == tag_enum(self.spec, record, key) for key, value, record in mapping):
             return either(*members)
         records = {record for member in members for record in members_of(member)}
         return either(*members, mapping=tuple(each for each in mapping if each.record in records))
@@ -172,11 +181,16 @@ class Shaper:
 
     def _fill(self, record: Record) -> None:
         schema = record.schema
+        required = {*schema.required, *self._required_by_every_alternative(schema, set())}
         for name, inner in schema.properties.items():
-            record.members[name] = self._member(record, name, inner, name in schema.required)
+            record.members[name] = self._member(record, name, inner, name in required)
+        for name in self._parent_names.get(schema.location, ()):
+            for parent in members_of(self._reference(Schema((), ref=name))):
+                if isinstance(parent, Record) and parent is not record and not parent.path:
+                    record.parents.append(parent)
         self._add_variants(record)
         if not record.variants or not all(_extends(v, record) for v in record.variants.values()):
-            self._add_optional_members(record, schema, set())
+            self._add_alternatives_members(record, schema, required, set())
         if any(map(schema.keywords.get, _OPENING_KEYWORDS)) or schema.additional is True:
             record.additional = ANYTHING
         elif isinstance(schema.additional, Schema):
@@ -193,12 +207,17 @@ class Shaper:
             key, mapping = inherited_discriminator(self.spec, self.spec[record.owner]) or ("", {})
             own = {tag: name for tag, name in mapping.items() if name in names}
             discriminator = Discriminator(key, own) if key else None
-        for key, value, variant in self._mapping(discriminator, names):
-            if variant is not record:
-                record.discriminator, record.variants[value] = key, variant
-                if not _extends(variant, record):
-                    # It stands in for this record, so it has to hold this record's properties too.
-                    variant.additional = variant.additional or ANYTHING
+        if discriminator is None:
+            return
+        key = discriminator.property
+        entries = self._mapping(discriminator, names, parent=record)
+        for value, variant in variants_from(self.spec, entries).items():
+            if variant is record:
+                continue
+            record.discriminator, record.variants[value] = key, variant
+            if not _extends(variant, record):
+                variant.additional = variant.additional or ANYTHING
+                self._stand_ins.append((record, variant))
 
     def _member(self, record: Record, name: str, schema: Schema, required: bool) -> Member:
         owner, path = record.owner, (*record.path, name)
@@ -216,7 +235,9 @@ class Shaper:
                 return frozenset({"reply" if each.read_only else "request"})
         return BOTH_WAYS
 
-    def _add_optional_members(self, record: Record, union: Schema, seen: set[Location]) -> None:
+    def _add_alternatives_members(
+        self, record: Record, union: Schema, required: set[str], seen: set[Location]
+    ) -> None:
         """An object with both properties and alternatives gets those of every alternative."""
         for choice in (flatten(self.spec, each) for each in (*union.one_of, *union.any_of)):
             if choice.location in seen:
@@ -224,11 +245,22 @@ class Shaper:
             seen.add(choice.location)
             for name, schema in choice.properties.items():
                 if name not in record.schema.properties:
-                    member = self._member(record, name, schema, required=False)
+                    member = self._member(record, name, schema, name in required)
                     earlier = record.members.get(name, member)
-                    shape = either(earlier.shape, member.shape)
-                    record.members[name] = earlier._replace(shape=shape)
-            self._add_optional_members(record, choice, seen)
+                    record.members[name] = earlier.widened_by(member)
+            self._add_alternatives_members(record, choice, required, seen)
+
+    def _required_by_every_alternative(self, union: Schema, seen: set[Location]) -> set[str]:
+        required: set[str] = set()
+        for alternatives in filter(None, (union.one_of, union.any_of)):
+            each_needs = []
+            for choice in (flatten(self.spec, each) for each in alternatives):
+                is_new = choice.location not in seen
+                seen.add(choice.location)
+                inner = self._required_by_every_alternative(choice, seen) if is_new else set()
+                each_needs.append({*choice.required, *inner})
+            required |= set.intersection(*each_needs)
+        return required
 
     def _descendants(self, name: str) -> list[str]:
         found = [name]
@@ -236,28 +268,37 @@ class Shaper:
             found += [child for child in self.spec.subtypes.get(parent, ()) if child not in found]
         return found
 
-    def _mapping(self, discriminator: Discriminator | None, names: list[str]) -> list[Mapped]:
-        """A schema that the mapping leaves out is chosen by its enum, or else by its name."""
+    def _mapping(
+        self, discriminator: Discriminator | None, names: list[str], parent: Record | None = None
+    ) -> list[Mapped]:
+        """The entries of a discriminator, and those that it implies for the other `names`."""
         if discriminator is None:
             return []
         key, mapping = discriminator
-        implied = [(None, name) for name in names if name not in mapping.values()]
-        entries = []
-        for value, name in (*mapping.items(), *implied):
-            target = self.spec.find(name)
-            if target is None or name in self._in_progress:
-                continue
-            for record in members_of(self._reference(Schema(target.location, ref=name))):
-                if isinstance(record, Record):
-                    enum = self._enum(record, key)
-                    own = str(target.keywords.get("x-discriminator-value", name))
-                    values = [value] if value is not None else [own] if own in enum else enum
-                    entries += [Mapped(key, each, record) for each in values or [own]]
+        entries = [Mapped(key, v, r) for v, name in mapping.items() for r in self._records_of(name)]
+        enums = {
+            (name, record): tag_enum(self.spec, record, key)
+            for name in names
+            for record in self._records_of(name)
+        }
+        common = tag_enum(self.spec, parent, key) if parent else _common_enum(list(enums.values()))
+        for (name, record), enum in enums.items():
+            if name not in mapping.values():
+                values = implied_values(name, self.spec[name], enum, common)
+                if parent:
+                    values = [value for value in values or [name] if value not in mapping]
+                else:
+                    # In a union, several members may share a value, and the best fit wins.
+                    values = values or enum
+                entries += [Mapped(key, value, record) for value in values]
         return entries
 
-    def _enum(self, record: Record, key: str) -> list[str]:
-        schema = record.schema.properties.get(key)
-        return [str(value) for value in (schema and flatten(self.spec, schema).enum) or ()]
+    def _records_of(self, name: str) -> list[Record]:
+        target = self.spec.find(name)
+        if target is None or name in self._in_progress:
+            return []
+        shape = self._reference(Schema(target.location, ref=name))
+        return [each for each in members_of(shape) if isinstance(each, Record)]
 
     def _owner_and_path(self, location: Location) -> tuple[str, tuple[str, ...]]:
         """The named schema around a location, and the properties that lead there."""
@@ -315,6 +356,22 @@ def _option_label(schema: Schema, number: int) -> str:
 
 def _extends(variant: Record, base: Record) -> bool:
     return base.schema.properties.keys() <= variant.schema.properties.keys()
+
+
+def _lend_members(base: Record, variant: Record) -> None:
+    """A variant stands in for its base, so it holds the base's properties too.
+
+    They are optional in the variant, which may also be used by itself. The base requires them.
+    """
+    for key in base.schema.properties:
+        if key not in variant.schema.properties:
+            lent = base.members[key]._replace(required_in=frozenset())
+            variant.members[key] = variant.members.get(key, lent).widened_by(lent)
+
+
+def _common_enum(enums: list[list[str]]) -> list[str]:
+    is_common = len(enums) > 1 and all(set(each) == set(enums[0]) for each in enums)
+    return enums[0] if is_common else []
 
 
 def _within(location: Location, outer: Location) -> bool:

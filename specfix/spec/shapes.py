@@ -72,6 +72,11 @@ class Member(NamedTuple):
         """Whether a model needs it. One class serves requests and replies, so both must."""
         return self.required_in == BOTH_WAYS
 
+    def widened_by(self, other: "Member") -> "Member":
+        """The same property, where it may also have the values of another."""
+        shape = either(self.shape, other.shape)
+        return self._replace(shape=shape, nullable=self.nullable or other.nullable)
+
 
 @dataclass(eq=False, slots=True)
 class Record:
@@ -88,6 +93,10 @@ class Record:
     discriminator: str = ""
     variants: dict[str, "Record"] = field(default_factory=dict)
     """By the value of its discriminator, the records that are chosen in its place."""
+    parents: list["Record"] = field(default_factory=list)
+    """The records that it extends through `allOf`. It may stand where one of them is wanted."""
+    chosen_by: dict[str, set[str]] = field(default_factory=dict)
+    """By property, the values with which the discriminators of unions choose it."""
 
     @property
     def name(self) -> str:

@@ -8,7 +8,7 @@ from enum import Enum
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _times, _values
-from ._errors import ModelError, wrong_type
+from ._errors import ModelError, suggestion, wrong_type
 from ._values import SCALARS, copy_json, to_json
 
 # Templates import NULL from here, and pickles look for its class here.
@@ -111,7 +111,12 @@ class OneOfValues(Codec):
         value = value.value if isinstance(value, Enum) else value
         if not self.fits(value) or (policy.checks_enums and value not in self.values):
             allowed = ", ".join(map(repr, self.values))
-            raise ModelError(f"{value!r:.80} is not one of {allowed}", edit="enum")
+            hint = suggestion(
+                value, (v for v in self.values if isinstance(v, str)), 0.8
+            )
+            # A near miss or another type is the program's slip, and not the spec's.
+            edit = "enum" if self.fits(value) and not hint else ""
+            raise ModelError(f"{value!r:.80} is not one of {allowed}{hint}", edit)
         return value
 
 

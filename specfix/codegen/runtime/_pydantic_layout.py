@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import (
     BaseModel,
@@ -51,11 +51,16 @@ class PydanticLayout(AnnotatedLayout):
             hint: Any = info.annotation
             for mark in info.metadata:
                 hint = Annotated[hint, mark]
-            codec = self.codec_for(hint, not info.is_required())
+            key = name if info.alias is None else info.alias
+            # A tag has a default, so only its annotation says whether a reply needs it.
+            is_tag = key in model.__tags__ and type(None) not in get_args(
+                info.annotation
+            )
+            required = info.is_required() or is_tag
+            codec = self.codec_for(hint, not required)
             if self.is_subclass and not self.is_inherited(name):
                 codec = ByPydantic(codec)
-            key = name if info.alias is None else info.alias
-            fields.append(FieldSpec(name, key, codec, info.is_required()))
+            fields.append(FieldSpec(name, key, codec, required))
         self._unset = dict.fromkeys(field.name for field in fields)
         self._keys = {field.name: field.key for field in fields}
         return fields
