@@ -8,11 +8,15 @@ from specfix.escaping import without_secrets
 from specfix.files import Disk, read_document
 from specfix.sources.bundle import bundle, may_refer_outside
 from specfix.sources.context import Context
+from specfix.sources.ids import with_ids_resolved
 from specfix.sources.urls import is_url, origin_of
 
 
 def with_referred_files(document: Document, address: str, home: str, context: Context) -> Document:
     """The spec at `address` as one document. It may refer to what is under `home`, or allowed."""
+    if (resolved := with_ids_resolved(document)) is not None:
+        text = dump(resolved, document.syntax)
+        document = Document(document.name, resolved, document.syntax, text, document.may_be_cut)
     if not may_refer_outside(document.text):
         return document
     disk, parts = context.disk, [document]
