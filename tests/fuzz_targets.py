@@ -68,6 +68,7 @@ SEGMENTS = (
     "[",
 )
 ALLOWED_CALLS = {"Field", "_Field", "Tagged", "Hinted", "locals", "self._fill"}
+ALLOWED_CALLS |= {"Again", "ByPosition", "OrAnything"}
 
 
 class Choices:

@@ -15,7 +15,7 @@ import apiserver
 import pytest
 
 from specfix.cli import main
-from specfix.document import parse
+from specfix.files import read_document
 
 REPO = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("SPECFIX_CORPUS") or REPO.parent / "shared" / "corpus")
@@ -115,7 +115,7 @@ def write(path, content):
 
 
 def read(path):
-    return parse(Path(path).read_bytes(), str(path)).data
+    return read_document(Path(path)).data
 
 
 def snapshot(folder="."):
@@ -139,6 +139,10 @@ def array(item):
 
 def ref(name):
     return {"$ref": f"#/components/schemas/{name}"}
+
+
+def as_json(schema):
+    return {"content": {"application/json": {"schema": schema}}}
 
 
 def openapi(schemas, version="3.0.3", **more):

@@ -11,16 +11,14 @@ from support import REPO, commit_all, read, run, snapshot, spawn, write
 PACKAGES = {"plain": "generated", "checked": "models"}
 
 LIST_NAMES = """
-import importlib, json, pkgutil, sys
+import importlib, json, sys
 package = importlib.import_module(sys.argv[1])
 names = [name for name in package.__all__ if hasattr(package, name)]
-for found in pkgutil.iter_modules(package.__path__):
-    if not found.name.startswith("_"):
-        module = importlib.import_module(f"{package.__name__}.{found.name}")
-        for name, model in vars(module).items():
-            if isinstance(model, type) and model.__module__ == module.__name__:
-                names.append(f"{found.name}.{name} for {model.__schema__}")
-                names += [f"{name}.{each}" for each in model.__annotations__ if each[0] != "_"]
+for name, module in package._index.MODULES.items():
+    model = getattr(importlib.import_module(f"{package.__name__}.{module}"), name)
+    schemas = [s for s in package._index.SCHEMAS if package.model_for(s) is model]
+    names += [f"{module}.{name} for {schema}" for schema in schemas]
+    names += [f"{name}.{each}" for each in model.__annotations__ if each[0] != "_"]
 print(json.dumps(names))
 """
 PROGRAM = """
@@ -32,8 +30,9 @@ pet = api.Pet(
 )
 again = api.Pet.from_wire(pet.to_wire())
 print(again == pet, again.tag, again.to_json())
-for value in (again.home, again.food, api.Companion.from_wire({"kind": "cat", "lives": 9})):
+for value in (again.home, api.Companion.from_wire({"kind": "cat", "lives": 9})):
     print(type(value).__name__)
+print(type(again.food) is api.PetFoodOption2, type(again.collar) is api.PetCollar9c20)
 """
 
 

@@ -1,19 +1,16 @@
 """What specfix reads from a spec: operations, identities and directions, in every dialect."""
 
 import pytest
-from support import TEXT, array, openapi, project, read, record, ref, run, write
+from support import TEXT, array, as_json, openapi, project, record, ref, run, write
 
 from specfix.codegen.plan import plan_package
 from specfix.codegen.target import Target
 from specfix.spec import Spec
+from specfix.spec.inline import inline_schemas
 
 THING = record(name=TEXT)
 ID = {"name": "id", "in": "path", "required": True}
 TAGS, TRACE = {"name": "tags", "in": "query"}, {"name": "X-Trace", "in": "header"}
-
-
-def as_json(schema):
-    return {"content": {"application/json": {"schema": schema}}}
 
 
 def swagger_spec(step=1):
@@ -59,21 +56,10 @@ def test_an_operation_is_the_same_data_in_each_dialect(spec):
 @pytest.mark.parametrize("step", [1, -1])
 @pytest.mark.parametrize("spec_of", [swagger_spec, openapi_spec])
 def test_inline_schemas_keep_their_identities_in_any_order_and_dialect(spec_of, step):
-    assert sorted(spec_of(step).inline_identities.values()) == [
-        "/things/{id}, path id",
-        "PUT /things/{id}, header x-trace",
-        "PUT /things/{id}, query tags",
+    assert sorted(each.identity for each in inline_schemas(spec_of(step)).values()) == [
         "PUT /things/{id}, request body",
         "PUT /things/{id}, response 200",
-        "PUT /things/{id}, response 200 header etag",
     ]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", ["gitea-1.25.5.json", "openai.json", "kratos.json"])
-def test_no_two_schemas_of_a_real_spec_share_an_identity(corpus, name):
-    identities = list(Spec(read(corpus / "specs" / name), name).inline_identities.values())
-    assert len(set(identities)) == len(identities) > 100
 
 
 def test_the_class_of_a_request_is_not_that_of_its_reply():

@@ -289,7 +289,7 @@ def test_const_aliases_maps_and_one_sided_fields(models):
 
 def test_what_cannot_be_typed_is_free_form_with_a_warning_and_a_count(build):
     schemas = {
-        "Nest": array(ref("Nest")),
+        "Nest": {"oneOf": [TEXT, ref("Nest")]},
         "Thing": record(a=ref("Lost"), b={"type": "strng"}, c=ref("Nest")),
     }
     spec = write("spec.json", openapi(schemas)).resolve()

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, ClassVar
 
 from ._codecs import Codec, Policy, Reading
 from ._collector import without_collecting
 from ._errors import wrong_type
 from ._hints import class_named, codec_for, hint_of
+from ._json import dumps, loads
 from ._layout import Description, FieldSpec, Layout, ModelT
 
 
@@ -57,9 +58,10 @@ class WireModel:
 
     __schema__: ClassVar[str] = ""
     __discriminator__: ClassVar[str] = ""
-    __variants__: ClassVar[Mapping[str, str]] = {}
+    __variants__: ClassVar[dict[str, str]] = {}
     __parents__: ClassVar[Sequence[str]] = ()
-    __tags__: ClassVar[Mapping[str, Any]] = {}
+    __tags__: ClassVar[dict[str, Any]] = {}
+    __untyped__: ClassVar[bool] = False
     __layout_class__: ClassVar[type[Layout]] = Layout
     __layout__: ClassVar[Any]
 
@@ -76,9 +78,9 @@ class WireModel:
     def from_json(cls: type[ModelT], text: str | bytes, strict: bool = True) -> ModelT:
         """`from_wire` of JSON text, and quicker than parsing it first."""
         if cls.from_wire.__func__ is not vars(WireModel)["from_wire"].__func__:  # type: ignore[attr-defined]
-            return cls.from_wire(json.loads(text), strict)
+            return cls.from_wire(loads(text), strict)
         reading = Reading(strict, owns_data=True)
-        return without_collecting(lambda: _read(cls, json.loads(text), reading))
+        return without_collecting(lambda: _read(cls, loads(text), reading))
 
     @classmethod
     def from_dict(cls: type[ModelT], data: Mapping[str, Any]) -> ModelT:
@@ -93,9 +95,7 @@ class WireModel:
 
     def to_json(self) -> str:
         """`to_wire` as JSON text, and quicker than dumping that."""
-        return without_collecting(
-            lambda: json.dumps(self.to_wire(), check_circular=False)
-        )
+        return without_collecting(lambda: dumps(self.to_wire()))
 
 
 def _read(model: type[ModelT], data: Any, reading: Reading) -> ModelT:
@@ -112,12 +112,17 @@ class OneOf:
 
     @classmethod
     def from_wire(cls, data: Any, strict: bool = True) -> Any:
-        return codec_for(hint_of(cls, "members")).read(data, Reading(strict))
+        return cls.__codec__().read(data, Reading(strict))
 
     @classmethod
     def from_json(cls, text: str | bytes, strict: bool = True) -> Any:
-        return cls.from_wire(json.loads(text), strict)
+        return cls.from_wire(loads(text), strict)
 
     @classmethod
     def from_dict(cls, data: Any) -> Any:
-        return codec_for(hint_of(cls, "members")).take(data, Policy())
+        return cls.__codec__().take(data, Policy())
+
+    @classmethod
+    @cache
+    def __codec__(cls) -> Codec:
+        return codec_for(hint_of(cls, "members"))

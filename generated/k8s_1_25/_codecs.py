@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from copy import copy
 from datetime import date, datetime
 from enum import Enum
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -74,6 +75,38 @@ class Codec:
 
 
 ANY = Codec()
+
+
+class Mark:
+    """Something in an annotation that changes the codec of the type before it."""
+
+    def apply(self, codec: Codec, codec_for: Callable[[Any], Codec]) -> Codec:
+        raise NotImplementedError
+
+
+def once(
+    codec: Codec, work: Callable[[Any, Any], Any], value: Any, how: Reading | Policy
+) -> Any:
+    """Within a union, do `work` once for each value, and remember the result.
+
+    Members of a union share classes, so nested unions would otherwise take
+    exponential time.
+    """
+    attempts = how.attempts
+    if attempts is None:
+        return work(value, how)
+    key = (codec, id(value), how[:-1])
+    if key not in attempts:
+        # The value is kept too, so that no other object can get its id.
+        try:
+            attempts[key] = work(value, how), value
+        except ModelError as error:
+            attempts[key] = copy(error), value
+    result = attempts[key][0]
+    if isinstance(result, ModelError):
+        # A copy, since each caller adds its own path to it.
+        raise copy(result)
+    return result
 
 
 class Scalar(Codec):
@@ -244,7 +277,7 @@ class MapOf(Codec):
         if codec is ANY:
             return value if reading.owns_data else copy_json(value)
         untouched = codec.untouched
-        entries = dict(value)
+        entries, key = dict(value), None
         try:
             for key, item in value.items():
                 if type(item) is not untouched and item is not None:

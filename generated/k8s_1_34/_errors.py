@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 _JSON_TYPES = {
@@ -38,6 +39,10 @@ class ModelError(ValueError):
             return f"{self.path}: {self.reason}" if self.path else self.reason
         place = _join(self.path, self.property) + self._within
         subject = f"{self.schema}.{self.property}"
+        if not re.fullmatch(r"[\w./-]+", subject):
+            from shlex import quote
+
+            subject = quote(subject)
         text = f"{place}: {self.reason} (in {self.schema})"
         if self._edit:
             text += f"\nIf the spec is wrong: specfix patch {self._edit} {subject}"

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from copy import copy
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ._codecs import ANY, Attempts, Codec, Nullable, OneOfValues, Policy, Reading
+from ._codecs import ANY, Codec, Nullable, OneOfValues, Policy, Reading, once
 from ._errors import ModelError, wrong_type
 from ._spelling import name_stem, report_stray_key
 from ._values import NULL, SCALARS, to_json, without_nones
@@ -96,12 +95,12 @@ class Layout(Codec):
 
     def read(self, value: Any, reading: Reading) -> Any:
         if type(value) is not dict and not isinstance(value, Mapping):
-            if reading.strict:
+            if reading.strict and not self.model.__untyped__:
                 raise wrong_type(value, self.wanted)
             return ANY.read(value, reading)
         if reading.attempts is None:
             return self._read(value, reading)
-        return self._once(self._read, value, reading, reading.attempts)
+        return once(self, self._read, value, reading)
 
     def _read(self, data: Mapping[str, Any], reading: Reading) -> Any:
         if not self.is_loaded:
@@ -113,6 +112,7 @@ class Layout(Codec):
         readers = self._readers
         values: dict[str, Any] = {}
         rest: dict[str, Any] = {}
+        key = None
         try:
             for key, item in data.items():
                 if item is None:
@@ -136,10 +136,10 @@ class Layout(Codec):
         if not isinstance(value, Mapping):
             if self._is_child(value):
                 return value
+            if self.model.__untyped__ and type(value) in (*SCALARS, list):
+                return ANY.take(value, policy)
             raise wrong_type(value, f"{self.model.__name__} or a dict")
-        if policy.attempts is None:
-            return self._take(value, policy)
-        return self._once(self._take, value, policy, policy.attempts)
+        return once(self, self._take, value, policy)
 
     def _take(self, given: Mapping[Any, Any], policy: Policy) -> Any:
         layout = (self._variant(self.respell(given)) if self.variants else None) or self
@@ -155,31 +155,6 @@ class Layout(Codec):
             else:
                 values[layout.fields[key].name] = item
         return layout.build(values, rest)
-
-    def _once(
-        self,
-        work: Callable[[Any, Any], Any],
-        value: Any,
-        how: Reading | Policy,
-        attempts: Attempts,
-    ) -> Any:
-        """Do `work` once for each value, and remember the result.
-
-        Members of a union share classes, so nested unions would otherwise take
-        exponential time.
-        """
-        key = (self, id(value), how[:-1])
-        if key not in attempts:
-            # The value is kept too, so that no other object can get its id.
-            try:
-                attempts[key] = work(value, how), value
-            except ModelError as error:
-                attempts[key] = copy(error), value
-        result = attempts[key][0]
-        if isinstance(result, ModelError):
-            # A copy, since each caller adds its own path to it.
-            raise copy(result)
-        return result
 
     def take_fields(self, given: Mapping[Any, Any], policy: Policy) -> dict[str, Any]:
         """The checked values, by wire name, of a dict in either spelling."""

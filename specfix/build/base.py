@@ -14,7 +14,7 @@ from specfix.project import lock
 from specfix.project.base import moved_packages, packages_at, relocated
 from specfix.project.config import CONFIG_NAME, Package
 from specfix.project.git import open_commit
-from specfix.project.owned import OWNED_LIST
+from specfix.project.owned import INDEX, OWNED_LIST
 from specfix.project.snapshot import Snapshot
 from specfix.sources.context import Context
 from specfix.sources.source import Upstream
@@ -40,9 +40,9 @@ class Base:
         with self._reading():
             self._snapshot.assumed.clear()
             copy = relocated(self._snapshot, before)
-            then = build_from(
-                copy, self._upstream(copy, now), load_overlays(copy.overlays, copy.root)
-            )
+            upstream = self._upstream(copy, now)
+            overlays = load_overlays(copy.overlays, copy.root)
+            then = build_from(copy, upstream, overlays, self._generated(before))
             assumed = list(dict.fromkeys(self._snapshot.assumed))
             return then, [self._vouch_for(assumed, then)] if assumed else []
 
@@ -60,6 +60,11 @@ class Base:
                 )
                 raise SpecfixError.at(package.place, message, next_step)
         return found[0] if found else None
+
+    def _generated(self, before: Package) -> Path:
+        """The folder with the base's index of classes. If it committed none, today's."""
+        index = before.out / INDEX
+        return self._snapshot.copy(index).parent if self._snapshot.has(index) else before.out
 
     def _upstream(self, before: Package, now: Build) -> Upstream:
         if before.is_pinned and lock.entry_for(before) is None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from specfix.build.actions import outcome_notices
 from specfix.build.changes import ChangeRow
 from specfix.build.comparison import Comparison
+from specfix.codegen.class_names import Naming
 from specfix.codegen.plan import Plan, plan_for_sdk, plan_package
 from specfix.codegen.target import target_for
 from specfix.document import Json, dump, syntax_for
@@ -38,6 +39,8 @@ class Build:
     package: Package
     upstream: Upstream
     overlays: Overlays = field(default_factory=Overlays)
+    names_on_disk: dict[str, str] = field(default_factory=dict)
+    """By schema, the class names of the package as it is now. They settle clashes."""
 
     @property
     def corrected(self) -> Json:
@@ -67,7 +70,8 @@ class Build:
         if self.in_place:
             return plan_for_sdk(self.spec, self.upstream.spec, self.in_place.sdk)
         target = target_for(package.style, package.client, package.place)
-        return plan_package(self.spec, target, package.include)
+        naming = Naming(package.names, self.names_on_disk, package.keeps_old_names, package.api)
+        return plan_package(self.spec, target, package.include, naming)
 
     @cached_property
     def in_place(self) -> "InPlace | None":
@@ -81,7 +85,7 @@ class Build:
     @cached_property
     def uncorrected(self) -> "Build":
         """The same package without its overlays."""
-        return Build(self.package, self.upstream)
+        return Build(self.package, self.upstream, names_on_disk=self.names_on_disk)
 
     @cached_property
     def corrections(self) -> list[ChangeRow]:
@@ -106,13 +110,13 @@ class Build:
         """What is amiss with the download and the actions. `strict` fails a redundant one."""
         return [*doubts_about(self.upstream.document), *outcome_notices(self.outcomes, strict)]
 
-    def require_includes(self) -> None:
-        """Raises if an entry of `include` matches no schema.
+    def require_fitting_settings(self) -> None:
+        """Raises if an entry of `include` or `names` does not fit the spec.
 
         A comparison does not call this for the other side, whose spec may lack a schema.
         """
-        if self.plan.unmatched:
-            raise SpecfixError(self.plan.unmatched[0])
+        if self.plan.misfits:
+            raise SpecfixError(*self.plan.misfits)
 
     @cached_property
     def _applied(self) -> "tuple[Json, list[ActionResult]]":

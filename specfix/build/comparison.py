@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from specfix.build.actions import ActionRow, paired_actions
 from specfix.build.attribution import Attribution
 from specfix.build.changes import ChangeRow, package_change
-from specfix.build.python_changes import python_changes, retyped_attributes
+from specfix.build.python_changes import lost_names, python_changes, retyped_attributes
 from specfix.diff.change import Change
 from specfix.diff.compare import compare_specs
 from specfix.diff.rules import LEVELS, RULES
@@ -55,7 +55,8 @@ class Comparison:
         old, new = self.old, self.new
         in_python = list(python_changes(*self._plans))
         changes = [*self._in_spec, *in_python]
-        changes += self.retyped if new.package.has_models else ()
+        if new.package.has_models:
+            changes += (*self.retyped, *lost_names(*self._plans, self._in_spec))
         rows = self._rows(changes, old.plan)
         if old.package.out.resolve() == new.package.out.resolve():
             return rows
@@ -73,10 +74,15 @@ class Comparison:
         if not self.new.package.include or self.new.package.patched_spec:
             return self.changes, []
         schemas = self.old.plan.schemas | self.new.plan.schemas
+        labels = {each.label for plan in self._plans for each in plan.operations}
         kept = [
             row
             for row in self.changes
-            if row.change.subject.schema in schemas or not row.change.site.keys
+            if row.change.subject.schema in schemas
+            or not labels.isdisjoint(row.change.subject.operations)
+            or not row.change.site.keys
+            # Servers and security schemes concern every method.
+            or (self.new.package.api and not any(row.change.subject[:3]))
         ]
         left_out = len(self.changes) - len(kept)
         remark = f"Not counted: {counted(left_out, 'change')} outside `include`."

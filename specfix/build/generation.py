@@ -66,7 +66,7 @@ def _rendered(
 ) -> Generation:
     changes, proofs = None, {}
     try:
-        build.require_includes()
+        build.require_fitting_settings()
         changes = build.corrections
         if build.in_place:
             notices = [*notices, *_impossible(build.in_place, validation)]

@@ -10,6 +10,7 @@ from specfix.files import read_document
 from specfix.project import lock
 from specfix.project.config import Package
 from specfix.project.overlays import overlay_files
+from specfix.project.owned import class_names_in
 from specfix.sources.bundle import refuse_outside_references
 from specfix.sources.context import Context
 from specfix.sources.source import Upstream
@@ -21,9 +22,14 @@ def load(package: Package, context: Context, update: bool = False) -> Build:
     return build_from(package, load_upstream(package, context, update), overlays)
 
 
-def build_from(package: Package, upstream: Upstream, overlays: Overlays) -> Build:
-    """The Build of these parts. Raises if its spec still refers to a forbidden place."""
-    build = Build(package, upstream, overlays)
+def build_from(
+    package: Package, upstream: Upstream, overlays: Overlays, generated: Path | None = None
+) -> Build:
+    """The Build of these parts. Raises if its spec still refers to a forbidden place.
+
+    `generated` has the package as it was last written, if that is not in its `out`.
+    """
+    build = Build(package, upstream, overlays, class_names_in(generated or package.out))
     refuse_outside_references(build.corrected, upstream.document)
     return build
 

@@ -92,8 +92,10 @@ class Lookup:
     def shapes(self, name: str) -> dict[str, Shape]:
         """By schema, all that a name can mean."""
         plan = self._plans[0]
-        if name in self.spec.raw_schemas:
+        if name in plan.shapes:
             return {name: plan.shapes[name]}
+        if name in plan.by_schema:
+            return {name: plan.by_schema[name].shape}
         for each in self._plans:
             found = {c.schema: c.shape for c in each.classes if letters(c.name) == letters(name)}
             if found and found.keys() <= plan.by_schema.keys():

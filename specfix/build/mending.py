@@ -11,7 +11,7 @@ from specfix.errors import SpecfixError
 from specfix.evidence.fixes import Fixer
 from specfix.evidence.tracebacks import Complaint
 from specfix.spec import Schema, Spec
-from specfix.spec.shaper import is_of_type
+from specfix.spec.shapes import is_of_type
 
 _REASONS = {
     "optional": "The spec requires {key}, but a client failed on an object without it.",

@@ -1,10 +1,9 @@
 """Changes to the generated Python that the spec alone does not show."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from specfix.codegen.plan import Plan
 from specfix.diff.change import NOWHERE, Change, Subject
-from specfix.spec.identity import identity_of
 from specfix.spec.shapes import Record, records_in
 
 
@@ -23,7 +22,7 @@ def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
             if not subject.path and before.schema in new.spec.raw_schemas:
                 yield Change("class-removed", subject, NOWHERE, f"The class {before.name} is gone.")
             continue
-        if before.name != after.name:
+        if new.meaning_of(before.name) is not after:
             yield Change("class-renamed", subject, NOWHERE, f"{before.name} is now {after.name}.")
         for key, name in before.attributes.items():
             if (now := after.attributes.get(key, name)) != name:
@@ -34,6 +33,30 @@ def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
                     NOWHERE,
                     detail,
                 )
+
+
+def lost_names(old: Plan, new: Plan, told: Collection[Change]) -> Iterator[Change]:
+    """Classes of inline objects, and aliases, that are gone or changed although no row says so."""
+    explained = [each.subject for each in told if each.id.endswith(("-removed", "type-changed"))]
+    owners = {each.schema for each in explained}
+    labels = {label for each in explained for label in each.operations}
+    for before in old.classes:
+        record = before.record
+        if not record or before.schema in new.by_schema or before.schema in old.spec.raw_schemas:
+            continue
+        is_told = record.owner in owners or record.owner.partition(", ")[0] in labels
+        if not is_told and before.name not in new.modules:
+            subject = Subject(record.owner, record.path)
+            yield Change("class-removed", subject, NOWHERE, f"The class {before.name} is gone.")
+    for alias in old.former_names:
+        was, now = old.by_name[alias.now], new.meaning_of(alias.name)
+        subject = Subject(was.record.owner, was.record.path) if was.record else Subject(was.schema)
+        if now is None and was.schema in new.by_schema and alias.name != alias.now:
+            detail = f"The old name {alias.name} is gone. The class is {alias.now}."
+            yield Change("class-renamed", subject, NOWHERE, detail)
+        elif now and now.schema != was.schema and alias.name != alias.now:
+            detail = f"The old name {alias.name} meant {alias.now}, and now means {now.name}."
+            yield Change("class-renamed", subject, NOWHERE, detail)
 
 
 def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
@@ -58,4 +81,4 @@ def _known_as(plan: Plan, records: list[Record]) -> set[tuple[str, str]]:
     An attribute has kept its class if either one is the same in both plans.
     """
     names = {("class", plan.names[each]) for each in records}
-    return names | {("object", identity_of(plan.spec, each)) for each in records}
+    return names | {("object", each.name) for each in records}

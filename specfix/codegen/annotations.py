@@ -11,6 +11,7 @@ from specfix.spec.shapes import (
     ListOf,
     MapOf,
     Record,
+    Recursion,
     Scalar,
     Shape,
     members_of,
@@ -22,7 +23,11 @@ _FORMATS = {
     "date-time": ("datetime", "datetime"),
     "date": ("datetime", "date"),
     MICRO_TIME: ("._times", "MicroTime"),
+    "uuid": ("._formats", "UuidText"),
+    "decimal": ("._formats", "DecimalText"),
+    "binary": ("._formats", "Binary"),
 }
+_ALSO_TAKEN = {"uuid": ("uuid", "UUID"), "decimal": ("decimal", "Decimal")}
 
 
 class Annotator:
@@ -30,7 +35,7 @@ class Annotator:
 
     def __init__(
         self,
-        names: Mapping[Record, str],
+        names: Mapping[Record | Recursion, str],
         shadowed: Collection[str],
         is_lazy: Callable[[Record], bool],
     ) -> None:
@@ -56,8 +61,8 @@ class Annotator:
 
     @property
     def has_marks(self) -> bool:
-        """Whether any annotation so far has marked a union."""
-        return "._choice" in self._imports
+        """Whether any annotation so far differs from that of an argument."""
+        return not {"._choice", "._formats", "._marks"}.isdisjoint(self._imports)
 
     def imports(self) -> dict[str, list[str]]:
         """By module, its import statements."""
@@ -72,7 +77,7 @@ class Annotator:
         return statements
 
     def annotation(self, shape: Shape, optional: bool = False, marked: bool = True) -> Expression:
-        """The type of a shape. Unless `marked`, a union lacks `Tagged` and `Hinted`."""
+        """The type of a shape. Unless `marked`, it is that of an argument, for type checkers."""
         members = members_of(with_variants(shape))
         if isinstance(members[0], Anything) or members[0] == NULL:
             return self.use("typing", "Any")
@@ -86,10 +91,10 @@ class Annotator:
 
     def _tag_marks(self, choice: Choice) -> list[Expression]:
         _, tag, hints = union_of(choice)
-        deciding = [self._mark("Tagged", tag)] if tag else []
-        return deciding + [self._mark("Hinted", hint) for hint in hints]
+        deciding = [self._tag_mark("Tagged", tag)] if tag else []
+        return deciding + [self._tag_mark("Hinted", hint) for hint in hints]
 
-    def _mark(self, name: str, tag: Tag) -> Expression:
+    def _tag_mark(self, name: str, tag: Tag) -> Expression:
         pairs = tuple(
             Brackets("(", (literal(value), literal(self._names[record])), ")")
             for record, values in tag.values.items()
@@ -98,8 +103,10 @@ class Annotator:
         return Brackets(f"{self.use('._choice', name)}(", (literal(tag.key), *pairs), ")")
 
     def _parts(self, members: list[Shape], marked: bool) -> list[Expression]:
+        formats = [each.format for each in members if isinstance(each, Scalar) and not each.enum]
+        richer = [self.use(*_ALSO_TAKEN[f]) for f in formats if not marked and f in _ALSO_TAKEN]
         if len(members) == 1:
-            return [self._single(members[0], marked)]
+            return [self._single(members[0], marked), *richer]
         if Scalar("number") in members:
             members = [member for member in members if member != Scalar("integer")]
         enums = [member for member in members if isinstance(member, Scalar) and _is_literal(member)]
@@ -107,7 +114,7 @@ class Annotator:
             values = tuple(value for each in enums for value in each.enum or ())
             members = [member for member in members if member not in enums[1:]]
             members[members.index(enums[0])] = Scalar("string", enum=values)
-        return list(dict.fromkeys(self._single(member, marked) for member in members))
+        return list(dict.fromkeys([*(self._single(each, marked) for each in members), *richer]))
 
     def _class(self, record: Record) -> str:
         if not self._is_lazy(record):
@@ -120,17 +127,45 @@ class Annotator:
     def _single(self, shape: Shape, marked: bool) -> Expression:
         if isinstance(shape, Record):
             return self._class(shape)
-        if isinstance(shape, ListOf):
-            item = self.annotation(shape.item, marked=marked)
-            return Brackets(f"{self.use('builtins', 'list')}[", (item,), "]")
-        if isinstance(shape, MapOf):
-            arguments = (self.use("builtins", "str"), self.annotation(shape.value, marked=marked))
-            return Brackets(f"{self.use('builtins', 'dict')}[", arguments, "]")
+        if isinstance(shape, Recursion):
+            anything = self.use("typing", "Any")
+            return (
+                self._mark(anything, "Again", literal(self._names[shape])) if marked else anything
+            )
+        if isinstance(shape, ListOf | MapOf):
+            whole = (
+                self._list(shape, marked) if isinstance(shape, ListOf) else self._map(shape, marked)
+            )
+            is_marked = marked and shape.is_untyped
+            return self._mark(whole, "OrAnything", "of_other_types=True") if is_marked else whole
         assert isinstance(shape, Scalar)
         if _is_literal(shape):
             values = tuple(dict.fromkeys(map(literal, shape.enum or ())))
             return Brackets(f"{self.use('typing', 'Literal')}[", values, "]")
-        return self.use(*_FORMATS.get(shape.format or "", ("builtins", _SCALARS[shape.type])))
+        if shape.format not in _FORMATS or (not marked and shape.format in _ALSO_TAKEN):
+            return self.use("builtins", _SCALARS[shape.type])
+        if shape.type == "number":
+            return self.use("._formats", "DecimalNumber")
+        return self.use(*_FORMATS[shape.format])
+
+    def _list(self, shape: ListOf, marked: bool) -> Expression:
+        item = self.annotation(shape.item, marked=marked)
+        whole = Brackets(f"{self.use('builtins', 'list')}[", (item,), "]")
+        if marked and shape.positions:
+            return self._mark(whole, "ByPosition", *map(self.annotation, shape.positions))
+        return whole
+
+    def _map(self, shape: MapOf, marked: bool) -> Expression:
+        value = self.annotation(shape.value, marked=marked)
+        if marked and shape.is_partial:
+            value = self._mark(value, "OrAnything")
+        return Brackets(
+            f"{self.use('builtins', 'dict')}[", (self.use("builtins", "str"), value), "]"
+        )
+
+    def _mark(self, inner: Expression, name: str, *arguments: Expression) -> Expression:
+        mark = Brackets(f"{self.use('._marks', name)}(", arguments, ")")
+        return Brackets(f"{self.use('typing', 'Annotated')}[", (inner, mark), "]")
 
 
 def _is_literal(scalar: Scalar) -> bool:

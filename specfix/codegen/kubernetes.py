@@ -7,7 +7,7 @@ from specfix.document import Json
 from specfix.spec import Spec
 from specfix.spec.dialects import schemas_location
 from specfix.spec.kubernetes import GROUP_VERSION_KIND, META, MICRO_TIME
-from specfix.spec.shapes import NULL, ListOf, MapOf, Record, Scalar, Shape, members_of
+from specfix.spec.shapes import NULL, ListOf, MapOf, Record, Recursion, Scalar, Shape, members_of
 
 _GROUP = "apidiscovery.k8s.io"
 _DISCOVERY = "io.k8s.api.apidiscovery."
@@ -16,7 +16,9 @@ _FORMATS = {"date-time": "datetime", MICRO_TIME: "datetime", "date": "date"}
 _QUANTITY = [Scalar("number"), Scalar("string")]
 
 
-def openapi_type(shape: Shape, family: Family, names: Mapping[Record, str], owner: str) -> str:
+def openapi_type(
+    shape: Shape, family: Family, names: Mapping[Record | Recursion, str], owner: str
+) -> str:
     """A type as the client's `openapi_types` spells it."""
     match [member for member in members_of(shape) if member != NULL]:
         case [Record() as record]:

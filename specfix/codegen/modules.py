@@ -144,8 +144,7 @@ class ModuleBuilder:
 
         def add_table(name: str, entries: Mapping[str, Json]) -> None:
             text, table = types.use("builtins", "str"), types.use("builtins", "dict")
-            is_text = all(isinstance(value, str) for value in entries.values())
-            value = text if is_text else types.use("typing", "Any")
+            value = types.use("typing", "Any") if name == "__tags__" else text
             annotation = f"{types.use('typing', 'ClassVar')}[{table}[{text}, {value}]]"
             items = tuple(f"{literal(key)}: {literal(value)}" for key, value in entries.items())
             constants.append(source.assignment(name, annotation, Brackets("{", items, "}")))
@@ -153,6 +152,8 @@ class ModuleBuilder:
         if record.parents:
             parents = tuple(literal(self.plan.names[each]) for each in record.parents)
             constants.append(source.assignment("__parents__", None, source.tuple_of(parents)))
+        if record.is_untyped:
+            constants.append(source.assignment("__untyped__", None, "True"))
         if tags:
             add_table("__tags__", tags)
         if record.additional:

@@ -5,13 +5,12 @@ import re
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from functools import cache
 
 from specfix.codegen.target import Target
 
-_MAX_INLINE_NAME = 60
-_MAX_NAME = 100
+MAX_NAME = 100
 _PLURAL_ACRONYM = re.compile(r"([A-Z]{2,})s(?![a-z])")
 _WORD_START = re.compile(r"(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z0-9])(?=[A-Z])")
 _SIGNS = {"+": "plus_", "-": "minus_"}
@@ -54,7 +53,7 @@ def module_name(class_name: str) -> str:
     name = snake_case(class_name, splits_plurals=True)
     if not name.isascii():
         stem = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().strip("_")
-        name = f"{stem}_{_digest(name)}"
+        name = f"{stem}_{digest(name)}"
     return f"{name}_model" if name in _TAKEN_MODULES else name
 
 
@@ -94,14 +93,38 @@ def pydantic_field(attribute: str) -> str:
 
 
 class ClassNamer:
-    """Names classes in rounds, so that a later round never changes a name of an earlier one."""
+    """Hands out class names. No later request changes the answer to an earlier one."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, suffix: str = "") -> None:
+        """A schema whose name is taken gets `suffix`, or failing that a digest."""
         self._qualified = target.qualified_names
-        self._taken: set[str] = set()
+        self._suffix = suffix
+        self._holders: dict[str, str] = {}
+
+    def holder_of(self, name: str) -> str | None:
+        """The schema that has this name, or one that differs from it only in case."""
+        return self._holders.get(_clash_key(name))
+
+    def take(self, name: str, identity: str) -> bool:
+        """Give a name to a schema, unless another has it."""
+        return self._holders.setdefault(_clash_key(name), identity) == identity
+
+    def take_first(self, names: Sequence[str], identity: str) -> str:
+        """Give a schema the first of these names that is free, or else one with a digest."""
+        name, salt = next((each for each in names if self.take(each, identity)), None), identity
+        while name is None or not self.take(name, identity):
+            # A digest, unlike a counter, stays the same when a third schema joins the clash.
+            name, salt = names[0] + digest(salt).capitalize(), salt + "'"
+        return name
 
     def name_schemas(self, schemas: Iterable[str]) -> dict[str, str]:
         """Class names by schema: its last two dotted parts, or more where names clash."""
+        schemas = set(schemas)
+        # Kubernetes' own come first: no CRD or vendor's schema takes an official name from them.
+        official = {each for each in schemas if each.startswith("io.k8s.")}
+        return self._name_together(official) | self._name_together(schemas - official)
+
+    def _name_together(self, schemas: set[str]) -> dict[str, str]:
         parts = dict.fromkeys(sorted(schemas), 2)
         names = {schema: base_name(schema) for schema in parts}
         while True:
@@ -118,37 +141,27 @@ class ClassNamer:
                 parts[schema] += 1
                 names[schema] = base_name(schema, parts[schema])
         exact_first = sorted(names, key=lambda schema: schema != names[schema])
-        return {schema: self._claim(names[schema], schema) for schema in exact_first}
-
-    def name_inline(self, owner: str, path: tuple[str, ...], identity: str) -> str:
-        """The class name of an inline object: its owner's, then the way to it."""
-        steps = [pascal_case(step) for step in path]
-        name = "".join([owner, *steps])
-        if len(name) > _MAX_INLINE_NAME and len(steps) > 1:
-            name = f"{owner}{steps[-1]}"[:_MAX_NAME] + _digest(identity).capitalize()
-        return self._claim(_legal_class(name), identity)
+        plain = {each: names[each] for each in exact_first if self.take(names[each], each)}
+        return plain | {
+            each: self.take_first([names[each], names[each] + self._suffix], each)
+            for each in exact_first
+            if each not in plain
+        }
 
     def _is_barred(self, schema: str, name: str) -> bool:
         is_qualified = name in self._qualified and schema.startswith("io.k8s.")
-        return is_qualified or _clash_key(name) in self._taken
-
-    def _claim(self, name: str, identity: str) -> str:
-        stem = name
-        while _clash_key(name) in self._taken:
-            # A digest, unlike a counter, stays the same when a third schema joins the clash.
-            name, identity = stem + _digest(identity).capitalize(), identity + "'"
-        self._taken.add(_clash_key(name))
-        return name
+        return is_qualified or self.holder_of(name) not in (None, schema)
 
 
 def base_name(schema: str, parts: int = 2) -> str:
     """A class name from the last dotted parts of a schema's name: `V1Job` for `batch.v1.Job`."""
-    return _legal_class("".join(map(pascal_case, schema.split(".")[-parts:])))
+    return legal_class("".join(map(pascal_case, schema.split(".")[-parts:])))
 
 
-def _legal_class(name: str) -> str:
-    if len(name) > _MAX_NAME:
-        name = name[: _MAX_NAME - 4] + _digest(name)
+def legal_class(name: str) -> str:
+    """The name, changed as far as Python, file systems and the package's own names demand."""
+    if len(name) > MAX_NAME:
+        name = name[: MAX_NAME - 4] + digest(name)
     if not name[:1].isupper() or not name[0].isidentifier():
         return f"Model{name}"
     return f"{name}Model" if name in _TAKEN_CLASSES else name
@@ -183,5 +196,6 @@ def _words(text: str) -> list[str]:
     return [word for word in "".join(legal).split("_") if word]
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
+    """Four hex digits that stand for a text."""
     return f"{zlib.crc32(text.encode('utf-8', 'replace')):08x}"[:4]

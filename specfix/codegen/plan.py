@@ -1,19 +1,23 @@
 """Which classes a package has, and what they and their attributes are called."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import NamedTuple
 
+from specfix.codegen.class_names import Names, Naming, identities_of
 from specfix.codegen.kubernetes import with_discovery_models
-from specfix.codegen.names import ClassNamer, attribute_names, base_name, module_name
+from specfix.codegen.names import ClassNamer, attribute_names, legal_class, module_name
+from specfix.codegen.released_names import released_names
+from specfix.codegen.selection import reachable_records, select
 from specfix.codegen.target import Target
 from specfix.document import mapping_at
 from specfix.errors import Place, Problem, did_you_mean
-from specfix.spec import Spec
+from specfix.spec import Operation, Spec
+from specfix.spec.inline import schemas_of
 from specfix.spec.sdk import Sdk
 from specfix.spec.shaper import Shaper
-from specfix.spec.shapes import NULL, Record, Shape, members_of, records_in
+from specfix.spec.shapes import NULL, Record, Recursion, Shape, members_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,26 +45,62 @@ class PlannedClass:
         return {key: (self.sdk_attributes or own).get(key, own[key]) for key in own}
 
 
+class FormerName(NamedTuple):
+    """A name that the first release gave to a class that is now called otherwise."""
+
+    name: str
+    schema: str
+    """What `model_for` knew the class by."""
+    now: str
+
+    @property
+    def module(self) -> str:
+        """The name of its module."""
+        return module_name(self.name)
+
+
 @dataclass(frozen=True)
 class Plan:
     """A package's classes and their names. Rendering and comparing both start from this."""
 
     spec: Spec
     target: Target
+    shaper: Shaper
     classes: list[PlannedClass]
-    names: dict[Record, str]
+    former_names: list[FormerName]
+    names: dict[Record | Recursion, str]
     shapes: dict[str, Shape]
+    """Those of the named schemas, and by their identities those of the inline ones."""
     schemas: set[str]
     """The named schemas that the package covers, with or without a class."""
+    operations: list[Operation]
+    """Those that the package covers."""
     fallbacks: list[Problem]
     """The values that are free-form, because they could not be typed."""
-    unmatched: list[Problem]
-    """The entries of `include` that match no schema."""
+    misfits: list[Problem]
+    """The entries of `include` and `names` that do not fit this spec."""
+
+    @cached_property
+    def modules(self) -> dict[str, str]:
+        """The module of each name that the package exports."""
+        found = {each.name: each.module for each in self.classes}
+        found |= {each.name: each.module for each in self.former_names}
+        return dict(sorted(found.items()))
 
     @cached_property
     def by_schema(self) -> dict[str, PlannedClass]:
         """The classes by `__schema__`, such as `Pet` or `Pet.collar`."""
         return {each.schema: each for each in self.classes}
+
+    @cached_property
+    def by_name(self) -> dict[str, PlannedClass]:
+        """The classes by their own names."""
+        return {each.name: each for each in self.classes}
+
+    def meaning_of(self, name: str) -> PlannedClass | None:
+        """The class that a program gets if it imports this name."""
+        aliased = (each.now for each in self.former_names if each.name == name)
+        return self.by_name.get(name) or self.by_name.get(next(aliased, ""))
 
     def python_name(self, schema: str, path: Sequence[str] = ()) -> str | None:
         """The class or attribute for a property, such as `V1Job.api_version`, if any."""
@@ -71,25 +111,38 @@ class Plan:
         return attribute and f"{holder.name}.{attribute}"
 
 
-def plan_package(spec: Spec, target: Target, include: Sequence[str] = ()) -> Plan:
-    """Name every class and attribute. With `include`, keep only what those schemas need."""
+def plan_package(
+    spec: Spec, target: Target, include: Sequence[str] = (), naming: Naming | None = None
+) -> Plan:
+    """Name every class and attribute. With `include`, keep only what that selects, and needs."""
+    naming = naming or Naming()
     if target.family:
         spec = with_discovery_models(spec, target.family)
     shaper = Shaper(spec)
     # The whole spec is named, so that `include` never changes what a class is called.
-    shapes = {name: shaper.shape_of(name) for name in sorted(spec.raw_schemas)}
-    classes = _name_classes(shapes, shaper.records.values(), target)
-    names = {each.record: each.name for each in classes if each.record}
-    schemas, fallbacks = set(shapes), shaper.fallbacks
-    included, unmatched = _matching(spec, include, classes) if include else (set(), [])
-    if include:
-        schemas = spec.reachable(included) & schemas
-        records = _reachable_records(shapes[name] for name in schemas)
-        classes = [c for c in classes if (c.record in records if c.record else c.schema in schemas)]
-        homes = [spec.locations[name] for name in schemas]
-        fallbacks = {at: p for at, p in fallbacks.items() if any(at[: len(h)] == h for h in homes)}
+    named = {name: shaper.shape_of(name) for name in sorted(spec.raw_schemas)}
+    inline = {each.identity: shaper.shape_at(each.schema) for each in shaper.inline.values()}
+    classes, former = _name_classes(named, shaper, target, naming._replace(own={}))
+    own, misfits = _own_names(spec, naming.own, classes)
+    if own:
+        classes, former = _name_classes(named, shaper, target, naming._replace(own=own))
+    names: dict[Record | Recursion, str] = {c.record: c.name for c in classes if c.record}
+    names |= {shaper.recursions[c.schema]: c.name for c in classes if c.schema in shaper.recursions}
     classes.sort(key=lambda each: each.name)
-    return Plan(spec, target, classes, names, shapes, schemas, list(fallbacks.values()), unmatched)
+    plan = Plan(
+        spec,
+        target,
+        shaper,
+        classes,
+        former,
+        names,
+        shapes=inline | named,
+        schemas=set(named),
+        operations=list(spec.operations.values()),
+        fallbacks=list(shaper.fallbacks.values()),
+        misfits=misfits,
+    )
+    return _narrowed(plan, include, naming.has_api) if include else plan
 
 
 def plan_for_sdk(spec: Spec, upstream: Spec, sdk: Sdk) -> Plan:
@@ -102,66 +155,96 @@ def plan_for_sdk(spec: Spec, upstream: Spec, sdk: Sdk) -> Plan:
             attributes = {key: known.attributes.get(key, key) for key in keys}
             planned = replace(planned, name=known.name, sdk_attributes=attributes)
         classes.append(planned)
-    names = {each.record: each.name for each in classes if each.record}
-    return replace(plan, classes=classes, names=names, fallbacks=[])
+    names = plan.names | {each.record: each.name for each in classes if each.record}
+    return replace(plan, classes=classes, former_names=[], names=names, fallbacks=[])
 
 
 def _name_classes(
-    shapes: dict[str, Shape], records: Iterable[Record], target: Target
-) -> list[PlannedClass]:
-    members = {
-        name: [member for member in members_of(shape) if member != NULL]
-        for name, shape in shapes.items()
+    shapes: dict[str, Shape], shaper: Shaper, target: Target, naming: Naming
+) -> tuple[list[PlannedClass], list[FormerName]]:
+    values = {n: [m for m in members_of(shape) if m != NULL] for n, shape in shapes.items()}
+    objects = [name for name, each in values.items() if any(isinstance(m, Record) for m in each)]
+    named = {
+        name: values[name][0]
+        if len(values[name]) == 1 and name not in shaper.recursions
+        else shapes[name]
+        for name in (*objects, *shaper.recursions)
     }
-    with_class = {n for n, each in members.items() if any(isinstance(m, Record) for m in each)}
-    namer = ClassNamer(target)
-    # Kubernetes' own come first: no CRD or vendor's schema takes an official name from them.
-    named = namer.name_schemas(name for name in with_class if name.startswith("io.k8s."))
-    named |= namer.name_schemas(with_class - named.keys())
-    classes = []
-    for schema, name in named.items():
-        only = members[schema][0] if len(members[schema]) == 1 else None
-        is_own = isinstance(only, Record) and (only.owner, only.path) == (schema, ())
-        record = only if is_own and isinstance(only, Record) else None
-        classes.append(PlannedClass(name, schema, only or shapes[schema], record, target))
-    taken = set(shapes)
-    inline = set(records) - {each.record for each in classes}
-    for record in sorted(inline, key=lambda each: (each.name, str(each.schema.location))):
-        schema, number = record.name, 1
-        while schema in taken:
-            number += 1
-            schema = f"{record.name}#{number}"
-        taken.add(schema)
-        owner = named.get(record.owner) or (record.owner and base_name(record.owner))
-        name = namer.name_inline(owner, record.path, schema)
-        classes.append(PlannedClass(name, schema, record, record, target))
-    return classes
+    own = {
+        s: name for name, s in named.items() if isinstance(s, Record) and s.name == s.owner == name
+    }
+    identities = identities_of((r for r in shaper.records.values() if r not in own), shapes)
+    released = {
+        key if isinstance(key, str) else identities[key]: each
+        for key, each in released_names(shapes, objects, identities, target).items()
+    }
+    records = {identity: record for record, identity in identities.items()}
+    words = {each.identity: each.words for each in shaper.inline.values()}
+    names = Names(list(named), records, words, released, target, naming)
+    records |= {name: record for record, name in own.items()}
+    classes = [
+        PlannedClass(names.by_schema[schema], schema, shape, records.get(schema), target)
+        for schema, shape in (named | records).items()
+    ]
+    former = [
+        FormerName(old.name, old.schema, names.by_schema[schema])
+        for schema, old in names.old.items()
+        if naming.keeps_old_names and (old.name, old.schema) != (names.by_schema[schema], schema)
+    ]
+    return classes, former
 
 
-def _matching(
-    spec: Spec, patterns: Sequence[str], classes: list[PlannedClass]
-) -> tuple[set[str], list[Problem]]:
-    spellings = {each.name: each.schema for each in classes if each.schema in spec.raw_schemas}
-    spellings |= {name: name for name in spec.raw_schemas}
-    found, unmatched = set(), []
-    for pattern in patterns:
-        matches = {name for name in spec.raw_schemas if fnmatchcase(name, pattern)}
-        if pattern in spellings:
-            matches.add(spellings[pattern])
-        if not matches:
-            short = [name for name in spec.raw_schemas if name.endswith(f".{pattern}")]
-            next_step = did_you_mean(short[0] if short else pattern, spellings, "Check the name.")
-            message = f"`include` {pattern!r} matches no schema."
-            unmatched.append(Problem(Place(spec.name), message, next_step))
-        found |= matches
-    return found, unmatched
+def _own_names(
+    spec: Spec, wanted: Mapping[str, str], classes: list[PlannedClass]
+) -> tuple[dict[str, str], list[Problem]]:
+    """The user's names by schema. A key may also be the name that the class would have."""
+    if not wanted:
+        return {}, []
+    schemas = {each.name: each.schema for each in classes} | {c.schema: c.schema for c in classes}
+    own = {schemas[key]: name for key, name in wanted.items() if key in schemas}
+    namer, problems = ClassNamer(Target()), []
+    for each in classes:
+        if each.schema not in own:
+            namer.take(each.name, each.schema)
+    for key, name in wanted.items():
+        if key not in schemas:
+            message = f"`names` has {key!r}, which is no schema with a class."
+            next_step = did_you_mean(key, schemas, "Check the name.")
+        elif name != legal_class(name) or not name.isidentifier() or not name.isascii():
+            message = f"{name!r} cannot be the name of a class."
+            next_step = "Begin with a capital, and use letters and digits."
+        elif not namer.take(name, schemas[key]):
+            message = f"`names` gives {name} to {key!r}, but {namer.holder_of(name)!r} has it."
+            next_step = "Choose another name, or rename that one too."
+        else:
+            continue
+        own.pop(schemas.get(key, ""), None)
+        problems.append(Problem(Place(spec.name), message, next_step))
+    return own, problems
 
 
-def _reachable_records(shapes: Iterable[Shape]) -> set[Record]:
-    found: set[Record] = set()
-    pending = [record for shape in shapes for record in records_in(shape)]
-    while pending:
-        if (record := pending.pop()) not in found:
-            found.add(record)
-            pending += (*record.neighbours(), *record.parents)
-    return found
+def _narrowed(plan: Plan, include: Sequence[str], has_api: bool) -> Plan:
+    spec = plan.spec
+    by_class = {each.name: each.schema for each in plan.classes if each.schema in plan.schemas}
+    by_class |= {old.name: by_class[old.now] for old in plan.former_names if old.now in by_class}
+    chosen, operations, unmatched = select(spec, include, by_class, has_api)
+    written = [schema for each in operations for schema in schemas_of(spec, each)]
+    chosen |= {inner.ref for schema in written for inner in schema.walk() if inner.ref}
+    schemas = spec.reachable(chosen) & plan.schemas
+    shapes = [*(plan.shapes[name] for name in schemas), *map(plan.shaper.shape_at, written)]
+    records = reachable_records(shapes)
+    classes = [
+        c for c in plan.classes if (c.record in records if c.record else c.schema in schemas)
+    ]
+    kept = {each.name for each in classes}
+    homes = [*(spec.locations[name] for name in schemas), *(each.location for each in written)]
+    fallbacks = plan.shaper.fallbacks.items()
+    return replace(
+        plan,
+        classes=classes,
+        former_names=[each for each in plan.former_names if each.now in kept],
+        schemas=schemas,
+        operations=operations,
+        fallbacks=[each for at, each in fallbacks if any(at[: len(h)] == h for h in homes)],
+        misfits=[*plan.misfits, *unmatched],
+    )

@@ -14,7 +14,7 @@ from specfix.spec.shapes import Record
 _RUNTIME = Path(__file__).with_name("runtime")
 _SHARED = (
     *("_base", "_catalog", "_choice", "_classes", "_codecs", "_collector", "_errors", "_hints"),
-    *("_layout", "_spelling", "_times", "_values"),
+    *("_digits", "_formats", "_json", "_layout", "_marks", "_spelling", "_times", "_values"),
 )
 _FOR_CLIENTS = ("_client", "_hooks", "_install", "_stock")
 _PLAIN = ("_declared", "_plain")
@@ -48,32 +48,45 @@ def render_package(
         if planned.record:
             text = templates.render("model.py.jinja", model=builder.model(planned, planned.record))
         elif isinstance(planned.shape, Record):
-            original = plan.names[planned.shape]
-            statement = source.import_from(f".{module_name(original)}", [original])
-            alias = source.assignment(planned.name, None, original, indent="")
-            text = templates.render("alias.py.jinja", imports=statement, assignment=alias)
+            text = _alias(templates, planned.name, plan.names[planned.shape])
         else:
             text = templates.render("model.py.jinja", model=builder.union(planned))
         files[f"{planned.module}.py"] = text
+    for former in plan.former_names:
+        if former.name != former.now:
+            module = f"{former.module}.py"
+            if module in files:
+                # The two names differ only in case, and so share a module.
+                files[module] += f"\n\n{former.name} = {former.now}\n"
+            else:
+                files[module] = _alias(templates, former.name, former.now)
     files["__init__.py"] = templates.render("init.py.jinja", **_package_view(plan))
     files["_index.py"] = templates.render("index.py.jinja", tables=_index_tables(plan))
     files["CHANGES.md"] = templates.render("changes.md.jinja", entries=entries)
     files["py.typed"] = ""
     for module in (*_SHARED, *_BY_STYLE[plan.target.style, bool(plan.target.client)]):
         files[f"{module}.py"] = (_RUNTIME / f"{module}.py").read_text(encoding="utf-8")
+    if plan.shaper.has_decimals:
+        files["_digits.py"] = files["_digits.py"].replace("False", "True")
     return files
+
+
+def _alias(templates: Templates, name: str, original: str) -> str:
+    statement = source.import_from(f".{module_name(original)}", [original])
+    assignment = source.assignment(name, None, original, indent="")
+    return templates.render("alias.py.jinja", imports=statement, assignment=assignment)
 
 
 def _package_view(plan: Plan) -> Mapping[str, object]:
     family = plan.target.family
-    by_module = sorted(plan.classes, key=lambda each: source.natural_order(each.module))
+    by_module = sorted(plan.modules.items(), key=lambda each: source.natural_order(each[1]))
     names = ["NULL", "ModelError", "from_wire", "model_for", *(["install"] if family else [])]
-    names += [each.name for each in plan.classes]
+    names += plan.modules
     names.sort(
         key=lambda n: (len(n) < 2 or not n.isupper(), n[0].islower(), source.natural_order(n))
     )
     return {
-        "imports": [source.import_from(f".{c.module}", [c.name], source.INDENT) for c in by_module],
+        "imports": [source.import_from(f".{m}", [name], source.INDENT) for name, m in by_module],
         "exports": list(map(source.literal, names)),
         "client_versions": family and family.versions,
     }
@@ -82,9 +95,11 @@ def _package_view(plan: Plan) -> Mapping[str, object]:
 def _index_tables(plan: Plan) -> dict[str, list[str]]:
     by_schema = plan.by_schema
     kinds = sorted(plan.spec.kinds.items())
+    schemas = {each.schema: each.now for each in plan.former_names}
+    schemas |= {schema: each.name for schema, each in by_schema.items()}
     tables = {
-        "MODULES": {each.name: each.module for each in plan.classes},
-        "SCHEMAS": {schema: by_schema[schema].name for schema in sorted(by_schema)},
+        "MODULES": plan.modules,
+        "SCHEMAS": dict(sorted(schemas.items())),
         "KINDS": {" ".join(kind): by_schema[s].name for kind, s in kinds if s in by_schema},
     }
     return {

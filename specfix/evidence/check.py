@@ -1,7 +1,7 @@
 """A payload against the shape of its schema."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,15 +9,18 @@ from specfix.document import Json, Location, show, type_name
 from specfix.errors import nearest
 from specfix.evidence.finding import UNREADABLE, Finding
 from specfix.evidence.samples import Sample
-from specfix.spec.shaper import is_of_type
 from specfix.spec.shapes import (
+    ANYTHING,
+    NULL,
     Anything,
     Choice,
     ListOf,
     MapOf,
     Record,
+    Recursion,
     Scalar,
     Shape,
+    is_of_type,
     members_of,
 )
 from specfix.spec.unions import union_of, variant_for
@@ -62,12 +65,16 @@ class _Checker:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self.is_secret = sample.is_secret
-        self.tried: dict[tuple[Record, int], list[Finding]] = {}
+        self.tried: dict[tuple[Shape, int], list[Finding]] = {}
         """Within a union, what each record made of each object. Its members may share records."""
         self.open_choices = 0
 
     def value(self, value: Json, shape: Shape, spot: _Spot) -> Iterator[Finding]:
-        if not _fits(value, shape):
+        if isinstance(shape, Recursion):
+            yield from self.once(value, shape, lambda: self.value(value, shape.target, spot))
+        elif not _fits(value, shape):
+            if _is_untyped(shape):
+                return
             expected = " or ".join(dict.fromkeys(map(_type_word, members_of(shape))))
             yield self.finding(
                 "wrong-type", spot, f"Expected {expected}, got {type_name(value)}.", value
@@ -79,24 +86,30 @@ class _Checker:
                 members = record.members
                 keys = [k for k in shape.members if k not in members or not members[k].required]
                 yield from self.missing(value, shape, keys, spot.location)
-            if not self.open_choices:
-                yield from self.record(value, record, spot.location)
-                return
-            if (attempt := (record, id(value))) not in self.tried:
-                self.tried[attempt] = list(self.record(value, record, spot.location))
-            yield from self.tried[attempt]
+            yield from self.once(value, record, lambda: self.record(value, record, spot.location))
         elif isinstance(shape, Scalar):
             if shape.enum and value not in shape.enum:
                 yield self.not_in_enum(value, shape.enum, spot)
         elif isinstance(shape, ListOf):
+            shapes = shape.positions or (shape.item,)
             for index, item in enumerate(value):
-                yield from self.value(item, shape.item, spot.inside(index, "items"))
-        elif isinstance(shape, MapOf) and not isinstance(shape.value, Anything):
+                inner = shapes[min(index, len(shapes) - 1)]
+                yield from self.value(item, inner, spot.inside(index, "items"))
+        elif isinstance(shape, MapOf) and shape.value != ANYTHING and not shape.is_partial:
             for key, item in value.items():
                 if item is not None:
                     yield from self.value(item, shape.value, spot.inside(key, "additional"))
         elif isinstance(shape, Choice):
             yield from self.choice(value, shape, spot)
+
+    def once(
+        self, value: Json, shape: Shape, findings: Callable[[], Iterator[Finding]]
+    ) -> Iterable[Finding]:
+        if not self.open_choices or not isinstance(value, dict | list):
+            return findings()
+        if (attempt := (shape, id(value))) not in self.tried:
+            self.tried[attempt] = list(findings())
+        return self.tried[attempt]
 
     def record(self, data: Json, record: Record, location: Location) -> Iterator[Finding]:
         for key, value in data.items():
@@ -178,7 +191,15 @@ def _likely_meant(word: str, known: tuple[str, ...]) -> str | None:
     return nearest(word, known, _TYPO_LIKENESS)
 
 
+def _is_untyped(shape: Shape) -> bool:
+    """Whether values of other types are valid too. A union's members are taken as typed."""
+    only, *others = [each for each in members_of(shape) if each != NULL] or [NULL]
+    return not others and isinstance(only, Record | ListOf | MapOf) and only.is_untyped
+
+
 def _fits(value: Json, shape: Shape) -> bool:
+    if isinstance(shape, Recursion):
+        return _fits(value, shape.target)
     if isinstance(shape, Scalar):
         return is_of_type(value, shape.type)
     if isinstance(shape, Choice):
@@ -189,6 +210,6 @@ def _fits(value: Json, shape: Shape) -> bool:
 
 
 def _type_word(shape: Shape) -> str:
-    if isinstance(shape, Scalar):
-        return shape.type
+    if isinstance(shape, Scalar | Recursion):
+        return shape.type if isinstance(shape, Scalar) else shape.name
     return "array" if isinstance(shape, ListOf) else "object"

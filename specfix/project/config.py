@@ -23,11 +23,18 @@ _ACCESS_KEYS = {name.replace("_", "-"): name for name in OPTIONS}
 _PACKAGE_KEYS: dict[str, type] = {
     **dict.fromkeys(("source", "python", "style", "client", *_PATHS, *_ACCESS_KEYS), str),
     **dict.fromkeys(("overlays", "include", "allow-refs", "accept"), list),
+    **dict.fromkeys(("api", "old-names"), bool),
+    "names": dict,
 }
 _ACCEPT_KEYS: dict[str, type] = dict.fromkeys(
     ("id", "schema", "property", "operation", "reason"), str
 )
-_WORDS: dict[type, str] = {str: "text in quotes", list: "a list in brackets", dict: "a table"}
+_WORDS: dict[type, str] = {
+    str: "text in quotes",
+    list: "a list in brackets",
+    dict: "a table",
+    bool: "true or false",
+}
 
 
 class Accepted(NamedTuple):
@@ -57,6 +64,9 @@ class Package:
     style: str | None = None
     client: str | None = None
     include: Sequence[str] = ()
+    api: bool = False
+    names: Mapping[str, str] = field(default_factory=dict)
+    keeps_old_names: bool = True
     patched_spec: Path | None = None
     templates: Path | None = None
     access: Access = field(default_factory=Access)
@@ -140,7 +150,7 @@ def refuse_unfit_for_sdk(package: Package) -> None:
     """Raises if a package with a `python:` source has a setting that is for generated models."""
     if (module := package.sdk_module) is None:
         return
-    for key in ("style", "client", "include"):
+    for key in ("style", "client", "include", "api", "names"):
         if getattr(package, key):
             message = f"`{key}` does not go with a python: source, whose classes stay the SDK's."
             raise SpecfixError.at(package.place, message, "Leave it out.")
@@ -200,12 +210,22 @@ class _Reader:
             style=keys.get("style"),
             client=keys.get("client"),
             include=keys.get("include", ()),
+            api=keys.get("api", False),
+            names=self.class_names((*at, "names"), keys.get("names", {})),
+            keeps_old_names=keys.get("old-names", True),
             patched_spec=paths.get("patched-spec"),
             templates=paths.get("templates"),
             access=Access(**credentials, allowed_refs=allowed),
             accepted=[self.accepted((*at, "accept"), each) for each in keys.get("accept", ())],
             is_configured=True,
         )
+
+    def class_names(self, at: tuple[str, ...], table: dict[str, Json]) -> dict[str, str]:
+        for key, name in table.items():
+            if not isinstance(name, str):
+                next_step = 'Put both sides in quotes: "io.example.v1.Pet" = "Pet".'
+                self.report((*at, key), f"The name for {key!r} is not text.", next_step)
+        return table
 
     def interpreter(self, name: str | None) -> str | None:
         is_path = name is not None and re.search(r"[/\\]", name)

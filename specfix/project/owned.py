@@ -1,16 +1,20 @@
 """The list of files that specfix owns in a package, and how the disk differs from a build."""
 
+import ast
 import json
 import os
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from specfix.document import list_at, value_at
 from specfix.errors import SpecfixError, counted, first_few
-from specfix.files import display, has_content, read_document
+from specfix.files import display, has_content, read_bytes, read_document
 
 OWNED_LIST = ".specfix-files.json"
+INDEX = "_index.py"
 _FORMAT = 1
 
 
@@ -60,6 +64,17 @@ def refuse_foreign(out: Path, difference: Difference) -> None:
             f"specfix does not own {counted(len(foreign), 'file')} that it would write: {shown}."
         )
         raise SpecfixError.at(display(out), message, "Move them away, or overwrite with --force.")
+
+
+def class_names_in(out: Path) -> dict[str, str]:
+    """By schema, the class names of the package in a folder. Empty if it holds none."""
+    with suppress(SpecfixError, ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        index = read_bytes(out / INDEX).decode() if (out / INDEX).is_file() else ""
+        # The file is only parsed: a pull request can put anything there.
+        if table := re.search(r"(?ms)^SCHEMAS = (\{.*?^\})", index):
+            names = dict(ast.literal_eval(table[1]))
+            return {schema: name for schema, name in names.items() if isinstance(name, str)}
+    return {}
 
 
 def _owned(out: Path, force: bool) -> list[str]:

@@ -1,11 +1,11 @@
-"""Which values of a discriminator choose a schema that its mapping leaves out."""
+"""Which record each value of a discriminator chooses, also where its mapping is silent."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from specfix.document import Json
 from specfix.spec.flatten import ancestors, flatten
-from specfix.spec.model import Schema
+from specfix.spec.model import Discriminator, Schema
 from specfix.spec.shapes import Mapped, Record
 from specfix.spec.spec import Spec
 
@@ -23,7 +23,31 @@ def tag_enum(spec: Spec, record: Record, key: str) -> list[str]:
     return list(map(tag_text, (schema and flatten(spec, schema).enum) or ()))
 
 
-def implied_values(name: str, schema: Schema, enum: list[str], common: list[str]) -> list[str]:
+def entries_of(
+    spec: Spec,
+    discriminator: Discriminator,
+    names: Sequence[str],
+    records_of: Callable[[str], list[Record]],
+    parent: Record | None = None,
+) -> list[Mapped]:
+    """The entries of a mapping, and those that are implied for the other `names`."""
+    key, mapping = discriminator
+    entries = [Mapped(key, value, r) for value, name in mapping.items() for r in records_of(name)]
+    enums = {(name, r): tag_enum(spec, r, key) for name in names for r in records_of(name)}
+    common = tag_enum(spec, parent, key) if parent else _common_enum(list(enums.values()))
+    for (name, record), enum in enums.items():
+        if name not in mapping.values():
+            values = _implied_values(name, spec[name], enum, common)
+            if parent:
+                values = [value for value in values or [name] if value not in mapping]
+            else:
+                # In a union, several members may share a value, and the best fit wins.
+                values = values or enum
+            entries += [Mapped(key, value, record) for value in values]
+    return entries
+
+
+def _implied_values(name: str, schema: Schema, enum: list[str], common: list[str]) -> list[str]:
     """The values that choose the schema `name`, whose tag has the values `enum`.
 
     An enum that equals `common`, which all the candidates have, does not tell them apart.
@@ -49,6 +73,11 @@ def variants_from(spec: Spec, entries: Sequence[Mapped]) -> dict[str, Record]:
         if all(first.owner in ancestors(spec, spec.find(each.owner)) for each in others):
             variants[value] = first
     return variants
+
+
+def _common_enum(enums: list[list[str]]) -> list[str]:
+    is_common = len(enums) > 1 and all(set(each) == set(enums[0]) for each in enums)
+    return enums[0] if is_common else []
 
 
 def _letters(text: str) -> str:

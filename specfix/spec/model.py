@@ -77,6 +77,8 @@ class Parameter(NamedTuple):
     description: str
     schema: Schema
     keywords: Mapping[str, Json]
+    content: Schema | None = None
+    """The schema of a value that is spelt in a media type, and not in a style."""
 
 
 class Body(NamedTuple):
@@ -89,6 +91,8 @@ class Body(NamedTuple):
     """By media type."""
     headers: Mapping[str, Parameter]
     keywords: Mapping[str, Json]
+    fields: Mapping[str, Parameter] = _EMPTY
+    """For a form in Swagger, the parameters that it is made of."""
 
 
 class Slot(NamedTuple):

@@ -1,6 +1,6 @@
 """Swagger 2.0 and OpenAPI 3 paths to Operations, which take OpenAPI 3's shape."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from specfix.document import (
@@ -59,14 +59,44 @@ class OperationReader:
         """Those of `paths`, and then those of `webhooks`."""
         for section in ("paths", "webhooks"):
             for path, raw in mapping_at(self._root, section).items():
-                location, item = self._follow((section, path), raw)
-                shared = {f"{key} of the path": item[key] for key in item if key not in _PATH_KEYS}
-                owner = _PathItem(
-                    path, section == "webhooks", self._declared(location, item), shared
-                )
-                for method in _METHODS:
-                    if isinstance(item.get(method), dict) and not path.startswith("x-"):
-                        yield self._operation((*location, method), item[method], owner)
+                yield from self._of_path((section, path), raw, path, section == "webhooks")
+
+    def other_operations(self, operations: Iterable[Operation]) -> Iterator[Operation]:
+        """The callbacks of some operations, `x-webhooks`, and those that are only components."""
+        for section in (("x-webhooks",), ("components", "pathItems")):
+            for name, raw in mapping_at(self._root, *section).items():
+                yield from self._of_path((*section, name), raw, name, is_webhook=True)
+        holders: list[tuple[str, Location, Json]] = [
+            ("", ("components",), mapping_at(self._root, "components"))
+        ]
+        holders += ((f"{o.id or o.label} ", o.location, dict(o.keywords)) for o in operations)
+        for prefix, at, holder in holders:
+            for name, raw in mapping_at(holder.get("callbacks")).items():
+                location, callback = self._follow((*at, "callbacks", name), raw)
+                for address, item in callback.items():
+                    path = prefix + (name if len(callback) == 1 else f"{name} {address}")
+                    yield from self._of_path((*location, address), item, path, is_webhook=True)
+
+    def shared_parts(self) -> Iterator[tuple[str, Body | Parameter]]:
+        """The bodies, responses, parameters and headers that operations can refer to, by name."""
+        home = () if self._is_swagger else ("components",)
+        for section in ("requestBodies", "responses", "parameters", "headers"):
+            for name, raw in mapping_at(self._root, *home, section).items():
+                location = (*home, section, name)
+                if not isinstance(raw, dict) or "$ref" in raw:
+                    continue
+                if section in ("requestBodies", "responses") or raw.get("in") == "body":
+                    yield name, self._read_body(location, raw, ["application/json"])
+                else:
+                    yield name, self._parameter(location, raw, name * (section == "headers"))
+
+    def _of_path(self, at: Location, raw: Json, path: str, is_webhook: bool) -> Iterator[Operation]:
+        location, item = self._follow(at, raw)
+        shared = {f"{key} of the path": item[key] for key in item if key not in _PATH_KEYS}
+        owner = _PathItem(path, is_webhook, self._declared(location, item), shared)
+        for method in _METHODS:
+            if isinstance(item.get(method), dict) and not path.startswith("x-"):
+                yield self._operation((*location, method), item[method], owner)
 
     def _follow(self, location: Location, raw: Json) -> tuple[Location, dict[str, Json]]:
         for _ in range(MAX_REFERENCE_CHAIN):
@@ -144,7 +174,7 @@ class OperationReader:
             required=tuple(name for name, field in form.items() if field.required),
         )
         content = dict.fromkeys(self._media_types(raw, "consumes"), schema)
-        return Body(schema.location, bool(schema.required), "", content, {}, {})
+        return Body(schema.location, bool(schema.required), "", content, {}, {}, form)
 
     def _read_body(self, location: Location, raw: Json, media_types: list[str]) -> Body:
         content = {}
@@ -194,14 +224,21 @@ class OperationReader:
             description=text_at(raw, "description"),
             schema=schema,
             keywords=keywords,
+            content=self._content_of(location, raw),
         )
         return parameter
+
+    def _content_of(self, location: Location, raw: Json) -> Schema | None:
+        for media_type in mapping_at(raw.get("content")):
+            at = ("content", media_type, "schema")
+            return self._schemas.read(value_at(raw, at), (*location, *at))
+        return None
 
     def _settle_style(
         self, keywords: dict[str, Json], place: str, schema: Schema
     ) -> tuple[str, bool]:
         """`style` and `explode`. In `keywords` they stay only where they are not the default."""
-        usual = "form" if place in ("query", "cookie") else "simple"
+        usual = "form" if place in ("query", "cookie", "formData") else "simple"
         if self._is_swagger and schema.types == ("array",):
             separator = str(keywords.pop("collectionFormat", "csv"))
             keywords.update(style=_STYLES.get(separator, usual), explode=separator == "multi")

@@ -4,6 +4,7 @@ from typing import Any
 
 from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, text_at
 from specfix.spec.dialects import Dialect, schemas_location
+from specfix.spec.media import kind_of
 from specfix.spec.model import Discriminator, Schema
 
 INT_OR_STRING = "int-or-string"
@@ -53,6 +54,8 @@ class SchemaReader:
             facts["keywords"] = keywords
         if not _STRUCTURE.isdisjoint(facts):
             self._settle_structure(facts, location)
+        if _is_raw_content(facts, keywords):
+            facts["format"] = "binary"
         if facts.get("format") == INT_OR_STRING:
             facts["types"] = ("integer", "string")
         return Schema(**facts)
@@ -122,6 +125,14 @@ class SchemaReader:
             (key,) = present
             if len(facts[key]) == 1:
                 _unwrap(facts, facts.pop(key)[0])
+
+
+def _is_raw_content(facts: dict[str, Any], keywords: dict[str, Json]) -> bool:
+    """OpenAPI 3.1 spells a file as a string with a media type and no encoding."""
+    if "contentMediaType" not in keywords or "contentEncoding" in keywords or "format" in facts:
+        return False
+    is_string = facts.get("types") == ("string",)
+    return is_string and kind_of(str(keywords["contentMediaType"])) == "bytes"
 
 
 def _tag_of(discriminator: Json) -> str:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from specfix.document import Json
+from specfix.document import Json, type_name
 from specfix.spec.model import Direction, Schema
+from specfix.spec.trail import Trail
 
 BOTH_WAYS: frozenset[Direction] = frozenset({"request", "reply"})
 
@@ -21,9 +22,13 @@ class Scalar:
 
 @dataclass(frozen=True, slots=True)
 class ListOf:
-    """A list whose items all have one shape."""
+    """A list. Each item has the shape `item`, unless its position says more."""
 
     item: "Shape"
+    positions: tuple["Shape", ...] = ()
+    """The shapes of the first items, and last of all that of the others."""
+    is_untyped: bool = field(default=False, compare=False)
+    """Whether the schema has no `type`, and so allows values that are no list too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +38,18 @@ class MapOf:
     value: "Shape"
     is_declared: bool = field(default=True, compare=False)
     """False for an object of which the schema says nothing."""
+    is_partial: bool = False
+    """Whether only the keys that match a pattern are bound to have such a value."""
+    is_untyped: bool = field(default=False, compare=False)
+    """Whether the schema has no `type`, and so allows values that are no object too."""
+
+
+@dataclass(eq=False, slots=True)
+class Recursion:
+    """A named schema within its own lists or maps."""
+
+    name: str
+    target: "Shape"
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,10 +100,12 @@ class Record:
     """An object with properties of its own. It becomes a class."""
 
     owner: str
-    """The named schema that it is, or is written in."""
+    """The named schema that it is or is written in, or else the identity of an inline one."""
     path: tuple[str, ...]
     """The properties that lead to it from there."""
     schema: Schema
+    released: Trail | None = None
+    """The owner and the path by which the first release named its class, if it had one."""
     members: dict[str, Member] = field(default_factory=dict)
     additional: "Shape | None" = None
     """The shape of other properties, if the schema invites them."""
@@ -103,6 +122,11 @@ class Record:
         """Its owner and its path, such as `Pet.collar`."""
         return ".".join((self.owner, *self.path))
 
+    @property
+    def is_untyped(self) -> bool:
+        """Whether its schema has no `type`, and so allows values that are no object too."""
+        return not self.schema.types
+
     def enum_of(self, key: str) -> tuple[Json, ...]:
         """The values that a property is limited to, if it is."""
         shapes = members_of(self.members[key].shape) if key in self.members else ()
@@ -118,7 +142,7 @@ class Record:
         )
 
 
-Shape: TypeAlias = Scalar | ListOf | MapOf | Choice | Anything | Record
+Shape: TypeAlias = Scalar | ListOf | MapOf | Choice | Anything | Record | Recursion
 
 ANYTHING = Anything()
 NULL = Scalar("null")
@@ -146,8 +170,18 @@ def records_in(shape: Shape) -> list[Record]:
     match shape:
         case Record():
             return [shape]
+        case ListOf(_, positions) if positions:
+            return [record for each in positions for record in records_in(each)]
         case ListOf(inner) | MapOf(inner):
             return records_in(inner)
         case Choice(members):
             return [record for member in members for record in records_in(member)]
     return []
+
+
+def is_of_type(value: Json, name: str) -> bool:
+    """Whether a value is of a JSON Schema type. `1.0` is an integer, and `1` is a number."""
+    found = type_name(value)
+    if found == "number" and name == "integer":
+        return bool(value.is_integer())
+    return found == name or (found, name) == ("integer", "number")

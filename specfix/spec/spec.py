@@ -10,7 +10,6 @@ from specfix.document import (
     from_pointer,
     mapping_at,
     same,
-    to_pointer,
     value_at,
 )
 from specfix.document.limits import MAX_REFERENCE_CHAIN
@@ -38,7 +37,7 @@ class Spec:
             self.locations[schema_name] = location
         self._reader = SchemaReader(self.dialect)
         self._schemas: dict[str, Schema | None] = {}
-        self.operation_reader = OperationReader(root, self.dialect, self._reader)
+        self.operation_reader = self.new_operation_reader()
 
     def __getitem__(self, name: str) -> Schema:
         if (schema := self.find(name)) is None:
@@ -81,21 +80,13 @@ class Spec:
         """By a label such as "GET /pets"."""
         return {each.label: each for each in self.operation_reader.operations()}
 
-    @cached_property
-    def inline_identities(self) -> dict[str, str]:
-        """By pointer, a name for each schema in a path, such as "POST /pets, request body".
+    def new_operation_reader(self) -> OperationReader:
+        """A reader that has followed no reference yet."""
+        return OperationReader(self.root, self.dialect, self._reader)
 
-        No reordering changes it, and neither does a move from Swagger to OpenAPI 3.
-        """
-        names = {}
-        for operation in self.operations.values():
-            own, of_path = operation.location, (*operation.location[:-1], "parameters")
-            for part, _, schema in operation.slots():
-                if schema.location[: len(own)] == own:
-                    names[to_pointer(schema.location)] = f"{operation.label}, {part}"
-                elif schema.location[: len(of_path)] == of_path:
-                    names[to_pointer(schema.location)] = f"{operation.path}, {part}"
-        return names
+    def read(self, raw: Json, location: Location) -> Schema:
+        """The Schema for a raw one that another has among its `keywords`."""
+        return self._reader.read(raw, location)
 
     @cached_property
     def kinds(self) -> dict[tuple[str, str], str]:
@@ -126,6 +117,13 @@ class Spec:
                     if parent.ref is not None:
                         subtypes.setdefault(parent.ref, []).append(name)
         return subtypes
+
+    def descendants(self, name: str) -> list[str]:
+        """A schema, and then those that extend it, directly or not."""
+        found = [name]
+        for parent in found:
+            found += [child for child in self.subtypes.get(parent, ()) if child not in found]
+        return found
 
     def references(self, name: str) -> set[str]:
         """The schemas that a value of this one can directly hold or be."""

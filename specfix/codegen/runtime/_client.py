@@ -6,6 +6,7 @@ import pprint
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
+from functools import cache
 from typing import Any, ClassVar
 
 from . import _hooks, _times
@@ -45,6 +46,7 @@ class ClientLayout(AnnotatedLayout):
     """What the layouts for every version of the client share."""
 
     @staticmethod
+    @cache
     def utc() -> tzinfo | None:
         """UTC as the client's own models hold it, so that both print alike."""
         raise NotImplementedError
@@ -151,13 +153,13 @@ def _as_plain(value: Any, serialize: bool, utc: tzinfo | None) -> Any:
         return _plain_time(value, utc)
     if type(value) is datetime and value.tzinfo is _times.SPELT_OUT_UTC:
         return value.replace(tzinfo=utc)
-    if not hasattr(value, "to_dict"):
+    if (to_dict := getattr(value, "to_dict", None)) is None:
         return value
     if serialize:
         # The `to_dict` of a program's own class may take no argument.
         with suppress(TypeError):
-            return value.to_dict(serialize=True)
-    return value.to_dict()
+            return to_dict(serialize=True)
+    return to_dict()
 
 
 def _plain_time(moment: Timestamp, utc: tzinfo | None) -> datetime:

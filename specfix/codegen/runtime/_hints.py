@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from datetime import date, datetime
+from functools import partial
 from types import UnionType
 from typing import (
     Annotated,
@@ -25,6 +26,7 @@ from ._codecs import (
     Day,
     ListOf,
     MapOf,
+    Mark,
     Nullable,
     OneOfValues,
     Scalar,
@@ -62,8 +64,11 @@ def codec_for(
         return adapt(_MICRO_TIME, hint)
     if origin in (Annotated, ClassVar):
         codec = codec_for(arguments[0], may_be_absent, adapt)
-        if isinstance(codec, Choice):
-            codec.marks += [mark for mark in arguments if isinstance(mark, Hinted)]
+        for mark in arguments[1:]:
+            if isinstance(mark, Hinted) and isinstance(codec, Choice):
+                codec.marks.append(mark)
+            elif isinstance(mark, Mark):
+                codec = mark.apply(codec, partial(codec_for, adapt=adapt))
         return codec
     if origin is Literal:
         kinds = dict.fromkeys(type(value) for value in arguments)

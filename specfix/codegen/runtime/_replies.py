@@ -38,7 +38,7 @@ class ReplyReader:
         fields, layout = self._fields[model], model.__layout__
         if fields is None or not isinstance(data, dict):
             return self._through_constructor(model, data)
-        values, rest = {}, {}
+        values, rest, key = {}, {}, None
         try:
             for key, item in data.items():
                 if item is not None and (field := fields.get(key)):
@@ -97,7 +97,7 @@ class ReplyReader:
     def _map(self, type_name: str, as_is: type | None, read: Any, data: Any) -> Any:
         if not isinstance(data, dict):
             return self._by_client(type_name, data)
-        entries = dict(data)
+        entries, key = dict(data), None
         try:
             for key, item in data.items():
                 if type(item) is not as_is and item is not None:

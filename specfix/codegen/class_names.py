@@ -1,0 +1,156 @@
+"""Which class gets which name. The order of claims is the user's, the disk's, then the spec's."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from specfix.codegen.names import MAX_NAME, ClassNamer, base_name, digest, legal_class, pascal_case
+from specfix.codegen.released_names import Released
+from specfix.codegen.target import Target
+from specfix.spec.shapes import Record
+
+_MAX_WHOLE_PATH = 80
+_NAMED_SUFFIX, _INLINE_SUFFIX = "Schema", "Inline"
+
+
+class Naming(NamedTuple):
+    """What decides the names of classes, besides the spec."""
+
+    own: Mapping[str, str] = MappingProxyType({})
+    """The user's, by schema."""
+    on_disk: Mapping[str, str] = MappingProxyType({})
+    """Those of the package that is there now, by schema. In a clash, these stay."""
+    keeps_old_names: bool = True
+    """Whether the first release's names stay, as aliases."""
+    has_api: bool = False
+    """If so, the client has the module `api`, which a class called Api would want."""
+
+
+def identities_of(records: Iterable[Record], named: Iterable[str]) -> dict[Record, str]:
+    """What `model_for` knows each inline record by, such as `Pet.collar`.
+
+    Records that words do not tell apart get a digest of their structure, never their position.
+    """
+    by_name: defaultdict[str, list[Record]] = defaultdict(list)
+    for record in records:
+        by_name[record.name].append(record)
+    taken, identities = set(named), {}
+    for name, alike in by_name.items():
+        for record in alike:
+            is_clear = len(alike) == 1 and name not in taken
+            identity = name if is_clear else f"{name}#{digest(_structure(record))}"
+            while identity in taken:
+                identity += "'"
+            taken.add(identity)
+            identities[record] = identity
+    return identities
+
+
+class Names:
+    """The names of one package's classes, in `by_schema`."""
+
+    def __init__(
+        self,
+        schemas: Sequence[str],
+        records: Mapping[str, Record],
+        words: Mapping[str, str],
+        released: Mapping[str, Released],
+        target: Target,
+        naming: Naming,
+    ) -> None:
+        """`records` are the inline ones, and `words` name the schemas of operations."""
+        self._records, self._words = records, words
+        self._namer = namer = ClassNamer(target, _NAMED_SUFFIX)
+        self._alike: defaultdict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
+        for record in records.values():
+            self._alike[record.owner, *record.path[-1:]].append(record.path)
+        if naming.has_api:
+            namer.take("Api", "")
+        self.by_schema = {s: name for s, name in naming.own.items() if namer.take(name, s)}
+        for schema in (*schemas, *records):
+            # A drop-in must have the official client's names, whatever was there before.
+            is_official = target.client and schema.startswith("io.k8s.")
+            if schema in naming.on_disk and schema not in self.by_schema and not is_official:
+                self._keep(schema, naming.on_disk[schema])
+        self.old = {s: old for s, old in released.items() if namer.take(old.name, s)}
+        """The first release's names that no other class has now."""
+        waiting = [each for each in schemas if each not in self.by_schema]
+        self.by_schema |= namer.name_schemas(each for each in waiting if each in released)
+        self.by_schema |= namer.name_schemas(each for each in waiting if each not in released)
+        for schema in sorted(records, key=lambda s: (len(records[s].path), s)):
+            if schema not in self.by_schema:
+                self.by_schema[schema] = namer.take_first(list(self._candidates(schema)), schema)
+
+    def _keep(self, schema: str, name: str) -> None:
+        """Leave a class the name that it has, if the rules could give it that in some spec."""
+        if record := self._records.get(schema):
+            *steps, last = [re.escape(pascal_case(step)) for step in record.path] or [""]
+            stem, middle = re.escape(self._stem(record.owner)), (f"(?:{s})?+" for s in steps)
+            is_whole = name == self._whole_name(record)
+            pattern = f"{stem}{''.join(middle)}{last}(?:{_INLINE_SUFFIX})?"
+            is_possible = is_whole or bool(re.fullmatch(pattern, name))
+        else:
+            names = (base_name(schema, parts) for parts in range(2, schema.count(".") + 3))
+            is_possible = any(name in (each, each + _NAMED_SUFFIX) for each in names)
+        if is_possible and name == legal_class(name) and self._namer.take(name, schema):
+            self.by_schema[schema] = name
+
+    def _stem(self, owner: str) -> str:
+        if owner in self._words and owner not in self.by_schema:
+            return legal_class(pascal_case(self._words[owner]))
+        return self.by_schema.get(owner) or (owner and base_name(owner))
+
+    def _whole_name(self, record: Record) -> str:
+        return "".join([self._stem(record.owner), *map(pascal_case, record.path)])
+
+    def _candidates(self, schema: str) -> Iterator[str]:
+        record = self._records[schema]
+        names = [whole := self._whole_name(record)]
+        if len(whole) > _MAX_WHOLE_PATH and len(record.path) > 1:
+            others = self._alike[record.owner, record.path[-1]]
+            steps = map(pascal_case, _telling_steps(record.path, others))
+            names = ["".join([self._stem(record.owner), *steps]), *names[: len(whole) <= MAX_NAME]]
+        if schema != record.name and len(self._alike[record.owner, *record.path[-1:]]) > 1:
+            yield legal_class(names[0] + schema.rpartition("#")[2].rstrip("'").capitalize())
+        else:
+            yield from map(legal_class, (*names, names[0] + _INLINE_SUFFIX))
+
+
+def _telling_steps(path: tuple[str, ...], others: list[tuple[str, ...]]) -> list[str]:
+    """The last step of a long path, and as few more as tell it from the others that end so."""
+
+    def rivals(kept: list[int]) -> int:
+        steps = [path[index] for index in sorted(kept)]
+        return sum(_has_in_order(other, steps) for other in others if other != path)
+
+    kept = [len(path) - 1]
+    while left := rivals(kept):
+        unused = (index for index in range(len(path)) if index not in kept)
+        # Among steps that tell as much, the one that is nearest to the class says most.
+        options = [(rivals([*kept, index]), -index) for index in unused]
+        if not options or min(options)[0] == left:
+            break
+        kept.append(-min(options)[1])
+    return [path[index] for index in sorted(kept)]
+
+
+def _has_in_order(path: tuple[str, ...], steps: list[str]) -> bool:
+    rest = iter(path)
+    return all(step in rest for step in steps)
+
+
+def _structure(record: Record) -> str:
+    """A record's schema, whatever the order of its parts and the words that describe them."""
+    facts = (
+        (
+            s.ref or "",
+            s.types,
+            sorted(map(str, s.enum or ())),
+            sorted(s.properties),
+            sorted(s.required),
+        )
+        for s in record.schema.walk()
+    )
+    return str(sorted(map(str, facts)))
