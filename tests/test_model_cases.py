@@ -1,10 +1,16 @@
 """Schemas in the shape of public bug reports. Each stands for a kind of fault."""
 
 import json
+import pickle
+import sys
 from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from uuid import UUID
 
 import pytest
-from support import INTEGER, REPO, TEXT, read, record, ref, run, write
+from linters import assert_passes_the_linters
+from support import INTEGER, REPO, TEXT, array, capped, openapi, record, ref, run, write
 
 CASES = REPO / "tests/model_cases"
 
@@ -12,10 +18,6 @@ CASES = REPO / "tests/model_cases"
 @pytest.fixture
 def case(build, style):
     return lambda name: build(CASES / name, "--style", style)
-
-
-def schemas_of(name):
-    return read(CASES / name)["components"]["schemas"]
 
 
 def check(name, schema, payload):
@@ -150,3 +152,139 @@ def test_a_hint_blames_the_spec_only_where_it_may_be_at_fault(models):
         api.A.from_wire({"n": "1"})
     with pytest.raises(api.ModelError, match=r"specfix patch enum A\.size"):
         api.A(size="Huge")
+
+
+def test_a_recursive_union_has_models_at_any_depth(case):
+    api = case("recursive-union.yaml")
+    data = {"where": [[{"fieldName": "a"}, [[{"fieldName": "b"}]]]]}
+    query = api.Query.from_wire(data)
+    assert query.where[0][1][0][0] == api.Leaf(field_name="b")
+    assert api.Query(where=[[{"field_name": "a"}, [[{"field_name": "b"}]]]]).to_wire() == data
+    with pytest.raises(api.ModelError, match=r"where\[0\]\[0\]\.fieldName"):
+        api.Query.from_wire({"where": [[{}]]})
+    check("recursive-union.yaml", "Query", data).expect(0)
+    check("recursive-union.yaml", "Query", {"where": [[[{}]]]}).expect(1, "Required")
+
+
+def test_recursion_through_two_schemas_or_a_map(models):
+    node = {"oneOf": [record("n", n=INTEGER), ref("Nodes"), {"type": "null"}]}
+    schemas = {
+        "Nodes": array(ref("Node")),
+        "Node": node,
+        "Top": record(a=ref("Nodes"), m=ref("Map")),
+    }
+    schemas["Map"] = {"type": "object", "additionalProperties": {"anyOf": [ref("Map"), ref("Top")]}}
+    api = models(schemas, version="3.1.0")
+    data = {"a": [[[{"n": 1}, None]]], "m": {"x": {"y": {"a": []}}}}
+    for top in (api.Top.from_wire(data), api.Top.from_dict(data)):
+        assert top.a[0][0][0].n == 1 and type(top.m["x"]["y"]) is api.Top and top.to_wire() == data
+
+
+def test_a_deep_value_of_a_recursive_union_is_refused_in_good_time():
+    lists = [array({"oneOf": [ref("T"), each]}) for each in (TEXT, {"type": "boolean"})]
+    spec = write("spec.json", openapi({"T": {"oneOf": lists}}))
+    write("deep.json", "[" * 40 + "5" + "]" * 40)
+    capped("check", "deep.json", "--spec", spec, "--schema=T").expect(1)
+    run("regen", "--spec", spec, "--out=api").expect(0)
+    program = "import api; api.T.from_json(open('deep.json').read())"
+    assert "ModelError" in capped("-c", program, program=[sys.executable]).err
+
+
+def test_pattern_properties_type_a_maps_values(case):
+    api = case("pattern-properties.yaml")
+    quota = api.Quota.from_wire(
+        {"limits": {"cpu": {"maxCount": 1}}, "opts": {"a": ["x"], "b": "y"}}
+    )
+    assert quota.limits == {"cpu": api.Limit(max_count=1)}
+    for bad in ({"limits": {"cpu": 1}}, {"opts": {"a": 1}}):
+        with pytest.raises(api.ModelError):
+            api.Quota.from_wire(bad)
+        check("pattern-properties.yaml", "Quota", bad).expect(1)
+
+
+def test_a_key_outside_the_patterns_of_an_open_map_may_hold_anything(models):
+    open_map = {"type": "object", "patternProperties": {"^x-": record("n", n=INTEGER)}}
+    api = models({"A": record(m=open_map)}, version="3.1.0")
+    data = {"m": {"x-a": {"n": 1}, "b": {"other": 1}, "c": 5}}
+    for model in (api.A.from_wire(data), api.A.from_dict(data)):
+        assert model.m["x-a"].n == 1 and model.to_wire() == data
+
+
+def test_prefix_items_are_typed(case):
+    api = case("prefix-items.yaml")
+    assert api.Place(point=(1, 2.5)).to_wire() == {"point": [1, 2.5]}
+    for make in (api.Place.from_wire, api.Place.from_dict):
+        with pytest.raises(api.ModelError, match="expected a number"):
+            make({"point": ["a", "b"]})
+
+
+def test_each_position_has_its_own_type(models):
+    row = {"type": "array", "prefixItems": [TEXT, record(n=INTEGER)]}
+    schemas = {"A": record(open=row, rest=row | {"items": INTEGER})}
+    api, spec = models(schemas, version="3.1.0"), write("spec.json", openapi(schemas, "3.1.0"))
+    data = {"open": ["a", {"n": 1}, True], "rest": ["a", {"n": 1}, 2, 3]}
+    assert api.A.from_wire(data).open[1].n == 1 and api.A.from_dict(data).to_wire() == data
+    run("check", write("a.json", data), "--spec", spec, "--schema=A").expect(0)
+    for bad in ({"open": [{"n": 1}, "a"]}, {"rest": ["a", {}, "b"]}):
+        with pytest.raises(api.ModelError):
+            api.A.from_wire(bad)
+        run("check", write("a.json", bad), "--spec", spec, "--schema=A").expect(1)
+
+
+def test_a_schema_without_a_type_allows_values_of_other_types(case, models):
+    api = case("no-type.yaml")
+    for make in (api.A.from_wire, api.A.from_dict):
+        assert make({"v": "text"}).to_wire() == {"v": "text"} and make({"v": {"n": "x"}}).v.n == "x"
+        with pytest.raises(api.ModelError):
+            make({"v": {"n": 1}})
+    check("no-type.yaml", "A", {"v": "text"}).expect(0)
+    api = models(
+        {"B": record(a={"items": TEXT}, m={"additionalProperties": TEXT})}, version="3.1.0"
+    )
+    assert api.B.from_wire({"a": 1, "m": [2]}).to_wire() == {"a": 1, "m": [2]}
+    with pytest.raises(api.ModelError):
+        api.B.from_wire({"a": [1]})
+
+
+def test_a_decimal_keeps_every_digit(case):
+    api = case("decimal.yaml")
+    for digits in ("12345678901234567.89", "1.10", "1E+2", "7"):
+        text = f'{{"total": {digits}}}'
+        for bill in (api.Bill.from_json(text), api.Bill(total=Decimal(digits))):
+            assert pickle.loads(pickle.dumps(bill)).to_json() == text
+            assert Decimal(str(bill.total)) == Decimal(digits) and bill.total * 1.0 == float(digits)
+    with pytest.raises(api.ModelError, match="finite"):
+        api.Bill(total=Decimal("NaN"))
+
+
+def test_a_uuid_is_taken(case):
+    api, given = case("uuid.yaml"), UUID(int=5)
+    assert api.Bill(id=given).to_wire() == {"id": str(given)}
+    assert api.Bill.from_wire({"id": "not one"}).id == "not one"
+
+
+def test_a_reference_finds_an_id_in_the_same_file(case):
+    api = case("id-reference.json")
+    assert type(api.A.from_wire({"p": {"n": "x"}}).p) is api.Pet
+
+
+def test_anchors_relative_ids_and_pointers_within_an_id(models):
+    pet = record(toy={"$ref": "#/$defs/Toy"}, home={"$ref": "home"}, tag=ref("Tag"))
+    schemas = {
+        "Pet": pet | {"$id": "https://example.org/pet", "$defs": {"Toy": record(n=TEXT)}},
+        "Home": record(n=TEXT) | {"$id": "https://example.org/home"},
+        "Tag": record(n=TEXT) | {"$anchor": "tag"},
+        "Holder": record(tag={"$ref": "#tag"}),
+    }
+    api = models(schemas, version="3.1.0")
+    found = api.Pet.from_wire({key: {"n": "x"} for key in ("toy", "home", "tag")})
+    assert (found.toy.n, type(found.home), type(found.tag)) == ("x", api.Home, api.Tag)
+    assert type(api.Holder.from_wire({"tag": {}}).tag) is api.Tag
+
+
+@pytest.mark.slow
+def test_the_packages_of_all_cases_pass_the_linters(style, tmp_path_factory):
+    for path in CASES.iterdir():
+        out = Path("packages", "case_" + path.stem.replace("-", "_"))
+        run("regen", "--spec", path, "--out", out, "--style", style).expect(0)
+    assert_passes_the_linters(Path("packages"), tmp_path_factory)

@@ -2,12 +2,11 @@
 
 import json
 import random
-import sys
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
-from support import REPO, read, run, spawn
+from linters import assert_passes_the_linters
+from support import REPO, read, run
 
 from specfix.spec import Spec
 
@@ -23,14 +22,6 @@ OTHERS = [
 @pytest.fixture
 def k8s(build, corpus, style):
     return build(corpus / KUBERNETES[0], *KUBERNETES[1:], "--style", style)
-
-
-def assert_passes_the_linters(package, tmp_path_factory):
-    folder = Path(package.__file__).parent
-    cache = tmp_path_factory.getbasetemp() / "mypy"
-    spawn(sys.executable, "-m", "mypy", "--strict", f"--cache-dir={cache}", folder).expect(0)
-    for check in (["check"], ["format", "--check"]):
-        spawn(sys.executable, "-m", "ruff", *check, "--isolated", "--no-cache", folder).expect(0)
 
 
 @pytest.mark.parametrize("source", [KUBERNETES, *((each,) for each in OTHERS)], ids=lambda s: s[0])
