@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 _JSON_TYPES = {
     dict: "an object",
@@ -20,7 +21,8 @@ class ModelError(ValueError):
     """Data does not fit a model.
 
     `path` leads to the object at fault, `schema` is its name in the spec, and
-    `property` is the property as the wire spells it.
+    `property` is the property as the wire spells it. If a client read the data,
+    `operation` is such as "GET /pets", and `response` is the server's reply.
     """
 
     def __init__(self, reason: str, edit: str = "") -> None:
@@ -31,10 +33,24 @@ class ModelError(ValueError):
         self.path = ""
         self.steps: tuple[str | int, ...] = ()
         """The keys and indexes that lead to the value at fault."""
+        self.operation: str | None = None
+        self.response: Any = None
+        self._declared_status = ""
         self._edit = edit
         self._within = ""
 
     def __str__(self) -> str:
+        if self.operation is None:
+            return self._describe()
+        status = self.response.status_code
+        text = f"the {status} reply of {self.operation} contradicts the spec"
+        text += f"\n{self._describe()}"
+        if self.property is None and self._edit:
+            text += f" (in {self.operation}, response {self._declared_status})"
+            text += "\nIf the spec is wrong, pipe this to: specfix patch --from-error -"
+        return text
+
+    def _describe(self) -> str:
         if self.property is None:
             return f"{self.path}: {self.reason}" if self.path else self.reason
         place = _join(self.path, self.property) + self._within
@@ -47,6 +63,12 @@ class ModelError(ValueError):
         if self._edit:
             text += f"\nIf the spec is wrong: specfix patch {self._edit} {subject}"
         return text
+
+    def in_reply(self, operation: str, status: str, response: Any) -> ModelError:
+        """Say whose reply is at fault. `status` is as the spec has it, such as 2XX."""
+        self.operation, self._declared_status = operation, status
+        self.response = response
+        return self
 
     def by_program(self) -> ModelError:
         """A program's value of the wrong type is no reason to doubt the spec."""

@@ -1,0 +1,204 @@
+"""What `Client` and `AsyncClient` share: settings, and all that needs no waiting."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from copy import copy
+from time import perf_counter
+from types import EllipsisType
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from urllib.parse import unquote, urlsplit
+
+import httpx2
+
+from ._errors import suggestion
+from ._http_auth import Access, Credentials, Secret
+from ._http_exchange import Exchange, origin_of
+from ._http_replies import accepted_by, failure
+from ._http_request import Call, Draft, draft_of
+from ._http_spec import Api, Operation, Scheme
+from ._http_styles import checked_headers
+
+if TYPE_CHECKING:
+    from typing_extensions import Self  # noqa: UP035
+
+HttpT = TypeVar("HttpT", httpx2.Client, httpx2.AsyncClient)
+
+TIMEOUT = 30.0
+
+
+class Group:
+    """The methods of one tag."""
+
+    def __init__(self, call: Callable[[Operation, Mapping[str, Any]], Any]) -> None:
+        self._call = call
+
+
+class BaseClient(Generic[HttpT]):
+    """The settings of a client."""
+
+    __api__: ClassVar[Api]
+    __methods__: ClassVar[dict[str, str]]
+    _is_async: ClassVar[bool]
+
+    def __init__(
+        self,
+        base_url: str | None = None,
+        *,
+        token: Secret | None = None,
+        basic_auth: tuple[str, str] | None = None,
+        api_key: Secret | Mapping[str, Secret] | None = None,
+        headers: Mapping[str, str] | None = None,
+        timeout: float | httpx2.Timeout | EllipsisType | None = ...,
+        retries: int = 2,
+        follow_redirects: bool = True,
+        strict: bool = True,
+        record: str | os.PathLike[str] | None = None,
+        http: HttpT | None = None,
+    ) -> None:
+        """
+        Args:
+            base_url: Replaces the spec's server, base path included.
+            token: A bearer token, or a function that gives one.
+            basic_auth: A user and a password.
+            api_key: An API key. If the spec has several, a dict by their names.
+            headers: Sent with every request to the server's own origin.
+            timeout: Seconds for each step of a request, or None for no limit. The
+                default is 30, or the setting of `http`.
+            retries: How often an idempotent request is repeated after a passing fault.
+            follow_redirects: If not, a redirect raises ApiError.
+            strict: If not, replies may lack fields and have wrong types.
+            record: A HAR file to write the traffic to, without credentials.
+            http: A client of httpx2 or httpx to send with. It is not closed.
+        """
+        base_url = base_url or (str(http.base_url) if http else None)
+        self._has_own_server = bool(base_url)
+        self._server, user = _server_from(base_url, self.__api__)
+        self._credentials = Credentials(
+            self.__api__, token, basic_auth or user, api_key
+        )
+        self._headers = checked_headers(headers or {})
+        self._timeout, self._retries = timeout, retries
+        self._follows, self._strict = follow_redirects, strict
+        self._recorder = None
+        if record is not None:
+            from ._http_har import Recorder
+
+            self._recorder = Recorder(record)
+        self._owns_http = http is None
+        library: Any = httpx2.AsyncClient if self._is_async else httpx2.Client
+        self._http: Any = http or library(timeout=TIMEOUT)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._server!r})"
+
+    def operation(self, label: str) -> Callable[..., Any]:
+        """A method by its place in the spec, such as "GET /pets/{id}"."""
+        verb, _, path = label.strip().partition(" ")
+        label = f"{verb.upper()} {path.strip()}"
+        if label not in self.__methods__:
+            hint = suggestion(label, self.__methods__)
+            raise LookupError(f"the client has no operation {label!r}{hint}")
+        group, _, name = self.__methods__[label].partition(".")
+        method: Callable[..., Any] = getattr(getattr(self, group), name)
+        return method
+
+    def with_options(
+        self,
+        *,
+        headers: Mapping[str, str] | None = None,
+        timeout: float | httpx2.Timeout | EllipsisType | None = ...,
+        retries: int | None = None,
+        follow_redirects: bool | None = None,
+        strict: bool | None = None,
+    ) -> Self:
+        """A client with other settings, which shares this one's connections."""
+        other = copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, Group):
+                delattr(other, name)
+        other._owns_http = False
+        other._headers = self._headers | checked_headers(headers or {})
+        other._timeout = self._timeout if timeout is ... else timeout
+        other._retries = self._retries if retries is None else retries
+        other._follows = self._follows if follow_redirects is None else follow_redirects
+        other._strict = self._strict if strict is None else strict
+        return other
+
+    def _begin(
+        self,
+        call: Call,
+        credentials: list[tuple[Scheme, Any]],
+        as_stream: bool,
+        page: str | None,
+    ) -> Exchange:
+        operation = call.operation
+        server = self._server
+        if operation.server and not self._has_own_server:
+            server = operation.server
+        draft = draft_of(call, server, self._is_async)
+        access = Access(credentials, self._headers)
+        headers = accepted_by(operation, as_stream) | self._headers | access.headers
+        headers |= draft.headers
+        if draft.payload.files and "content-type" not in draft.headers:
+            # The library writes this one, with the boundary.
+            headers.pop("content-type", None)
+        if page and origin_of(httpx2.URL(page)) != origin_of(httpx2.URL(server)):
+            reason = "the next page is at another origin, where credentials may not go"
+            raise RuntimeError(f"{operation.label}: {reason}")
+        draft = Draft(page or draft.url, headers, draft.cookies, draft.payload)
+        return Exchange(self._http, operation.method, draft, access, self._timeout)
+
+    def _finish(
+        self, call: Call, exchange: Exchange, response: httpx2.Response, started: float
+    ) -> None:
+        """Record the last reply. Raises unless it is a success."""
+        access = exchange.access
+        if self._recorder:
+            self._recorder.add(
+                exchange.first, response, access, perf_counter() - started
+            )
+        if not response.is_success:
+            access.also_hide(exchange.first.headers)
+            raise failure(call.operation, response, access, exchange.remark)
+
+
+def call_of(method: Callable[..., Any], describe: Any, args: Any, kwargs: Any) -> Any:
+    """Run a method on a group that only describes the call, and sends nothing."""
+    group = getattr(method, "__self__", None)
+    if not isinstance(group, Group):
+        raise TypeError("give a method of the client itself, and then its arguments")
+    return getattr(type(group)(describe), method.__name__)(*args, **kwargs)
+
+
+def next_page(call: Call, response: httpx2.Response, seen: set[str]) -> str | None:
+    """The URL that `Link` names as next. Raises if pages go round in a circle."""
+    links = ", ".join(response.headers.get_list("link"))
+    for target, parameters in re.findall(r"<([^<>]*)>([^<]*)", links):
+        relation = re.search(r"""(?i);\s*rel\s*=\s*("[^"]*"|[^\s;,]*)""", parameters)
+        if relation and "next" in relation[1].strip('"').lower().split():
+            url = str(response.url.join(target))
+            if url in seen:
+                reason = "the next page is one that was read already"
+                raise RuntimeError(f"{call.operation.label}: {reason}")
+            seen.add(url)
+            return url
+    return None
+
+
+def _server_from(base_url: str | None, api: Api) -> tuple[str, tuple[str, str] | None]:
+    """The URL that paths are added to, and any user and password that it held."""
+    parts = urlsplit(str(base_url or api.server))
+    if parts.scheme not in ("http", "https") or not parts.netloc:
+        example = f"https://example.org{'' if '//' in api.server else api.server}"
+        lack = "this is no http(s) URL" if base_url else "the spec names no server"
+        raise ValueError(f"{lack}; give one such as {example!r} as the first argument")
+    if parts.query or parts.fragment:
+        raise ValueError("the server's URL cannot have a query or a fragment")
+    user = (unquote(parts.username or ""), unquote(parts.password or ""))
+    server = (
+        f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+    )
+    return server, user if any(user) else None

@@ -1,0 +1,176 @@
+"""One call's requests: the first, its retries and its redirects.
+
+Nothing here waits or sends. The two clients do that, each in its own way.
+"""
+
+from __future__ import annotations
+
+import random
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote_plus
+
+import httpx2
+
+from ._http_auth import Access, with_hidden_query
+from ._http_request import Draft
+from ._http_styles import escape
+
+MAX_REDIRECTS = 10
+MAX_WAIT = 60
+_IDEMPOTENT = ("GET", "HEAD", "OPTIONS", "PUT", "DELETE", "TRACE", "QUERY")
+_PASSING = (408, 429, 502, 503, 504)
+_FOR_ANY_ORIGIN = (
+    *("host", "accept", "accept-encoding", "user-agent", "connection", "range"),
+    *("content-type", "content-length", "transfer-encoding"),
+)
+
+
+class Exchange:
+    """Holds the request to send next."""
+
+    def __init__(
+        self, http: Any, method: str, draft: Draft, access: Access, timeout: Any
+    ) -> None:
+        self.access = access
+        self.can_repeat = draft.payload.can_repeat
+        self.remark = ""
+        """Why a redirect was not followed."""
+        self.options: dict[str, Any] = {"follow_redirects": False}
+        """For the HTTP client's `send`."""
+        self._attempts = self._redirects = 0
+        self._is_abroad = False
+        headers = draft.headers
+        cookies = [f"{escape(k)}={_cookie_value(v)}" for k, v in access.cookies.items()]
+        self.request: httpx2.Request = http.build_request(
+            method,
+            draft.url,
+            headers=[(name, value.encode()) for name, value in headers.items()],
+            content=draft.payload.content,
+            files=draft.payload.files,
+            **({} if timeout is ... else {"timeout": timeout}),
+        )
+        if http.params:
+            # The library would put its client's parameters in the place of the query.
+            joint = "&" if "?" in draft.url else "?"
+            self.request.url = type(self.request.url)(
+                f"{draft.url}{joint}{http.params}"
+            )
+        if cookies or draft.cookies:
+            present = filter(None, [self.request.headers.get("cookie")])
+            self.request.headers["cookie"] = "; ".join(
+                [*present, *draft.cookies, *cookies]
+            )
+        self._add_query_keys(self.request)
+        self.first = self.request
+
+    def wait_after_error(self, error: Exception, retries: int) -> float | None:
+        """The seconds until the next attempt, or None to give up."""
+        # A program may bring a client of httpx, whose errors are other classes.
+        library = sys.modules[type(self.request).__module__.partition(".")[0]]
+        passing = (
+            library.TimeoutException,
+            library.NetworkError,
+            library.RemoteProtocolError,
+        )
+        return self._backoff(retries) if isinstance(error, passing) else None
+
+    def wait_after(
+        self, response: httpx2.Response, retries: int, follows: bool
+    ) -> float | None:
+        """The seconds until `request` is to be sent, or None if this reply is final."""
+        if response.next_request is not None:
+            return 0 if follows and self._follow(response.next_request) else None
+        if response.status_code not in _PASSING:
+            return None
+        backoff, asked = self._backoff(retries), _retry_after(response)
+        if backoff is None or asked is None:
+            return backoff
+        return asked if asked <= MAX_WAIT else None
+
+    def _backoff(self, retries: int) -> float | None:
+        self._attempts += 1
+        may_repeat = self.can_repeat and self.first.method in _IDEMPOTENT
+        if not may_repeat or self._attempts > retries:
+            return None
+        return min(0.25 * 2.0 ** min(self._attempts, 10), 8) * random.uniform(0.5, 1)
+
+    def _follow(self, request: httpx2.Request) -> bool:
+        self._redirects += 1
+        before, url = self.request.url, request.url
+        if self._redirects > MAX_REDIRECTS:
+            self.remark = f"there were more than {MAX_REDIRECTS} redirects"
+        elif url.scheme not in ("https", before.scheme):
+            self.remark = (
+                f"a redirect from {before.scheme} to {url.scheme} is not followed"
+            )
+        elif request.method != "GET" and not self.can_repeat:
+            self.remark = "it redirects, and the body cannot be sent again"
+        if self.remark:
+            return False
+        self._is_abroad = self._is_abroad or origin_of(url) != origin_of(self.first.url)
+        if self._is_abroad:
+            self._leave_credentials_behind(request)
+        else:
+            if cookie := self._cookies_for(request):
+                request.headers["cookie"] = cookie
+            self._add_query_keys(request)
+        if request.method != self.request.method:
+            request.headers.pop("content-type", None)
+        self.request = request
+        return True
+
+    def _cookies_for(self, request: httpx2.Request) -> str:
+        """The library drops the header, and fills it from what the server has set."""
+        pairs = (
+            each.strip().partition("=")
+            for source in (self.request, request)
+            for each in source.headers.get("cookie", "").split(";")
+        )
+        return "; ".join(
+            f"{k}={v}" for k, v in {k: v for k, _, v in pairs if k}.items()
+        )
+
+    def _leave_credentials_behind(self, request: httpx2.Request) -> None:
+        self.access.also_hide(self.first.headers)
+        for name in [each for each in request.headers if each not in _FOR_ANY_ORIGIN]:
+            del request.headers[name]
+        # A server may copy the whole query into its redirect.
+        secrets = self.access.secrets
+        pairs = request.url.query.decode().split("&")
+        kept = [each for each in pairs if each.partition("=")[2] not in secrets]
+        if kept != pairs:
+            request.url = request.url.copy_with(query="&".join(kept).encode() or None)
+        self.options["auth"] = None
+
+    def _add_query_keys(self, request: httpx2.Request) -> None:
+        if keys := self.access.query:
+            pairs = filter(None, request.url.query.decode().split("&"))
+            query = [p for p in pairs if unquote_plus(p.partition("=")[0]) not in keys]
+            query += [f"{escape(key)}={escape(value)}" for key, value in keys.items()]
+            url = request.url.copy_with(query="&".join(query).encode())
+            request.url = with_hidden_query(url, keys)
+
+
+def origin_of(url: httpx2.URL) -> tuple[str, str, int | None]:
+    """What two URLs must share for one's credentials to be good for the other."""
+    return url.scheme, url.host, url.port
+
+
+def _cookie_value(text: str) -> str:
+    """A server set this value, and expects it back as it was."""
+    return "".join(c if "!" <= c <= "~" and c != ";" else escape(c) for c in text)
+
+
+def _retry_after(response: httpx2.Response) -> float | None:
+    text = response.headers.get("retry-after", "").strip()
+    if text.isascii() and text.replace(".", "", 1).isdigit():
+        return float(text)
+    from email.utils import mktime_tz, parsedate_tz
+
+    with suppress(ValueError, OverflowError):
+        if moment := parsedate_tz(text):
+            return max(mktime_tz(moment) - time.time(), 0)
+    return None

@@ -1,0 +1,182 @@
+"""A recording of a client's traffic as a HAR file, without credentials."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import threading
+from base64 import b64encode
+from datetime import datetime, timedelta, timezone
+from typing import Any
+from urllib.parse import parse_qsl, unquote_plus
+
+import httpx2
+
+from ._http_auth import MASK, Access, is_secret_name
+from ._http_spec import essence, is_json
+
+MAX_BODY = 8 * 2**20
+_CREATOR = b'{"name": "specfix", "version": "1"}'
+_HEAD = b'{"log": {"version": "1.2", "creator": ' + _CREATOR + b', "entries": ['
+_TAIL = b"\n]}}\n"
+# Any other header may be a credential, under a name that nobody could guess.
+_HARMLESS = (
+    "accept",
+    "content-type",
+    "date",
+    "etag",
+    "last-modified",
+    "link",
+    "retry-after",
+)
+_FORM = "application/x-www-form-urlencoded"
+_PAIR = re.compile(r"""(?<![^?&])([^?&=\s"<>]{1,200})=([^&#\s"<>]*)""")
+_JSON_TEXT = re.compile(r"""("(?:[^"\\]|\\.)*")(?:(\s*:\s*)("(?:[^"\\]|\\.)*"))?""")
+
+
+class Recorder:
+    """After each entry the file is whole, so a program that crashes leaves one too."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = os.path.abspath(path)
+        self._lock = threading.Lock()
+        self._is_empty = True
+        with open(self._path, "wb", opener=_for_the_owner) as file:
+            file.write(_HEAD + _TAIL)
+
+    def add(
+        self,
+        request: httpx2.Request,
+        response: httpx2.Response,
+        access: Access,
+        seconds: float,
+    ) -> None:
+        """Write one exchange. A streamed or very large body is left out."""
+        access.also_hide(request.headers)
+        started = datetime.now(timezone(timedelta(0))) - timedelta(seconds=seconds)
+        entry = {
+            "startedDateTime": started.isoformat(),
+            "time": round(seconds * 1000, 3),
+            "request": _request(request, response, access),
+            "response": _response(response, access),
+            "cache": {},
+            "timings": {"send": 0, "wait": round(seconds * 1000, 3), "receive": 0},
+        }
+        with self._lock, open(self._path, "r+b") as file:
+            file.seek(-len(_TAIL), os.SEEK_END)
+            joint = b"\n" if self._is_empty else b",\n"
+            file.write(joint + json.dumps(entry).encode() + _TAIL)
+            self._is_empty = False
+
+
+def _for_the_owner(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _request(
+    request: httpx2.Request, response: httpx2.Response, access: Access
+) -> dict[str, Any]:
+    url = access.masked(_masked_pairs(str(request.url)))
+    query = parse_qsl(url.partition("?")[2], keep_blank_values=True)
+    entry = {
+        "method": request.method,
+        "url": url,
+        "queryString": [{"name": name, "value": value} for name, value in query],
+        **_common(request, response, access),
+    }
+    if media_type := request.headers.get("content-type"):
+        text = _body(request, media_type, access)
+        # HAR has no way to write a request's bytes.
+        entry["postData"] = {
+            "mimeType": media_type,
+            **({} if "encoding" in text else text),
+        }
+    return entry
+
+
+def _response(response: httpx2.Response, access: Access) -> dict[str, Any]:
+    media_type = response.headers.get("content-type", "")
+    content = _content_of(response)
+    size = -1 if content is None else len(content)
+    return {
+        "status": response.status_code,
+        "statusText": access.masked(response.reason_phrase),
+        "content": {
+            "size": size,
+            "mimeType": media_type,
+            **_body(response, media_type, access),
+        },
+        "redirectURL": "",
+        **_common(response, response, access),
+    }
+
+
+def _common(message: Any, response: httpx2.Response, access: Access) -> dict[str, Any]:
+    headers = [
+        {"name": name, "value": access.masked(_masked_pairs(value))}
+        for name, value in message.headers.multi_items()
+        if name in _HARMLESS
+    ]
+    sizes = {"headersSize": -1, "bodySize": -1}
+    return {
+        "httpVersion": response.http_version,
+        "cookies": [],
+        "headers": headers,
+        **sizes,
+    }
+
+
+def _content_of(message: Any) -> bytes | None:
+    try:
+        content: bytes = message.content
+    except RuntimeError:
+        return None
+    return content
+
+
+def _body(message: Any, media_type: str, access: Access) -> dict[str, str]:
+    content = _content_of(message)
+    if content is None or len(content) > MAX_BODY:
+        return {}
+    try:
+        text = content.decode()
+    except UnicodeDecodeError:
+        if any(secret.encode() in content for secret in access.secrets):
+            return {}
+        return {"text": b64encode(content).decode(), "encoding": "base64"}
+    if is_json(media_type) or text.lstrip()[:1] in ("{", "["):
+        text = _JSON_TEXT.sub(lambda found: _masked_entry(found, access), text)
+        return {"text": text}
+    return {
+        "text": access.masked(
+            _masked_pairs(text) if essence(media_type) == _FORM else text
+        )
+    }
+
+
+def _masked_entry(found: re.Match[str], access: Access) -> str:
+    """Only strings change, so the body keeps the shape that the spec is judged by."""
+    first, colon, value = found.groups()
+    if value is None:
+        is_key = found.string[found.end() : found.end() + 20].lstrip()[:1] == ":"
+        return first if is_key else _masked_string(first, access)
+    is_secret = is_secret_name(first[1:-1])
+    return first + colon + (f'"{MASK}"' if is_secret else _masked_string(value, access))
+
+
+def _masked_string(quoted: str, access: Access) -> str:
+    """JSON has several ways to spell a secret, so the string is read first."""
+    try:
+        text = json.loads(quoted)
+    except ValueError:
+        return access.masked(quoted)
+    masked = access.masked(_masked_pairs(text) if "?" in text else text)
+    return quoted if masked == text else json.dumps(masked)
+
+
+def _masked_pairs(text: str) -> str:
+    def masked(pair: re.Match[str]) -> str:
+        return f"{pair[1]}={MASK}" if is_secret_name(unquote_plus(pair[1])) else pair[0]
+
+    return _PAIR.sub(masked, text)

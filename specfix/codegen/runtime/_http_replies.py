@@ -1,0 +1,163 @@
+"""What a server's answer becomes: a value, or an error."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import httpx2
+
+from ._codecs import Reading
+from ._collector import without_collecting
+from ._errors import ModelError
+from ._http_auth import Access
+from ._http_spec import Operation, Response, codec_of, essence, is_json
+from ._json import loads
+
+T = TypeVar("T")
+
+_EXCERPT = 300
+_STREAMS = ("lines", "events")
+
+
+class ApiError(Exception):
+    """The server answered with a status outside 2xx.
+
+    `body` is a model where the spec has one that fits, and else JSON, text or bytes.
+    """
+
+    def __init__(
+        self, message: str, operation: str, response: httpx2.Response, body: Any
+    ) -> None:
+        super().__init__(message)
+        self.operation = operation
+        self.response = response
+        self.status = response.status_code
+        self.headers = response.headers
+        self.body = body
+
+    def __reduce__(self) -> Any:
+        return type(self), (str(self), self.operation, self.response, self.body)
+
+
+class Reply(Generic[T]):
+    """A method's result, with the status and the headers that it came with."""
+
+    def __init__(self, body: T, response: httpx2.Response) -> None:
+        self.body = body
+        self.response = response
+        self.status = response.status_code
+        self.headers = response.headers
+
+    def __repr__(self) -> str:
+        return f"Reply(status={self.status}, body={self.body!r})"
+
+
+@cache
+def accepted_by(operation: Operation, as_stream: bool) -> dict[str, str]:
+    """The header `Accept`: the first type of JSON, and the types that are no JSON."""
+    offered = [r for r in operation.responses if r.type and r.status[0] == "2"]
+    streams = [each for each in offered if each.kind in _STREAMS]
+    whole = [each.media_type for each in offered if each not in streams]
+    whole = [*filter(is_json, whole)][:1] + [m for m in whole if not is_json(m)]
+    first = [each.media_type for each in streams if as_stream or not whole]
+    media_types = dict.fromkeys(first + whole)
+    return {"accept": ", ".join(media_types)} if media_types else {}
+
+
+def read_success(operation: Operation, response: httpx2.Response, strict: bool) -> Any:
+    """The value of a 2xx reply. Raises ModelError if it contradicts the spec."""
+    if response.status_code in (204, 205) or operation.method == "HEAD":
+        return None
+    declared = declared_for(operation, response)
+    if declared is None or declared.kind == "events":
+        return _as_it_is(response)
+    if declared.kind == "bytes":
+        return response.content
+    if declared.kind == "text":
+        value = _as_it_is(response)
+        return value if isinstance(value, str) else response.text
+    if declared.kind == "lines":
+        lines = filter(bytes.strip, response.content.split(b"\n"))
+        return [
+            read_json(operation, declared, response, each, strict) for each in lines
+        ]
+    if not _is_json_text(response) and (not strict or _was_asked_for(response)):
+        with suppress(ModelError):
+            return read_json(operation, declared, response, response.content, strict)
+        return _as_it_is(response)
+    return read_json(operation, declared, response, response.content, strict)
+
+
+def declared_for(operation: Operation, response: httpx2.Response) -> Response | None:
+    """What the spec says of a body. Servers mislabel, so the nearest will do."""
+    declared = [r for r in operation.responses_for(response.status_code) if r.type]
+    if len(declared) < 2:
+        return declared[0] if declared else None
+    actual = essence(response.headers.get("content-type", ""))
+    kind = "json" if is_json(actual) else "text" if actual[:5] == "text/" else "bytes"
+    return min(
+        declared, key=lambda r: (essence(r.media_type) != actual, r.kind != kind)
+    )
+
+
+def read_json(
+    operation: Operation,
+    declared: Response,
+    response: httpx2.Response,
+    text: str | bytes,
+    strict: bool,
+) -> Any:
+    """JSON text as its declared type. An error has the operation and the reply."""
+    codec, reading = codec_of(declared.type), Reading(strict, owns_data=True)
+    try:
+        return without_collecting(lambda: codec.read(loads(text), reading))
+    except ModelError as error:
+        fault = error
+    except (ValueError, RecursionError):
+        if not strict or declared.type == "Any":
+            return (
+                text.decode(errors="replace") if isinstance(text, bytes) else text
+            ) or None
+        fault = ModelError("it is not JSON" if text else "it has no body")
+    raise fault.in_reply(operation.label, declared.status, response) from None
+
+
+def failure(
+    operation: Operation, response: httpx2.Response, access: Access, remark: str = ""
+) -> ApiError:
+    """The error for a reply outside 2xx."""
+    body = _as_it_is(response)
+    declared = declared_for(operation, response)
+    if declared and declared.kind == "json":
+        with suppress(ModelError):
+            body = read_json(operation, declared, response, response.content, True)
+    message = f"{operation.label} answered {response.status_code}"
+    message += f" {httpx2.codes.get_reason_phrase(response.status_code)}".rstrip()
+    if remark or not isinstance(body, bytes | None):
+        said = " ".join(access.masked(remark or response.text)[:_EXCERPT].split())
+        message += ": " + "".join(filter(str.isprintable, said))
+    return ApiError(message, operation.label, response, body)
+
+
+def _as_it_is(response: httpx2.Response) -> Any:
+    """A body of which the spec says nothing, by its own media type."""
+    if not response.content:
+        return None
+    media_type = response.headers.get("content-type", "")
+    if is_json(media_type):
+        with suppress(ValueError, RecursionError):
+            return loads(response.content)
+    is_text = is_json(media_type) or essence(media_type).endswith(("xml", "yaml"))
+    return response.text if is_text or media_type[:5] == "text/" else response.content
+
+
+def _is_json_text(response: httpx2.Response) -> bool:
+    return is_json(response.headers.get("content-type", ""))
+
+
+def _was_asked_for(response: httpx2.Response) -> bool:
+    """Whether the program set `Accept` to another type than JSON."""
+    accept = response.request.headers.get("accept", "*/*")
+    return not any(is_json(each) or "*" in each for each in accept.split(","))
