@@ -6,6 +6,7 @@ from importlib import import_module
 
 import apiserver
 import pytest
+from apis import Api
 from hypothesis import HealthCheck, settings
 from official_clients import Client
 from sdks import SdkProject
@@ -119,3 +120,20 @@ def models(build, style, tmp_path_factory):
         return build(spec, "--style", style, *options)
 
     return package
+
+
+@pytest.fixture(params=["sync-plain", "async-pydantic"])
+def api_of(request, build, tmp_path_factory):
+    """Generates a client for a spec. Each test meets both clients, and both styles."""
+    mode, style = request.param.split("-")
+    with ExitStack() as stack:
+
+        def api(spec, *options):
+            if isinstance(spec, dict):
+                name = uuid.uuid5(uuid.NAMESPACE_URL, json.dumps(spec)).hex
+                spec = write(tmp_path_factory.getbasetemp() / f"{name}.json", spec)
+            made = Api(build(spec, "--api", "--style", style, *options), mode == "async")
+            stack.callback(made.close)
+            return made
+
+        yield api

@@ -8,7 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class WebServer:
-    """`routes` holds, by path, a document to serve or a function that takes the request."""
+    """`routes` holds, by path, a document to serve or a function that takes the request.
+
+    The path "*" stands for all others.
+    """
 
     def __init__(self, tls=None):
         self.routes = {}
@@ -39,7 +42,8 @@ class WebServer:
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.owner.requests.append(self)
-        answer = self.server.owner.routes.get(self.path.partition("?")[0])
+        routes = self.server.owner.routes
+        answer = routes.get(self.path.partition("?")[0], routes.get("*"))
         with suppress(OSError):
             if answer is None:
                 self.reply(404)
@@ -49,10 +53,16 @@ class _Handler(BaseHTTPRequestHandler):
                 self.document(answer)
 
     def do_POST(self):
-        self.body = self.rfile.read(int(self.headers["Content-Length"]))
+        if "Transfer-Encoding" in self.headers:
+            self.body = b""
+            while size := int(self.rfile.readline(), 16):
+                self.body += self.rfile.read(size + 2)[:-2]
+            self.rfile.readline()
+        else:
+            self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.do_GET()
 
-    do_PUT = do_PATCH = do_POST
+    do_PUT = do_PATCH = do_DELETE = do_POST
 
     def document(self, content):
         body = content if isinstance(content, bytes) else json.dumps(content).encode()

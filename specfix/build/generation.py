@@ -83,6 +83,7 @@ def _rendered(
     notices = list(dict.fromkeys([*notices, *proof_notices(proofs), *validation()]))
     if not has_errors(notices):
         notices += (problem.as_warning("free-form") for problem in build.plan.fallbacks)
+        notices += _if_empty(build)
     return Generation(build, notices, changes, proofs)
 
 
@@ -91,6 +92,18 @@ def _impossible(in_place: "InPlace", validation: Callable[[], list[Notice]]) -> 
     if has_errors(invalid := validation()):
         return invalid
     return in_place.notices()
+
+
+def _if_empty(build: Build) -> list[Notice]:
+    plan, place = build.plan, Place(build.upstream.document.name)
+    if plan.has_api and not plan.methods:
+        cause = "`include` selects none" if plan.spec.operations else "the spec has none"
+        message = f"The client has no methods: of operations, {cause}."
+        return [Problem(place, message, "Check that, or leave `api` out.").as_warning("empty")]
+    if not plan.classes and not plan.methods and not build.in_place:
+        message = "The package has no classes, since no schema describes an object's properties."
+        return [Problem(place, message, "Check that this is the whole spec.").as_warning("empty")]
+    return []
 
 
 def _if_all_skipped(build: Build) -> list[Notice]:

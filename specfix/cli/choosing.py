@@ -37,7 +37,11 @@ def compared_package(spec: str, config: Path | None, name: str | None) -> Packag
     if len(packages) != 1:
         return replace(loose, has_models=bool(packages))
     return replace(
-        loose, style=packages[0].style, client=packages[0].client, place=packages[0].place
+        loose,
+        style=packages[0].style,
+        client=packages[0].client,
+        api=packages[0].api,
+        place=packages[0].place,
     )
 
 

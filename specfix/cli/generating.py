@@ -11,6 +11,8 @@ from specfix.cli.app import Format
 from specfix.errors import SpecfixError
 from specfix.sources.access import Access
 
+WithApi = Annotated[bool, typer.Option("--api", help="Also generate a client, with methods.")]
+
 
 def init(
     access: Access,
@@ -20,13 +22,14 @@ def init(
     name: Annotated[str | None, typer.Option(help="The Python package's name.")] = None,
     style: shared.StyleName = None,
     client: shared.ClientName = None,
+    api: WithApi = False,
     python: shared.Interpreter = None,
 ) -> None:
     """Write specfix.toml and overlays/ in this folder."""
     from specfix.cli.output import finish
     from specfix.commands import init as command
 
-    result = command.init(Path.cwd(), source, name, style, client, python, access)
+    result = command.init(Path.cwd(), source, name, style, client, api, python, access)
     finish("init", [result], Format.text, verbose=False)
 
 
@@ -63,9 +66,10 @@ def regen(
     ] = None,
     style: shared.StyleName = None,
     client: shared.ClientName = None,
+    api: WithApi = False,
     include: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Only this schema, and what it refers to."),
+        typer.Option(metavar="NAME", help="Only this schema, operation or tag, and what it needs."),
     ] = None,
     templates: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Templates to use before the built-in ones.")
@@ -93,14 +97,23 @@ def regen(
         }
         refuse_together("a config file", loose, "Set it there, or add --spec.")
         configured = load_config(config).select(packages or ())
-        chosen = [replace(p, templates=templates or p.templates) for p in configured]
+        chosen = [
+            replace(p, templates=templates or p.templates, api=api or p.api) for p in configured
+        ]
     elif out is None:
         raise SpecfixError.at("--spec", "This needs a folder for the package.", "Add --out DIR.")
     else:
         refuse_together("--spec", {"PACKAGE": packages, "--config": config}, "Leave one out.")
         package = loose_package(spec, overlay, None, None, out)
         chosen = [
-            replace(package, style=style, client=client, include=include or (), templates=templates)
+            replace(
+                package,
+                style=style,
+                client=client,
+                api=api,
+                include=include or (),
+                templates=templates,
+            )
         ]
     with Worker() as worker, working(access, python) as context:
         # Imported only now, so that the worker starts on its own imports first.

@@ -1,10 +1,12 @@
 """Shapes as the type annotations of one module, and the imports that those need."""
 
 from collections.abc import Callable, Collection, Mapping
+from typing import Literal, TypeAlias
 
 from specfix.codegen.source import Alternatives, Brackets, Expression, import_from, literal
 from specfix.spec.kubernetes import MICRO_TIME
 from specfix.spec.shapes import (
+    ANYTHING,
     NULL,
     Anything,
     Choice,
@@ -18,6 +20,12 @@ from specfix.spec.shapes import (
 )
 from specfix.spec.unions import Tag, union_of, with_variants
 
+Form: TypeAlias = Literal["checked", "field", "argument", "result"]
+"""Where a type stands. A class's own annotations are `checked` when it runs, so they have marks.
+The others are for type checkers: a constructor's `field`, and a method's `argument` or `result`.
+"""
+
+_TAKING = ("field", "argument")
 _SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 _FORMATS = {
     "date-time": ("datetime", "datetime"),
@@ -76,18 +84,28 @@ class Annotator:
             statements[module] = [import_from(module, group) for group in groups]
         return statements
 
-    def annotation(self, shape: Shape, optional: bool = False, marked: bool = True) -> Expression:
-        """The type of a shape. Unless `marked`, it is that of an argument, for type checkers."""
+    def annotation(
+        self, shape: Shape, optional: bool = False, form: Form = "checked"
+    ) -> Expression:
+        """The type of a shape."""
         members = members_of(with_variants(shape))
         if isinstance(members[0], Anything) or members[0] == NULL:
             return self.use("typing", "Any")
-        parts = self._parts([member for member in members if member != NULL], marked)
-        if marked and isinstance(shape, Choice) and (marks := self._tag_marks(shape)):
+        parts = self._parts([member for member in members if member != NULL], form)
+        if form == "checked" and isinstance(shape, Choice) and (marks := self._tag_marks(shape)):
             arguments = (Alternatives(tuple(parts)), *marks)
             parts = [Brackets(f"{self.use('typing', 'Annotated')}[", arguments, "]")]
         if optional or members[-1] == NULL:
             parts.append("None")
         return parts[0] if len(parts) == 1 else Alternatives(tuple(parts))
+
+    def given(self, shape: Shape) -> list[Expression]:
+        """The alternatives of the type of a method's argument."""
+        return _alternatives(self.annotation(shape, form="argument"))
+
+    def read(self, shape: Shape) -> list[Expression]:
+        """The alternatives of the type of a method's result."""
+        return _alternatives(self.annotation(shape, form="result"))
 
     def _tag_marks(self, choice: Choice) -> list[Expression]:
         _, tag, hints = union_of(choice)
@@ -102,11 +120,15 @@ class Annotator:
         )
         return Brackets(f"{self.use('._choice', name)}(", (literal(tag.key), *pairs), ")")
 
-    def _parts(self, members: list[Shape], marked: bool) -> list[Expression]:
+    def _parts(self, members: list[Shape], form: Form) -> list[Expression]:
         formats = [each.format for each in members if isinstance(each, Scalar) and not each.enum]
-        richer = [self.use(*_ALSO_TAKEN[f]) for f in formats if not marked and f in _ALSO_TAKEN]
+        richer: list[Expression] = [
+            self.use(*_ALSO_TAKEN[f]) for f in formats if form in _TAKING and f in _ALSO_TAKEN
+        ]
+        if form == "argument" and any(isinstance(each, Record) for each in members):
+            richer.append(self._map(MapOf(ANYTHING), form))
         if len(members) == 1:
-            return [self._single(members[0], marked), *richer]
+            return [self._single(members[0], form), *richer]
         if Scalar("number") in members:
             members = [member for member in members if member != Scalar("integer")]
         enums = [member for member in members if isinstance(member, Scalar) and _is_literal(member)]
@@ -114,7 +136,7 @@ class Annotator:
             values = tuple(value for each in enums for value in each.enum or ())
             members = [member for member in members if member not in enums[1:]]
             members[members.index(enums[0])] = Scalar("string", enum=values)
-        return list(dict.fromkeys([*(self._single(each, marked) for each in members), *richer]))
+        return list(dict.fromkeys([*(self._single(each, form) for each in members), *richer]))
 
     def _class(self, record: Record) -> str:
         if not self._is_lazy(record):
@@ -124,48 +146,53 @@ class Annotator:
         self.lazy_import = [import_from(".", ["_classes as models" if is_free else "_classes"])]
         return f"{'models' if is_free else '_classes'}.{self._names[record]}"
 
-    def _single(self, shape: Shape, marked: bool) -> Expression:
+    def _single(self, shape: Shape, form: Form) -> Expression:
         if isinstance(shape, Record):
             return self._class(shape)
         if isinstance(shape, Recursion):
             anything = self.use("typing", "Any")
             return (
-                self._mark(anything, "Again", literal(self._names[shape])) if marked else anything
+                self._mark(anything, "Again", literal(self._names[shape]))
+                if form == "checked"
+                else anything
             )
         if isinstance(shape, ListOf | MapOf):
-            whole = (
-                self._list(shape, marked) if isinstance(shape, ListOf) else self._map(shape, marked)
-            )
-            is_marked = marked and shape.is_untyped
+            whole = self._list(shape, form) if isinstance(shape, ListOf) else self._map(shape, form)
+            is_marked = form == "checked" and shape.is_untyped
             return self._mark(whole, "OrAnything", "of_other_types=True") if is_marked else whole
         assert isinstance(shape, Scalar)
         if _is_literal(shape):
             values = tuple(dict.fromkeys(map(literal, shape.enum or ())))
             return Brackets(f"{self.use('typing', 'Literal')}[", values, "]")
-        if shape.format not in _FORMATS or (not marked and shape.format in _ALSO_TAKEN):
+        is_plain = shape.format in _ALSO_TAKEN or (form, shape.format) == ("result", "binary")
+        if shape.format not in _FORMATS or (is_plain and form != "checked"):
             return self.use("builtins", _SCALARS[shape.type])
         if shape.type == "number":
             return self.use("._formats", "DecimalNumber")
         return self.use(*_FORMATS[shape.format])
 
-    def _list(self, shape: ListOf, marked: bool) -> Expression:
-        item = self.annotation(shape.item, marked=marked)
-        whole = Brackets(f"{self.use('builtins', 'list')}[", (item,), "]")
-        if marked and shape.positions:
+    def _list(self, shape: ListOf, form: Form) -> Expression:
+        item = self.annotation(shape.item, form=form)
+        kind = ("collections.abc", "Sequence") if form == "argument" else ("builtins", "list")
+        whole = Brackets(f"{self.use(*kind)}[", (item,), "]")
+        if form == "checked" and shape.positions:
             return self._mark(whole, "ByPosition", *map(self.annotation, shape.positions))
         return whole
 
-    def _map(self, shape: MapOf, marked: bool) -> Expression:
-        value = self.annotation(shape.value, marked=marked)
-        if marked and shape.is_partial:
+    def _map(self, shape: MapOf, form: Form) -> Expression:
+        value = self.annotation(shape.value, form=form)
+        if form == "checked" and shape.is_partial:
             value = self._mark(value, "OrAnything")
-        return Brackets(
-            f"{self.use('builtins', 'dict')}[", (self.use("builtins", "str"), value), "]"
-        )
+        kind = ("collections.abc", "Mapping") if form == "argument" else ("builtins", "dict")
+        return Brackets(f"{self.use(*kind)}[", (self.use("builtins", "str"), value), "]")
 
     def _mark(self, inner: Expression, name: str, *arguments: Expression) -> Expression:
         mark = Brackets(f"{self.use('._marks', name)}(", arguments, ")")
         return Brackets(f"{self.use('typing', 'Annotated')}[", (inner, mark), "]")
+
+
+def _alternatives(expression: Expression) -> list[Expression]:
+    return list(expression.members) if isinstance(expression, Alternatives) else [expression]
 
 
 def _is_literal(scalar: Scalar) -> bool:

@@ -40,6 +40,11 @@ class ModuleView(NamedTuple):
     """Of `__init__`, if the class has its own."""
     late_imports: list[str]
 
+    @property
+    def header(self) -> str:
+        """The `class` line."""
+        return source.class_header(self.name, self.base)
+
 
 class ModuleBuilder:
     """Makes the view of each class, which `model.py.jinja` prints."""
@@ -74,10 +79,9 @@ class ModuleBuilder:
             if not self.is_pydantic:
                 is_optional = bool(self.family) or not member.required
                 if (is_optional and member.required) or types.has_marks:
-                    annotation = types.annotation(member.shape, is_optional, marked=False)
+                    annotation = types.annotation(member.shape, is_optional, form="field")
                 default = "None" if self.family else default
-                ending = f" = {default}," if default else ","
-                parameters.append(source.lay_out(annotation, INDENT * 2, f"{name}: ", ending))
+                parameters.append(source.parameter(name, annotation, default))
         if self.family and not self.is_pydantic:
             anything = types.use("typing", "Any")
             parameters.append(f"{INDENT * 2}local_vars_configuration: {anything} = None,")

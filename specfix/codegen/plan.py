@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from specfix.codegen.api_plan import Method, plan_methods
 from specfix.codegen.class_names import Names, Naming, identities_of
 from specfix.codegen.kubernetes import with_discovery_models
 from specfix.codegen.names import ClassNamer, attribute_names, legal_class, module_name
@@ -79,6 +80,12 @@ class Plan:
     """The values that are free-form, because they could not be typed."""
     misfits: list[Problem]
     """The entries of `include` and `names` that do not fit this spec."""
+    has_api: bool
+
+    @cached_property
+    def methods(self) -> dict[str, Method]:
+        """The client's methods, by their operations' labels."""
+        return plan_methods(self.spec, self.operations) if self.has_api else {}
 
     @cached_property
     def modules(self) -> dict[str, str]:
@@ -141,8 +148,9 @@ def plan_package(
         operations=list(spec.operations.values()),
         fallbacks=list(shaper.fallbacks.values()),
         misfits=misfits,
+        has_api=naming.has_api,
     )
-    return _narrowed(plan, include, naming.has_api) if include else plan
+    return _narrowed(plan, include) if include else plan
 
 
 def plan_for_sdk(spec: Spec, upstream: Spec, sdk: Sdk) -> Plan:
@@ -223,11 +231,11 @@ def _own_names(
     return own, problems
 
 
-def _narrowed(plan: Plan, include: Sequence[str], has_api: bool) -> Plan:
+def _narrowed(plan: Plan, include: Sequence[str]) -> Plan:
     spec = plan.spec
     by_class = {each.name: each.schema for each in plan.classes if each.schema in plan.schemas}
     by_class |= {old.name: by_class[old.now] for old in plan.former_names if old.now in by_class}
-    chosen, operations, unmatched = select(spec, include, by_class, has_api)
+    chosen, operations, unmatched = select(spec, include, by_class, plan.has_api)
     written = [schema for each in operations for schema in schemas_of(spec, each)]
     chosen |= {inner.ref for schema in written for inner in schema.walk() if inner.ref}
     schemas = spec.reachable(chosen) & plan.schemas

@@ -8,6 +8,7 @@ from specfix.codegen import source
 from specfix.codegen.modules import ModuleBuilder, Reasons
 from specfix.codegen.names import module_name
 from specfix.codegen.plan import Plan
+from specfix.codegen.render_api import RUNTIME, render_api
 from specfix.codegen.templating import Templates
 from specfix.spec.shapes import Record
 
@@ -64,7 +65,11 @@ def render_package(
     files["_index.py"] = templates.render("index.py.jinja", tables=_index_tables(plan))
     files["CHANGES.md"] = templates.render("changes.md.jinja", entries=entries)
     files["py.typed"] = ""
-    for module in (*_SHARED, *_BY_STYLE[plan.target.style, bool(plan.target.client)]):
+    modules = [*_SHARED, *_BY_STYLE[plan.target.style, bool(plan.target.client)]]
+    if plan.has_api:
+        files |= render_api(plan, templates)
+        modules += RUNTIME
+    for module in modules:
         files[f"{module}.py"] = (_RUNTIME / f"{module}.py").read_text(encoding="utf-8")
     if plan.shaper.has_decimals:
         files["_digits.py"] = files["_digits.py"].replace("False", "True")

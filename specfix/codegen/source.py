@@ -103,6 +103,17 @@ def assignment(
     return "\n".join([*lines, lay_out(value, indent, last.strip().removesuffix(str(value)))])
 
 
+def class_header(name: str, base: str) -> str:
+    """The first line of a class, or three if its name is long."""
+    line = f"class {name}({base}):"
+    return line if len(line) <= WIDTH else f"class {name}(\n{INDENT}{base}\n):"
+
+
+def parameter(name: str, annotation: Expression, default: str | None) -> str:
+    """One line or more of a method's signature."""
+    return lay_out(annotation, INDENT * 2, f"{name}: ", f" = {default}," if default else ",")
+
+
 def _splittable(expression: Expression, indent: str) -> Expression:
     """A lone name goes into parentheses only if it then fits."""
     fits = isinstance(expression, str) and len(f"{indent}{INDENT}{expression}") <= WIDTH

@@ -34,7 +34,7 @@ def of_specs(old: Package, new: Package, context: Context) -> Comparison:
 def of_package(package: Package, context: Context) -> Comparison:
     """What a package's overlays do."""
     build = load(package, context)
-    build.require_includes()
+    build.require_fitting_settings()
     return Comparison(build.uncorrected, build)
 
 

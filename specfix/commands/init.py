@@ -17,6 +17,7 @@ def init(
     name: str | None,
     style: str | None,
     client: str | None,
+    api: bool,
     python: str | None,
     access: Access,
 ) -> Result:
@@ -24,7 +25,9 @@ def init(
     place = Place("the command line")
     target_for(style, client, place)
     name = name or default_name(source, client)
-    package = Package(name, folder, source, folder / name, place, (), python, style, client)
+    package = Package(
+        name, folder, source, folder / name, place, (), python, style, client, api=api
+    )
     refuse_unfit_for_sdk(package)
     path = create_project(replace(package, access=access))
     return Result(remarks=[f"Wrote {path.name} and overlays/."], next_command="specfix regen")

@@ -91,7 +91,7 @@ def _refuse_losses(generation: Generation) -> None:
     build, package = generation.build, generation.build.package
     difference = compare(package.out, build.files)
     refuse_foreign(package.out, difference)
-    if difference.to_remove and not build.plan.classes:
+    if difference.to_remove and not build.plan.classes and not build.plan.methods:
         message = "The spec has no schema left, so every model would go. It may be cut off."
         raise SpecfixError.at(build.spec.name, message, "If that is right, use --force.")
     path = package.patched_spec

@@ -45,6 +45,8 @@ class Output(NamedTuple):
     is_written: bool
     is_in_place: bool
     """If so, `classes` counts those of an SDK that the package corrects."""
+    methods: int | None = None
+    """None without `api`."""
 
     @classmethod
     def of(cls, generation: Generation, differing: list[str], is_written: bool) -> Output:
@@ -54,7 +56,9 @@ class Output(NamedTuple):
         if build.in_place:
             classes = len({each.schema for each in build.in_place.corrections})
         counts = classes, len(build.plan.fallbacks)
-        return cls(display(build.package.out), *counts, differing, is_written, bool(build.in_place))
+        methods = len(build.plan.methods) if build.plan.has_api else None
+        folder, is_in_place = display(build.package.out), bool(build.in_place)
+        return cls(folder, *counts, differing, is_written, is_in_place, methods)
 
 
 @dataclass(frozen=True)

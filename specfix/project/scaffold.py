@@ -27,7 +27,7 @@ overlays = [{overlays}]  # files, globs, folders or "builtin:kubernetes", in ord
 old-names = false  # a new project needs no aliases for the class names of earlier releases
 {choices}
 # out = "generated/{name}"
-# include = ["*.Job"]  # only these schemas, and all that they refer to
+# include = ["*.Job"]  # only these schemas, operations or tags, and all that they need
 # patched-spec = "build/spec.json"  # also write the corrected spec, for other generators
 {credentials}
 """
@@ -44,6 +44,7 @@ _HINTS = {
     "python": '# python = ".venv/bin/python"  # the interpreter that has the SDK',
     "style": '# style = "pydantic"  # or "plain"',
     "client": '# client = "kubernetes-36"  # be a drop-in for that official client',
+    "api": "# api = true  # also generate a client, with a method for each operation",
 }
 _NO_CREDENTIALS = (
     '# token-env = "API_TOKEN"  # the variable that holds a bearer token for the source'
@@ -106,8 +107,13 @@ def _holds_kubernetes(package: Package) -> bool:
 
 def _choices(package: Package) -> list[str]:
     python = package.python and package.python.replace(os.sep, "/")
-    settings = {"python": python, "style": package.style, "client": package.client}
-    hinted = ("style", "client") if package.sdk_module is None else ("python",)
+    settings: dict[str, str | bool | None] = {
+        "python": python,
+        "style": package.style,
+        "client": package.client,
+        "api": package.api,
+    }
+    hinted = ("style", "client", "api") if package.sdk_module is None else ("python",)
     return [
         _setting(key, value) if value else _HINTS[key]
         for key, value in settings.items()
@@ -115,7 +121,7 @@ def _choices(package: Package) -> list[str]:
     ]
 
 
-def _setting(key: str, value: str) -> str:
+def _setting(key: str, value: str | bool) -> str:
     return tomli_w.dumps({key: value}).rstrip("\n")
 
 

@@ -33,7 +33,7 @@ def _lists(result: Result) -> Iterator[tuple[str, list[Json]]]:
     if result.findings is not None:
         yield "findings", [_finding(row) for row in result.findings]
     if result.output:
-        folder, classes, free_form, files, is_written, _ = result.output
+        folder, classes, free_form, files, is_written, *_ = result.output
         output = {"folder": folder, "classes": classes, "free_form": free_form}
         yield "outputs", [{**output, "files": files, "stale": bool(files) and not is_written}]
     yield "problems", [_notice(notice) for notice in result.notices]

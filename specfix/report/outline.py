@@ -88,7 +88,8 @@ def _effect(rows: Sequence[ChangeRow], subject: str) -> Cell:
 
 
 def _output(output: Output) -> str:
-    free = f", {counted(output.free_form, 'value')} free-form" if output.free_form else ""
+    free = "" if output.methods is None else f", {counted(output.methods, 'method')}"
+    free += f", {counted(output.free_form, 'value')} free-form" if output.free_form else ""
     free += " corrected in place" if output.is_in_place else ""
     state = "up to date"
     if output.differing:

@@ -1,0 +1,65 @@
+"""Where a spec's server is, and how a client logs in to it."""
+
+import re
+from typing import NamedTuple
+
+from specfix.document import Json, list_at, mapping_at, text_at
+from specfix.spec.model import Operation
+from specfix.spec.spec import Spec
+
+
+class Scheme(NamedTuple):
+    """How one credential travels."""
+
+    kind: str
+    """bearer, basic, or for an API key its place: header, query or cookie."""
+    key: str = ""
+
+
+def server_of(spec: Spec) -> str:
+    """The URL of the first server. It is only a path if the spec names no host."""
+    if spec.dialect != "2.0":
+        return _first_server(spec.root.get("servers"))
+    base, host = text_at(spec.root, "basePath").rstrip("/"), text_at(spec.root, "host")
+    schemes = list_at(spec.root, "schemes")
+    scheme = "http" if "http" in schemes and "https" not in schemes else "https"
+    return f"{scheme}://{host}{base}" if host else base
+
+
+def own_server_of(operation: Operation) -> str:
+    """The URL of an operation that has another server than the rest, or else ""."""
+    keywords = operation.keywords
+    url = _first_server(keywords.get("servers") or keywords.get("servers of the path"))
+    return url if url.startswith(("https://", "http://")) else ""
+
+
+def schemes_of(spec: Spec) -> dict[str, Scheme]:
+    """The security schemes that a client can serve, by name."""
+    home = ("securityDefinitions",) if spec.dialect == "2.0" else ("components", "securitySchemes")
+    schemes = {}
+    for name, raw in mapping_at(spec.root, *home).items():
+        kind = (text_at(raw, "scheme") or text_at(raw, "type")).lower()
+        place, key = text_at(raw, "in"), text_at(raw, "name")
+        if text_at(raw, "type") == "apiKey" and place in ("header", "query", "cookie") and key:
+            schemes[name] = Scheme(place, key)
+        elif kind in ("basic", "bearer", "oauth2", "openidconnect"):
+            schemes[name] = Scheme("basic" if kind == "basic" else "bearer")
+    return schemes
+
+
+def ways_in(security: list[Json]) -> list[list[str]]:
+    """A list of requirements, each as the names of its schemes."""
+    return [list(each) for each in security if isinstance(each, dict)]
+
+
+def _first_server(servers: Json) -> str:
+    server = next(iter(list_at(servers)), None)
+    variables = mapping_at(server, "variables")
+
+    def default(found: re.Match[str]) -> str:
+        return str(mapping_at(variables.get(found[1])).get("default", found[0]))
+
+    url = re.sub(r"\{([^{}]*)\}", default, text_at(server, "url")).strip().rstrip("/")
+    # A user and a password in a spec's URL do not belong in generated code.
+    url = re.sub(r"(?<=//)[^/]*@", "", url)
+    return "" if "{" in url else f"https:{url}" if url.startswith("//") else url

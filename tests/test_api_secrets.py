@@ -1,0 +1,181 @@
+"""Credentials go where the spec says, and nowhere else."""
+
+import json
+import logging
+import traceback
+from base64 import b64encode
+from pathlib import Path
+
+import httpx2
+import pytest
+from apis import answers, in_turn, saying, spec_with
+from support import TEXT, as_json
+from webserver import WebServer
+
+SECRET = "s3cret/+value"
+SCHEMES = {
+    "bearer": {"type": "http", "scheme": "Bearer"},
+    "basic": {"type": "http", "scheme": "basic"},
+    **{
+        place: {"type": "apiKey", "in": place, "name": f"k{place[0]}"}
+        for place in ("header", "query", "cookie")
+    },
+}
+SPEC = spec_with(
+    {
+        "GET /usual": answers(_200={"application/json": {}}),
+        "POST /usual": {
+            "requestBody": as_json({}),
+            "parameters": [{"name": "password", "in": "query", "schema": TEXT}],
+        },
+        "GET /both": {"security": [{"bearer": [], "query": []}]},
+        "GET /public": {"security": []},
+    },
+    securitySchemes=SCHEMES,
+    security=[{name: []} for name in SCHEMES],
+)
+BASIC = b64encode(f"user:{SECRET}".encode()).decode()
+WAYS = [
+    ({"token": SECRET}, f"Bearer {SECRET}"),
+    ({"basic_auth": ("user", SECRET)}, f"Basic {BASIC}"),
+    ({"api_key": {"header": SECRET}}, f"kh: {SECRET}"),
+    ({"api_key": {"query": SECRET}}, "?kq=s3cret%2F%2Bvalue"),
+    ({"api_key": {"cookie": SECRET}}, f"kc={SECRET}"),
+    ({"headers": {"X-Api-Key": SECRET}}, f"x-api-key: {SECRET}"),
+]
+each_way = pytest.mark.parametrize(("options", "spelling"), WAYS, ids=lambda each: str(each)[:22])
+
+
+@pytest.fixture
+def api(api_of):
+    return api_of(SPEC)
+
+
+def whole(request):
+    return f"{request.path}\n{request.headers}"
+
+
+def has_secret(text):
+    return "s3cret" in text or BASIC in text
+
+
+def echo(status):
+    return lambda request: saying(status, {"saw": whole(request)})(request)
+
+
+@each_way
+def test_each_scheme_is_sent_but_not_to_a_public_operation(api, web, options, spelling):
+    web.serve(saying(204), "*")
+    client = api.client(web.url, **options)
+    for label in ("GET /usual", "GET /public"):
+        api.call(client, label)
+    usual, public = map(whole, web.requests)
+    assert spelling in usual and has_secret(public) == ("headers" in options)
+
+
+def test_one_way_in_is_chosen_and_a_function_is_asked_each_time(api, web):
+    web.serve(saying(204), "*")
+    tokens = iter(("one\n", "two"))
+
+    async def later():
+        return next(tokens)
+
+    client = api.client(
+        web.url, token=later if api.is_async else tokens.__next__, api_key={"query": "k"}
+    )
+    for label in ("GET /usual", "GET /public", "GET /both"):
+        api.call(client, label)
+    assert [(each.path, each.headers["Authorization"]) for each in web.requests] == [
+        ("/usual", "Bearer one"),
+        ("/public", None),
+        ("/both?kq=k", "Bearer two"),
+    ]
+
+
+def test_a_token_is_sent_where_the_spec_forgot_its_security(api_of, web):
+    web.serve(saying(204), "*")
+    api = api_of(spec_with({"GET /a": {}}))
+    api.call(api.client(web.url, token="t"), "GET /a")
+    api.call(api.client(web.url.replace("//", "//user:s3cret%2F+value@")), "GET /a")
+    assert [r.headers["Authorization"] for r in web.requests] == ["Bearer t", f"Basic {BASIC}"]
+
+
+@each_way
+def test_credentials_follow_a_redirect_only_within_the_origin(api, web, options, spelling):
+    with WebServer() as other:
+        web.serve(saying(302, Location="/moved"), "/usual")
+        web.serve(lambda r: saying(307, Location=other.url + r.path)(r), "/moved")
+        other.serve(saying(302, Location=web.url + "/back"), "*")
+        web.serve(saying(200, "done"), "/back")
+        assert api.call(api.client(web.url, **options), "GET /usual") == "done"
+    assert [spelling in whole(each) for each in web.requests] == [True, True, False]
+    assert not has_secret(whole(other.requests[0]))
+
+
+def test_nor_do_those_of_a_programs_own_client(api, web):
+    kind = httpx2.AsyncClient if api.is_async else httpx2.Client
+    http = kind(
+        auth=("user", SECRET),
+        headers={"X-Mine": SECRET},
+        cookies={"c": "s3cret"},
+        follow_redirects=True,
+    )
+    with WebServer() as other:
+        web.serve(saying(302, Location=other.serve(saying(200, "done"))), "/usual")
+        assert api.call(api.client(web.url, http=http), "GET /usual") == "done"
+    assert BASIC in whole(web.requests[0]) and not has_secret(whole(other.requests[0]))
+    api.wait(http.aclose() if api.is_async else http.close())
+
+
+def test_redirects_come_to_an_end_or_are_not_followed(api, web):
+    web.serve(saying(302, Location="/usual"), "/usual")
+    for options, requests in (({}, 11), ({"follow_redirects": False}, 1)):
+        web.requests.clear()
+        with pytest.raises(api.module.ApiError, match="302"):
+            api.call(api.client(web.url, **options), "GET /usual")
+        assert len(web.requests) == requests
+
+
+@each_way
+def test_no_error_repr_log_or_recording_shows_them(api, web, options, spelling, caplog):
+    caplog.set_level(logging.INFO)
+    web.serve(in_turn(echo(200), echo(401)), "/usual")
+    client = api.client(web.url, record="traffic.har", **options)
+    assert spelling in api.call(client, "GET /usual")["saw"]
+    with pytest.raises(api.module.ApiError, match="saw") as caught:
+        api.call(client, "GET /usual")
+    error, recording = caught.value, Path("traffic.har").read_text()
+    shown = repr(client), repr(error), repr(error.response.request), repr(error.response.url)
+    assert "HTTP Request" in caplog.text and len(json.loads(recording)["log"]["entries"]) == 2
+    for text in (*shown, *traceback.format_exception(error), caplog.text, recording):
+        assert not has_secret(text)
+
+
+def test_a_token_that_would_split_a_header_is_not_shown(api, web):
+    with pytest.raises(ValueError) as caught:
+        api.call(api.client(web.url, token=f"{SECRET}\nX: 1"), "GET /usual")
+    assert not has_secret(str(caught.value)) and not web.requests
+
+
+def test_a_recording_keeps_each_bodys_shape(api, web):
+    reply = {"access_token": "new-one", "token_type": "bearer", "secret": None, "n": [1.5]}
+    web.serve(
+        in_turn(saying(201, reply, Set_Cookie="id=new-one"), saying(200, b"\xff", "image/png")),
+        "/usual",
+    )
+    client = api.client(web.url, record="traffic.har", strict=False)
+    assert json.loads(Path("traffic.har").read_text())["log"]["entries"] == []
+    api.call(client, "POST /usual", password="new-one", body={"name": "é", "password": "new-one"})
+    api.call(client, "GET /usual")
+    text = Path("traffic.har").read_text()
+    first, second = json.loads(text)["log"]["entries"]
+    assert (first["request"]["method"], first["response"]["status"]) == ("POST", 201)
+    assert first["request"]["url"] == f"{web.url}/usual?password=REDACTED" and "new-one" not in text
+    assert json.loads(first["request"]["postData"]["text"]) == {"name": "é", "password": "REDACTED"}
+    assert json.loads(first["response"]["content"]["text"]) == reply | {"access_token": "REDACTED"}
+    assert second["response"]["content"] == {
+        "size": 1,
+        "mimeType": "image/png",
+        "text": "/w==",
+        "encoding": "base64",
+    }
