@@ -10,8 +10,13 @@ from typing import TYPE_CHECKING
 from specfix.build.actions import ActionRow, paired_actions
 from specfix.build.attribution import Attribution
 from specfix.build.changes import ChangeRow, package_change
-from specfix.build.python_changes import lost_names, python_changes, retyped_attributes
-from specfix.diff.change import Change
+from specfix.build.python_changes import (
+    lost_names,
+    method_changes,
+    python_changes,
+    retyped_attributes,
+)
+from specfix.diff.change import Change, Subject
 from specfix.diff.compare import compare_specs
 from specfix.diff.rules import LEVELS, RULES
 from specfix.diff.usage import Usage
@@ -53,7 +58,7 @@ class Comparison:
     def changes(self) -> list[ChangeRow]:
         """The changes to the spec and to the Python API, the gravest first."""
         old, new = self.old, self.new
-        in_python = list(python_changes(*self._plans))
+        in_python = [*python_changes(*self._plans), *method_changes(*self._plans)]
         changes = [*self._in_spec, *in_python]
         if new.package.has_models:
             changes += (*self.retyped, *lost_names(*self._plans, self._in_spec))
@@ -118,17 +123,24 @@ class Comparison:
         old_usage, new_usage = Usage(self.old.spec), Usage(self.new.spec)
         rows = []
         for change in changes:
-            schema, path = change.subject.schema, change.subject.path
+            schema = change.subject.schema
             is_gone = schema is not None and schema not in self.new.spec.raw_schemas
             reach = partial((old_usage if is_gone else new_usage).of, change.subject)
             rule = RULES[change.id, change.case]
             depends_on_use = rule.only_sent or rule.only_received
             level = rule.level_for(reach().use) if depends_on_use else rule.level
             old_name, new_name = (
-                plan.python_name(schema, path) if plan and schema else None
+                _python_name(plan, change.subject) if plan else None
                 for plan in (old_plan, self.new.plan)
             )
             rows.append(
                 ChangeRow(change, level, reach, old_name, new_name, self._action_for(change))
             )
         return sorted(rows, key=lambda row: -LEVELS.index(row.level))
+
+
+def _python_name(plan: Plan, subject: Subject) -> str | None:
+    if subject.schema:
+        return plan.python_name(subject.schema, subject.path)
+    method = plan.methods.get(subject.operations[0]) if subject.operations else None
+    return method and method.dotted

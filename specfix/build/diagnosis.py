@@ -19,7 +19,7 @@ class Spot(NamedTuple):
     """A place in the spec that a value belongs to."""
 
     name: str
-    """Such as `Pet.tag`, or just `Colour` for an enum class."""
+    """Such as `Pet.tag`, or just `Colour` for an enum class, or the name of a reply."""
     record: Record | None = None
     key: str = ""
     within: tuple[str, ...] = ()
@@ -56,9 +56,10 @@ def is_type_label(step: str) -> bool:
 
 def schema_at(spot: Spot, lookup: Lookup) -> Schema:
     """The schema of the value at a spot, as that spec has it."""
-    if spot.record is None:
-        return lookup.spec[spot.name]
-    schema = lookup.property(spot.name)[0].members[spot.key].schema
+    if spot.record:
+        schema = lookup.property(spot.name)[0].members[spot.key].schema
+    else:
+        schema = lookup.schema(spot.name) or lookup.spec[spot.name]
     for part in spot.within:
         target = lookup.spec.resolve(schema)
         inner = (getattr(each, part) for each in (target, *target.any_of, *target.one_of))
@@ -77,6 +78,10 @@ def _place(complaint: Complaint, traceback: Traceback, lookup: Lookup) -> Spot:
         raise _CannotTell(f"{subject}: {complaint.doubt}" if subject else complaint.doubt)
     if not path and complaint.fault == "enum" and owner in lookup.spec.raw_schemas:
         return Spot(owner)
+    is_reply = owner not in lookup.spec.raw_schemas and lookup.schema(owner)
+    if is_reply and not (path and _is_class(owner, lookup)):
+        # The fault is in a reply, outside any object.
+        return Spot(owner, within=tuple("items" if s.isdecimal() else "additional" for s in path))
     if not owner or not path:
         raise _CannotTell("The error does not say which class and property it is about.")
     spots: dict[str, Spot] = {}
@@ -94,6 +99,11 @@ def _place(complaint: Complaint, traceback: Traceback, lookup: Lookup) -> Spot:
         raise _CannotTell(f"{subject} could be any of {first_few(sorted(spots))}.")
     (spot,) = spots.values()
     return spot._replace(guess=spot.guess or ((), owner)) if complaint.is_alternative else spot
+
+
+def _is_class(name: str, lookup: Lookup) -> bool:
+    shapes = lookup.shapes(name).values()
+    return any(isinstance(member, Record) for shape in shapes for member in members_of(shape))
 
 
 def _why_not(complaint: Complaint, subject: str, lookup: Lookup) -> str:

@@ -8,7 +8,8 @@ from itertools import chain
 from specfix.codegen.plan import Plan, plan_package
 from specfix.codegen.target import FAMILIES, Target
 from specfix.errors import SpecfixError, did_you_mean
-from specfix.spec import Spec
+from specfix.spec import Schema, Spec
+from specfix.spec.inline import distinct_content
 from specfix.spec.sdk import Sdk, sdk_of
 from specfix.spec.shapes import Record, Shape, records_in
 
@@ -56,6 +57,15 @@ class Lookup:
         known = [key for record in records for key in record.members]
         next_step = did_you_mean(path[0], known, f"It has {', '.join(known[:20]) or 'none'}.")
         raise SpecfixError.at(self.spec.name, f"{owner} has no property {path[0]!r}.", next_step)
+
+    def schema(self, name: str) -> Schema | None:
+        """A named schema, or that of a reply such as "GET /pets, response 200"."""
+        label, _, status = name.rpartition(", response ")
+        if name in self.spec.raw_schemas or label not in self.spec.operations:
+            return self.spec.find(name)
+        responses = self.spec.operations[label].responses
+        found = (each for key, each in responses.items() if key.upper() == status.upper())
+        return next((s for each in found for s in distinct_content(self.spec, each).values()), None)
 
     def key_for(self, record: Record, name: str) -> str | None:
         """The wire name of a record's property, from any spelling of it."""

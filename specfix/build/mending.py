@@ -76,7 +76,7 @@ def _edit(complaint: Complaint, spot: Spot, lookup: Lookup) -> tuple[str, list[J
     if complaint.fault == "absent":
         is_optional = spot.record and spot.key not in spot.record.schema.required
         # An SDK's optional field can still refuse null, as `size: int = 10` does.
-        if spot.within or (is_optional and values and lookup.sdk.classes):
+        if spot.within or not spot.record or (is_optional and values and lookup.sdk.classes):
             return "nullable", fixer.nullable(schema)
         return "optional", fixer.optional(*lookup.property(spot.name))
     if complaint.fault == "bound":

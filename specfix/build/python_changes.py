@@ -82,3 +82,26 @@ def _known_as(plan: Plan, records: list[Record]) -> set[tuple[str, str]]:
     """
     names = {("class", plan.names[each]) for each in records}
     return names | {("object", each.name) for each in records}
+
+
+def method_changes(old: Plan, new: Plan) -> Iterator[Change]:
+    """Methods and arguments that are renamed or gone, although their operations are not."""
+    if old.has_api and not new.has_api:
+        yield Change("target-changed", Subject(part="the package"), NOWHERE, "The client is gone.")
+        return
+    for label, before in old.methods.items():
+        after, subject = new.methods.get(label), Subject(operations=(label,))
+        if after is None:
+            if label in new.spec.operations:
+                yield Change("method-removed", subject, NOWHERE, f"{before.dotted} is gone.")
+            continue
+        if before.dotted != after.dotted:
+            detail = f"{before.dotted} is now {after.dotted}."
+            yield Change("method-renamed", subject, NOWHERE, detail)
+        names = {(each.place, each.name.lower()): name for name, each in after.arguments.items()}
+        exact = {(each.place, each.name): name for name, each in after.arguments.items()}
+        for name, each in before.arguments.items():
+            now = exact.get((each.place, each.name)) or names.get((each.place, each.name.lower()))
+            if now and now != name:
+                detail = f"The argument {name} of {after.dotted} is now {now}."
+                yield Change("argument-renamed", subject, NOWHERE, detail)

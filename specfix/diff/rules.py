@@ -80,6 +80,9 @@ RULES: dict[tuple[str, str], Rule] = {
     ("class-removed", ""): Rule("breaking"),
     ("attribute-renamed", ""): Rule("breaking"),
     ("attribute-retyped", ""): Rule("breaking"),
+    ("method-renamed", ""): Rule("breaking"),
+    ("method-removed", ""): Rule("breaking"),
+    ("argument-renamed", ""): Rule("breaking"),
     ("target-changed", ""): Rule("breaking"),
 }
 IDS = tuple(dict.fromkeys(change_id for change_id, _ in RULES))

@@ -15,7 +15,19 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _FILE = re.compile(r"(?:([^/\\\s]*)[/\\])(\w+)\.py\b(?:\"?, line \d+, in |:\d+:? in )?(\w*)")
 _MODEL_FOLDERS = ("models", "model", "domain")
 
-_OWN = re.compile(r"specfix patch optional (\S+)\.(\S+)")
+_OWN_HINT = re.compile(r"specfix patch (optional|type|--from-error) (\S.*)")
+_OWN_SCHEMA = re.compile(r" \(in (.*?)\)(?: \[type=.*)?\s*$")
+_OWN_GOT = re.compile(r", got (an object|a list|a string|an integer|a number|a boolean|null) \(in ")
+_OWN_STEPS = re.compile(r"(?:\[[^\[\]]*\])+$")
+_OWN_SAMPLES: dict[str, Json] = {
+    "an object": {},
+    "a list": [],
+    "a string": "",
+    "an integer": 0,
+    "a number": 0.5,
+    "a boolean": False,
+    "null": None,
+}
 _SETTER = re.compile(r"Invalid (?:values? for|keys in) `(\w+)`(?: [(\[](.*)[)\]])?, (.*)")
 _SETTER_BOUND = re.compile(r"(less|greater) than|pattern")
 _ENUM_CLASS = re.compile(r"ValueError: (.*) is not a valid (\w+)\s*$")
@@ -88,7 +100,10 @@ def read_traceback(text: str) -> Traceback:
         # A log in JSON, or a repr, has the whole traceback on one line.
         lines = [part for line in lines for part in line.split("\\n")]
     lines = [line[:_MAX_LINE] for line in lines]
-    complaints = {repr(each): each for each in (*_from_setters(lines), *_from_pydantic(lines))}
+    complaints = {
+        repr(each): each
+        for each in (*_from_own(lines), *_from_setters(lines), *_from_pydantic(lines))
+    }
     classes = [found[1] for line in lines if (found := _REPLY_CLASS.search(line))]
     arguments = [found[1] for line in lines if (found := _ARGUMENT.search(line))]
     methods = [f"{found[2]}.{found[3]}" for line in lines if (found := _frame_in(line))]
@@ -99,15 +114,39 @@ def _frame_in(line: str) -> re.Match[str] | None:
     return _FILE.search(line[-500:]) if ".py" in line else None
 
 
+def _from_own(lines: list[str]) -> Iterator[Complaint]:
+    """The errors of specfix's own models: a line with the fault, and then one with a hint."""
+    for before, line in zip(["", *lines], lines, strict=False):
+        if not (hint := _OWN_HINT.search(line)):
+            continue
+        named = _OWN_SCHEMA.search(before)
+        subject = _first_word(hint[2])
+        owner = named[1] if named else subject.rpartition(".")[0]
+        path: tuple[str, ...] = (subject.removeprefix(f"{owner}."),)
+        path = () if hint[1] == "--from-error" else path
+        if hint[1] == "optional":
+            yield Complaint("absent", owner, path)
+        elif got := _OWN_GOT.search(before):
+            # The place ends in a pair of brackets for each list or map that holds the value.
+            within = _OWN_STEPS.search(before.partition(": expected ")[0][-2000:])
+            path += tuple(re.findall(r"\['?([^\]]*?)'?\]", within[0] if within else ""))
+            sample = _OWN_SAMPLES[got[1]]
+            yield Complaint("absent" if sample is None else "type", owner, path, (sample,))
+
+
+def _first_word(text: str) -> str:
+    """As a shell reads it. pydantic adds more to the line."""
+    quoted = re.match(r"'((?:[^']|'\"'\"')*)'", text)
+    return quoted[1].replace("'\"'\"'", "'") if quoted else text.split()[0]
+
+
 def _from_setters(lines: list[str]) -> Iterator[Complaint]:
-    """The errors of classes with `attribute_map`, of enum classes, and of specfix's own models."""
+    """The errors of classes with `attribute_map`, and of enum classes."""
     module = ""
     for line in lines:
         if (frame := _frame_in(line)) and frame[1] in _MODEL_FOLDERS:
             module = frame[2]
-        if own := _OWN.search(line):
-            yield Complaint("absent", own[1], (own[2],))
-        elif (found := _SETTER.search(line)) and "{0}" not in line:
+        if (found := _SETTER.search(line)) and "{0}" not in line:
             path, value, demand = (found[1],), found[2], found[3]
             if "must not be `None`" in demand:
                 yield Complaint("absent", module, path)
