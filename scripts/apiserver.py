@@ -55,7 +55,7 @@ def running(version: str, *flags: str) -> Iterator[ApiServer]:
         raise SystemExit(f"kube-apiserver {version} is not installed. Run scripts/install-tools.")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="apiserver-")))
-        etcd_port, peer_port, port = _free_ports(3)
+        etcd_port, peer_port, port = free_ports(3)
         etcd, peer = f"http://127.0.0.1:{etcd_port}", f"http://127.0.0.1:{peer_port}"
         server = ApiServer(
             version, f"https://127.0.0.1:{port}", secrets.token_hex(), folder / "apiserver.crt"
@@ -102,7 +102,7 @@ def running(version: str, *flags: str) -> Iterator[ApiServer]:
         yield server
 
 
-def _free_ports(count: int) -> list[int]:
+def free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
         sockets = [
             stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
