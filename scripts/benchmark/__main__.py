@@ -1,6 +1,7 @@
 """Prints a Markdown table of the figures, and exits 1 if one misses its goal."""
 
 import argparse
+import gzip
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from apiserver import TOOLS
 
 from benchmark.chart import bar_chart
 from benchmark.inputs import REPO, write_pods, write_scaled
+from benchmark.label_server import serving_a_label
 from benchmark.measure import Command, median_times, take_turns
 
 CORPUS = Path(os.environ.get("SPECFIX_CORPUS") or REPO.parent / "shared/corpus") / "kubernetes"
@@ -46,7 +48,13 @@ def faster(work, times, ours, theirs, goal=0):
 def at_most(work, values, ours, theirs, goal, unit="s"):
     ratio, digits = values[ours] / values[theirs], 2 if unit == "s" else 0
     figures = f"{values[ours]:.{digits}f} {unit}", f"{theirs}: {values[theirs]:.{digits}f} {unit}"
-    row(work, *figures, f"{ratio:.1f} times as much", f"at most {goal}", ratio <= goal)
+    row(
+        work,
+        *figures,
+        f"{ratio:.{2 if ratio < 2 else 1}f} times as much",
+        f"at most {goal}",
+        ratio <= goal,
+    )
 
 
 def memory(work, command, limit):
@@ -188,6 +196,39 @@ def in_place(options):
             row(work, *figures, f"{added:+.0f} ms", "under 50 ms", added < 50)
 
 
+def api(options):
+    packed = CORPUS.with_name("specs") / "github-22.json.gz"
+    Path("github.json").write_bytes(gzip.decompress(packed.read_bytes()))
+    # By default the peer also runs ruff over its output.
+    Path("peer.yaml").write_text("post_hooks: []\n")
+    regen = (SPECFIX, "regen", "--spec", "github.json", "--api", "--out")
+    peer = "generate --path github.json --config peer.yaml --output-path out"
+    commands = {
+        "specfix": Command((*regen, "out")),
+        "openapi-python-client": Command((PEERS / "bin/openapi-python-client", *peer.split())),
+    }
+    times = median_times(commands, options.rounds)
+    faster("Cold `regen --api` of GitHub", times, "specfix", "openapi-python-client", 4)
+    Command((*regen, "github")).seconds()
+    script = Path(__file__).with_name("calls.py")
+    with serving_a_label() as url:
+
+        def calls(who, count):
+            return Command((sys.executable, script, who, url, count), (Path.cwd(),), count > 1)
+
+        commands = {"client": calls("client", 1), "httpx2": calls("alone", 1)}
+        # The first run compiles the package.
+        commands["client"].seconds()
+        times = median_times(commands, options.rounds)
+        added = times["client"] - times["httpx2"]
+        figures = f"{times['client']:.2f} s", f"httpx2 alone: {times['httpx2']:.2f} s"
+        work = "Start, import that client, and make a call"
+        row(work, *figures, f"{added:+.2f} s", "under 0.3 s more", added < 0.3)
+        bare = "httpx2 and `from_json`"
+        commands = {"client": calls("client", 5000), bare: calls("from_json", 5000)}
+        at_most("5,000 calls", median_times(commands, options.rounds), "client", bare, 1.2)
+
+
 def scale(options):
     write_pods(CORPUS)
     for times in (1, 10):
@@ -214,7 +255,7 @@ def scale(options):
         )
 
 
-PARTS = {part.__name__: part for part in (generators, diff, start, models, in_place, scale)}
+PARTS = {part.__name__: part for part in (generators, diff, start, models, in_place, api, scale)}
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("--only", choices=PARTS, action="append")
