@@ -186,6 +186,15 @@ def test_methods_are_part_of_the_python_api():
         run("review", "--base=HEAD").expect(1, message)
 
 
+def test_a_second_api_key_breaks_programs_that_give_just_one():
+    def spec(*names):
+        schemes = {name: {"type": "apiKey", "in": "header", "name": name} for name in names}
+        return spec_with({"GET /a": {}}, securitySchemes=schemes)
+
+    project(write("spec.json", spec("a")), "api = true")
+    run("drift", "--against", write("new.json", spec("a", "b"))).expect(1, "must be a dict")
+
+
 def test_drift_counts_only_the_included_operations():
     project(write("spec.json", pets()), 'api = true\ninclude = ["pets"]')
     for path, status in (("/shops/{id}", 0), ("/pets", 1)):
@@ -209,6 +218,7 @@ def test_a_template_can_change_the_methods():
 PROGRAM = """
 from typing import assert_type
 
+import httpx
 from shop import Pet
 from shop.api import AsyncClient, Client
 
@@ -217,12 +227,14 @@ def wait(api: Client) -> None:
     assert_type(api.pets.add_pet(body={"name": "Rex"}), Pet)
     assert_type(api.with_options(strict=False).detailed(api.pets.list).body, list[Pet])
     assert_type(next(api.paginate(api.pets.list, page_size=1)), list[Pet])
+    Client(http=httpx.Client())
+    Client(http=httpx.AsyncClient())  # wrong
     api.pets.list(page_size="1")  # wrong
     api.paginate(api.pets.list, size=1)  # wrong
 
 
 async def run() -> None:
-    async with AsyncClient("http://127.0.0.1") as api:
+    async with AsyncClient("http://127.0.0.1", http=httpx.AsyncClient()) as api:
         async for page in api.paginate(api.pets.list):
             assert_type(page, list[Pet])
         async with api.stream(api.pet_shops.get_shops_by_id) as stream:  # wrong

@@ -27,6 +27,8 @@ PATHS = {
     "GET /pets": answers(_200={JSON: array(ref("Pet"))}),
     "POST /pets": answers(_201={JSON: record("id", id=INTEGER)}),
     "GET /file": answers(_200={"application/octet-stream": {"type": "string", "format": "binary"}}),
+    "GET /any": answers(_200={JSON: {}}),
+    "GET /text": answers(_200={JSON: TEXT}),
     "GET /silent": answers(_200={}),
     "GET /feed": answers(
         _200={"application/x-ndjson": ref("Pet"), "text/event-stream": ref("Pet")}
@@ -66,6 +68,16 @@ def test_the_type_goes_by_status_and_media_type(api, get, web):
         ("GET /silent", saying(200, REX), REX),
         ("GET /silent", saying(200, b"PK", "application/zip"), b"PK"),
         ("GET /silent", saying(200), None),
+        ("GET /any", saying(200, b"\x89PNG\xff", "image/png"), b"\x89PNG\xff"),
+        ("GET /any", saying(200, b"1.10", "text/plain"), "1.10"),
+        ("GET /text", saying(200, "a"), "a"),
+        ("GET /text", saying(200, b"1.10", "text/plain"), "1.10"),
+        ("GET /text", saying(200, b"\xff", "application/octet-stream"), b"\xff"),
+        (
+            "GET /pet",
+            saying(200, b'{"name": "\xe9"}', f"{JSON}; charset=iso-8859-1"),
+            models.Pet(name="é"),
+        ),
     ):
         assert get(label, answer) == expected
     assert web.requests[0].headers["Accept"] == "application/json, text/csv, image/png"
@@ -216,6 +228,27 @@ def test_a_programs_own_http_client_is_used_and_left_open(api, web, library):
     api.wait(client.aclose() if api.is_async else client.close())
     assert not http.is_closed
     api.wait(http.aclose() if api.is_async else http.close())
+
+
+def test_a_media_type_that_the_program_asked_for_is_not_held_to_the_schema(get):
+    raw = "application/vnd.example.raw+json"
+    assert get("GET /pets", saying(200, b"# Title", raw), headers={"Accept": raw}) == "# Title"
+
+
+def test_a_status_that_the_spec_lacks_is_not_blamed_on_anothers_schema(api, get):
+    with pytest.raises(api.models.ModelError, match="lacks this status") as caught:
+        get("POST /pets", saying(202, {"queued": True}))
+    assert "specfix patch" not in str(caught.value)
+
+
+def test_a_method_keeps_its_own_client_wherever_it_is_handed_in(api, web):
+    web.serve(saying(200, []), "/pets")
+    own, other = api.client(web.url, token="own"), api.client(web.url + "/other", token="other")
+    for through in (other.detailed, other.paginate):
+        api.wait(through(own.default.get_pets))
+    assert [each.headers["Authorization"] for each in web.requests] == ["Bearer own"] * 2
+    with pytest.raises(TypeError, match="`http` must be"):
+        api.client(web.url, http=httpx2.Client() if api.is_async else httpx2.AsyncClient())
 
 
 def test_a_reply_that_contradicts_the_spec(api, get):

@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import tempfile
 from datetime import UTC, date, datetime
 from email.parser import BytesParser
 from email.policy import HTTP
@@ -171,8 +172,9 @@ def test_any_text_stays_in_its_place(sent):
         path, _, query = request.path.partition("?")
         assert list(map(unquote, path.split("/"))) == ["", "base", "a", text, "b"]
         assert [key for key, _ in parse_qsl(query)] == ["q", "r"] and parse_qsl(query)[0][1] == text
-        name, value = request.headers["cookie"].split("=")
-        assert (name, unquote(value)) == ("c", text) and ";" not in value
+        name, value = request.headers["cookie"].split("=", 1)
+        assert (name, unquote(value)) == ("c", unquote(text)) and not {*'; ,"'} & {*value}
+    assert sent(EVERYWHERE, "GET /a/{p}/b", p="x", c="YQ+/==").headers["cookie"] == "c=YQ+/=="
     assert sent(EVERYWHERE, "GET /a/{p}/b", p="x", r="a/b:c").path.endswith("?r=a/b:c")
 
 
@@ -311,3 +313,23 @@ def test_the_specs_servers_are_used_unless_the_program_names_one(api_of, web):
     assert [each.path for each in web.requests] == ["/v1/a", "/uploads/b", "/own/a", "/own/b"]
     with pytest.raises(ValueError, match=r"names no server.*example\.org/api"):
         api_of(spec_with(paths, version="2.0", basePath="/api")).client()
+
+
+def test_a_temporary_file_is_a_file_and_a_model_with_a_field_called_read_is_none(sent, api_of):
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(b"x")
+        file.seek(0)
+        assert sent(with_body({"application/zip": BINARY}), "POST /a", body=file).body == b"x"
+    spec = with_body({"application/json": record(read={"type": "boolean"})})
+    assert (
+        sent(spec, "POST /a", body=api_of(spec).models.PostABody(read=True)).body
+        == b'{"read": true}'
+    )
+
+
+def test_yaml_is_text_or_data(sent):
+    spec = with_body({"application/apply-patch+yaml": {"type": "object"}})
+    assert [sent(spec, "POST /a", body=each).body for each in ("a: 1", {"a": 1})] == [
+        b"a: 1",
+        b'{"a": 1}',
+    ]

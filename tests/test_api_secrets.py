@@ -4,6 +4,7 @@ import json
 import logging
 import traceback
 from base64 import b64encode
+from contextlib import nullcontext
 from pathlib import Path
 
 import httpx2
@@ -28,6 +29,7 @@ SPEC = spec_with(
             "requestBody": as_json({}),
             "parameters": [{"name": "password", "in": "query", "schema": TEXT}],
         },
+        "DELETE /usual": {},
         "GET /both": {"security": [{"bearer": [], "query": []}]},
         "GET /public": {"security": []},
     },
@@ -127,6 +129,47 @@ def test_nor_do_those_of_a_programs_own_client(api, web):
     api.wait(http.aclose() if api.is_async else http.close())
 
 
+@pytest.mark.parametrize(
+    "query",
+    ["kq=s3cret/%2Bvalue", "kq=s3cret%2f%2bvalue", "next=%2Fa%3Fkq%3Ds3cret%252F%252Bvalue"],
+)
+def test_nor_does_a_key_that_the_server_spells_otherwise(api, web, query):
+    client = api.client(web.url, api_key={"query": SECRET})
+    with WebServer() as other:
+        other.serve(saying(204), "*")
+        web.serve(saying(302, Location=f"{other.url}/x?a=1&{query}"), "/usual")
+        api.call(client, "GET /usual")
+        web.serve(saying(302, Location=f"{other.url}/{SECRET}"), "/usual")
+        with pytest.raises(api.module.ApiError, match="credential in the path"):
+            api.call(client, "GET /usual")
+    assert [each.path for each in other.requests] == ["/x?a=1"]
+
+
+def test_a_redirect_never_turns_an_unfinished_write_into_a_read(api, web):
+    web.serve(saying(204), "/moved")
+    client = api.client(web.url)
+    for label, status, then in (
+        *(("DELETE /usual", 302, []), ("POST /usual", 301, [])),
+        *(("DELETE /usual", 307, ["DELETE"]), ("POST /usual", 303, ["GET"])),
+    ):
+        web.requests.clear()
+        web.serve(saying(status, Location="/moved"), "/usual")
+        with nullcontext() if then else pytest.raises(api.module.ApiError, match="into a GET"):
+            api.call(client, label)
+        assert [each.command for each in web.requests[1:]] == then
+
+
+def test_a_key_among_an_own_clients_parameters_and_one_with_escaped_slashes(api, web, caplog):
+    caplog.set_level(logging.INFO)
+    web.serve(saying(401, b'{"message": "bad s3cret\\/+value"}', "application/json"), "/usual")
+    http = (httpx2.AsyncClient if api.is_async else httpx2.Client)(params={"kq": SECRET})
+    with pytest.raises(api.module.ApiError, match="bad") as caught:
+        api.call(api.client(web.url, http=http, record="traffic.har"), "GET /usual")
+    assert web.requests[0].path == "/usual?kq=s3cret%2F%2Bvalue"
+    assert not has_secret(f"{caught.value} {caplog.text} {Path('traffic.har').read_text()}")
+    api.wait(http.aclose() if api.is_async else http.close())
+
+
 def test_redirects_come_to_an_end_or_are_not_followed(api, web):
     web.serve(saying(302, Location="/usual"), "/usual")
     for options, requests in (({}, 11), ({"follow_redirects": False}, 1)):
@@ -158,7 +201,8 @@ def test_a_token_that_would_split_a_header_is_not_shown(api, web):
 
 
 def test_a_recording_keeps_each_bodys_shape(api, web):
-    reply = {"access_token": "new-one", "token_type": "bearer", "secret": None, "n": [1.5]}
+    reply = {"access_token": "new-one", "token_type": "bearer", "secret": None, "max_tokens": 5}
+    reply |= {"credentials": {"otp": 123456, "all": ["new-one"]}}
     web.serve(
         in_turn(saying(201, reply, Set_Cookie="id=new-one"), saying(200, b"\xff", "image/png")),
         "/usual",
@@ -172,7 +216,10 @@ def test_a_recording_keeps_each_bodys_shape(api, web):
     assert (first["request"]["method"], first["response"]["status"]) == ("POST", 201)
     assert first["request"]["url"] == f"{web.url}/usual?password=REDACTED" and "new-one" not in text
     assert json.loads(first["request"]["postData"]["text"]) == {"name": "é", "password": "REDACTED"}
-    assert json.loads(first["response"]["content"]["text"]) == reply | {"access_token": "REDACTED"}
+    assert json.loads(first["response"]["content"]["text"]) == reply | {
+        "access_token": "REDACTED",
+        "credentials": {"otp": 0, "all": ["REDACTED"]},
+    }
     assert second["response"]["content"] == {
         "size": 1,
         "mimeType": "image/png",

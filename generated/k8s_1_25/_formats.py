@@ -29,7 +29,7 @@ class File:
 def is_file(value: object) -> bool:
     """Whether a value is bytes or a file, which JSON cannot hold."""
     kinds = (bytes, bytearray, File, os.PathLike)
-    return isinstance(value, kinds) or hasattr(type(value), "read")
+    return isinstance(value, kinds) or callable(getattr(value, "read", None))
 
 
 def as_file(value: Any) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from specfix.codegen.plan import Plan
 from specfix.diff.change import NOWHERE, Change, Subject
+from specfix.spec.access import schemes_of
 from specfix.spec.shapes import Record, records_in
 
 
@@ -89,6 +90,10 @@ def method_changes(old: Plan, new: Plan) -> Iterator[Change]:
     if old.has_api and not new.has_api:
         yield Change("target-changed", Subject(part="the package"), NOWHERE, "The client is gone.")
         return
+    keys = [{each for each in schemes_of(plan.spec).values() if each.key} for plan in (old, new)]
+    if old.has_api and len(keys[0]) == 1 < len(keys[1]):
+        detail = "The spec has several API keys now, so `api_key` must be a dict."
+        yield Change("target-changed", Subject(part="the package"), NOWHERE, detail)
     for label, before in old.methods.items():
         after, subject = new.methods.get(label), Subject(operations=(label,))
         if after is None:

@@ -64,7 +64,7 @@ def reply_contents(shaper: Shaper, response: Body) -> list[Content]:
             media_type = "*/*" if kind == "json" else media_type
             kind = "bytes"
         elif kind == "json":
-            kind = "text" if shape == Scalar("string") else kind
+            kind = "text" if shape in (Scalar("string"), Scalar("string", "byte")) else kind
         elif _is_data(shape) and has_json:
             continue
         elif _is_data(shape) and essence(media_type) in ("text/plain", BYTES):

@@ -72,7 +72,7 @@ def render_api(plan: Plan, templates: Templates) -> dict[str, str]:
         docstring = source.docstring([about])
         pair = (
             GroupView(attribute, name, f"_sync_{stem}", docstring, is_async=False),
-            GroupView(attribute, f"Async{name}", f"_async_{stem}", docstring, is_async=True),
+            GroupView(attribute, f"{name}Async", f"_async_{stem}", docstring, is_async=True),
         )
         files |= _group_files(plan, templates, writer, methods, pair, f"_operations_{stem}")
         groups += pair

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from specfix.codegen.api_plan import UNTAGGED
 from specfix.errors import Place, Problem, did_you_mean
 from specfix.spec import Operation, Spec
 from specfix.spec.shapes import Record, Shape, records_in
@@ -49,7 +50,7 @@ def reachable_records(shapes: Iterable[Shape]) -> set[Record]:
 
 
 def _names_of(operation: Operation) -> list[str]:
-    return list(filter(None, (operation.label, operation.id, *operation.tags)))
+    return list(filter(None, (operation.label, operation.id, *(operation.tags or [UNTAGGED]))))
 
 
 def _matches(operation: Operation, pattern: str) -> bool:

@@ -96,6 +96,10 @@ def assignment(
         return line
     if isinstance(value, Brackets) and len(f"{indent}{head}{value.opening}") <= WIDTH:
         return lay_out(value, indent, head)
+    if annotation is None and isinstance(value, Brackets):
+        wrapped = f"{indent}{head}(\n{lay_out(value, indent + INDENT)}\n{indent})"
+        fits = all(len(each) <= WIDTH for each in wrapped.split("\n"))
+        return wrapped if fits else lay_out(value, indent, head)
     if annotation is None or len(f"{indent}{head}(") <= WIDTH:
         fits = len(inner := f"{indent}{INDENT}{value}") <= WIDTH
         return f"{indent}{head}(\n{inner}\n{indent})" if fits else line
@@ -151,7 +155,7 @@ def docstring(paragraphs: Iterable[str], indent: str = INDENT) -> str:
     text = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     text = " " + text if text[0] == '"' else text
     width = WIDTH - len(indent)
-    if len(text) <= width - 3 and "\n" not in text:
+    if (len(text) <= width - 3 or " " not in text) and "\n" not in text:
         closed = f'"""{text}{" " if text[-1] == QUOTE else ""}"""'
         if len(closed) <= width or " " not in text.strip():
             return indent + closed

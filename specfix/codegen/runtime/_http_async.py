@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 import anyio
 import httpx2
 
-from ._http_client import BaseClient, call_of, next_page
+from ._http_client import AsyncHttp, BaseClient, call_of, client_of, next_page
 from ._http_replies import Reply, read_success
 from ._http_request import Call
 from ._http_spec import Operation
@@ -24,7 +24,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class AsyncBase(BaseClient[httpx2.AsyncClient]):
+class AsyncBase(BaseClient[AsyncHttp]):
     """All of `AsyncClient` but its groups of methods."""
 
     _is_async = True
@@ -44,19 +44,21 @@ class AsyncBase(BaseClient[httpx2.AsyncClient]):
         self, method: Callable[P, Awaitable[T]], /, *args: P.args, **kwargs: P.kwargs
     ) -> Reply[T]:
         """Call a method, and get the status and the headers too."""
+        client = client_of(method, AsyncBase)
         call = await call_of(method, _describe, args, kwargs)
-        response = await self._send(call)
-        return Reply(read_success(call.operation, response, self._strict), response)
+        response = await client._send(call)
+        return Reply(read_success(call.operation, response, client._strict), response)
 
     async def paginate(
         self, method: Callable[P, Awaitable[T]], /, *args: P.args, **kwargs: P.kwargs
     ) -> AsyncIterator[T]:
         """Call a method, and follow `Link`. Each page is fetched when it is needed."""
+        client = client_of(method, AsyncBase)
         call, page = await call_of(method, _describe, args, kwargs), None
         seen: set[str] = set()
         while True:
-            response = await self._send(call, page=page)
-            yield read_success(call.operation, response, self._strict)
+            response = await client._send(call, page=page)
+            yield read_success(call.operation, response, client._strict)
             if (page := next_page(call, response, seen)) is None:
                 return
 
@@ -65,10 +67,11 @@ class AsyncBase(BaseClient[httpx2.AsyncClient]):
         self, method: Callable[P, Awaitable[Any]], /, *args: P.args, **kwargs: P.kwargs
     ) -> AsyncGenerator[AsyncStream, None]:
         """Call a method, and read its reply piece by piece within `async with`."""
+        client = client_of(method, AsyncBase)
         call = await call_of(method, _describe, args, kwargs)
-        response = await self._send(call, as_stream=True)
+        response = await client._send(call, as_stream=True)
         try:
-            yield AsyncStream(call.operation, response, self._strict)
+            yield AsyncStream(call.operation, response, client._strict)
         finally:
             await response.aclose()
 

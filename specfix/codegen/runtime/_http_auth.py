@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import re
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any, TypeAlias
-from urllib.parse import quote_plus
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from ._errors import suggestion
 from ._http_spec import Api, Operation, Scheme
@@ -22,7 +23,12 @@ is_secret_name = re.compile(
     r"|(api|access|private|secret|subscription)[-_]?key|^key|signature|^sig|session|otp)"
     r"s?\]?$"
 ).search
-_SHORTEST_MASKED = 4
+_SHORTEST_MASKED, _SHORTEST_UNIQUE = 4, 8
+_SPELLINGS: tuple[Callable[[str], str], ...] = (
+    *(escape, quote, quote_plus),
+    lambda text: json.dumps(text)[1:-1],
+    lambda text: json.dumps(text)[1:-1].replace("/", "\\/"),
+)
 _BEARER, _BASIC = Scheme("bearer"), Scheme("basic")
 
 
@@ -79,12 +85,13 @@ class Access:
     """The credentials of one call, as they go on the wire."""
 
     def __init__(
-        self, values: Iterable[tuple[Scheme, Any]], headers: Mapping[str, str]
+        self, api: Api, values: Iterable[tuple[Scheme, Any]], headers: Mapping[str, str]
     ) -> None:
         """`headers` are the program's own, among which there may be secrets too."""
         self.headers: dict[str, str] = {}
         self.query: dict[str, str] = {}
         self.cookies: dict[str, str] = {}
+        self._api = api
         self._own_headers = headers
         self._secrets: list[str] = []
         for (kind, key), value in values:
@@ -103,6 +110,15 @@ class Access:
                 header = {"authorization": f"{kind.title()} {value}"}
                 self.headers |= checked_headers(header)
 
+    def adopt_query(self, parameters: Mapping[str, str]) -> None:
+        """Treat the secrets among an HTTP client's own parameters as API keys."""
+        for key, value in parameters.items():
+            if Scheme("query", key) in self._api.schemes.values() or is_secret_name(
+                key
+            ):
+                self.query.setdefault(key, value)
+                self._secrets.append(value)
+
     def also_hide(self, headers: Mapping[str, str]) -> None:
         """Count the secrets among a request's headers, whoever put them there."""
         self._own_headers = {**self._own_headers, **headers}
@@ -117,8 +133,17 @@ class Access:
                 found.update((value, value.rpartition(" ")[2]))
             if name == "cookie":
                 found.update(each.partition("=")[2] for each in value.split(";"))
-        found |= {spell(each) for each in found for spell in (escape, quote_plus)}
+        found |= {spell(each) for each in found for spell in _SPELLINGS}
         return sorted(found - {""}, key=len, reverse=True)
+
+    def shows_in(self, part: str) -> bool:
+        """Whether a part of a URL is a secret or holds one, even escaped twice."""
+        readings = {part, unquote(part), unquote_plus(part), unquote(unquote(part))}
+        return any(
+            secret == text or (len(secret) >= _SHORTEST_UNIQUE and secret in text)
+            for secret in self.secrets
+            for text in readings
+        )
 
     def masked(self, text: str) -> str:
         """The text without this call's secrets, which a server may echo."""

@@ -61,6 +61,8 @@ def _encoded(value: Any, body: Body, is_async: bool) -> Payload:
         if not isinstance(value, str) and not is_file(value := as_file(value)):
             raise ModelError(f"a body of {body.media_type} is text, bytes or a file")
         return _raw(value, body, is_async)
+    if isinstance(value, str) and essence(body.media_type).endswith("yaml"):
+        return _raw(value, body, is_async)
     codec = codec_of(body.type)
     try:
         wire = None if value is NULL else codec.write(codec.take(value, Policy()))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from copy import copy
 from time import perf_counter
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 from urllib.parse import unquote, urlsplit
 
 import httpx2
@@ -24,9 +24,24 @@ from ._http_styles import checked_headers
 if TYPE_CHECKING:
     from typing_extensions import Self  # noqa: UP035
 
-HttpT = TypeVar("HttpT", httpx2.Client, httpx2.AsyncClient)
+T = TypeVar("T")
+HttpT = TypeVar("HttpT")
 
 TIMEOUT = 30.0
+
+
+class SyncHttp(Protocol):
+    """A `Client` of httpx2 or of httpx."""
+
+    def close(self) -> None: ...
+    def send(self, request: Any) -> Any: ...
+
+
+class AsyncHttp(Protocol):
+    """An `AsyncClient` of httpx2 or of httpx."""
+
+    async def aclose(self) -> None: ...
+    async def send(self, request: Any) -> Any: ...
 
 
 class Group:
@@ -73,7 +88,12 @@ class BaseClient(Generic[HttpT]):
             record: A HAR file to write the traffic to, without credentials.
             http: A client of httpx2 or httpx to send with. It is not closed.
         """
-        base_url = base_url or (str(http.base_url) if http else None)
+        own: Any = http
+        if own is not None and hasattr(own, "aclose") != self._is_async:
+            raise TypeError(
+                f"`http` must be {'an AsyncClient' if self._is_async else 'a Client'}"
+            )
+        base_url = base_url or (str(own.base_url) if own else None)
         self._has_own_server = bool(base_url)
         self._server, user = _server_from(base_url, self.__api__)
         self._credentials = Credentials(
@@ -139,7 +159,7 @@ class BaseClient(Generic[HttpT]):
         if operation.server and not self._has_own_server:
             server = operation.server
         draft = draft_of(call, server, self._is_async)
-        access = Access(credentials, self._headers)
+        access = Access(self.__api__, credentials, self._headers)
         headers = accepted_by(operation, as_stream) | self._headers | access.headers
         headers |= draft.headers
         if draft.payload.files and "content-type" not in draft.headers:
@@ -165,12 +185,20 @@ class BaseClient(Generic[HttpT]):
             raise failure(call.operation, response, access, exchange.remark)
 
 
-def call_of(method: Callable[..., Any], describe: Any, args: Any, kwargs: Any) -> Any:
-    """Run a method on a group that only describes the call, and sends nothing."""
+def client_of(method: Callable[..., Any], kind: type[T]) -> T:
+    """The client that a method belongs to, whose server and credentials it must use."""
     group = getattr(method, "__self__", None)
-    if not isinstance(group, Group):
-        raise TypeError("give a method of the client itself, and then its arguments")
-    return getattr(type(group)(describe), method.__name__)(*args, **kwargs)
+    client = (
+        getattr(group._call, "__self__", None) if isinstance(group, Group) else None
+    )
+    if not isinstance(client, kind):
+        raise TypeError("give a method of such a client, and then its arguments")
+    return client
+
+
+def call_of(method: Any, describe: Any, args: Any, kwargs: Any) -> Any:
+    """Run a method on a group that only describes the call, and sends nothing."""
+    return getattr(type(method.__self__)(describe), method.__name__)(*args, **kwargs)
 
 
 def next_page(call: Call, response: httpx2.Response, seen: set[str]) -> str | None:

@@ -16,7 +16,7 @@ import httpx2
 
 from ._http_auth import Access, with_hidden_query
 from ._http_request import Draft
-from ._http_styles import escape
+from ._http_styles import escape, escape_cookie
 
 MAX_REDIRECTS = 10
 MAX_WAIT = 60
@@ -42,12 +42,10 @@ class Exchange:
         """For the HTTP client's `send`."""
         self._attempts = self._redirects = 0
         self._is_abroad = False
-        headers = draft.headers
-        cookies = [f"{escape(k)}={_cookie_value(v)}" for k, v in access.cookies.items()]
         self.request: httpx2.Request = http.build_request(
             method,
             draft.url,
-            headers=[(name, value.encode()) for name, value in headers.items()],
+            headers=[(name, value.encode()) for name, value in draft.headers.items()],
             content=draft.payload.content,
             files=draft.payload.files,
             **({} if timeout is ... else {"timeout": timeout}),
@@ -55,14 +53,12 @@ class Exchange:
         if http.params:
             # The library would put its client's parameters in the place of the query.
             joint = "&" if "?" in draft.url else "?"
-            self.request.url = type(self.request.url)(
-                f"{draft.url}{joint}{http.params}"
-            )
+            url_class = type(self.request.url)
+            self.request.url = url_class(f"{draft.url}{joint}{http.params}")
+            access.adopt_query(http.params)
+        cookies = [f"{k}={escape_cookie(v)}" for k, v in access.cookies.items()]
         if cookies or draft.cookies:
-            present = filter(None, [self.request.headers.get("cookie")])
-            self.request.headers["cookie"] = "; ".join(
-                [*present, *draft.cookies, *cookies]
-            )
+            _add_cookies(self.request, [*draft.cookies, *cookies])
         self._add_query_keys(self.request)
         self.first = self.request
 
@@ -82,7 +78,8 @@ class Exchange:
     ) -> float | None:
         """The seconds until `request` is to be sent, or None if this reply is final."""
         if response.next_request is not None:
-            return 0 if follows and self._follow(response.next_request) else None
+            status, request = response.status_code, response.next_request
+            return 0 if follows and self._follow(status, request) else None
         if response.status_code not in _PASSING:
             return None
         backoff, asked = self._backoff(retries), _retry_after(response)
@@ -97,50 +94,48 @@ class Exchange:
             return None
         return min(0.25 * 2.0 ** min(self._attempts, 10), 8) * random.uniform(0.5, 1)
 
-    def _follow(self, request: httpx2.Request) -> bool:
+    def _follow(self, status: int, request: httpx2.Request) -> bool:
         self._redirects += 1
-        before, url = self.request.url, request.url
-        if self._redirects > MAX_REDIRECTS:
-            self.remark = f"there were more than {MAX_REDIRECTS} redirects"
-        elif url.scheme not in ("https", before.scheme):
-            self.remark = (
-                f"a redirect from {before.scheme} to {url.scheme} is not followed"
-            )
-        elif request.method != "GET" and not self.can_repeat:
-            self.remark = "it redirects, and the body cannot be sent again"
-        if self.remark:
-            return False
-        self._is_abroad = self._is_abroad or origin_of(url) != origin_of(self.first.url)
-        if self._is_abroad:
+        is_abroad = self._is_abroad or origin_of(request.url) != origin_of(
+            self.first.url
+        )
+        if is_abroad:
             self._leave_credentials_behind(request)
         else:
-            if cookie := self._cookies_for(request):
-                request.headers["cookie"] = cookie
+            # The library drops this header, and fills it from what the server has set.
+            _add_cookies(request, self.request.headers.get("cookie", "").split(";"))
             self._add_query_keys(request)
+        self.remark = self._objection(status, request, is_abroad)
+        if self.remark:
+            return False
         if request.method != self.request.method:
             request.headers.pop("content-type", None)
-        self.request = request
+        self.request, self._is_abroad = request, is_abroad
         return True
 
-    def _cookies_for(self, request: httpx2.Request) -> str:
-        """The library drops the header, and fills it from what the server has set."""
-        pairs = (
-            each.strip().partition("=")
-            for source in (self.request, request)
-            for each in source.headers.get("cookie", "").split(";")
-        )
-        return "; ".join(
-            f"{k}={v}" for k, v in {k: v for k, _, v in pairs if k}.items()
-        )
+    def _objection(self, status: int, request: httpx2.Request, is_abroad: bool) -> str:
+        before, url = self.request, request.url
+        # Only these two say that the work is done, and that its result is elsewhere.
+        is_done = status == 303 or (status, before.method) == (302, "POST")
+        if self._redirects > MAX_REDIRECTS:
+            return f"there were more than {MAX_REDIRECTS} redirects"
+        if url.scheme not in ("https", before.url.scheme):
+            return f"a redirect from {before.url.scheme} to {url.scheme} is refused"
+        if request.method != before.method and not is_done:
+            return f"following this redirect would turn the {before.method} into a GET"
+        if request.method != "GET" and not self.can_repeat:
+            return "it redirects, and the body cannot be sent again"
+        if is_abroad and self.access.shows_in(url.path):
+            return "it redirects to another origin, with a credential in the path"
+        return ""
 
     def _leave_credentials_behind(self, request: httpx2.Request) -> None:
         self.access.also_hide(self.first.headers)
         for name in [each for each in request.headers if each not in _FOR_ANY_ORIGIN]:
             del request.headers[name]
-        # A server may copy the whole query into its redirect.
-        secrets = self.access.secrets
+        # A server may copy the query into its redirect, or the whole URL.
         pairs = request.url.query.decode().split("&")
-        kept = [each for each in pairs if each.partition("=")[2] not in secrets]
+        kept = [p for p in pairs if not self.access.shows_in(p.partition("=")[2] or p)]
         if kept != pairs:
             request.url = request.url.copy_with(query="&".join(kept).encode() or None)
         self.options["auth"] = None
@@ -159,9 +154,14 @@ def origin_of(url: httpx2.URL) -> tuple[str, str, int | None]:
     return url.scheme, url.host, url.port
 
 
-def _cookie_value(text: str) -> str:
-    """A server set this value, and expects it back as it was."""
-    return "".join(c if "!" <= c <= "~" and c != ";" else escape(c) for c in text)
+def _add_cookies(request: httpx2.Request, cookies: list[str]) -> None:
+    """These take the place of any that the request has under the same names."""
+    own = [each.strip() for each in cookies if each.strip()]
+    names = {each.partition("=")[0] for each in own}
+    present = (each.strip() for each in request.headers.get("cookie", "").split(";"))
+    others = [each for each in present if each and each.partition("=")[0] not in names]
+    if own:
+        request.headers["cookie"] = "; ".join([*others, *own])
 
 
 def _retry_after(response: httpx2.Response) -> float | None:

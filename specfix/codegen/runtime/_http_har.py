@@ -7,6 +7,7 @@ import os
 import re
 import threading
 from base64 import b64encode
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from typing import Any
 from urllib.parse import parse_qsl, unquote_plus
@@ -14,7 +15,7 @@ from urllib.parse import parse_qsl, unquote_plus
 import httpx2
 
 from ._http_auth import MASK, Access, is_secret_name
-from ._http_spec import essence, is_json
+from ._http_spec import essence
 
 MAX_BODY = 8 * 2**20
 _CREATOR = b'{"name": "specfix", "version": "1"}'
@@ -32,7 +33,6 @@ _HARMLESS = (
 )
 _FORM = "application/x-www-form-urlencoded"
 _PAIR = re.compile(r"""(?<![^?&])([^?&=\s"<>]{1,200})=([^&#\s"<>]*)""")
-_JSON_TEXT = re.compile(r"""("(?:[^"\\]|\\.)*")(?:(\s*:\s*)("(?:[^"\\]|\\.)*"))?""")
 
 
 class Recorder:
@@ -145,34 +145,32 @@ def _body(message: Any, media_type: str, access: Access) -> dict[str, str]:
         if any(secret.encode() in content for secret in access.secrets):
             return {}
         return {"text": b64encode(content).decode(), "encoding": "base64"}
-    if is_json(media_type) or text.lstrip()[:1] in ("{", "["):
-        text = _JSON_TEXT.sub(lambda found: _masked_entry(found, access), text)
-        return {"text": text}
-    return {
-        "text": access.masked(
-            _masked_pairs(text) if essence(media_type) == _FORM else text
-        )
-    }
+    with suppress(ValueError, RecursionError):
+        data = json.loads(text)
+        masked = _masked_json(data, access)
+        return {"text": text if masked == data else json.dumps(masked)}
+    is_form = essence(media_type) == _FORM
+    return {"text": access.masked(_masked_pairs(text) if is_form else text)}
 
 
-def _masked_entry(found: re.Match[str], access: Access) -> str:
-    """Only strings change, so the body keeps the shape that the spec is judged by."""
-    first, colon, value = found.groups()
-    if value is None:
-        is_key = found.string[found.end() : found.end() + 20].lstrip()[:1] == ":"
-        return first if is_key else _masked_string(first, access)
-    is_secret = is_secret_name(first[1:-1])
-    return first + colon + (f'"{MASK}"' if is_secret else _masked_string(value, access))
+def _masked_json(value: Any, access: Access, is_secret: bool = False) -> Any:
+    """Each value keeps its type, so the spec can still be checked against it."""
+    if isinstance(value, dict):
+        return {
+            key: _masked_json(item, access, is_secret or _hides(key, item))
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [_masked_json(item, access, is_secret) for item in value]
+    if isinstance(value, str):
+        return MASK if is_secret else access.masked(_masked_pairs(value))
+    return 0 if is_secret and type(value) in (int, float) else value
 
 
-def _masked_string(quoted: str, access: Access) -> str:
-    """JSON has several ways to spell a secret, so the string is read first."""
-    try:
-        text = json.loads(quoted)
-    except ValueError:
-        return access.masked(quoted)
-    masked = access.masked(_masked_pairs(text) if "?" in text else text)
-    return quoted if masked == text else json.dumps(masked)
+def _hides(key: str, value: Any) -> bool:
+    # A number such as `max_tokens` is a count.
+    is_count = type(value) is int and key.lower().endswith("s")
+    return bool(is_secret_name(key)) and not is_count
 
 
 def _masked_pairs(text: str) -> str:

@@ -12,7 +12,7 @@ from ._codecs import Reading
 from ._collector import without_collecting
 from ._errors import ModelError
 from ._http_auth import Access
-from ._http_spec import Operation, Response, codec_of, essence, is_json
+from ._http_spec import JSON, Operation, Response, codec_of, essence, is_json
 from ._json import loads
 
 T = TypeVar("T")
@@ -76,18 +76,18 @@ def read_success(operation: Operation, response: httpx2.Response, strict: bool) 
     if declared.kind == "bytes":
         return response.content
     if declared.kind == "text":
-        value = _as_it_is(response)
-        return value if isinstance(value, str) else response.text
+        return _as_text(response)
     if declared.kind == "lines":
         lines = filter(bytes.strip, response.content.split(b"\n"))
-        return [
-            read_json(operation, declared, response, each, strict) for each in lines
-        ]
-    if not _is_json_text(response) and (not strict or _was_asked_for(response)):
-        with suppress(ModelError):
-            return read_json(operation, declared, response, response.content, strict)
+        return [read_json(operation, declared, response, x, strict) for x in lines]
+    if declared.type == "Any":
         return _as_it_is(response)
-    return read_json(operation, declared, response, response.content, strict)
+    try:
+        return read_json(operation, declared, response, _json_text(response), strict)
+    except ModelError:
+        if strict and not _asked_for_another_type(operation, response):
+            raise
+        return _as_it_is(response)
 
 
 def declared_for(operation: Operation, response: httpx2.Response) -> Response | None:
@@ -116,12 +116,19 @@ def read_json(
     except ModelError as error:
         fault = error
     except (ValueError, RecursionError):
-        if not strict or declared.type == "Any":
-            return (
-                text.decode(errors="replace") if isinstance(text, bytes) else text
-            ) or None
-        fault = ModelError("it is not JSON" if text else "it has no body")
-    raise fault.in_reply(operation.label, declared.status, response) from None
+        media_type = essence(response.headers.get("content-type", "")) or "none"
+        found = (
+            f"it is not JSON, and has the type {media_type:.80}"
+            if text
+            else "it is empty"
+        )
+        fault = ModelError(f"{found}; strict=False gives it as it is")
+    status, listed = str(response.status_code), declared.status
+    if listed.isdigit() and listed != status:
+        # The fault is the missing status, and not the schema that stood in for it.
+        reason = f"the spec lacks this status, and its reply for {listed} does not fit"
+        fault = ModelError(f"{reason}: {str(fault).splitlines()[0]}")
+    raise fault.in_reply(operation.label, listed, response) from None
 
 
 def failure(
@@ -145,19 +152,37 @@ def _as_it_is(response: httpx2.Response) -> Any:
     """A body of which the spec says nothing, by its own media type."""
     if not response.content:
         return None
-    media_type = response.headers.get("content-type", "")
+    media_type = essence(response.headers.get("content-type", ""))
     if is_json(media_type):
         with suppress(ValueError, RecursionError):
-            return loads(response.content)
-    is_text = is_json(media_type) or essence(media_type).endswith(("xml", "yaml"))
-    return response.text if is_text or media_type[:5] == "text/" else response.content
+            return loads(_json_text(response))
+    is_text = media_type.startswith("text/") or media_type.endswith(("xml", "yaml"))
+    return _decoded(response) if is_text or is_json(media_type) else response.content
 
 
-def _is_json_text(response: httpx2.Response) -> bool:
-    return is_json(response.headers.get("content-type", ""))
+def _as_text(response: httpx2.Response) -> str | bytes:
+    """A string may come bare, or in the quotes of JSON."""
+    value = _as_it_is(response)
+    return value if isinstance(value, str) else _decoded(response)
 
 
-def _was_asked_for(response: httpx2.Response) -> bool:
-    """Whether the program set `Accept` to another type than JSON."""
+def _decoded(response: httpx2.Response) -> str | bytes:
+    """What is not text after all stays bytes, since decoding would destroy it."""
+    try:
+        return response.content.decode(response.encoding or "utf-8")
+    except ValueError:
+        return response.content
+
+
+def _json_text(response: httpx2.Response) -> str | bytes:
+    """JSON has no charset, but some servers name one and mean it."""
+    media_type = response.headers.get("content-type", "").lower()
+    is_usual = "charset" not in media_type or "utf" in media_type
+    return response.content if is_usual else _decoded(response)
+
+
+def _asked_for_another_type(operation: Operation, response: httpx2.Response) -> bool:
+    """Whether the program set `Accept` to what the spec's schema is not about."""
     accept = response.request.headers.get("accept", "*/*")
-    return not any(is_json(each) or "*" in each for each in accept.split(","))
+    listed = {essence(r.media_type) for r in operation.responses if r.kind == "json"}
+    return {"*/*", JSON, *listed}.isdisjoint(map(essence, accept.split(",")))

@@ -16,6 +16,7 @@ from ._http_spec import Operation, Parameter, codec_of
 from ._http_styles import (
     checked_headers,
     escape,
+    escape_cookie,
     escape_unreserved,
     spell_header,
     spell_pairs,
@@ -67,6 +68,7 @@ def draft_of(call: Call, server: str, is_async: bool) -> Draft:
             headers[key] = spell_header(value, style, bool(explode))
         elif value not in ([], {}):
             escaped = escape_unreserved if parameter.allow_reserved else escape
+            escaped = escape_cookie if place == "cookie" else escaped
             pairs = spell_pairs(key, value, style, explode is not False, escaped)
             spelt = [f"{name}={text}" for name, text in pairs]
             query += spelt if place == "query" else []

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import AsyncIterator, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, overload
 
 import httpx2
 
 from ._errors import ModelError
 from ._http_replies import declared_for, read_json
 from ._http_spec import Operation, Response
+
+T = TypeVar("T")
 
 MAX_LINE = 64 * 2**20
 _LINE_END = re.compile(rb"\r\n|\n|\r")
@@ -72,7 +74,14 @@ class _Stream:
         declared = self._declared
         if model is not None:
             declared = declared._replace(type=f"models.{model.__name__}")
-        return read_json(self._operation, declared, self.response, text, self._strict)
+        try:
+            return read_json(
+                self._operation, declared, self.response, text, self._strict
+            )
+        except ModelError:
+            if self._strict:
+                raise
+            return text
 
     def _event_after(self, line: str, model: Any) -> Event | None:
         """Take a line. An empty one completes the event."""
@@ -113,6 +122,10 @@ class Stream(_Stream):
             yield from lines.feed(chunk)
         yield from lines.rest()
 
+    @overload
+    def iter_json(self) -> Iterator[Any]: ...
+    @overload
+    def iter_json(self, model: type[T]) -> Iterator[T]: ...
     def iter_json(self, model: Any = None) -> Iterator[Any]:
         """A value for each line: of `model`, of the spec's type, or plain JSON."""
         return (self._value(line, model) for line in self.iter_lines() if line.strip())
@@ -140,6 +153,10 @@ class AsyncStream(_Stream):
         for line in lines.rest():
             yield line
 
+    @overload
+    def iter_json(self) -> AsyncIterator[Any]: ...
+    @overload
+    def iter_json(self, model: type[T]) -> AsyncIterator[T]: ...
     async def iter_json(self, model: Any = None) -> AsyncIterator[Any]:
         """A value for each line: of `model`, of the spec's type, or plain JSON."""
         async for line in self.iter_lines():

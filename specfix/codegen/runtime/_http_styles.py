@@ -26,6 +26,11 @@ def escape_unreserved(text: str) -> str:
     return re.sub("%(?![0-9A-Fa-f]{2})", "%25", quote(text, safe="%:/?@!$'()*,"))
 
 
+def escape_cookie(text: str) -> str:
+    """Few servers unescape a cookie, so only what it cannot hold is escaped."""
+    return quote(text, safe="!#$%&'()*+/:<=>?@[]^`{|}")
+
+
 def wire_value(value: Any) -> Any:
     """A program's value as JSON: dates, enums and models too."""
     if type(value) in SCALARS:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import httpx2
 
-from ._http_client import BaseClient, call_of, next_page
+from ._http_client import BaseClient, SyncHttp, call_of, client_of, next_page
 from ._http_replies import Reply, read_success
 from ._http_request import Call
 from ._http_spec import Operation
@@ -22,7 +22,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class SyncBase(BaseClient[httpx2.Client]):
+class SyncBase(BaseClient[SyncHttp]):
     """All of `Client` but its groups of methods."""
 
     _is_async = False
@@ -42,19 +42,21 @@ class SyncBase(BaseClient[httpx2.Client]):
         self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
     ) -> Reply[T]:
         """Call a method, and get the status and the headers too."""
+        client = client_of(method, SyncBase)
         call = call_of(method, Call, args, kwargs)
-        response = self._send(call)
-        return Reply(read_success(call.operation, response, self._strict), response)
+        response = client._send(call)
+        return Reply(read_success(call.operation, response, client._strict), response)
 
     def paginate(
         self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
     ) -> Iterator[T]:
         """Call a method, and follow `Link`. Each page is fetched when it is needed."""
+        client = client_of(method, SyncBase)
         call, page = call_of(method, Call, args, kwargs), None
         seen: set[str] = set()
         while True:
-            response = self._send(call, page=page)
-            yield read_success(call.operation, response, self._strict)
+            response = client._send(call, page=page)
+            yield read_success(call.operation, response, client._strict)
             if (page := next_page(call, response, seen)) is None:
                 return
 
@@ -63,10 +65,11 @@ class SyncBase(BaseClient[httpx2.Client]):
         self, method: Callable[P, Any], /, *args: P.args, **kwargs: P.kwargs
     ) -> Generator[Stream, None, None]:
         """Call a method, and read its reply piece by piece within a `with` block."""
+        client = client_of(method, SyncBase)
         call = call_of(method, Call, args, kwargs)
-        response = self._send(call, as_stream=True)
+        response = client._send(call, as_stream=True)
         try:
-            yield Stream(call.operation, response, self._strict)
+            yield Stream(call.operation, response, client._strict)
         finally:
             response.close()
 
