@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from contextlib import suppress
 
 from specfix.codegen.plan import plan_package
@@ -49,6 +50,7 @@ KEYWORDS = (
     ),
     *("allOf", "oneOf", "anyOf", "additionalProperties", "nullable", "discriminator", "format"),
     *("description", "title", "default", "readOnly", "minimum", "x-kubernetes-int-or-string"),
+    *("patternProperties", "prefixItems"),
 )
 SEGMENTS = (
     ".a",
@@ -68,7 +70,9 @@ SEGMENTS = (
     "[",
 )
 ALLOWED_CALLS = {"Field", "_Field", "Tagged", "Hinted", "locals", "self._fill"}
-ALLOWED_CALLS |= {"Again", "ByPosition", "OrAnything"}
+ALLOWED_CALLS |= {"Again", "ByPosition", "OrAnything", "self._call", "Service", "Scheme"}
+ALLOWED_CALLS |= {"Operation", "Parameter", "Body", "Response"}
+MEDIA_TYPES = ("application/json", "*/*", "multipart/form-data", "text/event-stream", "text/plain")
 
 
 class Choices:
@@ -108,27 +112,62 @@ class Choices:
             ),
             "required": lambda: self.some(self.text),
             "enum": lambda: self.some(self.value),
-            "format": lambda: self.one_of(("date", "date-time", "int-or-string")),
+            "format": lambda: self.one_of(
+                ("date", "date-time", "int-or-string", "binary", "uuid", "decimal")
+            ),
             "discriminator": lambda: {
                 "propertyName": self.text(),
                 "mapping": {self.text(): self.text()},
             },
             **dict.fromkeys(("description", "title"), self.text),
             **dict.fromkeys(("items", "additionalProperties"), inner),
-            **dict.fromkeys(("allOf", "oneOf", "anyOf"), lambda: self.some(inner)),
+            "patternProperties": lambda: {self.text(): inner()},
+            **dict.fromkeys(("allOf", "oneOf", "anyOf", "prefixItems"), lambda: self.some(inner)),
         }
         keys = self.some(lambda: self.one_of(KEYWORDS), 4 if depth < 4 else 0)
         return {
             key: self.one_of([makers.get(key, self.value)] * 9 + [self.value])() for key in keys
         }
 
+    def maybe(self, value):
+        """Mostly the value, and sometimes any other."""
+        return self.value() if self.one_of(range(8)) == 7 else value
+
+    def content(self):
+        entry = {"schema": self.schema(1), "encoding": {"a": self.maybe({"style": self.text()})}}
+        return self.maybe(
+            {"content": {self.one_of((*MEDIA_TYPES, self.text())): self.maybe(entry)}}
+        )
+
+    def operation(self):
+        def parameter():
+            place = self.one_of(("path", "query", "header", "cookie", "body", "formData"))
+            how = self.content() if self.one_of(range(4)) == 3 else {"schema": self.schema(2)}
+            named = {"name": self.text(), "in": place, "style": self.maybe("form")}
+            return self.maybe(named | (how if isinstance(how, dict) else {}))
+
+        parts = {
+            "operationId": self.text(),
+            "tags": self.some(self.text, 2),
+            "parameters": self.some(parameter),
+            "requestBody": self.content(),
+            "responses": {self.one_of(("200", "2XX", "default", self.text())): self.content()},
+            "security": [{"a": []}],
+            "callbacks": self.value(),
+        }
+        return {key: self.maybe(each) for key, each in parts.items() if self.one_of(range(4))}
+
     def spec(self):
+        key = {"type": "apiKey", "in": "query", "name": self.text()}
         schemas = {name: self.schema() for name in (*NAMES[:3], self.text())}
-        paths = {"/a": {"get": {"parameters": self.value(), "responses": self.value()}}}
+        path = self.one_of(("/a", "/{a}/{A}", "/{", "a?{a}", self.text()))
+        paths = {path: {"get": self.operation(), "post": self.operation()}}
         return {
             "openapi": self.one_of(("3.0.0", "3.1.0")),
             "paths": paths,
-            "components": {"schemas": schemas},
+            "components": {"schemas": schemas, "securitySchemes": {"a": self.maybe(key)}},
+            "servers": self.maybe([{"url": self.text(), "variables": self.value()}]),
+            "tags": self.value(),
         }
 
 
@@ -180,11 +219,14 @@ def generator(data):
         find_faults(root)
         assert compare_specs(spec, Spec(json.loads(json.dumps(root)), "copy")) == []
         compare_specs(spec, Spec(choices.spec(), "other"))
-        for name, text in render_package(plan_package(spec, target), {}, [], None).items():
-            if name.endswith(".py") and not name.startswith("_"):
+        plan = plan_package(spec, target, has_api=True)
+        for name, text in render_package(plan, {}, [], None).items():
+            if re.fullmatch(r"(?!_).*\.py|_(sync|async|operations)_.*", name):
                 compile(text.encode(), name, "exec")
-                calls = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call))
-                assert {ast.unparse(call.func) for call in calls} <= ALLOWED_CALLS
+                nodes = ast.walk(ast.parse(text))
+                calls = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
+                groups = {call for call in calls if re.fullmatch(r"\w+Api(Async)?", call)}
+                assert calls - groups <= ALLOWED_CALLS
 
 
 TARGETS = {"loader": loader, "overlays": overlays, "generator": generator}

@@ -83,7 +83,7 @@ def test_names_of_groups_methods_and_arguments(api_of, web):
         "PUT /f": "close_.twice_put",
         "GET /g": "名前.größe",
     }
-    assert client.operation("get /g") == client.名前.größe and api.models.model_for("Api")(a="x")
+    assert client.operation("get /g") == client.名前.größe and api.module.Api is api.models.Api
     names = list(inspect.signature(client.default.get_a_by_id_by_undeclared).parameters)
     assert names == [
         *("id", "undeclared", "id_query", "body_query", "self_query", "class_", "foo_2", "foo"),
@@ -94,6 +94,21 @@ def test_names_of_groups_methods_and_arguments(api_of, web):
     assert web.requests[0].path.startswith("/a/id/undeclared?id=id_query&body=body_query&self=")
     with pytest.raises(LookupError, match="did you mean 'GET /b'"):
         client.operation("GET /bb")
+
+
+def test_a_body_may_refer_to_a_part_of_a_schema(api_of, web):
+    part = {"$ref": "#/components/schemas/Db/properties/window/allOf/0"}
+    schemas = {"Db": record(window={"allOf": [record(startDay=TEXT), record(hour=TEXT)]})}
+    api = api_of(spec_with({"PUT /a": {"requestBody": as_json(part)}}, schemas))
+    web.serve(saying(204), "/a")
+    api.call(api.client(web.url), "PUT /a", body={"start_day": "x"})
+    assert web.requests[0].body == b'{"startDay": "x"}'
+
+
+def test_an_inline_body_may_have_properties_beside_a_union(api_of):
+    body = record(a=TEXT) | {"oneOf": [ref("B")]}
+    api = api_of(spec_with({"PUT /a": {"requestBody": as_json(body)}}, {"B": record(b=TEXT)}))
+    assert api.models.PutABody(a="a", b="b").to_wire() == {"a": "a", "b": "b"}
 
 
 def test_text_from_a_spec_stays_text(api_of, web):

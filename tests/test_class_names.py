@@ -231,3 +231,20 @@ def test_no_class_of_github_changes_its_meaning(corpus):
         was, now = tags(old[name].record), tags(new[name].record)
         assert all(was[key] == now[key] for key in was.keys() & now.keys()), name
         assert old[name].attributes.keys() & new[name].attributes or not old[name].attributes, name
+
+
+def test_words_are_looked_for_within_properties_and_only_equal_objects_are_counted():
+    schemas = {
+        "U": {"oneOf": [record(t=record(a=TEXT)), record(t=record(b=TEXT))]},
+        "Same": {"oneOf": [THING | {"description": each} for each in "12"]},
+        "Both": record(t=THING | {"type": ["object", "array"], "items": record(a=TEXT)}),
+    }
+    assert set(classes(openapi(schemas, "3.1.0")).values()) == {
+        *("U", "UWithTA", "UWithTAT", "UWithTB", "UWithTBT", "Both", "BothT", "BothTItem"),
+        *("Same", "SameWithName", "SameWithName2"),
+    }
+
+
+def test_include_takes_the_class_of_an_inline_object():
+    spec = openapi({"Pet": record(collar=record(tag=ref("Tag")), toy=THING), "Tag": THING})
+    assert set(classes(spec, 'include = ["PetCollar"]').values()) == {"PetCollar", "Tag"}

@@ -288,3 +288,47 @@ def test_the_packages_of_all_cases_pass_the_linters(style, tmp_path_factory):
         out = Path("packages", "case_" + path.stem.replace("-", "_"))
         run("regen", "--spec", path, "--out", out, "--style", style).expect(0)
     assert_passes_the_linters(Path("packages"), tmp_path_factory)
+
+
+def test_a_unions_shared_properties_do_not_bind_a_member_that_stands_alone(case):
+    card = {"last4": "1", "amount": "12.50"}
+    api = case("shared-properties.yaml")
+    assert api.Card.from_wire(card).to_wire() == api.Card.from_dict(card).to_wire() == card
+    check("shared-properties.yaml", "Card", card).expect(0)
+
+
+def test_a_property_that_one_alternative_leaves_untyped_may_be_null(models):
+    alternatives = [record("v", v=TEXT), record("v", other=TEXT)]
+    api = models({"R": record(id=TEXT) | {"oneOf": alternatives}})
+    assert api.R.from_wire({"v": None}).to_wire() == {"v": None}
+
+
+def test_a_schemas_name_is_sent_as_its_tag_only_where_nothing_speaks_against_it(models):
+    def family(name, *required, **mapping):
+        tag = {"discriminator": {"propertyName": "t", "mapping": mapping}}
+        children = {name + each: {"allOf": [ref(name), record(a=TEXT)]} for each in "12"}
+        return {name: record(*required, t=TEXT) | tag, **children}
+
+    api = models(family("A", "t") | family("B") | family("C", "t", one="C1"))
+    assert [each().to_wire() for each in (api.A1, api.B1, api.C1)] == [
+        {"t": "A1"},
+        {},
+        {"t": "one"},
+    ]
+    with pytest.raises(api.ModelError, match="required"):
+        api.C2()
+
+
+def test_only_a_decimal_is_written_as_more_than_a_float(models):
+    exact = {"anyOf": [{"type": "number", "format": "decimal"}, TEXT]}
+    api = models({"A": record(exact=array(exact), plain={"type": "number"}, free={})})
+    model = api.A.from_json('{"exact": [1.10], "plain": 1.10, "free": [1.10]}')
+    assert model.to_json() == '{"exact": [1.10], "plain": 1.1, "free": [1.1]}'
+    assert type(model.to_wire()["plain"]) is type(model.to_wire()["free"][0]) is float
+
+
+def test_a_position_may_extend_the_schema_that_it_is_in(models):
+    item = {"allOf": [ref("A"), record(b=TEXT)]}
+    patterns = {"patternProperties": {".*": item}}
+    api = models({"A": record(a=TEXT) | patterns | {"prefixItems": [item]}}, version="3.1.0")
+    assert api.A.from_wire({"x": {"y": {"b": "b"}}}).model_extra["x"].model_extra["y"].b == "b"

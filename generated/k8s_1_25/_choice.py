@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
-from ._codecs import ANY, Attempts, Codec, Policy, Reading, Scalar
+from ._codecs import ANY, Attempts, Codec, Mark, Policy, Reading, Scalar
 from ._errors import ModelError, wrong_type
 from ._layout import Layout
 from ._values import copy_json, to_json
@@ -85,7 +85,9 @@ class Choice(Codec):
 
     def write(self, value: Any) -> Any:
         fitting = [member for member in self.members if member.fits(value)]
-        is_clear = len(fitting) == 1 and not isinstance(fitting[0], Scalar)
+        is_clear = len(fitting) == 1 and (
+            isinstance(fitting[0], Mark) or not isinstance(fitting[0], Scalar)
+        )
         return fitting[0].write(value) if is_clear else to_json(value)
 
     @cached_property

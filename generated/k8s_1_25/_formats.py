@@ -72,6 +72,9 @@ class _Converting(Scalar, Mark):
             raise ModelError("expected a finite number")
         return ExactNumber(str(value)) if self.kind is float else str(value)
 
+    def write(self, value: Any) -> Any:
+        return value if isinstance(value, ExactNumber) else super().write(value)
+
     def _converts(self, value: Any) -> bool:
         return any(each.__name__ == self.class_name for each in type(value).__mro__)
 

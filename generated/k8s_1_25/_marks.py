@@ -94,6 +94,7 @@ class _Tolerant(Codec):
         self.inner = inner
         self.wanted = inner.wanted
         self.nullable = inner.nullable
+        self.is_tolerant = not of_other_types
         self.of_other_types = of_other_types
 
     def fits(self, value: Any) -> bool:
@@ -106,7 +107,8 @@ class _Tolerant(Codec):
         return self._either(value, lambda codec: codec.take(value, policy))
 
     def write(self, value: Any) -> Any:
-        return (self.inner if self.of_other_types else ANY).write(value)
+        is_kept = self.is_tolerant and isinstance(value, dict)
+        return (ANY if is_kept else self.inner).write(value)
 
     def _either(self, value: Any, work: Callable[[Codec], Any]) -> Any:
         try:

@@ -45,6 +45,8 @@ class Codec:
     nullable = True
     untouched: type | None = None
     """Values of exactly this type are read as they are."""
+    is_tolerant = False
+    """Whether it keeps a value that does not fit."""
 
     def fits(self, value: Any) -> bool:
         """Whether a value is of the right type, without a look inside it."""

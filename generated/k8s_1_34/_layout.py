@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ._codecs import ANY, Codec, Nullable, OneOfValues, Policy, Reading, once
@@ -107,7 +107,7 @@ class Layout(Codec):
             self.load()
         if self.variants and (variant := self._variant(data)):
             if reading.strict:
-                self._require_beyond(variant, data)
+                self._check_for(variant, data, lambda c, item: c.read(item, reading))
             return variant.read(data, reading)
         readers = self._readers
         values: dict[str, Any] = {}
@@ -145,7 +145,10 @@ class Layout(Codec):
         layout = (self._variant(self.respell(given)) if self.variants else None) or self
         entries = layout.take_fields(given, policy)
         if layout is not self:
-            self._require_beyond(layout, entries)
+            try:
+                self._check_for(layout, entries, lambda c, item: c.take(item, policy))
+            except ModelError as error:
+                raise error.by_program() from None
         values, rest = {}, {}
         for key, item in entries.items():
             if key not in layout.fields:
@@ -195,11 +198,22 @@ class Layout(Codec):
             reason = f"{value!r} stands for {other}, not for {self.model.__name__}"
             raise ModelError(reason).at(key, self.schema)
 
-    def _require_beyond(self, variant: Layout, entries: Mapping[str, Any]) -> None:
+    def _check_for(
+        self,
+        variant: Layout,
+        entries: Mapping[str, Any],
+        check: Callable[[Codec, Any], Any],
+    ) -> None:
         """A variant need not extend this class, whose demands hold all the same."""
-        for field in self.required.values():
-            if field.key not in variant.load().required:
+        for key, field in self.fields.items():
+            theirs = variant.load().fields.get(key)
+            if field.required and not (theirs and theirs.required):
                 self.require(field, entries)
+            if theirs and theirs.codec.is_tolerant and entries.get(key) is not None:
+                try:
+                    check(field.codec, entries[key])
+                except ModelError as error:
+                    raise error.at(key, self.schema) from None
 
     def require(self, field: FieldSpec, entries: Mapping[str, Any]) -> None:
         """Raises unless `entries` has a value for a required field."""

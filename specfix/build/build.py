@@ -70,8 +70,8 @@ class Build:
         if self.in_place:
             return plan_for_sdk(self.spec, self.upstream.spec, self.in_place.sdk)
         target = target_for(package.style, package.client, package.place)
-        naming = Naming(package.names, self.names_on_disk, package.keeps_old_names, package.api)
-        return plan_package(self.spec, target, package.include, naming)
+        naming = Naming(package.names, self.names_on_disk, package.keeps_old_names)
+        return plan_package(self.spec, target, package.include, naming, package.api)
 
     @cached_property
     def in_place(self) -> "InPlace | None":

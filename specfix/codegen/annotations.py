@@ -107,6 +107,10 @@ class Annotator:
         """The alternatives of the type of a method's result."""
         return _alternatives(self.annotation(shape, form="result"))
 
+    def tolerant(self, annotation: Expression) -> Expression:
+        """The same type, where a value that does not fit it is kept."""
+        return self._mark(annotation, "OrAnything")
+
     def _tag_marks(self, choice: Choice) -> list[Expression]:
         _, tag, hints = union_of(choice)
         deciding = [self._tag_mark("Tagged", tag)] if tag else []
@@ -182,7 +186,7 @@ class Annotator:
     def _map(self, shape: MapOf, form: Form) -> Expression:
         value = self.annotation(shape.value, form=form)
         if form == "checked" and shape.is_partial:
-            value = self._mark(value, "OrAnything")
+            value = self.tolerant(value)
         kind = ("collections.abc", "Mapping") if form == "argument" else ("builtins", "dict")
         return Brackets(f"{self.use(*kind)}[", (self.use("builtins", "str"), value), "]")
 

@@ -65,7 +65,7 @@ class MethodBuilder:
             method.name,
             operation.label,
             [f"{_INNER}*,", *(line for line, _ in described)] if described else [],
-            _ending(self._result_type(method, replies)),
+            source.returns(self._result_type(method, replies)),
             source.docstring(dict.fromkeys(paragraphs), _INNER),
             source.lay_out(call, _INNER, "return "),
             source.lay_out(call, _INNER, "return await "),
@@ -131,10 +131,6 @@ def _argument(name: str, parts: list[Expression], is_required: bool) -> str:
     if is_required:
         return source.parameter(name, _union(parts), None)
     return source.parameter(name, _union(parts if parts == ["Any"] else [*parts, "None"]), "None")
-
-
-def _ending(result: Expression) -> str:
-    return source.lay_out(result, INDENT, ") -> ", ":")
 
 
 def _entry(name: str, text: str) -> str:

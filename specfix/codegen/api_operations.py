@@ -16,7 +16,7 @@ from specfix.spec.shapes import Shape, records_in
 
 
 class OperationWriter:
-    """Spells the calls of `Operation` and `Api`, which the runtime's `_http_spec` defines."""
+    """Spells the calls of `Operation` and `Service`, which the runtime's `_http_spec` defines."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
@@ -35,7 +35,7 @@ class OperationWriter:
             _table("schemes=", schemes),
             _security(ways_in(list_at(spec.root, "security"))),
         )
-        return Brackets("Api(", parts, ")")
+        return Brackets("Service(", parts, ")")
 
     def operation(
         self, method: Method, bodies: list[Content], replies: Mapping[str, list[Content]]

@@ -84,7 +84,10 @@ def _method_names(group: str, operations: list[Operation]) -> list[str]:
 def _arguments(operation: Operation) -> dict[str, Parameter]:
     """Of two with one name, the later place gets its place as a suffix: `id`, `id_query`."""
     fields = operation.body.fields if operation.body else {}
-    parameters = [*_declared(operation), *(p._replace(required=False) for p in fields.values())]
+    parameters = [
+        *_declared(operation),
+        *(p._replace(required=False, content=None) for p in fields.values()),
+    ]
     parameters.sort(key=lambda each: _PLACES.index(each.place))
     plain = [_identifier(each.name, ()) or "value" for each in parameters]
     places: dict[str, str] = dict.fromkeys(_METHODS_OWN, "")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -24,25 +25,25 @@ class Naming(NamedTuple):
     """Those of the package that is there now, by schema. In a clash, these stay."""
     keeps_old_names: bool = True
     """Whether the first release's names stay, as aliases."""
-    has_api: bool = False
-    """If so, the client has the module `api`, which a class called Api would want."""
 
 
 def identities_of(records: Iterable[Record], named: Iterable[str]) -> dict[Record, str]:
     """What `model_for` knows each inline record by, such as `Pet.collar`.
 
-    Records that words do not tell apart get a digest of their structure, never their position.
+    Records that words do not tell apart get a digest of their structure. Only equal ones, whose
+    order cannot matter, are counted.
     """
     by_name: defaultdict[str, list[Record]] = defaultdict(list)
     for record in records:
         by_name[record.name].append(record)
     taken, identities = set(named), {}
     for name, alike in by_name.items():
+        digests = {each: digest(_structure(each)) for each in alike} if alike[1:] else {}
+        is_varied = len(set(digests.values())) > 1
         for record in alike:
-            is_clear = len(alike) == 1 and name not in taken
-            identity = name if is_clear else f"{name}#{digest(_structure(record))}"
-            while identity in taken:
-                identity += "'"
+            stem = f"{name}#{digests[record]}" if is_varied else name
+            numbered = (f"{stem}{'_' if is_varied else '#'}{number}" for number in count(2))
+            identity = next(each for each in chain([stem], numbered) if each not in taken)
             taken.add(identity)
             identities[record] = identity
     return identities
@@ -66,8 +67,6 @@ class Names:
         self._alike: defaultdict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
         for record in records.values():
             self._alike[record.owner, *record.path[-1:]].append(record.path)
-        if naming.has_api:
-            namer.take("Api", "")
         self.by_schema = {s: name for s, name in naming.own.items() if namer.take(name, s)}
         for schema in (*schemas, *records):
             # A drop-in must have the official client's names, whatever was there before.
@@ -112,10 +111,9 @@ class Names:
             others = self._alike[record.owner, record.path[-1]]
             steps = map(pascal_case, _telling_steps(record.path, others))
             names = ["".join([self._stem(record.owner), *steps]), *names[: len(whole) <= MAX_NAME]]
-        if schema != record.name and len(self._alike[record.owner, *record.path[-1:]]) > 1:
-            yield legal_class(names[0] + schema.rpartition("#")[2].rstrip("'").capitalize())
-        else:
-            yield from map(legal_class, (*names, names[0] + _INLINE_SUFFIX))
+        if mark := schema.removeprefix(record.name).lstrip("#"):
+            names = [names[0] + pascal_case(mark)]
+        yield from map(legal_class, (*names, names[0] + _INLINE_SUFFIX))
 
 
 def _telling_steps(path: tuple[str, ...], others: list[tuple[str, ...]]) -> list[str]:

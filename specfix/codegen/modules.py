@@ -8,7 +8,7 @@ from specfix.codegen import source
 from specfix.codegen.annotations import Annotator
 from specfix.codegen.cycles import cycle_mates
 from specfix.codegen.kubernetes import openapi_type
-from specfix.codegen.names import module_name, pydantic_field
+from specfix.codegen.names import pydantic_field
 from specfix.codegen.plan import Plan, PlannedClass
 from specfix.codegen.source import INDENT, Brackets, Expression, literal
 from specfix.document import ABSENT, Json, Location, show
@@ -72,6 +72,7 @@ class ModuleBuilder:
         for key, member in record.members.items():
             name = attributes[key]
             annotation = types.annotation(member.shape, optional=not member.required)
+            annotation = types.tolerant(annotation) if member.is_lent else annotation
             default = literal(tags[key]) if key in tags else None if member.required else "None"
             declaration = self._declaration(name, key, member, annotation, default, types)
             docstring = source.docstring(self._field_documentation(member))
@@ -187,8 +188,8 @@ class ModuleBuilder:
     def _imports(self, types: Annotator, record: Record | None) -> tuple[str, list[str]]:
         """The block at the top, and the imports that must wait until the class exists."""
         names = [self.plan.names[each] for each in types.records if each is not record]
-        names.sort(key=lambda name: source.natural_order(module_name(name)))
-        classes = [source.import_from(f".{module_name(name)}", [name]) for name in names]
+        names.sort(key=lambda name: source.natural_order(self.plan.modules[name]))
+        classes = [source.import_from(f".{self.plan.modules[name]}", [name]) for name in names]
         is_late = self.is_pydantic and record is not None
         statements = types.imports()
         ordered = sorted(statements)

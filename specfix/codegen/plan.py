@@ -35,11 +35,6 @@ class PlannedClass:
     """For a class of an installed SDK, the names that it has for its properties."""
 
     @cached_property
-    def module(self) -> str:
-        """The name of its module."""
-        return module_name(self.name)
-
-    @cached_property
     def attributes(self) -> dict[str, str]:
         """Its attribute names, by wire name."""
         own = attribute_names(self.record.members if self.record else (), self.target)
@@ -53,11 +48,6 @@ class FormerName(NamedTuple):
     schema: str
     """What `model_for` knew the class by."""
     now: str
-
-    @property
-    def module(self) -> str:
-        """The name of its module."""
-        return module_name(self.name)
 
 
 @dataclass(frozen=True)
@@ -90,9 +80,10 @@ class Plan:
     @cached_property
     def modules(self) -> dict[str, str]:
         """The module of each name that the package exports."""
-        found = {each.name: each.module for each in self.classes}
-        found |= {each.name: each.module for each in self.former_names}
-        return dict(sorted(found.items()))
+        names = {*self.by_name, *(each.name for each in self.former_names)}
+        modules = {name: module_name(name) for name in sorted(names)}
+        # `api` is the client's.
+        return {n: "api_" if m == "api" and self.has_api else m for n, m in modules.items()}
 
     @cached_property
     def by_schema(self) -> dict[str, PlannedClass]:
@@ -119,7 +110,11 @@ class Plan:
 
 
 def plan_package(
-    spec: Spec, target: Target, include: Sequence[str] = (), naming: Naming | None = None
+    spec: Spec,
+    target: Target,
+    include: Sequence[str] = (),
+    naming: Naming | None = None,
+    has_api: bool = False,
 ) -> Plan:
     """Name every class and attribute. With `include`, keep only what that selects, and needs."""
     naming = naming or Naming()
@@ -148,7 +143,7 @@ def plan_package(
         operations=list(spec.operations.values()),
         fallbacks=list(shaper.fallbacks.values()),
         misfits=misfits,
-        has_api=naming.has_api,
+        has_api=has_api,
     )
     return _narrowed(plan, include) if include else plan
 
@@ -233,19 +228,25 @@ def _own_names(
 
 def _narrowed(plan: Plan, include: Sequence[str]) -> Plan:
     spec = plan.spec
-    by_class = {each.name: each.schema for each in plan.classes if each.schema in plan.schemas}
+    by_class = {each.name: each.schema for each in plan.classes}
     by_class |= {old.name: by_class[old.now] for old in plan.former_names if old.now in by_class}
     chosen, operations, unmatched = select(spec, include, by_class, plan.has_api)
     written = [schema for each in operations for schema in schemas_of(spec, each)]
-    chosen |= {inner.ref for schema in written for inner in schema.walk() if inner.ref}
+    inline = [plan.by_schema[name].record for name in chosen - plan.schemas]
+    covered = [*written, *(each.schema for each in inline if each)]
+    chosen |= {inner.ref for schema in covered for inner in schema.walk() if inner.ref}
     schemas = spec.reachable(chosen) & plan.schemas
-    shapes = [*(plan.shapes[name] for name in schemas), *map(plan.shaper.shape_at, written)]
+    shapes = [
+        *(plan.shapes[name] for name in schemas),
+        *filter(None, inline),
+        *map(plan.shaper.shape_at, written),
+    ]
     records = reachable_records(shapes)
     classes = [
         c for c in plan.classes if (c.record in records if c.record else c.schema in schemas)
     ]
     kept = {each.name for each in classes}
-    homes = [*(spec.locations[name] for name in schemas), *(each.location for each in written)]
+    homes = [*(spec.locations[name] for name in schemas), *(each.location for each in covered)]
     fallbacks = plan.shaper.fallbacks.items()
     return replace(
         plan,

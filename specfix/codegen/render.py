@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from specfix.codegen import source
 from specfix.codegen.modules import ModuleBuilder, Reasons
-from specfix.codegen.names import module_name
 from specfix.codegen.plan import Plan
 from specfix.codegen.render_api import RUNTIME, render_api
 from specfix.codegen.templating import Templates
@@ -49,18 +48,18 @@ def render_package(
         if planned.record:
             text = templates.render("model.py.jinja", model=builder.model(planned, planned.record))
         elif isinstance(planned.shape, Record):
-            text = _alias(templates, planned.name, plan.names[planned.shape])
+            text = _alias(templates, plan, planned.name, plan.names[planned.shape])
         else:
             text = templates.render("model.py.jinja", model=builder.union(planned))
-        files[f"{planned.module}.py"] = text
+        files[f"{plan.modules[planned.name]}.py"] = text
     for former in plan.former_names:
         if former.name != former.now:
-            module = f"{former.module}.py"
+            module = f"{plan.modules[former.name]}.py"
             if module in files:
                 # The two names differ only in case, and so share a module.
                 files[module] += f"\n\n{former.name} = {former.now}\n"
             else:
-                files[module] = _alias(templates, former.name, former.now)
+                files[module] = _alias(templates, plan, former.name, former.now)
     files["__init__.py"] = templates.render("init.py.jinja", **_package_view(plan))
     files["_index.py"] = templates.render("index.py.jinja", tables=_index_tables(plan))
     files["CHANGES.md"] = templates.render("changes.md.jinja", entries=entries)
@@ -76,8 +75,8 @@ def render_package(
     return files
 
 
-def _alias(templates: Templates, name: str, original: str) -> str:
-    statement = source.import_from(f".{module_name(original)}", [original])
+def _alias(templates: Templates, plan: Plan, name: str, original: str) -> str:
+    statement = source.import_from(f".{plan.modules[original]}", [original])
     assignment = source.assignment(name, None, original, indent="")
     return templates.render("alias.py.jinja", imports=statement, assignment=assignment)
 

@@ -83,7 +83,8 @@ def render_api(plan: Plan, templates: Templates) -> dict[str, str]:
         imports=[
             g.import_at(1) for g in sorted(groups, key=lambda g: source.natural_order(g.module))
         ],
-        names="Api, Scheme" if "Scheme(" in str(api) else "Api",
+        names="Scheme, Service" if "Scheme(" in str(api) else "Service",
+        displaced=[name for name, module in plan.modules.items() if module == "api_"],
         api=source.assignment("_API", None, api, indent=""),
         methods=[
             f"{source.literal(label)}: {source.literal(each.dotted)}"

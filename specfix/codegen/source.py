@@ -118,6 +118,11 @@ def parameter(name: str, annotation: Expression, default: str | None) -> str:
     return lay_out(annotation, INDENT * 2, f"{name}: ", f" = {default}," if default else ",")
 
 
+def returns(annotation: Expression) -> str:
+    """The end of a method's signature, from its closing bracket."""
+    return lay_out(_splittable(annotation, INDENT), INDENT, ") -> ", ":")
+
+
 def _splittable(expression: Expression, indent: str) -> Expression:
     """A lone name goes into parentheses only if it then fits."""
     fits = isinstance(expression, str) and len(f"{indent}{INDENT}{expression}") <= WIDTH

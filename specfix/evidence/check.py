@@ -86,6 +86,10 @@ class _Checker:
                 members = record.members
                 keys = [k for k in shape.members if k not in members or not members[k].required]
                 yield from self.missing(value, shape, keys, spot.location)
+                for key in keys:
+                    if key in members and members[key].is_lent and value.get(key) is not None:
+                        at = _Spot((*spot.location, key), shape, key)
+                        yield from self.value(value[key], shape.members[key].shape, at)
             yield from self.once(value, record, lambda: self.record(value, record, spot.location))
         elif isinstance(shape, Scalar):
             if shape.enum and value not in shape.enum:
@@ -117,6 +121,8 @@ class _Checker:
             spot = _Spot((*location, key), record, key)
             if member is None and record.additional is None:
                 yield self.unknown_property(data, record, key, spot)
+            elif member and member.is_lent:
+                continue
             elif value is not None and (shape := member.shape if member else record.additional):
                 yield from self.value(value, shape, spot)
         yield from self.missing(data, record, record.members, location)

@@ -66,6 +66,9 @@ def _merge(base: Schema, part: Schema) -> Schema:
         write_only=base.write_only or part.write_only,
         deprecated=base.deprecated or part.deprecated,
         keywords={**base.keywords, **part.keywords},
+        by_pattern={**base.by_pattern, **part.by_pattern},
+        by_position=part.by_position or base.by_position,
+        additional_items=part.additional_items or base.additional_items,
     )
 
 

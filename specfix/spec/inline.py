@@ -62,6 +62,11 @@ def schemas_of(spec: Spec, operation: Operation) -> Iterator[Schema]:
     yield from (each.content or each.schema for each in parameters)
 
 
+def _may_add_classes(schema: Schema) -> bool:
+    """A reference to a part of a schema can lead to an object that nothing else does."""
+    return holds_object(schema) or any((each.ref or "")[:1] == "#" for each in schema.walk())
+
+
 def _equal(spec: Spec, one: Schema, other: Schema) -> bool:
     if one is other or one.ref is not None or other.ref is not None:
         return one.ref == other.ref
@@ -94,12 +99,12 @@ def _of_operation(spec: Spec, operation: Operation) -> Iterator[Inline]:
 
 def _of_parameter(parameter: Parameter, identity: str, words: str) -> Iterator[Inline]:
     schema = parameter.content or parameter.schema
-    if schema.types not in (("string",), ("integer",), ("boolean",)) and holds_object(schema):
+    if schema.types not in (("string",), ("integer",), ("boolean",)) and _may_add_classes(schema):
         yield Inline(identity, words, schema)
 
 
 def _of_body(spec: Spec, body: Body, identity: str, words: str) -> Iterator[Inline]:
-    if any(map(holds_object, body.content.values())):
+    if any(map(_may_add_classes, body.content.values())):
         yield from _of_content(distinct_content(spec, body), identity, words)
     for name, header in body.headers.items():
         yield from _of_parameter(header, f"{identity} header {name}", f"{words} {name} header")
@@ -107,7 +112,7 @@ def _of_body(spec: Spec, body: Body, identity: str, words: str) -> Iterator[Inli
 
 def _of_content(content: Mapping[str, Schema], identity: str, words: str) -> Iterator[Inline]:
     for index, (media_type, schema) in enumerate(content.items()):
-        if not holds_object(schema):
+        if not _may_add_classes(schema):
             continue
         if index == 0:
             yield Inline(identity, words, schema)

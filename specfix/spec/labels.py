@@ -9,15 +9,11 @@ from specfix.spec.spec import Spec
 from specfix.spec.trail import Trail
 
 _MAX_PROPERTIES = 3
-_HOLDERS = frozenset({"patternProperties", "prefixItems", "items"})
 
 
 def holds_object(schema: Schema) -> bool:
     """Whether an inline schema, or one that is written inside it, may get a class."""
-    return schema.ref is None and any(
-        each.properties or each.all_of or not _HOLDERS.isdisjoint(each.keywords)
-        for each in schema.walk()
-    )
+    return schema.ref is None and any(each.properties or each.all_of for each in schema.walk())
 
 
 def labels_of(spec: Spec, alternatives: Sequence[Schema], must_label: bool) -> list[str]:
@@ -44,7 +40,9 @@ def released_trail(trail: Trail | None, alternatives: Sequence[Schema], index: i
     """The first release's trail to an alternative. Failing a title or a tag, it counted."""
     own = alternatives[index]
     others = (each for each in alternatives if each.ref is None and each != own)
-    if trail is None or (trail.path and not any(s.properties for o in others for s in o.walk())):
+    if trail is None or (
+        trail.path and not any(s.properties for o in others for s in o.walk(False))
+    ):
         return trail
     return trail.down(next(iter((*_title(own), *_tags(own))), f"option{index + 1}"))
 
@@ -64,8 +62,15 @@ def _options(spec: Spec, alternative: Schema) -> list[tuple[str, str]]:
         "property": [f"with_{key}" for key in keys],
         "required": [f"with_{key}" for key in required],
         "type": [f"with_{_type_word(spec, s)}_{k}" for k, s in sorted(whole.properties.items())],
+        "within": [f"with_{k}_{inner}" for k in keys for inner in _keys_within(whole, k)],
     }
     return list(dict.fromkeys((kind, word) for kind in words for word in words[kind]))
+
+
+def _keys_within(schema: Schema, key: str) -> list[str]:
+    return (
+        sorted(_innermost(schema.properties[key])[0].properties) if key in schema.properties else []
+    )
 
 
 def _last_resort(spec: Spec, alternative: Schema) -> str:

@@ -45,8 +45,13 @@ class Schema(NamedTuple):
     deprecated: bool = False
     keywords: Mapping[str, Json] = _EMPTY
     """Everything else, as written: bounds, patterns, examples, extensions."""
+    by_pattern: Mapping[str, "Schema"] = _EMPTY
+    """`patternProperties`. Like the next two, it is among the keywords as well."""
+    by_position: tuple["Schema", ...] = ()
+    """`prefixItems`, or a list under `items`."""
+    additional_items: "Schema | None" = None
 
-    def walk(self) -> Iterator["Schema"]:
+    def walk(self, with_keywords: bool = True) -> Iterator["Schema"]:
         """This schema and those written inside it."""
         pending = [self]
         while pending:
@@ -60,6 +65,9 @@ class Schema(NamedTuple):
                 pending.append(schema.items)
             if isinstance(schema.additional, Schema):
                 pending.append(schema.additional)
+            if with_keywords and (schema.by_pattern or schema.by_position):
+                pending += (*schema.by_pattern.values(), *schema.by_position)
+                pending += filter(None, [schema.additional_items])
 
 
 class Parameter(NamedTuple):

@@ -48,7 +48,7 @@ class Filler:
             self._add_alternatives_members(record, trail, schema, required, set())
         if any(map(schema.keywords.get, _OPENING_KEYWORDS)) or schema.additional is True:
             record.additional = ANYTHING
-        elif schema.keywords.get("patternProperties"):
+        elif schema.by_pattern:
             shape, is_partial = self.shapes.pattern_values(schema, trail.down("value"))
             record.additional = ANYTHING if is_partial else shape
         elif isinstance(schema.additional, Schema):
@@ -59,13 +59,13 @@ class Filler:
     def finish(self) -> None:
         """Once all records are filled, give each stand-in the properties of its base.
 
-        They are optional in the variant, which may also be used by itself. The base requires them.
+        The variant may also be used by itself, so only the base holds a value to them.
         """
         while self._stand_ins:
             base, variant = self._stand_ins.pop()
             for key in base.schema.properties:
                 if key not in variant.schema.properties:
-                    lent = base.members[key]._replace(required_in=frozenset())
+                    lent = base.members[key]._replace(required_in=frozenset(), is_lent=True)
                     variant.members[key] = variant.members.get(key, lent).widened_by(lent)
 
     def _add_variants(self, record: Record) -> None:
@@ -73,7 +73,8 @@ class Filler:
         names = [each.ref for each in (*schema.one_of, *schema.any_of) if each.ref]
         names += [] if record.path else self.spec.descendants(record.owner)[1:]
         discriminator = schema.discriminator
-        if discriminator is None and names and not record.path:
+        is_named = not record.path and record.owner in self.spec.raw_schemas
+        if discriminator is None and names and is_named:
             # This record has a parent with a discriminator, and passes it on to its own children.
             key, mapping = inherited_discriminator(self.spec, self.spec[record.owner]) or ("", {})
             own = {tag: name for tag, name in mapping.items() if name in names}
@@ -134,7 +135,9 @@ class Filler:
                 is_new = choice.location not in seen
                 seen.add(choice.location)
                 inner = self._required_by_every_alternative(choice, seen) if is_new else set()
-                each_needs.append({*choice.required, *inner})
+                # Where an alternative requires a property without a schema, any value will do.
+                typed = union.properties.keys() | choice.properties.keys()
+                each_needs.append((typed & set(choice.required)) | inner)
             required |= set.intersection(*each_needs)
         return required
 

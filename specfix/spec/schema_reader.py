@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, text_at
+from specfix.document import ABSENT, Json, Location, from_pointer, list_at, mapping_at, text_at
 from specfix.spec.dialects import Dialect, schemas_location
 from specfix.spec.media import kind_of
 from specfix.spec.model import Discriminator, Schema
@@ -21,6 +21,7 @@ _STRUCTURE = frozenset(
     {"properties", "required", "items", "additional", "enum", "discriminator"}
     | {"all_of", "one_of", "any_of"}
 )
+_WITH_SCHEMAS = frozenset({"patternProperties", "prefixItems", "items"})
 _EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
 
 
@@ -52,6 +53,8 @@ class SchemaReader:
         if keywords:
             _settle_keywords(facts, keywords)
             facts["keywords"] = keywords
+            if not _WITH_SCHEMAS.isdisjoint(keywords):
+                self._read_inner_schemas(facts, keywords, location)
         if not _STRUCTURE.isdisjoint(facts):
             self._settle_structure(facts, location)
         if _is_raw_content(facts, keywords):
@@ -108,6 +111,17 @@ class SchemaReader:
         else:
             return False
         return True
+
+    def _read_inner_schemas(self, facts: dict[str, Any], raw: Json, at: Location) -> None:
+        patterns = mapping_at(raw, "patternProperties")
+        facts["by_pattern"] = {
+            key: self.read(each, (*at, "patternProperties", key)) for key, each in patterns.items()
+        }
+        key = "prefixItems" if "prefixItems" in raw else "items"
+        items = enumerate(list_at(raw, key))
+        facts["by_position"] = tuple(self.read(each, (*at, key, index)) for index, each in items)
+        if "additionalItems" in raw:
+            facts["additional_items"] = self.read(raw["additionalItems"], (*at, "additionalItems"))
 
     def _settle_structure(self, facts: dict[str, Any], location: Location) -> None:
         if "ref" in facts:

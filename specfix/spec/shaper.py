@@ -4,7 +4,7 @@ import re
 from collections import deque
 from functools import cached_property
 
-from specfix.document import Location, list_at, mapping_at, to_pointer, type_name
+from specfix.document import Location, to_pointer, type_name
 from specfix.errors import Place, Problem
 from specfix.spec.discriminators import entries_of, tag_enum
 from specfix.spec.flatten import MERGED, ancestors, flatten
@@ -95,9 +95,7 @@ class Shaper:
 
     def pattern_values(self, schema: Schema, trail: Trail) -> tuple[Shape, bool]:
         """The shape of the values under `patternProperties`, and whether other keys are free."""
-        patterns = mapping_at(schema.keywords["patternProperties"])
-        at = (*schema.location, "patternProperties")
-        schemas = [self.spec.read(raw, (*at, pattern)) for pattern, raw in patterns.items()]
+        patterns, schemas = schema.by_pattern, list(schema.by_pattern.values())
         if isinstance(schema.additional, Schema):
             schemas.append(schema.additional)
         is_open = schema.additional in (None, True) and not any(map(_ANY_KEY.fullmatch, patterns))
@@ -206,9 +204,12 @@ class Shaper:
             return either(*members)
         names = [each.ref for each in choices if each.ref]
         mapping = entries_of(self.spec, schema.discriminator, names, self.records_of)
+        explicit = schema.discriminator.mapping
         records = {record for member in members for record in members_of(member)}
         for key, value, record in mapping:
-            record.chosen_by.setdefault(key, set()).add(value)
+            # Beside a mapping, a schema's own name is seldom what the server wants.
+            if value in explicit or not explicit or value != record.owner:
+                record.chosen_by.setdefault(key, set()).add(value)
         if all([value] == tag_enum(self.spec, record, key) for key, value, record in mapping):
             return either(*members)
         return either(*members, mapping=tuple(each for each in mapping if each.record in records))
@@ -223,13 +224,15 @@ class Shaper:
             has_format = name == "string" or is_decimal
             return Scalar(name, schema.format if has_format else None, enum or None)
         if name == "array":
-            return self._list(schema, trail.or_step("item"))
+            # A schema that is an object or a list needs another name for its items.
+            label = "item" if trail.path and schema.properties and len(schema.types) > 1 else ""
+            return self._list(schema, trail.or_step("item").labelled(label))
         if name != "object":
             return self._fall_back(schema, f"{name!r} is not a type of JSON")
         if schema.properties or (schema.additional is False and self._is_named(trail)):
             return self._record(schema, trail)
         inner, is_untyped = trail.or_step("value"), not schema.types
-        if schema.keywords.get("patternProperties"):
+        if schema.by_pattern:
             value, is_partial = self.pattern_values(schema, inner)
             return MapOf(value, True, is_partial and value is not ANYTHING, is_untyped)
         if isinstance(schema.additional, Schema):
@@ -237,18 +240,12 @@ class Shaper:
         return MapOf(ANYTHING, is_declared=False, is_untyped=is_untyped)
 
     def _list(self, schema: Schema, trail: Trail) -> Shape:
-        keywords, is_untyped = dict(schema.keywords), not schema.types
-        key = "prefixItems" if "prefixItems" in keywords else "items"
-        if not (raws := list_at(keywords, key)):
+        is_untyped, schemas = not schema.types, list(schema.by_position)
+        if not schemas:
             item = self._within(schema.items, trail) if schema.items else ANYTHING
             return ListOf(item, is_untyped=is_untyped)
-        schemas = [self.spec.read(raw, (*schema.location, key, i)) for i, raw in enumerate(raws)]
-        rest = schema.items
-        if rest is None and "additionalItems" in keywords:
-            at = (*schema.location, "additionalItems")
-            rest = self.spec.read(keywords["additionalItems"], at)
-        limit = keywords.get("maxItems")
-        is_full = isinstance(limit, int) and limit <= len(raws)
+        rest, limit = schema.items or schema.additional_items, schema.keywords.get("maxItems")
+        is_full = isinstance(limit, int) and limit <= len(schemas)
         is_closed = is_full or (rest is not None and rest.keywords.get("not") == {})
         shapes = self._each_within([*schemas, rest] if rest and not is_closed else schemas, trail)
         item = either(*shapes)
@@ -286,9 +283,9 @@ class Shaper:
 
 
 def _implied_types(schema: Schema) -> tuple[str, ...]:
-    if schema.properties or schema.additional is not None or "patternProperties" in schema.keywords:
+    if schema.properties or schema.additional is not None or schema.by_pattern:
         return ("object",)
-    if schema.items or "prefixItems" in schema.keywords or "items" in schema.keywords:
+    if schema.items or schema.by_position:
         return ("array",)
     return tuple(dict.fromkeys(map(type_name, schema.enum or ())))
 

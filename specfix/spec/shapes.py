@@ -83,6 +83,8 @@ class Member(NamedTuple):
     directions: frozenset[Direction]
     """Where it may appear: `readOnly` leaves only replies, and `writeOnly` only requests."""
     required_in: frozenset[Direction]
+    is_lent: bool = False
+    """Whether it is that of a base for which this record stands in, and binds only there."""
 
     @property
     def required(self) -> bool:

@@ -84,10 +84,6 @@ class Spec:
         """A reader that has followed no reference yet."""
         return OperationReader(self.root, self.dialect, self._reader)
 
-    def read(self, raw: Json, location: Location) -> Schema:
-        """The Schema for a raw one that another has among its `keywords`."""
-        return self._reader.read(raw, location)
-
     @cached_property
     def kinds(self) -> dict[tuple[str, str], str]:
         """Schema names by apiVersion and kind."""

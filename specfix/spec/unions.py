@@ -75,7 +75,12 @@ def own_tags(record: Record) -> dict[str, Json]:
     }
     for parent in record.parents:
         texts = {text for text, variant in parent.variants.items() if variant is record}
-        if texts and parent.discriminator in record.members:
+        member = record.members.get(parent.discriminator)
+        if member and texts == {record.owner} and not record.enum_of(parent.discriminator):
+            # The schema's name is the standard's guess, and servers often want another value.
+            by_name = all(text == each.owner for text, each in parent.variants.items())
+            texts = texts if by_name and member.required else set()
+        if member and texts:
             values.setdefault(parent.discriminator, set()).update(texts)
     tags: dict[str, Json] = {}
     for key, texts in values.items():

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from ._errors import suggestion
-from ._http_spec import Api, Operation, Scheme
+from ._http_spec import Operation, Scheme, Service
 from ._http_styles import checked_headers, escape
 
 Secret: TypeAlias = str | Callable[[], str] | Callable[[], Awaitable[str]]
@@ -37,7 +37,7 @@ class Credentials:
 
     def __init__(
         self,
-        api: Api,
+        api: Service,
         token: Secret | None,
         basic_auth: tuple[str, str] | None,
         api_key: Secret | Mapping[str, Secret] | None,
@@ -65,7 +65,7 @@ class Credentials:
         return chosen if is_public else self._undeclared[:1] + chosen
 
 
-def _keys_by_scheme(api: Api, given: Any) -> dict[str, Any]:
+def _keys_by_scheme(api: Service, given: Any) -> dict[str, Any]:
     if given is None:
         return {}
     if isinstance(given, Mapping):
@@ -85,7 +85,10 @@ class Access:
     """The credentials of one call, as they go on the wire."""
 
     def __init__(
-        self, api: Api, values: Iterable[tuple[Scheme, Any]], headers: Mapping[str, str]
+        self,
+        api: Service,
+        values: Iterable[tuple[Scheme, Any]],
+        headers: Mapping[str, str],
     ) -> None:
         """`headers` are the program's own, among which there may be secrets too."""
         self.headers: dict[str, str] = {}

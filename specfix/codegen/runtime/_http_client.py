@@ -18,7 +18,7 @@ from ._http_auth import Access, Credentials, Secret
 from ._http_exchange import Exchange, origin_of
 from ._http_replies import accepted_by, failure
 from ._http_request import Call, Draft, draft_of
-from ._http_spec import Api, Operation, Scheme
+from ._http_spec import Operation, Scheme, Service
 from ._http_styles import checked_headers
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Group:
 class BaseClient(Generic[HttpT]):
     """The settings of a client."""
 
-    __api__: ClassVar[Api]
+    __api__: ClassVar[Service]
     __methods__: ClassVar[dict[str, str]]
     _is_async: ClassVar[bool]
 
@@ -216,7 +216,9 @@ def next_page(call: Call, response: httpx2.Response, seen: set[str]) -> str | No
     return None
 
 
-def _server_from(base_url: str | None, api: Api) -> tuple[str, tuple[str, str] | None]:
+def _server_from(
+    base_url: str | None, api: Service
+) -> tuple[str, tuple[str, str] | None]:
     """The URL that paths are added to, and any user and password that it held."""
     parts = urlsplit(str(base_url or api.server))
     if parts.scheme not in ("http", "https") or not parts.netloc:

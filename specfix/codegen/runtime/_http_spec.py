@@ -24,7 +24,7 @@ class Scheme(NamedTuple):
     key: str = ""
 
 
-class Api(NamedTuple):
+class Service(NamedTuple):
     """What all operations share."""
 
     server: str

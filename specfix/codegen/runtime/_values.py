@@ -9,6 +9,7 @@ from enum import Enum
 from typing import Any
 
 from . import _times
+from ._json import ExactNumber
 
 SCALARS = frozenset({str, int, float, bool, type(None)})
 
@@ -70,6 +71,9 @@ def to_json(value: Any) -> Any:
 
 
 def _object_to_json(value: Any) -> Any:
+    if isinstance(value, ExactNumber):
+        # Only a decimal's own codec hands on the digits. YAML writers take no subclass.
+        return float(value)
     # The class is asked, since some objects answer to any attribute.
     kind = type(value)
     if hasattr(kind, "to_wire"):
