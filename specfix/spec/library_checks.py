@@ -7,7 +7,7 @@ tests/test_validation.py compares the verdicts with those of the stock library.
 
 import json
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
@@ -49,6 +49,8 @@ def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str
     checks = dict(_VERSIONS[dialect][0].keyword_validators)
     checks["default"] = _until_too_slow(bounded_check(checks["default"]), faults)
     checks["schema"] = type("Schema", (checks["schema"],), {"_collect_properties": _properties})
+    if dialect == "3.0":
+        checks["schema"] = _sieved(checks["schema"])
     for name in _LOCATING_CHECKS:
         lead = "The default does not fit its schema: " if name == "default" else ""
         checks[name] = _locating(checks[name], lead, faults)
@@ -90,6 +92,21 @@ def _root_causes(error: Any) -> Iterator[tuple[Location, str]]:
     closest = min(meant, key=lambda b: (len(b), -max(len(each.instance_path) for each in b)))
     for cause in closest:
         yield from _root_causes(cause)
+
+
+def _sieved(check: Any) -> Any:
+    """The same check of a schema's keywords, which Python makes only where Rust finds a fault."""
+    meta_schema = dict(check.schema_validator_cls.META_SCHEMA)
+    sieve = jsonschema_rs.validator_for(meta_schema, validate_formats=True)
+
+    def validate(self: Any, schema: "_Path", value: Json) -> Any:
+        # jsonschema-rs raises on a number that keeps its digits.
+        with suppress(ValueError):
+            if sieve.is_valid(value):
+                return None
+        return check._validate_schema_meta(self, schema, value)
+
+    return type(check.__name__, (check,), {"_validate_schema_meta": validate})
 
 
 def _locating(check: Any, lead: str, faults: list[tuple[Location, str]]) -> Any:
