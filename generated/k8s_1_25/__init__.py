@@ -239,7 +239,4 @@ __all__ = [
     "from_wire",
     "model_for",
 ]
-
-
-def __dir__() -> list[str]:
-    return __all__
+__dir__ = __all__.copy

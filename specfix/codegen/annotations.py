@@ -1,6 +1,6 @@
 """Shapes as the type annotations of one module, and the imports that those need."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import Literal, TypeAlias
 
 from specfix.codegen.source import Alternatives, Brackets, Expression, import_from, literal
@@ -44,7 +44,7 @@ class Annotator:
     def __init__(
         self,
         names: Mapping[Record | Recursion, str],
-        shadowed: Collection[str],
+        shadowed: Set[str],
         is_lazy: Callable[[Record], bool],
     ) -> None:
         """`shadowed` has the names that the module gives another meaning.
@@ -59,13 +59,23 @@ class Annotator:
         self._shadowed = shadowed
         self._is_lazy = is_lazy
         self._imports: dict[str, set[str]] = {}
+        self._used: set[str] = set()
 
     def use(self, module: str, name: str) -> str:
         """How this module spells a name from another."""
         is_shadowed = name in self._shadowed
+        self._used.add(name)
         if is_shadowed or module != "builtins":
             self._imports.setdefault(module, set()).add(name)
         return f"_{name}" if is_shadowed else name
+
+    def adopt(self, other: "Annotator") -> bool:
+        """Take over another's imports, unless its names mean something else in this module."""
+        if not other._used.isdisjoint(self._shadowed):
+            return False
+        for module, names in other._imports.items():
+            self._imports.setdefault(module, set()).update(names)
+        return True
 
     @property
     def has_marks(self) -> bool:

@@ -20,7 +20,7 @@ class OperationWriter:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._types = Annotator(plan.names, (), lambda _: True)
+        self._types = Annotator(plan.names, set(), lambda _: True)
         self._type = cache(self._spelt_type)
 
     def api(self) -> Brackets:

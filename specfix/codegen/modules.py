@@ -7,10 +7,11 @@ from typing import NamedTuple, TypeAlias
 from specfix.codegen import source
 from specfix.codegen.annotations import Annotator
 from specfix.codegen.cycles import cycle_mates
+from specfix.codegen.fields import Field, FieldWriter
 from specfix.codegen.kubernetes import openapi_type
 from specfix.codegen.names import pydantic_field
 from specfix.codegen.plan import Plan, PlannedClass
-from specfix.codegen.source import INDENT, Brackets, Expression, literal
+from specfix.codegen.source import INDENT, Brackets, literal
 from specfix.document import ABSENT, Json, Location, show
 from specfix.spec import Schema
 from specfix.spec.shapes import BOTH_WAYS, Member, Record
@@ -55,6 +56,7 @@ class ModuleBuilder:
         self.family = plan.target.family
         self.is_pydantic = plan.target.style == "pydantic"
         self.runtime = f"._{'client_' if self.family else ''}{plan.target.style}"
+        self.fields = FieldWriter(plan.target, self.runtime)
         records = [each.record for each in plan.classes if each.record]
         self.cycles = cycle_mates(records) if self.is_pydantic else {}
         self.class_names = {each.name for each in plan.classes}
@@ -70,19 +72,14 @@ class ModuleBuilder:
         fields, parameters = [], []
         tags = {} if self.family else own_tags(record)
         for key, member in record.members.items():
-            name = attributes[key]
-            annotation = types.annotation(member.shape, optional=not member.required)
-            annotation = types.tolerant(annotation) if member.is_lent else annotation
-            default = literal(tags[key]) if key in tags else None if member.required else "None"
-            declaration = self._declaration(name, key, member, annotation, default, types)
+            name, required = attributes[key], member.required
+            tag = literal(tags[key]) if key in tags else None
+            field = Field(name, key, member.shape, required, member.is_lent, tag)
+            declaration, parameter = self.fields.lines(field, types)
             docstring = source.docstring(self._field_documentation(member))
-            fields.append(FieldView(name, key, member.required, declaration, docstring))
-            if not self.is_pydantic:
-                is_optional = bool(self.family) or not member.required
-                if (is_optional and member.required) or types.has_marks:
-                    annotation = types.annotation(member.shape, is_optional, form="field")
-                default = "None" if self.family else default
-                parameters.append(source.parameter(name, annotation, default))
+            fields.append(FieldView(name, key, required, declaration, docstring))
+            if parameter:
+                parameters.append(parameter)
         if self.family and not self.is_pydantic:
             anything = types.use("typing", "Any")
             parameters.append(f"{INDENT * 2}local_vars_configuration: {anything} = None,")
@@ -123,24 +120,6 @@ class ModuleBuilder:
         The pydantic style needs real imports, but in a cycle two threads could deadlock on them.
         """
         return other is not own and (not self.is_pydantic or other in self.cycles[own])
-
-    def _declaration(
-        self,
-        name: str,
-        key: str,
-        member: Member,
-        annotation: Expression,
-        default: str | None,
-        types: Annotator,
-    ) -> str:
-        if not self.is_pydantic:
-            arguments = (literal(key), "required=True") if member.required else (literal(key),)
-            call = Brackets(f"{types.use(self.runtime, 'Field')}(", arguments, ")")
-            return source.assignment(name, annotation, call)
-        if name != key:
-            alias = Brackets(f"{types.use('pydantic', 'Field')}(", (f"alias={literal(key)}",), ")")
-            annotation = Brackets(f"{types.use('typing', 'Annotated')}[", (annotation, alias), "]")
-        return source.assignment(name, annotation, default)
 
     def _constants(
         self, planned: PlannedClass, record: Record, tags: Mapping[str, Json], types: Annotator

@@ -44,6 +44,7 @@ def snake_case(text: str, splits_plurals: bool = False) -> str:
     return "_".join(_words(_WORD_START.sub("_", text).lower()))
 
 
+@cache
 def pascal_case(text: str) -> str:
     return "".join(_words("".join(word[0].upper() + word[1:] for word in _words(text))))
 

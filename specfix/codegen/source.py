@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeAlias
 
 from specfix.document import Json
@@ -47,6 +47,8 @@ def tuple_of(items: Iterable[Expression]) -> Brackets:
 def literal(value: Json) -> str:
     """A scalar as Python source, in the quotes that ruff prefers."""
     text = repr(value)
+    if type(value) is str and text[0] == "'" and '"' not in text:
+        return f'"{text[1:-1]}"'
     if isinstance(value, str) and text[0] == "'" and value.count('"') <= value.count("'"):
         inner = re.sub(
             r"""\\.|\"""", lambda m: {"\\'": "'", '"': '\\"'}.get(m[0], m[0]), text[1:-1]
@@ -152,8 +154,11 @@ def _number_key(digits: str) -> str:
 def docstring(paragraphs: Iterable[str], indent: str = INDENT) -> str:
     """Paragraphs as a wrapped docstring, escaped so that no text can end it."""
     text = "\n\n".join(filter(None, map(str.strip, paragraphs)))
-    if not text:
-        return ""
+    return _quoted(text, indent) if text else ""
+
+
+@lru_cache(maxsize=4096)
+def _quoted(text: str, indent: str) -> str:
     if not text.replace("\n", "").isprintable():
         lines = text.replace("\r\n", "\n").expandtabs(4).split("\n")
         text = "\n".join(printable(line).rstrip() for line in lines)

@@ -1,9 +1,9 @@
-"""Jinja2, sandboxed and strict, with a user's templates before the built-in ones."""
+"""Jinja2 in strict mode, with a user's templates in a sandbox, before the built-in ones."""
 
 import traceback
 from pathlib import Path
 
-from jinja2 import FileSystemLoader, StrictUndefined, Template, TemplateSyntaxError
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from specfix.errors import Place, SpecfixError, shorten
@@ -22,7 +22,8 @@ class Templates:
             message = "This is no folder with a template that specfix uses."
             raise SpecfixError.at(str(overrides), message, f"Name one of {', '.join(names)}.")
         folders = [overrides, _BUILT_IN] if overrides else [_BUILT_IN]
-        self._environment = ImmutableSandboxedEnvironment(
+        # The sandbox takes longer than rendering does, and only a user's templates need it.
+        self._environment = (ImmutableSandboxedEnvironment if overrides else Environment)(
             loader=FileSystemLoader(folders, encoding="utf-8-sig"),
             undefined=StrictUndefined,
             trim_blocks=True,

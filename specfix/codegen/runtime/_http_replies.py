@@ -92,7 +92,7 @@ def read_success(operation: Operation, response: httpx2.Response, strict: bool) 
 
 def declared_for(operation: Operation, response: httpx2.Response) -> Response | None:
     """What the spec says of a body. Servers mislabel, so the nearest will do."""
-    declared = [r for r in operation.responses_for(response.status_code) if r.type]
+    declared = _described(operation, response.status_code)
     if len(declared) < 2:
         return declared[0] if declared else None
     actual = essence(response.headers.get("content-type", ""))
@@ -100,6 +100,11 @@ def declared_for(operation: Operation, response: httpx2.Response) -> Response | 
     return min(
         declared, key=lambda r: (essence(r.media_type) != actual, r.kind != kind)
     )
+
+
+@cache
+def _described(operation: Operation, status: int) -> list[Response]:
+    return [each for each in operation.responses_for(status) if each.type]
 
 
 def read_json(
@@ -176,6 +181,8 @@ def _decoded(response: httpx2.Response) -> str | bytes:
 
 def _json_text(response: httpx2.Response) -> str | bytes:
     """JSON has no charset, but some servers name one and mean it."""
+    if response.content.isascii():
+        return response.content
     media_type = response.headers.get("content-type", "").lower()
     is_usual = "charset" not in media_type or "utf" in media_type
     return response.content if is_usual else _decoded(response)

@@ -52,33 +52,32 @@ def draft_of(call: Call, server: str, is_async: bool) -> Draft:
     for parameter in operation.parameters:
         if (value := arguments[parameter.name]) is None:
             continue
-        key, place, style = (
-            parameter.key or parameter.name,
-            parameter.place,
-            parameter.style,
-        )
+        name, place, key, style, explode, allow_reserved, _ = parameter
+        key = key or name
         if place == "form":
             form[key] = as_file(value)
             continue
         value = _wire(parameter, value)
-        explode = parameter.explode
         if place == "path":
             path[key] = spell_path(key, value, style, bool(explode))
         elif place == "header":
             headers[key] = spell_header(value, style, bool(explode))
         elif value not in ([], {}):
-            escaped = escape_unreserved if parameter.allow_reserved else escape
+            escaped = escape_unreserved if allow_reserved else escape
             escaped = escape_cookie if place == "cookie" else escaped
             pairs = spell_pairs(key, value, style, explode is not False, escaped)
             spelt = [f"{name}={text}" for name, text in pairs]
             query += spelt if place == "query" else []
             cookies += spelt if place == "cookie" else []
     segments, fixed_query = _template(operation.path)
-    url = server + "/".join([_segment(each, path) for each in segments])
+    url = server + "/".join(
+        [_segment(s, path) if len(s) > 1 else s[0] for s in segments]
+    )
     if query or fixed_query:
         url += "?" + "&".join([*fixed_query, *query])
     payload = _payload(call, form, is_async) if operation.bodies else Payload({})
-    return Draft(url, checked_headers(payload.headers | headers), cookies, payload)
+    headers = payload.headers | headers
+    return Draft(url, headers and checked_headers(headers), cookies, payload)
 
 
 def _wire(parameter: Parameter, value: Any) -> Any:
@@ -121,11 +120,10 @@ def _template(path: str) -> tuple[list[list[str]], list[str]]:
 
 
 def _segment(parts: list[str], values: dict[str, str]) -> str:
-    if len(parts) == 1:
-        return parts[0]
-    names = parts[1::2]
-    text = "".join([values.get(p, "") if i % 2 else p for i, p in enumerate(parts)])
+    names, pieces = parts[1::2], parts.copy()
+    pieces[1::2] = given = [values.get(name, "") for name in names]
+    text = "".join(pieces)
     # No escaping keeps these in their place: servers and proxies resolve `%2E%2E` too.
-    if text in ("", ".", "..") or not all(values.get(name) for name in names):
+    if text in ("", ".", "..") or not all(given):
         raise ValueError(f"`{names[0]}` is part of the path, and cannot be {text!r}")
     return text

@@ -18,7 +18,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 def escape(text: str) -> str:
     """Text that means nothing but itself, wherever it stands in a URL."""
-    return quote(text, safe="")
+    return text if text.isascii() and text.isalnum() else quote(text, safe="")
 
 
 def escape_unreserved(text: str) -> str:
@@ -54,6 +54,8 @@ def spell_simple(
     value: Any, explode: bool, escaped: Callable[[str], str], separator: str = ","
 ) -> str:
     """The style `simple`, which has no name in it."""
+    if type(value) is str:
+        return escaped(value)
     if isinstance(value, dict):
         pairs = [(escaped(str(k)), escaped(text_of(v))) for k, v in value.items()]
         return separator.join(("=" if explode else separator).join(p) for p in pairs)
