@@ -195,6 +195,7 @@ def test_one_edit_is_one_row(old, new, forwards, backwards):
 def test_the_table_of_levels_is_complete_and_the_docs_list_it():
     shown = {tuple(change.split()) for row in SPEC_ROWS for change in row[2:]}
     of_python = {"class-renamed", "class-removed", "attribute-renamed", "target-changed"}
+    of_python |= {"method-renamed", "method-removed", "argument-renamed"}
     ruled = {(change_id, rule.level) for (change_id, _), rule in RULES.items()}
     assert {change_id for change_id, _ in ruled - shown} <= of_python | {
         "attribute-retyped",

@@ -6,18 +6,13 @@ from contextlib import contextmanager
 from webserver import WebServer
 
 
-class _AnyPath(dict):
-    def get(self, path):
-        return self["answer"]
-
-
 @contextmanager
 def answering(reply, status=200):
     """Gives a server that sends one reply to every request."""
     body = json.dumps(reply).encode()
     with WebServer() as server:
         headers = {"Content-Type": "application/json"}
-        server.routes = _AnyPath(answer=lambda request: request.reply(status, body, headers))
+        server.serve(lambda request: request.reply(status, body, headers), "*")
         yield server
 
 
