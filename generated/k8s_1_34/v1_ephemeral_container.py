@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from . import _classes as models
+from ._lazy import models
 from ._plain import Field, Model
 
 

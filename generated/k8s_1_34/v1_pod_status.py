@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Literal
 
-from . import _classes as models
+from ._lazy import models
 from ._plain import Field, Model
 
 

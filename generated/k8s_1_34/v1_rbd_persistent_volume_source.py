@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import _classes as models
+from ._lazy import models
 from ._plain import Field, Model
 
 

@@ -49,12 +49,10 @@ class Annotator:
     ) -> None:
         """`shadowed` has the names that the module gives another meaning.
 
-        A class that `is_lazy` is named through the `_classes` module, and not imported.
+        A class that `is_lazy` is named through `models`, and not imported.
         """
         self.records: dict[Record, None] = {}
         """Those that the module names directly."""
-        self.lazy_import: list[str] = []
-        """The statement that imports `_classes`, if the module needs that."""
         self._names = names
         self._shadowed = shadowed
         self._is_lazy = is_lazy
@@ -156,9 +154,7 @@ class Annotator:
         if not self._is_lazy(record):
             self.records[record] = None
             return self._names[record]
-        is_free = "models" not in self._shadowed
-        self.lazy_import = [import_from(".", ["_classes as models" if is_free else "_classes"])]
-        return f"{'models' if is_free else '_classes'}.{self._names[record]}"
+        return f"{self.use('._lazy', 'models')}.{self._names[record]}"
 
     def _single(self, shape: Shape, form: Form) -> Expression:
         if isinstance(shape, Record):

@@ -115,7 +115,7 @@ class ModuleBuilder:
         )
 
     def _is_lazy(self, own: Record, other: Record) -> bool:
-        """Whether a class is named through `_classes`, and not imported at the top.
+        """Whether a class is named through `models`, and not imported at the top.
 
         The pydantic style needs real imports, but in a cycle two threads could deadlock on them.
         """
@@ -171,13 +171,13 @@ class ModuleBuilder:
         classes = [source.import_from(f".{self.plan.modules[name]}", [name]) for name in names]
         is_late = self.is_pydantic and record is not None
         statements = types.imports()
+        late = statements.pop("._lazy", []) if is_late else []
         ordered = sorted(statements)
         standard = [s for m in ordered if m[0] != "." and m != "pydantic" for s in statements[m]]
-        local = [] if is_late else list(types.lazy_import)
-        local += (s for module in ordered if module[0] == "." for s in statements[module])
+        local = [s for module in ordered if module[0] == "." for s in statements[module]]
         blocks = [["from __future__ import annotations"], standard, statements.get("pydantic", [])]
         top = "\n\n".join("\n".join(block) for block in (*blocks, local + classes) if block)
-        return top, types.lazy_import if is_late else []
+        return top, late
 
     def _field_documentation(self, member: Member) -> list[str]:
         schema = member.schema

@@ -14,7 +14,17 @@ from specfix.spec.shapes import Record
 _RUNTIME = Path(__file__).with_name("runtime")
 _SHARED = (
     *("_base", "_catalog", "_choice", "_classes", "_codecs", "_collector", "_errors", "_hints"),
-    *("_digits", "_formats", "_json", "_layout", "_marks", "_spelling", "_times", "_values"),
+    *(
+        "_digits",
+        "_formats",
+        "_json",
+        "_layout",
+        "_lazy",
+        "_marks",
+        "_spelling",
+        "_times",
+        "_values",
+    ),
 )
 _FOR_CLIENTS = ("_client", "_hooks", "_install", "_stock")
 _PLAIN = ("_declared", "_plain")

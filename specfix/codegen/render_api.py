@@ -137,7 +137,6 @@ def _imports(builder: MethodBuilder, operations_module: str) -> str:
     statements = builder.types.imports()
     standard = [s for module in sorted(statements) if module[0] != "." for s in statements[module]]
     local = [
-        *builder.types.lazy_import,
         source.import_from(".", [f"{operations_module} as _operations"]),
         *(s for module in sorted(statements) if module[0] == "." for s in statements[module]),
     ]
