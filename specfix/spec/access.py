@@ -26,6 +26,20 @@ def server_of(spec: Spec) -> str:
     return f"{scheme}://{host}{base}" if host else base
 
 
+def all_servers(spec: Spec) -> list[str]:
+    """The URL of every server that the spec names, with its variables left as they are."""
+    if spec.dialect == "2.0":
+        return [server_of(spec)]
+    own = (
+        o.keywords.get(k)
+        for o in spec.operations.values()
+        for k in ("servers", "servers of the path")
+    )
+    lists = [spec.root.get("servers") or [{}], *own]
+    urls = [text_at(server, "url") for each in lists for server in list_at(each)]
+    return list(dict.fromkeys([server_of(spec), *urls]))
+
+
 def own_server_of(operation: Operation) -> str:
     """The URL of an operation that has another server than the rest, or else ""."""
     keywords = operation.keywords

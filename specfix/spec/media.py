@@ -20,6 +20,11 @@ def essence(media_type: str) -> str:
     return media_type.partition(";")[0].strip().lower()
 
 
+def is_json(media_type: str) -> bool:
+    """Whether a media type that is no wildcard is JSON, or a kind of it."""
+    return "*" not in media_type and kind_of(media_type) == "json"
+
+
 def kind_of(media_type: str) -> Kind:
     """How a body of this type is spelt. A spec that allows any type gets JSON."""
     name = essence(media_type)

@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from specfix.document import Json, Location, from_pointer, list_at, mapping_at, text_at
+from specfix.document import (
+    ABSENT,
+    Json,
+    Location,
+    from_pointer,
+    list_at,
+    mapping_at,
+    text_at,
+    value_at,
+)
 
 
 def written_parts(root: Json, at: Location) -> Iterator[tuple[Location, dict[str, Json]]]:
@@ -27,3 +36,13 @@ def whole_of(at: Location) -> Location:
     while at[-2:-1] == ("allOf",):
         at = at[:-2]
     return at
+
+
+def located(root: Json, steps: tuple[str, ...]) -> Location:
+    """The location of a pointer's keys, with numbers for a list's. Empty if nothing is there."""
+    location: list[str | int] = []
+    for step in steps:
+        location.append(int(step) if isinstance(root, list) and step.isdecimal() else step)
+        if (root := value_at(root, (step,))) is ABSENT:
+            return ()
+    return tuple(location)

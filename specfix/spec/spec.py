@@ -80,6 +80,12 @@ class Spec:
         """By a label such as "GET /pets"."""
         return {each.label: each for each in self.operation_reader.operations()}
 
+    def written_at(self, location: Location) -> Schema:
+        """The Schema at a location, which it keeps even where it only wraps another."""
+        return self._reader.read(value_at(self.root, location), location)._replace(
+            location=location
+        )
+
     def new_operation_reader(self) -> OperationReader:
         """A reader that has followed no reference yet."""
         return OperationReader(self.root, self.dialect, self._reader)

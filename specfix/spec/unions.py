@@ -86,7 +86,7 @@ def own_tags(record: Record) -> dict[str, Json]:
     for key, texts in values.items():
         member = record.members[key]
         if len(texts) == 1 and member.directions == BOTH_WAYS and not member.nullable:
-            fitting = [each for each in _spellings(*texts) if _is_valid(each, member.shape)]
+            fitting = [each for each in spellings(*texts) if _is_valid(each, member.shape)]
             if fitting:
                 tags[key] = fitting[0]
     return tags
@@ -103,11 +103,11 @@ def _declared_tags(choice: Choice, records: list[Record]) -> dict[str, Tag]:
     for key, text, record in choice.mapping:
         if record in records:
             by_record = values.setdefault(key, {})
-            by_record[record] = (*by_record.get(record, ()), *_spellings(text))
+            by_record[record] = (*by_record.get(record, ()), *spellings(text))
     return {key: Tag(key, by_record) for key, by_record in values.items()}
 
 
-def _spellings(text: str) -> tuple[Json, ...]:
+def spellings(text: str) -> tuple[Json, ...]:
     """A mapping's keys are always text, even where the property holds a number or a boolean."""
     if text in ("true", "false"):
         return text, text == "true"
