@@ -108,12 +108,15 @@ def is_data_file(path: Path) -> bool:
     return path.name.lower().removesuffix(".gz").endswith(DATA_ENDINGS)
 
 
-def data_files(folder: Path, recursive: bool = False) -> list[Path]:
-    """The JSON and YAML files of a folder, in the same order on every machine."""
+def data_files(folder: Path, recursive: bool = False, also: tuple[str, ...] = ()) -> list[Path]:
+    """The JSON and YAML files of a folder, in the same order on every machine.
+
+    `also` has further endings to take.
+    """
     found = (
         path
         for path in (folder.rglob("*") if recursive else folder.iterdir())
-        if is_data_file(path)
+        if (is_data_file(path) or path.name.lower().removesuffix(".gz").endswith(also))
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
     )

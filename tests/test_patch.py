@@ -1,9 +1,24 @@
 """patch: an action from a name, or from a traceback."""
 
+import sys
 from pathlib import Path
 
 import pytest
-from support import INTEGER, RULE, TEXT, array, openapi, project, read, record, ref, run, write
+from support import (
+    INTEGER,
+    REPO,
+    RULE,
+    TEXT,
+    array,
+    openapi,
+    project,
+    read,
+    record,
+    ref,
+    run,
+    spawn,
+    write,
+)
 from test_crds import GADGET, WIDGET
 
 SCHEMAS = {
@@ -134,3 +149,44 @@ def test_optional_reaches_each_place_of_a_yaml_alias():
     project(write("spec.yaml", spec))
     run("patch", "optional", "Thing.a", "--reason", "It can be absent.").expect(0)
     run("check", write("thing.json", {}), "--schema", "Thing").expect(0)
+
+
+@pytest.mark.parametrize("version", ["2.0", "3.0.3", "3.1.0"])
+def test_a_property_is_added_removed_renamed_and_given_a_format_or_several_types(version):
+    base = record("old", "gone", old=ref("Toy"), gone=TEXT)
+    pet = {"allOf": [ref("Base"), record(born=TEXT, age=TEXT)]}
+    project(write("spec.json", openapi({"Base": base, "Pet": pet, "Toy": record(n=TEXT)}, version)))
+    for edit in (
+        *("add Pet.spare Toy", "add Pet.old.size integer string", "remove Pet.gone"),
+        *("rename Pet.old newName", "format Pet.born date", "type Pet.age integer array"),
+    ):
+        run("patch", *edit.split(), "--reason=So it is.").expect(0, "Wrote")
+        run("patch", *edit.split(), "--reason=So it is.").expect(0, "already")
+    assert not run("regen", "--strict", "--format=json").expect(0).rows("problems")
+    program = """
+import api
+pet = api.Pet.from_wire({"newName": {"size": 1}, "spare": {}, "born": "2024-01-31", "age": [1]})
+assert (pet.new_name.size, type(pet.spare), pet.born.day) == (1, api.Toy, 31)
+assert not pet.model_extra
+assert api.Pet(new_name={"size": "big"}, age=1)
+assert not hasattr(pet, "gone") and not hasattr(pet, "old")
+api.Pet(age=1)
+"""
+    done = spawn(sys.executable, "-c", program, env={"PYTHONPATH": "generated"})
+    assert "`new_name` is required" in done.err
+    run("patch", "rename", "Pet.age", "born", "--reason=x").expect(2, "already")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "NewNoteBody.text",
+        "requestBodies/NewNote.text",
+        "CreateNoteResponse.id",
+        "POST /notes, response 200.id",
+    ],
+)
+def test_a_property_of_an_inline_schema_can_be_named(name):
+    project((REPO / "tests/model_cases/inline.yaml").as_posix())
+    run("patch", "required", name, "--reason=It is always there.").expect(0, "Wrote")
+    assert run("diff", "--format=json").rows("changes", "id") == ["property-became-required"]

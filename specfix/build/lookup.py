@@ -7,6 +7,7 @@ from itertools import chain
 
 from specfix.codegen.plan import Plan, plan_package
 from specfix.codegen.target import FAMILIES, Target
+from specfix.document import to_pointer
 from specfix.errors import SpecfixError, did_you_mean
 from specfix.spec import Schema, Spec
 from specfix.spec.inline import distinct_content
@@ -34,6 +35,17 @@ class Lookup:
                 self.spec.name, f"{name!r} is ambiguous.", f"Choose from {choices}."
             )
         return next(iter(shapes.values()))
+
+    def reference(self, name: str) -> str:
+        """The name in the spec of what `shape` finds, or for an inline object a pointer to it."""
+        shape, (key,) = self.shape(name), self.shapes(name)
+        if key in self.spec.raw_schemas:
+            return key
+        inline = (
+            each.schema for each in self._plans[0].shaper.inline.values() if each.identity == key
+        )
+        schema = next(inline, shape.schema if isinstance(shape, Record) else None)
+        return "#" + to_pointer(schema.location if schema else ()).replace("%", "%25")
 
     def property(self, dotted: str) -> tuple[Record, str]:
         """`SCHEMA.PROPERTY`, where the property may be a path through nested objects."""

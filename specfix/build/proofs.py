@@ -7,7 +7,9 @@ from specfix.build.build import Build
 from specfix.document import Document
 from specfix.errors import Notice, Problem, SpecfixError
 from specfix.evidence.check import check_sample
+from specfix.evidence.exhibits import is_exhibit, shows_a_mend
 from specfix.evidence.finding import Finding
+from specfix.evidence.judge import Judge
 from specfix.evidence.samples import samples_in
 from specfix.files import portable, read_document
 from specfix.overlay import Action, ActionResult
@@ -24,7 +26,7 @@ class Proof(NamedTuple):
 
 def prove(build: Build) -> dict[Action, list[Proof]]:
     """Check the evidence of each action that applied. Raises if a file cannot be read."""
-    shapers = Shaper(build.upstream.spec), Shaper(build.spec)
+    judges = Judge(build.upstream.spec), Judge(build.spec)
     proofs: dict[Action, list[Proof]] = {}
     for outcome in build.outcomes:
         action = outcome.action
@@ -32,8 +34,11 @@ def prove(build: Build) -> dict[Action, list[Proof]]:
             document = _read_evidence(build, action, name)
             if outcome.outcome == "redundant":
                 continue
-            before, after = (_findings(document, outcome, shaper) for shaper in shapers)
-            proof = _judge(name, before, after, outcome)
+            if is_exhibit(document.data):
+                proof = _of_exhibit(name, document, judges)
+            else:
+                before, after = (_findings(document, outcome, each.shaper) for each in judges)
+                proof = _judge(name, before, after, outcome)
             # Built-in evidence meets specs of every version and extent, and need not fit all.
             if proof.holds or not action.is_builtin:
                 proofs.setdefault(action, []).append(proof)
@@ -60,6 +65,15 @@ def _read_evidence(build: Build, action: Action, name: str) -> Document:
         place, cause, next_step = error.problems[0]
         message = f"Its evidence cannot be read. {place}: {cause}"
         raise SpecfixError.at(action.place, message, next_step) from None
+
+
+def _of_exhibit(name: str, document: Document, judges: tuple[Judge, Judge]) -> Proof:
+    fails, left = shows_a_mend(document, *judges)
+    if left:
+        return Proof(name, False, f"still fails: {left.message.rstrip('.')}")
+    if not fails:
+        return Proof(name, False, "passes upstream too, so it proves nothing")
+    return Proof(name, True, "fails upstream and passes corrected")
 
 
 def _findings(document: Document, outcome: ActionResult, shaper: Shaper) -> list[Finding] | None:

@@ -1,21 +1,125 @@
-"""The payloads in files, folders and stdin."""
+"""The payloads and recordings in files, folders and stdin."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
+from specfix.document import Document, parse
 from specfix.errors import SpecfixError
-from specfix.evidence.samples import Sample, samples_in
-from specfix.files import data_files, display, read_document
+from specfix.evidence.exhibits import is_exhibit, sample_in
+from specfix.evidence.recordings import Exchange, Message, curl_reply, exchanges_in, is_recording
+from specfix.evidence.routing import Router
+from specfix.evidence.samples import About, Sample, samples_in
+from specfix.files import STDIN, data_files, display, read_bytes, read_document
+from specfix.spec import Spec
+
+_ONLY_ASKS = ("OPTIONS", "HEAD")
 
 
-def read_samples(paths: Sequence[Path], splits_arrays: bool = True) -> list[Sample]:
+def read_samples(paths: Sequence[Path]) -> list[Sample]:
     """Every sample in these inputs. Raises if there is none: checking nothing must not pass."""
-    files = [
-        f for path in paths for f in (data_files(path, recursive=True) if path.is_dir() else [path])
-    ]
-    documents = (read_document(file, like_kubectl=True) for file in files)
-    payloads = [each for document in documents for each in samples_in(document, splits_arrays)]
-    if not payloads:
+    documents = (read_document(file, like_kubectl=True) for file in _files(paths))
+    return require_some([each for d in documents for each in samples_in(d)], paths)
+
+
+def require_some(samples: list[Sample], paths: Sequence[Path]) -> list[Sample]:
+    """Raises if there is no sample."""
+    if not samples:
         message = "There is no payload here, so nothing was checked."
         raise SpecfixError.at(display(paths[0]), message, "Name a file with at least one object.")
-    return payloads
+    return samples
+
+
+class Gatherer:
+    """Reads payloads and recordings, and counts the exchanges that it passes over."""
+
+    def __init__(self, spec: Spec, about: About, splits_arrays: bool) -> None:
+        """`about` is what the command line says of the payloads."""
+        self._spec, self._about, self._splits_arrays = spec, about, splits_arrays
+        self.exchanges = 0
+        self.skipped: Counter[str] = Counter()
+        """By the reason."""
+
+    def gather(self, paths: Sequence[Path]) -> list[Sample]:
+        """Every sample in these inputs. Raises if there is none."""
+        samples = [each for file in _files(paths) for each in self._of_file(file)]
+        if self.skipped and not samples:
+            message = f"None of the {self.skipped.total():,} exchanges belongs to an operation."
+            raise SpecfixError.at(display(paths[0]), message, "Check that this is the right spec.")
+        return require_some(samples, paths)
+
+    @cached_property
+    def _router(self) -> Router:
+        return Router(self._spec)
+
+    def _of_file(self, path: Path) -> Iterator[Sample]:
+        name, content = "stdin" if str(path) == STDIN else display(path), read_bytes(path)
+        if printed := curl_reply(content):
+            yield self._of_curl(name, *printed)
+            return
+        document, about = parse(content, name, like_kubectl=True), self._about
+        if is_exhibit(document.data):
+            yield sample_in(document)
+        elif is_recording(document.data) and not about.schema:
+            yield from self._of_recording(document)
+        elif about.operation:
+            yield from (s._replace(about=about) for s in samples_in(document, False, unwraps=False))
+        elif about.schema and document.data == []:
+            yield Sample(document, (), [], about)
+        else:
+            for each in samples_in(document, self._splits_arrays):
+                yield each._replace(about=about)
+
+    def _of_curl(self, name: str, status: int, message: Message) -> Sample:
+        about = self._about
+        if not about.operation and not about.schema:
+            next_step = 'Name it, as in --operation "GET /pets".'
+            raise SpecfixError.at(name, "curl does not print which operation it called.", next_step)
+        if about.schema and message.content != "json":
+            raise SpecfixError.at(name, "This reply has no JSON body.", "Use --operation.")
+        about = about._replace(status=status, is_reply=True, is_private=True)
+        return _sample(Document(name, None, "json", "null"), (), message, about)
+
+    def _of_recording(self, document: Document) -> Iterator[Sample]:
+        exchanges = list(exchanges_in(document))
+        answered = [each for each in exchanges if each.status >= 200]
+        known, unknown, foreign = self._router.route(answered)
+        # A browser also fetches pages and pictures, and asks before it calls.
+        missing = [
+            (e, label) for e, label in unknown if _is_of_the_api(e) and not self._about.operation
+        ]
+        chosen = [(e, o.label) for e, o in known if self._about.operation in ("", o.label)]
+        self.skipped += Counter(
+            {
+                "to other hosts or paths": foreign,
+                "without an answer": len(exchanges) - len(answered),
+                "outside the spec's operations": len(known)
+                + len(unknown)
+                - len(chosen)
+                - len(missing),
+            }
+        )
+        self.exchanges += len(chosen) + len(missing)
+        for exchange, label in (*chosen, *missing):
+            about = About(operation=label, is_private=True)
+            if exchange.status < 300 and label in self._spec.operations:
+                yield _sample(document, (*exchange.location, "request"), exchange.request, about)
+            about = about._replace(status=exchange.status, is_reply=True)
+            yield _sample(document, (*exchange.location, "response"), exchange.reply, about)
+
+
+def _is_of_the_api(exchange: Exchange) -> bool:
+    is_success = exchange.status < 300 and exchange.method not in _ONLY_ASKS
+    return is_success and (exchange.reply.content == "json" or exchange.method != "GET")
+
+
+def _sample(
+    document: Document, at: tuple[str | int, ...], message: Message, about: About
+) -> Sample:
+    about = about._replace(media_type=message.media_type, content=message.content)
+    return Sample(document, at, message.data, about)
+
+
+def _files(paths: Sequence[Path]) -> list[Path]:
+    return [f for p in paths for f in (data_files(p, True, (".har",)) if p.is_dir() else [p])]

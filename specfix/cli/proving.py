@@ -14,13 +14,25 @@ from specfix.sources.access import Access
 def check(
     access: Access,
     payloads: Annotated[
-        list[Path], typer.Argument(metavar="PAYLOAD...", help="Files, folders or -.")
-    ],
+        list[Path] | None,
+        typer.Argument(metavar="[PAYLOAD]...", help="Payloads or recordings: files, folders or -."),
+    ] = None,
     spec: shared.SpecSource = None,
     overlay: shared.Overlays = None,
     schema: Annotated[
         str | None, typer.Option(metavar="NAME", help="Instead of going by apiVersion and kind.")
     ] = None,
+    operation: Annotated[
+        str | None, typer.Option(metavar="NAME", help='The reply of this, such as "GET /pets".')
+    ] = None,
+    status: Annotated[
+        int | None,
+        typer.Option(min=100, max=599, metavar="N", help="With --operation: its status."),
+    ] = None,
+    examples: Annotated[bool, typer.Option("--examples", help="The spec's own examples.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Judge by the letter of the spec, not by the models.")
+    ] = False,
     suggest: shared.Suggest = None,
     returned: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Compare with what came back.")
@@ -30,26 +42,37 @@ def check(
     report_format: shared.ReportFormat = Format.text,
     verbose: shared.Verbose = False,
 ) -> None:
-    """Check real payloads against the corrected spec."""
+    """Check payloads or recorded traffic against the corrected spec."""
     from specfix.cli.choosing import one_package, refuse_together
     from specfix.cli.output import finish, working
     from specfix.commands import check as command
 
-    choice = (spec, overlay, package, config)
+    choice, payloads = (spec, overlay, package, config), payloads or []
+    if not payloads and not examples:
+        raise SpecfixError.at("check", "What is to be checked?", "Name a file, or use --examples.")
+    if schema:
+        refuse_together("--schema", {"--operation": operation}, "Leave one out.")
+    if status and not operation:
+        raise SpecfixError.at("--status", "This needs an operation.", "Add --operation.")
     with working(access) as context:
         if returned:
-            refuse_together("--returned", {"--suggest": suggest}, "Leave one out.")
+            others = {"--suggest": suggest, "--operation": operation, "--examples": examples}
+            refuse_together("--returned", others | {"--strict": strict}, "Leave one out.")
             chosen = one_package(*choice) if any(choice) or schema else None
             result = command.check_returned(payloads, returned, chosen, schema, context)
         else:
-            result = command.check(payloads, one_package(*choice), schema, suggest, context)
+            wanted = command.Wanted(schema, operation, status, examples, strict)
+            result = command.check(payloads, one_package(*choice), wanted, suggest, context)
     finish("check", [result], report_format, verbose)
 
 
 def patch(
     access: Access,
     edit: Annotated[
-        str | None, typer.Argument(help="optional, required, nullable, enum or type.")
+        str | None,
+        typer.Argument(
+            help="optional, required, nullable, enum, type, format, add, remove or rename."
+        ),
     ] = None,
     name: Annotated[
         str | None,
@@ -57,7 +80,9 @@ def patch(
     ] = None,
     values: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[VALUE]...", help="The values to allow, or the type."),
+        typer.Argument(
+            metavar="[VALUE]...", help="Values to allow, types, a format or a new name."
+        ),
     ] = None,
     reason: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Why upstream is wrong.")

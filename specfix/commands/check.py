@@ -1,55 +1,155 @@
 """The check command: real payloads against the corrected spec, or against what came back."""
 
+import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from specfix.build.actions import ActionRow
-from specfix.build.build import Build
-from specfix.build.load import load
+from specfix.build.build import Build, Overlays
+from specfix.build.load import load, load_overlays
 from specfix.build.lookup import Lookup
-from specfix.build.samples import read_samples
+from specfix.build.samples import Gatherer, read_samples
+from specfix.build.suggesting import suggest
 from specfix.commands.result import FindingRow, Result
-from specfix.errors import SpecfixError, counted, did_you_mean
-from specfix.evidence.check import check_sample
+from specfix.document import to_pointer
+from specfix.errors import SpecfixError, counted, first_few
+from specfix.evidence.examples import examples_in
 from specfix.evidence.finding import Finding, grouped
+from specfix.evidence.judge import Judge, operation_named
 from specfix.evidence.returned import compare_returned
-from specfix.evidence.samples import Sample
-from specfix.evidence.suggest import suggest_actions
-from specfix.project.additions import add_actions
+from specfix.evidence.samples import About, Sample
+from specfix.project.additions import add_actions, has_actions, with_evidence
 from specfix.project.config import Package
 from specfix.project.pinning import pin_imported
 from specfix.sources.context import Context
 from specfix.spec import Spec
-from specfix.spec.shaper import Shaper
-from specfix.spec.shapes import ListOf, Shape
+from specfix.spec.shapes import ListOf
+
+
+class Wanted(NamedTuple):
+    """What the command line says of the payloads, and how they are to be judged."""
+
+    schema: str | None = None
+    operation: str | None = None
+    status: int | None = None
+    examples: bool = False
+    strict: bool = False
 
 
 def check(
-    paths: Sequence[Path],
-    package: Package,
-    schema: str | None,
-    suggest: Path | None,
-    context: Context,
+    paths: Sequence[Path], package: Package, wanted: Wanted, overlay: Path | None, context: Context
 ) -> Result:
-    """Check payloads against the corrected spec, and add the fixes to `suggest`, if given."""
+    """Check payloads against the corrected spec, and add the fixes to `overlay`, if given."""
     build = load(package, context)
-    shape = Lookup(build.spec).shape(schema) if schema else None
-    samples = read_samples(paths, splits_arrays=not isinstance(shape, ListOf))
-    findings = list(_findings(samples, build.spec, shape))
-    failing = len({id(finding.sample) for finding in findings})
-    verdict = f"{failing:,} failing" if failing else "all fit"
-    remarks = [f"{counted(len(samples), 'payload')}: {verdict}."]
-    if build.in_place:
-        remarks.append(
-            "Not checked: bounds, patterns and the form of times, which an SDK may refuse."
-        )
-    if suggest:
-        title = "Corrections that real payloads call for"
-        remarks.append(add_actions(suggest, title, suggest_actions(build.spec, findings)))
-        if typos := len(grouped(finding for finding in findings if finding.is_typo)):
-            remarks.append(f"Left alone: {counted(typos, 'likely typo')}. Correct the payload.")
+    judge, gatherer = Judge(build.spec), _gatherer(build.spec, wanted)
+    samples = gatherer.gather(paths) if paths else []
+    if wanted.examples:
+        samples += _examples(build)
+    findings = _findings(judge, samples, wanted.strict)
+    remarks = list(_doubts(build, judge, samples, gatherer))
+    if not wanted.strict:
+        remarks += _beyond_the_models(build.spec, samples, findings)
+    if overlay:
+        remarks += _suggest(build, overlay, judge, samples, findings, wanted.strict)
+    remarks.append(_verdict(build.spec, samples, findings, gatherer.exchanges))
     return _result(build, findings, remarks)
+
+
+def _gatherer(spec: Spec, wanted: Wanted) -> Gatherer:
+    if wanted.operation:
+        operation = operation_named(spec, wanted.operation)
+        successes = [int(each) for each in operation.responses if re.fullmatch("2[0-9]{2}", each)]
+        status = wanted.status or min(successes, default=200)
+        about = About(operation=operation.label, status=status, is_reply=True, is_private=True)
+        return Gatherer(spec, about, splits_arrays=False)
+    if not wanted.schema:
+        return Gatherer(spec, About(), splits_arrays=True)
+    lookup = Lookup(spec)
+    about = About(lookup.reference(wanted.schema), is_reply=wanted.strict)
+    return Gatherer(spec, about, not isinstance(lookup.shape(wanted.schema), ListOf))
+
+
+def _examples(build: Build) -> list[Sample]:
+    if samples := examples_in(build.spec, build.upstream.document):
+        return samples
+    message = "The spec has no examples, so nothing was checked."
+    raise SpecfixError.at(build.spec.name, message, "Check a payload or a recording instead.")
+
+
+def _findings(judge: Judge, samples: list[Sample], strict: bool) -> list[Finding]:
+    return [each for sample in samples for each in judge.findings(sample, strict)]
+
+
+def _beyond_the_models(spec: Spec, samples: list[Sample], findings: list[Finding]) -> list[str]:
+    known = {(id(each.sample), each.location) for each in findings}
+    by_letter = _findings(Judge(spec), samples, strict=True)
+    more = grouped(each for each in by_letter if (id(each.sample), each.location) not in known)
+    return [f"--strict would find {counted(len(more), 'more fault')}."] if more else []
+
+
+def _doubts(build: Build, judge: Judge, samples: list[Sample], gatherer: Gatherer) -> Iterator[str]:
+    """All that was not checked."""
+    if build.in_place:
+        yield "Not checked: bounds, patterns and the form of times, which an SDK may refuse."
+    if gatherer.skipped:
+        counts = ", ".join(f"{n:,} {reason}" for reason, n in gatherer.skipped.items())
+        yield f"Not checked: {counted(gatherer.skipped.total(), 'exchange')} ({counts})."
+    if lacking := sum(each.about.content == "unknown" for each in samples):
+        yield f"Not checked: {counted(lacking, 'body', 'bodies')}, left out, cut or packed."
+    if judge.unjudged:
+        yield f"Not checked: {counted(judge.unjudged, 'value')} too deep, or not valid Unicode."
+    if unapplied := sorted(map(to_pointer, judge.unapplied)):
+        yield f"Not applied, as invalid or unknown: {first_few(unapplied)}."
+
+
+def _verdict(spec: Spec, samples: list[Sample], findings: list[Finding], exchanges: int) -> str:
+    if not exchanges:
+        failing = len({id(finding.sample) for finding in findings})
+        verdict = f"{failing:,} failing" if failing else "all fit"
+        return f"{counted(len(samples), 'payload')}: {verdict}."
+    covered = {each.about.operation for each in samples} & spec.operations.keys()
+    wrong = {each.sample.about.operation for each in findings} & covered
+    faults = f"{counted(len(grouped(findings)), 'fault')} in {counted(len(wrong), 'operation')}"
+    total = sum(not each.is_webhook for each in spec.operations.values())
+    return (
+        f"{counted(exchanges, 'exchange')}: {faults if findings else 'all fit'}."
+        f" They cover {len(covered):,} of the spec's {counted(total, 'operation')}."
+    )
+
+
+def _suggest(
+    build: Build,
+    overlay: Path,
+    judge: Judge,
+    samples: list[Sample],
+    findings: list[Finding],
+    strict: bool,
+) -> Iterator[str]:
+    used = {folder / Path(name).name for name, folder in build.overlays.folders.items()}
+    if (
+        overlay.is_file()
+        and has_actions(overlay)
+        and overlay.resolve() not in map(Path.resolve, used)
+    ):
+        # What the file already mends is not suggested again.
+        own = load_overlays([str(overlay.absolute())], Path()).actions
+        build = replace(build, overlays=Overlays((*build.overlays.actions, *own)))
+        judge = Judge(build.spec)
+        findings = _findings(judge, samples, strict)
+    mends, unfixed = suggest(build, judge, samples, findings, strict)
+    actions = []
+    for own_actions, name, evidence in mends:
+        is_shown = evidence and (overlay.is_file() or not overlay.exists())
+        actions += with_evidence(overlay, own_actions, name, evidence) if is_shown else own_actions
+    yield add_actions(overlay, "Corrections that real payloads call for", actions, is_tried=True)
+    by_reason: dict[str, list[str]] = {}
+    for (first, *_), _, reason in unfixed:
+        name = ".".join(filter(None, (first.schema, first.property_path)))
+        by_reason.setdefault(reason, []).append(name or first.sample.about.operation or first.id)
+    for reason, names in by_reason.items():
+        yield f"No safe fix for {first_few(list(dict.fromkeys(names)))}: {reason}."
 
 
 def check_returned(
@@ -64,10 +164,11 @@ def check_returned(
     findings = list(compare_returned(sent, read_samples([returned])))
     build = load(package, context) if package else None
     if build:
-        shape = Lookup(build.spec).shape(schema) if schema else None
-        known = [sample for sample in sent if shape or build.spec.schema_for(sample.kind)]
-        causes = {(id(f.sample), f.location): f for f in _findings(known, build.spec, shape)}
-        findings = [_explained(f, causes.get((id(f.sample), f.location))) for f in findings]
+        about = About(Lookup(build.spec).reference(schema) if schema else "")
+        known = [s._replace(about=about) for s in sent if schema or build.spec.schema_for(s.kind)]
+        found = _findings(Judge(build.spec), known, strict=False)
+        causes = {(id(each.sample.data), each.location): each for each in found}
+        findings = [_explained(f, causes.get((id(f.sample.data), f.location))) for f in findings]
     return _result(build, findings, [] if findings else ["All that was sent came back."])
 
 
@@ -87,25 +188,3 @@ def _result(build: Build | None, findings: list[Finding], remarks: list[str]) ->
         notices=build.notices() if build else (),
         remarks=[*pinned, *remarks],
     )
-
-
-def _findings(samples: list[Sample], spec: Spec, shape: Shape | None) -> Iterator[Finding]:
-    shaper = Shaper(spec)
-
-    @cache
-    def hint_for(kind: str) -> str:
-        return did_you_mean(kind, map(" ".join, spec.kinds), "Name a schema with --schema.")
-
-    for sample in samples:
-        if shape is not None:
-            yield from check_sample(sample, shape)
-        elif name := spec.schema_for(sample.kind):
-            yield from check_sample(sample, shaper.shape_of(name))
-        elif all(sample.kind) and spec.kinds:
-            wanted = " ".join(sample.kind)
-            hint = hint_for(wanted)
-            yield Finding("unknown-kind", sample, (), f"The spec has no {wanted}. {hint}")
-        else:
-            message = "Nothing says which schema this payload is of."
-            place = sample.document.place(sample.location)
-            raise SpecfixError.at(place, message, "Give it apiVersion and kind, or use --schema.")

@@ -8,7 +8,7 @@ from specfix.build.load import load
 from specfix.build.lookup import Lookup
 from specfix.build.mending import Mend, explained_by_spec, mend_for, typed_values
 from specfix.commands.result import Result
-from specfix.document import Json
+from specfix.document import Json, to_pointer
 from specfix.document.text import decode
 from specfix.errors import Notice, Place, Problem, SpecfixError, did_you_mean
 from specfix.evidence.fixes import Fixer, with_reason
@@ -22,9 +22,16 @@ from specfix.project.overlays import BUILTIN, overlay_files
 from specfix.project.pinning import pin_imported
 from specfix.sources.context import Context
 from specfix.spec import Spec
-from specfix.spec.shapes import Record
+from specfix.spec.shapes import Record, records_in
 
-EDITS = ("optional", "required", "nullable", "enum", "type")
+EDITS = ("optional", "required", "nullable", "enum", "type", "format", "add", "remove", "rename")
+_TAKES = {
+    "enum": "the values to allow",
+    "type": "one type or more",
+    "add": "one type or more, or a schema's name",
+    "format": "one format, or `none`",
+    "rename": "one new name",
+}
 _TYPES = ("string", "integer", "number", "boolean", "array", "object")
 _FILE_NAME = "fixes.yaml"
 _BY_HAND = "If the traceback is whole, name the property to `patch`, or use `check --suggest`."
@@ -44,7 +51,7 @@ class Patcher:
     ) -> Result:
         """Edit SCHEMA.PROPERTY. It fails if upstream already says so."""
         _check_usage(edit, values)
-        record, key = self._lookup.property(name)
+        record, key = self._new_property(name) if edit == "add" else self._lookup.property(name)
         mend = Mend(f"{record.name}.{key}", edit, self._actions(edit, record, key, values), reason)
         if mend.actions:
             return self._write([mend._replace(is_done=self._is_done(mend.actions))], link)
@@ -115,7 +122,21 @@ class Patcher:
 
     def _actions(self, edit: str, record: Record, key: str, values: Sequence[str]) -> list[Json]:
         spec = self._lookup.spec
-        fixer, schema = Fixer(spec), record.members[key].schema
+        fixer = Fixer(spec)
+        if edit == "add":
+            return self._addition(fixer, record, key, values)
+        schema = record.members[key].schema
+        if edit == "remove":
+            return fixer.remove_property(record, key)
+        if edit == "rename":
+            if values[0] in record.members:
+                message = f"{record.name} has a property {values[0]!r} already."
+                raise SpecfixError.at(
+                    "VALUE", message, "Remove that first, or choose another name."
+                )
+            return fixer.rename_property(record, key, values[0])
+        if edit == "format":
+            return fixer.reformat(schema, None if values[0] == "none" else values[0])
         if edit == "enum":
             if (typed := typed_values(spec, schema, values)) is None:
                 target = spec.resolve(schema)
@@ -124,10 +145,41 @@ class Patcher:
                 raise SpecfixError.at("VALUE", message, "Give values of that type.")
             return fixer.enum(schema, typed)
         if edit == "type":
-            return fixer.retype(schema, values[0])
+            return fixer.retype(schema, list(dict.fromkeys(values)))
         if edit == "nullable":
             return fixer.nullable(schema)
         return fixer.optional(record, key) if edit == "optional" else fixer.required(record, key)
+
+    def _new_property(self, dotted: str) -> tuple[Record, str]:
+        """The object that is to get a property, and that property's name as it was typed."""
+        owner, _, key = dotted.rpartition(".")
+        if not owner or not key:
+            raise SpecfixError.at(dotted, "This names no property.", "Write SCHEMA.PROPERTY.")
+        if self._lookup.shapes(owner) or "." not in owner:
+            shape = self._lookup.shape(owner)
+        else:
+            holder, name = self._lookup.property(owner)
+            shape = holder.members[name].shape
+        if len(records := records_in(shape)) != 1:
+            message = f"This is {'a union' if records else 'no object with properties'}."
+            raise SpecfixError.at(owner, message, "Name one object, or write the action by hand.")
+        return records[0], key
+
+    def _addition(
+        self, fixer: Fixer, record: Record, key: str, values: Sequence[str]
+    ) -> list[Json]:
+        if key in record.members:
+            return []
+        if set(values) <= set(_TYPES):
+            return fixer.add_property(
+                record.schema.location, key, fixer.of_types(list(dict.fromkeys(values)))
+            )
+        name, spec = self._lookup.reference(values[0]), self._lookup.spec
+        if len(values) > 1 or spec.dialect == "crd":
+            message = "`add` takes types, or outside a CRD the name of one schema."
+            raise SpecfixError.at("VALUE", message, f"Choose from {', '.join(_TYPES)}.")
+        pointer = f"#{to_pointer(spec.locations[name])}" if name in spec.locations else name
+        return fixer.add_property(record.schema.location, key, {"$ref": pointer})
 
     def _is_done(self, actions: list[Json]) -> bool:
         present = [effect_of(each.raw) for each in self._build.overlays.actions]
@@ -141,13 +193,14 @@ def _check_usage(edit: str, values: Sequence[str]) -> None:
     if edit not in EDITS:
         next_step = did_you_mean(edit, EDITS, f"Choose from {', '.join(EDITS)}.")
         raise SpecfixError.at("EDIT", f"There is no edit {edit!r}.", next_step)
-    if edit == "type" and (len(values) != 1 or values[0] not in _TYPES):
+    is_too_many = len(values) > 1 and edit in ("format", "rename")
+    if bool(values) != (edit in _TAKES) or is_too_many:
+        message = f"`{edit}` takes {_TAKES.get(edit, 'no values')}."
         raise SpecfixError.at(
-            "VALUE", "`type` takes one type.", f"Choose from {', '.join(_TYPES)}."
+            "VALUE", message, "Give that." if edit in _TAKES else "Leave them out."
         )
-    if edit != "type" and bool(values) != (edit == "enum"):
-        next_step = "List the values to allow." if edit == "enum" else "Leave them out."
-        raise SpecfixError.at("VALUE", f"`{edit}` takes {'no ' * bool(values)}values.", next_step)
+    if edit == "type" and not set(values) <= set(_TYPES):
+        raise SpecfixError.at("VALUE", "`type` takes types.", f"Choose from {', '.join(_TYPES)}.")
 
 
 def _default_overlay(package: Package) -> Path:

@@ -27,12 +27,15 @@ class FindingRow(NamedTuple):
     message: str
     times: int = 1
     is_failure: bool = True
+    operations: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, finding: Finding, is_failure: bool = True) -> FindingRow:
         """The row for a fault in a sample."""
         where = finding.place, finding.path, finding.schema, finding.property_path
-        return cls(finding.id, *where, finding.message, finding.times, is_failure)
+        return cls(
+            finding.id, *where, finding.message, finding.times, is_failure, finding.operations
+        )
 
 
 class Output(NamedTuple):

@@ -65,6 +65,7 @@ class _Checker:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self.is_secret = sample.is_secret
+        self.has_typos = not sample.about.is_reply
         self.tried: dict[tuple[Shape, int], list[Finding]] = {}
         """Within a union, what each record made of each object. Its members may share records."""
         self.open_choices = 0
@@ -136,7 +137,9 @@ class _Checker:
                 message = f"Required, but {'null' if key in data else 'missing'}."
                 spot = _Spot((*location, key), record, key)
                 strays = tuple(each for each in data if each not in record.members)
-                is_misspelt = key not in data and _likely_meant(key, strays) is not None
+                is_misspelt = (
+                    self.has_typos and key not in data and bool(_likely_meant(key, strays))
+                )
                 finding = self.finding("required-missing", spot, message, None)
                 yield finding._replace(is_typo=is_misspelt)
 
@@ -164,18 +167,27 @@ class _Checker:
             if not findings:
                 break
         self.open_choices -= 1
-        return min(attempts, key=lambda attempt: attempt[0])[1]
+        best = min(attempts, key=lambda attempt: attempt[0])[1]
+        # A value may be several members at once, each of which knows some of its keys.
+        fitting = [each for (is_unreadable, *_), each in attempts if not is_unreadable]
+        return [
+            finding
+            for finding in best
+            if finding.id != "unknown-property"
+            or finding.location[:-1] != spot.location
+            or all(any(f.location == finding.location for f in each) for each in fitting)
+        ]
 
     def not_in_enum(self, value: Json, allowed: tuple[Json, ...], spot: _Spot) -> Finding:
         words = tuple(each for each in allowed if isinstance(each, str))
-        near = _likely_meant(value, words) if isinstance(value, str) else None
+        near = _likely_meant(value, words) if self.has_typos and isinstance(value, str) else None
         shown = "The value" if self.is_secret else show(value)
         message = f"{shown} is not one of {show(allowed, 120)}."
         message += f" Did you mean {near!r}?" if near and not self.is_secret else ""
         return self.finding("not-in-enum", spot, message, value)._replace(is_typo=bool(near))
 
     def unknown_property(self, data: Json, record: Record, key: str, spot: _Spot) -> Finding:
-        near = _likely_meant(key, tuple(record.members))
+        near = _likely_meant(key, tuple(record.members)) if self.has_typos else None
         if near in data and near and near.lower() != key.lower().replace("_", ""):
             # Both are there, so this is a sibling, as hostIPs is of hostIP.
             near = None

@@ -1,50 +1,147 @@
-"""The smallest overlay after which a spec accepts payloads. A likely typo is never adopted."""
+"""The fix that a maintainer would write for each fault. A likely typo is never adopted."""
 
-from collections.abc import Iterable
-from pathlib import PurePath
+from collections.abc import Sequence, Set
+from typing import NamedTuple
 
-from specfix.document import Json, canonical
+from specfix.document import Json, Location, canonical, list_at, mapping_at, value_at
+from specfix.evidence.exchange_fixes import ExchangeFixer
 from specfix.evidence.finding import Finding
-from specfix.evidence.fixes import Fixer, with_reason
-from specfix.spec import Schema, Spec
-from specfix.spec.flatten import flatten
-from specfix.spec.shapes import Record
+from specfix.evidence.fixes import Fixer
+from specfix.evidence.infer import Inferrer, format_of
+from specfix.evidence.judge import Judge
+from specfix.evidence.privacy import HIDDEN
+from specfix.evidence.samples import About, Sample
 
 _REASONS = {
-    "required-missing": "The spec requires {key}, but it is null or missing in {file}.",
-    "unknown-property": "The spec lacks {key}, which {file} has.",
-    "wrong-type": "In {file}, {key} has a type that the spec does not allow.",
-    "not-in-enum": "In {file}, {key} has a value that the spec does not list.",
+    "required-missing": "The spec requires {}, but it was missing.",
+    "undeclared-null": "{} was null.",
+    "unknown-property": "The spec lacks {}.",
+    "wrong-type": "{} had a type that the spec does not allow.",
+    "not-in-enum": "{} had a value that the spec does not list.",
+    "wrong-format": "{} was not in the spec's format.",
+    "pattern-mismatch": "{} did not match the spec's pattern.",
+    "out-of-bounds": "{} was outside the spec's bounds.",
 }
+_NO_FIX = {
+    "unknown-operation": "specfix does not invent operations",
+    "unknown-kind": "specfix does not invent schemas for kinds",
+    "not-json": "the server, and not the spec, is at fault",
+    "body-missing": "a spec cannot say that a reply's body is optional",
+    "several-alternatives": "only you can say what tells the members apart",
+    "no-alternative": "the union may need a new member",
+    "keyword-unmet": "no loosening of this keyword is clearly the right one",
+}
+_UNPLACED = "no one place in the spec is clearly the one to edit"
+_ADDING = ("unknown-property", "required-missing")
 
 
-def suggest_actions(spec: Spec, findings: Iterable[Finding]) -> list[Json]:
-    """The raw actions that would make the spec accept what was found, with reasons."""
-    groups: dict[tuple[str, Record, str, tuple[str, ...]], list[Finding]] = {}
-    for each in findings:
-        is_private = each.id == "not-in-enum" and each.sample.is_secret
-        if each.record and each.key and not each.is_typo and not is_private:
-            groups.setdefault((each.id, each.record, each.key, each.within), []).append(each)
-    actions: dict[object, Json] = {}
-    for (finding_id, record, key, _), group in groups.items():
-        reason = _REASONS[finding_id].format(
-            key=key, file=PurePath(group[0].sample.document.name).name
+class Fix(NamedTuple):
+    """The actions for one fault. Without any, `reason` says why there is no safe fix."""
+
+    findings: list[Finding]
+    actions: list[Json]
+    reason: str
+
+
+class Suggester:
+    """Works out fixes against one state of a spec."""
+
+    def __init__(self, judge: Judge, samples: Sequence[Sample], mixed: Set[Location]) -> None:
+        """`mixed` has the schemas whose values are known to be in several formats."""
+        self._judge, self._spec, self._mixed = judge, judge.spec, mixed
+        self._document = samples[0].document
+        self._fixer = Fixer(judge.spec)
+        self._inferrer = Inferrer(judge.spec, self._can_read)
+        self._exchanges = ExchangeFixer(judge, samples, self._fixer, self._inferrer)
+
+    def fixes(self, findings: Sequence[Finding]) -> list[Fix]:
+        """A fix for each fault. One within what another rewrites waits for a next round."""
+        faults: dict[object, list[Finding]] = {}
+        for each in findings:
+            faults.setdefault(self._fault_of(each), []).append(each)
+        fixes, rewritten = [], set[Location]()
+        # Outermost first, since rewriting a schema moves all that is within it.
+        for alike in sorted(faults.values(), key=lambda each: len(self._place_of(each[0]))):
+            at = self._place_of(alike[0])
+            if any(at[:size] in rewritten for size in range(1, len(at) + 1)):
+                continue
+            fixes.append(fix := self._fix(alike))
+            if fix.actions and at and _kind_of(alike[0]) not in _ADDING:
+                rewritten.add(at)
+        return fixes
+
+    def _place_of(self, finding: Finding) -> Location:
+        kind = _kind_of(finding)
+        if kind in ("undeclared-null", "wrong-type"):
+            return finding.site
+        return finding.origin or self._exchanges.place_of(finding)
+
+    def _fault_of(self, finding: Finding) -> object:
+        kind, at = _kind_of(finding), self._place_of(finding)
+        detail = finding.key if kind in _ADDING else finding.keyword * (kind == "out-of-bounds")
+        return (
+            kind,
+            at or finding.message,
+            detail,
+            finding.is_typo,
+            self._exchanges.case_of(finding),
         )
-        for action in _actions(spec, record, key, group):
-            actions.setdefault(canonical(action), *with_reason([action], reason))
-    return list(actions.values())
+
+    def _fix(self, alike: list[Finding]) -> Fix:
+        first, kind = alike[0], _kind_of(alike[0])
+        if first.is_typo:
+            return Fix(alike, [], "it is likely a typo in the payload")
+        if kind == "not-in-enum" and any(
+            f.sample.is_secret or isinstance(f.value, dict | list) for f in alike
+        ):
+            return Fix(alike, [], "its value may be a secret")
+        if found := self._exchanges.fix(alike):
+            return Fix(alike, *found)
+        if kind not in _REASONS or not self._place_of(first):
+            return Fix(alike, [], _NO_FIX.get(kind, _UNPLACED))
+        subject = ".".join(filter(None, (first.schema, first.property_path))) or "A value"
+        actions = self._actions(
+            kind, first, list({canonical(f.value): f.value for f in alike}.values())
+        )
+        return Fix(alike, actions, _REASONS[kind].format(subject) if actions else _UNPLACED)
+
+    def _actions(self, kind: str, first: Finding, values: list[Json]) -> list[Json]:
+        fixer, key, at = self._fixer, first.key or "", self._place_of(first)
+        if kind == "required-missing":
+            return fixer.optional(first.record, key) if first.record else fixer.unrequire(at, key)
+        if kind == "unknown-property" and key == HIDDEN:
+            return fixer.update(at, {"additionalProperties": True})
+        if kind == "unknown-property":
+            return fixer.add_property(at, key, self._inferrer.schema_for(values))
+        if not isinstance(value_at(self._spec.root, at), dict):
+            return []
+        schema = self._spec.written_at(at)
+        if kind == "undeclared-null":
+            return fixer.nullable(schema._replace(nullable=False))
+        if kind == "wrong-type":
+            return fixer.widen(schema, values, self._inferrer.schema_for(values))
+        if kind == "not-in-enum":
+            is_listed = list_at(self._spec.root, *at, "enum")
+            return fixer.update(at, {"enum": values}) if is_listed else fixer.enum(schema, values)
+        if kind == "wrong-format":
+            return fixer.reformat(schema, None if at in self._mixed else format_of(values))
+        # In the older dialects, `exclusiveMinimum` is only a flag on `minimum`.
+        bound = first.keyword.removeprefix("exclusive").lower()
+        flag = f"exclusive{bound.title()}"
+        is_pair = isinstance(mapping_at(self._spec.root, *at).get(flag), bool)
+        return fixer.replace(at, [bound, flag] if is_pair else [first.keyword], {})
+
+    def _can_read(self, name: str, value: Json) -> bool:
+        sample = Sample(self._document, (), value, About(name, is_reply=True))
+        faults = {each.id for each in self._judge.findings(sample, strict=True)}
+        return faults <= {"unknown-property", "undeclared-null"}
 
 
-def _actions(spec: Spec, record: Record, key: str, group: list[Finding]) -> list[Json]:
-    fixer, first = Fixer(spec), group[0]
-    values = list({canonical(finding.value): finding.value for finding in group}.values())
-    if first.id == "required-missing":
-        return fixer.optional(record, key)
-    if first.id == "unknown-property":
-        return fixer.add_property(record, key, values)
-    schema = record.members[key].schema if key in record.members else record.schema.additional
-    for step in first.within:
-        schema = getattr(flatten(spec, schema), step) if isinstance(schema, Schema) else None
-    if not isinstance(schema, Schema):
-        return []
-    return fixer.enum(schema, values) if first.id == "not-in-enum" else fixer.widen(schema, values)
+def _kind_of(finding: Finding) -> str:
+    """The models report a null as a missing value or a wrong type. Its fix is the same."""
+    is_null = value_at(finding.sample.data, finding.location) is None
+    return (
+        "undeclared-null"
+        if is_null and finding.id in ("required-missing", "wrong-type")
+        else finding.id
+    )

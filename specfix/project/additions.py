@@ -1,23 +1,27 @@
 """New actions into an overlay file."""
 
+from itertools import chain, count
 from pathlib import Path
 
-from specfix.document import Json, parse, syntax_for
+from specfix.document import Json, dump, list_at, parse, syntax_for
 from specfix.errors import counted
-from specfix.files import display, read_bytes
+from specfix.files import display, has_content, read_bytes
 from specfix.overlay import parse_overlay
 from specfix.overlay.authoring import new_overlay, with_actions
 from specfix.project.writing import write_whole
 
 
-def add_actions(path: Path, title: str, actions: list[Json]) -> str:
-    """Write a new overlay, or add to an existing one what it does not have yet. Gives a remark."""
+def add_actions(path: Path, title: str, actions: list[Json], is_tried: bool = False) -> str:
+    """Write a new overlay, or add to an existing one what it does not have yet. Gives a remark.
+
+    Actions that `is_tried` on top of that overlay are all added, since each was needed there.
+    """
     content = read_bytes(path) if actions and path.exists() else b""
     if content.strip():
         overlay = parse(content, display(path))
         is_blank = isinstance(overlay.data, dict) and overlay.data.get("actions", 0) in (None, [])
         present = [effect_of(each.raw) for each in ([] if is_blank else parse_overlay(overlay))]
-        actions = [action for action in actions if effect_of(action) not in present]
+        actions = actions if is_tried else [a for a in actions if effect_of(a) not in present]
         text = with_actions(overlay, actions) if actions else ""
         if b"\r\n" in content:
             text = text.replace("\n", "\r\n")
@@ -27,6 +31,24 @@ def add_actions(path: Path, title: str, actions: list[Json]) -> str:
         return f"There is no action to add to {display(path)}."
     write_whole(path, text.encode())
     return f"Wrote {counted(len(actions), 'action')} to {display(path)}."
+
+
+def has_actions(path: Path) -> bool:
+    """Whether a file is more than an empty overlay."""
+    content = read_bytes(path)
+    return bool(content.strip() and list_at(parse(content, display(path)).data, "actions"))
+
+
+def with_evidence(overlay: Path, actions: list[Json], name: str, evidence: Json) -> list[Json]:
+    """Write a file of evidence beside an overlay. Gives the actions, which now name it."""
+    content = dump(evidence, "json").encode()
+    for stem in chain([name], (f"{name}-{number}" for number in count(2))):
+        path = overlay.parent / "evidence" / f"{stem}.json"
+        if not path.exists():
+            write_whole(path, content)
+        if has_content(path, content):
+            break
+    return [action | {"x-specfix": {"evidence": f"evidence/{path.name}"}} for action in actions]
 
 
 def effect_of(action: Json) -> Json:

@@ -87,6 +87,9 @@ def _finding(row: FindingRow) -> Json:
         "message": row.message,
         "count": row.times,
         "fails": row.is_failure,
+        **(
+            {"operation": row.operations[0], "operations": row.operations} if row.operations else {}
+        ),
     }
 
 

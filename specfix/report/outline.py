@@ -14,6 +14,7 @@ from specfix.report.blocks import Block, Cell, Code, Command, Heading, Link, Mar
 _SCREEN_ROWS = 22
 _ROWS_AROUND_A_SUMMARY = 6
 _OUTCOMES = ("broken", "applied", "redundant", "skipped")
+_CRASHES = ("required-missing", "wrong-type", "undeclared-null", "not-in-enum")
 _USES = {"sent": "sent", "received": "received", "both": "sent and received"}
 
 
@@ -176,6 +177,9 @@ def _change_cells(row: ChangeRow) -> tuple[Cell, ...]:
 
 
 def _findings(command: str, rows: Sequence[FindingRow]) -> Iterator[Block]:
+    if any(row.operations for row in rows):
+        yield from _faults(rows)
+        return
     if command != "probe":
         yield Table(
             "", ("Finding", "Where", "Path", "Message"), [_finding_cells(r, command) for r in rows]
@@ -189,6 +193,23 @@ def _findings(command: str, rows: Sequence[FindingRow]) -> Iterator[Block]:
         ]
         title = f"{verdict.replace('-', ' ').capitalize()} ({len(cells)})"
         yield Table(title, ("Field", "What happens"), cells, verdict in ("required", "zero-filled"))
+
+
+def _faults(rows: Sequence[FindingRow]) -> Iterator[Block]:
+    """The faults in recorded traffic, by their kind, and the most frequent first."""
+    for kind in sorted({row.id for row in rows}, key=lambda each: (each not in _CRASHES, each)):
+        alike = sorted((row for row in rows if row.id == kind), key=lambda row: -row.times)
+        cells: list[tuple[Cell, ...]] = []
+        for row in alike:
+            field = ".".join(filter(None, (row.schema, row.property)))
+            first, *others = row.operations or ("",)
+            where = f"{first} and {len(others)} more" if others else first
+            # The title and the field say all that these two messages do.
+            is_told = kind in ("undeclared-null", "unknown-property") and "?" not in row.message
+            what = (Code(field), "" if is_told and field else row.message)
+            cells.append((what, f"{row.times:,}x", Code(where), Code(str(row.place))))
+        title = f"{kind} ({len(alike)})"
+        yield Table(title, ("Fault", "Times", "Operations", "First at"), cells, is_minor=True)
 
 
 def _finding_cells(row: FindingRow, command: str) -> tuple[Cell, ...]:

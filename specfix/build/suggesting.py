@@ -1,0 +1,97 @@
+"""From findings to the actions that mend them all, each with its evidence."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from specfix.build.build import Build
+from specfix.document import Json, Location, canonical
+from specfix.evidence.exhibits import exhibit_for
+from specfix.evidence.finding import Finding
+from specfix.evidence.fixes import with_reason
+from specfix.evidence.judge import Judge
+from specfix.evidence.samples import Sample
+from specfix.evidence.suggest import Fix, Suggester
+from specfix.overlay import apply_actions
+from specfix.overlay.authoring import as_actions
+from specfix.spec import Spec
+
+_MAX_ROUNDS = 12
+
+
+class Suggestion(NamedTuple):
+    """Some raw actions for one fault."""
+
+    actions: list[Json]
+    name: str
+    """For its file of evidence."""
+    evidence: Json | None
+
+
+class Suggestions(NamedTuple):
+    """What can be mended, and what cannot."""
+
+    mends: list[Suggestion]
+    unfixed: list[Fix]
+
+
+def suggest(
+    build: Build, judge: Judge, samples: Sequence[Sample], findings: list[Finding], strict: bool
+) -> Suggestions:
+    """A fix can bring more faults to light, so it checks again until nothing new is found."""
+    mixed: set[Location] = set()
+    while True:
+        applied, unfixed, last = _rounds(judge, samples, findings, strict, mixed)
+        # A new format suited the values that failed, but not the others.
+        formats = [
+            fix.findings[0].origin for fix in applied if fix.findings[0].id == "wrong-format"
+        ]
+        if not (again := {at for at in formats if formats.count(at) > 1} - mixed):
+            break
+        mixed |= again
+    upstream = Judge(build.upstream.spec) if build.is_corrected else judge
+    mends = [
+        Suggestion(
+            with_reason(fix.actions, fix.reason),
+            _name_of(fix.findings[0]),
+            exhibit_for(fix.findings[0], strict, upstream, last),
+        )
+        for fix in applied
+    ]
+    return Suggestions(mends, unfixed)
+
+
+def _rounds(
+    judge: Judge,
+    samples: Sequence[Sample],
+    findings: list[Finding],
+    strict: bool,
+    mixed: set[Location],
+) -> tuple[list[Fix], list[Fix], Judge]:
+    applied: list[Fix] = []
+    tried: set[object] = set()
+    for rounds_left in range(_MAX_ROUNDS, -1, -1):
+        fixes = Suggester(judge, samples, mixed).fixes(findings) if findings else []
+        new, unfixed = [], []
+        for fix in fixes:
+            if fix.actions and rounds_left and (effect := canonical(fix.actions)) not in tried:
+                tried.add(effect)
+                new.append(fix)
+            else:
+                unfixed.append(fix._replace(reason="no edit mended it") if fix.actions else fix)
+        if not new:
+            return applied, unfixed, judge
+        actions = as_actions([action for fix in new for action in fix.actions])
+        judge = Judge(Spec(apply_actions(judge.spec.root, actions)[0], judge.spec.name))
+        findings = [each for sample in samples for each in judge.findings(sample, strict)]
+        applied += new
+    raise AssertionError("the last round has nothing new")
+
+
+def _name_of(finding: Finding) -> str:
+    about = finding.sample.about
+    subject = (
+        finding.schema and f"{finding.schema.rpartition('.')[2]} {finding.property_path or ''}"
+    )
+    words = f"{subject or f'{about.operation} {about.status}'} {finding.id}"
+    return "-".join(re.findall(r"[a-z0-9]+", words.lower()))[-80:].strip("-")

@@ -1,0 +1,132 @@
+"""A schema for values of which the spec says nothing, from all the samples of them."""
+
+import re
+from collections.abc import Callable, Sequence
+from urllib.parse import quote
+
+from specfix.document import Json, to_pointer, type_name
+from specfix.evidence.privacy import looks_like_a_name
+from specfix.spec import Spec
+from specfix.spec.flatten import flatten
+
+_FORMATS = {
+    "date-time": re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)", re.ASCII),
+    "date": re.compile(r"\d{4}-\d\d-\d\d", re.ASCII),
+}
+_MIN_LIKENESS = 0.6
+_MAX_PROPERTIES = 100
+_MAX_DEPTH = 20
+
+
+def format_of(values: Sequence[Json]) -> str | None:
+    """The format of date or time that all these strings have, if they have one."""
+    for name, pattern in _FORMATS.items():
+        if all(isinstance(each, str) and pattern.fullmatch(each) for each in values):
+            return name
+    return None
+
+
+def is_map(objects: Sequence[dict[str, Json]]) -> bool:
+    """Whether the keys of some objects are data, and not the names of properties."""
+    keys = {key for each in objects for key in each}
+    if len(keys) > _MAX_PROPERTIES or not all(map(looks_like_a_name, keys)):
+        return True
+    values = [value for each in objects for value in each.values()]
+    return len(keys) > 2 and all(
+        isinstance(v, dict) and v and v.keys() == values[0].keys() for v in values
+    )
+
+
+class Inferrer:
+    """Writes schemas in a spec's own dialect. They require nothing: samples cannot prove that."""
+
+    def __init__(self, spec: Spec, can_read: Callable[[str, Json], bool]) -> None:
+        """`can_read` says whether a named schema has the types and the required keys of a value."""
+        self._spec, self._can_read = spec, can_read
+        self._keys = {n: flatten(spec, spec[n]).properties.keys() for n in spec.raw_schemas}
+
+    def schema_for(self, values: Sequence[Json], likely: str = "", depth: int = 0) -> Json:
+        """`likely` names the schema to try first for objects, and to take for an empty list."""
+        by_type: dict[str, list[Json]] = {}
+        for value in values if depth < _MAX_DEPTH else ():
+            by_type.setdefault(type_name(value), []).append(value)
+        is_nullable = bool(by_type.pop("null", None))
+        if "number" in by_type:
+            by_type.pop("integer", None)
+        members = [self._typed(name, each, likely, depth) for name, each in sorted(by_type.items())]
+        return self._nullable(self._either(members)) if is_nullable else self._either(members)
+
+    def _typed(self, name: str, values: list[Json], likely: str, depth: int) -> Json:
+        if name == "string" and (found := format_of(values)):
+            return {"type": name, "format": found}
+        if name == "array":
+            items = [item for each in values for item in each]
+            is_hinted = likely and not items
+            inner = (
+                self._reference(likely) if is_hinted else self.schema_for(items, likely, depth + 1)
+            )
+            return {"type": name, "items": inner}
+        if name != "object":
+            return {"type": name}
+        if named := self._named(values, likely):
+            return self._reference(named)
+        if not any(values):
+            return {"type": name} | (self._either([]) if self._spec.dialect == "crd" else {})
+        if is_map(values):
+            inner = self.schema_for(
+                [v for each in values for v in each.values()], likely, depth + 1
+            )
+            return {"type": name, "additionalProperties": inner or True}
+        keys = dict.fromkeys(key for each in values for key in each)
+        # A wrapper has one list, which is where the likely schema went.
+        lists = [key for key in keys if any(isinstance(each.get(key), list) for each in values)]
+        properties = {
+            key: self.schema_for(
+                [v[key] for v in values if key in v], likely * (lists == [key]), depth + 1
+            )
+            for key in keys
+        }
+        return {"type": name, "properties": properties}
+
+    def _named(self, objects: list[Json], likely: str) -> str | None:
+        """The one named schema that has nearly these keys, and can read these objects."""
+        keys = {key for each in objects for key in each}
+        if not keys or self._spec.dialect == "crd":
+            return None
+        likeness = {
+            name: len(keys & own) / len(keys | own)
+            for name, own in self._keys.items()
+            # Any schema may have one common key, such as `name`, by chance.
+            if len(keys & own) > 1
+        }
+        if likely in self._keys and len(keys & self._keys[likely]) >= _MIN_LIKENESS * len(keys):
+            likeness[likely] = 2
+        # Among equals, the shortest name is mostly the general one: APIError, not APIRepoError.
+        alike = (name for name in likeness if likeness[name] >= _MIN_LIKENESS)
+        ranked = sorted(alike, key=lambda name: (-likeness[name], len(name), name))
+        fitting = (name for name in ranked[:5] if all(self._can_read(name, v) for v in objects))
+        return next(fitting, None)
+
+    def _reference(self, name: str) -> Json:
+        return {"$ref": "#" + quote(to_pointer(self._spec.locations[name]), safe="/~")}
+
+    def _either(self, members: list[Json]) -> Json:
+        if len(members) == 1:
+            return members[0]
+        if self._spec.dialect == "crd":
+            return {"x-kubernetes-preserve-unknown-fields": True}
+        if self._spec.dialect != "2.0":
+            return {"anyOf": members} if members else {}
+        # Swagger has no unions, but it has lists of types.
+        types = [each.get("type", "object") for each in members]
+        merged = {k: v for each in members for k, v in each.items() if k not in ("$ref", "format")}
+        return merged | {"type": types} if members else {}
+
+    def _nullable(self, schema: Json) -> Json:
+        dialect = self._spec.dialect
+        if dialect in ("3.1", "3.2"):
+            if "type" in schema:
+                return schema | {"type": [schema["type"], "null"]}
+            return {"anyOf": [*schema.get("anyOf", [schema]), {"type": "null"}]} if schema else {}
+        wrapped = {"allOf": [schema]} if "$ref" in schema else schema
+        return wrapped | {"x-nullable" if dialect == "2.0" else "nullable": True}

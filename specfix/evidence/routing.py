@@ -1,0 +1,159 @@
+"""Which operation each recorded request belongs to."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from specfix.evidence.recordings import Exchange
+from specfix.spec import Operation, Spec
+from specfix.spec.access import all_servers
+
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
+_SPANS_SEGMENTS = re.compile(r"(?i)path|file|ref|branch|proxy|\+")
+_MAX_UNLISTED_PREFIX = 4
+
+
+class Routed(NamedTuple):
+    """Some exchanges, sorted by what the spec knows of them."""
+
+    known: list[tuple[Exchange, Operation]]
+    unknown: list[tuple[Exchange, str]]
+    """Those that went to the API and have no operation, each with a label that hides its values."""
+    foreign: int
+    """The number of those that went to other hosts, or outside the API's base path."""
+
+
+@dataclass
+class _Node:
+    literals: dict[str, "_Node"] = field(default_factory=dict)
+    templates: dict[tuple[str, ...], "_Node"] = field(default_factory=dict)
+    """By the text around a segment's placeholders."""
+    operations: dict[str, Operation] = field(default_factory=dict)
+
+
+class _Address(NamedTuple):
+    host: str
+    port: int | None
+    segments: list[str]
+
+
+class Router:
+    """Finds operations by their paths. A literal segment comes before a placeholder."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._root = _Node()
+        self._words: set[str] = set()
+        for operation in spec.operations.values():
+            if not operation.is_webhook:
+                self._add(operation)
+        servers = [_address(re.sub(r"\{\w*\}(?=://)", "https", url)) for url in all_servers(spec)]
+        self._hosts = {each.host for each in servers}
+        bases = {tuple(each.segments) for each in servers}
+        self._bases = sorted(bases, key=lambda base: (-len(base), base))
+
+    def route(self, exchanges: Sequence[Exchange]) -> Routed:
+        """The API is at the spec's own host, or else at the one where most requests fit."""
+        addresses = [_address(each.url) for each in exchanges]
+        found = self._best_reading(exchanges, addresses)
+        votes = Counter((a.host, a.port) for a, (_, o) in zip(addresses, found, strict=True) if o)
+        hosts = {host for host, _ in votes} & self._hosts or {
+            h for (h, _), _ in votes.most_common(1)
+        }
+        known, unknown, foreign = [], [], 0
+        for exchange, address, (rest, operation) in zip(exchanges, addresses, found, strict=True):
+            if address.host not in hosts or address[:2] not in votes or rest is None:
+                foreign += 1
+            elif operation:
+                known.append((exchange, operation))
+            else:
+                shown = "/".join(each if each in self._words else "*" for each in rest)
+                unknown.append((exchange, f"{exchange.method:.20} /{shown}"))
+        return Routed(known, unknown, foreign)
+
+    def _best_reading(
+        self, exchanges: Sequence[Exchange], addresses: list[_Address]
+    ) -> list[tuple[list[str] | None, Operation | None]]:
+        """By the spec's base paths. If nothing fits those, a proxy may have put another there."""
+        pairs = list(zip(exchanges, addresses, strict=True))
+        found = [self._under(self._bases, e.method, a.segments) for e, a in pairs]
+        if any(operation for _, operation in found):
+            return found
+        prefixes = Counter(
+            tuple(address.segments[:size])
+            for exchange, address in pairs
+            for size in range(_MAX_UNLISTED_PREFIX + 1)
+            if self._find(exchange.method, address.segments[size:])
+        )
+        bases = [base for base, _ in prefixes.most_common(1)]
+        return [self._under(bases, e.method, a.segments) for e, a in pairs]
+
+    def _under(
+        self, bases: Sequence[tuple[str, ...]], method: str, segments: list[str]
+    ) -> tuple[list[str] | None, Operation | None]:
+        """The segments after the base path, and their operation."""
+        rests = [
+            segments[len(base) :]
+            for base in bases
+            if len(base) <= len(segments)
+            and all(b == s or "{" in b for b, s in zip(base, segments, strict=False))
+        ]
+        found = ((rest, operation) for rest in rests if (operation := self._find(method, rest)))
+        return next(found, (rests[0] if rests else None, None))
+
+    def _add(self, operation: Operation) -> None:
+        node = self._root
+        for segment in filter(None, re.split("[?#]", operation.path)[0].split("/")):
+            if len(texts := tuple(_PLACEHOLDER.split(segment))) == 1:
+                self._words.add(segment)
+                node = node.literals.setdefault(segment, _Node())
+            else:
+                parent, node = node, node.templates.setdefault(texts, _Node())
+                # `{name}.json` comes before `{name}`.
+                ordered = sorted(parent.templates.items(), key=lambda each: -len("".join(each[0])))
+                parent.templates = dict(ordered)
+        node.operations.setdefault(operation.method, operation)
+
+    def _find(self, method: str, segments: list[str]) -> Operation | None:
+        exact = _descend(self._root, method, segments, may_span=False)
+        return exact or _descend(self._root, method, segments, may_span=True)
+
+
+def _descend(node: _Node, method: str, segments: list[str], may_span: bool) -> Operation | None:
+    if not segments:
+        return node.operations.get(method)
+    first, rest = segments[0], segments[1:]
+    children = [node.literals[first]] if first in node.literals else []
+    children += (child for texts, child in node.templates.items() if _fills(first, texts))
+    for child in children:
+        if found := _descend(child, method, rest, may_span):
+            return found
+    # OpenAPI cannot say that a last parameter holds slashes, but its name can.
+    last = node.templates[("", "")].operations.get(method) if ("", "") in node.templates else None
+    return (
+        last if may_span and last and _SPANS_SEGMENTS.search(last.path.rpartition("{")[2]) else None
+    )
+
+
+def _fills(segment: str, texts: tuple[str, ...]) -> bool:
+    """Whether a segment has these texts, with something between each two."""
+    first, *middle, last = texts
+    position = len(first)
+    for text in middle:
+        if (found := segment.find(text, position + 1)) < 0:
+            return False
+        position = found + len(text)
+    has_ends = segment.startswith(first) and segment.endswith(last)
+    return has_ends and len(segment) - len(last) > position
+
+
+def _address(url: str) -> _Address:
+    host, port, path = "", None, ""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        host, path = parts.hostname or "", parts.path
+        port = parts.port
+    return _Address(host, port, [unquote(each) for each in path.split("/") if each])
