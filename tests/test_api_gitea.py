@@ -12,7 +12,7 @@ from zipfile import ZipFile
 
 import gitea
 import pytest
-from support import REPO, overlay, project, run, spawn, write
+from support import REPO, overlay, project, run, snapshot, spawn, write
 
 pytestmark = pytest.mark.server
 
@@ -180,3 +180,39 @@ def test_the_manuals_example_and_the_way_from_a_traceback(server):
         f"username={server.user!r}, body={{'name': 'manual', 'scopes': ['all']}}).sha1\n"
     )
     python(program + setup + example).expect(0, "['Crash']\n404 {")
+
+
+WALK = """
+import inspect, sys
+from gitea.api import ApiError, Client
+url, user, password, repo, how = sys.argv[1:]
+api = Client(url, basic_auth=(user, password), strict=how == "strict", record=f"{how}.har")
+here = {"owner": user, "repo": repo}
+api.repository.create_current_user_repo(body={"name": repo, "auto_init": True})
+api.issue.create_issue(**here, body={"title": "Crash"})
+known = here | {"username": user, "index": 1}
+for label in api.__methods__:
+    method = api.operation(label)
+    needed = [p.name for p in inspect.signature(method).parameters.values() if p.default is p.empty]
+    if label.startswith("GET ") and set(needed) <= set(known):
+        try:
+            method(**{name: known[name] for name in needed})
+        except ApiError:
+            pass
+"""
+
+
+def test_the_loop_from_a_recording_to_a_client_that_runs_strictly(server):
+    project(f"{server.url}/swagger.v1.json", 'api = true\nout = "gitea"')
+
+    def walk(how):
+        run("regen", "--strict").expect(0)
+        access = f"{server.url}/api/v1", server.user, server.password, uuid.uuid4().hex
+        return spawn(sys.executable, "-B", "-c", WALK, *access, how)
+
+    assert "ModelError" in walk("strict").err
+    walk("lenient").expect(0)
+    run("check", "lenient.har", "--strict", "--suggest=overlays/traffic.yaml").expect(1, "Wrote")
+    walk("strict").expect(0)
+    run("check", "lenient.har", "strict.har", "--strict").expect(0, "all fit")
+    assert server.password not in str(snapshot("overlays"))

@@ -1,0 +1,324 @@
+"""`check` on recorded traffic, as the recording tools really write it."""
+
+import gzip
+import json
+import os
+import re
+import sys
+import zlib
+from base64 import b64encode
+from pathlib import Path
+
+import pytest
+from apis import answers, saying, spec_with
+from jsonschema import Draft4Validator
+from support import (
+    INTEGER,
+    TEXT,
+    array,
+    as_json,
+    project,
+    read,
+    record,
+    ref,
+    run,
+    snapshot,
+    spawn,
+    tool,
+    write,
+)
+
+JSON = "application/json"
+HOST = "https://api.example.org"
+PET = record("id", id=INTEGER | {"readOnly": True}, name=TEXT, owner=ref("Owner"))
+SCHEMAS = {
+    "Pet": PET,
+    "Owner": record(login=TEXT, email=TEXT),
+    "Problem": record(code=INTEGER, text=TEXT),
+}
+
+
+def at(*names):
+    return {
+        "parameters": [{"name": n, "in": "path", "required": True, "schema": TEXT} for n in names]
+    }
+
+
+SPEC = spec_with(
+    {
+        "GET /pets": answers(_200={JSON: array(ref("Pet"))}),
+        "POST /pets": {"requestBody": as_json(ref("Pet"))}
+        | answers(_201={JSON: ref("Pet")}, _4XX={}),
+        "GET /pets/{id}": at("id") | answers(_200={JSON: ref("Pet")}),
+        "GET /pets/{id}.csv": at("id") | answers(_200={"text/*": TEXT}),
+        "DELETE /pets/{id}": at("id"),
+        "GET /pets/mine": answers(_200={JSON: ref("Owner")}),
+        "GET /files/{path}": at("path"),
+    },
+    SCHEMAS,
+    servers=[{"url": HOST + "/{version}", "variables": {"version": {"default": "v1"}}}],
+)
+
+
+def entry(label, status=200, body=None, sent=None, media_type=JSON, **content):
+    method, url = label.split(" ")
+    text = "" if body is None else body if isinstance(body, str) else json.dumps(body)
+    request = {"method": method, "url": url if "//" in url else f"{HOST}/v1{url}"}
+    request["headers"] = [{"name": "Authorization", "value": "Bearer s3cret"}]
+    request |= {"postData": {"mimeType": JSON, "text": json.dumps(sent)}} if sent else {}
+    content = {"mimeType": media_type, "size": len(text), "text": text} | content
+    return {"request": request, "response": {"status": status, "headers": [], "content": content}}
+
+
+def check(entries, *options):
+    write("traffic.har", {"log": {"version": "1.2", "entries": entries}})
+    return run("check", "traffic.har", "--spec", write("spec.json", SPEC), *options)
+
+
+def faults(done):
+    return sorted(done.rows("findings", "id", "operation", "property", "count"), key=str)
+
+
+def test_each_request_finds_its_operation():
+    done = check(
+        [
+            entry("GET /pets/mine?x=1", body={"login": "a"}),
+            entry(f"GET {HOST}/v2/pets/a%2Fb/", body={"id": 1}),
+            entry("DELETE /pets/mine", 204),
+            entry("GET /pets/1.csv", body="a,b", media_type="text/csv"),
+            entry("GET /files/a/b.txt", 204),
+            entry("GET /pets", body=[]),
+            entry("GET https://other.example.org/v1/pets", body={"not": "ours"}),
+            entry("GET /logo.png", body="x", media_type="image/png"),
+            entry("OPTIONS /pets", 204),
+            entry("GET /pets", 0),
+        ],
+        "--strict",
+    )
+    done.expect(0, "6 exchanges: all fit. They cover 6 of the spec's 7", "Not checked: 4 exchanges")
+
+
+def test_a_staging_host_under_another_base_path_and_a_recording_of_another_api():
+    staging = [
+        entry(f"GET http://localhost:8080/proxy/api/pets/{n}", body={"id": "x"}) for n in "12"
+    ]
+    done = check([*staging, entry("GET https://cdn.example.org/pets", body=1)], "--format=json")
+    assert faults(done) == [("wrong-type", "GET /pets/{id}", "id", 2)]
+    check([entry("GET /cats", body={})]).expect(2, "belongs to an operation")
+    check([]).expect(2, "nothing was checked")
+    check([{"request": {}}]).expect(2, "traffic.har:", "no request")
+
+
+def test_status_media_type_and_body_are_checked_and_a_request_only_if_it_was_accepted():
+    entries = [
+        entry("POST /pets", 201, {"id": 1}, sent={"name": "x"}),
+        entry("POST /pets", 201, {"id": 1}, sent={"name": 1}),
+        entry("POST /pets", 422, {"code": 1, "text": "x"}, sent={"owner": 1}),
+        entry("GET /pets", 404, {"code": 1, "text": "x"}),
+        entry("GET /pets/1", body="<p>", media_type="text/html"),
+        entry("GET /pets/1", body={"name": "x"}),
+    ]
+    assert faults(check(entries, "--strict", "--format=json", "--suggest=fix.yaml")) == [
+        ("required-missing", "GET /pets/{id}", "id", 1),
+        ("undeclared-body", "POST /pets", None, 1),
+        ("undeclared-media-type", "GET /pets/{id}", None, 1),
+        ("undeclared-status", "GET /pets", None, 1),
+        ("wrong-type", "POST /pets", "name", 1),
+    ]
+    assert Path("fix.yaml").read_text().count("schemas/Problem") == 2
+    check(entries, "--strict", "--overlay=fix.yaml").expect(0)
+    check(entries, "--strict", "--suggest=fix.yaml").expect(1, "no action to add")
+    run("regen", "--spec=spec.json", "--overlay=fix.yaml", "--out=api", "--strict").expect(0)
+
+
+def test_what_no_overlay_can_mend_is_still_a_fault():
+    entries = [
+        entry("GET /pets", body="{"),
+        entry("GET /pets/1"),
+        entry("PUT /pets/s3cret", body={}),
+    ]
+    done = check(entries, "--suggest=fix.yaml")
+    done.expect(1, "not-json", "body-missing", "unknown-operation", "PUT /pets/*", "No safe fix")
+    assert "s3cret" not in done.out
+
+
+def test_bodies_that_are_packed_cut_or_left_out():
+    wrong = json.dumps({"id": "x"}).encode()
+    packed = [wrong, gzip.compress(wrong), zlib.compress(wrong), zlib.compress(wrong, wbits=-15)]
+    entries = [entry("GET /pets/1", body=b64encode(x).decode(), encoding="base64") for x in packed]
+    entries += [entry("GET /pets/1", size=99), entry("GET /pets/1", body='{"id":', size=99)]
+    assert faults(check(entries, "--format=json")) == [("wrong-type", "GET /pets/{id}", "id", 4)]
+    check(entries[4:]).expect(0, "Not checked: 2 bodies")
+
+
+RECORD = """
+import sys, requests, vcr
+with vcr.use_cassette(sys.argv[2], serializer=sys.argv[2].rpartition(".")[2]):
+    requests.post(sys.argv[1] + "/v1/pets", json={"name": 1})
+    requests.get(sys.argv[1] + "/v1/pets/1")
+    requests.delete(sys.argv[1] + "/v1/pets/1")
+"""
+
+
+@pytest.mark.parametrize("name", ["cassette.yaml", "cassette.json"])
+def test_a_cassette_that_vcrpy_wrote(web, name):
+    wrong = json.dumps({"id": "é"}).encode()
+    packing = {"Content_Encoding": "gzip"} if "yaml" in name else {}
+    web.serve(saying(201, gzip.compress(wrong) if packing else wrong, JSON, **packing), "/v1/pets")
+    web.serve(lambda r: (saying(204) if r.command == "DELETE" else saying(200, {"id": 1}))(r), "*")
+    spawn(sys.executable, "-c", RECORD, web.url, name, env={"PYTHONPATH": tool("recorder")}).expect(
+        0
+    )
+    done = run("check", name, "--spec", write("spec.json", SPEC), "--strict", "--format=json")
+    assert faults(done) == [("wrong-type", "POST /pets", key, 1) for key in ("id", "name")]
+
+
+def test_one_reply_as_json_or_as_curl_prints_it():
+    options = "--spec", write("spec.json", SPEC), "--operation"
+    run("check", write("empty.json", "[]"), *options, "get /pets").expect(0, "1 payload: all fit")
+    run("check", "empty.json", *options, "GET /pets", "--status=500").expect(1, "the status 500")
+    run("check", "empty.json", *options, "GET /pet").expect(2, "Did you mean 'GET /pets'")
+    heads = "HTTP/1.1 100 Continue\r\n\r\nHTTP/2 201 \r\ncontent-type: application/json\r\n\r\n"
+    for encoding in ("utf-8", "utf-16"):
+        write("reply.txt", (heads + '{"id": "x"}').encode(encoding))
+        run("check", "reply.txt", *options, "POST /pets").expect(1, "Pet.id")
+    run("check", "reply.txt", *options[:2]).expect(2, "--operation")
+
+
+def test_a_specs_own_examples():
+    spec = json.loads(json.dumps(SPEC))
+    run("check", "--examples", "--spec", write("spec.json", spec)).expect(2, "no examples")
+    spec["components"]["schemas"]["Pet"]["example"] = {"name": "A request has no id."}
+    spec["components"]["examples"] = {"Rex": {"value": [{"id": "x"}]}}
+    reply = spec["paths"]["/pets"]["get"]["responses"]["200"]["content"][JSON]
+    reply["examples"] = {"rex": {"$ref": "#/components/examples/Rex"}}
+    done = run("check", "--examples", "--strict", "--spec", write("spec.json", spec))
+    done.expect(1, "[0].id", "2 payloads: 1 failing")
+
+
+@pytest.mark.parametrize("report", ["text", "json", "markdown", "github"])
+def test_no_recorded_string_leaves_the_recording(report):
+    owner = {"login": ["s3cret"], "s3cret@example.org": "s3cret"}
+    pet = {"id": "s3cret", "owner": owner, "token": "s3cret", "by": {"s3cret@x": {"n": "s3cret"}}}
+    entries = [
+        entry("GET /pets/s3cret?key=s3cret", body=pet),
+        entry("GET /pets", body={"next": "s3cret", "items": [pet]}),
+        entry("GET /pets/mine", 403, {"why": "s3cret"}),
+    ]
+    done = check(entries, "--strict", "--suggest=out/fix.yaml", f"--format={report}", "--verbose")
+    assert len(snapshot("out")) > 5 and "s3cret" not in str([done, snapshot("out")])
+    check(entries, "--strict", "--overlay=out/fix.yaml").expect(0)
+
+
+def test_evidence_that_an_action_does_not_mend_fails_regen():
+    check([entry("GET /pets/1", body={"id": None})], "--strict", "--suggest=overlays/fix.json")
+    project("spec.json")
+    run("regen").expect(0, "proven")
+    (exhibit,) = Path("overlays/evidence").iterdir()
+    run("check", exhibit, "--spec=spec.json", "--strict").expect(1, "Pet.id")
+    overlay = read("overlays/fix.json")
+    overlay["actions"][0]["update"] = {"description": "No use."}
+    write("overlays/fix.json", overlay)
+    run("regen").expect(1, "still fails")
+
+
+@pytest.fixture
+def gitea_mended(corpus):
+    project((corpus / "specs/gitea-1.25.5.json").as_posix(), 'patched-spec = "corrected.json"')
+    har = corpus / "traffic/gitea.har"
+    done = run("check", har, "--strict", "--suggest=overlays/fixes.yaml").expect(1)
+    assert len(done.out.splitlines()) < 40 and "235 of the spec's 467" in done.out.splitlines()[-1]
+    assert not run("regen", "--strict", "--format=json").expect(0).rows("problems")
+    return har
+
+
+@pytest.mark.slow
+def test_giteas_recording_makes_its_spec_true(corpus, gitea_mended):
+    cassette, spec = corpus / "traffic/gitea-cassette.yaml", corpus / "specs/gitea-1.25.5.json"
+    run("check", gitea_mended, cassette, "--strict").expect(0, "474 exchanges: all fit")
+    reports = (
+        run("check", x, "--spec", spec, "--strict", "--format=json")
+        for x in (gitea_mended, cassette)
+    )
+    first, second = (each.rows("findings", "id", "schema", "property", "count") for each in reports)
+    assert first == second and len(first) > 50
+    corrected, validated = as_draft_4(read("corrected.json")), 0
+    for response, body in recorded_replies(corrected, gitea_mended):
+        Draft4Validator(corrected | response["schema"]).validate(body)
+        validated += 1
+    assert validated > 220
+
+
+def as_draft_4(value):
+    if isinstance(value, list):
+        return list(map(as_draft_4, value))
+    if not isinstance(value, dict):
+        return value
+    inner = {key: as_draft_4(each) for key, each in value.items()}
+    return {"anyOf": [inner, {"type": "null"}]} if value.get("x-nullable") else inner
+
+
+def recorded_replies(spec, har):
+    """Each JSON reply with its response in a Swagger spec, found by a router of the test's own."""
+    patterns = {
+        path: re.sub(r"\{[^}]*\}", "[^/]+", path.replace(".", r"\.")) for path in spec["paths"]
+    }
+    for each in read(har)["log"]["entries"]:
+        method, reply = each["request"]["method"].lower(), each["response"]
+        url = each["request"]["url"].partition("/api/v1")[2].partition("?")[0]
+        paths = [
+            p for p in patterns if re.fullmatch(patterns[p], url) and method in spec["paths"][p]
+        ]
+        path = max(paths, key=lambda p: ([s[:1] != "{" for s in p.split("/")], len(p)))
+        response = spec["paths"][path][method]["responses"][str(reply["status"])]
+        response = (
+            spec["responses"][response["$ref"].split("/")[2]] if "$ref" in response else response
+        )
+        if "json" in reply["content"]["mimeType"]:
+            yield response, json.loads(reply["content"]["text"])
+
+
+READ_WITH_THE_OTHER_CLIENT = """
+import json, sys
+from other import models
+classes, failures = {name.lower(): each for name, each in vars(models).items()}, 0
+for name, data in json.load(open("objects.json")):
+    try:
+        classes[name.lower()].from_dict(data)
+    except Exception as error:
+        print(name, repr(error), file=sys.stderr)
+        failures += 1
+print(failures)
+"""
+
+
+@pytest.mark.slow
+def test_another_generators_client_reads_every_recorded_object(corpus, gitea_mended):
+    objects, corrected = [], read("corrected.json")
+    for response, body in recorded_replies(corrected, gitea_mended):
+        schema = response["schema"]
+        name = schema.get("items", schema).get("$ref", "").rpartition("/")[2]
+        # That generator names a class by its title.
+        name = re.sub(r"\W", "", corrected["definitions"].get(name, {}).get("title", name))
+        objects += (
+            [name, each] for each in (body if isinstance(body, list) else [body]) if name and each
+        )
+    write("objects.json", objects)
+    python, node = tool("other-generator/bin/python"), tool("pyright/bin")
+    converter, failures = tool("converter/node_modules/.bin/swagger2openapi"), []
+    for spec in (corpus / "specs/gitea-1.25.5.json", "corrected.json"):
+        path = {"PATH": f"{node}{os.pathsep}{os.environ['PATH']}"}
+        spawn(converter, "--patch", spec, "--outfile", "openapi.json", env=path).expect(0)
+        options = [
+            "--path=openapi.json",
+            "--meta=none",
+            "--output-path=other",
+            "--overwrite",
+            "--config",
+        ]
+        config = write("config.yaml", "post_hooks: []")
+        spawn(python, "-m", "openapi_python_client", "generate", *options, config).expect(0)
+        done = spawn(python, "-B", "-c", READ_WITH_THE_OTHER_CLIENT).expect(0)
+        failures.append(int(done.out))
+    print(len(objects), failures)
+    assert len(objects) > 200 and failures[0] > 50 and failures[1] == 0, done.err
