@@ -13,7 +13,7 @@ from statistics import median
 from apiserver import TOOLS
 
 from benchmark.chart import bar_chart
-from benchmark.inputs import REPO, write_pods, write_scaled
+from benchmark.inputs import REPO, write_pods, write_scaled, write_traffic
 from benchmark.label_server import serving_a_label
 from benchmark.measure import Command, median_times, take_turns
 
@@ -229,6 +229,40 @@ def api(options):
         at_most("5,000 calls", median_times(commands, options.rounds), "client", bare, 1.2)
 
 
+def traffic(options):
+    har, spec = (
+        CORPUS.with_name("traffic") / "gitea.har",
+        CORPUS.with_name("specs") / "gitea-1.25.5.json",
+    )
+
+    def check(recording):
+        # Each run starts without the folder `out`, and so without an overlay.
+        arguments = "--spec", spec, "--strict", "--suggest", "out/fixes.yaml"
+        return Command((SPECFIX, "check", recording, *arguments), status=1)
+
+    seconds = median_times({"gitea": check(har)}, options.rounds)["gitea"]
+    row(
+        "`check --strict --suggest` of Gitea's recording",
+        f"{seconds:.2f} s",
+        "",
+        "",
+        "under 3 s",
+        seconds < 3,
+    )
+    for count in (5000, 50_000):
+        write_traffic(har, count)
+    commands = {"5,000": check("traffic-5000.har"), "50,000": check("traffic-50000.har")}
+    at_most(
+        "The same, of 50,000 exchanges",
+        median_times(commands, options.rounds),
+        "50,000",
+        "5,000",
+        12,
+    )
+    used = {name: each.mebibytes() for name, each in commands.items()}
+    at_most("Its memory", used, "50,000", "5,000", 12, "MiB")
+
+
 def scale(options):
     write_pods(CORPUS)
     for times in (1, 10):
@@ -255,7 +289,9 @@ def scale(options):
         )
 
 
-PARTS = {part.__name__: part for part in (generators, diff, start, models, in_place, api, scale)}
+PARTS = {
+    part.__name__: part for part in (generators, diff, start, models, in_place, api, traffic, scale)
+}
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
 parser.add_argument("--only", choices=PARTS, action="append")

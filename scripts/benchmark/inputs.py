@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from itertools import cycle, islice
 from pathlib import Path
 
 from specfix.document import parse
@@ -15,6 +16,13 @@ def write_pods(corpus: Path) -> None:
     pods = json.loads(content)
     for name, count in (("one-pod", 1), ("pods-x1", 200), ("pods-x10", 2000)):
         Path(f"{name}.json").write_text(json.dumps({**pods, "items": pods["items"][:count]}))
+
+
+def write_traffic(har: Path, count: int) -> None:
+    """A recording of that many exchanges, which repeats those of another."""
+    log = json.loads(har.read_bytes())["log"]
+    log["entries"] = list(islice(cycle(log["entries"]), count))
+    Path(f"traffic-{count}.har").write_text(json.dumps({"log": log}, indent=1))
 
 
 def write_scaled(spec: Path, times: int) -> None:

@@ -15,6 +15,7 @@ class Command(NamedTuple):
     python_path: tuple = ()
     times_itself: bool = False
     """If so, it prints its own seconds, which leave out its start."""
+    status: int = 0
 
     def start(self) -> subprocess.Popen:
         shutil.rmtree("out", ignore_errors=True)
@@ -43,7 +44,7 @@ class Command(NamedTuple):
         return peak / 1024
 
     def finish(self, process: subprocess.Popen) -> None:
-        if process.wait():
+        if process.wait() != self.status:
             raise SystemExit(f"{self.arguments} failed:\n{Path('log').read_text()[-2000:]}")
 
 
