@@ -177,6 +177,27 @@ api.Pet(age=1)
     run("patch", "rename", "Pet.age", "born", "--reason=x").expect(2, "already")
 
 
+@pytest.mark.parametrize("version", ["2.0", "3.0.3", "3.1.0"])
+def test_null_may_be_one_of_several_types(version):
+    project(write("spec.json", openapi({"A": record(a=TEXT, b=TEXT)}, version)))
+    for edit in ("type A.a string null", "type A.b integer null", "add A.c boolean null"):
+        run("patch", *edit.split(), "--reason=So it is.").expect(0, "Wrote")
+    payloads = write("a.json", [dict.fromkeys("abc"), {"a": "", "b": 1, "c": True}])
+    run("check", payloads, "--schema=A", "--strict").expect(0)
+    run("regen", "--strict").expect(0)
+    run("patch", "add", "A.d", "null", "--reason=x").expect(2, "no type by itself")
+
+
+def test_an_edit_that_would_leave_the_spec_senseless_is_refused():
+    pet = record("t", t=TEXT, n={"type": "integer"}) | {"discriminator": {"propertyName": "t"}}
+    project(
+        write("spec.json", openapi({"Pet": pet, "Cat": {"allOf": [ref("Pet"), record(a=TEXT)]}}))
+    )
+    for edit in ("remove Pet.t", "rename Cat.t kind"):
+        run("patch", *edit.split(), "--reason=x").expect(2, "A discriminator")
+    run("patch", "format", "Pet.n", "date", "--reason=x").expect(2, "is for strings")
+
+
 @pytest.mark.parametrize(
     "name",
     [

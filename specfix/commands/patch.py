@@ -32,7 +32,8 @@ _TAKES = {
     "format": "one format, or `none`",
     "rename": "one new name",
 }
-_TYPES = ("string", "integer", "number", "boolean", "array", "object")
+_TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
+_TEXT_FORMATS = ("date", "date-time", "time", "byte", "binary", "uuid")
 _FILE_NAME = "fixes.yaml"
 _BY_HAND = "If the traceback is whole, name the property to `patch`, or use `check --suggest`."
 
@@ -126,6 +127,10 @@ class Patcher:
         if edit == "add":
             return self._addition(fixer, record, key, values)
         schema = record.members[key].schema
+        if edit in ("remove", "rename") and _is_a_tag(record, key):
+            message = "A discriminator tells schemas apart by this property."
+            next_step = "Write the actions by hand, and change the discriminator too."
+            raise SpecfixError.at(f"{record.name}.{key}", message, next_step)
         if edit == "remove":
             return fixer.remove_property(record, key)
         if edit == "rename":
@@ -136,6 +141,11 @@ class Patcher:
                 )
             return fixer.rename_property(record, key, values[0])
         if edit == "format":
+            if values[0] in _TEXT_FORMATS and "string" not in (
+                spec.resolve(schema).types or _TYPES
+            ):
+                message = f"The format {values[0]} is for strings."
+                raise SpecfixError.at(f"{record.name}.{key}", message, "Correct its type first.")
             return fixer.reformat(schema, None if values[0] == "none" else values[0])
         if edit == "enum":
             if (typed := typed_values(spec, schema, values)) is None:
@@ -189,6 +199,10 @@ class Patcher:
         return apply_actions(self._build.corrected, trial)[1][-1].outcome == "redundant"
 
 
+def _is_a_tag(record: Record, key: str) -> bool:
+    return key in record.chosen_by or any(e.discriminator == key for e in (record, *record.parents))
+
+
 def _check_usage(edit: str, values: Sequence[str]) -> None:
     if edit not in EDITS:
         next_step = did_you_mean(edit, EDITS, f"Choose from {', '.join(EDITS)}.")
@@ -199,6 +213,8 @@ def _check_usage(edit: str, values: Sequence[str]) -> None:
         raise SpecfixError.at(
             "VALUE", message, "Give that." if edit in _TAKES else "Leave them out."
         )
+    if edit in ("type", "add") and set(values) == {"null"}:
+        raise SpecfixError.at("VALUE", "`null` is no type by itself.", "Name another beside it.")
     if edit == "type" and not set(values) <= set(_TYPES):
         raise SpecfixError.at("VALUE", "`type` takes types.", f"Choose from {', '.join(_TYPES)}.")
 

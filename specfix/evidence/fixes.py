@@ -90,8 +90,8 @@ class Fixer:
 
     def retype(self, schema: Schema, names: Sequence[str]) -> list[Json]:
         """Replace the type by one or several, and remove what belonged to the old one."""
-        if set(schema.types) == set(names):
-            return []
+        if set(schema.types) == set(names) - {"null"}:
+            return self.nullable(schema) if "null" in names else []
         stale = [key for key in _TYPE_KEYWORDS if (key, *names) != ("format", "number")]
         new = self.of_types(names)
         old = value_at(self.spec.root, (*schema.location, "type"))
@@ -101,6 +101,9 @@ class Fixer:
 
     def of_types(self, names: Sequence[str]) -> Json:
         """A schema for any value of some types, as the dialect spells it."""
+        if "null" in names and self.spec.dialect not in ("3.1", "3.2"):
+            flag = "x-nullable" if self.spec.dialect == "2.0" else "nullable"
+            return self.of_types([each for each in names if each != "null"]) | {flag: True}
         members = [
             {"type": n} | ({"items": self.schema_of(None)} if n == "array" else {}) for n in names
         ]
@@ -129,7 +132,7 @@ class Fixer:
             return self.replace(
                 at, ["$ref", "default"], {"type": "string", "format": INT_OR_STRING}
             )
-        kept = {key: each for key, each in raw.items() if key in ("type", *_TYPE_KEYWORDS)}
+        kept = {k: v for k, v in raw.items() if k in ("type", *_TYPE_KEYWORDS) and k != "default"}
         if dialect == "crd":
             return self.replace(at, list(kept), self.schema_of(None))
         samples = {type_name(value): self.schema_of(value) for value in values if value is not None}
