@@ -179,6 +179,55 @@ def test_a_discriminator_leads_strict_to_the_child():
     )
 
 
+@pytest.mark.parametrize("mapping", [{}, {"cat": "#/components/schemas/Cat", "dog": "Dog"}])
+def test_a_unions_discriminator_names_the_member_that_is_judged(mapping):
+    schemas = {"Cat": record(t=TEXT, n=INTEGER | {"maximum": 9}), "Dog": record(t=TEXT, n=INTEGER)}
+    discriminator = {"propertyName": "t", "mapping": mapping}
+    schemas["Pet"] = {"oneOf": [ref("Cat"), ref("Dog")], "discriminator": discriminator}
+    check = "--spec", write("spec.json", openapi(schemas)), "--schema=Pet", "--strict"
+    cat, dog = mapping or ("Cat", "Dog")
+    run("check", write("a.json", {"t": dog, "n": 10}), *check).expect(0)
+    run("check", write("a.json", {"t": cat, "n": 10}), *check).expect(1, "In Cat")
+    run("check", write("a.json", {"t": "Eel", "n": 1}), *check).expect(1, "no-alternative")
+
+
+def test_only_the_nearest_member_of_a_union_is_mended():
+    empty = {"type": "object", "properties": {}, "additionalProperties": False}
+    schemas = {"Empty": empty, "Full": record("a", "b", a=TEXT, b=TEXT, c=TEXT)}
+    schemas["A"] = {"oneOf": [ref("Empty"), ref("Full")]}
+    payload = write("a.json", {"a": None, "b": "x", "c": "x"})
+    found, spec = mended(payload, write("spec.json", openapi(schemas)), "--schema=A")
+    assert found == ["undeclared-null"] and spec["components"]["schemas"]["Empty"] == empty
+
+
+def test_a_fix_that_would_make_a_union_ambiguous_is_withheld():
+    schemas = {"A": record(n=INTEGER, u=array({"oneOf": [array(TEXT), array(INTEGER)]}))}
+    payload = write("a.json", {"n": None, "u": [["a", "b", 1], [1]]})
+    check = "check", payload, "--spec", write("spec.json", openapi(schemas)), "--schema=A"
+    run(*check, "--strict", "--suggest=f.yaml").expect(1, "several members of a `oneOf`")
+    done = run(*check, "--strict", "--overlay=f.yaml", "--format=json")
+    assert done.rows("findings", "id") == ["wrong-type"]
+
+
+def test_formats_of_integers_and_bytes_and_a_default_that_stays():
+    small, packed = INTEGER | {"format": "int32"}, TEXT | {"format": "byte"}
+    thing = record(a=small, b=small, c=small, d=packed, e=packed, f=TEXT | {"default": "x"})
+    payload = write(
+        "a.json", {"a": 2**31, "b": 2**63, "c": -(2**31), "d": "!", "e": "YQ==", "f": 1}
+    )
+    found, spec = mended(payload, write("spec.json", openapi({"A": thing})), "--schema=A")
+    a, b, c, d, e, f = spec["components"]["schemas"]["A"]["properties"].values()
+    assert (a["format"], b, c, d, e) == ("int64", INTEGER, small, TEXT, packed)
+    assert f == {"default": "x", "anyOf": [TEXT, INTEGER]} and found.count("wrong-format") == 3
+
+
+def test_a_null_in_an_enum_counts_once():
+    spec = write("spec.json", openapi({"A": record(a=TEXT | {"enum": ["x"]})}))
+    options = "--spec", spec, "--schema=A", "--strict", "--format=json"
+    done = run("check", write("a.json", {"a": None}), *options)
+    assert done.rows("findings", "id", "count") == [("undeclared-null", 1)]
+
+
 def test_a_keyword_that_cannot_be_applied_is_named():
     spec = write("spec.json", openapi({"A": record(a=TEXT | {"pattern": "(("}, b=ref("Lost"))}))
     done = run("check", write("a.json", {"a": "x"}), "--spec", spec, "--schema=A", "--strict")

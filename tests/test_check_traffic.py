@@ -70,9 +70,9 @@ def entry(label, status=200, body=None, sent=None, media_type=JSON, **content):
     return {"request": request, "response": {"status": status, "headers": [], "content": content}}
 
 
-def check(entries, *options):
+def check(entries, *options, spec=SPEC):
     write("traffic.har", {"log": {"version": "1.2", "entries": entries}})
-    return run("check", "traffic.har", "--spec", write("spec.json", SPEC), *options)
+    return run("check", "traffic.har", "--spec", write("spec.json", spec), *options)
 
 
 def faults(done):
@@ -105,6 +105,8 @@ def test_a_staging_host_under_another_base_path_and_a_recording_of_another_api()
     done = check([*staging, entry("GET https://cdn.example.org/pets", body=1)], "--format=json")
     assert faults(done) == [("wrong-type", "GET /pets/{id}", "id", 2)]
     check([entry("GET /cats", body={})]).expect(2, "belongs to an operation")
+    check(staging).expect(1, "assumed one of 2 segments")
+    check([entry(f"GET {HOST}/pets/x/y/pets", body=[])]).expect(2, "belongs to an operation")
     check([]).expect(2, "nothing was checked")
     check([{"request": {}}]).expect(2, "traffic.har:", "no request")
 
@@ -131,6 +133,61 @@ def test_status_media_type_and_body_are_checked_and_a_request_only_if_it_was_acc
     run("regen", "--spec=spec.json", "--overlay=fix.yaml", "--out=api", "--strict").expect(0)
 
 
+def test_a_last_slash_counts_where_the_spec_has_both_paths():
+    paths = {"GET /t": answers(_200={JSON: INTEGER}), "GET /t/": answers(_200={JSON: array(TEXT)})}
+    entries = [entry(f"GET {HOST}/t", body=1), entry(f"GET {HOST}/t/", body=[])]
+    check(entries, spec=spec_with(paths, {})).expect(0, "cover 2 of")
+
+
+def reply_after_suggesting(entries, spec=SPEC, path="/pets/{id}"):
+    """Gives the operation's responses. The shared schemas must have stayed as they were."""
+    check(entries, "--strict", "--suggest=overlays/fix.yaml", spec=spec).expect(1)
+    check(entries, "--strict", "--overlay=overlays/fix.yaml", spec=spec).expect(0)
+    project("spec.json", 'patched-spec = "corrected.json"')
+    run("regen", "--strict").expect(0)
+    assert read("corrected.json")["components"]["schemas"] == SCHEMAS
+    return read("corrected.json")["paths"][path]["get"]["responses"]
+
+
+WRAPPED = record(pet=ref("Pet"))
+
+
+@pytest.mark.parametrize(
+    ("bodies", "expected"),
+    [
+        ([{"pet": {"id": 1}}], WRAPPED),
+        ([{"pets": [{"id": 1}]}], record(pets=array(ref("Pet")))),
+        ([{"pet": {"id": 1}}, {"id": 1}], {"anyOf": [ref("Pet"), WRAPPED]}),
+        ([[]], {"anyOf": [ref("Pet"), array(ref("Pet"))]}),
+    ],
+)
+def test_a_reply_of_another_shape_leaves_the_shared_schema_alone(bodies, expected):
+    responses = reply_after_suggesting([entry("GET /pets/1", body=each) for each in bodies])
+    assert responses["200"]["content"][JSON]["schema"] == expected
+
+
+def test_another_media_type_refers_to_the_same_schema():
+    responses = reply_after_suggesting(
+        [entry("GET /pets/1", body={"id": 1}, media_type="a/b+json")]
+    )
+    assert responses["200"]["content"]["a/b+json"]["schema"] == ref("Pet")
+
+
+def test_a_success_that_only_the_default_error_covers_is_declared():
+    responses = answers(_200={JSON: ref("Pet")})["responses"] | {"default": as_json(ref("Problem"))}
+    responses["default"] = {"description": "An error.", "content": responses["default"]["content"]}
+    spec = spec_with({"GET /p": {"responses": responses}}, SCHEMAS)
+    mended = reply_after_suggesting([entry(f"GET {HOST}/p", 202, {"job": 1})], spec, "/p")
+    assert mended["202"]["content"][JSON]["schema"] == record(job=INTEGER)
+
+
+@pytest.mark.parametrize("token", ["AKIAIOSFODNNEXAMPLE", "sk_live_abcdef", "qZxKpWmTbRvLsYhd"])
+def test_a_key_that_looks_like_a_token_is_hidden(token):
+    body = {"id": 1, token: 1, "keys": {token: True}, "publicIPv4Address": "x"}
+    done = check([entry("GET /pets/1", body=body)], "--strict", "--suggest=out/fix.yaml")
+    assert token not in str([done, snapshot("out")]) and "publicIPv4Address" in done.out
+
+
 def test_what_no_overlay_can_mend_is_still_a_fault():
     entries = [
         entry("GET /pets", body="{"),
@@ -148,7 +205,8 @@ def test_bodies_that_are_packed_cut_or_left_out():
     entries = [entry("GET /pets/1", body=b64encode(x).decode(), encoding="base64") for x in packed]
     entries += [entry("GET /pets/1", size=99), entry("GET /pets/1", body='{"id":', size=99)]
     assert faults(check(entries, "--format=json")) == [("wrong-type", "GET /pets/{id}", "id", 4)]
-    check(entries[4:]).expect(0, "Not checked: 2 bodies")
+    check([*entries[4:], entry("GET /pets", body=[])]).expect(0, "Not checked: 2 bodies")
+    check(entries[4:]).expect(2, "none was checked")
 
 
 RECORD = """
@@ -194,6 +252,9 @@ def test_a_specs_own_examples():
     reply["examples"] = {"rex": {"$ref": "#/components/examples/Rex"}}
     done = run("check", "--examples", "--strict", "--spec", write("spec.json", spec))
     done.expect(1, "[0].id", "2 payloads: 1 failing")
+    spec["components"]["examples"]["Rex"]["value"][0]["ownr"] = {}
+    done = run("check", "--examples", "--suggest=fix.yaml", "--spec", write("spec.json", spec))
+    done.expect(1, "likely a typo", "the example, and not the schema", "no action to add")
 
 
 @pytest.mark.parametrize("report", ["text", "json", "markdown", "github"])
@@ -320,5 +381,4 @@ def test_another_generators_client_reads_every_recorded_object(corpus, gitea_men
         spawn(python, "-m", "openapi_python_client", "generate", *options, config).expect(0)
         done = spawn(python, "-B", "-c", READ_WITH_THE_OTHER_CLIENT).expect(0)
         failures.append(int(done.out))
-    print(len(objects), failures)
     assert len(objects) > 200 and failures[0] > 50 and failures[1] == 0, done.err

@@ -40,6 +40,8 @@ class Gatherer:
         self.exchanges = 0
         self.skipped: Counter[str] = Counter()
         """By the reason."""
+        self.guessed_base: int | None = None
+        """The length of a base path that is not the spec's. Its text may hold a secret."""
 
     def gather(self, paths: Sequence[Path]) -> list[Sample]:
         """Every sample in these inputs. Raises if there is none."""
@@ -84,7 +86,8 @@ class Gatherer:
     def _of_recording(self, document: Document) -> Iterator[Sample]:
         exchanges = list(exchanges_in(document))
         answered = [each for each in exchanges if each.status >= 200]
-        known, unknown, foreign = self._router.route(answered)
+        known, unknown, foreign, guessed = self._router.route(answered)
+        self.guessed_base = self.guessed_base if guessed is None else guessed
         # A browser also fetches pages and pictures, and asks before it calls.
         missing = [
             (e, label) for e, label in unknown if _is_of_the_api(e) and not self._about.operation

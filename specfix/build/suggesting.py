@@ -17,6 +17,8 @@ from specfix.overlay.authoring import as_actions
 from specfix.spec import Spec
 
 _MAX_ROUNDS = 12
+_NO_USE = "no edit mended it"
+_HARMFUL = "its fix would let a value fit several members of a `oneOf`"
 
 
 class Suggestion(NamedTuple):
@@ -69,23 +71,38 @@ def _rounds(
     mixed: set[Location],
 ) -> tuple[list[Fix], list[Fix], Judge]:
     applied: list[Fix] = []
-    tried: set[object] = set()
+    refusals: dict[object, str] = {}
     for rounds_left in range(_MAX_ROUNDS, -1, -1):
-        fixes = Suggester(judge, samples, mixed).fixes(findings) if findings else []
-        new, unfixed = [], []
-        for fix in fixes:
-            if fix.actions and rounds_left and (effect := canonical(fix.actions)) not in tried:
-                tried.add(effect)
-                new.append(fix)
-            else:
-                unfixed.append(fix._replace(reason="no edit mended it") if fix.actions else fix)
-        if not new:
+        fixes = Suggester(judge, samples, mixed).fixes(findings, refusals) if findings else []
+        new = list({canonical(fix.actions): fix for fix in fixes if fix.actions}.values())
+        if not new or not rounds_left:
+            unfixed = [fix._replace(reason=_NO_USE) if fix.actions else fix for fix in fixes]
             return applied, unfixed, judge
-        actions = as_actions([action for fix in new for action in fix.actions])
-        judge = Judge(Spec(apply_actions(judge.spec.root, actions)[0], judge.spec.name))
-        findings = [each for sample in samples for each in judge.findings(sample, strict)]
-        applied += new
-    raise AssertionError("the last round has nothing new")
+        kept, judge, findings = _harmless(new, judge, samples, findings, strict)
+        refusals |= {canonical(fix.actions): _HARMFUL for fix in new}
+        refusals |= {canonical(fix.actions): _NO_USE for fix in kept}
+        applied += kept
+    raise AssertionError("the last round returns")
+
+
+def _harmless(
+    fixes: list[Fix], judge: Judge, samples: Sequence[Sample], findings: list[Finding], strict: bool
+) -> tuple[list[Fix], Judge, list[Finding]]:
+    """The fixes that leave each `oneOf` able to choose, and the judge and findings after them."""
+    actions = as_actions([action for fix in fixes for action in fix.actions])
+    after = Judge(Spec(apply_actions(judge.spec.root, actions)[0], judge.spec.name))
+    left = [each for sample in samples for each in after.findings(sample, strict)]
+    if _ambiguous(left) <= _ambiguous(findings):
+        return fixes, after, left
+    kept: list[Fix] = []
+    for half in (fixes[: len(fixes) // 2], fixes[len(fixes) // 2 :]) if len(fixes) > 1 else ():
+        more, judge, findings = _harmless(half, judge, samples, findings, strict)
+        kept += more
+    return kept, judge, findings
+
+
+def _ambiguous(findings: list[Finding]) -> set[tuple[int, Location]]:
+    return {(id(f.sample), f.location) for f in findings if f.id == "several-alternatives"}
 
 
 def _name_of(finding: Finding) -> str:

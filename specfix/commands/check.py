@@ -48,6 +48,8 @@ def check(
     if wanted.examples:
         samples += _examples(build)
     findings = _findings(judge, samples, wanted.strict)
+    if not findings:
+        _require_a_body(samples)
     remarks = list(_doubts(build, judge, samples, gatherer))
     if not wanted.strict:
         remarks += _beyond_the_models(build.spec, samples, findings)
@@ -78,6 +80,15 @@ def _examples(build: Build) -> list[Sample]:
     raise SpecfixError.at(build.spec.name, message, "Check a payload or a recording instead.")
 
 
+def _require_a_body(samples: list[Sample]) -> None:
+    """Statuses that fit are no all-clear if every body is unknown."""
+    lacking = [each for each in samples if each.about.content == "unknown"]
+    if lacking and all(each.about.content != "json" for each in samples):
+        message = "Each body is left out, cut, or packed in an unknown way, so none was checked."
+        next_step = "Save the recording with its content, or give curl --compressed."
+        raise SpecfixError.at(lacking[0].document.name, message, next_step)
+
+
 def _findings(judge: Judge, samples: list[Sample], strict: bool) -> list[Finding]:
     return [each for sample in samples for each in judge.findings(sample, strict)]
 
@@ -93,6 +104,10 @@ def _doubts(build: Build, judge: Judge, samples: list[Sample], gatherer: Gathere
     """All that was not checked."""
     if build.in_place:
         yield "Not checked: bounds, patterns and the form of times, which an SDK may refuse."
+    if gatherer.guessed_base is not None:
+        size = gatherer.guessed_base
+        base = f"one of {counted(size, 'segment')}" if size else "that there is none"
+        yield f"No request is under the spec's base path, so specfix assumed {base}."
     if gatherer.skipped:
         counts = ", ".join(f"{n:,} {reason}" for reason, n in gatherer.skipped.items())
         yield f"Not checked: {counted(gatherer.skipped.total(), 'exchange')} ({counts})."

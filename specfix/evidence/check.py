@@ -65,7 +65,7 @@ class _Checker:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self.is_secret = sample.is_secret
-        self.has_typos = not sample.about.is_reply
+        self.has_typos = sample.about.is_example or not sample.about.is_reply
         self.tried: dict[tuple[Shape, int], list[Finding]] = {}
         """Within a union, what each record made of each object. Its members may share records."""
         self.open_choices = 0

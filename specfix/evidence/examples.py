@@ -36,7 +36,7 @@ def examples_in(spec: Spec, document: Document) -> list[Sample]:
         is_request = "requestBody" in location or "requestBodies" in location
         is_reply = "responses" in location
         about = About(f"#{to_pointer(schema).replace('%', '%25')}", is_reply=is_reply)
-        about = about._replace(has_direction=is_request or is_reply)
+        about = about._replace(has_direction=is_request or is_reply, is_example=True)
         samples += (Sample(document, at, value, about) for at, value in _of(spec, location, node))
     return sorted(samples, key=lambda each: list(map(str, each.location)))
 

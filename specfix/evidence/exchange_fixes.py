@@ -12,6 +12,7 @@ from specfix.evidence.judge import Judge
 from specfix.evidence.samples import Sample
 from specfix.spec import Body, Operation
 from specfix.spec.media import kind_of
+from specfix.spec.shapes import Record
 
 _JSON = "application/json"
 
@@ -25,6 +26,34 @@ class ExchangeFixer:
         self._judge, self._spec, self._samples = judge, judge.spec, samples
         self._fixer, self._inferrer = fixer, inferrer
         self._is_swagger = judge.spec.dialect == "2.0"
+
+    def reframed(self, findings: list[Finding]) -> list[Finding]:
+        """One sample's findings, or one in their place if its schema is meant for something else.
+
+        To mend them one by one would spoil a schema that is right wherever else it is used.
+        """
+        first = findings[0]
+        sample, about = first.sample, first.sample.about
+        operation = self._spec.operations.get(about.operation)
+        body = operation and self._judge.body_for(sample)
+        if not operation or not body:
+            return findings
+        has_success = any(each.startswith("2") for each in operation.responses)
+        if about.status // 100 == 2 and has_success and body is operation.responses.get("default"):
+            return [Finding("undeclared-status", sample, (), first.message)]
+        for each in findings:
+            is_outermost = each.id == "unknown-property" and len(each.location) == 1
+            if is_outermost and each.record and _is_wrapped(sample.data, each.record):
+                site = self._judge.site_of(sample)
+                whole = Finding("wrong-type", sample, (), first.message, value=sample.data)
+                return [whole._replace(site=site, origin=site)]
+        return findings
+
+    def likely_at(self, site: Location) -> str:
+        """The named schema of a value, or of its items. A value of another shape may hold it."""
+        written = self._spec.written_at(site)
+        name = (self._spec.resolve(written).items or written).ref
+        return name if name and name in self._spec.raw_schemas else ""
 
     def place_of(self, finding: Finding) -> Location:
         """What a finding about a status, a body or a media type would edit."""
@@ -145,7 +174,9 @@ class ExchangeFixer:
 
     def _media_types(self, first: Finding, body: Body, samples: list[Sample]) -> list[Json]:
         if not self._is_swagger:
-            return self._fixer.update(body.location, self._content(samples))
+            names = (self.likely_at(each.location) for each in body.content.values())
+            likely = next(filter(None, names), "")
+            return self._fixer.update(body.location, self._content(samples, likely))
         *at, key = self.place_of(first)
         seen = list(dict.fromkeys(each.about.media_type for each in samples))
         # An operation's own list takes the place of the spec's.
@@ -157,10 +188,11 @@ class ExchangeFixer:
         first, status = alike[0], alike[0].sample.about.status
         if not first.site or self._json_bodies[operation.label, status] > len(alike):
             return []
-        old = self._spec.resolve(self._spec.written_at(first.site))
-        likely = (old.items or self._spec.written_at(first.site)).ref or ""
-        likely = likely if likely in self._spec.raw_schemas else ""
-        schema = self._inferrer.schema_for([each.value for each in alike], likely)
+        values = [each.value for each in alike]
+        if all(each in ([], {}) for each in values):
+            # Some servers write "nothing" so, whatever the shape.
+            return []
+        schema = self._inferrer.schema_for(values, self.likely_at(first.site))
         if len(self._users[body.location]) == 1:
             return self._fixer.replace(first.site[:-1], ["schema"], {"schema": schema})
         # Other operations share this response, and nothing says that they are wrong too.
@@ -182,6 +214,15 @@ class ExchangeFixer:
                 if body:
                     users[body.location].append(status)
         return users
+
+
+def _is_wrapped(data: Json, record: Record) -> bool:
+    """Whether an object has none of a record's properties, and one within it has mostly those."""
+    known = record.members.keys()
+    inner = (each[0] if list_at(each) else each for each in data.values())
+    return known.isdisjoint(data) and any(
+        len(known & mapping_at(each).keys()) * 2 > len(mapping_at(each)) for each in inner
+    )
 
 
 def _with(raw: Json, path: Location, value: Json) -> Json:

@@ -13,13 +13,16 @@ _FORMATS = {
     "date-time": re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)", re.ASCII),
     "date": re.compile(r"\d{4}-\d\d-\d\d", re.ASCII),
 }
+BITS = {"int32": 32, "int64": 64}
 _MIN_LIKENESS = 0.6
 _MAX_PROPERTIES = 100
 _MAX_DEPTH = 20
 
 
 def format_of(values: Sequence[Json]) -> str | None:
-    """The format of date or time that all these strings have, if they have one."""
+    """The format of date or time that all these values have, or int64 if they fit that."""
+    if all(type(each) is int and each.bit_length() < BITS["int64"] for each in values):
+        return "int64"
     for name, pattern in _FORMATS.items():
         if all(isinstance(each, str) and pattern.fullmatch(each) for each in values):
             return name
@@ -78,11 +81,15 @@ class Inferrer:
             )
             return {"type": name, "additionalProperties": inner or True}
         keys = dict.fromkeys(key for each in values for key in each)
-        # A wrapper has one list, which is where the likely schema went.
-        lists = [key for key in keys if any(isinstance(each.get(key), list) for each in values)]
+        # A wrapper has one list, or else one object, which is where the likely schema went.
+        lists, objects = (
+            [key for key in keys if any(isinstance(each.get(key), kind) for each in values)]
+            for kind in (list, dict)
+        )
+        holders = lists or objects
         properties = {
             key: self.schema_for(
-                [v[key] for v in values if key in v], likely * (lists == [key]), depth + 1
+                [v[key] for v in values if key in v], likely * (holders == [key]), depth + 1
             )
             for key in keys
         }

@@ -20,6 +20,8 @@ from specfix.document import (
     text_at,
     value_at,
 )
+from specfix.evidence.infer import BITS
+from specfix.evidence.tags import Tags, tags_of
 from specfix.spec.kubernetes import takes_empty_text
 from specfix.spec.model import Direction
 from specfix.spec.parts import located, whole_of, written_parts
@@ -61,6 +63,8 @@ class Union(NamedTuple):
     location: Location
     members: list[int]
     is_exclusive: bool
+    tags: Tags | None
+    """What its discriminator says, if it has one."""
 
 
 class Definitions:
@@ -147,6 +151,8 @@ class Definitions:
                 found[exclusive] = found.pop(bound)
         if raw.get("format") == "int-or-string" or raw.get("x-kubernetes-int-or-string") is True:
             found["type"] = ["integer", "string"]
+        if bits := BITS.get(text_at(raw, "format")):
+            found = {"minimum": -(2 ** (bits - 1)), "maximum": 2 ** (bits - 1) - 1} | found
         if found.get("type") == "file":
             del found["type"]
         if isinstance(required := found.pop("required", None), list):
@@ -221,8 +227,8 @@ class Definitions:
             if members and is_exact:
                 yield {"oneOf" if is_exclusive else "anyOf": list(map(self._link, members))}
             elif members:
-                mark = self._add({"not": {}}, key.location)
-                self.unions[mark] = Union(key.location, members, is_exclusive)
+                mark, tags = self._add({"not": {}}, key.location), tags_of(self._spec, places)
+                self.unions[mark] = Union(key.location, members, is_exclusive, tags)
                 yield self._link(mark)
 
     def _reference(self, raw: dict[str, Json], key: Key, needs_all: bool) -> Iterator[Json]:

@@ -92,6 +92,11 @@ class Judge:
         keys = (str(status), f"{status // 100}XX", "DEFAULT")
         return next((responses[key] for key in keys if key in responses), None)
 
+    def site_of(self, sample: Sample) -> Location:
+        """Where the schema of an exchange's body is written."""
+        schema, _ = self._of_exchange(sample)
+        return _written_at(schema) if schema else ()
+
     def _of_payload(self, sample: Sample) -> tuple[Schema | None, list[Finding]]:
         if name := sample.about.schema or self.spec.schema_for(sample.kind):
             target = self.spec.find(name)
@@ -165,9 +170,10 @@ class Judge:
         findings = [self._placed(each, schema) for each in check_sample(sample, shape)]
         if strict:
             violations = self._letter(sample).violations(sample.data, _written_at(schema))
-            by_letter = [self._finding(sample, each) for each in violations]
+            by_letter = _without_repeats([self._finding(sample, each) for each in violations])
             # JSON Schema allows other properties, but no generated class has them.
             unknown = [each for each in findings if each.id == "unknown-property"]
+            unknown = self._of_the_same_member(unknown, by_letter)
             typos = {each.location for each in findings if each.is_typo}
             told = {each.location for each in unknown}
             forbidden = {f.location: f.keyword for f in by_letter if f.id == "unknown-property"}
@@ -179,6 +185,21 @@ class Judge:
             ]
         return [
             f for f in findings if f.value != MASK or f.id in ("unknown-property", "wrong-type")
+        ]
+
+    def _of_the_same_member(self, unknown: list[Finding], others: list[Finding]) -> list[Finding]:
+        """Without what the models say of a union's member that the letter did not choose.
+
+        The letter, too, finds the unknown properties of a closed schema, if it chose that one.
+        """
+        found = {each.location for each in others if each.id == "unknown-property"}
+        faulty = {f.location[:size] for f in others for size in range(len(f.location) + 1)}
+        return [
+            each
+            for each in unknown
+            if each.location in found
+            or each.location[:-1] not in faulty
+            or value_at(self.spec.root, (*each.origin, "additionalProperties")) is not False
         ]
 
     def _letter(self, sample: Sample) -> "Letter":
@@ -216,6 +237,9 @@ class Judge:
 
     def _finding(self, sample: Sample, violation: "Violation") -> Finding:
         keyword, location, value, site, origin = violation
+        if keyword in BOUNDS and keyword not in mapping_at(self.spec.root, *origin):
+            # The bounds of an integer's format.
+            violation = violation._replace(keyword=(keyword := "format"))
         finding_id = "out-of-bounds" if keyword in BOUNDS else _IDS.get(keyword, "keyword-unmet")
         if value is None and keyword in ("type", "enum", "const"):
             finding_id = "undeclared-null"
@@ -233,7 +257,8 @@ class Judge:
         if finding_id == "unknown-property":
             return f"Unknown property {location[-1]!r}."
         if finding_id == "wrong-type":
-            wanted = " or ".join(map(str, list_at(demand))) or text_at(demand) or "another type"
+            wanted = " or ".join(map(str, list_at(demand))) or text_at(demand)
+            wanted = wanted or "a member of its union"
             return f"Expected {wanted}, got {type_name(value)}."
         if finding_id == "not-in-enum":
             shown = (
@@ -299,6 +324,12 @@ def operation_named(spec: Spec, name: str) -> Operation:
         return found
     next_step = did_you_mean(name, known, 'Write it as the spec does, such as "GET /pets/{id}".')
     raise SpecfixError.at(spec.name, f"There is no operation {name!r}.", next_step)
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    """A null fails both `type` and `enum`, and is one fault."""
+    keys = ((f.location if f.id == "undeclared-null" else n) for n, f in enumerate(findings))
+    return list(dict(zip(keys, findings, strict=True)).values())
 
 
 def _is_null(finding: Finding) -> bool:

@@ -1,6 +1,7 @@
 """A value against the letter of its schema, as jsonschema-rs reads that."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -53,6 +54,7 @@ class Letter:
         return jsonschema_rs.Draft202012Validator(
             self.definitions.document(number),
             validate_formats=True,
+            formats={"byte": _is_base64},
             mask="",
             pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=_MAX_BACKTRACKING),
         )
@@ -105,7 +107,10 @@ class Letter:
         return site, number
 
     def _of_union(self, value: Json, union: Union) -> list[Violation]:
-        attempts = [self._of(value, member) for member in union.members]
+        allowed = union.tags.members_for(value) if union.tags else range(len(union.members))
+        if not allowed:
+            return [Violation("anyOf", (), value, union.location, union.location)]
+        attempts = [self._of(value, union.members[index]) for index in allowed]
         fitting = attempts.count([])
         if fitting > 1 and union.is_exclusive:
             return [Violation("oneOf", (), value, union.location, union.location)]
@@ -119,6 +124,12 @@ class Letter:
             # To give the nearest member this tag would make it stand for two things.
             return [Violation("anyOf", (), value, union.location, union.location)]
         return best
+
+
+def _is_base64(text: str) -> bool:
+    """In either alphabet, and with or without padding, as decoders take it."""
+    found = re.fullmatch(r"([A-Za-z0-9+/_-]*)={0,2}", re.sub(r"[\r\n]", "", text))
+    return bool(found and len(found[1]) % 4 != 1)
 
 
 def _is_about_a_tag(violation: Violation) -> bool:

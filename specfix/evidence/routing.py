@@ -25,6 +25,8 @@ class Routed(NamedTuple):
     """Those that went to the API and have no operation, each with a label that hides its values."""
     foreign: int
     """The number of those that went to other hosts, or outside the API's base path."""
+    guessed: int | None
+    """If no request was under the spec's base path, the number of segments taken for one."""
 
 
 @dataclass
@@ -39,6 +41,7 @@ class _Address(NamedTuple):
     host: str
     port: int | None
     segments: list[str]
+    ends_in_slash: bool
 
 
 class Router:
@@ -47,6 +50,7 @@ class Router:
     def __init__(self, spec: Spec) -> None:
         self._root = _Node()
         self._words: set[str] = set()
+        self._operations = spec.operations
         for operation in spec.operations.values():
             if not operation.is_webhook:
                 self._add(operation)
@@ -58,7 +62,13 @@ class Router:
     def route(self, exchanges: Sequence[Exchange]) -> Routed:
         """The API is at the spec's own host, or else at the one where most requests fit."""
         addresses = [_address(each.url) for each in exchanges]
-        found = self._best_reading(exchanges, addresses)
+        pairs, guessed = list(zip(exchanges, addresses, strict=True)), None
+        found = [self._under(self._bases, e.method, a.segments) for e, a in pairs]
+        if not any(operation for _, operation in found) and (bases := self._likely_bases(pairs)):
+            found, guessed = (
+                [self._under(bases, e.method, a.segments) for e, a in pairs],
+                len(bases[0]),
+            )
         votes = Counter((a.host, a.port) for a, (_, o) in zip(addresses, found, strict=True) if o)
         hosts = {host for host, _ in votes} & self._hosts or {
             h for (h, _), _ in votes.most_common(1)
@@ -68,28 +78,29 @@ class Router:
             if address.host not in hosts or address[:2] not in votes or rest is None:
                 foreign += 1
             elif operation:
-                known.append((exchange, operation))
+                known.append((exchange, self._by_its_slash(operation, address)))
             else:
                 shown = "/".join(each if each in self._words else "*" for each in rest)
                 unknown.append((exchange, f"{exchange.method:.20} /{shown}"))
-        return Routed(known, unknown, foreign)
+        return Routed(known, unknown, foreign, guessed)
 
-    def _best_reading(
-        self, exchanges: Sequence[Exchange], addresses: list[_Address]
-    ) -> list[tuple[list[str] | None, Operation | None]]:
-        """By the spec's base paths. If nothing fits those, a proxy may have put another there."""
-        pairs = list(zip(exchanges, addresses, strict=True))
-        found = [self._under(self._bases, e.method, a.segments) for e, a in pairs]
-        if any(operation for _, operation in found):
-            return found
+    def _likely_bases(self, pairs: list[tuple[Exchange, _Address]]) -> list[tuple[str, ...]]:
+        """The base path that a proxy may have put in the place of the spec's, if one fits."""
         prefixes = Counter(
             tuple(address.segments[:size])
             for exchange, address in pairs
             for size in range(_MAX_UNLISTED_PREFIX + 1)
-            if self._find(exchange.method, address.segments[size:])
+            # One of the spec's own words is no base path, and placeholders alone fit any path.
+            if self._root.literals.keys().isdisjoint(address.segments[:size])
+            and not self._words.isdisjoint(address.segments[size:])
+            and self._find(exchange.method, address.segments[size:])
         )
-        bases = [base for base, _ in prefixes.most_common(1)]
-        return [self._under(bases, e.method, a.segments) for e, a in pairs]
+        return [base for base, _ in prefixes.most_common(1)]
+
+    def _by_its_slash(self, operation: Operation, address: _Address) -> Operation:
+        """A last slash counts only where the spec has the path both with and without one."""
+        path = operation.path.rstrip("/") + "/" * address.ends_in_slash
+        return self._operations.get(f"{operation.method} {path}", operation)
 
     def _under(
         self, bases: Sequence[tuple[str, ...]], method: str, segments: list[str]
@@ -156,4 +167,6 @@ def _address(url: str) -> _Address:
         parts = urlsplit(url)
         host, path = parts.hostname or "", parts.path
         port = parts.port
-    return _Address(host, port, [unquote(each) for each in path.split("/") if each])
+    return _Address(
+        host, port, [unquote(each) for each in path.split("/") if each], path[-1:] == "/"
+    )

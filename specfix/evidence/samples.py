@@ -27,6 +27,8 @@ class About(NamedTuple):
     """If so, it comes from a server, which makes no typos."""
     has_direction: bool = True
     """If not, it may lack what only requests or only replies have, as a schema's example may."""
+    is_example: bool = False
+    """If so, a person wrote it, even if it shows a reply."""
     is_private: bool = False
     """If so, it was recorded, and its strings may be secrets or personal data."""
 

@@ -1,6 +1,7 @@
 """The fix that a maintainer would write for each fault. A likely typo is never adopted."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
+from itertools import groupby
 from typing import NamedTuple
 
 from specfix.document import Json, Location, canonical, list_at, mapping_at, value_at
@@ -54,21 +55,28 @@ class Suggester:
         self._inferrer = Inferrer(judge.spec, self._can_read)
         self._exchanges = ExchangeFixer(judge, samples, self._fixer, self._inferrer)
 
-    def fixes(self, findings: Sequence[Finding]) -> list[Fix]:
-        """A fix for each fault. One within what another rewrites waits for a next round."""
+    def fixes(self, findings: Sequence[Finding], refusals: Mapping[object, str]) -> list[Fix]:
+        """A fix for each fault. One within what another rewrites waits for a next round.
+
+        `refusals` has the actions that were tried before, each with why it is not tried again.
+        """
         faults: dict[object, list[Finding]] = {}
-        for each in findings:
-            faults.setdefault(self._fault_of(each), []).append(each)
+        for _, of_a_sample in groupby(findings, lambda each: id(each.sample)):
+            for each in self._exchanges.reframed(list(of_a_sample)):
+                faults.setdefault(self._fault_of(each), []).append(each)
         fixes, rewritten = [], set[Location]()
         # Outermost first, since rewriting a schema moves all that is within it.
         for alike in sorted(faults.values(), key=lambda each: len(self._place_of(each[0]))):
             at = self._place_of(alike[0])
             if any(at[:size] in rewritten for size in range(1, len(at) + 1)):
                 continue
-            fixes.append(fix := self._fix(alike))
+            fix = self._fix(alike)
+            if refusal := refusals.get(canonical(fix.actions)):
+                fix = Fix(alike, [], refusal)
+            fixes.append(fix)
             if fix.actions and at and _kind_of(alike[0]) not in _ADDING:
                 rewritten.add(at)
-        return fixes
+        return _without_early_additions(fixes)
 
     def _place_of(self, finding: Finding) -> Location:
         kind = _kind_of(finding)
@@ -91,6 +99,8 @@ class Suggester:
         first, kind = alike[0], _kind_of(alike[0])
         if first.is_typo:
             return Fix(alike, [], "it is likely a typo in the payload")
+        if kind == "wrong-type" and all(each.sample.about.is_example for each in alike):
+            return Fix(alike, [], "the example, and not the schema, may be wrong")
         if kind == "not-in-enum" and any(
             f.sample.is_secret or isinstance(f.value, dict | list) for f in alike
         ):
@@ -119,7 +129,8 @@ class Suggester:
         if kind == "undeclared-null":
             return fixer.nullable(schema._replace(nullable=False))
         if kind == "wrong-type":
-            return fixer.widen(schema, values, self._inferrer.schema_for(values))
+            likely = "" if first.location else self._exchanges.likely_at(at)
+            return fixer.widen(schema, values, self._inferrer.schema_for(values, likely))
         if kind == "not-in-enum":
             is_listed = list_at(self._spec.root, *at, "enum")
             return fixer.update(at, {"enum": values}) if is_listed else fixer.enum(schema, values)
@@ -135,6 +146,25 @@ class Suggester:
         sample = Sample(self._document, (), value, About(name, is_reply=True))
         faults = {each.id for each in self._judge.findings(sample, strict=True)}
         return faults <= {"unknown-property", "undeclared-null"}
+
+
+def _without_early_additions(fixes: list[Fix]) -> list[Fix]:
+    """A property is added only after its object is mended, which may make that another member."""
+    mended = {
+        (id(each.sample), each.location[:size])
+        for fix in fixes
+        for each in fix.findings
+        if fix.actions and each.id != "unknown-property"
+        for size in range(len(each.location))
+    }
+    return [
+        fix
+        for fix in fixes
+        if not any(
+            each.id == "unknown-property" and (id(each.sample), each.location[:-1]) in mended
+            for each in fix.findings
+        )
+    ]
 
 
 def _kind_of(finding: Finding) -> str:
