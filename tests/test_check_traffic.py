@@ -84,7 +84,7 @@ def test_each_request_finds_its_operation():
         [
             entry("GET /pets/mine?x=1", body={"login": "a"}),
             entry(f"GET {HOST}/v2/pets/a%2Fb/", body={"id": 1}),
-            entry("DELETE /pets/mine", 204),
+            entry("DELETE /pets/mine", 204.0),
             entry("GET /pets/1.csv", body="a,b", media_type="text/csv"),
             entry("GET /files/a/b.txt", 204),
             entry("GET /pets", body=[]),

@@ -60,7 +60,7 @@ def exchanges_in(document: Document) -> Iterator[Exchange]:
             got = _of_har(reply, reply.get("content"), value_at(reply, ("content", "size")))
         else:
             sent, got = (_of_cassette(each, may_be_binary) for each in (request, reply))
-        yield Exchange((*home, index), method.upper(), url, sent, _status_of(reply), got)
+        yield Exchange((*home, index), method.strip().upper(), url, sent, _status_of(reply), got)
 
 
 def curl_reply(content: bytes) -> tuple[int, Message] | None:
@@ -82,8 +82,8 @@ def curl_reply(content: bytes) -> tuple[int, Message] | None:
 def _status_of(reply: Json) -> int:
     """0 if the request got no answer."""
     for at in (("status", "code"), ("status",), ("status_code",)):
-        if re.fullmatch("[1-5][0-9]{2}", text := str(value_at(reply, at))):
-            return int(text)
+        if found := re.fullmatch(r"([1-5][0-9]{2})(\.0)?", str(value_at(reply, at))):
+            return int(found[1])
     return 0
 
 
