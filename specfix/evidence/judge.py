@@ -61,6 +61,10 @@ class Judge:
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
         self.shaper = Shaper(spec)
+        for name, raw in spec.raw_schemas.items():
+            # A union lends its shared properties to its members, as it does in the models.
+            if "discriminator" in mapping_at(raw):
+                self.shaper.shape_of(name)
         self.unjudged = 0
         """The number of values that were too deep or too odd to be judged."""
         self._letters: dict[Direction | None, Letter] = {}
