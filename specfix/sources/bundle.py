@@ -1,7 +1,7 @@
 """A spec in several files as one document, which overlays and the lock can then address."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from pathlib import PurePosixPath
@@ -56,6 +56,9 @@ def bundle(document: Document, address: str, load: Callable[[str], Json]) -> Jso
         return None
     bundler = _Bundler(document, address, load)
     bundler.run()
+    if (settled := bundler.names_in_order()) != {t: bundler.names[t] for t in settled}:
+        bundler = _Bundler(document, address, bundler.files.__getitem__, settled)
+        bundler.run()
     return bundler.root if bundler.has_changed else None
 
 
@@ -68,7 +71,17 @@ def _outward(root: Json) -> Iterator[tuple[Location, Json]]:
 class _Bundler:
     """Schemas from other files become named schemas. Anything else is copied into its place."""
 
-    def __init__(self, document: Document, address: str, load: Callable[[str], Json]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        address: str,
+        load: Callable[[str], Json],
+        settled: dict[tuple[str, str], str] | None = None,
+    ) -> None:
+        """`settled` has the names that some schemas are to get."""
+        self.settled = settled or {}
+        self.claims: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        """By a name, the schemas that wanted it."""
         self.name = document.name
         self.root = deepcopy(document.data)
         self.address = urldefrag(address).url
@@ -107,6 +120,14 @@ class _Bundler:
             for inner, node in list(objects_in(value, location)):
                 self.visit(inner, node, base, depth)
 
+    def names_in_order(self) -> dict[tuple[str, str], str]:
+        """Schemas that want one name get it by their addresses, not by which was met first."""
+        return {
+            target: self.names[earlier]
+            for targets in self.claims.values()
+            for target, earlier in zip(sorted(targets), targets, strict=True)
+        }
+
     def visit(self, location: Location, node: Json, base: str, depth: int) -> None:
         self.nodes += 1 + len(node)
         if depth > MAX_REFERENCE_CHAIN or self.nodes > MAX_OVERLAY_NODES:
@@ -142,7 +163,9 @@ class _Bundler:
             stem = PurePosixPath(unquote(urlsplit(target[0]).path)).stem
             wanted = re.sub(r"[^\w.-]", "_", (stem, *from_pointer(target[1]))[-1])
             numbered = (f"{wanted}_{number}" for number in range(2, len(schemas) + 3))
-            name = next(each for each in (wanted, *numbered) if each not in schemas)
+            free = (each for each in (wanted, *numbered) if each not in schemas)
+            name = self.settled.get(target) or next(free)
+            self.claims[wanted].append(target)
             self.names[target], schemas[name] = name, value
             self.pending.append(((*self.home, name), value, target[0], 0))
         return "#" + quote(to_pointer((*self.home, self.names[target])))
