@@ -1,11 +1,14 @@
 """One schema in the place of an `allOf` and its parts."""
 
-from specfix.document import ABSENT, Location, canonical
+from collections.abc import Callable, Mapping
+
+from specfix.document import ABSENT, Json, Location, canonical
 from specfix.spec.model import Discriminator, Schema
 from specfix.spec.spec import Spec
 
 MERGED = "(with)"
 """In the location of a schema that stands for several."""
+_TIGHTER: dict[str, Callable[[float, float], float]] = {"min": max, "max": min}
 
 
 def flatten(spec: Spec, schema: Schema) -> Schema:
@@ -65,11 +68,21 @@ def _merge(base: Schema, part: Schema) -> Schema:
         read_only=base.read_only or part.read_only,
         write_only=base.write_only or part.write_only,
         deprecated=base.deprecated or part.deprecated,
-        keywords={**base.keywords, **part.keywords},
+        keywords=_both_keywords(base.keywords, part.keywords),
         by_pattern={**base.by_pattern, **part.by_pattern},
         by_position=part.by_position or base.by_position,
         additional_items=part.additional_items or base.additional_items,
     )
+
+
+def _both_keywords(first: Mapping[str, Json], second: Mapping[str, Json]) -> dict[str, Json]:
+    """The later keyword counts, except that of two bounds the tighter does."""
+    merged = {**first, **second}
+    for key in first.keys() & second.keys():
+        tighter = _TIGHTER.get(key.removeprefix("exclusive")[:3].lower())
+        if tighter and all(isinstance(each[key], int | float) for each in (first, second)):
+            merged[key] = tighter(first[key], second[key])
+    return merged
 
 
 def _both(first: Schema | None, second: Schema | None) -> Schema | None:

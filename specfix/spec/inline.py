@@ -64,6 +64,8 @@ def schemas_of(spec: Spec, operation: Operation) -> Iterator[Schema]:
 
 def _may_add_classes(schema: Schema) -> bool:
     """A reference to a part of a schema can lead to an object that nothing else does."""
+    if schema.ref is not None:
+        return schema.ref[:1] == "#"
     return holds_object(schema) or any((each.ref or "")[:1] == "#" for each in schema.walk())
 
 
@@ -87,6 +89,8 @@ def _of_shared(spec: Spec, name: str, part: Body | Parameter) -> Iterator[Inline
 def _of_operation(spec: Spec, operation: Operation) -> Iterator[Inline]:
     label, words = operation.label, words_for(operation)
     for key, parameter in operation.parameters.items():
+        if _is_plain(parameter):
+            continue
         is_own = parameter.location[: len(operation.location)] == operation.location
         owner, stem = (label, words) if is_own else (operation.path, operation.path)
         yield from _of_parameter(parameter, f"{owner}, {key}", f"{stem} {parameter.name} parameter")
@@ -99,8 +103,16 @@ def _of_operation(spec: Spec, operation: Operation) -> Iterator[Inline]:
 
 def _of_parameter(parameter: Parameter, identity: str, words: str) -> Iterator[Inline]:
     schema = parameter.content or parameter.schema
-    if schema.types not in (("string",), ("integer",), ("boolean",)) and _may_add_classes(schema):
+    if not _is_plain(parameter) and _may_add_classes(schema):
         yield Inline(identity, words, schema)
+
+
+def _is_plain(parameter: Parameter) -> bool:
+    return (parameter.content or parameter.schema).types in (
+        ("string",),
+        ("integer",),
+        ("boolean",),
+    )
 
 
 def _of_body(spec: Spec, body: Body, identity: str, words: str) -> Iterator[Inline]:

@@ -1,6 +1,6 @@
 """Swagger 2.0 and OpenAPI 3 paths to Operations, which take OpenAPI 3's shape."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from specfix.document import (
@@ -63,19 +63,30 @@ class OperationReader:
 
     def other_operations(self, operations: Iterable[Operation]) -> Iterator[Operation]:
         """The callbacks of some operations, `x-webhooks`, and those that are only components."""
-        for section in (("x-webhooks",), ("components", "pathItems")):
-            for name, raw in mapping_at(self._root, *section).items():
-                yield from self._of_path((*section, name), raw, name, is_webhook=True)
-        holders: list[tuple[str, Location, Json]] = [
-            ("", ("components",), mapping_at(self._root, "components"))
-        ]
-        holders += ((f"{o.id or o.label} ", o.location, dict(o.keywords)) for o in operations)
-        for prefix, at, holder in holders:
-            for name, raw in mapping_at(holder.get("callbacks")).items():
-                location, callback = self._follow((*at, "callbacks", name), raw)
-                for address, item in callback.items():
-                    path = prefix + (name if len(callback) == 1 else f"{name} {address}")
-                    yield from self._of_path((*location, address), item, path, is_webhook=True)
+        yield from self._of_section("x-webhooks")
+        yield from self._of_section("components", "pathItems")
+        yield from self._callbacks("", ("components",), mapping_at(self._root, "components"))
+        for each in operations:
+            yield from self._callbacks(f"{each.id or each.label} ", each.location, each.keywords)
+
+    def calls_back(self, operations: Iterable[Operation]) -> Iterator[Operation]:
+        """`x-webhooks`, and some operations' callbacks, which are named by their labels."""
+        yield from self._of_section("x-webhooks")
+        for each in operations:
+            yield from self._callbacks(f"{each.label} ", each.location, each.keywords)
+
+    def _of_section(self, *section: str) -> Iterator[Operation]:
+        for name, raw in mapping_at(self._root, *section).items():
+            yield from self._of_path((*section, name), raw, name, is_webhook=True)
+
+    def _callbacks(
+        self, prefix: str, at: Location, holder: Mapping[str, Json]
+    ) -> Iterator[Operation]:
+        for name, raw in mapping_at(holder["callbacks"]).items() if "callbacks" in holder else ():
+            location, callback = self._follow((*at, "callbacks", name), raw)
+            for address, item in callback.items():
+                path = prefix + (name if len(callback) == 1 else f"{name} {address}")
+                yield from self._of_path((*location, address), item, path, is_webhook=True)
 
     def shared_parts(self) -> Iterator[tuple[str, Body | Parameter]]:
         """The bodies, responses, parameters and headers that operations can refer to, by name."""
@@ -92,11 +103,18 @@ class OperationReader:
 
     def _of_path(self, at: Location, raw: Json, path: str, is_webhook: bool) -> Iterator[Operation]:
         location, item = self._follow(at, raw)
+        declared = self._declared(location, item)
+        # Unlike other objects, a path item may have keys of its own beside its `$ref`.
+        own = {k: v for k, v in mapping_at(raw).items() if k != "$ref"} if location != at else {}
+        if own:
+            item, declared = item | own, declared | self._declared(at, own)
         shared = {f"{key} of the path": item[key] for key in item if key not in _PATH_KEYS}
-        owner = _PathItem(path, is_webhook, self._declared(location, item), shared)
+        owner = _PathItem(path, is_webhook, declared, shared)
         for method in _METHODS:
             if isinstance(item.get(method), dict) and not path.startswith("x-"):
-                yield self._operation((*location, method), item[method], owner)
+                yield self._operation(
+                    (*(at if method in own else location), method), item[method], owner
+                )
 
     def _follow(self, location: Location, raw: Json) -> tuple[Location, dict[str, Json]]:
         for _ in range(MAX_REFERENCE_CHAIN):

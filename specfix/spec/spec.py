@@ -50,6 +50,13 @@ class Spec:
             self._schemas[ref] = self._read(ref)
         return self._schemas[ref]
 
+    def owner_of(self, ref: str) -> str | None:
+        """The named schema that a written reference leads to, or into."""
+        if (name := self._reader.name_of(ref)) in self.raw_schemas:
+            return name
+        home, steps = schemas_location(self.dialect), from_pointer(ref) if ref[:2] == "#/" else ()
+        return steps[len(home)] if steps[: len(home)] == home and steps[len(home) :] else None
+
     def reuse_from(self, other: "Spec") -> None:
         """Take over the schemas that another spec has read and that are the same here."""
         for name, raw in self.raw_schemas.items() if self.dialect == other.dialect else ():
@@ -79,6 +86,12 @@ class Spec:
     def operations(self) -> dict[str, Operation]:
         """By a label such as "GET /pets"."""
         return {each.label: each for each in self.operation_reader.operations()}
+
+    @cached_property
+    def operations_and_callbacks(self) -> dict[str, Operation]:
+        """With those too that the server calls, and that are written outside `webhooks`."""
+        others = self.operation_reader.calls_back(self.operations.values())
+        return self.operations | {each.label: each for each in others}
 
     def written_at(self, location: Location) -> Schema:
         """The Schema at a location, which it keeps even where it only wraps another."""
