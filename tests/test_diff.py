@@ -75,15 +75,29 @@ SCHEMA_ROWS = [
     ({"default": 0}, {"default": False}, "default-changed caution", "default-changed caution"),
     ({"minimum": 0}, {"minimum": 1}, "bound-tightened breaking", "bound-loosened caution"),
     ({}, {"maxLength": 5}, "bound-tightened breaking", "bound-loosened caution"),
-    (TEXT, TEXT | {"pattern": "a"}, "pattern-changed caution", "pattern-changed caution"),
+    (TEXT, TEXT | {"pattern": "a"}, "pattern-changed breaking", "pattern-changed caution"),
+    (TEXT | {"pattern": "a"}, TEXT | {"pattern": "b"}, *["pattern-changed breaking"] * 2),
+    (
+        TEXT,
+        TEXT | {"not": {"const": "a"}},
+        "constraint-changed breaking",
+        "constraint-changed caution",
+    ),
+    (TEXT, TEXT | {"format": "uuid"}, "format-changed breaking", "format-changed caution"),
+    (TEXT, TEXT | {"x-ms-client-name": "b"}, *["other-changed caution"] * 2),
+    (
+        {"x-kubernetes-validations": []},
+        {"x-kubernetes-validations": [{"rule": "self > 1"}]},
+        *("kubernetes-extension-changed breaking", "kubernetes-extension-changed caution"),
+    ),
     (
         record(a=TEXT),
         record(a=TEXT) | {"additionalProperties": False},
-        *["additional-properties-changed caution"] * 2,
+        *("additional-properties-changed breaking", "additional-properties-changed caution"),
     ),
     (
-        {"oneOf": [ref("Cat"), array(TEXT)]},
-        {"oneOf": [array(TEXT), ref("Dog"), ref("Cat")]},
+        {"anyOf": [ref("Cat"), array(TEXT)]},
+        {"anyOf": [array(TEXT), ref("Dog"), ref("Cat")]},
         *("alternative-added caution", "alternative-removed breaking"),
     ),
     (
@@ -96,7 +110,7 @@ SCHEMA_ROWS = [
     (TEXT, TEXT | {"writeOnly": True}, *["write-only-changed caution"] * 2),
     ({}, {"x-kubernetes-list-type": "map"}, *["kubernetes-extension-changed caution"] * 2),
     (TEXT, TEXT | {"description": "x"}, *["description-changed docs"] * 2),
-    (TEXT, TEXT | {"x-unheard-of": 1}, *["other-changed caution"] * 2),
+    (TEXT, TEXT | {"x-unheard-of": 1}, *["other-changed docs"] * 2),
 ]
 
 
@@ -168,7 +182,7 @@ SPEC_ROWS = [
         "security-changed safe",
     ),
     (openapi({}), openapi({}, servers=[{"url": "/v2"}]), *["server-changed caution"] * 2),
-    (openapi({}), openapi({}) | {"x-unheard-of": 1}, *["other-changed caution"] * 2),
+    (openapi({}), openapi({}) | {"unheard-of": 1}, *["other-changed caution"] * 2),
 ]
 
 
@@ -196,11 +210,9 @@ def test_the_table_of_levels_is_complete_and_the_docs_list_it():
     shown = {tuple(change.split()) for row in SPEC_ROWS for change in row[2:]}
     of_python = {"class-renamed", "class-removed", "attribute-renamed", "target-changed"}
     of_python |= {"method-renamed", "method-removed", "argument-renamed"}
-    ruled = {(change_id, rule.level) for (change_id, _), rule in RULES.items()}
-    assert {change_id for change_id, _ in ruled - shown} <= of_python | {
-        "attribute-retyped",
-        "bound-loosened",
-    }
+    # test_diff_cases.py has the last one.
+    untested = {*of_python, "attribute-retyped", "parameter-renamed"}
+    assert {change_id for change_id, _ in RULES} - {each[0] for each in shown} == untested
     rows = re.findall(
         r"(?m)^\| `([a-z-]+)`(?: \((.+)\))? \| (\w+) \| ?(\w*) \| ?(\w*) \|",
         (REPO / "docs/changes.md").read_text(),

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator
 
 from specfix.codegen.plan import Plan
 from specfix.diff.change import NOWHERE, Change, Subject
+from specfix.diff.pairing import counterparts, renamed_parameters
+from specfix.diff.rules import RULES, Rule
 from specfix.spec.access import schemes_of
 from specfix.spec.shapes import Record, records_in
 
@@ -38,7 +40,7 @@ def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
 
 def lost_names(old: Plan, new: Plan, told: Collection[Change]) -> Iterator[Change]:
     """Classes of inline objects, and aliases, that are gone or changed although no row says so."""
-    explained = [each.subject for each in told if each.id.endswith(("-removed", "type-changed"))]
+    explained = [each.subject for each in told if _always_breaks(each)]
     owners = {each.schema for each in explained}
     labels = {label for each in explained for label in each.operations}
     for before in old.classes:
@@ -58,6 +60,11 @@ def lost_names(old: Plan, new: Plan, told: Collection[Change]) -> Iterator[Chang
         elif now and now.schema != was.schema and alias.name != alias.now:
             detail = f"The old name {alias.name} meant {alias.now}, and now means {now.name}."
             yield Change("class-renamed", subject, NOWHERE, detail)
+
+
+def _always_breaks(change: Change) -> bool:
+    is_loss = change.id.endswith(("-removed", "type-changed"))
+    return is_loss and RULES[change.id, change.case] == Rule("breaking")
 
 
 def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
@@ -94,10 +101,11 @@ def method_changes(old: Plan, new: Plan) -> Iterator[Change]:
     if old.has_api and len(keys[0]) == 1 < len(keys[1]):
         detail = "The spec has several API keys now, so `api_key` must be a dict."
         yield Change("target-changed", Subject(part="the package"), NOWHERE, detail)
+    pairs = counterparts(old.spec, new.spec) if old.methods else {}
     for label, before in old.methods.items():
-        after, subject = new.methods.get(label), Subject(operations=(label,))
+        after, subject = new.methods.get(pairs.get(label, "")), Subject(operations=(label,))
         if after is None:
-            if label in new.spec.operations:
+            if label in pairs:
                 yield Change("method-removed", subject, NOWHERE, f"{before.dotted} is gone.")
             continue
         if before.dotted != after.dotted:
@@ -105,8 +113,10 @@ def method_changes(old: Plan, new: Plan) -> Iterator[Change]:
             yield Change("method-renamed", subject, NOWHERE, detail)
         names = {(each.place, each.name.lower()): name for name, each in after.arguments.items()}
         exact = {(each.place, each.name): name for name, each in after.arguments.items()}
+        renamed = renamed_parameters(before.operation, after.operation)
         for name, each in before.arguments.items():
-            now = exact.get((each.place, each.name)) or names.get((each.place, each.name.lower()))
+            wire = renamed.get(each.name, each.name) if each.place == "path" else each.name
+            now = exact.get((each.place, wire)) or names.get((each.place, wire.lower()))
             if now and now != name:
                 detail = f"The argument {name} of {after.dotted} is now {now}."
                 yield Change("argument-renamed", subject, NOWHERE, detail)

@@ -15,9 +15,16 @@ class Subject(NamedTuple):
     part: str = ""
     """Such as "query limit" or "response 200"."""
     is_sent: bool | None = None
-    """For a part of an operation, whether it is in the request."""
+    """Whether the client sends it, where an operation, `readOnly` or `writeOnly` settles that."""
     anchor: Location = ()
     """The schema or property of the new spec whose documentation should mention it."""
+
+    @property
+    def owners(self) -> list[str]:
+        """The schema that it is within, or the identities of its operations' inline ones."""
+        if self.schema is not None:
+            return [self.schema]
+        return [f"{label}, {self.part}" for label in self.operations]
 
     def __str__(self) -> str:
         if self.schema is not None:
@@ -50,6 +57,8 @@ class Change(NamedTuple):
     detail: str
     case: str = ""
     """What sets it apart from others of its id, where that changes the level."""
+    is_beyond_proof: bool = False
+    """Whether it holds even if the same values are valid, as with another class or an extension."""
 
     @property
     def location(self) -> Location:

@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterator
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.keywords import is_equivalent, keyword_changes, transition
+from specfix.diff.meaning import claims_of
 from specfix.diff.operations import operation_changes
+from specfix.diff.overlaps import overlap_changes
 from specfix.diff.schemas import SchemaComparer
+from specfix.diff.security import only_offers_more
 from specfix.document import ABSENT, Json, Location, list_at, mapping_at, same, text_at
 from specfix.spec import Spec
 from specfix.spec.crd import crd_settings
@@ -14,7 +17,7 @@ from specfix.spec.sdk import SDK_FACTS
 _READ_ELSEWHERE = frozenset(
     {"swagger", "openapi", "paths", "webhooks", "definitions", "components", "security"}
     | {"consumes", "produces", "parameters", "responses", "securityDefinitions"}
-    | {"host", "basePath", "schemes", "servers", SDK_FACTS}
+    | {"host", "basePath", "schemes", "servers", "x-webhooks", SDK_FACTS}
 )
 
 
@@ -27,10 +30,10 @@ def compare_specs(
     """
     comparer = SchemaComparer(old, new)
     changes = list(_schema_changes(comparer))
+    widened = {each.subject.schema or "" for each in changes if "wider" in claims_of(each)}
+    changes += overlap_changes(old, new, widened)
     if "crd" in (old.dialect, new.dialect):
-        changes += _labelled_changes(
-            crd_settings(old.root), crd_settings(new.root), "other-changed"
-        )
+        changes += _crd_changes(crd_settings(old.root), crd_settings(new.root))
     elif not _only_schemas_differ(old.root, new.root):
         changes += operation_changes(comparer, cause_of)
         changes += _root_changes(old, new)
@@ -49,6 +52,28 @@ def _schema_changes(comparer: SchemaComparer) -> Iterator[Change]:
             yield Change("schema-removed", subject, site, "The schema is gone.")
         elif old.dialect != new.dialect or not same(old.raw_schemas[name], new.raw_schemas[name]):
             yield from comparer.compare(old[name], new[name], subject)
+
+
+def _crd_changes(
+    old: dict[str, tuple[Location, Json]], new: dict[str, tuple[Location, Json]]
+) -> Iterator[Change]:
+    for change in _labelled_changes(old, new, "other-changed"):
+        label = change.subject.part
+        before, after = (each[label][1] if label in each else ABSENT for each in (old, new))
+        yield change._replace(
+            case="withdrawn" * _moves_urls(label.partition(" ")[0], before, after)
+        )
+
+
+def _moves_urls(key: str, before: Json, after: Json) -> bool:
+    """Whether a CRD's setting takes away a URL that worked. A version that is gone has a row."""
+    if key == "subresources":
+        return not mapping_at(before).keys() <= mapping_at(after).keys()
+    if before is ABSENT or after is ABSENT:
+        return False
+    if key == "names":
+        return text_at(before, "plural") != text_at(after, "plural")
+    return key == "scope" or (key == "served" and after is not True)
 
 
 def _only_schemas_differ(old: Json, new: Json) -> bool:
@@ -82,11 +107,14 @@ def _root_changes(old: Spec, new: Spec) -> Iterator[Change]:
         sides = [_without_prose(each[label][1]) if label in each else ABSENT for each in schemes]
         if same(*sides):
             change = change._replace(id="description-changed", detail="The description changed.")
-        yield change._replace(case="extended" if sides[0] is ABSENT else "")
+        is_extended = sides[0] is ABSENT or only_offers_more(*sides)
+        yield change._replace(case="extended" * (is_extended and change.id == "security-changed"))
     used = old.operation_reader.followed | new.operation_reader.followed
-    yield from _labelled_changes(
-        _unused_parts(old, used), _unused_parts(new, used), "other-changed"
-    )
+    unused = _unused_parts(old, used), _unused_parts(new, used)
+    for change in _labelled_changes(*unused, "other-changed"):
+        home, _, name = change.subject.part.partition(" ")
+        is_note = home in ("examples", "links") or "x-" in (home[:2], name[:2] * (home == "paths"))
+        yield change._replace(case="extension" * is_note)
 
 
 def _labelled_changes(

@@ -3,18 +3,24 @@
 from collections.abc import Iterator, Mapping
 
 from specfix.diff.change import Change, Site, Subject
-from specfix.document import ABSENT, Json, Location, canonical, same, show
+from specfix.diff.written import PROSE
+from specfix.document import ABSENT, Json, Location, canonical, list_at, same, show, text_at
 
-_PROSE = frozenset(
-    {"description", "summary", "title", "example", "examples", "externalDocs", "tags", "info"}
-    | {"$comment", "x-example", "x-examples"}
-)
 _LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
+_CONSTRAINTS = frozenset(
+    {"not", "if", "then", "else", "contains", "minContains", "maxContains", "propertyNames"}
+    | {"patternProperties", "dependentRequired", "dependentSchemas", "dependencies"}
+    | {"prefixItems", "items", "additionalItems", "unevaluatedItems", "unevaluatedProperties"}
+)
+_OF_THE_WIRE = ("style", "explode", "allowReserved", "collectionFormat", "encoding")
+# Other generators put these on the wire, or into a program's names.
+_EXTENSIONS_THAT_MATTER = ("x-ms-", "x-discriminator-value", "x-enum-varnames", "x-nullable")
 _SAYS_NOTHING = {"uniqueItems": False, "minLength": 0, "minItems": 0, "minProperties": 0}
+_SAYS_NOTHING |= {"allowReserved": False, "allowEmptyValue": False}
 _UNORDERED = frozenset(
     {"tags", "servers", "x-kubernetes-group-version-kind", "x-kubernetes-list-map-keys"}
-    | {"x-kubernetes-unions", "x-kubernetes-validations"}
+    | {"x-kubernetes-unions", "x-kubernetes-validations", "x-extensible-enum"}
 )
 
 
@@ -32,10 +38,13 @@ def keyword_changes(
         absent = _SAYS_NOTHING.get(key, ABSENT)
         before, after = old.get(key, absent), new.get(key, absent)
         if not is_equivalent(key, before, after):
-            change_id = _classify(key.partition(" of ")[0], before, after)
+            change_id, case = _classify(key.partition(" of ")[0], before, after)
             is_prose = change_id == "description-changed"
             detail = f"The {key} changed." if is_prose else transition(key, before, after)
-            yield Change(change_id, subject, Site(old_at, new_at, (key,)), detail)
+            if (change_id, case) == ("other-changed", ""):
+                detail += " specfix cannot tell what that means."
+            site = Site(old_at, new_at, (key,))
+            yield Change(change_id, subject, site, detail, case, key.startswith("x-"))
 
 
 def is_equivalent(key: str, before: Json, after: Json) -> bool:
@@ -57,17 +66,43 @@ def transition(what: str, before: Json, after: Json) -> str:
     return f"The {what} went from {show(before)} to {show(after)}."
 
 
-def _classify(key: str, before: Json, after: Json) -> str:
-    if key in _PROSE:
-        return "description-changed"
+def _classify(key: str, before: Json, after: Json) -> tuple[str, str]:
+    """The id and the case."""
+    effect = "narrower" if before is ABSENT else "wider" if after is ABSENT else ""
+    if key in PROSE:
+        return "description-changed", ""
     if key == "pattern":
-        return "pattern-changed"
-    if key.startswith("x-kubernetes-"):
-        return "kubernetes-extension-changed"
+        return "pattern-changed", effect
+    if key in _CONSTRAINTS:
+        # With another keyword beside it, even one that comes or goes can work either way.
+        return "constraint-changed", ""
+    if key in _OF_THE_WIRE:
+        return "other-changed", "style"
+    if key == "allowEmptyValue":
+        return "bound-loosened" if after is True else "bound-tightened", ""
+    if key.startswith("x-"):
+        return _of_an_extension(key, before, after)
     is_tighter = _is_tighter(key, before, after)
     if is_tighter is None:
-        return "other-changed"
-    return "bound-tightened" if is_tighter else "bound-loosened"
+        return "other-changed", ""
+    return "bound-tightened" if is_tighter else "bound-loosened", ""
+
+
+def _of_an_extension(key: str, before: Json, after: Json) -> tuple[str, str]:
+    old_items, new_items = (set(map(canonical, list_at(each))) for each in (before, after))
+    if key == "x-extensible-enum":
+        if before is ABSENT or after is ABSENT:
+            return "enum-added" if before is ABSENT else "enum-removed", ""
+        return "enum-value-removed" if old_items - new_items else "enum-value-added", ""
+    if key.startswith("x-kubernetes-"):
+        old_rules, new_rules = ({text_at(r, "rule") for r in list_at(e)} for e in (before, after))
+        is_narrower = (key == "x-kubernetes-validations" and new_rules - old_rules) or (
+            key == "x-kubernetes-preserve-unknown-fields" and before is True
+        )
+        return "kubernetes-extension-changed", "narrower" if is_narrower else ""
+    is_example = key == "x-ms-examples"
+    matters = key.startswith(_EXTENSIONS_THAT_MATTER) and not is_example
+    return "other-changed", "" if matters else "extension"
 
 
 def _is_tighter(key: str, before: Json, after: Json) -> bool | None:

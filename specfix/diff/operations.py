@@ -4,44 +4,62 @@ from collections.abc import Callable, Iterator, Mapping
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.keywords import keyword_changes, transition
+from specfix.diff.pairing import counterparts, renamed_parameters
 from specfix.diff.schemas import SchemaComparer
-from specfix.document import Json, Location, canonical, mapping_at
-from specfix.spec import Body, Operation, Parameter
+from specfix.diff.security import asks_for_less, ways_in
+from specfix.document import ABSENT, Json, Location, mapping_at, same, value_at
+from specfix.spec import Body, Operation, Parameter, Spec
+from specfix.spec.flatten import flatten
+
+_SEVERAL = frozenset({"array", "object"})
 
 
 def operation_changes(
     schemas: SchemaComparer, cause_of: Callable[[Change], object]
 ) -> Iterator[Change]:
     """The operations that came or went, and the changes within the others."""
-    old, new = schemas.old.operations, schemas.new.operations
-    comparer = _Comparer(schemas)
+    old, new = schemas.old.operations_and_callbacks, schemas.new.operations_and_callbacks
+    comparer, pairs = _Comparer(schemas), counterparts(schemas.old, schemas.new)
+    untouched = _untouched_paths(schemas.old, schemas.new)
     groups: dict[object, tuple[Change, list[str]]] = {}
-    for label in {**old, **new}:
-        subject = Subject(operations=(label,))
-        if label not in old:
-            yield Change(
-                "operation-added", subject, _site_of(new[label].location), "New operation."
-            )
-        elif label not in new:
-            site = _site_of(old[label].location)
+    for label, before in old.items():
+        if label not in pairs:
+            subject, site = Subject(operations=(label,)), _site_of(before.location)
             yield Change("operation-removed", subject, site, "The operation is gone.")
-        else:
-            for change in comparer.operation(old[label], new[label]):
-                # Each operation's own description is a change of its own, though the wording is
-                # equal.
-                is_own = change.id == "description-changed" and not change.subject.part
-                words = (change.id, change.subject[:-1], change.detail)
-                key = (words, is_own and label, cause_of(change))
-                groups.setdefault(key, (change, []))[1].append(label)
+            continue
+        if before.location[:2] in untouched:
+            continue
+        for change in comparer.operation(before, new[pairs[label]]):
+            # Each operation's description is a change of its own, though the wording is equal.
+            is_own = change.id == "description-changed" and not change.subject.part
+            words = (change.id, change.case, change.subject[:-1], change.detail)
+            key = (words, is_own and label, cause_of(change))
+            groups.setdefault(key, (change, []))[1].append(label)
+    known = set(pairs.values())
+    for label in (each for each in new if each not in known):
+        subject, site = Subject(operations=(label,)), _site_of(new[label].location)
+        yield Change("operation-added", subject, site, "New operation.")
     for change, labels in groups.values():
         subject = change.subject._replace(operations=tuple(dict.fromkeys(labels)))
         yield change._replace(subject=subject)
 
 
+def _untouched_paths(old: Spec, new: Spec) -> set[Location]:
+    """Those that are written as before, if all that they can inherit or refer to is too."""
+    inherited = ("swagger", "openapi", "security", "consumes", "produces")
+    if not all(same(old.root.get(key), new.root.get(key)) for key in inherited):
+        return set()
+    followed = old.operation_reader.followed
+    if not all(same(value_at(old.root, at), value_at(new.root, at)) for at in followed):
+        return set()
+    before, after = (mapping_at(each.root, "paths") for each in (old, new))
+    return {("paths", path) for path, item in before.items() if same(item, after.get(path))}
+
+
 class _Comparer:
     def __init__(self, schemas: SchemaComparer) -> None:
         self.schemas = schemas
-        self.parameter_changes: dict[tuple[int, int], list[Change]] = {}
+        self.parameter_changes: dict[tuple[int, int, Subject], list[Change]] = {}
 
     def operation(self, old: Operation, new: Operation) -> Iterator[Change]:
         def change(change_id: str, key: str, detail: str, case: str = "") -> Change:
@@ -54,23 +72,28 @@ class _Comparer:
                 "operation-id-changed", "operationId", transition("operationId", old.id, new.id)
             )
         yield from _deprecation(old, new, Subject())
-        if old.security != new.security:
-            before, after = _ways_in(old.security), _ways_in(new.security)
-            if before != after:
-                detail = transition("security", old.security, new.security)
-                is_open = frozenset() in after or before < after
-                yield change("security-changed", "security", detail, "extended" * is_open)
-        keywords = [dict(old.keywords), dict(new.keywords)]
-        if (self.schemas.old.dialect == "2.0") != (self.schemas.new.dialect == "2.0"):
-            for each in keywords:
-                each.pop("schemes", None)
-        yield from keyword_changes(keywords[0], keywords[1], Subject(), old.location, new.location)
-        yield from self.parameters(
-            old.parameters, new.parameters, "parameter", Subject(is_sent=True)
-        )
-        yield from self.body(old.body, new.body)
+        if old.security != new.security and ways_in(old.security) != ways_in(new.security):
+            detail = transition("security", old.security, new.security)
+            case = "extended" * asks_for_less(old.security, new.security)
+            yield change("security-changed", "security", detail, case)
+        if not same(old.keywords, new.keywords):
+            is_across = (self.schemas.old.dialect == "2.0") != (self.schemas.new.dialect == "2.0")
+            # A callback is compared as an operation of its own.
+            skipped = ("schemes",) * is_across + ("callbacks",) * (not old.is_webhook)
+            before, after = (_without(each.keywords, skipped) for each in (old, new))
+            yield from keyword_changes(before, after, Subject(), old.location, new.location)
+        # The server calls a webhook, so there the client receives requests and sends replies.
+        request = Subject(is_sent=not new.is_webhook)
+        renamed = {f"path {a}": f"path {b}" for a, b in renamed_parameters(old, new).items()}
+        for was, now in renamed.items():
+            site = Site(old.location[:-2], new.location[:-2], (old.path, new.path))
+            detail = f"It is now called {now.removeprefix('path ')}. The URLs are the same."
+            yield Change("parameter-renamed", request._replace(part=was), site, detail)
+        parameters = {renamed.get(key, key): each for key, each in old.parameters.items()}
+        yield from self.parameters(parameters, new.parameters, "parameter", request)
+        yield from self.body(old.body, new.body, request._replace(part="request body"))
         for status in {**old.responses, **new.responses}:
-            subject = Subject(part=f"response {status}", is_sent=False)
+            subject = Subject(part=f"response {status}", is_sent=new.is_webhook)
             keys = (*old.location, "responses"), (*new.location, "responses"), (status,)
             if status not in old.responses:
                 yield Change("response-added", subject, Site(*keys), "New response.")
@@ -82,8 +105,7 @@ class _Comparer:
             else:
                 yield from self.contents(old.responses[status], new.responses[status], subject)
 
-    def body(self, old: Body | None, new: Body | None) -> Iterator[Change]:
-        subject = Subject(part="request body", is_sent=True)
+    def body(self, old: Body | None, new: Body | None, subject: Subject) -> Iterator[Change]:
         if old and new:
             yield from _requirement("body", old, new, subject)
             yield from self.contents(old, new, subject)
@@ -125,26 +147,48 @@ class _Comparer:
     ) -> Iterator[Change]:
         for name in {**old, **new} if old or new else ():
             before, after = old.get(name), new.get(name)
-            if before and after and (pair := (id(before), id(after))) in self.parameter_changes:
+            if (
+                before
+                and after
+                and (pair := (id(before), id(after), owner)) in self.parameter_changes
+            ):
                 yield from self.parameter_changes[pair]
                 continue
             subject = owner._replace(part=f"{owner.part} header {name}" if owner.part else name)
             if before and after:
-                changes = self.parameter_changes[id(before), id(after)] = [
+                changes = self.parameter_changes[id(before), id(after), owner] = [
                     *_requirement(noun, before, after, subject),
                     *_deprecation(before, after, subject),
-                    *_prose_and_keywords(before, after, subject),
-                    *self.schemas.compare(before.schema, after.schema, subject),
+                    *self.values(before, after, subject),
                 ]
                 yield from changes
             elif after:
-                case = "required" if after.required and noun == "parameter" else ""
+                case = "required" if after.required else ""
                 detail = f"New {'required' if after.required else 'optional'} {noun}."
                 yield Change(f"{noun}-added", subject, _site_of(after.location), detail, case)
             elif before:
                 yield Change(
                     f"{noun}-removed", subject, _site_of(before.location), f"The {noun} is gone."
                 )
+
+    def values(self, old: Parameter, new: Parameter, subject: Subject) -> Iterator[Change]:
+        """What a parameter holds, and how that is spelt."""
+        before, after = old.content or old.schema, new.content or new.schema
+        if old.keywords or new.keywords or old.description != new.description:
+            media_types = [list(mapping_at(each.keywords.get("content"))) for each in (old, new)]
+            if media_types[0] != media_types[1]:
+                detail = transition("media type", *(next(iter(e), ABSENT) for e in media_types))
+                site = Site(old.location, new.location, ("content", "schema"))
+                yield Change("other-changed", subject, site, detail, "style")
+            # These styles spell a single value alike.
+            is_single = _SEVERAL.isdisjoint(flatten(self.schemas.old, before).types or _SEVERAL)
+            is_plain = is_single and {old.style, new.style}.isdisjoint(("label", "matrix"))
+            skipped = ("content", *("explode",) * is_single, *("style",) * is_plain)
+            sides = (
+                each._replace(keywords=_without(each.keywords, skipped)) for each in (old, new)
+            )
+            yield from _prose_and_keywords(next(sides), next(sides), subject)
+        yield from self.schemas.compare(before, after, subject)
 
 
 def _requirement(
@@ -174,15 +218,8 @@ def _prose_and_keywords(
     return keyword_changes(before, after, subject, old.location, new.location)
 
 
-def _ways_in(security: list[Json]) -> set[object]:
-    """Each way to satisfy a `security` list. Neither their order nor that of scopes matters."""
-    return {
-        frozenset(
-            (scheme, frozenset(map(canonical, scopes if isinstance(scopes, list) else ())))
-            for scheme, scopes in mapping_at(way).items()
-        )
-        for way in security or [{}]
-    }
+def _without(keywords: Mapping[str, Json], keys: tuple[str, ...]) -> dict[str, Json]:
+    return {key: value for key, value in keywords.items() if key not in keys}
 
 
 def _site_of(location: Location) -> Site:

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 
+from specfix.diff.alternatives import as_a_union, paired
 from specfix.diff.change import Change, Site, Subject
+from specfix.diff.formats import format_case
 from specfix.diff.keywords import keyword_changes, transition
-from specfix.document import ABSENT, Json, Location, canonical, same, show
+from specfix.diff.meaning import Meaning
+from specfix.diff.written import Prints
+from specfix.document import ABSENT, Json, Location, canonical, mapping_at, same, show
 from specfix.spec import Schema, Spec
 from specfix.spec.flatten import flatten, with_annotations
 
-_TIME_FORMATS = ("date", "date-time")
 _TYPE_KEYS = ("type", "$ref", "allOf", "oneOf", "anyOf", "x-kubernetes-int-or-string")
 _NULL_KEYS = ("nullable", "x-nullable", "type", "enum", "oneOf", "anyOf")
+_DEFINITIONS = ("$defs", "definitions")
 
 
 class SchemaComparer:
@@ -18,20 +22,40 @@ class SchemaComparer:
 
     def __init__(self, old: Spec, new: Spec) -> None:
         self.old, self.new = old, new
-        self._active: set[tuple[Location, Location]] = set()
+        self.prints = Prints()
+        self._active: set[tuple[Location, Location, bool]] = set()
+        # The dialects spell some facts, such as a Quantity, in ways that only a Schema unites.
+        self._may_prove = (old.dialect == "2.0") == (new.dialect == "2.0")
 
-    def compare(self, old: Schema, new: Schema, subject: Subject) -> Iterator[Change]:
-        """The changes from one schema to another, each told as being about `subject`."""
+    def compare(
+        self, old: Schema, new: Schema, subject: Subject, is_outermost: bool = True
+    ) -> list[Change]:
+        """The changes from one schema to another, each told as being about `subject`.
+
+        A member of a union is not `is_outermost`: it does not stand for what is around it.
+        """
+        meaning = Meaning((self.old, self.new), old, new, is_outermost)
+        if is_outermost and self.old.dialect == self.new.dialect and meaning.is_untouched():
+            return []
+        changes = list(self._by_keywords(old, new, subject))
+        site = Site(old.location, new.location, ("allOf", "oneOf", "anyOf"))
+        blank = Change("constraint-changed", subject, site, "")
+        return meaning.settled(changes, blank, self.prints) if self._may_prove else changes
+
+    def _by_keywords(self, old: Schema, new: Schema, subject: Subject) -> Iterator[Change]:
+        if old.ref and new.ref and old.ref != new.ref and self._are_classes(old, new):
+            site = Site(old.location, new.location, _TYPE_KEYS)
+            detail = f"The type went from {old.ref} to {new.ref}."
+            yield Change("type-changed", subject, site, detail, is_beyond_proof=True)
+            return
+        is_shared = old.ref is not None and old.ref == new.ref
+        if not is_shared and _is_union(self.old, old) != _is_union(self.new, new):
+            old, new = self._as_unions(old, new)
         if old.ref != new.ref:
-            if old.ref and new.ref and self._are_classes(old, new):
-                site = Site(old.location, new.location, _TYPE_KEYS)
-                detail = f"The type went from {old.ref} to {new.ref}."
-                yield Change("type-changed", subject, site, detail)
-                return
             old, new = _inlined(self.old, old), _inlined(self.new, new)
         if old.all_of or new.all_of:
             old, new = self._merged(old, new)
-        if (pair := (old.location, new.location)) in self._active:
+        if (pair := (old.location, new.location, bool(old.one_of or old.any_of))) in self._active:
             return
         self._active.add(pair)
         try:
@@ -39,9 +63,18 @@ class SchemaComparer:
         finally:
             self._active.discard(pair)
 
-    def are_alike(self, old: Schema, new: Schema) -> bool:
-        changes = self.compare(old, new, Subject())
-        return all(change.id == "description-changed" for change in changes)
+    def _as_unions(self, old: Schema, new: Schema) -> tuple[Schema, Schema]:
+        """One schema that became one of several, or the reverse, is a union that grew or shrank."""
+        before, after = old, new
+        if _is_union(self.new, new):
+            after = _inlined(self.new, new)
+            before = as_a_union(old, after)
+        else:
+            before = _inlined(self.old, old)
+            after = as_a_union(new, before)
+        members = ([*each.one_of, *each.any_of] for each in (before, after))
+        is_kept = paired((self.old, self.new), self.prints, *members)[0]
+        return (before, after) if is_kept else (old, new)
 
     def _are_classes(self, old: Schema, new: Schema) -> bool:
         are_named = old.ref in self.old.raw_schemas and new.ref in self.new.raw_schemas
@@ -50,14 +83,26 @@ class SchemaComparer:
         return are_named and not is_same and all(each.properties for each in targets)
 
     def _merged(self, old: Schema, new: Schema) -> tuple[Schema, Schema]:
-        """Each `allOf` as one schema. A parent that both name has a row of its own."""
+        """Each `allOf` as one schema. A parent that both name has rows of its own.
+
+        What such a parent says counts here only for the properties that the child mentions too.
+        """
         shared = {part.ref for part in old.all_of} & {part.ref for part in new.all_of} - {None}
-
-        def own_parts(spec: Spec, schema: Schema) -> Schema:
-            parts = tuple(part for part in schema.all_of if part.ref not in shared)
-            return flatten(spec, schema._replace(all_of=parts))
-
-        return own_parts(self.old, old), own_parts(self.new, new)
+        sides = (self.old, old), (self.new, new)
+        own = [
+            flatten(spec, s._replace(all_of=tuple(p for p in s.all_of if p.ref not in shared)))
+            for spec, s in sides
+        ]
+        keys = {key for each in own for key in (*each.properties, *each.required)}
+        before, after = (
+            mine._replace(
+                properties={k: v for k, v in whole.properties.items() if k in keys},
+                required=tuple(key for key in whole.required if key in keys),
+                types=whole.types,
+            )
+            for mine, whole in zip(own, (flatten(*each) for each in sides), strict=True)
+        )
+        return before, after
 
 
 class _Pair:
@@ -70,19 +115,33 @@ class _Pair:
         old, new = self.old, self.new
         before, after = _type_of(old), _type_of(new)
         if before != after:
-            yield self.change(
-                "type-changed", _TYPE_KEYS, f"The type went from {before} to {after}."
-            )
+            detail = f"The type went from {before} to {after}."
+            yield self.change("type-changed", _TYPE_KEYS, detail, case=_type_case(old, new))
             if _holds_more(old) != _holds_more(new) or "array" in (before, after):
                 return
+        elif old.types != new.types:
+            detail = transition("type", *(" or ".join(s.types) or ABSENT for s in (old, new)))
+            case = "narrower" if new.types else "wider"
+            yield self.change("constraint-changed", ("type",), detail, case=case)
         yield from self.annotations()
         yield from self.enum()
         yield from self.properties()
         yield from self.contents()
         yield from self.alternatives()
-        yield from keyword_changes(
-            old.keywords, new.keywords, self.subject, old.location, new.location
-        )
+        yield from self.definitions()
+        own = [{k: v for k, v in s.keywords.items() if k not in _DEFINITIONS} for s in (old, new)]
+        yield from keyword_changes(own[0], own[1], self.subject, old.location, new.location)
+
+    def definitions(self) -> Iterator[Change]:
+        """One that comes or goes shows where it is referred to."""
+        specs = self.comparer.old, self.comparer.new
+        for key in _DEFINITIONS:
+            before, after = (mapping_at(each.keywords.get(key)) for each in (self.old, self.new))
+            for name in (each for each in before if each in after):
+                old = specs[0].written_at((*self.old.location, key, name))
+                new = specs[1].written_at((*self.new.location, key, name))
+                subject = self.subject._replace(path=(*self.subject.path, key, name))
+                yield from self.comparer.compare(old, new, subject)
 
     def change(
         self,
@@ -100,9 +159,10 @@ class _Pair:
         if old.description != new.description:
             yield self.change("description-changed", ("description",), "The description changed.")
         if old.format != new.format:
-            is_time = any((each.format or "").startswith(_TIME_FORMATS) for each in (old, new))
             detail = transition("format", old.format or ABSENT, new.format or ABSENT)
-            yield self.change("format-changed", ("format",), detail, case="date or time" * is_time)
+            yield self.change(
+                "format-changed", ("format",), detail, case=format_case(old.format, new.format)
+            )
         if old.nullable != new.nullable:
             change_id = "nullable-added" if new.nullable else "nullable-removed"
             yield self.change(change_id, _NULL_KEYS, f"{_now(new.nullable)} nullable.")
@@ -160,6 +220,7 @@ class _Pair:
             before, after = old.properties.get(name), new.properties.get(name)
             anchor = after.location if after else new.location
             subject = self.subject._replace(path=(*self.subject.path, name), anchor=anchor)
+            subject = self.directed(subject, before, after)
             is_required = name in new.required
             if before is None and after is not None:
                 site = Site((*old.location, "properties"), after.location[:-1], (name,))
@@ -175,9 +236,23 @@ class _Pair:
             if is_required != (name in old.required):
                 change_id = f"property-became-{'required' if is_required else 'optional'}"
                 site = Site(old.location, new.location, ("required",), name)
-                yield Change(change_id, subject, site, f"{_now(is_required)} required.")
+                detail = f"{_now(is_required)} required."
+                yield Change(change_id, subject, site, detail, is_beyond_proof=after is not None)
             if before and after:
-                yield from self.comparer.compare(before, after, subject)
+                for change in self.comparer.compare(before, after, subject):
+                    is_own = change.id == "read-only-changed" and change.subject == subject
+                    is_due = is_own and is_required and not _directions(self.comparer.new, after)[0]
+                    yield change._replace(case="required") if is_due else change
+
+    def directed(self, subject: Subject, old: Schema | None, new: Schema | None) -> Subject:
+        """A property that is `readOnly` on both sides is only received, and likewise in reverse."""
+        sides = (self.comparer.old, old), (self.comparer.new, new)
+        flags = [_directions(spec, schema) for spec, schema in sides if schema]
+        if flags and all(is_read_only for is_read_only, _ in flags):
+            return subject._replace(is_sent=False)
+        if flags and all(is_write_only for _, is_write_only in flags):
+            return subject._replace(is_sent=True)
+        return subject
 
     def contents(self) -> Iterator[Change]:
         old, new = self.old, self.new
@@ -186,7 +261,8 @@ class _Pair:
         before, after = (None if s.additional is True else s.additional for s in (old, new))
         if (before is False) != (after is False):
             detail = f"{_now(after is not False)} allows other properties."
-            yield self.change("additional-properties-changed", ("additionalProperties",), detail)
+            keys, case = ("additionalProperties",), "narrower" if after is False else "wider"
+            yield self.change("additional-properties-changed", keys, detail, case=case)
         elif (
             isinstance(before, Schema | None)
             and isinstance(after, Schema | None)
@@ -200,7 +276,9 @@ class _Pair:
             before, after = (_type_of(each) if each else "anything" for each in (old, new))
             if any(each and each != Schema(each.location) for each in (old, new)):
                 detail = f"{lead}: The type went from {before} to {after}."
-                yield self.change("type-changed", (key,), detail)
+                yield self.change(
+                    "type-changed", (key,), detail, case="narrower" if new else "wider"
+                )
             return
         for change in self.comparer.compare(old, new, self.subject):
             is_own = change.subject.path == self.subject.path
@@ -215,18 +293,15 @@ class _Pair:
             and added
             and (bool(old.one_of), bool(old.any_of)) != (bool(new.one_of), bool(new.any_of))
         ):
-            yield self.change("other-changed", keys, "`oneOf` and `anyOf` changed places.")
-        pairs = []
-        for matches in (_is_same_reference, self.comparer.are_alike, _is_same_option):
-            for before in list(gone):
-                if after := next((each for each in added if matches(before, each)), None):
-                    pairs.append((before, after))
-                    gone.remove(before)
-                    added.remove(after)
+            yield self.change("constraint-changed", keys, "`oneOf` and `anyOf` changed places.")
+        pairs, gone, added = paired(
+            (self.comparer.old, self.comparer.new), self.comparer.prints, gone, added
+        )
         for before, after in pairs:
-            yield from self.comparer.compare(before, after, self.subject)
+            yield from self.comparer.compare(before, after, self.subject, is_outermost=False)
         for each in gone:
-            yield self.change("alternative-removed", keys, f"Can no longer be {_type_of(each)}.")
+            change = self.change("alternative-removed", keys, f"Can no longer be {_type_of(each)}.")
+            yield change._replace(is_beyond_proof=bool(flatten(self.comparer.old, each).properties))
         for each in added:
             yield self.change("alternative-added", keys, f"Can now be {_type_of(each)}.")
 
@@ -236,21 +311,25 @@ def _inlined(spec: Spec, schema: Schema) -> Schema:
     return schema if target is schema or target.ref else with_annotations(target, schema)
 
 
-def _is_same_reference(old: Schema, new: Schema) -> bool:
-    return old.ref is not None and old.ref == new.ref
+def _is_union(spec: Spec, schema: Schema) -> bool:
+    """Whether it has alternatives, and nothing beside them."""
+    target = spec.resolve(schema)
+    has_more = target.properties or target.items or target.all_of or target.enum or target.required
+    return bool(target.one_of or target.any_of) and not has_more
 
 
-def _is_same_option(old: Schema, new: Schema) -> bool:
-    """Inline alternatives that differ, but are plainly one before and after an edit."""
+def _directions(spec: Spec, schema: Schema) -> tuple[bool, bool]:
+    """Whether it is `readOnly`, and whether it is `writeOnly`."""
+    whole = flatten(spec, schema)
+    return schema.read_only or whole.read_only, schema.write_only or whole.write_only
 
-    def marks(schema: Schema) -> Json:
-        return {
-            name: inner.enum
-            for name, inner in schema.properties.items()
-            if len(inner.enum or ()) == 1
-        }
 
-    return not (old.ref and new.ref) and _type_of(old) == _type_of(new) and marks(old) == marks(new)
+def _type_case(old: Schema, new: Schema) -> str:
+    """Which way plain types changed. Of anything else only a proof can say that."""
+    if any(each.ref or not each.types or _holds_more(each) for each in (old, new)):
+        return ""
+    before, after = ({*s.types, *["integer"] * ("number" in s.types)} for s in (old, new))
+    return "wider" if before < after else "narrower" if after < before else ""
 
 
 def _type_of(schema: Schema) -> str:

@@ -1,14 +1,18 @@
 """Which operations send or receive a schema."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from specfix.diff.change import Subject
 from specfix.diff.rules import Use
-from specfix.spec import Spec
+from specfix.document import Json, from_pointer, mapping_at, value_at
+from specfix.spec import Operation, Schema, Spec
 
-_SCALAR_TYPES = (("string",), ("integer",), ("boolean",))
+_USES: dict[bool | None, Use] = {True: "sent", False: "received"}
+_NAME_MAPS = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
+_NOT_SCHEMAS = ("example", "examples", "default", "enum", "const", "required")
 
 
 class Reach(NamedTuple):
@@ -23,54 +27,95 @@ class Usage:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._known: dict[str, Reach] = {}
+        self._known: dict[tuple[str, bool], set[str]] = {}
 
     def of(self, subject: Subject) -> Reach:
         """The reach of what a change is about, directly or through other schemas."""
         if subject.schema is None:
-            uses: dict[bool | None, Use] = {True: "sent", False: "received"}
-            return Reach(uses.get(subject.is_sent), len(subject.operations))
-        if subject.schema not in self._known:
-            self._known[subject.schema] = self._of_schema(subject.schema)
-        return self._known[subject.schema]
-
-    def _of_schema(self, name: str) -> Reach:
+            return Reach(_USES.get(subject.is_sent), len(subject.operations))
         if self._spec.dialect == "crd":
-            return Reach("both", 0)
-        holders, pending = {name}, [name]
-        while pending:
-            new = self._holders[pending.pop()] - holders
-            holders |= new
-            pending += new
-        sending, receiving = (
-            set().union(*(side[each] for each in holders)) for side in self._roots
-        )
+            return Reach(_USES.get(subject.is_sent, "both"), 0)
+        sending, receiving = (self.operations(subject.schema, each) for each in (True, False))
         use: Use | None = "sent" if sending else None
         if receiving:
             use = "both" if sending else "received"
-        return Reach(use, len(sending | receiving))
+        return Reach(_USES.get(subject.is_sent, use), len(sending | receiving))
+
+    def operations(self, name: str, is_sent: bool) -> set[str]:
+        """The labels of those in which a client sends a schema, or else receives it."""
+        if (name, is_sent) not in self._known:
+            holders, pending = {name}, [name]
+            while pending:
+                new = self._holders[is_sent][pending.pop()] - holders
+                holders |= new
+                pending += new
+            roots = self._roots[is_sent]
+            self._known[name, is_sent] = set().union(*(roots[each] for each in holders))
+        return self._known[name, is_sent]
 
     @cached_property
-    def _holders(self) -> defaultdict[str, set[str]]:
-        holders = defaultdict(set)
-        for name in self._spec.reachable(
-            [*self._spec.raw_schemas, *self._roots[0], *self._roots[1]]
-        ):
-            for held in self._spec.references(name):
-                holders[held].add(name)
+    def _holders(self) -> dict[bool, defaultdict[str, set[str]]]:
+        """For each direction, the schemas that hold a schema."""
+        spec = self._spec
+        holders: dict[bool, defaultdict[str, set[str]]] = {
+            w: defaultdict(set) for w in (True, False)
+        }
+        for name, raw in spec.raw_schemas.items():
+            for held, is_sent in self._held(raw):
+                holders[is_sent][held].add(name)
+            # A parent's discriminator leads to its children, and so do those of its ancestors.
+            for child in spec.descendants(name)[1:] if "discriminator" in mapping_at(raw) else ():
+                for side in holders.values():
+                    side[child].add(name)
         return holders
 
     @cached_property
-    def _roots(self) -> tuple[defaultdict[str, set[str]], defaultdict[str, set[str]]]:
-        """By schema, the operations whose requests name it, and those whose responses do."""
-        sent: defaultdict[str, set[str]] = defaultdict(set)
-        received: defaultdict[str, set[str]] = defaultdict(set)
-        for label, operation in self._spec.operations.items():
-            for _, direction, schema in operation.slots():
-                side = sent if direction == "request" else received
-                # Most are parameters or references, and have nothing within to walk.
-                is_leaf = schema.ref or schema.types in _SCALAR_TYPES
-                for inner in (schema,) if is_leaf else schema.walk():
-                    if inner.ref is not None:
-                        side[inner.ref].add(label)
-        return sent, received
+    def _roots(self) -> dict[bool, defaultdict[str, set[str]]]:
+        """For each direction, the operations that name a schema."""
+        roots: dict[bool, defaultdict[str, set[str]]] = {w: defaultdict(set) for w in (True, False)}
+        for label, operation in self._spec.operations_and_callbacks.items():
+            for schema, is_sent in _travelling(operation):
+                if schema.ref in self._spec.raw_schemas:
+                    roots[is_sent][schema.ref or ""].add(label)
+                elif schema.types not in (("string",), ("integer",), ("boolean",)):
+                    for held, way in self._held(value_at(self._spec.root, schema.location)):
+                        if way == is_sent:
+                            roots[is_sent][held].add(label)
+        return roots
+
+    def _held(self, root: Json) -> Iterator[tuple[str, bool]]:
+        """The named schemas that a raw schema refers to, once for each way that they travel."""
+        pending: list[tuple[Json, tuple[bool, ...]]] = [(root, (True, False))]
+        followed = set()
+        for raw, ways in pending:
+            if isinstance(raw, list):
+                pending += ((each, ways) for each in raw)
+            if not isinstance(raw, dict):
+                continue
+            if raw.get("readOnly") is True or raw.get("writeOnly") is True:
+                ways = tuple(
+                    w for w in ways if raw.get("readOnly" if w else "writeOnly") is not True
+                )
+            for key, value in raw.items():
+                if key == "$ref" and isinstance(value, str):
+                    if name := self._spec.owner_of(value):
+                        yield from ((name, way) for way in ways)
+                    elif value.startswith("#/") and (value, ways) not in followed:
+                        followed.add((value, ways))
+                        pending.append((value_at(self._spec.root, from_pointer(value)), ways))
+                elif key == "discriminator":
+                    for target in map(str, mapping_at(value, "mapping").values()):
+                        yield from ((self._spec.owner_of(target) or target, way) for way in ways)
+                elif key in _NAME_MAPS and isinstance(value, dict):
+                    pending += ((each, ways) for each in value.values())
+                elif type(value) is not str and key not in _NOT_SCHEMAS and key[:2] != "x-":
+                    pending.append((value, ways))
+
+
+def _travelling(operation: Operation) -> Iterator[tuple[Schema, bool]]:
+    """An operation's schemas, each with whether a client sends it."""
+    for _, direction, schema in operation.slots():
+        yield schema, (direction == "request") != operation.is_webhook
+    for parameter in operation.parameters.values():
+        if parameter.content:
+            yield parameter.content, not operation.is_webhook

@@ -1,0 +1,46 @@
+"""A `oneOf` that is written as before, and refuses more because one of its members allows more."""
+
+from collections.abc import Iterator, Set
+from itertools import pairwise
+
+from specfix.diff.change import Change, Site, Subject
+from specfix.diff.inclusion import are_apart
+from specfix.diff.values import Values
+from specfix.diff.written import Written
+from specfix.document import Location, list_at, same, text_at, value_at
+from specfix.spec import Spec
+from specfix.spec.references import objects_in
+
+_MAX_MEMBERS = 50
+
+
+def overlap_changes(old: Spec, new: Spec, widened: Set[str]) -> Iterator[Change]:
+    """`widened` has the named schemas that allow more than they did."""
+    if not widened or new.dialect in ("2.0", "crd"):
+        return
+    for at, node in objects_in(new.root):
+        members = list_at(node, "oneOf") if "oneOf" in node and "discriminator" not in node else []
+        grown = [each for each in members if new.owner_of(text_at(each, "$ref")) in widened]
+        if not grown or not same(value_at(old.root, (*at, "oneOf")), members):
+            continue
+        pairs = (
+            [(Values([Written(spec, one)]), Written(spec, other)) for spec in (old, new)]
+            for member in grown
+            for each in members[:_MAX_MEMBERS]
+            for one, other in ((member, each), (each, member))
+            if each is not member
+        )
+        if any(are_apart(*before) and not are_apart(*after) for before, after in pairs):
+            name = new.owner_of(grown[0]["$ref"])
+            detail = f"{name} allows more, so a value may now fit several alternatives."
+            site = Site(at, at, ("oneOf",))
+            yield Change("constraint-changed", _subject_at(new, at), site, detail, "narrower")
+
+
+def _subject_at(spec: Spec, at: Location) -> Subject:
+    path = tuple(str(key) for before, key in pairwise(at) if before == "properties")
+    if at[:2] == ("components", "schemas"):
+        return Subject(str(at[2]), path)
+    labels = (o.label for o in spec.operations.values() if at[: len(o.location)] == o.location)
+    is_sent = not {"responses", "webhooks"}.intersection(at[:4])
+    return Subject(None, path, tuple(labels), "request" if is_sent else "reply", is_sent)

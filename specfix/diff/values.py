@@ -1,0 +1,202 @@
+"""The values that some schemas allow together, and plain facts about them.
+
+This reads schemas as they are written. A `Schema` is simpler, and loses what a proof needs.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from specfix.diff.assertions import KINDS, fits, kind_of, kinds_of, limits_of, matches
+from specfix.diff.written import Written
+from specfix.document import Json, canonical, list_at, mapping_at
+
+_MAX_LISTED = 16
+_FEW: dict[str, list[Json]] = {"null": [None], "boolean": [True, False]}
+
+
+class Union(NamedTuple):
+    """An `anyOf` or a `oneOf`."""
+
+    members: list[Written]
+    is_exclusive: bool
+
+
+class Values:
+    """The values that fit every one of some schemas."""
+
+    def __init__(self, schemas: Iterable[Written] = ()) -> None:
+        self.schemas = tuple(schemas)
+        self.parts: list[Written] = []
+        """Those schemas, with all that their references and `allOf`s lead to."""
+        self.references: set[str] = set()
+        self.unions: list[Union] = []
+        """Those of which no member has been chosen yet."""
+        self.excluded: list[Written] = []
+        """Schemas that none of the values fits."""
+        self._add(self.schemas)
+
+    def _add(self, schemas: Iterable[Written]) -> None:
+        pending, seen = list(schemas), {id(part.raw) for part in self.parts}
+        for each in pending:
+            if id(each.raw) in seen:
+                continue
+            seen.add(id(each.raw))
+            self.parts.append(each)
+            keywords = each.keywords
+            if target := each.target():
+                self.references.add(keywords["$ref"])
+                pending.append(target)
+            pending += each.members("allOf")
+            self.unions += (
+                Union(members, key == "oneOf" and "discriminator" not in keywords)
+                for key in ("oneOf", "anyOf")
+                if key in keywords and (members := each.members(key))
+            )
+            self.excluded += [each.inner("not")] if "not" in keywords else []
+
+    def __and__(self, other: Written) -> Values:
+        both = self._copy()
+        both.schemas += (other,)
+        both._add([other])
+        return both
+
+    def choices(self, union: Union) -> Iterator[Values]:
+        """These values, split by the members of one of their unions."""
+        for member in union.members:
+            chosen = self._copy()
+            chosen.unions = [each for each in self.unions if each is not union]
+            if union.is_exclusive:
+                chosen.excluded += (each for each in union.members if each is not member)
+            yield chosen & member
+
+    def _copy(self) -> Values:
+        copy = Values()
+        copy.schemas, copy.parts, copy.references = self.schemas, [*self.parts], {*self.references}
+        copy.unions, copy.excluded = [*self.unions], [*self.excluded]
+        return copy
+
+    @cached_property
+    def identity(self) -> tuple[int, ...]:
+        """Equal for two that are made of the same schemas in the same way."""
+        return (len(self.unions), len(self.excluded), *(id(each.raw) for each in self.parts))
+
+    def given(self, keyword: str) -> list[Written]:
+        """The parts that have a keyword."""
+        return [each for each in self.parts if keyword in each.keywords]
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        """The kinds of value that no `type` rules out."""
+        allowed = set(KINDS).intersection(*(kinds_of(each) for each in self.parts))
+        # `nullable` overrules the types of the schemas within.
+        return [k for k in KINDS if k == "null" or k in allowed]
+
+    def limits(self, kind: str) -> tuple[tuple[float, int], tuple[float, int]]:
+        """The tightest bounds on a number, or on a size. See `limits_of`."""
+        each = [limits_of(part.keywords, kind) for part in self.parts] or [limits_of({}, kind)]
+        low, high = max(low for low, _ in each), min(high for _, high in each)
+        return (max(low, (len(self.required), 0)) if kind == "object" else low), high
+
+    def steps(self) -> list[Fraction]:
+        """The numbers of which each number is a multiple."""
+        given = (each.keywords["multipleOf"] for each in self.given("multipleOf"))
+        return [Fraction(str(each)) for each in given if type(each) is not bool and is_step(each)]
+
+    def listed(self, kind: str) -> list[Json] | None:
+        """Every value of a kind, if they are few, and neither lists nor objects."""
+        candidates = _FEW.get(kind)
+        if candidates is None and (enums := [e for p in self.parts if (e := p.enum()) is not None]):
+            candidates = [each for each in min(enums, key=len) if kind_of(each) == kind]
+            if candidates and kind in ("array", "object"):
+                return None
+        if candidates is None:
+            (low, _), (high, _) = self.limits(kind)
+            if kind == "string" and high == 0:
+                candidates = [""]
+            elif kind == "integer" and math.isfinite(low - high) and high - low < _MAX_LISTED:
+                candidates = list(range(int(low), int(high) + 1))
+            else:
+                return None
+        return [each for each in candidates if all(fits(each, s) for s in self.schemas)]
+
+    def lacks(self, kind: str) -> bool:
+        """Whether there is plainly no value of a kind."""
+        if kind not in self.kinds:
+            return True
+        low, high = self.limits(kind)
+        is_whole = kind == "fraction" and any(each.denominator == 1 for each in self.steps())
+        return low > high or is_whole or self.listed(kind) == []
+
+    @cached_property
+    def required(self) -> set[str]:
+        """The keys that every object has."""
+        return {str(key) for each in self.parts for key in list_at(each.keywords, "required")}
+
+    @cached_property
+    def declared(self) -> set[str]:
+        """The keys that a schema names."""
+        return self.required.union(*(mapping_at(e.keywords, "properties") for e in self.parts))
+
+    @cached_property
+    def mentioned(self) -> set[str]:
+        """Those too that only a condition names, or a member of a union that is still open."""
+        inner = [member for union in self.unions for member in union.members]
+        inner += (each for part in self.parts for each in _conditions(part))
+        found, seen = set(self.declared), set()
+        for schema in inner:
+            if id(schema.raw) not in seen:
+                seen.add(id(schema.raw))
+                values = Values([schema])
+                found |= values.declared
+                inner += (member for union in values.unions for member in union.members)
+                inner += (each for part in values.parts for each in _conditions(part))
+        return found
+
+    @cached_property
+    def width(self) -> int:
+        """The number of members in its unions, chosen or not."""
+        return sum(len(list_at(e.keywords, key)) for e in self.parts for key in ("oneOf", "anyOf"))
+
+    def at_key(self, key: str) -> Values:
+        """The values of a property."""
+        return Values(inner for each in self.parts for inner in schemas_for(each, key))
+
+    def at_index(self, index: int) -> Values:
+        """The values of an item."""
+        return Values(each.item(index) for each in self.parts)
+
+    def has_keyword(self, keyword: str, value: Json) -> bool:
+        """Whether a part has this very keyword."""
+        return any(canonical(e.keywords[keyword]) == canonical(value) for e in self.given(keyword))
+
+
+def _conditions(schema: Written) -> Iterator[Written]:
+    keywords = schema.keywords
+    yield from (schema.inner(key) for key in ("if", "then", "else", "not") if key in keywords)
+    yield from (
+        schema.inner("dependentSchemas", k) for k in mapping_at(keywords, "dependentSchemas")
+    )
+
+
+def is_step(value: Json) -> bool:
+    """Whether a value is one that `multipleOf` may have."""
+    return isinstance(value, int | float) and 0 < value < math.inf
+
+
+def schemas_for(schema: Written, key: str) -> list[Written]:
+    """The schemas that one schema applies to a property."""
+    keywords = schema.keywords
+    found = [
+        schema.inner("patternProperties", pattern)
+        for pattern in mapping_at(keywords, "patternProperties")
+        if matches(key, pattern)
+    ]
+    if key in mapping_at(keywords, "properties"):
+        return [schema.inner("properties", key), *found]
+    others = schema.inner("additionalProperties")
+    return found or ([others] if others.raw not in (True, {}) else [])

@@ -1,0 +1,102 @@
+"""A schema as it is written, with the spec that its references lead into."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from specfix.document import ABSENT, Json, canonical, from_pointer, list_at, text_at, value_at
+from specfix.spec import Spec
+
+PROSE = frozenset(
+    {"description", "summary", "title", "example", "examples", "externalDocs", "tags", "info"}
+    | {"$comment", "x-example", "x-examples"}
+)
+_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "dependentRequired", "$defs")
+_OF_VALUES = ("x-nullable", "x-kubernetes-int-or-string")
+_DATA = ("enum", "const", "default")
+_BESIDE_A_REFERENCE = ("$ref", "nullable", "x-nullable")
+
+
+class Written(NamedTuple):
+    """One raw schema. Anything but an object or `false` allows every value."""
+
+    spec: Spec
+    raw: Json
+
+    @property
+    def keywords(self) -> dict[str, Json]:
+        """Those that count. Before OpenAPI 3.1, a reference hides its neighbours."""
+        raw = self.raw
+        if not isinstance(raw, dict):
+            return {}
+        if "$ref" in raw and self.spec.dialect not in ("3.1", "3.2"):
+            return {key: raw[key] for key in _BESIDE_A_REFERENCE if key in raw}
+        return raw
+
+    def inner(self, *steps: str | int) -> Written:
+        """The schema under a keyword. One that is not there allows every value."""
+        raw = value_at(self.keywords, steps)
+        return Written(self.spec, True if raw is ABSENT else raw)
+
+    def members(self, keyword: str) -> list[Written]:
+        """The schemas that a keyword lists."""
+        return [Written(self.spec, each) for each in list_at(self.keywords, keyword)]
+
+    def target(self) -> Written | None:
+        """What its `$ref` leads to, if anything."""
+        ref = text_at(self.keywords, "$ref")
+        if not ref.startswith("#/"):
+            return None
+        steps = from_pointer(ref)
+        raw = value_at(self.spec.root, steps)
+        # The metadata of a CRD is built in.
+        raw = self.spec.raw_schemas.get(steps[-1], ABSENT) if raw is ABSENT else raw
+        return None if raw is ABSENT else Written(self.spec, raw)
+
+    def enum(self) -> list[Json] | None:
+        """The values of its `const` or `enum`."""
+        keywords = self.keywords
+        if "const" in keywords:
+            return [keywords["const"]]
+        return keywords["enum"] if isinstance(keywords.get("enum"), list) else None
+
+    def positions(self) -> list[Written]:
+        """The schemas of a list's first items."""
+        return self.members("prefixItems") or self.members("items")
+
+    def item(self, index: int) -> Written:
+        """The schema of one item of a list."""
+        if index < len(first := self.positions()):
+            return first[index]
+        return self.inner("additionalItems" if self.members("items") else "items")
+
+
+class Prints:
+    """Numbers for raw schemas. Two get the same one if they differ only in prose and notes."""
+
+    def __init__(self) -> None:
+        self._by_identity: dict[int, tuple[int, Json]] = {}
+        """Each with its schema, which keeps the identity from being reused."""
+        self._numbers: dict[Hashable, int] = {}
+
+    def of(self, raw: Json) -> int:
+        """The number of one schema."""
+        if id(raw) not in self._by_identity:
+            number = self._numbers.setdefault(self._essence(raw), len(self._numbers))
+            self._by_identity[id(raw)] = number, raw
+        return self._by_identity[id(raw)][0]
+
+    def _essence(self, raw: Json) -> Hashable:
+        if isinstance(raw, list):
+            return "list", *map(self.of, raw)
+        if not isinstance(raw, dict):
+            return canonical(raw)
+        keywords: list[tuple[str, Hashable]] = []
+        for key, value in raw.items():
+            if key in _BY_NAME and isinstance(value, dict):
+                keywords.append((key, frozenset((k, self.of(v)) for k, v in value.items())))
+            elif key not in PROSE and (key[:2] != "x-" or key in _OF_VALUES):
+                is_data = key in _DATA or not isinstance(value, dict | list)
+                keywords.append((key, canonical(value) if is_data else ("inner", self.of(value))))
+        return frozenset(keywords)
