@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from specfix.codegen.api_plan import Method, plan_methods
@@ -15,6 +16,7 @@ from specfix.codegen.target import Target
 from specfix.document import mapping_at
 from specfix.errors import Place, Problem, did_you_mean
 from specfix.spec import Operation, Spec
+from specfix.spec.flatten import MERGED
 from specfix.spec.inline import schemas_of
 from specfix.spec.sdk import Sdk
 from specfix.spec.shaper import Shaper
@@ -95,6 +97,15 @@ class Plan:
         """The classes by their own names."""
         return {each.name: each for each in self.classes}
 
+    @cached_property
+    def by_place(self) -> dict[tuple[str, tuple[str, ...]], list[PlannedClass]]:
+        """The classes by where their objects are in the data. A union's members share a place."""
+        found: dict[tuple[str, tuple[str, ...]], list[PlannedClass]] = {}
+        for each in self.classes:
+            if each.record:
+                found.setdefault(place_of(each.record), []).append(each)
+        return found
+
     def meaning_of(self, name: str) -> PlannedClass | None:
         """The class that a program gets if it imports this name."""
         aliased = (each.now for each in self.former_names if each.name == name)
@@ -107,6 +118,14 @@ class Plan:
             return holder.name if holder else None
         attribute = holder.attributes.get(path[-1])
         return attribute and f"{holder.name}.{attribute}"
+
+
+def place_of(record: Record) -> tuple[str, tuple[str, ...]]:
+    """A record's owner, and only the properties on the way from there, as a change names it."""
+    if not record.path:
+        return record.owner, ()
+    steps = takewhile(lambda step: step != MERGED, record.schema.location)
+    return record.owner, tuple(str(next(steps, "")) for step in steps if step == "properties")
 
 
 def plan_package(

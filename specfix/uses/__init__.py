@@ -1,0 +1,1 @@
+"""What programs and manifests use of a package, read without running them."""
