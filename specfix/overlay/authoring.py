@@ -1,6 +1,7 @@
 """Actions as the text of an overlay: a new one, or an existing one with its comments kept."""
 
 import re
+from collections.abc import Set
 from textwrap import indent
 
 from specfix.document import Document, Json, Syntax, dump, parse, same
@@ -38,6 +39,42 @@ def with_actions(overlay: Document, actions: list[Json]) -> str:
             "Write `actions` as a block list, one `-` a line, or name another file with --to.",
         )
     return text
+
+
+def without_actions(overlay: Document, indexes: Set[int]) -> str | None:
+    """The overlay's text without some actions, or None if they cannot be cut out cleanly."""
+    actions = [each for index, each in enumerate(overlay.data["actions"]) if index not in indexes]
+    wanted = {**overlay.data, "actions": actions}
+    if overlay.syntax == "json":
+        return dump(wanted, "json")
+    text = _cut(overlay, indexes)
+    try:
+        return text if same(parse(text.encode(), overlay.name).data, wanted) else None
+    except SpecfixError:
+        return None
+
+
+def _cut(overlay: Document, indexes: Set[int]) -> str:
+    """Comments between actions stay. Those within a deleted action go with it."""
+    lines = [line + "\n" for line in overlay.text.removesuffix("\n").split("\n")]
+    marks = yaml_marks(overlay.text)
+    for index in sorted(indexes, reverse=True):
+        start = marks[0, "actions", index].line - 1
+        while start and not re.match(r" *-(\s|$)", lines[start]):
+            start -= 1
+        margin, end = len(lines[start]) - len(lines[start].lstrip(" ")), start + 1
+        for number in range(start + 1, len(lines)):
+            if not re.match(r"\s*(#|$)", lines[number]):
+                if not lines[number].startswith(" " * (margin + 1)):
+                    break
+                end = number + 1
+        is_spaced = not lines[start - 1].strip() and not "".join(lines[end : end + 1]).strip()
+        del lines[start - is_spaced : end]
+    if len(indexes) == len(overlay.data["actions"]) and (at := marks[0, "actions"].line) <= len(
+        lines
+    ):
+        lines[at - 1] = lines[at - 1].replace(":", ": []", 1)
+    return "".join(lines)
 
 
 def _spliced(overlay: Document, actions: list[Json]) -> str:

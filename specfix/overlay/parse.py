@@ -76,7 +76,8 @@ class _Parser:
             self.report(("overlay",), message, "Write `overlay: 1.1.0`.")
         if "info" in root:
             self.members(root["info"], ("info",), _INFO, required=("title", "version"))
-        if root.get("actions") == []:
+        # `update` leaves a list empty, to keep its file's comments. The standard forbids that.
+        if root.get("actions") == [] and self.by_the_letter:
             self.report(("actions",), "`actions` is empty.", "Add one, or delete the overlay.")
         actions = []
         first_seen: dict[object, int] = {}
