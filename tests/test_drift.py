@@ -39,7 +39,7 @@ def test_an_action_becomes_redundant_from_kubernetes_1_33_to_1_34(web, corpus):
     release(34)
     text = run("drift").expect(1, "redundant (was applied)  NetworkPolicySpec.podSelector").out
     assert text.index("Breaking") < text.index("redundant") < text.index("Safe")
-    assert text.endswith("specfix regen api --update\n")
+    assert text.endswith("specfix update api\n")
     run("drift", "--fail-on", "never").expect(1)
 
 

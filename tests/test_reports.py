@@ -39,7 +39,8 @@ def reports():
     commands = [
         ["review", "--base", "main"],
         ["regen"],
-        ["diff", "spec.json", "other.json"],
+        ["diff", "spec.json", "other.json", "--verbose"],
+        ["diff", "other.json", "spec.json"],
         ["check", "payload.json", "--schema", "Thing"],
         ["regen", "--spec", "other.json", "--out", "other"],
     ]
@@ -82,7 +83,8 @@ def test_markdown_renders_as_text(reports):
 def test_markdown_fits_a_comment_and_counts_what_it_leaves_out():
     old = openapi({f"Gone{'é' * 50}{n}": TEXT for n in range(3000)})
     new = openapi({f"New{n}": TEXT for n in range(3000)})
-    text = run("diff", write("old.json", old), write("new.json", new), "--format=markdown").out
+    specs = write("old.json", old), write("new.json", new)
+    text = run("diff", *specs, "--format=markdown", "--verbose").out
     assert 60_000 < len(text.encode()) <= 65_536
     hidden = sum(int(n.replace(",", "")) for n in re.findall(r"([\d,]+) more not shown", text))
     assert text.count("The schema is gone") + hidden == 6000

@@ -18,6 +18,7 @@ from specfix.build.python_changes import (
 )
 from specfix.diff.change import Change, Subject
 from specfix.diff.compare import compare_specs
+from specfix.diff.losses import Losses
 from specfix.diff.rules import LEVELS, RULES
 from specfix.diff.usage import Usage
 from specfix.document import same
@@ -71,7 +72,7 @@ class Comparison:
     @cached_property
     def retyped(self) -> list[Change]:
         """The attributes that take another class, although their data is the same."""
-        told = {str(change.subject) for change in self._in_spec if change.id == "type-changed"}
+        told = {str(c.subject) for c in self._in_spec if (c.id, c.case) == ("type-changed", "")}
         return [each for each in retyped_attributes(*self._plans) if str(each.subject) not in told]
 
     def within_package(self) -> tuple[list[ChangeRow], list[str]]:
@@ -121,7 +122,8 @@ class Comparison:
 
     def _rows(self, changes: Iterable[Change], old_plan: Plan | None) -> list[ChangeRow]:
         old_usage, new_usage = Usage(self.old.spec), Usage(self.new.spec)
-        rows = []
+        changes, rows = list(changes), []
+        losses = Losses(self.old.spec, changes)
         for change in changes:
             schema = change.subject.schema
             is_gone = schema is not None and schema not in self.new.spec.raw_schemas
@@ -133,14 +135,21 @@ class Comparison:
                 _python_name(plan, change.subject) if plan else None
                 for plan in (old_plan, self.new.plan)
             )
-            rows.append(
-                ChangeRow(change, level, reach, old_name, new_name, self._action_for(change))
-            )
+            new_name = None if change.id == "property-removed" and old_name else new_name
+            action, api = self._action_for(change), partial(losses.api_of, change)
+            rows.append(ChangeRow(change, level, reach, old_name, new_name, action, lost_with=api))
         return sorted(rows, key=lambda row: -LEVELS.index(row.level))
 
 
 def _python_name(plan: Plan, subject: Subject) -> str | None:
-    if subject.schema:
-        return plan.python_name(subject.schema, subject.path)
+    if subject.schema and (name := plan.python_name(subject.schema, subject.path)):
+        return name
+    *path, key = subject.path or [None]
+    for owner in subject.owners[:1]:
+        for holder in plan.by_place.get((owner, tuple(map(str, path))), ()):
+            if key is None or key in holder.attributes:
+                return holder.name if key is None else f"{holder.name}.{holder.attributes[key]}"
+        if own := plan.by_schema.get(".".join((owner, *subject.path))):
+            return own.name
     method = plan.methods.get(subject.operations[0]) if subject.operations else None
     return method and method.dotted

@@ -89,3 +89,10 @@ def pinned_upstream(package: Package) -> Upstream | None:
     entry = lock.entry_for(package)
     document = entry and lock.read_pinned(package, entry)
     return Upstream(document, etag=entry.etag) if entry and document else None
+
+
+def last_pinned(package: Package) -> Upstream | None:
+    """The copy that was pinned last, even if the config names another source by now."""
+    entry = lock.read_lock(package.root).get(package.name) if package.is_pinned else None
+    document = entry and lock.read_pinned(package, entry)
+    return Upstream(document) if document else None

@@ -1,7 +1,8 @@
-"""diff, review and drift."""
+"""diff, review, drift and update."""
 
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,6 +11,11 @@ from specfix.cli import app as shared
 from specfix.cli.app import FailOn, Format
 from specfix.errors import SpecfixError
 from specfix.sources.access import Access
+
+UsedBy = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="PATH", help="Count only what these programs and manifests use."),
+]
 
 
 class DiffFormat(StrEnum):
@@ -25,6 +31,7 @@ def diff(
     old: Annotated[str | None, typer.Argument(help="A path, a URL or -.")] = None,
     new: Annotated[str | None, typer.Argument(help="Likewise.")] = None,
     fail_on: shared.Threshold = FailOn.never,
+    used_by: UsedBy = None,
     only: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only such changes.")] = None,
     package: shared.PackageName = None,
     config: shared.ConfigFile = None,
@@ -34,6 +41,7 @@ def diff(
     verbose: shared.Verbose = False,
 ) -> None:
     """Compare two specs, or upstream with corrected."""
+    from specfix.build.judging import Gate
     from specfix.cli.choosing import compared_package
     from specfix.cli.output import conclude, finish, working
     from specfix.commands import diff as command
@@ -49,7 +57,9 @@ def diff(
         else:
             chosen = load_config(config).select([package] if package else [])
             comparisons = [command.of_package(each, context) for each in chosen]
-    results = [command.diff(each, fail_on.level, only or ()) for each in comparisons]
+    results = [
+        command.diff(each, Gate(fail_on.level, used_by or ()), only or ()) for each in comparisons
+    ]
     if report_format is DiffFormat.overlay:
         sys.stdout.write(command.as_overlay(comparisons, only or ()))
         conclude(results, verbose)
@@ -60,17 +70,21 @@ def review(
     access: Access,
     base: Annotated[str, typer.Option(metavar="REF", help="The commit to compare with.")],
     fail_on: shared.Threshold = FailOn.breaking,
+    used_by: UsedBy = None,
     config: shared.ConfigFile = None,
     report_format: shared.ReportFormat = Format.text,
     verbose: shared.Verbose = False,
 ) -> None:
     """Show what the working tree does to spec and models."""
+    from specfix.build.judging import Gate
     from specfix.cli.output import finish, working
     from specfix.commands import review as command
     from specfix.project.config import load_config
 
     with working(access) as context:
-        results = command.review(load_config(config), base, fail_on.level, context)
+        results = command.review(
+            load_config(config), base, Gate(fail_on.level, used_by or ()), context
+        )
     finish("review", results, report_format, verbose)
 
 
@@ -81,20 +95,47 @@ def drift(
         str | None, typer.Option(metavar="SOURCE", help="Instead of today's upstream.")
     ] = None,
     fail_on: shared.Threshold = FailOn.safe,
+    used_by: UsedBy = None,
     python: shared.Interpreter = None,
     config: shared.ConfigFile = None,
     report_format: shared.ReportFormat = Format.text,
     verbose: shared.Verbose = False,
 ) -> None:
     """Say whether upstream has moved, and whether it matters."""
+    from specfix.build.judging import Gate
     from specfix.cli.output import finish, working
     from specfix.commands import drift as command
     from specfix.project.config import load_config
 
     chosen = load_config(config).select(packages or ())
     with working(access, python) as context:
-        results = command.drift(chosen, against, fail_on.level, context)
+        results = command.drift(chosen, against, Gate(fail_on.level, used_by or ()), context)
     finish("drift", results, report_format, verbose)
 
 
-COMMANDS = (diff, review, drift)
+def update(
+    access: Access,
+    packages: shared.Packages = None,
+    notes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write release notes there, in Markdown.")
+    ] = None,
+    python: shared.Interpreter = None,
+    config: shared.ConfigFile = None,
+    report_format: shared.ReportFormat = Format.text,
+    verbose: shared.Verbose = False,
+) -> None:
+    """Take today's upstream, retire actions, and regenerate."""
+    from specfix.build.worker import Worker
+    from specfix.cli.output import finish, working
+    from specfix.commands import update as command
+    from specfix.project.config import load_config
+    from specfix.report.release_notes import release_notes
+
+    project = load_config(config)
+    wanted = command.Notes(notes, release_notes) if notes else None
+    with Worker() as worker, working(access, python) as context:
+        results = command.update(project, project.select(packages or ()), wanted, context, worker)
+    finish("update", results, report_format, verbose)
+
+
+COMMANDS = (diff, review, drift, update)

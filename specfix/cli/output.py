@@ -1,6 +1,7 @@
 """Results to stdout. Progress, warnings and errors to stderr."""
 
 import os
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,7 +28,7 @@ def finish(
 ) -> NoReturn:
     """Print the report and the notices, and exit with the results' status."""
     stream = stream or sys.stdout
-    stream.write(_report(command, results, report_format, verbose, _has_colour(stream)))
+    stream.write(_report(command, results, report_format, verbose, stream))
     stream.flush()
     conclude(results, verbose)
 
@@ -77,7 +78,7 @@ def _progress() -> Iterator[OnProgress | None]:
 
 
 def _report(
-    command: str, results: Sequence[Result], report_format: str, verbose: bool, colour: bool
+    command: str, results: Sequence[Result], report_format: str, verbose: bool, stream: TextIO
 ) -> str:
     if report_format == "json":
         from specfix.report.json_report import as_json
@@ -92,8 +93,11 @@ def _report(
     if report_format == "markdown":
         from specfix.report.markdown import as_markdown
 
-        return as_markdown([*problems(results), *outline(command, results, is_brief=False)])
-    return as_text(outline(command, results, not verbose), not verbose, colour)
+        is_brief = not verbose and any(each.bump for each in results)
+        return as_markdown([*problems(results), *outline(command, results, is_brief)])
+    has_width = stream.isatty() or "COLUMNS" in os.environ
+    width = shutil.get_terminal_size().columns if has_width else None
+    return as_text(outline(command, results, not verbose), not verbose, _has_colour(stream), width)
 
 
 def _show_notices(notices: list[Notice], verbose: bool) -> None:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from specfix.build.actions import ActionRow
-from specfix.build.changes import ChangeRow, apply_threshold
+from specfix.build.changes import ChangeRow
 from specfix.build.comparison import Comparison
+from specfix.build.judging import Gate, judge
 from specfix.build.load import load
 from specfix.commands.result import Result
 from specfix.diff.as_overlay import actions_between, actions_for
-from specfix.diff.rules import IDS, Level
+from specfix.diff.rules import IDS
 from specfix.document import Json, same
 from specfix.errors import SpecfixError, did_you_mean, first_few
 from specfix.project.config import Package
@@ -38,18 +39,19 @@ def of_package(package: Package, context: Context) -> Comparison:
     return Comparison(build.uncorrected, build)
 
 
-def diff(comparison: Comparison, level: Level | None, only: Sequence[str]) -> Result:
+def diff(comparison: Comparison, gate: Gate, only: Sequence[str]) -> Result:
     """The report of a comparison, with just the changes whose ids are in `only`, if any are."""
     old, new = comparison.old, comparison.new
-    judged, unused = apply_threshold(comparison.changes, level, new.package.accepted)
-    changes = _chosen(judged, only)
+    judged, bump, notices, remarks = judge(comparison.changes, old, new, gate)
+    changes, notices = _chosen(judged, only), [*new.notices(), *notices]
     if new.package.is_configured:
-        actions, notices = list(map(ActionRow, new.outcomes)), [*new.notices(), *unused]
-        title, pinned = "upstream to corrected", pin_imported(new.package, new.upstream)
-        return Result(new.package.name, title, actions, changes, notices=notices, remarks=pinned)
+        name, title = new.package.name, "upstream to corrected"
+        actions = list(map(ActionRow, new.outcomes))
+        remarks += pin_imported(new.package, new.upstream)
+        return Result(name, title, actions, changes, notices=notices, remarks=remarks, bump=bump)
     title = f"{old.spec.name} to {new.spec.name}"
-    notices = [*old.notices(), *new.notices()]
-    return Result(title=title, changes=changes, notices=notices, remarks=_uncounted(comparison))
+    notices, remarks = [*old.notices(), *notices], [*remarks, *_uncounted(comparison)]
+    return Result(title=title, changes=changes, notices=notices, remarks=remarks, bump=bump)
 
 
 def as_overlay(comparisons: Sequence[Comparison], only: Sequence[str]) -> str:

@@ -5,14 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from specfix.build.actions import ActionRow
-from specfix.build.changes import ChangeRow, apply_threshold
 from specfix.build.comparison import Comparison
 from specfix.build.in_place import InPlace
-from specfix.build.load import build_from, load_overlays, load_upstream, pinned_upstream
+from specfix.build.judging import Gate, judge
+from specfix.build.load import build_from, last_pinned, load_overlays, load_upstream
 from specfix.build.validity import validity_notices
 from specfix.commands.result import Result
 from specfix.diff.compare import compare_specs
-from specfix.diff.rules import Level
 from specfix.document import ABSENT, Location
 from specfix.errors import Notice, Problem, SpecfixError, has_errors
 from specfix.overlay import ActionResult
@@ -25,14 +24,14 @@ from specfix.spec.validation import validate
 
 
 def drift(
-    packages: Sequence[Package], against: str | None, level: Level | None, context: Context
+    packages: Sequence[Package], against: str | None, gate: Gate, context: Context
 ) -> list[Result]:
     """A result for each package. `against` names a source to use in the place of its own."""
     if not against and not any(package.is_pinned for package in packages):
         message = "The source is local, so there is no upstream to ask."
         raise SpecfixError.at(packages[0].place, message, "Name a newer spec with --against.")
     return [
-        _report(_compare(package, against, context), level, is_other_source=bool(against))
+        _report(_compare(package, against, context), gate, is_other_source=bool(against))
         if against or package.is_pinned
         else Result(package.name, remarks=["Not checked: its source is local."])
         for package in packages
@@ -52,7 +51,7 @@ def _pinned(package: Package, context: Context) -> Upstream:
     if not package.is_pinned:
         # The command line's credentials are for --against.
         return load_upstream(package, context._replace(access=Access()))
-    if upstream := pinned_upstream(package):
+    if upstream := last_pinned(package):
         return upstream
     message = f"Nothing is pinned for {package.name}, so there is nothing to compare with."
     raise SpecfixError.at(package.place, message, "Run `specfix fetch`, and commit the result.")
@@ -65,16 +64,18 @@ def _with_source(package: Package, against: str) -> Package:
     return replace(package, source=against, root=Path.cwd(), access=access, is_configured=False)
 
 
-def _report(comparison: Comparison, level: Level | None, is_other_source: bool) -> Result:
+def _report(comparison: Comparison, gate: Gate, is_other_source: bool) -> Result:
     old, new, package = comparison.old, comparison.new, comparison.new.package
     actions = _action_rows(comparison)
     notices = [*new.notices(), *_change_warnings(actions)]
-    changes: list[ChangeRow]
     if comparison.is_same_upstream:
-        changes, remarks = [], ["Upstream is unchanged."]
+        # A path that is wrong must fail today, and not only once upstream moves.
+        changes, bump, *_ = judge([], old, new, gate)
+        remarks = ["Upstream is unchanged."]
     else:
         changes, remarks = comparison.within_package()
-        changes, unused = apply_threshold(changes, level, package.accepted)
+        changes, bump, unused, of_uses = judge(changes, old, new, gate)
+        remarks += of_uses
         validity = validate(new.upstream.document.data, new.corrected)
         notices += [*validity_notices(new, validity._replace(inherited=[])), *unused]
         if old.in_place and new.in_place:
@@ -90,7 +91,8 @@ def _report(comparison: Comparison, level: Level | None, is_other_source: bool) 
         changes,
         notices=notices,
         remarks=remarks,
-        next_command=f"specfix regen {package.name} --update" if has_news else "",
+        next_command=f"specfix update {package.name}" if has_news else "",
+        bump=bump,
     )
 
 

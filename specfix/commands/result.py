@@ -79,6 +79,8 @@ class Result:
     notices: Sequence[Notice] = ()
     remarks: Sequence[str] = ()
     next_command: str = ""
+    bump: str | None = None
+    """major, minor, patch or none, for a command that compares."""
     is_inconclusive: bool = False
     """Whether the command ran, and could tell nothing."""
 

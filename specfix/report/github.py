@@ -4,18 +4,31 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from specfix.build.changes import OLDER_SERVERS
 from specfix.commands.result import Result
 from specfix.errors import Place, shorten
 from specfix.escaping import printable
+from specfix.report.causes import Cause, alone, causes_of
+from specfix.report.changes import counting
 
 _SEVERITIES = {"breaking": "error", "caution": "warning", "safe": "notice"}
+# GitHub shows no more for one step.
+_MAX_OF_A_SEVERITY = 10
 _IN_MESSAGES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _IN_PROPERTIES = {**_IN_MESSAGES, ":": "%3A", ",": "%2C"}
 
 
 def as_annotations(results: Iterable[Result]) -> str:
     """The report for `--format github`."""
-    return "".join(line for result in results for line in _annotations(result))
+    lines = [line for result in results for line in _annotations(result)]
+    shown = []
+    for severity in ("error", "warning", "notice"):
+        own = [each for each in lines if each.startswith(f"::{severity} ")]
+        if len(own) > _MAX_OF_A_SEVERITY:
+            message = f"{len(own) - _MAX_OF_A_SEVERITY + 1:,} more. The other formats list them."
+            own[_MAX_OF_A_SEVERITY - 1 :] = [_annotation(severity, "more", None, message)]
+        shown += own
+    return "".join(shown)
 
 
 def _annotations(result: Result) -> Iterator[str]:
@@ -32,19 +45,29 @@ def _annotations(result: Result) -> Iterator[str]:
             severity = "warning" if outcome == "redundant" else "notice"
             message = f"The action on {action.subject} is {outcome}. {action.description}"
             yield _annotation(severity, lead + outcome, action.place, message.strip())
-    for each in result.changes or ():
-        if each.level in _SEVERITIES:
-            severity = "notice" if each.accepted else _SEVERITIES[each.level]
-            message = f"{each.change.subject}: {each.change.detail}"
-            message += f" In Python: {each.python}" if each.python else ""
-            line = each.action.place if each.action else None
-            yield _annotation(severity, f"{lead}{each.level}: {each.change.id}", line, message)
     if result.next_command and result.status:
         yield _annotation("notice", f"{lead}next step", None, f"Run: {result.next_command}")
+    for level in _SEVERITIES:
+        rows = [row for row in counting(result.changes or ()) if row.level == level]
+        is_few = len(rows) < _MAX_OF_A_SEVERITY
+        yield from (
+            _of_a_cause(each, lead) for each in (map(alone, rows) if is_few else causes_of(rows))
+        )
     for finding in result.findings or ():
         message = f"{finding.path}: {finding.message}" if finding.path else finding.message
         severity = "error" if finding.is_failure else "warning"
         yield _annotation(severity, lead + finding.id, finding.place, message)
+
+
+def _of_a_cause(cause: Cause, lead: str) -> str:
+    row = cause.rows[0]
+    message = f"{row.change.subject if len(cause.rows) == 1 else cause.what}: {cause.detail}"
+    message += f" {OLDER_SERVERS}" if row.endangers_replies else ""
+    message += f" In Python: {cause.python}" if cause.python else ""
+    place = row.action.place if row.action else None
+    place = Place(row.uses[0].file, row.uses[0].line) if row.uses else place
+    severity = "notice" if row.accepted else _SEVERITIES[row.level]
+    return _annotation(severity, f"{lead}{row.level}: {row.change.id}", place, message)
 
 
 def _annotation(severity: str, title: str, place: Place | None, message: str) -> str:

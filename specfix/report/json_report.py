@@ -5,18 +5,21 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from specfix.build.actions import ActionRow
-from specfix.build.changes import ChangeRow
+from specfix.build.changes import OLDER_SERVERS, ChangeRow
 from specfix.commands.result import FindingRow, Result
 from specfix.document import Json, to_pointer
 from specfix.errors import Notice
 
 if TYPE_CHECKING:
     from specfix.overlay import Action
+    from specfix.uses.found import Use
 
 
 def as_json(results: Sequence[Result]) -> str:
     """The report for `--format json`."""
     report: dict[str, Json] = {"version": 1}
+    if bumps := [each.bump for each in results if each.bump]:
+        report["bump"] = max(bumps, key=("none", "patch", "minor", "major").index)
     for result in results:
         package = {"package": result.package} if result.package else {}
         for name, rows in _lists(result):
@@ -67,13 +70,18 @@ def _change(row: ChangeRow) -> Json:
         "schema": subject.schema,
         "property": ".".join(subject.path) or None,
         "pointer": to_pointer(change.location),
-        "message": f"{subject}: {change.detail}",
+        "message": f"{subject}: {change.detail}" + f" {OLDER_SERVERS}" * row.endangers_replies,
         "action": row.action and _identity(row.action),
         "python": row.python,
         "use": reach.use,
         "operations": reach.operations,
         "accepted": row.accepted,
+        **({} if row.uses is None else {"uses": list(map(_use, row.uses))}),
     }
+
+
+def _use(use: "Use") -> Json:
+    return {"file": use.file, "line": use.line, "possible": not use.is_certain}
 
 
 def _finding(row: FindingRow) -> Json:

@@ -10,12 +10,12 @@ from specfix.commands.result import FindingRow, Output, Result
 from specfix.diff.rules import LEVELS
 from specfix.errors import counted
 from specfix.report.blocks import Block, Cell, Code, Command, Heading, Link, Mark, Paragraph, Table
+from specfix.report.changes import advice, listing, tally
 
 _SCREEN_ROWS = 22
 _ROWS_AROUND_A_SUMMARY = 6
 _OUTCOMES = ("broken", "applied", "redundant", "skipped")
 _CRASHES = ("required-missing", "wrong-type", "undeclared-null", "not-in-enum")
-_USES = {"sent": "sent", "received": "received", "both": "sent and received"}
 
 
 def outline(command: str, results: Sequence[Result], is_brief: bool) -> Iterator[Block]:
@@ -26,17 +26,8 @@ def outline(command: str, results: Sequence[Result], is_brief: bool) -> Iterator
         if command in ("regen", "apply"):
             room = max(_SCREEN_ROWS // len(results) - _ROWS_AROUND_A_SUMMARY, 4)
             yield from _summary(result, room if is_brief else None)
-        elif command == "review":
-            yield from _actions([r for r in result.actions or () if r.edit or _needs_a_look(r)])
-            yield from _changes(result.changes)
-        elif command == "drift":
-            yield from _changes(
-                [row for row in result.changes or () if row.level == "breaking"], False
-            )
-            yield from _drift_actions(result.actions or [])
-            yield from _changes(result.changes, skip="breaking")
-        else:
-            yield from _changes(result.changes)
+        elif result.changes is not None or command == "update":
+            yield from _comparison(command, result, is_brief)
         yield from _findings(command, result.findings or [])
         if result.output:
             yield Paragraph(_output(result.output))
@@ -75,7 +66,8 @@ def _summary(result: Result, room: int | None) -> Iterator[Block]:
         f"{counted(len(actions), 'action')}: {counts}.{more}" if actions else "No overlays."
     )
     if room is None and result.changes:
-        yield from _changes(result.changes)
+        yield from listing(result.changes, LEVELS[::-1], is_brief=False)
+        yield tally(result.changes)
 
 
 def _effect(rows: Sequence[ChangeRow], subject: str) -> Cell:
@@ -103,13 +95,40 @@ def _needs_a_look(row: ActionRow) -> bool:
     return row.has_new_outcome or row.upstream_changed or row.result.outcome == "broken"
 
 
-def _drift_actions(rows: Sequence[ActionRow]) -> Iterator[Block]:
-    yield from _actions([row for row in rows if _needs_a_look(row)], "Actions to look at")
-    steady = [row for row in rows if not _needs_a_look(row)]
-    cells: list[tuple[Cell, ...]] = [
-        (Mark(r.result.outcome), Code(r.result.action.subject)) for r in steady
+def _comparison(command: str, result: Result, is_brief: bool) -> Iterator[Block]:
+    rows, actions = result.changes or (), result.actions or []
+    yield from advice(result)
+    if command == "review":
+        yield from _actions([r for r in actions if r.edit or _needs_a_look(r)])
+    yield from listing(rows, ["breaking"], is_brief)
+    if command in ("drift", "update"):
+        yield from _replayed_actions(actions, is_brief)
+    yield from listing(rows, ["caution", "safe", "docs"], is_brief)
+    if result.changes is not None:
+        yield tally(rows)
+
+
+def _replayed_actions(rows: Sequence[ActionRow], is_brief: bool) -> Iterator[Block]:
+    # A user cannot edit a built-in action, and needs to see it only if it stops the update.
+    built_in = [
+        r for r in rows if is_brief and r.result.action.is_builtin and r.result.outcome != "broken"
     ]
-    yield Table(f"Actions with the same outcome ({len(cells)})", ("Outcome", "Action"), cells, True)
+    own = [row for row in rows if row not in built_in]
+    yield from _actions(
+        [row for row in own if row.edit or _needs_a_look(row)], "Actions to look at"
+    )
+    steady = [row for row in own if not row.edit and not _needs_a_look(row)]
+    title = f"Actions with the same outcome ({len(steady)})"
+    if not is_brief:
+        cells = [(Mark(r.result.outcome), Code(r.result.action.subject)) for r in steady]
+        yield Table(title, ("Outcome", "Action"), list(cells), True)
+    elif steady:
+        yield Paragraph(f"{counted(len(steady), 'action')} with the same outcome.")
+    if built_in:
+        outcomes = Counter(str(row.result.outcome) for row in built_in)
+        counts = ", ".join(f"{outcomes[each]} {each}" for each in _OUTCOMES if outcomes[each])
+        news = sum(row.has_new_outcome for row in built_in)
+        yield Paragraph(f"Built-in actions: {counts}." + f" {news} changed outcome." * bool(news))
 
 
 def _actions(rows: Sequence[ActionRow], title: str = "Actions") -> Iterator[Block]:
@@ -124,56 +143,16 @@ def _actions(rows: Sequence[ActionRow], title: str = "Actions") -> Iterator[Bloc
         notes = [f"{proof.file} {proof.message}." for proof in row.proofs]
         if row.upstream_changed:
             notes.append("Upstream changed its target.")
-        if row.has_new_outcome and outcome == "redundant" and not action.is_builtin:
+        if (
+            row.has_new_outcome
+            and outcome == "redundant"
+            and not action.is_builtin
+            and not row.edit
+        ):
             notes.append("It can be retired.")
         reason = (action.description or "No reason is given.", Link(action.link))
         cells.append((row.edit or "", state, Code(action.subject), reason, tuple(notes)))
     yield Table(f"{title} ({len(cells)})", ("Edit", "Outcome", "Action", "Reason", "Notes"), cells)
-
-
-def _changes(
-    rows: Sequence[ChangeRow] | None, tally: bool = True, skip: str = ""
-) -> Iterator[Block]:
-    if rows is None:
-        return
-    for level in reversed(LEVELS):
-        chosen = sorted((r for r in rows if r.level == level != skip), key=lambda r: r.change.id)
-        columns = ("What", "Change", "Python", "Use", "Action")
-        cells = [_change_cells(row) for row in chosen]
-        yield Table(
-            f"{level.capitalize()} ({len(cells)})", columns, cells, level in ("safe", "docs")
-        )
-    if tally:
-        levels = Counter(row.level for row in rows)
-        counts = ", ".join(
-            f"{levels[level]} {level}" for level in reversed(LEVELS) if levels[level]
-        )
-        yield Paragraph(
-            f"{counted(len(rows), 'change')}: {counts}." if rows else "No changes for the models."
-        )
-
-
-def _change_cells(row: ChangeRow) -> tuple[Cell, ...]:
-    subject, (use, operations) = row.change.subject, row.reach()
-    words = [_USES[use]] if use else []
-    if operations and subject.schema:
-        words.append(counted(operations, "operation"))
-    name = str(subject)
-    if subject.schema:
-        name = ".".join([*subject.schema.split(".")[-3:], *subject.path])
-    accepted = f"Accepted: {row.accepted}" if row.accepted else ""
-    cause = (
-        f"{row.action.overlay.name.rpartition('/')[2]}:{row.action.place.line}"
-        if row.action
-        else ""
-    )
-    return (
-        Code(name),
-        (row.change.detail, accepted),
-        Code(row.python or ""),
-        ", ".join(words),
-        Code(cause),
-    )
 
 
 def _findings(command: str, rows: Sequence[FindingRow]) -> Iterator[Block]:
