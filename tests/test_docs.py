@@ -37,6 +37,7 @@ COMMANDS = (
     "diff",
     "review",
     "drift",
+    "update",
     "check",
     "patch",
     "probe",
@@ -153,6 +154,7 @@ def test_the_workflows_and_the_hook_pass_and_fail_when_they_should(web):
         step for path in WORKFLOWS for job in read(path)["jobs"].values() for step in job["steps"]
     ]
     lines = [step["run"] for step in steps if step.get("run", "").startswith("specfix")]
+    lines = [line for line in lines if not line.startswith("specfix update")]
     lines.append(read(REPO / ".pre-commit-hooks.yaml")[0]["entry"])
     project(web.serve(pets()))
     for actions in ([{"target": "$"}], [make_optional("Pet", "tag")]):
@@ -167,6 +169,26 @@ def test_the_workflows_and_the_hook_pass_and_fail_when_they_should(web):
     web.serve(pets(Toy=TEXT))
     write("generated/api/pet.py", "stale")
     assert statuses() == [1] * 5
+
+
+def test_the_update_workflow_pushes_a_branch_and_opens_one_pull_request(web, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("runner")
+    jobs = read(DOCS / "workflows/update.yml")["jobs"]
+    _, *update, propose = (s["run"] for job in jobs.values() for s in job["steps"] if "run" in s)
+    project(web.serve(pets()))
+    run("regen").expect(0)
+    commit_all()
+    shell(f"git init -q --bare {outside}/origin; git remote add origin {outside}/origin").expect(0)
+    # GitHub is out of reach, so `gh` only notes how it was called.
+    gh = f'gh() {{ echo "$@" >>{outside}/gh.log; }}'
+    script = "\n".join([gh, *update, "git reset -q --hard", propose])
+    shell(script, RUNNER_TEMP=outside).expect(0)
+    assert not (outside / "gh.log").exists()
+    web.serve(pets(Toy={"type": "object", "properties": {"a": TEXT}}))
+    shell(script, RUNNER_TEMP=outside).expect(0)
+    shell("git show origin/specfix-update:generated/api/toy.py").expect(0, "class Toy")
+    assert "pr create" in (outside / "gh.log").read_text()
+    assert "`Toy`" in (outside / "update/body.md").read_text()
 
 
 def test_the_release_hands_on_the_hidden_list_of_owned_files():

@@ -91,7 +91,7 @@ def diff(options):
         "oas-patch": Command((PEERS / "bin/oas-patch", "diff", OLD, SPEC)),
     }
     faster(
-        "`diff` of 1.35 and 1.36", median_times(commands, options.rounds), "specfix", "oas-patch", 6
+        "`diff` of 1.35 and 1.36", median_times(commands, options.rounds), "specfix", "oas-patch", 7
     )
     memory("Memory of that `diff`", commands["specfix"], 300)
 
