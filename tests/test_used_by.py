@@ -40,6 +40,9 @@ def uses(program, new, setting=""):
         ("def f(somebody):\n    return somebody.nick_name", ["2?"]),
         ("import api\napi.Owner(**more)", ["2?"]),
         ("from mine import Owner\nOwner(nick_name='x')", ["2?"]),
+        ("patch = dict(owner={'nickName': 'x'})", ["1?"]),
+        ("patch = [{'op': 'remove', 'path': '/owners/0/nickName'}]", ["1?"]),
+        ("import api\nmatch x:\n    case api.Owner(nick_name=n): ...", ["3"]),
         ("import api\napi.Owner(login='x').login", []),
         ("import os\nos.nick_name\n'Owner.nick_name'", []),
     ],
@@ -63,6 +66,11 @@ def test_a_removed_property(program, expected):
 )
 def test_a_newly_required_property(program, expected):
     assert uses(program, NEEDS_A_NAME, "api = true") == expected
+
+
+@pytest.mark.parametrize("call", ["api.pets.create_pet()", "pool.submit(api.pets.create_pet, 1)"])
+def test_a_removed_operation_that_is_called_or_handed_on(call):
+    assert uses(call, api(PET) | {"paths": {}}, "api = true") == ["1"]
 
 
 def test_a_name_that_another_module_passes_on_is_followed():

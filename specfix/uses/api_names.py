@@ -7,7 +7,7 @@ from functools import cached_property
 
 from specfix.codegen.plan import Plan, PlannedClass
 from specfix.spec import Operation
-from specfix.spec.shapes import Record, Shape
+from specfix.spec.shapes import Record, Shape, records_in
 
 _OF_AN_SDK = re.compile(r"(_with_http_info|_without_preload_content|_async)$")
 
@@ -58,7 +58,9 @@ class ApiNames:
     def body_of(self, operation: Operation) -> list[Shape]:
         """What an operation is sent."""
         content = operation.body.content if operation.body else {}
-        return [self.plan.shaper.shape_at(each) for each in list(content.values())[:1]]
+        shapes = [self.plan.shaper.shape_at(each) for each in list(content.values())[:1]]
+        # Kubernetes describes every patch as a free-form object.
+        return [each for each in shapes if records_in(each)]
 
     def reply_of(self, operation: Operation) -> list[Shape]:
         """What an operation's method returns."""

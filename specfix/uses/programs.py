@@ -37,6 +37,7 @@ def read_programs(programs: Sequence[Program], names: ApiNames, found: Found) ->
         for program in programs:
             reader = _Reader(program.name, names, into, exports)
             reader.guess(program.tree)
+            reader.add_loose_keys()
             exports.setdefault(program.module, {}).update(reader.scope.maps[0])
 
 
@@ -47,6 +48,18 @@ class _Reader:
         self.file, self.names, self.found, self.exports = file, names, found, exports
         self.scope: ChainMap[str, list[Guess]] = ChainMap()
         self.starred: list[str] = []
+        self.loose: dict[ast.AST, _Entries] = {}
+        """The dicts that are not known to stand for anything."""
+        self.placed: set[ast.AST] = set()
+
+    def add_loose_keys(self) -> None:
+        """Such a dict may still reach the API, as a patch does."""
+        for node, entries in self.loose.items():
+            for key, at, value in () if node in self.placed else entries:
+                is_pointer = key == "path" and isinstance(value, ast.Constant)
+                steps = str(getattr(value, "value", "")).split("/") if is_pointer else []
+                for name in filter(None, (key, *steps)):
+                    self.found.strays[name].append(self.use(at, is_certain=False))
 
     def guess(self, node: ast.AST) -> list[Guess]:
         """Note the uses within a node, and say what its value may be."""
@@ -56,7 +69,16 @@ class _Reader:
                 return self.mentioned(self.from_a_star(name) if known is None else known, node)
             case ast.Attribute(value, name):
                 own = self.scope.get(f"self.{name}") if _is_self(value) else None
-                return own or self.attribute(self.guess(value), name, node, _is_self(value))
+                if own:
+                    return own
+                owners = self.guess(value)
+                # A method that is handed on, as to a pager or a thread, is called later.
+                operations, is_certain = self.operations_of(node, owners)
+                for each in operations:
+                    self.found.calls[each.label].append(
+                        Given(self.use(node, is_certain), (), False)
+                    )
+                return self.attribute(owners, name, node, _is_self(value))
             case ast.Subscript(value, ast.Constant(str(key))):
                 owners = self.guess(value)
                 return [*self.attribute(owners, key, node), *items_of(filter(_holds_items, owners))]
@@ -67,7 +89,12 @@ class _Reader:
             case ast.Call():
                 return self.call(node)
             case ast.Dict():
+                self.loose[node] = _entries_of(node)
                 self.manifest(node)
+            case ast.MatchClass(cls, _, names, patterns):
+                made = [each for guess in self.guess(cls) for each in _made_by(guess)]
+                for name, pattern in zip(names, patterns, strict=True):
+                    self.attribute(made, name, pattern)
             case ast.Await(value):
                 return self.guess(value)
             case ast.BoolOp(_, values):
@@ -227,13 +254,15 @@ class _Reader:
         self, owners: list[Guess], name: str, node: ast.AST, is_own: bool = False
     ) -> list[Guess]:
         guesses: list[Guess] = []
+        is_alone = sum(isinstance(getattr(each, "shape", None), Record) for each in owners) == 1
         for owner in owners:
             if isinstance(owner, Imported) and not _is_made(owner):
                 guesses += self.mentioned(self.imported(f"{owner.dotted}.{name}"), node)
             elif isinstance(owner, Instance) and isinstance(owner.shape, Record):
                 for record in (owner.shape, *owner.shape.variants.values()):
                     if key := self.names.key_for(record, name):
-                        self.found.add_property(record, key, self.use(node, owner.is_certain))
+                        use = self.use(node, owner.is_certain and is_alone)
+                        self.found.add_property(record, key, use)
                         guesses += instances([record.members[key].shape], owner.is_certain)
             elif not isinstance(owner, Instance | Class):
                 if not is_own:
@@ -252,6 +281,8 @@ class _Reader:
         match node:
             case ast.Call(ast.Name("getattr" | "setattr"), [owner, ast.Constant(str(name)), *_]):
                 return self.attribute(self.guess(owner), name, node)
+            case ast.Call(ast.Name("dict")):
+                self.loose[node] = entries
         return self.called(node, self.guess(function), entries)
 
     def called(self, node: ast.Call, functions: list[Guess], entries: _Entries) -> list[Guess]:
@@ -272,9 +303,7 @@ class _Reader:
             return made
         if name == "operation" and (named := self.operation_in(node)):
             self.found.calls[named.label].append(Given(self.use(node), (), is_whole=False))
-        receiver = [each.dotted.split(".")[-1] for each in owners if isinstance(each, Imported)]
-        receiver.append(getattr(function.value, "attr", getattr(function.value, "id", "")))
-        operations, is_certain = self.names.operations_for(name, receiver)
+        operations, is_certain = self.operations_of(function, owners)
         if operations:
             return self.operation(node, operations, is_certain, entries)
         if modules := [
@@ -282,9 +311,18 @@ class _Reader:
         ]:
             return self.called(node, self.attribute(list(modules), name, function), entries)
         match name, node.args:
-            case "get", [ast.Constant(str(key)), *_]:
+            case "get" | "setdefault" | "pop", [ast.Constant(str(key)), *_]:
                 return [*self.attribute(owners, key, node), None]
         return [None]
+
+    def operations_of(
+        self, method: ast.Attribute, owners: list[Guess]
+    ) -> tuple[list[Operation], bool]:
+        if owners and all(isinstance(each, Instance | Class) for each in owners):
+            return [], False
+        receiver = [each.dotted.split(".")[-1] for each in owners if isinstance(each, Imported)]
+        receiver.append(getattr(method.value, "attr", getattr(method.value, "id", "")))
+        return self.names.operations_for(method.attr, receiver)
 
     def operation_in(self, node: ast.Call) -> Operation | None:
         """The one that `api.operation("GET /pets")` names."""
@@ -326,6 +364,7 @@ class _Reader:
     def literal(self, node: ast.expr, expected: list[Guess]) -> bool:
         """Read a dict or a list that stands for a model. False if the node is neither."""
         for each in (each for each in expected if isinstance(each, Instance)):
+            self.placed.update([node] if isinstance(node, ast.Dict) else ())
             if isinstance(node, ast.Dict) and isinstance(each.shape, Record):
                 self.build(each.shape, node, _entries_of(node), each.is_certain)
             elif isinstance(node, ast.Dict | ast.List | ast.Tuple):
