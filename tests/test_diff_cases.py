@@ -105,3 +105,52 @@ def test_an_accept_entry_for_a_former_id_still_matches():
     new = write("new.json", travelling("request", TEXT | {"not": {"const": "a"}}))
     done = run("drift", "--against", new, "--format=json").expect(0)
     assert done.rows("changes", "id", "accepted") == [("constraint-changed", "Known.")]
+
+
+def test_a_definition_within_a_schema_is_compared():
+    holder = record(a={"$ref": "#/components/schemas/A/$defs/x"})
+    old, new = (travelling("request", holder | {"$defs": {"x": each}}) for each in (TEXT, INTEGER))
+    assert rows(old, new) == ["type-changed breaking"]
+
+
+def test_a_required_property_that_changes_its_direction():
+    holder = record("id", id=ref("Id"))
+    old, new = (travelling("request", holder, Id=TEXT | {"readOnly": x}) for x in (True, False))
+    assert rows(old, new) == ["read-only-changed breaking"]
+    old, new = (travelling("reply", holder, Id=TEXT | {"writeOnly": x}) for x in (False, True))
+    assert rows(old, new) == ["write-only-changed breaking"]
+
+
+def answering(**responses):
+    written = {
+        status.strip("_"): {"description": "", "content": {media_type: {"schema": schema}}}
+        for status, (media_type, schema) in responses.items()
+    }
+    return openapi({}, paths={"/a": {"get": {"responses": written}}})
+
+
+def test_statuses_and_media_types_are_matched_by_what_they_cover():
+    text = "application/json", TEXT
+    assert (
+        rows(answering(_200=text), answering(_200=("Application/JSON; charset=utf-8", TEXT))) == []
+    )
+    assert "breaking" not in str(rows(answering(_200=text), answering(_2XX=text)))
+    specific = answering(_200=("application/json", INTEGER), default=text)
+    assert rows(answering(default=text), specific)[0] == "type-changed breaking"
+
+
+def test_a_replys_inline_schema_that_a_request_refers_to_is_sent_too():
+    old, new = (answering(_200=("a/b", record(*keys, a=TEXT))) for keys in ((), ("a",)))
+    lent = {"$ref": "#/paths/~1a/get/responses/200/content/a~1b/schema"}
+    for each in (old, new):
+        each["paths"]["/b"] = {"post": {"requestBody": as_json(lent), "responses": {}}}
+    assert rows(old, new) == ["property-became-required breaking"]
+
+
+def test_the_style_of_a_swagger_form_field():
+    field = {"name": "tags", "in": "formData", "type": "array", "items": TEXT}
+    old, new = (
+        openapi({}, "2.0", paths={"/a": {"post": {"parameters": [each], "responses": {}}}})
+        for each in (field, field | {"collectionFormat": "multi"})
+    )
+    assert rows(old, new) == ["other-changed breaking"]

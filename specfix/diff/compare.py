@@ -7,11 +7,12 @@ from specfix.diff.keywords import is_equivalent, keyword_changes, transition
 from specfix.diff.meaning import claims_of
 from specfix.diff.operations import operation_changes
 from specfix.diff.overlaps import overlap_changes
-from specfix.diff.schemas import SchemaComparer
+from specfix.diff.schemas import SchemaComparer, with_requirement
 from specfix.diff.security import only_offers_more
 from specfix.document import ABSENT, Json, Location, list_at, mapping_at, same, text_at
 from specfix.spec import Spec
 from specfix.spec.crd import crd_settings
+from specfix.spec.references import objects_in
 from specfix.spec.sdk import SDK_FACTS
 
 _READ_ELSEWHERE = frozenset(
@@ -51,7 +52,18 @@ def _schema_changes(comparer: SchemaComparer) -> Iterator[Change]:
         elif name not in new.raw_schemas:
             yield Change("schema-removed", subject, site, "The schema is gone.")
         elif old.dialect != new.dialect or not same(old.raw_schemas[name], new.raw_schemas[name]):
-            yield from comparer.compare(old[name], new[name], subject)
+            for change in comparer.compare(old[name], new[name], subject):
+                is_of_all = change.id.endswith("-only-changed") and not change.subject.path
+                is_due = is_of_all and _is_required_somewhere(new, name)
+                yield with_requirement(change, new, new[name]) if is_due else change
+
+
+def _is_required_somewhere(spec: Spec, name: str) -> bool:
+    return any(
+        spec.owner_of(text_at(node, "properties", str(key), "$ref")) == name
+        for _, node in objects_in(spec.root)
+        for key in list_at(node, "required")
+    )
 
 
 def _crd_changes(
@@ -107,7 +119,10 @@ def _root_changes(old: Spec, new: Spec) -> Iterator[Change]:
         sides = [_without_prose(each[label][1]) if label in each else ABSENT for each in schemes]
         if same(*sides):
             change = change._replace(id="description-changed", detail="The description changed.")
-        is_extended = sides[0] is ABSENT or only_offers_more(*sides)
+        name = label.removeprefix("security scheme ")
+        ways = (way for each in old.operations.values() for way in each.security)
+        is_unused = sides[1] is ABSENT and not any(name in mapping_at(way) for way in ways)
+        is_extended = sides[0] is ABSENT or is_unused or only_offers_more(*sides)
         yield change._replace(case="extended" * (is_extended and change.id == "security-changed"))
     used = old.operation_reader.followed | new.operation_reader.followed
     unused = _unused_parts(old, used), _unused_parts(new, used)

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.keywords import keyword_changes, transition
-from specfix.diff.pairing import counterparts, renamed_parameters
+from specfix.diff.pairing import counterparts, renamed_parameters, response_for, schema_for
 from specfix.diff.schemas import SchemaComparer
 from specfix.diff.security import asks_for_less, ways_in
 from specfix.document import ABSENT, Json, Location, mapping_at, same, value_at
 from specfix.spec import Body, Operation, Parameter, Spec
 from specfix.spec.flatten import flatten
 
+_SET_BY_CLIENTS = ("header accept", "header content-type", "header authorization")
 _SEVERAL = frozenset({"array", "object"})
 
 
@@ -92,18 +93,22 @@ class _Comparer:
         parameters = {renamed.get(key, key): each for key, each in old.parameters.items()}
         yield from self.parameters(parameters, new.parameters, "parameter", request)
         yield from self.body(old.body, new.body, request._replace(part="request body"))
+        yield from self.responses(old, new)
+
+    def responses(self, old: Operation, new: Operation) -> Iterator[Change]:
         for status in {**old.responses, **new.responses}:
             subject = Subject(part=f"response {status}", is_sent=new.is_webhook)
-            keys = (*old.location, "responses"), (*new.location, "responses"), (status,)
+            before, after = (response_for(each, status) for each in (old, new))
+            site = Site((*old.location, "responses"), (*new.location, "responses"), (status,))
             if status not in old.responses:
-                yield Change("response-added", subject, Site(*keys), "New response.")
+                yield Change("response-added", subject, site, "New response.")
             elif status not in new.responses:
-                case = "success" if status.startswith("2") else ""
-                yield Change(
-                    "response-removed", subject, Site(*keys), "The response is gone.", case
-                )
-            else:
-                yield from self.contents(old.responses[status], new.responses[status], subject)
+                is_success = status[:1] == "2" or response_for(old, "200") is before
+                is_kept = after or (not status.isdigit() and response_for(new, "200"))
+                case = "success" * (is_success and not is_kept)
+                yield Change("response-removed", subject, site, "The response is gone.", case)
+            if before and after:
+                yield from self.contents(before, after, subject)
 
     def body(self, old: Body | None, new: Body | None, subject: Subject) -> Iterator[Change]:
         if old and new:
@@ -126,7 +131,7 @@ class _Comparer:
             yield from _prose_and_keywords(old, new, subject)
         compared = set()
         for media_type in {**old.content, **new.content}:
-            before, after = old.content.get(media_type), new.content.get(media_type)
+            before, after = (schema_for(each, media_type) for each in (old, new))
             if before is None or after is None:
                 site = Site((*old.location, "content"), (*new.location, "content"), (media_type,))
                 if after:
@@ -140,6 +145,12 @@ class _Comparer:
         if old.content and new.content and not compared:
             before, after = (next(iter(each.content.values())) for each in (old, new))
             yield from self.schemas.compare(before, after, subject)
+        for name in (each for each in old.fields if each in new.fields):
+            changes = self.spelling(
+                old.fields[name], new.fields[name], subject._replace(path=(name,))
+            )
+            # The form's schema has the descriptions.
+            yield from (each for each in changes if each.id != "description-changed")
         yield from self.parameters(old.headers, new.headers, "header", subject)
 
     def parameters(
@@ -159,11 +170,15 @@ class _Comparer:
                 changes = self.parameter_changes[id(before), id(after), owner] = [
                     *_requirement(noun, before, after, subject),
                     *_deprecation(before, after, subject),
-                    *self.values(before, after, subject),
+                    *self.spelling(before, after, subject),
+                    *self.schemas.compare(
+                        before.content or before.schema, after.content or after.schema, subject
+                    ),
                 ]
                 yield from changes
             elif after:
-                case = "required" if after.required else ""
+                is_ignored = name in _SET_BY_CLIENTS and self.schemas.new.dialect != "2.0"
+                case = "required" if after.required and not is_ignored else ""
                 detail = f"New {'required' if after.required else 'optional'} {noun}."
                 yield Change(f"{noun}-added", subject, _site_of(after.location), detail, case)
             elif before:
@@ -171,24 +186,23 @@ class _Comparer:
                     f"{noun}-removed", subject, _site_of(before.location), f"The {noun} is gone."
                 )
 
-    def values(self, old: Parameter, new: Parameter, subject: Subject) -> Iterator[Change]:
-        """What a parameter holds, and how that is spelt."""
-        before, after = old.content or old.schema, new.content or new.schema
-        if old.keywords or new.keywords or old.description != new.description:
-            media_types = [list(mapping_at(each.keywords.get("content"))) for each in (old, new)]
-            if media_types[0] != media_types[1]:
-                detail = transition("media type", *(next(iter(e), ABSENT) for e in media_types))
-                site = Site(old.location, new.location, ("content", "schema"))
-                yield Change("other-changed", subject, site, detail, "style")
-            # These styles spell a single value alike.
-            is_single = _SEVERAL.isdisjoint(flatten(self.schemas.old, before).types or _SEVERAL)
-            is_plain = is_single and {old.style, new.style}.isdisjoint(("label", "matrix"))
-            skipped = ("content", *("explode",) * is_single, *("style",) * is_plain)
-            sides = (
-                each._replace(keywords=_without(each.keywords, skipped)) for each in (old, new)
-            )
-            yield from _prose_and_keywords(next(sides), next(sides), subject)
-        yield from self.schemas.compare(before, after, subject)
+    def spelling(self, old: Parameter, new: Parameter, subject: Subject) -> Iterator[Change]:
+        """How a parameter is written on the wire, and all else that it says beside its schema."""
+        if not old.keywords and not new.keywords and old.description == new.description:
+            return
+        media_types = [list(mapping_at(each.keywords.get("content"))) for each in (old, new)]
+        if media_types[0] != media_types[1]:
+            detail = transition("media type", *(next(iter(each), ABSENT) for each in media_types))
+            site = Site(old.location, new.location, ("content", "schema"))
+            yield Change("other-changed", subject, site, detail, "style")
+        # Most styles spell a single value alike.
+        is_single = _SEVERAL.isdisjoint(flatten(self.schemas.old, old.schema).types or _SEVERAL)
+        is_plain = is_single and {old.style, new.style}.isdisjoint(("label", "matrix"))
+        skipped = ("content", *("explode",) * is_single, *("style",) * is_plain)
+        before, after = (
+            each._replace(keywords=_without(each.keywords, skipped)) for each in (old, new)
+        )
+        yield from _prose_and_keywords(before, after, subject)
 
 
 def _requirement(

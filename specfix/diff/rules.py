@@ -73,6 +73,7 @@ RULES: dict[tuple[str, str], Rule] = {
     ("read-only-changed", ""): Rule("caution"),
     ("read-only-changed", "required"): _STRICTER,
     ("write-only-changed", ""): Rule("caution"),
+    ("write-only-changed", "required"): Rule("breaking", only_sent="safe"),
     ("kubernetes-extension-changed", ""): Rule("caution"),
     ("kubernetes-extension-changed", "narrower"): _NARROWER,
     ("operation-added", ""): Rule("safe"),

@@ -141,7 +141,9 @@ class _Pair:
                 old = specs[0].written_at((*self.old.location, key, name))
                 new = specs[1].written_at((*self.new.location, key, name))
                 subject = self.subject._replace(path=(*self.subject.path, key, name))
-                yield from self.comparer.compare(old, new, subject)
+                # These are no part of the schema around them, so its proof says nothing of them.
+                changes = self.comparer.compare(old, new, subject)
+                yield from (each._replace(is_beyond_proof=True) for each in changes)
 
     def change(
         self,
@@ -240,9 +242,8 @@ class _Pair:
                 yield Change(change_id, subject, site, detail, is_beyond_proof=after is not None)
             if before and after:
                 for change in self.comparer.compare(before, after, subject):
-                    is_own = change.id == "read-only-changed" and change.subject == subject
-                    is_due = is_own and is_required and not _directions(self.comparer.new, after)[0]
-                    yield change._replace(case="required") if is_due else change
+                    is_own = is_required and change.subject == subject
+                    yield with_requirement(change, self.comparer.new, after) if is_own else change
 
     def directed(self, subject: Subject, old: Schema | None, new: Schema | None) -> Subject:
         """A property that is `readOnly` on both sides is only received, and likewise in reverse."""
@@ -316,6 +317,13 @@ def _is_union(spec: Spec, schema: Schema) -> bool:
     target = spec.resolve(schema)
     has_more = target.properties or target.items or target.all_of or target.enum or target.required
     return bool(target.one_of or target.any_of) and not has_more
+
+
+def with_requirement(change: Change, spec: Spec, new: Schema) -> Change:
+    """For a required property: a client must now send it, or a reply no longer has it."""
+    is_read_only, is_write_only = _directions(spec, new)
+    is_grave = {"read-only-changed": not is_read_only, "write-only-changed": is_write_only}
+    return change._replace(case="required") if is_grave.get(change.id) else change
 
 
 def _directions(spec: Spec, schema: Schema) -> tuple[bool, bool]:

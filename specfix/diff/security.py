@@ -25,7 +25,7 @@ def asks_for_less(old: list[Json], new: list[Json]) -> bool:
 def only_offers_more(old: Json, new: Json, key: str = "") -> bool:
     """Whether a security scheme only gained flows, scopes or other keys."""
     if not isinstance(old, dict) or not isinstance(new, dict):
-        return same(old, new)
+        return str(old).lower() == str(new).lower() if key == "scheme" else same(old, new)
     if key == "scopes":
         return old.keys() <= new.keys()
     kept = (name for name in old if name != "description" and not name.startswith("x-"))

@@ -27,11 +27,15 @@ class Usage:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
+        self._pointers: set[tuple[str, ...]] = set()
+        """Where the references that were met lead, other than to named schemas."""
         self._known: dict[tuple[str, bool], set[str]] = {}
 
     def of(self, subject: Subject) -> Reach:
         """The reach of what a change is about, directly or through other schemas."""
         if subject.schema is None:
+            if subject.part and not self._lenders.isdisjoint(subject.operations):
+                return Reach("both", len(subject.operations))
             return Reach(_USES.get(subject.is_sent), len(subject.operations))
         if self._spec.dialect == "crd":
             return Reach(_USES.get(subject.is_sent, "both"), 0)
@@ -52,6 +56,14 @@ class Usage:
             roots = self._roots[is_sent]
             self._known[name, is_sent] = set().union(*(roots[each] for each in holders))
         return self._known[name, is_sent]
+
+    @cached_property
+    def _lenders(self) -> set[str]:
+        """The operations whose inline schemas are referred to from elsewhere, as bundlers do."""
+        _ = self._holders, self._roots
+        return {
+            f"{at[2].upper()} {at[1]}" for at in self._pointers if at[:1] == ("paths",) and at[2:]
+        }
 
     @cached_property
     def _holders(self) -> dict[bool, defaultdict[str, set[str]]]:
@@ -102,6 +114,7 @@ class Usage:
                         yield from ((name, way) for way in ways)
                     elif value.startswith("#/") and (value, ways) not in followed:
                         followed.add((value, ways))
+                        self._pointers.add(from_pointer(value))
                         pending.append((value_at(self._spec.root, from_pointer(value)), ways))
                 elif key == "discriminator":
                     for target in map(str, mapping_at(value, "mapping").values()):

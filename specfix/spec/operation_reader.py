@@ -73,7 +73,9 @@ class OperationReader:
         """`x-webhooks`, and some operations' callbacks, which are named by their labels."""
         yield from self._of_section("x-webhooks")
         for each in operations:
-            yield from self._callbacks(f"{each.label} ", each.location, each.keywords)
+            for callback in self._callbacks("", each.location, each.keywords):
+                keywords = {**callback.keywords, "address": callback.location[-2]}
+                yield callback._replace(path=f"{callback.path} of {each.label}", keywords=keywords)
 
     def _of_section(self, *section: str) -> Iterator[Operation]:
         for name, raw in mapping_at(self._root, *section).items():
