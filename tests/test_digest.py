@@ -17,6 +17,7 @@ def kubernetes(corpus):
 
 def test_kubernetes_fits_a_page_of_a_narrow_terminal(kubernetes, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.delenv("LINES", raising=False)
     lines = run(*kubernetes).expect(1).out.splitlines()
     assert len(lines) <= 60 and max(map(len, lines)) <= 80
     text = " ".join(" ".join(lines).split())
@@ -38,7 +39,9 @@ def test_verbose_keeps_every_row_and_annotations_keep_to_githubs_limit(kubernete
 
 
 @pytest.mark.slow
-def test_github_fits_a_hundred_lines(corpus):
+def test_github_fits_a_hundred_lines(corpus, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.delenv("LINES", raising=False)
     old, new = (corpus / f"specs/github-{number}.json.gz" for number in (22, 23))
     project(old.as_posix(), "api = true")
     done = run("drift", "--against", new).expect(1, "AppPermissions.team_discussions")

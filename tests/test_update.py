@@ -77,6 +77,11 @@ def test_a_broken_action_changes_nothing(moved):
     assert snapshot() == before
 
 
+@pytest.mark.parametrize("name", ["specfix.toml", FILE, "generated/api/CHANGES.md"])
+def test_the_notes_overwrite_no_file_of_the_project(moved, name):
+    run("update", "--notes", name).expect(2, "Name another")
+
+
 def test_an_action_that_another_package_needs_stays(moved):
     config = Path("specfix.toml")
     other = f'[packages.other]\nsource = "{write("old.json", BEFORE)}"\noverlays = ["overlays"]\n'

@@ -152,4 +152,12 @@ def _python_name(plan: Plan, subject: Subject) -> str | None:
         if own := plan.by_schema.get(".".join((owner, *subject.path))):
             return own.name
     method = plan.methods.get(subject.operations[0]) if subject.operations else None
+    name = subject.part.partition(" ")[2]
+    for argument, parameter in method.arguments.items() if method else ():
+        if (
+            method
+            and subject.part.startswith(parameter.place)
+            and name.lower() == parameter.name.lower()
+        ):
+            return f"{method.dotted}({argument})"
     return method and method.dotted

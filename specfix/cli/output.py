@@ -95,7 +95,8 @@ def _report(
 
         is_brief = not verbose and any(each.bump for each in results)
         return as_markdown([*problems(results), *outline(command, results, is_brief)])
-    has_width = stream.isatty() or "COLUMNS" in os.environ
+    # readline exports both variables unasked, which must not break the lines of a log.
+    has_width = stream.isatty() or ("COLUMNS" in os.environ and "LINES" not in os.environ)
     width = shutil.get_terminal_size().columns if has_width else None
     return as_text(outline(command, results, not verbose), not verbose, _has_colour(stream), width)
 

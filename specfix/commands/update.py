@@ -19,8 +19,8 @@ from specfix.commands.publishing import (
     write_package,
 )
 from specfix.commands.result import Result
-from specfix.errors import counted
-from specfix.files import display, read_bytes
+from specfix.errors import SpecfixError, counted
+from specfix.files import display, is_data_file, read_bytes
 from specfix.project.config import Config, Package
 from specfix.project.overlays import overlay_files
 from specfix.project.writing import write_whole
@@ -40,6 +40,8 @@ def update(
     """Pin, delete redundant actions and regenerate. If an action is broken, change nothing."""
     for package in chosen:
         refuse_bad_settings(package, chosen)
+    if notes:
+        _refuse_as_notes(notes.path, config)
     builds = [load(each, context, update=True) for each in chosen]
     retired = retirement(builds, _sharing_overlays(config, builds, context))
     generations = [check_and_render(retired.applied_to(each), worker) for each in builds]
@@ -60,6 +62,15 @@ def update(
         replace(result, output=output, remarks=[*result.remarks, *remarks])
         for result, output, remarks in zip(results, outputs, pins, strict=True)
     ]
+
+
+def _refuse_as_notes(path: Path, config: Config) -> None:
+    is_generated = any(
+        path.resolve().is_relative_to(p.out.resolve()) for p in config.packages.values()
+    )
+    if is_generated or is_data_file(path) or path.suffix in (".toml", ".lock", ".py"):
+        message = "Release notes are Markdown, and this may be a file that the project needs."
+        raise SpecfixError.at(display(path), message, "Name another, such as NOTES.md.")
 
 
 def _sharing_overlays(config: Config, builds: list[Build], context: Context) -> list[Build]:
@@ -88,7 +99,8 @@ def _result(today: Build, generation: Generation, retired: Retirement) -> Result
     if pinned is None:
         remarks.append("There is no pinned copy to compare with, so the changes are unknown.")
     remarks += (
-        f"Delete {each.subject} ({each.place}) by hand: it is redundant."
+        f"Delete {each.subject} ({each.place}) by hand: it is redundant,"
+        " but its file has anchors or a list in brackets."
         for each in retired.stuck
         if each in today.overlays.actions
     )

@@ -64,10 +64,10 @@ def _cut(overlay: Document, indexes: Set[int]) -> str:
             start -= 1
         margin, end = len(lines[start]) - len(lines[start].lstrip(" ")), start + 1
         for number in range(start + 1, len(lines)):
-            if not re.match(r"\s*(#|$)", lines[number]):
-                if not lines[number].startswith(" " * (margin + 1)):
-                    break
+            if lines[number].startswith(" " * (margin + 1)) and lines[number].strip():
                 end = number + 1
+            elif not re.match(r"\s*(#|$)", lines[number]):
+                break
         is_spaced = not lines[start - 1].strip() and not "".join(lines[end : end + 1]).strip()
         del lines[start - is_spaced : end]
     if len(indexes) == len(overlay.data["actions"]) and (at := marks[0, "actions"].line) <= len(

@@ -75,6 +75,7 @@ def _change(row: ChangeRow) -> Json:
         "python": row.python,
         "use": reach.use,
         "operations": reach.operations,
+        "labels": subject.operations,
         "accepted": row.accepted,
         **({} if row.uses is None else {"uses": list(map(_use, row.uses))}),
     }

@@ -114,9 +114,9 @@ def _replayed_actions(rows: Sequence[ActionRow], is_brief: bool) -> Iterator[Blo
         r for r in rows if is_brief and r.result.action.is_builtin and r.result.outcome != "broken"
     ]
     own = [row for row in rows if row not in built_in]
-    yield from _actions(
-        [row for row in own if row.edit or _needs_a_look(row)], "Actions to look at"
-    )
+    yield from _actions([r for r in own if _needs_a_look(r) and not r.edit], "Actions to look at")
+    if deleted := [row.result.action.subject for row in own if row.edit]:
+        yield Paragraph(f"No longer needed: {some(deleted) if is_brief else ', '.join(deleted)}.")
     steady = [row for row in own if not row.edit and not _needs_a_look(row)]
     title = f"Actions with the same outcome ({len(steady)})"
     if not is_brief:

@@ -54,7 +54,8 @@ def _lines(rows: list[ChangeRow]) -> Iterator[str]:
         part = f"{change.subject.part}: " if change.subject.part and not change.subject.path else ""
         detail = _WORDING.get(change.id, change.detail) if row.python else change.detail
         warning = f" {OLDER_SERVERS}" if row.endangers_replies else ""
-        text = part * bool(row.python) + detail + warning
+        detail = detail.replace(f"{name} is ", "It is ", 1)
+        text = part * bool(row.python and "(" not in name) + detail + warning
         yield f"- {markdown_code(name)}: {markdown_text(text)}"
     for (name, state), count in counts.items():
         where = f"{markdown_code(name)}: " if name else ""
