@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
-from specfix.codegen.plan import Plan
+from specfix.codegen.plan import Plan, PlannedClass
 from specfix.diff.change import NOWHERE, Change, Subject
 from specfix.diff.pairing import counterparts, renamed_parameters
 from specfix.diff.rules import RULES, Rule
 from specfix.spec.access import schemes_of
-from specfix.spec.shapes import Record, records_in
+from specfix.spec.shapes import Record, Scalar, records_in
 
 
 def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
@@ -27,6 +27,9 @@ def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
             continue
         if new.meaning_of(before.name) is not after:
             yield Change("class-renamed", subject, NOWHERE, f"{before.name} is now {after.name}.")
+        if old.target == new.target and _keys_of(before) == _keys_of(after):
+            # The same properties get the same attributes.
+            continue
         for key, name in before.attributes.items():
             if (now := after.attributes.get(key, name)) != name:
                 detail = f"{before.name}.{name} is now {after.name}.{now}."
@@ -36,6 +39,10 @@ def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
                     NOWHERE,
                     detail,
                 )
+
+
+def _keys_of(planned: PlannedClass) -> tuple[list[str], object]:
+    return list(planned.record.members if planned.record else ()), planned.sdk_attributes
 
 
 def lost_names(old: Plan, new: Plan, told: Collection[Change]) -> Iterator[Change]:
@@ -74,6 +81,8 @@ def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
         if not (before.record and after and after.record):
             continue
         for key in sorted(before.record.members.keys() & after.record.members.keys()):
+            if isinstance(before.record.members[key].shape, Scalar):
+                continue
             was, now = (
                 records_in(each.members[key].shape) for each in (before.record, after.record)
             )

@@ -7,8 +7,8 @@ from specfix.diff.keywords import keyword_changes, transition
 from specfix.diff.pairing import counterparts, renamed_parameters, response_for, schema_for
 from specfix.diff.schemas import SchemaComparer
 from specfix.diff.security import asks_for_less, ways_in
-from specfix.document import ABSENT, Json, Location, mapping_at, same, value_at
-from specfix.spec import Body, Operation, Parameter, Spec
+from specfix.document import ABSENT, Json, Location, mapping_at, same
+from specfix.spec import Body, Operation, Parameter
 from specfix.spec.flatten import flatten
 
 _SET_BY_CLIENTS = ("header accept", "header content-type", "header authorization")
@@ -21,14 +21,13 @@ def operation_changes(
     """The operations that came or went, and the changes within the others."""
     old, new = schemas.old.operations_and_callbacks, schemas.new.operations_and_callbacks
     comparer, pairs = _Comparer(schemas), counterparts(schemas.old, schemas.new)
-    untouched = _untouched_paths(schemas.old, schemas.new)
     groups: dict[object, tuple[Change, list[str]]] = {}
     for label, before in old.items():
         if label not in pairs:
             subject, site = Subject(operations=(label,)), _site_of(before.location)
             yield Change("operation-removed", subject, site, "The operation is gone.")
             continue
-        if before.location[:2] in untouched:
+        if before is new[pairs[label]]:
             continue
         for change in comparer.operation(before, new[pairs[label]]):
             # Each operation's description is a change of its own, though the wording is equal.
@@ -43,18 +42,6 @@ def operation_changes(
     for change, labels in groups.values():
         subject = change.subject._replace(operations=tuple(dict.fromkeys(labels)))
         yield change._replace(subject=subject)
-
-
-def _untouched_paths(old: Spec, new: Spec) -> set[Location]:
-    """Those that are written as before, if all that they can inherit or refer to is too."""
-    inherited = ("swagger", "openapi", "security", "consumes", "produces")
-    if not all(same(old.root.get(key), new.root.get(key)) for key in inherited):
-        return set()
-    followed = old.operation_reader.followed
-    if not all(same(value_at(old.root, at), value_at(new.root, at)) for at in followed):
-        return set()
-    before, after = (mapping_at(each.root, "paths") for each in (old, new))
-    return {("paths", path) for path, item in before.items() if same(item, after.get(path))}
 
 
 class _Comparer:

@@ -1,6 +1,7 @@
 """Parsed JSON values, and locations within them."""
 
 import json
+import marshal
 from collections.abc import Hashable
 from typing import Any, TypeAlias
 from urllib.parse import unquote
@@ -94,7 +95,16 @@ def same(left: Json, right: Json) -> bool:
     """Whether two values are equal as JSON."""
     if left is right:
         return True
-    return left == right and (repr(left) == repr(right) or canonical(left) == canonical(right))
+    return left == right and (_is_spelt_alike(left, right) or canonical(left) == canonical(right))
+
+
+def _is_spelt_alike(left: Json, right: Json) -> bool:
+    """A quick way to rule out that equal values differ as `true` and `1` do."""
+    try:
+        # Version 2 writes equal values as equal bytes. It takes only the built-in types.
+        return marshal.dumps(left, 2) == marshal.dumps(right, 2)
+    except ValueError:
+        return repr(left) == repr(right)
 
 
 def mapping_at(root: Json, *location: str | int) -> dict[str, Json]:

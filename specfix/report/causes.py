@@ -51,6 +51,8 @@ def rank(row: ChangeRow) -> tuple[object, ...]:
     """Sorts the gravest first, and within a level, what programs are likeliest to meet."""
     change = row.change
     stage = _UNSTABLE.search(str(change.subject))
+    # The reach of a schema that is gone would take a walk through the old spec too.
+    is_ranked_by_reach = row.level in ("breaking", "caution") and change.id != "schema-removed"
     return (
         row.uses is not None and not row.uses,
         -LEVELS.index(row.level),
@@ -58,7 +60,7 @@ def rank(row: ChangeRow) -> tuple[object, ...]:
         not any(each.is_certain for each in row.uses or ()),
         ("", "beta", "alpha").index(stage[1] if stage else ""),
         change.id not in _WIDE_REACHING,
-        -row.reach().operations if row.level in ("breaking", "caution") else 0,
+        -row.reach().operations if is_ranked_by_reach else 0,
     )
 
 

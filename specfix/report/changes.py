@@ -88,7 +88,9 @@ def _names(rows: Sequence[ChangeRow]) -> str:
 
 def _cells(cause: Cause, is_brief: bool) -> tuple[Cell, ...]:
     first = cause.rows[0]
-    use, operations = first.reach()
+    use, operations = (
+        (None, 0) if is_brief and first.change.id == "schema-removed" else first.reach()
+    )
     words = [_USES[use]] if use and len(cause.rows) == 1 else []
     if operations and first.change.subject.schema and not is_brief:
         words.append(counted(operations, "operation"))

@@ -10,6 +10,7 @@ from specfix.commands.result import FindingRow, Output, Result
 from specfix.diff.rules import LEVELS
 from specfix.errors import counted
 from specfix.report.blocks import Block, Cell, Code, Command, Heading, Link, Mark, Paragraph, Table
+from specfix.report.causes import some
 from specfix.report.changes import advice, listing, tally
 
 _SCREEN_ROWS = 22

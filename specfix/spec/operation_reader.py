@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from specfix.document import (
+    ABSENT,
     Json,
     Location,
     from_pointer,
     list_at,
     mapping_at,
+    same,
     text_at,
     value_at,
 )
@@ -19,6 +21,7 @@ from specfix.spec.schema_reader import SchemaReader
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _PATH_KEYS = {*_METHODS, "parameters"}
+_INHERITED = ("swagger", "openapi", "security", "consumes", "produces")
 _IN_BODY = ("body ", "formData ")
 _OPERATION_KEYS = {
     *("operationId", "deprecated", "parameters", "requestBody", "responses", "security"),
@@ -52,14 +55,32 @@ class OperationReader:
         self._parameters: dict[tuple[Location, str], Parameter] = {}
         self._references: dict[str, tuple[Location, Json]] = {}
         self._shared_parameters: dict[str, tuple[str, tuple[Location, Json]]] = {}
+        self._reused: dict[Location, list[Operation]] = {}
         self.followed: set[Location] = set()
         """The shared parameters, bodies and responses that operations have referred to."""
+
+    def reuse(self, other: "OperationReader", operations: Iterable[Operation]) -> None:
+        """Take the operations of another document, for each path that is written just as there."""
+        shared = [*((key,) for key in _INHERITED), *other.followed]
+        held = [(value_at(self._root, at), value_at(other._root, at), at) for at in shared]
+        # Only a path that has changed too can refer to a parameter that is new.
+        is_alike = (
+            same(a, b) or (a is ABSENT and at[-2:-1] == ("parameters",)) for a, b, at in held
+        )
+        if not all(is_alike):
+            return
+        by_path: dict[str, list[Operation]] = {}
+        for each in (each for each in operations if not each.is_webhook):
+            by_path.setdefault(each.path, []).append(each)
+        ours, theirs = mapping_at(self._root, "paths"), mapping_at(other._root, "paths")
+        self._reused = {("paths", p): o for p, o in by_path.items() if same(ours.get(p), theirs[p])}
 
     def operations(self) -> Iterator[Operation]:
         """Those of `paths`, and then those of `webhooks`."""
         for section in ("paths", "webhooks"):
             for path, raw in mapping_at(self._root, section).items():
-                yield from self._of_path((section, path), raw, path, section == "webhooks")
+                known = self._reused.get((section, path))
+                yield from known or self._of_path((section, path), raw, path, section == "webhooks")
 
     def other_operations(self, operations: Iterable[Operation]) -> Iterator[Operation]:
         """The callbacks of some operations, `x-webhooks`, and those that are only components."""

@@ -58,7 +58,9 @@ class Spec:
         return steps[len(home)] if steps[: len(home)] == home and steps[len(home) :] else None
 
     def reuse_from(self, other: "Spec") -> None:
-        """Take over the schemas that another spec has read and that are the same here."""
+        """Take over the schemas and operations that another spec has read, if they are the same."""
+        if "operations" in vars(other) and "operations" not in vars(self):
+            self.operation_reader.reuse(other.operation_reader, other.operations.values())
         for name, raw in self.raw_schemas.items() if self.dialect == other.dialect else ():
             is_there = name in other._schemas and other.locations.get(name) == self.locations[name]
             if is_there and same(raw, other.raw_schemas[name]):
