@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from specfix.build.actions import ActionRow, paired_actions
+from specfix.build.aside import aside
 from specfix.build.attribution import Attribution
 from specfix.build.changes import ChangeRow, package_change
 from specfix.build.python_changes import (
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from specfix.build.build import Build
     from specfix.codegen.plan import Plan
     from specfix.overlay import Action
+
+_MANY_OPERATIONS = 200
 
 
 @dataclass(frozen=True)
@@ -53,16 +56,16 @@ class Comparison:
     @cached_property
     def spec_changes(self) -> list[ChangeRow]:
         """The changes to the spec alone, the gravest first. This spares planning the old build."""
-        return self._rows(self._in_spec, old_plan=None)
+        return self._rows(self._in_spec(), old_plan=None)
 
     @cached_property
     def changes(self) -> list[ChangeRow]:
         """The changes to the spec and to the Python API, the gravest first."""
         old, new = self.old, self.new
-        in_python = [*python_changes(*self._plans), *method_changes(*self._plans)]
-        changes = [*self._in_spec, *in_python]
+        in_spec, in_python = self._in_spec_and_python
+        changes = [*in_spec, *in_python]
         if new.package.has_models:
-            changes += (*self.retyped, *lost_names(*self._plans, self._in_spec))
+            changes += (*self.retyped, *lost_names(*self._plans, in_spec))
         rows = self._rows(changes, old.plan)
         if old.package.out.resolve() == new.package.out.resolve():
             return rows
@@ -72,7 +75,8 @@ class Comparison:
     @cached_property
     def retyped(self) -> list[Change]:
         """The attributes that take another class, although their data is the same."""
-        told = {str(c.subject) for c in self._in_spec if (c.id, c.case) == ("type-changed", "")}
+        in_spec, _ = self._in_spec_and_python
+        told = {str(c.subject) for c in in_spec if (c.id, c.case) == ("type-changed", "")}
         return [each for each in retyped_attributes(*self._plans) if str(each.subject) not in told]
 
     def within_package(self) -> tuple[list[ChangeRow], list[str]]:
@@ -101,6 +105,15 @@ class Comparison:
         return self.old.plan, new_plan
 
     @cached_property
+    def _in_spec_and_python(self) -> tuple[list[Change], list[Change]]:
+        """The specs are compared on a second core while both packages are planned."""
+        _ = self.new.spec.operations
+        self.old.spec.reuse_from(self.new.spec)
+        is_large = len(self.old.spec.operations) >= _MANY_OPERATIONS
+        with aside(self._in_spec, is_large) as in_spec:
+            in_python = [*python_changes(*self._plans), *method_changes(*self._plans)]
+            return in_spec(), in_python
+
     def _in_spec(self) -> list[Change]:
         return compare_specs(self.old.spec, self.new.spec, self._action_for)
 
