@@ -7,8 +7,9 @@ from specfix.diff.keywords import is_equivalent, keyword_changes, transition
 from specfix.diff.meaning import claims_of
 from specfix.diff.operations import operation_changes
 from specfix.diff.overlaps import overlap_changes
-from specfix.diff.schemas import SchemaComparer, with_requirement
+from specfix.diff.schemas import SchemaComparer
 from specfix.diff.security import only_offers_more
+from specfix.diff.traits import with_requirement
 from specfix.document import ABSENT, Json, Location, list_at, mapping_at, same, text_at
 from specfix.spec import Spec
 from specfix.spec.crd import crd_settings

@@ -7,10 +7,19 @@ from specfix.diff.change import Change, Site, Subject
 from specfix.diff.formats import format_case
 from specfix.diff.keywords import keyword_changes, transition
 from specfix.diff.meaning import Meaning
+from specfix.diff.traits import (
+    directions,
+    holds_more,
+    inlined,
+    is_union,
+    type_case,
+    type_of,
+    with_requirement,
+)
 from specfix.diff.written import Prints
 from specfix.document import ABSENT, Json, Location, canonical, mapping_at, same, show
 from specfix.spec import Schema, Spec
-from specfix.spec.flatten import flatten, with_annotations
+from specfix.spec.flatten import flatten
 
 _TYPE_KEYS = ("type", "$ref", "allOf", "oneOf", "anyOf", "x-kubernetes-int-or-string")
 _NULL_KEYS = ("nullable", "x-nullable", "type", "enum", "oneOf", "anyOf")
@@ -49,10 +58,10 @@ class SchemaComparer:
             yield Change("type-changed", subject, site, detail, is_beyond_proof=True)
             return
         is_shared = old.ref is not None and old.ref == new.ref
-        if not is_shared and _is_union(self.old, old) != _is_union(self.new, new):
+        if not is_shared and is_union(self.old, old) != is_union(self.new, new):
             old, new = self._as_unions(old, new)
         if old.ref != new.ref:
-            old, new = _inlined(self.old, old), _inlined(self.new, new)
+            old, new = inlined(self.old, old), inlined(self.new, new)
         if old.all_of or new.all_of:
             old, new = self._merged(old, new)
         if (pair := (old.location, new.location, bool(old.one_of or old.any_of))) in self._active:
@@ -66,11 +75,11 @@ class SchemaComparer:
     def _as_unions(self, old: Schema, new: Schema) -> tuple[Schema, Schema]:
         """One schema that became one of several, or the reverse, is a union that grew or shrank."""
         before, after = old, new
-        if _is_union(self.new, new):
-            after = _inlined(self.new, new)
+        if is_union(self.new, new):
+            after = inlined(self.new, new)
             before = as_a_union(old, after)
         else:
-            before = _inlined(self.old, old)
+            before = inlined(self.old, old)
             after = as_a_union(new, before)
         members = ([*each.one_of, *each.any_of] for each in (before, after))
         is_kept = paired((self.old, self.new), self.prints, *members)[0]
@@ -113,11 +122,11 @@ class _Pair:
 
     def changes(self) -> Iterator[Change]:
         old, new = self.old, self.new
-        before, after = _type_of(old), _type_of(new)
+        before, after = type_of(old), type_of(new)
         if before != after:
             detail = f"The type went from {before} to {after}."
-            yield self.change("type-changed", _TYPE_KEYS, detail, case=_type_case(old, new))
-            if _holds_more(old) != _holds_more(new) or "array" in (before, after):
+            yield self.change("type-changed", _TYPE_KEYS, detail, case=type_case(old, new))
+            if holds_more(old) != holds_more(new) or "array" in (before, after):
                 return
         elif old.types != new.types:
             detail = transition("type", *(" or ".join(s.types) or ABSENT for s in (old, new)))
@@ -248,7 +257,7 @@ class _Pair:
     def directed(self, subject: Subject, old: Schema | None, new: Schema | None) -> Subject:
         """A property that is `readOnly` on both sides is only received, and likewise in reverse."""
         sides = (self.comparer.old, old), (self.comparer.new, new)
-        flags = [_directions(spec, schema) for spec, schema in sides if schema]
+        flags = [directions(spec, schema) for spec, schema in sides if schema]
         if flags and all(is_read_only for is_read_only, _ in flags):
             return subject._replace(is_sent=False)
         if flags and all(is_write_only for _, is_write_only in flags):
@@ -274,7 +283,7 @@ class _Pair:
     def inner(self, key: str, old: Schema | None, new: Schema | None) -> Iterator[Change]:
         lead = "Items" if key == "items" else "Values"
         if old is None or new is None:
-            before, after = (_type_of(each) if each else "anything" for each in (old, new))
+            before, after = (type_of(each) if each else "anything" for each in (old, new))
             if any(each and each != Schema(each.location) for each in (old, new)):
                 detail = f"{lead}: The type went from {before} to {after}."
                 yield self.change(
@@ -301,57 +310,10 @@ class _Pair:
         for before, after in pairs:
             yield from self.comparer.compare(before, after, self.subject, is_outermost=False)
         for each in gone:
-            change = self.change("alternative-removed", keys, f"Can no longer be {_type_of(each)}.")
+            change = self.change("alternative-removed", keys, f"Can no longer be {type_of(each)}.")
             yield change._replace(is_beyond_proof=bool(flatten(self.comparer.old, each).properties))
         for each in added:
-            yield self.change("alternative-added", keys, f"Can now be {_type_of(each)}.")
-
-
-def _inlined(spec: Spec, schema: Schema) -> Schema:
-    target = spec.resolve(schema)
-    return schema if target is schema or target.ref else with_annotations(target, schema)
-
-
-def _is_union(spec: Spec, schema: Schema) -> bool:
-    """Whether it has alternatives, and nothing beside them."""
-    target = spec.resolve(schema)
-    has_more = target.properties or target.items or target.all_of or target.enum or target.required
-    return bool(target.one_of or target.any_of) and not has_more
-
-
-def with_requirement(change: Change, spec: Spec, new: Schema) -> Change:
-    """For a required property: a client must now send it, or a reply no longer has it."""
-    is_read_only, is_write_only = _directions(spec, new)
-    is_grave = {"read-only-changed": not is_read_only, "write-only-changed": is_write_only}
-    return change._replace(case="required") if is_grave.get(change.id) else change
-
-
-def _directions(spec: Spec, schema: Schema) -> tuple[bool, bool]:
-    """Whether it is `readOnly`, and whether it is `writeOnly`."""
-    whole = flatten(spec, schema)
-    return schema.read_only or whole.read_only, schema.write_only or whole.write_only
-
-
-def _type_case(old: Schema, new: Schema) -> str:
-    """Which way plain types changed. Of anything else only a proof can say that."""
-    if any(each.ref or not each.types or _holds_more(each) for each in (old, new)):
-        return ""
-    before, after = ({*s.types, *["integer"] * ("number" in s.types)} for s in (old, new))
-    return "wider" if before < after else "narrower" if after < before else ""
-
-
-def _type_of(schema: Schema) -> str:
-    if schema.ref is not None:
-        return schema.ref
-    if schema.types:
-        return " or ".join(schema.types)
-    if schema.properties or isinstance(schema.additional, Schema):
-        return "object"
-    return "array" if schema.items else "a union" if schema.one_of or schema.any_of else "anything"
-
-
-def _holds_more(schema: Schema) -> bool:
-    return bool(schema.properties or schema.items or schema.one_of or schema.any_of)
+            yield self.change("alternative-added", keys, f"Can now be {type_of(each)}.")
 
 
 def _now(is_so: bool) -> str:

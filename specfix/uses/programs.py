@@ -9,7 +9,7 @@ from specfix.spec import Operation
 from specfix.spec.shapes import Record, records_in
 from specfix.uses.api_names import ApiNames
 from specfix.uses.files import Program
-from specfix.uses.found import Found, Given, Use
+from specfix.uses.found import Found, Given
 from specfix.uses.guesses import (
     Class,
     Guess,
@@ -20,10 +20,9 @@ from specfix.uses.guesses import (
     items_of,
     lists_of,
 )
+from specfix.uses.literals import Entries, Literals, entries_of
 
 _Names = dict[str, list[Guess]]
-_Entries = Sequence[tuple[str | None, ast.AST, ast.expr]]
-"""The keys of a dict or the keywords of a call, each with its node and its value."""
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _LOOPS = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 _UNIONS = ("Optional", "Union", "Annotated")
@@ -37,7 +36,7 @@ def read_programs(programs: Sequence[Program], names: ApiNames, found: Found) ->
         for program in programs:
             reader = _Reader(program.name, names, into, exports)
             reader.guess(program.tree)
-            reader.add_loose_keys()
+            reader.literals.add_loose_keys()
             exports.setdefault(program.module, {}).update(reader.scope.maps[0])
 
 
@@ -45,21 +44,11 @@ class _Reader:
     def __init__(
         self, file: str, names: ApiNames, found: Found, exports: dict[str, _Names]
     ) -> None:
-        self.file, self.names, self.found, self.exports = file, names, found, exports
+        self.names, self.found, self.exports = names, found, exports
         self.scope: ChainMap[str, list[Guess]] = ChainMap()
         self.starred: list[str] = []
-        self.loose: dict[ast.AST, _Entries] = {}
-        """The dicts that are not known to stand for anything."""
-        self.placed: set[ast.AST] = set()
-
-    def add_loose_keys(self) -> None:
-        """Such a dict may still reach the API, as a patch does."""
-        for node, entries in self.loose.items():
-            for key, at, value in () if node in self.placed else entries:
-                is_pointer = key == "path" and isinstance(value, ast.Constant)
-                steps = str(getattr(value, "value", "")).split("/") if is_pointer else []
-                for name in filter(None, (key, *steps)):
-                    self.found.strays[name].append(self.use(at, is_certain=False))
+        self.literals = Literals(file, names, found)
+        self.use = self.literals.use
 
     def guess(self, node: ast.AST) -> list[Guess]:
         """Note the uses within a node, and say what its value may be."""
@@ -89,8 +78,8 @@ class _Reader:
             case ast.Call():
                 return self.call(node)
             case ast.Dict():
-                self.loose[node] = _entries_of(node)
-                self.manifest(node)
+                self.literals.loose[node] = entries_of(node)
+                self.literals.manifest(node)
             case ast.MatchClass(cls, _, names, patterns):
                 made = [each for guess in self.guess(cls) for each in _made_by(guess)]
                 for name, pattern in zip(names, patterns, strict=True):
@@ -224,12 +213,7 @@ class _Reader:
             case _:
                 expected = self.guess(target)
                 if value:
-                    self.literal(value, expected)
-
-    def use(self, node: ast.AST, is_certain: bool = True) -> Use:
-        # In a chain over several lines, an attribute is on the last.
-        line = getattr(node, "end_lineno" if isinstance(node, ast.Attribute) else "lineno", 1)
-        return Use(self.file, line, is_certain)
+                    self.literals.read(value, expected)
 
     def imported(self, dotted: str) -> list[Guess]:
         *_, module, name = dotted.split(".")
@@ -282,21 +266,21 @@ class _Reader:
             case ast.Call(ast.Name("getattr" | "setattr"), [owner, ast.Constant(str(name)), *_]):
                 return self.attribute(self.guess(owner), name, node)
             case ast.Call(ast.Name("dict")):
-                self.loose[node] = entries
+                self.literals.loose[node] = entries
         return self.called(node, self.guess(function), entries)
 
-    def called(self, node: ast.Call, functions: list[Guess], entries: _Entries) -> list[Guess]:
+    def called(self, node: ast.Call, functions: list[Guess], entries: Entries) -> list[Guess]:
         for each in functions:
             for record in records_in(each.planned.shape) if isinstance(each, Class) else ():
                 is_certain = isinstance(each, Class) and each.is_certain
-                self.build(record, node, entries, is_certain, is_whole=not node.args)
+                self.literals.build(record, node, entries, is_certain, is_whole=not node.args)
         return [each for function in functions for each in _made_by(function)]
 
-    def method(self, node: ast.Call, function: ast.Attribute, entries: _Entries) -> list[Guess]:
+    def method(self, node: ast.Call, function: ast.Attribute, entries: Entries) -> list[Guess]:
         owners, name = self.guess(function.value), function.attr
         if classes := [each for each in owners if isinstance(each, Class)]:
             made = [each for owner in classes for each in _made_by(owner)]
-            if node.args and not self.literal(node.args[0], made):
+            if node.args and not self.literals.read(node.args[0], made):
                 for each in classes:
                     for record in records_in(each.planned.shape):
                         self.found.loaded[place_of(record)].append(self.use(node, False))
@@ -332,58 +316,16 @@ class _Reader:
         return None
 
     def operation(
-        self, node: ast.Call, operations: list[Operation], is_certain: bool, entries: _Entries
+        self, node: ast.Call, operations: list[Operation], is_certain: bool, entries: Entries
     ) -> list[Guess]:
         keys, guesses = [key for key, _, _ in entries if key], []
         for each in operations:
             is_whole = len(keys) == len(entries) and not node.args
             self.found.calls[each.label].append(Given(self.use(node, is_certain), keys, is_whole))
             for value in (*node.args, *(value for key, _, value in entries if key == "body")):
-                self.literal(value, instances(self.names.body_of(each), is_certain))
+                self.literals.read(value, instances(self.names.body_of(each), is_certain))
             guesses += instances(self.names.reply_of(each), is_certain)
         return guesses or [None]
-
-    def build(
-        self,
-        record: Record,
-        node: ast.AST,
-        entries: _Entries,
-        is_certain: bool,
-        is_whole: bool = True,
-    ) -> None:
-        given = []
-        for name, at, value in entries:
-            if key := name and self.names.key_for(record, name):
-                self.found.add_property(record, key, self.use(at, is_certain))
-                self.literal(value, instances([record.members[key].shape], is_certain))
-                is_null = isinstance(value, ast.Constant) and value.value is None
-                given += [] if is_null else [key]
-        is_whole = is_whole and all(name for name, _, _ in entries)
-        self.found.add_object(record, Given(self.use(node, is_certain), given, is_whole))
-
-    def literal(self, node: ast.expr, expected: list[Guess]) -> bool:
-        """Read a dict or a list that stands for a model. False if the node is neither."""
-        for each in (each for each in expected if isinstance(each, Instance)):
-            self.placed.update([node] if isinstance(node, ast.Dict) else ())
-            if isinstance(node, ast.Dict) and isinstance(each.shape, Record):
-                self.build(each.shape, node, _entries_of(node), each.is_certain)
-            elif isinstance(node, ast.Dict | ast.List | ast.Tuple):
-                for item in node.values if isinstance(node, ast.Dict) else node.elts:
-                    self.literal(item, list(items_of([each])))
-        return isinstance(node, ast.Dict | ast.List | ast.Tuple)
-
-    def manifest(self, node: ast.Dict) -> None:
-        texts = {k: str(v.value) for k, _, v in _entries_of(node) if isinstance(v, ast.Constant)}
-        plan = self.names.plan
-        if name := plan.spec.schema_for((texts.get("apiVersion", ""), texts.get("kind", ""))):
-            self.literal(node, instances([plan.shapes[name]], is_certain=True))
-
-
-def _entries_of(node: ast.Dict) -> _Entries:
-    return [
-        (str(key.value) if isinstance(key, ast.Constant) else None, key or value, value)
-        for key, value in zip(node.keys, node.values, strict=True)
-    ]
 
 
 def _made_by(function: Guess) -> list[Guess]:
