@@ -21,7 +21,7 @@ from specfix.diff.change import Change, Subject
 from specfix.diff.compare import compare_specs
 from specfix.diff.losses import Losses
 from specfix.diff.rules import LEVELS, RULES
-from specfix.diff.usage import Usage
+from specfix.diff.usage import Reach, Usage
 from specfix.document import same
 from specfix.errors import counted
 from specfix.files import display
@@ -110,9 +110,21 @@ class Comparison:
         _ = self.new.spec.operations
         self.old.spec.reuse_from(self.new.spec)
         is_large = len(self.old.spec.operations) >= _MANY_OPERATIONS
-        with aside(self._in_spec, is_large) as in_spec:
+        usage = self._usages[1]
+
+        def compare() -> tuple[list[Change], dict[Subject, Reach]]:
+            changes = self._in_spec()
+            return changes, {c.subject: usage.of(c.subject) for c in changes if is_large}
+
+        with aside(compare, is_large) as compared:
             in_python = [*python_changes(*self._plans), *method_changes(*self._plans)]
-            return in_spec(), in_python
+            in_spec, reaches = compared()
+        usage.reaches.update(reaches)
+        return in_spec, in_python
+
+    @cached_property
+    def _usages(self) -> tuple[Usage, Usage]:
+        return Usage(self.old.spec), Usage(self.new.spec)
 
     def _in_spec(self) -> list[Change]:
         return compare_specs(self.old.spec, self.new.spec, self._action_for)
@@ -134,7 +146,7 @@ class Comparison:
         return self._attribution.action_for(change, loosely=self.is_same_upstream)
 
     def _rows(self, changes: Iterable[Change], old_plan: Plan | None) -> list[ChangeRow]:
-        old_usage, new_usage = Usage(self.old.spec), Usage(self.new.spec)
+        old_usage, new_usage = self._usages
         changes, rows = list(changes), []
         losses = Losses(self.old.spec, changes)
         for change in changes:

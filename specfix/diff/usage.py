@@ -11,6 +11,7 @@ from specfix.document import Json, from_pointer, mapping_at, value_at
 from specfix.spec import Operation, Schema, Spec
 
 _USES: dict[bool | None, Use] = {True: "sent", False: "received"}
+_PLAIN = (("string",), ("integer",), ("boolean",))
 _NAME_MAPS = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
 _NOT_SCHEMAS = ("example", "examples", "default", "enum", "const", "required")
 
@@ -27,12 +28,19 @@ class Usage:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
+        self.reaches: dict[Subject, Reach] = {}
+        """The answers so far."""
         self._pointers: set[tuple[str, ...]] = set()
         """Where the references that were met lead, other than to named schemas."""
         self._known: dict[tuple[str, bool], set[str]] = {}
 
     def of(self, subject: Subject) -> Reach:
         """The reach of what a change is about, directly or through other schemas."""
+        if subject not in self.reaches:
+            self.reaches[subject] = self._reach_of(subject)
+        return self.reaches[subject]
+
+    def _reach_of(self, subject: Subject) -> Reach:
         if subject.schema is None:
             if subject.part and not self._lenders.isdisjoint(subject.operations):
                 return Reach("both", len(subject.operations))
@@ -89,7 +97,7 @@ class Usage:
             for schema, is_sent in _travelling(operation):
                 if schema.ref in self._spec.raw_schemas:
                     roots[is_sent][schema.ref or ""].add(label)
-                elif schema.types not in (("string",), ("integer",), ("boolean",)):
+                elif schema.ref or schema.types not in _PLAIN:
                     for held, way in self._held(value_at(self._spec.root, schema.location)):
                         if way == is_sent:
                             roots[is_sent][held].add(label)
@@ -127,8 +135,11 @@ class Usage:
 
 def _travelling(operation: Operation) -> Iterator[tuple[Schema, bool]]:
     """An operation's schemas, each with whether a client sends it."""
-    for _, direction, schema in operation.slots():
-        yield schema, (direction == "request") != operation.is_webhook
-    for parameter in operation.parameters.values():
-        if parameter.content:
-            yield parameter.content, not operation.is_webhook
+    sends = not operation.is_webhook
+    for each in operation.parameters.values():
+        yield each.content or each.schema, sends
+    for body in filter(None, (operation.body, *operation.responses.values())):
+        is_sent = sends == (body is operation.body)
+        # In Swagger all media types share one schema.
+        yield from ((each, is_sent) for each in {id(s): s for s in body.content.values()}.values())
+        yield from ((each.content or each.schema, is_sent) for each in body.headers.values())

@@ -21,8 +21,14 @@ class _DuplicateKey(Exception):
 
 def read_json(text: str, name: str) -> list[Json]:
     """Every value in `text`. Raises JSONDecodeError, so that the caller can try YAML."""
+    kinds: set[type] = set()
+
+    def read_and_note(digits: str) -> float:
+        kinds.add(type(number := read_float(digits)))
+        return number
+
     decoder = json.JSONDecoder(
-        object_pairs_hook=_object, parse_float=read_float, parse_constant=_refuse_constant
+        object_pairs_hook=_object, parse_float=read_and_note, parse_constant=_refuse_constant
     )
     values = []
     offset = _skip_space(text, 0)
@@ -40,7 +46,7 @@ def read_json(text: str, name: str) -> list[Json]:
     except ValueError as error:
         message = f"A number cannot be read: {error}."
         raise SpecfixError.at(name, message, "Put it in quotes.") from None
-    _check_depth(values, name)
+    _check_depth(values, name, SpeltFloat in kinds)
     return values
 
 
@@ -118,11 +124,13 @@ def _locate_duplicate(text: str, name: str) -> SpecfixError:
     raise AssertionError("the decoder saw a duplicate key")
 
 
-def _check_depth(values: list[Json], name: str) -> None:
+def _check_depth(values: list[Json], name: str, has_spelt_floats: bool) -> None:
     level = values
     for _ in range(MAX_DEPTH + 1):
+        if has_spelt_floats:
+            level = [each for each in level if type(each) is not SpeltFloat]
         # `gc.get_referents` gives the containers' values many times faster than a loop does.
-        level = gc.get_referents(*[each for each in level if type(each) is not SpeltFloat])
+        level = gc.get_referents(*level)
         if not level:
             return
     raise too_deep(Place(name))

@@ -1,6 +1,5 @@
 """specfix.lock, and the pinned copies under upstream/ that it vouches for."""
 
-import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,6 +85,9 @@ def stored_source(package: Package) -> tuple[str, str]:
 
 def sha256_of(content: bytes) -> str:
     """The digest, in the form that the lock stores."""
+    # Loading OpenSSL takes a while, and a diff of two files needs no lock.
+    import hashlib
+
     return hashlib.sha256(content).hexdigest()
 
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from copy import deepcopy
+from functools import lru_cache
 from pathlib import PurePosixPath
 from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
 
@@ -27,6 +28,7 @@ from specfix.spec.references import objects_in
 _OUTSIDE = re.compile(r"""\$ref["']?\s*:\s*+(?!["']?#|\{)""")
 
 
+@lru_cache(maxsize=2)
 def may_refer_outside(text: str) -> bool:
     """False for most specs, which spares them a walk through every object."""
     return _OUTSIDE.search(text) is not None

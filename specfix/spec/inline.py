@@ -97,6 +97,8 @@ def _of_operation(spec: Spec, operation: Operation) -> Iterator[Inline]:
     if operation.body:
         yield from _of_body(spec, operation.body, f"{label}, request body", f"{words} body")
     for status, response in operation.responses.items():
+        if not response.headers and not any(map(_may_add_classes, response.content.values())):
+            continue
         noun = "response" if status == "200" else f"response {status}"
         yield from _of_body(spec, response, f"{label}, response {status}", f"{words} {noun}")
 

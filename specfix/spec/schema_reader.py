@@ -36,7 +36,8 @@ class SchemaReader:
     def name_of(self, ref: str) -> str:
         """The name of the schema that `ref` leads to. For any other place, text with a `#`."""
         if ref.startswith(self._prefix) and ref.count("/") == len(self._home) + 1:
-            return from_pointer(ref)[-1]
+            name = ref[len(self._prefix) :]
+            return from_pointer(ref)[-1] if "~" in name or "%" in name else name
         return ref if ref.startswith("#") else f"#!{ref}"
 
     def read(self, raw: Json, location: Location) -> Schema:
