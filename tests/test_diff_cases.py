@@ -107,6 +107,13 @@ def test_an_accept_entry_for_a_former_id_still_matches():
     assert done.rows("changes", "id", "accepted") == [("constraint-changed", "Known.")]
 
 
+def test_an_enum_beside_a_const_and_an_empty_part_beside_a_union():
+    old, new = (travelling("request", {"const": 1} | more) for more in ({}, {"enum": [2]}))
+    assert rows(old, new)[0] == "constraint-changed breaking"
+    union = {"anyOf": [record(a=TEXT), {"maximum": 0}]}
+    assert rows(travelling("request", union), travelling("request", union | {"allOf": [{}]})) == []
+
+
 def test_a_definition_within_a_schema_is_compared():
     holder = record(a={"$ref": "#/components/schemas/A/$defs/x"})
     old, new = (travelling("request", holder | {"$defs": {"x": each}}) for each in (TEXT, INTEGER))

@@ -94,6 +94,8 @@ def _proved(
 
 def claims_of(change: Change) -> set[str]:
     """Whether a row says that the values are "wider", "narrower", both or neither."""
+    if change.case == "harmless":
+        return set()
     if change.id in _BY_CASE:
         return {change.case} if change.case in _BOTH else set(_BOTH)
     is_demand = (change.id, change.case) == ("property-added", "required")
@@ -102,7 +104,7 @@ def claims_of(change: Change) -> set[str]:
 
 def _within(change: Change, possible: set[str]) -> Change | None:
     """The row, if the values can only have changed in these ways."""
-    if change.is_beyond_proof:
+    if change.is_beyond_proof or (change.case == "undecided" and possible):
         return change
     left = claims_of(change) & possible
     if change.id in _ALSO_OF_TYPES and not left:

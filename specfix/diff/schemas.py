@@ -74,7 +74,9 @@ class SchemaComparer:
 
     def _as_unions(self, old: Schema, new: Schema) -> tuple[Schema, Schema]:
         """One schema that became one of several, or the reverse, is a union that grew or shrank."""
-        before, after = old, new
+        wholes = flatten(self.old, old), flatten(self.new, new)
+        if all(each.one_of or each.any_of for each in wholes):
+            return old, new
         if is_union(self.new, new):
             after = inlined(self.new, new)
             before = as_a_union(old, after)

@@ -57,9 +57,11 @@ class Written(NamedTuple):
     def enum(self) -> list[Json] | None:
         """The values of its `const` or `enum`."""
         keywords = self.keywords
-        if "const" in keywords:
-            return [keywords["const"]]
-        return keywords["enum"] if isinstance(keywords.get("enum"), list) else None
+        listed = keywords["enum"] if isinstance(keywords.get("enum"), list) else None
+        if "const" not in keywords:
+            return listed
+        is_listed = listed is None or canonical(keywords["const"]) in map(canonical, listed)
+        return [keywords["const"]] if is_listed else []
 
     def positions(self) -> list[Written]:
         """The schemas of a list's first items."""
