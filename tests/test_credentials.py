@@ -17,6 +17,7 @@ COMMANDS = [
     ("diff", URL, URL),
     ("review", "--base", "HEAD"),
     ("drift", "--against", URL),
+    ("update",),
     ("check", "pet.json", "--schema", "Pet"),
     ("patch", "optional", "Pet.name", "--reason", "Strays have none."),
 ]
