@@ -2,12 +2,12 @@
 
 import os
 import pickle
-import signal
-import sys
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 from typing import BinaryIO, TypeVar
+
+from specfix.build.children import answer_to, forked, stop
 
 T = TypeVar("T")
 
@@ -18,32 +18,16 @@ def aside(work: Callable[[], T], is_worthwhile: bool) -> Iterator[Callable[[], T
 
     Unlike a `Worker`, the child starts with all that the parent has read so far.
     """
-    started = None
-    if is_worthwhile and sys.platform == "linux" and threading.active_count() == 1:
-        # Builds of Python leave out system calls, and sandboxes forbid others.
-        with suppress(OSError, AttributeError, RuntimeError):
-            started = _start(work)
+    started = forked(partial(_start, work)) if is_worthwhile else None
     if started is None:
         yield work
         return
     child, answer = started
-
-    def wait() -> T:
-        try:
-            result: T = pickle.load(answer)
-        except (EOFError, pickle.UnpicklingError):
-            # Whatever stopped the child happens again here, where it can be reported.
-            return work()
-        return result
-
     try:
-        yield wait
+        yield partial(answer_to, work, answer)
     finally:
         answer.close()
-        with suppress(OSError):
-            if os.waitpid(child, os.WNOHANG)[0] == 0:
-                os.kill(child, signal.SIGKILL)
-                os.waitpid(child, 0)
+        stop(child)
 
 
 def _start(work: Callable[[], object]) -> tuple[int, BinaryIO]:

@@ -3,14 +3,14 @@
 import os
 import pickle
 import signal
-import sys
 import tempfile
-import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
 from importlib import import_module
 from typing import BinaryIO, Self, TypeVar
+
+from specfix.build.children import answer_to, forked, stop
 
 T = TypeVar("T")
 
@@ -28,19 +28,12 @@ class Worker:
         self._files = ExitStack()
 
     def __enter__(self) -> Self:
-        if threading.active_count() == 1:
-            # Builds of Python leave out system calls, and sandboxes forbid others.
-            with suppress(OSError, AttributeError, RuntimeError):
-                self._fork()
+        forked(self._fork)
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._child:
-            # If the caller ignores SIGCHLD, the system has already cleared a dead child away.
-            with suppress(OSError):
-                if os.waitpid(self._child, os.WNOHANG)[0] == 0:
-                    os.kill(self._child, signal.SIGKILL)
-                    os.waitpid(self._child, 0)
+            stop(self._child)
             self._child = 0
         with suppress(OSError):
             self._files.close()
@@ -60,19 +53,9 @@ class Worker:
             self._bell.flush()
         except (OSError, RecursionError):
             return work
-        return partial(self._wait, work)
-
-    def _wait(self, work: Callable[[], T]) -> T:
-        try:
-            result: T = pickle.load(self._answers)
-        except (EOFError, pickle.UnpicklingError):
-            # Whatever stopped the child happens again here, where it can be reported.
-            return work()
-        return result
+        return partial(answer_to, work, self._answers)
 
     def _fork(self) -> None:
-        if sys.platform != "linux":
-            return
         self._job = self._files.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
         (listen, self._bell), (self._answers, reply) = self._pipe(), self._pipe()
         parent = os.getpid()
