@@ -161,3 +161,8 @@ def test_the_style_of_a_swagger_form_field():
         for each in (field, field | {"collectionFormat": "multi"})
     )
     assert rows(old, new) == ["other-changed breaking"]
+
+
+def test_a_multiple_of_that_is_no_number_does_not_stop_the_diff():
+    old, new = (travelling("request", INTEGER | more) for more in ({}, {"multipleOf": True}))
+    assert "breaking" not in str(rows(old, new))

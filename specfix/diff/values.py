@@ -105,7 +105,7 @@ class Values:
     def steps(self) -> list[Fraction]:
         """The numbers of which each number is a multiple."""
         given = (each.keywords["multipleOf"] for each in self.given("multipleOf"))
-        return [Fraction(str(each)) for each in given if type(each) is not bool and is_step(each)]
+        return [Fraction(str(each)) for each in given if is_step(each)]
 
     def listed(self, kind: str) -> list[Json] | None:
         """Every value of a kind, if they are few, and neither lists nor objects."""
@@ -185,7 +185,7 @@ def _conditions(schema: Written) -> Iterator[Written]:
 
 def is_step(value: Json) -> bool:
     """Whether a value is one that `multipleOf` may have."""
-    return isinstance(value, int | float) and 0 < value < math.inf
+    return type(value) is not bool and isinstance(value, int | float) and 0 < value < math.inf
 
 
 def schemas_for(schema: Written, key: str) -> list[Written]:
