@@ -144,12 +144,7 @@ def _actions(rows: Sequence[ActionRow], title: str = "Actions") -> Iterator[Bloc
         notes = [f"{proof.file} {proof.message}." for proof in row.proofs]
         if row.upstream_changed:
             notes.append("Upstream changed its target.")
-        if (
-            row.has_new_outcome
-            and outcome == "redundant"
-            and not action.is_builtin
-            and not row.edit
-        ):
+        if row.has_new_outcome and outcome == "redundant" and not action.is_builtin:
             notes.append("It can be retired.")
         reason = (action.description or "No reason is given.", Link(action.link))
         cells.append((row.edit or "", state, Code(action.subject), reason, tuple(notes)))
