@@ -41,6 +41,11 @@ class ChangeRow(NamedTuple):
     """Where programs and manifests meet it. None if nobody asked."""
 
     @property
+    def counts(self) -> bool:
+        """False if `--used-by` found no use of it."""
+        return self.uses is None or bool(self.uses)
+
+    @property
     def endangers_replies(self) -> bool:
         """Whether a reply must now have a property that an older server may leave out."""
         change = self.change
@@ -73,8 +78,7 @@ def apply_threshold(
         entries = [entry for entry in accepted if _accepts(entry, row.change)]
         used.update(entries)
         reason = entries[-1].reason if entries else None
-        is_met = row.uses is None or bool(row.uses)
-        is_failure = row.level in failing and is_met and not entries
+        is_failure = row.level in failing and row.counts and not entries
         marked.append(row._replace(accepted=reason, is_failure=is_failure))
     return marked, [_matches_nothing(entry) for entry in accepted if entry not in used]
 

@@ -21,6 +21,7 @@ from specfix.commands.publishing import (
 from specfix.commands.result import Result
 from specfix.errors import SpecfixError, counted
 from specfix.files import display, is_data_file, read_bytes
+from specfix.project.additions import with_line_ends_of
 from specfix.project.config import Config, Package
 from specfix.project.overlays import overlay_files
 from specfix.project.writing import write_whole
@@ -127,8 +128,6 @@ def _write_notes(notes: Notes, results: Sequence[Result]) -> list[str]:
 
 
 def _write_overlay(name: str, retired: Retirement) -> str:
-    path, text = retired.paths[name], retired.overlays[name].text.replace("\r\n", "\n")
-    write_whole(
-        path, (text.replace("\n", "\r\n") if b"\r\n" in read_bytes(path) else text).encode()
-    )
+    path = retired.paths[name]
+    write_whole(path, with_line_ends_of(read_bytes(path), retired.overlays[name].text).encode())
     return f"Deleted {counted(len(retired.indexes[name]), 'redundant action')} from {name}."

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 from specfix.diff.written import Written
 from specfix.document import Json, list_at, type_name
+from specfix.document.limits import MAX_BACKTRACKING
 
 KINDS = ("null", "boolean", "integer", "fraction", "string", "array", "object")
 """Every value is of just one. A fraction is a number that is no integer."""
 
 _OF_TYPE = {"number": ("integer", "fraction"), "file": ("string",), "None": ("null",)}
 _SIZES = {"string": "Length", "array": "Items", "object": "Properties"}
-_MAX_BACKTRACKING = 100_000
 _MAX_DEPTH = 30
 
 
@@ -80,7 +80,7 @@ def _is_valid(value: Json, schema: Json) -> bool:
     # Most comparisons never get here, and are spared the import.
     import jsonschema_rs
 
-    options = jsonschema_rs.FancyRegexOptions(backtrack_limit=_MAX_BACKTRACKING)
+    options = jsonschema_rs.FancyRegexOptions(backtrack_limit=MAX_BACKTRACKING)
     try:
         return jsonschema_rs.Draft202012Validator(schema, pattern_options=options).is_valid(value)
     except ValueError:

@@ -1,7 +1,6 @@
 """A `oneOf` that is written as before, and refuses more because one of its members allows more."""
 
 from collections.abc import Iterator, Set
-from itertools import pairwise
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.inclusion import are_apart
@@ -10,6 +9,7 @@ from specfix.diff.written import Written
 from specfix.document import Location, list_at, same, text_at, value_at
 from specfix.spec import Spec
 from specfix.spec.references import objects_in
+from specfix.spec.trail import properties_in
 
 _MAX_MEMBERS = 50
 
@@ -38,7 +38,7 @@ def overlap_changes(old: Spec, new: Spec, widened: Set[str]) -> Iterator[Change]
 
 
 def _subject_at(spec: Spec, at: Location) -> Subject:
-    path = tuple(str(key) for before, key in pairwise(at) if before == "properties")
+    path = properties_in(at)
     if at[:2] == ("components", "schemas"):
         return Subject(str(at[2]), path)
     labels = (o.label for o in spec.operations.values() if at[: len(o.location)] == o.location)

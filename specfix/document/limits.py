@@ -53,3 +53,6 @@ def refuse_vast_pattern(pattern: str) -> None:
     size = max((count for is_group, count in counts if not is_group), default=1)
     if math.prod((count or 1 for is_group, count in counts if is_group), start=size) > _MAX_REPEATS:
         raise TimeoutError
+
+
+MAX_BACKTRACKING = 100_000

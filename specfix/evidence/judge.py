@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from specfix.document import (
@@ -28,6 +27,7 @@ from specfix.spec.model import Direction
 from specfix.spec.parts import located
 from specfix.spec.references import objects_in
 from specfix.spec.shaper import Shaper
+from specfix.spec.trail import properties_in
 
 if TYPE_CHECKING:
     from specfix.evidence.letter import Letter, Violation
@@ -60,15 +60,20 @@ class Judge:
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
-        self.shaper = Shaper(spec)
-        for name, raw in spec.raw_schemas.items():
-            # A union lends its shared properties to its members, as it does in the models.
-            if "discriminator" in mapping_at(raw):
-                self.shaper.shape_of(name)
         self.unjudged = 0
         """The number of values that were too deep or too odd to be judged."""
         self._letters: dict[Direction | None, Letter] = {}
         self._hint_for = cache(self._hint)
+
+    @cached_property
+    def shaper(self) -> Shaper:
+        """Made on demand: `regen` has judges even where no action has evidence."""
+        shaper = Shaper(self.spec)
+        for name, raw in self.spec.raw_schemas.items():
+            # A union lends its shared properties to its members, as it does in the models.
+            if "discriminator" in mapping_at(raw):
+                shaper.shape_of(name)
+        return shaper
 
     @property
     def unapplied(self) -> set[Location]:
@@ -274,7 +279,7 @@ class Judge:
 
     def _subject(self, location: Location) -> tuple[str, ...]:
         """The schema around a location, and the properties that lead there."""
-        path = [str(key) for before, key in pairwise(location) if before == "properties"]
+        path = properties_in(location)
         if owner := self.shaper.trail_to(location).owner:
             return owner, *path
         if location[0] == "paths" and len(location) > 4:

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import jsonschema_rs
 
 from specfix.document import Json, Location, value_at
+from specfix.document.limits import MAX_BACKTRACKING
 from specfix.evidence.json_schema import Definitions, Union
 from specfix.spec.model import Direction
 from specfix.spec.shaper import Shaper
 
 _INTO_A_VALUE = ("properties", "patternProperties", "additionalProperties", "items", "prefixItems")
 _KEYED = ("required", "additionalProperties", "unevaluatedProperties")
-_MAX_BACKTRACKING = 100_000
 
 
 class Violation(NamedTuple):
@@ -56,7 +56,7 @@ class Letter:
             validate_formats=True,
             formats={"byte": _is_base64},
             mask="",
-            pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=_MAX_BACKTRACKING),
+            pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=MAX_BACKTRACKING),
         )
 
     def _of(self, value: Json, number: int) -> list[Violation]:

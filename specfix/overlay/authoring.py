@@ -28,11 +28,7 @@ def with_actions(overlay: Document, actions: list[Json]) -> str:
     if overlay.syntax == "json":
         return dump(wanted, "json")
     text = _spliced(overlay, actions)
-    try:
-        is_sound = same(parse(text.encode(), overlay.name).data, wanted)
-    except SpecfixError:
-        is_sound = False
-    if not is_sound:
+    if not _reads_as(text, overlay.name, wanted):
         raise SpecfixError.at(
             overlay.place(("actions",)),
             "specfix cannot add to this list without disturbing the file.",
@@ -48,10 +44,14 @@ def without_actions(overlay: Document, indexes: Set[int]) -> str | None:
     if overlay.syntax == "json":
         return dump(wanted, "json")
     text = _cut(overlay, indexes)
+    return text if _reads_as(text, overlay.name, wanted) else None
+
+
+def _reads_as(text: str, name: str, wanted: Json) -> bool:
     try:
-        return text if same(parse(text.encode(), overlay.name).data, wanted) else None
+        return same(parse(text.encode(), name).data, wanted)
     except SpecfixError:
-        return None
+        return False
 
 
 def _cut(overlay: Document, indexes: Set[int]) -> str:

@@ -23,14 +23,18 @@ def add_actions(path: Path, title: str, actions: list[Json], is_tried: bool = Fa
         present = [effect_of(each.raw) for each in ([] if is_blank else parse_overlay(overlay))]
         actions = actions if is_tried else [a for a in actions if effect_of(a) not in present]
         text = with_actions(overlay, actions) if actions else ""
-        if b"\r\n" in content:
-            text = text.replace("\n", "\r\n")
+        text = with_line_ends_of(content, text)
     else:
         text = new_overlay(title, actions, syntax_for(path, "yaml"))
     if not actions:
         return f"There is no action to add to {display(path)}."
     write_whole(path, text.encode())
     return f"Wrote {counted(len(actions), 'action')} to {display(path)}."
+
+
+def with_line_ends_of(content: bytes, text: str) -> str:
+    """A file's new text, with the line ends that the file has."""
+    return text.replace("\n", "\r\n") if b"\r\n" in content else text
 
 
 def has_actions(path: Path) -> bool:

@@ -54,7 +54,7 @@ def rank(row: ChangeRow) -> tuple[object, ...]:
     # The reach of a schema that is gone would take a walk through the old spec too.
     is_ranked_by_reach = row.level in ("breaking", "caution") and change.id != "schema-removed"
     return (
-        row.uses is not None and not row.uses,
+        not row.counts,
         -LEVELS.index(row.level),
         bool(row.accepted),
         not any(each.is_certain for each in row.uses or ()),

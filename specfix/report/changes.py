@@ -42,7 +42,7 @@ def advice(result: Result) -> Iterator[Block]:
 
 def counting(rows: Sequence[ChangeRow]) -> list[ChangeRow]:
     """With `--used-by`, only the changes that are used. Otherwise all."""
-    return [row for row in rows if row.uses is None or row.uses]
+    return [row for row in rows if row.counts]
 
 
 def listing(rows: Sequence[ChangeRow], levels: Sequence[Level], is_brief: bool) -> Iterator[Block]:

@@ -37,7 +37,11 @@ class Trail(NamedTuple):
         return self._replace(released=None)
 
 
+def properties_in(location: Location) -> tuple[str, ...]:
+    """The properties that a location passes."""
+    return tuple(str(key) for before, key in pairwise(location) if before == "properties")
+
+
 def properties_along(rest: Location) -> tuple[str, ...]:
-    """The properties that a location passes. If there are none, its last key."""
-    path = [str(key) for before, key in pairwise(rest) if before == "properties"]
-    return tuple(path or map(str, rest[-1:]))
+    """The same, or if there are none, the location's last key."""
+    return properties_in(rest) or tuple(map(str, rest[-1:]))
