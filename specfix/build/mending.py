@@ -71,8 +71,9 @@ def typed_values(spec: Spec, schema: Schema, values: Sequence[Json]) -> list[Jso
 
 
 def _edit(complaint: Complaint, spot: Spot, lookup: Lookup) -> tuple[str, list[Json]]:
-    spec, fixer = lookup.spec, Fixer(lookup.spec)
     schema, values = schema_at(spot, lookup), complaint.values
+    spec = lookup.spec.around(schema.location)
+    fixer = Fixer(spec)
     if complaint.fault == "absent":
         is_optional = spot.record and spot.key not in spot.record.schema.required
         # An SDK's optional field can still refuse null, as `size: int = 10` does.

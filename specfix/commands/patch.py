@@ -122,7 +122,7 @@ class Patcher:
         return Result(package.name, notices=notices, remarks=remarks, next_command="specfix regen")
 
     def _actions(self, edit: str, record: Record, key: str, values: Sequence[str]) -> list[Json]:
-        spec = self._lookup.spec
+        spec = self._lookup.spec.around(record.schema.location)
         fixer = Fixer(spec)
         if edit == "add":
             return self._addition(fixer, record, key, values)
@@ -184,7 +184,7 @@ class Patcher:
             return fixer.add_property(
                 record.schema.location, key, fixer.of_types(list(dict.fromkeys(values)))
             )
-        name, spec = self._lookup.reference(values[0]), self._lookup.spec
+        name, spec = self._lookup.reference(values[0]), fixer.spec
         if len(values) > 1 or spec.dialect == "crd":
             message = "`add` takes types, or outside a CRD the name of one schema."
             raise SpecfixError.at("VALUE", message, f"Choose from {', '.join(_TYPES)}.")

@@ -79,7 +79,8 @@ def actions_for(changes: Iterable[Change], old: Spec, new: Spec) -> list[Json]:
 def _own_actions(change: Change, old: Spec, new: Spec) -> Iterator[Json]:
     """A change seen through `$ref` or `allOf` is made in its own schema, not in the shared one."""
     name, site = change.subject.schema or "", change.site
-    if name in old.locations and name in new.locations and old.dialect != "crd":
+    is_in_both = name in old.locations and name in new.locations
+    if is_in_both and old.around(old.locations[name]).dialect != "crd":
         homes = (site.old, old.locations[name]), (site.new, new.locations[name])
         if any(at[: len(home)] != home for at, home in homes):
             before, after = ({name: spec.raw_schemas[name]} for spec in (old, new))

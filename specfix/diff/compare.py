@@ -13,13 +13,14 @@ from specfix.diff.traits import with_requirement
 from specfix.document import ABSENT, Json, Location, list_at, mapping_at, same, text_at
 from specfix.spec import Spec
 from specfix.spec.crd import crd_settings
+from specfix.spec.dialects import MERGED_CRDS
 from specfix.spec.references import objects_in
 from specfix.spec.sdk import SDK_FACTS
 
 _READ_ELSEWHERE = frozenset(
     {"swagger", "openapi", "paths", "webhooks", "definitions", "components", "security"}
     | {"consumes", "produces", "parameters", "responses", "securityDefinitions"}
-    | {"host", "basePath", "schemes", "servers", "x-webhooks", SDK_FACTS}
+    | {"host", "basePath", "schemes", "servers", "x-webhooks", SDK_FACTS, MERGED_CRDS}
 )
 
 
@@ -34,9 +35,8 @@ def compare_specs(
     changes = list(_schema_changes(comparer))
     widened = {each.subject.schema or "" for each in changes if "wider" in claims_of(each)}
     changes += overlap_changes(old, new, widened)
-    if "crd" in (old.dialect, new.dialect):
-        changes += _crd_changes(crd_settings(old.root), crd_settings(new.root))
-    elif not _only_schemas_differ(old.root, new.root):
+    changes += _crd_changes(crd_settings(old.root), crd_settings(new.root))
+    if "crd" not in (old.dialect, new.dialect) and not _only_schemas_differ(old.root, new.root):
         changes += operation_changes(comparer, cause_of)
         changes += _root_changes(old, new)
     return changes
@@ -95,9 +95,8 @@ def _only_schemas_differ(old: Json, new: Json) -> bool:
     def rest(root: Json) -> dict[str, Json]:
         components = {f"/{key}": value for key, value in mapping_at(root, "components").items()}
         parts = {**root, **components}
-        return {
-            k: v for k, v in parts.items() if k not in ("definitions", "components", "/schemas")
-        }
+        homes = ("definitions", "components", "/schemas", MERGED_CRDS)
+        return {key: value for key, value in parts.items() if key not in homes}
 
     before, after = rest(old), rest(new)
     return before.keys() == after.keys() and all(before[key] is after[key] for key in before)

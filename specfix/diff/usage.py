@@ -45,7 +45,7 @@ class Usage:
             if subject.part and not self._lenders.isdisjoint(subject.operations):
                 return Reach("both", len(subject.operations))
             return Reach(_USES.get(subject.is_sent), len(subject.operations))
-        if self._spec.dialect == "crd":
+        if self._spec.around(self._spec.locations.get(subject.schema, ())).dialect == "crd":
             return Reach(_USES.get(subject.is_sent, "both"), 0)
         sending, receiving = (self.operations(subject.schema, each) for each in (True, False))
         use: Use | None = "sent" if sending else None

@@ -11,9 +11,11 @@ MAX_DEPTH = 200
 MAX_ALIAS_NODES = 1_000_000
 MAX_REFERENCE_CHAIN = 100
 MAX_FILES = 2_000
+MAX_SOURCES = 100
 MAX_OVERLAY_NODES = 5_000_000
 MAX_PATTERN_SECONDS = 2
 MAX_SDK_SECONDS = 300
+MAX_BACKTRACKING = 100_000
 MAX_QUERY_STEPS = 500_000
 MAX_QUERY_STEPS_PER_VALUE = 20
 
@@ -53,6 +55,3 @@ def refuse_vast_pattern(pattern: str) -> None:
     size = max((count for is_group, count in counts if not is_group), default=1)
     if math.prod((count or 1 for is_group, count in counts if is_group), start=size) > _MAX_REPEATS:
         raise TimeoutError
-
-
-MAX_BACKTRACKING = 100_000

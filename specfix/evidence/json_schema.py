@@ -22,7 +22,7 @@ from specfix.document import (
 )
 from specfix.evidence.infer import BITS
 from specfix.evidence.tags import Tags, tags_of
-from specfix.spec.kubernetes import takes_empty_text
+from specfix.spec.kubernetes import is_go_type
 from specfix.spec.model import Direction
 from specfix.spec.parts import located, whole_of, written_parts
 from specfix.spec.shaper import Shaper
@@ -157,7 +157,7 @@ class Definitions:
             del found["type"]
         if isinstance(required := found.pop("required", None), list):
             found["required"] = [k for k in required if not self._is_left_out(at, k)]
-        if list_at(found, "enum") and any(takes_empty_text(str(step)) for step in at[1:3]):
+        if list_at(found, "enum") and any(is_go_type(str(step)) for step in at[1:3]):
             found["enum"] = [*found["enum"], ""]
         texts = {key: dumps({key: value}) for key, value in found.items()}
         sound = {key: loads(text)[key] for key, text in texts.items() if _is_sound(text)}

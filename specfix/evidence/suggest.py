@@ -51,9 +51,8 @@ class Suggester:
         """`mixed` has the schemas whose values are known to be in several formats."""
         self._judge, self._spec, self._mixed = judge, judge.spec, mixed
         self._document = samples[0].document
-        self._fixer = Fixer(judge.spec)
         self._inferrer = Inferrer(judge.spec, self._can_read)
-        self._exchanges = ExchangeFixer(judge, samples, self._fixer, self._inferrer)
+        self._exchanges = ExchangeFixer(judge, samples, Fixer(judge.spec), self._inferrer)
 
     def fixes(self, findings: Sequence[Finding], refusals: Mapping[object, str]) -> list[Fix]:
         """A fix for each fault. One within what another rewrites waits for a next round.
@@ -116,13 +115,16 @@ class Suggester:
         return Fix(alike, actions, _REASONS[kind].format(subject) if actions else _UNPLACED)
 
     def _actions(self, kind: str, first: Finding, values: list[Json]) -> list[Json]:
-        fixer, key, at = self._fixer, first.key or "", self._place_of(first)
+        key, at = first.key or "", self._place_of(first)
+        spec = self._spec.around(at)
+        inferrer = self._inferrer if spec is self._spec else Inferrer(spec, self._can_read)
+        fixer = Fixer(spec)
         if kind == "required-missing":
             return fixer.optional(first.record, key) if first.record else fixer.unrequire(at, key)
         if kind == "unknown-property" and key == HIDDEN:
             return fixer.update(at, {"additionalProperties": True})
         if kind == "unknown-property":
-            return fixer.add_property(at, key, self._inferrer.schema_for(values))
+            return fixer.add_property(at, key, inferrer.schema_for(values))
         if not isinstance(value_at(self._spec.root, at), dict):
             return []
         schema = self._spec.written_at(at)
@@ -130,7 +132,7 @@ class Suggester:
             return fixer.nullable(schema._replace(nullable=False))
         if kind == "wrong-type":
             likely = "" if first.location else self._exchanges.likely_at(at)
-            return fixer.widen(schema, values, self._inferrer.schema_for(values, likely))
+            return fixer.widen(schema, values, inferrer.schema_for(values, likely))
         if kind == "not-in-enum":
             is_listed = list_at(self._spec.root, *at, "enum")
             return fixer.update(at, {"enum": values}) if is_listed else fixer.enum(schema, values)

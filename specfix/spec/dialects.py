@@ -11,6 +11,11 @@ Dialect: TypeAlias = Literal["2.0", "3.0", "3.1", "3.2", "crd"]
 NAME_MAPS = ("properties", "definitions", "schemas", "paths")
 """The keys whose own keys are names of properties, schemas or paths, and not keywords."""
 
+MERGED_CRDS = "x-specfix-crds"
+"""The key under which a spec that is merged from several sources has their CRDs, as written."""
+UNREAD_GROUPS = "x-specfix-unread"
+"""The key under which a cluster's spec lists the API groups that were down when it was read."""
+
 _OPENAPI: dict[str, Dialect] = {"3.0": "3.0", "3.1": "3.1", "3.2": "3.2"}
 
 
@@ -46,8 +51,8 @@ def require_dialect(root: Json, name: str) -> Dialect:
 def refuse_beside_crds(root: Json, name: str) -> None:
     """Raises if an OpenAPI spec is mixed in with CRDs, since it would be ignored."""
     if any(text_at(each, key) for each in (root, *list_at(root)) for key in ("swagger", "openapi")):
-        message = "An OpenAPI spec stands beside CRDs here, and specfix cannot merge the two."
-        raise SpecfixError.at(name, message, "Move it away, and give each a package of its own.")
+        message = "An OpenAPI spec stands beside CRDs, and specfix cannot merge them in one source."
+        raise SpecfixError.at(name, message, "Move it away, and list both as the package's source.")
 
 
 def schemas_location(dialect: Dialect | None) -> tuple[str, ...]:
@@ -56,9 +61,11 @@ def schemas_location(dialect: Dialect | None) -> tuple[str, ...]:
 
 
 def crds_in(root: Json, location: Location = ()) -> list[tuple[Location, Json]]:
-    """Each CustomResourceDefinition in a document, a stream or a List."""
+    """Each CustomResourceDefinition in a document, a stream, a List or a merged spec."""
     if isinstance(root, list):
         items = root
+    elif items := list_at(root, MERGED_CRDS):
+        location = (*location, MERGED_CRDS)
     elif text_at(root, "kind") == "CustomResourceDefinition":
         return [(location, root)]
     elif text_at(root, "kind") in ("List", "CustomResourceDefinitionList"):

@@ -1,6 +1,6 @@
 """What Kubernetes means by its schemas, where its spec cannot or does not say."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from specfix.document import Json, list_at, text_at
 from specfix.spec.model import Schema
@@ -17,8 +17,34 @@ _GO_TYPES = (
 )
 
 
-def takes_empty_text(name: str) -> bool:
-    """Whether "" is as good as no value in a schema's enums, as it is in Go. Not so in a CRD."""
+def is_preprocessed(names: Container[str]) -> bool:
+    """Whether the official client's release scripts have cut the names down, as to `v1.Job`."""
+    return META + "ObjectMeta" not in names and all(
+        name in names for name in ("v1.ObjectMeta", "v1.ManagedFieldsEntry")
+    )
+
+
+def meta_prefix(names: Container[str]) -> str:
+    """What the names of `ObjectMeta` and its like begin with, in a spec with these schemas."""
+    return "v1." if is_preprocessed(names) else META
+
+
+def published_name(group: str, version: str, kind: str) -> str:
+    """What an API server calls the schema of a custom resource."""
+    return ".".join([*reversed(group.split(".")), version, kind])
+
+
+def is_custom_resource(name: str, raw: Json) -> bool:
+    """Whether a named schema comes from a CRD. Go types are named after their packages."""
+    return any(
+        "." in (group := api_version.rpartition("/")[0])
+        and name == published_name(group, api_version.rpartition("/")[2], kind)
+        for api_version, kind in kinds_of(raw)
+    )
+
+
+def is_go_type(name: str) -> bool:
+    """Whether a schema is made from Go code, where "" is as good as no value. A CRD's is not."""
     return name.startswith(_GO_TYPES)
 
 

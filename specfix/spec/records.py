@@ -3,9 +3,10 @@
 from collections import Counter
 from typing import Protocol
 
-from specfix.document import Location
+from specfix.document import ABSENT, Location
 from specfix.spec.discriminators import entries_of, variants_from
 from specfix.spec.flatten import flatten, inherited_discriminator
+from specfix.spec.kubernetes import is_custom_resource
 from specfix.spec.labels import holds_object, labels_of
 from specfix.spec.model import Direction, Discriminator, Schema
 from specfix.spec.shapes import ANYTHING, BOTH_WAYS, NULL, Member, Record, Shape, members_of
@@ -99,7 +100,14 @@ class Filler:
         shape = self.shapes.shape(schema, trail)
         nullable = shape is ANYTHING or NULL in members_of(shape)
         directions = self._directions(schema)
-        return Member(shape, nullable, schema, directions, directions if required else frozenset())
+        required_in = directions if required else frozenset()
+        if required and schema.default is not ABSENT and self._is_in_crd(record):
+            # An API server fills in defaults before it looks for required fields.
+            required_in -= {"request"}
+        return Member(shape, nullable, schema, directions, required_in)
+
+    def _is_in_crd(self, record: Record) -> bool:
+        return is_custom_resource(record.owner, self.spec.raw_schemas.get(record.owner))
 
     def _directions(self, schema: Schema) -> frozenset[Direction]:
         for each in (schema, self.spec.resolve(schema), *schema.all_of):

@@ -9,7 +9,7 @@ from specfix.errors import Place, Problem
 from specfix.spec.discriminators import entries_of, tag_enum
 from specfix.spec.flatten import MERGED, ancestors, flatten
 from specfix.spec.inline import Inline, inline_schemas
-from specfix.spec.kubernetes import takes_empty_text
+from specfix.spec.kubernetes import is_go_type
 from specfix.spec.labels import labels_of, released_trail
 from specfix.spec.model import Schema
 from specfix.spec.records import Filler
@@ -217,7 +217,7 @@ class Shaper:
     def _typed(self, name: str, schema: Schema, trail: Trail) -> Shape:
         if name in _SCALARS:
             enum = tuple(value for value in schema.enum or () if is_of_type(value, name))
-            if enum and name == "string" and "" not in enum and takes_empty_text(trail.owner):
+            if enum and name == "string" and "" not in enum and is_go_type(trail.owner):
                 enum += ("",)
             is_decimal = (name, schema.format) == ("number", "decimal")
             self.has_decimals |= is_decimal

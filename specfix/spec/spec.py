@@ -1,6 +1,7 @@
 """A spec of any dialect. Schemas and operations are read when they are first asked for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from functools import cached_property
 
 from specfix.document import (
@@ -14,8 +15,8 @@ from specfix.document import (
 )
 from specfix.document.limits import MAX_REFERENCE_CHAIN
 from specfix.errors import Place, SpecfixError
-from specfix.spec.crd import crd_schemas
-from specfix.spec.dialects import require_dialect, schemas_location
+from specfix.spec.crd import BUILT_IN, crd_schemas
+from specfix.spec.dialects import MERGED_CRDS, require_dialect, schemas_location
 from specfix.spec.kubernetes import kinds_of, with_go_semantics
 from specfix.spec.model import Operation, Schema
 from specfix.spec.operation_reader import OperationReader
@@ -26,7 +27,8 @@ from specfix.spec.sdk import SDK_FACTS, kubernetes_class
 class Spec:
     """A parsed document as schemas and operations. Raises if it is not a spec."""
 
-    def __init__(self, root: Json, name: str) -> None:
+    def __init__(self, root: Json, name: str, added: Mapping[str, Json] | None = None) -> None:
+        """`added` has further schemas, for the names that the document lacks."""
         self.root = root
         self.name = name
         self.dialect = require_dialect(root, name)
@@ -35,6 +37,9 @@ class Spec:
         for schema_name, location, raw in self._find_schemas():
             self.raw_schemas[schema_name] = raw
             self.locations[schema_name] = location
+        for schema_name, raw in (added or {}).items():
+            self.raw_schemas.setdefault(schema_name, raw)
+            self.locations.setdefault(schema_name, (BUILT_IN, schema_name))
         self._reader = SchemaReader(self.dialect)
         self._schemas: dict[str, Schema | None] = {}
         self.operation_reader = self.new_operation_reader()
@@ -49,6 +54,14 @@ class Spec:
         if ref not in self._schemas:
             self._schemas[ref] = self._read(ref)
         return self._schemas[ref]
+
+    def around(self, location: Location) -> "Spec":
+        """The same spec, in the dialect of one place. A merged spec has CRDs beside OpenAPI."""
+        if location[:1] != (MERGED_CRDS,):
+            return self
+        view = copy(self)
+        view.dialect = "crd"
+        return view
 
     def owner_of(self, ref: str) -> str | None:
         """The named schema that a written reference leads to, or into."""
@@ -164,12 +177,11 @@ class Spec:
         return found
 
     def _find_schemas(self) -> Iterator[tuple[str, Location, Json]]:
-        if self.dialect == "crd":
-            yield from crd_schemas(self.root)
-        else:
-            home = schemas_location(self.dialect)
-            for name, raw in mapping_at(self.root, *home).items():
-                yield name, (*home, name), raw
+        home = schemas_location(self.dialect)
+        named = mapping_at(self.root, *home)
+        for name, raw in named.items():
+            yield name, (*home, name), raw
+        yield from crd_schemas(self.root, named)
 
     def _read(self, ref: str) -> Schema | None:
         if ref in self.raw_schemas:

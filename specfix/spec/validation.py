@@ -6,7 +6,9 @@ from typing import NamedTuple
 from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, value_at
 from specfix.errors import nearest, shorten
 from specfix.escaping import without_secrets
-from specfix.spec.dialects import crds_in, dialect_of
+from specfix.spec.crd_checks import crd_faults
+from specfix.spec.dialects import MERGED_CRDS, crds_in, dialect_of
+from specfix.spec.kubernetes import is_go_type
 from specfix.spec.references import objects_in
 
 UNCHECKED = "The spec is not fully validated."
@@ -59,20 +61,28 @@ def find_faults(root: Json) -> list[Fault]:
     dialect = dialect_of(root)
     if dialect is None:
         return [Fault((), "The document is no longer a spec.")]
-    if dialect == "crd":
-        from specfix.spec.crd_checks import crd_faults
-
-        found = [fault for location, crd in crds_in(root) for fault in crd_faults(location, crd)]
-        parts = [part for location, crd in crds_in(root) for part in objects_in(crd, location)]
-    else:
+    crds = crds_in(root)
+    found = [fault for location, crd in crds for fault in crd_faults(location, crd)]
+    parts = [part for location, crd in crds for part in objects_in(crd, location)]
+    if dialect != "crd":
         from specfix.spec.library_checks import library_faults
 
-        found = list(library_faults(root, dialect))
-        parts = list(objects_in(root))
+        openapi = {key: value for key, value in root.items() if key != MERGED_CRDS}
+        found += (f for f in library_faults(openapi, dialect) if not _is_go_zero(openapi, *f))
+        parts += objects_in(openapi)
     faults = [Fault(location, shorten(message, 300)) for location, message in found]
     faults += _dangling_references(root, parts)
     faults += _required_strangers(parts)
     return sorted(set(faults), key=lambda fault: (list(map(str, fault.location)), fault.message))
+
+
+def _is_go_zero(root: Json, location: Location, message: str) -> bool:
+    """Kubernetes' OpenAPI 3 gives Go's zero value as a default, whether or not that is valid."""
+    is_of_kubernetes = location[:2] == ("components", "schemas") and any(
+        is_go_type(name) and name.startswith("io.k8s.") for name in map(str, location[2:3])
+    )
+    is_zero = value_at(root, (*location, "default")) in ({}, "")
+    return is_of_kubernetes and is_zero and message.startswith("The default")
 
 
 def _dangling_references(root: Json, parts: list[tuple[Location, Json]]) -> Iterator[Fault]:
