@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from specfix.document import Json, canonical
-from specfix.errors import Notice, Problem, Severity
+from specfix.document import Document, Json, canonical
+from specfix.errors import Notice, Place, Problem, Severity
 
 if TYPE_CHECKING:
     from specfix.build.proofs import Proof
@@ -44,6 +44,17 @@ def outcome_notices(
         elif strict and each.outcome == "redundant":
             message = f"The action on {each.action.subject} is redundant: it changes nothing."
             yield Problem(each.action.place, message, "Delete it.").as_error("action-redundant")
+
+
+def if_all_skipped(
+    outcomes: Sequence[ActionResult], document: Document, strict: bool
+) -> list[Notice]:
+    """A warning that the overlays are for another spec. `strict` makes it an error."""
+    if not outcomes or any(each.outcome != "skipped" for each in outcomes):
+        return []
+    message = "Every action is skipped, since this spec has none of their schemas."
+    problem = Problem(Place(document.name), message, "Check the overlays.")
+    return [Notice("error" if strict else "warning", "all-skipped", problem)]
 
 
 def paired_actions(old: Sequence[ActionResult], new: Sequence[ActionResult]) -> list[ActionRow]:

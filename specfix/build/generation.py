@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
-from specfix.build.actions import ActionRow
+from specfix.build.actions import ActionRow, if_all_skipped
 from specfix.build.build import Build
 from specfix.build.changes import ChangeRow
 from specfix.build.proofs import Proof, proof_notices, prove
@@ -56,7 +56,7 @@ def check_and_render(build: Build, worker: Worker, strict: bool = False) -> Gene
     notices = build.notices(strict)
     if any(each.is_incompatible for each in build.outcomes):
         return Generation(build, notices)
-    notices += _if_all_skipped(build)
+    notices += if_all_skipped(build.outcomes, build.upstream.document, strict)
     validity = worker.submit(validate, build.upstream.document.data, build.corrected)
     return _rendered(build, notices, cache(lambda: validity_notices(build, validity())))
 
@@ -104,11 +104,3 @@ def _if_empty(build: Build) -> list[Notice]:
         message = "The package has no classes, since no schema describes an object's properties."
         return [Problem(place, message, "Check that this is the whole spec.").as_warning("empty")]
     return []
-
-
-def _if_all_skipped(build: Build) -> list[Notice]:
-    if not build.outcomes or any(each.outcome != "skipped" for each in build.outcomes):
-        return []
-    message = "Every action is skipped, since this spec has none of their schemas."
-    problem = Problem(Place(build.upstream.document.name), message, "Check the overlays.")
-    return [problem.as_warning("all-skipped")]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from specfix.build.actions import ActionRow, outcome_notices
+from specfix.build.actions import ActionRow, if_all_skipped, outcome_notices
 from specfix.build.load import load_overlays
 from specfix.commands.result import Result
 from specfix.document import dump, syntax_for
@@ -28,6 +28,7 @@ def apply(
     is_exacting = strict or any(each.is_incompatible for each in outcomes)
     if_broken: Severity = "error" if is_exacting else "warning"
     notices = [*doubts_about(document), *outcome_notices(outcomes, strict, if_broken)]
+    notices += if_all_skipped(outcomes, document, strict)
     result = Result(title=document.name, actions=list(map(ActionRow, outcomes)), notices=notices)
     if has_errors(notices):
         return result, ""

@@ -2,29 +2,26 @@
 
 from collections.abc import Iterable
 
-from specfix.document import ABSENT, Json, Location, mapping_at, to_jsonpath, value_at
+from specfix.document import ABSENT, Json, Location, list_at, mapping_at, to_jsonpath, value_at
 from specfix.errors import Problem, SpecfixError, shorten
+from specfix.overlay.builtin import builtin_target
 from specfix.overlay.constraints import Constraint, constraint_of
 from specfix.overlay.editor import Editor, Incompatible, OverLimit, kind_of
-from specfix.overlay.jsonpath import Query, QueryError, compile_query
+from specfix.overlay.jsonpath import Query, QueryError
 from specfix.overlay.model import Action, ActionResult
 from specfix.overlay.unmatched import judge_unmatched
-from specfix.spec.dialects import crds_in, dialect_of
-from specfix.spec.sdk import SDK_FACTS, kubernetes_class
+from specfix.spec.dialects import MERGED_CRDS, crds_in
 
-_SWAGGER_HOME = "$.definitions"
+_OF_A_CRD = {"spec", "metadata", "status"}
 
 
 def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[ActionResult]]:
     """The corrected document and each action's outcome. `root` is not changed."""
     editor = Editor(root)
-    is_openapi3 = (dialect_of(root) or "").startswith("3")
     results: list[ActionResult] = []
     bound_elsewhere: dict[int, Constraint] = {}
     for action in actions:
-        target = action.target
-        if is_openapi3 and action.is_builtin:
-            target = _for_openapi3(target, root)
+        target = builtin_target(action.target, root) if action.is_builtin else action.target
         try:
             root = editor.root
             lifted = constraint_of(target, root, _scopes(root)) if action.remove else None
@@ -48,17 +45,6 @@ def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[Act
     return editor.root, results
 
 
-def _for_openapi3(target: Query, root: Json) -> Query:
-    """A built-in action's target, which is written for Kubernetes' swagger.json."""
-    text = target.text.replace(_SWAGGER_HOME, "$.components.schemas", 1)
-    if mapping_at(root, SDK_FACTS):
-        schema = target.names()[1]
-        group, version, kind = schema.split(".")[-3:]
-        name = kubernetes_class(group, version, kind, mapping_at(root, "components", "schemas"))
-        text = text.replace(schema, name, 1)
-    return compile_query(text)
-
-
 def _still_bound(result: ActionResult, lifted: Constraint, place: Location) -> ActionResult:
     # A value is allowed only if every enum has it, so leaving one of them is enough.
     if lifted.is_item and lifted.keyword == "enum" and result.outcome != "broken":
@@ -74,6 +60,9 @@ def _still_bound(result: ActionResult, lifted: Constraint, place: Location) -> A
 
 def _apply(editor: Editor, action: Action, target: Query) -> ActionResult:
     matches = _select(editor.root, target)
+    if () in matches[:1] and list_at(editor.root, MERGED_CRDS):
+        # A bare `$` is the spec and each CRD too, so the keys of the update tell which is meant.
+        matches = matches[1:] if _OF_A_CRD & mapping_at(action.update).keys() else matches[:1]
     if not matches:
         return judge_unmatched(action, target, editor.root, _scopes(editor.root))
     editor.edits = []
@@ -103,8 +92,9 @@ def _update(editor: Editor, matches: tuple[Location, ...], value: Json) -> None:
 
 
 def _scopes(root: Json) -> list[Location]:
-    """The places that `$` stands for. In a file of several CRDs, that is each of them in turn."""
-    return [location for location, _ in crds_in(root)] or [()]
+    """The places that `$` stands for: a spec, and each CRD in turn."""
+    crds = [location for location, _ in crds_in(root)]
+    return [(), *crds] if not crds or list_at(root, MERGED_CRDS) else crds
 
 
 def _select(root: Json, query: Query) -> tuple[Location, ...]:
@@ -112,7 +102,7 @@ def _select(root: Json, query: Query) -> tuple[Location, ...]:
     found = [
         (*scope, *node.location) for scope in scopes for node in query.find(value_at(root, scope))
     ]
-    if not found and scopes != [()]:
+    if not found and () not in scopes:
         found = [node.location for node in query.find(root)]
     return tuple(dict.fromkeys(found))
 

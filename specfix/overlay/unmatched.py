@@ -12,7 +12,7 @@ from specfix.errors import Problem, nearest, shorten
 from specfix.overlay.constraints import CONSTRAINTS
 from specfix.overlay.jsonpath import Query
 from specfix.overlay.model import Action, ActionResult
-from specfix.spec.dialects import NAME_MAPS, dialect_of
+from specfix.spec.dialects import MERGED_CRDS, NAME_MAPS, dialect_of
 from specfix.spec.parts import whole_of, written_parts
 
 _CATALOGUES = (("definitions",), ("components", "schemas"), ("paths",))
@@ -56,8 +56,12 @@ class _Miss:
 
     def lacks_schema(self) -> bool:
         location, key = self.reached[0], self.query.key(self.depth)
-        if dialect_of(self.root) == "crd":
+        if self.query.key(0) in ("definitions", "components") and dialect_of(self.root) == "crd":
+            return True
+        if dialect_of(self.root) == "crd" or location[:1] == (MERGED_CRDS,):
             return key is None and "openAPIV3Schema" not in location
+        if self.query.key(0) == "spec":
+            return True
         if key is None and not location:
             return True
         missing = (*location, key)
