@@ -26,7 +26,8 @@ class Problem(NamedTuple):
     next_step: str = ""
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.message} {self.next_step}".rstrip()
+        # The source `cluster:` brings its own colon.
+        return f"{str(self.place).removesuffix(':')}: {self.message} {self.next_step}".rstrip()
 
     def as_error(self, notice_id: str) -> "Notice":
         """As a notice that makes the command exit 1."""

@@ -9,8 +9,9 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _ZERO_WIDTH_SPACE = "&#8203;"
 _LINK = re.compile(r"""(?:\b\w{1,20}://|^(?=[^\s/]*[.:]\w[^\s]*[@?]\S*$))[^\s<>"]*[^\s<>"'.,)]""")
 # A password may hold `/`, `?` or `#`. What follows its colon is then no port number.
+# The name of a kubeconfig's context often has an `@`, and is no secret.
 _LOGIN = re.compile(
-    r"^(\w*:/+|)(?:[^/?#\[]*:(?![\d/]*(?:/|$)|\d+[?#])[^@]*@(?:[^/]*@)?|(?<=/)[^/]*@)"
+    r"^(?!cluster:)(\w*:/+|)(?:[^/?#\[]*:(?![\d/]*(?:/|$)|\d+[?#])[^@]*@(?:[^/]*@)?|(?<=/)[^/]*@)"
 )
 _SECRET_NAME = re.compile(r"token|key|secret|pass|pwd|pin|code|sig|auth|session", re.IGNORECASE)
 _PAGE_NAMES = {"id", "q", "page", "tab", "view", "ref", "path", "version", "lang", "selectedissue"}

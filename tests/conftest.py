@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 import uuid
 from contextlib import ExitStack
@@ -7,10 +8,11 @@ from importlib import import_module
 import apiserver
 import pytest
 from apis import Api
+from clusters import kubeconfig
 from hypothesis import HealthCheck, settings
 from official_clients import Client
 from sdks import SdkProject
-from support import CORPUS, openapi, overlay, run, write
+from support import CORPUS, openapi, overlay, run, tool, write
 from webserver import WebServer
 
 settings.register_profile(
@@ -41,6 +43,9 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("GITHUB_WORKSPACE", "NO_COLOR", "SPECFIX_TIMEOUT", "SPECFIX_DEBUG"):
         monkeypatch.delenv(name, raising=False)
+    # No test may reach the cluster of whoever runs it.
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "no-kubeconfig"))
+    monkeypatch.delenv("KUBERNETES_SERVICE_HOST", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
 
 
@@ -65,6 +70,15 @@ def cluster():
             return running[version]
 
         yield server
+
+
+@pytest.fixture
+def use_kubeconfig(monkeypatch):
+    """Writes a kubeconfig for a server, and makes it the one that kubectl and programs find."""
+    monkeypatch.setenv("PATH", f"{tool('kubectl/bin')}{os.pathsep}{os.environ['PATH']}")
+    return lambda *arguments, **options: monkeypatch.setenv(
+        "KUBECONFIG", str(kubeconfig(*arguments, **options))
+    )
 
 
 @pytest.fixture

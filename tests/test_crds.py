@@ -1,40 +1,14 @@
 """CustomResourceDefinitions as sources, and the two operators of the worked examples."""
 
-import time
-from pathlib import Path
-
 import pytest
-from support import REPO, TEXT, array, overlay, pets, read, record, run, snapshot, write
+from clusters import WIDGET, crd, install_crd
+from support import REPO, TEXT, overlay, pets, read, record, run, snapshot, write
 
 from specfix.document import Stream, dump
 
 SIZE = "$.spec.versions[*].schema.openAPIV3Schema.properties.spec.properties.size"
 
 
-def crd(kind, spec, group="example.org"):
-    version = {"name": "v1", "served": True, "storage": True}
-    schema = record(metadata={"type": "object"}, spec=spec)
-    return {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{kind.lower()}s.{group}"},
-        "spec": {
-            "group": group,
-            "names": {"kind": kind, "plural": f"{kind.lower()}s"},
-            "versions": [{**version, "schema": {"openAPIV3Schema": schema}}],
-        },
-    }
-
-
-WIDGET = crd(
-    "Widget",
-    record(
-        size=TEXT,
-        parts=array(record(name=TEXT)),
-        port={"anyOf": [{"type": "integer"}, TEXT], "x-kubernetes-int-or-string": True},
-        free={"x-kubernetes-preserve-unknown-fields": True},
-    ),
-)
 GADGET = crd("Gadget", record(colour=TEXT))
 
 
@@ -112,23 +86,12 @@ def test_a_pull_policy_is_stored_as_set_and_a_misspelt_one_is_refused(
     api = build(source, "--overlay", fixes, "--style", style)
     run("apply", source, fixes, "--strict", "-o", "patched.yaml").expect(0)
     server, definition = cluster("1.34.3"), read("patched.yaml")
-    installed = server.request(
-        "PATCH",
-        f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{definition['metadata']['name']}",
-        params={"fieldManager": "test"},
-        data=Path("patched.yaml").read_bytes(),
-        headers={"Content-Type": "application/apply-patch+yaml"},
-    )
-    assert installed.ok, installed.text
+    install_crd(server, definition)
     names, version = (
         definition["spec"]["names"],
         f"{definition['spec']['group']}/{schema.split('.')[-2]}",
     )
     path = f"/apis/{version}/{names['plural']}"
-    for _ in range(100):
-        if server.request("GET", path).ok:
-            break
-        time.sleep(0.1)
 
     def resource(policy):
         head = {"apiVersion": version, "kind": names["kind"], "metadata": {"generateName": "test-"}}

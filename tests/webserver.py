@@ -63,6 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.do_GET()
 
     do_PUT = do_PATCH = do_DELETE = do_POST
+    do_CONNECT = do_GET
 
     def document(self, content):
         body = content if isinstance(content, bytes) else json.dumps(content).encode()

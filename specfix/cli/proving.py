@@ -124,7 +124,9 @@ def probe(
     manifests: Annotated[
         list[Path], typer.Argument(metavar="MANIFEST...", help="Files, folders or -.")
     ],
-    server: Annotated[str, typer.Option(metavar="URL", help="The Kubernetes API server.")],
+    server: Annotated[
+        str, typer.Option(metavar="SERVER", help="cluster:, or an API server's URL.")
+    ],
     suggest: shared.Suggest = None,
     rate: Annotated[
         float, typer.Option(min=0.01, metavar="N", help="Requests a second, at most.")

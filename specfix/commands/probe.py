@@ -13,15 +13,16 @@ from specfix.evidence.fixes import Fixer, with_reason
 from specfix.evidence.probe import FAULTS, Observation, Prober, strongest
 from specfix.project.additions import add_actions
 from specfix.sources.context import Context
+from specfix.sources.kubectl import Kubectl
 from specfix.sources.server import ApiServer
 from specfix.sources.source import open_source
-from specfix.sources.urls import is_url
+from specfix.sources.urls import cluster_context, is_url
 from specfix.spec import Spec
 
 
 def probe(
     paths: Sequence[Path],
-    url: str,
+    server: str,
     context: Context,
     *,
     rate: float,
@@ -29,13 +30,17 @@ def probe(
     suggest: Path | None,
 ) -> Result:
     """Send each manifest by dry run, with one required field left out at a time."""
-    if not is_url(url) or "?" in url or "#" in url:
+    is_cluster = cluster_context(server) is not None
+    if not is_cluster and (not is_url(server) or "?" in server or "#" in server):
         message = "This is not the address of a server."
-        raise SpecfixError.at(without_secrets(url), message, "Write https://HOST:PORT.")
+        next_step = "Write cluster:, or https://HOST:PORT."
+        raise SpecfixError.at(without_secrets(server), message, next_step)
     manifests = read_samples(paths)
     context = context._replace(access=replace(context.access, may_leave_origin=False))
-    spec = open_source(f"{url.rstrip('/')}/openapi/v2", Path.cwd()).read_spec(context).spec
-    prober = Prober(spec, ApiServer(url, context.access, rate), trusts_aggregated=aggregated)
+    source = server if is_cluster else f"{server.rstrip('/')}/openapi/v2"
+    spec = open_source(source, Path.cwd()).read_spec(context).spec
+    api = Kubectl(server, rate) if is_cluster else ApiServer(server, context.access, rate)
+    prober = Prober(spec, api, trusts_aggregated=aggregated)
     observations: list[Observation] = []
     for done, manifest in enumerate(manifests):
         if context.on_progress:

@@ -31,7 +31,10 @@ FAULTS = VERDICTS[:2]
 _API_SERVICES = "/apis/apiregistration.k8s.io/v1/apiservices"
 _BUILT_IN_SCHEMAS = ("io.k8s.api.", "io.k8s.apiextensions-apiserver.", "io.k8s.kube-aggregator.")
 # A webhook's denial, or an admission policy's. Validation says `KIND "NAME" is invalid` instead.
-_ADMISSION = re.compile(r'admission webhook "|\S+ (?:"(?:[^"\\]|\\.)*" )?is forbidden: ')
+# So does kubectl for a policy, but with no field before the colon.
+_ADMISSION = re.compile(
+    r'admission webhook "|\S+ (?:"(?:[^"\\]|\\.)*" )?is (?:forbidden: |invalid: : Validating)'
+)
 
 
 class Reply(NamedTuple):

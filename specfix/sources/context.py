@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
+from specfix.document import Json
 from specfix.files import DISK, Disk
 from specfix.sources.access import Access
 
@@ -20,6 +21,10 @@ class Context(NamedTuple):
     """The interpreter that has the SDK of a `python:` source."""
     may_import: bool = True
     """Whether reading a source may import an SDK, which runs its code."""
+    may_ask_cluster: bool = True
+    """Whether it may contact the kubeconfig's cluster, which can run a login plugin."""
+    form: Json = None
+    """A spec to compare with. A cluster, which has its own in several forms, takes this one's."""
 
     def for_strangers(self) -> "Context":
         """For another origin than the source's: without the credentials."""

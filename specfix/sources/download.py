@@ -57,6 +57,10 @@ class Download(NamedTuple):
         return replace(document, may_be_cut=document.syntax == "yaml" and not self.is_surely_whole)
 
 
+class Unavailable(SpecfixError):
+    """The server kept answering 503, as Kubernetes does for an aggregated API that is down."""
+
+
 class _TryAgain(Exception):
     def __init__(self, cause: str, wait: float | None = None) -> None:
         self.cause, self.wait = cause, wait
@@ -86,7 +90,8 @@ def download(url: str, context: Context, etag: str = "") -> Download | None:
             if attempt < _ATTEMPTS:
                 time.sleep(wait)
     message = f"{cause}, in {_ATTEMPTS} attempts."
-    raise SpecfixError.at(name, message, "Check the address and the network, then try again.")
+    kind = Unavailable if cause.endswith(" 503") else SpecfixError
+    raise kind.at(name, message, "Check the address and the network, then try again.")
 
 
 def describe_failure(error: BaseException) -> str:

@@ -19,6 +19,19 @@ _MAX_WAIT = 10
 _MAX_FAILURES_IN_A_ROW = 3
 
 
+class Pace:
+    """Keeps requests to a number a second."""
+
+    def __init__(self, rate: float) -> None:
+        self._interval = 1 / rate
+        self.next_turn = 0.0
+
+    def wait(self) -> None:
+        """Sleep until the next request may go."""
+        time.sleep(max(0.0, self.next_turn - time.monotonic()))
+        self.next_turn = time.monotonic() + self._interval
+
+
 class ApiServer:
     """One API server, asked at a limited rate."""
 
@@ -29,8 +42,7 @@ class ApiServer:
             "verify": str(access.ca) if access.ca else True,
             **credentials(access, url),
         }
-        self._interval = 1 / rate
-        self._next_turn = 0.0
+        self._pace = Pace(rate)
         self._failures = 0
 
     def get(self, path: str) -> tuple[int, Json]:
@@ -43,8 +55,7 @@ class ApiServer:
 
     def _send(self, method: str, path: str, body: Json) -> tuple[int, Json]:
         for _ in range(_ATTEMPTS):
-            time.sleep(max(0.0, self._next_turn - time.monotonic()))
-            self._next_turn = time.monotonic() + self._interval
+            self._pace.wait()
             try:
                 with self._session.request(
                     method,
@@ -61,7 +72,7 @@ class ApiServer:
             self._failures = 0
             if response.status_code != 429:
                 break
-            self._next_turn += min(retry_after(response) or 1, _MAX_WAIT)
+            self._pace.next_turn += min(retry_after(response) or 1, _MAX_WAIT)
         try:
             return response.status_code, json.loads(content)
         except ValueError:

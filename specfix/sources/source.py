@@ -1,21 +1,31 @@
 """The kinds of source. A new one is a subclass of `Source`, and an entry in `_KINDS`."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import urlsplit
 
-from specfix.document import Document, Stream, list_at
+from specfix.document import ABSENT, Document, Location, Stream, list_at, to_pointer, value_at
 from specfix.errors import Notice, Place, Problem, SpecfixError
 from specfix.escaping import without_secrets
 from specfix.files import STDIN, data_files, display, portable, read_document
 from specfix.sources.context import Context
+from specfix.sources.merging import merge
+from specfix.sources.openapi_index import is_index, spec_from_index
 from specfix.sources.references import with_referred_files
-from specfix.sources.urls import expand_source, is_url, origin_of, require_module, sdk_module
+from specfix.sources.urls import (
+    cluster_context,
+    expand_source,
+    is_url,
+    origin_of,
+    require_module,
+    sdk_module,
+)
 from specfix.spec import Spec
-from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
+from specfix.spec.dialects import UNREAD_GROUPS, crds_in, refuse_beside_crds, require_dialect
 from specfix.spec.sdk import SDK_FACTS
 
 if TYPE_CHECKING:
@@ -30,6 +40,41 @@ class Upstream:
     is_fresh: bool = False
     """Whether it was read from a pinnable source in this run, and so is still to be pinned."""
     etag: str = ""
+    merged_from: tuple["Upstream", ...] = ()
+
+    @staticmethod
+    def of(parts: Sequence["Upstream"]) -> "Upstream":
+        """The upstream of a package with these sources. Raises if they clash."""
+        if len(parts) == 1:
+            return parts[0]
+        return Upstream(merge([each.document for each in parts]), merged_from=tuple(parts))
+
+    @property
+    def parts(self) -> tuple["Upstream", ...]:
+        """One for each of the package's sources."""
+        return self.merged_from or (self,)
+
+    @property
+    def doubts(self) -> list[Notice]:
+        """A warning for each sign that a source was not read whole."""
+        return [doubt for each in self.parts for doubt in doubts_about(each.document)]
+
+    def place(self, location: Location) -> Place:
+        """The source that has a location, and where it is there."""
+        if self.merged_from:
+            for inner, crd in crds_in(self.document.data):
+                if location[: len(inner)] == inner:
+                    owners = (
+                        Place(
+                            each.document.name, pointer=to_pointer((*at, *location[len(inner) :]))
+                        )
+                        for each in self.parts
+                        for at, own in crds_in(each.document.data)
+                        if own.get("spec") is crd.get("spec")
+                    )
+                    return next(owners)
+        holders = (p for p in self.parts if value_at(p.document.data, location) is not ABSENT)
+        return Place(next(holders, self).document.name, pointer=to_pointer(location))
 
     @cached_property
     def spec(self) -> Spec:
@@ -87,6 +132,9 @@ class _Url(Source):
             assert known is not None
             return known
         document = found.parsed(without_secrets(self.address))
+        if is_index(document.data):
+            read = partial(self._group, context)
+            return Upstream(spec_from_index(document, read, context.on_progress))
         require_dialect(document.data, document.name)
         # After a redirect to another origin, the credentials stay behind.
         if origin_of(found.url) != origin_of(self.address):
@@ -108,6 +156,39 @@ class _Url(Source):
         from specfix.sources.download import download
 
         return download(self.address, context, etag)
+
+    def _group(self, context: Context, path: str) -> Document | None:
+        """One document of an index. A gateway may serve the whole API under a path of its own."""
+        from specfix.sources.download import Unavailable, download
+
+        own = urlsplit(self.address)
+        prefix = own.path.rpartition("/openapi/v3")[0]
+        url = own._replace(path=prefix, query="", fragment="").geturl() + path
+        try:
+            found = download(url, context._replace(on_progress=None))
+        except Unavailable:
+            return None
+        return found and found.parsed(without_secrets(url))
+
+
+class _Cluster(Source):
+    is_pinnable = True
+
+    @staticmethod
+    def claims(address: str) -> bool:
+        return cluster_context(address) is not None
+
+    def read_as_written(self, context: Context) -> Document:
+        from specfix.sources.cluster import read_cluster
+
+        if not context.may_ask_cluster:
+            message = "This command reads only a pinned copy, and never contacts a cluster."
+            next_step = "Pin it with `specfix fetch`, and commit the result."
+            raise SpecfixError.at(self.address, message, next_step)
+        return read_cluster(self.address, context)
+
+    def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
+        return Upstream(self.read_as_written(context))
 
 
 class _InstalledSdk(Source):
@@ -171,7 +252,7 @@ class _Local(Source):
 
 
 # The first kind that claims an address gets it, and `_Local` claims nearly any.
-_KINDS: tuple[type[Source], ...] = (_Url, _InstalledSdk, _Local)
+_KINDS: tuple[type[Source], ...] = (_Url, _Cluster, _InstalledSdk, _Local)
 
 
 def open_source(text: str, root: Path) -> Source:
@@ -180,7 +261,7 @@ def open_source(text: str, root: Path) -> Source:
     for kind in _KINDS:
         if kind.claims(address):
             return kind(address, root)
-    message = "specfix reads files, http and https URLs, and python:MODULE."
+    message = "specfix reads files, http and https URLs, cluster: and python:MODULE."
     raise SpecfixError.at(without_secrets(address), message, "Name one of those.")
 
 
@@ -194,4 +275,8 @@ def doubts_about(document: Document) -> list[Notice]:
         message = f"specfix could not read {part}, and can correct nothing there."
         next_step = "If a dependency is missing, install it and run `specfix fetch`."
         doubts.append(Problem(place, message, next_step).as_warning("sdk-unread"))
+    for group in list_at(document.data, UNREAD_GROUPS):
+        message = f"The server of {group} was down, so the spec lacks its kinds."
+        next_step = "If you need them, run `specfix fetch` once it is up."
+        doubts.append(Problem(place, message, next_step).as_warning("group-unread"))
     return doubts

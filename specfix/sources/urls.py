@@ -21,6 +21,11 @@ def sdk_module(source: str) -> str | None:
     return source.removeprefix("python:") if source.startswith("python:") else None
 
 
+def cluster_context(source: str) -> str | None:
+    """The CONTEXT of a source `cluster:CONTEXT`, which may be empty. None for any other source."""
+    return source.removeprefix("cluster:") if source.startswith("cluster:") else None
+
+
 def require_module(source: str) -> str:
     """The MODULE of `python:MODULE`. Raises if Python could not import such a name."""
     module = sdk_module(source) or ""
