@@ -191,8 +191,7 @@ def test_the_repositorys_own_packages_are_current_and_fit_one_screen():
 @pytest.mark.parametrize(
     "line",
     [
-        "regen --out api --spec a --spec=b",
-        "check x --spec a --spec b",
+        "check x --schema a --schema=b",
         "drift --against a --against b",
         "review --base a --base b",
         "diff --package a --package b",

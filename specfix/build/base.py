@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from specfix.build.build import Build
-from specfix.build.load import build_from, load_overlays, load_upstream
+from specfix.build.load import build_from, load_overlays, load_part, refuse_unfit_sources
 from specfix.errors import Notice, Place, Problem, SpecfixError, first_few
 from specfix.escaping import without_secrets
 from specfix.files import DISK, has_content
@@ -67,13 +67,19 @@ class Base:
         return self._snapshot.copy(index).parent if self._snapshot.has(index) else before.out
 
     def _upstream(self, before: Package, now: Build) -> Upstream:
+        refuse_unfit_sources(before, self._context)
+        today = dict(zip(now.package.sources, now.upstream.parts, strict=True))
+        return Upstream.of([self._part(each, today) for each in before.parts])
+
+    def _part(self, before: Package, today: dict[str, Upstream]) -> Upstream:
+        (source,) = before.sources
         if before.is_pinned and lock.entry_for(before) is None:
-            self._snapshot.assume(without_secrets(before.source))
-            if before.source == now.package.source:
-                return now.upstream
+            self._snapshot.assume(without_secrets(source))
+            if source in today:
+                return today[source]
         # The lock vouches for a pinned source, and with it for all that it refers to.
         disk = DISK if before.is_pinned else self._snapshot
-        return load_upstream(before, self._context._replace(disk=disk))
+        return load_part(before, self._context._replace(disk=disk))
 
     def _vouch_for(self, assumed: list[str], then: Build) -> Notice:
         """Today's files may stand in for the base's only if they give its committed models."""

@@ -14,7 +14,8 @@ from specfix.codegen.target import target_for
 from specfix.document import Json, dump, syntax_for
 from specfix.errors import Notice, SpecfixError
 from specfix.project.config import Package
-from specfix.sources.source import Upstream, doubts_about
+from specfix.sources.merging import as_openapi
+from specfix.sources.source import Upstream
 from specfix.spec import Spec, dialect_of
 from specfix.spec.sdk import sdk_of
 
@@ -104,11 +105,11 @@ class Build:
     def patched_spec(self) -> bytes:
         """The content for the config's `patched-spec`. Empty if it names none."""
         path, syntax = self.package.patched_spec, self.upstream.document.syntax
-        return dump(self.corrected, syntax_for(path, syntax)).encode() if path else b""
+        return dump(as_openapi(self.spec), syntax_for(path, syntax)).encode() if path else b""
 
     def notices(self, strict: bool = False) -> list[Notice]:
         """What is amiss with the download and the actions. `strict` fails a redundant one."""
-        return [*doubts_about(self.upstream.document), *outcome_notices(self.outcomes, strict)]
+        return [*self.upstream.doubts, *outcome_notices(self.outcomes, strict)]
 
     def require_fitting_settings(self) -> None:
         """Raises if an entry of `include` or `names` does not fit the spec.

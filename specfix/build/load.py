@@ -8,12 +8,13 @@ from specfix.build.build import Build, Overlays
 from specfix.errors import Problem, SpecfixError
 from specfix.files import read_document
 from specfix.project import lock
-from specfix.project.config import Package
+from specfix.project.config import Package, refuse_unfit_for_sdk
 from specfix.project.overlays import overlay_files
 from specfix.project.owned import class_names_in
 from specfix.sources.bundle import refuse_outside_references
 from specfix.sources.context import Context
 from specfix.sources.source import Upstream
+from specfix.sources.urls import is_url
 
 
 def load(package: Package, context: Context, update: bool = False) -> Build:
@@ -30,7 +31,8 @@ def build_from(
     `generated` has the package as it was last written, if that is not in its `out`.
     """
     build = Build(package, upstream, overlays, class_names_in(generated or package.out))
-    refuse_outside_references(build.corrected, upstream.document)
+    for part in upstream.parts:
+        refuse_outside_references(build.corrected, part.document)
     return build
 
 
@@ -55,10 +57,30 @@ def load_overlays(names: Sequence[str], root: Path) -> Overlays:
 
 
 def load_upstream(package: Package, context: Context, update: bool = False) -> Upstream:
-    """The pinned copy, or else the source.
+    """The pinned copy of each source, or else the source, merged.
 
     This writes nothing: a command pins a fresh download once the rest has succeeded.
     """
+    refuse_unfit_sources(package, context)
+    return Upstream.of([load_part(each, context, update) for each in package.parts])
+
+
+def refuse_unfit_sources(package: Package, context: Context) -> None:
+    """Raises if a package's sources do not go together."""
+    if len(package.sources) == 1:
+        return
+    refuse_unfit_for_sdk(package)
+    access = package.access.overridden_by(context.access)
+    sources = (each.open_source() for each in package.parts)
+    urls = [each for each in sources if is_url(each.address)]
+    has_credentials = access != access.for_strangers()
+    if has_credentials and not all(urls[0].may_share_credentials(each) for each in urls[1:]):
+        message = "The sources are on several servers, and the credentials can be for one only."
+        raise SpecfixError.at(package.place, message, "Download the others, and name the files.")
+
+
+def load_part(package: Package, context: Context, update: bool = False) -> Upstream:
+    """The same for one of a package's `parts`."""
     access = package.access.overridden_by(context.access)
     context = context._replace(access=access, python=context.python or package.python)
     if not package.is_pinned:
@@ -91,8 +113,17 @@ def pinned_upstream(package: Package) -> Upstream | None:
     return Upstream(document, etag=entry.etag) if entry and document else None
 
 
-def last_pinned(package: Package) -> Upstream | None:
-    """The copy that was pinned last, even if the config names another source by now."""
-    entry = lock.read_lock(package.root).get(package.name) if package.is_pinned else None
-    document = entry and lock.read_pinned(package, entry)
-    return Upstream(document) if document else None
+def last_pinned(package: Package, context: Context) -> Upstream | None:
+    """Upstream as it was pinned last, even if the config names other sources by now.
+
+    Local sources are read as they are. None if nothing is pinned.
+    """
+    entries, parts = lock.read_lock(package.root) if package.is_pinned else {}, []
+    for part in package.parts:
+        if not part.is_pinned:
+            parts.append(load_part(part, context) if package.name in entries else None)
+        elif document := (entry := entries.get(part.name)) and lock.read_pinned(part, entry):
+            parts.append(Upstream(document))
+        elif entry or part.name == package.name:
+            return None
+    return Upstream.of(found) if (found := list(filter(None, parts))) else None

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from specfix.build.build import Build
-from specfix.document import to_jsonpath, to_pointer
-from specfix.errors import Notice, Place, Problem, shorten
+from specfix.document import to_jsonpath
+from specfix.errors import Notice, Problem, shorten
 from specfix.overlay import apply_actions
 from specfix.spec.validation import UNCHECKED, Fault, Validity, find_faults
 
@@ -20,7 +20,7 @@ def validity_notices(build: Build, validity: Validity) -> list[Notice]:
 
 
 def _inherited(build: Build, fault: Fault) -> Notice:
-    place = Place(build.upstream.document.name, pointer=to_pointer(fault.location))
+    place = build.upstream.place(fault.location)
     if fault.message.startswith(UNCHECKED):
         next_step = "Simplify its schema, or remove it, with an overlay."
         return Problem(place, fault.message, next_step).as_warning("not-validated")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from specfix.diff.rules import Level
 
 
-_SINGLE_INPUTS = {"--spec", "--against", "--base", "--server", "--returned", "--from-error"}
+_SINGLE_INPUTS = {"--against", "--base", "--server", "--returned", "--from-error"}
 _SINGLE_INPUTS |= {"--package", "--schema"}
 
 
@@ -61,7 +61,8 @@ ConfigFile = Annotated[
     Path | None, _option("--config", "FILE", "Instead of the nearest specfix.toml.")
 ]
 SpecSource = Annotated[
-    str | None, _option("--spec", "SOURCE", "A path, a URL or -, instead of the config.")
+    list[str] | None,
+    _option("--spec", "SOURCE", "Instead of the config: a path, a URL or -. Several are merged."),
 ]
 Overlays = Annotated[
     list[str] | None, _option("--overlay", "OVERLAY", "A file, a glob, a folder or builtin:NAME.")

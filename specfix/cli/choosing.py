@@ -12,13 +12,13 @@ from specfix.sources.access import Access
 
 
 def loose_package(
-    spec: str,
+    specs: Sequence[str],
     overlays: Sequence[str] | None,
     config: Path | None,
     name: str | None,
     out: Path = Path(),
 ) -> Package:
-    """A package for a spec on the command line. It may refer to what the project allows."""
+    """A package for the specs on the command line. They may refer to what the project allows."""
     try:
         packages = _of_project(config, name)
     except SpecfixError:
@@ -28,12 +28,12 @@ def loose_package(
         packages = []
     access = Access(allowed_refs=tuple(p for each in packages for p in each.access.allowed_refs))
     folder, place = out.absolute(), Place("the command line")
-    return Package(folder.name, Path.cwd(), spec, folder, place, overlays or (), access=access)
+    return Package(folder.name, Path.cwd(), specs, folder, place, overlays or (), access=access)
 
 
 def compared_package(spec: str, config: Path | None, name: str | None) -> Package:
     """A spec for `diff`. Within a project its models are the package's, as they are for `drift`."""
-    loose, packages = loose_package(spec, None, config, name), _of_project(config, name)
+    loose, packages = loose_package([spec], None, config, name), _of_project(config, name)
     if len(packages) != 1:
         return replace(loose, has_models=bool(packages))
     return replace(
@@ -46,11 +46,14 @@ def compared_package(spec: str, config: Path | None, name: str | None) -> Packag
 
 
 def one_package(
-    spec: str | None, overlays: Sequence[str] | None, name: str | None, config: Path | None
+    specs: Sequence[str] | None,
+    overlays: Sequence[str] | None,
+    name: str | None,
+    config: Path | None,
 ) -> Package:
     """Overlays from the command line go after those of a configured package."""
-    if spec:
-        return loose_package(spec, overlays, config, name)
+    if specs:
+        return loose_package(specs, overlays, config, name)
     loaded = load_config(config)
     packages = loaded.select([name] if name else [])
     if len(packages) > 1:

@@ -16,8 +16,12 @@ WithApi = Annotated[bool, typer.Option("--api", help="Also generate a client, wi
 
 def init(
     access: Access,
-    source: Annotated[
-        str, typer.Argument(help="python:MODULE, a path, a URL, or kubernetes@v1.34.3.")
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="python:MODULE, cluster:, a path, a URL or kubernetes@v1.34.3.",
+        ),
     ],
     name: Annotated[str | None, typer.Option(help="The Python package's name.")] = None,
     style: shared.StyleName = None,
@@ -29,7 +33,7 @@ def init(
     from specfix.cli.output import finish
     from specfix.commands import init as command
 
-    result = command.init(Path.cwd(), source, name, style, client, api, python, access)
+    result = command.init(Path.cwd(), sources, name, style, client, api, python, access)
     finish("init", [result], Format.text, verbose=False)
 
 
@@ -87,7 +91,7 @@ def regen(
     from specfix.cli.output import finish, working
     from specfix.project.config import load_config
 
-    if spec is None:
+    if not spec:
         loose = {
             "--overlay": overlay,
             "--out": out,

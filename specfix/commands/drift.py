@@ -12,14 +12,16 @@ from specfix.build.load import build_from, last_pinned, load_overlays, load_upst
 from specfix.build.validity import validity_notices
 from specfix.commands.result import Result
 from specfix.diff.compare import compare_specs
-from specfix.document import ABSENT, Location
+from specfix.document import ABSENT, Json, Location
 from specfix.errors import Notice, Problem, SpecfixError, has_errors
 from specfix.overlay import ActionResult
 from specfix.project.config import Package
 from specfix.sources.access import Access
 from specfix.sources.context import Context
+from specfix.sources.merging import as_whole_crd, schema_names
 from specfix.sources.source import Upstream, open_source
-from specfix.spec.dialects import NAME_MAPS
+from specfix.sources.urls import cluster_context
+from specfix.spec.dialects import NAME_MAPS, crds_in
 from specfix.spec.validation import validate
 
 
@@ -31,7 +33,7 @@ def drift(
         message = "The source is local, so there is no upstream to ask."
         raise SpecfixError.at(packages[0].place, message, "Name a newer spec with --against.")
     return [
-        _report(_compare(package, against, context), gate, is_other_source=bool(against))
+        _report(_compare(package, against, context), gate, against)
         if against or package.is_pinned
         else Result(package.name, remarks=["Not checked: its source is local."])
         for package in packages
@@ -40,31 +42,53 @@ def drift(
 
 def _compare(package: Package, against: str | None, context: Context) -> Comparison:
     pinned = _pinned(package, context)
-    today = load_upstream(
-        _with_source(package, against) if against else package, context, update=True
-    )
+    if against:
+        today = _with_source(package, pinned, against, context)
+    else:
+        today = load_upstream(package, context, update=True)
     overlays = load_overlays(package.overlays, package.root)
     return Comparison(build_from(package, pinned, overlays), build_from(package, today, overlays))
 
 
 def _pinned(package: Package, context: Context) -> Upstream:
+    # The command line's credentials are for what is downloaded today.
+    context = context._replace(access=Access())
     if not package.is_pinned:
-        # The command line's credentials are for --against.
-        return load_upstream(package, context._replace(access=Access()))
-    if upstream := last_pinned(package):
+        return load_upstream(package, context)
+    if upstream := last_pinned(package, context):
         return upstream
     message = f"Nothing is pinned for {package.name}, so there is nothing to compare with."
     raise SpecfixError.at(package.place, message, "Run `specfix fetch`, and commit the result.")
 
 
-def _with_source(package: Package, against: str) -> Package:
-    """The package with another source, which gets its credentials only if it may have them."""
-    may_share = package.open_source().may_share_credentials(open_source(against, Path.cwd()))
+def _with_source(package: Package, pinned: Upstream, against: str, context: Context) -> Upstream:
+    """Upstream from another source, which gets the package's credentials only if it may."""
+    source, own = open_source(against, Path.cwd()), [each.open_source() for each in package.parts]
+    may_share = all(each.may_share_credentials(source) for each in own)
     access = package.access if may_share else package.access.for_strangers()
-    return replace(package, source=against, root=Path.cwd(), access=access, is_configured=False)
+    other = replace(package, sources=[against], root=Path.cwd(), access=access, is_configured=False)
+    crds = _crds_to_ask_for(package, pinned, against)
+    new = load_upstream(other, context._replace(form=crds or pinned.document.data), update=True)
+    if not pinned.merged_from:
+        return new
+    # Of several sources, it takes the place of those that it has a schema of.
+    names = schema_names(crds or new.document.data)
+    parts = [p if names.isdisjoint(schema_names(p.document.data)) else new for p in pinned.parts]
+    return Upstream.of(list({id(each): each for each in (*parts, new)}.values()))
 
 
-def _report(comparison: Comparison, gate: Gate, is_other_source: bool) -> Result:
+def _crds_to_ask_for(package: Package, pinned: Upstream, against: str | None) -> list[Json]:
+    """Against a cluster, only a package's CRDs are compared, unless it came from a cluster.
+
+    A served spec differs from the published one in hundreds of ways, which would bury them.
+    """
+    is_from_cluster = any(cluster_context(each) is not None for each in package.sources)
+    if is_from_cluster or cluster_context(against or "") is None:
+        return []
+    return [as_whole_crd(crd) for _, crd in crds_in(pinned.document.data)]
+
+
+def _report(comparison: Comparison, gate: Gate, against: str | None) -> Result:
     old, new, package = comparison.old, comparison.new, comparison.new.package
     actions = _action_rows(comparison)
     notices = [*new.notices(), *_change_warnings(actions)]
@@ -82,7 +106,11 @@ def _report(comparison: Comparison, gate: Gate, is_other_source: bool) -> Result
             notices += [] if has_errors(notices) else new.in_place.notices()
             remarks += _sdk_remarks(old.in_place, new.in_place)
     has_news = has_errors(notices) or not comparison.is_same_upstream
-    if has_news and is_other_source:
+    if _crds_to_ask_for(package, old.upstream, against):
+        if old.spec.dialect != "crd":
+            remarks.append("Only the CRDs were compared with the cluster's.")
+        remarks += ["Replace the package's CRDs with the cluster's first."] * has_news
+    elif has_news and against:
         remarks.append(f"Make {new.spec.name} the package's `source` first.")
     return Result(
         package.name,

@@ -9,7 +9,7 @@ from specfix.project import lock
 from specfix.project.config import Package
 from specfix.project.pinning import pin
 from specfix.sources.context import Context
-from specfix.sources.source import Upstream, doubts_about
+from specfix.sources.source import Upstream
 
 
 def fetch(packages: Sequence[Package], context: Context) -> list[Result]:
@@ -19,8 +19,8 @@ def fetch(packages: Sequence[Package], context: Context) -> list[Result]:
     """
     downloads = [(each, load_upstream(each, context, update=True)) for each in packages]
     return [
-        Result(each.name, notices=doubts_about(upstream.document), remarks=[_pin(each, upstream)])
-        for each, upstream in downloads
+        Result(each.name, notices=read.doubts, remarks=list(map(_pin, each.parts, read.parts)))
+        for each, read in downloads
     ]
 
 

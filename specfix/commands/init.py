@@ -1,5 +1,6 @@
 """Start a project in a folder."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from specfix.sources.access import Access
 
 def init(
     folder: Path,
-    source: str,
+    sources: Sequence[str],
     name: str | None,
     style: str | None,
     client: str | None,
@@ -24,9 +25,9 @@ def init(
     """Write the config and a folder for overlays. It uses no network, and imports no SDK."""
     place = Place("the command line")
     target_for(style, client, place)
-    name = name or default_name(source, client)
+    name = name or default_name(sources[0], client)
     package = Package(
-        name, folder, source, folder / name, place, (), python, style, client, api=api
+        name, folder, sources, folder / name, place, (), python, style, client, api=api
     )
     refuse_unfit_for_sdk(package)
     path = create_project(replace(package, access=access))

@@ -29,16 +29,16 @@ def write_package(generation: Generation, force: bool = False) -> Output:
 
 
 def pin_if_fresh(build: Build) -> list[str]:
-    """Pin an upstream that was just downloaded. Gives a remark if so."""
-    is_fresh = build.upstream.is_fresh
-    return [f"Pinned {display(pin(build.package, build.upstream))}"] if is_fresh else []
+    """Pin each source that was just downloaded, and give a remark for it."""
+    pairs = zip(build.package.parts, build.upstream.parts, strict=True)
+    return [f"Pinned {display(pin(part, read))}" for part, read in pairs if read.is_fresh]
 
 
 def refuse_bad_settings(package: Package, packages: Sequence[Package]) -> None:
     """Raises for what is wrong before anything is downloaded."""
     target_for(package.style, package.client, package.place)
     refuse_unfit_for_sdk(package)
-    inputs = [package.root / portable(package.source)]
+    inputs = [package.root / portable(source) for source in package.sources]
     inputs += (path for each in packages if each.is_pinned for path in pinned_files(each))
     if package.patched_spec and package.patched_spec.resolve() in map(Path.resolve, inputs):
         message = "`patched-spec` would overwrite the source, or a pinned copy."

@@ -15,13 +15,13 @@ from specfix.project.config import Config, Package
 from specfix.sources.context import Context
 
 # The other warnings are about upstream, which a pull request's author cannot help.
-_WARNINGS_SHOWN = ("unknown-key", "still-binds", "maybe-cut-off", "sdk-unread")
+_WARNINGS_SHOWN = ("unknown-key", "still-binds", "maybe-cut-off", "sdk-unread", "group-unread")
 
 
 def review(config: Config, ref: str, gate: Gate, context: Context) -> list[Result]:
     """A result for each package of today's, then one for each that only the base has."""
-    # A pull request can name any module as its source.
-    context = context._replace(may_import=False)
+    # A pull request can name any module, or any cluster, as its source.
+    context = context._replace(may_import=False, may_ask_cluster=False)
     with tempfile.TemporaryDirectory(prefix="specfix-") as scratch:
         base = Base(config.path, ref, Path(scratch).resolve(), context)
         results = [_review(package, base, gate, context) for package in config.packages.values()]

@@ -51,7 +51,7 @@ def update(
         return [_refusal(check_and_render(each, worker)) for each in builds]
     for generation in generations:
         refuse_losses(generation)
-    results = [_result(b, g, retired) for b, g in zip(builds, generations, strict=True)]
+    results = [_result(b, g, retired, context) for b, g in zip(builds, generations, strict=True)]
     # In this order, a run that is killed leaves what the next one needs: the notes are written
     # while the old pin is there, and an action is deleted only once its pin is gone.
     written = _write_notes(notes, results) if notes else []
@@ -90,9 +90,9 @@ def _refusal(generation: Generation) -> Result:
     return Result(name, actions=generation.actions, notices=generation.notices, remarks=remarks)
 
 
-def _result(today: Build, generation: Generation, retired: Retirement) -> Result:
+def _result(today: Build, generation: Generation, retired: Retirement, context: Context) -> Result:
     package = today.package
-    pinned = last_pinned(package)
+    pinned = last_pinned(package, context)
     old = replace(today, upstream=pinned) if pinned else today
     comparison = Comparison(old, today)
     rows, remarks = ([], []) if comparison.is_same_upstream else comparison.within_package()

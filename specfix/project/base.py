@@ -43,7 +43,12 @@ def relocated(snapshot: Snapshot, package: Package) -> Package:
         copy = root / path.relative_to(package.root)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(snapshot.copy(path).read_bytes())
-    return replace(package, root=root, overlays=overlays)
+    # A local source is read through the snapshot, by its path in the working tree.
+    sources = [
+        source if part.is_pinned else str(package.root / portable(source))
+        for source, part in zip(package.sources, package.parts, strict=True)
+    ]
+    return replace(package, root=root, sources=sources, overlays=overlays)
 
 
 def _packages_in(snapshot: Snapshot, path: Path) -> dict[str, Package]:

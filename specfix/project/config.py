@@ -3,12 +3,13 @@
 import keyword
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
-from specfix.document import Json, mapping_at
+from specfix.document import Json, mapping_at, text_at
+from specfix.document.limits import MAX_SOURCES
 from specfix.errors import Place, Problem, SpecfixError, did_you_mean
 from specfix.files import display, portable, read_bytes
 from specfix.project.toml import TomlFile, parse_toml
@@ -21,7 +22,8 @@ CONFIG_NAME = "specfix.toml"
 _PATHS = ("out", "patched-spec", "templates")
 _ACCESS_KEYS = {name.replace("_", "-"): name for name in OPTIONS}
 _PACKAGE_KEYS: dict[str, type] = {
-    **dict.fromkeys(("source", "python", "style", "client", *_PATHS, *_ACCESS_KEYS), str),
+    "source": list,
+    **dict.fromkeys(("python", "style", "client", *_PATHS, *_ACCESS_KEYS), str),
     **dict.fromkeys(("overlays", "include", "allow-refs", "accept"), list),
     **dict.fromkeys(("api", "old-names"), bool),
     "names": dict,
@@ -54,8 +56,8 @@ class Package:
 
     name: str
     root: Path
-    """The folder that `source` and `overlays` are relative to."""
-    source: str
+    """The folder that `sources` and `overlays` are relative to."""
+    sources: Sequence[str]
     out: Path
     place: Place
     overlays: Sequence[str] = ()
@@ -76,19 +78,30 @@ class Package:
     has_models: bool = True
     """If not, it is a bare spec outside any project, and no program uses classes of it."""
 
+    @property
+    def parts(self) -> list["Package"]:
+        """A package for each source, under the name that it is pinned by: NAME, NAME.2, and on."""
+        parts, pinned = [], 0
+        for source in self.sources:
+            pinned += open_source(source, self.root).is_pinnable
+            name = f"{self.name}.{pinned}" if pinned > 1 else self.name
+            parts.append(replace(self, name=name, sources=(source,)))
+        return parts
+
     def open_source(self) -> Source:
-        """The source that `source` names. Nothing is read yet."""
-        return open_source(self.source, self.root)
+        """The source of one of `parts`. Nothing is read yet."""
+        (source,) = self.sources
+        return open_source(source, self.root)
 
     @property
     def sdk_module(self) -> str | None:
         """For a source `python:MODULE`, that module."""
-        return sdk_module(self.source)
+        return next((name for name in map(sdk_module, self.sources) if name is not None), None)
 
     @property
     def is_pinned(self) -> bool:
-        """Whether its upstream is read from a copy that the lock vouches for."""
-        return self.is_configured and self.open_source().is_pinnable
+        """Whether any of its upstream is read from a copy that the lock vouches for."""
+        return self.is_configured and any(each.open_source().is_pinnable for each in self.parts)
 
 
 class Config(NamedTuple):
@@ -150,6 +163,9 @@ def refuse_unfit_for_sdk(package: Package) -> None:
     """Raises if a package with a `python:` source has a setting that is for generated models."""
     if (module := package.sdk_module) is None:
         return
+    if len(package.sources) > 1:
+        message = "A python: source does not go with others, since its classes stay the SDK's."
+        raise SpecfixError.at(package.place, message, "Give it a package of its own.")
     for key in ("style", "client", "include", "api", "names"):
         if getattr(package, key):
             message = f"`{key}` does not go with a python: source, whose classes stay the SDK's."
@@ -182,9 +198,14 @@ class _Reader:
         if not is_package_name(name):
             message = f"{name!r} cannot be the name of a Python package."
             self.report(at, message, "Use letters, digits and underscores.")
+        if source := text_at(raw, "source"):
+            raw = {**raw, "source": [source]}
         keys = self.table(raw, at, _PACKAGE_KEYS, required=("source",))
-        for key in ("overlays", "include", "allow-refs"):
-            if not all(isinstance(item, str) for item in keys.get(key, ())):
+        if len(keys.get("source", ())) > MAX_SOURCES:
+            message = f"`source` is over the limit of {MAX_SOURCES} entries."
+            self.report((*at, "source"), message, "Put CRDs in one folder, and name that.")
+        for key in ("source", "overlays", "include", "allow-refs"):
+            if not all(isinstance(item, str) and "\0" not in item for item in keys.get(key, ())):
                 self.report((*at, key), f"`{key}` must hold only text.", "Put each item in quotes.")
                 del keys[key]
         paths = {key: self.root / portable(keys[key]) for key in _PATHS if key in keys}
@@ -200,7 +221,7 @@ class _Reader:
         return Package(
             name,
             self.root,
-            keys.get("source", ""),
+            keys.get("source", ()),
             out=paths.get("out", self.root / "generated" / name),
             place=self.file.place(
                 *self.prefix, *at, *sorted({"client", "style"} & keys.keys())[:1]
@@ -252,9 +273,8 @@ class _Reader:
                 next_step = did_you_mean(key, known, f"The keys here are {', '.join(known)}.")
                 self.report((*at, key), f"Unknown key {key!r}.", next_step)
             elif not isinstance(value, known[key]) or (isinstance(value, str) and "\0" in value):
-                self.report(
-                    (*at, key), f"`{key}` has the wrong type.", f"Make it {_WORDS[known[key]]}."
-                )
+                wanted = "text in quotes, or a list" if key == "source" else _WORDS[known[key]]
+                self.report((*at, key), f"`{key}` has the wrong type.", f"Make it {wanted}.")
             else:
                 sound[key] = value
         for key in required:

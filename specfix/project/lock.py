@@ -1,4 +1,7 @@
-"""specfix.lock, and the pinned copies under upstream/ that it vouches for."""
+"""specfix.lock, and the pinned copies under upstream/ that it vouches for.
+
+Each source is pinned by itself, so a `package` here is one of `Package.parts`.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -66,8 +69,9 @@ def matches(entry: Entry, document: Document) -> bool:
 
 
 def pinned_files(package: Package) -> list[Path]:
-    """The lock, and each place where the package's pinned copy can be."""
-    return [package.root / LOCK_NAME, *copy_paths(package)]
+    """The lock, and each place where a pinned copy of the package's can be."""
+    copies = (path for part in package.parts if part.is_pinned for path in copy_paths(part))
+    return [package.root / LOCK_NAME, *copies]
 
 
 def copy_paths(package: Package) -> list[Path]:

@@ -14,8 +14,16 @@ from specfix.files import STDIN, display, portable, read_bytes, read_document
 from specfix.project.config import CONFIG_NAME, Package, configures, is_package_name
 from specfix.project.writing import write_whole
 from specfix.sources.access import OPTIONS, Access
-from specfix.sources.urls import KUBERNETES_TAG, expand_source, is_url, require_module, sdk_module
+from specfix.sources.urls import (
+    KUBERNETES_TAG,
+    cluster_context,
+    expand_source,
+    is_url,
+    require_module,
+    sdk_module,
+)
 from specfix.spec import Spec
+from specfix.spec.kubernetes import is_preprocessed
 
 _POOR_NAMES = {"swagger", "openapi", "spec", "kubernetes", *sys.stdlib_module_names}
 _CONFIG = """\
@@ -53,21 +61,19 @@ _NO_CREDENTIALS = (
 
 def create_project(package: Package) -> Path:
     """Write a config for one package and an empty folder for overlays. Gives the config's path."""
-    folder, source = package.root, package.source
+    folder = package.root
     path, pyproject = folder / CONFIG_NAME, folder / "pyproject.toml"
     if path.exists() or (pyproject.is_file() and configures(read_bytes(pyproject))):
         found = display(path if path.exists() else pyproject)
         raise SpecfixError.at(found, "This project is configured already.", "Edit that file.")
-    if source.startswith("kubernetes@") and not KUBERNETES_TAG.fullmatch(source):
-        message = "This is not a Kubernetes release."
-        raise SpecfixError.at(source, message, "Write all three numbers: kubernetes@v1.34.3.")
+    sources = [_storable(each) for each in package.sources]
     if not is_package_name(package.name):
         message = f"{package.name!r} cannot be the name of a Python package."
         raise SpecfixError.at("--name", message, "Use letters, digits and underscores.")
-    is_kubernetes = package.client or _is_kubernetes(source) or _holds_kubernetes(package)
+    is_kubernetes = any(_holds_kubernetes(package, each) for each in package.sources)
     text = (_CONFIG if package.sdk_module is None else _SDK_CONFIG).format(
         name=package.name,
-        source=_setting("source", _storable(expand_source(source))),
+        source=_setting("source", sources if sources[1:] else sources[0]),
         overlays='"builtin:kubernetes", "overlays"' if is_kubernetes else '"overlays"',
         choices="\n".join(_choices(package)),
         credentials=_credentials(package.access) or _NO_CREDENTIALS,
@@ -92,17 +98,20 @@ def default_name(source: str, client: str | None) -> str:
 
 def _is_kubernetes(source: str) -> bool:
     top = (sdk_module(source) or "").partition(".")[0]
-    return top in ("kubernetes", "kubernetes_asyncio") or bool(KUBERNETES_TAG.fullmatch(source))
+    is_spec = KUBERNETES_TAG.fullmatch(source) or cluster_context(source) is not None
+    return top in ("kubernetes", "kubernetes_asyncio") or bool(is_spec)
 
 
-def _holds_kubernetes(package: Package) -> bool:
-    """Whether the source is a local file with schemas of Kubernetes' own API groups."""
+def _holds_kubernetes(package: Package, source: str) -> bool:
+    """Whether a source has Kubernetes' own API groups, as far as a local look can tell."""
     # A source that cannot be read is for `regen` to report.
     with suppress(SpecfixError, OSError):
-        if (path := package.root / portable(package.source)).is_file():
-            names = Spec(read_document(path).data, package.source).raw_schemas
-            return any(name.startswith("io.k8s.api.") for name in names)
-    return False
+        if (path := package.root / portable(source)).is_dir():
+            return False
+        if path.is_file():
+            names = Spec(read_document(path).data, source).raw_schemas
+            return is_preprocessed(names) or any(n.startswith("io.k8s.api.") for n in names)
+    return bool(package.client) or _is_kubernetes(source)
 
 
 def _choices(package: Package) -> list[str]:
@@ -121,7 +130,7 @@ def _choices(package: Package) -> list[str]:
     ]
 
 
-def _setting(key: str, value: str | bool) -> str:
+def _setting(key: str, value: str | bool | list[str]) -> str:
     return tomli_w.dumps({key: value}).rstrip("\n")
 
 
@@ -137,7 +146,11 @@ def _credentials(access: Access) -> str:
     )
 
 
-def _storable(source: str) -> str:
+def _storable(text: str) -> str:
+    source = expand_source(text)
+    if source.startswith("kubernetes@"):
+        message = "This is not a Kubernetes release."
+        raise SpecfixError.at(source, message, "Write all three numbers: kubernetes@v1.34.3.")
     if source == STDIN:
         raise SpecfixError.at("stdin", "A project cannot read from stdin.", "Name a file or a URL.")
     if sdk_module(source) is not None:
