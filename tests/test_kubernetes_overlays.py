@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import REPO, read, run
+from support import REPO, pets, read, run, snapshot, write
 
 FOLDER = REPO / "overlays/kubernetes"
 ACTIONS = [action for path in sorted(FOLDER.glob("*.yaml")) for action in read(path)["actions"]]
@@ -63,3 +63,23 @@ def test_outcomes_are_as_the_table_says_and_the_evidence_holds(corpus, name):
             assert (row["outcome"] == "applied") == (SPECS[name] in minors(versions)), field
         if row["outcome"] == "applied" and "evidence" in action["x-specfix"]:
             assert [proof["holds"] for proof in row["evidence"]] == [True], field
+
+
+@pytest.mark.slow
+def test_the_preprocessed_spec_is_corrected_as_the_published_one_is(corpus):
+    def outcomes(name):
+        options = ("--overlay", "builtin:kubernetes", "--client", "kubernetes-36", "--format=json")
+        done = run("regen", "--spec", corpus / "kubernetes" / name, *options, "--out", name[:7])
+        return done.expect(0).rows("actions", "outcome")
+
+    preprocessed = outcomes("preprocessed-1.36.json.gz")
+    assert preprocessed == outcomes("swagger-1.36.json") and "applied" in preprocessed
+    assert snapshot("preproc").keys() >= snapshot("swagger").keys()
+
+
+@pytest.mark.parametrize("command", ["apply", "regen --out api --spec"])
+def test_strict_fails_when_every_action_is_skipped(command):
+    overlay = ["builtin:kubernetes"] if command == "apply" else ["--overlay", "builtin:kubernetes"]
+    arguments = (*command.split(), write("pets.json", pets()), *overlay)
+    run(*arguments).expect(0, "Every action is skipped")
+    run(*arguments, "--strict").expect(1, "Every action is skipped")

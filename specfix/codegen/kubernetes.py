@@ -1,10 +1,12 @@
-"""What the official client has that no spec says: its type strings and its discovery models."""
+"""What a package for the official client needs: type strings, paths and further models."""
 
+import re
 from collections.abc import Mapping
 
 from specfix.codegen.target import Family
-from specfix.document import Json
+from specfix.document import Json, mapping_at, text_at
 from specfix.spec import Spec
+from specfix.spec.crd import crd_versions, list_schemas
 from specfix.spec.dialects import schemas_location
 from specfix.spec.kubernetes import GROUP_VERSION_KIND, META, MICRO_TIME
 from specfix.spec.shapes import NULL, ListOf, MapOf, Record, Recursion, Scalar, Shape, members_of
@@ -14,6 +16,10 @@ _DISCOVERY = "io.k8s.api.apidiscovery."
 _SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 _FORMATS = {"date-time": "datetime", MICRO_TIME: "datetime", "date": "date"}
 _QUANTITY = [Scalar("number"), Scalar("string")]
+_IN_NAMESPACE = "/namespaces/{namespace}"
+_COLLECTION = re.compile(
+    r"/(?:api|apis/(\w[\w.-]*))/(\w+)(/namespaces/\{namespace\})?/\w[\w.-]*", re.ASCII
+)
 
 
 def openapi_type(
@@ -37,16 +43,34 @@ def openapi_type(
             return "str" if members == _QUANTITY else "object"
 
 
-def with_discovery_models(spec: Spec, family: Family) -> Spec:
-    """A Kubernetes spec, and the models that the client imports although the spec lacks them."""
-    if (
-        not family.discovery_kind
-        or spec.dialect == "crd"
-        or META + "ListMeta" not in spec.locations
-    ):
-        return spec
-    home = schemas_location(spec.dialect)
-    prefix = f"#/{'/'.join(home)}/"
+def collection_paths(spec: Spec) -> dict[str, str]:
+    """By schema, the path at which a server has the objects of its kind."""
+    paths: dict[str, str] = {}
+    for path, item in mapping_at(spec.root, "paths").items():
+        if match := _COLLECTION.fullmatch(path):
+            api_version = "/".join(filter(None, match.groups()[:2]))
+            kinds = (text_at(item, verb, GROUP_VERSION_KIND, "kind") for verb in ("get", "post"))
+            schema = spec.kinds.get((api_version, next(filter(None, kinds), "")))
+            # A kind in a namespace also has a path that lists it in all of them.
+            if schema and (match[3] or schema not in paths):
+                paths[schema] = path
+    for each in crd_versions(spec.root):
+        scope = "" if text_at(each.crd, "spec", "scope") == "Cluster" else _IN_NAMESPACE
+        plural = text_at(each.crd, "spec", "names", "plural")
+        if _COLLECTION.fullmatch(path := f"/apis/{each.group}/{each.version}{scope}/{plural}"):
+            paths[each.name] = path
+    return paths
+
+
+def with_implied_models(spec: Spec, family: Family | None) -> Spec:
+    """A spec with the lists of its CRDs, and the models that the client imports but it lacks."""
+    added = list_schemas(spec.root, spec.raw_schemas)
+    if family and family.discovery_kind and META + "ListMeta" in spec.locations:
+        added |= _discovery_models(f"#/{'/'.join(schemas_location(spec.dialect))}/", family)
+    return Spec(spec.root, spec.name, added) if added else spec
+
+
+def _discovery_models(prefix: str, family: Family) -> dict[str, Json]:
     added: dict[str, Json] = {}
     # Client 36 names a class for this that it does not have, so there it stays a dict.
     kind: Json = {"type": "object"}
@@ -56,10 +80,7 @@ def with_discovery_models(spec: Spec, family: Family) -> Spec:
         kind = {"$ref": f"{prefix}{META}GroupVersionKind"}
     for version in ("v2", "v2beta1"):
         added |= _discovery_schemas(version, prefix, kind)
-    holder: Json = {**added, **spec.raw_schemas}
-    if len(home) == 2:
-        holder = {**spec.root[home[0]], home[1]: holder}
-    return Spec({**spec.root, home[0]: holder}, spec.name)
+    return added
 
 
 _TEXT = {"type": "string"}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from specfix.codegen.api_plan import Method, plan_methods
 from specfix.codegen.class_names import Names, Naming, identities_of
-from specfix.codegen.kubernetes import with_discovery_models
+from specfix.codegen.kubernetes import with_implied_models
 from specfix.codegen.names import ClassNamer, attribute_names, legal_class, module_name
 from specfix.codegen.released_names import released_names
 from specfix.codegen.selection import reachable_records, select
@@ -137,8 +137,7 @@ def plan_package(
 ) -> Plan:
     """Name every class and attribute. With `include`, keep only what that selects, and needs."""
     naming = naming or Naming()
-    if target.family:
-        spec = with_discovery_models(spec, target.family)
+    spec = with_implied_models(spec, target.family)
     shaper = Shaper(spec)
     # The whole spec is named, so that `include` never changes what a class is called.
     named = {name: shaper.shape_of(name) for name in sorted(spec.raw_schemas)}

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from specfix.codegen import source
+from specfix.codegen.kubernetes import collection_paths
 from specfix.codegen.modules import ModuleBuilder, Reasons
 from specfix.codegen.plan import Plan
 from specfix.codegen.render_api import RUNTIME, render_api
@@ -13,20 +14,14 @@ from specfix.spec.shapes import Record
 
 _RUNTIME = Path(__file__).with_name("runtime")
 _SHARED = (
-    *("_base", "_catalog", "_choice", "_classes", "_codecs", "_collector", "_errors", "_hints"),
-    *(
-        "_digits",
-        "_formats",
-        "_json",
-        "_layout",
-        "_lazy",
-        "_marks",
-        "_spelling",
-        "_times",
-        "_values",
-    ),
+    *("_base", "_catalog", "_choice", "_classes", "_codecs", "_collector", "_digits", "_errors"),
+    *("_formats", "_hints", "_json", "_layout", "_lazy", "_marks", "_partial", "_spelling"),
+    *("_times", "_values"),
 )
-_FOR_CLIENTS = ("_client", "_hooks", "_install", "_stock")
+_FOR_CLIENTS = (
+    *("_aio", "_client", "_hooks", "_imports", "_install", "_kinds", "_sending", "_stock"),
+    *("_paths", "_requests", "_resource", "_results", "_watching"),
+)
 _PLAIN = ("_declared", "_plain")
 _PYDANTIC = ("_pydantic", "_pydantic_errors", "_pydantic_layout")
 _BY_STYLE = {
@@ -95,13 +90,17 @@ def _package_view(plan: Plan) -> Mapping[str, object]:
     family = plan.target.family
     by_module = sorted(plan.modules.items(), key=lambda each: source.natural_order(each[1]))
     names = ["NULL", "ModelError", "from_wire", "model_for", *(["install"] if family else [])]
-    names += plan.modules
+    functions = ["partial", *(["resource"] if family else [])]
+    names += [*plan.modules, *functions]
     names.sort(
         key=lambda n: (len(n) < 2 or not n.isupper(), n[0].islower(), source.natural_order(n))
     )
     return {
         "imports": [source.import_from(f".{m}", [name], source.INDENT) for name, m in by_module],
-        "exports": list(map(source.literal, names)),
+        "public_names": list(map(source.literal, names)),
+        # A user's template may be older than these functions, and not import them.
+        "exports": [source.literal(name) for name in names if name not in functions],
+        "named_like_functions": [source.literal(n) for n, m in by_module if m in functions],
         "client_versions": family and family.versions,
     }
 
@@ -116,6 +115,9 @@ def _index_tables(plan: Plan) -> dict[str, list[str]]:
         "SCHEMAS": dict(sorted(schemas.items())),
         "KINDS": {" ".join(kind): by_schema[s].name for kind, s in kinds if s in by_schema},
     }
+    if plan.target.client:
+        paths = sorted(collection_paths(plan.spec).items())
+        tables["PATHS"] = {by_schema[s].name: path for s, path in paths if s in by_schema}
     return {
         name: [f"{source.literal(key)}: {source.literal(value)}" for key, value in table.items()]
         for name, table in tables.items()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pprint
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime, timedelta, tzinfo
 from functools import cache
 from typing import Any, ClassVar
@@ -55,6 +55,10 @@ class ClientLayout(AnnotatedLayout):
         """Read as `ApiClient` does, but keep what the class does not know."""
         raise NotImplementedError
 
+    def sending(self, method: str) -> AbstractContextManager[None]:
+        """While this lasts, the package's models write a body for that HTTP method."""
+        return _hooks.setting(_hooks.REQUEST, _hooks.Request(method))
+
     def set_field(self, stock: Any, name: str, hint: Any) -> None:
         """Give the class this attribute of the client's own class, as optional."""
         raise NotImplementedError
@@ -88,7 +92,7 @@ class ClientLayout(AnnotatedLayout):
         is_stored = self.schema.endswith(".ObjectMeta") and any(
             given.get(name) for name in ("creation_timestamp", "managed_fields")
         )
-        if is_stored and _hooks.METHOD.get() in ("POST", "PATCH"):
+        if is_stored and _hooks.REQUEST.get().method in ("POST", "PATCH"):
             given = {k: v for k, v in given.items() if k not in _BOOKKEEPING}
         return super().safe_to_respell(given)
 

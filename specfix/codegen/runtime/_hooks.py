@@ -1,4 +1,4 @@
-"""Has the client's `ApiClient` read and send through the models, which lose nothing."""
+"""Has the client's `ApiClient` read through the models, which lose nothing."""
 
 from __future__ import annotations
 
@@ -11,15 +11,21 @@ from functools import wraps
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from ._catalog import Catalog
 from ._collector import without_collecting
 
 _MARK = "_reads_generated_models"
 
-METHOD: ContextVar[str] = ContextVar("method", default="")
-"""The HTTP method of the request whose body is being written, if there is one."""
+
+class Request(NamedTuple):
+    """What a body is being written for."""
+
+    method: str = ""
+    path: str = ""
+    body: object = None
+
+
+REQUEST: ContextVar[Request] = ContextVar("request", default=Request())  # noqa: B039
 _is_reading_reply: ContextVar[bool] = ContextVar("is_reading_reply", default=False)
-_is_within_body: ContextVar[bool] = ContextVar("is_within_body", default=False)
 
 
 class Call(NamedTuple):
@@ -36,7 +42,7 @@ class Call(NamedTuple):
 
 def is_patching() -> bool:
     """Whether the body of a patch is being written. There, a null deletes."""
-    return METHOD.get() == "PATCH"
+    return REQUEST.get().method == "PATCH"
 
 
 def hook_surrounding_client() -> None:
@@ -58,7 +64,7 @@ def hook_reading(api_client: Any, models: ModuleType) -> None:
 
     @wraps(stock_parse)
     def parse(*arguments: Any, **options: Any) -> Any:
-        with _set(_is_reading_reply, True):
+        with setting(_is_reading_reply, True):
             return without_collecting(lambda: stock_parse(*arguments, **options))
 
     def read(self: Any, data: Any, model: Any) -> Any:
@@ -74,56 +80,39 @@ def hook_reading(api_client: Any, models: ModuleType) -> None:
     api_client._ApiClient__deserialize_model = read
     for name in ("_ApiClient__call_api", "param_serialize"):
         if hasattr(api_client, name):
-            setattr(api_client, name, _noting_method(getattr(api_client, name)))
+            setattr(api_client, name, _noting_request(getattr(api_client, name)))
 
 
-def hook_sending(
-    api_client: Any, catalog: Catalog, is_ours: Callable[[Any], bool]
-) -> None:
-    """Patch the `ApiClient` class so that models write their own bodies."""
-    stock_write = api_client.sanitize_for_serialization
-
-    @wraps(stock_write)
-    def write(self: Any, obj: Any) -> Any:
-        if is_ours(obj):
-            obj = obj.to_wire()
-            # A subclass that overrides this method expects to see each value.
-            if type(self).sanitize_for_serialization is write:
-                return obj
-            with _set(_is_within_body, True):
-                return stock_write(self, obj)
-        # Only a whole body goes by its kind: an owner reference names a kind too.
-        if _is_within_body.get():
-            return stock_write(self, obj)
-        if isinstance(obj, dict):
-            version = obj.get("apiVersion", obj.get("api_version"))
-            if model := catalog.model_of(version, obj.get("kind")):
-                obj = model.__layout__.write(obj)
-        with _set(_is_within_body, True):
-            return stock_write(self, obj)
-
-    api_client.sanitize_for_serialization = write
-
-
-def _noting_method(prepare: Callable[..., Any]) -> Callable[..., Any]:
-    """Wraps the function that serializes a request, which is told no method itself."""
+def _noting_request(prepare: Callable[..., Any]) -> Callable[..., Any]:
+    """Wraps the function that has a body serialized, but does not say what for."""
     names = list(inspect.signature(prepare).parameters)
     if "method" not in names:
         return prepare
-    position = names.index("method")
+
+    def request_of(arguments: tuple[Any, ...], options: dict[str, Any]) -> Request:
+        given = dict(zip(names, arguments, strict=False)) | options
+        path, values = str(given.get("resource_path")), given.get("path_params") or {}
+        for key in ("group", "version", "plural"):
+            if key in values:
+                path = path.replace(f"{{{key}}}", str(values[key]))
+        return Request(str(given.get("method")).upper(), path, given.get("body"))
 
     @wraps(prepare)
     def noting(*arguments: Any, **options: Any) -> Any:
-        is_positional = position < len(arguments)
-        method = arguments[position] if is_positional else options.get("method")
-        with _set(METHOD, str(method).upper()):
+        with setting(REQUEST, request_of(arguments, options)):
             return prepare(*arguments, **options)
 
-    return noting
+    @wraps(prepare)
+    async def noting_async(*arguments: Any, **options: Any) -> Any:
+        with setting(REQUEST, request_of(arguments, options)):
+            return await prepare(*arguments, **options)
+
+    return noting_async if inspect.iscoroutinefunction(prepare) else noting
 
 
 @contextmanager
-def _set(variable: ContextVar[Any], value: object) -> Iterator[None]:
+def setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    """Give a context variable a value for a while."""
     token = variable.set(value)
     try:
         yield

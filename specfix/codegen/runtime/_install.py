@@ -5,13 +5,17 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import PathFinder
 from types import ModuleType
 from typing import Any
 
 from . import _hooks
+from ._aio import AioModels
 from ._catalog import Catalog
 from ._client import ClientModel
+from ._imports import ModelFinder, find_after
+from ._kinds import kinds_in
+from ._sending import hook_sending
 from ._stock import MODELS, take_place_of
 from ._times import Timestamp
 
@@ -19,12 +23,13 @@ _MARK = "_models_installed_from"
 _FIRST_PYDANTIC_CLIENT = 37
 
 
-class Installer:
+class Installer(ModelFinder):
     def __init__(self, catalog: Catalog, family: range) -> None:
-        self._catalog = catalog
+        super().__init__(catalog, MODELS)
         self._family = family
-        self._classes = {f"{MODELS}.{m}": name for name, m in catalog.modules.items()}
         self._is_pydantic = family[0] >= _FIRST_PYDANTIC_CLIENT
+        if catalog.package == MODELS:
+            AioModels(catalog).serve()
 
     def install(self, strict: bool = True) -> None:
         """Make the installed `kubernetes` package build and read this package's models.
@@ -35,10 +40,11 @@ class Installer:
         client = self._client()
         if not hasattr(client, _MARK):
             if self._catalog.package != MODELS:
+                self._spare_namesakes()
                 self._refuse_if_late()
                 self._swap_classes(client)
             _hooks.hook_reading(client.ApiClient, sys.modules[MODELS])
-            _hooks.hook_sending(client.ApiClient, self._catalog, self._writes_itself)
+            hook_sending(client.ApiClient, self._catalog, self._is_pydantic)
             _teach_yaml()
             setattr(client, _MARK, self._catalog.package)
         elif getattr(client, _MARK) != self._catalog.package:
@@ -48,22 +54,15 @@ class Installer:
             )
         ClientModel.__strict_replies__ = strict
 
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        loader: Any = self
-        return ModuleSpec(name, loader) if name in self._classes else None
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        name = self._classes[module.__name__]
-        setattr(module, name, self._catalog.load(name))
-
-    def _writes_itself(self, body: object) -> bool:
-        """Client 37 sends a subclass's own `to_dict`, where there is one."""
-        if not isinstance(body, ClientModel):
-            return False
-        return not self._is_pydantic or type(body).to_dict is ClientModel.to_dict
+    def _spare_namesakes(self) -> None:
+        """A CRD's kind may be called Service too. The client's own V1Service stays."""
+        catalog, path = self._catalog, import_module(MODELS).__path__
+        kinds = kinds_in(catalog.package).values()
+        custom = tuple(kind.schema for kind in kinds if kind.is_custom)
+        for schema, name in catalog.schemas.items():
+            module = f"{MODELS}.{catalog.modules[name]}"
+            if schema.startswith(custom) and PathFinder.find_spec(module, path):
+                self._classes.pop(module, None)
 
     def _client(self) -> Any:
         first, last = self._family[0], self._family[-1]
@@ -132,17 +131,14 @@ class Installer:
 
     def _replace(self, model: Any) -> None:
         module_name = f"{MODELS}.{model.__module__.rpartition('.')[2]}"
-        if stock := self._stock_class(module_name, model.__name__):
+        is_ours = module_name in self._classes
+        if is_ours and (stock := self._stock_class(module_name, model.__name__)):
             take_place_of(stock, model, module_name)
 
     def _stock_class(self, module_name: str, name: str) -> Any:
         """The client's own class, if any, from a module that nobody else sees."""
-        path = sys.modules[MODELS].__path__
-        finders: list[Any] = [each for each in sys.meta_path if each is not self]
-        specs = (
-            f.find_spec(module_name, path) for f in finders if hasattr(f, "find_spec")
-        )
-        if (spec := next(filter(None, specs), None)) is None:
+        spec = find_after(self, module_name, sys.modules[MODELS].__path__)
+        if spec is None:
             return None
         # Under this name pydantic resolves no annotation, and so builds no validator.
         namespace = {"__name__": f"{module_name}_of_the_client"}
@@ -153,7 +149,7 @@ class Installer:
         own = vars(package).get("__getattr__")
 
         def lookup(name: str) -> Any:
-            if name in self._catalog.modules:
+            if f"{MODELS}.{self._catalog.modules.get(name)}" in self._classes:
                 return self._catalog.load(name)
             if own is None:
                 raise AttributeError(

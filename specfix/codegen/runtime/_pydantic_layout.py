@@ -73,7 +73,7 @@ class PydanticLayout(AnnotatedLayout):
         return "__schema__" in vars(next(owners, self.model))
 
     def _take(self, given: Mapping[Any, Any], policy: Policy) -> Any:
-        if not self.is_subclass:
+        if policy.is_partial or not self.is_subclass:
             return super()._take(given, policy)
         return self.validate(given, policy)
 

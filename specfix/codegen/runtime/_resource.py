@@ -1,0 +1,289 @@
+"""Typed calls for any kind of object, over the official client."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any, Generic, Literal, TypeAlias
+
+from ._kinds import is_generated, kind_of
+from ._layout import ModelT
+from ._paths import Paths
+from ._requests import Connection
+from ._results import Event, Listing
+from ._sending import Written, wire_form
+from ._values import to_json
+from ._watching import changes
+
+Fields: TypeAlias = Mapping[str, Any]
+"""An object as a dict, with snake_case or wire keys."""
+PatchType: TypeAlias = Literal["merge", "strategic-merge"]
+
+_MANAGER = "specfix"
+
+
+def resource(
+    model: type[ModelT],
+    api_client: Any = None,
+    *,
+    strict: bool = True,
+    timeout: float | None = None,
+) -> Resource[ModelT]:
+    """The objects of a class's kind, through this `ApiClient` or the default one.
+
+    With `strict=False`, an object that lacks a required field is still read. `timeout`
+    is how many seconds the server may take to answer.
+    """
+    return Resource(model, Connection(api_client, timeout), strict)
+
+
+class Resource(Generic[ModelT]):
+    """The objects of one kind. A refusal raises the client's own `ApiException`."""
+
+    def __init__(
+        self, model: type[ModelT], connection: Connection, strict: bool
+    ) -> None:
+        if not isinstance(model, type) or not is_generated(model):
+            raise TypeError(f"resource() takes a generated class, not {model!r:.80}")
+        if (kind := kind_of(model)) is None:
+            raise TypeError(f"{model.__name__} is not the class of one kind of object")
+        self._model, self._kind = model, kind
+        self._connection, self._strict = connection, strict
+        self._paths = Paths(kind, connection)
+
+    def get(self, name: str, namespace: str | None = None) -> ModelT:
+        """One object."""
+        return self._read(
+            self._connection.fetch("GET", self._paths.of_object(name, namespace))
+        )
+
+    def list(
+        self,
+        namespace: str | None = None,
+        *,
+        label_selector: str | None = None,
+        field_selector: str | None = None,
+        page_size: int = 500,
+    ) -> Listing[ModelT]:
+        """Every object that matches. Without a namespace, those of all namespaces."""
+        path = self._paths.of_all(namespace)
+        query = {"labelSelector": label_selector, "fieldSelector": field_selector}
+        found, token = Listing[ModelT](), None
+        while True:
+            asked = {**query, "limit": page_size, "continue": token}
+            page = self._connection.fetch("GET", path, asked)
+            found += map(self._read, page.get("items") or ())
+            metadata = page.get("metadata") or {}
+            found.resource_version = metadata.get("resourceVersion", "")
+            if not (token := metadata.get("continue")):
+                return found
+
+    def watch(
+        self,
+        namespace: str | None = None,
+        *,
+        label_selector: str | None = None,
+        field_selector: str | None = None,
+        resource_version: str | None = None,
+        timeout_seconds: float | None = None,
+    ) -> Generator[Event[ModelT], None, None]:
+        """Each change from this call on, for ever or for `timeout_seconds`.
+
+        Without a `resource_version`, each object that exists comes first, as ADDED. A
+        version that the server has forgotten raises ApiException with status 410.
+        """
+        path = self._paths.of_all(namespace)
+        query = {"labelSelector": label_selector, "fieldSelector": field_selector}
+        seconds = math.inf if timeout_seconds is None else timeout_seconds
+        existing = Listing[ModelT]((), resource_version or "")
+        if not resource_version:
+            existing = self.list(
+                namespace, label_selector=label_selector, field_selector=field_selector
+            )
+
+        def events() -> Generator[Event[ModelT], None, None]:
+            version = existing.resource_version
+            later = changes(self._connection, path, query, version, seconds)
+            yield from (Event(("ADDED", each)) for each in existing)
+            for what, data in later:
+                yield Event((what, self._read(data)))
+
+        return events()
+
+    def create(
+        self,
+        body: ModelT | Fields,
+        namespace: str | None = None,
+        *,
+        dry_run: bool = False,
+    ) -> ModelT:
+        """Store a new object. The namespace may be in its metadata instead."""
+        wire = self._kind.stamp(self._write(body, "POST"))
+        path = self._paths.for_new(wire, namespace)
+        return self._change("POST", path, wire, dry_run)
+
+    def replace(
+        self,
+        body: ModelT | Fields,
+        namespace: str | None = None,
+        *,
+        dry_run: bool = False,
+    ) -> ModelT:
+        """Store a changed object. One that changed since it was read gives 409."""
+        return self._replace(body, namespace, dry_run, "")
+
+    def patch(
+        self,
+        name: str,
+        body: ModelT | Fields | Sequence[Fields],
+        namespace: str | None = None,
+        *,
+        patch_type: PatchType | None = None,
+        dry_run: bool = False,
+    ) -> ModelT:
+        """Change the fields that `body` has. A list is a JSON patch.
+
+        A built-in kind gets a strategic merge patch, which merges lists such as a pod's
+        containers. A custom one gets a merge patch, which replaces a list whole.
+        """
+        return self._patch(
+            self._paths.of_object(name, namespace), body, patch_type, dry_run
+        )
+
+    def apply(
+        self,
+        body: ModelT | Fields,
+        namespace: str | None = None,
+        *,
+        field_manager: str = _MANAGER,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> ModelT:
+        """Create or change an object by server-side apply.
+
+        A field that this manager set before, and now leaves out, is removed. One that
+        another manager has set gives status 409, unless `force` takes it over.
+        """
+        return self._apply(body, namespace, field_manager, force, dry_run, "")
+
+    def delete(
+        self,
+        name: str,
+        namespace: str | None = None,
+        *,
+        propagation_policy: Literal["Background", "Foreground", "Orphan"] | None = None,
+        grace_period_seconds: int | None = None,
+        dry_run: bool = False,
+    ) -> None:
+        """Ask the server to delete an object. Finalizers may keep it for a while."""
+        query = {
+            "propagationPolicy": propagation_policy,
+            "gracePeriodSeconds": grace_period_seconds,
+            "dryRun": "All" if dry_run else None,
+        }
+        self._connection.fetch("DELETE", self._paths.of_object(name, namespace), query)
+
+    def replace_status(
+        self,
+        body: ModelT | Fields,
+        namespace: str | None = None,
+        *,
+        dry_run: bool = False,
+    ) -> ModelT:
+        """`replace`, of the status alone."""
+        return self._replace(body, namespace, dry_run, "/status")
+
+    def patch_status(
+        self,
+        name: str,
+        body: ModelT | Fields | Sequence[Fields],
+        namespace: str | None = None,
+        *,
+        patch_type: PatchType | None = None,
+        dry_run: bool = False,
+    ) -> ModelT:
+        """`patch`, of the status alone."""
+        path = f"{self._paths.of_object(name, namespace)}/status"
+        return self._patch(path, body, patch_type, dry_run)
+
+    def apply_status(
+        self,
+        body: ModelT | Fields,
+        namespace: str | None = None,
+        *,
+        field_manager: str = _MANAGER,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> ModelT:
+        """`apply`, of the status alone."""
+        return self._apply(body, namespace, field_manager, force, dry_run, "/status")
+
+    def _replace(
+        self, body: Any, namespace: str | None, dry_run: bool, part: str
+    ) -> ModelT:
+        wire = self._kind.stamp(self._write(body, "PUT"))
+        return self._change(
+            "PUT", self._paths.of_body(wire, namespace) + part, wire, dry_run
+        )
+
+    def _patch(
+        self, path: str, body: Any, patch_type: str | None, dry_run: bool
+    ) -> ModelT:
+        wire: Any
+        if isinstance(body, list | tuple):
+            wire, patch_type = to_json(body), "json"
+        else:
+            wire = self._write(body, "PATCH")
+            usual = "merge" if self._kind.is_custom else "strategic-merge"
+            patch_type = patch_type or usual
+        return self._change("PATCH", path, wire, dry_run, f"{patch_type}-patch+json")
+
+    def _apply(
+        self,
+        body: Any,
+        namespace: str | None,
+        manager: str,
+        force: bool,
+        dry_run: bool,
+        part: str,
+    ) -> ModelT:
+        wire = self._kind.stamp(self._write(body, "PATCH"))
+        path = self._paths.of_body(wire, namespace) + part
+        # An object that was read has these, and the server refuses to apply them.
+        wire["metadata"].pop("managedFields", None)
+        query = {"fieldManager": manager, "force": "true" if force else None}
+        return self._change("PATCH", path, wire, dry_run, "apply-patch+yaml", query)
+
+    def _change(
+        self,
+        method: str,
+        path: str,
+        wire: Any,
+        dry_run: bool,
+        subtype: str = "json",
+        query: Fields | None = None,
+    ) -> ModelT:
+        query = {**(query or {}), "dryRun": "All" if dry_run else None}
+        body = Written(wire) if isinstance(wire, dict) else wire
+        reply = self._connection.fetch(
+            method, path, query, body, f"application/{subtype}"
+        )
+        return self._read(reply)
+
+    def _write(self, body: Any, method: str) -> dict[str, Any]:
+        layout = self._model.__layout__
+        if isinstance(body, Mapping):
+            with getattr(layout, "sending", nullcontext)(method):
+                wire: dict[str, Any] = layout.write(body)
+            return wire
+        if getattr(body, "__schema__", None) != self._model.__schema__:
+            found = f"{type(body).__module__}.{type(body).__name__}"
+            raise TypeError(f"expected {self._model.__name__} or a dict, got {found}")
+        return wire_form(body, method)
+
+    def _read(self, data: dict[str, Any]) -> ModelT:
+        # A list's items come without their kind. A Binding is answered by a Status.
+        data = self._kind.stamp(data)
+        strict = self._strict and getattr(self._model, "__strict_replies__", True)
+        return self._model.from_wire(data, strict and data["kind"] == self._kind.name)
