@@ -6,6 +6,7 @@ from . import _index
 from ._catalog import Catalog as _Catalog
 from ._codecs import NULL
 from ._errors import ModelError
+from ._partial import partial
 
 _models = _Catalog(_index.MODULES, _index.SCHEMAS, _index.KINDS)
 from_wire = _models.from_wire
@@ -238,5 +239,6 @@ __all__ = [
     "V1WindowsSecurityContextOptions",
     "from_wire",
     "model_for",
+    "partial",
 ]
 __dir__ = __all__.copy

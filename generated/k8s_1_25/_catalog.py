@@ -29,6 +29,13 @@ class Catalog:
         setattr(sys.modules[self.package], name, model)
         return model
 
+    def keep_function(self, name: str) -> None:
+        """Import a class now, as its module would later hide a package's function."""
+        package = sys.modules[self.package]
+        function = getattr(package, self.modules[name])
+        self.load(name)
+        setattr(package, self.modules[name], function)
+
     def model_for(self, schema: str) -> Any:
         """The class of a schema, by its name in the spec."""
         if schema not in self.schemas:

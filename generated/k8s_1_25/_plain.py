@@ -160,7 +160,7 @@ def _reporting_missing(init: Any, required: list[str]) -> Any:
         for name in required:
             if name not in arguments and arguments.keys() <= self.__attributes__.keys():
                 layout = self.__layout__.load()
-                layout.require(layout.by_name[name], {})
+                layout.require(layout.by_name[name], {}, Policy())
         init(self, **arguments)
 
     return checked

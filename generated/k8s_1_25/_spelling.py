@@ -21,8 +21,8 @@ def name_stem(name: str) -> str:
 def report_stray_key(layout: Layout, key: Any, policy: Policy) -> None:
     """Raise or warn for a key that is no field, or is a second spelling of one."""
     # Keys with `$` are the directives of a strategic merge patch.
-    is_directive = policy.unknown_keys == "warn" and str(key).startswith("$")
-    if policy.unknown_keys == "keep" or is_directive:
+    may_be_patch = policy.is_partial or policy.unknown_keys == "warn"
+    if policy.unknown_keys == "keep" or (may_be_patch and str(key).startswith("$")):
         return
     if twin := layout.field_for(key):
         reason = f"{key!r} and {twin.key!r} are the same field"

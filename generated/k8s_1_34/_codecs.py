@@ -35,6 +35,8 @@ class Policy(NamedTuple):
     unknown_keys: Literal["refuse", "warn", "keep"] = "refuse"
     keeps_none: bool = False
     checks_enums: bool = True
+    is_partial: bool = False
+    """Whether required fields may be missing."""
     attempts: Attempts | None = None
 
 

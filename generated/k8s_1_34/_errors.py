@@ -25,6 +25,9 @@ class ModelError(ValueError):
     `operation` is such as "GET /pets", and `response` is the server's reply.
     """
 
+    advice = ""
+    """What the program could do instead, before it doubts the spec."""
+
     def __init__(self, reason: str, edit: str = "") -> None:
         super().__init__(reason)
         self.reason = reason
@@ -60,6 +63,8 @@ class ModelError(ValueError):
 
             subject = quote(subject)
         text = f"{place}: {self.reason} (in {self.schema})"
+        if self.advice:
+            text += f"\n{self.advice}"
         if self._edit:
             text += f"\nIf the spec is wrong: specfix patch {self._edit} {subject}"
         return text

@@ -1,4 +1,4 @@
-"""Each class's module, each schema's class, and the class of each apiVersion and kind."""
+"""The tables that lead to each class: by its name, its schema and its kind."""
 
 MODULES = {
     "AdmissionregistrationV1ServiceReference": "admissionregistration_v1_service_reference",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ._codecs import ANY, Codec, Nullable, OneOfValues, Policy, Reading, once
@@ -107,7 +107,7 @@ class Layout(Codec):
             self.load()
         if self.variants and (variant := self._variant(data)):
             if reading.strict:
-                self._check_for(variant, data, lambda c, item: c.read(item, reading))
+                self._check_for(variant, data, reading)
             return variant.read(data, reading)
         readers = self._readers
         values: dict[str, Any] = {}
@@ -146,7 +146,7 @@ class Layout(Codec):
         entries = layout.take_fields(given, policy)
         if layout is not self:
             try:
-                self._check_for(layout, entries, lambda c, item: c.take(item, policy))
+                self._check_for(layout, entries, policy)
             except ModelError as error:
                 raise error.by_program() from None
         values, rest = {}, {}
@@ -164,7 +164,8 @@ class Layout(Codec):
         values: dict[str, Any] = {}
         for key, item in self.load().respell(given, policy).items():
             field = self.fields.get(key)
-            if item is None and not (policy.keeps_none or (field and field.required)):
+            is_needed = field and field.required and not policy.is_partial
+            if item is None and not (policy.keeps_none or is_needed):
                 continue
             try:
                 is_null = item is None or item is NULL
@@ -177,14 +178,14 @@ class Layout(Codec):
         for key in self._foreign_tags:
             self._refuse_foreign_tag(key, values.get(key))
         for field in self.required.values():
-            self.require(field, values)
+            self.require(field, values, policy)
         return values
 
     def take_field(self, field: FieldSpec, value: Any, policy: Policy) -> Any:
         """The checked value for one field. None is a null."""
         if value is None or value is NULL:
             if field.required:
-                self.require(field, {field.key: None})
+                self.require(field, {field.key: None}, policy)
             return None
         if field.key in self._foreign_tags:
             self._refuse_foreign_tag(field.key, value)
@@ -199,28 +200,38 @@ class Layout(Codec):
             raise ModelError(reason).at(key, self.schema)
 
     def _check_for(
-        self,
-        variant: Layout,
-        entries: Mapping[str, Any],
-        check: Callable[[Codec, Any], Any],
+        self, variant: Layout, entries: Mapping[str, Any], how: Reading | Policy
     ) -> None:
         """A variant need not extend this class, whose demands hold all the same."""
         for key, field in self.fields.items():
             theirs = variant.load().fields.get(key)
             if field.required and not (theirs and theirs.required):
-                self.require(field, entries)
+                self.require(field, entries, how if isinstance(how, Policy) else None)
             if theirs and theirs.codec.is_tolerant and entries.get(key) is not None:
                 try:
-                    check(field.codec, entries[key])
+                    if isinstance(how, Policy):
+                        field.codec.take(entries[key], how)
+                    else:
+                        field.codec.read(entries[key], how)
                 except ModelError as error:
                     raise error.at(key, self.schema) from None
 
-    def require(self, field: FieldSpec, entries: Mapping[str, Any]) -> None:
-        """Raises unless `entries` has a value for a required field."""
+    def require(
+        self, field: FieldSpec, entries: Mapping[str, Any], policy: Policy | None = None
+    ) -> None:
+        """Raises unless `entries` has a required field. A reply has no policy."""
         key = field.key
-        if entries.get(key) is None and not (key in entries and field.codec.nullable):
-            reason = f"`{field.name}` is required, but is missing or null"
-            raise ModelError(reason, edit="optional").at(key, self.schema)
+        is_there = entries.get(key) is not None or (
+            key in entries and field.codec.nullable
+        )
+        if is_there or (policy and policy.is_partial):
+            return
+        reason = f"`{field.name}` is required, but is missing or null"
+        error = ModelError(reason, edit="optional")
+        if policy:
+            call = f"{__package__}.partial({self.model.__name__}, ...)"
+            error.advice = f"For a patch, {call} lets required fields be missing."
+        raise error.at(key, self.schema)
 
     def write(self, value: Any) -> Any:
         if not self.is_loaded:
