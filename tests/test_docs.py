@@ -91,8 +91,18 @@ def test_the_way_from_a_crash_to_a_drop_in_for_the_kubernetes_client():
     shell(script, PYTHONPATH=client_folder("26.1.0")).expect(0, "Wrote 1 action", "'image': 'a'")
 
 
+@pytest.mark.server
+@pytest.mark.parametrize("version", ["36.0.3", "37.0.2"])
+def test_the_first_page_for_kubernetes(cluster, use_kubeconfig, version):
+    page = DOCS / "kubernetes.md"
+    use_kubeconfig(cluster("1.34.3"))
+    write("app.py", blocks(page, "python")[0])
+    script = "".join(blocks(page, "sh")).replace("kubernetes-36", f"kubernetes-{version[:2]}")
+    shell(script, PYTHONPATH=client_folder(version)).expect(0, "'data'", "7")
+
+
 def test_the_example_of_models():
-    (example,) = blocks(DOCS / "models.md", "python")
+    example = "".join(blocks(DOCS / "models.md", "python"))
     spawn(sys.executable, "-B", "-c", example, env={"PYTHONPATH": REPO / "generated"}).expect(0)
 
 

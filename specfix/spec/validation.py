@@ -6,7 +6,6 @@ from typing import NamedTuple
 from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, value_at
 from specfix.errors import nearest, shorten
 from specfix.escaping import without_secrets
-from specfix.spec.crd_checks import crd_faults
 from specfix.spec.dialects import MERGED_CRDS, crds_in, dialect_of
 from specfix.spec.kubernetes import is_go_type
 from specfix.spec.references import objects_in
@@ -62,7 +61,11 @@ def find_faults(root: Json) -> list[Fault]:
     if dialect is None:
         return [Fault((), "The document is no longer a spec.")]
     crds = crds_in(root)
-    found = [fault for location, crd in crds for fault in crd_faults(location, crd)]
+    found: list[tuple[Location, str]] = []
+    if crds:
+        from specfix.spec.crd_checks import crd_faults
+
+        found += (fault for location, crd in crds for fault in crd_faults(location, crd))
     parts = [part for location, crd in crds for part in objects_in(crd, location)]
     if dialect != "crd":
         from specfix.spec.library_checks import library_faults
