@@ -1,49 +1,57 @@
-"""The rules for a CRD's schema that overlays are most likely to break.
+"""Why an API server would refuse a CRD.
 
-An API server has the last word: it also checks defaults, CEL rules and list keys.
+A false alarm is worse than a miss, so the tests hold each rule against a real server. That has the
+last word: it also compiles CEL rules, weighs their cost and checks the formats of defaults.
 """
 
 from collections.abc import Iterator
 
 from specfix.document import Json, Location, list_at, mapping_at, text_at
-from specfix.spec.references import objects_in
-
-_TYPES = ("object", "array", "string", "integer", "number", "boolean")
-_EXPECTED: dict[str, tuple[type, str]] = {
-    **dict.fromkeys(("enum", "required", "allOf", "oneOf", "anyOf"), (list, "a list")),
-    **dict.fromkeys(("properties", "items"), (dict, "an object")),
-    **dict.fromkeys(("description", "format", "pattern"), (str, "text")),
-    "nullable": (bool, "true or false"),
-}
-_FORBIDDEN = ("$ref", "const", "definitions", "patternProperties", "readOnly", "x-nullable")
-_TYPELESS = ("x-kubernetes-int-or-string", "x-kubernetes-preserve-unknown-fields")
-_CONSTRAINING = {"allOf", "oneOf", "anyOf", "not"}
+from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance
+from specfix.spec.crd_cel import cel_faults
+from specfix.spec.crd_defaults import default_faults
+from specfix.spec.crd_keywords import CrdFault, Schema, decode
+from specfix.spec.crd_lists import list_faults
+from specfix.spec.crd_manifest import manifest_faults
+from specfix.spec.crd_nodes import Node, nodes_in
+from specfix.spec.crd_patterns import pattern_fault
+from specfix.spec.crd_structure import junctor_faults, root_faults, structure_faults
 
 
-def crd_faults(location: Location, crd: Json) -> Iterator[tuple[Location, str]]:
+def crd_faults(location: Location, crd: Json) -> Iterator[CrdFault]:
     """Where and why an API server would refuse this CRD, as far as specfix can tell."""
     for keys in (("spec", "group"), ("spec", "names", "kind")):
         if not text_at(crd, *keys):
             yield (*location, *keys), f"A CRD needs `{'.'.join(keys)}`."
-    for index in range(len(list_at(crd, "spec", "versions"))):
-        inner = ("spec", "versions", index, "schema", "openAPIV3Schema")
-        if root := mapping_at(crd, *inner):
-            for at, node in objects_in(root):
-                if at[-1:] != ("externalDocs",):
-                    for message in _faults(node, must_have_type=_CONSTRAINING.isdisjoint(at)):
-                        yield (*location, *inner, *at), message
+    # The servers that took v1beta1 asked for much less, and none is at hand to say what.
+    is_legacy = text_at(crd, "apiVersion").endswith("/v1beta1")
+    if not is_legacy:
+        yield from (((*location, *at), message) for at, message in manifest_faults(crd))
+    allowance = Allowance(MAX_PATTERN_SECONDS)
+    for index, version in enumerate(list_at(crd, "spec", "versions")):
+        if (raw := mapping_at(version, "schema").get("openAPIV3Schema")) is None:
+            continue
+        faults: list[CrdFault] = []
+        root = decode(raw, (), faults, strict=not is_legacy)
+        if not is_legacy:
+            has_status = isinstance(mapping_at(version, "subresources").get("status"), dict)
+            faults += _schema_faults(root, has_status, allowance)
+        home = (*location, "spec", "versions", index, "schema", "openAPIV3Schema")
+        yield from (((*home, *at), message) for at, message in faults)
 
 
-def _faults(node: dict[str, Json], must_have_type: bool) -> Iterator[str]:
-    if "type" in node and node["type"] not in _TYPES:
-        yield f"`type` must be one of {', '.join(_TYPES)}."
-    if must_have_type and "type" not in node and not any(map(node.get, _TYPELESS)):
-        yield "Each schema in a CRD needs a `type`."
-    if must_have_type and node.get("type") == "array" and "items" not in node:
-        yield "An array needs `items`."
-    for key, (kind, wording) in _EXPECTED.items():
-        if key in node and not isinstance(node[key], kind):
-            yield f"`{key}` must be {wording}."
-    for key in _FORBIDDEN:
-        if key in node:
-            yield f"A CRD cannot use `{key}`."
+def _schema_faults(root: Schema, has_status: bool, allowance: Allowance) -> Iterator[CrdFault]:
+    yield from root_faults(root, has_status)
+    for node in nodes_in(root):
+        yield from junctor_faults(node)
+        yield from ((node.location, message) for message in _node_faults(node, allowance))
+
+
+def _node_faults(node: Node, allowance: Allowance) -> Iterator[str]:
+    yield from structure_faults(node)
+    if message := pattern_fault(node.schema.get("pattern", "")):
+        yield message
+    if not node.in_junctor:
+        yield from list_faults(node.schema)
+        yield from default_faults(node, allowance)
+        yield from cel_faults(node)
