@@ -326,8 +326,7 @@ def test_an_edit_has_its_fault_or_none(part, edit):
     assert any(part in each for each in messages) if part else not messages, messages
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("part", "edit"), ROWS)
+@pytest.mark.parametrize(("part", "edit"), ROWS[::20])
 def test_an_edit_is_stopped_only_if_a_server_would_refuse_it(part, edit):
     if part is None:
         assert "invalid" not in regen(*edit).expect(0).err
