@@ -120,3 +120,29 @@ def test_the_verdicts_are_those_of_the_stock_library(version):
         assert (not list(library_faults(spec, dialect_of(spec)))) == is_valid, (at, spec)
         verdicts.append(is_valid)
     assert 10 < verdicts.count(True) < 80
+
+
+@pytest.mark.parametrize("version", ["3.1.0", "3.2.0"])
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"discriminator": {"propertyName": "a"}},
+        {"discriminator": {"propertyName": 5}},
+        {"xml": {"wrapped": "yes"}},
+        {"externalDocs": {}},
+        {"prefixItems": [{"minLength": -1}]},
+        {"if": {"type": "text"}},
+        {"exclusiveMinimum": True},
+        {"$schema": "https://example.org/unknown"},
+        {"$schema": "http://json-schema.org/draft-04/schema#", "exclusiveMinimum": 1},
+    ],
+)
+def test_the_verdicts_on_json_schemas_keywords_are_the_stock_librarys(version, keywords):
+    for schema in (keywords, record(a={"items": keywords})):
+        spec = openapi({"A": schema}, version)
+        try:
+            openapi_spec_validator.validate(spec)
+            is_valid = True
+        except Exception:
+            is_valid = False
+        assert (not list(library_faults(spec, dialect_of(spec)))) == is_valid

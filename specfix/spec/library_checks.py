@@ -14,6 +14,8 @@ from typing import Any
 
 import jsonschema_rs
 import openapi_spec_validator as library
+from openapi_schema_validator import OAS30Validator, OAS31Validator, OAS32Validator
+from openapi_schema_validator._specifications import REGISTRY
 from openapi_spec_validator import schemas
 from openapi_spec_validator.validation.registries import KeywordValidatorRegistry
 from referencing import Registry
@@ -30,6 +32,11 @@ _VERSIONS: dict[str, tuple[Any, Any]] = {
     "3.0": (library.OpenAPIV30SpecValidator, schemas.schema_v30),
     "3.1": (library.OpenAPIV31SpecValidator, schemas.schema_v31),
     "3.2": (library.OpenAPIV32SpecValidator, schemas.schema_v32),
+}
+_SCHEMA_CLASSES: dict[str, Any] = {
+    "3.0": OAS30Validator,
+    "3.1": OAS31Validator,
+    "3.2": OAS32Validator,
 }
 _LOCATING_CHECKS = ("schema", "default", "operation", "parameters", "tags")
 _TOO_SLOW = (
@@ -49,8 +56,8 @@ def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str
     checks = dict(_VERSIONS[dialect][0].keyword_validators)
     checks["default"] = _until_too_slow(bounded_check(checks["default"]), faults)
     checks["schema"] = type("Schema", (checks["schema"],), {"_collect_properties": _properties})
-    if dialect == "3.0":
-        checks["schema"] = _sieved(checks["schema"])
+    if dialect != "2.0" and "jsonSchemaDialect" not in root:
+        checks["schema"] = _sieved(checks["schema"], dialect)
     for name in _LOCATING_CHECKS:
         lead = "The default does not fit its schema: " if name == "default" else ""
         checks[name] = _locating(checks[name], lead, faults)
@@ -94,15 +101,18 @@ def _root_causes(error: Any) -> Iterator[tuple[Location, str]]:
         yield from _root_causes(cause)
 
 
-def _sieved(check: Any) -> Any:
+def _sieved(check: Any, dialect: Dialect) -> Any:
     """The same check of a schema's keywords, which Python makes only where Rust finds a fault."""
-    meta_schema = dict(check.schema_validator_cls.META_SCHEMA)
-    sieve = jsonschema_rs.validator_for(meta_schema, validate_formats=True)
+    own = [(url, REGISTRY.contents(url)) for url in REGISTRY if "//spec.openapis.org/" in url]
+    meta_schema = dict(_SCHEMA_CLASSES[dialect].META_SCHEMA)
+    sieve = jsonschema_rs.validator_for(
+        meta_schema, validate_formats=True, registry=jsonschema_rs.Registry(own)
+    )
 
     def validate(self: Any, schema: "_Path", value: Json) -> Any:
         # jsonschema-rs raises on a number that keeps its digits.
         with suppress(ValueError):
-            if sieve.is_valid(value):
+            if "$schema" not in schema and sieve.is_valid(value):
                 return None
         return check._validate_schema_meta(self, schema, value)
 
