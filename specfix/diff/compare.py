@@ -34,7 +34,7 @@ def compare_specs(
     comparer = SchemaComparer(old, new)
     changes = list(_schema_changes(comparer))
     widened = {each.subject.schema or "" for each in changes if "wider" in claims_of(each)}
-    changes += overlap_changes(old, new, widened)
+    changes += overlap_changes(old, new, widened, comparer.findings)
     changes += _crd_changes(crd_settings(old.root), crd_settings(new.root))
     if "crd" not in (old.dialect, new.dialect) and not _only_schemas_differ(old.root, new.root):
         changes += operation_changes(comparer, cause_of)

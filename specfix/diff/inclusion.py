@@ -5,7 +5,7 @@ sides share means the same, since its target is compared by itself, and that an 
 property that its schema does not mention.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from specfix.diff.assertions import KINDS, fits, kinds_of, limits_of
@@ -31,18 +31,26 @@ class _TooLongError(Exception):
     pass
 
 
-def includes(wide: Values, narrow: Values, prints: Prints) -> bool | None:
+class Findings:
+    """What all the proofs of one comparison share, so that nothing is worked out twice."""
+
+    def __init__(self) -> None:
+        self.prints = Prints()
+        self.emptiness: dict[Hashable, bool] = {}
+
+
+def includes(wide: Values, narrow: Values, findings: Findings) -> bool | None:
     """Whether `wide` provably has all of `narrow`. None if the proof took too many steps."""
-    prover = _Prover(prints)
+    prover = _Prover(findings)
     try:
         return all(prover.covers(each, narrow) for each in wide.schemas)
     except (_TooLongError, RecursionError):
         return None
 
 
-def are_apart(values: Values, schema: Written) -> bool:
+def are_apart(values: Values, schema: Written, findings: Findings) -> bool:
     """Whether provably none of some values fits a schema."""
-    prover = _Prover(Prints())
+    prover = _Prover(findings)
     try:
         return all(prover.excludes(values, schema, kind) for kind in values.kinds)
     except (_TooLongError, RecursionError):
@@ -50,13 +58,13 @@ def are_apart(values: Values, schema: Written) -> bool:
 
 
 class _Prover:
-    def __init__(self, prints: Prints) -> None:
+    def __init__(self, findings: Findings) -> None:
         self._steps = 0
         self._known: dict[object, bool] = {}
         self._open: dict[object, int] = {}
         """The claims that are being proved, each with how deep in a value it arose."""
         self._depth = 0
-        self._prints = prints
+        self._prints, self._emptiness = findings.prints, findings.emptiness
 
     def covers(self, wide: Written, narrow: Values) -> bool:
         if self._is_among(wide, narrow.schemas):
@@ -66,7 +74,7 @@ class _Prover:
         self._depth -= 1
         return is_covered
 
-    def _is_among(self, schema: Written, others: tuple[Written, ...] | list[Written]) -> bool:
+    def _is_among(self, schema: Written, others: Sequence[Written]) -> bool:
         return self._print_of(schema) in map(self._print_of, others)
 
     def _print_of(self, schema: Written) -> int:
@@ -182,7 +190,7 @@ class _Prover:
         other = Values([schema])
         strange = other.required - narrow.mentioned if kind == "object" and narrow.declared else ()
         return (
-            any(not narrow.at_key(key).schemas for key in strange)
+            any(not narrow.schemas_at(key) for key in strange)
             or self._is_empty(narrow & schema, kind)
             or self._is_among(schema, narrow.excluded)
             or any(self._holds(each, narrow & schema, kind) for each in narrow.excluded)
@@ -194,15 +202,24 @@ class _Prover:
             return True
         if depth >= _MAX_EMPTY_DEPTH:
             return False
-        inner = [values.at_key(key) for key in sorted(values.required)] if kind == "object" else []
+        inner: Iterable[Sequence[Written]]
+        inner = map(values.schemas_at, sorted(values.required) if kind == "object" else ())
         if kind == "array" and values.limits(kind)[0] > (0, 0):
-            inner = [values.at_index(0)]
-        return any(
-            all(self._is_empty(each, k, depth + 1) for k in each.kinds) for each in inner
-        ) or any(
+            inner = [values.at_index(0).schemas]
+        return any(self._allow_nothing(each, depth + 1) for each in inner) or any(
             all(self._is_empty(each, kind, depth + 1) for each in values.choices(union))
             for union in values.unions
         )
+
+    def _allow_nothing(self, schemas: Sequence[Written], depth: int) -> bool:
+        """Whether no value fits all of these. Many proofs ask this of the same schemas."""
+        key = depth, *((id(each.spec), id(each.raw)) for each in schemas)
+        if key not in self._emptiness:
+            values = Values(schemas)
+            # Null is the first kind, and the least likely to be allowed.
+            is_empty = all(self._is_empty(values, k, depth) for k in reversed(values.kinds))
+            self._emptiness[key] = is_empty
+        return self._emptiness[key]
 
     def _items(self, wide: Written, narrow: Values) -> Iterator[bool]:
         longest = narrow.limits("array")[1][0]
@@ -215,10 +232,12 @@ class _Prover:
     def _keys(self, wide: Written, narrow: Values) -> Iterator[bool]:
         keywords = wide.keywords
         yield set(map(str, list_at(keywords, "required"))) <= narrow.required
-        for key in sorted(narrow.declared | mapping_at(keywords, "properties").keys()):
-            values = narrow.at_key(key)
-            if values.schemas or key in narrow.mentioned:
-                yield all(self.covers(each, values) for each in schemas_for(wide, key))
+        keys = narrow.declared | mapping_at(keywords, "properties").keys()
+        for key in sorted(keys - self._unchanged_keys(wide, narrow)):
+            given = narrow.schemas_at(key)
+            if given or key in narrow.mentioned:
+                changed = (e for e in schemas_for(wide, key) if not self._is_among(e, given))
+                yield all(self.covers(each, Values(given)) for each in changed)
         for pattern in mapping_at(keywords, "patternProperties"):
             yield self._covers_others(wide, narrow, pattern)
         if "additionalProperties" in keywords:
@@ -228,15 +247,22 @@ class _Prover:
             text = Written(wide.spec, _TEXT)
             yield self.covers(wide.inner("propertyNames"), Values([*names, text]))
         for key, others in mapping_at(keywords, "dependentRequired").items():
-            given = (list_at(each.keywords, "dependentRequired", key) for each in narrow.parts)
-            is_barred = all(map(narrow.at_key(key).lacks, KINDS))
-            present = narrow.required.union([key], *(map(str, each) for each in given))
+            listed = (list_at(each.keywords, "dependentRequired", key) for each in narrow.parts)
+            is_barred = all(map(Values(narrow.schemas_at(key)).lacks, KINDS))
+            present = narrow.required.union([key], *(map(str, each) for each in listed))
             yield set(map(str, list_at(others))) <= present or is_barred
         for key in mapping_at(keywords, "dependentSchemas"):
             known = narrow
             for each in narrow.given("dependentSchemas"):
                 known &= each.inner("dependentSchemas", key)
             yield self._holds(wide.inner("dependentSchemas", key), known, "object")
+
+    def _unchanged_keys(self, wide: Written, narrow: Values) -> set[str]:
+        """The properties on which both make the same demands, as most do."""
+        if "patternProperties" in wide.keywords:
+            return set()
+        wanted, given = self._prints.of_properties(wide), narrow.given("properties")
+        return {key for part in given for key, _ in wanted & self._prints.of_properties(part)}
 
     def _covers_others(self, wide: Written, narrow: Values, pattern: str | None) -> bool:
         """For the keys that `narrow` does not name: those with a pattern, or else all others."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from specfix.diff.change import Change
-from specfix.diff.inclusion import includes
+from specfix.diff.inclusion import Findings, includes
 from specfix.diff.values import Values
-from specfix.diff.written import Prints, Written
+from specfix.diff.written import Written
 from specfix.document import ABSENT, Json, same, value_at
 from specfix.spec import Schema, Spec
 from specfix.spec.flatten import MERGED
@@ -49,15 +49,16 @@ class Meaning:
         """Whether both have a place in their specs, and the very same stands there."""
         return bool(self._old) and same(self._old, self._new)
 
-    def settled(self, changes: list[Change], blank: Change, prints: Prints) -> list[Change]:
+    def settled(self, changes: list[Change], blank: Change, findings: Findings) -> list[Change]:
         """Without what is disproved, and with a copy of `blank` for what no row accounts for."""
         if not self._old or not self._new:
             return changes
+        prints = findings.prints
         if list(map(prints.of, self._old)) == list(map(prints.of, self._new)):
             return [each for change in changes if (each := _within(change, set()))]
         sides = zip(self._specs, (self._old, self._new), strict=True)
         old, new = (Values(Written(spec, raw) for raw in raws) for spec, raws in sides)
-        return _proved(changes, old, new, blank, prints)
+        return _proved(changes, old, new, blank, findings)
 
 
 def _raw_parts(spec: Spec, schema: Schema, is_outermost: bool) -> Iterator[Json]:
@@ -73,9 +74,9 @@ def _raw_parts(spec: Spec, schema: Schema, is_outermost: bool) -> Iterator[Json]
 
 
 def _proved(
-    changes: list[Change], old: Values, new: Values, blank: Change, prints: Prints
+    changes: list[Change], old: Values, new: Values, blank: Change, findings: Findings
 ) -> list[Change]:
-    proofs = {"narrower": includes(new, old, prints), "wider": includes(old, new, prints)}
+    proofs = {"narrower": includes(new, old, findings), "wider": includes(old, new, findings)}
     possible = {effect for effect, is_disproved in proofs.items() if not is_disproved}
     kept = [each for change in changes if (each := _within(change, possible))]
     untold = possible.difference(*map(claims_of, kept))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Set
 
 from specfix.diff.change import Change, Site, Subject
-from specfix.diff.inclusion import are_apart
+from specfix.diff.inclusion import Findings, are_apart
 from specfix.diff.values import Values
 from specfix.diff.written import Written
 from specfix.document import Location, list_at, same, text_at, value_at
@@ -14,12 +14,16 @@ from specfix.spec.trail import properties_in
 _MAX_MEMBERS = 50
 
 
-def overlap_changes(old: Spec, new: Spec, widened: Set[str]) -> Iterator[Change]:
+def overlap_changes(
+    old: Spec, new: Spec, widened: Set[str], findings: Findings
+) -> Iterator[Change]:
     """`widened` has the named schemas that allow more than they did."""
     if not widened or new.dialect in ("2.0", "crd"):
         return
     for at, node in objects_in(new.root):
-        members = list_at(node, "oneOf") if "oneOf" in node and "discriminator" not in node else []
+        if "oneOf" not in node or "discriminator" in node:
+            continue
+        members = list_at(node, "oneOf")
         grown = [each for each in members if new.owner_of(text_at(each, "$ref")) in widened]
         if not grown or not same(value_at(old.root, (*at, "oneOf")), members):
             continue
@@ -30,7 +34,7 @@ def overlap_changes(old: Spec, new: Spec, widened: Set[str]) -> Iterator[Change]
             for one, other in ((member, each), (each, member))
             if each is not member
         )
-        if any(are_apart(*before) and not are_apart(*after) for before, after in pairs):
+        if any(are_apart(*was, findings) and not are_apart(*now, findings) for was, now in pairs):
             name = new.owner_of(grown[0]["$ref"])
             detail = f"{name} allows more, so a value may now fit several alternatives."
             site = Site(at, at, ("oneOf",))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from specfix.diff.alternatives import as_a_union, paired
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.formats import format_case
+from specfix.diff.inclusion import Findings
 from specfix.diff.keywords import keyword_changes, transition
 from specfix.diff.meaning import Meaning
 from specfix.diff.traits import (
@@ -16,7 +17,6 @@ from specfix.diff.traits import (
     type_of,
     with_requirement,
 )
-from specfix.diff.written import Prints
 from specfix.document import ABSENT, Json, Location, canonical, mapping_at, same, show
 from specfix.spec import Schema, Spec
 from specfix.spec.flatten import flatten
@@ -31,7 +31,7 @@ class SchemaComparer:
 
     def __init__(self, old: Spec, new: Spec) -> None:
         self.old, self.new = old, new
-        self.prints = Prints()
+        self.findings = Findings()
         self._active: set[tuple[Location, Location, bool]] = set()
         # The dialects spell some facts, such as a Quantity, in ways that only a Schema unites.
         self._may_prove = (old.dialect == "2.0") == (new.dialect == "2.0")
@@ -49,7 +49,7 @@ class SchemaComparer:
         changes = list(self._by_keywords(old, new, subject))
         site = Site(old.location, new.location, ("allOf", "oneOf", "anyOf"))
         blank = Change("constraint-changed", subject, site, "")
-        return meaning.settled(changes, blank, self.prints) if self._may_prove else changes
+        return meaning.settled(changes, blank, self.findings) if self._may_prove else changes
 
     def _by_keywords(self, old: Schema, new: Schema, subject: Subject) -> Iterator[Change]:
         if old.ref and new.ref and old.ref != new.ref and self._are_classes(old, new):
@@ -84,7 +84,7 @@ class SchemaComparer:
             before = inlined(self.old, old)
             after = as_a_union(new, before)
         members = ([*each.one_of, *each.any_of] for each in (before, after))
-        is_kept = paired((self.old, self.new), self.prints, *members)[0]
+        is_kept = paired((self.old, self.new), self.findings.prints, *members)[0]
         return (before, after) if is_kept else (old, new)
 
     def _are_classes(self, old: Schema, new: Schema) -> bool:
@@ -307,7 +307,7 @@ class _Pair:
         ):
             yield self.change("constraint-changed", keys, "`oneOf` and `anyOf` changed places.")
         pairs, gone, added = paired(
-            (self.comparer.old, self.comparer.new), self.comparer.prints, gone, added
+            (self.comparer.old, self.comparer.new), self.comparer.findings.prints, gone, added
         )
         for before, after in pairs:
             yield from self.comparer.compare(before, after, self.subject, is_outermost=False)

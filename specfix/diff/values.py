@@ -162,9 +162,9 @@ class Values:
         """The number of members in its unions, chosen or not."""
         return sum(len(list_at(e.keywords, key)) for e in self.parts for key in ("oneOf", "anyOf"))
 
-    def at_key(self, key: str) -> Values:
-        """The values of a property."""
-        return Values(inner for each in self.parts for inner in schemas_for(each, key))
+    def schemas_at(self, key: str) -> list[Written]:
+        """Those that the values of a property fit."""
+        return [inner for each in self.parts for inner in schemas_for(each, key)]
 
     def at_index(self, index: int) -> Values:
         """The values of an item."""
@@ -191,12 +191,11 @@ def is_step(value: Json) -> bool:
 def schemas_for(schema: Written, key: str) -> list[Written]:
     """The schemas that one schema applies to a property."""
     keywords = schema.keywords
-    found = [
-        schema.inner("patternProperties", pattern)
-        for pattern in mapping_at(keywords, "patternProperties")
-        if matches(key, pattern)
-    ]
-    if key in mapping_at(keywords, "properties"):
-        return [schema.inner("properties", key), *found]
+    found = []
+    if "patternProperties" in keywords:
+        patterns = (p for p in mapping_at(keywords, "patternProperties") if matches(key, p))
+        found = [schema.inner("patternProperties", each) for each in patterns]
+    if key in (properties := mapping_at(keywords, "properties")):
+        return [Written(schema.spec, properties[key]), *found]
     others = schema.inner("additionalProperties")
     return found or ([others] if others.raw not in (True, {}) else [])

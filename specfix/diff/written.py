@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from specfix.document import ABSENT, Json, canonical, from_pointer, list_at, text_at, value_at
+from specfix.document import (
+    ABSENT,
+    Json,
+    canonical,
+    from_pointer,
+    list_at,
+    mapping_at,
+    text_at,
+    value_at,
+)
+from specfix.document.values import spelling
 from specfix.spec import Spec
 
 PROSE = frozenset(
@@ -80,14 +90,31 @@ class Prints:
     def __init__(self) -> None:
         self._by_identity: dict[int, tuple[int, Json]] = {}
         """Each with its schema, which keeps the identity from being reused."""
+        self._by_spelling: dict[Hashable, int] = {}
+        """Large specs repeat whole objects inline, and this spares a walk through each copy."""
         self._numbers: dict[Hashable, int] = {}
+        self._properties: dict[int, tuple[frozenset[tuple[str, int]], Json]] = {}
 
     def of(self, raw: Json) -> int:
         """The number of one schema."""
-        if id(raw) not in self._by_identity:
+        if known := self._by_identity.get(id(raw)):
+            return known[0]
+        spelt = spelling(raw)
+        if spelt not in self._by_spelling:
             number = self._numbers.setdefault(self._essence(raw), len(self._numbers))
-            self._by_identity[id(raw)] = number, raw
-        return self._by_identity[id(raw)][0]
+            self._by_spelling[spelt] = number
+        self._by_identity[id(raw)] = self._by_spelling[spelt], raw
+        return self._by_spelling[spelt]
+
+    def of_properties(self, schema: Written) -> frozenset[tuple[str, int]]:
+        """The name and the number of each of a schema's properties."""
+        properties = mapping_at(schema.keywords, "properties")
+        if id(properties) not in self._properties:
+            self._properties[id(properties)] = self._of_each(properties), properties
+        return self._properties[id(properties)][0]
+
+    def _of_each(self, by_name: dict[str, Json]) -> frozenset[tuple[str, int]]:
+        return frozenset(zip(by_name, map(self.of, by_name.values()), strict=True))
 
     def _essence(self, raw: Json) -> Hashable:
         if isinstance(raw, list):
@@ -97,7 +124,7 @@ class Prints:
         keywords: list[tuple[str, Hashable]] = []
         for key, value in raw.items():
             if key in _BY_NAME and isinstance(value, dict):
-                keywords.append((key, frozenset((k, self.of(v)) for k, v in value.items())))
+                keywords.append((key, self._of_each(value)))
             elif key not in PROSE and (key[:2] != "x-" or key in _OF_VALUES):
                 is_data = key in _DATA or not isinstance(value, dict | list)
                 keywords.append((key, canonical(value) if is_data else ("inner", self.of(value))))

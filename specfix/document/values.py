@@ -95,16 +95,18 @@ def same(left: Json, right: Json) -> bool:
     """Whether two values are equal as JSON."""
     if left is right:
         return True
-    return left == right and (_is_spelt_alike(left, right) or canonical(left) == canonical(right))
+    if left != right:
+        return False
+    return spelling(left) == spelling(right) or canonical(left) == canonical(right)
 
 
-def _is_spelt_alike(left: Json, right: Json) -> bool:
-    """A quick way to rule out that equal values differ as `true` and `1` do."""
+def spelling(value: Json) -> Hashable:
+    """A key that is quick to make. Only values that are equal as JSON share one."""
     try:
         # Version 2 writes equal values as equal bytes. It takes only the built-in types.
-        return marshal.dumps(left, 2) == marshal.dumps(right, 2)
+        return marshal.dumps(value, 2)
     except ValueError:
-        return repr(left) == repr(right)
+        return repr(value)
 
 
 def mapping_at(root: Json, *location: str | int) -> dict[str, Json]:
