@@ -23,6 +23,7 @@ class Shapes(Protocol):
     """What filling needs of the Shaper."""
 
     def shape(self, schema: Schema, trail: Trail) -> Shape: ...
+    def scalar(self, schema: Schema, owner: str) -> Shape | None: ...
     def pattern_values(self, schema: Schema, trail: Trail) -> tuple[Shape, bool]: ...
     def records_of(self, name: str) -> list[Record]: ...
     def trail_to(self, location: Location) -> Trail: ...
@@ -43,7 +44,11 @@ class Filler:
         trail = Trail(record.owner, record.path, record.released)
         required = {*schema.required, *self._required_by_every_alternative(schema, set())}
         for name, inner in schema.properties.items():
-            record.members[name] = self._member(record, trail.down(name), inner, name in required)
+            # Most properties are scalars. They name no class, and so need no trail of their own.
+            shape = self.shapes.scalar(inner, record.owner) or self._shape(
+                record, trail.down(name), inner
+            )
+            record.members[name] = self._member(record, shape, inner, name in required)
         self._add_variants(record)
         if not record.variants or not all(_extends(v, record) for v in record.variants.values()):
             self._add_alternatives_members(record, trail, schema, required, set())
@@ -92,13 +97,15 @@ class Filler:
                 variant.additional = variant.additional or ANYTHING
                 self._stand_ins.append((record, variant))
 
-    def _member(self, record: Record, trail: Trail, schema: Schema, required: bool) -> Member:
+    def _shape(self, record: Record, trail: Trail, schema: Schema) -> Shape:
         home = record.schema.location
         if schema.ref is None and schema.location[: len(home)] != home:
             # An inherited property's class is named after the schema that declares it.
             trail = self.shapes.trail_to(schema.location)
-        shape = self.shapes.shape(schema, trail)
-        nullable = shape is ANYTHING or NULL in members_of(shape)
+        return self.shapes.shape(schema, trail)
+
+    def _member(self, record: Record, shape: Shape, schema: Schema, required: bool) -> Member:
+        nullable = shape is ANYTHING or members_of(shape)[-1] == NULL
         directions = self._directions(schema)
         required_in = directions if required else frozenset()
         if required and schema.default is not ABSENT and self._is_in_crd(record):
@@ -110,7 +117,8 @@ class Filler:
         return is_custom_resource(record.owner, self.spec.raw_schemas.get(record.owner))
 
     def _directions(self, schema: Schema) -> frozenset[Direction]:
-        for each in (schema, self.spec.resolve(schema), *schema.all_of):
+        target = schema if schema.ref is None else self.spec.resolve(schema)
+        for each in (schema, target, *schema.all_of):
             if each.read_only or each.write_only:
                 return frozenset({"reply" if each.read_only else "request"})
         return BOTH_WAYS
@@ -131,7 +139,8 @@ class Filler:
             for name, schema in choice.properties.items():
                 if name not in record.schema.properties:
                     inner = trail.labelled(label if objects[name] > 1 else "").down(name)
-                    member = self._member(record, inner, schema, name in required)
+                    shape = self._shape(record, inner, schema)
+                    member = self._member(record, shape, schema, name in required)
                     record.members[name] = record.members.get(name, member).widened_by(member)
             self._add_alternatives_members(record, trail, choice, required, seen)
 

@@ -47,7 +47,7 @@ class SchemaReader:
         facts: dict[str, Any] = {"location": location}
         keywords: dict[str, Json] = {}
         for key, value in raw.items():
-            if key == "description" and type(value) is str:
+            if key in ("description", "format") and type(value) is str:
                 facts[key] = value
             elif not self._read_keyword(facts, key, value, location):
                 keywords[key] = value
@@ -67,9 +67,7 @@ class SchemaReader:
     def _read_keyword(self, facts: dict[str, Any], key: str, value: Json, at: Location) -> bool:
         """Put a keyword among the facts, unless it is unknown or malformed."""
         kind = type(value)
-        if kind is str and key == "format":
-            facts[key] = value
-        elif key == "type" and kind is str:
+        if key == "type" and kind is str:
             facts["types"] = (value,)
             if value == "file":
                 facts.update(types=("string",), format="binary")

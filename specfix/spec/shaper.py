@@ -75,14 +75,23 @@ class Shaper:
         """The shape of any schema. Its records are filled later."""
         if schema.ref is not None:
             shape = self._reference(schema)
-        elif schema.types in _BARE and not (schema.enum or schema.format or _is_composed(schema)):
-            shape = _BARE[schema.types]
+        elif scalar := self.scalar(schema, trail.owner):
+            return scalar
         elif schema.location in self._entered:
             shape = self._fall_back(schema, "it holds itself with no object in between")
         else:
             self._entered.add(schema.location)
             shape = self._written(schema, trail)
             self._entered.discard(schema.location)
+        return either(shape, NULL) if schema.nullable else shape
+
+    def scalar(self, schema: Schema, owner: str) -> Shape | None:
+        """The shape of a schema that is just a string, a number or a boolean, or else None."""
+        shape = _BARE.get(schema.types)
+        if shape is None or schema.ref is not None or _is_composed(schema):
+            return None
+        if schema.enum or schema.format:
+            shape = self._of_scalar_type(schema.types[0], schema, owner)
         return either(shape, NULL) if schema.nullable else shape
 
     def records_of(self, name: str) -> list[Record]:
@@ -214,15 +223,18 @@ class Shaper:
             return either(*members)
         return either(*members, mapping=tuple(each for each in mapping if each.record in records))
 
+    def _of_scalar_type(self, name: str, schema: Schema, owner: str) -> Scalar:
+        enum = tuple(v for v in schema.enum if is_of_type(v, name)) if schema.enum else ()
+        if enum and name == "string" and "" not in enum and is_go_type(owner):
+            enum += ("",)
+        is_decimal = (name, schema.format) == ("number", "decimal")
+        self.has_decimals |= is_decimal
+        has_format = name == "string" or is_decimal
+        return Scalar(name, schema.format if has_format else None, enum or None)
+
     def _typed(self, name: str, schema: Schema, trail: Trail) -> Shape:
         if name in _SCALARS:
-            enum = tuple(value for value in schema.enum or () if is_of_type(value, name))
-            if enum and name == "string" and "" not in enum and is_go_type(trail.owner):
-                enum += ("",)
-            is_decimal = (name, schema.format) == ("number", "decimal")
-            self.has_decimals |= is_decimal
-            has_format = name == "string" or is_decimal
-            return Scalar(name, schema.format if has_format else None, enum or None)
+            return self._of_scalar_type(name, schema, trail.owner)
         if name == "array":
             # A schema that is an object or a list needs another name for its items.
             label = "item" if trail.path and schema.properties and len(schema.types) > 1 else ""
