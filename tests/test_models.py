@@ -7,6 +7,7 @@ import pickle
 import shutil
 import sys
 from datetime import UTC, date, datetime, timedelta, timezone
+from http import HTTPStatus
 from pathlib import Path
 
 import pytest
@@ -192,6 +193,24 @@ def test_a_dict_appended_to_a_list_is_sent_under_wire_names(k8s):
     job = k8s.V1Job(rules=[])
     job.rules.append({"action": "Fail", "exit_codes": [1]})
     assert job.to_wire() == {"rules": [{"action": "Fail", "exitCodes": [1]}]}
+    assert job.to_json() == json.dumps(job.to_wire())
+
+
+def test_json_text_is_that_of_the_wire_form_whatever_a_model_was_given(models):
+    api = models({"Box": record(free={}, boxes=array(ref("Box")), inner=ref("Box"), myName=TEXT)})
+
+    class Labelled(api.Box):
+        def to_wire(self):
+            return {"label": 1}
+
+    free = [api.NULL, (1, datetime(2024, 1, 31, tzinfo=UTC)), api.Box(my_name="é"), HTTPStatus.OK]
+    odd = api.Box.from_wire({"boxes": {"my_name": 1}, "inner": [1], "new": None}, strict=False)
+    box = api.Box(free=free, inner=Labelled(), boxes=[odd, api.Box(my_name=api.NULL), Labelled()])
+    for each in (box, Labelled()):
+        assert each.to_json() == json.dumps(each.to_wire())
+    for unfit in (b"", {1}, object()):
+        with pytest.raises(TypeError, match="not JSON serializable"):
+            api.Box(free=[unfit]).to_json()
 
 
 def test_times_are_datetimes_and_are_written_as_a_server_wants_them(k8s):

@@ -70,6 +70,8 @@ def spell(moment: datetime) -> str:
     if isinstance(moment, Timestamp) and moment.spelling:
         return moment.spelling
     text = moment.isoformat()
+    if moment.tzinfo is UTC:
+        return f"{text[:-6]}Z"
     is_spelt_out = type(moment.tzinfo) is timezone and moment.tzname() == "+00:00"
     return text if is_spelt_out else text.replace("+00:00", "Z")
 

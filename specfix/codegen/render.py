@@ -22,7 +22,7 @@ _FOR_CLIENTS = (
     *("_aio", "_client", "_hooks", "_imports", "_install", "_kinds", "_sending", "_stock"),
     *("_paths", "_requests", "_resource", "_results", "_watching"),
 )
-_PLAIN = ("_declared", "_plain")
+_PLAIN = ("_declared", "_encoder", "_plain")
 _PYDANTIC = ("_pydantic", "_pydantic_errors", "_pydantic_layout")
 _BY_STYLE = {
     ("plain", False): _PLAIN,
