@@ -5,13 +5,29 @@ import json
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmark.places import CORPUS, KUBERNETES, REPO
 from specfix.document import parse
 
-REPO = Path(__file__).resolve().parents[2]
+
+def unpacked(name: str) -> Path:
+    """A spec of the corpus, as a plain file."""
+    if (path := CORPUS / "specs" / name).exists():
+        return path
+    Path(name).write_bytes(gzip.decompress(path.with_name(f"{name}.gz").read_bytes()))
+    return Path(name)
 
 
-def write_pods(corpus: Path) -> None:
-    content = gzip.decompress((corpus / "podlist.json.gz").read_bytes())
+def with_int_or_string() -> Path:
+    """Kubernetes' spec calls IntOrString a string, so other generators' models refuse a port."""
+    root = json.loads(KUBERNETES.read_bytes())
+    schema = {"type": ["integer", "string"]}
+    root["definitions"]["io.k8s.apimachinery.pkg.util.intstr.IntOrString"] = schema
+    Path("swagger-mended.json").write_text(json.dumps(root))
+    return Path("swagger-mended.json")
+
+
+def write_pods() -> None:
+    content = gzip.decompress((CORPUS / "kubernetes/podlist.json.gz").read_bytes())
     Path("pods.json").write_bytes(content)
     pods = json.loads(content)
     for name, count in (("one-pod", 1), ("pods-x1", 200), ("pods-x10", 2000)):

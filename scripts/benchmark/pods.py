@@ -18,14 +18,13 @@ if who in ("lightkube", "msgspec"):
         if who == "msgspec":
             return msgspec.json.decode(content, type=PodList)
         return PodList.from_dict(json.loads(content))
-elif who == "models":
-    models = importlib.import_module(*packages)
-
-    def read(content):
-        return models.V1PodList.from_wire(json.loads(content))
 
     def write(pods):
-        return json.dumps(pods.to_wire())
+        return msgspec.json.encode(pods) if who == "msgspec" else json.dumps(pods.to_dict())
+elif who == "pydantic":
+    from peer_models.io.k8s.api.core.v1 import PodList
+
+    read = PodList.model_validate_json
 elif who == "json-methods":
     model = importlib.import_module(*packages).V1PodList
     read, write = model.from_json, model.to_json
@@ -49,7 +48,7 @@ attribute_names = {}
 
 
 def names_of(kind):
-    for table in ("__struct_fields__", "openapi_types", "__attributes__"):
+    for table in ("__struct_fields__", "openapi_types", "__attributes__", "model_fields"):
         if hasattr(kind, table):
             return tuple(getattr(kind, table))
     return ()
