@@ -122,7 +122,9 @@ def test_what_else_can_be_missing_says_what_to_do(server, use_kubeconfig, monkey
 
 def test_drift_reports_a_crd_that_was_upgraded_on_the_server(server, use_kubeconfig):
     use_kubeconfig(server)
-    before = crd("Kettle", record(litres=INTEGER, colour=TEXT), group="drift.example.org")
+    before = crd(
+        "Kettle", record(litres=INTEGER | {"anyOf": None}, colour=TEXT), group="drift.example.org"
+    )
     after = crd("Kettle", record("volts", litres=INTEGER, volts=INTEGER), group="drift.example.org")
     install_crd(server, before)
     swagger = (REPO / "upstream/kubernetes-1.34.3.json").as_posix()

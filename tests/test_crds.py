@@ -114,3 +114,18 @@ def test_a_spec_beside_crds_is_refused():
     write("both.yaml", dump(Stream([WIDGET, pets()]), "yaml"))
     for source, culprit in (("crds", "crds/swagger.json"), ("both.yaml", "both.yaml")):
         run("regen", "--spec", source, "--out", "api").expect(2, culprit, "cannot merge")
+
+
+def test_patch_gives_an_int_or_string_field_one_type(build):
+    spec = write("crd.json", WIDGET).resolve()
+    options = ("--spec", spec, "--to", "fix.yaml", "--reason", "Only names are taken.")
+    run("patch", "type", "V1WidgetSpec.port", "string", *options).expect(0)
+    api = build(spec, "--overlay", "fix.yaml")
+    with pytest.raises(api.ModelError, match="a string"):
+        api.V1WidgetSpec(port=80)
+
+
+def test_a_crd_that_is_gone_is_one_breaking_row():
+    both = write("both.json", {"kind": "List", "items": [WIDGET, GADGET]})
+    done = run("diff", both, write("one.json", WIDGET), "--format=json")
+    assert done.rows("changes", "id", "level") == [("schema-removed", "breaking")]

@@ -18,9 +18,10 @@ from specfix.overlay import ActionResult
 from specfix.project.config import Package
 from specfix.sources.access import Access
 from specfix.sources.context import Context
-from specfix.sources.merging import as_whole_crd, schema_names
+from specfix.sources.merging import schema_names
 from specfix.sources.source import Upstream, open_source
 from specfix.sources.urls import cluster_context
+from specfix.spec.crd import as_whole_crd
 from specfix.spec.dialects import NAME_MAPS, crds_in
 from specfix.spec.validation import validate
 
@@ -109,8 +110,8 @@ def _report(comparison: Comparison, gate: Gate, against: str | None) -> Result:
     if _crds_to_ask_for(package, old.upstream, against):
         if old.spec.dialect != "crd":
             remarks.append("Only the CRDs were compared with the cluster's.")
-        remarks += ["Replace the package's CRDs with the cluster's first."] * has_news
-    elif has_news and against:
+        remarks += ["Save the cluster's first: `kubectl get crd NAME -o yaml`."] * has_news
+    elif has_news and against and against not in package.sources:
         remarks.append(f"Make {new.spec.name} the package's `source` first.")
     return Result(
         package.name,

@@ -35,7 +35,9 @@ def compare_specs(
     changes = list(_schema_changes(comparer))
     widened = {each.subject.schema or "" for each in changes if "wider" in claims_of(each)}
     changes += overlap_changes(old, new, widened, comparer.findings)
-    changes += _crd_changes(crd_settings(old.root), crd_settings(new.root))
+    # A CRD that comes or goes whole has a row for each schema, and needs no more.
+    shared = old.raw_schemas.keys() & new.raw_schemas.keys()
+    changes += _crd_changes(crd_settings(old.root, shared), crd_settings(new.root, shared))
     if "crd" not in (old.dialect, new.dialect) and not _only_schemas_differ(old.root, new.root):
         changes += operation_changes(comparer, cause_of)
         changes += _root_changes(old, new)

@@ -25,7 +25,7 @@ from specfix.spec.shapes import Record
 _CONTENTS = ("items", "properties", "additionalProperties")
 _TYPE_KEYWORDS = (
     *("$ref", "allOf", "oneOf", "anyOf", "format", "enum", "const", "items", "default"),
-    *("properties", "required", "additionalProperties"),
+    *("properties", "required", "additionalProperties", "x-kubernetes-int-or-string"),
 )
 
 

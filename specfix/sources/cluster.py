@@ -7,13 +7,9 @@ from specfix.document import Document, Json, Stream, dump, mapping_at, parse, te
 from specfix.errors import SpecfixError, shorten
 from specfix.sources.context import Context
 from specfix.sources.kubectl import Answer, Kubectl
-from specfix.sources.merging import as_whole_crd
 from specfix.sources.openapi_index import is_index, spec_from_index
-from specfix.spec.dialects import (
-    crds_in,
-    dialect_of,
-    require_dialect,
-)
+from specfix.spec.crd import as_whole_crd
+from specfix.spec.dialects import crds_in, dialect_of, require_dialect
 
 _CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
@@ -77,4 +73,14 @@ def _served_crd(cluster: Kubectl, own: Json) -> Json | None:
     implied = {"singular": kind.lower(), "listKind": f"{kind}List"}
     served = mapping_at(spec, "names").items()
     spec["names"] = {k: v for k, v in served if k in names or v != implied.get(k)}
-    return as_whole_crd({**own, "spec": spec})
+    return as_whole_crd({**own, "spec": _with_nulls_of(own["spec"], spec)})
+
+
+def _with_nulls_of(own: Json, served: Json) -> Json:
+    """A server drops a key whose value is null, and that is no change."""
+    if isinstance(own, list) and isinstance(served, list):
+        return [*map(_with_nulls_of, own, served), *served[len(own) :]]
+    if not isinstance(own, dict) or not isinstance(served, dict):
+        return served
+    nulls = {key: None for key, value in own.items() if value is None}
+    return nulls | {key: _with_nulls_of(own.get(key), value) for key, value in served.items()}

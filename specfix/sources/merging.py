@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from specfix.document import Document, Json, Stream, list_at, mapping_at, same, to_jsonpath
 from specfix.errors import SpecfixError, shorten
 from specfix.spec import Spec
-from specfix.spec.crd import crd_versions
+from specfix.spec.crd import as_whole_crd, crd_versions
 from specfix.spec.dialects import MERGED_CRDS, crds_in, dialect_of, schemas_location
 from specfix.spec.kubernetes import GROUP_VERSION_KIND
 
@@ -27,11 +27,6 @@ def merge(documents: Sequence[Document]) -> Document:
             _refuse_disagreement(earlier, later)
     root = joined([each.data for each in specs]) | ({MERGED_CRDS: crds} if crds else {})
     return Document(name, root, specs[0].syntax, "", any(each.may_be_cut for each in documents))
-
-
-def as_whole_crd(crd: Json) -> Json:
-    """A server leaves `kind` out of the items of a list, where it is implied."""
-    return {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", **crd}
 
 
 def joined(roots: Sequence[Json]) -> dict[str, Json]:

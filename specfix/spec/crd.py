@@ -87,6 +87,11 @@ class CrdVersion(NamedTuple):
         return published_name(self.group, self.version, self.kind)
 
 
+def as_whole_crd(crd: Json) -> Json:
+    """A server leaves `kind` out of the items of a list, where it is implied."""
+    return {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", **crd}
+
+
 def crd_versions(root: Json) -> Iterator[CrdVersion]:
     """Each version of each CRD in a document."""
     for location, crd in crds_in(root):
@@ -137,10 +142,12 @@ def list_schemas(root: Json, named: Container[str]) -> dict[str, Json]:
     return schemas
 
 
-def crd_settings(root: Json) -> dict[str, tuple[Location, Json]]:
-    """What the CRDs say beside their schemas, by a label for people."""
+def crd_settings(root: Json, schemas: Container[str]) -> dict[str, tuple[Location, Json]]:
+    """By a label for people, what the CRDs that define one of some schemas say beside those."""
     settings = {}
     for location, crd in crds_in(root):
+        if not any(each.name in schemas for each in crd_versions(as_whole_crd(crd))):
+            continue
         name = text_at(crd, "metadata", "name")
         for key, value in mapping_at(crd, "spec").items():
             if key not in ("versions", "validation"):
