@@ -1,5 +1,6 @@
 """`resource` and `CustomObjectsApi`, through the official clients and against real servers."""
 
+import json
 import sys
 import uuid
 from textwrap import dedent
@@ -245,3 +246,96 @@ def test_a_replaced_folder_serves_the_async_client_too(client, server):
     asyncio.run(main())
     """
     client.python("-c", dedent(text), first=client.with_replaced_folder()).expect(0)
+
+
+OPEN = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+RELEASE = crd(
+    "Release",
+    record(
+        releaseName=TEXT,
+        ratio=INTEGER,
+        valuesObject=OPEN,
+        embedded=record(kind=TEXT) | OPEN,
+        condition=record(
+            type=TEXT, status=TEXT, reason=TEXT, message=TEXT, lastTransitionTime=TEXT
+        ),
+    ),
+    group="dicts.example.org",
+)
+A_RELEASE = """
+    releases = k8s.resource(k8s.V1Release)
+    spec = {"release_name": "a", "values_object": {"a": None}, "embedded": {"data": {"b": 1}}}
+    made = releases.create({"metadata": {"name": NAME}, "spec": spec}, "default")
+    def stored():
+        return releases.get(NAME, "default").spec.to_wire()
+    wire = {"releaseName": "a", "valuesObject": {"a": None}, "embedded": {"data": {"b": 1}}}
+    assert stored() == wire
+"""
+
+
+@pytest.fixture
+def with_releases(client, server):
+    install_crd(server, RELEASE)
+    run("regen", "--spec", write("crd.json", RELEASE), *client.family, "--out", "k8s").expect(0)
+    return lambda text: program(client, A_RELEASE + text, first=["."])
+
+
+@clients(36, 37)
+def test_a_to_dict_is_sent_as_its_model_would_be(with_releases):
+    text = """
+    releases.replace(made.to_dict())
+    releases.apply(releases.get(NAME, "default").to_dict())
+    assert stored() == wire
+    assert made.spec.embedded != type(made.spec.embedded).from_dict({"data": {"b": 2}})
+
+    releases.patch(NAME, {"spec": {"ratio": 1}}, "default")
+    raises(client.ApiException, "(409)", releases.patch, NAME, made.to_dict(), "default")
+    change = k8s.V1ReleaseSpec(release_name="b")
+    for body in (k8s.V1Release(spec=change).to_dict(), {"spec": change.to_dict()}):
+        releases.patch(NAME, body, "default")
+        assert stored() == wire | {"releaseName": "b", "ratio": 1}
+    """
+    with_releases(text)
+
+
+@clients(36, 37)
+def test_none_in_a_patch_deletes_under_either_spelling(with_releases):
+    text = """
+    releases.patch(NAME, {"spec": {"ratio": 1, "values_object": {"b": 1, "c": 1}}}, "default")
+    change = {"ratio": None, "release_name": None, "values_object": {"b": None}}
+    releases.patch(NAME, {"spec": change}, "default")
+    assert stored() == {"valuesObject": {"a": None, "c": 1}, "embedded": wire["embedded"]}
+    """
+    with_releases(text)
+
+
+@clients(36, 37)
+def test_any_text_is_applied_and_a_built_in_model_fits_a_crds_copy_of_it(with_releases):
+    text = """
+    text = "\\U0001f600 \\x7f \\x85 \\u2028 \\ufffe \\x00 \\xe9 / \\\\u0041"
+    condition = client.V1Condition(
+        type="Ready", status="True", reason="A", message=text,
+        last_transition_time="2024-01-31T12:00:00Z",
+    )
+    change = k8s.partial(k8s.V1Release, metadata={"name": NAME}, spec={"condition": condition})
+    assert releases.apply(change, "default").spec.condition.message == text
+    raises(TypeError, "expected kubernetes.client.ApiClient", k8s.resource, k8s.V1Release, "a")
+    """
+    with_releases(text)
+
+
+@clients(36, 37)
+def test_a_watch_waits_for_a_server_that_is_down_and_an_odd_object_is_named(client, server, web):
+    client.generate("k8s", *BUILTIN)
+    odd = {"metadata": {"name": "odd", "namespace": "n", "resourceVersion": "2"}, "data": 5}
+    event = json.dumps({"type": "ADDED", "object": odd}).encode() + b"\n"
+    answers = iter(
+        [lambda r: r.connection.close()] * 4
+        + [lambda r: r.reply(503), lambda r: r.reply(200, event)]
+    )
+    web.serve(lambda request: next(answers)(request), "*")
+    text = f"""
+    maps = k8s.resource(k8s.V1ConfigMap, client.ApiClient(client.Configuration(host="{web.url}")))
+    raises(k8s.ModelError, "'n/odd'", next, maps.watch(resource_version="1", timeout_seconds=30))
+    """
+    assert program(client, text).err.count("A watch cannot connect") == 2

@@ -162,6 +162,8 @@ class Layout(Codec):
     def take_fields(self, given: Mapping[Any, Any], policy: Policy) -> dict[str, Any]:
         """The checked values, by wire name, of a dict in either spelling."""
         values: dict[str, Any] = {}
+        if policy.is_partial and policy.keeps_none and self._is_dump(given):
+            policy = policy._replace(keeps_none=False)
         for key, item in self.load().respell(given, policy).items():
             field = self.fields.get(key)
             is_needed = field and field.required and not policy.is_partial
@@ -180,6 +182,11 @@ class Layout(Codec):
         for field in self.required.values():
             self.require(field, values, policy)
         return values
+
+    def _is_dump(self, given: Mapping[Any, Any]) -> bool:
+        """Whether a dict is from `to_dict()`, where None only means unset."""
+        names = self.load().by_name.keys()
+        return len(names) > 1 and given.keys() >= names != self.fields.keys()
 
     def take_field(self, field: FieldSpec, value: Any, policy: Policy) -> Any:
         """The checked value for one field. None is a null."""

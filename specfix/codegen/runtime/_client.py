@@ -6,15 +6,17 @@ import pprint
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime, timedelta, tzinfo
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, ClassVar
 
 from . import _hooks, _times
 from ._base import AnnotatedLayout, WireModel
 from ._codecs import ANY, Codec, Policy, Reading, Time
 from ._hints import class_named
+from ._kinds import is_custom
 from ._stock import StockModel
 from ._times import Timestamp
+from ._values import to_json
 
 _BOOKKEEPING = ("resource_version", "managed_fields", "owner_references")
 
@@ -81,7 +83,15 @@ class ClientLayout(AnnotatedLayout):
         is_namesake = type(value).__name__ == self.model.__name__
         if is_namesake and hasattr(value, "attribute_map"):
             return value
+        # A CRD spells out each type anew, such as a Condition, so any model may fit it.
+        if hasattr(value, "attribute_map") and not self.fits(value) and self.is_custom:
+            value = to_json(value)
         return super().take(value, policy)
+
+    @cached_property
+    def is_custom(self) -> bool:
+        """Whether the class comes from a CRD."""
+        return is_custom(self.model)
 
     def safe_to_respell(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
         """Also drops the server's bookkeeping, except for a replace.
@@ -131,10 +141,11 @@ class ClientModel(WireModel, _KubernetesModel):
     def to_dict(self, serialize: bool = False) -> dict[str, Any]:
         """Every attribute, set or not. With `serialize`, under its wire name."""
         keys, utc = self.attribute_map if serialize else {}, self.__layout__.utc()
-        return {
-            keys.get(name, name): _as_plain(getattr(self, name, None), serialize, utc)
-            for name in self.openapi_types
-        }
+        values = {keys.get(n, n): getattr(self, n, None) for n in self.openapi_types}
+        # In a CRD's open object, the other properties are content like any field.
+        if self.__layout__.load().additional:
+            values |= getattr(self, "model_extra", None) or {}
+        return {key: _as_plain(each, serialize, utc) for key, each in values.items()}
 
     def to_str(self) -> str:
         return pprint.pformat(self.to_dict())

@@ -45,8 +45,19 @@ def is_generated(model: object) -> bool:
 
 def kind_of(model: Any) -> Kind | None:
     """The kind of a class from any generated package, if it has exactly one."""
-    package = type(model.__layout__).__module__.rpartition(".")[0]
-    return kinds_in(package).get(model.__schema__)
+    return kinds_in(_package_of(model)).get(model.__schema__)
+
+
+def is_custom(model: Any) -> bool:
+    """Whether a generated class is a CRD's kind, or a part of one."""
+    kinds = kinds_in(_package_of(model)).values()
+    return any(
+        k.is_custom and f"{model.__schema__}.".startswith(f"{k.schema}.") for k in kinds
+    )
+
+
+def _package_of(model: Any) -> str:
+    return type(model.__layout__).__module__.rpartition(".")[0]
 
 
 @cache

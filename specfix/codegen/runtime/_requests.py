@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from importlib import import_module
@@ -10,18 +11,18 @@ from typing import Any
 
 _JSON = "application/json"
 _SECONDS_OF_GRACE = 30
+_ASYNC_CLIENTS = ("kubernetes.aio", "kubernetes_asyncio")
 
 
 class Connection:
     """Hides how the versions of the client differ in sending a request."""
 
     def __init__(self, api_client: Any, timeout: float | None) -> None:
-        if type(api_client).__module__.startswith(
-            ("kubernetes.aio", "kubernetes_asyncio")
-        ):
-            raise TypeError(
-                "resource() needs kubernetes.client.ApiClient, not an async one"
-            )
+        call = getattr(api_client, "call_api", None)
+        is_async = type(api_client).__module__.startswith(_ASYNC_CLIENTS)
+        if api_client is not None and (call is None or is_async):
+            found = f"{type(api_client).__module__}.{type(api_client).__name__}"
+            raise TypeError(f"expected kubernetes.client.ApiClient, got {found}")
         self._given = api_client
         self._timeout = timeout
 
@@ -77,6 +78,12 @@ class Connection:
             text = reply.read().decode(errors="replace")
             api_exception().from_response(http_resp=reply, body=text, data=None)
         return reply.response
+
+
+def as_yaml(wire: object) -> bytes:
+    """JSON that is YAML too. The server's parser refuses an emoji as two escapes."""
+    text = json.dumps(wire, ensure_ascii=False)
+    return re.sub("[\x7f-\uffff]", lambda c: f"\\u{ord(c[0]):04x}", text).encode()
 
 
 def api_exception() -> Any:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Mapping, Sequence
-from contextlib import nullcontext
 from typing import Any, Generic, Literal, TypeAlias
 
+from ._codecs import Policy
 from ._kinds import is_generated, kind_of
 from ._layout import ModelT
 from ._paths import Paths
-from ._requests import Connection
+from ._requests import Connection, as_yaml
 from ._results import Event, Listing
 from ._sending import Written, wire_form
 from ._values import to_json
@@ -21,6 +21,7 @@ Fields: TypeAlias = Mapping[str, Any]
 PatchType: TypeAlias = Literal["merge", "strategic-merge"]
 
 _MANAGER = "specfix"
+_DICT = Policy(unknown_keys="warn", checks_enums=False, is_partial=True)
 
 
 def resource(
@@ -234,7 +235,7 @@ class Resource(Generic[ModelT]):
         if isinstance(body, list | tuple):
             wire, patch_type = to_json(body), "json"
         else:
-            wire = self._write(body, "PATCH")
+            wire = self._write(body, "PATCH", deletes=True)
             usual = "merge" if self._kind.is_custom else "strategic-merge"
             patch_type = patch_type or usual
         return self._change("PATCH", path, wire, dry_run, f"{patch_type}-patch+json")
@@ -253,7 +254,9 @@ class Resource(Generic[ModelT]):
         # An object that was read has these, and the server refuses to apply them.
         wire["metadata"].pop("managedFields", None)
         query = {"fieldManager": manager, "force": "true" if force else None}
-        return self._change("PATCH", path, wire, dry_run, "apply-patch+yaml", query)
+        # With a charset, every client sends these bytes as they are.
+        subtype = "apply-patch+yaml; charset=utf-8"
+        return self._change("PATCH", path, as_yaml(wire), dry_run, subtype, query)
 
     def _change(
         self,
@@ -271,12 +274,10 @@ class Resource(Generic[ModelT]):
         )
         return self._read(reply)
 
-    def _write(self, body: Any, method: str) -> dict[str, Any]:
-        layout = self._model.__layout__
+    def _write(self, body: Any, method: str, deletes: bool = False) -> dict[str, Any]:
+        """With `deletes`, a None in a dict is a null, and not an unset field."""
         if isinstance(body, Mapping):
-            with getattr(layout, "sending", nullcontext)(method):
-                wire: dict[str, Any] = layout.write(body)
-            return wire
+            body = self._model.__layout__.take(body, _DICT._replace(keeps_none=deletes))
         if getattr(body, "__schema__", None) != self._model.__schema__:
             found = f"{type(body).__module__}.{type(body).__name__}"
             raise TypeError(f"expected {self._model.__name__} or a dict, got {found}")
@@ -286,4 +287,13 @@ class Resource(Generic[ModelT]):
         # A list's items come without their kind. A Binding is answered by a Status.
         data = self._kind.stamp(data)
         strict = self._strict and getattr(self._model, "__strict_replies__", True)
-        return self._model.from_wire(data, strict and data["kind"] == self._kind.name)
+        try:
+            return self._model.from_wire(
+                data, strict and data["kind"] == self._kind.name
+            )
+        except ValueError as error:
+            metadata = data.get("metadata") or {}
+            name = "/".join(filter(None, map(metadata.get, ("namespace", "name"))))
+            # The error may be another package's ModelError.
+            vars(error)["advice"] = f"The object is {name!r}. strict=False reads it."
+            raise

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -14,7 +15,8 @@ from ._requests import Connection, api_exception
 
 # A connection that died in silence is given up after this long.
 _SECONDS_PER_CONNECTION = 300
-_SECONDS_BETWEEN_CONNECTIONS = 1
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 1, 30
+_WORTH_ANOTHER_TRY = (429, 500, 502, 503, 504)
 
 
 def changes(
@@ -30,7 +32,8 @@ def changes(
         seconds = math.ceil(min(left, _SECONDS_PER_CONNECTION))
         asked = {"watch": "true", "allowWatchBookmarks": "true"}
         asked |= {"resourceVersion": version, "timeoutSeconds": str(seconds)}
-        with closing(connection.stream(path, {**query, **asked}, seconds)) as reply:
+        connect = partial(connection.stream, path, {**query, **asked}, seconds)
+        with closing(_patiently(connect, deadline)) as reply:
             for event in map(json.loads, _lines(reply)):
                 data = event["object"]
                 if event["type"] == "ERROR":
@@ -39,7 +42,26 @@ def changes(
                 version = data["metadata"]["resourceVersion"]
                 if event["type"] != "BOOKMARK":
                     yield event["type"], data
-        time.sleep(max(0, started + _SECONDS_BETWEEN_CONNECTIONS - time.monotonic()))
+        time.sleep(max(0, started + _SHORTEST_PAUSE - time.monotonic()))
+
+
+def _patiently(connect: Callable[[], Any], deadline: float) -> Any:
+    """Waits for a server that restarts. Raises if it is not back by the deadline."""
+    pause, unreachable = _SHORTEST_PAUSE, import_module("urllib3.exceptions").HTTPError
+    while True:
+        try:
+            return connect()
+        except (unreachable, api_exception()) as error:
+            is_passing = getattr(error, "status", 503) in _WORTH_ANOTHER_TRY
+            if not is_passing or time.monotonic() + pause > deadline:
+                raise
+            import_module("logging").getLogger(__package__).warning(
+                "A watch cannot connect (%s). It tries again in %d s.",
+                type(error).__name__,
+                pause,
+            )
+        time.sleep(pause)
+        pause = min(2 * pause, _LONGEST_PAUSE)
 
 
 def _lines(reply: Any) -> Iterator[bytes]:
