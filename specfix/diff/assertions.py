@@ -14,6 +14,12 @@ _OF_TYPE = {"number": ("integer", "fraction"), "file": ("string",), "None": ("nu
 _SIZES = {"string": "Length", "array": "Items", "object": "Properties"}
 _MAX_DEPTH = 30
 
+BOUNDS = frozenset(
+    {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
+    | {end + size for end in ("min", "max") for size in _SIZES.values()}
+)
+"""The keywords that `limits_of` reads."""
+
 
 def kind_of(value: Json) -> str:
     """One of `KINDS`."""

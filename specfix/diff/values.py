@@ -11,11 +11,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from specfix.diff.assertions import KINDS, fits, kind_of, kinds_of, limits_of, matches
+from specfix.diff.assertions import BOUNDS, KINDS, fits, kind_of, kinds_of, limits_of, matches
 from specfix.diff.written import Written
 from specfix.document import Json, canonical, list_at, mapping_at
 
 _MAX_LISTED = 16
+_NO_LIMITS = {kind: limits_of({}, kind) for kind in KINDS}
 _FEW: dict[str, list[Json]] = {"null": [None], "boolean": [True, False]}
 
 
@@ -98,8 +99,11 @@ class Values:
 
     def limits(self, kind: str) -> tuple[tuple[float, int], tuple[float, int]]:
         """The tightest bounds on a number, or on a size. See `limits_of`."""
-        each = [limits_of(part.keywords, kind) for part in self.parts] or [limits_of({}, kind)]
-        low, high = max(low for low, _ in each), min(high for _, high in each)
+        low, high = _NO_LIMITS[kind]
+        for part in self.parts:
+            if not BOUNDS.isdisjoint(part.keywords):
+                least, greatest = limits_of(part.keywords, kind)
+                low, high = max(low, least), min(high, greatest)
         return (max(low, (len(self.required), 0)) if kind == "object" else low), high
 
     def steps(self) -> list[Fraction]:
@@ -197,5 +201,5 @@ def schemas_for(schema: Written, key: str) -> list[Written]:
         found = [schema.inner("patternProperties", each) for each in patterns]
     if key in (properties := mapping_at(keywords, "properties")):
         return [Written(schema.spec, properties[key]), *found]
-    others = schema.inner("additionalProperties")
-    return found or ([others] if others.raw not in (True, {}) else [])
+    others = keywords.get("additionalProperties", True)
+    return found or ([] if others in (True, {}) else [Written(schema.spec, others)])

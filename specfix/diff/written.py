@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import NamedTuple
 
 from specfix.document import (
     ABSENT,
     Json,
     canonical,
     from_pointer,
-    list_at,
     mapping_at,
-    text_at,
     value_at,
 )
 from specfix.document.values import spelling
@@ -28,21 +25,17 @@ _DATA = ("enum", "const", "default")
 _BESIDE_A_REFERENCE = ("$ref", "nullable", "x-nullable")
 
 
-class Written(NamedTuple):
+class Written:
     """One raw schema. Anything but an object or `false` allows every value."""
 
-    spec: Spec
-    raw: Json
+    __slots__ = ("keywords", "raw", "spec")
 
-    @property
-    def keywords(self) -> dict[str, Json]:
+    def __init__(self, spec: Spec, raw: Json) -> None:
+        self.spec, self.raw = spec, raw
+        self.keywords: dict[str, Json] = raw if isinstance(raw, dict) else {}
         """Those that count. Before OpenAPI 3.1, a reference hides its neighbours."""
-        raw = self.raw
-        if not isinstance(raw, dict):
-            return {}
-        if "$ref" in raw and self.spec.dialect not in ("3.1", "3.2"):
-            return {key: raw[key] for key in _BESIDE_A_REFERENCE if key in raw}
-        return raw
+        if "$ref" in self.keywords and spec.dialect not in ("3.1", "3.2"):
+            self.keywords = {key: raw[key] for key in _BESIDE_A_REFERENCE if key in raw}
 
     def inner(self, *steps: str | int) -> Written:
         """The schema under a keyword. One that is not there allows every value."""
@@ -51,12 +44,13 @@ class Written(NamedTuple):
 
     def members(self, keyword: str) -> list[Written]:
         """The schemas that a keyword lists."""
-        return [Written(self.spec, each) for each in list_at(self.keywords, keyword)]
+        listed = self.keywords.get(keyword)
+        return [Written(self.spec, each) for each in listed] if isinstance(listed, list) else []
 
     def target(self) -> Written | None:
         """What its `$ref` leads to, if anything."""
-        ref = text_at(self.keywords, "$ref")
-        if not ref.startswith("#/"):
+        ref = self.keywords.get("$ref")
+        if not isinstance(ref, str) or not ref.startswith("#/"):
             return None
         steps = from_pointer(ref)
         raw = value_at(self.spec.root, steps)
