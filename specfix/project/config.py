@@ -265,7 +265,10 @@ class _Reader:
     ) -> dict[str, Json]:
         """The keys of a table that are valid. The rest are reported."""
         if not isinstance(raw, dict):
-            self.report(at, f"`{at[-1]}` must be a table.", f"Write [{'.'.join(at)}].")
+            header = ".".join((*self.prefix, *at))
+            # `accept` is a list of tables, which TOML heads with two brackets.
+            header = f"[[{header}]]" if known is _ACCEPT_KEYS else f"[{header}]"
+            self.report(at, f"`{at[-1]}` must be a table.", f"Write {header}.")
             return {}
         sound = {}
         for key, value in raw.items():
