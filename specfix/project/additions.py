@@ -14,7 +14,7 @@ from specfix.project.writing import write_whole
 def add_actions(path: Path, title: str, actions: list[Json], is_tried: bool = False) -> str:
     """Write a new overlay, or add to an existing one what it does not have yet. Gives a remark.
 
-    Actions that `is_tried` on top of that overlay are all added, since each was needed there.
+    `is_tried` says that each action was found necessary on top of that overlay, so all are added.
     """
     content = read_bytes(path) if actions and path.exists() else b""
     if content.strip():

@@ -56,6 +56,7 @@ def _packages_in(snapshot: Snapshot, path: Path) -> dict[str, Package]:
 
 
 def _packages(file: Path, path: Path) -> dict[str, Package]:
+    """Those of the config in `file`, read as if it were at `path`."""
     content = read_bytes(file)
     is_config = path.name != "pyproject.toml" or configures(content)
     return parse_config(content, path).packages if is_config else {}

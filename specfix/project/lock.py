@@ -27,17 +27,17 @@ class Entry(NamedTuple):
     query_sha256: str = ""
     """A query can hold a secret, so the lock has only a digest to notice a change by."""
     sdk_version: str = ""
-    """For a `python:` source, the version of the SDK that was read."""
+    """For a `python:` source, the version of the SDK that was read. It is only for people."""
 
 
 def entry_for(package: Package) -> Entry | None:
     """The package's entry in the lock, unless that is for another source than today's."""
     entry = read_lock(package.root).get(package.name)
+    if entry is None:
+        return None
     # Masked again, since an older specfix left some secrets in.
-    is_current = entry and (without_secrets(entry.source), entry.query_sha256) == stored_source(
-        package
-    )
-    return entry if is_current else None
+    recorded = without_secrets(entry.source), entry.query_sha256
+    return entry if recorded == stored_source(package) else None
 
 
 def read_pinned(package: Package, entry: Entry) -> Document | None:

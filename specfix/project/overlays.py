@@ -13,12 +13,14 @@ _BUILTIN_NAMES = ("kubernetes",)
 
 
 class OverlayFile(NamedTuple):
+    """An overlay's path, and what reports call it."""
+
     path: Path
     name: str
 
 
 def overlay_files(names: Iterable[str], root: Path) -> list[OverlayFile]:
-    """In order, and each once."""
+    """The files that these names stand for, in order, and each once."""
     files: dict[Path, OverlayFile] = {}
     for name in names:
         for file in _expand(name, root):

@@ -17,6 +17,7 @@ def publish(out: Path, files: Mapping[str, bytes], force: bool) -> Difference:
         out.parent.mkdir(parents=True, exist_ok=True)
         staging, retired = (out.parent / f".{out.name}.specfix-{age}" for age in ("new", "old"))
         with exclusive(out.parent):
+            # A run that was killed halfway through a swap left the package there.
             if retired.is_dir() and not retired.is_symlink() and not out.exists():
                 retired.rename(out)
             try:
@@ -40,8 +41,8 @@ def _replace(
         n for n in difference.foreign if (out / n).is_dir() and not (out / n).is_symlink()
     ]:
         raise IsADirectoryError(0, f"{folders[0]} is a folder")
-    is_fixed = os.path.ismount(out) or Path.cwd().is_relative_to(out)
-    if out.exists() and (is_fixed or not os.access(out.parent, os.W_OK)):
+    is_immovable = os.path.ismount(out) or Path.cwd().is_relative_to(out)
+    if out.exists() and (is_immovable or not os.access(out.parent, os.W_OK)):
         _replace_in_place(out, files, difference)
         return
     if out.exists():
@@ -70,6 +71,7 @@ def _replace(
 
 def _replace_in_place(out: Path, files: Mapping[str, bytes], difference: Difference) -> None:
     """For a folder that cannot be swapped. Each file is whole, and a next run finishes."""
+    # Until the end, the list owns both the new files and those that are to go.
     both = dict.fromkeys([*files.keys() - {OWNED_LIST}, *difference.to_remove], "")
     write_whole(out / OWNED_LIST, with_owned_list(both)[OWNED_LIST])
     for name in difference.to_write:

@@ -91,9 +91,9 @@ def default_name(source: str, client: str | None) -> str:
     if sdk_module(source) is not None:
         return f"{require_module(source).partition('.')[0]}_fixes"
     stem = Path(urlsplit(source).path if is_url(source) else source).stem
-    name = re.match(r"(?:[a-z][a-z0-9]*)?", stem.lower())
-    is_telling = name and len(name[0]) > 2 and name[0] not in _POOR_NAMES
-    return name[0] if name and is_telling and is_package_name(name[0]) else "models"
+    word = re.split("[^a-z0-9]", stem.lower())[0]
+    is_telling = len(word) > 2 and word not in _POOR_NAMES
+    return word if is_telling and is_package_name(word) else "models"
 
 
 def _is_kubernetes(source: str) -> bool:
@@ -147,6 +147,7 @@ def _credentials(access: Access) -> str:
 
 
 def _storable(text: str) -> str:
+    """A source as the config spells it. Raises if it does not belong in one."""
     source = expand_source(text)
     if source.startswith("kubernetes@"):
         message = "This is not a Kubernetes release."

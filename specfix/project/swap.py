@@ -7,6 +7,7 @@ from pathlib import Path
 
 _AT_FDCWD = -100
 _EXCHANGE = 2
+"""Both RENAME_EXCHANGE on Linux and RENAME_SWAP on macOS."""
 
 
 def swap_folders(new: Path, current: Path, retired: Path) -> None:
