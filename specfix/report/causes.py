@@ -26,10 +26,11 @@ class Cause(NamedTuple):
 
 
 def causes_of(rows: Sequence[ChangeRow]) -> list[Cause]:
-    """For rows of one level."""
+    """Rows of one level, grouped by the API, the edit or the object that they share."""
     causes: list[Cause] = []
     left = sorted(rows, key=rank)
     groupings: list[tuple[Callable[[ChangeRow], Hashable], Callable[[list[ChangeRow]], Cause], int]]
+    # Each has what rows share, how a group of them is told, and how many make a group.
     groupings = [
         (lambda row: row.lost_with(), _of_an_api, 2),
         (_same_edit, _of_one_edit, _FEW + 1),
@@ -82,8 +83,11 @@ def short_name(row: ChangeRow) -> str:
 def some(names: Sequence[str]) -> str:
     """The first few names, and the number of the others."""
     names = list(dict.fromkeys(filter(None, names)))
-    more = f" and {len(names) - _FEW:,} more" if len(names) > _FEW else ""
-    return ", ".join(names[:_FEW]) + more
+    return ", ".join(names[:_FEW]) + _and_more(len(names) - _FEW)
+
+
+def _and_more(count: int) -> str:
+    return f" and {count:,} more" if count > 0 else ""
 
 
 def _same_edit(row: ChangeRow) -> Hashable:
@@ -121,20 +125,20 @@ def _of_an_api(rows: list[ChangeRow]) -> Cause:
 
 def _of_one_edit(rows: list[ChangeRow]) -> Cause:
     first = rows[0]
-    what = f"{short_name(first)} and {len(rows) - 1:,} more"
+    what = short_name(first) + _and_more(len(rows) - 1)
     return Cause(rows, what, first.change.detail, _first_of([row.python for row in rows]))
 
 
 def _first_of(python: list[str | None]) -> str:
     names = list(dict.fromkeys(filter(None, python)))
-    return "".join(names[:1]) + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
+    return "".join(names[:1]) + _and_more(len(names) - 1)
 
 
 def _of_one_holder(rows: list[ChangeRow]) -> Cause:
     first = rows[0]
     keys = list(dict.fromkeys(key for row in rows for key in row.change.subject.path[-1:]))
     what = short_name(first) + "".join(f", {key}" for key in keys[1:_FEW])
-    what += f" and {len(keys) - _FEW:,} more" if len(keys) > _FEW else ""
+    what += _and_more(len(keys) - _FEW)
     details = list(dict.fromkeys(row.change.detail for row in rows))
     more = f" And {len(details) - 2:,} more like that." if len(details) > 2 else ""
     python = list(dict.fromkeys(filter(None, (row.python for row in rows))))

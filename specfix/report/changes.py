@@ -11,6 +11,7 @@ from specfix.report.blocks import Block, Cell, Code, Paragraph, Table
 from specfix.report.causes import Cause, alone, causes_of, rank, short_name, some
 
 _ROOM = {"breaking": 30, "caution": 8}
+"""How many causes a brief report shows of each level. The other levels get no table there."""
 _FEW = 8
 _USES = {"sent": "sent", "received": "received", "both": "sent and received"}
 _COLUMNS = ("What", "Change", "Python", "Used at", "Use", "Action")
@@ -18,10 +19,10 @@ _COLUMNS = ("What", "Change", "Python", "Used at", "Use", "Action")
 
 def advice(result: Result) -> Iterator[Block]:
     """What the reader has to do, before any detail."""
-    rows = counting(result.changes or ())
-    levels = Counter(row.level for row in rows if not row.accepted)
     if not result.changes:
         return
+    rows = counting(result.changes)
+    levels = Counter(row.level for row in rows if not row.accepted)
     whose = "your programs" if result.changes[0].uses is not None else "programs"
     if levels["breaking"]:
         todo = f"Adapt {whose} to {counted(levels['breaking'], 'breaking change')}."

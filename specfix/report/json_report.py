@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from specfix.build.actions import ActionRow
 from specfix.build.changes import OLDER_SERVERS, ChangeRow
-from specfix.commands.result import FindingRow, Result
+from specfix.commands.result import FindingRow, Output, Result
 from specfix.document import Json, to_pointer
 from specfix.errors import Notice
 
@@ -36,9 +36,7 @@ def _lists(result: Result) -> Iterator[tuple[str, list[Json]]]:
     if result.findings is not None:
         yield "findings", [_finding(row) for row in result.findings]
     if result.output:
-        folder, classes, free_form, files, is_written, *_ = result.output
-        output = {"folder": folder, "classes": classes, "free_form": free_form}
-        yield "outputs", [{**output, "files": files, "stale": bool(files) and not is_written}]
+        yield "outputs", [_output(result.output)]
     yield "problems", [_notice(notice) for notice in result.notices]
 
 
@@ -99,6 +97,16 @@ def _finding(row: FindingRow) -> Json:
         **(
             {"operation": row.operations[0], "operations": row.operations} if row.operations else {}
         ),
+    }
+
+
+def _output(output: Output) -> Json:
+    return {
+        "folder": output.folder,
+        "classes": output.classes,
+        "free_form": output.free_form,
+        "files": output.differing,
+        "stale": bool(output.differing) and not output.is_written,
     }
 
 

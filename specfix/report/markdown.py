@@ -35,6 +35,7 @@ def as_markdown(blocks: Iterable[Block]) -> str:
     ]
 
     def document(allowance: int) -> str:
+        """Up to `_MAX_ROWS`, the allowance is for each major table. The rest is for the minor."""
         major, minor = min(allowance, _MAX_ROWS), max(allowance - _MAX_ROWS, 0)
         return "\n\n".join(p if isinstance(p, str) else p.text(major, minor) for p in parts) + "\n"
 

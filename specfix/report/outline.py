@@ -39,14 +39,15 @@ def outline(command: str, results: Sequence[Result], is_brief: bool) -> Iterator
 
 
 def _summary(result: Result, room: int | None) -> Iterator[Block]:
-    """Each action with what it changed. If not all fit, each outcome still gets some rows."""
+    """Each action with what it changed. The broken always show, and the rest share the `room`."""
     actions = result.actions or []
     changes = defaultdict(list)
     for change in result.changes or ():
         changes[change.action].append(change)
     groups = [[row for row in actions if row.result.outcome == each] for each in _OUTCOMES]
-    by_turns = [row for turn in zip_longest(*groups[1:3]) for row in turn if row] + groups[3]
-    chosen = {id(row) for row in groups[0] + by_turns[:room]}
+    broken, applied, redundant, skipped = groups
+    by_turns = [row for turn in zip_longest(applied, redundant) for row in turn if row] + skipped
+    chosen = {id(row) for row in broken + by_turns[:room]}
     rows: list[tuple[Cell, ...]] = [
         (
             Mark(row.result.outcome),
@@ -82,14 +83,14 @@ def _effect(rows: Sequence[ChangeRow], subject: str) -> Cell:
 
 
 def _output(output: Output) -> str:
-    free = "" if output.methods is None else f", {counted(output.methods, 'method')}"
-    free += f", {counted(output.free_form, 'value')} free-form" if output.free_form else ""
-    free += " corrected in place" if output.is_in_place else ""
+    details = "" if output.methods is None else f", {counted(output.methods, 'method')}"
+    details += f", {counted(output.free_form, 'value')} free-form" if output.free_form else ""
+    details += " corrected in place" if output.is_in_place else ""
     state = "up to date"
     if output.differing:
         files = counted(len(output.differing), "file")
         state = f"{files} changed" if output.is_written else f"{files} stale"
-    return f"{output.folder}: {counted(output.classes, 'class', 'classes')}{free}; {state}."
+    return f"{output.folder}: {counted(output.classes, 'class', 'classes')}{details}; {state}."
 
 
 def _needs_a_look(row: ActionRow) -> bool:
@@ -122,7 +123,7 @@ def _replayed_actions(rows: Sequence[ActionRow], is_brief: bool) -> Iterator[Blo
     title = f"Actions with the same outcome ({len(steady)})"
     if not is_brief:
         cells = [(Mark(r.result.outcome), Code(r.result.action.subject)) for r in steady]
-        yield Table(title, ("Outcome", "Action"), list(cells), True)
+        yield Table(title, ("Outcome", "Action"), list(cells), is_minor=True)
     elif steady:
         yield Paragraph(f"{counted(len(steady), 'action')} with the same outcome.")
     if built_in:
@@ -167,7 +168,8 @@ def _findings(command: str, rows: Sequence[FindingRow]) -> Iterator[Block]:
             if row.id == verdict
         ]
         title = f"{verdict.replace('-', ' ').capitalize()} ({len(cells)})"
-        yield Table(title, ("Field", "What happens"), cells, verdict in ("required", "zero-filled"))
+        is_minor = verdict in ("required", "zero-filled")
+        yield Table(title, ("Field", "What happens"), cells, is_minor)
 
 
 def _faults(rows: Sequence[FindingRow]) -> Iterator[Block]:

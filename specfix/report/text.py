@@ -26,6 +26,7 @@ _COLOURS = {
     **dict.fromkeys(("breaking", "broken", "error", "required-missing", "wrong-type"), "red"),
     **dict.fromkeys(("safe", "applied"), "green"),
     **dict.fromkeys(("docs", "skipped"), "bright_black"),
+    "caution": "yellow",
     "redundant": "cyan",
 }
 
@@ -68,8 +69,8 @@ def _table(table: Table, is_brief: bool, in_colour: bool, width: int | None) -> 
     widths = [min(max(map(len, column)), _MAX_PADDING) for column in zip(*cells, strict=True)]
     aligned = [inert("  " + "  ".join(map(str.ljust, row, widths)).rstrip()) for row in cells]
     if table.title:
-        colour = _COLOURS.get(table.title.split()[0].lower(), "yellow" * ("Caution" in table.title))
-        yield typer.style(table.title, fg=colour or None, bold=True) if in_colour else table.title
+        colour = _COLOURS.get(table.title.split()[0].lower())
+        yield typer.style(table.title, fg=colour, bold=True) if in_colour else table.title
     # Narrow columns would break names, so a table that is too wide runs on as prose.
     is_too_wide = width is not None and max(map(len, aligned)) > width
     for row, texts, line in zip(table.rows, cells, aligned, strict=True):
