@@ -25,7 +25,7 @@ _READ_DIFFERENTLY = re.compile(r"\(\?[^:]|\\[QpPx0-9]|\[:|\{[^0-9]|\{0[0-9]|\{[0
 
 def default_faults(node: Node, allowance: Allowance) -> Iterator[str]:
     """Why a server would refuse this schema's default. Patterns share the `allowance`."""
-    if "default" not in node.schema or node.in_junctor:
+    if "default" not in node.schema:
         return
     if node.in_resource_field and node.location[1] in RESOURCE_FIELDS:
         yield f"The resource's own `{node.location[1]}` cannot have a default."
@@ -44,6 +44,7 @@ def default_faults(node: Node, allowance: Allowance) -> Iterator[str]:
 
 
 def _pruned(value: Json, schema: Schema, at: Location, keeps: bool = False) -> Iterator[Location]:
+    """The keys that a server would drop from a value. `keeps` spares the undeclared ones."""
     keeps = keeps or PRESERVE in schema
     if isinstance(value, list):
         for index, item in enumerate(value):

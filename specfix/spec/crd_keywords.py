@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 from specfix.document import Json, Location
 
 Schema: TypeAlias = dict[str, Json]
+"""Plain keywords, as `decode` gives them. This is not `specfix.spec.Schema`."""
 CrdFault: TypeAlias = tuple[Location, str]
 
 EMBEDDED = "x-kubernetes-embedded-resource"
@@ -23,7 +24,7 @@ def is_number(value: Json) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def is_whole(value: Json) -> bool:
+def _is_whole(value: Json) -> bool:
     """`1.0` counts, as kubectl sends it as `1`."""
     return is_number(value) and value % 1 == 0
 
@@ -51,7 +52,7 @@ _MAPS = ("properties", "patternProperties", "definitions")
 _KINDS: dict[str, _Kind] = {
     **dict.fromkeys((*_TEXTS, "$ref", LIST_TYPE, MAP_TYPE), _one("text", str)),
     **dict.fromkeys((*_FLAGS, EMBEDDED, INT_OR_STRING, PRESERVE), _one("true or false", bool)),
-    **dict.fromkeys(_COUNTS, _Kind("a whole number", is_whole)),
+    **dict.fromkeys(_COUNTS, _Kind("a whole number", _is_whole)),
     **dict.fromkeys(("minimum", "maximum", "multipleOf"), _Kind("a number", is_number)),
     **dict.fromkeys((*_MAPS, "not", "dependencies", "externalDocs"), _one("an object", dict)),
     **dict.fromkeys((*BRANCH_LISTS, RULES), _several("a list of objects", dict)),

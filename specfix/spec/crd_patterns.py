@@ -24,6 +24,7 @@ _TOKENS = re.compile(
 _CLASS_OR_RANGE = re.compile(
     rf"\[:\^?[a-z]+:\]|(?=\\[dDsSwWpP]){_ESCAPE}|({_ESCAPE}|.)(?:-({_ESCAPE}|.))?", re.DOTALL
 )
+# What Go allows after a backslash, within brackets and outside them.
 _LETTERS_IN_SETS = "afnrtv0dDsSwW"
 _LETTERS = _LETTERS_IN_SETS + "AbBz"
 

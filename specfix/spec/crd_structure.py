@@ -1,4 +1,7 @@
-"""What makes a CRD's schema structural: types, junctors, the root and embedded resources."""
+"""What makes a CRD's schema structural: types, junctors, the root and embedded resources.
+
+A junctor is Kubernetes' word for `allOf`, `oneOf`, `anyOf` or `not`.
+"""
 
 from collections.abc import Iterator
 
