@@ -71,7 +71,10 @@ class ExchangeFixer:
         return body.location if body else (*operation.location, "requestBody")
 
     def case_of(self, finding: Finding) -> str:
-        """A reply of another shape is each operation's own fault, even if they share a response."""
+        """For a body of another shape, its operation's label. Otherwise empty.
+
+        Such a body is each operation's own fault, even if they share a response.
+        """
         is_reshaped = (
             finding.id == "wrong-type" and not finding.location and finding.value is not None
         )
@@ -85,27 +88,25 @@ class ExchangeFixer:
         if operation is None or first.location:
             return None
         samples, body = [each.sample for each in alike], self._judge.body_for(first.sample)
-        side = f"{about.status} reply" if about.status else "request"
         if first.id == "undeclared-status":
             return self._status(operation, samples), f"{operation.label} answered {about.status}."
         if first.id == "undeclared-body" and body and not self._may_get_content(body):
             own = {"description": body.description, **self._content(samples, self._named_as(body))}
             actions = self._fixer.replace(self._own_place(operation, body), ["$ref"], own)
-            return actions, f"The {side} of {operation.label} has a body."
+            return actions, f"The {about.side} of {operation.label} has a body."
         if first.id == "undeclared-body" and (body or not self._is_swagger):
             at = body.location if body else operation.location
             content = self._content(samples)
             actions = self._fixer.update(at, content if body else {"requestBody": content})
-            return actions, f"The {side} has a body."
+            return actions, f"The {about.side} has a body."
         if first.id == "undeclared-media-type" and body:
-            return self._media_types(
-                first, body, samples
-            ), f"The {side} came in another media type."
+            actions = self._media_types(first, body, samples)
+            return actions, f"The {about.side} came in another media type."
         if first.id == "body-missing" and body and not about.status:
             actions = self._fixer.update(body.location, {"required": False})
             return actions, f"{operation.label} accepted a request without a body."
         if self.case_of(first) and body and (actions := self._reshaped(operation, body, alike)):
-            return actions, f"The {side} of {operation.label} has another shape."
+            return actions, f"The {about.side} of {operation.label} has another shape."
         return None
 
     def _may_get_content(self, body: Body) -> bool:
@@ -135,9 +136,8 @@ class ExchangeFixer:
         """By status, the shared response that most other operations give for that error."""
         uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for operation in self._spec.operations.values():
-            for status, raw in mapping_at(
-                self._spec.root, *operation.location, "responses"
-            ).items():
+            written = mapping_at(self._spec.root, *operation.location, "responses")
+            for status, raw in written.items():
                 body, ref = operation.responses.get(status), text_at(raw, "$ref")
                 if status[:1] in ("4", "5") and ref and body and self._may_get_content(body):
                     uses[status][ref] += 1
@@ -153,11 +153,8 @@ class ExchangeFixer:
         if not by_type:
             return {}
         if self._is_swagger:
-            return {
-                "schema": self._schema(
-                    [each for alike in by_type.values() for each in alike], likely
-                )
-            }
+            bodies = [each for alike in by_type.values() for each in alike]
+            return {"schema": self._schema(bodies, likely)}
         return {
             "content": {
                 key: {"schema": self._schema(each, likely)} for key, each in by_type.items()
@@ -180,8 +177,8 @@ class ExchangeFixer:
         *at, key = self.place_of(first)
         seen = list(dict.fromkeys(each.about.media_type for each in samples))
         # An operation's own list takes the place of the spec's.
-        is_own = list_at(self._spec.root, *at, key)
-        return self._fixer.update(tuple(at), {key: seen if is_own else [*body.content, *seen]})
+        has_own = bool(list_at(self._spec.root, *at, key))
+        return self._fixer.update(tuple(at), {key: seen if has_own else [*body.content, *seen]})
 
     def _reshaped(self, operation: Operation, body: Body, alike: list[Finding]) -> list[Json]:
         """If no body had the spec's shape, that is replaced. Otherwise it is only widened."""
@@ -226,4 +223,5 @@ def _is_wrapped(data: Json, record: Record) -> bool:
 
 
 def _with(raw: Json, path: Location, value: Json) -> Json:
+    """A copy of `raw` that has `value` at `path`."""
     return {**raw, path[0]: _with(raw[path[0]], path[1:], value)} if path else value

@@ -18,7 +18,7 @@ from specfix.evidence.judge import Judge
 from specfix.evidence.privacy import HIDDEN, looks_like_a_name
 from specfix.evidence.samples import About, Content, Sample
 
-MARK = "specfix-evidence"
+_MARK = "specfix-evidence"
 _FORMAT = 1
 _TEXTS = {"date-time": "2000-01-01T00:00:00Z", "date": "2000-01-01", None: ""}
 _CONTENTS: tuple[Content, ...] = ("json", "other", "empty", "malformed")
@@ -27,7 +27,7 @@ _KEY = "key"
 
 def is_exhibit(data: Json) -> bool:
     """Whether a parsed file is evidence in this form."""
-    return bool(value_at(data, (MARK,)) == _FORMAT)
+    return bool(value_at(data, (_MARK,)) == _FORMAT)
 
 
 def sample_in(document: Document) -> Sample:
@@ -67,7 +67,7 @@ def exhibit_for(finding: Finding, is_strict: bool, before: Judge, after: Judge) 
     """The smallest exhibit that fails `before` and passes `after`, if there is one."""
     about = finding.sample.about
     head = {
-        MARK: _FORMAT,
+        _MARK: _FORMAT,
         "fault": finding.id,
         "strict": is_strict,
         "side": "reply" if about.is_reply else "request",
@@ -104,13 +104,13 @@ def _candidates(finding: Finding, judge: Judge) -> Iterator[tuple[Location, Json
 
 
 def _along(data: Json, path: Location, at: Location, leaf: Json, tags: set[str] | None) -> Json:
+    """`data` cut down to `path`, spelt as `at`. With `tags`, its neighbours stay, blanked."""
     if not path:
         return leaf
     inner = _along(value_at(data, path[:1]), path[1:], at[1:], leaf, tags)
     if isinstance(at[0], int):
         return [inner]
-    is_plain = tags is None or at[0] == _KEY
-    others = {} if is_plain else mapping_at(_blank(data, tags or set(), depth=2))
+    others = {} if tags is None or at[0] == _KEY else mapping_at(_blank(data, tags, depth=2))
     others.pop(str(path[0]), None)
     return others if inner is ABSENT else others | {at[0]: inner}
 

@@ -26,6 +26,7 @@ class Finding(NamedTuple):
     value: Json = ABSENT
     is_typo: bool = False
     times: int = 1
+    """How many findings it stands for, after `grouped`."""
     site: Location = ()
     """The schema that is written for the value. If a key is at fault, that of its object."""
     origin: Location = ()
@@ -36,6 +37,7 @@ class Finding(NamedTuple):
     shown: Location | None = None
     """The location without the keys that may be personal data."""
     operations: tuple[str, ...] = ()
+    """The labels of those in which it was seen, after `grouped`."""
 
     @property
     def place(self) -> Place:

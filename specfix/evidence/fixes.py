@@ -15,6 +15,7 @@ from specfix.document import (
     value_at,
 )
 from specfix.escaping import without_link_secrets
+from specfix.evidence.infer import null_flag
 from specfix.spec import Schema, Spec
 from specfix.spec.dialects import crds_in
 from specfix.spec.flatten import flatten
@@ -27,6 +28,8 @@ _TYPE_KEYWORDS = (
     *("$ref", "allOf", "oneOf", "anyOf", "format", "enum", "const", "items", "default"),
     *("properties", "required", "additionalProperties", "x-kubernetes-int-or-string"),
 )
+_INTO_A_MEMBER = ("type", *(key for key in _TYPE_KEYWORDS if key != "default"))
+"""The keywords that move, when a schema becomes one member of a new union."""
 
 
 class Fixer:
@@ -57,7 +60,7 @@ class Fixer:
         if schema.nullable:
             return []
         raw = mapping_at(self.spec.root, *at)
-        flag = {"x-nullable" if dialect == "2.0" else "nullable": True}
+        flag = null_flag(dialect)
         values = {"enum": [None]} if "enum" in raw and dialect != "2.0" else {}
         if dialect in ("2.0", "3.0") and "$ref" in raw:
             # Other tools ignore whatever stands beside a reference.
@@ -72,9 +75,7 @@ class Fixer:
         choice = next((key for key in ("oneOf", "anyOf") if key in raw), None)
         if choice and raw.keys().isdisjoint(("type", "$ref", "allOf")):
             return self.update(at, {choice: [{"type": "null"}]})
-        inner = {
-            key: raw[key] for key in ("type", *_TYPE_KEYWORDS) if key in raw and key != "default"
-        }
+        inner = {key: raw[key] for key in _INTO_A_MEMBER if key in raw}
         return self.replace(at, list(inner), {"anyOf": [inner, {"type": "null"}]})
 
     def enum(self, schema: Schema, values: Sequence[Json]) -> list[Json]:
@@ -92,7 +93,8 @@ class Fixer:
         """Replace the type by one or several, and remove what belonged to the old one."""
         if set(schema.types) == set(names) - {"null"}:
             return self.nullable(schema) if "null" in names else []
-        stale = [key for key in _TYPE_KEYWORDS if (key, *names) != ("format", "number")]
+        keeps_format = list(names) == ["number"]
+        stale = [key for key in _TYPE_KEYWORDS if not (keeps_format and key == "format")]
         new = self.of_types(names)
         old = value_at(self.spec.root, (*schema.location, "type"))
         if not isinstance(old, str) or not isinstance(new.get("type"), str):
@@ -102,8 +104,8 @@ class Fixer:
     def of_types(self, names: Sequence[str]) -> Json:
         """A schema for any value of some types, as the dialect spells it."""
         if "null" in names and self.spec.dialect not in ("3.1", "3.2"):
-            flag = "x-nullable" if self.spec.dialect == "2.0" else "nullable"
-            return self.of_types([each for each in names if each != "null"]) | {flag: True}
+            others = [each for each in names if each != "null"]
+            return self.of_types(others) | null_flag(self.spec.dialect)
         members = [
             {"type": n} | ({"items": self.schema_of(None)} if n == "array" else {}) for n in names
         ]
@@ -132,7 +134,7 @@ class Fixer:
             return self.replace(
                 at, ["$ref", "default"], {"type": "string", "format": INT_OR_STRING}
             )
-        kept = {k: v for k, v in raw.items() if k in ("type", *_TYPE_KEYWORDS) and k != "default"}
+        kept = {k: v for k, v in raw.items() if k in _INTO_A_MEMBER}
         if dialect == "crd":
             return self.replace(at, list(kept), self.schema_of(None))
         samples = {type_name(value): self.schema_of(value) for value in values if value is not None}
@@ -168,10 +170,10 @@ class Fixer:
 
     def reformat(self, schema: Schema, name: str | None) -> list[Json]:
         """Set the format, or with None remove it."""
-        at = self.spec.resolve(schema).location
+        target = self.spec.resolve(schema)
         if name is None:
-            return self.replace(at, ["format"], {})
-        return [] if self.spec.resolve(schema).format == name else self.update(at, {"format": name})
+            return self.replace(target.location, ["format"], {})
+        return [] if target.format == name else self.update(target.location, {"format": name})
 
     def unbound(self, schema: Schema, keywords: Sequence[str]) -> list[Json]:
         """Remove those of some bounds that a schema, or one of its alternatives, has."""
@@ -225,7 +227,7 @@ class Fixer:
         """Remove some keys of an object, and then merge others in."""
         present = [jsonpath_literal(key) for key in keys if key in mapping_at(self.spec.root, *at)]
         removal = {"target": f"{self._target(at)}[{', '.join(present)}]", "remove": True}
-        return [removal] * bool(present) + self.update(at, update)
+        return ([removal] if present else []) + self.update(at, update)
 
     def _target(self, at: Location) -> str:
         """Within a CRD, a path that holds however its versions are ordered and its file packed."""
@@ -243,4 +245,5 @@ def with_reason(actions: list[Json], reason: str, link: str | None = None) -> li
     """The actions with a description and a link. Credentials in a URL are masked."""
     extension = {"x-specfix": {"link": without_link_secrets(link)}} if link else {}
     reason = without_link_secrets(reason)
+    # The empty target only holds the first place, so that the description is written after it.
     return [{"target": "", "description": reason, **action, **extension} for action in actions]

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from specfix.document import Json, to_pointer, type_name
 from specfix.evidence.privacy import looks_like_a_name
 from specfix.spec import Spec
+from specfix.spec.dialects import Dialect
 from specfix.spec.flatten import flatten
 
 _FORMATS = {
@@ -27,6 +28,11 @@ def format_of(values: Sequence[Json]) -> str | None:
         if all(isinstance(each, str) and pattern.fullmatch(each) for each in values):
             return name
     return None
+
+
+def null_flag(dialect: Dialect) -> dict[str, Json]:
+    """The keyword that allows null, in a dialect that has no type for it."""
+    return {"x-nullable" if dialect == "2.0" else "nullable": True}
 
 
 def is_map(objects: Sequence[dict[str, Json]]) -> bool:
@@ -89,7 +95,7 @@ class Inferrer:
         holders = lists or objects
         properties = {
             key: self.schema_for(
-                [v[key] for v in values if key in v], likely * (holders == [key]), depth + 1
+                [v[key] for v in values if key in v], likely if holders == [key] else "", depth + 1
             )
             for key in keys
         }
@@ -107,6 +113,7 @@ class Inferrer:
             if len(keys & own) > 1
         }
         if likely in self._keys and len(keys & self._keys[likely]) >= _MIN_LIKENESS * len(keys):
+            # No other is above 1, so this one is tried first.
             likeness[likely] = 2
         # Among equals, the shortest name is mostly the general one: APIError, not APIRepoError.
         alike = (name for name in likeness if likeness[name] >= _MIN_LIKENESS)
@@ -136,4 +143,4 @@ class Inferrer:
                 return schema | {"type": [schema["type"], "null"]}
             return {"anyOf": [*schema.get("anyOf", [schema]), {"type": "null"}]} if schema else {}
         wrapped = {"allOf": [schema]} if "$ref" in schema else schema
-        return wrapped | {"x-nullable" if dialect == "2.0" else "nullable": True}
+        return wrapped | null_flag(dialect)

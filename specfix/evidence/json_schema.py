@@ -25,6 +25,7 @@ from specfix.evidence.tags import Tags, tags_of
 from specfix.spec.kubernetes import is_go_type
 from specfix.spec.model import Direction
 from specfix.spec.parts import located, whole_of, written_parts
+from specfix.spec.schema_reader import INT_OR_STRING
 from specfix.spec.shaper import Shaper
 from specfix.spec.shapes import Record, members_of
 from specfix.spec.unions import spellings
@@ -38,7 +39,7 @@ _ASSERTIONS = (
 _MAPS = ("properties", "patternProperties", "dependentSchemas")
 _SINGLE = ("items", "additionalProperties", "then", "else")
 _TESTS = ("not", "if", "contains", "propertyNames", "unevaluatedProperties", "unevaluatedItems")
-_IN_PLACE = ("allOf", "$ref", "then", "else", "dependentSchemas")
+_IN_PLACE = ("allOf", "then", "else", "dependentSchemas")
 _UNAPPLIED = ("$dynamicRef", "$recursiveRef")
 _LEFT_OUT = {"reply": ("writeOnly",), "request": ("readOnly",), None: ("readOnly", "writeOnly")}
 _NULL = {"type": "null"}
@@ -146,10 +147,11 @@ class Definitions:
 
     def _assertions(self, raw: dict[str, Json], at: Location) -> dict[str, Json]:
         found = {key: raw[key] for key in _ASSERTIONS if key in raw}
+        # In the older dialects, `exclusiveMinimum` is only a flag on `minimum`.
         for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
             if isinstance(found.get(exclusive), bool) and found.pop(exclusive) and bound in found:
                 found[exclusive] = found.pop(bound)
-        if raw.get("format") == "int-or-string" or raw.get("x-kubernetes-int-or-string") is True:
+        if raw.get("format") == INT_OR_STRING or raw.get("x-kubernetes-int-or-string") is True:
             found["type"] = ["integer", "string"]
         if bits := BITS.get(text_at(raw, "format")):
             found = {"minimum": -(2 ** (bits - 1)), "maximum": 2 ** (bits - 1) - 1} | found
@@ -257,10 +259,10 @@ class Definitions:
 
 
 @lru_cache(maxsize=4096)
-def _is_sound(keyword: str) -> bool:
+def _is_sound(text: str) -> bool:
     """Whether the validator takes a schema of one keyword, given as JSON."""
     try:
-        jsonschema_rs.Draft202012Validator(loads(keyword))
+        jsonschema_rs.Draft202012Validator(loads(text))
     except ValueError:
         return False
     return True

@@ -42,7 +42,7 @@ _IDS = {
     "oneOf": "several-alternatives",
     "anyOf": "no-alternative",
 }
-BOUNDS = (
+_BOUNDS = (
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems"),
     *("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"),
 )
@@ -111,10 +111,8 @@ class Judge:
             target = self.spec.find(name)
             if target is None:
                 return None, [Finding("unknown-kind", sample, (), f"The spec has no {name}.")]
-            return Schema(
-                self.spec.locations.get(name) or located(self.spec.root, from_pointer(name)),
-                ref=name,
-            ), []
+            at = self.spec.locations.get(name) or located(self.spec.root, from_pointer(name))
+            return Schema(at, ref=name), []
         if all(sample.kind) and self.spec.kinds:
             wanted = " ".join(sample.kind)
             message = f"The spec has no {wanted}. {self._hint_for(wanted)}"
@@ -127,8 +125,7 @@ class Judge:
         return did_you_mean(kind, map(" ".join, self.spec.kinds), "Name a schema with --schema.")
 
     def _of_exchange(self, sample: Sample) -> tuple[Schema | None, list[Finding]]:
-        about = sample.about
-        side = f"{about.status} reply" if about.status else "request"
+        about, side = sample.about, sample.about.side
 
         def fault(finding_id: str, message: str) -> list[Finding]:
             return [Finding(finding_id, sample, (), message, value=sample.data)]
@@ -192,6 +189,7 @@ class Judge:
                 for each in by_letter
                 if each.id != "unknown-property" or each.location not in told
             ]
+        # A masked secret is still a string, but says nothing of the real one's format or length.
         return [
             f for f in findings if f.value != MASK or f.id in ("unknown-property", "wrong-type")
         ]
@@ -246,10 +244,11 @@ class Judge:
 
     def _finding(self, sample: Sample, violation: "Violation") -> Finding:
         keyword, location, value, site, origin = violation
-        if keyword in BOUNDS and keyword not in mapping_at(self.spec.root, *origin):
+        if keyword in _BOUNDS and keyword not in mapping_at(self.spec.root, *origin):
             # The bounds of an integer's format.
-            violation = violation._replace(keyword=(keyword := "format"))
-        finding_id = "out-of-bounds" if keyword in BOUNDS else _IDS.get(keyword, "keyword-unmet")
+            keyword = "format"
+            violation = violation._replace(keyword=keyword)
+        finding_id = "out-of-bounds" if keyword in _BOUNDS else _IDS.get(keyword, "keyword-unmet")
         if value is None and keyword in ("type", "enum", "const"):
             finding_id = "undeclared-null"
         is_keyed = finding_id in ("required-missing", "unknown-property")
@@ -285,7 +284,8 @@ class Judge:
         if location[0] == "paths" and len(location) > 4:
             side = f"response {location[4]}" if location[3] == "responses" else "request body"
             return f"{str(location[2]).upper()} {location[1]}, {side}", *path
-        return "/".join(map(str, location[location[0] == "components" :][:2])), *path
+        section_and_name = location[1:3] if location[0] == "components" else location[:2]
+        return "/".join(map(str, section_and_name)), *path
 
     @cached_property
     def enum_values(self) -> set[str]:

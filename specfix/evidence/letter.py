@@ -45,7 +45,7 @@ class Letter:
         try:
             return self._of(value, number)
         except ValueError:
-            # jsonschema-rs takes no subclass of a number, and one that keeps its digits is one.
+            # jsonschema-rs takes no subclass of a number, such as SpeltFloat.
             return self._of(json.loads(json.dumps(value)), number)
         finally:
             self._tried.clear()
@@ -66,7 +66,8 @@ class Letter:
             self._tried[attempt] = []
             errors = self._validator(number).iter_errors(value)
             found = (each for error in errors for each in self._read(error, value, number))
-            self._tried[attempt] = list({each[:2] + each[3:]: each for each in found}.values())
+            distinct = {(v.keyword, v.location, v.site, v.origin): v for v in found}
+            self._tried[attempt] = list(distinct.values())
         return self._tried[attempt]
 
     def _read(self, error: Any, whole: Json, root: int) -> Iterator[Violation]:
@@ -76,7 +77,9 @@ class Letter:
         keyword, facts = error.kind.name, error.kind.as_dict()
         if union := self.definitions.unions.get(last):
             for each in self._of_union(value, union):
-                inner_site = each.site if each.location[bool(each.keyword in _KEYED) :] else site
+                # The last step of a keyed violation is the key at fault, and no step into a value.
+                is_deeper = len(each.location) > (1 if each.keyword in _KEYED else 0)
+                inner_site = each.site if is_deeper else site
                 yield each._replace(location=(*location, *each.location), site=inner_site)
         elif keyword == "required":
             yield Violation(keyword, (*location, facts["property"]), None, site, origin)

@@ -38,12 +38,16 @@ _ADMISSION = re.compile(
 
 
 class Reply(NamedTuple):
+    """A server's status, and its parsed body."""
+
     status: int
     """0 if the connection broke."""
     data: Json
 
 
 class Server(Protocol):
+    """An API server, by its URL or through kubectl. Each method gives a status and a body."""
+
     def get(self, path: str) -> tuple[int, Json]: ...
     def dry_run(self, path: str, body: Json) -> tuple[int, Json]: ...
 
@@ -109,9 +113,8 @@ class Prober:
         yield from _nulls(manifest, reply, shape, "The server accepts the manifest")
         for at, record, key in _required_fields(sample, shape):
             value = value_at(sample, (*at, key))
-            for stand_in in (
-                (ABSENT, type(value)()) if isinstance(value, list | dict) else (ABSENT,)
-            ):
+            empty = [type(value)()] if isinstance(value, list | dict) else []
+            for stand_in in (ABSENT, *empty):
                 reply = Reply(*self._server.dry_run(path, _edited(sample, at, key, stand_in)))
                 how = f"{key} {'left out' if stand_in is ABSENT else 'empty'}"
                 if _is_success(reply):

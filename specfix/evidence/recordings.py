@@ -123,7 +123,6 @@ def _of_cassette(message: Json, may_be_binary: bool) -> Message:
 def _message(headers: dict[str, str], media_type: str, content: str | bytes | None) -> Message:
     whole = headers.get("content-type") or media_type
     media_type = essence(whole) if _MEDIA_TYPE.fullmatch(essence(whole)) else ""
-    media_type = "" if media_type == "x-unknown" else media_type
     if content is None:
         return Message(media_type, "unknown")
     if not content.strip():

@@ -32,6 +32,11 @@ class About(NamedTuple):
     is_private: bool = False
     """If so, it was recorded, and its strings may be secrets or personal data."""
 
+    @property
+    def side(self) -> str:
+        """The side of its operation, as a message names it: "request" or "404 reply"."""
+        return f"{self.status} reply" if self.status else "request"
+
 
 class Sample(NamedTuple):
     """One captured object, and where in its file it is."""
@@ -48,7 +53,7 @@ class Sample(NamedTuple):
 
     @property
     def is_secret(self) -> bool:
-        """Whether it is a Kubernetes Secret. One without a `kind` is known by its keys."""
+        """Whether it is a Kubernetes Secret or token. Without a `kind`, its keys tell."""
         kind, keys = self.kind[1], mapping_at(self.data).keys()
         return kind in _SECRET_KINDS or (not kind and bool(keys & {"data", "stringData"}))
 

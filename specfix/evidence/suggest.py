@@ -33,7 +33,7 @@ _NO_FIX = {
     "keyword-unmet": "no loosening of this keyword is clearly the right one",
 }
 _UNPLACED = "no one place in the spec is clearly the one to edit"
-_ADDING = ("unknown-property", "required-missing")
+_ABOUT_A_KEY = ("unknown-property", "required-missing")
 
 
 class Fix(NamedTuple):
@@ -73,7 +73,7 @@ class Suggester:
             if refusal := refusals.get(canonical(fix.actions)):
                 fix = Fix(alike, [], refusal)
             fixes.append(fix)
-            if fix.actions and at and _kind_of(alike[0]) not in _ADDING:
+            if fix.actions and at and _kind_of(alike[0]) not in _ABOUT_A_KEY:
                 rewritten.add(at)
         return _without_early_additions(fixes)
 
@@ -84,8 +84,10 @@ class Suggester:
         return finding.origin or self._exchanges.place_of(finding)
 
     def _fault_of(self, finding: Finding) -> object:
+        """A key that the findings which one fix would mend have in common."""
         kind, at = _kind_of(finding), self._place_of(finding)
-        detail = finding.key if kind in _ADDING else finding.keyword * (kind == "out-of-bounds")
+        bound = finding.keyword if kind == "out-of-bounds" else ""
+        detail = finding.key if kind in _ABOUT_A_KEY else bound
         return (
             kind,
             at or finding.message,

@@ -180,7 +180,8 @@ def _from_pydantic(lines: list[str]) -> Iterator[Complaint]:
             continue
         is_alternative = is_alternative or "No match found when deserializing" in line
         # Where several classes were tried, the next title follows on the line of a detail.
-        own, _, _ = ((title := _TITLE.search(line)) and line.partition(title[0])) or (line, "", "")
+        title = _TITLE.search(line)
+        own = line[: title.start()] if title else line
         if owner and (detail := _DETAIL.search(own)):
             path = () if _TITLE.search(before) else _steps(before)
             holder = owner
