@@ -21,9 +21,9 @@ def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[Act
     results: list[ActionResult] = []
     bound_elsewhere: dict[int, Constraint] = {}
     for action in actions:
+        root = editor.root
         target = builtin_target(action.target, root) if action.is_builtin else action.target
         try:
-            root = editor.root
             lifted = constraint_of(target, root, _scopes(root)) if action.remove else None
             if lifted and lifted.binding(root):
                 bound_elsewhere[len(results)] = lifted

@@ -54,9 +54,13 @@ def _reads_as(text: str, name: str, wanted: Json) -> bool:
         return False
 
 
+def _lines_of(overlay: Document) -> list[str]:
+    return [line + "\n" for line in overlay.text.removesuffix("\n").split("\n")]
+
+
 def _cut(overlay: Document, indexes: Set[int]) -> str:
     """Comments between actions stay. Those within a deleted action go with it."""
-    lines = [line + "\n" for line in overlay.text.removesuffix("\n").split("\n")]
+    lines = _lines_of(overlay)
     marks = yaml_marks(overlay.text)
     for index in sorted(indexes, reverse=True):
         start = marks[0, "actions", index].line - 1
@@ -69,16 +73,15 @@ def _cut(overlay: Document, indexes: Set[int]) -> str:
             elif not re.match(r"\s*(#|$)", lines[number]):
                 break
         is_spaced = not lines[start - 1].strip() and not "".join(lines[end : end + 1]).strip()
-        del lines[start - is_spaced : end]
-    if len(indexes) == len(overlay.data["actions"]) and (at := marks[0, "actions"].line) <= len(
-        lines
-    ):
+        del lines[start - 1 if is_spaced else start : end]
+    is_emptied = len(indexes) == len(overlay.data["actions"])
+    if is_emptied and (at := marks[0, "actions"].line) <= len(lines):
         lines[at - 1] = lines[at - 1].replace(":", ": []", 1)
     return "".join(lines)
 
 
 def _spliced(overlay: Document, actions: list[Json]) -> str:
-    lines = [line + "\n" for line in overlay.text.removesuffix("\n").split("\n")]
+    lines = _lines_of(overlay)
     marks = yaml_marks(overlay.text)
     start = marks[0, "actions"].line
     later = [mark.line - 1 for at, mark in marks.items() if len(at) == 2 and mark.line > start]

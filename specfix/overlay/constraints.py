@@ -39,9 +39,9 @@ class Constraint(NamedTuple):
             return self.query.accepts_any(-1, list_at(raw, self.keyword))
         spellings = next((each for each in _SPELLINGS if self.keyword in each), (self.keyword,))
         # `false` switches a flag off, but is what makes additionalProperties bind.
-        idle = spellings is _OF_OTHER_PROPERTIES
+        harmless = spellings is _OF_OTHER_PROPERTIES
         allows_null = spellings is _OF_NULL and "null" in list_at(raw, "type")
-        return allows_null or any(raw.get(each, idle) is not idle for each in spellings)
+        return allows_null or any(raw.get(each, harmless) is not harmless for each in spellings)
 
 
 def constraint_of(query: Query, root: Json, scopes: list[Location]) -> Constraint | None:

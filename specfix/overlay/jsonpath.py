@@ -36,7 +36,7 @@ _SLIP = re.compile(
 
 
 class QueryError(Exception):
-    """The text is not a JSONPath query."""
+    """A text is not a JSONPath query, or a query cannot be run within the limits."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,7 @@ def compile_query(text: str) -> Query:
 
 
 def compile_standard(text: str) -> Query:
+    """Compile a query by the letter of RFC 9535. Raises QueryError."""
     try:
         return Query(text, _ENVIRONMENT.compile(text).segments)
     except (JSONPathError, ValueError, OverflowError) as error:

@@ -76,7 +76,7 @@ class _Parser:
             self.report(("overlay",), message, "Write `overlay: 1.1.0`.")
         if "info" in root:
             self.members(root["info"], ("info",), _INFO, required=("title", "version"))
-        # `update` leaves a list empty, to keep its file's comments. The standard forbids that.
+        # The standard forbids an empty list. `specfix update` leaves one, to keep the comments.
         if root.get("actions") == [] and self.by_the_letter:
             self.report(("actions",), "`actions` is empty.", "Add one, or delete the overlay.")
         actions = []

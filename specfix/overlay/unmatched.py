@@ -35,6 +35,8 @@ def judge_unmatched(
 
 
 class _Miss:
+    """A query whose first `depth` segments led to `reached`, and whose next selected nothing."""
+
     def __init__(self, query: Query, root: Json, reached: list[Location], depth: int) -> None:
         self.query, self.root, self.reached, self.depth = query, root, reached, depth
         self.last = len(query.segments) - 1
@@ -55,6 +57,7 @@ class _Miss:
         )
 
     def lacks_schema(self) -> bool:
+        """Whether a whole schema, path or CRD version is missing, and not just a part of one."""
         location, key = self.reached[0], self.query.key(self.depth)
         if self.query.key(0) in ("definitions", "components") and dialect_of(self.root) == "crd":
             return True
@@ -68,6 +71,7 @@ class _Miss:
         return location in _CATALOGUES or any(c[: len(missing)] == missing for c in _CATALOGUES)
 
     def explain(self) -> tuple[str, str]:
+        """A message, and a next step."""
         location, depth, candidates = self.reached[0], self.depth, self._candidates()
         key = self.query.key(depth)
         lack = f"has no {key!r}" if key is not None else f"has no {self.query.segments[depth]}"
