@@ -9,7 +9,7 @@ from specfix.codegen.plan import Plan, PlannedClass
 from specfix.spec import Operation
 from specfix.spec.shapes import Record, Shape, records_in
 
-_OF_AN_SDK = re.compile(r"(_with_http_info|_without_preload_content|_async)$")
+_SDK_SUFFIX = re.compile(r"(_with_http_info|_without_preload_content|_async)$")
 
 
 def folded(name: str) -> str:
@@ -48,12 +48,14 @@ class ApiNames:
         self, method: str, receiver: Collection[str]
     ) -> tuple[list[Operation], bool]:
         """Those that a method may be, and whether the names of its receiver confirm that."""
-        candidates = self._methods.get(folded(_OF_AN_SDK.sub("", method)), [])
+        candidates = self._methods.get(folded(_SDK_SUFFIX.sub("", method)), [])
         groups = {folded(each).removesuffix("api") for each in receiver}
         if confirmed := [operation for group, operation in candidates if group in groups]:
             return confirmed, True
         # A single word, such as `get`, is the name of too many other methods.
-        return [operation for _, operation in candidates] * ("_" in method.strip("_")), False
+        if "_" not in method.strip("_"):
+            return [], False
+        return [operation for _, operation in candidates], False
 
     def body_of(self, operation: Operation) -> list[Shape]:
         """What an operation is sent."""

@@ -1,14 +1,12 @@
 """The uses of classes, properties and operations that have been found."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from specfix.codegen.plan import place_of
-from specfix.document import Json, Location
-from specfix.spec.shapes import ListOf, MapOf, Record, Shape, members_of
-from specfix.spec.unions import variant_for
+from specfix.spec.shapes import Record
 
 Spot: TypeAlias = tuple[str, tuple[str, ...]]
 """A schema, or an operation's inline one, and the properties that lead from there."""
@@ -52,37 +50,19 @@ class Found:
 
     def add_object(self, record: Record, given: Given) -> None:
         """An object of a record is built."""
-        for spot in spots_of(record):
+        for spot in _spots_of(record):
             self.built[spot].append(given)
         self.classes[place_of(record)].append(given.use)
 
     def add_property(self, record: Record, key: str, use: Use) -> None:
         """A property is read or set."""
-        for owner, path in spots_of(record):
+        for owner, path in _spots_of(record):
             self.properties[owner, (*path, key)].append(use)
 
 
-def spots_of(record: Record) -> list[Spot]:
+def _spots_of(record: Record) -> list[Spot]:
     """A record's own, and its ancestors': a change to those is told only of them."""
     records = [record]
     for each in records:
         records += (parent for parent in each.parents if parent not in records)
     return list(map(place_of, records))
-
-
-def objects_in(
-    data: Json, shape: Shape, at: Location = ()
-) -> Iterator[tuple[Location, Record, Json]]:
-    """Each object in some data, with every record that it may be."""
-    for member in members_of(shape):
-        if isinstance(member, Record) and isinstance(data, dict):
-            record = variant_for(member, data)
-            yield at, record, data
-            for key in (each for each in data if each in record.members):
-                yield from objects_in(data[key], record.members[key].shape, (*at, key))
-        elif isinstance(member, ListOf) and isinstance(data, list):
-            for index, item in enumerate(data):
-                yield from objects_in(item, member.item, (*at, index))
-        elif isinstance(member, MapOf) and isinstance(data, dict):
-            for key, item in data.items():
-                yield from objects_in(item, member.value, (*at, key))

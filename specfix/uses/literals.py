@@ -22,7 +22,7 @@ class Literals:
         self.placed: set[ast.AST] = set()
 
     def add_loose_keys(self) -> None:
-        """Such a dict may still reach the API, as a patch does."""
+        """Note the keys of the loose dicts, which may still reach the API, as a patch does."""
         for node, entries in self.loose.items():
             for key, at, value in () if node in self.placed else entries:
                 is_pointer = key == "path" and isinstance(value, ast.Constant)

@@ -120,10 +120,8 @@ class _Reader:
                 for target in targets:
                     self.assign(target, guesses, value)
             case ast.AnnAssign(target, annotation, value):
-                guesses, declared = (
-                    self.guess(value) if value else [None],
-                    self.declared(annotation),
-                )
+                guesses = self.guess(value) if value else [None]
+                declared = self.declared(annotation)
                 self.assign(target, declared if any(declared) else guesses, value)
             case ast.NamedExpr(target, value) | ast.withitem(value, ast.expr() as target):
                 self.assign(target, self.guess(value))
@@ -227,6 +225,7 @@ class _Reader:
         return [each for each in found if not isinstance(each, Imported)] or [None]
 
     def mentioned(self, guesses: list[Guess], node: ast.AST) -> list[Guess]:
+        """Note that a node uses the classes among some guesses, and give the guesses back."""
         for each in guesses:
             if isinstance(each, Class):
                 record = each.planned.record
@@ -270,9 +269,8 @@ class _Reader:
         return self.called(node, self.guess(function), entries)
 
     def called(self, node: ast.Call, functions: list[Guess], entries: Entries) -> list[Guess]:
-        for each in functions:
-            for record in records_in(each.planned.shape) if isinstance(each, Class) else ():
-                is_certain = isinstance(each, Class) and each.is_certain
+        for planned, is_certain in (each for each in functions if isinstance(each, Class)):
+            for record in records_in(planned.shape):
                 self.literals.build(record, node, entries, is_certain, is_whole=not node.args)
         return [each for function in functions for each in _made_by(function)]
 
@@ -329,6 +327,7 @@ class _Reader:
 
 
 def _made_by(function: Guess) -> list[Guess]:
+    """What a call of it gives."""
     if isinstance(function, Class):
         return instances([function.planned.shape], function.is_certain)
     if isinstance(function, Returning):
@@ -338,6 +337,7 @@ def _made_by(function: Guess) -> list[Guess]:
 
 
 def _is_made(guess: Imported) -> bool:
+    """Whether it is the result of a call, which `_made_by` marks with brackets."""
     return guess.dotted.endswith("()")
 
 
