@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from functools import lru_cache
 from pathlib import PurePosixPath
+from typing import TypeAlias
 from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
 
 from specfix.document import (
@@ -24,6 +25,9 @@ from specfix.errors import Place, Problem, SpecfixError
 from specfix.escaping import without_secrets
 from specfix.spec.dialects import dialect_of, schemas_location
 from specfix.spec.references import objects_in
+
+_Target: TypeAlias = tuple[str, str]
+"""Where a reference leads: the address of a file, and a fragment."""
 
 _OUTSIDE = re.compile(r"""\$ref["']?\s*:\s*+(?!["']?#|\{)""")
 
@@ -78,11 +82,11 @@ class _Bundler:
         document: Document,
         address: str,
         load: Callable[[str], Json],
-        settled: dict[tuple[str, str], str] | None = None,
+        settled: dict[_Target, str] | None = None,
     ) -> None:
         """`settled` has the names that some schemas are to get."""
         self.settled = settled or {}
-        self.claims: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        self.claims: defaultdict[str, list[_Target]] = defaultdict(list)
         """By a name, the schemas that wanted it."""
         self.name = document.name
         self.root = deepcopy(document.data)
@@ -90,7 +94,7 @@ class _Bundler:
         self.load = load
         self.home = schemas_location(dialect_of(self.root))
         self.files: dict[str, Json] = {}
-        self.names: dict[tuple[str, str], str] = {}
+        self.names: dict[_Target, str] = {}
         self.pending: deque[tuple[Location, Json, str, int]] = deque()
         self.has_changed = False
         self.nodes = 0
@@ -122,7 +126,7 @@ class _Bundler:
             for inner, node in list(objects_in(value, location)):
                 self.visit(inner, node, base, depth)
 
-    def names_in_order(self) -> dict[tuple[str, str], str]:
+    def names_in_order(self) -> dict[_Target, str]:
         """Schemas that want one name get it by their addresses, not by which was met first."""
         return {
             target: self.names[earlier]
@@ -172,21 +176,22 @@ class _Bundler:
             self.pending.append(((*self.home, name), value, target[0], 0))
         return "#" + quote(to_pointer((*self.home, self.names[target])))
 
-    def take_over(self, node: Json, target: tuple[str, str]) -> bool:
+    def take_over(self, node: Json, target: _Target) -> bool:
+        """Put an object from another file in the place of a node's `$ref`. False if it cannot."""
         if target[0] == self.address or not isinstance(value := self.value(target), dict):
             return False
         del node["$ref"]
         node.update({**value, **node})
         return True
 
-    def target(self, ref: str, base: str) -> tuple[str, str] | None:
+    def target(self, ref: str, base: str) -> _Target | None:
         try:
             address, fragment = urldefrag(urljoin(base, ref))
         except ValueError:
             return None
         return (address or base, fragment) if ref else None
 
-    def value(self, target: tuple[str, str]) -> Json:
+    def value(self, target: _Target) -> Json:
         """A copy of what a reference leads to, or ABSENT if its file may not be read."""
         address, fragment = target
         if address not in self.files:

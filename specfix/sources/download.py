@@ -31,6 +31,7 @@ _MAX_RETRY_AFTER = 60
 _RETRY_STATUSES = (408, 429, 500, 502, 503, 504)
 _MIN_BYTES_A_SECOND = 1024
 _TIMEOUTS_IN_ALL = 40
+"""One attempt may take this many times `timeout_seconds()`."""
 _CUT_OFF = (urllib3.exceptions.ProtocolError, urllib3.exceptions.DecodeError, *encodings.FAULTS)
 _NEXT_STEPS = {
     401: "Name a variable that holds a valid token, with `token-env` or --token-env.",

@@ -18,6 +18,7 @@ from specfix.sources.server import Pace
 from specfix.sources.urls import cluster_context
 
 _TIMEOUTS_IN_ALL = 4
+"""One run of kubectl may take this many times `timeout_seconds()`."""
 _POD_TOKEN = Path("/var/run/secrets/kubernetes.io/serviceaccount/token")
 _HOST_AND_PATH = re.compile(r"^((?:\w+://)?[^/]*)(.*)")
 _REFUSAL = re.compile(r"^Error from server(?: \((\w+)\))?: (.*)", re.MULTILINE | re.DOTALL)

@@ -1,4 +1,7 @@
-"""The kinds of source. A new one is a subclass of `Source`, and an entry in `_KINDS`."""
+"""The kinds of source, and the `Upstream` that each gives.
+
+A new kind is a subclass of `Source`, and an entry in `_KINDS`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -30,6 +33,8 @@ from specfix.spec.sdk import SDK_FACTS
 
 if TYPE_CHECKING:
     from specfix.sources.download import Download
+
+_PIN_IT = "Pin it with `specfix fetch`, and commit the result."
 
 
 @dataclass(frozen=True)
@@ -183,8 +188,7 @@ class _Cluster(Source):
 
         if not context.may_ask_cluster:
             message = "This command reads only a pinned copy, and never contacts a cluster."
-            next_step = "Pin it with `specfix fetch`, and commit the result."
-            raise SpecfixError.at(self.address, message, next_step)
+            raise SpecfixError.at(self.address, message, _PIN_IT)
         return read_cluster(self.address, context)
 
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
@@ -204,8 +208,7 @@ class _InstalledSdk(Source):
         module = require_module(self.address)
         if not context.may_import:
             message = "This command reads only a pinned copy, since importing an SDK runs its code."
-            next_step = "Pin it with `specfix fetch`, and commit the result."
-            raise SpecfixError.at(self.address, message, next_step)
+            raise SpecfixError.at(self.address, message, _PIN_IT)
         return read_sdk(module, context.python, self.root, self.address)
 
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:

@@ -15,7 +15,8 @@ from .annotations import is_pydantic
 from .discovery import Found, search, version_of
 from .schemas import Described, Schema, enum_of
 
-_NEAR = ("pydantic 1", "with `attribute_map` but no setters")
+_WITHOUT_SETTERS = "with `attribute_map` but no setters"
+_UNREADABLE = ("pydantic 1", _WITHOUT_SETTERS)
 """Such classes are surely models, so an SDK that has some is not read whole."""
 _SUPPORTED = "specfix corrects pydantic 2 models, and classes with `attribute_map` and setters."
 
@@ -40,7 +41,7 @@ def answer_for(name: str) -> dict[str, Any]:
 def _document(module: str, version: str, models: list[type], found: Found) -> Schema:
     unread = list(found.unread)
     others = Counter(_family_of(cls) for cls in set(found.classes) - set(models))
-    unread += (f"{others[family]} of its classes ({family})" for family in _NEAR if others[family])
+    unread += (f"{others[each]} of its classes ({each})" for each in _UNREADABLE if others[each])
     described = _describe_all(models, unread)
     tags = _take_tags(described)
     names = _names_for(list(described))
@@ -162,7 +163,7 @@ def _family_of(cls: type) -> str:
         "__struct_fields__": "msgspec",
         "DESCRIPTOR": "protobuf",
         "_attribute_map": "AutoRest",
-        "attribute_map": "with `attribute_map` but no setters",
+        "attribute_map": _WITHOUT_SETTERS,
     }
     if is_pydantic(cls):
         return "pydantic 2 without fields"

@@ -24,7 +24,9 @@ def is_model(cls: Any) -> bool:
 def describe(cls: Any, classes: dict[str, type]) -> Described:
     """The schema of a model. `classes` resolves the names that its annotations leave open."""
     if not getattr(cls, "__pydantic_fields_complete__", cls.__pydantic_complete__):
-        cls.model_rebuild(raise_errors=False) or cls.model_rebuild(_types_namespace=classes)
+        is_rebuilt = cls.model_rebuild(raise_errors=False)
+        if not is_rebuilt:
+            cls.model_rebuild(_types_namespace=classes)
     fields = dict(cls.model_fields)
     if cls.__pydantic_root_model__:
         return Described(_field_schema(cls, "root", may_be_null=True), "root")

@@ -40,9 +40,8 @@ class Described(NamedTuple):
 
 def object_of(properties: dict[str, Schema], required: list[str]) -> Schema:
     """The schema of a model."""
-    return {"type": "object", **({"required": required} if required else {})} | {
-        "properties": properties
-    }
+    demands = {"required": required} if required else {}
+    return {"type": "object", **demands, "properties": properties}
 
 
 def map_of(value: Schema) -> Schema:
