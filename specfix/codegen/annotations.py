@@ -25,8 +25,8 @@ Form: TypeAlias = Literal["checked", "field", "argument", "result"]
 The others are for type checkers: a constructor's `field`, and a method's `argument` or `result`.
 """
 
+PYTHON_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 _TAKING = ("field", "argument")
-_SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 _FORMATS = {
     "date-time": ("datetime", "datetime"),
     "date": ("datetime", "date"),
@@ -77,7 +77,7 @@ class Annotator:
 
     @property
     def has_marks(self) -> bool:
-        """Whether any annotation so far differs from that of an argument."""
+        """Whether any annotation so far is spelt otherwise in the form `field`."""
         return not {"._choice", "._formats", "._marks"}.isdisjoint(self._imports)
 
     def imports(self) -> dict[str, list[str]]:
@@ -176,7 +176,7 @@ class Annotator:
             return Brackets(f"{self.use('typing', 'Literal')}[", values, "]")
         is_plain = shape.format in _ALSO_TAKEN or (form, shape.format) == ("result", "binary")
         if shape.format not in _FORMATS or (is_plain and form != "checked"):
-            return self.use("builtins", _SCALARS[shape.type])
+            return self.use("builtins", PYTHON_TYPES[shape.type])
         if shape.type == "number":
             return self.use("._formats", "DecimalNumber")
         return self.use(*_FORMATS[shape.format])

@@ -12,8 +12,8 @@ from specfix.spec.shapes import ANYTHING, NULL, ListOf, MapOf, Record, Scalar, S
 
 JSON = "application/json"
 BYTES = "application/octet-stream"
+STREAMS = ("lines", "events")
 _FORM = "application/x-www-form-urlencoded"
-_STREAMS = ("lines", "events")
 _SENDABLE = re.compile(r"[ -~]+")
 
 
@@ -58,7 +58,7 @@ def reply_contents(shaper: Shaper, response: Body) -> list[Content]:
     for media_type, kind, shape in offered:
         if kind == "lines" and isinstance(shape, ListOf):
             shape = shape.item
-        if kind in _STREAMS:
+        if kind in STREAMS:
             shape = shape if _is_data(shape) else ANYTHING
         elif _is_binary(shape):
             media_type = "*/*" if kind == "json" else media_type
@@ -106,7 +106,7 @@ def _offered(shaper: Shaper, body: Body) -> list[Content]:
 
 def _as_sent(content: Content) -> Content:
     media_type, kind, shape = content
-    if _is_binary(shape) or kind in _STREAMS:
+    if _is_binary(shape) or kind in STREAMS:
         return Content(BYTES if kind == "json" else media_type, "bytes", shape)
     if kind == "json":
         is_free = isinstance(shape, MapOf) and not shape.is_declared

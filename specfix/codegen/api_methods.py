@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from specfix.codegen import source
 from specfix.codegen.annotations import Annotator
-from specfix.codegen.api_content import Content
+from specfix.codegen.api_content import STREAMS, Content
 from specfix.codegen.api_plan import Method
 from specfix.codegen.plan import Plan
 from specfix.codegen.source import INDENT, Alternatives, Brackets, Expression
@@ -35,7 +35,7 @@ class MethodBuilder:
     def __init__(self, plan: Plan, methods: list[Method]) -> None:
         self._shaper = plan.shaper
         self.types = Annotator(plan.names, {each.name for each in methods}, lambda _: True)
-        self._lines: dict[tuple[str, int], tuple[str, str]] = {}
+        self._lines: dict[tuple[str, int, bool], tuple[str, str]] = {}
         """Many operations share a parameter, whose line and documentation are made once."""
 
     def view(
@@ -72,7 +72,7 @@ class MethodBuilder:
         )
 
     def _parameter(self, name: str, parameter: Parameter) -> tuple[str, str]:
-        key = name, id(parameter.schema) * 2 + parameter.required
+        key = name, id(parameter.schema), parameter.required
         if key not in self._lines:
             schema = parameter.content or parameter.schema
             given = self.types.given(self._shaper.shape_at(schema))
@@ -104,7 +104,7 @@ class MethodBuilder:
         others: list[Expression] = []
         for status in successes:
             contents = [] if status in _NO_BODY else replies[status]
-            whole = [each for each in contents if each.kind not in ("lines", "events")]
+            whole = [each for each in contents if each.kind not in STREAMS]
             shapes += [each.shape for each in whole if each.kind == "json"][:1]
             others += (self._other_type(c) for c in whole or contents if c.kind != "json")
             others += [] if contents else ["None"]

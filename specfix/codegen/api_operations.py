@@ -98,7 +98,10 @@ class OperationWriter:
         media_type, kind, shape = content
         raw = {"text": "str", "bytes": "bytes"}.get(kind)
         parts = [literal(raw) if raw else self._type(shape), literal(media_type), literal(kind)]
-        return parts if kind != "json" else parts[:2] if media_type != JSON else parts[:1]
+        if kind != "json":
+            return parts
+        # JSON is the runtime's default, both as the kind and as the media type.
+        return parts[:1] if media_type == JSON else parts[:2]
 
     def _spelt_type(self, shape: Shape) -> str:
         return literal(str(self._types.annotation(shape)))

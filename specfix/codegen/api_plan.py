@@ -12,6 +12,7 @@ from specfix.spec.inline import words_for
 
 UNTAGGED = "default"
 
+# Names that no group of a client may have, and that no argument of a method may.
 _CLIENTS_OWN = {"close", "aclose", "operation", "with_options", "detailed", "paginate", "stream"}
 _CLIENTS_OWN |= {"cached_property"}
 _METHODS_OWN = {"self", "locals", "body", "content_type"}
@@ -101,9 +102,19 @@ def _arguments(operation: Operation) -> dict[str, Parameter]:
 def _declared(operation: Operation) -> Iterable[Parameter]:
     """The parameters, where the path's placeholders have the last word on those of the path."""
     for name in dict.fromkeys(re.findall(r"\{([^{}/]*)\}", re.split("[?#]", operation.path)[0])):
-        text = Schema(operation.location, types=("string",))
-        missing = Parameter((), name, "path", "simple", False, True, False, "", text, {})
-        yield operation.parameters.get(f"path {name}", missing)._replace(required=True)
+        undeclared = Parameter(
+            location=(),
+            name=name,
+            place="path",
+            style="simple",
+            explode=False,
+            required=True,
+            deprecated=False,
+            description="",
+            schema=Schema(operation.location, types=("string",)),
+            keywords={},
+        )
+        yield operation.parameters.get(f"path {name}", undeclared)._replace(required=True)
     for each in operation.parameters.values():
         if each.place == "header" and each.name.lower() in _SET_BY_CLIENT:
             yield each._replace(required=False)

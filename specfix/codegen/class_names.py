@@ -110,7 +110,8 @@ class Names:
         if len(whole) > _MAX_WHOLE_PATH and len(record.path) > 1:
             others = self._alike[record.owner, record.path[-1]]
             steps = map(pascal_case, _telling_steps(record.path, others))
-            names = ["".join([self._stem(record.owner), *steps]), *names[: len(whole) <= MAX_NAME]]
+            short = "".join([self._stem(record.owner), *steps])
+            names = [short, whole] if len(whole) <= MAX_NAME else [short]
         if mark := schema.removeprefix(record.name).lstrip("#"):
             names = [names[0] + pascal_case(mark)]
         yield from map(legal_class, (*names, names[0] + _INLINE_SUFFIX))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from specfix.codegen.annotations import PYTHON_TYPES
 from specfix.codegen.target import Family
 from specfix.document import Json, mapping_at, text_at
 from specfix.spec import Spec
@@ -13,9 +14,9 @@ from specfix.spec.shapes import NULL, ListOf, MapOf, Record, Recursion, Scalar, 
 
 _GROUP = "apidiscovery.k8s.io"
 _DISCOVERY = "io.k8s.api.apidiscovery."
-_SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 _FORMATS = {"date-time": "datetime", MICRO_TIME: "datetime", "date": "date"}
 _QUANTITY = [Scalar("number"), Scalar("string")]
+_TEXT = {"type": "string"}
 _IN_NAMESPACE = "/namespaces/{namespace}"
 _COLLECTION = re.compile(
     r"/(?:api|apis/(\w[\w.-]*))/(\w+)(/namespaces/\{namespace\})?/\w[\w.-]*", re.ASCII
@@ -38,7 +39,7 @@ def openapi_type(
         case [Scalar(format="byte")]:
             return family.byte_type
         case [Scalar() as scalar]:
-            return _FORMATS.get(scalar.format or "", _SCALARS[scalar.type])
+            return _FORMATS.get(scalar.format or "", PYTHON_TYPES[scalar.type])
         case members:
             return "str" if members == _QUANTITY else "object"
 
@@ -81,9 +82,6 @@ def _discovery_models(prefix: str, family: Family) -> dict[str, Json]:
     for version in ("v2", "v2beta1"):
         added |= _discovery_schemas(version, prefix, kind)
     return added
-
-
-_TEXT = {"type": "string"}
 
 
 def _record(description: str, **properties: Json) -> Json:

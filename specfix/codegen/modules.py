@@ -128,8 +128,8 @@ class ModuleBuilder:
 
         def add_table(name: str, entries: Mapping[str, Json]) -> None:
             text, table = types.use("builtins", "str"), types.use("builtins", "dict")
-            value = types.use("typing", "Any") if name == "__tags__" else text
-            annotation = f"{types.use('typing', 'ClassVar')}[{table}[{text}, {value}]]"
+            held = types.use("typing", "Any") if name == "__tags__" else text
+            annotation = f"{types.use('typing', 'ClassVar')}[{table}[{text}, {held}]]"
             items = tuple(f"{literal(key)}: {literal(value)}" for key, value in entries.items())
             constants.append(source.assignment(name, annotation, Brackets("{", items, "}")))
 
@@ -175,9 +175,7 @@ class ModuleBuilder:
         ordered = sorted(statements)
         standard = [s for m in ordered if m[0] != "." and m != "pydantic" for s in statements[m]]
         local = [s for module in ordered if module[0] == "." for s in statements[module]]
-        blocks = [["from __future__ import annotations"], standard, statements.get("pydantic", [])]
-        top = "\n\n".join("\n".join(block) for block in (*blocks, local + classes) if block)
-        return top, late
+        return source.import_block(standard, statements.get("pydantic", []), local + classes), late
 
     def _field_documentation(self, member: Member) -> list[str]:
         schema = member.schema

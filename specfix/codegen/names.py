@@ -19,6 +19,8 @@ _TAKEN_CLASSES = {"ModelError", "NULL", "None", "True", "False"}
 _TAKEN_MODULES = {"from_wire", "install", "model_for", "con", "prn", "aux", "nul", *keyword.kwlist}
 _TAKEN_MODULES |= {f"{device}{number}" for device in ("com", "lpt") for number in range(10)}
 
+# Names that no attribute may have, since a model has them from specfix's runtime, from pydantic,
+# from the official Kubernetes client, or from the generator of an installed SDK.
 _OURS = {"self", "locals", "from_wire", "to_wire", "from_dict", "model_extra"}
 _OURS |= {"from_json", "to_json", "mro"}
 _PYDANTICS = {"copy", "json", "dict", "schema", "schema_json", "construct", "validate"}

@@ -8,7 +8,7 @@ from specfix.codegen import source
 from specfix.codegen.kubernetes import collection_paths
 from specfix.codegen.modules import ModuleBuilder, Reasons
 from specfix.codegen.plan import Plan
-from specfix.codegen.render_api import RUNTIME, render_api
+from specfix.codegen.render_api import render_api
 from specfix.codegen.templating import Templates
 from specfix.spec.shapes import Record
 
@@ -18,17 +18,23 @@ _SHARED = (
     *("_formats", "_hints", "_json", "_layout", "_lazy", "_marks", "_partial", "_spelling"),
     *("_times", "_values"),
 )
-_FOR_CLIENTS = (
+_FOR_DROP_IN = (
     *("_aio", "_client", "_hooks", "_imports", "_install", "_kinds", "_sending", "_stock"),
     *("_paths", "_requests", "_resource", "_results", "_watching"),
 )
+_FOR_API = (
+    *("_http_async", "_http_auth", "_http_bodies", "_http_client", "_http_exchange", "_http_har"),
+    *("_http_replies", "_http_request", "_http_spec", "_http_streams", "_http_styles"),
+    "_http_sync",
+)
 _PLAIN = ("_declared", "_encoder", "_plain")
 _PYDANTIC = ("_pydantic", "_pydantic_errors", "_pydantic_layout")
+# By the style, and by whether the package is a drop-in for the official Kubernetes client.
 _BY_STYLE = {
     ("plain", False): _PLAIN,
     ("pydantic", False): _PYDANTIC,
-    ("plain", True): (*_PLAIN, *_FOR_CLIENTS, "_client_plain", "_replies"),
-    ("pydantic", True): (*_PYDANTIC, *_FOR_CLIENTS, "_client_codecs", "_client_pydantic"),
+    ("plain", True): (*_PLAIN, *_FOR_DROP_IN, "_client_plain", "_replies"),
+    ("pydantic", True): (*_PYDANTIC, *_FOR_DROP_IN, "_client_codecs", "_client_pydantic"),
 }
 
 
@@ -72,7 +78,7 @@ def render_package(
     modules = [*_SHARED, *_BY_STYLE[plan.target.style, bool(plan.target.client)]]
     if plan.has_api:
         files |= render_api(plan, templates)
-        modules += RUNTIME
+        modules += _FOR_API
     for module in modules:
         files[f"{module}.py"] = (_RUNTIME / f"{module}.py").read_text(encoding="utf-8")
     if plan.shaper.has_decimals:

@@ -15,14 +15,6 @@ from specfix.codegen.source import INDENT, Brackets
 from specfix.codegen.templating import Templates
 from specfix.document import list_at, text_at
 
-RUNTIME = tuple(
-    f"_http_{name}"
-    for name in (
-        *("async", "auth", "bodies", "client", "exchange", "har", "replies", "request", "spec"),
-        *("streams", "styles", "sync"),
-    )
-)
-
 
 class GroupView(NamedTuple):
     """One of the two classes of a tag."""
@@ -140,5 +132,4 @@ def _imports(builder: MethodBuilder, operations_module: str) -> str:
         source.import_from(".", [f"{operations_module} as _operations"]),
         *(s for module in sorted(statements) if module[0] == "." for s in statements[module]),
     ]
-    blocks = (["from __future__ import annotations"], standard, local)
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return source.import_block(standard, local)

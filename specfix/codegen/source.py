@@ -131,13 +131,19 @@ def _splittable(expression: Expression, indent: str) -> Expression:
     return Alternatives((expression,)) if fits else expression
 
 
-def import_from(module: str, names: Sequence[str], indent: str = "", comment: str = "") -> str:
+def import_from(module: str, names: Sequence[str], indent: str = "") -> str:
     """A `from` import, on one line if it fits."""
     line = f"{indent}from {module} import {', '.join(names)}"
     if len(line) <= WIDTH:
-        return line + comment
+        return line
     listed = "".join(f"{indent}{INDENT}{name},\n" for name in names)
-    return f"{indent}from {module} import ({comment}\n{listed}{indent})"
+    return f"{indent}from {module} import (\n{listed}{indent})"
+
+
+def import_block(*groups: Sequence[str]) -> str:
+    """The imports at the top of a module, with a blank line between groups of statements."""
+    future = ["from __future__ import annotations"]
+    return "\n\n".join("\n".join(group) for group in (future, *groups) if group)
 
 
 @cache
