@@ -99,6 +99,7 @@ def once(
     attempts = how.attempts
     if attempts is None:
         return work(value, how)
+    # `attempts` is the last field of both a Reading and a Policy.
     key = (codec, id(value), how[:-1])
     if key not in attempts:
         # The value is kept too, so that no other object can get its id.

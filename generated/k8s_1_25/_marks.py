@@ -1,14 +1,14 @@
-"""What an annotation says of a list or a map, beyond its Python type."""
+"""What an annotation says of a value, beyond its Python type."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 from ._codecs import ANY, Codec, ListOf, Mark, Policy, Reading, once
 from ._errors import ModelError
+from ._hints import class_named
 
 
 class Again(Codec, Mark):
@@ -22,8 +22,7 @@ class Again(Codec, Mark):
 
     @cached_property
     def _whole(self) -> Codec:
-        union = getattr(import_module(__name__.rpartition(".")[0]), self.name)
-        codec: Codec = union.__codec__()
+        codec: Codec = class_named(self.name).__codec__()
         return codec
 
     def fits(self, value: Any) -> bool:

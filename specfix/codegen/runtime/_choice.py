@@ -69,6 +69,7 @@ class Choice(Codec):
 
     def take(self, value: Any, policy: Policy) -> Any:
         if self._layouts and getattr(value, "__schema__", None) == "":
+            # Only an `UnknownVariant`, which `read` made, has no schema.
             return value
         if policy.attempts is None:
             value, policy = copy_json(value), policy._replace(attempts={})
@@ -116,9 +117,9 @@ class Choice(Codec):
         if self._tag and self._layouts[0].respell(value).get(self._tag.key) is not None:
             return False
         known = [{k for k in value if each.field_for(k)} for each in self._layouts]
-        return bool(known) and len(set().union(*known)) == len(value) > max(
-            map(len, known)
-        )
+        if not known or max(map(len, known)) == len(value):
+            return False
+        return len(set().union(*known)) == len(value)
 
     def _candidates(self, value: Any, respell: bool = False) -> list[Codec]:
         """The members that a value could be, the likeliest first."""
@@ -137,6 +138,7 @@ class Choice(Codec):
         ranked.sort(key=lambda entry: entry[0])
         maps = [member for member in fitting if not isinstance(member, Layout)]
         classes = [layout for _, layout in ranked]
+        # Whether every key is unknown even to the best class.
         knows_none = ranked and value and ranked[0][0][2] == len(value)
         return [*maps, *classes] if knows_none else [*classes, *maps]
 

@@ -110,9 +110,9 @@ class ClientLayout(AnnotatedLayout):
         """A delete answers with the object instead of a Status, or the reverse."""
         if self.model.__name__ == "V1Status":
             return bool(data.get("kind", "Status") != "Status")
-        named = class_named("_models").model_of(
-            data.get("apiVersion"), data.get("kind")
-        )
+        # The package's `__init__` has its Catalog under this name.
+        catalog = class_named("_models")
+        named = catalog.model_of(data.get("apiVersion"), data.get("kind"))
         return named is not None and not issubclass(self.model, named)
 
 

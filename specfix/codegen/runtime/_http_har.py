@@ -8,7 +8,7 @@ import re
 import threading
 from base64 import b64encode
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import parse_qsl, unquote_plus
 
@@ -16,6 +16,7 @@ import httpx2
 
 from ._http_auth import MASK, Access, is_secret_name
 from ._http_spec import essence
+from ._times import UTC
 
 MAX_BODY = 8 * 2**20
 _CREATOR = b'{"name": "specfix", "version": "1"}'
@@ -54,7 +55,7 @@ class Recorder:
     ) -> None:
         """Write one exchange. A streamed or very large body is left out."""
         access.also_hide(request.headers)
-        started = datetime.now(timezone(timedelta(0))) - timedelta(seconds=seconds)
+        started = datetime.now(UTC) - timedelta(seconds=seconds)
         entry = {
             "startedDateTime": started.isoformat(),
             "time": round(seconds * 1000, 3),

@@ -12,13 +12,12 @@ from ._codecs import Reading
 from ._collector import without_collecting
 from ._errors import ModelError
 from ._http_auth import Access
-from ._http_spec import JSON, Operation, Response, codec_of, essence, is_json
+from ._http_spec import JSON, STREAMS, Operation, Response, codec_of, essence, is_json
 from ._json import loads
 
 T = TypeVar("T")
 
 _EXCERPT = 300
-_STREAMS = ("lines", "events")
 
 
 class ApiError(Exception):
@@ -58,7 +57,7 @@ class Reply(Generic[T]):
 def accepted_by(operation: Operation, as_stream: bool) -> dict[str, str]:
     """The header `Accept`: the first type of JSON, and the types that are no JSON."""
     offered = [r for r in operation.responses if r.type and r.status[0] == "2"]
-    streams = [each for each in offered if each.kind in _STREAMS]
+    streams = [each for each in offered if each.kind in STREAMS]
     whole = [each.media_type for each in offered if each not in streams]
     whole = [*filter(is_json, whole)][:1] + [m for m in whole if not is_json(m)]
     first = [each.media_type for each in streams if as_stream or not whole]

@@ -15,6 +15,7 @@ Security: TypeAlias = Sequence[Sequence[str]]
 """The ways in. Each lists the schemes that it needs together."""
 
 JSON = "application/json"
+STREAMS = ("lines", "events")
 
 
 class Scheme(NamedTuple):

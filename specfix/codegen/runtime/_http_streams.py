@@ -10,7 +10,7 @@ import httpx2
 
 from ._errors import ModelError
 from ._http_replies import declared_for, read_json
-from ._http_spec import Operation, Response
+from ._http_spec import STREAMS, Operation, Response
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ class _Stream:
         self._operation, self._strict = operation, strict
         declared = declared_for(operation, response)
         # A type of whole JSON says nothing of what a stream in its place holds.
-        is_stream = declared is not None and declared.kind in ("lines", "events")
+        is_stream = declared is not None and declared.kind in STREAMS
         self._declared = declared if declared and is_stream else Response("", "Any")
         self._name, self._id = "", ""
         self._data: list[str] = []

@@ -24,6 +24,8 @@ _FIRST_PYDANTIC_CLIENT = 37
 
 
 class Installer(ModelFinder):
+    """Has a package's `install`. `family` is the versions of the client that fit."""
+
     def __init__(self, catalog: Catalog, family: range) -> None:
         super().__init__(catalog, MODELS)
         self._family = family

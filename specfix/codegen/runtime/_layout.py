@@ -186,7 +186,7 @@ class Layout(Codec):
     def _is_dump(self, given: Mapping[Any, Any]) -> bool:
         """Whether a dict is from `to_dict()`, where None only means unset."""
         names = self.load().by_name.keys()
-        return len(names) > 1 and given.keys() >= names != self.fields.keys()
+        return len(names) > 1 and given.keys() >= names and names != self.fields.keys()
 
     def take_field(self, field: FieldSpec, value: Any, policy: Policy) -> Any:
         """The checked value for one field. None is a null."""

@@ -7,9 +7,7 @@ from copy import copy
 from functools import cache
 from typing import Any
 
-from pydantic import (
-    ValidationError,
-)
+from pydantic import ValidationError
 
 from ._errors import ModelError
 

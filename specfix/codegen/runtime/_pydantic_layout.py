@@ -6,10 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Any, get_args
 
-from pydantic import (
-    BaseModel,
-    ValidationError,
-)
+from pydantic import BaseModel, ValidationError
 
 from ._base import AnnotatedLayout
 from ._codecs import Codec, Policy, Reading
@@ -174,9 +171,13 @@ class PydanticLayout(AnnotatedLayout):
         """A keyword names an attribute, even where it is also another's wire name."""
         for name in arguments:
             if self.additional is None and self.field_for(name) is None:
+                # This raises the error for an unknown key.
                 self.respell({name: None}, Policy())
         return {self._keys.get(name, name): each for name, each in arguments.items()}
 
 
 class Checked(dict[str, Any]):
-    """Values by wire name that the codecs have already passed."""
+    """Values by wire name that a model's validator need not take again as a whole.
+
+    The codecs have passed them, or for a subclass will check each with its field.
+    """

@@ -64,9 +64,10 @@ def _reading(stock: Any, name: str, correction: Correction) -> Callable[..., Any
         if not isinstance(obj, dict) or not is_marked(cls, name, correction):
             return stock(cls, obj)
         takes_python_names = hasattr(cls, "attribute_map")
-        given = name if takes_python_names and correction.key not in obj else None
-        value = obj.get(given := given or correction.key, _ABSENT)
-        if (value := _value_to_supply(value, correction)) is _LEFT_TO_THE_SDK:
+        is_by_name = takes_python_names and correction.key not in obj
+        given = name if is_by_name else correction.key
+        value = _value_to_supply(obj.get(given, _ABSENT), correction)
+        if value is _LEFT_TO_THE_SDK:
             return stock(cls, obj)
         rest = {key: item for key, item in obj.items() if key != given}
         return stock(_WithValue(cls, correction.key, value), rest)

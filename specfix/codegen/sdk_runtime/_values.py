@@ -12,7 +12,7 @@ from typing import Any
 from ._correction import Correction, Schema
 
 Reader = Callable[[Schema, Any], Any]
-"""Turns a value into a class of the SDK or a time. Raises ValueError if it cannot."""
+"""Turns a value into an SDK's class, a time or wrapped text, or raises ValueError."""
 
 _TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
@@ -22,7 +22,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "array": (list, tuple),
     "object": (dict, Mapping),
 }
-TIME_NAMES = {"date-time": "datetime", "date": "date"}
+_TIME_NAMES = {"date-time": "datetime", "date": "date"}
 _WRAPPED_TEXT = ("uuid", "uri", "password")
 """Text of these formats is held in a class of its own."""
 _LIMITS: dict[str, Callable[[Any, Any], object]] = {
@@ -59,7 +59,7 @@ def convert(schema: Schema, value: Any, read: Reader) -> Any:
         convert(plain, _as_text(value), read)
         return read(schema, value)
     if "class" in schema or not _has_type(value, schema.get("type")):
-        raise WrongType(f"should be of type {' or '.join(sorted(type_names(schema)))}")
+        raise _wrong_type(schema)
     for keyword, limit in schema.items():
         if keyword in _LIMITS and not _LIMITS[keyword](value, limit):
             demand = "be one of" if keyword == "enum" else f"keep to its {keyword}"
@@ -77,12 +77,12 @@ def member_for(choice: Schema, value: Any, read: Reader) -> Schema:
         with suppress(ValueError):
             convert(member, value, read)
             return dict(member)
-    raise WrongType(f"should be of type {' or '.join(sorted(type_names(choice)))}")
+    raise _wrong_type(choice)
 
 
 def is_read(schema: Schema) -> bool:
     """Whether a model holds something else here than what JSON has."""
-    return "class" in schema or schema.get("format") in TIME_NAMES
+    return "class" in schema or schema.get("format") in _TIME_NAMES
 
 
 def class_of(schema: Schema) -> Any:
@@ -95,8 +95,8 @@ def type_names(schema: Schema) -> set[str]:
     """The names of the Python types in a schema, such as `list` and `str`."""
     if "class" in schema:
         return {re.split("[:.]", schema["class"])[-1]}
-    if schema.get("format") in TIME_NAMES:
-        return {TIME_NAMES[schema["format"]]}
+    if schema.get("format") in _TIME_NAMES:
+        return {_TIME_NAMES[schema["format"]]}
     inner = [schema[key] for key in ("items", "additionalProperties") if key in schema]
     own = {_TYPES[schema["type"]][0].__name__} if "type" in schema else set()
     return own.union(*map(type_names, (*inner, *schema.get("anyOf", ()))))
@@ -111,6 +111,10 @@ def without_done_retyping(correction: Correction, declared: set[str]) -> Correct
     is_telling = bool(was - new) or not was
     is_done = is_telling and declared >= new and declared.isdisjoint(was - new)
     return correction._replace(becomes=None, was=None) if is_done else correction
+
+
+def _wrong_type(schema: Schema) -> WrongType:
+    return WrongType(f"should be of type {' or '.join(sorted(type_names(schema)))}")
 
 
 def _as_text(value: Any) -> Any:
