@@ -6,6 +6,7 @@ from pathlib import Path
 
 from specfix.build.build import Build, Overlays
 from specfix.errors import Problem, SpecfixError
+from specfix.escaping import without_secrets
 from specfix.files import read_document
 from specfix.project import lock
 from specfix.project.config import Package, refuse_unfit_for_sdk
@@ -81,6 +82,7 @@ def refuse_unfit_sources(package: Package, context: Context) -> None:
 
 def load_part(package: Package, context: Context, update: bool = False) -> Upstream:
     """The same for one of a package's `parts`."""
+    context.announce(f"Reading {without_secrets(package.sources[0])}")
     access = package.access.overridden_by(context.access)
     context = context._replace(access=access, python=context.python or package.python)
     if not package.is_pinned:

@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperCommand
 
 from specfix import __version__
+from specfix.cli.examples import examples_of
 from specfix.errors import SpecfixError
 from specfix.sources.access import OPTIONS, Access
 
@@ -148,5 +149,8 @@ def application(commands: Sequence[Callable[..., None]]) -> typer.Typer:
     for command in commands:
         # What follows the name of a program is the program's.
         settings = {"allow_interspersed_args": command.__name__ != "run"}
-        app.command(cls=_Command, context_settings=settings)(_with_credential_options(command))
+        add = app.command(
+            cls=_Command, context_settings=settings, epilog=examples_of(command.__name__)
+        )
+        add(_with_credential_options(command))
     return app

@@ -57,9 +57,9 @@ def diff(
         else:
             chosen = load_config(config).select([package] if package else [])
             comparisons = [command.of_package(each, context) for each in chosen]
-    results = [
-        command.diff(each, Gate(fail_on.level, used_by or ()), only or ()) for each in comparisons
-    ]
+        context.announce("Comparing")
+        gate = Gate(fail_on.level, used_by or ())
+        results = [command.diff(each, gate, only or ()) for each in comparisons]
     if report_format is DiffFormat.overlay:
         sys.stdout.write(command.as_overlay(comparisons, only or ()))
         conclude(results, verbose)

@@ -3,9 +3,10 @@
 import os
 import shutil
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import NoReturn, TextIO
 
 import typer
@@ -17,6 +18,7 @@ from specfix.sources.access import Access
 from specfix.sources.context import Context, OnProgress
 
 _NOTICES_OF_A_KIND = {"warning": 5, "error": 20}
+_SECONDS_BETWEEN_DRAWINGS = 0.1
 
 
 def finish(
@@ -53,26 +55,32 @@ def working(access: Access, python: str | None = None) -> Iterator[Context]:
 
 @contextmanager
 def _progress() -> Iterator[OnProgress | None]:
-    """A bar on a terminal. It appears only once there is something to wait for."""
+    """On a terminal, one line that says what specfix is doing. It is gone afterwards."""
     if not sys.stderr.isatty():
         yield None
         return
     from rich.console import Console
     from rich.markup import escape
-    from rich.progress import Progress
+    from rich.progress import BarColumn, Progress, TaskProgressColumn
 
-    with ExitStack() as stack:
-        bars: list[Progress] = []
-        tasks = {}
+    columns = "{task.description}", BarColumn(), TaskProgressColumn()
+    # Refreshing by itself would take a thread, and a process with threads does not fork.
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, auto_refresh=False
+    ) as bar:
+        shown, drawn_at = "", 0.0
 
         def update(label: str, done: int, total: int | None) -> None:
-            if not bars:
-                bars.append(
-                    stack.enter_context(Progress(console=Console(stderr=True), transient=True))
-                )
-            if label not in tasks:
-                tasks[label] = bars[0].add_task(escape(inert(shorten(label, 50))))
-            bars[0].update(tasks[label], completed=done, total=total)
+            nonlocal shown, drawn_at
+            if label != shown:
+                for task in bar.task_ids:
+                    bar.remove_task(task)
+                bar.add_task(escape(inert(shorten(label, 50))), completed=done, total=total)
+            elif time.monotonic() - drawn_at > _SECONDS_BETWEEN_DRAWINGS:
+                bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
+            else:
+                return
+            shown, drawn_at = label, time.monotonic()
 
         yield update
 

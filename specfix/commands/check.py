@@ -1,7 +1,7 @@
 """The check command: real payloads against the corrected spec, or against what came back."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -43,17 +43,19 @@ def check(
 ) -> Result:
     """Check payloads against the corrected spec, and add the fixes to `overlay`, if given."""
     build = load(package, context)
+    context.announce("Reading the payloads")
     judge, gatherer = Judge(build.spec), _gatherer(build.spec, wanted)
     samples = gatherer.gather(paths) if paths else []
     if wanted.examples:
         samples += _examples(build)
-    findings = _findings(judge, samples, wanted.strict)
+    findings = _findings(judge, _counting(samples, context), wanted.strict)
     if not findings:
         _require_a_body(samples)
     remarks = list(_doubts(build, judge, samples, gatherer))
     if not wanted.strict:
         remarks += _beyond_the_models(build.spec, samples, findings)
     if overlay:
+        context.announce("Working out the fixes")
         remarks += _suggest(build, overlay, judge, samples, findings, wanted.strict)
     remarks.append(_verdict(build.spec, samples, findings, gatherer.exchanges))
     return _result(build, findings, remarks)
@@ -89,7 +91,14 @@ def _require_a_body(samples: list[Sample]) -> None:
         raise SpecfixError.at(lacking[0].document.name, message, next_step)
 
 
-def _findings(judge: Judge, samples: list[Sample], strict: bool) -> list[Finding]:
+def _counting(samples: list[Sample], context: Context) -> Iterator[Sample]:
+    for done, sample in enumerate(samples):
+        if context.on_progress:
+            context.on_progress("Checking", done, len(samples))
+        yield sample
+
+
+def _findings(judge: Judge, samples: Iterable[Sample], strict: bool) -> list[Finding]:
     return [each for sample in samples for each in judge.findings(sample, strict)]
 
 

@@ -47,6 +47,7 @@ def _compare(package: Package, against: str | None, context: Context) -> Compari
         today = _with_source(package, pinned, against, context)
     else:
         today = load_upstream(package, context, update=True)
+    context.announce(f"Comparing {package.name}")
     overlays = load_overlays(package.overlays, package.root)
     return Comparison(build_from(package, pinned, overlays), build_from(package, today, overlays))
 

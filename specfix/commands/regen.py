@@ -31,9 +31,11 @@ def regen(
     for package in packages:
         refuse_bad_settings(package, packages)
     context = context._replace(may_import=not check)
-    generations = [
-        check_and_render(load(each, context, update), worker, strict) for each in packages
-    ]
+    generations = []
+    for package in packages:
+        build = load(package, context, update)
+        context.announce(f"Generating {package.name}")
+        generations.append(check_and_render(build, worker, strict))
     if check:
         remedy = "specfix regen --update" if update else "specfix regen"
         return [_result(each, *staleness(each, remedy)) for each in generations]

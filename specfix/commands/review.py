@@ -34,9 +34,11 @@ def review(config: Config, ref: str, gate: Gate, context: Context) -> list[Resul
 
 def _review(package: Package, base: Base, gate: Gate, context: Context) -> Result:
     now = load(package, context)
+    context.announce(f"Generating {package.name}")
     generation = check_and_render(now, Worker())
     output, stale = staleness(generation, "specfix regen")
     then, doubts = base.build(now)
+    context.announce(f"Comparing with {base.ref}")
     comparison = Comparison(then or now.uncorrected, now)
     changes, left_out = comparison.within_package()
     changes, bump, unused, remarks = judge(changes, comparison.old, now, gate)

@@ -44,6 +44,7 @@ def update(
     if notes:
         _refuse_as_notes(notes.path, config)
     builds = [load(each, context, update=True) for each in chosen]
+    context.announce("Generating and comparing")
     retired = retirement(builds, _sharing_overlays(config, builds, context))
     generations = [check_and_render(retired.applied_to(each), worker) for each in builds]
     if not all(each.is_sound for each in generations):

@@ -26,6 +26,11 @@ class Context(NamedTuple):
     form: Json = None
     """A spec to compare with. A cluster, which has its own in several forms, takes this one's."""
 
+    def announce(self, step: str) -> None:
+        """Tell a user who is waiting that a step of unknown length begins."""
+        if self.on_progress:
+            self.on_progress(step, 0, None)
+
     def for_strangers(self) -> "Context":
         """For another origin than the source's: without the credentials."""
         return self._replace(access=self.access.for_strangers())
