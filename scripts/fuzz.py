@@ -8,6 +8,8 @@ import atheris
 with atheris.instrument_imports(include=["specfix"]):
     import fuzz_targets
 
+    # These are imported only on demand, which would be too late to watch them.
+    import specfix.commands.check
     import specfix.document.yaml_reader  # noqa: F401
 
 target = sys.argv.pop(1)

@@ -1,9 +1,22 @@
 """What must hold for any bytes. A SpecfixError is a fine answer; any other exception is a bug."""
 
 import ast
+import base64
+import gzip
+import inspect
 import json
 import re
-from contextlib import suppress
+import sys
+import tempfile
+import traceback
+import uuid
+import warnings
+from contextlib import chdir, contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+
+import httpx2
+from support import TEXT, openapi, record, ref, run, write
 
 from specfix.codegen.plan import plan_package
 from specfix.codegen.render import render_package
@@ -157,6 +170,38 @@ class Choices:
         }
         return {key: self.maybe(each) for key, each in parts.items() if self.one_of(range(4))}
 
+    def recording(self):
+        """A HAR file or a cassette."""
+
+        def body():
+            text = self.one_of([json.dumps(self.value())] * 6 + [self.text(), ""])
+            packed = base64.b64encode(gzip.compress(text.encode(errors="replace"))).decode()
+            return self.one_of([(text, None)] * 3 + [(packed, "base64"), (text, "base64")])
+
+        def message():
+            (text, encoding), media_type = body(), self.one_of(MEDIA_TYPES[:1] * 9 + MEDIA_TYPES)
+            headers = {"Content-Type": media_type} | (
+                {"Content-Encoding": "gzip"} if encoding else {}
+            )
+            if not is_har:
+                content = {"base64_string" if encoding else "string": self.maybe(text)}
+                return {"headers": self.maybe(headers), "body": self.maybe(content)}
+            content = self.maybe({"text": text, "encoding": encoding, "size": self.maybe(-1)})
+            listed = [{"name": name, "value": self.maybe(each)} for name, each in headers.items()]
+            return {"headers": self.maybe(listed), "content": content, "postData": content}
+
+        def exchange():
+            url = self.one_of(("http://h", "http://h/v1", "http://[", "")) + self.one_of(
+                ("/a", "/a", "/a/1", f"/{self.text()}")
+            )
+            request = {"method": self.one_of(("GET", "POST", "x")), "url": url, "uri": url}
+            status = self.maybe(self.one_of((200, 200, 201, 404, 0)))
+            return {"request": request | message(), "response": {"status": status} | message()}
+
+        is_har = self.one_of((True, False))
+        exchanges = [exchange(), *self.some(exchange)]
+        return {"log": {"entries": exchanges}} if is_har else {"interactions": exchanges}
+
     def spec(self):
         key = {"type": "apiKey", "in": "query", "name": self.text()}
         schemas = {name: self.schema() for name in (*NAMES[:3], self.text())}
@@ -229,4 +274,69 @@ def generator(data):
                 assert calls - groups <= ALLOWED_CALLS
 
 
-TARGETS = {"loader": loader, "overlays": overlays, "generator": generator}
+def client(data):
+    """A generated client imports, and each method sends a request to its own server or refuses."""
+    root, name = Choices(data).spec(), f"fuzzed_{uuid.uuid4().hex}"
+    try:
+        files = render_package(
+            plan_package(Spec(root, "spec"), Target(), has_api=True), {}, [], None
+        )
+    except SpecfixError:
+        return
+
+    def answer(request):
+        assert request.url.host == "127.0.0.1"
+        return httpx2.Response(200, json=Choices(data[::-1]).value())
+
+    http = httpx2.Client(transport=httpx2.MockTransport(answer))
+    with _importable(name, files), warnings.catch_warnings(action="ignore"):
+        api = import_module(f"{name}.api").Client("http://127.0.0.1", http=http, retries=0)
+        for method in map(api.operation, api.__methods__):
+            for value in ("a", {"a": "b"}):
+                arguments = dict.fromkeys(inspect.signature(method).parameters, value)
+                arguments.pop("content_type", None)
+                try:
+                    method(**arguments)
+                except (ValueError, TypeError) as refusal:
+                    # A refusal is raised on purpose, and Python's own errors are not.
+                    assert "raise" in _statement_that_raised(refusal), refusal
+
+
+def _statement_that_raised(error):
+    return traceback.extract_tb(error.__traceback__)[-1].line
+
+
+@contextmanager
+def _importable(name, files):
+    with tempfile.TemporaryDirectory() as folder:
+        for file, text in files.items():
+            write(Path(folder, name, file), text.encode())
+        sys.path.insert(0, folder)
+        try:
+            yield
+        finally:
+            sys.path.remove(folder)
+            sys.path_importer_cache.clear()
+            for module in [each for each in sys.modules if each.startswith(name)]:
+                del sys.modules[module]
+
+
+def recordings(data):
+    """`check` answers any recording of any spec, and the fixes that it suggests apply."""
+    choices = Choices(data)
+    schemas = {"A": choices.schema(), "B": record("a", a=ref("A"), enum=TEXT)}
+    body = {"content": {"application/json": {"schema": choices.one_of((ref("A"), ref("B")))}}}
+    operation = {"requestBody": body, "responses": {"200": {"description": "", **body}}}
+    paths = {"/a": {"get": operation, "post": operation}, "/a/{a}": {"get": choices.operation()}}
+    spec = openapi(schemas, choices.one_of(("3.0.3", "3.1.0")), paths=paths)
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        write("spec.json", spec)
+        write("traffic", choices.recording())
+        strict = choices.one_of(((), ("--strict",)))
+        done = run("check", "traffic", "--spec=spec.json", "--suggest=fix.yaml", *strict)
+        done.expect(done.status)
+        if Path("fix.yaml").exists():
+            run("apply", "spec.json", "fix.yaml").expect(0)
+
+
+TARGETS = {each.__name__: each for each in (loader, overlays, generator, client, recordings)}

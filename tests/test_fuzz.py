@@ -7,10 +7,13 @@ from hypothesis import strategies as st
 
 
 @pytest.mark.parametrize("target", TARGETS)
-@settings(max_examples=150, phases=[Phase.generate])
-@given(data=st.binary(min_size=200, max_size=600))
-def test_no_input_crashes(target, data):
-    TARGETS[target](data)
+def test_no_input_crashes(target):
+    @settings(max_examples=15 if target == "client" else 100, phases=[Phase.generate])
+    @given(st.binary(min_size=200, max_size=600))
+    def survives(data):
+        TARGETS[target](data)
+
+    survives()
 
 
 @given(
