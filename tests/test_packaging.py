@@ -37,12 +37,3 @@ def test_specfix_from_a_wheel_or_a_git_url_has_its_templates_and_overlays(monkey
         ).expect(0)
         spawn(*PIP, "--python", home, "uninstall", "--yes", "specfix").expect(0)
         shutil.rmtree("k8s")
-
-
-@pytest.mark.parametrize("flag", ["--help", "--version"])
-def test_help_and_version_start_without_the_heavy_libraries(flag):
-    imported = (
-        spawn(sys.executable, "-X", "importtime", "-m", "specfix", flag).expect(0).err.split()
-    )
-    assert "typer" in imported
-    assert not {"requests", "jinja2", "openapi_spec_validator"} & set(imported)

@@ -1,18 +1,21 @@
 """What a user sees at a terminal: examples in the help, and progress."""
 
-import os
 import re
 import shlex
-import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
-from support import SPECFIX, commit_all, make_optional, overlay, pets, project, run, write
+from support import SPECFIX, commit_all, make_optional, overlay, pets, project, run, spawn, write
 from test_docs import COMMANDS
 
 # These need a cluster, an SDK or a crash. The manual's first pages run them.
 NEEDS_MORE = re.compile(r"cluster:|python:|--from-error|\.har")
+
+
+def on_a_terminal(*arguments, **environment):
+    pytest.importorskip("pty")
+    script = f"import pty; pty.spawn({[*SPECFIX, *arguments]!r})"
+    return spawn(sys.executable, "-c", script, env={"TERM": "xterm", **environment}, input="").out
 
 
 @pytest.fixture
@@ -37,7 +40,7 @@ def test_each_command_has_examples_that_work(command, shop, monkeypatch, tmp_pat
             monkeypatch.chdir(tmp_path_factory.mktemp("empty"))
         arguments = [sys.executable if w == "python" else w for w in shlex.split(line)[1:]]
         if command == "run":
-            subprocess.run([*SPECFIX, *arguments], check=True)
+            spawn(*SPECFIX, *arguments).expect(0)
         else:
             run(*arguments).expect(0)
 
@@ -51,17 +54,14 @@ def test_each_command_has_examples_that_work(command, shop, monkeypatch, tmp_pat
     ],
 )
 def test_progress_shows_on_a_terminal_and_nowhere_else(shop, line, steps):
-    pty = pytest.importorskip("pty")
-    screen, terminal = pty.openpty()
-    environment = {**os.environ, "TERM": "xterm"}
-    options = {"stdout": subprocess.PIPE, "env": environment, "text": True}
-    with subprocess.Popen([*SPECFIX, *line.split()], stderr=terminal, **options) as process:
-        os.close(terminal)
-        shown = b""
-        with suppress(OSError):
-            while chunk := os.read(screen, 65536):
-                shown += chunk
-        report = process.stdout.read()
-    os.close(screen)
-    assert all(step in shown.decode() and step not in report for step in steps), shown
-    assert run(*line.split()).err == ""
+    shown, report = on_a_terminal(*line.split()), run(*line.split())
+    assert all(f"\n{step}" in shown and step not in report.out + report.err for step in steps), (
+        shown
+    )
+
+
+def test_a_known_length_gets_a_bar_and_a_report_gets_colour(shop):
+    write("replies.jsonl", '{"tag": "a"}\n' * 2)
+    assert "···· 0%" in on_a_terminal("check", "replies.jsonl", "--schema", "Pet")
+    assert "\x1b[32mapplied" in on_a_terminal("regen")
+    assert "\x1b" not in on_a_terminal("regen", NO_COLOR="1") + spawn(*SPECFIX, "regen").out

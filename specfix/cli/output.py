@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,14 +10,14 @@ from typing import NoReturn, TextIO
 
 import typer
 
+from specfix.cli.progress import ProgressLine
 from specfix.commands.result import Result
 from specfix.errors import Notice, Severity, SpecfixError, shorten
 from specfix.report.text import as_text, inert
 from specfix.sources.access import Access
-from specfix.sources.context import Context, OnProgress
+from specfix.sources.context import Context
 
 _NOTICES_OF_A_KIND = {"warning": 5, "error": 20}
-_SECONDS_BETWEEN_DRAWINGS = 0.1
 
 
 def finish(
@@ -49,40 +48,12 @@ def show_failure(error: SpecfixError) -> None:
 @contextmanager
 def working(access: Access, python: str | None = None) -> Iterator[Context]:
     """The context for a command's work. Leave it before reporting, so that the bar is gone."""
-    with _progress() as on_progress:
-        yield Context(access, on_progress, python=python)
-
-
-@contextmanager
-def _progress() -> Iterator[OnProgress | None]:
-    """On a terminal, one line that says what specfix is doing. It is gone afterwards."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import BarColumn, Progress, TaskProgressColumn
-
-    columns = "{task.description}", BarColumn(), TaskProgressColumn()
-    # Refreshing by itself would take a thread, and a process with threads does not fork.
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, auto_refresh=False
-    ) as bar:
-        shown, drawn_at = "", 0.0
-
-        def update(label: str, done: int, total: int | None) -> None:
-            nonlocal shown, drawn_at
-            if label != shown:
-                for task in bar.task_ids:
-                    bar.remove_task(task)
-                bar.add_task(escape(inert(shorten(label, 50))), completed=done, total=total)
-            elif time.monotonic() - drawn_at > _SECONDS_BETWEEN_DRAWINGS:
-                bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
-            else:
-                return
-            shown, drawn_at = label, time.monotonic()
-
-        yield update
+    line = ProgressLine() if sys.stderr.isatty() else None
+    try:
+        yield Context(access, line.show if line else None, python=python)
+    finally:
+        if line:
+            line.clear()
 
 
 def _report(
