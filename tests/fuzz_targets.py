@@ -299,11 +299,8 @@ def client(data):
                     method(**arguments)
                 except (ValueError, TypeError) as refusal:
                     # A refusal is raised on purpose, and Python's own errors are not.
-                    assert "raise" in _statement_that_raised(refusal), refusal
-
-
-def _statement_that_raised(error):
-    return traceback.extract_tb(error.__traceback__)[-1].line
+                    if "raise" not in traceback.extract_tb(refusal.__traceback__)[-1].line:
+                        raise
 
 
 @contextmanager

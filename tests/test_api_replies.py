@@ -160,6 +160,8 @@ def test_lines_and_events(api, web):
     assert read("a\r\nb\n\nc", "text/plain", lambda s: s.iter_lines()) == ["a", "b", "", "c"]
     assert read(f"{line}\n\n{line}", "application/x-ndjson", lambda s: s.iter_json()) == [pet, pet]
     assert api.wait(client.default.get_feed()) == [pet, pet]
+    own = type("OwnPet", (api.models.Pet,), {})
+    assert read(line, "application/x-ndjson", lambda s: s.iter_json(own)) == [own(name=name)]
     text = f': hello\n\nevent: added\nid: 1\ndata: {{\ndata: "name": "{name}"}}\r\n\r\n'
     text += "data: [DONE]\n\n"
     events = read(text, "text/event-stream", lambda s: s.iter_events())

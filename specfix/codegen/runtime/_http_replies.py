@@ -11,6 +11,7 @@ import httpx2
 from ._codecs import Reading
 from ._collector import without_collecting
 from ._errors import ModelError
+from ._hints import codec_for
 from ._http_auth import Access
 from ._http_spec import JSON, STREAMS, Operation, Response, codec_of, essence, is_json
 from ._json import loads
@@ -112,9 +113,11 @@ def read_json(
     response: httpx2.Response,
     text: str | bytes,
     strict: bool,
+    model: Any = None,
 ) -> Any:
-    """JSON text as its declared type. An error has the operation and the reply."""
-    codec, reading = codec_of(declared.type), Reading(strict, owns_data=True)
+    """JSON text as `model`, or as declared. An error has the operation and reply."""
+    codec = codec_of(declared.type) if model is None else codec_for(model)
+    reading = Reading(strict, owns_data=True)
     try:
         return without_collecting(lambda: codec.read(loads(text), reading))
     except ModelError as error:

@@ -97,6 +97,8 @@ def _payload(call: Call, form: dict[str, Any], is_async: bool) -> Payload:
         body is None and any(p.place == "form" for p in call.operation.parameters)
     ):
         whole = body.to_wire() if hasattr(body, "to_wire") else body
+        if not isinstance(whole, Mapping | None):
+            raise TypeError("beside form fields, `body` must be a model or a dict")
         body = {**(whole or {}), **form}
     if body is None:
         return Payload({})

@@ -71,12 +71,14 @@ class _Stream:
         self._size = 0
 
     def _value(self, text: str, model: Any = None) -> Any:
-        declared = self._declared
-        if model is not None:
-            declared = declared._replace(type=f"models.{model.__name__}")
         try:
             return read_json(
-                self._operation, declared, self.response, text, self._strict
+                self._operation,
+                self._declared,
+                self.response,
+                text,
+                self._strict,
+                model,
             )
         except ModelError:
             if self._strict:
