@@ -76,8 +76,12 @@ def read_bytes(path: Path) -> bytes:
 
 def read_document(path: Path, name: str | None = None, like_kubectl: bool = False) -> Document:
     """Read and parse a JSON or YAML file. Messages call it `name`."""
-    name = name or ("stdin" if str(path) == STDIN else display(path))
-    return parse(read_bytes(path), name, like_kubectl)
+    return parse(read_bytes(path), name or input_name(path), like_kubectl)
+
+
+def input_name(path: Path) -> str:
+    """What messages call a file that is read, or stdin."""
+    return "stdin" if str(path) == STDIN else display(path)
 
 
 def decompress_within_limit(content: bytes, name: str) -> bytes:
@@ -134,4 +138,5 @@ def has_content(path: Path, content: bytes) -> bool:
 
 def portable(path: str) -> Path:
     """A path from a config that may have been written on Windows."""
-    return Path(path.replace("\\", "/")).expanduser()
+    # Unlike Path's method, this leaves the home of an unknown user as it is written.
+    return Path(os.path.expanduser(path.replace("\\", "/")))  # noqa: PTH111

@@ -15,6 +15,7 @@ from support import (
     TEXT,
     array,
     openapi,
+    project,
     read,
     record,
     ref,
@@ -375,3 +376,19 @@ def test_a_backport_leaves_a_shared_schema_alone():
     done = run("diff", "old.json", "new.json", "--only", "enum-value-removed", "--format=overlay")
     run("apply", "old.json", write("fix.yaml", done.out.encode()), "-o", "out.json").expect(0)
     assert read("out.json") == new
+
+
+def test_a_finer_decimal_step_is_a_looser_bound():
+    old, new = (openapi({"A": {"type": "number", "multipleOf": step}}) for step in (0.1, 0.01))
+    done = run("diff", write("old.json", old), write("new.json", new), "--format=json")
+    assert done.rows("changes", "id") == ["bound-loosened"]
+
+
+def test_a_change_to_the_python_alone_gives_no_action():
+    def spec(name):
+        operation = {"operationId": name, "responses": {"204": {"description": ""}}}
+        return write(f"{name}.json", openapi({}, paths={"/a": {"get": operation}}))
+
+    project(spec("old"), "api = true")
+    options = ("--only", "method-renamed", "--format", "overlay")
+    run("diff", "old.json", spec("new"), *options).expect(0, "There is no difference")

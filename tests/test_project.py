@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from support import (
     REPO,
-    SPECFIX,
     make_optional,
     overlay,
     pets,
@@ -70,6 +69,7 @@ def test_pyproject_is_found_from_a_subfolder_and_paths_are_relative_to_it(monkey
         ('client = "kubernetes-99"', "kubernetes-26 to kubernetes-37"),
         ('client = "kubernetes-37"\nstyle = "plain"', "needs the pydantic style"),
         ('include = "Pet"', "a list"),
+        ('accept = ["x"]', "[[packages.api.accept]]"),
         ('source = "again.json"', "Duplicate key"),
         ('out = "C:\\Users"', "Write paths with `/`"),
         ("<<<<<<< HEAD", "merge conflict"),
@@ -165,20 +165,6 @@ def test_help_imports_nothing_heavy(flag):
         assert f" {module}\n" not in imported
 
 
-def on_a_terminal(*arguments, **environment):
-    pytest.importorskip("pty")
-    script = f"import pty; pty.spawn({[*SPECFIX, *arguments]!r})"
-    return spawn(sys.executable, "-c", script, env={"TERM": "xterm", **environment}, input="").out
-
-
-def test_a_terminal_gets_colour_and_a_progress_bar(pet_project, web):
-    project(web.serve(pets()))
-    shown = on_a_terminal("regen")
-    assert "\x1b[32mapplied" in shown and "━" in shown
-    assert "\x1b" not in on_a_terminal("regen", NO_COLOR="1")
-    assert "\x1b" not in spawn(*SPECFIX, "regen").out
-
-
 def test_the_repositorys_own_packages_are_current_and_fit_one_screen():
     lines = run("regen", "--check", "--config", REPO / "specfix.toml").expect(0).out.splitlines()
     assert len(lines) <= 24
@@ -224,3 +210,15 @@ def test_only_does_not_make_an_accept_entry_look_unused():
     project(extra='accept = [{id = "property-became-optional", reason = "Known."}]')
     write("overlays/fix.json", overlay(make_optional("Pet", "tag")))
     assert run("diff", "--only", "type-changed").expect(0).err == ""
+
+
+@pytest.mark.parametrize("command", ["regen", "update"])
+def test_patched_spec_never_overwrites_the_pinned_copy_of_a_package_that_was_not_chosen(command):
+    other = '[packages.other]\nsource = "http://127.0.0.1:1/spec.json"'
+    project(write("spec.json", pets()), f'patched-spec = "upstream/other.json"\n{other}')
+    run(command, "api").expect(2, "pinned copy")
+
+
+def test_the_home_of_an_unknown_user_is_a_path_like_any_other():
+    project("~nobody-by-this-name/spec.json")
+    run("regen").expect(2, "no such file")

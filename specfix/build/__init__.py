@@ -1,1 +1,1 @@
-"""What commands work on: a `Build`, and a `Comparison` of two. Nothing here writes to disk."""
+"""What commands work on: a `Build`, and a `Comparison` of two. Nothing here writes to a project."""

@@ -17,7 +17,7 @@ from specfix.project.git import open_commit
 from specfix.project.owned import INDEX, OWNED_LIST
 from specfix.project.snapshot import Snapshot
 from specfix.sources.context import Context
-from specfix.sources.source import Upstream
+from specfix.sources.upstream import Upstream
 
 
 class Base:
@@ -87,7 +87,7 @@ class Base:
         templates = before.templates and self._snapshot.copy(before.templates, lambda _: True)
         files = replace(then, package=replace(before, templates=templates)).files
         models = [name for name in files if name.endswith(".py") and not name.startswith("_")]
-        models += files.keys() & {"_index.py"}
+        models += files.keys() & {INDEX}
         place, lack = Place(assumed[0]), f"The base does not hold {first_few(assumed)}"
         remedy = "Commit a copy of it. `specfix fetch` pins a source that is a URL."
         if not self._snapshot.has(before.out):

@@ -15,7 +15,7 @@ from specfix.document import Json, dump, syntax_for
 from specfix.errors import Notice, SpecfixError
 from specfix.project.config import Package
 from specfix.sources.merging import as_openapi
-from specfix.sources.source import Upstream
+from specfix.sources.upstream import Upstream
 from specfix.spec import Spec, dialect_of
 from specfix.spec.sdk import sdk_of
 

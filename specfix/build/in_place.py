@@ -77,7 +77,9 @@ class InPlace:
     def _problems(self, refusal: Refusal) -> Iterator[Problem]:
         causes = list(self._causes(refusal.schema, refusal.key))
         suspects = [action for action, change in causes if change not in _POSSIBLE]
-        places = [action.place for action in suspects or self.actions_on(*refusal[:2])]
+        places = [
+            action.place for action in suspects or self.actions_on(refusal.schema, refusal.key)
+        ]
         subject = f"{refusal.schema}.{refusal.key}".rstrip(".")
         message = f"The action on {subject} {refusal.what}, which cannot be done in place."
         for place in places or [Place(self.build.spec.name)]:

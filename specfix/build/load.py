@@ -14,7 +14,7 @@ from specfix.project.overlays import overlay_files
 from specfix.project.owned import class_names_in
 from specfix.sources.bundle import refuse_outside_references
 from specfix.sources.context import Context
-from specfix.sources.source import Upstream
+from specfix.sources.upstream import Upstream
 from specfix.sources.urls import is_url
 
 
@@ -81,7 +81,7 @@ def refuse_unfit_sources(package: Package, context: Context) -> None:
 
 
 def load_part(package: Package, context: Context, update: bool = False) -> Upstream:
-    """The same for one of a package's `parts`."""
+    """As `load_upstream`, for one of a package's `parts`."""
     context.announce(f"Reading {without_secrets(package.sources[0])}")
     access = package.access.overridden_by(context.access)
     context = context._replace(access=access, python=context.python or package.python)

@@ -15,6 +15,9 @@ from specfix.files import portable, read_document
 from specfix.overlay import Action, ActionResult
 from specfix.spec.shaper import Shaper
 
+_HOLDS = "fails upstream and passes corrected"
+_PROVES_NOTHING = "passes upstream too, so it proves nothing"
+
 
 class Proof(NamedTuple):
     """What one file of evidence shows of its action."""
@@ -72,8 +75,8 @@ def _of_exhibit(name: str, document: Document, judges: tuple[Judge, Judge]) -> P
     if left:
         return Proof(name, False, f"still fails: {left.message.rstrip('.')}")
     if not fails:
-        return Proof(name, False, "passes upstream too, so it proves nothing")
-    return Proof(name, True, "fails upstream and passes corrected")
+        return Proof(name, False, _PROVES_NOTHING)
+    return Proof(name, True, _HOLDS)
 
 
 def _findings(document: Document, outcome: ActionResult, shaper: Shaper) -> list[Finding] | None:
@@ -99,7 +102,7 @@ def _judge(
     if after:
         return Proof(name, False, f"still fails at {after[0].path}: {after[0].message.rstrip('.')}")
     if before == []:
-        return Proof(name, False, "passes upstream too, so it proves nothing")
+        return Proof(name, False, _PROVES_NOTHING)
     relaxed = {
         edit.item
         for edit in outcome.edits
@@ -111,4 +114,4 @@ def _judge(
         and not any(each.key in relaxed for each in before)
     ):
         return Proof(name, False, "fails upstream only in ways that this action does not mend")
-    return Proof(name, True, "fails upstream and passes corrected")
+    return Proof(name, True, _HOLDS)

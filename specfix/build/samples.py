@@ -11,7 +11,7 @@ from specfix.evidence.exhibits import is_exhibit, sample_in
 from specfix.evidence.recordings import Exchange, Message, curl_reply, exchanges_in, is_recording
 from specfix.evidence.routing import Router
 from specfix.evidence.samples import About, Sample, samples_in
-from specfix.files import STDIN, data_files, display, read_bytes, read_document
+from specfix.files import data_files, display, input_name, read_bytes, read_document
 from specfix.spec import Spec
 
 _ONLY_ASKS = ("OPTIONS", "HEAD")
@@ -56,7 +56,7 @@ class Gatherer:
         return Router(self._spec)
 
     def _of_file(self, path: Path) -> Iterator[Sample]:
-        name, content = "stdin" if str(path) == STDIN else display(path), read_bytes(path)
+        name, content = input_name(path), read_bytes(path)
         if printed := curl_reply(content):
             yield self._of_curl(name, *printed)
             return

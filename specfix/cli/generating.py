@@ -91,6 +91,7 @@ def regen(
     from specfix.cli.output import finish, working
     from specfix.project.config import load_config
 
+    others = []
     if not spec:
         loose = {
             "--overlay": overlay,
@@ -100,7 +101,9 @@ def regen(
             "--include": include,
         }
         refuse_together("a config file", loose, "Set it there, or add --spec.")
-        configured = load_config(config).select(packages or ())
+        project = load_config(config)
+        configured = project.select(packages or ())
+        others = [each for each in project.packages.values() if each not in configured]
         chosen = [
             replace(p, templates=templates or p.templates, api=api or p.api) for p in configured
         ]
@@ -124,7 +127,14 @@ def regen(
         from specfix.commands import regen as command
 
         results = command.regen(
-            chosen, context, worker, check=check, update=update, strict=strict, force=force
+            chosen,
+            context,
+            worker,
+            check=check,
+            update=update,
+            strict=strict,
+            force=force,
+            others=others,
         )
     finish("regen", results, report_format, verbose)
 

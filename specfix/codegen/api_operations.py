@@ -10,7 +10,7 @@ from specfix.codegen.plan import Plan
 from specfix.codegen.source import Brackets, Expression, literal, tuple_of
 from specfix.document import list_at, mapping_at
 from specfix.spec import Parameter
-from specfix.spec.access import own_server_of, schemes_of, server_of, ways_in
+from specfix.spec.access import own_server_of, scheme_names, schemes_of, server_of
 from specfix.spec.media import kind_of
 from specfix.spec.shapes import Shape, records_in
 
@@ -33,7 +33,7 @@ class OperationWriter:
         parts = (
             f"server={literal(server_of(spec))}",
             _table("schemes=", schemes),
-            _security(ways_in(list_at(spec.root, "security"))),
+            _security(scheme_names(list_at(spec.root, "security"))),
         )
         return Brackets("Service(", parts, ")")
 
@@ -47,7 +47,7 @@ class OperationWriter:
         parts += (self._body(method, each) for each in bodies)
         parts += self._responses(replies)
         if "security" in mapping_at(self._plan.spec.root, *operation.location):
-            parts.append(_security(ways_in(operation.security)))
+            parts.append(_security(scheme_names(operation.security)))
         if server := own_server_of(operation):
             parts.append(f"server={literal(server)}")
         return Brackets("Operation(", tuple(parts), ")")

@@ -1,1 +1,1 @@
-"""One module for each command. Each gives `Result`s, and only these write to the disk."""
+"""A module for each command, and what they share. Only these write to a project."""

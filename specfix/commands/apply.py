@@ -12,7 +12,8 @@ from specfix.errors import Severity, SpecfixError, has_errors
 from specfix.overlay import Action, apply_actions
 from specfix.project.writing import write_whole
 from specfix.sources.context import Context
-from specfix.sources.source import doubts_about, open_source
+from specfix.sources.source import open_source
+from specfix.sources.upstream import doubts_about
 
 
 def apply(

@@ -19,7 +19,8 @@ from specfix.project.config import Package
 from specfix.sources.access import Access
 from specfix.sources.context import Context
 from specfix.sources.merging import schema_names
-from specfix.sources.source import Upstream, open_source
+from specfix.sources.source import open_source
+from specfix.sources.upstream import Upstream
 from specfix.sources.urls import cluster_context
 from specfix.spec.crd import as_whole_crd
 from specfix.spec.dialects import NAME_MAPS, crds_in

@@ -9,7 +9,7 @@ from specfix.project import lock
 from specfix.project.config import Package
 from specfix.project.pinning import pin
 from specfix.sources.context import Context
-from specfix.sources.source import Upstream
+from specfix.sources.upstream import Upstream
 
 
 def fetch(packages: Sequence[Package], context: Context) -> list[Result]:

@@ -13,7 +13,7 @@ from specfix.document.text import decode
 from specfix.errors import Notice, Place, Problem, SpecfixError, did_you_mean
 from specfix.evidence.fixes import Fixer, with_reason
 from specfix.evidence.tracebacks import Complaint, read_traceback
-from specfix.files import STDIN, display, portable, read_bytes
+from specfix.files import display, input_name, portable, read_bytes
 from specfix.overlay import apply_actions
 from specfix.overlay.authoring import as_actions
 from specfix.project.additions import add_actions, effect_of
@@ -63,7 +63,7 @@ class Patcher:
 
     def from_error(self, path: Path, reason: str | None, link: str | None) -> Result:
         """Mend each property that a traceback complains of. It fails if it cannot tell of one."""
-        name = "stdin" if str(path) == STDIN else display(path)
+        name = input_name(path)
         content = read_bytes(path)
         try:
             text = decode(content, name)

@@ -52,11 +52,15 @@ def refuse_losses(generation: Generation) -> None:
     refuse_foreign(package.out, difference)
     if difference.to_remove and not build.plan.classes and not build.plan.methods:
         message = "The spec has no schema left, so every model would go. It may be cut off."
-        raise SpecfixError.at(build.spec.name, message, "If that is right, use --force.")
+        raise SpecfixError.at(
+            build.spec.name, message, "If that is right, run `specfix regen --force`."
+        )
     path = package.patched_spec
     if path and generation.stale_spec() and _holds_other_than_a_spec(path):
         message = "`patched-spec` names this file, which is not a spec."
-        raise SpecfixError.at(display(path), message, "Name another, or overwrite with --force.")
+        raise SpecfixError.at(
+            display(path), message, "Name another, or overwrite it with `specfix regen --force`."
+        )
 
 
 def _holds_other_than_a_spec(path: Path) -> bool:

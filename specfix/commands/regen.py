@@ -26,10 +26,14 @@ def regen(
     update: bool,
     strict: bool,
     force: bool,
+    others: Sequence[Package] = (),
 ) -> list[Result]:
-    """Generate each package. With `check`, only compare it with the disk."""
+    """Generate each package. With `check`, only compare it with the disk.
+
+    `others` are the rest of the project's, whose pinned copies must be left alone too.
+    """
     for package in packages:
-        refuse_bad_settings(package, packages)
+        refuse_bad_settings(package, [*packages, *others])
     context = context._replace(may_import=not check)
     generations = []
     for package in packages:
@@ -40,8 +44,8 @@ def regen(
         remedy = "specfix regen --update" if update else "specfix regen"
         return [_result(each, *staleness(each, remedy)) for each in generations]
     if not all(each.is_sound for each in generations):
-        *others, last = generations
-        return [*map(_result, others), _result(last, remarks=["Nothing was written."])]
+        *earlier, last = generations
+        return [*map(_result, earlier), _result(last, remarks=["Nothing was written."])]
     for generation in () if force else generations:
         refuse_losses(generation)
     return [_write(each, force) for each in generations]

@@ -40,7 +40,7 @@ def update(
 ) -> list[Result]:
     """Pin, delete redundant actions and regenerate. If an action is broken, change nothing."""
     for package in chosen:
-        refuse_bad_settings(package, chosen)
+        refuse_bad_settings(package, list(config.packages.values()))
     if notes:
         _refuse_as_notes(notes.path, config)
     builds = [load(each, context, update=True) for each in chosen]

@@ -90,6 +90,9 @@ def _own_actions(change: Change, old: Spec, new: Spec) -> Iterator[Json]:
 
 def _actions_for(change: Change, old: Json, new: Json) -> Iterator[Json]:
     site = change.site
+    if not site.keys:
+        # It is a change to the Python alone, which no action makes.
+        return
     before, after = value_at(old, site.old), value_at(new, site.new)
     key = site.keys[0]
     if any(same(site.item, item) for item in list_at(before, key)):

@@ -138,4 +138,5 @@ def _meets_bounds(value: Json, keywords: Mapping[str, Json]) -> bool:
     if kind == "string":
         return "pattern" not in keywords or matches(value, keywords["pattern"])
     step = keywords.get("multipleOf")
+    # `+ 0` makes a plain number of one that keeps its digits.
     return not _is_number(step) or _is_valid(value + 0, {"multipleOf": (step or 0) + 0})

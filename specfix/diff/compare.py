@@ -13,7 +13,7 @@ from specfix.diff.traits import with_requirement
 from specfix.document import ABSENT, Json, Location, list_at, mapping_at, same, text_at
 from specfix.spec import Spec
 from specfix.spec.crd import crd_settings
-from specfix.spec.dialects import MERGED_CRDS
+from specfix.spec.dialects import MERGED_CRDS, schemes_location
 from specfix.spec.references import objects_in
 from specfix.spec.sdk import SDK_FACTS
 
@@ -158,13 +158,13 @@ def _servers(spec: Spec) -> list[Json]:
 
 
 def _security_schemes(spec: Spec) -> dict[str, tuple[Location, Json]]:
-    home = ("securityDefinitions",) if spec.dialect == "2.0" else ("components", "securitySchemes")
+    home = schemes_location(spec.dialect)
     schemes = mapping_at(spec.root, *home)
     return {f"security scheme {name}": ((*home, name), raw) for name, raw in schemes.items()}
 
 
 def _unused_parts(spec: Spec, used: set[Location]) -> dict[str, tuple[Location, Json]]:
-    """Changes to the shared parameters, responses and the like that no operation uses."""
+    """The shared parameters, responses and the like that no operation uses."""
     homes: list[Location] = [("parameters",), ("responses",)]
     others = mapping_at(spec.root, "components").keys() - {"schemas", "securitySchemes"}
     homes += [("components", key) for key in sorted(others)]

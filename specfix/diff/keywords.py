@@ -1,8 +1,10 @@
 """Changes in the keywords that need no structure to compare: bounds, extensions, prose."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 
 from specfix.diff.change import Change, Site, Subject
+from specfix.diff.values import is_step
 from specfix.diff.written import PROSE
 from specfix.document import ABSENT, Json, Location, canonical, list_at, same, show, text_at
 
@@ -114,5 +116,7 @@ def _is_tighter(key: str, before: Json, after: Json) -> bool | None:
     if before is ABSENT or after is ABSENT:
         return before is ABSENT
     if key == "multipleOf":
-        return not after or bool(before % after)
+        # As floats, 0.1 is no multiple of 0.01.
+        are_steps = is_step(before) and is_step(after)
+        return not are_steps or Fraction(str(before)) % Fraction(str(after)) != 0
     return bool(after > before) == (key in _LOWER_BOUNDS)

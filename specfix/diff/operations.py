@@ -32,7 +32,7 @@ def operation_changes(
         for change in comparer.operation(before, new[pairs[label]]):
             # Each operation's description is a change of its own, though the wording is equal.
             is_own = change.id == "description-changed" and not change.subject.part
-            words = (change.id, change.case, change.subject[:-1], change.detail)
+            words = (change.id, change.case, change.subject._replace(anchor=()), change.detail)
             key = (words, is_own and label, cause_of(change))
             groups.setdefault(key, (change, []))[1].append(label)
     known = set(pairs.values())

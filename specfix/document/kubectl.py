@@ -2,6 +2,7 @@
 
 import re
 
+from specfix.document.limits import MAX_DIGITS
 from specfix.document.numbers import SpeltInt, read_float
 from specfix.document.values import Json, list_at, text_at, value_at
 
@@ -16,7 +17,6 @@ _INTEGER = re.compile(
     r"[-+]?(?:(?P<octal>0[0-7]*)|[1-9][0-9]*|0[bB][01]+|0[oO][0-7]+|0[xX][0-9a-fA-F]+)"
 )
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
-_LONGEST_NUMBER = 1000
 
 
 def is_kubernetes(data: Json) -> bool:
@@ -29,7 +29,7 @@ def kubectl_scalar(text: str) -> Json:
     """What an unquoted scalar means: `yes` is true, and `0400` is 256."""
     if text in _WORDS:
         return _WORDS[text]
-    if text[0] not in "+-.0123456789" or len(text) > _LONGEST_NUMBER:
+    if text[0] not in "+-.0123456789" or len(text) > MAX_DIGITS:
         return text
     digits = text.replace("_", "")
     if integer := _INTEGER.fullmatch(digits):

@@ -13,7 +13,7 @@ import yaml
 
 from specfix.document.json_reader import duplicate_key, too_deep
 from specfix.document.kubectl import is_kubernetes, kubectl_key, kubectl_scalar
-from specfix.document.limits import MAX_ALIAS_NODES, MAX_DEPTH
+from specfix.document.limits import MAX_ALIAS_NODES, MAX_DEPTH, MAX_DIGITS
 from specfix.document.numbers import SpeltInt, read_float
 from specfix.document.text import line_at
 from specfix.document.values import Json, Location
@@ -69,7 +69,7 @@ def plain_scalar(text: str) -> Json:
     if text in _WORDS:
         return _WORDS[text]
     number = _NUMBER.fullmatch(text)
-    if number is None or len(text) > 1000:
+    if number is None or len(text) > MAX_DIGITS:
         return text
     if number.lastgroup == "decimal":
         return SpeltInt.of(int(text), text)

@@ -10,6 +10,7 @@ from specfix.document import (
     list_at,
     mapping_at,
     text_at,
+    type_name,
     value_at,
 )
 from specfix.evidence.finding import Finding
@@ -124,4 +125,4 @@ def _blank(value: Json, tags: set[str], depth: int) -> Json:
         return [_blank(each, tags, depth) for each in value[:1]]
     if isinstance(value, str):
         return value if value in tags else _TEXTS[format_of([value])]
-    return {int: 0, float: 0.5}.get(type(value), value)
+    return {"integer": 0, "number": 0.5}.get(type_name(value), value)

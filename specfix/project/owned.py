@@ -63,7 +63,9 @@ def refuse_foreign(out: Path, difference: Difference) -> None:
         message = (
             f"specfix does not own {counted(len(foreign), 'file')} that it would write: {shown}."
         )
-        raise SpecfixError.at(display(out), message, "Move them away, or overwrite with --force.")
+        raise SpecfixError.at(
+            display(out), message, "Move them away, or overwrite them with `specfix regen --force`."
+        )
 
 
 def class_names_in(out: Path) -> dict[str, str]:
@@ -87,5 +89,7 @@ def _owned(out: Path, force: bool) -> list[str]:
         listing = None
     if value_at(listing, ("version",)) != _FORMAT and not force:
         message = "This list of owned files is damaged, or is from a later specfix."
-        raise SpecfixError.at(display(path), message, "Restore it, upgrade, or use --force.")
+        raise SpecfixError.at(
+            display(path), message, "Restore it, upgrade, or run `specfix regen --force`."
+        )
     return [name for name in list_at(listing, "files") if isinstance(name, str)]

@@ -16,7 +16,7 @@ from specfix.project.lock import (
     stored_source,
 )
 from specfix.project.writing import exclusive, write_whole, writing
-from specfix.sources.source import Upstream
+from specfix.sources.upstream import Upstream
 from specfix.spec.sdk import sdk_of
 
 _HEADING = "# Written by `specfix fetch`. Commit it together with upstream/.\n"

@@ -4,21 +4,20 @@ A new kind is a subclass of `Source`, and an entry in `_KINDS`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import urlsplit
 
-from specfix.document import ABSENT, Document, Location, Stream, list_at, to_pointer, value_at
-from specfix.errors import Notice, Place, Problem, SpecfixError
+from specfix.document import Document, Stream
+from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
 from specfix.files import STDIN, data_files, display, portable, read_document
 from specfix.sources.context import Context
-from specfix.sources.merging import merge
 from specfix.sources.openapi_index import is_index, spec_from_index
 from specfix.sources.references import with_referred_files
+from specfix.sources.upstream import Upstream
 from specfix.sources.urls import (
     cluster_context,
     expand_source,
@@ -27,64 +26,12 @@ from specfix.sources.urls import (
     require_module,
     sdk_module,
 )
-from specfix.spec import Spec
-from specfix.spec.dialects import UNREAD_GROUPS, crds_in, refuse_beside_crds, require_dialect
-from specfix.spec.sdk import SDK_FACTS
+from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
 
 if TYPE_CHECKING:
     from specfix.sources.download import Download
 
 _PIN_IT = "Pin it with `specfix fetch`, and commit the result."
-
-
-@dataclass(frozen=True)
-class Upstream:
-    """A spec as its source has it, before any overlay."""
-
-    document: Document
-    is_fresh: bool = False
-    """Whether it was read from a pinnable source in this run, and so is still to be pinned."""
-    etag: str = ""
-    merged_from: tuple["Upstream", ...] = ()
-
-    @staticmethod
-    def of(parts: Sequence["Upstream"]) -> "Upstream":
-        """The upstream of a package with these sources. Raises if they clash."""
-        if len(parts) == 1:
-            return parts[0]
-        return Upstream(merge([each.document for each in parts]), merged_from=tuple(parts))
-
-    @property
-    def parts(self) -> tuple["Upstream", ...]:
-        """One for each of the package's sources."""
-        return self.merged_from or (self,)
-
-    @property
-    def doubts(self) -> list[Notice]:
-        """A warning for each sign that a source was not read whole."""
-        return [doubt for each in self.parts for doubt in doubts_about(each.document)]
-
-    def place(self, location: Location) -> Place:
-        """The source that has a location, and where it is there."""
-        if self.merged_from:
-            for inner, crd in crds_in(self.document.data):
-                if location[: len(inner)] == inner:
-                    owners = (
-                        Place(
-                            each.document.name, pointer=to_pointer((*at, *location[len(inner) :]))
-                        )
-                        for each in self.parts
-                        for at, own in crds_in(each.document.data)
-                        if own.get("spec") is crd.get("spec")
-                    )
-                    return next(owners)
-        holders = (p for p in self.parts if value_at(p.document.data, location) is not ABSENT)
-        return Place(next(holders, self).document.name, pointer=to_pointer(location))
-
-    @cached_property
-    def spec(self) -> Spec:
-        """The document as schemas and operations."""
-        return Spec(self.document.data, self.document.name)
 
 
 @dataclass(frozen=True)
@@ -266,20 +213,3 @@ def open_source(text: str, root: Path) -> Source:
             return kind(address, root)
     message = "specfix reads files, http and https URLs, cluster: and python:MODULE."
     raise SpecfixError.at(without_secrets(address), message, "Name one of those.")
-
-
-def doubts_about(document: Document) -> list[Notice]:
-    """A warning for each sign that a source was not read whole."""
-    place, doubts = Place(document.name), []
-    if document.may_be_cut:
-        message = "The server sent no length, so specfix cannot tell whether this YAML is whole."
-        doubts.append(Problem(place, message, "Check how it ends.").as_warning("maybe-cut-off"))
-    for part in list_at(document.data, SDK_FACTS, "unread"):
-        message = f"specfix could not read {part}, and can correct nothing there."
-        next_step = "If a dependency is missing, install it and run `specfix fetch`."
-        doubts.append(Problem(place, message, next_step).as_warning("sdk-unread"))
-    for group in list_at(document.data, UNREAD_GROUPS):
-        message = f"The server of {group} was down, so the spec lacks its kinds."
-        next_step = "If you need them, run `specfix fetch` once it is up."
-        doubts.append(Problem(place, message, next_step).as_warning("group-unread"))
-    return doubts

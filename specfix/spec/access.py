@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from specfix.document import Json, list_at, mapping_at, text_at
+from specfix.spec.dialects import schemes_location
 from specfix.spec.model import Operation
 from specfix.spec.spec import Spec
 
@@ -49,7 +50,7 @@ def own_server_of(operation: Operation) -> str:
 
 def schemes_of(spec: Spec) -> dict[str, Scheme]:
     """The security schemes that a client can serve, by name."""
-    home = ("securityDefinitions",) if spec.dialect == "2.0" else ("components", "securitySchemes")
+    home = schemes_location(spec.dialect)
     schemes = {}
     for name, raw in mapping_at(spec.root, *home).items():
         kind = (text_at(raw, "scheme") or text_at(raw, "type")).lower()
@@ -61,7 +62,7 @@ def schemes_of(spec: Spec) -> dict[str, Scheme]:
     return schemes
 
 
-def ways_in(security: list[Json]) -> list[list[str]]:
+def scheme_names(security: list[Json]) -> list[list[str]]:
     """A list of requirements, each as the names of its schemes."""
     return [list(each) for each in security if isinstance(each, dict)]
 

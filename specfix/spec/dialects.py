@@ -60,6 +60,11 @@ def schemas_location(dialect: Dialect | None) -> tuple[str, ...]:
     return ("definitions",) if dialect == "2.0" else ("components", "schemas")
 
 
+def schemes_location(dialect: Dialect) -> tuple[str, ...]:
+    """Where a dialect keeps its security schemes."""
+    return ("securityDefinitions",) if dialect == "2.0" else ("components", "securitySchemes")
+
+
 def crds_in(root: Json, location: Location = ()) -> list[tuple[Location, Json]]:
     """Each CustomResourceDefinition in a document, a stream, a List or a merged spec."""
     if isinstance(root, list):

@@ -76,7 +76,7 @@ class Parameter(NamedTuple):
     location: Location
     name: str
     place: str
-    """path, query, header or cookie."""
+    """path, query, header, cookie, or Swagger's formData."""
     style: str
     """How its value is spelt, in OpenAPI 3's words, whatever the dialect."""
     explode: bool

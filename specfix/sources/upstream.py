@@ -1,0 +1,78 @@
+"""A spec as it was read, from one source or from several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from specfix.document import ABSENT, Document, Json, Location, list_at, to_pointer, value_at
+from specfix.errors import Notice, Place, Problem
+from specfix.sources.merging import merge
+from specfix.spec import Spec
+from specfix.spec.dialects import UNREAD_GROUPS, crds_in
+from specfix.spec.sdk import SDK_FACTS
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """A spec as its source has it, before any overlay."""
+
+    document: Document
+    is_fresh: bool = False
+    """Whether it was read from a pinnable source in this run, and so is still to be pinned."""
+    etag: str = ""
+    merged_from: tuple["Upstream", ...] = ()
+
+    @staticmethod
+    def of(parts: Sequence["Upstream"]) -> "Upstream":
+        """The upstream of a package with these sources. Raises if they clash."""
+        if len(parts) == 1:
+            return parts[0]
+        return Upstream(merge([each.document for each in parts]), merged_from=tuple(parts))
+
+    @property
+    def parts(self) -> tuple["Upstream", ...]:
+        """One for each of the package's sources."""
+        return self.merged_from or (self,)
+
+    @property
+    def doubts(self) -> list[Notice]:
+        """A warning for each sign that a source was not read whole."""
+        return [doubt for each in self.parts for doubt in doubts_about(each.document)]
+
+    def place(self, location: Location) -> Place:
+        """The source that has a location, and where it is there."""
+        for home, crd in crds_in(self.document.data) if self.merged_from else ():
+            if location[: len(home)] == home:
+                return self._place_in_crd(crd, location[len(home) :])
+        holders = (p for p in self.parts if value_at(p.document.data, location) is not ABSENT)
+        return Place(next(holders, self).document.name, pointer=to_pointer(location))
+
+    def _place_in_crd(self, crd: Json, inner: Location) -> Place:
+        return next(
+            Place(part.document.name, pointer=to_pointer((*home, *inner)))
+            for part in self.parts
+            for home, own in crds_in(part.document.data)
+            if own.get("spec") is crd.get("spec")
+        )
+
+    @cached_property
+    def spec(self) -> Spec:
+        """The document as schemas and operations."""
+        return Spec(self.document.data, self.document.name)
+
+
+def doubts_about(document: Document) -> list[Notice]:
+    """A warning for each sign that a source was not read whole."""
+    place, doubts = Place(document.name), []
+    if document.may_be_cut:
+        message = "The server sent no length, so specfix cannot tell whether this YAML is whole."
+        doubts.append(Problem(place, message, "Check how it ends.").as_warning("maybe-cut-off"))
+    for part in list_at(document.data, SDK_FACTS, "unread"):
+        message = f"specfix could not read {part}, and can correct nothing there."
+        next_step = "If a dependency is missing, install it and run `specfix fetch`."
+        doubts.append(Problem(place, message, next_step).as_warning("sdk-unread"))
+    for group in list_at(document.data, UNREAD_GROUPS):
+        message = f"The server of {group} was down, so the spec lacks its kinds."
+        next_step = "If you need them, run `specfix fetch` once it is up."
+        doubts.append(Problem(place, message, next_step).as_warning("group-unread"))
+    return doubts
