@@ -1,6 +1,5 @@
 """The commands, examples and workflows in the docs, run as they are written."""
 
-import os
 import pkgutil
 import re
 import shutil
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import apiserver
 import pytest
+from manual import DOCS, blocks, shell
 from support import (
     REPO,
     TEXT,
@@ -25,7 +25,6 @@ from support import (
     write,
 )
 
-DOCS = REPO / "docs"
 PAGES = [REPO / "README.md", REPO / "CONTRIBUTING.md", *sorted(DOCS.glob("*.md"))]
 WORKFLOWS = sorted((DOCS / "workflows").iterdir())
 COMMANDS = (
@@ -45,17 +44,6 @@ COMMANDS = (
 )
 
 
-def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
-
-
-def shell(script, **environment):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    return spawn(
-        "bash", "-e", "-c", script, env={"PATH": path, "TMPDIR": Path.cwd(), **environment}
-    )
-
-
 def test_getting_started():
     script = "".join(blocks(DOCS / "getting-started.md", "sh")).replace(
         "source .venv/bin/activate", f"cd '{REPO}'"
@@ -73,7 +61,8 @@ KRATOS_APP = """
 def test_the_readmes_way_from_a_crash_to_a_working_program_and_on_to_a_wheel():
     write("app.py", KRATOS_APP)
     works = "{'id': 1, 'type': 'warning'}"
-    shell(blocks(REPO / "README.md", "sh")[0], PYTHONPATH=tool("sdks")).expect(0, works)
+    script, shown = (blocks(REPO / "README.md", language)[0] for language in ("sh", "text"))
+    shell(script, PYTHONPATH=tool("sdks")).expect(0, shown, works)
 
     page = DOCS / "installed-sdks.md"
     write("pyproject.toml", blocks(page, "toml")[0])
@@ -89,16 +78,6 @@ def test_the_way_from_a_crash_to_a_drop_in_for_the_kubernetes_client():
     _, *rest = blocks(REPO / "README.md", "sh")[0].splitlines()
     script = "\n".join(["specfix init swagger.json --client kubernetes-26", *rest])
     shell(script, PYTHONPATH=client_folder("26.1.0")).expect(0, "Wrote 1 action", "'image': 'a'")
-
-
-@pytest.mark.server
-@pytest.mark.parametrize("version", ["36.0.3", "37.0.2"])
-def test_the_first_page_for_kubernetes(cluster, use_kubeconfig, version):
-    page = DOCS / "kubernetes.md"
-    use_kubeconfig(cluster("1.34.3"))
-    write("app.py", blocks(page, "python")[0])
-    script = "".join(blocks(page, "sh")).replace("kubernetes-36", f"kubernetes-{version[:2]}")
-    shell(script, PYTHONPATH=client_folder(version)).expect(0, "'data'", "7")
 
 
 def test_the_example_of_models():
