@@ -286,7 +286,8 @@ def client(data):
 
     def answer(request):
         assert request.url.host == "127.0.0.1"
-        return httpx2.Response(200, json=Choices(data[::-1]).value())
+        content = json.dumps(Choices(data[::-1]).value())
+        return httpx2.Response(200, text=content, headers={"Content-Type": "application/json"})
 
     http = httpx2.Client(transport=httpx2.MockTransport(answer))
     with _importable(name, files), warnings.catch_warnings(action="ignore"):
