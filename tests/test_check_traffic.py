@@ -382,3 +382,10 @@ def test_another_generators_client_reads_every_recorded_object(corpus, gitea_men
         done = spawn(python, "-B", "-c", READ_WITH_THE_OTHER_CLIENT).expect(0)
         failures.append(int(done.out))
     assert len(objects) > 200 and failures[0] > 50 and failures[1] == 0, done.err
+
+
+def test_no_fix_is_suggested_that_could_not_be_applied():
+    write("spec.json", openapi({}, paths={"/a": {"get": {"responses": {"200": 5}}}}))
+    options = ("--spec", "spec.json", "--operation", "GET /a", "--suggest", "fix.yaml")
+    run("check", write("reply.json", {"a": 1}), *options).expect(1, "malformed there")
+    assert not Path("fix.yaml").exists()

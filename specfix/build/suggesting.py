@@ -18,6 +18,7 @@ from specfix.spec import Spec
 
 _MAX_ROUNDS = 12
 _NO_USE = "no edit mended it"
+_MALFORMED = "the spec is malformed there"
 _HARMFUL = "its fix would let a value fit several members of a `oneOf`"
 
 
@@ -79,7 +80,9 @@ def _rounds(
             unfixed = [fix._replace(reason=_NO_USE) if fix.actions else fix for fix in fixes]
             return applied, unfixed, judge
         kept, judge, findings = _harmless(new, judge, samples, findings, strict)
-        refusals |= {canonical(fix.actions): _HARMFUL for fix in new}
+        for fix in (fix for fix in new if not any(fix is each for each in kept)):
+            is_broken = _corrected([fix], judge) is None
+            refusals[canonical(fix.actions)] = _MALFORMED if is_broken else _HARMFUL
         refusals |= {canonical(fix.actions): _NO_USE for fix in kept}
         applied += kept
     raise AssertionError("the last round returns")
@@ -88,17 +91,24 @@ def _rounds(
 def _harmless(
     fixes: list[Fix], judge: Judge, samples: Sequence[Sample], findings: list[Finding], strict: bool
 ) -> tuple[list[Fix], Judge, list[Finding]]:
-    """The fixes that leave each `oneOf` able to choose, and the judge and findings after them."""
-    actions = as_actions([action for fix in fixes for action in fix.actions])
-    after = Judge(Spec(apply_actions(judge.spec.root, actions)[0], judge.spec.name))
-    left = [each for sample in samples for each in after.findings(sample, strict)]
-    if _ambiguous(left) <= _ambiguous(findings):
-        return fixes, after, left
+    """The fixes that apply and leave each `oneOf` able to choose, and the state after them."""
+    if after := _corrected(fixes, judge):
+        left = [each for sample in samples for each in after.findings(sample, strict)]
+        if _ambiguous(left) <= _ambiguous(findings):
+            return fixes, after, left
     kept: list[Fix] = []
     for half in (fixes[: len(fixes) // 2], fixes[len(fixes) // 2 :]) if len(fixes) > 1 else ():
         more, judge, findings = _harmless(half, judge, samples, findings, strict)
         kept += more
     return kept, judge, findings
+
+
+def _corrected(fixes: list[Fix], judge: Judge) -> Judge | None:
+    """The judge of the spec with these fixes. None if one of their actions is broken."""
+    actions = as_actions([action for fix in fixes for action in fix.actions])
+    root, results = apply_actions(judge.spec.root, actions)
+    is_broken = any(each.outcome == "broken" for each in results)
+    return None if is_broken else Judge(Spec(root, judge.spec.name))
 
 
 def _ambiguous(findings: list[Finding]) -> set[tuple[int, Location]]:
