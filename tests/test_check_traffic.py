@@ -17,6 +17,7 @@ from support import (
     TEXT,
     array,
     as_json,
+    openapi,
     project,
     read,
     record,
@@ -389,3 +390,11 @@ def test_no_fix_is_suggested_that_could_not_be_applied():
     options = ("--spec", "spec.json", "--operation", "GET /a", "--suggest", "fix.yaml")
     run("check", write("reply.json", {"a": 1}), *options).expect(1, "malformed there")
     assert not Path("fix.yaml").exists()
+
+
+def test_curls_output_is_read_with_any_line_ends():
+    reply = {"description": "", "content": {"application/json": {"schema": {"type": "string"}}}}
+    write("spec.json", openapi({}, paths={"/a": {"get": {"responses": {"200": reply}}}}))
+    for end in (b"\n", b"\r\n", b"\r"):
+        printed = end.join([b"HTTP/1.1 200 OK", b"Content-Type: application/json", b"", b'"a"'])
+        run("check", write("out", printed), "--spec=spec.json", "--operation=GET /a").expect(0)

@@ -70,6 +70,8 @@ def curl_reply(content: bytes) -> tuple[int, Message] | None:
         # PowerShell saves a program's output as UTF-16.
         content = content.decode("utf-16", "replace").encode()
     content = content.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
     # A proxy, `100 Continue` and each redirect put a head of their own first.
     while found := _STATUS_LINE.match(content):
         head, *rest = re.split(rb"\r*\n\r*\n", content, maxsplit=1)
