@@ -2,8 +2,10 @@
 
 import ast
 import base64
+import gc
 import gzip
 import inspect
+import itertools
 import json
 import re
 import sys
@@ -86,6 +88,7 @@ ALLOWED_CALLS = {"Field", "_Field", "Tagged", "Hinted", "locals", "self._fill"}
 ALLOWED_CALLS |= {"Again", "ByPosition", "OrAnything", "self._call", "Service", "Scheme"}
 ALLOWED_CALLS |= {"Operation", "Parameter", "Body", "Response"}
 MEDIA_TYPES = ("application/json", "*/*", "multipart/form-data", "text/event-stream", "text/plain")
+_RUNS = itertools.count()
 
 
 class Choices:
@@ -298,6 +301,9 @@ def client(data):
                 arguments.pop("content_type", None)
                 try:
                     method(**arguments)
+                except UnicodeEncodeError:
+                    # No request can hold half a surrogate pair.
+                    pass
                 except (ValueError, TypeError) as refusal:
                     # A refusal is raised on purpose, and Python's own errors are not.
                     if "raise" not in traceback.extract_tb(refusal.__traceback__)[-1].line:
@@ -335,6 +341,9 @@ def recordings(data):
         done.expect(done.status)
         if Path("fix.yaml").exists():
             run("apply", "spec.json", "fix.yaml").expect(0)
+    # The command line pauses the collector, since it expects its process to end.
+    if next(_RUNS) % 100 == 99:
+        gc.collect()
 
 
 TARGETS = {each.__name__: each for each in (loader, overlays, generator, client, recordings)}

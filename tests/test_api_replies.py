@@ -10,7 +10,7 @@ import httpx
 import httpx2
 import pytest
 from apis import answers, in_turn, saying, spec_with
-from support import INTEGER, TEXT, array, project, record, ref, run, spawn, write
+from support import INTEGER, TEXT, array, as_json, openapi, project, record, ref, run, spawn, write
 
 JSON = "application/json"
 SCHEMAS = {
@@ -291,3 +291,12 @@ def test_a_traceback_leads_to_a_client_that_reads_the_reply(web, label, reply):
 
     run("patch", "--from-error", "-", stdin=attempt().err).expect(0, "Wrote")
     attempt().expect(0)
+
+
+def test_a_response_whose_status_is_empty_hinders_no_call(api_of, web):
+    responses = {"": as_json(TEXT), "200": as_json(TEXT)}
+    api = api_of(openapi({}, paths={"/a": {"get": {"responses": responses}}}))
+    web.serve(
+        lambda request: request.reply(200, b'"a"', {"Content-Type": "application/json"}), "/a"
+    )
+    assert api.wait(api.client(web.url).default.get_a()) == "a"

@@ -57,7 +57,7 @@ class Reply(Generic[T]):
 @cache
 def accepted_by(operation: Operation, as_stream: bool) -> dict[str, str]:
     """The header `Accept`: the first type of JSON, and the types that are no JSON."""
-    offered = [r for r in operation.responses if r.type and r.status[0] == "2"]
+    offered = [r for r in operation.responses if r.type and r.status[:1] == "2"]
     streams = [each for each in offered if each.kind in STREAMS]
     whole = [each.media_type for each in offered if each not in streams]
     whole = [*filter(is_json, whole)][:1] + [m for m in whole if not is_json(m)]
