@@ -97,7 +97,7 @@ class Operation:
         """What the spec says of a status. One success stands in for another."""
         is_success = 200 <= status < 300
         stand_in = [
-            r.status for r in self.responses if is_success and r.status[0] == "2"
+            r.status for r in self.responses if is_success and r.status[:1] == "2"
         ]
         for wanted in (str(status), f"{status // 100}XX", *stand_in[:1], "default"):
             if found := [each for each in self.responses if each.status == wanted]:
