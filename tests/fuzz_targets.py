@@ -21,8 +21,9 @@ import httpx2
 from support import TEXT, openapi, record, ref, run, write
 
 from specfix.codegen.plan import plan_package
-from specfix.codegen.render import render_package
+from specfix.codegen.render import render_classes, render_package
 from specfix.codegen.target import Target
+from specfix.codegen.templating import Templates
 from specfix.diff.compare import compare_specs
 from specfix.document import dump, parse, same
 from specfix.errors import SpecfixError
@@ -256,6 +257,11 @@ def overlays(data):
     assert json.dumps(root) == before
 
 
+def _files_of(plan):
+    templates = Templates(None)
+    return render_package(plan, render_classes(plan, plan.classes, {}, templates), [], templates)
+
+
 def generator(data):
     choices = Choices(data)
     target = choices.one_of(
@@ -268,7 +274,7 @@ def generator(data):
         assert compare_specs(spec, Spec(json.loads(json.dumps(root)), "copy")) == []
         compare_specs(spec, Spec(choices.spec(), "other"))
         plan = plan_package(spec, target, has_api=True)
-        for name, text in render_package(plan, {}, [], None).items():
+        for name, text in _files_of(plan).items():
             if re.fullmatch(r"(?!_).*\.py|_(sync|async|operations)_.*", name):
                 compile(text.encode(), name, "exec")
                 nodes = ast.walk(ast.parse(text))
@@ -281,9 +287,7 @@ def client(data):
     """A generated client imports, and each method sends a request to its own server or refuses."""
     root, name = Choices(data).spec(), f"fuzzed_{uuid.uuid4().hex}"
     try:
-        files = render_package(
-            plan_package(Spec(root, "spec"), Target(), has_api=True), {}, [], None
-        )
+        files = _files_of(plan_package(Spec(root, "spec"), Target(), has_api=True))
     except SpecfixError:
         return
 

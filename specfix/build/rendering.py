@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import partial
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
+from specfix.build.aside import aside
 from specfix.build.changes import ChangeRow
-from specfix.codegen.render import ChangeEntry, render_package
+from specfix.codegen.render import ChangeEntry, render_classes, render_package
+from specfix.codegen.templating import Templates
 from specfix.document import Location
 from specfix.escaping import markdown_code, markdown_link, markdown_text
 from specfix.project.owned import with_owned_list
@@ -16,6 +19,9 @@ if TYPE_CHECKING:
     from specfix.build.build import Build
     from specfix.build.in_place import InPlace
     from specfix.overlay import Action
+
+_WORTH_A_CORE = 250
+"""So many classes take longer to render than a fork takes."""
 
 
 def package_files(build: Build) -> dict[str, bytes]:
@@ -30,7 +36,11 @@ def package_files(build: Build) -> dict[str, bytes]:
     entries = _entries(rows, applied, lists_every_reason=not package.include)
     if build.in_place:
         return with_owned_list(_correction_files(build.in_place, entries))
-    return with_owned_list(render_package(plan, _reasons(rows), entries, package.templates))
+    templates, half = Templates(package.templates), len(plan.classes) // 2
+    render = partial(render_classes, plan, reasons=_reasons(rows), templates=templates)
+    with aside(partial(render, plan.classes[half:]), half >= _WORTH_A_CORE) as second_half:
+        class_files = render(plan.classes[:half]) | second_half()
+    return with_owned_list(render_package(plan, class_files, entries, templates))
 
 
 def _correction_files(in_place: InPlace, entries: list[ChangeEntry]) -> dict[str, str]:

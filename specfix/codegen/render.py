@@ -1,13 +1,13 @@
 """A plan to the text of each file of its package."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from specfix.codegen import source
 from specfix.codegen.kubernetes import collection_paths
 from specfix.codegen.modules import ModuleBuilder, Reasons
-from specfix.codegen.plan import Plan
+from specfix.codegen.plan import Plan, PlannedClass
 from specfix.codegen.render_api import render_api
 from specfix.codegen.templating import Templates
 from specfix.spec.shapes import Record
@@ -48,14 +48,13 @@ class ChangeEntry(NamedTuple):
     changes: list[str]
 
 
-def render_package(
-    plan: Plan, reasons: Reasons, entries: list[ChangeEntry], overrides: Path | None
+def render_classes(
+    plan: Plan, classes: Sequence[PlannedClass], reasons: Reasons, templates: Templates
 ) -> dict[str, str]:
-    """The text of each file, by name. Templates in `overrides` replace built-in ones."""
-    templates = Templates(overrides)
+    """The text of the modules of some of a plan's classes, by file name."""
     builder = ModuleBuilder(plan, reasons)
     files = {}
-    for planned in plan.classes:
+    for planned in classes:
         if planned.record:
             text = templates.render("model.py.jinja", model=builder.model(planned, planned.record))
         elif isinstance(planned.shape, Record):
@@ -63,6 +62,14 @@ def render_package(
         else:
             text = templates.render("model.py.jinja", model=builder.union(planned))
         files[f"{plan.modules[planned.name]}.py"] = text
+    return files
+
+
+def render_package(
+    plan: Plan, class_files: Mapping[str, str], entries: list[ChangeEntry], templates: Templates
+) -> dict[str, str]:
+    """The text of each file, by name: those of all the classes, and the rest of the package."""
+    files = dict(class_files)
     for former in plan.former_names:
         if former.name != former.now:
             module = f"{plan.modules[former.name]}.py"
