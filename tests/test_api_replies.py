@@ -300,3 +300,8 @@ def test_a_response_whose_status_is_empty_hinders_no_call(api_of, web):
         lambda request: request.reply(200, b'"a"', {"Content-Type": "application/json"}), "/a"
     )
     assert api.wait(api.client(web.url).default.get_a()) == "a"
+
+
+def test_an_operation_whose_path_ends_in_a_space_is_found_by_its_label(api_of, web):
+    api = api_of(openapi({}, paths={"/a ": {"get": {"responses": {}}}}))
+    assert api.client(web.url).operation("GET /a ").__name__ == "get_a"

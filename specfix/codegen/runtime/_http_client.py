@@ -116,8 +116,9 @@ class BaseClient(Generic[HttpT]):
 
     def operation(self, label: str) -> Callable[..., Any]:
         """A method by its place in the spec, such as "GET /pets/{id}"."""
-        verb, _, path = label.strip().partition(" ")
-        label = f"{verb.upper()} {path.strip()}"
+        if label not in self.__methods__:
+            verb, _, path = label.strip().partition(" ")
+            label = f"{verb.upper()} {path.strip()}"
         if label not in self.__methods__:
             hint = suggestion(label, self.__methods__)
             raise LookupError(f"the client has no operation {label!r}{hint}")
