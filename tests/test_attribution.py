@@ -1,7 +1,7 @@
 """Which overlay action a change is tied to."""
 
 import pytest
-from support import TEXT, make_optional, overlay, pets, project, record, run, write
+from support import TEXT, array, make_optional, overlay, pets, project, record, run, write
 
 
 @pytest.mark.parametrize("command", ["diff", "regen"])
@@ -32,3 +32,20 @@ def test_of_two_actions_that_make_one_change_the_last_is_named():
     assert [each["target"] for each in run("diff", "--format=json").rows("changes", "action")] == [
         owner
     ]
+
+
+def test_a_reply_that_now_refers_to_another_schema_is_tied_to_the_action_on_its_operation():
+    reply = "$.paths['/pets'].get.responses['200']"
+    spec = pets() | {
+        "paths": {"/pets": {"get": {"responses": {"200": {"$ref": "#/responses/Many"}}}}},
+        "responses": {"Many": {"description": "", "schema": array({"$ref": "#/definitions/Pet"})}},
+    }
+    actions = [
+        {"target": f"{reply}['$ref']", "remove": True},
+        {"target": reply, "update": {"description": "", "schema": {"$ref": "#/definitions/Pet"}}},
+        {"target": "$.definitions.Owner", "update": {"properties": {"city": TEXT}}},
+    ]
+    project(write("spec.json", spec))
+    write("overlays/fix.json", overlay(*actions))
+    causes = dict(run("diff", "--format=json").rows("changes", "id", "action"))
+    assert causes["type-changed"]["target"] == reply

@@ -43,7 +43,9 @@ def outcome_notices(
             yield Notice(if_broken, "action-broken", each.problem)
         elif strict and each.outcome == "redundant":
             message = f"The action on {each.action.subject} is redundant: it changes nothing."
-            yield Problem(each.action.place, message, "Delete it.").as_error("action-redundant")
+            is_own = not each.action.is_builtin
+            next_step = "Delete it." if is_own else "It is built in, so leave out --strict."
+            yield Problem(each.action.place, message, next_step).as_error("action-redundant")
 
 
 def if_all_skipped(

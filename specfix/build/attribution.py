@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from specfix.diff.change import Change
@@ -11,6 +11,9 @@ from specfix.document import ABSENT, Location, canonical
 
 if TYPE_CHECKING:
     from specfix.overlay import Action, ActionResult
+
+_TOO_WIDE = ((), ("paths",), ("definitions",), ("responses",), ("components", "schemas"))
+"""Two things in one of these are not near each other."""
 
 
 class Attribution:
@@ -47,14 +50,25 @@ class Attribution:
             [n for at, n in items.items() if any(at[: len(h)] == h for h in holders)],
             [self._below.get(spot) for spot in spots] + [self._at.get(spot) for spot in around],
         )
-        nearby = (
-            [self._below.get(holder) for holder in holders if holder],
-            [self._below.get(holder[:-1]) for holder in holders if holder[1:]],
+        nearby: tuple[list[int | None], ...] = (
+            [self._below.get(holder) for holder in holders if holder not in _TOO_WIDE],
+            # An operation that refers to another schema now shows the change in that schema.
+            *([self._below.get(at[:size]) for at in _parts_of(change)] for size in (5, 4, 3)),
+            [self._below.get(holder[:-1]) for holder in holders if holder[:-1] not in _TOO_WIDE],
         )
         for way in (*direct, *nearby) if loosely else direct:
             if numbers := [number for number in way if number is not None]:
                 return self._actions[max(numbers)]
         return None
+
+
+def _parts_of(change: Change) -> Iterator[tuple[str, ...]]:
+    """Where each of its operations has the reply, the body or the parameters that it is about."""
+    kind, _, name = change.subject.part.partition(" ")
+    part = {"response": ("responses", name), "request": ("requestBody",)}.get(kind, ("parameters",))
+    for label in change.subject.operations:
+        method, _, path = label.partition(" ")
+        yield "paths", path, method.lower(), *part
 
 
 def _keys(location: Location) -> tuple[str, ...]:

@@ -119,7 +119,8 @@ class Patcher:
         used = [file.path.resolve() for file in overlay_files(package.overlays, package.root)]
         if actions and self._path.resolve() not in used:
             remarks.append(f"Add {display(self._path)} to the package's `overlays`.")
-        return Result(package.name, notices=notices, remarks=remarks, next_command="specfix regen")
+        next_command = "specfix regen" if any(mend.actions for mend in mends) else ""
+        return Result(package.name, notices=notices, remarks=remarks, next_command=next_command)
 
     def _actions(self, edit: str, record: Record, key: str, values: Sequence[str]) -> list[Json]:
         spec = self._lookup.spec.around(record.schema.location)
