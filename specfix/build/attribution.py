@@ -45,7 +45,7 @@ class Attribution:
         items = {} if site.item is ABSENT else self._items[canonical(site.item)]
         around = [spot[:size] for spot in spots for size in range(len(spot) + 1)]
         # From the surest sign to the weakest: an `allOf` hides where a keyword is written.
-        direct = (
+        direct: tuple[list[int | None], ...] = (
             [items.get(spot) for spot in spots] + [self._at.get(spot) for spot in around if items],
             [n for at, n in items.items() if any(at[: len(h)] == h for h in holders)],
             [self._below.get(spot) for spot in spots] + [self._at.get(spot) for spot in around],

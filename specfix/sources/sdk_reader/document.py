@@ -18,7 +18,10 @@ from .schemas import Described, Schema, enum_of
 _WITHOUT_SETTERS = "with `attribute_map` but no setters"
 _UNREADABLE = ("pydantic 1", _WITHOUT_SETTERS)
 """Such classes are surely models, so an SDK that has some is not read whole."""
-_SUPPORTED = "specfix corrects pydantic 2 models, and classes with `attribute_map` and setters."
+_SUPPORTED = (
+    "specfix corrects pydantic 2 models, and classes with `attribute_map` and setters."
+    " Generate a client from the API's spec instead, with `specfix init SPEC --api`."
+)
 
 
 def answer_for(name: str) -> dict[str, Any]:
