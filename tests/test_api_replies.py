@@ -280,6 +280,7 @@ def test_a_reply_that_contradicts_the_spec(api, get):
         ("POST /pets", {"id": "x"}),
     ],
 )
+@pytest.mark.slow
 def test_a_traceback_leads_to_a_client_that_reads_the_reply(web, label, reply):
     web.serve(saying(201 if "POST" in label else 200, reply), "/pets")
     project(write("spec.json", SPEC), "api = true")

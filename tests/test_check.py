@@ -174,6 +174,7 @@ def test_check_and_the_models_agree_on_what_is_readable(build, seed):
 
 @pytest.mark.parametrize("way", UNION_WAYS)
 @pytest.mark.parametrize("tag", TAG_SCHEMAS)
+@pytest.mark.slow
 def test_check_and_the_models_agree_on_tags_and_discriminators(build, way, tag):
     chance = random.Random(way + tag)
     spec = write("spec.json", openapi(random_union(chance, way, tag), "3.1.0")).resolve()

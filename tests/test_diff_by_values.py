@@ -147,6 +147,7 @@ def test_nothing_is_breaking_if_no_value_tells_them_apart(seed):
         assert was == now and "breaking" not in levels(old, new) + levels(new, old), (old, new)
 
 
+@pytest.mark.slow
 def test_two_thousand_changed_alternatives_each_get_their_row():
     def union(limit):
         def member(number):

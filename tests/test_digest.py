@@ -28,6 +28,7 @@ def test_kubernetes_fits_a_page_of_a_narrow_terminal(kubernetes, monkeypatch):
     assert text.count("Built-in actions") == 1
 
 
+@pytest.mark.slow
 def test_verbose_keeps_every_row_and_annotations_keep_to_githubs_limit(kubernetes):
     rows = run(*kubernetes, "--format=json").rows("changes")
     assert len(run(*kubernetes, "--verbose").out.splitlines()) > len(rows) > 500

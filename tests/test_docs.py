@@ -44,6 +44,7 @@ COMMANDS = (
 )
 
 
+@pytest.mark.slow
 def test_getting_started():
     script = "".join(blocks(DOCS / "getting-started.md", "sh")).replace(
         "source .venv/bin/activate", f"cd '{REPO}'"
@@ -72,6 +73,7 @@ def test_the_readmes_way_from_a_crash_to_a_working_program_and_on_to_a_wheel():
     assert "No module named" in spawn("image/bin/python", "-c", "import specfix").err
 
 
+@pytest.mark.slow
 def test_the_way_from_a_crash_to_a_drop_in_for_the_kubernetes_client():
     shutil.copy(REPO / "upstream/kubernetes-1.25.3.json", "swagger.json")
     write("app.py", "from kubernetes import client\nprint(client.V1Container(image='a'))")
@@ -138,6 +140,7 @@ def test_actionlint_accepts_the_workflows():
     spawn(actionlint, *WORKFLOWS).expect(0)
 
 
+@pytest.mark.slow
 def test_the_workflows_and_the_hook_pass_and_fail_when_they_should(web):
     steps = [
         step for path in WORKFLOWS for job in read(path)["jobs"].values() for step in job["steps"]

@@ -189,6 +189,7 @@ OVER_A_LIMIT = {
 
 
 @pytest.mark.parametrize("case", OVER_A_LIMIT)
+@pytest.mark.slow
 def test_past_a_limit_comes_a_refusal(case):
     write("spec", OVER_A_LIMIT[case]())
     capped("regen", "--spec", "spec", "--out", "api").expect(2, "error: spec", "limit")
@@ -199,6 +200,7 @@ def test_an_endless_file_is_refused():
     capped("regen", "--spec", "/dev/zero", "--out", "api").expect(2, "limit")
 
 
+@pytest.mark.slow
 def test_an_overlay_that_doubles_the_document_again_and_again_is_refused():
     doubling = [{"target": "$.a", "copy": "$.a", "description": str(n)} for n in range(60)]
     write("fix.json", overlay(*doubling))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 
 @pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.slow
 def test_no_input_crashes(target):
     @settings(max_examples=15 if target == "client" else 100, phases=[Phase.generate])
     @given(st.binary(min_size=200, max_size=600))

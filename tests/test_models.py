@@ -269,6 +269,7 @@ assert "app.vendor.api.v1_job" not in sys.modules
     spawn(sys.executable, *(["-S"] if style == "plain" else []), "-c", program).expect(0)
 
 
+@pytest.mark.slow
 def test_type_checkers_see_real_signatures(k8s, tmp_path_factory):
     shutil.copytree(Path(k8s.__file__).parent, "api")
     write(

@@ -73,6 +73,7 @@ def test_queries_that_the_suite_misses(query, document, values):
     assert same([node.value for node in compile_query(query).find(document)], values)
 
 
+@pytest.mark.slow
 def test_a_pattern_that_would_never_finish_is_stopped():
     action = {"target": "$[?match(@, '(a|aa)+')]", "remove": True}
     assert "limit" in applied({"k": "a" * 80 + "!"}, action, status=2)

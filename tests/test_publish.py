@@ -150,6 +150,7 @@ def interrupted_runs(way, *arguments):
 
 @posix_only
 @pytest.mark.parametrize("way", ["killed", "disk full"])
+@pytest.mark.slow
 def test_an_interrupted_regen_leaves_one_whole_package(way):
     regen(OLD).expect(0)
     old = snapshot("out/api")
@@ -165,6 +166,7 @@ def test_an_interrupted_regen_leaves_one_whole_package(way):
 
 @posix_only
 @pytest.mark.parametrize("way", ["killed", "disk full"])
+@pytest.mark.slow
 def test_an_interrupted_fetch_leaves_a_pin_that_works(web, way):
     project(web.serve(OLD))
     run("fetch").expect(0)
@@ -194,6 +196,7 @@ def test_a_read_only_folder_is_left_as_it_is():
     assert snapshot("out") == before
 
 
+@pytest.mark.slow
 def test_runs_at_the_same_time_leave_the_package_of_one():
     packages = []
     for letter in "abc":

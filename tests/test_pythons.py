@@ -52,6 +52,7 @@ def test_packages_work_on_the_oldest_and_the_newest_python(corpus, style):
         "signal.signal(signal.SIGCHLD, signal.SIG_IGN); sys.modules['ctypes'] = None",
     ],
 )
+@pytest.mark.slow
 def test_what_only_adds_speed_may_be_missing(handicap):
     program = f"import os, signal, sys, tempfile; {handicap}; from specfix.cli import main; main()"
     job = ("regen", "--spec", "spec.json", "--out", "api")

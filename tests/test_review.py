@@ -45,6 +45,7 @@ def repository():
     commit_all()
 
 
+@pytest.mark.slow
 def test_the_job_fix_passes_with_one_caution_row():
     shutil.copy(REPO / "upstream/kubernetes-1.25.3.json", "spec.json")
     project(extra='include = ["io.k8s.api.batch.v1.Job"]')

@@ -181,6 +181,7 @@ RING = {
     "load",
     ["getattr(api, name)", "getattr(__import__(f'api.{name.lower()}', fromlist=[name]), name)"],
 )
+@pytest.mark.slow
 def test_threads_can_load_classes_that_refer_to_each_other(models, load):
     program = f"""
 import importlib, sys, threading

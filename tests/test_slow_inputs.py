@@ -30,6 +30,7 @@ def test_parts_that_are_shared_at_every_level(keyword):
     regen({**diamonds(keyword), "Top": top}, version="3.0.3").expect(0, "`required` names a")
 
 
+@pytest.mark.slow
 def test_a_default_for_parts_that_are_shared_at_every_level():
     regen(diamonds(default={})).expect(0, "not fully validated", "limit")
 
@@ -49,11 +50,13 @@ def test_a_default_for_parts_that_are_shared_at_every_level():
         },
     ],
 )
+@pytest.mark.slow
 def test_defaults_against_a_pattern_that_backtracks(schema):
     done = regen({f"S{number}": record(a=schema) for number in range(100)}).expect(0, "/S0/")
     assert "does not match" in done.err or "not fully validated" in done.err
 
 
+@pytest.mark.slow
 def test_an_overlay_that_makes_a_default_too_slow_to_check_is_named():
     action = {"target": "$.components.schemas.A", "update": {"pattern": BACKTRACKING[1]}}
     regen({"A": {**TEXT, "default": NEAR_MISS}}, action).expect(1, "fix.json", "too slow to check")
@@ -94,11 +97,13 @@ def deep(levels):
         ("$..[?@..[?match(@, '(a|aa)+')]]", 2, "limit"),
     ],
 )
+@pytest.mark.slow
 def test_descents_within_descents(target, status, words):
     write("fix.json", overlay({"target": target, "remove": True}))
     capped("apply", write("deep.json", deep(190)), "fix.json").expect(status, "fix.json", words)
 
 
+@pytest.mark.slow
 def test_a_query_of_a_large_document_may_take_more_steps():
     write("fix.json", overlay({"target": "$.*[?@ == 1]", "remove": True}))
     document = json.dumps([[0]] * 500_001 + [[1]])

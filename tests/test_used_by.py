@@ -111,6 +111,7 @@ kind: CronJob
 """
 
 
+@pytest.mark.slow
 def test_kubernetes_programs_and_manifests(corpus):
     old, new = (corpus / f"kubernetes/swagger-1.{minor}.json" for minor in (34, 36))
     project(old.as_posix())
