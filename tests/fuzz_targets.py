@@ -225,7 +225,9 @@ def loader(data):
         document = parse(data, "input")
         document.place(("a", 0))
         text = dump([document.data], "json")
-        assert same(parse(text.encode(), "again").data, json.loads(text))
+        again = parse(text.encode(), "again").data
+        # The standard library rounds a long number, so only `==` can hold for it.
+        assert same(again, [document.data]) and again == json.loads(text)
 
 
 def overlays(data):
