@@ -18,7 +18,7 @@ class Command(NamedTuple):
     status: int = 0
 
     def start(self) -> subprocess.Popen:
-        shutil.rmtree("out", ignore_errors=True)
+        _remove_output()
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, self.python_path))}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
         with Path("log").open("wb") as log:
@@ -27,7 +27,7 @@ class Command(NamedTuple):
             )
 
     def seconds(self) -> float:
-        shutil.rmtree("out", ignore_errors=True)
+        _remove_output()
         started = time.perf_counter()
         self.finish(self.start())
         return (
@@ -55,6 +55,12 @@ def take_turns(commands: dict[str, Command], rounds: int) -> list[dict[str, floa
 def median_times(commands: dict[str, Command], rounds: int) -> dict[str, float]:
     samples = take_turns(commands, rounds)
     return {name: median(sample[name] for sample in samples) for name in commands}
+
+
+def _remove_output() -> None:
+    """A generator leaves a folder called `out`, or a single file."""
+    shutil.rmtree("out", ignore_errors=True)
+    Path("out").unlink(missing_ok=True)
 
 
 def _kibibytes(pid: int) -> int:
