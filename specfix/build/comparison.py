@@ -21,7 +21,7 @@ from specfix.diff.change import Change, Subject
 from specfix.diff.compare import compare_specs
 from specfix.diff.losses import Losses
 from specfix.diff.rules import LEVELS, RULES
-from specfix.diff.usage import Reach, Usage
+from specfix.diff.usage import Usage
 from specfix.document import same
 from specfix.errors import counted
 from specfix.files import display
@@ -62,7 +62,7 @@ class Comparison:
     def changes(self) -> list[ChangeRow]:
         """The changes to the spec and to the Python API, the gravest first."""
         old, new = self.old, self.new
-        in_spec, in_python = self._in_spec_and_python
+        in_spec, in_python, _ = self._found
         changes = [*in_spec, *in_python]
         if new.package.has_models:
             changes += (*self.retyped, *lost_names(*self._plans, in_spec))
@@ -75,9 +75,9 @@ class Comparison:
     @cached_property
     def retyped(self) -> list[Change]:
         """The attributes that take another class, although their data is the same."""
-        in_spec, _ = self._in_spec_and_python
+        in_spec, _, retyped = self._found
         told = {str(c.subject) for c in in_spec if (c.id, c.case) == ("type-changed", "")}
-        return [each for each in retyped_attributes(*self._plans) if str(each.subject) not in told]
+        return [each for each in retyped if str(each.subject) not in told]
 
     def within_package(self) -> tuple[list[ChangeRow], list[str]]:
         """The changes that `include` lets reach the package's users, and a remark on the rest."""
@@ -105,22 +105,20 @@ class Comparison:
         return self.old.plan, new_plan
 
     @cached_property
-    def _in_spec_and_python(self) -> tuple[list[Change], list[Change]]:
-        """The specs are compared on a second core while both packages are planned."""
+    def _found(self) -> tuple[list[Change], list[Change], list[Change]]:
+        """The changes to the spec, to Python's names, and to the classes of attributes.
+
+        The specs are compared on a second core. That takes longer than all else here.
+        """
         _ = self.new.spec.operations
         self.old.spec.reuse_from(self.new.spec)
         is_large = len(self.old.spec.operations) >= _MANY_OPERATIONS
-        usage = self._usages[1]
-
-        def compare() -> tuple[list[Change], dict[Subject, Reach]]:
-            changes = self._in_spec()
-            return changes, {c.subject: usage.of(c.subject) for c in changes if is_large}
-
-        with aside(compare, is_large) as compared:
+        with aside(self._in_spec, is_large) as in_spec:
             in_python = [*python_changes(*self._plans), *method_changes(*self._plans)]
-            in_spec, reaches = compared()
-        usage.reaches.update(reaches)
-        return in_spec, in_python
+            retyped = list(retyped_attributes(*self._plans))
+            if is_large:
+                self._usages[1].prepare()
+            return in_spec(), in_python, retyped
 
     @cached_property
     def _usages(self) -> tuple[Usage, Usage]:

@@ -28,17 +28,20 @@ class Usage:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self.reaches: dict[Subject, Reach] = {}
-        """The answers so far."""
+        self._reaches: dict[Subject, Reach] = {}
         self._pointers: set[tuple[str, ...]] = set()
         """Where the references that were met lead, other than to named schemas."""
         self._known: dict[tuple[str, bool], set[str]] = {}
 
     def of(self, subject: Subject) -> Reach:
         """The reach of what a change is about, directly or through other schemas."""
-        if subject not in self.reaches:
-            self.reaches[subject] = self._reach_of(subject)
-        return self.reaches[subject]
+        if subject not in self._reaches:
+            self._reaches[subject] = self._reach_of(subject)
+        return self._reaches[subject]
+
+    def prepare(self) -> None:
+        """Follow every reference now, which the first question would do otherwise."""
+        _ = self._holders, self._roots
 
     def _reach_of(self, subject: Subject) -> Reach:
         if subject.schema is None:
@@ -68,7 +71,7 @@ class Usage:
     @cached_property
     def _lenders(self) -> set[str]:
         """The operations whose inline schemas are referred to from elsewhere, as bundlers do."""
-        _ = self._holders, self._roots
+        self.prepare()
         return {
             f"{at[2].upper()} {at[1]}" for at in self._pointers if at[:1] == ("paths",) and at[2:]
         }
