@@ -11,6 +11,20 @@ from specfix.errors import Place, SpecfixError, shorten
 _BUILT_IN = Path(__file__).with_name("templates")
 
 
+def _strict(kind: type[Environment], *folders: Path) -> Environment:
+    return kind(
+        loader=FileSystemLoader(folders, encoding="utf-8-sig"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+_SHARED_ENVIRONMENT = _strict(Environment, _BUILT_IN)
+"""One for all packages, so that each built-in template is compiled once."""
+
+
 class Templates:
     """The built-in templates, and the user's folder of overrides."""
 
@@ -21,14 +35,11 @@ class Templates:
         if overrides and not any((overrides / name).is_file() for name in names):
             message = "This is no folder with a template that specfix uses."
             raise SpecfixError.at(str(overrides), message, f"Name one of {', '.join(names)}.")
-        folders = [overrides, _BUILT_IN] if overrides else [_BUILT_IN]
         # The sandbox takes longer than rendering does, and only a user's templates need it.
-        self._environment = (ImmutableSandboxedEnvironment if overrides else Environment)(
-            loader=FileSystemLoader(folders, encoding="utf-8-sig"),
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
+        self._environment = (
+            _strict(ImmutableSandboxedEnvironment, overrides, _BUILT_IN)
+            if overrides
+            else _SHARED_ENVIRONMENT
         )
 
     def render(self, name: str, /, **context: object) -> str:
