@@ -78,6 +78,12 @@ def capped(*arguments, program=SPECFIX):
     return spawn("sh", "-c", caps, "sh", *program, *arguments)
 
 
+def seeds(count):
+    """A property test's seeds. The quick part runs the first quarter of them."""
+    quick = range(count // 4)
+    return [*quick, *(pytest.param(n, marks=pytest.mark.slow) for n in range(len(quick), count))]
+
+
 def git(*arguments):
     identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
     return spawn("git", *identity, "-c", "commit.gpgsign=false", *arguments).expect(0).out

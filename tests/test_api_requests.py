@@ -7,6 +7,7 @@ import tempfile
 from datetime import UTC, date, datetime
 from email.parser import BytesParser
 from email.policy import HTTP
+from functools import cache
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote
 from uuid import UUID
@@ -81,9 +82,14 @@ def sent(api_of, web):
     """Makes a call, and gives the request that arrived."""
     web.serve(saying(204), "*")
 
+    @cache  # A new client loads the system's certificates, which takes far longer than a call.
+    def connected(spec_text):
+        api = api_of(json.loads(spec_text))
+        return api, api.client(web.url + "/base/")
+
     def send(spec, label, /, **arguments):
-        api = api_of(spec)
-        assert api.call(api.client(web.url + "/base/"), label, **arguments) is None
+        api, client = connected(json.dumps(spec))
+        assert api.call(client, label, **arguments) is None
         return web.requests[-1]
 
     return send

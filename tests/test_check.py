@@ -25,6 +25,7 @@ from support import (
     record,
     ref,
     run,
+    seeds,
     write,
 )
 
@@ -145,7 +146,7 @@ def test_a_likely_typo_is_never_adopted():
     assert not Path("fix.yaml").exists()
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", seeds(8))
 def test_check_and_the_models_agree_on_what_is_readable(build, seed):
     chance = random.Random(seed)
     schemas = random_schemas(chance)

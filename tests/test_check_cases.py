@@ -18,6 +18,7 @@ from support import (
     record,
     ref,
     run,
+    seeds,
     write,
 )
 
@@ -292,7 +293,7 @@ def random_value(chance, depth=0):
     return chance.choice([None, True, 0, 1, 2.5, 4, "a", "bb", "2024-01-31"])
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4))
 def test_strict_agrees_with_the_jsonschema_library(seed):
     chance = random.Random(seed)
     schemas = {f"S{number}": random_schema(chance) for number in range(60)}

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 import pytest
 from jsonschema import Draft202012Validator
-from support import as_json, openapi, ref, run, write
+from support import as_json, openapi, ref, run, seeds, write
 
 from specfix.diff.compare import compare_specs
 from specfix.diff.rules import RULES
@@ -98,7 +98,7 @@ def levels(old, new):
     return [RULES[each.id, each.case].level_for("sent") for each in changes]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", seeds(8))
 def test_a_value_that_tells_two_schemas_apart_has_a_row_and_a_loss_is_breaking(seed):
     chance = random.Random(seed)
     values = SCALARS + [value(chance) for _ in range(150)]
@@ -136,7 +136,7 @@ def respelt(chance, old):
     return new
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4))
 def test_nothing_is_breaking_if_no_value_tells_them_apart(seed):
     chance = random.Random(seed)
     values = SCALARS + [value(chance) for _ in range(30)]

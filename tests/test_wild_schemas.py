@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from strategies import random_instance, random_schemas
-from support import INTEGER, TEXT, array, openapi, record, ref, run, write
+from support import INTEGER, TEXT, array, openapi, record, ref, run, seeds, write
 
 
 def read_back(model, data):
@@ -403,7 +403,7 @@ def test_text_from_a_spec_or_an_overlay_stays_text(models):
     assert not Path("ran").exists()
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_random_instances_of_random_schemas_come_back_equal(models, seed):
     chance = random.Random(seed)
     schemas = random_schemas(chance)
