@@ -167,6 +167,24 @@ def test_include_selects_operations_and_tags(api_of, entry, labels, classes):
     assert set(api.models._index.MODULES) == classes
 
 
+@pytest.mark.parametrize("options", [(), ("--api",), ("--api", "--include=GET /a")])
+def test_a_union_in_an_operation_gives_the_same_tags_in_any_package(build, tmp_path, options):
+    def union(**mapping):
+        members = list(map(ref, mapping.values()))
+        return {"oneOf": members, "discriminator": {"propertyName": "kind", "mapping": mapping}}
+
+    replies = {
+        "GET /a": union(cat="Cat", dog="Dog"),
+        "GET /b": array(union(hound="Dog", cat="Cat")),
+    }
+    paths = {label: answers(_200={"application/json": each}) for label, each in replies.items()}
+    schemas = {name: record("kind", kind=TEXT) for name in ("Cat", "Dog")}
+    models = build(write(tmp_path / "spec.json", spec_with(paths, schemas)), *options)
+    assert models.Cat().to_wire() == {"kind": "cat"}
+    with pytest.raises(models.ModelError, match="required"):
+        models.Dog()
+
+
 def test_a_client_without_methods_or_a_package_without_classes_warns():
     regen = "regen", "--spec", write("spec.json", pets()), "--out=api", "--api"
     run(*regen, "--include=Pet").expect(0, "The client has no methods")

@@ -12,7 +12,7 @@ from specfix.spec.spec import Spec
 
 
 class Inline(NamedTuple):
-    """A schema outside the named ones that holds an object."""
+    """A schema outside the named ones that holds an object or a discriminator."""
 
     identity: str
     """Such as "POST /pets, request body". No reordering changes it, nor a move to OpenAPI 3."""
@@ -62,11 +62,16 @@ def schemas_of(spec: Spec, operation: Operation) -> Iterator[Schema]:
     yield from (each.content or each.schema for each in parameters)
 
 
-def _may_add_classes(schema: Schema) -> bool:
-    """A reference to a part of a schema can lead to an object that nothing else does."""
+def _bears_on_classes(schema: Schema) -> bool:
+    """A reference to a part of a schema can lead to an object that nothing else does.
+
+    A discriminator adds no class, but it gives its members their tags.
+    """
     if schema.ref is not None:
         return schema.ref[:1] == "#"
-    return holds_object(schema) or any((each.ref or "")[:1] == "#" for each in schema.walk())
+    return holds_object(schema) or any(
+        each.discriminator or (each.ref or "")[:1] == "#" for each in schema.walk()
+    )
 
 
 def _equal(spec: Spec, one: Schema, other: Schema) -> bool:
@@ -97,7 +102,7 @@ def _of_operation(spec: Spec, operation: Operation) -> Iterator[Inline]:
     if operation.body:
         yield from _of_body(spec, operation.body, f"{label}, request body", f"{words} body")
     for status, response in operation.responses.items():
-        if not response.headers and not any(map(_may_add_classes, response.content.values())):
+        if not response.headers and not any(map(_bears_on_classes, response.content.values())):
             continue
         noun = "response" if status == "200" else f"response {status}"
         yield from _of_body(spec, response, f"{label}, response {status}", f"{words} {noun}")
@@ -105,7 +110,7 @@ def _of_operation(spec: Spec, operation: Operation) -> Iterator[Inline]:
 
 def _of_parameter(parameter: Parameter, identity: str, words: str) -> Iterator[Inline]:
     schema = parameter.content or parameter.schema
-    if not _is_plain(parameter) and _may_add_classes(schema):
+    if not _is_plain(parameter) and _bears_on_classes(schema):
         yield Inline(identity, words, schema)
 
 
@@ -118,7 +123,7 @@ def _is_plain(parameter: Parameter) -> bool:
 
 
 def _of_body(spec: Spec, body: Body, identity: str, words: str) -> Iterator[Inline]:
-    if any(map(_may_add_classes, body.content.values())):
+    if any(map(_bears_on_classes, body.content.values())):
         yield from _of_content(distinct_content(spec, body), identity, words)
     for name, header in body.headers.items():
         yield from _of_parameter(header, f"{identity} header {name}", f"{words} {name} header")
@@ -126,7 +131,7 @@ def _of_body(spec: Spec, body: Body, identity: str, words: str) -> Iterator[Inli
 
 def _of_content(content: Mapping[str, Schema], identity: str, words: str) -> Iterator[Inline]:
     for index, (media_type, schema) in enumerate(content.items()):
-        if not _may_add_classes(schema):
+        if not _bears_on_classes(schema):
             continue
         if index == 0:
             yield Inline(identity, words, schema)

@@ -58,7 +58,7 @@ class Shaper:
 
     @cached_property
     def inline(self) -> dict[Location, Inline]:
-        """The schemas of operations and shared components that hold an object."""
+        """The schemas of operations and shared components that bear on a class."""
         return inline_schemas(self.spec)
 
     def shape_of(self, name: str) -> Shape:
