@@ -22,6 +22,7 @@ from support import TEXT, openapi, record, ref, run, write
 
 from specfix.codegen.plan import plan_package
 from specfix.codegen.render import render_classes, render_package
+from specfix.codegen.render_api import render_api
 from specfix.codegen.target import Target
 from specfix.codegen.templating import Templates
 from specfix.diff.compare import compare_specs
@@ -261,7 +262,9 @@ def overlays(data):
 
 def _files_of(plan):
     templates = Templates(None)
-    return render_package(plan, render_classes(plan, plan.classes, {}, templates), [], templates)
+    rendered = render_classes(plan, plan.classes, {}, templates)
+    rendered |= render_api(plan, templates) if plan.has_api else {}
+    return render_package(plan, rendered, [], templates)
 
 
 def generator(data):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from specfix.build.aside import aside
 from specfix.build.changes import ChangeRow
 from specfix.codegen.render import ChangeEntry, render_classes, render_package
+from specfix.codegen.render_api import render_api
 from specfix.codegen.templating import Templates
 from specfix.document import Location
 from specfix.escaping import markdown_code, markdown_link, markdown_text
@@ -36,11 +37,15 @@ def package_files(build: Build) -> dict[str, bytes]:
     entries = _entries(rows, applied, lists_every_reason=not package.include)
     if build.in_place:
         return with_owned_list(_correction_files(build.in_place, entries))
-    templates, half = Templates(package.templates), len(plan.classes) // 2
+    templates = Templates(package.templates)
+    # This process also renders the client, where a method is about as much work as a class.
+    share = max(len(plan.classes) - len(plan.methods), 0) // 2
+    own, others = plan.classes[:share], plan.classes[share:]
     render = partial(render_classes, plan, reasons=_reasons(rows), templates=templates)
-    with aside(partial(render, plan.classes[half:]), half >= _WORTH_A_CORE) as second_half:
-        class_files = render(plan.classes[:half]) | second_half()
-    return with_owned_list(render_package(plan, class_files, entries, templates))
+    with aside(partial(render, others), len(others) >= _WORTH_A_CORE) as other_files:
+        client_files = render_api(plan, templates) if plan.has_api else {}
+        rendered = client_files | render(own) | other_files()
+    return with_owned_list(render_package(plan, rendered, entries, templates))
 
 
 def _correction_files(in_place: InPlace, entries: list[ChangeEntry]) -> dict[str, str]:

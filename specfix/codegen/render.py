@@ -8,7 +8,6 @@ from specfix.codegen import source
 from specfix.codegen.kubernetes import collection_paths
 from specfix.codegen.modules import ModuleBuilder, Reasons
 from specfix.codegen.plan import Plan, PlannedClass
-from specfix.codegen.render_api import render_api
 from specfix.codegen.templating import Templates
 from specfix.spec.shapes import Record
 
@@ -66,10 +65,10 @@ def render_classes(
 
 
 def render_package(
-    plan: Plan, class_files: Mapping[str, str], entries: list[ChangeEntry], templates: Templates
+    plan: Plan, rendered: Mapping[str, str], entries: list[ChangeEntry], templates: Templates
 ) -> dict[str, str]:
-    """The text of each file, by name: those of all the classes, and the rest of the package."""
-    files = dict(class_files)
+    """The text of each file, by name: those of the classes and the client, and all the rest."""
+    files = dict(rendered)
     for former in plan.former_names:
         if former.name != former.now:
             module = f"{plan.modules[former.name]}.py"
@@ -84,7 +83,6 @@ def render_package(
     files["py.typed"] = ""
     modules = [*_SHARED, *_BY_STYLE[plan.target.style, bool(plan.target.client)]]
     if plan.has_api:
-        files |= render_api(plan, templates)
         modules += _FOR_API
     for module in modules:
         files[f"{module}.py"] = (_RUNTIME / f"{module}.py").read_text(encoding="utf-8")
