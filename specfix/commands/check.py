@@ -104,7 +104,8 @@ def _findings(judge: Judge, samples: Iterable[Sample], strict: bool) -> list[Fin
 
 def _beyond_the_models(spec: Spec, samples: list[Sample], findings: list[Finding]) -> list[str]:
     known = {(id(each.sample), each.location) for each in findings}
-    by_letter = _findings(Judge(spec), samples, strict=True)
+    judge = Judge(spec)
+    by_letter = (each for sample in samples for each in judge.findings_by_letter(sample))
     more = grouped(each for each in by_letter if (id(each.sample), each.location) not in known)
     return [f"--strict would find {counted(len(more), 'more fault')}."] if more else []
 

@@ -1,8 +1,8 @@
 """Samples against a spec: each one's status, media type and body."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from specfix.document import (
@@ -82,12 +82,21 @@ class Judge:
 
     def findings(self, sample: Sample, strict: bool) -> list[Finding]:
         """Every way in which a sample does not fit. Raises if nothing says what it is."""
+        return self._judged(sample, partial(self._of_value, strict=strict))
+
+    def findings_by_letter(self, sample: Sample) -> list[Finding]:
+        """What `strict` can add to a sample's findings, without the cost of finding those again."""
+        return self._judged(sample, self._by_letter)
+
+    def _judged(
+        self, sample: Sample, of_value: Callable[[Sample, Schema], list[Finding]]
+    ) -> list[Finding]:
         schema, findings = (
             self._of_exchange(sample) if sample.about.operation else self._of_payload(sample)
         )
         if schema is not None:
             try:
-                findings += self._of_value(sample, schema, strict)
+                findings += filter(_survives_masking, of_value(sample, schema))
             except (RecursionError, ValueError):
                 self.unjudged += 1
         return list(map(self.discreet, findings)) if sample.about.is_private else findings
@@ -175,8 +184,7 @@ class Judge:
         shape = self.shaper.shape_of(schema.ref or "") if is_named else self.shaper.shape_at(schema)
         findings = [self._placed(each, schema) for each in check_sample(sample, shape)]
         if strict:
-            violations = self._letter(sample).violations(sample.data, _written_at(schema))
-            by_letter = _without_repeats([self._finding(sample, each) for each in violations])
+            by_letter = self._by_letter(sample, schema)
             # JSON Schema allows other properties, but no generated class has them.
             unknown = [each for each in findings if each.id == "unknown-property"]
             unknown = self._of_the_same_member(unknown, by_letter)
@@ -189,10 +197,11 @@ class Judge:
                 for each in by_letter
                 if each.id != "unknown-property" or each.location not in told
             ]
-        # A masked secret is still a string, but says nothing of the real one's format or length.
-        return [
-            f for f in findings if f.value != MASK or f.id in ("unknown-property", "wrong-type")
-        ]
+        return findings
+
+    def _by_letter(self, sample: Sample, schema: Schema) -> list[Finding]:
+        violations = self._letter(sample).violations(sample.data, _written_at(schema))
+        return _without_repeats([self._finding(sample, each) for each in violations])
 
     def _of_the_same_member(self, unknown: list[Finding], others: list[Finding]) -> list[Finding]:
         """Without what the models say of a union's member that the letter did not choose.
@@ -333,6 +342,11 @@ def operation_named(spec: Spec, name: str) -> Operation:
         return found
     next_step = did_you_mean(name, known, 'Write it as the spec does, such as "GET /pets/{id}".')
     raise SpecfixError.at(spec.name, f"There is no operation {name!r}.", next_step)
+
+
+def _survives_masking(finding: Finding) -> bool:
+    """A masked secret is still a string, but says nothing of the real one's format or length."""
+    return finding.value != MASK or finding.id in ("unknown-property", "wrong-type")
 
 
 def _without_repeats(findings: list[Finding]) -> list[Finding]:
