@@ -398,3 +398,27 @@ def test_curls_output_is_read_with_any_line_ends():
     for end in (b"\n", b"\r\n", b"\r"):
         printed = end.join([b"HTTP/1.1 200 OK", b"Content-Type: application/json", b"", b'"a"'])
         run("check", write("out", printed), "--spec=spec.json", "--operation=GET /a").expect(0)
+
+
+FORM = {
+    "parameters": [
+        {"name": "name", "in": "formData", "type": "string", "required": True},
+        {"name": "age", "in": "formData", "type": "integer"},
+    ],
+    "responses": {"204": {"description": ""}},
+}
+
+
+@pytest.mark.parametrize("options", [(), ("--strict",)])
+@pytest.mark.parametrize(
+    "sent",
+    [1, [1], {"age": 1}, {"name": None}, {"name": "a", "age": "old"}, {"name": "a", "toy": 1}],
+    ids=json.dumps,
+)
+def test_json_is_held_to_the_fields_of_a_form_but_never_edits_them(sent, options):
+    spec = openapi({}, "2.0", basePath="/v1", paths={"/pets": {"post": FORM}})
+    fitting = entry("POST /pets", 204, sent={"name": "a", "age": 1})
+    check([fitting], *options, spec=spec).expect(0, "all fit")
+    done = check([entry("POST /pets", 204, sent=sent)], "--suggest=fix.yaml", *options, spec=spec)
+    done.expect(1, "1 fault", "No safe fix", "form fields")
+    assert not Path("fix.yaml").exists()

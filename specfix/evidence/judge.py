@@ -110,6 +110,11 @@ class Judge:
         keys = (str(status), f"{status // 100}XX", "DEFAULT")
         return next((responses[key] for key in keys if key in responses), None)
 
+    def is_form(self, sample: Sample) -> bool:
+        """Whether Swagger describes a sample's body by form fields, and so without a schema."""
+        body = sample.about.operation in self.spec.operations and self.body_for(sample)
+        return bool(body and body.fields)
+
     def site_of(self, sample: Sample) -> Location:
         """Where the schema of an exchange's body is written."""
         schema, _ = self._of_exchange(sample)
@@ -183,7 +188,7 @@ class Judge:
         is_named = schema.ref in self.spec.raw_schemas and not schema.nullable
         shape = self.shaper.shape_of(schema.ref or "") if is_named else self.shaper.shape_at(schema)
         findings = [self._placed(each, schema) for each in check_sample(sample, shape)]
-        if strict:
+        if strict and not self.is_form(sample):
             by_letter = self._by_letter(sample, schema)
             # JSON Schema allows other properties, but no generated class has them.
             unknown = [each for each in findings if each.id == "unknown-property"]

@@ -106,6 +106,8 @@ class Suggester:
             f.sample.is_secret or isinstance(f.value, dict | list) for f in alike
         ):
             return Fix(alike, [], "its value may be a secret")
+        if kind in _REASONS and any(self._judge.is_form(each.sample) for each in alike):
+            return Fix(alike, [], "the spec describes this JSON body as form fields")
         if found := self._exchanges.fix(alike):
             return Fix(alike, *found)
         if kind not in _REASONS or not self._place_of(first):
