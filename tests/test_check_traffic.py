@@ -422,3 +422,14 @@ def test_json_is_held_to_the_fields_of_a_form_but_never_edits_them(sent, options
     done = check([entry("POST /pets", 204, sent=sent)], "--suggest=fix.yaml", *options, spec=spec)
     done.expect(1, "1 fault", "No safe fix", "form fields")
     assert not Path("fix.yaml").exists()
+
+
+def test_a_fix_that_is_needed_again_leaves_the_overlay_valid():
+    recording = [entry("GET /pets/mine", body={"login": None})]
+    undo = {"target": "$.components.schemas.Owner.properties.login.nullable", "remove": True}
+    for turn in range(3):
+        check(recording, "--strict", "--suggest=fix.json").expect(1, "Wrote 1 action")
+        run("check", "traffic.har", "--strict", "--spec=spec.json", "--overlay=fix.json").expect(0)
+        fixes = read("fix.json")
+        fixes["actions"].append(undo | {"description": f"Undone {turn}."})
+        write("fix.json", fixes)

@@ -3,7 +3,7 @@
 from itertools import chain, count
 from pathlib import Path
 
-from specfix.document import Json, dump, list_at, parse, syntax_for
+from specfix.document import Json, canonical, dump, list_at, parse, syntax_for
 from specfix.errors import counted
 from specfix.files import display, has_content, read_bytes
 from specfix.overlay import parse_overlay
@@ -20,16 +20,29 @@ def add_actions(path: Path, title: str, actions: list[Json], is_tried: bool = Fa
     if content.strip():
         overlay = parse(content, display(path))
         is_blank = isinstance(overlay.data, dict) and overlay.data.get("actions", 0) in (None, [])
-        present = [effect_of(each.raw) for each in ([] if is_blank else parse_overlay(overlay))]
-        actions = actions if is_tried else [a for a in actions if effect_of(a) not in present]
-        text = with_actions(overlay, actions) if actions else ""
+        present = [each.raw for each in ([] if is_blank else parse_overlay(overlay))]
+        effects = list(map(effect_of, present))
+        actions = actions if is_tried else [a for a in actions if effect_of(a) not in effects]
+        text = with_actions(overlay, _told_apart(actions, present)) if actions else ""
         text = with_line_ends_of(content, text)
     else:
-        text = new_overlay(title, actions, syntax_for(path, "yaml"))
+        text = new_overlay(title, _told_apart(actions, []), syntax_for(path, "yaml"))
     if not actions:
         return f"There is no action to add to {display(path)}."
     write_whole(path, text.encode())
     return f"Wrote {counted(len(actions), 'action')} to {display(path)}."
+
+
+def _told_apart(actions: list[Json], present: list[Json]) -> list[Json]:
+    """An action can be needed twice, but the standard forbids two that are equal."""
+    seen, distinct = set(map(canonical, present)), []
+    for action in actions:
+        unique, numbers = action, count(2)
+        while canonical(unique) in seen:
+            unique = action | {"description": f"{action.get('description', '')} ({next(numbers)})"}
+        seen.add(canonical(unique))
+        distinct.append(unique)
+    return distinct
 
 
 def with_line_ends_of(content: bytes, text: str) -> str:
