@@ -14,6 +14,7 @@ from support import (
     REPO,
     TEXT,
     array,
+    capped,
     openapi,
     project,
     read,
@@ -392,3 +393,19 @@ def test_a_change_to_the_python_alone_gives_no_action():
     project(spec("old"), "api = true")
     options = ("--only", "method-renamed", "--format", "overlay")
     run("diff", "old.json", spec("new"), *options).expect(0, "There is no difference")
+
+
+def test_a_schema_that_leads_back_to_itself_by_many_routes_is_compared():
+    old = openapi({"A": {"oneOf": [{"type": "boolean"}, ref("A"), ref("A"), ref("A")]}})
+    new = openapi({"A": TEXT})
+    done = capped("diff", write("old.json", old), write("new.json", new), "--format=json")
+    assert "breaking" in done.rows("changes", "level")
+
+
+@pytest.mark.parametrize("maximum", [1, 2])
+def test_a_value_is_tried_to_the_end_of_a_long_chain_of_references(maximum):
+    chain = {f"S{n}": {"allOf": [ref(f"S{n + 1}")]} for n in range(20)}
+    chain["S20"] = INTEGER | {"maximum": maximum}
+    old = openapi(chain | {"A": INTEGER | {"enum": [1, 2]}})
+    new = openapi(chain | {"A": INTEGER | {"enum": [1, 2], "not": {"not": ref("S0")}}})
+    assert ("breaking" in diff(old, new).rows("changes", "level")) == (maximum == 1)

@@ -1,7 +1,7 @@
 """Kinds of value, bounds, and whether a single value fits a schema."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from specfix.diff.written import Written
 from specfix.document import Json, list_at, type_name
@@ -12,7 +12,6 @@ KINDS = ("null", "boolean", "integer", "fraction", "string", "array", "object")
 
 _OF_TYPE = {"number": ("integer", "fraction"), "file": ("string",), "None": ("null",)}
 _SIZES = {"string": "Length", "array": "Items", "object": "Properties"}
-_MAX_DEPTH = 30
 
 BOUNDS = frozenset(
     {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
@@ -93,8 +92,27 @@ def _is_valid(value: Json, schema: Json) -> bool:
         return True
 
 
-def fits(value: Json, schema: Written, depth: int = 0) -> bool:
+def fits(value: Json, schema: Written) -> bool:
     """Whether a value that is neither a list nor an object is valid. Formats are not checked."""
+    return _Trial(value).fits(schema)
+
+
+class _Trial:
+    """Tries one value against each schema only once, however many references lead there."""
+
+    def __init__(self, value: Json) -> None:
+        self._value = value
+        self._verdicts: dict[int, bool] = {}
+
+    def fits(self, schema: Written) -> bool:
+        if (key := id(schema.raw)) not in self._verdicts:
+            # A schema that leads back to itself adds nothing by that.
+            self._verdicts[key] = True
+            self._verdicts[key] = _meets(self._value, schema, self.fits)
+        return self._verdicts[key]
+
+
+def _meets(value: Json, schema: Written, fit: Callable[[Written], bool]) -> bool:
     keywords, enum = schema.keywords, schema.enum()
     if value is None and keywords.get("x-nullable") is True:
         return True
@@ -104,13 +122,6 @@ def fits(value: Json, schema: Written, depth: int = 0) -> bool:
         return True
     if kind_of(value) not in kinds_of(schema) or not _meets_bounds(value, keywords):
         return False
-    if depth > _MAX_DEPTH:
-        # Only a schema that leads back to itself gets so deep, and it adds nothing.
-        return True
-
-    def fit(inner: Written) -> bool:
-        return fits(value, inner, depth + 1)
-
     target, one_of, any_of = schema.target(), schema.members("oneOf"), schema.members("anyOf")
     return (
         (target is None or fit(target))
