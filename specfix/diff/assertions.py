@@ -13,12 +13,6 @@ KINDS = ("null", "boolean", "integer", "fraction", "string", "array", "object")
 _OF_TYPE = {"number": ("integer", "fraction"), "file": ("string",), "None": ("null",)}
 _SIZES = {"string": "Length", "array": "Items", "object": "Properties"}
 
-BOUNDS = frozenset(
-    {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
-    | {end + size for end in ("min", "max") for size in _SIZES.values()}
-)
-"""The keywords that `limits_of` reads."""
-
 
 def kind_of(value: Json) -> str:
     """One of `KINDS`."""

@@ -7,9 +7,8 @@ from specfix.diff.change import Change, Site, Subject
 from specfix.diff.values import is_step
 from specfix.diff.written import PROSE
 from specfix.document import ABSENT, Json, Location, canonical, list_at, same, show, text_at
+from specfix.spec.bounds import BOUNDS, LOWER_BOUNDS
 
-_LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
-_UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 _CONSTRAINTS = frozenset(
     {"not", "if", "then", "else", "contains", "minContains", "maxContains", "propertyNames"}
     | {"patternProperties", "dependentRequired", "dependentSchemas", "dependencies"}
@@ -110,7 +109,7 @@ def _of_an_extension(key: str, before: Json, after: Json) -> tuple[str, str]:
 def _is_tighter(key: str, before: Json, after: Json) -> bool | None:
     if key == "uniqueItems":
         return after is True
-    is_bound = key in (*_LOWER_BOUNDS, *_UPPER_BOUNDS, "multipleOf")
+    is_bound = key in (*BOUNDS, "multipleOf")
     if not is_bound or not all(v is ABSENT or isinstance(v, int | float) for v in (before, after)):
         return None
     if before is ABSENT or after is ABSENT:
@@ -119,4 +118,4 @@ def _is_tighter(key: str, before: Json, after: Json) -> bool | None:
         # As floats, 0.1 is no multiple of 0.01.
         are_steps = is_step(before) and is_step(after)
         return not are_steps or Fraction(str(before)) % Fraction(str(after)) != 0
-    return bool(after > before) == (key in _LOWER_BOUNDS)
+    return bool(after > before) == (key in LOWER_BOUNDS)

@@ -11,9 +11,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from specfix.diff.assertions import BOUNDS, KINDS, fits, kind_of, kinds_of, limits_of, matches
+from specfix.diff.assertions import KINDS, fits, kind_of, kinds_of, limits_of, matches
 from specfix.diff.written import Written
 from specfix.document import Json, canonical, list_at, mapping_at
+from specfix.spec.bounds import BOUNDS
 
 _MAX_LISTED = 16
 _NO_LIMITS = {kind: limits_of({}, kind) for kind in KINDS}

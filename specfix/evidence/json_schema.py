@@ -22,6 +22,7 @@ from specfix.document import (
 )
 from specfix.evidence.infer import BITS
 from specfix.evidence.tags import Tags, tags_of
+from specfix.spec.bounds import LOWER_BOUNDS, UPPER_BOUNDS
 from specfix.spec.kubernetes import is_go_type
 from specfix.spec.model import Direction
 from specfix.spec.parts import located, whole_of, written_parts
@@ -32,9 +33,7 @@ from specfix.spec.unions import spellings
 
 _ASSERTIONS = (
     *("type", "enum", "const", "format", "pattern", "multipleOf", "uniqueItems", "required"),
-    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength"),
-    *("minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains"),
-    "dependentRequired",
+    *(*LOWER_BOUNDS, *UPPER_BOUNDS, "minContains", "maxContains", "dependentRequired"),
 )
 _MAPS = ("properties", "patternProperties", "dependentSchemas")
 _SINGLE = ("items", "additionalProperties", "then", "else")

@@ -21,6 +21,7 @@ from specfix.evidence.finding import Finding
 from specfix.evidence.privacy import HIDDEN, MASK, looks_like_a_name, property_names
 from specfix.evidence.samples import Sample
 from specfix.spec import Body, Operation, Schema, Spec
+from specfix.spec.bounds import BOUNDS
 from specfix.spec.flatten import flatten
 from specfix.spec.media import essence, is_json, preference
 from specfix.spec.model import Direction
@@ -42,10 +43,7 @@ _IDS = {
     "oneOf": "several-alternatives",
     "anyOf": "no-alternative",
 }
-_BOUNDS = (
-    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems"),
-    *("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"),
-)
+_BOUNDS = BOUNDS | {"multipleOf", "uniqueItems"}
 _MESSAGES = {
     "undeclared-null": "Null, which the spec does not allow.",
     "required-missing": "Required, but missing.",

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias
 
 from specfix.document import Json
+from specfix.spec.bounds import LOWER_BOUNDS, UPPER_BOUNDS
 
 Fault: TypeAlias = Literal["absent", "enum", "type", "bound", "unclear"]
 
@@ -44,14 +45,12 @@ _REPLY_CLASS = re.compile(
 )
 _ARGUMENT = re.compile(r"\b(\w+)=utils\.get_pydantic_model\(")
 
-_UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
-_LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _BOUNDS = {
     **dict.fromkeys(
-        ("less", "less_than", "less_than_equal", "too_long", "string_too_long"), _UPPER
+        ("less", "less_than", "less_than_equal", "too_long", "string_too_long"), UPPER_BOUNDS
     ),
-    **dict.fromkeys(("greater", "greater_than", "greater_than_equal"), _LOWER),
-    **dict.fromkeys(("too_short", "string_too_short"), _LOWER),
+    **dict.fromkeys(("greater", "greater_than", "greater_than_equal"), LOWER_BOUNDS),
+    **dict.fromkeys(("too_short", "string_too_short"), LOWER_BOUNDS),
     **dict.fromkeys(("pattern", "string_pattern_mismatch"), ("pattern",)),
     "multiple_of": ("multipleOf",),
 }

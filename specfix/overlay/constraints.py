@@ -5,11 +5,11 @@ from typing import NamedTuple
 from specfix.document import Json, Location, list_at, mapping_at, value_at
 from specfix.overlay.binding import find_binding
 from specfix.overlay.jsonpath import Query
+from specfix.spec.bounds import BOUNDS
 
 CONSTRAINTS = frozenset(
     {"required", "enum", "const", "format", "pattern", "default", "nullable", "x-nullable"}
-    | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems"}
-    | {"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"}
+    | {*BOUNDS, "multipleOf", "uniqueItems"}
     | {"readOnly", "writeOnly", "deprecated", "additionalProperties"}
 )
 _OF_OTHER_PROPERTIES = ("additionalProperties", "unevaluatedProperties")
