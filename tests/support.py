@@ -181,3 +181,17 @@ def project(source="spec.json", extra=""):
     """A configured project in the current folder, with a folder for overlays."""
     write("overlays/.gitkeep", "")
     write("specfix.toml", f'[packages.api]\nsource = "{source}"\noverlays = ["overlays"]\n{extra}')
+
+
+def diff(old, new, *options):
+    return run("diff", write("old.json", old), write("new.json", new), "--format=json", *options)
+
+
+def holding(schema):
+    return openapi({"Thing": record(a=schema), "Cat": record(x=TEXT), "Dog": record(y=TEXT)})
+
+
+def read_back(model, data):
+    instance = model.from_wire(data)
+    assert json.dumps(instance.to_wire(), sort_keys=True) == json.dumps(data, sort_keys=True)
+    return instance
