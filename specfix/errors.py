@@ -1,6 +1,7 @@
 """Problems as values, and the exception that carries them to the command line."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 Severity: TypeAlias = Literal["error", "warning"]
@@ -68,12 +69,21 @@ class SpecfixError(Exception):
 
 
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
-    """The candidate that `word` is most likely a misspelling of."""
-    from difflib import get_close_matches
+    """The candidate that `word` is most likely a misspelling of.
 
-    folded = {_fold(candidate): candidate for candidate in candidates}
-    matches = get_close_matches(_fold(word), folded, n=1, cutoff=cutoff)
-    return folded[matches[0]] if matches else None
+    A call takes about a millisecond for each 10,000 candidates, so a caller that has thousands
+    of words as well should ask about the first few only.
+    """
+    # Most runs need no hint, and so are spared the import.
+    from rapidfuzz import fuzz, process
+
+    by_folded = _by_folded(tuple(candidates))
+    match = process.extractOne(
+        _fold(word), by_folded.keys(), scorer=fuzz.ratio, score_cutoff=cutoff * 100
+    )
+    if match is None:
+        return None
+    return by_folded[match[0]]
 
 
 def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
@@ -95,6 +105,12 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def first_few(names: Sequence[str]) -> str:
     """Up to three names for a message, and "and more" for the rest."""
     return ", ".join(names[:3]) + (" and more" if len(names) > 3 else "")
+
+
+@lru_cache(maxsize=16)
+def _by_folded(candidates: tuple[str, ...]) -> dict[str, str]:
+    """Cached, since callers try one word after another against the same candidates."""
+    return {_fold(candidate): candidate for candidate in candidates}
 
 
 def _fold(word: str) -> str:

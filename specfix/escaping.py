@@ -7,7 +7,9 @@ _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$!#]|(?<![^\W_])_|_(?![^\W_])|(?<=ww
 _LINE_START = re.compile(r"^(\d*)([-+.)=])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _ZERO_WIDTH_SPACE = "&#8203;"
-_LINK = re.compile(r"""(?:\b\w{1,20}://|^(?=[^\s/]*[.:]\w[^\s]*[@?]\S*$))[^\s<>"]*[^\s<>"'.,)]""")
+# A text that is one word, such as `example.org/a?key=b`, is a link even without a scheme.
+_BARE_LINK = r"^(?=\S*+$)(?=(?>[^\s/]*?[.:]\w)\S*[@?])"
+_LINK = re.compile(rf"""(?:\b\w{{1,20}}://|{_BARE_LINK})[^\s<>"]*[^\s<>"'.,)]""")
 # A password may hold `/`, `?` or `#`. What follows its colon is then no port number.
 # The name of a kubeconfig's context often has an `@`, and is no secret.
 _LOGIN = re.compile(
@@ -22,7 +24,7 @@ def printable(text: str) -> str:
     """One line, with control and invisible characters spelt out."""
     if text.isprintable():
         return text
-    text = re.sub(r"[ \t]*[\r\n][ \t\r\n]*|\t", " ", text)
+    text = re.sub(r"(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*|\t", " ", text)
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
@@ -63,8 +65,14 @@ def _picks_a_page(name: str, value: str) -> bool:
     return bool(name and is_number) or name.lower() in _PAGE_NAMES
 
 
+def _without_login(url: str) -> str:
+    # Past the last `@`, the pattern would search for another from every colon.
+    start, at_sign, rest = url.rpartition("@")
+    return _LOGIN.sub(r"\1", start + at_sign) + rest
+
+
 def _masked(url: str, is_harmless: Callable[[str, str], bool]) -> str:
-    address, hash_sign, fragment = _LOGIN.sub(r"\1", url).partition("#")
+    address, hash_sign, fragment = _without_login(url).partition("#")
     address, question_mark, query = address.partition("?")
 
     def masked(parameters: str) -> str:
