@@ -83,7 +83,7 @@ def test_a_subclass_sends_its_own_tag_and_refuses_a_siblings(case):
         api.Home.from_wire({"floors": 2})
 
 
-def test_a_member_of_a_union_gets_only_a_required_tag_that_has_one_value(models):
+def test_a_member_of_a_union_gets_the_tag_if_only_one_value_chooses_it(models):
     mapping = {"1": "A", "2": "B", "3": "C", "4": "C"}
     api = models(
         {
@@ -96,7 +96,7 @@ def test_a_member_of_a_union_gets_only_a_required_tag_that_has_one_value(models)
             },
         }
     )
-    assert (api.A().to_wire(), api.B().to_wire()) == ({"k": 1}, {})
+    assert (api.A().to_wire(), api.B().to_wire()) == ({"k": 1}, {"k": 2})
     with pytest.raises(api.ModelError, match="required"):
         api.C()
 

@@ -15,7 +15,7 @@ from specfix.codegen.source import INDENT, Brackets, literal
 from specfix.document import ABSENT, Json, Location, show
 from specfix.spec import Schema
 from specfix.spec.shapes import BOTH_WAYS, Member, Record
-from specfix.spec.unions import own_tags
+from specfix.spec.tags import own_tags
 
 Reasons: TypeAlias = Mapping[Location, Sequence[str]]
 """Why overlays changed a schema or a property, by its location."""

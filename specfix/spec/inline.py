@@ -12,7 +12,7 @@ from specfix.spec.spec import Spec
 
 
 class Inline(NamedTuple):
-    """A schema outside the named ones that holds an object or a discriminator."""
+    """A schema outside the named ones that holds an object or a union."""
 
     identity: str
     """Such as "POST /pets, request body". No reordering changes it, nor a move to OpenAPI 3."""
@@ -65,13 +65,17 @@ def schemas_of(spec: Spec, operation: Operation) -> Iterator[Schema]:
 def _bears_on_classes(schema: Schema) -> bool:
     """A reference to a part of a schema can lead to an object that nothing else does.
 
-    A discriminator adds no class, but it gives its members their tags.
+    A union adds no class, but it gives its members their tags.
     """
     if schema.ref is not None:
         return schema.ref[:1] == "#"
-    return holds_object(schema) or any(
-        each.discriminator or (each.ref or "")[:1] == "#" for each in schema.walk()
-    )
+    if holds_object(schema):
+        return True
+    for inner in schema.walk():
+        named_members = [member for member in (*inner.one_of, *inner.any_of) if member.ref]
+        if inner.discriminator or len(named_members) > 1 or (inner.ref or "")[:1] == "#":
+            return True
+    return False
 
 
 def _equal(spec: Spec, one: Schema, other: Schema) -> bool:

@@ -209,12 +209,15 @@ class Shaper:
                 released = released_trail(trail.released, written, index)
                 inner = trail.labelled(label)._replace(released=released)
             members.append(self.shape(each, inner))
+        records = frozenset(s for s in members_of(either(*members)) if isinstance(s, Record))
+        if len(records) > 1:
+            for record in records:
+                record.unions.add(records)
         if schema.discriminator is None:
             return either(*members)
         names = [each.ref for each in choices if each.ref]
         mapping = entries_of(self.spec, schema.discriminator, names, self.records_of)
         explicit = schema.discriminator.mapping
-        records = {record for member in members for record in members_of(member)}
         for key, value, record in mapping:
             # Beside a mapping, a schema's own name is seldom what the server wants.
             if value in explicit or not explicit or value != record.owner:

@@ -118,6 +118,8 @@ class Record:
     """The records that it extends through `allOf`. It may stand where one of them is wanted."""
     chosen_by: dict[str, set[str]] = field(default_factory=dict)
     """By property, the values with which the discriminators of unions choose it."""
+    unions: set[frozenset["Record"]] = field(default_factory=set)
+    """The records of each union that has this one and others."""
 
     @property
     def name(self) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from itertools import chain, combinations
 from typing import NamedTuple
 
-from specfix.document import Json, type_name
+from specfix.document import Json
 from specfix.spec.discriminators import tag_text
-from specfix.spec.shapes import BOTH_WAYS, Choice, Record, Scalar, Shape, either, members_of
+from specfix.spec.shapes import Choice, Record, Shape, either, members_of
 
 
 class Tag(NamedTuple):
@@ -61,41 +61,6 @@ def variant_for(record: Record, data: Mapping[str, Json]) -> Record:
         passed.append(record)
         record = record.variants.get(tag_text(data.get(record.discriminator)), record)
     return record
-
-
-def own_tags(record: Record) -> dict[str, Json]:
-    """The tags that a program may leave out, because only one value chooses this record.
-
-    A union's member may also be used by itself, so there only a required tag counts.
-    """
-    values = {
-        key: set(texts)
-        for key, texts in record.chosen_by.items()
-        if key in record.members and record.members[key].required
-    }
-    for parent in record.parents:
-        texts = {text for text, variant in parent.variants.items() if variant is record}
-        member = record.members.get(parent.discriminator)
-        if member and texts == {record.owner} and not record.enum_of(parent.discriminator):
-            # The schema's name is the standard's guess, and servers often want another value.
-            by_name = all(text == each.owner for text, each in parent.variants.items())
-            texts = texts if by_name and member.required else set()
-        if member and texts:
-            values.setdefault(parent.discriminator, set()).update(texts)
-    tags: dict[str, Json] = {}
-    for key, texts in values.items():
-        member = record.members[key]
-        if len(texts) == 1 and member.directions == BOTH_WAYS and not member.nullable:
-            fitting = [each for each in spellings(*texts) if _is_valid(each, member.shape)]
-            if fitting:
-                tags[key] = fitting[0]
-    return tags
-
-
-def _is_valid(value: Json, shape: Shape) -> bool:
-    if not isinstance(shape, Scalar) or shape.format or type_name(value) != shape.type:
-        return False
-    return shape.enum is None or value in shape.enum
 
 
 def _declared_tags(choice: Choice, records: list[Record]) -> dict[str, Tag]:

@@ -137,8 +137,11 @@ class Model(DeclaredModel):
     def _fill(self, arguments: Mapping[str, Any]) -> None:
         layout = self.__layout__.load()
         for name, field in layout.by_name.items():
-            if arguments.get(name) is not None or field.required:
-                layout.store(self, field, arguments.get(name))
+            value = arguments.get(name)
+            if value is None and not field.required:
+                value = self.__tags__.get(field.key)
+            if value is not None or field.required:
+                layout.store(self, field, value)
 
 
 class _Stored:

@@ -124,14 +124,21 @@ class PydanticLayout(AnnotatedLayout):
         _set(model, "__pydantic_fields_set__", given)
         _set(model, "__pydantic_extra__", rest)
         _set(model, "__pydantic_private__", None)
-        for name, info in self.model.model_fields.items() if self.is_subclass else ():
-            if name not in given and not info.is_required():
-                vars(model)[name] = info.get_default(
-                    call_default_factory=True, validated_data=values
-                )
+        if self.is_subclass:
+            self._add_defaults(model, values)
         if model.__pydantic_post_init__:
             model.model_post_init(None)
         return model
+
+    def _add_defaults(self, model: Any, values: dict[str, Any]) -> None:
+        """Those of a program's subclass. A tag that a reply lacks stays out."""
+        for name, info in self.model.model_fields.items():
+            is_tag = self._keys[name] in self.model.__tags__ and self.is_inherited(name)
+            if name in model.__pydantic_fields_set__ or info.is_required() or is_tag:
+                continue
+            vars(model)[name] = info.get_default(
+                call_default_factory=True, validated_data=values
+            )
 
     def entries(self, model: Any) -> dict[str, Any]:
         keys, given = self._keys, model.__pydantic_fields_set__
