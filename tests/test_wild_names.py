@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from support import INTEGER, TEXT, array, read_back, record, ref
+import pydantic
+import pytest
+from support import INTEGER, TEXT, array, openapi, read_back, record, ref, write
 
 ATTRIBUTES = {
     "class": "class_",
@@ -33,6 +35,26 @@ def test_awkward_property_names(models):
     arguments = {name: getattr(thing, name) for name in ATTRIBUTES.values()}
     assert list(arguments.values()) == list(data.values())
     assert api.Thing(**arguments).to_wire() == api.Thing.from_dict(data).to_wire() == data
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "target",
+    ["--style=plain", "--style=pydantic", "--client=kubernetes-36", "--client=kubernetes-37"],
+)
+def test_a_property_may_be_named_like_any_attribute_of_its_class(build, target):
+    names = sorted({*dir(pydantic.BaseModel), *dir(type(pydantic.BaseModel))})
+    properties = dict.fromkeys(names, TEXT)
+    schemas = {"Optional": record(**properties), "Required": record(*names, **properties)}
+    api = build(write("spec.json", openapi(schemas)), target)
+    data = {name: name for name in names}
+    for model in (api.Optional, api.Required):
+        assert read_back(model, data).register == "register"
+        assert model.from_dict(data).to_wire() == data
+    assert api.Optional().to_wire() == {} and api.Optional().register is None
+    del data["register"]
+    with pytest.raises(ValueError, match="`register` is required"):
+        api.Required.from_wire(data)
 
 
 def test_awkward_schema_names(models):

@@ -67,7 +67,7 @@ class ModuleBuilder:
         if self.family and self.is_pydantic:
             attributes = {key: pydantic_field(name) for key, name in attributes.items()}
         neighbours = [self.plan.names[each] for each in record.neighbours()]
-        shadowed = {planned.name, *attributes.values(), *neighbours}
+        shadowed = {planned.name, *planned.attributes.values(), *attributes.values(), *neighbours}
         types = Annotator(self.plan.names, shadowed, partial(self._is_lazy, record))
         fields, parameters = [], []
         tags = {} if self.family else own_tags(record)

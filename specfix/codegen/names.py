@@ -187,6 +187,8 @@ def _attribute(key: str, target: Target) -> str:
         return f"{name}_" if keyword.iskeyword(name) or name in _OURS | _PYDANTICS else name
     if name in _CLIENT_KEYWORDS:
         return f"_{name}"
+    if family.style == "pydantic" and name.startswith("model_") and name in _PYDANTICS:
+        return f"{name}_"
     return f"{name}_" if name in _OURS | _CLIENTS or name.startswith("var_") else name
 
 

@@ -147,5 +147,16 @@ class Model(WireModel, BaseModel):
         return cls.__layout__.take_field(field, value, cls.__validate_policy__)
 
 
+class _Absent:
+    """Hides a method of the metaclass, which pydantic would take for a default."""
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        raise AttributeError("register")
+
+
+if not TYPE_CHECKING:
+    Model.register = _Absent()
+
+
 class UnknownVariant(Model):
     """A member of a union that the spec does not list. `model_extra` has its data."""
