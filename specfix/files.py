@@ -74,9 +74,9 @@ def read_bytes(path: Path) -> bytes:
         raise SpecfixError.at(display(path), message, "Check the path and its rights.") from None
 
 
-def read_document(path: Path, name: str | None = None, like_kubectl: bool = False) -> Document:
+def read_document(path: Path, name: str | None = None) -> Document:
     """Read and parse a JSON or YAML file. Messages call it `name`."""
-    return parse(read_bytes(path), name or input_name(path), like_kubectl)
+    return parse(read_bytes(path), name or input_name(path))
 
 
 def input_name(path: Path) -> str:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from specfix.document import Document, Json, canonical
+from specfix.document import Document, Json, Location, Stream, canonical, value_at
+from specfix.document.kubectl import ambiguous_number, is_kubernetes
 from specfix.errors import Notice, Place, Problem, Severity
+from specfix.spec.dialects import MERGED_CRDS
 
 if TYPE_CHECKING:
     from specfix.build.proofs import Proof
@@ -46,6 +48,26 @@ def outcome_notices(
             is_own = not each.action.is_builtin
             next_step = "Delete it." if is_own else "It is built in, so leave out --strict."
             yield Problem(each.action.place, message, next_step).as_error("action-redundant")
+
+
+def ambiguous_numbers(outcomes: Sequence[ActionResult], root: Json) -> Iterator[Problem]:
+    """A problem for each action that puts a number such as `0644` into a Kubernetes object."""
+    for outcome in outcomes:
+        number = ambiguous_number(outcome.action.update)
+        if number and any(_is_within_kubernetes(root, match) for match in outcome.matches):
+            octal = int(number.spelling, 8)
+            message = (
+                f"{number.spelling} is {int(number)} in an overlay, but {octal} to Kubernetes."
+            )
+            yield Problem(outcome.action.place, message, "Write the one that you mean.")
+
+
+def _is_within_kubernetes(root: Json, location: Location) -> bool:
+    if location[:1] == (MERGED_CRDS,):
+        return True
+    if isinstance(root, Stream):
+        return is_kubernetes(value_at(root, location[:1]))
+    return is_kubernetes(root)
 
 
 def if_all_skipped(

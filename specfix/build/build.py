@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from specfix.build.actions import outcome_notices
+from specfix.build.actions import ambiguous_numbers, outcome_notices
 from specfix.build.changes import ChangeRow
 from specfix.build.comparison import Comparison
 from specfix.codegen.class_names import Naming
@@ -109,7 +109,10 @@ class Build:
 
     def notices(self, strict: bool = False) -> list[Notice]:
         """What is amiss with the download and the actions. `strict` fails a redundant one."""
-        return [*self.upstream.doubts, *outcome_notices(self.outcomes, strict)]
+        notices = [*self.upstream.doubts, *outcome_notices(self.outcomes, strict)]
+        for problem in ambiguous_numbers(self.outcomes, self.upstream.document.data):
+            notices.append(problem.as_error("ambiguous-number"))
+        return notices
 
     def require_fitting_settings(self) -> None:
         """Raises if an entry of `include` or `names` does not fit the spec.

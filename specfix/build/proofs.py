@@ -63,7 +63,7 @@ def proof_notices(proofs: Mapping[Action, Sequence[Proof]]) -> list[Notice]:
 def _read_evidence(build: Build, action: Action, name: str) -> Document:
     path = build.overlays.folders[action.overlay.name] / portable(name)
     try:
-        return read_document(path, like_kubectl=True)
+        return read_document(path)
     except SpecfixError as error:
         place, cause, next_step = error.problems[0]
         message = f"Its evidence cannot be read. {place}: {cause}"

@@ -19,7 +19,7 @@ _ONLY_ASKS = ("OPTIONS", "HEAD")
 
 def read_samples(paths: Sequence[Path]) -> list[Sample]:
     """Every sample in these inputs. Raises if there is none: checking nothing must not pass."""
-    documents = (read_document(file, like_kubectl=True) for file in _files(paths))
+    documents = (read_document(file) for file in _files(paths))
     return require_some([each for d in documents for each in samples_in(d)], paths)
 
 
@@ -60,7 +60,7 @@ class Gatherer:
         if printed := curl_reply(content):
             yield self._of_curl(name, *printed)
             return
-        document, about = parse(content, name, like_kubectl=True), self._about
+        document, about = parse(content, name), self._about
         if is_exhibit(document.data):
             yield sample_in(document)
         elif is_recording(document.data) and not about.schema:

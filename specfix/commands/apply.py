@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from specfix.build.actions import ActionRow, if_all_skipped, outcome_notices
+from specfix.build.actions import ActionRow, ambiguous_numbers, if_all_skipped, outcome_notices
 from specfix.build.load import load_overlays
 from specfix.commands.result import Result
 from specfix.document import dump, syntax_for
-from specfix.document.kubectl import ambiguous_number, is_kubernetes
 from specfix.errors import Severity, SpecfixError, has_errors
-from specfix.overlay import Action, apply_actions
+from specfix.overlay import apply_actions
 from specfix.project.writing import write_whole
 from specfix.sources.context import Context
 from specfix.sources.source import open_source
@@ -22,9 +21,9 @@ def apply(
     """The result, and the corrected document's text unless it went to `output`."""
     actions = load_overlays(overlays, Path.cwd()).actions
     document = open_source(source, Path.cwd()).read_as_written(context)
-    if is_kubernetes(document.data):
-        _refuse_ambiguous_numbers(actions)
     root, outcomes = apply_actions(document.data, actions)
+    if problems := list(ambiguous_numbers(outcomes, document.data)):
+        raise SpecfixError(*problems)
     # The standard has a target that matches nothing succeed.
     is_exacting = strict or any(each.is_incompatible for each in outcomes)
     if_broken: Severity = "error" if is_exacting else "warning"
@@ -37,13 +36,3 @@ def apply(
     if output:
         write_whole(output, text.encode())
     return result, "" if output else text
-
-
-def _refuse_ambiguous_numbers(actions: Sequence[Action]) -> None:
-    for action in actions:
-        if number := ambiguous_number(action.update):
-            octal = int(number.spelling, 8)
-            message = (
-                f"{number.spelling} is {int(number)} in an overlay, but {octal} to Kubernetes."
-            )
-            raise SpecfixError.at(action.place, message, "Write the one that you mean.")

@@ -1,4 +1,4 @@
-"""JSON and YAML 1.2 in and out, with pointers and positions."""
+"""JSON and YAML in and out, with pointers and positions."""
 
 from specfix.document.load import Document, parse
 from specfix.document.values import (

@@ -1,6 +1,8 @@
 """YAML as Kubernetes reads it: version 1.1, in the dialect of Go's yaml package."""
 
+import math
 import re
+import struct
 
 from specfix.document.limits import MAX_DIGITS
 from specfix.document.numbers import SpeltInt, read_float
@@ -12,17 +14,32 @@ _WORDS: dict[str, Json] = {
     **dict.fromkeys(("n", "N", "no", "No", "NO", "off", "Off", "OFF"), False),
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
+    **dict.fromkeys((".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF"), math.inf),
+    **dict.fromkeys(("-.inf", "-.Inf", "-.INF"), -math.inf),
+    **dict.fromkeys((".nan", ".NaN", ".NAN"), math.nan),
 }
 _INTEGER = re.compile(
     r"[-+]?(?:(?P<octal>0[0-7]*)|[1-9][0-9]*|0[bB][01]+|0[oO][0-7]+|0[xX][0-9a-fA-F]+)"
 )
+_SIGNED_BINARY = re.compile(r"0b([-+][01]+)")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_INT64 = range(-(2**63), 2**63)
+_UINT64 = range(2**64)
+_MAX_FLOAT32 = 3.4028235e38
 
 
 def is_kubernetes(data: Json) -> bool:
-    """Whether a document is an object, a list of objects, or a watch event."""
-    candidates = (data, value_at(data, ("object",)), *list_at(data)[:1])
-    return any(text_at(each, "apiVersion") and text_at(each, "kind") for each in candidates)
+    """Whether a document is an object, a list with one, or a watch event."""
+    for candidate in (data, value_at(data, ("object",)), *list_at(data)):
+        kind = text_at(candidate, "kind")
+        if kind and text_at(candidate, "apiVersion"):
+            return True
+        # specfix takes these as a source even if they name no apiVersion.
+        if kind in ("CustomResourceDefinition", "CustomResourceDefinitionList"):
+            return True
+        if kind == "List" and is_kubernetes(list_at(candidate, "items")):
+            return True
+    return False
 
 
 def kubectl_scalar(text: str) -> Json:
@@ -31,21 +48,58 @@ def kubectl_scalar(text: str) -> Json:
         return _WORDS[text]
     if text[0] not in "+-.0123456789" or len(text) > MAX_DIGITS:
         return text
-    digits = text.replace("_", "")
-    if integer := _INTEGER.fullmatch(digits):
-        return int(digits, 8 if integer["octal"] else 0)
-    if not _FLOAT.fullmatch(digits):
+    if text[0] == "." and re.search(r"(?<![0-9])_|_(?![0-9])", text):
         return text
-    # `089` is no octal number, so Go falls back on reading it as a decimal one.
-    return int(digits) if digits.lstrip("+-").isdecimal() else read_float(digits)
+    digits = text.replace("_", "")
+    integer = _integer(digits)
+    if integer is not None:
+        return integer
+    if not _FLOAT.fullmatch(digits) or math.isinf(float(digits)):
+        return text
+    if not digits.lstrip("+-").isdecimal():
+        return read_float(digits)
+    # Go takes `089`, which is no octal number, and a number over 64 bits for floats.
+    number = float(digits)
+    return read_float(repr(number).removesuffix(".0"))
 
 
-def kubectl_key(text: str) -> str:
-    """An unquoted key is read as a value first, so `on` ends up as "true"."""
-    value = kubectl_scalar(text)
-    if isinstance(value, int | float):
-        return str(value if isinstance(value, int) else float(value)).lower().removesuffix(".0")
-    return text
+def _integer(digits: str) -> int | float | None:
+    """None if Go finds no integer of 64 bits there."""
+    if match := _INTEGER.fullmatch(digits):
+        number = int(digits, 8 if match["octal"] else 0)
+    elif match := _SIGNED_BINARY.fullmatch(digits):
+        number = int(match[1], 2)
+    else:
+        return None
+    if number in _INT64:
+        return number
+    if number in _UINT64 and not digits.startswith("+"):
+        # Kubernetes has no unsigned numbers.
+        return float(number)
+    return None
+
+
+def kubectl_key(value: str | int | float) -> str:
+    """The JSON key for a scalar. A key is read as a value first, so `on` ends up as "true"."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, int):
+        return str(value).lower()
+    if math.isnan(value):
+        return ".nan"
+    if abs(value) > _MAX_FLOAT32:
+        return ".inf" if value > 0 else "-.inf"
+    # Go prints the fewest digits that give the same 32-bit float.
+    packed = struct.pack("f", value)
+    (rounded,) = struct.unpack("f", packed)
+    for digits in range(6, 9):
+        if struct.pack("f", float(f"{rounded:.{digits}g}")) == packed:
+            break
+    else:
+        digits = 9
+    if abs(rounded) >= 1e6:
+        return re.sub(r"\.?0*e", "e", f"{rounded:.{digits - 1}e}")
+    return f"{rounded:.{digits}g}"
 
 
 def ambiguous_number(value: Json) -> SpeltInt | None:

@@ -44,10 +44,10 @@ class Document:
         return {location: mark.line for location, mark in yaml_marks(self.text).items()}
 
 
-def parse(content: bytes, name: str, like_kubectl: bool = False) -> Document:
-    """Parse JSON or YAML. With `like_kubectl`, Kubernetes objects are read as kubectl would."""
+def parse(content: bytes, name: str) -> Document:
+    """Parse JSON or YAML. Kubernetes objects are read as kubectl reads them."""
     text = decode(content, name)
-    syntax, values = _read(text, name, like_kubectl)
+    syntax, values = _read(text, name)
     if not values:
         raise SpecfixError.at(name, "The document is empty.", "Check how it was made.")
     document = Document(name, values[0] if len(values) == 1 else Stream(values), syntax, text)
@@ -55,7 +55,7 @@ def parse(content: bytes, name: str, like_kubectl: bool = False) -> Document:
     return document
 
 
-def _read(text: str, name: str, like_kubectl: bool) -> tuple[Syntax, list[Json]]:
+def _read(text: str, name: str) -> tuple[Syntax, list[Json]]:
     json_error = None
     if _LOOKS_LIKE_JSON.match(text):
         try:
@@ -68,7 +68,7 @@ def _read(text: str, name: str, like_kubectl: bool) -> tuple[Syntax, list[Json]]
     from specfix.document.yaml_reader import read_yaml
 
     try:
-        return "yaml", read_yaml(text, name, like_kubectl)
+        return "yaml", read_yaml(text, name)
     except SpecfixError as error:
         raise json_error or error from None
 

@@ -1,11 +1,17 @@
-"""YAML 1.2 as JSON values, built from libyaml's events.
+"""YAML as JSON values, built from libyaml's events.
+
+A Kubernetes object is read as kubectl reads it, and any other document as YAML 1.2.
 
 PyYAML's own loader reads YAML 1.1 (`no` is false, `012` is ten), lets duplicate keys pass, and
 shares aliased nodes, so that one edit would land in two places.
 """
 
+import base64
+import math
 import re
+import sys
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +41,7 @@ _TEXT_TAGS = {"!", *(_STANDARD + tag for tag in ("str", "timestamp", "binary"))}
 _VALUE_TAGS = {_STANDARD + tag for tag in ("int", "float", "bool", "null", "map", "seq")}
 _STARTS = (yaml.MappingStartEvent, yaml.SequenceStartEvent)
 _ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
+_EVERY_DOCUMENT = range(sys.maxsize)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,22 +53,37 @@ class Mark:
     spelling: str | None
 
 
-def read_yaml(text: str, name: str, like_kubectl: bool = False) -> list[Json]:
-    """Every document that is not empty. `like_kubectl` applies to Kubernetes objects only."""
+def read_yaml(text: str, name: str) -> list[Json]:
+    """Every document that is not empty."""
     try:
-        documents = _Builder(text, name).documents()
-        if like_kubectl and (objects := {n for n, d in enumerate(documents) if is_kubernetes(d)}):
-            return _Builder(text, name, kubernetes_objects=objects).documents()
-        return documents
+        return _read(text, name, None)
     except yaml.YAMLError as error:
         raise _syntax_error(error, text, name) from None
 
 
 def yaml_marks(text: str) -> dict[Location, Mark]:
     """The marks of valid YAML, by location. The number of the document leads each."""
-    builder = _Builder(text, "", marks={})
-    builder.documents()
-    return builder.marks or {}
+    marks: dict[Location, Mark] = {}
+    _read(text, "", marks)
+    return marks
+
+
+def _read(text: str, name: str, marks: dict[Location, Mark] | None) -> list[Json]:
+    # kubectl ends the last line, which shows in a block of text.
+    ended = text if text.endswith("\n") else text + "\n"
+    # A document's kind is known only once it is read. A good guess saves reading it twice.
+    if "\nkind:" in text or text.startswith("kind:"):
+        with suppress(SpecfixError):
+            documents = _Builder(ended, name, marks, _EVERY_DOCUMENT).documents()
+            if all(map(is_kubernetes, documents)):
+                return documents
+    documents = _Builder(text, name, marks, ()).documents()
+    objects = {number for number, document in enumerate(documents) if is_kubernetes(document)}
+    if not objects:
+        return documents
+    if len(documents) - 1 in objects:
+        text = ended
+    return _Builder(text, name, marks, objects).documents()
 
 
 def plain_scalar(text: str) -> Json:
@@ -85,8 +107,8 @@ class _Builder:
         self,
         text: str,
         name: str,
-        marks: dict[Location, Mark] | None = None,
-        kubernetes_objects: Container[int] = (),
+        marks: dict[Location, Mark] | None,
+        kubernetes_objects: Container[int],
     ) -> None:
         self.events: Iterator[Any] = yaml.parse(text, _Loader)
         self.name = name
@@ -98,6 +120,8 @@ class _Builder:
 
     def documents(self) -> list[Json]:
         documents: list[Json] = []
+        if self.marks:
+            self.marks.clear()
         for event in self.events:
             if type(event) is yaml.DocumentStartEvent:
                 self.anchors.clear()
@@ -118,10 +142,14 @@ class _Builder:
             return self.copy(self.anchored(event), len(location), event)
         if event.tag and event.tag not in _TEXT_TAGS and event.tag not in _VALUE_TAGS:
             raise self.error(event, "A YAML tag has no meaning in JSON.", "Remove or quote it.")
-        if kind is yaml.ScalarEvent:
+        if kind is yaml.ScalarEvent and self.is_like_kubectl:
+            value = self.scalar_for_kubectl(event)
+            if isinstance(value, float) and not math.isfinite(value):
+                message = f"kubectl refuses {event.value}, which JSON has no number for."
+                raise self.error(event, message, "Put it in quotes.")
+        elif kind is yaml.ScalarEvent:
             is_text = event.tag in _TEXT_TAGS if event.tag else event.style
-            read = kubectl_scalar if self.is_like_kubectl else plain_scalar
-            value = event.value if is_text else read(event.value)
+            value = event.value if is_text else plain_scalar(event.value)
         elif len(location) > MAX_DEPTH:
             raise too_deep(self.place(event))
         elif kind is yaml.MappingStartEvent:
@@ -134,36 +162,66 @@ class _Builder:
             self.anchors[event.anchor] = value
         return value
 
+    def scalar_for_kubectl(self, event: Any) -> Json:
+        if event.tag == _STANDARD + "binary":
+            try:
+                content = base64.b64decode(event.value.replace("\n", ""), validate=True)
+            except ValueError:
+                raise self.error(event, "This is not base64.", "Remove `!!binary`.") from None
+            # Go puts U+FFFD for each byte that is not UTF-8.
+            return re.sub("[\udc80-\udcff]", "\ufffd", content.decode(errors="surrogateescape"))
+        is_text = event.tag in _TEXT_TAGS if event.tag else event.style
+        return event.value if is_text else kubectl_scalar(event.value)
+
     def mapping(self, location: Location) -> dict[str, Json]:
         members: dict[str, Json] = {}
         inherited: dict[str, Json] = {}
         while type(event := next(self.events)) not in _ENDS:
             key = self.key(event)
             value = self.value(next(self.events), (*location, key), event)
-            if key == "<<" and not getattr(event, "style", None):
-                for source in value if isinstance(value, list) else [value]:
-                    if not isinstance(source, dict):
-                        message = "A merge key needs a mapping."
-                        raise self.error(event, message, "Point it at one, or quote the key.")
-                    inherited = source | inherited
+            is_merge = key == "<<" and _is_merge_key(event)
+            if is_merge and self.is_like_kubectl:
+                # To kubectl, what is merged overrides the keys that stand before it.
+                merged = self.merged(value, event)
+                inherited |= merged
+                members |= {name: merged[name] for name in merged if name in members}
+            elif is_merge:
+                inherited = self.merged(value, event) | inherited
             elif key in members:
-                raise duplicate_key(self.place(event), key)
+                raise self.duplicate(event, key)
             else:
                 members[key] = value
         return inherited | members if inherited else members
 
+    def merged(self, value: Json, event: Any) -> dict[str, Json]:
+        """What a merge key brings. Of several mappings, the first that has a key decides."""
+        members: dict[str, Json] = {}
+        for source in value if isinstance(value, list) else [value]:
+            if not isinstance(source, dict):
+                message = "A merge key needs a mapping."
+                raise self.error(event, message, "Point it at one, or quote the key.")
+            members = source | members
+        return members
+
+    def duplicate(self, event: Any, key: str) -> SpecfixError:
+        if self.is_like_kubectl and getattr(event, "value", key) != key:
+            message = f"Duplicate key: kubectl reads {event.value} as {key!r}, like an earlier one."
+            return self.error(event, message, "Put both in quotes.")
+        return duplicate_key(self.place(event), key)
+
     def key(self, event: Any) -> str:
-        """Keys are text as written, so `200:` is "200"."""
+        """In YAML 1.2, keys are text as written, so `200:` is "200"."""
         if type(event) is yaml.ScalarEvent:
+            key = self.scalar_for_kubectl(event) if self.is_like_kubectl else event.value
             if event.anchor:
-                self.anchors[event.anchor] = event.value
-            is_plain = not event.style and not event.tag
-            return (
-                kubectl_key(event.value) if self.is_like_kubectl and is_plain else str(event.value)
-            )
-        if type(event) in _STARTS or isinstance(key := self.anchored(event), dict | list):
+                self.anchors[event.anchor] = key
+        elif type(event) in _STARTS or isinstance(key := self.anchored(event), dict | list):
             raise self.error(event, "A key must be text.", "Put it in quotes.")
-        return str(key)
+        if not self.is_like_kubectl:
+            return str(key)
+        if key is None:
+            raise self.error(event, "kubectl refuses a key that is null.", "Put it in quotes.")
+        return kubectl_key(key)
 
     def anchored(self, alias: Any) -> Json:
         if alias.anchor not in self.anchors:
@@ -190,6 +248,11 @@ class _Builder:
 
     def error(self, event: Any, message: str, next_step: str) -> SpecfixError:
         return SpecfixError.at(self.place(event), message, next_step)
+
+
+def _is_merge_key(event: Any) -> bool:
+    """Whether a key `<<` is one, and not text."""
+    return type(event) is yaml.ScalarEvent and not event.style and event.tag not in _TEXT_TAGS
 
 
 def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> SpecfixError:

@@ -51,9 +51,9 @@ class Download(NamedTuple):
     is_surely_whole: bool
     """False if only the end of the connection marked the end of the body."""
 
-    def parsed(self, name: str, like_kubectl: bool = False) -> Document:
+    def parsed(self, name: str) -> Document:
         """The body as a document, which is marked if it may have been cut short."""
-        document = parse(decompress_within_limit(self.content, name), name, like_kubectl)
+        document = parse(decompress_within_limit(self.content, name), name)
         # JSON that is cut does not parse. YAML may.
         return replace(document, may_be_cut=document.syntax == "yaml" and not self.is_surely_whole)
 

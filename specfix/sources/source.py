@@ -76,7 +76,7 @@ class _Url(Source):
     def read_as_written(self, context: Context) -> Document:
         found = self._download(context)
         assert found is not None
-        return found.parsed(without_secrets(self.address), like_kubectl=True)
+        return found.parsed(without_secrets(self.address))
 
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
         found = self._download(context, known.etag if known else "")
@@ -170,10 +170,22 @@ class _Local(Source):
         return "://" not in address
 
     def read_as_written(self, context: Context) -> Document:
-        return self._read(context, like_kubectl=True)
+        path = context.disk.locate(self._path)
+        if not path.is_dir():
+            return read_document(path)
+        documents = [read_document(file) for file in data_files(path)]
+        crds = Stream(crd for document in documents for _, crd in crds_in(document.data))
+        if not crds:
+            message = "This folder holds no CustomResourceDefinition."
+            raise SpecfixError.at(
+                display(path), message, "For an OpenAPI spec, name its main file."
+            )
+        for document in documents:
+            refuse_beside_crds(document.data, document.name)
+        return Document(display(path), crds, "yaml", "")
 
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
-        document = self._read(context, like_kubectl=False)
+        document = self.read_as_written(context)
         require_dialect(document.data, document.name)
         if self.address == STDIN:
             return Upstream(with_referred_files(document, "stdin", "", context))
@@ -184,21 +196,6 @@ class _Local(Source):
     def _path(self) -> Path:
         is_stdin = self.address == STDIN
         return Path(STDIN) if is_stdin else (self.root / portable(self.address)).absolute()
-
-    def _read(self, context: Context, like_kubectl: bool) -> Document:
-        path = context.disk.locate(self._path)
-        if not path.is_dir():
-            return read_document(path, like_kubectl=like_kubectl)
-        documents = [read_document(file, like_kubectl=like_kubectl) for file in data_files(path)]
-        crds = Stream(crd for document in documents for _, crd in crds_in(document.data))
-        if not crds:
-            message = "This folder holds no CustomResourceDefinition."
-            raise SpecfixError.at(
-                display(path), message, "For an OpenAPI spec, name its main file."
-            )
-        for document in documents:
-            refuse_beside_crds(document.data, document.name)
-        return Document(display(path), crds, "yaml", "")
 
 
 # The first kind that claims an address gets it, and `_Local` claims nearly any.

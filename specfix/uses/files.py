@@ -46,7 +46,7 @@ def read_inputs(paths: Sequence[Path]) -> Inputs:
             if not is_data_file(file):
                 inputs.programs.append(_program(file))
             elif file is path:
-                inputs.documents.append(read_document(file, like_kubectl=True))
+                inputs.documents.append(read_document(file))
             elif b"apiVersion" in read_bytes(file):
                 _add_manifest(inputs, file)
     return inputs
@@ -88,7 +88,7 @@ def _program(path: Path) -> Program:
 
 def _add_manifest(inputs: Inputs, path: Path) -> None:
     try:
-        inputs.documents.append(read_document(path, like_kubectl=True))
+        inputs.documents.append(read_document(path))
     except SpecfixError as error:
         message = "This cannot be read, so what it uses is not counted."
         problem = Problem(error.problems[0].place, message, "If it is a template, render it first.")
