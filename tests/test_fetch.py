@@ -248,20 +248,6 @@ def test_a_whole_compressed_download_is_pinned(web, encoding):
     assert Path("upstream/api.yaml").read_bytes() == YAML
 
 
-def test_yaml_that_may_be_cut_is_pinned_with_a_warning(web):
-    project(web.serve(unframed(YAML)))
-    for command in ("regen", "fetch"):
-        run(command).expect(0, "cannot tell whether this YAML is whole")
-    url, whole = (
-        web.serve(unframed(YAML)),
-        web.serve(pets(Toy={"$ref": "spec.json#/definitions/S1"}), "/whole"),
-    )
-    for command in (["diff", url, url], ["drift"], ["regen", "--spec", whole, "--out=x"]):
-        run(*command).expect(0, "cannot tell whether this YAML is whole")
-    web.serve(unframed(BODY))
-    assert run("fetch").expect(0).err == ""
-
-
 def test_a_urls_own_credentials_come_before_netrc(web, monkeypatch):
     monkeypatch.setenv("NETRC", str(write("netrc", "machine 127.0.0.1 login other password x")))
     moved = web.serve(lambda r: r.reply(302, b"", {"Location": web.serve(BODY)}), "/moved")

@@ -1,11 +1,11 @@
 """Downloads of specs: bounded in time, size and retries, and with no secret in any message."""
 
+import json
 import os
 import re
 import ssl
 import threading
 import time
-from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -18,7 +18,7 @@ from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
 from specfix.files import decompress_within_limit, too_large
-from specfix.sources import encodings
+from specfix.sources import encodings, framing
 from specfix.sources.access import Access
 from specfix.sources.context import Context, OnProgress
 from specfix.sources.session import credentials, open_session
@@ -33,6 +33,7 @@ _MIN_BYTES_A_SECOND = 1024
 _TIMEOUTS_IN_ALL = 40
 """One attempt may take this many times `timeout_seconds()`."""
 _CUT_OFF = (urllib3.exceptions.ProtocolError, urllib3.exceptions.DecodeError, *encodings.FAULTS)
+_IF_WHOLE = "Try again. Or download it yourself, check its end, and name the file as the source."
 _NEXT_STEPS = {
     401: "Name a variable that holds a valid token, with `token-env` or --token-env.",
     403: "Check that the token may read this address.",
@@ -49,13 +50,22 @@ class Download(NamedTuple):
     url: str
     """Where it was, after redirects."""
     is_surely_whole: bool
-    """False if only the end of the connection marked the end of the body."""
+    """False if neither a length, chunks, a checksum nor JSON's syntax marked the body's end."""
 
-    def parsed(self, name: str) -> Document:
-        """The body as a document, which is marked if it may have been cut short."""
+    def parsed(self, name: str, earlier: Document | None = None) -> Document:
+        """The body as a document. Raises if it looks cut, by itself or beside an `earlier` copy."""
         document = parse(decompress_within_limit(self.content, name), name)
-        # JSON that is cut does not parse. YAML may.
-        return replace(document, may_be_cut=document.syntax == "yaml" and not self.is_surely_whole)
+        if self.is_surely_whole:
+            return document
+        text = document.text
+        if document.syntax == "yaml" and not text.endswith("\n"):
+            sign = "ends in the middle of a line"
+        elif earlier and earlier.text.startswith(text) and earlier.text[len(text) :].strip():
+            sign = "is only the start of the pinned copy"
+        else:
+            return document
+        message = f"The download may be cut off: it came with no length, and {sign}."
+        raise SpecfixError.at(name, message, _IF_WHOLE)
 
 
 class Unavailable(SpecfixError):
@@ -77,7 +87,25 @@ def timeout_seconds() -> float:
 
 
 def download(url: str, context: Context, etag: str = "") -> Download | None:
-    """The content at `url`, or None if it still has that ETag."""
+    """The content at `url`, or None if it still has that ETag.
+
+    YAML that is cut may still parse. So a body with nothing to mark its end must come twice.
+    """
+    earlier: list[bytes] = []
+    for _ in range(_ATTEMPTS):
+        found = _with_retries(url, context, etag)
+        if found is None or found.is_surely_whole:
+            return found
+        # Two that were cut at the same place count for nothing beside one that went further.
+        as_long_or_longer = {body for body in earlier if body.startswith(found.content)}
+        if as_long_or_longer == {found.content}:
+            return found
+        earlier.append(found.content)
+    message = f"The download may be cut off: it came with no length, and {_ATTEMPTS} copies differ."
+    raise SpecfixError.at(without_secrets(url), message, _IF_WHOLE)
+
+
+def _with_retries(url: str, context: Context, etag: str) -> Download | None:
     name = without_secrets(url)
     for attempt in range(1, _ATTEMPTS + 1):
         try:
@@ -128,6 +156,8 @@ class _Transfer:
                 on_progress(self.name, self.received, self.total)
             if now - checked > limit and thread.is_alive():
                 is_slow = self.received - received_then < _MIN_BYTES_A_SECOND * limit
+                # With the whole body here, only the end of the connection is awaited.
+                is_slow = is_slow and self.received != self.total
                 if is_slow or now - started > limit * _TIMEOUTS_IN_ALL:
                     self.is_abandoned = True
                     message = (
@@ -151,6 +181,8 @@ class _Transfer:
         except (ValueError, urllib3.exceptions.LocationValueError):
             message = "This is not a usable address, or it redirects to none."
             self.result = SpecfixError.at(self.name, message, "Check how it is spelt.")
+        except framing.TooLong:
+            self.result = _TryAgain("The server sent more than its Content-Length")
         except _CUT_OFF:
             self.result = _TryAgain("The download was cut off or garbled")
         except (OSError, urllib3.exceptions.HTTPError) as error:
@@ -162,6 +194,8 @@ class _Transfer:
         url = self.url
         headers = {"Accept": "application/json, application/yaml;q=0.9, */*;q=0.8"}
         headers["Accept-Encoding"] = encodings.ACCEPTED
+        # Only the end of the connection shows whether more follows than was declared.
+        headers["Connection"] = "close"
         if self.etag:
             headers["If-None-Match"] = self.etag
         signed = credentials(self.access, self.url)
@@ -198,33 +232,49 @@ class _Transfer:
         if status not in (200, 203):
             next_step = _NEXT_STEPS.get(status, "Check the address and the server.")
             raise SpecfixError.at(self.name, f"The server answers {status}.", next_step)
-        length = response.headers.get("Content-Length", "")
-        if length.isdecimal() and int(length) > MAX_BYTES:
-            raise too_large(self.name)
         part = re.search(r"(\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", ""))
         if part and int(part[2]) - int(part[1]) + 1 < int(part[3]):
             raise _TryAgain("The download was cut off")
+        content = self._body(response)
         listed = response.headers.get("Content-Encoding", "").lower().replace(",", " ").split()
-        layers = [each for each in reversed(listed) if each != "identity"]
-        # We ask for no other encoding. If one comes anyway, urllib3 may know it.
-        is_foreign = not set(layers) <= set(encodings.CHECKSUMMED)
-        if length.isdecimal() and not is_foreign:
-            self.total = int(length)
+        layers = [encoding for encoding in reversed(listed) if encoding != "identity"]
+        has_checksum = False
+        for layer in layers[:_MAX_ENCODINGS]:
+            content = encodings.decompress(content, layer)
+            if len(content) > MAX_BYTES:
+                raise too_large(self.name)
+            has_checksum = has_checksum or layer in encodings.CHECKSUMMED
+        is_framed = self.total is not None or response.raw.chunked
+        is_surely_whole = is_framed or has_checksum or _marks_its_own_end(content)
+        return Download(content, response.headers.get("ETag", ""), url, is_surely_whole)
+
+    def _body(self, response: requests.Response) -> bytes:
+        length = response.headers.get("Content-Length", "")
+        self.total = int(length) if length.isdecimal() else response.raw.length_remaining
+        if self.total is not None and self.total > MAX_BYTES:
+            raise too_large(self.name)
         chunks = []
-        while not self.is_abandoned and (chunk := response.raw.read1(2**16, is_foreign)):
+        for chunk in framing.chunks_of(response.raw):
+            if self.is_abandoned:
+                break
             chunks.append(chunk)
             self.received += len(chunk)
             if self.received > MAX_BYTES:
                 raise too_large(self.name)
         if self.total is not None and self.received < self.total:
             raise _TryAgain("The download was cut off")
-        content = b"".join(chunks)
-        for layer in () if is_foreign else layers[:_MAX_ENCODINGS]:
-            if len(content := encodings.decompress(content, layer)) > MAX_BYTES:
-                raise too_large(self.name)
-        has_checksum = (layers and not is_foreign) or content.startswith(b"\x1f\x8b")
-        is_surely_whole = bool(length.isdecimal() or response.raw.chunked or has_checksum)
-        return Download(content, response.headers.get("ETag", ""), url, is_surely_whole)
+        return b"".join(chunks)
+
+
+def _marks_its_own_end(content: bytes) -> bool:
+    """Whether a body is a gzip file or one JSON value. A stream of values can end anywhere."""
+    if content.startswith(b"\x1f\x8b"):
+        return True
+    try:
+        json.loads(content)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def retry_after(response: requests.Response) -> float | None:

@@ -4,6 +4,8 @@ import gzip
 import io
 import zlib
 
+import urllib3
+
 from specfix.document.limits import MAX_BYTES
 
 ACCEPTED = "gzip, deflate"
@@ -14,6 +16,11 @@ FAULTS = (EOFError, zlib.error, gzip.BadGzipFile)
 
 def decompress(content: bytes, encoding: str) -> bytes:
     """Stops just past the size limit."""
+    if encoding not in CHECKSUMMED:
+        # We ask for no other encoding. If one comes anyway, urllib3 may know it.
+        headers = {"Content-Encoding": encoding}
+        body = urllib3.HTTPResponse(io.BytesIO(content), headers, preload_content=False)
+        return body.read(MAX_BYTES + 1)
     if encoding != "deflate":
         with gzip.open(io.BytesIO(content)) as file:
             return file.read(MAX_BYTES + 1)

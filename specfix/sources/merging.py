@@ -26,7 +26,7 @@ def merge(documents: Sequence[Document]) -> Document:
         for earlier in specs[:index]:
             _refuse_disagreement(earlier, later)
     root = joined([each.data for each in specs]) | ({MERGED_CRDS: crds} if crds else {})
-    return Document(name, root, specs[0].syntax, "", any(each.may_be_cut for each in documents))
+    return Document(name, root, specs[0].syntax, "")
 
 
 def joined(roots: Sequence[Json]) -> dict[str, Json]:

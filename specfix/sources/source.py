@@ -83,7 +83,7 @@ class _Url(Source):
         if found is None:
             assert known is not None
             return known
-        document = found.parsed(without_secrets(self.address))
+        document = found.parsed(without_secrets(self.address), known.document if known else None)
         if is_index(document.data):
             read = partial(self._group, context)
             return Upstream(spec_from_index(document, read, context.on_progress))

@@ -64,9 +64,6 @@ class Upstream:
 def doubts_about(document: Document) -> list[Notice]:
     """A warning for each sign that a source was not read whole."""
     place, doubts = Place(document.name), []
-    if document.may_be_cut:
-        message = "The server sent no length, so specfix cannot tell whether this YAML is whole."
-        doubts.append(Problem(place, message, "Check how it ends.").as_warning("maybe-cut-off"))
     for part in list_at(document.data, SDK_FACTS, "unread"):
         message = f"specfix could not read {part}, and can correct nothing there."
         next_step = "If a dependency is missing, install it and run `specfix fetch`."
