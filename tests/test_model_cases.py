@@ -319,16 +319,28 @@ def test_a_schemas_name_is_sent_as_its_tag_only_where_nothing_speaks_against_it(
         api.C2()
 
 
-def test_only_a_decimal_is_written_as_more_than_a_float(models):
-    exact = {"anyOf": [{"type": "number", "format": "decimal"}, TEXT]}
-    api = models({"A": record(exact=array(exact), plain={"type": "number"}, free={})})
-    model = api.A.from_json('{"exact": [1.10], "plain": 1.10, "free": [1.10]}')
-    assert model.to_json() == '{"exact": [1.10], "plain": 1.1, "free": [1.1]}'
-    assert type(model.to_wire()["plain"]) is type(model.to_wire()["free"][0]) is float
-
-
 def test_a_position_may_extend_the_schema_that_it_is_in(models):
     item = {"allOf": [ref("A"), record(b=TEXT)]}
     patterns = {"patternProperties": {".*": item}}
     api = models({"A": record(a=TEXT) | patterns | {"prefixItems": [item]}}, version="3.1.0")
     assert api.A.from_wire({"x": {"y": {"b": "b"}}}).model_extra["x"].model_extra["y"].b == "b"
+
+
+@pytest.mark.parametrize("build_it", ["from_wire", "from_dict"])
+@pytest.mark.parametrize(
+    ("data", "place"),
+    [
+        ({"counts": {"ann@example.org": "x"}}, "counts[*]:"),
+        ({"pets": {"ann@example.org": {"age": "x"}}}, "pets[*].age:"),
+        ({"open": {"ann@example.org": "x"}}, "open.*:"),
+    ],
+)
+def test_an_error_does_not_quote_the_key_of_a_map(models, build_it, data, place):
+    counts = {"type": "object", "additionalProperties": INTEGER}
+    pets = {"type": "object", "additionalProperties": record(age=INTEGER)}
+    api = models({"A": record(counts=counts, pets=pets, open=counts | record(a=TEXT))})
+    with pytest.raises(api.ModelError) as caught:
+        getattr(api.A, build_it)(data)
+    error = caught.value
+    assert str(error).startswith(place) and "ann@" not in f"{error} {error!r} {error.path}"
+    assert "ann@example.org" in error.steps

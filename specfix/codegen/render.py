@@ -13,7 +13,7 @@ from specfix.spec.shapes import Record
 
 _RUNTIME = Path(__file__).with_name("runtime")
 _SHARED = (
-    *("_base", "_catalog", "_choice", "_classes", "_codecs", "_collector", "_digits", "_errors"),
+    *("_base", "_catalog", "_choice", "_classes", "_codecs", "_collector", "_errors"),
     *("_formats", "_hints", "_json", "_layout", "_lazy", "_marks", "_partial", "_spelling"),
     *("_times", "_values"),
 )
@@ -26,7 +26,7 @@ _FOR_API = (
     *("_http_replies", "_http_request", "_http_spec", "_http_streams", "_http_styles"),
     "_http_sync",
 )
-_PLAIN = ("_declared", "_encoder", "_plain")
+_PLAIN = ("_declared", "_plain")
 _PYDANTIC = ("_pydantic", "_pydantic_errors", "_pydantic_layout")
 # By the style, and by whether the package is a drop-in for the official Kubernetes client.
 _BY_STYLE = {
@@ -86,8 +86,6 @@ def render_package(
         modules += _FOR_API
     for module in modules:
         files[f"{module}.py"] = (_RUNTIME / f"{module}.py").read_text(encoding="utf-8")
-    if plan.shaper.has_decimals:
-        files["_digits.py"] = files["_digits.py"].replace("False", "True")
     return files
 
 

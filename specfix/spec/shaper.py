@@ -45,7 +45,6 @@ class Shaper:
         self.recursions: dict[str, Recursion] = {}
         self.fallbacks: dict[Location, Problem] = {}
         """The values that could not be typed."""
-        self.has_decimals = False
         self._named: dict[str, Shape] = {}
         self._in_progress: dict[str, int] = {}
         """Each name, with the number of lists and maps that had been entered before it."""
@@ -231,7 +230,6 @@ class Shaper:
         if enum and name == "string" and "" not in enum and is_go_type(owner):
             enum += ("",)
         is_decimal = (name, schema.format) == ("number", "decimal")
-        self.has_decimals |= is_decimal
         has_format = name == "string" or is_decimal
         return Scalar(name, schema.format if has_format else None, enum or None)
 

@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _times, _values
 from ._errors import ModelError, suggestion, wrong_type
-from ._values import SCALARS, copy_json, to_json
+from ._json import parse_number
+from ._values import SCALARS, copy_json, is_instance_of, to_json
 
 # Templates import NULL from here, and pickles look for its class here.
 NULL = _values.NULL
@@ -131,6 +132,31 @@ class Scalar(Codec):
         return isinstance(value, (int, float) if self.kind is float else self.kind)
 
 
+class Number(Scalar):
+    """Any number. A Decimal becomes a float that keeps its digits."""
+
+    def __init__(self) -> None:
+        super().__init__(float, "a number")
+
+    def fits(self, value: Any) -> bool:
+        return super().fits(value) or is_instance_of(value, "Decimal")
+
+    def read(self, value: Any, reading: Reading) -> Any:
+        if type(value) not in SCALARS and is_instance_of(value, "Decimal"):
+            return parse_number(digits_of(value))
+        return super().read(value, reading)
+
+    def take(self, value: Any, policy: Policy) -> Any:
+        return self.read(value, Reading())
+
+
+def digits_of(decimal: Any) -> str:
+    """A Decimal as JSON writes it."""
+    if not decimal.is_finite():
+        raise ModelError("expected a finite number")
+    return str(decimal)
+
+
 class OneOfValues(Codec):
     """An enum. A program must give one of its values, but a reply may hold any."""
 
@@ -243,7 +269,7 @@ class ListOf(Codec):
                     item if type(item) is untouched else codec.read(item, reading)
                 )
         except ModelError as error:
-            raise error.at(len(items)) from None
+            raise error.at_index(len(items)) from None
         return items
 
     def take(self, value: Any, policy: Policy) -> Any:
@@ -253,7 +279,7 @@ class ListOf(Codec):
             try:
                 items.append(self.item.take_item(item, policy))
             except ModelError as error:
-                raise error.at(len(items)) from None
+                raise error.at_index(len(items)) from None
         return items
 
     def write(self, value: Any) -> Any:
@@ -288,7 +314,7 @@ class MapOf(Codec):
                 if type(item) is not untouched and item is not None:
                     entries[key] = codec.read(item, reading)
         except ModelError as error:
-            raise error.at(key) from None
+            raise error.at_key(key) from None
         return entries
 
     def take(self, value: Any, policy: Policy) -> Any:
@@ -299,7 +325,7 @@ class MapOf(Codec):
                 is_null = item is None or item is NULL
                 entries[key] = None if is_null else self.value.take(item, policy)
             except ModelError as error:
-                raise error.at(key) from None
+                raise error.at_key(key) from None
         return entries
 
     def write(self, value: Any) -> Any:

@@ -12,7 +12,7 @@ from ._errors import ModelError
 from ._formats import File, as_file, is_file
 from ._http_spec import JSON, Body, codec_of, essence, is_json
 from ._http_styles import escape, nested_keys, spell_pairs, text_of
-from ._json import dumps
+from ._json import dumps, json_text
 from ._values import NULL
 
 _BYTES = "application/octet-stream"
@@ -65,14 +65,16 @@ def _encoded(value: Any, body: Body, is_async: bool) -> Payload:
         return _raw(value, body, is_async)
     codec = codec_of(body.type)
     try:
-        wire = None if value is NULL else codec.write(codec.take(value, Policy()))
+        taken = None if value is NULL else codec.take(value, Policy())
     except ModelError as error:
         raise error.by_program() from None
     if body.kind == "json":
         try:
-            return Payload({"content-type": body.media_type}, dumps(wire).encode())
+            text = json_text(lambda: codec.write(taken))
         except TypeError as error:
             raise ModelError(f"the body cannot be JSON: {error}") from None
+        return Payload({"content-type": body.media_type}, text.encode())
+    wire = codec.write(taken)
     if not isinstance(wire, Mapping):
         raise ModelError("a form is a model or a dict")
     if body.kind == "multipart":

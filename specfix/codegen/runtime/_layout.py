@@ -123,7 +123,7 @@ class Layout(Codec):
                 else:
                     rest[key] = self._others.read(item, reading)
         except ModelError as error:
-            raise error.at(key, self.schema) from None
+            raise self._located(error, key) from None
         for field in self.required.values():
             if field.name not in values and reading.strict:
                 self.require(field, data)
@@ -174,7 +174,7 @@ class Layout(Codec):
                 codec = field.codec if field else self._others
                 values[key] = None if is_null else codec.take(item, policy)
             except ModelError as error:
-                raise error.by_program().at(key, self.schema) from None
+                raise self._located(error.by_program(), key) from None
         for key, tag in self.model.__tags__.items():
             values.setdefault(key, tag)
         for key in self._foreign_tags:
@@ -182,6 +182,11 @@ class Layout(Codec):
         for field in self.required.values():
             self.require(field, values, policy)
         return values
+
+    def _located(self, error: ModelError, key: Any) -> ModelError:
+        if key in self.fields:
+            return error.at(key, self.schema)
+        return error.at_other_property(key, self.schema)
 
     def _is_dump(self, given: Mapping[Any, Any]) -> bool:
         """Whether a dict is from `to_dict()`, where None only means unset."""

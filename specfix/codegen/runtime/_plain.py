@@ -11,10 +11,7 @@ from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any
 
 from ._codecs import Policy
-from ._collector import without_collecting
 from ._declared import REST, DeclaredLayout, DeclaredModel, Field, declared_in
-from ._digits import KEEPS_DIGITS
-from ._encoder import encode
 from ._errors import suggestion
 from ._layout import FieldSpec, Layout
 
@@ -97,12 +94,6 @@ class Model(DeclaredModel):
                 setattr(self, name, None)
             else:
                 super().__delattr__(name)
-
-    def to_json(self) -> str:
-        """`to_wire` as JSON text, and quicker than dumping that."""
-        if KEEPS_DIGITS or type(self).to_wire is not DeclaredModel.to_wire:
-            return super().to_json()
-        return without_collecting(lambda: encode(self))
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):

@@ -91,7 +91,7 @@ class ReplyReader:
                     item if type(item) is as_is or item is None else read(item)
                 )
         except ModelError as error:
-            raise error.at(len(items)) from None
+            raise error.at_index(len(items)) from None
         return items
 
     def _map(self, type_name: str, as_is: type | None, read: Any, data: Any) -> Any:
@@ -103,7 +103,7 @@ class ReplyReader:
                 if type(item) is not as_is and item is not None:
                     entries[key] = read(item)
         except ModelError as error:
-            raise error.at(key) from None
+            raise error.at_key(key) from None
         return entries
 
     def _time(self, codec: ClientTime, data: Any) -> Any:
