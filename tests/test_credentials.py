@@ -4,7 +4,7 @@ import ssl
 
 import pytest
 import trustme
-from support import commit_all, make_optional, overlay, pets, project, run, write
+from support import commit_all, git, make_optional, overlay, pets, project, run, write
 from webserver import WebServer
 
 URL = object()
@@ -57,8 +57,13 @@ def test_credentials_from_the_command_line_reach_the_source(command, guarded, mo
     write("pet.json", {"name": "Rex", "tag": "dog"})
     project(write("spec.json", pets()))
     if command[0] == "review":
-        run("regen").expect(0)
+        # It downloads only what the base names, and has not pinned.
+        project(url)
+        write(".gitignore", "specfix.lock\nupstream")
+        run("regen", *options).expect(0)
         commit_all()
+        git("clean", "--force", "-dX")
+        server.requests.clear()
     if command[0] != "drift":
         project(url)
     run(*(url if word is URL else word for word in command), *options).expect(0)

@@ -16,14 +16,15 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      # Before the checkout, so that none of the pull request's files can steer pip.
+      - run: pip install "$SPECFIX"
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
           fetch-depth: 2
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.12"
-      - run: pip install "$SPECFIX"
       # The checkout is a merge commit, whose first parent is the base branch.
       - name: Annotate the overlays
         run: specfix review --base HEAD^1 --format github

@@ -98,7 +98,10 @@ def load_part(package: Package, context: Context, update: bool = False) -> Upstr
         return pinned
     # After a pin that was cut short, only a whole download finishes it.
     known = None if lock.is_pending(package) else pinned
-    fresh = package.open_source().read_spec(context, known)
+    source = package.open_source()
+    if context.hosts and is_url(source.address):
+        context = context._replace(access=context.hosts.access_to_source(source.address))
+    fresh = source.read_spec(context, known)
     if entry and not update and not lock.matches(entry, fresh.document):
         raise SpecfixError.at(
             fresh.document.name,

@@ -79,12 +79,9 @@ def review(
     from specfix.build.judging import Gate
     from specfix.cli.output import finish, working
     from specfix.commands import review as command
-    from specfix.project.config import load_config
 
     with working(access) as context:
-        results = command.review(
-            load_config(config), base, Gate(fail_on.level, used_by or ()), context
-        )
+        results = command.review(config, base, Gate(fail_on.level, used_by or ()), context)
     finish("review", results, report_format, verbose)
 
 

@@ -1,14 +1,34 @@
 """Jinja2 in strict mode, with a user's templates in a sandbox, before the built-in ones."""
 
+import os
+import pickle
 import traceback
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, TemplateSyntaxError
+from jinja2 import (
+    Environment,
+    FileSystemLoader,
+    StrictUndefined,
+    TemplateNotFound,
+    TemplateSyntaxError,
+)
+from jinja2.loaders import split_template_path
+from jinja2.meta import find_referenced_templates
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from specfix.codegen.sandbox import MAX_MEMORY, MAX_SECONDS, OverLimit, Sandbox
 from specfix.errors import Place, SpecfixError, shorten
 
+T = TypeVar("T")
+
 _BUILT_IN = Path(__file__).with_name("templates")
+_NAMES = sorted(path.name for path in _BUILT_IN.iterdir())
+_MAX_OUTPUT = 10_000_000
+_OUTPUT_PER_BYTE = 10
+"""More characters for each byte that templates are given, so that a large spec has enough."""
 
 
 def _strict(kind: type[Environment], *folders: Path) -> Environment:
@@ -18,6 +38,7 @@ def _strict(kind: type[Environment], *folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        auto_reload=False,
     )
 
 
@@ -29,50 +50,128 @@ class Templates:
     """The built-in templates, and the user's folder of overrides."""
 
     def __init__(self, overrides: Path | None) -> None:
-        self._overrides = overrides
-        self._loaded: dict[str, Template] = {}
-        names = sorted(path.name for path in _BUILT_IN.iterdir())
-        if overrides and not any((overrides / name).is_file() for name in names):
+        self._overrides: dict[str, Path] = {}
+        self._sandbox = Sandbox()
+        self._output_left = _MAX_OUTPUT
+        if overrides is None:
+            return
+        for name in _NAMES:
+            if (overrides / name).is_file():
+                self._overrides[name] = overrides / name
+        if not self._overrides:
             message = "This is no folder with a template that specfix uses."
-            raise SpecfixError.at(str(overrides), message, f"Name one of {', '.join(names)}.")
-        # The sandbox takes longer than rendering does, and only a user's templates need it.
-        self._environment = (
-            _strict(ImmutableSandboxedEnvironment, overrides, _BUILT_IN)
-            if overrides
-            else _SHARED_ENVIRONMENT
-        )
+            next_step = f"Name one of {', '.join(_NAMES)}."
+            raise SpecfixError.at(str(overrides), message, next_step)
 
     def render(self, name: str, /, **context: object) -> str:
         """The output of a template. A fault in a user's template becomes a short error."""
-        if self._overrides is None:
-            return self._template(name).render(context)
-        path = self._overrides / name
-        try:
-            text = self._template(name).render(context)
-        except Exception as error:
-            # A user's template can raise whatever an expression can.
-            message = f"The template fails: {shorten(str(error))}."
-            raise SpecfixError.at(self._place(error, path), message, "Correct it.") from None
-        if name.endswith(".py.jinja") and path.is_file():
-            _require_python(text, path)
+        path = self._overrides.get(name)
+        if path is None:
+            return _SHARED_ENVIRONMENT.get_template(name).render(context)
+        self._output_left += _OUTPUT_PER_BYTE * len(pickle.dumps(context))
+        text = _within_limits(self._sandbox, _render, path, context, self._output_left)
+        self._output_left -= len(text)
         return text
 
-    def _template(self, name: str) -> Template:
-        if name not in self._loaded:
-            self._loaded[name] = self._environment.get_template(name)
-        return self._loaded[name]
 
-    def _place(self, error: Exception, path: Path) -> Place:
-        if isinstance(error, TemplateSyntaxError):
-            return Place(error.filename or str(path), error.lineno)
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if Path(frame.filename) == path]
-        return Place(str(path), lines[-1] if lines else None)
+def visit_template_files(folder: Path, locate: Callable[[Path], Path]) -> None:
+    """Call `locate` with each path that rendering may read. It says where to read that file."""
+    sandbox = Sandbox()
+    pending = [folder / name for name in _NAMES]
+    seen = set()
+    while pending:
+        path = pending.pop()
+        if path in seen:
+            continue
+        seen.add(path)
+        file = locate(path)
+        if not file.is_file():
+            continue
+        for name in _within_limits(sandbox, _names_included, file):
+            if name is None:
+                # The name is computed, so it could be that of any file.
+                for inner in _all_within(folder):
+                    locate(inner)
+                return
+            try:
+                pending.append(folder.joinpath(*split_template_path(name)))
+            except TemplateNotFound:
+                # Jinja refuses a name with `..`, and reads nothing.
+                continue
+
+
+def _all_within(folder: Path) -> Iterator[Path]:
+    """Each folder comes before it is entered, and is entered once."""
+    entered = set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in entered:
+            folders.clear()
+            continue
+        entered.add(real)
+        for name in sorted(folders + files):
+            yield Path(parent, name)
+
+
+def _within_limits(sandbox: Sandbox, job: Callable[..., T], path: Path, *arguments: object) -> T:
+    try:
+        return sandbox.call(job, path, *arguments)
+    except OverLimit:
+        message = (
+            f"The templates run over the limit of {MAX_SECONDS} s, or {MAX_MEMORY // 2**20} MiB."
+        )
+        next_step = "Look for a loop or a value in this one that grows without bounds."
+        raise SpecfixError.at(str(path), message, next_step) from None
+
+
+# What follows runs in the sandbox's process.
+
+
+@cache
+def _environment_for(overrides: Path) -> Environment:
+    return _strict(ImmutableSandboxedEnvironment, overrides, _BUILT_IN)
+
+
+def _names_included(path: Path) -> list[str | None]:
+    """What a template includes, imports or extends. None stands for a name that is computed."""
+    try:
+        tree = _SHARED_ENVIRONMENT.parse(path.read_text(encoding="utf-8-sig"))
+    except (TemplateSyntaxError, ValueError):
+        # Rendering fails on it too, before it reads another.
+        return []
+    except RecursionError:
+        return [None]
+    return list(find_referenced_templates(tree))
+
+
+def _render(path: Path, context: Mapping[str, object], max_length: int) -> str:
+    try:
+        text = _environment_for(path.parent).get_template(path.name).render(context)
+    except MemoryError:
+        raise
+    except Exception as error:
+        # A user's template can raise whatever an expression can.
+        message = f"The template fails: {shorten(str(error))}."
+        raise SpecfixError.at(_place(error, path), message, "Correct it.") from None
+    if len(text) > max_length:
+        message = f"The templates write more than the limit of {_MAX_OUTPUT:,} characters."
+        raise SpecfixError.at(str(path), message, "Look for a loop that repeats too much.")
+    if path.name.endswith(".py.jinja"):
+        _require_python(text, path)
+    return text
+
+
+def _place(error: Exception, path: Path) -> Place:
+    if isinstance(error, TemplateSyntaxError):
+        return Place(error.filename or str(path), error.lineno)
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if Path(frame.filename) == path]
+    return Place(str(path), lines[-1] if lines else None)
 
 
 def _require_python(text: str, template: Path) -> None:
     try:
         compile(text, template.name, "exec", dont_inherit=True)
-    except (SyntaxError, ValueError) as error:
+    except (SyntaxError, ValueError, RecursionError) as error:
         message = f"The template's output is not Python: {error}."
         raise SpecfixError.at(str(template), message, "Correct the template.") from None

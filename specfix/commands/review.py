@@ -3,28 +3,44 @@
 import tempfile
 from pathlib import Path
 
+from specfix.build.admission import admit_programs, load_admitted, load_admitted_config
 from specfix.build.base import Base
+from specfix.build.build import Build
 from specfix.build.changes import apply_threshold, package_change
 from specfix.build.comparison import Comparison
+from specfix.build.confinement import Confinement
 from specfix.build.generation import check_and_render
 from specfix.build.judging import Gate, judge
-from specfix.build.load import load
 from specfix.build.worker import Worker
 from specfix.commands.result import Result, staleness
-from specfix.project.config import Config, Package
+from specfix.errors import Notice
+from specfix.project.config import Package, find_config, load_config
 from specfix.sources.context import Context
 
 # The other warnings are about upstream, which a pull request's author cannot help.
 _WARNINGS_SHOWN = ("unknown-key", "still-binds", "maybe-cut-off", "sdk-unread", "group-unread")
 
 
-def review(config: Config, ref: str, gate: Gate, context: Context) -> list[Result]:
-    """A result for each package of today's, then one for each that only the base has."""
+def review(config_path: Path | None, ref: str, gate: Gate, context: Context) -> list[Result]:
+    """A result for each package of today's, then one for each that only the base has.
+
+    The working tree may be a stranger's, so the base decides what is read and downloaded.
+    """
     # A pull request can name any module, or any cluster, as its source.
     context = context._replace(may_import=False, may_ask_cluster=False)
+    # Where there is no config, `load_config` says so.
+    config_path = config_path or find_config(Path.cwd()) or load_config(None).path
     with tempfile.TemporaryDirectory(prefix="specfix-") as scratch:
-        base = Base(config.path, ref, Path(scratch).resolve(), context)
-        results = [_review(package, base, gate, context) for package in config.packages.values()]
+        base = Base(config_path.absolute(), ref, Path(scratch).resolve(), context)
+        confinement = Confinement(base)
+        config = load_admitted_config(config_path, confinement)
+        admit_programs(gate.used_by, confinement)
+        pairs = [(package, base.counterpart(package)) for package in config.packages.values()]
+        results = []
+        for package, before in pairs:
+            guarded = context._replace(hosts=base.hosts_for(before))
+            now = load_admitted(package, before, confinement, guarded)
+            results.append(_review(now, before, base, gate, context))
     gone, _ = apply_threshold([package_change("The package is gone.")], gate.level)
     names = sorted(base.packages.keys() - config.packages.keys())
     return results + [
@@ -32,12 +48,15 @@ def review(config: Config, ref: str, gate: Gate, context: Context) -> list[Resul
     ]
 
 
-def _review(package: Package, base: Base, gate: Gate, context: Context) -> Result:
-    now = load(package, context)
+def _review(now: Build, before: Package | None, base: Base, gate: Gate, context: Context) -> Result:
+    package = now.package
     context.announce(f"Generating {package.name}")
     generation = check_and_render(now, Worker())
     output, stale = staleness(generation, "specfix regen")
-    then, doubts = base.build(now)
+    then: Build | None = None
+    doubts: list[Notice] = []
+    if before is not None:
+        then, doubts = base.build(before, now)
     context.announce(f"Comparing with {base.ref}")
     comparison = Comparison(then or now.uncorrected, now)
     changes, left_out = comparison.within_package()

@@ -3,13 +3,16 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from specfix.errors import SpecfixError
-from specfix.files import portable, read_bytes
+from specfix.files import display, portable, read_bytes
 from specfix.project.config import CONFIG_NAME, Package, configures, parse_config
 from specfix.project.lock import pinned_files
 from specfix.project.overlays import BUILTIN
 from specfix.project.snapshot import Snapshot
+from specfix.project.wildcards import matching_files
+from specfix.sources.access import OPTIONS, Access
 
 
 def packages_at(snapshot: Snapshot, config: Path) -> dict[str, Package]:
@@ -51,6 +54,24 @@ def relocated(snapshot: Snapshot, package: Package) -> Package:
     return replace(package, root=root, sources=sources, overlays=overlays)
 
 
+def access_at(snapshot: Snapshot, access: Access) -> Access:
+    """A package's credentials, with the commit's own certificates and keys."""
+    files: dict[str, Any] = {}
+    for name in OPTIONS:
+        path = getattr(access, name)
+        if not isinstance(path, Path):
+            continue
+        if snapshot.has(path):
+            files[name] = snapshot.copy(path, wanted=lambda _: True)
+        elif snapshot.checkout.tracks(snapshot.resolve(path)):
+            message = "The change adds this file, and `review` takes certificates from the base."
+            raise SpecfixError.at(display(path), message, "Merge it in a change of its own.")
+        else:
+            # Not through `today`, which would let the change quote a key as a file of the base's.
+            snapshot.refuse_new_link(path)
+    return replace(access, **files)
+
+
 def _packages_in(snapshot: Snapshot, path: Path) -> dict[str, Package]:
     return _packages(snapshot.copy(path), path) if snapshot.has(path) else {}
 
@@ -68,5 +89,5 @@ def _overlays(snapshot: Snapshot, package: Package, name: str) -> list[str]:
         return [name]
     paths = [package.root / portable(name)]
     if not snapshot.exists(paths[0]):
-        paths = sorted(snapshot.glob(package.root, portable(name).parts), key=Path.as_posix)
+        paths = matching_files(package.root, portable(name).parts, snapshot)
     return [str(snapshot.copy(path)) for path in paths]

@@ -14,6 +14,8 @@ from specfix.files import display
 SYMLINK, SUBMODULE, FOLDER = "120000", "160000", "040000"
 
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S*\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})")
+# A commit can hold a folder that looks like a bare repository, whose config names programs to run.
+_SAFE_SETTINGS = ("-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=")
 
 
 class Entry(NamedTuple):
@@ -27,11 +29,13 @@ class Git:
     """git, run in one folder."""
 
     def __init__(self, folder: Path, git_dir: Path | None = None) -> None:
-        """`git_dir` names a submodule's repository, which git would not find by itself."""
+        """`git_dir` names a repository that git would not find by itself, as a submodule's."""
         self.folder = folder
-        self._environment = {**os.environ, "LC_ALL": "C"}
+        self._environment = {**os.environ, "LC_ALL": "C", "GIT_LFS_SKIP_SMUDGE": "1"}
         if git_dir:
             self._environment |= {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)}
+            # In a hook, this names the index of the outer repository.
+            self._environment.pop("GIT_INDEX_FILE", None)
         elif "GIT_WORK_TREE" not in os.environ:
             # A hook sets this alone, and git then takes the current folder for the top.
             self._environment.pop("GIT_DIR", None)
@@ -39,7 +43,7 @@ class Git:
     def attempt(self, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         try:
             return subprocess.run(
-                ["git", *arguments],
+                ["git", *_SAFE_SETTINGS, *arguments],
                 cwd=self.folder,
                 env=self._environment,
                 input=feed,
@@ -75,6 +79,9 @@ class Git:
             remedy = re.search(r"git config --global --add safe\.directory .*", said)
             command = remedy[0] if remedy else "git config --global --add safe.directory FOLDER"
             return SpecfixError.at(place, message, f"If you trust it, run `{command}`.")
+        if "cannot use bare repository" in said:
+            message = "This folder has the files of a bare git repository, which git must not obey."
+            return SpecfixError.at(place, message, "Remove its HEAD, objects and refs.")
         cause = shorten(said.strip().partition("\n")[0].removeprefix("fatal: ").rstrip("."))
         return SpecfixError.at(place, f"git fails: {cause}.", "Mend that, and try again.")
 
@@ -144,7 +151,7 @@ class Commit:
 
 def open_commit(folder: Path, ref: str) -> Commit:
     """The commit that `ref` names, in the repository around a folder."""
-    top = Path(Git(folder).line("rev-parse", "--show-toplevel")).resolve()
+    top = Path(Git(_before_any_link(folder)).line("rev-parse", "--show-toplevel")).resolve()
     git = Git(top)
     if commit := git.find_commit(ref):
         return Commit(git, top, commit)
@@ -152,3 +159,13 @@ def open_commit(folder: Path, ref: str) -> Commit:
         next_step = "Fetch it with `git fetch --unshallow`, or `fetch-depth: 0` on GitHub."
         raise SpecfixError.at(ref, "This shallow clone lacks that commit.", next_step)
     raise SpecfixError.at(ref, "git knows no such commit.", "Check the name, or `git fetch` it.")
+
+
+def _before_any_link(folder: Path) -> Path:
+    """A symlink in the current checkout may be a change's, and lead to another repository."""
+    here = Path.cwd()
+    if any((above / ".git").exists() for above in (here, *here.parents)):
+        for step in reversed((folder, *folder.parents)):
+            if step.is_relative_to(here) and step.is_symlink():
+                return step.parent
+    return folder

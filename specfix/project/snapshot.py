@@ -1,20 +1,19 @@
 """The file system as a commit has it, with its symlinks and submodules, copied out on demand."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatch
-from functools import cached_property
-from glob import has_magic
+from collections.abc import Callable
 from pathlib import Path
 
 from specfix.errors import SpecfixError
 from specfix.files import Disk, display, is_data_file
+from specfix.project.checkout import Checkout
 from specfix.project.git import FOLDER, SUBMODULE, SYMLINK, Commit, Entry
+from specfix.project.wildcards import Tree
 
 _MAX_LINKS = 40
 
 
-class Snapshot(Disk):
+class Snapshot(Disk, Tree):
     """Paths are those of the working tree, which is never touched.
 
     What git cannot hold, since it is ignored or outside the repository, is read as it is today.
@@ -24,6 +23,9 @@ class Snapshot(Disk):
         self.commit = commit
         self.assumed: list[str] = []
         """What had to be read as it is today."""
+        self.read_today: set[Path] = set()
+        """The real paths of all such files, and of the folders that were listed."""
+        self.checkout = Checkout(commit.git, commit, scratch)
         self._scratch = scratch
         self._folders = {path: (commit, entries) for path, entries in commit.folders.items()}
 
@@ -44,7 +46,19 @@ class Snapshot(Disk):
         if self.has(path):
             return self.copy(path)
         self.assume(display(path))
+        return self.today(path)
+
+    def today(self, path: Path) -> Path:
+        """A path that the commit lacks, to read as it is."""
+        self.refuse_new_link(path)
+        self.read_today.add(self.resolve(path))
         return path
+
+    def refuse_new_link(self, path: Path) -> None:
+        """Raises if a path leads elsewhere today than it does by the commit's symlinks."""
+        if Path(os.path.realpath(path)) != self.resolve(path):
+            message = "The base does not hold this, and a new symlink leads it elsewhere."
+            raise SpecfixError.at(display(path), message, "Put the file itself there, and no link.")
 
     def assume(self, name: str) -> None:
         """Note that something was read as it is today."""
@@ -77,60 +91,51 @@ class Snapshot(Disk):
                 batches.setdefault(self._folders[real.parent][0], {})[destination] = real, entry
             elif self._is_beyond_git(real):
                 self.assume(display(real))
-                _write(destination, real.read_bytes())
+                _write(destination, self.today(real).read_bytes())
         for commit, batch in batches.items():
             for destination, content in zip(batch, commit.read(list(batch.values())), strict=True):
                 _write(destination, content)
         return copy
 
-    def glob(
-        self, path: Path, pattern: Sequence[str], above: Sequence[Path] = ()
-    ) -> Iterator[Path]:
-        """The files that `glob.glob` would find: a wildcard passes over hidden names."""
-        if not pattern:
-            if self.exists(path) and not self._is_folder(path):
-                yield path
-            return
-        step, rest = pattern[0], pattern[1:]
-        if not has_magic(step):
-            yield from self.glob(path / step, rest, above)
-            return
-        if (real := self.resolve(path)) in above and step == "**":
-            return
-        if step == "**":
-            yield from self.glob(path, rest or ["*"], above)
-        for name in self._names_in(real):
-            is_hidden = name.startswith(".") and not step.startswith(".")
-            if not is_hidden and fnmatch(name, step) and not self._is_left_out(real / name):
-                inner = (pattern, [*above, real]) if step == "**" else (rest, above)
-                yield from self.glob(path / name, *inner)
+    def is_file(self, path: Path) -> bool:
+        """Whether a glob may match the path."""
+        return self.exists(path) and not self._is_folder(path)
+
+    def names_in(self, folder: Path) -> list[str]:
+        """The names in a folder that a wildcard may match."""
+        real = self.resolve(folder)
+        return [name for name in self._names_in(real) if not self._is_left_out(real / name)]
 
     def original(self, name: str) -> str:
         """For a message: the name of the file that `name` is a copy of, if it is one."""
         path = Path(name).absolute().resolve()
         if not path.is_relative_to(self._scratch):
             return name
-        return display(Path(self.commit.top.anchor, path.relative_to(self._scratch)))
+        return display(self.original_path(path))
+
+    def original_path(self, path: Path) -> Path:
+        """The path in the working tree that a copy stands for. Any other stays as it is."""
+        if not path.is_relative_to(self._scratch):
+            return path
+        return Path(self.commit.top.anchor, path.relative_to(self._scratch))
 
     def _is_folder(self, path: Path) -> bool:
         path = self.resolve(path)
         return self._entries(path) is not None or (path.is_dir() and self._is_beyond_git(path))
 
     def _names_in(self, folder: Path) -> list[str]:
-        today = folder.iterdir() if folder.is_dir() else ()
-        names = {*(self._entries(folder) or ()), *(p.name for p in today if self._is_beyond_git(p))}
+        names = set(self._entries(folder) or ())
+        # Behind a symlink that the commit lacks lies nothing of the commit's.
+        if Path(os.path.realpath(folder)) == folder and folder.is_dir():
+            self.read_today.add(folder)
+            for path in folder.iterdir():
+                if self._is_beyond_git(path):
+                    names.add(path.name)
         return sorted(names - {".", ".."})
 
     def _is_beyond_git(self, path: Path) -> bool:
         is_inside = path.is_relative_to(self.commit.top)
-        is_beyond = not is_inside or not self._ignored.isdisjoint((path, *path.parents))
-        return is_beyond and path.exists()
-
-    @cached_property
-    def _ignored(self) -> set[Path]:
-        options = ("--others", "--ignored", "--exclude-standard", "--directory", "-z")
-        names = os.fsdecode(self.commit.git.output("ls-files", *options)).split("\0")
-        return {self.commit.top / name for name in names if name}
+        return (not is_inside or self.checkout.is_ignored(path)) and path.exists()
 
     def _is_left_out(self, path: Path) -> bool:
         """A submodule that is not checked out, in which a wildcard finds nothing today either."""
@@ -158,9 +163,17 @@ class Snapshot(Disk):
         if not path.is_relative_to(self.commit.top):
             return str(path.readlink()) if path.is_symlink() else None
         entry = self._entry(path)
+        if entry is None and self._is_own_link(path):
+            return str(path.readlink())
         if entry is None or entry.mode != SYMLINK:
             return None
         return os.fsdecode(self._folders[path.parent][0].read([(path, entry)])[0])
+
+    def _is_own_link(self, path: Path) -> bool:
+        """Whether a path is a symlink that is kept out of git, and so came with no change."""
+        if not path.is_symlink() or Path(os.path.realpath(path.parent)) != path.parent:
+            return False
+        return self.checkout.was_ignored(path)
 
 
 def _write(path: Path, content: bytes) -> None:

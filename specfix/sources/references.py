@@ -1,15 +1,12 @@
 """Which other files a spec may refer to, and reading them."""
 
-from pathlib import Path
-from urllib.parse import urlsplit
-
 from specfix.document import Document, Json, dump
 from specfix.escaping import without_secrets
 from specfix.files import Disk, read_document
 from specfix.sources.bundle import bundle, may_refer_outside
 from specfix.sources.context import Context
 from specfix.sources.ids import with_ids_resolved
-from specfix.sources.urls import is_url, origin_of
+from specfix.sources.urls import is_under_url, is_url, origin_of, path_of
 
 
 def with_referred_files(document: Document, address: str, home: str, context: Context) -> Document:
@@ -25,12 +22,11 @@ def with_referred_files(document: Document, address: str, home: str, context: Co
         if not any(_is_under(target, each, disk) for each in (home, *context.access.allowed_refs)):
             return None
         if not is_url(target):
-            return None if is_url(address) else read_document(disk.locate(_path_of(target))).data
+            return None if is_url(address) else read_document(disk.locate(path_of(target))).data
         from specfix.sources.download import download
 
         disk.assume(without_secrets(target))
-        is_own = is_url(address) and origin_of(target) == origin_of(address)
-        found = download(target, context if is_own else context.for_strangers())
+        found = download(target, _context_for(target, address, context))
         assert found is not None
         parts.append(found.parsed(without_secrets(target)))
         return parts[-1].data
@@ -42,20 +38,21 @@ def with_referred_files(document: Document, address: str, home: str, context: Co
     return Document(document.name, whole, document.syntax, text, may_be_cut)
 
 
+def _context_for(target: str, address: str, context: Context) -> Context:
+    """How to download `target`, which the spec at `address` refers to."""
+    if is_url(address) and origin_of(target) == origin_of(address):
+        return context
+    if context.hosts and not is_url(address):
+        context = context._replace(access=context.hosts.access_to_reference(target))
+    return context.for_strangers()
+
+
 def _is_under(target: str, allowed: str, disk: Disk) -> bool:
+    if is_url(target):
+        return is_under_url(target, allowed)
     try:
         if not allowed or origin_of(target) != origin_of(allowed):
             return False
-        if is_url(target):
-            path = urlsplit(target).path
-            is_plain = "%2e" not in path.lower() and "/../" not in path
-            return is_plain and f"{path}/".startswith(urlsplit(allowed).path.rstrip("/") + "/")
-        return disk.resolve(_path_of(target)).is_relative_to(disk.resolve(_path_of(allowed)))
+        return disk.resolve(path_of(target)).is_relative_to(disk.resolve(path_of(allowed)))
     except ValueError:
         return False
-
-
-def _path_of(address: str) -> Path:
-    from urllib.request import url2pathname
-
-    return Path(url2pathname(urlsplit(address).path))

@@ -1,7 +1,8 @@
 """How a source is spelt, and what counts as the same server."""
 
 import re
-from urllib.parse import urlsplit
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from specfix.errors import SpecfixError
 
@@ -47,3 +48,22 @@ def origin_of(url: str) -> tuple[str, str | None, int | None]:
     # Parsers disagree on where the host is in an address with a backslash.
     host = parts.netloc if "\\" in parts.netloc else parts.hostname
     return parts.scheme, host, parts.port or {"http": 80, "https": 443}.get(parts.scheme)
+
+
+def is_under_url(url: str, prefix: str) -> bool:
+    """Whether a URL is on a prefix's server and within its path, however the server reads it."""
+    try:
+        if origin_of(url) != origin_of(prefix):
+            return False
+    except ValueError:
+        return False
+    path = urlsplit(url).path
+    steps = re.split(r"[/\\;]", unquote(unquote(path)))
+    return ".." not in steps and f"{path}/".startswith(urlsplit(prefix).path.rstrip("/") + "/")
+
+
+def path_of(address: str) -> Path:
+    """The path that a `file:` address stands for."""
+    from urllib.request import url2pathname
+
+    return Path(url2pathname(urlsplit(address).path))

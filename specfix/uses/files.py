@@ -38,7 +38,7 @@ def read_inputs(paths: Sequence[Path]) -> Inputs:
     """Raises if a program cannot be read, or if there is nothing to read."""
     inputs = Inputs([], [], [])
     for path in paths:
-        files = list(_files_in(path)) if path.is_dir() else [path]
+        files = list(files_in(path)) if path.is_dir() else [path]
         if not files:
             message = "There is no Python file and no manifest here."
             raise SpecfixError.at(display(path), message, "Name your programs or their folder.")
@@ -52,7 +52,8 @@ def read_inputs(paths: Sequence[Path]) -> Inputs:
     return inputs
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
+    """The programs and data files under a folder, without installed or generated ones."""
     count = 0
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(each for each in folders if _is_the_users(Path(parent, each)))

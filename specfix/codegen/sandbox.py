@@ -1,0 +1,115 @@
+"""A process of its own for a user's templates, with limits on its time and memory.
+
+Jinja's sandbox keeps a template from files and from Python's internals. It does not keep one from
+looping for ever or filling the memory, and no check within one process can stop all such ways.
+"""
+
+import faulthandler
+import pickle
+import signal
+import subprocess
+import sys
+import time
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from specfix.errors import SpecfixError
+
+T = TypeVar("T")
+
+MAX_SECONDS = 0.5
+MAX_MEMORY = 400 * 2**20
+_SECONDS_PER_BYTE = 3e-6
+"""More time for each byte that templates are given, so that a large spec has enough."""
+_START = (
+    "import sys; sys.path[:] = sys.argv[1:]; from specfix.codegen.sandbox import serve; serve()"
+)
+
+
+class OverLimit(Exception):
+    """The process ran out of time, or of memory, and is gone."""
+
+
+class Sandbox:
+    """Starts at its first call, and ends when nothing refers to it any more."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def call(self, function: Callable[..., T], *arguments: object) -> T:
+        """What a function gives in the other process. Its SpecfixError is raised here."""
+        process = self._started()
+        assert process.stdin and process.stdout
+        job = pickle.dumps((function, arguments))
+        try:
+            pickle.dump(job, process.stdin)
+            process.stdin.flush()
+            answer: T | SpecfixError = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise OverLimit from None
+        if isinstance(answer, SpecfixError):
+            raise answer
+        return answer
+
+    def _started(self) -> "subprocess.Popen[bytes]":
+        if self._process is None:
+            # Without -P, Python would import from the current folder, which may be a stranger's.
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _START, *sys.path],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+            weakref.finalize(self, _end, self._process)
+        return self._process
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), process:
+        process.kill()
+
+
+def serve() -> None:
+    """The other process: it does one job after another, until stdin ends."""
+    _limit_memory()
+    seconds_left = MAX_SECONDS
+    while True:
+        try:
+            job = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
+        function, arguments = pickle.loads(job)
+        seconds_left += len(job) * _SECONDS_PER_BYTE
+        started = time.process_time()
+        _die_after(max(seconds_left, 0.001))
+        try:
+            answer = function(*arguments)
+        except SpecfixError as error:
+            answer = error
+        _die_after(None)
+        seconds_left -= time.process_time() - started
+        pickle.dump(answer, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+def _limit_memory() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        # macOS may refuse, and a lower limit may be set already.
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+
+
+def _die_after(seconds: float | None) -> None:
+    """Both ways end the process even in the middle of one long operation."""
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds or 0)
+    elif seconds is None:
+        faulthandler.cancel_dump_traceback_later()
+    else:
+        # This counts the time on the clock, part of which other programs may take.
+        faulthandler.dump_traceback_later(seconds * 10, exit=True)

@@ -1,0 +1,110 @@
+"""The working tree of a repository: which files git tracks, which are new, and which it ignores."""
+
+import os
+import tempfile
+from functools import cached_property
+from pathlib import Path
+
+from specfix.project.git import SUBMODULE, Commit, Git
+
+
+class Checkout:
+    """Paths have no symlink in their folders."""
+
+    def __init__(self, git: Git, base: Commit | None, scratch: Path) -> None:
+        """A change can edit .gitignore, so what `base` ignores stays ignored."""
+        self.top = git.folder
+        self._git = git
+        self._base = base
+        self._scratch = scratch
+        self._submodules: dict[Path, Checkout] = {}
+        self._ignored_at_base: dict[Path, bool] = {}
+
+    def tracks(self, path: Path) -> bool:
+        """Whether a file is committed or staged, here or in a submodule."""
+        submodule = self._submodule_around(path)
+        if submodule:
+            return submodule.tracks(path)
+        return path in self._modes
+
+    def is_new(self, path: Path) -> bool:
+        """Whether a file is neither tracked nor ignored."""
+        submodule = self._submodule_around(path)
+        if submodule:
+            return submodule.is_new(path)
+        return path in self._untracked and not self.was_ignored(path)
+
+    def is_ignored(self, path: Path) -> bool:
+        """Whether today's rules keep a file, or a folder around it, out of git."""
+        return not self._ignored.isdisjoint((path, *path.parents))
+
+    def was_ignored(self, path: Path) -> bool:
+        """Whether the base's rules keep a path out of git, and it is still not tracked."""
+        if self._base is None or self.tracks(path):
+            return False
+        if path not in self._ignored_at_base:
+            name = os.fsencode(f"./{path.relative_to(self.top).as_posix()}")
+            options = ("--no-index", "--stdin", "-z")
+            done = self._base_rules.attempt("check-ignore", *options, feed=name + b"\0")
+            # 1 is "not ignored". Where git cannot tell, the file is better left unread.
+            self._ignored_at_base[path] = done.returncode != 1
+        return self._ignored_at_base[path]
+
+    @cached_property
+    def is_edited(self) -> bool:
+        """Whether anyone has changed a tracked file since it was checked out."""
+        for name in self._names("diff", "--name-only", "--ignore-submodules", "HEAD", "--"):
+            path = self.top / name
+            if path.is_symlink() or not path.is_file():
+                return True
+            # With .gitattributes, a commit can make git take a fresh checkout for edited.
+            as_checked_out = self._git.attempt("cat-file", "--filters", f"HEAD:{name}")
+            if as_checked_out.stdout != path.read_bytes():
+                return True
+        return False
+
+    @cached_property
+    def _modes(self) -> dict[Path, str]:
+        modes = {}
+        for line in self._names("ls-files", "--stage"):
+            details, _, name = line.partition("\t")
+            modes[self.top / name] = details.split()[0]
+        return modes
+
+    @cached_property
+    def _untracked(self) -> set[Path]:
+        names = self._names("ls-files", "--others", "--exclude-standard")
+        return {self.top / name for name in names}
+
+    @cached_property
+    def _ignored(self) -> set[Path]:
+        options = ("--others", "--ignored", "--exclude-standard", "--directory")
+        return {self.top / name for name in self._names("ls-files", *options)}
+
+    @cached_property
+    def _base_rules(self) -> Git:
+        """git, in a working tree that holds only the base's .gitignore files."""
+        assert self._base is not None
+        tree = Path(tempfile.mkdtemp(dir=self._scratch))
+        files = []
+        for folder, entries in self._base.folders.items():
+            if ".gitignore" in entries:
+                files.append((folder / ".gitignore", entries[".gitignore"]))
+        for (path, _), content in zip(files, self._base.read(files), strict=True):
+            copy = tree / path.relative_to(self.top)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(content)
+        return Git(tree, Path(self._git.line("rev-parse", "--absolute-git-dir")))
+
+    def _submodule_around(self, path: Path) -> "Checkout | None":
+        for folder in path.parents:
+            if self._modes.get(folder) == SUBMODULE and (folder / ".git").exists():
+                if folder not in self._submodules:
+                    git = Git(folder, folder / ".git")
+                    self._submodules[folder] = Checkout(git, None, self._scratch)
+                return self._submodules[folder]
+        return None
+
+    def _names(self, command: str, *options: str) -> list[str]:
+        listing = os.fsdecode(self._git.output(command, "-z", *options))
+        return [name for name in listing.split("\0") if name]
