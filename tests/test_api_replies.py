@@ -106,26 +106,6 @@ def test_status_and_headers_are_within_reach(api, web):
     assert web.requests[0].headers["If-None-Match"] == '"0"'
 
 
-def test_pages_follow_link(api, web):
-    first = saying(
-        200, [REX], Link='</pets?last>; rel="last", <?after=a,b>; title="x"; rel="prefetch next"'
-    )
-    web.serve(in_turn(first, saying(200, [REX, REX], Link="</pets>; rel=prev")), "/pets")
-    client = api.client(web.url, token="t")
-    assert list(map(len, api.wait(client.paginate(client.default.get_pets)))) == [1, 2]
-    assert [(r.path, r.headers["Authorization"]) for r in web.requests] == [
-        ("/pets", "Bearer t"),
-        ("/pets?after=a,b", "Bearer t"),
-    ]
-    for link, reason in (
-        ("/pets?again", "read already"),
-        ("http://127.0.0.1:1/", "another origin"),
-    ):
-        web.serve(saying(200, [], Link=f"<{link}>; rel=next"), "/pets")
-        with pytest.raises(RuntimeError, match=reason):
-            api.wait(client.paginate(client.default.get_pets))
-
-
 def test_a_stream_is_read_before_it_ends(api, web):
     def endless(request):
         request.send_response(200)

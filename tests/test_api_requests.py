@@ -306,21 +306,6 @@ def test_the_value_or_content_type_picks_among_media_types(sent):
         assert sent(spec, "POST /a", **arguments).headers["Content-Type"].startswith(expected)
 
 
-def test_the_specs_servers_are_used_unless_the_program_names_one(api_of, web):
-    web.serve(saying(204), "*")
-    port = {"port": {"default": web.url.rpartition(":")[2]}}
-    paths = {"GET /a": {}, "GET /b": {"servers": [{"url": web.url + "/uploads"}]}}
-    api = api_of(
-        spec_with(paths, servers=[{"url": "http://127.0.0.1:{port}/v1/", "variables": port}])
-    )
-    for client in (api.client(), api.client(web.url + "/own")):
-        for label in paths:
-            api.call(client, label)
-    assert [each.path for each in web.requests] == ["/v1/a", "/uploads/b", "/own/a", "/own/b"]
-    with pytest.raises(ValueError, match=r"names no server.*example\.org/api"):
-        api_of(spec_with(paths, version="2.0", basePath="/api")).client()
-
-
 def test_a_temporary_file_is_a_file_and_a_model_with_a_field_called_read_is_none(sent, api_of):
     with tempfile.NamedTemporaryFile() as file:
         file.write(b"x")

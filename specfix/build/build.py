@@ -16,6 +16,7 @@ from specfix.errors import Notice, SpecfixError
 from specfix.project.config import Package
 from specfix.sources.merging import as_openapi
 from specfix.sources.upstream import Upstream
+from specfix.sources.urls import is_url
 from specfix.spec import Spec, dialect_of
 from specfix.spec.sdk import sdk_of
 
@@ -72,7 +73,10 @@ class Build:
             return plan_for_sdk(self.spec, self.upstream.spec, self.in_place.sdk)
         target = target_for(package.style, package.client, package.place)
         naming = Naming(package.names, self.names_on_disk, package.keeps_old_names)
-        return plan_package(self.spec, target, package.include, naming, package.api)
+        address = ""
+        if len(package.sources) == 1 and is_url(package.sources[0]):
+            address = package.sources[0]
+        return plan_package(self.spec, target, package.include, naming, package.api, address)
 
     @cached_property
     def in_place(self) -> "InPlace | None":

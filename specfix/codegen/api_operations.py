@@ -10,8 +10,9 @@ from specfix.codegen.plan import Plan
 from specfix.codegen.source import Brackets, Expression, literal, tuple_of
 from specfix.document import list_at, mapping_at
 from specfix.spec import Parameter
-from specfix.spec.access import own_server_of, scheme_names, schemes_of, server_of
+from specfix.spec.access import own_scheme_of, own_server_of, scheme_names, schemes_of, server_of
 from specfix.spec.media import kind_of
+from specfix.spec.paging import pages_by
 from specfix.spec.shapes import Shape, records_in
 
 
@@ -31,7 +32,7 @@ class OperationWriter:
             for name, each in schemes_of(spec).items()
         }
         parts = (
-            f"server={literal(server_of(spec))}",
+            f"server={literal(server_of(spec, self._plan.address))}",
             _table("schemes=", schemes),
             _security(scheme_names(list_at(spec.root, "security"))),
         )
@@ -41,15 +42,19 @@ class OperationWriter:
         self, method: Method, bodies: list[Content], replies: Mapping[str, list[Content]]
     ) -> Brackets:
         """One operation. Only what differs from the runtime's defaults is written."""
-        operation = method.operation
+        spec, address, operation = self._plan.spec, self._plan.address, method.operation
         parts: list[Expression] = [literal(operation.label)]
         parts += (self._parameter(*each) for each in method.arguments.items())
         parts += (self._body(method, each) for each in bodies)
         parts += self._responses(replies)
-        if "security" in mapping_at(self._plan.spec.root, *operation.location):
+        if "security" in mapping_at(spec.root, *operation.location):
             parts.append(_security(scheme_names(operation.security)))
-        if server := own_server_of(operation):
+        if server := own_server_of(spec, operation, address):
             parts.append(f"server={literal(server)}")
+        if scheme := own_scheme_of(spec, operation):
+            parts.append(f"scheme={literal(scheme)}")
+        if paging := pages_by(spec, operation):
+            parts.append(f"pages_by={literal(paging)}")
         return Brackets("Operation(", tuple(parts), ")")
 
     def _parameter(self, name: str, parameter: Parameter) -> Brackets:

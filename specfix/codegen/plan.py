@@ -73,6 +73,8 @@ class Plan:
     misfits: list[Problem]
     """The entries of `include` and `names` that do not fit this spec."""
     has_api: bool
+    address: str
+    """The URL that the spec was downloaded from, if it was. Its servers may be relative."""
 
     @cached_property
     def methods(self) -> dict[str, Method]:
@@ -134,6 +136,7 @@ def plan_package(
     include: Sequence[str] = (),
     naming: Naming | None = None,
     has_api: bool = False,
+    address: str = "",
 ) -> Plan:
     """Name every class and attribute. With `include`, keep only what that selects, and needs."""
     naming = naming or Naming()
@@ -162,6 +165,7 @@ def plan_package(
         fallbacks=list(shaper.fallbacks.values()),
         misfits=misfits,
         has_api=has_api,
+        address=address,
     )
     return _narrowed(plan, include) if include else plan
 

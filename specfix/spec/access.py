@@ -2,11 +2,17 @@
 
 import re
 from typing import NamedTuple
+from urllib.parse import urljoin, urlsplit
 
 from specfix.document import Json, list_at, mapping_at, text_at
 from specfix.spec.dialects import schemes_location
 from specfix.spec.model import Operation
 from specfix.spec.spec import Spec
+
+_REPOSITORY = re.compile(
+    r"^([^/]*\.githubusercontent\.com|cdn\.jsdelivr\.net|unpkg\.com|api\.apis\.guru)/"
+    r"|/raw/|/releases/(latest/)?download/"
+)
 
 
 class Scheme(NamedTuple):
@@ -17,14 +23,26 @@ class Scheme(NamedTuple):
     key: str = ""
 
 
-def server_of(spec: Spec) -> str:
-    """The URL of the first server. It is only a path if the spec names no host."""
+def server_of(spec: Spec, address: str = "") -> str:
+    """The URL of the first server. `address` is where the spec was downloaded from.
+
+    It is only a path if neither names a host.
+    """
+    base = _base_of(address)
     if spec.dialect != "2.0":
-        return _first_server(spec.root.get("servers"))
-    base, host = text_at(spec.root, "basePath").rstrip("/"), text_at(spec.root, "host")
-    schemes = list_at(spec.root, "schemes")
-    scheme = "http" if "http" in schemes and "https" not in schemes else "https"
-    return f"{scheme}://{host}{base}" if host else base
+        url = _first_server(spec.root.get("servers"))
+        usable = _usable(url)
+        if base and (usable or not url):
+            usable = urljoin(base, usable or "/")
+        return usable.rstrip("/")
+    path = text_at(spec.root, "basePath").rstrip("/")
+    host, schemes = text_at(spec.root, "host"), list_at(spec.root, "schemes")
+    if not host and base:
+        home = urlsplit(base)
+        host = home.netloc
+        if not schemes or home.scheme in schemes:
+            schemes = [home.scheme]
+    return f"{_safest(schemes)}://{host}{path}" if host else path
 
 
 def all_servers(spec: Spec) -> list[str]:
@@ -41,18 +59,39 @@ def all_servers(spec: Spec) -> list[str]:
     return list(dict.fromkeys([server_of(spec), *urls]))
 
 
-def own_server_of(operation: Operation) -> str:
-    """The URL of an operation that has another server than the rest, or else ""."""
+def own_server_of(spec: Spec, operation: Operation, address: str) -> str:
+    """The server of an operation that has its own, or else "".
+
+    A relative one stays a path on the API's host, so that it follows a program's own URL.
+    """
     keywords = operation.keywords
-    url = _first_server(keywords.get("servers") or keywords.get("servers of the path"))
-    return url if url.startswith(("https://", "http://")) else ""
+    url = _usable(_first_server(keywords.get("servers") or keywords.get("servers of the path")))
+    if not url or urlsplit(url).scheme:
+        return url.rstrip("/") if url.startswith(("https://", "http://")) else ""
+    base = _base_of(address)
+    if not base:
+        return url
+    resolved, api = urlsplit(urljoin(base, url)), urlsplit(server_of(spec, address))
+    if (resolved.scheme, resolved.netloc) == (api.scheme, api.netloc):
+        return resolved.path
+    return resolved.geturl().rstrip("/")
+
+
+def own_scheme_of(spec: Spec, operation: Operation) -> str:
+    """http or https, for a Swagger operation whose `schemes` are not the API's. Or else ""."""
+    own = list_at(operation.keywords.get("schemes"))
+    if spec.dialect != "2.0" or not own or own == list_at(spec.root, "schemes"):
+        return ""
+    return _safest(own)
 
 
 def schemes_of(spec: Spec) -> dict[str, Scheme]:
     """The security schemes that a client can serve, by name."""
     home = schemes_location(spec.dialect)
+    reader = spec.new_operation_reader()
     schemes = {}
-    for name, raw in mapping_at(spec.root, *home).items():
+    for name, written in mapping_at(spec.root, *home).items():
+        _, raw = reader.follow((*home, name), written)
         kind = (text_at(raw, "scheme") or text_at(raw, "type")).lower()
         place, key = text_at(raw, "in"), text_at(raw, "name")
         if text_at(raw, "type") == "apiKey" and place in ("header", "query", "cookie") and key:
@@ -74,7 +113,32 @@ def _first_server(servers: Json) -> str:
     def default(found: re.Match[str]) -> str:
         return str(mapping_at(variables.get(found[1])).get("default", found[0]))
 
-    url = re.sub(r"\{([^{}]*)\}", default, text_at(server, "url")).strip().rstrip("/")
-    # A user and a password in a spec's URL do not belong in generated code.
-    url = re.sub(r"(?<=//)[^/]*@", "", url)
-    return "" if "{" in url else f"https:{url}" if url.startswith("//") else url
+    return re.sub(r"\{([^{}]*)\}", default, text_at(server, "url")).strip()
+
+
+def _usable(url: str) -> str:
+    """A server's URL as generated code may have it, or "" if no request could go there."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    if "{" in url:
+        return ""
+    if not parts.netloc:
+        return url
+    # A user and a password do not belong in generated code.
+    host = parts.netloc.rpartition("@")[2]
+    return parts._replace(scheme=parts.scheme or "https", netloc=host).geturl()
+
+
+def _base_of(address: str) -> str:
+    """What a downloaded spec's servers are relative to, or "" if that is not known."""
+    parts = urlsplit(_usable(address))
+    # A copy in a repository says nothing of where the API is, and a token must not go there.
+    if not parts.netloc or _REPOSITORY.search(parts.netloc + parts.path):
+        return ""
+    return parts._replace(query="", fragment="").geturl()
+
+
+def _safest(schemes: list[Json]) -> str:
+    return "http" if "http" in schemes and "https" not in schemes else "https"

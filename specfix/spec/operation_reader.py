@@ -106,7 +106,7 @@ class OperationReader:
         self, prefix: str, at: Location, holder: Mapping[str, Json]
     ) -> Iterator[Operation]:
         for name, raw in mapping_at(holder["callbacks"]).items() if "callbacks" in holder else ():
-            location, callback = self._follow((*at, "callbacks", name), raw)
+            location, callback = self.follow((*at, "callbacks", name), raw)
             for address, item in callback.items():
                 path = prefix + (name if len(callback) == 1 else f"{name} {address}")
                 yield from self._of_path((*location, address), item, path, is_webhook=True)
@@ -125,7 +125,7 @@ class OperationReader:
                     yield name, self._parameter(location, raw, name * (section == "headers"))
 
     def _of_path(self, at: Location, raw: Json, path: str, is_webhook: bool) -> Iterator[Operation]:
-        location, item = self._follow(at, raw)
+        location, item = self.follow(at, raw)
         declared = self._declared(location, item)
         # Unlike other objects, a path item may have keys of its own beside its `$ref`.
         own = {k: v for k, v in mapping_at(raw).items() if k != "$ref"} if location != at else {}
@@ -139,7 +139,8 @@ class OperationReader:
                     (*(at if method in own else location), method), item[method], owner
                 )
 
-    def _follow(self, location: Location, raw: Json) -> tuple[Location, dict[str, Json]]:
+    def follow(self, location: Location, raw: Json) -> tuple[Location, dict[str, Json]]:
+        """The object that `raw` is or refers to, and where that is."""
         for _ in range(MAX_REFERENCE_CHAIN):
             if not isinstance(raw, dict):
                 return location, {}
@@ -159,7 +160,7 @@ class OperationReader:
             ref = each.get("$ref") if type(each) is dict else None
             entry = self._shared_parameters.get(ref) if type(ref) is str else None
             if entry is None:
-                at, raw = self._follow((*location, "parameters", index), each)
+                at, raw = self.follow((*location, "parameters", index), each)
                 place, name = str(raw.get("in")), str(raw.get("name"))
                 entry = f"{place} {name.lower() if place == 'header' else name}", (at, raw)
                 if type(ref) is str:
@@ -172,7 +173,7 @@ class OperationReader:
         in_body = {key: declared.pop(key) for key in list(declared) if key.startswith(_IN_BODY)}
         produces = self._media_types(raw, "produces")
         responses = {
-            status: self._read_body(*self._follow((*location, "responses", status), each), produces)
+            status: self._read_body(*self.follow((*location, "responses", status), each), produces)
             for status, each in mapping_at(raw, "responses").items()
             if not status.startswith("x-")
         }
@@ -197,9 +198,7 @@ class OperationReader:
 
     def _body(self, location: Location, raw: Json, declared: _Declared) -> Body | None:
         if "requestBody" in raw:
-            return self._read_body(
-                *self._follow((*location, "requestBody"), raw["requestBody"]), []
-            )
+            return self._read_body(*self.follow((*location, "requestBody"), raw["requestBody"]), [])
         form = {}
         for key, found in declared.items():
             place, _, name = key.partition(" ")
@@ -232,7 +231,7 @@ class OperationReader:
                 if key != "schema":
                     keywords[f"{key} of {media_type}"] = value
         headers = {
-            name.lower(): self._parameter(*self._follow((*location, "headers", name), header), name)
+            name.lower(): self._parameter(*self.follow((*location, "headers", name), header), name)
             for name, header in mapping_at(raw.get("headers")).items()
         }
         required, description = raw.get("required") is True, text_at(raw, "description")

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 import anyio
 import httpx2
 
-from ._http_client import AsyncHttp, BaseClient, call_of, client_of, next_page
+from ._http_client import AsyncHttp, BaseClient, call_of, client_of
+from ._http_pages import Pages
 from ._http_replies import Reply, read_success
 from ._http_request import Call
 from ._http_spec import Operation
@@ -52,14 +53,17 @@ class AsyncBase(BaseClient[AsyncHttp]):
     async def paginate(
         self, method: Callable[P, Awaitable[T]], /, *args: P.args, **kwargs: P.kwargs
     ) -> AsyncIterator[T]:
-        """Call a method, and follow `Link`. Each page is fetched when it is needed."""
+        """Call a method, and follow `Link`. Each page is fetched when it is needed.
+
+        Raises RuntimeError if there may be more pages, which `Link` does not lead to.
+        """
         client = client_of(method, AsyncBase)
         call, page = await call_of(method, _describe, args, kwargs), None
-        seen: set[str] = set()
+        pages = Pages(call.operation)
         while True:
             response = await client._send(call, page=page)
             yield read_success(call.operation, response, client._strict)
-            if (page := next_page(call, response, seen)) is None:
+            if (page := pages.after(response)) is None:
                 return
 
     @asynccontextmanager

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Mapping
 from copy import copy
 from time import perf_counter
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
-from urllib.parse import unquote, urlsplit
 
 import httpx2
 
@@ -18,6 +16,7 @@ from ._http_auth import Access, Credentials, Secret
 from ._http_exchange import Exchange, origin_of
 from ._http_replies import accepted_by, failure
 from ._http_request import Call, Draft, draft_of
+from ._http_servers import Servers
 from ._http_spec import Operation, Scheme, Service
 from ._http_styles import checked_headers
 
@@ -94,10 +93,9 @@ class BaseClient(Generic[HttpT]):
                 f"`http` must be {'an AsyncClient' if self._is_async else 'a Client'}"
             )
         base_url = base_url or (str(own.base_url) if own else None)
-        self._has_own_server = bool(base_url)
-        self._server, user = _server_from(base_url, self.__api__)
+        self._servers = Servers(self.__api__, base_url)
         self._credentials = Credentials(
-            self.__api__, token, basic_auth or user, api_key
+            self.__api__, token, basic_auth or self._servers.user, api_key
         )
         self._headers = checked_headers(headers or {})
         self._timeout, self._retries = timeout, retries
@@ -112,7 +110,7 @@ class BaseClient(Generic[HttpT]):
         self._http: Any = http or library(timeout=TIMEOUT)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self._server!r})"
+        return f"{type(self).__name__}({self._servers.url!r})"
 
     def operation(self, label: str) -> Callable[..., Any]:
         """A method by its place in the spec, such as "GET /pets/{id}"."""
@@ -156,9 +154,7 @@ class BaseClient(Generic[HttpT]):
         page: str | None,
     ) -> Exchange:
         operation = call.operation
-        server = self._server
-        if operation.server and not self._has_own_server:
-            server = operation.server
+        server = self._servers.of(operation)
         draft = draft_of(call, server, self._is_async)
         access = Access(self.__api__, credentials, self._headers)
         headers = accepted_by(operation, as_stream) | self._headers | access.headers
@@ -200,36 +196,3 @@ def client_of(method: Callable[..., Any], kind: type[T]) -> T:
 def call_of(method: Any, describe: Any, args: Any, kwargs: Any) -> Any:
     """Run a method on a group that only describes the call, and sends nothing."""
     return getattr(type(method.__self__)(describe), method.__name__)(*args, **kwargs)
-
-
-def next_page(call: Call, response: httpx2.Response, seen: set[str]) -> str | None:
-    """The URL that `Link` names as next. Raises if pages go round in a circle."""
-    links = ", ".join(response.headers.get_list("link"))
-    for target, parameters in re.findall(r"<([^<>]*)>([^<]*)", links):
-        relation = re.search(r"""(?i);\s*rel\s*=\s*("[^"]*"|[^\s;,]*)""", parameters)
-        if relation and "next" in relation[1].strip('"').lower().split():
-            url = str(response.url.join(target))
-            if url in seen:
-                reason = "the next page is one that was read already"
-                raise RuntimeError(f"{call.operation.label}: {reason}")
-            seen.add(url)
-            return url
-    return None
-
-
-def _server_from(
-    base_url: str | None, api: Service
-) -> tuple[str, tuple[str, str] | None]:
-    """The URL that paths are added to, and any user and password that it held."""
-    parts = urlsplit(str(base_url or api.server))
-    if parts.scheme not in ("http", "https") or not parts.netloc:
-        example = f"https://example.org{'' if '//' in api.server else api.server}"
-        lack = "this is no http(s) URL" if base_url else "the spec names no server"
-        raise ValueError(f"{lack}; give one such as {example!r} as the first argument")
-    if parts.query or parts.fragment:
-        raise ValueError("the server's URL cannot have a query or a fragment")
-    user = (unquote(parts.username or ""), unquote(parts.password or ""))
-    server = (
-        f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
-    )
-    return server, user if any(user) else None

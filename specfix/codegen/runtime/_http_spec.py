@@ -80,6 +80,8 @@ class Operation:
         *parts: Parameter | Body | Response,
         security: Security | None = None,
         server: str = "",
+        scheme: str = "",
+        pages_by: str = "",
     ) -> None:
         self.label = label
         self.method, _, self.path = label.partition(" ")
@@ -89,6 +91,11 @@ class Operation:
         self.security = security
         """None if it is the API's."""
         self.server = server
+        """A URL of its own, which may be relative to the API's."""
+        self.scheme = scheme
+        """http or https, if Swagger gives it another than the API's."""
+        self.pages_by = pages_by
+        """The header `Link`, or else what in the spec shows that it has pages."""
 
     def __repr__(self) -> str:
         return f"Operation({self.label!r})"

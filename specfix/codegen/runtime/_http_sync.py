@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import httpx2
 
-from ._http_client import BaseClient, SyncHttp, call_of, client_of, next_page
+from ._http_client import BaseClient, SyncHttp, call_of, client_of
+from ._http_pages import Pages
 from ._http_replies import Reply, read_success
 from ._http_request import Call
 from ._http_spec import Operation
@@ -50,14 +51,17 @@ class SyncBase(BaseClient[SyncHttp]):
     def paginate(
         self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
     ) -> Iterator[T]:
-        """Call a method, and follow `Link`. Each page is fetched when it is needed."""
+        """Call a method, and follow `Link`. Each page is fetched when it is needed.
+
+        Raises RuntimeError if there may be more pages, which `Link` does not lead to.
+        """
         client = client_of(method, SyncBase)
         call, page = call_of(method, Call, args, kwargs), None
-        seen: set[str] = set()
+        pages = Pages(call.operation)
         while True:
             response = client._send(call, page=page)
             yield read_success(call.operation, response, client._strict)
-            if (page := next_page(call, response, seen)) is None:
+            if (page := pages.after(response)) is None:
                 return
 
     @contextmanager

@@ -1,0 +1,41 @@
+"""The header `Link`, as RFC 8288 defines it."""
+
+from __future__ import annotations
+
+import re
+
+_TARGET = re.compile(r"[ \t,]*<([^>]*)>")
+_PARAMETER = re.compile(
+    r'[ \t]*;[ \t]*([^ \t=;,]*)(?:[ \t]*=[ \t]*(?:"((?:[^"\\]|\\.)*)"|([^;,]*)))?'
+)
+
+
+def links_in(header: str) -> dict[str, str]:
+    """The first target of each relation, such as "next".
+
+    Raises ValueError if the header is malformed. The parser in httpx is of no use here,
+    since it splits within quoted text.
+    """
+    links: dict[str, str] = {}
+    position, end = 0, len(header.rstrip(" \t,"))
+    while position < end:
+        target = _TARGET.match(header, position)
+        if target is None:
+            raise ValueError("the header `Link` is malformed")
+        parameters, position = _parameters_at(header, target.end())
+        # With an anchor, the link is about another resource than this reply.
+        if not parameters.get("anchor"):
+            for relation in parameters.get("rel", "").lower().split():
+                links.setdefault(relation, target[1].strip())
+    return links
+
+
+def _parameters_at(header: str, position: int) -> tuple[dict[str, str], int]:
+    """A link's parameters, and where they end. A repeated one is ignored."""
+    parameters: dict[str, str] = {}
+    while parameter := _PARAMETER.match(header, position):
+        name, quoted, bare = parameter.groups("")
+        value = re.sub(r"\\(.)", r"\1", quoted) or bare.strip()
+        parameters.setdefault(name.lower(), value)
+        position = parameter.end()
+    return parameters, position

@@ -1,0 +1,47 @@
+"""What a spec shows of an operation's pages."""
+
+import re
+from collections.abc import Iterator
+
+from specfix.spec.flatten import flatten
+from specfix.spec.model import Operation
+from specfix.spec.spec import Spec
+
+LINK = "Link"
+
+_EXTENSIONS = ("x-ms-pageable", "x-speakeasy-pagination", "x-fern-pagination", "x-pagination")
+# Matched against a name's letters and digits, in lower case.
+_PAGING_NAME = re.compile(
+    r"(per|current|start|next)?page(size|len|length|limit|number|num|no|index|token|key|info)?"
+    r"|page(after|before|offset)|(items|results|records)perpage"
+    r"|(pagination|paging|continuation|scroll).*|.*cursor|(next|skip|start)(token|key)"
+    r"|offset|skip|start(at|index|position|after)?|(next|key)?marker|bookmark|continue"
+    r"|(starting|search)?after(id)?|(ending)?before(id)?|(since|max|min|from|last)id"
+    r"|limit|top|take|max(results|items|records|keys|pagesize)"
+)
+
+
+def pages_by(spec: Spec, operation: Operation) -> str:
+    """LINK if the replies declare that header, or else a name that shows paging, if any."""
+    for status, response in operation.responses.items():
+        if status.startswith("2") and "link" in response.headers:
+            return LINK
+    for name in _input_names(spec, operation):
+        if _PAGING_NAME.fullmatch(re.sub(r"[^a-z0-9]", "", name.lower())):
+            return name
+    for extension in _EXTENSIONS:
+        if operation.keywords.get(extension):
+            return extension
+    return ""
+
+
+def _input_names(spec: Spec, operation: Operation) -> Iterator[str]:
+    """The parameters outside the path, and the properties of the request's body."""
+    for parameter in operation.parameters.values():
+        if parameter.place == "header":
+            yield parameter.name.removeprefix("X-").removeprefix("x-")
+        elif parameter.place != "path":
+            yield parameter.name
+    if operation.body:
+        for schema in operation.body.content.values():
+            yield from flatten(spec, schema).properties
