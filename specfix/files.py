@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import zlib
+from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
 
@@ -45,6 +46,21 @@ def display(path: Path) -> str:
     return path.as_posix()
 
 
+def real_path(path: Path) -> Path:
+    """The path with its symlinks followed. Unlike `resolve`, this does not raise for a loop."""
+    return Path(os.path.realpath(path))
+
+
+def identity(path: Path) -> Hashable:
+    """A key that is equal for all names of a file or a folder, also before it exists."""
+    try:
+        status = path.stat()
+    except OSError:
+        return real_path(path)
+    # Some network drives give every file the number 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else real_path(path)
+
+
 def refuse_url(name: str) -> None:
     """Raises if a file's name is a URL, whose secrets "no such file" would otherwise show."""
     if re.match(r"(?i)https?:[/\\]", name):
@@ -72,6 +88,15 @@ def read_bytes(path: Path) -> bytes:
     except (OSError, ValueError) as error:
         message = f"The file cannot be read: {getattr(error, 'strerror', error)}."
         raise SpecfixError.at(display(path), message, "Check the path and its rights.") from None
+
+
+def stored_bytes(path: Path) -> bytes | None:
+    """The content of a file that is to be edited, still packed. None if there is no such file."""
+    if not path.is_file():
+        return None
+    if path.stat().st_size > MAX_BYTES:
+        raise too_large(display(path))
+    return path.read_bytes()
 
 
 def read_document(path: Path, name: str | None = None) -> Document:

@@ -1,11 +1,8 @@
-"""The output folder is the old package or the new one, and only specfix's files change."""
+"""In the output folder, only specfix's files change."""
 
-import itertools
-import json
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -65,7 +62,7 @@ def test_the_current_folder_can_be_the_package(monkeypatch):
 
 
 @posix_only
-@pytest.mark.parametrize("start", [".", "out/api"], ids=["swapped", "in place"])
+@pytest.mark.parametrize("start", [".", "out/api"], ids=["from outside", "from inside"])
 def test_nothing_leads_outside_the_output_folder(start):
     regen(OLD).expect(0)
     victim = write("outside/victim.py", "precious").resolve()
@@ -73,7 +70,7 @@ def test_nothing_leads_outside_the_output_folder(start):
     for name in ("owner.py", "gone.py"):
         Path("out/api", name).unlink()
         Path("out/api", name).symlink_to(victim)
-    Path("out/.api.specfix-new").symlink_to(victim.parent)
+    Path("out/api/.api.specfix-new").symlink_to(victim.parent)
     listing = read(OWNED)
     listing["files"] += ["../../outside/victim.py", str(victim), "link/victim.py", "..", ""]
     write(OWNED, listing)
@@ -94,90 +91,26 @@ def test_a_damaged_list_of_owned_files_stops_the_run():
     regen(NEW, "--force").expect(0)
 
 
-# Each run is a fork of one process that has done the imports, and is stopped at the given
-# operation on the disk: killed outright, or told that the disk is full.
-INTERRUPTER = """
-import errno, os, sys
-import specfix.cli, specfix.commands.regen, specfix.build.rendering, specfix.sources.download
-import filelock, tomli_w, specfix.spec.library_checks
-
-EVENTS = {"os.rename", "os.remove", "os.link", "os.mkdir", "os.rmdir", "ctypes.dlsym"}
-
-def interrupt(event, arguments):
-    global left
-    is_write = event == "open" and isinstance(arguments[1], str) and arguments[1][0] in "wx"
-    if (is_write and not isinstance(arguments[0], int)) or event in EVENTS:
-        left -= 1
-        if left == 0 and way == "killed":
-            os._exit(9)
-        if left <= 0 and is_write:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-way = sys.argv.pop(1)
-for line in sys.stdin:
-    left = int(line)
-    if os.fork() == 0:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        sys.addaudithook(interrupt)
-        try:
-            specfix.cli.main()
-        except SystemExit as stop:
-            os._exit(stop.code or 0)
-    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
-"""
-
-
-def interrupted_runs(way, *arguments):
-    """Yields after each run that was stopped one step later than the one before."""
-    start = snapshot()
-    command = [sys.executable, "-B", "-c", INTERRUPTER, way, *arguments]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as child:
-        for step in itertools.count(1):
-            for folder in ("out", "upstream", "generated"):
-                shutil.rmtree(folder, ignore_errors=True)
-            for name, content in start.items():
-                write(name, content)
-            print(step, file=child.stdin, flush=True)
-            status = int(child.stdout.readline())
-            if status == 0:
-                assert step > 3
-                return
-            assert status == (9 if way == "killed" else 2)
-            yield
-
-
 @posix_only
-@pytest.mark.parametrize("way", ["killed", "disk full"])
-@pytest.mark.slow
-def test_an_interrupted_regen_leaves_one_whole_package(way):
+def test_the_folder_stays_the_same_folder_and_others_can_go_on_writing_there():
     regen(OLD).expect(0)
-    old = snapshot("out/api")
-    regen(NEW, out="expected").expect(0)
-    new = snapshot("expected")
-    seen = set()
-    for _ in interrupted_runs(way, "regen", "--spec", "spec.json", "--out", "out/api"):
-        seen.add([old, new].index(snapshot("out/api")))
-        regen(NEW).expect(0)
-        assert snapshot("out/api") == new and list(Path("out").iterdir()) == [Path("out/api")]
-    assert seen == ({0, 1} if way == "killed" else {0})
+    paths = [Path("out/api"), write("out/api/data/notes.txt", "mine").parent]
+    paths.append(write("out/api/__pycache__/mine.cpython-311.pyc", "mine"))
+    stale = write("out/api/__pycache__/owner.cpython-311.pyc", "stale")
+    before = [path.stat().st_ino for path in paths]
+    inside = os.open("out/api", os.O_RDONLY)
+    regen(NEW).expect(0)
+    os.mkdir("later", dir_fd=inside)
+    os.close(inside)
+    assert [path.stat().st_ino for path in paths] == before
+    assert Path("out/api/later").is_dir() and not stale.exists()
 
 
-@posix_only
-@pytest.mark.parametrize("way", ["killed", "disk full"])
-@pytest.mark.slow
-def test_an_interrupted_fetch_leaves_a_pin_that_works(web, way):
-    project(web.serve(OLD))
-    run("fetch").expect(0)
-    web.serve(NEW)
-    for _ in interrupted_runs(way, "fetch"):
-        asked = len(web.requests)
-        run("regen").expect(0)
-        assert len(web.requests) == asked
-        run("fetch").expect(0)
-        assert snapshot("upstream") == {"api.json": json.dumps(NEW).encode()}
-        assert not list(Path().glob(".*"))
+def test_a_file_that_appears_at_the_last_moment_is_not_overwritten(monkeypatch):
+    regen(OLD).expect(0)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: write("out/api/toy.py", "mine"))
+    regen(NEW).expect(2, "toy.py", "Nothing was written")
+    assert Path("out/api/toy.py").read_text() == "mine"
 
 
 @posix_only

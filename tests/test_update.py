@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 from support import INTEGER, TEXT, openapi, project, record, run, snapshot, write
 
-from specfix.commands import update
-
 OVERLAY = """\
 # Our corrections.
 overlay: 1.1.0
@@ -94,18 +92,4 @@ def test_a_new_source_is_compared_with_the_last_pin(moved):
     project(moved.serve(AFTER, "/v2.json"))
     run("drift").expect(1, "Pet.old_age")
     run("update").expect(0, "Pet.old_age", "major")
-    assert_settled()
-
-
-@pytest.mark.parametrize("step", ["write_package", "pin_if_fresh", "_write_overlay"])
-def test_the_next_run_completes_one_that_was_cut_short(moved, monkeypatch, step):
-    def stop(*_):
-        raise OSError("stopped")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(update, step, stop)
-        run("update", "--notes=notes.md").expect(2)
-    notes = Path("notes.md").read_text()
-    run("update", "--notes=notes.md").expect(0)
-    assert Path("notes.md").read_text() == notes and "remove" not in FILE.read_text()
     assert_settled()

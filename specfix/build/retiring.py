@@ -1,13 +1,14 @@
 """The project's own actions that upstream has made redundant, and its overlays without them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from specfix.build.build import Build
 from specfix.document import Document, parse
-from specfix.overlay import Action, parse_overlay
+from specfix.files import identity, real_path
+from specfix.overlay import Action, Outcome, parse_overlay
 from specfix.overlay.authoring import without_actions
 
 
@@ -37,16 +38,20 @@ class Retirement(NamedTuple):
 
 
 def retirement(updated: Sequence[Build], others: Sequence[Build]) -> Retirement:
-    """An action stays if any package of the project still needs it."""
-    outcomes = [each for build in (*updated, *others) for each in build.outcomes]
-    needed = {
-        _key(each.action) for each in outcomes if each.outcome not in ("redundant", "skipped")
-    }
+    """An action stays if any package of the project still needs it, under any name of its file."""
+    needed = set()
+    for build in (*updated, *others):
+        needed |= _actions_with(build, ("applied", "broken"))
+    redundant = set()
+    for build in updated:
+        redundant |= _actions_with(build, ("redundant",)) - needed
     found = Retirement({}, {}, {}, [])
-    for name, (path, actions) in _redundant(updated).items():
-        if not (actions := [each for each in actions if _key(each) not in needed]):
+    for name, (path, own) in _editable(updated).items():
+        file = identity(path)
+        actions = [action for action in own if (file, action.index) in redundant]
+        if not actions:
             continue
-        indexes = {each.index for each in actions}
+        indexes = {action.index for action in actions}
         if (text := without_actions(actions[0].overlay, indexes)) is None:
             found.stuck.extend(actions)
         else:
@@ -55,17 +60,25 @@ def retirement(updated: Sequence[Build], others: Sequence[Build]) -> Retirement:
     return found
 
 
-def _redundant(builds: Sequence[Build]) -> Mapping[str, tuple[Path, list[Action]]]:
-    """By overlay. One outside the project's folder may serve other projects too."""
+def _actions_with(build: Build, outcomes: Sequence[Outcome]) -> set[tuple[Hashable, int]]:
+    """The file and the index of each action that has one of these outcomes."""
+    files = {name: identity(_path_of(build, name)) for name in build.overlays.folders}
+    actions = (result.action for result in build.outcomes if result.outcome in outcomes)
+    return {(files[action.overlay.name], action.index) for action in actions}
+
+
+def _editable(builds: Sequence[Build]) -> Mapping[str, tuple[Path, list[Action]]]:
+    """The actions by overlay. One outside the project's folder may serve other projects too."""
     found: dict[str, tuple[Path, list[Action]]] = {}
     for build in builds:
-        for action in (each.action for each in build.outcomes if each.outcome == "redundant"):
-            name = action.overlay.name
-            path = (build.overlays.folders[name] / Path(name).name).resolve()
-            if not action.is_builtin and path.is_relative_to(build.package.root.resolve()):
-                found.setdefault(name, (path, []))[1].append(action)
+        paths = {name: _path_of(build, name) for name in build.overlays.folders}
+        root = real_path(build.package.root)
+        for action in build.overlays.actions:
+            path = paths[action.overlay.name]
+            if not action.is_builtin and path.is_relative_to(root):
+                found.setdefault(action.overlay.name, (path, []))[1].append(action)
     return found
 
 
-def _key(action: Action) -> tuple[str, int]:
-    return action.overlay.name, action.index
+def _path_of(build: Build, name: str) -> Path:
+    return real_path(build.overlays.folders[name] / Path(name).name)

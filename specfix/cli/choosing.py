@@ -6,7 +6,7 @@ from pathlib import Path
 
 from specfix.errors import Place, SpecfixError
 from specfix.files import display
-from specfix.project.config import Package, find_config, load_config
+from specfix.project.config import Config, Package, find_config, load_config
 from specfix.project.overlays import BUILTIN
 from specfix.sources.access import Access
 
@@ -63,6 +63,20 @@ def one_package(
         each if each.startswith(BUILTIN) else str(Path(each).absolute()) for each in overlays or ()
     ]
     return replace(packages[0], overlays=[*packages[0].overlays, *added])
+
+
+def project_around(config: Path | None = None, replaced: Path | None = None) -> Config | None:
+    """The project whose files a command must leave alone, if it is run within one.
+
+    A faulty config raises only if the command would overwrite `replaced`, which may be among them.
+    """
+    path = config or find_config(Path.cwd())
+    try:
+        return load_config(path) if path else None
+    except SpecfixError:
+        if replaced and replaced.is_file():
+            raise
+        return None
 
 
 def refuse_together(first: str, others: Mapping[str, object], next_step: str) -> None:

@@ -49,8 +49,9 @@ def fetch(
     from specfix.commands import fetch as command
     from specfix.project.config import load_config
 
+    project = load_config(config)
     with working(access, python) as context:
-        results = command.fetch(load_config(config).select(packages or ()), context)
+        results = command.fetch(project, project.select(packages or ()), context)
     finish("fetch", results, report_format, verbose=False)
 
 
@@ -66,7 +67,7 @@ def regen(
     spec: shared.SpecSource = None,
     overlay: shared.Overlays = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="With --spec: the package.")
+        str | None, typer.Option(metavar="DIR", help="With --spec: the package.")
     ] = None,
     style: shared.StyleName = None,
     client: shared.ClientName = None,
@@ -87,11 +88,11 @@ def regen(
     from dataclasses import replace
 
     from specfix.build.worker import Worker
-    from specfix.cli.choosing import loose_package, refuse_together
+    from specfix.cli.choosing import loose_package, project_around, refuse_together
     from specfix.cli.output import finish, working
-    from specfix.project.config import load_config
+    from specfix.project.config import Config, load_config
 
-    others = []
+    project: Config | None
     if not spec:
         loose = {
             "--overlay": overlay,
@@ -103,15 +104,15 @@ def regen(
         refuse_together("a config file", loose, "Set it there, or add --spec.")
         project = load_config(config)
         configured = project.select(packages or ())
-        others = [each for each in project.packages.values() if each not in configured]
         chosen = [
             replace(p, templates=templates or p.templates, api=api or p.api) for p in configured
         ]
-    elif out is None:
+    elif out is None or not out.strip():
         raise SpecfixError.at("--spec", "This needs a folder for the package.", "Add --out DIR.")
     else:
         refuse_together("--spec", {"PACKAGE": packages, "--config": config}, "Leave one out.")
-        package = loose_package(spec, overlay, None, None, out)
+        project = project_around()
+        package = loose_package(spec, overlay, None, None, Path(out))
         chosen = [
             replace(
                 package,
@@ -134,7 +135,7 @@ def regen(
             update=update,
             strict=strict,
             force=force,
-            others=others,
+            config=project,
         )
     finish("regen", results, report_format, verbose)
 
@@ -151,12 +152,14 @@ def apply(
     verbose: shared.Verbose = False,
 ) -> None:
     """Apply overlays, and write the corrected document."""
+    from specfix.cli.choosing import project_around
     from specfix.cli.output import finish, working
     from specfix.commands import apply as command
 
     output = None if str(output) == "-" else output
+    project = project_around(replaced=output) if output else None
     with working(access) as context:
-        result, text = command.apply(source, overlays, output, strict, context)
+        result, text = command.apply(source, overlays, output, strict, context, project)
     sys.stdout.write(text)
     finish("apply", [result], report_format, verbose, sys.stdout if output else sys.stderr)
 

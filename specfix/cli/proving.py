@@ -43,7 +43,7 @@ def check(
     verbose: shared.Verbose = False,
 ) -> None:
     """Check payloads or recorded traffic against the corrected spec."""
-    from specfix.cli.choosing import one_package, refuse_together
+    from specfix.cli.choosing import one_package, project_around, refuse_together
     from specfix.cli.output import finish, working
     from specfix.commands import check as command
 
@@ -62,7 +62,10 @@ def check(
             result = command.check_returned(payloads, returned, chosen, schema, context)
         else:
             wanted = command.Wanted(schema, operation, status, examples, strict)
-            result = command.check(payloads, one_package(*choice), wanted, suggest, context)
+            project = project_around(config) if suggest else None
+            result = command.check(
+                payloads, one_package(*choice), wanted, suggest, context, project
+            )
     finish("check", [result], report_format, verbose)
 
 
@@ -98,7 +101,7 @@ def patch(
     report_format: shared.ReportFormat = Format.text,
 ) -> None:
     """Write an overlay action without typing JSONPath."""
-    from specfix.cli.choosing import one_package, refuse_together
+    from specfix.cli.choosing import one_package, project_around, refuse_together
     from specfix.cli.output import finish, working
     from specfix.commands.patch import Patcher
 
@@ -111,7 +114,8 @@ def patch(
     elif not reason or not reason.strip():
         raise SpecfixError.at("--reason", "Every action needs one.", "Say why upstream is wrong.")
     with working(access) as context:
-        patcher = Patcher(one_package(spec, None, package, config), to, context)
+        chosen = one_package(spec, None, package, config)
+        patcher = Patcher(chosen, to, context, project_around(config))
     if from_error:
         result = patcher.from_error(from_error, reason, link)
     else:
@@ -138,12 +142,20 @@ def probe(
     verbose: shared.Verbose = False,
 ) -> None:
     """Ask a server, by dry run, which required fields are not."""
+    from specfix.cli.choosing import project_around
     from specfix.cli.output import finish, working
     from specfix.commands import probe as command
 
+    project = project_around() if suggest else None
     with working(access) as context:
         result = command.probe(
-            manifests, server, context, rate=rate, aggregated=aggregated, suggest=suggest
+            manifests,
+            server,
+            context,
+            rate=rate,
+            aggregated=aggregated,
+            suggest=suggest,
+            config=project,
         )
     finish("probe", [result], report_format, verbose)
 

@@ -7,18 +7,32 @@ from specfix.build.actions import ActionRow, ambiguous_numbers, if_all_skipped, 
 from specfix.build.load import load_overlays
 from specfix.commands.result import Result
 from specfix.document import dump, syntax_for
-from specfix.errors import Severity, SpecfixError, has_errors
+from specfix.errors import Place, Severity, SpecfixError, has_errors
 from specfix.overlay import apply_actions
-from specfix.project.writing import write_whole
+from specfix.project.config import Config, Package
+from specfix.project.inputs import Inputs
+from specfix.project.writing import batch_in, folders_of
 from specfix.sources.context import Context
 from specfix.sources.source import open_source
 from specfix.sources.upstream import doubts_about
 
 
 def apply(
-    source: str, overlays: Sequence[str], output: Path | None, strict: bool, context: Context
+    source: str,
+    overlays: Sequence[str],
+    output: Path | None,
+    strict: bool,
+    context: Context,
+    config: Config | None,
 ) -> tuple[Result, str]:
-    """The result, and the corrected document's text unless it went to `output`."""
+    """The result, and the corrected document's text unless it went to `output`.
+
+    `config` is that of the project around, whose files `output` must leave alone too.
+    """
+    if output:
+        place = Place("the command line")
+        own = Package("", Path.cwd(), [source], Path.cwd(), place, overlays, access=context.access)
+        Inputs([own], config).refuse_as_output(output, "--output")
     actions = load_overlays(overlays, Path.cwd()).actions
     document = open_source(source, Path.cwd()).read_as_written(context)
     root, outcomes = apply_actions(document.data, actions)
@@ -34,5 +48,6 @@ def apply(
         return result, ""
     text = dump(root, syntax_for(output, document.syntax) if output else document.syntax)
     if output:
-        write_whole(output, text.encode())
+        with batch_in(*folders_of(output)) as batch:
+            batch.write(output, text.encode())
     return result, "" if output else text

@@ -10,6 +10,7 @@ from specfix.build.actions import ActionRow
 from specfix.build.build import Build, Overlays
 from specfix.build.load import load, load_overlays
 from specfix.build.lookup import Lookup
+from specfix.build.refreshing import refreshed
 from specfix.build.samples import Gatherer, read_samples
 from specfix.build.suggesting import suggest
 from specfix.commands.result import FindingRow, Result
@@ -20,9 +21,14 @@ from specfix.evidence.finding import Finding, grouped
 from specfix.evidence.judge import Judge, operation_named
 from specfix.evidence.returned import compare_returned
 from specfix.evidence.samples import About, Sample
-from specfix.project.additions import add_actions, has_actions, with_evidence
-from specfix.project.config import Package
+from specfix.files import identity
+from specfix.project.additions import EvidenceFolder, add_actions, has_actions
+from specfix.project.config import Config, Package
+from specfix.project.inputs import Inputs
 from specfix.project.pinning import pin_imported
+from specfix.project.storage import is_stream
+from specfix.project.turns import exclusive_project
+from specfix.project.writing import Batch, batch_in, folders_of
 from specfix.sources.context import Context
 from specfix.spec import Spec
 from specfix.spec.shapes import ListOf
@@ -39,9 +45,16 @@ class Wanted(NamedTuple):
 
 
 def check(
-    paths: Sequence[Path], package: Package, wanted: Wanted, overlay: Path | None, context: Context
+    paths: Sequence[Path],
+    package: Package,
+    wanted: Wanted,
+    overlay: Path | None,
+    context: Context,
+    config: Config | None,
 ) -> Result:
     """Check payloads against the corrected spec, and add the fixes to `overlay`, if given."""
+    if overlay:
+        Inputs([package], config).refuse_as_output(overlay, "--suggest", apart_from="overlay")
     build = load(package, context)
     context.announce("Reading the payloads")
     judge, gatherer = Judge(build.spec), _gatherer(build.spec, wanted)
@@ -56,7 +69,14 @@ def check(
         remarks += _beyond_the_models(build.spec, samples, findings)
     if overlay:
         context.announce("Working out the fixes")
-        remarks += _suggest(build, overlay, judge, samples, findings, wanted.strict)
+        with exclusive_project(config), batch_in(*folders_of(overlay)) as batch:
+            current = _with_overlay(refreshed(build, context), overlay)
+            left = findings
+            if current is not build:
+                # What an overlay already mends is not suggested again.
+                judge = Judge(current.spec)
+                left = _findings(judge, samples, wanted.strict)
+            remarks += _suggest(batch, current, overlay, judge, samples, left, wanted.strict)
     remarks.append(_verdict(build.spec, samples, findings, gatherer.exchanges))
     return _result(build, findings, remarks)
 
@@ -144,7 +164,19 @@ def _verdict(spec: Spec, samples: list[Sample], findings: list[Finding], exchang
     )
 
 
+def _with_overlay(build: Build, overlay: Path) -> Build:
+    """The build, with the actions of this overlay too."""
+    if not overlay.is_file() or is_stream(overlay) or not has_actions(overlay):
+        return build
+    for name, folder in build.overlays.folders.items():
+        if identity(folder / Path(name).name) == identity(overlay):
+            return build
+    own = load_overlays([str(overlay.absolute())], Path()).actions
+    return replace(build, overlays=Overlays((*build.overlays.actions, *own)))
+
+
 def _suggest(
+    batch: Batch,
     build: Build,
     overlay: Path,
     judge: Judge,
@@ -152,23 +184,15 @@ def _suggest(
     findings: list[Finding],
     strict: bool,
 ) -> Iterator[str]:
-    used = {folder / Path(name).name for name, folder in build.overlays.folders.items()}
-    if (
-        overlay.is_file()
-        and has_actions(overlay)
-        and overlay.resolve() not in map(Path.resolve, used)
-    ):
-        # What the file already mends is not suggested again.
-        own = load_overlays([str(overlay.absolute())], Path()).actions
-        build = replace(build, overlays=Overlays((*build.overlays.actions, *own)))
-        judge = Judge(build.spec)
-        findings = _findings(judge, samples, strict)
     mends, unfixed = suggest(build, judge, samples, findings, strict)
-    actions = []
+    actions, folder = [], EvidenceFolder(batch, overlay)
     for own_actions, name, evidence in mends:
-        is_shown = evidence and (overlay.is_file() or not overlay.exists())
-        actions += with_evidence(overlay, own_actions, name, evidence) if is_shown else own_actions
-    yield add_actions(overlay, "Corrections that real payloads call for", actions, is_tried=True)
+        if evidence and not is_stream(overlay):
+            actions += folder.add(own_actions, name, evidence)
+        else:
+            actions += own_actions
+    title = "Corrections that real payloads call for"
+    yield add_actions(batch, overlay, title, actions, is_tried=True)
     by_reason: dict[str, list[str]] = {}
     for (first, *_), _, reason in unfixed:
         name = ".".join(filter(None, (first.schema, first.property_path)))

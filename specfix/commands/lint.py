@@ -14,6 +14,9 @@ from specfix.project.overlays import overlay_files
 def lint(overlays: Sequence[str]) -> Result:
     """A fault in an overlay is a finding. A file that cannot be read is an error."""
     files = overlay_files(overlays, Path.cwd())
+    if not files:
+        message = "There is no overlay here, so nothing was checked."
+        raise SpecfixError.at(overlays[0], message, "Name a folder with a JSON or YAML file in it.")
     findings = []
     for path, name in files:
         content = read_bytes(path)

@@ -1,12 +1,14 @@
 """The patch command: an overlay action from a property's name, or from a traceback."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from specfix.build.diagnosis import Diagnosis, Spot, diagnose
 from specfix.build.load import load
 from specfix.build.lookup import Lookup
 from specfix.build.mending import Mend, explained_by_spec, mend_for, typed_values
+from specfix.build.refreshing import refreshed
 from specfix.commands.result import Result
 from specfix.document import Json, to_pointer
 from specfix.document.text import decode
@@ -17,9 +19,12 @@ from specfix.files import display, input_name, portable, read_bytes
 from specfix.overlay import apply_actions
 from specfix.overlay.authoring import as_actions
 from specfix.project.additions import add_actions, effect_of
-from specfix.project.config import Package
+from specfix.project.config import Config, Package
+from specfix.project.inputs import Inputs
 from specfix.project.overlays import BUILTIN, overlay_files
 from specfix.project.pinning import pin_imported
+from specfix.project.turns import exclusive_project
+from specfix.project.writing import batch_in, folders_of
 from specfix.sources.context import Context
 from specfix.spec import Spec
 from specfix.spec.shapes import Record, records_in
@@ -41,9 +46,12 @@ _BY_HAND = "If the traceback is whole, name the property to `patch`, or use `che
 class Patcher:
     """Adds actions to the overlay `to`, or else to the package's own."""
 
-    def __init__(self, package: Package, to: Path | None, context: Context) -> None:
-        self._package = package
+    def __init__(
+        self, package: Package, to: Path | None, context: Context, config: Config | None
+    ) -> None:
+        self._package, self._context, self._config = package, context, config
         self._path = to or _default_overlay(package)
+        Inputs([package], config).refuse_as_output(self._path, "The action", apart_from="overlay")
         self._build = load(package, context)
         self._lookup = Lookup(self._build.upstream.spec)
 
@@ -52,6 +60,28 @@ class Patcher:
     ) -> Result:
         """Edit SCHEMA.PROPERTY. It fails if upstream already says so."""
         _check_usage(edit, values)
+        with self._turn():
+            return self._by_name(edit, name, values, reason, link)
+
+    def from_error(self, path: Path, reason: str | None, link: str | None) -> Result:
+        """Mend each property that a traceback complains of. It fails if it cannot tell of one."""
+        # A program may take long to write its traceback, and others need not wait for that.
+        content = read_bytes(path)
+        with self._turn():
+            return self._from_error(input_name(path), content, reason, link)
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Wait for other runs, and then work on the files as they have left them."""
+        with exclusive_project(self._config):
+            build = refreshed(self._build, self._context._replace(on_progress=None))
+            if build is not self._build:
+                self._build, self._lookup = build, Lookup(build.upstream.spec)
+            yield
+
+    def _by_name(
+        self, edit: str, name: str, values: Sequence[str], reason: str, link: str | None
+    ) -> Result:
         record, key = self._new_property(name) if edit == "add" else self._lookup.property(name)
         mend = Mend(f"{record.name}.{key}", edit, self._actions(edit, record, key, values), reason)
         if mend.actions:
@@ -61,10 +91,9 @@ class Patcher:
         problem = Problem(Place(self._lookup.spec.name), message, next_step)
         return self._write([mend], link, [problem.as_error("no-change")])
 
-    def from_error(self, path: Path, reason: str | None, link: str | None) -> Result:
-        """Mend each property that a traceback complains of. It fails if it cannot tell of one."""
-        name = input_name(path)
-        content = read_bytes(path)
+    def _from_error(
+        self, name: str, content: bytes, reason: str | None, link: str | None
+    ) -> Result:
         try:
             text = decode(content, name)
         except SpecfixError:
@@ -113,7 +142,9 @@ class Patcher:
                 remarks.append(f"{mend.subject}: {mend.edit}, at {wanted[-1]['target']}")
                 actions += wanted
         if actions:
-            remarks.append(add_actions(self._path, "Corrections to the upstream spec", actions))
+            with batch_in(*folders_of(self._path)) as batch:
+                title = "Corrections to the upstream spec"
+                remarks.append(add_actions(batch, self._path, title, actions))
         if not package.is_configured:
             return Result(notices=notices, remarks=remarks)
         used = [file.path.resolve() for file in overlay_files(package.overlays, package.root)]

@@ -12,6 +12,10 @@ from specfix.evidence.finding import Finding
 from specfix.evidence.fixes import Fixer, with_reason
 from specfix.evidence.probe import FAULTS, Observation, Prober, strongest
 from specfix.project.additions import add_actions
+from specfix.project.config import Config
+from specfix.project.inputs import Inputs
+from specfix.project.turns import exclusive_project
+from specfix.project.writing import batch_in, folders_of
 from specfix.sources.context import Context
 from specfix.sources.kubectl import Kubectl
 from specfix.sources.server import ApiServer
@@ -28,6 +32,7 @@ def probe(
     rate: float,
     aggregated: bool,
     suggest: Path | None,
+    config: Config | None,
 ) -> Result:
     """Send each manifest by dry run, with one required field left out at a time."""
     is_cluster = cluster_context(server) is not None
@@ -35,6 +40,8 @@ def probe(
         message = "This is not the address of a server."
         next_step = "Write cluster:, or https://HOST:PORT."
         raise SpecfixError.at(without_secrets(server), message, next_step)
+    if suggest:
+        Inputs([], config).refuse_as_output(suggest, "--suggest", apart_from="overlay")
     manifests = read_samples(paths)
     context = context._replace(access=replace(context.access, may_leave_origin=False))
     source = server if is_cluster else f"{server.rstrip('/')}/openapi/v2"
@@ -53,7 +60,8 @@ def probe(
     if unprobed := sum(1 for each in observations if not each.record and not each.location):
         remarks.append(f"Not probed: {counted(unprobed, 'manifest')}.")
     if suggest:
-        remarks.append(_suggest(suggest, spec, faults))
+        with exclusive_project(config):
+            remarks.append(_suggest(suggest, spec, faults))
     return Result(
         findings=[_row(each) for each in observations],
         remarks=remarks,
@@ -69,7 +77,8 @@ def _suggest(path: Path, spec: Spec, faults: list[Observation]) -> str:
         if each.record
         for action in with_reason(fixer.optional(each.record, each.key), each.message)
     ]
-    return add_actions(path, "Required fields that the server does not require", actions)
+    with batch_in(*folders_of(path)) as batch:
+        return add_actions(batch, path, "Required fields that the server does not require", actions)
 
 
 def _row(seen: Observation) -> FindingRow:

@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 
+from specfix.build.build import Build
 from specfix.build.generation import Generation, check_and_render
 from specfix.build.load import load
+from specfix.build.refreshing import refreshed
 from specfix.build.worker import Worker
 from specfix.commands.publishing import (
+    output_folders,
     pin_if_fresh,
     refuse_bad_settings,
-    refuse_losses,
     write_package,
 )
 from specfix.commands.result import Output, Result, staleness
 from specfix.errors import Notice
-from specfix.project.config import Package
+from specfix.project.config import Config, Package
+from specfix.project.inputs import Inputs
+from specfix.project.turns import exclusive_project
+from specfix.project.writing import batch_in
 from specfix.sources.context import Context
 
 
@@ -26,34 +31,44 @@ def regen(
     update: bool,
     strict: bool,
     force: bool,
-    others: Sequence[Package] = (),
+    config: Config | None = None,
 ) -> list[Result]:
     """Generate each package. With `check`, only compare it with the disk.
 
-    `others` are the rest of the project's, whose pinned copies must be left alone too.
+    `config` is the project's, whose other packages' files must be left alone too.
     """
+    inputs = Inputs(packages, config)
     for package in packages:
-        refuse_bad_settings(package, [*packages, *others])
+        refuse_bad_settings(package, inputs)
     context = context._replace(may_import=not check)
-    generations = []
-    for package in packages:
-        build = load(package, context, update)
-        context.announce(f"Generating {package.name}")
-        generations.append(check_and_render(build, worker, strict))
+    builds = [load(package, context, update) for package in packages]
     if check:
         remedy = "specfix regen --update" if update else "specfix regen"
-        return [_result(each, *staleness(each, remedy)) for each in generations]
-    if not all(each.is_sound for each in generations):
-        *earlier, last = generations
-        return [*map(_result, earlier), _result(last, remarks=["Nothing was written."])]
-    for generation in () if force else generations:
-        refuse_losses(generation)
-    return [_write(each, force) for each in generations]
+        generations = _generate(builds, context, worker, strict)
+        return [_result(generation, *staleness(generation, remedy)) for generation in generations]
+    with exclusive_project(config if packages[0].is_configured else None):
+        builds = [refreshed(build, context) for build in builds]
+        generations = _generate(builds, context, worker, strict)
+        if not all(generation.is_sound for generation in generations):
+            *earlier, last = generations
+            return [*map(_result, earlier), _result(last, remarks=["Nothing was written."])]
+        with batch_in(*output_folders(packages)) as batch:
+            outputs = [write_package(batch, made, inputs, force) for made in generations]
+            pins = pin_if_fresh(batch, builds, inputs, force)
+    return [
+        _result(generation, output, remarks=remarks)
+        for generation, output, remarks in zip(generations, outputs, pins, strict=True)
+    ]
 
 
-def _write(generation: Generation, force: bool) -> Result:
-    output = write_package(generation, force)
-    return _result(generation, output, remarks=pin_if_fresh(generation.build))
+def _generate(
+    builds: Sequence[Build], context: Context, worker: Worker, strict: bool
+) -> list[Generation]:
+    generations = []
+    for build in builds:
+        context.announce(f"Generating {build.package.name}")
+        generations.append(check_and_render(build, worker, strict))
+    return generations
 
 
 def _result(

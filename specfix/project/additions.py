@@ -1,25 +1,31 @@
 """New actions into an overlay file."""
 
+import os
 from itertools import chain, count
 from pathlib import Path
 
-from specfix.document import Json, canonical, dump, list_at, parse, syntax_for
+from specfix.document import Json, canonical, dump, list_at, mapping_at, parse, syntax_for
 from specfix.errors import counted
-from specfix.files import display, has_content, read_bytes
+from specfix.files import decompress_within_limit, display, has_content, read_bytes, stored_bytes
 from specfix.overlay import parse_overlay
 from specfix.overlay.authoring import new_overlay, with_actions
-from specfix.project.writing import write_whole
+from specfix.project.storage import is_stream
+from specfix.project.writing import Batch
 
 
-def add_actions(path: Path, title: str, actions: list[Json], is_tried: bool = False) -> str:
+def add_actions(
+    batch: Batch, path: Path, title: str, actions: list[Json], is_tried: bool = False
+) -> str:
     """Write a new overlay, or add to an existing one what it does not have yet. Gives a remark.
 
     `is_tried` says that each action was found necessary on top of that overlay, so all are added.
     """
-    content = read_bytes(path) if actions and path.exists() else b""
+    stored = stored_bytes(path) if actions and not is_stream(path) else None
+    content = decompress_within_limit(stored or b"", display(path))
     if content.strip():
         overlay = parse(content, display(path))
-        is_blank = isinstance(overlay.data, dict) and overlay.data.get("actions", 0) in (None, [])
+        root = mapping_at(overlay.data)
+        is_blank = "overlay" in root and root.get("actions", 0) in (None, [])
         present = [each.raw for each in ([] if is_blank else parse_overlay(overlay))]
         effects = list(map(effect_of, present))
         actions = actions if is_tried else [a for a in actions if effect_of(a) not in effects]
@@ -29,7 +35,7 @@ def add_actions(path: Path, title: str, actions: list[Json], is_tried: bool = Fa
         text = new_overlay(title, _told_apart(actions, []), syntax_for(path, "yaml"))
     if not actions:
         return f"There is no action to add to {display(path)}."
-    write_whole(path, text.encode())
+    batch.edit(path, stored, text.encode())
     return f"Wrote {counted(len(actions), 'action')} to {display(path)}."
 
 
@@ -56,16 +62,26 @@ def has_actions(path: Path) -> bool:
     return bool(content.strip() and list_at(parse(content, display(path)).data, "actions"))
 
 
-def with_evidence(overlay: Path, actions: list[Json], name: str, evidence: Json) -> list[Json]:
-    """Write a file of evidence beside an overlay. Gives the actions, which now name it."""
-    content = dump(evidence, "json").encode()
-    for stem in chain([name], (f"{name}-{number}" for number in count(2))):
-        path = overlay.parent / "evidence" / f"{stem}.json"
-        if not path.exists():
-            write_whole(path, content)
-        if has_content(path, content):
-            break
-    return [action | {"x-specfix": {"evidence": f"evidence/{path.name}"}} for action in actions]
+class EvidenceFolder:
+    """The files of evidence beside an overlay. None that is there is ever replaced."""
+
+    def __init__(self, batch: Batch, overlay: Path) -> None:
+        self._batch = batch
+        self._folder = overlay.parent / "evidence"
+        self._added: dict[Path, bytes] = {}
+
+    def add(self, actions: list[Json], name: str, evidence: Json) -> list[Json]:
+        """Write a file of evidence. Gives the actions, which now name it."""
+        content = dump(evidence, "json").encode()
+        for stem in chain([name], (f"{name}-{number}" for number in count(2))):
+            path = self._folder / f"{stem}.json"
+            if path not in self._added and not os.path.lexists(path):
+                self._batch.edit(path, None, content)
+                self._added[path] = content
+            if self._added.get(path) == content or has_content(path, content):
+                break
+        named = {"x-specfix": {"evidence": f"evidence/{path.name}"}}
+        return [action | named for action in actions]
 
 
 def effect_of(action: Json) -> Json:

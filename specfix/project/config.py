@@ -11,7 +11,7 @@ from typing import NamedTuple
 from specfix.document import Json, mapping_at, text_at
 from specfix.document.limits import MAX_SOURCES
 from specfix.errors import Place, Problem, SpecfixError, did_you_mean
-from specfix.files import display, portable, read_bytes
+from specfix.files import display, identity, portable, read_bytes
 from specfix.project.toml import TomlFile, parse_toml
 from specfix.sources.access import OPTIONS, Access
 from specfix.sources.source import Source, open_source
@@ -188,10 +188,18 @@ class _Reader:
             self.report((), "No package is configured.", "Add [packages.NAME] with a `source`.")
         packages = {name: self.package(name, raw) for name, raw in top.get("packages", {}).items()}
         for one, other in permutations(packages.values(), 2):
-            if one.out.resolve() == other.out.resolve() and one.name < other.name:
-                message = f"{one.name} and {other.name} have the same `out`."
-                self.report(("packages", other.name, "out"), message, "Give each its own folder.")
+            if one.name < other.name:
+                self.refuse_shared_outputs(one, other)
         return packages
+
+    def refuse_shared_outputs(self, one: Package, other: Package) -> None:
+        at, both = ("packages", other.name), f"{one.name} and {other.name}"
+        if identity(one.out) == identity(other.out):
+            self.report((*at, "out"), f"{both} have the same `out`.", "Give each its own folder.")
+        spec, other_spec = one.patched_spec, other.patched_spec
+        if spec and other_spec and identity(spec) == identity(other_spec):
+            message = f"{both} have the same `patched-spec`."
+            self.report((*at, "patched-spec"), message, "Give each its own file.")
 
     def package(self, name: str, raw: Json) -> Package:
         at = ("packages", name)
@@ -208,6 +216,9 @@ class _Reader:
             if not all(isinstance(item, str) and "\0" not in item for item in keys.get(key, ())):
                 self.report((*at, key), f"`{key}` must hold only text.", "Put each item in quotes.")
                 del keys[key]
+        for key in ("out", "patched-spec"):
+            if key in keys and not keys[key].strip():
+                self.report((*at, key), f"`{key}` is empty.", "Name a path, or leave the key out.")
         paths = {key: self.root / portable(keys[key]) for key in _PATHS if key in keys}
         allowed = tuple(
             item if "://" in item else (self.root / portable(item)).absolute().as_uri()

@@ -45,7 +45,7 @@ def read_pinned(package: Package, entry: Entry) -> Document | None:
     present = [path for path in copy_paths(package) if path.exists()]
     for path in present:
         content = read_bytes(path)
-        if entry.sha256 in (sha256_of(content), sha256_of(content.replace(b"\r\n", b"\n"))):
+        if vouches_for(entry, content):
             return parse(content, display(path))
     if changed := [path for path in present if path.suffix != ".pending"]:
         # A conflict marker or an LFS pointer is a more telling cause than a digest.
@@ -56,6 +56,13 @@ def read_pinned(package: Package, entry: Entry) -> Document | None:
             f"Restore it and edit through an overlay, or run `specfix fetch {package.name}`.",
         )
     return None
+
+
+def vouches_for(entry: Entry, content: bytes) -> bool:
+    """Whether this is the content that an entry pins, whatever git has made of its line ends."""
+    if entry.sha256 == sha256_of(content):
+        return True
+    return entry.sha256 == sha256_of(content.replace(b"\r\n", b"\n"))
 
 
 def is_pending(package: Package) -> bool:
@@ -103,7 +110,7 @@ def read_lock(root: Path) -> dict[str, Entry]:
     file = parse_toml(read_bytes(path), display(path))
     if file.data.get("version") != FORMAT:
         message = f"This lock is not in format {FORMAT}, the one that this specfix reads."
-        next_step = "Upgrade specfix, or delete the lock and run `specfix fetch`."
+        next_step = "Upgrade specfix, or delete the lock and its copies and run `specfix fetch`."
         raise SpecfixError.at(file.place("version"), message, next_step)
     return {
         name: Entry(*(text_at(raw, key.replace("_", "-")) for key in Entry._fields))

@@ -79,6 +79,11 @@ def class_names_in(out: Path) -> dict[str, str]:
     return {}
 
 
+def is_owned(out: Path, name: str) -> bool:
+    """Whether the package in a folder has a file of this name, or is sure to get one."""
+    return name in (OWNED_LIST, "CHANGES.md", "py.typed", *_owned(out, force=True))
+
+
 def _owned(out: Path, force: bool) -> list[str]:
     path = out / OWNED_LIST
     if not path.is_file():

@@ -12,7 +12,7 @@ import tomli_w
 from specfix.errors import SpecfixError
 from specfix.files import STDIN, display, portable, read_bytes, read_document
 from specfix.project.config import CONFIG_NAME, Package, configures, is_package_name
-from specfix.project.writing import write_whole
+from specfix.project.writing import batch_in
 from specfix.sources.access import OPTIONS, Access
 from specfix.sources.urls import (
     KUBERNETES_TAG,
@@ -63,8 +63,8 @@ def create_project(package: Package) -> Path:
     """Write a config for one package and an empty folder for overlays. Gives the config's path."""
     folder = package.root
     path, pyproject = folder / CONFIG_NAME, folder / "pyproject.toml"
-    if path.exists() or (pyproject.is_file() and configures(read_bytes(pyproject))):
-        found = display(path if path.exists() else pyproject)
+    if os.path.lexists(path) or (pyproject.is_file() and configures(read_bytes(pyproject))):
+        found = display(path if os.path.lexists(path) else pyproject)
         raise SpecfixError.at(found, "This project is configured already.", "Edit that file.")
     sources = [_storable(each) for each in package.sources]
     if not is_package_name(package.name):
@@ -79,8 +79,11 @@ def create_project(package: Package) -> Path:
         credentials=_credentials(package.access) or _NO_CREDENTIALS,
     )
     # git keeps no empty folder.
-    write_whole(folder / "overlays" / ".gitkeep", b"")
-    write_whole(path, text.encode())
+    keeper = folder / "overlays" / ".gitkeep"
+    with batch_in(folder) as batch:
+        if not os.path.lexists(keeper):
+            batch.edit(keeper, None, b"")
+        batch.edit(path, None, text.encode())
     return path
 
 
