@@ -6,6 +6,7 @@ import time
 from support import TEXT, array, record, write
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+OPEN = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 
 
 def crd(kind, spec, group="example.org", scope="Namespaced"):

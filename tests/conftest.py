@@ -10,7 +10,7 @@ import pytest
 from apis import Api
 from clusters import kubeconfig
 from hypothesis import HealthCheck, settings
-from official_clients import Client
+from official_clients import CLIENTS, Client
 from sdks import SdkProject
 from support import CORPUS, openapi, overlay, run, tool, write
 from webserver import WebServer
@@ -84,6 +84,14 @@ def use_kubeconfig(monkeypatch):
 @pytest.fixture
 def client(request, corpus, tmp_path_factory):
     return Client(request.param, corpus, tmp_path_factory.getbasetemp() / request.param)
+
+
+@pytest.fixture
+def server(client, cluster, use_kubeconfig):
+    """The API server for `client`, with a kubeconfig that leads to it."""
+    running = cluster(CLIENTS[client.version][1])
+    use_kubeconfig(running)
+    return running
 
 
 @pytest.fixture

@@ -3,6 +3,8 @@
 import os
 import shutil
 import sys
+import uuid
+from textwrap import dedent
 
 import pytest
 from support import REPO, client_folder, run, spawn
@@ -48,3 +50,25 @@ class Client:
 def clients(*majors):
     versions = [version for version in CLIENTS if int(version[:2]) in majors]
     return pytest.mark.parametrize("client", versions, indirect=True)
+
+
+START = """
+import k8s
+{}
+from kubernetes import client, config
+config.load_kube_config()
+NAME = {!r}
+def raises(kind, words, call, *arguments, **options):
+    try:
+        call(*arguments, **options)
+    except kind as error:
+        assert words in str(error), error
+    else:
+        raise AssertionError(f"No error with {{words!r}}")
+"""
+
+
+def program(client, text, installs=False, first=()):
+    """Runs with the package `k8s`, and a NAME that no other test has."""
+    start = START.format("k8s.install()" * installs, f"t{uuid.uuid4().hex}")
+    return client.python("-c", start + dedent(text), first=first).expect(0)

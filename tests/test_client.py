@@ -121,7 +121,10 @@ def test_install_keeps_unknown_fields_and_can_tolerate_an_odd_item(client):
 k8s.install()
 k8s.install()
 data = {"items": [{"spec": {"containers": [], "newer": {"a": None}}, "status": None}]}
-assert client.ApiClient().sanitize_for_serialization(read(data, "V1PodList")) == data
+pods = read(data, "V1PodList")
+assert pods.to_wire() == data
+sanitized = client.ApiClient().sanitize_for_serialization(pods)
+assert sanitized == {"items": [{"spec": {"containers": [], "newer": {}}}]}
 from kubernetes.client.models.v1_pod import V1Pod
 assert V1Pod is client.V1Pod is client.models.V1Pod is k8s.V1Pod
 odd = {"items": [{"spec": {"containers": None}}]}

@@ -2,44 +2,15 @@
 
 import json
 import sys
-import uuid
 from textwrap import dedent
 
 import pytest
-from clusters import crd, install_crd
-from official_clients import BUILTIN, CLIENTS, PROGRAMS, clients
+from clusters import OPEN, crd, install_crd
+from official_clients import BUILTIN, PROGRAMS, clients, program
 from support import INTEGER, REPO, TEXT, read, record, run, spawn, write
 from test_crds import LEGAL, OPERATORS
 
 pytestmark = [pytest.mark.slow, pytest.mark.server]
-
-START = """
-import k8s
-{}
-from kubernetes import client, config
-config.load_kube_config()
-NAME = {!r}
-def raises(kind, words, call, *arguments, **options):
-    try:
-        call(*arguments, **options)
-    except kind as error:
-        assert words in str(error), error
-    else:
-        raise AssertionError(f"No error with {{words!r}}")
-"""
-
-
-@pytest.fixture
-def server(client, cluster, use_kubeconfig):
-    running = cluster(CLIENTS[client.version][1])
-    use_kubeconfig(running)
-    return running
-
-
-def program(client, text, installs=False, first=()):
-    """Runs with the package `k8s`, and a NAME that no other test has."""
-    start = START.format("k8s.install()" * installs, f"t{uuid.uuid4().hex}")
-    return client.python("-c", start + dedent(text), first=first).expect(0)
 
 
 @clients(36, 37)
@@ -84,7 +55,7 @@ DEPLOYMENT = """
     pod = {"containers": [{"name": "a", "image": "a"}, {"name": "b", "image": "b"}]}
     template = {"metadata": {"labels": labels}, "spec": pod}
     spec = {"selector": {"match_labels": labels}, "template": template}
-    deployments = k8s.resource(k8s.V1Deployment)
+    deployments = k8s.resource(k8s.V1Deployment, field_manager="test")
     deployments.create({"metadata": {"name": NAME, "namespace": "default"}, "spec": spec})
     def images(found):
         return [each.image for each in found.spec.template.spec.containers]
@@ -248,7 +219,6 @@ def test_a_replaced_folder_serves_the_async_client_too(client, server):
     client.python("-c", dedent(text), first=client.with_replaced_folder()).expect(0)
 
 
-OPEN = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 RELEASE = crd(
     "Release",
     record(
@@ -263,7 +233,7 @@ RELEASE = crd(
     group="dicts.example.org",
 )
 A_RELEASE = """
-    releases = k8s.resource(k8s.V1Release)
+    releases = k8s.resource(k8s.V1Release, field_manager="test")
     spec = {"release_name": "a", "values_object": {"a": None}, "embedded": {"data": {"b": 1}}}
     made = releases.create({"metadata": {"name": NAME}, "spec": spec}, "default")
     def stored():

@@ -9,7 +9,7 @@ from kubernetes import client, config  # type: ignore
 config.load_kube_config()
 namespace = sys.argv[1]
 k8s.resource(k8s.V1Namespace).create(k8s.V1Namespace(metadata=k8s.V1ObjectMeta(name=namespace)))
-certificates = k8s.resource(k8s.V1Certificate)
+certificates = k8s.resource(k8s.V1Certificate, field_manager="certificates")
 
 
 def certificate(name: str) -> k8s.V1Certificate:

@@ -104,8 +104,10 @@ if is_installed:
                 "spec": {"containers": [container]},
             },
         )
-    (warning,) = [each for each in warned if each.category is UserWarning]
-    assert "did you mean 'imagePullPolicy'" in str(warning.message) and warning.filename == __file__
+    ours, servers = [each for each in warned if each.category is UserWarning]
+    assert "did you mean 'imagePullPolicy'" in str(ours.message)
+    assert "The API server warns: unknown field" in str(servers.message)
+    assert ours.filename == servers.filename == __file__
     assert pod.metadata.labels == {"image_pull_policy": "x"}
     assert pod.spec.containers[0].resources.limits == {"cpu": "1"}
 

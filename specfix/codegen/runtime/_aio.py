@@ -9,6 +9,7 @@ from types import ModuleType
 from ._catalog import Catalog
 from ._hooks import hook_reading
 from ._imports import ModelFinder, after_import
+from ._sending import hook_sending
 
 _CLIENT = "kubernetes.aio.client"
 _MODELS = f"{_CLIENT}.models"
@@ -31,6 +32,7 @@ class AioModels(ModelFinder):
     def _hook(self, module: ModuleType) -> None:
         if not _is_replaced_itself():
             hook_reading(module.ApiClient, sys.modules[self._catalog.package])
+            hook_sending(module.ApiClient, self._catalog)
 
 
 def _is_replaced_itself() -> bool:

@@ -14,11 +14,30 @@ from ._base import AnnotatedLayout, WireModel
 from ._codecs import ANY, Codec, Policy, Reading, Time
 from ._hints import class_named
 from ._kinds import is_custom
+from ._layout import Description
+from ._nulls import (
+    holds_null,
+    layout_of,
+    refuse_nulls_in_lists,
+    without_free_form_nulls,
+    without_unset,
+)
+from ._patches import is_stored, without_stored_nulls
+from ._sending import hook_clients
 from ._stock import StockModel
 from ._times import Timestamp
-from ._values import to_json
+from ._values import copy_json, to_json, without_nones
 
-_BOOKKEEPING = ("resource_version", "managed_fields", "owner_references")
+# What is left out of the `to_dict()` of a stored object. Under their wire names they
+# would fail a create, tie a copy to the original's owner, or make a patch conflict.
+_BOOKKEEPING = {
+    "POST": ("managed_fields", "resource_version", "owner_references"),
+    "PATCH": ("managed_fields", "resource_version"),
+    "APPLY": ("managed_fields",),
+}
+_WHOLE_OBJECT = ("POST", "PUT", "APPLY")
+# Old values of these do no harm in a patch, since they never change.
+_FIXED = ("api_version", "creation_timestamp", "generate_name", "self_link")
 
 
 class ClientTime(Time):
@@ -61,6 +80,13 @@ class ClientLayout(AnnotatedLayout):
         """While this lasts, the package's models write a body for that HTTP method."""
         return _hooks.setting(_hooks.REQUEST, _hooks.Request(method))
 
+    def stored_values(self, model: Any) -> dict[str, Any] | None:
+        """By wire name, the values with a null in them, as the server sent them."""
+        raise NotImplementedError
+
+    def keep_stored_values(self, model: Any, stored: dict[str, Any]) -> None:
+        raise NotImplementedError
+
     def set_field(self, stock: Any, name: str, hint: Any) -> None:
         """Give the class this attribute of the client's own class, as optional."""
         raise NotImplementedError
@@ -93,18 +119,95 @@ class ClientLayout(AnnotatedLayout):
         """Whether the class comes from a CRD."""
         return is_custom(self.model)
 
-    def safe_to_respell(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
-        """Also drops the server's bookkeeping, except for a replace.
+    def describe(self) -> Description:
+        # Only custom resources have free-form values that a patch would merge.
+        self.remembers_nulls = self.is_custom
+        return super().describe()
 
-        It comes from `to_dict()` of a stored object. Under its wire names it would make
-        a create fail, tie a copy to the original's owner, or make a patch conflict.
-        """
-        is_stored = self.schema.endswith(".ObjectMeta") and any(
-            given.get(name) for name in ("creation_timestamp", "managed_fields")
-        )
-        if is_stored and _hooks.REQUEST.get().method in ("POST", "PATCH"):
-            given = {k: v for k, v in given.items() if k not in _BOOKKEEPING}
-        return super().safe_to_respell(given)
+    def remember_nulls(self, model: Any, data: Mapping[str, Any]) -> None:
+        stored = {}
+        for key, value in data.items():
+            field = self.fields.get(key)
+            # A field's own null is marked already, and a model has its own memory.
+            if field and (
+                value is None or not self.is_custom or layout_of(field.codec)
+            ):
+                continue
+            if holds_null(value):
+                stored[key] = copy_json(value)
+        if stored:
+            self.keep_stored_values(model, stored)
+
+    def without_stored_nulls(
+        self, model: Any, entries: dict[str, Any]
+    ) -> dict[str, Any]:
+        """A model's entries as a patch may send them."""
+        stored = self.stored_values(model) or {}
+        method = _hooks.REQUEST.get().method
+        if method == "PATCH":
+            return without_stored_nulls(self, entries, stored)
+        if method == "UNKNOWN" and not self.is_custom:
+            # The stock client would not have had these fields at all.
+            for key in stored.keys() & entries.keys():
+                entries[key] = without_nones(entries[key])
+                if entries[key] is None:
+                    del entries[key]
+        return entries
+
+    def for_dump(
+        self, given: Mapping[Any, Any], policy: Policy
+    ) -> tuple[Mapping[Any, Any], Policy]:
+        if policy.keeps_none:
+            given = self._deleting_nothing(given)
+        return super().for_dump(given, policy)
+
+    def _deleting_nothing(self, dump: Mapping[Any, Any]) -> Mapping[Any, Any]:
+        if self.is_custom:
+            refuse_nulls_in_lists(self, dump)
+        kept: Mapping[Any, Any] = without_free_form_nulls(self, dump)
+        return kept
+
+    def dict_entries(self, given: Mapping[Any, Any]) -> dict[str, Any]:
+        request = _hooks.REQUEST.get()
+        if not request.method:
+            return super().dict_entries(given)
+        is_dump = self.is_dump(given)
+        if self.schema.endswith(".ObjectMeta") and is_stored(given):
+            left_out = _BOOKKEEPING.get(request.method, ())
+            given = {key: given[key] for key in given if key not in left_out}
+        if request.method == "PATCH":
+            if is_dump:
+                given = self._deleting_nothing(given)
+            self._note_respelt(given, is_dump, request)
+        request.has_dump = request.has_dump or is_dump
+        if request.method in _WHOLE_OBJECT:
+            given = self._for_whole_object(given, is_dump)
+        else:
+            given = self.safe_to_respell(given)
+        return self.respell(given, Policy("keep" if request.has_dump else "warn"))
+
+    def _note_respelt(
+        self, given: Mapping[Any, Any], is_dump: bool, request: _hooks.Request
+    ) -> None:
+        for key, value in given.items():
+            field = self.field_for(key)
+            if field and field.key != key and value is not None and key not in _FIXED:
+                request.respelt.add(key)
+                if is_dump:
+                    request.respelt_in_dumps.add(key)
+
+    def _for_whole_object(
+        self, given: Mapping[Any, Any], is_dump: bool
+    ) -> dict[Any, Any]:
+        """Like `safe_to_respell`, but nothing deletes, so free-form nulls can stay."""
+        entries = {}
+        for key, value in given.items():
+            field = self.field_for(key)
+            if field is None or (field.key == key and not is_dump):
+                entries[key] = value
+            elif value is not None:
+                entries[key] = without_unset(field.codec, value)
+        return entries
 
     def is_other_kind(self, data: Mapping[str, Any]) -> bool:
         """A delete answers with the object instead of a Status, or the reverse."""
@@ -136,15 +239,18 @@ class ClientModel(WireModel, _KubernetesModel):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        _hooks.hook_surrounding_client()
+        hook_clients()
 
     def to_dict(self, serialize: bool = False) -> dict[str, Any]:
-        """Every attribute, set or not. With `serialize`, under its wire name."""
+        """Every attribute, set or not, and the unknown fields.
+
+        With `serialize`, an attribute is under its wire name.
+        """
         keys, utc = self.attribute_map if serialize else {}, self.__layout__.utc()
         values = {keys.get(n, n): getattr(self, n, None) for n in self.openapi_types}
-        # In a CRD's open object, the other properties are content like any field.
-        if self.__layout__.load().additional:
-            values |= getattr(self, "model_extra", None) or {}
+        # Or else a replace with this dict would erase what the class does not know.
+        for key, value in (getattr(self, "model_extra", None) or {}).items():
+            values.setdefault(key, value)
         return {key: _as_plain(each, serialize, utc) for key, each in values.items()}
 
     def to_str(self) -> str:

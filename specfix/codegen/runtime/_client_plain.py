@@ -33,6 +33,7 @@ from ._values import NULL
 __all__ = ["Field", "Model"]
 
 _CONFIGURATION = "local_vars_configuration"
+_STORED = "__stored__"
 
 
 class _Layout(ClientLayout, DeclaredLayout):
@@ -102,6 +103,7 @@ class _Layout(ClientLayout, DeclaredLayout):
         for name, value in values.items():
             state[slots[name]] = value
         model.__rest__ = rest or None
+        model.__stored__ = None
         return model
 
     def entries(self, model: Any) -> dict[str, Any]:
@@ -113,9 +115,17 @@ class _Layout(ClientLayout, DeclaredLayout):
         }
         for key, value in (getattr(model, REST, None) or {}).items():
             was_read_as_null = value is None and key in self.fields
-            if not (was_read_as_null and _hooks.is_patching()):
+            if not (was_read_as_null and _hooks.may_be_patch()):
                 entries.setdefault(key, value)
+        if getattr(model, _STORED, None):
+            return self.without_stored_nulls(model, entries)
         return entries
+
+    def stored_values(self, model: Any) -> dict[str, Any] | None:
+        return getattr(model, _STORED, None)
+
+    def keep_stored_values(self, model: Any, stored: dict[str, Any]) -> None:
+        setattr(model, _STORED, stored)
 
     def unknown_variant(self) -> Layout:
         layout: Layout = _plain.UnknownVariant.__layout__
@@ -156,8 +166,8 @@ class _Layout(ClientLayout, DeclaredLayout):
 class Model(ClientModel, DeclaredModel):
     """As the client's own models do, it holds whatever it is given, dicts included."""
 
-    # In a slot, so that `vars()` shows what it shows for the client's own.
-    __slots__ = ("__rest__",)
+    # In slots, so that `vars()` shows what it shows for the client's own.
+    __slots__ = ("__rest__", "__stored__")
     __layout_class__ = _Layout
 
     discriminator: Any = None
@@ -180,6 +190,8 @@ class Model(ClientModel, DeclaredModel):
             # NULL goes as a list of keys, since only this package could load it.
             nulls = [key for key, value in rest.items() if value is NULL]
             state[REST] = {k: v for k, v in rest.items() if v is not NULL}, nulls
+        if stored := getattr(self, _STORED, None):
+            state[_STORED] = stored
         return state
 
     def __setstate__(self, state: Any) -> None:
@@ -194,6 +206,7 @@ class Model(ClientModel, DeclaredModel):
                 vars(self)[layout.slots[fields[key].name]] = entries[key]
             state = {**state, REST: (rest, [])}
         vars(self).update(state)
+        setattr(self, _STORED, vars(self).pop(_STORED, None))
         rest, nulls = vars(self).pop(REST, ({}, []))
         setattr(self, REST, {**rest, **dict.fromkeys(nulls, NULL)} or None)
 

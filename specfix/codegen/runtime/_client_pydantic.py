@@ -34,6 +34,7 @@ from ._values import NULL, to_json
 _FROM_DICT = Policy("keep", checks_enums=False)
 # An instance marks its nulls. One that was only read stays out of a patch.
 _NULLS, _READ, _SET = "nulls", "read", "set"
+_STORED = "stored"
 _SCHEMA_OR_FLAG = ("additionalItems", "additionalProperties")
 
 
@@ -119,10 +120,20 @@ class _Layout(ClientLayout, PydanticLayout):
         entries = super().entries(model)
         for key in [key for key, value in entries.items() if value is None]:
             mark = _nulls(model).get(key)
-            is_null = mark == _SET or (mark == _READ and not _hooks.is_patching())
+            is_null = mark == _SET or (mark == _READ and not _hooks.may_be_patch())
             if key in self.fields and not is_null:
                 del entries[key]
+        if model.__pydantic_private__ and self.stored_values(model):
+            return self.without_stored_nulls(model, entries)
         return entries
+
+    def stored_values(self, model: Any) -> dict[str, Any] | None:
+        stored: dict[str, Any] | None = (model.__pydantic_private__ or {}).get(_STORED)
+        return stored
+
+    def keep_stored_values(self, model: Any, stored: dict[str, Any]) -> None:
+        private = {**(model.__pydantic_private__ or {}), _STORED: stored}
+        object.__setattr__(model, "__pydantic_private__", private)
 
     def write(self, value: Any) -> Any:
         """The client sends a subclass's own `to_dict`, where there is one."""

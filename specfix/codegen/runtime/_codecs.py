@@ -78,6 +78,14 @@ class Codec:
         """The JSON for a value."""
         return to_json(value)
 
+    def within(self, step: object) -> Codec:
+        """The codec of one of a value's fields, items or entries."""
+        return ANY
+
+    def wire_name(self, key: str) -> str:
+        """A key as the wire spells it."""
+        return key
+
 
 ANY = Codec()
 
@@ -252,6 +260,9 @@ class ListOf(Codec):
     def __init__(self, item: Codec) -> None:
         self.item = item
 
+    def within(self, step: object) -> Codec:
+        return self.item
+
     def fits(self, value: Any) -> bool:
         return isinstance(value, list | tuple)
 
@@ -297,6 +308,9 @@ class MapOf(Codec):
 
     def __init__(self, value: Codec) -> None:
         self.value = value
+
+    def within(self, step: object) -> Codec:
+        return self.value
 
     def fits(self, value: Any) -> bool:
         return isinstance(value, Mapping)
@@ -357,3 +371,9 @@ class Nullable(Codec):
 
     def write(self, value: Any) -> Any:
         return self.inner.write(value)
+
+    def within(self, step: object) -> Codec:
+        return self.inner.within(step)
+
+    def wire_name(self, key: str) -> str:
+        return self.inner.wire_name(key)

@@ -1,9 +1,8 @@
-"""Has the client's `ApiClient` read through the models, which lose nothing."""
+"""Has the client's `ApiClient` read through the models, and say what it sends."""
 
 from __future__ import annotations
 
 import inspect
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,12 +15,19 @@ from ._collector import without_collecting
 _MARK = "_reads_generated_models"
 
 
-class Request(NamedTuple):
+class Request:
     """What a body is being written for."""
 
-    method: str = ""
-    path: str = ""
-    body: object = None
+    def __init__(self, method: str = "", path: str = "", body: object = None) -> None:
+        self.method = method
+        """That of HTTP, or APPLY, or UNKNOWN for a dict that may be sent in any way."""
+        self.path = path
+        self.body = body
+        self.has_dump = False
+        """Whether a `to_dict()` was met in the body."""
+        self.respelt: set[str] = set()
+        """The snake_case keys that had a value."""
+        self.respelt_in_dumps: set[str] = set()
 
 
 REQUEST: ContextVar[Request] = ContextVar("request", default=Request())  # noqa: B039
@@ -40,18 +46,14 @@ class Call(NamedTuple):
     """False for a dict that a program hands in. Its Nones mean no more than absence."""
 
 
-def is_patching() -> bool:
-    """Whether the body of a patch is being written. There, a null deletes."""
-    return REQUEST.get().method == "PATCH"
+def may_be_patch() -> bool:
+    """Whether a null in the body that is being written could delete something."""
+    return REQUEST.get().method in ("PATCH", "UNKNOWN")
 
 
-def hook_surrounding_client() -> None:
-    """A package that has replaced a client's `models` folder needs no install()."""
-    package = __name__.rpartition(".")[0]
-    client, _, folder = package.rpartition(".")
-    api_client = getattr(sys.modules.get(f"{client}.api_client"), "ApiClient", None)
-    if folder == "models" and hasattr(api_client, "_ApiClient__deserialize_model"):
-        hook_reading(api_client, sys.modules[package])
+def is_apply(content_type: object) -> bool:
+    """Whether a PATCH is a server-side apply, where a null is a value."""
+    return "apply-patch" in str(content_type)
 
 
 def hook_reading(api_client: Any, models: ModuleType) -> None:
@@ -78,6 +80,10 @@ def hook_reading(api_client: Any, models: ModuleType) -> None:
 
     api_client.deserialize = parse
     api_client._ApiClient__deserialize_model = read
+
+
+def hook_requests(api_client: Any) -> None:
+    """Patch the `ApiClient` class so that `REQUEST` says what a body is for."""
     for name in ("_ApiClient__call_api", "param_serialize"):
         if hasattr(api_client, name):
             setattr(api_client, name, _noting_request(getattr(api_client, name)))
@@ -95,7 +101,10 @@ def _noting_request(prepare: Callable[..., Any]) -> Callable[..., Any]:
         for key in ("group", "version", "plural"):
             if key in values:
                 path = path.replace(f"{{{key}}}", str(values[key]))
-        return Request(str(given.get("method")).upper(), path, given.get("body"))
+        method = str(given.get("method")).upper()
+        if is_apply((given.get("header_params") or {}).get("Content-Type")):
+            method = "APPLY"
+        return Request(method, path, given.get("body"))
 
     @wraps(prepare)
     def noting(*arguments: Any, **options: Any) -> Any:

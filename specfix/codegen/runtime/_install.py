@@ -16,6 +16,7 @@ from ._client import ClientModel
 from ._imports import ModelFinder, find_after
 from ._kinds import kinds_in
 from ._sending import hook_sending
+from ._server_warnings import hook_warnings
 from ._stock import MODELS, take_place_of
 from ._times import Timestamp
 
@@ -46,7 +47,8 @@ class Installer(ModelFinder):
                 self._refuse_if_late()
                 self._swap_classes(client)
             _hooks.hook_reading(client.ApiClient, sys.modules[MODELS])
-            hook_sending(client.ApiClient, self._catalog, self._is_pydantic)
+            hook_sending(client.ApiClient, self._catalog)
+            hook_warnings(import_module("kubernetes.client.rest").RESTClientObject)
             _teach_yaml()
             setattr(client, _MARK, self._catalog.package)
         elif getattr(client, _MARK) != self._catalog.package:

@@ -51,7 +51,10 @@ class ReplyReader:
         for required in layout.required.values():
             if required.name not in values and self._call.strict:
                 layout.require(required, data)
-        return layout.build(values, rest, self._call.api.configuration)
+        instance = layout.build(values, rest, self._call.api.configuration)
+        if self._call.is_reply and (rest or layout.remembers_nulls):
+            layout.remember_nulls(instance, data)
+        return instance
 
     def _fields_of(self, model: Any) -> dict[str, tuple[str, type | None, Any]] | None:
         """None for a class that a program has extended or patched."""
@@ -120,6 +123,8 @@ class ReplyReader:
         instance = self._call.stock_read(api, data, model)
         keys = set(model.attribute_map.values())
         instance.model_extra.update({k: v for k, v in data.items() if k not in keys})
+        if self._call.is_reply:
+            model.__layout__.remember_nulls(instance, data)
         return instance
 
     def _by_client(self, type_name: str, data: Any, may_fail: bool = True) -> Any:

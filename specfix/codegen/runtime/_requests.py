@@ -9,6 +9,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
+from ._server_warnings import pass_on_warnings
+
 _JSON = "application/json"
 _SECONDS_OF_GRACE = 30
 _ASYNC_CLIENTS = ("kubernetes.aio", "kubernetes_asyncio")
@@ -67,16 +69,19 @@ class Connection:
         api = self._api
         timeout = read_timeout and (self._timeout, read_timeout)
         if not hasattr(api, "param_serialize"):
-            return api.call_api(
+            reply = api.call_api(
                 **request,
                 _preload_content=False,
                 _return_http_data_only=True,
                 _request_timeout=timeout,
             )
+            pass_on_warnings(reply)
+            return reply
         reply = api.call_api(*api.param_serialize(**request), _request_timeout=timeout)
         if reply.status >= 300:
             text = reply.read().decode(errors="replace")
             api_exception().from_response(http_resp=reply, body=text, data=None)
+        pass_on_warnings(reply)
         return reply.response
 
 

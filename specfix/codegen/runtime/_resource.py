@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Mapping, Sequence
-from typing import Any, Generic, Literal, TypeAlias
+from typing import Any, Generic, Literal, NamedTuple, TypeAlias
 
 from ._codecs import Policy
 from ._kinds import is_generated, kind_of
 from ._layout import ModelT
+from ._patches import json_patch
 from ._paths import Paths
 from ._requests import Connection, as_yaml
 from ._results import Event, Listing
 from ._sending import Written, wire_form
-from ._values import to_json
 from ._watching import changes
 
 Fields: TypeAlias = Mapping[str, Any]
 """An object as a dict, with snake_case or wire keys."""
 PatchType: TypeAlias = Literal["merge", "strategic-merge"]
+FieldValidation: TypeAlias = Literal["Strict", "Warn", "Ignore"]
+"""What the server does about a field that it does not know."""
 
-_MANAGER = "specfix"
 _DICT = Policy(unknown_keys="warn", checks_enums=False, is_partial=True)
 
 
@@ -30,20 +31,37 @@ def resource(
     *,
     strict: bool = True,
     timeout: float | None = None,
+    field_manager: str | None = None,
+    field_validation: FieldValidation = "Strict",
 ) -> Resource[ModelT]:
     """The objects of a class's kind, through this `ApiClient` or the default one.
 
     With `strict=False`, an object that lacks a required field is still read. `timeout`
-    is how many seconds the server may take to answer.
+    is how many seconds the server may take to answer. `field_manager`, the name of this
+    program, and `field_validation` are the defaults for every write.
     """
-    return Resource(model, Connection(api_client, timeout), strict)
+    defaults = _Options(field_manager, field_validation)
+    return Resource(model, Connection(api_client, timeout), strict, defaults)
+
+
+class _Options(NamedTuple):
+    """How the server is to treat a write."""
+
+    field_manager: str | None
+    field_validation: FieldValidation | None
+    dry_run: bool = False
+    force: bool = False
 
 
 class Resource(Generic[ModelT]):
     """The objects of one kind. A refusal raises the client's own `ApiException`."""
 
     def __init__(
-        self, model: type[ModelT], connection: Connection, strict: bool
+        self,
+        model: type[ModelT],
+        connection: Connection,
+        strict: bool,
+        defaults: _Options,
     ) -> None:
         if not isinstance(model, type) or not is_generated(model):
             raise TypeError(f"resource() takes a generated class, not {model!r:.80}")
@@ -52,6 +70,7 @@ class Resource(Generic[ModelT]):
         self._model, self._kind = model, kind
         self._connection, self._strict = connection, strict
         self._paths = Paths(kind, connection)
+        self._defaults = defaults
 
     def get(self, name: str, namespace: str | None = None) -> ModelT:
         """One object."""
@@ -117,22 +136,28 @@ class Resource(Generic[ModelT]):
         body: ModelT | Fields,
         namespace: str | None = None,
         *,
+        field_manager: str | None = None,
+        field_validation: FieldValidation | None = None,
         dry_run: bool = False,
     ) -> ModelT:
         """Store a new object. The namespace may be in its metadata instead."""
         wire = self._kind.stamp(self._write(body, "POST"))
         path = self._paths.for_new(wire, namespace)
-        return self._change("POST", path, wire, dry_run)
+        options = _Options(field_manager, field_validation, dry_run)
+        return self._change("POST", path, wire, options)
 
     def replace(
         self,
         body: ModelT | Fields,
         namespace: str | None = None,
         *,
+        field_manager: str | None = None,
+        field_validation: FieldValidation | None = None,
         dry_run: bool = False,
     ) -> ModelT:
         """Store a changed object. One that changed since it was read gives 409."""
-        return self._replace(body, namespace, dry_run, "")
+        options = _Options(field_manager, field_validation, dry_run)
+        return self._replace(body, namespace, options, "")
 
     def patch(
         self,
@@ -141,6 +166,8 @@ class Resource(Generic[ModelT]):
         namespace: str | None = None,
         *,
         patch_type: PatchType | None = None,
+        field_manager: str | None = None,
+        field_validation: FieldValidation | None = None,
         dry_run: bool = False,
     ) -> ModelT:
         """Change the fields that `body` has. A list is a JSON patch.
@@ -148,25 +175,27 @@ class Resource(Generic[ModelT]):
         A built-in kind gets a strategic merge patch, which merges lists such as a pod's
         containers. A custom one gets a merge patch, which replaces a list whole.
         """
-        return self._patch(
-            self._paths.of_object(name, namespace), body, patch_type, dry_run
-        )
+        path = self._paths.of_object(name, namespace)
+        options = _Options(field_manager, field_validation, dry_run)
+        return self._patch(path, body, patch_type, options)
 
     def apply(
         self,
         body: ModelT | Fields,
         namespace: str | None = None,
         *,
-        field_manager: str = _MANAGER,
         force: bool = False,
+        field_manager: str | None = None,
+        field_validation: FieldValidation | None = None,
         dry_run: bool = False,
     ) -> ModelT:
-        """Create or change an object by server-side apply.
+        """Create or change an object by server-side apply. It needs a `field_manager`.
 
         A field that this manager set before, and now leaves out, is removed. One that
         another manager has set gives status 409, unless `force` takes it over.
         """
-        return self._apply(body, namespace, field_manager, force, dry_run, "")
+        options = _Options(field_manager, field_validation, dry_run, force)
+        return self._apply(body, namespace, options, "")
 
     def delete(
         self,
@@ -190,10 +219,13 @@ class Resource(Generic[ModelT]):
         body: ModelT | Fields,
         namespace: str | None = None,
         *,
+        field_manager: str | None = None,
+        field_validation: FieldValidation | None = None,
         dry_run: bool = False,
     ) -> ModelT:
         """`replace`, of the status alone."""
-        return self._replace(body, namespace, dry_run, "/status")
+        options = _Options(field_manager, field_validation, dry_run)
+        return self._replace(body, namespace, options, "/status")
 
     def patch_status(
         self,
@@ -202,82 +234,90 @@ class Resource(Generic[ModelT]):
         namespace: str | None = None,
         *,
         patch_type: PatchType | None = None,
+        field_manager: str | None = None,
+        field_validation: FieldValidation | None = None,
         dry_run: bool = False,
     ) -> ModelT:
         """`patch`, of the status alone."""
         path = f"{self._paths.of_object(name, namespace)}/status"
-        return self._patch(path, body, patch_type, dry_run)
+        options = _Options(field_manager, field_validation, dry_run)
+        return self._patch(path, body, patch_type, options)
 
     def apply_status(
         self,
         body: ModelT | Fields,
         namespace: str | None = None,
         *,
-        field_manager: str = _MANAGER,
         force: bool = False,
+        field_manager: str | None = None,
+        field_validation: FieldValidation | None = None,
         dry_run: bool = False,
     ) -> ModelT:
         """`apply`, of the status alone."""
-        return self._apply(body, namespace, field_manager, force, dry_run, "/status")
+        options = _Options(field_manager, field_validation, dry_run, force)
+        return self._apply(body, namespace, options, "/status")
 
     def _replace(
-        self, body: Any, namespace: str | None, dry_run: bool, part: str
+        self, body: Any, namespace: str | None, options: _Options, part: str
     ) -> ModelT:
         wire = self._kind.stamp(self._write(body, "PUT"))
-        return self._change(
-            "PUT", self._paths.of_body(wire, namespace) + part, wire, dry_run
-        )
+        path = self._paths.of_body(wire, namespace) + part
+        return self._change("PUT", path, wire, options)
 
     def _patch(
-        self, path: str, body: Any, patch_type: str | None, dry_run: bool
+        self, path: str, body: Any, patch_type: str | None, options: _Options
     ) -> ModelT:
         wire: Any
         if isinstance(body, list | tuple):
-            wire, patch_type = to_json(body), "json"
+            wire, patch_type = json_patch(self._model.__layout__, body), "json"
         else:
-            wire = self._write(body, "PATCH", deletes=True)
+            wire = self._write(body, "PATCH")
             usual = "merge" if self._kind.is_custom else "strategic-merge"
             patch_type = patch_type or usual
-        return self._change("PATCH", path, wire, dry_run, f"{patch_type}-patch+json")
+        return self._change("PATCH", path, wire, options, f"{patch_type}-patch+json")
 
     def _apply(
-        self,
-        body: Any,
-        namespace: str | None,
-        manager: str,
-        force: bool,
-        dry_run: bool,
-        part: str,
+        self, body: Any, namespace: str | None, options: _Options, part: str
     ) -> ModelT:
-        wire = self._kind.stamp(self._write(body, "PATCH"))
+        if not options.field_manager and not self._defaults.field_manager:
+            raise TypeError(
+                "apply needs field_manager=, here or on resource(): a name for this "
+                "program, since two with one name erase each other's fields"
+            )
+        wire = self._kind.stamp(self._write(body, "APPLY"))
         path = self._paths.of_body(wire, namespace) + part
         # An object that was read has these, and the server refuses to apply them.
         wire["metadata"].pop("managedFields", None)
-        query = {"fieldManager": manager, "force": "true" if force else None}
         # With a charset, every client sends these bytes as they are.
         subtype = "apply-patch+yaml; charset=utf-8"
-        return self._change("PATCH", path, as_yaml(wire), dry_run, subtype, query)
+        return self._change("PATCH", path, as_yaml(wire), options, subtype)
 
     def _change(
         self,
         method: str,
         path: str,
         wire: Any,
-        dry_run: bool,
+        options: _Options,
         subtype: str = "json",
-        query: Fields | None = None,
     ) -> ModelT:
-        query = {**(query or {}), "dryRun": "All" if dry_run else None}
+        defaults = self._defaults
+        query = {
+            "fieldManager": options.field_manager or defaults.field_manager,
+            "fieldValidation": options.field_validation or defaults.field_validation,
+            "dryRun": "All" if options.dry_run else None,
+            "force": "true" if options.force else None,
+        }
         body = Written(wire) if isinstance(wire, dict) else wire
         reply = self._connection.fetch(
             method, path, query, body, f"application/{subtype}"
         )
         return self._read(reply)
 
-    def _write(self, body: Any, method: str, deletes: bool = False) -> dict[str, Any]:
-        """With `deletes`, a None in a dict is a null, and not an unset field."""
+    def _write(self, body: Any, method: str) -> dict[str, Any]:
         if isinstance(body, Mapping):
-            body = self._model.__layout__.take(body, _DICT._replace(keeps_none=deletes))
+            # In a patch, a None deletes. Elsewhere it is an unset field.
+            policy = _DICT._replace(keeps_none=method == "PATCH")
+            body = self._model.__layout__.take(body, policy)
         if getattr(body, "__schema__", None) != self._model.__schema__:
             found = f"{type(body).__module__}.{type(body).__name__}"
             raise TypeError(f"expected {self._model.__name__} or a dict, got {found}")

@@ -64,8 +64,8 @@ def _partial(**spec):
     )
 
 
-def _config_map(space=None):
-    metadata = {"name": "a", "labels": {"a": "b"}, "ownerReferences": [OWNER]}
+def _config_map(space=None, owners=(OWNER,)):
+    metadata = {"name": "a", "labels": {"a": "b"}, "ownerReferences": list(owners)}
     body = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"a_b": "1"}}
     return core.create_namespaced_config_map(space or new_namespace(), body)
 
@@ -128,7 +128,7 @@ def patching_with_a_model_that_was_read_from_a_dump():
 
 
 def patching_with_to_dict_of_an_object_that_has_moved_on():
-    made = _config_map()
+    made = _config_map(owners=())
     core.patch_namespaced_config_map("a", made.metadata.namespace, {"data": {"b": "2"}})
     made.data["c"] = "3"
     core.patch_namespaced_config_map("a", made.metadata.namespace, made.to_dict())

@@ -1,0 +1,114 @@
+"""What a patch leaves out or respells, so that it changes only what the program did."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from ._codecs import Codec
+from ._errors import ModelError
+from ._hooks import REQUEST, Request, setting
+from ._layout import Layout
+from ._nulls import refuse_nulls_in_lists
+from ._values import to_json
+
+
+def without_stored_nulls(
+    codec: Codec, entries: Mapping[str, Any], stored: Mapping[str, Any]
+) -> dict[str, Any]:
+    """An object's entries, less the nulls that the server has already."""
+    kept = {}
+    for key, value in entries.items():
+        if key not in stored:
+            kept[key] = value
+            continue
+        inner, old = codec.within(key), stored[key]
+        if value is None and old is None:
+            continue
+        if isinstance(value, Mapping) and isinstance(old, dict):
+            value = without_stored_nulls(inner, value, old)
+        elif isinstance(value, list) and isinstance(old, list):
+            with setting(REQUEST, Request("PUT")):
+                whole = inner.write(value)
+            if _is_same(whole, old):
+                continue
+            refuse_nulls_in_lists(inner, whole)
+        kept[key] = value
+    return kept
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    """To Python, True equals 1."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(
+            _is_same(one[k], other[k]) for k in one
+        )
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_is_same, one, other))
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+def is_stored(metadata: Mapping[Any, Any]) -> bool:
+    """Whether this is the `to_dict()` of the metadata of an object from a server."""
+    return bool(metadata.get("creation_timestamp") or metadata.get("managed_fields"))
+
+
+def guard_against_old_values(
+    layout: Layout, body: Any, wire: dict[str, Any], request: Request
+) -> None:
+    """Keep a `to_dict()` from reverting what another writer has changed since.
+
+    The stock client sends snake_case keys as they are, so the server ignores them. Once
+    respelt they count, and only a resource version shows whether they are still true.
+    """
+    metadata = wire.get("metadata")
+    if not request.respelt or (metadata and metadata.get("resourceVersion")):
+        return
+    is_dict = isinstance(body, Mapping)
+    given = body.get("metadata") if is_dict else None
+    if isinstance(given, Mapping) and is_stored(given):
+        if given.get("resource_version"):
+            wire["metadata"]["resourceVersion"] = given["resource_version"]
+            return
+        _refuse(request.respelt)
+    is_built_by_program = is_dict and layout.is_dump(body)
+    if request.respelt_in_dumps and not is_built_by_program:
+        _refuse(request.respelt_in_dumps)
+
+
+def _refuse(keys: Collection[str]) -> None:
+    raise ModelError(
+        f"this patch has a to_dict() but no resource version, so its `{min(keys)}` "
+        "may be old, and revert another writer's change; give the metadata's "
+        "resource_version, or send the model itself, or only the fields to change"
+    )
+
+
+def json_patch(layout: Layout, operations: Sequence[Any]) -> list[Any]:
+    """A JSON patch with wire names, in its values and in its paths."""
+    written = []
+    for operation in operations:
+        if not isinstance(operation, Mapping):
+            written.append(to_json(operation))
+            continue
+        operation = dict(operation)
+        if isinstance(operation.get("from"), str):
+            operation["from"], _ = _follow(layout, operation["from"])
+        if isinstance(operation.get("path"), str):
+            operation["path"], codec = _follow(layout, operation["path"])
+            if "value" in operation:
+                # Here a null is a value, as it is in a whole object.
+                with setting(REQUEST, Request("PUT")):
+                    operation["value"] = codec.write(operation["value"])
+        written.append(to_json(operation))
+    return written
+
+
+def _follow(codec: Codec, pointer: str) -> tuple[str, Codec]:
+    """A JSON pointer with wire names, and the codec of the place that it leads to."""
+    start, *steps = pointer.split("/")
+    respelt = [start]
+    for step in steps:
+        respelt.append(codec.wire_name(step))
+        codec = codec.within(step)
+    return "/".join(respelt), codec
