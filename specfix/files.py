@@ -15,6 +15,7 @@ from specfix.escaping import without_secrets
 
 STDIN = "-"
 DATA_ENDINGS = (".json", ".yaml", ".yml", ".jsonl", ".ndjson")
+_DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 class Disk:
@@ -59,6 +60,13 @@ def identity(path: Path) -> Hashable:
         return real_path(path)
     # Some network drives give every file the number 0.
     return (status.st_dev, status.st_ino) if status.st_ino else real_path(path)
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a device or a pipe, or stands for an open file as /dev/stdout does."""
+    if not path.exists() or path.is_dir():
+        return False
+    return not path.is_file() or path.parent in _DESCRIPTOR_FOLDERS
 
 
 def refuse_url(name: str) -> None:

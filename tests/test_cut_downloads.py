@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import trustme
-from support import pets, project, run, snapshot
+from support import TEXT, openapi, pets, project, record, run, snapshot
 from webserver import WebServer
 
 LINES = [b"swagger: '2.0'\ninfo: {title: t, version: '1'}\npaths: {}\ndefinitions:\n"]
@@ -108,3 +108,20 @@ def test_json_with_no_length_is_asked_for_again_only_if_it_is_cut(web):
     project(web.serve(without_length(body[:50], body)))
     run("fetch").expect(0)
     assert Path("upstream/api.json").read_bytes() == body and len(web.requests) == 2
+
+
+def test_an_api_group_that_is_down_does_not_vanish_from_the_pinned_copy(web):
+    groups = {"api/v1": "Pod", "apis/metrics.k8s.io/v1": "Metrics"}
+    for group, kind in groups.items():
+        web.serve(openapi({kind: record(a=TEXT)}, paths={f"/{group}/": {}}), f"/openapi/v3/{group}")
+    index = {"paths": {group: {"serverRelativeURL": f"/openapi/v3/{group}"} for group in groups}}
+    project(web.serve(index, "/openapi/v3"))
+    run("regen").expect(0)
+    before = snapshot()
+    web.serve(lambda request: request.reply(503), "/openapi/v3/apis/metrics.k8s.io/v1")
+    for command in ("fetch", "drift", "update"):
+        run(command).expect(2, "apis/metrics.k8s.io/v1 is down")
+    assert snapshot() == before
+    Path("upstream/api.json").unlink()
+    for _ in range(2):
+        run("fetch").expect(0, "was down")

@@ -13,7 +13,7 @@ source = "spec.json"
 {}
 [packages.other]
 source = ["specs/other.json", "crds"]
-overlays = ["fixes"]
+overlays = ["fixes", "more-*.json"]
 templates = "templates"
 ca = "ca.pem"
 [packages.remote]
@@ -28,6 +28,7 @@ INPUTS = {
     "crds/new.yaml": "the source of other",
     "fixes/fix.json": "an overlay of other",
     "fixes/new.yaml": "an overlay of other",
+    "more-new.json": "an overlay of other",
     "fixes/evidence/stray.json": "evidence",
     "templates/model.py.jinja": "a template of other",
     "ca.pem": "a certificate",
@@ -81,7 +82,7 @@ def test_no_named_output_is_an_input(configure, name):
         before = snapshot()
         run("apply", "spec.json", "nothing.json", "-o", spelling).expect(2, INPUTS[name])
         run("update", "api", "--notes", spelling).expect(2, INPUTS[name])
-        if "overlay" not in INPUTS[name]:
+        if "overlay" not in INPUTS[name] and not name.startswith("crds/"):
             patch = ("patch", "nullable", "Pet.name", "--reason=r", "--package=api")
             run(*patch, "--to", spelling).expect(2, INPUTS[name])
             check = ("check", "fixes/evidence/stray.json", "--schema=Pet", "--package=api")
@@ -110,6 +111,16 @@ def test_apply_overwrites_nothing_while_the_config_cannot_say_what_is_an_input()
     command = ("apply", write("other.json", {}), write("fix.json", overlay({"target": "$"})), "-o")
     run(*command, "spec.json").expect(2, "typo")
     run(*command, "new.json").expect(0)
+
+
+def test_an_overlay_may_lie_among_the_crds_that_it_corrects():
+    write("widget.json", WIDGET)
+    write("specfix.toml", '[packages.api]\nsource = "."\n')
+    before = Path("widget.json").read_bytes()
+    command = ("patch", "required", "V1WidgetSpec.size", "--reason=r", "--to")
+    run(*command, "fix.yaml").expect(0, "Wrote 1")
+    run(*command, "widget.json").expect(2, "widget.json")
+    assert Path("widget.json").read_bytes() == before
 
 
 def test_actions_go_into_no_file_that_only_looks_like_an_overlay():

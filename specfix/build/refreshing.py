@@ -4,7 +4,7 @@ from specfix.build.build import Build
 from specfix.build.load import build_from, load_overlays, load_part
 from specfix.document import list_at, parse
 from specfix.document.text import decode
-from specfix.files import read_bytes
+from specfix.files import STDIN, is_stream, read_bytes
 from specfix.project import lock
 from specfix.project.overlays import overlay_files
 from specfix.sources.context import Context
@@ -43,6 +43,8 @@ def _has_other_overlays(build: Build) -> bool:
         return True
     for path, name in files:
         # What came from stdin or a pipe cannot be read twice.
-        if name != "stdin" and path.is_file() and not is_as_read(build, name, read_bytes(path)):
+        if str(path) == STDIN or is_stream(path):
+            continue
+        if not is_as_read(build, name, read_bytes(path)):
             return True
     return False

@@ -21,12 +21,11 @@ from specfix.evidence.finding import Finding, grouped
 from specfix.evidence.judge import Judge, operation_named
 from specfix.evidence.returned import compare_returned
 from specfix.evidence.samples import About, Sample
-from specfix.files import identity
+from specfix.files import identity, is_stream
 from specfix.project.additions import EvidenceFolder, add_actions, has_actions
 from specfix.project.config import Config, Package
 from specfix.project.inputs import Inputs
 from specfix.project.pinning import pin_imported
-from specfix.project.storage import is_stream
 from specfix.project.turns import exclusive_project
 from specfix.project.writing import Batch, batch_in, folders_of
 from specfix.sources.context import Context
@@ -54,7 +53,7 @@ def check(
 ) -> Result:
     """Check payloads against the corrected spec, and add the fixes to `overlay`, if given."""
     if overlay:
-        Inputs([package], config).refuse_as_output(overlay, "--suggest", apart_from="overlay")
+        Inputs([package], config).refuse_as_overlay(overlay, "--suggest")
     build = load(package, context)
     context.announce("Reading the payloads")
     judge, gatherer = Judge(build.spec), _gatherer(build.spec, wanted)

@@ -51,7 +51,7 @@ class Patcher:
     ) -> None:
         self._package, self._context, self._config = package, context, config
         self._path = to or _default_overlay(package)
-        Inputs([package], config).refuse_as_output(self._path, "The action", apart_from="overlay")
+        Inputs([package], config).refuse_as_overlay(self._path, "The action")
         self._build = load(package, context)
         self._lookup = Lookup(self._build.upstream.spec)
 

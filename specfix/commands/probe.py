@@ -41,7 +41,7 @@ def probe(
         next_step = "Write cluster:, or https://HOST:PORT."
         raise SpecfixError.at(without_secrets(server), message, next_step)
     if suggest:
-        Inputs([], config).refuse_as_output(suggest, "--suggest", apart_from="overlay")
+        Inputs([], config).refuse_as_overlay(suggest, "--suggest")
     manifests = read_samples(paths)
     context = context._replace(access=replace(context.access, may_leave_origin=False))
     source = server if is_cluster else f"{server.rstrip('/')}/openapi/v2"

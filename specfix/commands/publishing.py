@@ -67,7 +67,7 @@ def refuse_bad_settings(package: Package, inputs: Inputs) -> None:
     refuse_unfit_for_sdk(package)
     inputs.refuse_as_package(package)
     if package.patched_spec:
-        inputs.refuse_as_output(package.patched_spec, "`patched-spec`", apart_from="patched-spec")
+        inputs.refuse_as_output(package.patched_spec, "`patched-spec`", apart_from=["patched-spec"])
 
 
 def _refuse_losses(build: Build, difference: Difference, is_spec_stale: bool) -> None:

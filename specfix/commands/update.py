@@ -27,6 +27,7 @@ from specfix.files import (
     display,
     identity,
     is_data_file,
+    is_stream,
     real_path,
     stored_bytes,
 )
@@ -34,7 +35,6 @@ from specfix.project.additions import with_line_ends_of
 from specfix.project.config import Config, Package
 from specfix.project.inputs import Inputs
 from specfix.project.overlays import overlay_files
-from specfix.project.storage import is_stream
 from specfix.project.turns import exclusive_project
 from specfix.project.writing import Batch, batch_in, changed_meanwhile, folders_of
 from specfix.sources.context import Context

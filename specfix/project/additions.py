@@ -6,10 +6,16 @@ from pathlib import Path
 
 from specfix.document import Json, canonical, dump, list_at, mapping_at, parse, syntax_for
 from specfix.errors import counted
-from specfix.files import decompress_within_limit, display, has_content, read_bytes, stored_bytes
+from specfix.files import (
+    decompress_within_limit,
+    display,
+    has_content,
+    is_stream,
+    read_bytes,
+    stored_bytes,
+)
 from specfix.overlay import parse_overlay
 from specfix.overlay.authoring import new_overlay, with_actions
-from specfix.project.storage import is_stream
 from specfix.project.writing import Batch
 
 

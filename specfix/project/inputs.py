@@ -1,7 +1,8 @@
 """The files that packages are made from, which no output may take the place of."""
 
+import glob
 import os
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ from specfix.files import (
     display,
     identity,
     is_data_file,
+    is_stream,
     portable,
     read_bytes,
     read_document,
@@ -26,11 +28,10 @@ from specfix.project.config import Config, Package
 from specfix.project.lock import LOCK_NAME, UPSTREAM, pinned_files
 from specfix.project.overlays import BUILTIN, overlay_files
 from specfix.project.owned import OWNED_LIST, is_owned
-from specfix.project.storage import is_stream
 from specfix.sources.bundle import bundle, may_refer_outside
 from specfix.sources.source import open_source
 
-Kind: TypeAlias = Literal["overlay", "pin", "patched-spec", "other"]
+Kind: TypeAlias = Literal["overlay", "crd-folder", "pin", "patched-spec", "other"]
 
 
 class Input(NamedTuple):
@@ -51,24 +52,30 @@ class Inputs:
         self._folders: dict[Hashable, Input] = {}
         """Those of which every data file is read."""
         self._other_folders: dict[Hashable, Input] = {}
+        self._globs: dict[str, Input] = {}
         if config:
             self._add(config.path, Input("the config"))
         for package in self._packages:
-            self._add_package(package)
+            # What is wrong with a package is for the command that reads it to report.
+            with suppress(SpecfixError, OSError):
+                self._add_package(package)
 
-    def role_of(self, path: Path, apart_from: Kind | None = None) -> str | None:
+    def role_of(self, path: Path, apart_from: Container[Kind] = ()) -> str | None:
         """What a file is to a package, or would be once it is written. None if it is no input."""
         found = list(self._files.get(identity(path), ()))
         for spelling in (path, real_path(path)):
             folder = self._folders.get(identity(spelling.parent))
             if folder and is_data_file(spelling) and not spelling.name.startswith("."):
                 found.append(folder)
+        for pattern, overlay in self._globs.items():
+            if real_path(path).match(pattern) and not path.name.startswith("."):
+                found.append(overlay)
         for role, kind in found:
-            if kind != apart_from:
+            if kind not in apart_from:
                 return role
         return self._named_within.get(identity(path)) if path.is_file() else None
 
-    def refuse_as_output(self, path: Path, option: str, apart_from: Kind | None = None) -> None:
+    def refuse_as_output(self, path: Path, option: str, apart_from: Container[Kind] = ()) -> None:
         """Raises unless the file that an option or a setting names is free to be written."""
         if is_stream(path):
             return
@@ -81,6 +88,11 @@ class Inputs:
                 message = f"{option} names a file that would be taken for {role}."
             next_step = "Name another file: one that is not a spec or other file of the project."
             raise SpecfixError.at(display(path), message, next_step)
+
+    def refuse_as_overlay(self, path: Path, option: str) -> None:
+        """Raises unless actions may be added to this file."""
+        # In a folder of CRDs an overlay does no harm, and adding to a CRD fails by itself.
+        self.refuse_as_output(path, option, apart_from=("overlay", "crd-folder"))
 
     def refuse_as_package(self, package: Package) -> None:
         """Raises if `out` is the project's folder, holds it, or is a folder of inputs."""
@@ -119,31 +131,33 @@ class Inputs:
 
     def _add_package(self, package: Package) -> None:
         for path in _local_sources(package):
-            self._add(path, Input(f"the source{_of(package)}"))
+            kind: Kind = "crd-folder" if path.is_dir() else "other"
+            self._add(path, Input(f"the source{_of(package)}", kind))
         overlay = Input(f"an overlay{_of(package)}", "overlay")
         for name in package.overlays:
             self._add(package.root / portable(name), overlay)
+            if glob.has_magic(name):
+                root = Path(glob.escape(str(real_path(package.root))))
+                self._globs[os.path.normpath(root / portable(name))] = overlay
         for path in _overlays(package):
             self._add(path, overlay)
         if package.is_configured:
             self._add(package.root / LOCK_NAME, Input("the lock", "pin"))
-        if package.is_pinned:
-            for path in pinned_files(package):
-                self._add(path, Input(f"a pinned copy{_of(package)}", "pin"))
-            self._other_folders[identity(package.root / UPSTREAM)] = Input("the pinned copies")
         if package.templates:
             self._other_folders[identity(package.templates)] = Input("the templates")
             for path in package.templates.glob("*.jinja"):
                 self._add(path, Input(f"a template{_of(package)}"))
         if package.patched_spec:
-            role = f"the `patched-spec`{_of(package)}"
-            self._files.setdefault(identity(package.patched_spec), []).append(
-                Input(role, "patched-spec")
-            )
+            output = Input(f"the `patched-spec`{_of(package)}", "patched-spec")
+            self._files.setdefault(identity(package.patched_spec), []).append(output)
         access = package.access
         for credential in (access.ca, access.client_cert, access.client_key):
             if credential:
                 self._add(credential, Input(f"a certificate or key{_of(package)}"))
+        if package.is_pinned:
+            for path in pinned_files(package):
+                self._add(path, Input(f"a pinned copy{_of(package)}", "pin"))
+            self._other_folders[identity(package.root / UPSTREAM)] = Input("the pinned copies")
 
     def _add(self, path: Path, found: Input) -> None:
         files = [path]
@@ -173,7 +187,6 @@ def _of(package: Package) -> str:
 
 def _local_sources(package: Package) -> Iterator[Path]:
     for address in package.sources:
-        # A faulty source is for the command that reads it to report.
         with suppress(SpecfixError):
             if address != STDIN and not open_source(address, package.root).is_pinnable:
                 yield package.root / portable(address)

@@ -80,7 +80,7 @@ def _write_copy(
         aside = read_bytes(pinned[0]) if pinned else content
         batch.write_in(real_path(pending.parent), {pending.name: aside}, absent=())
     for path in pinned:
-        if path not in (final, pending) and not inputs.role_of(path, apart_from="pin"):
+        if path not in (final, pending) and not inputs.role_of(path, apart_from=["pin"]):
             batch.remove_from(path.parent, [path.name])
     batch.write(final, content)
     return [pending]
@@ -102,7 +102,7 @@ def _refuse_foreign(
     """Raises unless a file that the lock does not match is a pinned copy all the same."""
     if pending.is_file() and has_content(final, read_bytes(pending)):
         return
-    if role := inputs.role_of(final, apart_from="pin"):
+    if role := inputs.role_of(final, apart_from=["pin"]):
         message = f"The pinned copy would overwrite {role}."
         raise SpecfixError.at(display(final), message, "Move it away, or rename the package.")
     # It was edited or damaged, or a killed run wrote it. Fetching is how that is mended.

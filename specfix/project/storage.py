@@ -11,14 +11,6 @@ from pathlib import Path
 
 _FLUSHES_AT_ONCE = 8
 _CANNOT_FLUSH = (errno.EINVAL, errno.ENOTSUP, errno.EACCES, errno.EBADF)
-_DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
-
-
-def is_stream(path: Path) -> bool:
-    """Whether it is a device or a pipe, or stands for an open file as /dev/stdout does."""
-    if not path.exists() or path.is_dir():
-        return False
-    return not path.is_file() or path.parent in _DESCRIPTOR_FOLDERS
 
 
 def write_like(new: Path, content: bytes, model: Path) -> bool:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from specfix.errors import SpecfixError
-from specfix.files import display, real_path, stored_bytes
-from specfix.project.storage import flush_files, flush_folder, is_stream, overwrite, write_like
+from specfix.files import display, is_stream, real_path, stored_bytes
+from specfix.project.storage import flush_files, flush_folder, overwrite, write_like
 from specfix.project.turns import exclusive
 
 _STAGED = ".specfix-new"

@@ -17,7 +17,7 @@ from specfix.files import STDIN, data_files, display, portable, read_document
 from specfix.sources.context import Context
 from specfix.sources.openapi_index import is_index, spec_from_index
 from specfix.sources.references import with_referred_files
-from specfix.sources.upstream import Upstream
+from specfix.sources.upstream import Upstream, refuse_lost_groups
 from specfix.sources.urls import (
     cluster_context,
     expand_source,
@@ -86,7 +86,9 @@ class _Url(Source):
         document = found.parsed(without_secrets(self.address), known.document if known else None)
         if is_index(document.data):
             read = partial(self._group, context)
-            return Upstream(spec_from_index(document, read, context.on_progress))
+            document = spec_from_index(document, read, context.on_progress)
+            refuse_lost_groups(document, known)
+            return Upstream(document)
         require_dialect(document.data, document.name)
         # After a redirect to another origin, the credentials stay behind.
         if origin_of(found.url) != origin_of(self.address):
@@ -139,7 +141,9 @@ class _Cluster(Source):
         return read_cluster(self.address, context)
 
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
-        return Upstream(self.read_as_written(context))
+        document = self.read_as_written(context)
+        refuse_lost_groups(document, known)
+        return Upstream(document)
 
 
 class _InstalledSdk(Source):

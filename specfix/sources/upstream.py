@@ -4,8 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from specfix.document import ABSENT, Document, Json, Location, list_at, to_pointer, value_at
-from specfix.errors import Notice, Place, Problem
+from specfix.document import (
+    ABSENT,
+    Document,
+    Json,
+    Location,
+    list_at,
+    mapping_at,
+    to_pointer,
+    value_at,
+)
+from specfix.errors import Notice, Place, Problem, SpecfixError
 from specfix.sources.merging import merge
 from specfix.spec import Spec
 from specfix.spec.dialects import UNREAD_GROUPS, crds_in
@@ -59,6 +68,16 @@ class Upstream:
     def spec(self) -> Spec:
         """The document as schemas and operations."""
         return Spec(self.document.data, self.document.name)
+
+
+def refuse_lost_groups(document: Document, pinned: Upstream | None) -> None:
+    """Raises if an API group of the pinned copy is down: its kinds would seem to be removed."""
+    paths = mapping_at(pinned.document.data, "paths") if pinned else {}
+    for group in list_at(document.data, UNREAD_GROUPS):
+        if any(path.startswith(f"/{group}/") for path in paths):
+            message = f"The server of {group} is down, and the pinned copy has its kinds."
+            next_step = "Try again once it is up. To do without them, delete the pinned copy first."
+            raise SpecfixError.at(document.name, message, next_step)
 
 
 def doubts_about(document: Document) -> list[Notice]:
