@@ -1,3 +1,3 @@
 """Correct an upstream OpenAPI spec with overlays, and regenerate Python models from it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

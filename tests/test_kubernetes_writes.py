@@ -96,6 +96,22 @@ def test_a_json_patch_is_respelt(client, send):
     assert program(client, DEPLOYMENT + text, installs=True).err == ""
 
 
+@clients(36, 37)
+def test_the_options_of_a_delete_and_of_an_eviction_are_respelt(client):
+    client.generate("k8s", *BUILTIN)
+    text = """
+    core, dry_run = client.CoreV1Api(), {"dry_run": ["All"]}
+    apps.delete_namespaced_deployment(NAME, "default", body=dry_run)
+    assert read()
+    metadata = {"name": NAME}
+    core.create_namespaced_pod("default", {"metadata": metadata, "spec": pod})
+    eviction = {"metadata": metadata, "delete_options": dry_run}
+    core.create_namespaced_pod_eviction(NAME, "default", eviction, _preload_content=False)
+    assert core.read_namespaced_pod(NAME, "default").metadata.deletion_timestamp is None
+    """
+    program(client, DEPLOYMENT + text, installs=True)
+
+
 @clients(26, 36, 37)
 def test_two_programs_that_apply_keep_their_fields(client):
     client.generate("k8s", *BUILTIN)

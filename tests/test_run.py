@@ -41,6 +41,16 @@ def test_signals_pass_through():
     assert spawn(*SPECFIX, "run", "sh", "-c", "kill -PIPE $$").status == -signal.SIGPIPE
 
 
+@pytest.mark.parametrize("options", [["-I"], ["-uE"], ["-W", "error", "-S"], ["-Xdev", "-I"]])
+def test_a_python_that_would_skip_the_corrections_is_refused(options):
+    python(*options, "-c", USE).expect(2, "does not load", "install()")
+
+
+def test_the_programs_own_options_are_not_taken_for_pythons():
+    python("-Wignore::ImportWarning", "-c", USE, "-I").expect(0, "name=None")
+    python("-u", write("app.py", USE), "-E").expect(0, "name=None")
+
+
 def test_children_are_corrected_too():
     write(
         "app.py",

@@ -12,6 +12,12 @@ IN_NAMESPACE = "/namespaces/{namespace}"
 _PATH = re.compile(r"(/api/[^/]+|/apis/[^/]+/[^/]+)/([^?]*).*")
 # The subresources that take the whole object, and not one of another kind.
 _OF_SAME_KIND = ("status", "approval", "ephemeralcontainers", "finalize", "resize")
+_OF_OTHER_KIND = {
+    "binding": "v1 Binding",
+    "eviction": "policy/v1 Eviction",
+    "scale": "autoscaling/v1 Scale",
+    "token": "authentication.k8s.io/v1 TokenRequest",
+}
 
 
 class Kind(NamedTuple):
@@ -83,8 +89,17 @@ def kind_at(package: str, path: str) -> Kind | None:
     kinds, api, steps = _by_path(package), match[1], match[2].split("/")
     if steps[0] == "namespaces" and steps[2:] and f"{api}/{steps[2]}" in kinds:
         steps = steps[2:]
+    if len(steps) == 3 and steps[2] in _OF_OTHER_KIND:
+        return _kind_named(package, _OF_OTHER_KIND[steps[2]])
     is_whole = all(step in _OF_SAME_KIND for step in steps[2:])
     return kinds.get(f"{api}/{steps[0]}") if is_whole else None
+
+
+def _kind_named(package: str, name: str) -> Kind | None:
+    for kind in kinds_in(package).values():
+        if f"{kind.api_version} {kind.name}" == name:
+            return kind
+    return None
 
 
 @cache

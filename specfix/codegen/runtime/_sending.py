@@ -179,8 +179,11 @@ def _model_of(body: dict[Any, Any], catalog: Catalog) -> Any:
     if model := catalog.model_of(version, body.get("kind")):
         return model
     request = REQUEST.get()
-    if body is not request.body or request.method not in (*_METHODS.values(), "APPLY"):
+    if body is not request.body:
         return None
+    if request.method == "DELETE":
+        is_known = "V1DeleteOptions" in catalog.modules
+        return catalog.load("V1DeleteOptions") if is_known else None
     kind = kind_at(catalog.package, request.path)
     if kind is None or body.get("kind") not in (None, kind.name):
         return None

@@ -1,6 +1,7 @@
 """One idiom for each row of the docs' table of differences, named as the row is."""
 
 import datetime
+from unittest import mock
 
 from common import IS_PYDANTIC, container, core, new_namespace, read, sent
 from kubernetes import client
@@ -11,7 +12,15 @@ def unknown_fields():
 
 
 def nulls():
-    return sent(read({"name": "a", "labels": None}, "V1ObjectMeta"))
+    space = read({"metadata": {"name": new_namespace(), "labels": None}}, "V1Namespace")
+    rest = core.api_client.rest_client
+    with mock.patch.object(rest, "request", wraps=rest.request) as request:
+        core.replace_namespace(space.metadata.name, space)
+    return "labels" in request.call_args.kwargs["body"]["metadata"]
+
+
+def server_warnings():
+    core.create_namespaced_endpoints(new_namespace(), {"metadata": {"name": "a"}})
 
 
 def timestamps():
