@@ -10,6 +10,7 @@ from pathlib import Path
 
 from specfix.document import Document, parse
 from specfix.document.limits import MAX_BYTES
+from specfix.document.packing import max_unpacked, refuse_inflated
 from specfix.errors import SpecfixError, did_you_mean
 from specfix.escaping import without_secrets
 
@@ -117,15 +118,20 @@ def input_name(path: Path) -> str:
     return "stdin" if str(path) == STDIN else display(path)
 
 
-def decompress_within_limit(content: bytes, name: str) -> bytes:
-    """The content, unpacked if it is gzip. Raises if it is over the size limit."""
+def decompress_within_limit(content: bytes, name: str, packed_size: int | None = None) -> bytes:
+    """The content, unpacked if it is gzip. Raises if it is over the size limit.
+
+    `packed_size` is its size on arrival, if it has been unpacked once already.
+    """
     if content.startswith(b"\x1f\x8b"):
+        packed_size = packed_size or len(content)
         unpacker = zlib.decompressobj(wbits=31)
         try:
-            content = unpacker.decompress(content, MAX_BYTES + 1)
+            content = unpacker.decompress(content, max_unpacked(packed_size) + 1)
         except zlib.error:
             content = b""
-        if len(content) <= MAX_BYTES and (not unpacker.eof or unpacker.unused_data.strip(b"\0")):
+        refuse_inflated(content, packed_size, name)
+        if not unpacker.eof or unpacker.unused_data.strip(b"\0"):
             raise SpecfixError.at(
                 name, "This is not one whole gzip file.", "Get a whole copy, or unpack it."
             )

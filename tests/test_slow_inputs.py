@@ -6,6 +6,7 @@ import pytest
 from support import INTEGER, TEXT, array, capped, openapi, overlay, record, ref, run, write
 
 BACKTRACKING = ("^(a+)+$", "^(a|aa)+$")
+LOOKING_AHEAD = "^(a|aa(?=a))+$"
 NEAR_MISS = "a" * 60 + "!"
 
 
@@ -32,7 +33,9 @@ def test_parts_that_are_shared_at_every_level(keyword):
 
 @pytest.mark.slow
 def test_a_default_for_parts_that_are_shared_at_every_level():
-    regen(diamonds(default={})).expect(0, "not fully validated", "limit")
+    schemas = diamonds(default={}) | {"Last": {"allOf": [ref("A0")], "default": {"a": 1}}}
+    done = regen(schemas).expect(0, "/Last", "The default does not fit")
+    assert "not fully validated" not in done.err
 
 
 @pytest.mark.parametrize(
@@ -53,12 +56,40 @@ def test_a_default_for_parts_that_are_shared_at_every_level():
 @pytest.mark.slow
 def test_defaults_against_a_pattern_that_backtracks(schema):
     done = regen({f"S{number}": record(a=schema) for number in range(100)}).expect(0, "/S0/")
-    assert "does not match" in done.err or "not fully validated" in done.err
+    assert "does not fit" in done.err and "not fully validated" not in done.err
+
+
+@pytest.mark.parametrize("pattern", [BACKTRACKING[1], LOOKING_AHEAD, "(a{999}){999}(?=b)"])
+def test_a_slow_default_of_upstreams_hides_no_fault_of_an_overlays(pattern):
+    schemas = {"A": {**TEXT, "pattern": pattern, "default": NEAR_MISS}, "B": record(b=INTEGER)}
+    target = "$.components.schemas.B.properties.b"
+    regen(schemas, {"target": target, "update": {"default": 1}}).expect(0)
+    regen(schemas, {"target": target, "update": {"default": "1"}}).expect(1, "fix.json", "'1'")
+
+
+@pytest.mark.slow
+def test_overlays_do_not_pass_where_defaults_were_left_unchecked():
+    choices = {"anyOf": [{"const": number} for number in range(3000)]}
+    schemas = {"A": {**array(choices), "default": [2999] * 3000}, "B": record(b=INTEGER)}
+    regen(schemas).expect(0, "not fully validated")
+    spoiling = {"target": "$.components.schemas.B.properties.b", "update": {"default": "1"}}
+    regen(schemas, spoiling).expect(1, "not fully validated")
+    regen(schemas, {"target": "$.components.schemas.A.default", "remove": True}).expect(0)
+
+
+def test_a_crds_defaults_against_a_pattern_that_backtracks():
+    slow = {**TEXT, "pattern": BACKTRACKING[1], "default": NEAR_MISS}
+    schema = record(spec=record(**{f"p{number}": slow for number in range(100)}))
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    spec = {"group": "example.org", "names": {"kind": "W", "plural": "ws"}, "versions": [version]}
+    crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
+    done = capped("regen", "--spec", write("w.json", {**crd, "spec": spec}), "--out=api", "-v")
+    assert done.expect(0).err.count("does not match the `pattern`") == 100
 
 
 @pytest.mark.slow
 def test_an_overlay_that_makes_a_default_too_slow_to_check_is_named():
-    action = {"target": "$.components.schemas.A", "update": {"pattern": BACKTRACKING[1]}}
+    action = {"target": "$.components.schemas.A", "update": {"pattern": LOOKING_AHEAD}}
     regen({"A": {**TEXT, "default": NEAR_MISS}}, action).expect(1, "fix.json", "too slow to check")
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from specfix.diff.change import Change
 from specfix.document import ABSENT, Location, canonical
+from specfix.document.limits import MAX_DEPTH
 
 if TYPE_CHECKING:
     from specfix.overlay import Action, ActionResult
@@ -43,7 +44,8 @@ class Attribution:
         holders = {_keys(site.old), _keys(site.new)}
         spots = [(*holder, str(key)) for holder in holders for key in site.keys]
         items = {} if site.item is ABSENT else self._items[canonical(site.item)]
-        around = [spot[:size] for spot in spots for size in range(len(spot) + 1)]
+        # No edit lies deeper, but the location of many merged schemas is far longer.
+        around = [spot[:size] for spot in spots for size in range(min(len(spot), MAX_DEPTH) + 1)]
         # From the surest sign to the weakest: an `allOf` hides where a keyword is written.
         direct: tuple[list[int | None], ...] = (
             [items.get(spot) for spot in spots] + [self._at.get(spot) for spot in around if items],

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from specfix.build.base import Base
 from specfix.errors import SpecfixError
-from specfix.files import Disk, display
+from specfix.files import Disk, display, real_path
 
 _ONLY = "`review` reads only the change's own files, and those that the base reads."
 _OUTSIDE = "This leads out of the repository."
@@ -29,7 +29,7 @@ class Confinement(Disk):
 
     def resolve(self, path: Path) -> Path:
         """The path with its symlinks followed. Where they loop, opening it will say so."""
-        return Path(os.path.realpath(path))
+        return real_path(path)
 
     def locate(self, path: Path) -> Path:
         """Admit a source, or a file that a spec refers to."""

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 from specfix.build.aside import aside
 from specfix.build.changes import ChangeRow
+from specfix.build.vastness import refuse_vast_package
 from specfix.codegen.render import ChangeEntry, render_classes, render_package
 from specfix.codegen.render_api import render_api
 from specfix.codegen.templating import Templates
 from specfix.document import Location
+from specfix.errors import shorten
 from specfix.escaping import markdown_code, markdown_link, markdown_text
 from specfix.project.owned import with_owned_list
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from specfix.build.in_place import InPlace
     from specfix.overlay import Action
 
+_MAX_REASON = 2_000
 _WORTH_A_CORE = 250
 """So many classes take longer to render than a fork takes."""
 
@@ -37,6 +40,7 @@ def package_files(build: Build) -> dict[str, bytes]:
     entries = _entries(rows, applied, lists_every_reason=not package.include)
     if build.in_place:
         return with_owned_list(_correction_files(build.in_place, entries))
+    refuse_vast_package(plan)
     templates = Templates(package.templates)
     # This process also renders the client, where a method is about as much work as a class.
     share = max(len(plan.classes) - len(plan.methods), 0) // 2
@@ -60,7 +64,9 @@ def _correction_files(in_place: InPlace, entries: list[ChangeEntry]) -> dict[str
 
 
 def _reason_of(action: Action, otherwise: str) -> str:
-    reason = " ".join(action.description.split()) or otherwise
+    # It is repeated at each field that the action changes. CHANGES.md has it whole.
+    words = action.description[: 2 * _MAX_REASON].split()
+    reason = shorten(" ".join(words), _MAX_REASON) or otherwise
     return f"{reason} See {action.link}" if action.link else reason
 
 

@@ -7,10 +7,11 @@ from functools import cache
 from specfix.build.build import Build
 from specfix.document import to_jsonpath
 from specfix.errors import Notice, Problem, shorten
-from specfix.overlay import apply_actions
-from specfix.spec.validation import UNCHECKED, Fault, Validity, find_faults
+from specfix.overlay import Action, apply_actions
+from specfix.spec.validation import OUT_OF_TIME, UNCHECKED, Fault, Validity, find_faults
 
 _MAX_BLAMED = 20
+_MAX_REPLAYED = 10
 
 
 def validity_notices(build: Build, validity: Validity) -> list[Notice]:
@@ -23,7 +24,11 @@ def _inherited(build: Build, fault: Fault) -> Notice:
     place = build.upstream.place(fault.location)
     if fault.message.startswith(UNCHECKED):
         next_step = "Simplify its schema, or remove it, with an overlay."
-        return Problem(place, fault.message, next_step).as_warning("not-validated")
+        problem = Problem(place, fault.message, next_step)
+        if fault.message == OUT_OF_TIME and build.is_corrected:
+            # An overlay may have spoilt one of the defaults that were passed over.
+            return problem.as_error("not-validated")
+        return problem.as_warning("not-validated")
     message, next_step = f"Upstream is invalid. {fault.message}", "An overlay can mend it."
     return Problem(place, message, fault.hint or next_step).as_warning("upstream-invalid")
 
@@ -36,13 +41,33 @@ def _introduced(build: Build, faults: list[Fault]) -> Iterator[Notice]:
         root, _ = apply_actions(build.upstream.document.data, applied[:count])
         return {fault.identity for fault in find_faults(root)}
 
-    for fault in faults:
+    def cause_of(fault: Fault) -> Action:
+        if len(applied) > _MAX_REPLAYED and (editor := _only_editor(build, fault)):
+            return editor
         # Replaying finds the cause even where it is far away, as with a removed schema.
-        index = bisect_left(
-            range(1, len(applied)), True, key=lambda n: fault.identity in faults_after(n)
-        )
+        counts = range(1, len(applied))
+        return applied[bisect_left(counts, True, key=lambda n: fault.identity in faults_after(n))]
+
+    for fault in faults:
+        if faults_after.cache_info().currsize > _MAX_REPLAYED:
+            # Each replay validates the whole spec. The next run names the remaining faults.
+            return
         where = shorten(to_jsonpath(fault.location))
         effect = "too slow to check" if fault.message.startswith(UNCHECKED) else "invalid"
         message = f"This action makes the spec {effect} at {where}. {fault.message}"
-        problem = Problem(applied[index].place, message, fault.hint or "Correct the action.")
+        problem = Problem(cause_of(fault).place, message, fault.hint or "Correct the action.")
         yield problem.as_error("overlay-invalid")
+
+
+def _only_editor(build: Build, fault: Fault) -> Action | None:
+    """The action that wrote the very place of a fault, if no other did."""
+    editors = []
+    for outcome in build.outcomes:
+        for edit in outcome.edits:
+            if fault.location[: len(edit.location)] == edit.location:
+                editors.append(outcome.action)
+                break
+    # A reference may have lost its target to an action that edited something else.
+    if len(editors) != 1 or fault.message.startswith("The reference"):
+        return None
+    return editors[0]

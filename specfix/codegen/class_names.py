@@ -1,7 +1,7 @@
 """Which class gets which name. The order of claims is the user's, the disk's, then the spec's."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count
 from types import MappingProxyType
@@ -13,6 +13,7 @@ from specfix.codegen.target import Target
 from specfix.spec.shapes import Record
 
 _MAX_WHOLE_PATH = 80
+_MAX_SEARCHED_PATH = 32
 _NAMED_SUFFIX, _INLINE_SUFFIX = "Schema", "Inline"
 
 
@@ -40,9 +41,10 @@ def identities_of(records: Iterable[Record], named: Iterable[str]) -> dict[Recor
     for name, alike in by_name.items():
         digests = {each: digest(_structure(each)) for each in alike} if alike[1:] else {}
         is_varied = len(set(digests.values())) > 1
+        numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(2))
         for record in alike:
             stem = f"{name}#{digests[record]}" if is_varied else name
-            numbered = (f"{stem}{'_' if is_varied else '#'}{number}" for number in count(2))
+            numbered = (f"{stem}{'_' if is_varied else '#'}{number}" for number in numbers[stem])
             identity = next(each for each in chain([stem], numbered) if each not in taken)
             taken.add(identity)
             identities[record] = identity
@@ -64,9 +66,9 @@ class Names:
         """`records` are the inline ones, and `words` name the schemas of operations."""
         self._records, self._words = records, words
         self._namer = namer = ClassNamer(target, _NAMED_SUFFIX)
-        self._alike: defaultdict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
+        self._alike: defaultdict[tuple[str, ...], _Paths] = defaultdict(_Paths)
         for record in records.values():
-            self._alike[record.owner, *record.path[-1:]].append(record.path)
+            self._alike[record.owner, *record.path[-1:]].add(record.path)
         self.by_schema = {s: name for s, name in naming.own.items() if namer.take(name, s)}
         for schema in (*schemas, *records):
             # A drop-in must have the official client's names, whatever was there before.
@@ -108,8 +110,8 @@ class Names:
         record = self._records[schema]
         names = [whole := self._whole_name(record)]
         if len(whole) > _MAX_WHOLE_PATH and len(record.path) > 1:
-            others = self._alike[record.owner, record.path[-1]]
-            steps = map(pascal_case, _telling_steps(record.path, others))
+            alike = self._alike[record.owner, record.path[-1]]
+            steps = map(pascal_case, alike.telling_steps(record.path))
             short = "".join([self._stem(record.owner), *steps])
             names = [short, whole] if len(whole) <= MAX_NAME else [short]
         if mark := schema.removeprefix(record.name).lstrip("#"):
@@ -117,25 +119,45 @@ class Names:
         yield from map(legal_class, (*names, names[0] + _INLINE_SUFFIX))
 
 
-def _telling_steps(path: tuple[str, ...], others: list[tuple[str, ...]]) -> list[str]:
-    """The last step of a long path, and as few more as tell it from the others that end so."""
+class _Paths:
+    """The paths of one owner's records that end in the same step."""
 
-    def rivals(kept: list[int]) -> int:
-        steps = [path[index] for index in sorted(kept)]
-        return sum(_has_in_order(other, steps) for other in others if other != path)
+    def __init__(self) -> None:
+        self._paths: Counter[tuple[str, ...]] = Counter()
+        self._by_step: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
+        self._counts: dict[tuple[str, ...], int] = {}
 
-    kept = [len(path) - 1]
-    while left := rivals(kept):
-        unused = (index for index in range(len(path)) if index not in kept)
-        # Among steps that tell as much, the one that is nearest to the class says most.
-        options = [(rivals([*kept, index]), -index) for index in unused]
-        if not options or min(options)[0] == left:
-            break
-        kept.append(-min(options)[1])
-    return [path[index] for index in sorted(kept)]
+    def add(self, path: tuple[str, ...]) -> None:
+        self._paths[path] += 1
+
+    def telling_steps(self, path: tuple[str, ...]) -> list[str]:
+        """The last step of a long path, and as few more as tell it from the others."""
+        kept = [len(path) - 1]
+        # The search takes the fourth power of the depth. Past it, a digest tells classes apart.
+        while len(path) <= _MAX_SEARCHED_PATH and (left := self._rivals(path, kept)):
+            unused = (index for index in range(len(path)) if index not in kept)
+            # Among steps that tell as much, the one that is nearest to the class says most.
+            options = [(self._rivals(path, [*kept, index]), -index) for index in unused]
+            if not options or min(options)[0] == left:
+                break
+            kept.append(-min(options)[1])
+        return [path[index] for index in sorted(kept)]
+
+    def _rivals(self, path: tuple[str, ...], kept: list[int]) -> int:
+        """The number of other paths that have the kept steps too, in the same order."""
+        if not self._by_step:
+            for other in self._paths:
+                for step in other:
+                    self._by_step[step].add(other)
+        steps = tuple(path[index] for index in sorted(kept))
+        if steps not in self._counts:
+            fewest = min((self._by_step[step] for step in steps), key=len)
+            having = [other for other in fewest if _has_in_order(other, steps)]
+            self._counts[steps] = sum(self._paths[other] for other in having)
+        return self._counts[steps] - self._paths[path]
 
 
-def _has_in_order(path: tuple[str, ...], steps: list[str]) -> bool:
+def _has_in_order(path: tuple[str, ...], steps: tuple[str, ...]) -> bool:
     rest = iter(path)
     return all(step in rest for step in steps)
 

@@ -11,7 +11,7 @@ from functools import cache
 from specfix.codegen.target import Target
 
 MAX_NAME = 100
-_PLURAL_ACRONYM = re.compile(r"([A-Z]{2,})s(?![a-z])")
+_PLURAL_ACRONYM = re.compile(r"(?<![A-Z])([A-Z]{2,}+)s(?![a-z])")
 _WORD_START = re.compile(r"(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z0-9])(?=[A-Z])")
 _SIGNS = {"+": "plus_", "-": "minus_"}
 
@@ -70,11 +70,14 @@ def attribute_names(keys: Iterable[str], target: Target) -> dict[str, str]:
         return wanted
     claimed: set[str] = set()
     taken = set(wanted.values())
+    last_numbers: dict[str, int] = {}
     for key in sorted(wanted, key=lambda key: (key != wanted[key], not key.isalnum(), key)):
         if wanted[key] in claimed:
-            stem, number = wanted[key].rstrip("_"), 2
+            stem = wanted[key].rstrip("_")
+            number = last_numbers.get(stem, 2)
             while f"{stem}_{number}" in taken:
                 number += 1
+            last_numbers[stem] = number
             wanted[key] = f"{stem}_{number}"
             taken.add(wanted[key])
         claimed.add(wanted[key])

@@ -1,13 +1,17 @@
 """What `include` selects: schemas, operations and tags."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from fnmatch import translate
+from glob import has_magic
 from typing import NamedTuple
 
 from specfix.codegen.api_plan import UNTAGGED
 from specfix.errors import Place, Problem, did_you_mean
 from specfix.spec import Operation, Spec
 from specfix.spec.shapes import Record, Shape, records_in
+
+_MAX_HINTS = 20
 
 
 class Selection(NamedTuple):
@@ -23,15 +27,21 @@ def select(
 ) -> Selection:
     """`classes` has schemas by class name. Without a client, schemas come before operations."""
     spellings = {**classes, **{name: name for name in spec.raw_schemas}}
-    schemas, labels, unmatched = set(), set(), []
+    schemas: set[str] = set()
+    labels: set[str] = set()
+    unmatched: list[Problem] = []
+    by_name: dict[str, list[str]] = {}
     for pattern in patterns:
-        names = {name for name in spec.raw_schemas if fnmatchcase(name, pattern)}
+        names = set(_matching(spec.raw_schemas, pattern))
         if pattern in spellings:
             names.add(spellings[pattern])
-        operations = spec.operations.values() if has_api or not names else ()
-        found = {each.label for each in operations if _matches(each, pattern)}
+        found: set[str] = set()
+        if has_api or not names:
+            by_name = by_name or _labels_by_name(spec)
+            for name in (pattern, *_matching(by_name, pattern)):
+                found.update(by_name.get(name, ()))
         if not names and not found:
-            unmatched.append(_no_match(spec, pattern, spellings))
+            unmatched.append(_no_match(spec, pattern, spellings, len(unmatched) < _MAX_HINTS))
         schemas |= names
         labels |= found
     chosen = [each for each in spec.operations.values() if each.label in labels] if labels else []
@@ -53,13 +63,26 @@ def _names_of(operation: Operation) -> list[str]:
     return list(filter(None, (operation.label, operation.id, *(operation.tags or [UNTAGGED]))))
 
 
-def _matches(operation: Operation, pattern: str) -> bool:
-    return any(name == pattern or fnmatchcase(name, pattern) for name in _names_of(operation))
+def _labels_by_name(spec: Spec) -> dict[str, list[str]]:
+    """The operations that each label, operationId or tag stands for."""
+    by_name: dict[str, list[str]] = {}
+    for operation in spec.operations.values():
+        for name in _names_of(operation):
+            by_name.setdefault(name, []).append(operation.label)
+    return by_name
 
 
-def _no_match(spec: Spec, pattern: str, spellings: Iterable[str]) -> Problem:
-    short = [name for name in spec.raw_schemas if name.endswith(f".{pattern}")]
-    known = [*spellings, *(name for each in spec.operations.values() for name in _names_of(each))]
-    next_step = did_you_mean(short[0] if short else pattern, known, "Check the name.")
+def _matching(names: Collection[str], pattern: str) -> list[str]:
+    if has_magic(pattern):
+        return list(filter(re.compile(translate(pattern)).match, names))
+    return [pattern] if pattern in names else []
+
+
+def _no_match(spec: Spec, pattern: str, spellings: Iterable[str], may_hint: bool) -> Problem:
+    next_step = "Check the name."
+    if may_hint:
+        short = [name for name in spec.raw_schemas if name.endswith(f".{pattern}")]
+        known = [*spellings, *_labels_by_name(spec)]
+        next_step = did_you_mean(short[0] if short else pattern, known, next_step)
     message = f"`include` {pattern!r} matches no schema, operation or tag."
     return Problem(Place(spec.name), message, next_step)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from specfix.diff.written import Written
 from specfix.document import Json, list_at, type_name
-from specfix.document.limits import MAX_BACKTRACKING
+from specfix.spec.patterns import has_pattern
 
 KINDS = ("null", "boolean", "integer", "fraction", "string", "array", "object")
 """Every value is of just one. A fraction is a number that is no integer."""
@@ -71,17 +71,16 @@ def _is_number(value: Json) -> bool:
 
 
 def matches(text: str, pattern: Json) -> bool:
-    """Whether a text has a pattern. An invalid pattern demands nothing."""
-    return _is_valid(text, {"pattern": pattern})
+    """Whether a text has a pattern. An invalid pattern demands nothing. Raises TooIntricate."""
+    return not isinstance(pattern, str) or has_pattern(text, pattern)
 
 
 def _is_valid(value: Json, schema: Json) -> bool:
     # Most comparisons never get here, and are spared the import.
     import jsonschema_rs
 
-    options = jsonschema_rs.FancyRegexOptions(backtrack_limit=MAX_BACKTRACKING)
     try:
-        return jsonschema_rs.Draft202012Validator(schema, pattern_options=options).is_valid(value)
+        return jsonschema_rs.Draft202012Validator(schema).is_valid(value)
     except ValueError:
         return True
 
@@ -107,10 +106,10 @@ class _Trial:
 
 
 def _meets(value: Json, schema: Written, fit: Callable[[Written], bool]) -> bool:
-    keywords, enum = schema.keywords, schema.enum()
+    keywords = schema.keywords
     if value is None and keywords.get("x-nullable") is True:
         return True
-    if enum is not None and not any(_is_equal(value, each) for each in enum):
+    if not schema.lists(value):
         return False
     if value is None and keywords.get("nullable") is True:
         return True
@@ -127,10 +126,6 @@ def _meets(value: Json, schema: Written, fit: Callable[[Written], bool]) -> bool
             "if" not in keywords or fit(schema.inner("then" if fit(schema.inner("if")) else "else"))
         )
     )
-
-
-def _is_equal(one: Json, other: Json) -> bool:
-    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
 def _meets_bounds(value: Json, keywords: Mapping[str, Json]) -> bool:

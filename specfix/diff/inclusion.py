@@ -12,8 +12,12 @@ from specfix.diff.assertions import KINDS, fits, kinds_of, limits_of
 from specfix.diff.values import Values, is_step, schemas_for
 from specfix.diff.written import Prints, Written
 from specfix.document import Json, canonical, list_at, mapping_at, text_at
+from specfix.spec.patterns import TooIntricate
+from specfix.spec.size import Quota
 
 MAX_STEPS = 50_000
+_MAX_SHARED_STEPS = 10_000
+_SHORT_PROOF = 30
 _MAX_EMPTY_DEPTH = 3
 _ANY_TEXT = ("", ".*", "^.*")
 _OPAQUE = {
@@ -34,7 +38,11 @@ class _TooLongError(Exception):
 class Findings:
     """What all the proofs of one comparison share, so that nothing is worked out twice."""
 
-    def __init__(self) -> None:
+    def __init__(self, root: Json) -> None:
+        """A large spec, `root`, gets more steps."""
+        self.long_steps = Quota(_MAX_SHARED_STEPS, root)
+        self.short_steps = Quota(_MAX_SHARED_STEPS, root)
+        """For the first steps of each proof, so that a few long ones starve no others."""
         self.prints = Prints()
         self.emptiness: dict[Hashable, bool] = {}
 
@@ -44,7 +52,7 @@ def includes(wide: Values, narrow: Values, findings: Findings) -> bool | None:
     prover = _Prover(findings)
     try:
         return all(prover.covers(each, narrow) for each in wide.schemas)
-    except (_TooLongError, RecursionError):
+    except (_TooLongError, TooIntricate, RecursionError):
         return None
 
 
@@ -53,7 +61,7 @@ def are_apart(values: Values, schema: Written, findings: Findings) -> bool:
     prover = _Prover(findings)
     try:
         return all(prover.excludes(values, schema, kind) for kind in values.kinds)
-    except (_TooLongError, RecursionError):
+    except (_TooLongError, TooIntricate, RecursionError):
         return False
 
 
@@ -64,6 +72,7 @@ class _Prover:
         self._open: dict[object, int] = {}
         """The claims that are being proved, each with how deep in a value it arose."""
         self._depth = 0
+        self._findings = findings
         self._prints, self._emptiness = findings.prints, findings.emptiness
 
     def covers(self, wide: Written, narrow: Values) -> bool:
@@ -82,8 +91,14 @@ class _Prover:
 
     def _step(self, values: Values, kind: str) -> None:
         # A single value is tried against every member of a union.
-        self._steps += 1 + values.width // (100 if kind in ("array", "object") else 4)
-        if self._steps > MAX_STEPS:
+        steps = 1 + values.width // (100 if kind in ("array", "object") else 4)
+        steps += len(values.parts) // 8
+        if kind in ("string", "integer", "fraction"):
+            steps += values.enum_size // 32
+        self._steps += steps
+        is_short = self._steps <= _SHORT_PROOF
+        quota = self._findings.short_steps if is_short else self._findings.long_steps
+        if not quota.spend(steps) or self._steps > MAX_STEPS:
             raise _TooLongError
 
     def _holds(self, wide: Written, narrow: Values, kind: str) -> bool:

@@ -27,6 +27,12 @@ def overlap_changes(
         grown = [each for each in members if new.owner_of(text_at(each, "$ref")) in widened]
         if not grown or not same(value_at(old.root, (*at, "oneOf")), members):
             continue
+        # So many pairs would take long even if each proof were short.
+        if not findings.long_steps.spend(len(grown) * min(len(members), _MAX_MEMBERS) // 2):
+            detail = "It is too intricate for specfix to tell whether its alternatives overlap now."
+            site = Site(at, at, ("oneOf",))
+            yield Change("constraint-changed", _subject_at(new, at), site, detail, "undecided")
+            continue
         pairs = (
             [(Values([Written(spec, one)]), Written(spec, other)) for spec in (old, new)]
             for member in grown

@@ -19,10 +19,12 @@ from specfix.diff.traits import (
 )
 from specfix.document import ABSENT, Json, Location, canonical, mapping_at, same, show
 from specfix.spec import Schema, Spec
-from specfix.spec.flatten import flatten
+from specfix.spec.flatten import MERGED, flatten
+from specfix.spec.size import Quota
 
 _TYPE_KEYS = ("type", "$ref", "allOf", "oneOf", "anyOf", "x-kubernetes-int-or-string")
 _NULL_KEYS = ("nullable", "x-nullable", "type", "enum", "oneOf", "anyOf")
+_MAX_REPEATS = 500
 _DEFINITIONS = ("$defs", "definitions")
 
 
@@ -31,8 +33,11 @@ class SchemaComparer:
 
     def __init__(self, old: Spec, new: Spec) -> None:
         self.old, self.new = old, new
-        self.findings = Findings()
+        self.findings = Findings(new.root)
         self._active: set[tuple[Location, Location, bool]] = set()
+        self._met: set[tuple[Location, Location, bool]] = set()
+        """The pairs that were compared within the outermost one."""
+        self._repeats = Quota(_MAX_REPEATS, new.root)
         # The dialects spell some facts, such as a Quantity, in ways that only a Schema unites.
         self._may_prove = (old.dialect == "2.0") == (new.dialect == "2.0")
 
@@ -57,6 +62,7 @@ class SchemaComparer:
             detail = f"The type went from {old.ref} to {new.ref}."
             yield Change("type-changed", subject, site, detail, is_beyond_proof=True)
             return
+        is_renamed = bool(old.ref and new.ref and old.ref != new.ref)
         is_shared = old.ref is not None and old.ref == new.ref
         if not is_shared and is_union(self.old, old) != is_union(self.new, new):
             old, new = self._as_unions(old, new)
@@ -66,11 +72,26 @@ class SchemaComparer:
             old, new = self._merged(old, new)
         if (pair := (old.location, new.location, bool(old.one_of or old.any_of))) in self._active:
             return
+        if self._is_over_limit(pair, is_renamed):
+            site = Site(old.location, new.location, _TYPE_KEYS)
+            detail = "It is too intricate for specfix to compare."
+            yield Change("constraint-changed", subject, site, detail, "undecided")
+            return
         self._active.add(pair)
         try:
             yield from _Pair(self, old, new, subject).changes()
         finally:
             self._active.discard(pair)
+
+    def _is_over_limit(self, pair: tuple[Location, Location, bool], is_renamed: bool) -> bool:
+        """References and `allOf`s can lead to the same schemas on a million ways."""
+        if not self._active:
+            self._met.clear()
+        # Neither of these is written where it is met, so the spec's size sets them no bound.
+        is_made_up = is_renamed or MERGED in pair[1]
+        is_repeat = pair in self._met or (is_made_up and len(self._active) > 3)
+        self._met.add(pair)
+        return is_repeat and not self._repeats.spend(1)
 
     def _as_unions(self, old: Schema, new: Schema) -> tuple[Schema, Schema]:
         """One schema that became one of several, or the reverse, is a union that grew or shrank."""
@@ -218,7 +239,7 @@ class _Pair:
             yield self.change("enum-added", keys, f"Now limited to {show(new, 100)}.")
         elif old is not None and new is None:
             yield self.change("enum-removed", keys, f"No longer limited to {show(old, 100)}.")
-        elif old is not None and new is not None:
+        elif old is not None and new is not None and not same(old, new):
             before, after = ({canonical(value): value for value in each} for each in (old, new))
             for key, value in {**before, **after}.items():
                 if (key in before) != (key in after):
@@ -229,12 +250,13 @@ class _Pair:
 
     def properties(self) -> Iterator[Change]:
         old, new = self.old, self.new
+        required_before, required_now = set(old.required), set(new.required)
         for name in dict.fromkeys((*old.properties, *new.properties, *old.required, *new.required)):
             before, after = old.properties.get(name), new.properties.get(name)
             anchor = after.location if after else new.location
             subject = self.subject._replace(path=(*self.subject.path, name), anchor=anchor)
             subject = self.directed(subject, before, after)
-            is_required = name in new.required
+            is_required = name in required_now
             if before is None and after is not None:
                 site = Site((*old.location, "properties"), after.location[:-1], (name,))
                 case = "required" if is_required else ""
@@ -246,7 +268,7 @@ class _Pair:
                 site = Site(before.location[:-1], (*new.location, "properties"), (name,))
                 yield Change("property-removed", subject, site, "The property is gone.")
                 continue
-            if is_required != (name in old.required):
+            if is_required != (name in required_before):
                 change_id = f"property-became-{'required' if is_required else 'optional'}"
                 site = Site(old.location, new.location, ("required",), name)
                 detail = f"{_now(is_required)} required."

@@ -59,13 +59,13 @@ class Usage:
     def operations(self, name: str, is_sent: bool) -> set[str]:
         """The labels of those in which a client sends a schema, or else receives it."""
         if (name, is_sent) not in self._known:
-            holders, pending = {name}, [name]
-            while pending:
-                new = self._holders[is_sent][pending.pop()] - holders
-                holders |= new
-                pending += new
+            holders, newest = {name}, {name}
+            holders_of = self._holders[is_sent].__getitem__
+            while newest:
+                newest = set().union(*map(holders_of, newest)) - holders
+                holders |= newest
             roots = self._roots[is_sent]
-            self._known[name, is_sent] = set().union(*(roots[each] for each in holders))
+            self._known[name, is_sent] = set().union(*map(roots.__getitem__, holders))
         return self._known[name, is_sent]
 
     @cached_property

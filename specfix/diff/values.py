@@ -40,6 +40,7 @@ class Values:
         """Those of which no member has been chosen yet."""
         self.excluded: list[Written] = []
         """Schemas that none of the values fits."""
+        self._listed: dict[str, list[Json] | None] = {}
         self._add(self.schemas)
 
     def _add(self, schemas: Iterable[Written]) -> None:
@@ -114,6 +115,11 @@ class Values:
 
     def listed(self, kind: str) -> list[Json] | None:
         """Every value of a kind, if they are few, and neither lists nor objects."""
+        if kind not in self._listed:
+            self._listed[kind] = self._list(kind)
+        return self._listed[kind]
+
+    def _list(self, kind: str) -> list[Json] | None:
         candidates = _FEW.get(kind)
         if candidates is None and (enums := [e for p in self.parts if (e := p.enum()) is not None]):
             candidates = [each for each in min(enums, key=len) if kind_of(each) == kind]
@@ -166,6 +172,11 @@ class Values:
     def width(self) -> int:
         """The number of members in its unions, chosen or not."""
         return sum(len(list_at(e.keywords, key)) for e in self.parts for key in ("oneOf", "anyOf"))
+
+    @cached_property
+    def enum_size(self) -> int:
+        """The number of values that its parts list."""
+        return sum(len(list_at(part.keywords, "enum")) for part in self.given("enum"))
 
     def schemas_at(self, key: str) -> list[Written]:
         """Those that the values of a property fit."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import lru_cache
 
 from specfix.document import (
     ABSENT,
@@ -67,6 +68,14 @@ class Written:
         is_listed = listed is None or canonical(keywords["const"]) in map(canonical, listed)
         return [keywords["const"]] if is_listed else []
 
+    def lists(self, value: Json) -> bool:
+        """Whether its `const` and `enum`, if it has any, allow a value."""
+        keywords = self.keywords
+        if "const" in keywords and canonical(keywords["const"]) != canonical(value):
+            return False
+        enum = keywords.get("enum")
+        return not isinstance(enum, list) or canonical(value) in _keys_of(_Enum(enum))
+
     def positions(self) -> list[Written]:
         """The schemas of a list's first items."""
         return self.members("prefixItems") or self.members("items")
@@ -76,6 +85,27 @@ class Written:
         if index < len(first := self.positions()):
             return first[index]
         return self.inner("additionalItems" if self.members("items") else "items")
+
+
+class _Enum:
+    """A list as the key of a cache: equal only to the very same list."""
+
+    __slots__ = ("values",)
+
+    def __init__(self, values: list[Json]) -> None:
+        self.values = values
+
+    def __hash__(self) -> int:
+        return id(self.values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Enum) and other.values is self.values
+
+
+@lru_cache(maxsize=256)
+def _keys_of(enum: _Enum) -> frozenset[Hashable]:
+    """Cached, since each value of one long enum is looked up in another."""
+    return frozenset(map(canonical, enum.values))
 
 
 class Prints:

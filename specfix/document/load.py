@@ -63,7 +63,7 @@ def _read(text: str, name: str) -> tuple[Syntax, list[Json]]:
         except json.JSONDecodeError as error:
             json_error = syntax_error(error, text, name)
             # As YAML, a stray word or a `//` comment in JSON would become data in silence.
-            if re.match(r'[\s\[]*(?:\{\s*"|\{?\s*/[/*])', text) and "\n---" not in text:
+            if re.match(r'[\s\[]*+(?:\{\s*"|\{?\s*/[/*])', text) and "\n---" not in text:
                 raise json_error from None
     from specfix.document.yaml_reader import read_yaml
 

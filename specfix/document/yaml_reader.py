@@ -19,7 +19,7 @@ import yaml
 
 from specfix.document.json_reader import duplicate_key, too_deep
 from specfix.document.kubectl import is_kubernetes, kubectl_key, kubectl_scalar
-from specfix.document.limits import MAX_ALIAS_NODES, MAX_DEPTH, MAX_DIGITS
+from specfix.document.limits import MAX_ALIAS_NODES, MAX_ALIAS_NODES_EVER, MAX_DEPTH, MAX_DIGITS
 from specfix.document.numbers import SpeltInt, read_float
 from specfix.document.text import line_at
 from specfix.document.values import Json, Location
@@ -117,6 +117,7 @@ class _Builder:
         self.is_like_kubectl = False
         self.anchors: dict[str, Json] = {}
         self.aliased_nodes = 0
+        self.max_aliased_nodes = min(MAX_ALIAS_NODES + len(text) // 2, MAX_ALIAS_NODES_EVER)
 
     def documents(self) -> list[Json]:
         documents: list[Json] = []
@@ -232,8 +233,11 @@ class _Builder:
     def copy(self, value: Json, depth: int, alias: Any) -> Json:
         # Long text counts for more: it is shared here, but spelt out in whatever is written.
         self.aliased_nodes += 1 + (len(value) // 256 if isinstance(value, str) else 0)
-        if self.aliased_nodes > MAX_ALIAS_NODES:
-            message = f"YAML aliases expand to more than the limit of {MAX_ALIAS_NODES:,} values."
+        if isinstance(value, dict):
+            self.aliased_nodes += sum(len(key) for key in value if isinstance(key, str)) // 256
+        if self.aliased_nodes > self.max_aliased_nodes:
+            limit = self.max_aliased_nodes
+            message = f"YAML aliases expand to more than the limit of {limit:,} values."
             raise self.error(alias, message, "Use $ref instead of aliases.")
         if not isinstance(value, dict | list):
             return value

@@ -1,9 +1,11 @@
 """Actions applied in order, each to the result of the one before."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from specfix.document import ABSENT, Json, Location, list_at, mapping_at, to_jsonpath, value_at
 from specfix.errors import Problem, SpecfixError, shorten
+from specfix.overlay.budget import BUDGET, OverBudget
 from specfix.overlay.builtin import builtin_target
 from specfix.overlay.constraints import Constraint, constraint_of
 from specfix.overlay.editor import Editor, Incompatible, OverLimit, kind_of
@@ -17,32 +19,47 @@ _OF_A_CRD = {"spec", "metadata", "status"}
 
 def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[ActionResult]]:
     """The corrected document and each action's outcome. `root` is not changed."""
-    editor = Editor(root)
+    with BUDGET.shared(root):
+        return _apply_all(root, list(actions))
+
+
+def _apply_all(root: Json, actions: list[Action]) -> tuple[Json, list[ActionResult]]:
+    editor = Editor(root, [action.update for action in actions])
     results: list[ActionResult] = []
     bound_elsewhere: dict[int, Constraint] = {}
     for action in actions:
         root = editor.root
         target = builtin_target(action.target, root) if action.is_builtin else action.target
         try:
-            lifted = constraint_of(target, root, _scopes(root)) if action.remove else None
-            if lifted and lifted.binding(root):
-                bound_elsewhere[len(results)] = lifted
-            results.append(_apply(editor, action, target))
+            with _within_limits(action):
+                lifted = constraint_of(target, root, _scopes(root)) if action.remove else None
+                if lifted and lifted.binding(root):
+                    bound_elsewhere[len(results)] = lifted
+                results.append(_apply(editor, action, target))
         except Incompatible as error:
             next_step = "Correct the action, or remove the old value in an action before it."
             broken = _broken(action, (), str(error), next_step)
             results.append(broken._replace(is_incompatible=True))
-        except OverLimit as error:
-            raise SpecfixError.at(action.place, str(error), "Narrow the action.") from None
-        except QueryError as error:
-            message = f"The query cannot be run: {error}."
-            raise SpecfixError.at(action.place, message, "Simplify it.") from None
     editor.drop_emptied_required()
     # Judged last, since a later action may remove the constraint from its new place.
     for index, lifted in bound_elsewhere.items():
-        if place := lifted.binding(editor.root):
+        with _within_limits(actions[index]):
+            place = lifted.binding(editor.root)
+        if place:
             results[index] = _still_bound(results[index], lifted, place)
     return editor.root, results
+
+
+@contextmanager
+def _within_limits(action: Action) -> Iterator[None]:
+    try:
+        yield
+    except OverLimit as error:
+        raise SpecfixError.at(action.place, str(error), "Narrow the action.") from None
+    except (QueryError, OverBudget) as error:
+        message = f"The query cannot be run: {error}."
+        next_step = "Simplify it, or name the place that it is after without `..` or a filter."
+        raise SpecfixError.at(action.place, message, next_step) from None
 
 
 def _still_bound(result: ActionResult, lifted: Constraint, place: Location) -> ActionResult:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from specfix.document import Json, Location, list_at, text_at, value_at
 from specfix.document.limits import MAX_REFERENCE_CHAIN
+from specfix.overlay.budget import BUDGET
 from specfix.spec.parts import whole_of, written_parts
 
 
@@ -21,6 +22,7 @@ class _Search:
 
     def within(self, at: Location, depth: int = 0) -> Location | None:
         for location, raw in written_parts(self._root, at):
+            BUDGET.spend_shared(6)
             if id(raw) not in self._found and depth < MAX_REFERENCE_CHAIN:
                 # Entered first, so that a schema that leads back to itself ends the search.
                 self._found[id(raw)] = None

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from copy import copy
 
 from specfix.document import Json, Location, canonical, same, to_jsonpath, type_name, value_at
-from specfix.document.limits import MAX_DEPTH, MAX_OVERLAY_NODES
+from specfix.document.limits import MAX_ADDED_VALUES, MAX_ADDED_VALUES_EVER, MAX_DEPTH
+from specfix.overlay.budget import BUDGET
 from specfix.overlay.model import Edit
+from specfix.spec.size import Quota, weight_of
 
 _SETS = ("required", "enum")
 
@@ -21,13 +23,15 @@ class OverLimit(Exception):
 class Editor:
     """Copies a container when it is first changed, and shares all the rest with the original."""
 
-    def __init__(self, root: Json) -> None:
+    def __init__(self, root: Json, updates: list[Json]) -> None:
+        """The edits may add more to a large document, and more if the `updates` are large."""
         self.root = root
         self.edits: list[Edit] = []
         self._copies: dict[int, Json] = {}
         self._emptied: dict[int, Json] = {}
         """The schemas whose `required` an action emptied, by the identity of that list."""
-        self._nodes_added = 0
+        self._added = 0
+        self._quota = Quota(MAX_ADDED_VALUES, [root, updates])
 
     def update(self, location: Location, value: Json) -> None:
         """Merge a value into the one at `location`, as an action's `update` does."""
@@ -49,6 +53,7 @@ class Editor:
                     parent.pop(key, None)
                     self.edits.append(Edit((*location, key)))
                 continue
+            BUDGET.spend_shared(len(parent) // 16)
             self.edits += (Edit(location, item) for i, item in enumerate(parent) if i in keys)
             parent[:] = (item for index, item in enumerate(parent) if index not in keys)
             if not parent and location[-1:] == ("required",):
@@ -65,21 +70,25 @@ class Editor:
 
     def fresh(self, value: Json, depth: int) -> Json:
         """A copy that shares nothing, so that a later edit lands in one place only."""
-        self._nodes_added += 1 + (len(value) // 256 if isinstance(value, str) else 0)
-        if self._nodes_added > MAX_OVERLAY_NODES:
-            raise OverLimit(
-                f"The overlays add more than the limit of {MAX_OVERLAY_NODES:,} values."
-            )
+        weight = weight_of(value)
+        self._added += weight
+        if not self._quota.spend(weight) or self._added > MAX_ADDED_VALUES_EVER:
+            limit = min(self._quota.limit, MAX_ADDED_VALUES_EVER)
+            raise OverLimit(f"The overlays add more than the limit of {limit:,} values.")
+        return self._copy(value, depth)
+
+    def _copy(self, value: Json, depth: int) -> Json:
         if depth > MAX_DEPTH:
             raise OverLimit(f"The result is nested deeper than the limit of {MAX_DEPTH} levels.")
         if isinstance(value, dict):
             kept = (entry for entry in value.items() if not self._is_emptied(entry[1]))
-            return {key: self.fresh(item, depth + 1) for key, item in kept}
+            return {key: self._copy(item, depth + 1) for key, item in kept}
         if isinstance(value, list):
-            return [self.fresh(item, depth + 1) for item in value]
+            return [self._copy(item, depth + 1) for item in value]
         return value
 
     def _merge(self, location: Location, value: Json) -> None:
+        BUDGET.spend_shared(2 + len(location) // 4)
         current = value_at(self.root, location)
         if kind_of(current) != kind_of(value):
             raise Incompatible(
@@ -102,14 +111,18 @@ class Editor:
 
     def _extend(self, location: Location, items: list[Json]) -> None:
         if location and location[-1] in _SETS:
-            items = _without_repeats(items, value_at(self.root, location))
+            present = value_at(self.root, location)
+            BUDGET.spend_shared((len(items) + len(present)) // 2)
+            items = _without_repeats(items, present)
         if items:
             self._writable(location).extend(self.fresh(items, len(location)))
             self.edits += (Edit(location, item) for item in items)
 
     def _set(self, location: Location, value: Json) -> None:
         if location:
-            self._writable(location[:-1])[location[-1]] = self.fresh(value, len(location))
+            # With its key, which may be long too.
+            (copied,) = self.fresh({str(location[-1]): value}, len(location) - 1).values()
+            self._writable(location[:-1])[location[-1]] = copied
         else:
             self.root = value
         self.edits.append(Edit(location))

@@ -1,7 +1,7 @@
 """RFC 9535 queries, with the library's known faults mended and common slips accepted."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,11 @@ from jsonpath_rfc9535 import (
     JSONPathNodeList,
     Parser,
 )
-from jsonpath_rfc9535.filter_expressions import FilterContext, RelativeFilterQuery, RootFilterQuery
+from jsonpath_rfc9535.filter_expressions import (
+    FilterContext,
+    RelativeFilterQuery,
+    RootFilterQuery,
+)
 from jsonpath_rfc9535.function_extensions import ExpressionType, FilterFunction
 from jsonpath_rfc9535.function_extensions._pattern import map_re
 from jsonpath_rfc9535.segments import (
@@ -24,11 +28,14 @@ from jsonpath_rfc9535.segments import (
 )
 from jsonpath_rfc9535.selectors import FilterSelector, NameSelector
 
-from specfix.document import Json, jsonpath_literal
+from specfix.document import Json, Location, jsonpath_literal
 from specfix.document.limits import MAX_PATTERN_SECONDS
-from specfix.overlay.budget import Budget, OverBudget
+from specfix.overlay.budget import BUDGET, OverBudget
+from specfix.overlay.segments import ChildSegment, DescentSegment, new_node
 
-_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+# One that is not closed runs to the end, so that the search does not start over within it.
+_STRING = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+\"?"""
+_MAX_LENGTH = 50_000
 _SLIP = re.compile(
     rf"{_STRING}|(?<=[\s=<>(,!?])-?\d+\.\d+"
     r"""|(?P<dots>\.\.?)(?P<name>[^\s.\[\]()=!<>&|,'"*?\\]+)|(?P<stray>(?<!\.)\.(?=\[))"""
@@ -54,11 +61,14 @@ class Query:
 
     def descend(self, root: Json) -> tuple[list[JSONPathNode], int]:
         """The nodes that the longest matching prefix selects, and its number of segments."""
-        nodes = [_node(root, root)]
-        _BUDGET.start(root)
+        nodes = [new_node(root, (), root)]
+        BUDGET.start(root)
         for depth, segment in enumerate(self.segments):
             # `..a..b` reaches a value once for each `a` above it. Once is enough to go on from.
-            found = _resolve(segment, list({node.location: node for node in nodes}.values()))
+            starts = {node.location: node for node in nodes}
+            if isinstance(segment, DescentSegment) and depth < len(self.segments) - 1:
+                starts = _outermost(starts)
+            found = _resolve(segment, list(starts.values()))
             if not found:
                 return nodes, depth
             nodes = found
@@ -77,8 +87,8 @@ class Query:
 
     def accepts_any(self, depth: int, values: list[Json]) -> bool:
         """Whether the segment at `depth` would select any of these values."""
-        _BUDGET.start(values)
-        return bool(_resolve(self.segments[depth], [_node(values, values)]))
+        BUDGET.start(values)
+        return bool(_resolve(self.segments[depth], [new_node(values, (), values)]))
 
     def words(self, depth: int) -> list[str]:
         """The names and strings in a segment."""
@@ -104,6 +114,8 @@ def compile_query(text: str) -> Query:
 
 def compile_standard(text: str) -> Query:
     """Compile a query by the letter of RFC 9535. Raises QueryError."""
+    if len(text) > _MAX_LENGTH:
+        raise QueryError(f"it is longer than the limit of {_MAX_LENGTH:,} characters")
     try:
         return Query(text, _ENVIRONMENT.compile(text).segments)
     except (JSONPathError, ValueError, OverflowError) as error:
@@ -121,13 +133,18 @@ def _respell(match: re.Match[str]) -> str:
     return f"{'..' if match['dots'] == '..' else ''}[{jsonpath_literal(name)}]"
 
 
-def _node(value: Json, root: Json) -> JSONPathNode:
-    return JSONPathNode(value=value, location=(), parent=None, root=root)
+def _outermost(nodes: dict[Location, JSONPathNode]) -> dict[Location, JSONPathNode]:
+    """Without those that a descent from an earlier one passes anyway."""
+    kept: dict[Location, JSONPathNode] = {}
+    for location, node in nodes.items():
+        if not any(location[:size] in kept for size in range(len(location))):
+            kept[location] = node
+    return kept
 
 
 def _resolve(segment: JSONPathSegment, nodes: list[JSONPathNode]) -> list[JSONPathNode]:
     try:
-        return list(_counted(segment.resolve(nodes)))
+        return list(segment.resolve(nodes))
     except (JSONPathError, RecursionError, OverBudget) as error:
         raise QueryError(str(error)) from None
     except TimeoutError:
@@ -155,43 +172,18 @@ class _RootQuery(RootFilterQuery):
 
 def _evaluate(segments: Sequence[JSONPathSegment], start: Json, root: Json) -> JSONPathNodeList:
     """A query within a filter."""
-    nodes: Iterable[JSONPathNode] = [_node(start, root)]
+    nodes: Iterable[JSONPathNode] = [new_node(start, (), root)]
     for segment in segments:
-        nodes = _counted(segment.resolve(nodes))
+        nodes = segment.resolve(nodes)
     return JSONPathNodeList(nodes)
-
-
-class _Descent(JSONPathRecursiveDescentSegment):
-    """`..`, with each container that it enters counted."""
-
-    def _visit(self, node: JSONPathNode, depth: int = 1) -> Iterable[JSONPathNode]:
-        pending = [node]
-        while pending:
-            node = pending.pop()
-            _BUDGET.spend()
-            yield node
-            value = node.value
-            if isinstance(value, dict | list):
-                children = value.items() if isinstance(value, dict) else enumerate(value)
-                pending += [
-                    node.new_child(child, key, node)
-                    for key, child in children
-                    if isinstance(child, dict | list)
-                ][::-1]
-
-
-def _counted(nodes: Iterable[JSONPathNode]) -> Iterator[JSONPathNode]:
-    for node in nodes:
-        _BUDGET.spend()
-        yield node
 
 
 class _Parser(Parser):
     def parse_query(self, stream: Any, *, in_filter: bool = False) -> Iterable[JSONPathSegment]:
         for segment in super().parse_query(stream, in_filter=in_filter):
-            if isinstance(segment, JSONPathRecursiveDescentSegment):
-                segment = _Descent(env=self.env, token=segment.token, selectors=segment.selectors)
-            yield segment
+            is_descent = isinstance(segment, JSONPathRecursiveDescentSegment)
+            kind = DescentSegment if is_descent else ChildSegment
+            yield kind(env=self.env, token=segment.token, selectors=segment.selectors)
 
     def parse_root_query(self, stream: Any) -> Any:
         stock: Any = super().parse_root_query(stream)
@@ -217,7 +209,7 @@ class _Pattern(FilterFunction):
         try:
             if not is_iregexp(re.sub(r"\{\d{1,4}(,\d{0,4})?\}", "{1}", pattern)):
                 return False
-            return _BUDGET.match(self._matcher, map_re(pattern), text)
+            return BUDGET.match(self._matcher, map_re(pattern), text)
         except (regex.error, UnicodeError):
             return False
 
@@ -232,4 +224,3 @@ class _Environment(JSONPathEnvironment):
 
 
 _ENVIRONMENT = _Environment()
-_BUDGET = Budget()

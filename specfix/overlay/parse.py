@@ -163,7 +163,8 @@ class _Parser:
         # If an action does nothing, an unknown key such as `delete` was meant to be its verb.
         is_verb = known is _ACTION and holder.keys().isdisjoint(_VERBS)
         # Beside an `update`, `updates` is a slip, but a key such as `date` is another tool's.
-        is_near = nearest(key, known.keys() - holder.keys(), 0.75) or nearest(key, known, 0.85)
+        absent = [name for name in known if name not in holder]
+        is_near = nearest(key, absent, 0.75) or nearest(key, known, 0.85)
         is_slip = is_verb or known is _EXTENSION or is_near
         if is_slip or self.by_the_letter:
             next_step = did_you_mean(key, known, f"The keys here are {', '.join(known)}.")

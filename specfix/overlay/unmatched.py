@@ -9,6 +9,7 @@ from specfix.document import (
     value_at,
 )
 from specfix.errors import Problem, nearest, shorten
+from specfix.overlay.budget import BUDGET
 from specfix.overlay.constraints import CONSTRAINTS
 from specfix.overlay.jsonpath import Query
 from specfix.overlay.model import Action, ActionResult
@@ -109,9 +110,12 @@ class _Miss:
             value = value_at(self.root, location)
             items = [*mapping_at(value), *list_at(value)]
             items += [inner for item in items for inner in mapping_at(item).values()]
+            BUDGET.spend_shared(len(items) // 4)
             found |= dict.fromkeys(item for item in items if isinstance(item, str))
         return list(found)
 
     def _nearest(self, depth: int, candidates: list[str], cutoff: float = 0.6) -> str | None:
-        matches = (nearest(word, candidates, cutoff) for word in reversed(self.query.words(depth)))
+        words = self.query.words(depth)
+        BUDGET.spend_shared(len(words) * len(candidates) // 16)
+        matches = (nearest(word, candidates, cutoff) for word in reversed(words))
         return next(filter(None, matches), None)

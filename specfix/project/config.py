@@ -19,6 +19,8 @@ from specfix.sources.urls import sdk_module
 
 CONFIG_NAME = "specfix.toml"
 
+_MAX_PACKAGES = 200
+_MAX_PROBLEMS = 50
 _PATHS = ("out", "patched-spec", "templates")
 _ACCESS_KEYS = {name.replace("_", "-"): name for name in OPTIONS}
 _PACKAGE_KEYS: dict[str, type] = {
@@ -186,6 +188,10 @@ class _Reader:
         top = self.table(mapping_at(self.file.data, *self.prefix), (), {"packages": dict})
         if not top.get("packages") and not self.problems:
             self.report((), "No package is configured.", "Add [packages.NAME] with a `source`.")
+        if len(top.get("packages", ())) > _MAX_PACKAGES:
+            message = f"There are more than the limit of {_MAX_PACKAGES} packages."
+            self.report(("packages",), message, "Split them among several configs.")
+            return {}
         packages = {name: self.package(name, raw) for name, raw in top.get("packages", {}).items()}
         for one, other in permutations(packages.values(), 2):
             if one.name < other.name:
@@ -297,4 +303,6 @@ class _Reader:
         return sound
 
     def report(self, at: tuple[str, ...], message: str, next_step: str) -> None:
-        self.problems.append(Problem(self.file.place(*self.prefix, *at), message, next_step))
+        # Finding a key's line takes a search of the file.
+        if len(self.problems) < _MAX_PROBLEMS:
+            self.problems.append(Problem(self.file.place(*self.prefix, *at), message, next_step))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from specfix.errors import SpecfixError, did_you_mean
 from specfix.files import STDIN, data_files, display, portable, refuse_url
+from specfix.project.wildcards import Tree, matching_files
 
 BUILTIN = "builtin:"
 _BUILTIN_NAMES = ("kubernetes",)
@@ -39,10 +40,7 @@ def _expand(name: str, root: Path) -> list[OverlayFile]:
     if path.is_dir():
         paths = data_files(path)
     elif not path.exists() and glob.has_magic(name):
-        found = glob.glob(str(portable(name)), root_dir=root, recursive=True)  # noqa: PTH207
-        paths = sorted(
-            (root / each for each in found if (root / each).is_file()), key=Path.as_posix
-        )
+        paths = matching_files(root, portable(name).parts, Tree())
         if not paths:
             raise SpecfixError.at(name, "No overlay matches this pattern.", "Check the pattern.")
     return [OverlayFile(each, display(each)) for each in paths]

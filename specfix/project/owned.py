@@ -3,7 +3,6 @@
 import ast
 import json
 import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -73,8 +72,10 @@ def class_names_in(out: Path) -> dict[str, str]:
     with suppress(SpecfixError, ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         index = read_bytes(out / INDEX).decode() if (out / INDEX).is_file() else ""
         # The file is only parsed: a pull request can put anything there.
-        if table := re.search(r"(?ms)^SCHEMAS = (\{.*?^\})", index):
-            names = dict(ast.literal_eval(table[1]))
+        _, _, rest = f"\n{index}".partition("\nSCHEMAS = {")
+        table, end, _ = rest.partition("\n}")
+        if end:
+            names = dict(ast.literal_eval("{" + table + end))
             return {schema: name for schema, name in names.items() if isinstance(name, str)}
     return {}
 

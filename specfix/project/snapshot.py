@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from specfix.errors import SpecfixError
-from specfix.files import Disk, display, is_data_file
+from specfix.files import Disk, display, is_data_file, real_path
 from specfix.project.checkout import Checkout
 from specfix.project.git import FOLDER, SUBMODULE, SYMLINK, Commit, Entry
 from specfix.project.wildcards import Tree
@@ -56,7 +56,7 @@ class Snapshot(Disk, Tree):
 
     def refuse_new_link(self, path: Path) -> None:
         """Raises if a path leads elsewhere today than it does by the commit's symlinks."""
-        if Path(os.path.realpath(path)) != self.resolve(path):
+        if real_path(path) != self.resolve(path):
             message = "The base does not hold this, and a new symlink leads it elsewhere."
             raise SpecfixError.at(display(path), message, "Put the file itself there, and no link.")
 
@@ -126,7 +126,7 @@ class Snapshot(Disk, Tree):
     def _names_in(self, folder: Path) -> list[str]:
         names = set(self._entries(folder) or ())
         # Behind a symlink that the commit lacks lies nothing of the commit's.
-        if Path(os.path.realpath(folder)) == folder and folder.is_dir():
+        if real_path(folder) == folder and folder.is_dir():
             self.read_today.add(folder)
             for path in folder.iterdir():
                 if self._is_beyond_git(path):
@@ -171,7 +171,7 @@ class Snapshot(Disk, Tree):
 
     def _is_own_link(self, path: Path) -> bool:
         """Whether a path is a symlink that is kept out of git, and so came with no change."""
-        if not path.is_symlink() or Path(os.path.realpath(path.parent)) != path.parent:
+        if not path.is_symlink() or real_path(path.parent) != path.parent:
             return False
         return self.checkout.was_ignored(path)
 

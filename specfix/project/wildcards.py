@@ -6,13 +6,15 @@ from fnmatch import fnmatch
 from glob import has_magic
 from pathlib import Path
 
+from specfix.files import real_path
+
 
 class Tree:
     """The folders that a glob walks: those on the disk, unless a subclass says otherwise."""
 
     def resolve(self, path: Path) -> Path:
         """The path with its symlinks followed."""
-        return Path(os.path.realpath(path))
+        return real_path(path)
 
     def is_file(self, path: Path) -> bool:
         """Whether a glob may match the path."""

@@ -20,15 +20,22 @@ from specfix.document import (
     to_pointer,
     value_at,
 )
-from specfix.document.limits import MAX_FILES, MAX_OVERLAY_NODES, MAX_REFERENCE_CHAIN
+from specfix.document.limits import (
+    MAX_ADDED_VALUES,
+    MAX_ADDED_VALUES_EVER,
+    MAX_FILES,
+    MAX_REFERENCE_CHAIN,
+)
 from specfix.errors import Place, Problem, SpecfixError
 from specfix.escaping import without_secrets
 from specfix.spec.dialects import dialect_of, schemas_location
 from specfix.spec.references import objects_in
+from specfix.spec.size import weight_of
 
 _Target: TypeAlias = tuple[str, str]
 """Where a reference leads: the address of a file, and a fragment."""
 
+_COPIES_PER_VALUE = 10
 _OUTSIDE = re.compile(r"""\$ref["']?\s*:\s*+(?!["']?#|\{)""")
 
 
@@ -97,7 +104,10 @@ class _Bundler:
         self.names: dict[_Target, str] = {}
         self.pending: deque[tuple[Location, Json, str, int]] = deque()
         self.has_changed = False
-        self.nodes = 0
+        self.copied = 0
+        self.read = weight_of(document.data)
+        """The values in all the files so far."""
+        self.last_numbers: dict[str, int] = {}
 
     def run(self) -> None:
         bases: dict[Location, str] = {}
@@ -135,10 +145,8 @@ class _Bundler:
         }
 
     def visit(self, location: Location, node: Json, base: str, depth: int) -> None:
-        self.nodes += 1 + len(node)
-        if depth > MAX_REFERENCE_CHAIN or self.nodes > MAX_OVERLAY_NODES:
-            message = "References between the files loop, or expand past the limit."
-            raise SpecfixError.at(self.name, message, "Look for files that refer to each other.")
+        if depth > MAX_REFERENCE_CHAIN:
+            raise self.too_large()
         mapping = mapping_at(node, "discriminator", "mapping")
         for tag, ref in mapping.items():
             if isinstance(ref, str) and re.search(r"[#/]|\.(json|ya?ml)$", ref):
@@ -168,9 +176,7 @@ class _Bundler:
                 schemas = schemas[key]
             stem = PurePosixPath(unquote(urlsplit(target[0]).path)).stem
             wanted = re.sub(r"[^\w.-]", "_", (stem, *from_pointer(target[1]))[-1])
-            numbered = (f"{wanted}_{number}" for number in range(2, len(schemas) + 3))
-            free = (each for each in (wanted, *numbered) if each not in schemas)
-            name = self.settled.get(target) or next(free)
+            name = self.settled.get(target) or self.free_name(wanted, schemas)
             self.claims[wanted].append(target)
             self.names[target], schemas[name] = name, value
             self.pending.append(((*self.home, name), value, target[0], 0))
@@ -199,6 +205,7 @@ class _Bundler:
                 message = f"The spec refers to more than the limit of {MAX_FILES:,} files."
                 raise SpecfixError.at(self.name, message, "Bundle it into fewer.")
             self.files[address] = self.load(address)
+            self.read += weight_of(self.files[address])
         if self.files[address] is None:
             return ABSENT
         value = value_at(self.files[address], from_pointer(fragment))
@@ -206,4 +213,19 @@ class _Bundler:
             message = f"The reference to {without_secrets(address)}#{fragment} leads nowhere."
             raise SpecfixError.at(self.name, message, "Correct the reference, or that file.")
         self.has_changed = True
+        self.copied += weight_of(value)
+        limit = MAX_ADDED_VALUES + _COPIES_PER_VALUE * self.read
+        if self.copied > min(limit, MAX_ADDED_VALUES_EVER):
+            raise self.too_large()
         return deepcopy(value)
+
+    def too_large(self) -> SpecfixError:
+        message = "References between the files loop, or expand past the limit."
+        return SpecfixError.at(self.name, message, "Look for files that refer to each other.")
+
+    def free_name(self, wanted: str, schemas: Json) -> str:
+        name = wanted
+        while name in schemas:
+            self.last_numbers[wanted] = self.last_numbers.get(wanted, 1) + 1
+            name = f"{wanted}_{self.last_numbers[wanted]}"
+        return name

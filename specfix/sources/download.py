@@ -15,6 +15,7 @@ from urllib3.util import Retry
 
 from specfix.document import Document, parse
 from specfix.document.limits import MAX_BYTES
+from specfix.document.packing import max_unpacked, refuse_inflated
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
 from specfix.files import decompress_within_limit, too_large
@@ -232,20 +233,22 @@ class _Transfer:
         if status not in (200, 203):
             next_step = _NEXT_STEPS.get(status, "Check the address and the server.")
             raise SpecfixError.at(self.name, f"The server answers {status}.", next_step)
-        part = re.search(r"(\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", ""))
+        part = re.search(r"(\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", "")[:100])
         if part and int(part[2]) - int(part[1]) + 1 < int(part[3]):
             raise _TryAgain("The download was cut off")
         content = self._body(response)
         listed = response.headers.get("Content-Encoding", "").lower().replace(",", " ").split()
         layers = [encoding for encoding in reversed(listed) if encoding != "identity"]
-        has_checksum = False
+        has_checksum, packed_size = False, len(content)
         for layer in layers[:_MAX_ENCODINGS]:
-            content = encodings.decompress(content, layer)
-            if len(content) > MAX_BYTES:
-                raise too_large(self.name)
+            content = encodings.decompress(content, layer, max_unpacked(packed_size))
+            refuse_inflated(content, packed_size, self.name)
             has_checksum = has_checksum or layer in encodings.CHECKSUMMED
         is_framed = self.total is not None or response.raw.chunked
         is_surely_whole = is_framed or has_checksum or _marks_its_own_end(content)
+        if layers:
+            # A gzip file within a compressed body is held to the size that was sent.
+            content = decompress_within_limit(content, self.name, packed_size)
         return Download(content, response.headers.get("ETag", ""), url, is_surely_whole)
 
     def _body(self, response: requests.Response) -> bytes:

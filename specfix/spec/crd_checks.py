@@ -18,8 +18,14 @@ from specfix.spec.crd_patterns import pattern_fault
 from specfix.spec.crd_structure import junctor_faults, root_faults, structure_faults
 
 
-def crd_faults(location: Location, crd: Json) -> Iterator[CrdFault]:
-    """Where and why an API server would refuse this CRD, as far as specfix can tell."""
+def crd_faults(
+    location: Location, crd: Json, allowance: Allowance | None = None
+) -> Iterator[CrdFault]:
+    """Where and why an API server would refuse this CRD, as far as specfix can tell.
+
+    Several CRDs may share one `allowance` for checking their defaults.
+    """
+    allowance = allowance or Allowance(MAX_PATTERN_SECONDS)
     for keys in (("spec", "group"), ("spec", "names", "kind")):
         if not text_at(crd, *keys):
             yield (*location, *keys), f"A CRD needs `{'.'.join(keys)}`."
@@ -27,7 +33,6 @@ def crd_faults(location: Location, crd: Json) -> Iterator[CrdFault]:
     is_legacy = text_at(crd, "apiVersion").endswith("/v1beta1")
     if not is_legacy:
         yield from (((*location, *at), message) for at, message in manifest_faults(crd))
-    allowance = Allowance(MAX_PATTERN_SECONDS)
     for index, version in enumerate(list_at(crd, "spec", "versions")):
         if (raw := mapping_at(version, "schema").get("openAPIV3Schema")) is None:
             continue

@@ -6,25 +6,25 @@ Where specfix cannot tell, a default passes.
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-
-import regex
 
 from specfix.document import Json, Location, show, to_pointer
-from specfix.document.limits import Allowance, refuse_vast_pattern
+from specfix.document.limits import Allowance
 from specfix.spec.crd_keywords import EMBEDDED, INT_OR_STRING, PRESERVE, Schema, is_number
 from specfix.spec.crd_nodes import RESOURCE_FIELDS, Node
 from specfix.spec.crd_patterns import pattern_fault
+from specfix.spec.patterns import TooIntricate, has_pattern
+from specfix.spec.validation import OUT_OF_TIME, TOO_INTRICATE
 
 _PYTHON_TYPES = {"object": dict, "array": list, "string": str, "boolean": bool}
 _SIZES = {str: "Length", list: "Items", dict: "Properties"}
-_BEYOND_PYTHON = (TimeoutError, RecursionError, regex.error)
-# Flags, quoting, named classes and `{,n}` mean other things to Go than to Python.
-_READ_DIFFERENTLY = re.compile(r"\(\?[^:]|\\[QpPx0-9]|\[:|\{[^0-9]|\{0[0-9]|\{[0-9,]*[^0-9,}]")
+# Flags, quoting, named classes, `{,n}` and operators within sets mean other things to Go.
+_READ_DIFFERENTLY = re.compile(
+    r"\(\?[^:]|\\[QpPx0-9<>]|\[:|\{[^0-9]|\{0[0-9]|\{[0-9,]*[^0-9,}]|&&|~~"
+)
 
 
 def default_faults(node: Node, allowance: Allowance) -> Iterator[str]:
-    """Why a server would refuse this schema's default. Patterns share the `allowance`."""
+    """Why a server would refuse this schema's default. Defaults share the `allowance`."""
     if "default" not in node.schema:
         return
     if node.in_resource_field and node.location[1] in RESOURCE_FIELDS:
@@ -39,8 +39,18 @@ def default_faults(node: Node, allowance: Allowance) -> Iterator[str]:
     if not node.in_resource_field:
         for at in _pruned(value, schema, ()):
             yield f"The default has {to_pointer(at)}, which its schema does not declare."
-    for at, reason in _misfits(value, schema, (), allowance):
-        yield f"The default{f' at {to_pointer(at)}' if at else ''} {reason}."
+    if allowance.is_spent:
+        return
+    try:
+        with allowance.running():
+            misfits = list(_misfits(value, schema, (), allowance))
+    except TooIntricate:
+        yield TOO_INTRICATE
+    except TimeoutError:
+        yield OUT_OF_TIME
+    else:
+        for at, reason in misfits:
+            yield f"The default{f' at {to_pointer(at)}' if at else ''} {reason}."
 
 
 def _pruned(value: Json, schema: Schema, at: Location, keeps: bool = False) -> Iterator[Location]:
@@ -67,6 +77,7 @@ def _schema_of(name: str, schema: Schema) -> Schema:
 def _misfits(
     value: Json, schema: Schema, at: Location, allowance: Allowance
 ) -> Iterator[tuple[Location, str]]:
+    allowance.seconds_left()
     # The server does not hold the default of an int-or-string to either type.
     kind = "" if INT_OR_STRING in schema else schema.get("type", "")
     if not _may_have_type(value, kind, schema):
@@ -74,7 +85,7 @@ def _misfits(
         return
     if value is None:
         return
-    yield from ((at, reason) for reason in _broken_limits(value, schema, allowance))
+    yield from ((at, reason) for reason in _broken_limits(value, schema))
     if isinstance(value, list):
         for index, item in enumerate(value):
             yield from _misfits(item, schema.get("items", {}), (*at, index), allowance)
@@ -111,7 +122,7 @@ def _wrong_names(value: dict[str, Json], schema: Schema) -> Iterator[str]:
         yield from (f"cannot have {k!r}" for k in value if k not in schema.get("properties", ()))
 
 
-def _broken_limits(value: Json, schema: Schema, allowance: Allowance) -> Iterator[str]:
+def _broken_limits(value: Json, schema: Schema) -> Iterator[str]:
     if "enum" in schema and not any(_may_equal(value, each) for each in schema["enum"]):
         yield f"is not in the `enum`: it is {show(value)}"
     for kind, unit in _SIZES.items():
@@ -128,7 +139,7 @@ def _broken_limits(value: Json, schema: Schema, allowance: Allowance) -> Iterato
             yield from _unless_rounded(value, high, "exceeds `maximum`")
         if isinstance(value, int) and isinstance(step, int) and step and value % step:
             yield f"is no multiple of {step}"
-    if isinstance(value, str) and _surely_differs(value, schema.get("pattern", ""), allowance):
+    if isinstance(value, str) and _surely_differs(value, schema.get("pattern", "")):
         yield "does not match the `pattern`"
 
 
@@ -147,10 +158,10 @@ def _may_equal(value: Json, choice: Json) -> bool:
     return bool(value == choice)
 
 
-def _surely_differs(text: str, pattern: str, allowance: Allowance) -> bool:
+def _surely_differs(text: str, pattern: str) -> bool:
     if not pattern or _READ_DIFFERENTLY.search(pattern) or pattern_fault(pattern) or "\v" in text:
         return False
-    with suppress(TimeoutError), allowance.running(), suppress(*_BEYOND_PYTHON):
-        refuse_vast_pattern(pattern)
-        return not regex.search(pattern, text, regex.ASCII, timeout=allowance.seconds_left())
-    return False
+    # To Go, spaces and the ends of words are those of ASCII.
+    if not text.isascii() and re.search(r"\\[sSbB]", pattern):
+        return False
+    return not has_pattern(text, pattern)

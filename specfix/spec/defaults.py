@@ -4,24 +4,29 @@ jsonschema matches patterns with `re`, which can backtrack for ever, and follows
 each time that it meets it. So the keywords that can take long are replaced by bounded ones.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from itertools import islice
 from typing import Any
 
-import regex
 from jsonschema import ValidationError
 from jsonschema.validators import extend
 
 from specfix.document import Json, canonical
-from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance, refuse_vast_pattern
+from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance
+from specfix.spec.patterns import has_pattern
 
 
 def bounded_check(stock_check: Any) -> Any:
-    """openapi-spec-validator's check of defaults, made to raise TimeoutError at the limit."""
+    """openapi-spec-validator's check of defaults, up to a default's first fault.
+
+    It raises TooIntricate for a pattern that cannot be matched, and TimeoutError at the limit.
+    """
     keywords = _BoundedKeywords(stock_check.value_validator_cls)
 
     def call(self: Any, schema: Any, value: Json) -> Any:
+        keywords.first_errors.clear()
         with keywords.allowance.running():
-            return list(stock_check.__call__(self, schema, value))
+            return list(islice(stock_check.__call__(self, schema, value), 1))
 
     members = {"value_validator_cls": keywords.validator_class(), "__call__": call}
     return type(stock_check.__name__, (stock_check,), members)
@@ -31,9 +36,14 @@ class _BoundedKeywords:
     def __init__(self, stock: Any) -> None:
         self.stock = stock
         self.allowance = Allowance(MAX_PATTERN_SECONDS)
+        self.first_errors: dict[tuple[str, int], tuple[Json, list[Any]]] = {}
+        """By reference and value. Each keeps its value, so that the id is not used again."""
+        self._enums: dict[int, set[Hashable]] = {}
 
     def validator_class(self) -> Any:
         replacements = {
+            "$ref": self.reference,
+            "enum": self.enum,
             "pattern": self.pattern,
             "patternProperties": self.pattern_properties,
             "additionalProperties": self.additional_properties,
@@ -57,9 +67,25 @@ class _BoundedKeywords:
         bounded.evolve = evolve
         return bounded
 
+    def reference(self, validator: Any, ref: str, value: Json, schema: Json) -> list[Any]:
+        """Try a value against a schema once, however many references lead there."""
+        key = ref, id(value)
+        if key not in self.first_errors:
+            errors = self.stock.VALIDATORS["$ref"](validator, ref, value, schema)
+            self.first_errors[key] = value, list(islice(errors, 1))
+        # jsonschema writes its path into an error, so each caller gets a new one.
+        errors = self.first_errors[key][1]
+        return [ValidationError(error.message, instance=error.instance) for error in errors]
+
+    def enum(self, _: Any, choices: Json, value: Json, schema: Json) -> Iterator[Any]:
+        if id(choices) not in self._enums:
+            self._enums[id(choices)] = set(map(canonical, choices))
+        if canonical(value) not in self._enums[id(choices)]:
+            yield ValidationError(f"{value!r} is not one of {choices[:100]!r}")
+
     def matches(self, pattern: str, text: str) -> bool:
-        refuse_vast_pattern(pattern)
-        return regex.search(pattern, text, timeout=self.allowance.seconds_left()) is not None
+        self.allowance.seconds_left()
+        return has_pattern(text, pattern)
 
     def pattern(self, _: Any, pattern: str, value: Json, schema: Json) -> Iterator[Any]:
         if isinstance(value, str) and not self.matches(pattern, value):

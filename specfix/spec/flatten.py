@@ -16,9 +16,7 @@ def flatten(spec: Spec, schema: Schema) -> Schema:
     schema = spec.resolve(schema)
     if not schema.all_of:
         return schema
-    first, *others = _parts(spec, schema, set(), depth=0)
-    for part in others:
-        first = _merge(first, part)
+    first = _merge_all(_parts(spec, schema, set(), depth=0))
     # A parent's discriminator chooses among its children. It says nothing within a child.
     has_own_choice = first.one_of or first.any_of or schema.discriminator
     discriminator = first.discriminator if has_own_choice else None
@@ -41,6 +39,26 @@ def _parts(spec: Spec, schema: Schema, seen: set[Location], depth: int) -> list[
 def _lists_any(spec: Spec, parent: Schema, children: set[Location]) -> bool:
     members = (*parent.one_of, *parent.any_of)
     return any(spec.resolve(member).location in children for member in members)
+
+
+def _merge_all(parts: list[Schema]) -> Schema:
+    """As `_merge` from left to right, without copying the properties again for each part."""
+    by_name: dict[str, list[Schema]] = {}
+    required: dict[str, None] = {}
+    whole = None
+    for part in parts:
+        for name, inner in part.properties.items():
+            by_name.setdefault(name, []).append(inner)
+        required.update(dict.fromkeys(part.required))
+        rest = part._replace(properties={}, required=(), items=None)
+        whole = rest if whole is None else _merge(whole, rest)
+    assert whole is not None
+    items = [part.items for part in parts if part.items]
+    return whole._replace(
+        properties={name: _all(schemas) for name, schemas in by_name.items()},
+        required=tuple(required),
+        items=_all(items) if items else None,
+    )
 
 
 def _merge(base: Schema, part: Schema) -> Schema:
@@ -89,13 +107,28 @@ def _both(first: Schema | None, second: Schema | None) -> Schema | None:
     """A schema for values that must satisfy two."""
     if first is None or second is None:
         return first or second
-    if first.ref is not None and first.ref == second.ref:
-        return second._replace(nullable=first.nullable or second.nullable)
+    return _all([first, second])
+
+
+def _all(schemas: list[Schema]) -> Schema:
+    """A schema for values that must satisfy several."""
+    if len(schemas) == 1:
+        return schemas[0]
+    first, start = schemas[0], 1
+    while start < len(schemas) and first.ref is not None and first.ref == schemas[start].ref:
+        first = schemas[start]._replace(nullable=first.nullable or schemas[start].nullable)
+        start += 1
+    if start == len(schemas):
+        return first
     # The location names all the parts, each once, so merging a recursive schema comes to an end.
-    parts = {part.location: part for each in (first, second) for part in _merged_from(each)}
+    parts: dict[Location, Schema] = {}
+    description = ""
+    for schema in (first, *schemas[start:]):
+        description = schema.description or description
+        for part in _merged_from(schema):
+            parts[part.location] = part
     *earlier, last = parts.values()
     location = (*last.location, MERGED, *(key for part in earlier for key in part.location))
-    description = second.description or first.description
     return Schema(location, all_of=(*earlier, last), description=description) if earlier else last
 
 
@@ -116,12 +149,12 @@ def with_annotations(target: Schema, reference: Schema) -> Schema:
 
 def ancestors(spec: Spec, schema: Schema | None) -> list[str]:
     """The named schemas that a schema extends through `allOf`, directly or not."""
-    found: list[str] = []
+    found: dict[str, None] = {}
     pending = [schema] if schema else []
-    for each in pending:
-        if each.ref is None:
-            pending += each.all_of
-        elif each.ref not in found and (target := spec.find(each.ref)):
-            found.append(each.ref)
+    for part in pending:
+        if part.ref is None:
+            pending += part.all_of
+        elif part.ref not in found and (target := spec.find(part.ref)):
+            found[part.ref] = None
             pending.append(target)
     return [name for name in found if name in spec.raw_schemas]

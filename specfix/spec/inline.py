@@ -1,10 +1,10 @@
 """The schemas that have no name: those written in operations and in shared components."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
-from specfix.document import Location, same, value_at
+from specfix.document import Location, canonical, value_at
 from specfix.spec.labels import holds_object
 from specfix.spec.media import essence, kind_of, preference
 from specfix.spec.model import Body, Operation, Parameter, Schema
@@ -46,10 +46,13 @@ def words_for(operation: Operation) -> str:
 
 def distinct_content(spec: Spec, body: Body) -> dict[str, Schema]:
     """A body's schemas, the preferred media type first. Equal schemas are one object."""
+    if len({id(schema) for schema in body.content.values()}) < 2:
+        return {name: body.content[name] for name in sorted(body.content, key=preference)}
     content: dict[str, Schema] = {}
+    firsts: dict[Hashable, Schema] = {}
     for media_type in sorted(body.content, key=preference):
         schema = body.content[media_type]
-        content[media_type] = next((s for s in content.values() if _equal(spec, s, schema)), schema)
+        content[media_type] = firsts.setdefault(_identity(spec, schema), schema)
     return content
 
 
@@ -78,10 +81,10 @@ def _bears_on_classes(schema: Schema) -> bool:
     return False
 
 
-def _equal(spec: Spec, one: Schema, other: Schema) -> bool:
-    if one is other or one.ref is not None or other.ref is not None:
-        return one.ref == other.ref
-    return same(value_at(spec.root, one.location), value_at(spec.root, other.location))
+def _identity(spec: Spec, schema: Schema) -> Hashable:
+    if schema.ref is not None:
+        return "$ref", schema.ref
+    return canonical(value_at(spec.root, schema.location))
 
 
 def _of_shared(spec: Spec, name: str, part: Body | Parameter) -> Iterator[Inline]:

@@ -36,15 +36,21 @@ def labels_of(spec: Spec, alternatives: Sequence[Schema], must_label: bool) -> l
     ]
 
 
-def released_trail(trail: Trail | None, alternatives: Sequence[Schema], index: int) -> Trail | None:
-    """The first release's trail to an alternative. Failing a title or a tag, it counted."""
-    own = alternatives[index]
-    others = (each for each in alternatives if each.ref is None and each != own)
-    if trail is None or (
-        trail.path and not any(s.properties for o in others for s in o.walk(False))
-    ):
-        return trail
-    return trail.down(next(iter((*_title(own), *_tags(own))), f"option{index + 1}"))
+def released_trails(trail: Trail | None, alternatives: Sequence[Schema]) -> list[Trail | None]:
+    """The first release's trail to each alternative. Failing a title or a tag, it counted."""
+    if trail is None:
+        return [None] * len(alternatives)
+    with_objects = set()
+    for index, alternative in enumerate(alternatives):
+        if alternative.ref is None and any(inner.properties for inner in alternative.walk(False)):
+            with_objects.add(index)
+    trails: list[Trail | None] = []
+    for index, own in enumerate(alternatives):
+        if trail.path and with_objects <= {index}:
+            trails.append(trail)
+        else:
+            trails.append(trail.down(next(iter((*_title(own), *_tags(own))), f"option{index + 1}")))
+    return trails
 
 
 def _options(spec: Spec, alternative: Schema) -> list[tuple[str, str]]:

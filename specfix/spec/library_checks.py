@@ -7,25 +7,29 @@ tests/test_validation.py compares the verdicts with those of the stock library.
 
 import json
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
 import jsonschema_rs
 import openapi_spec_validator as library
-from openapi_schema_validator import OAS30Validator, OAS31Validator, OAS32Validator
+from jsonschema import Draft3Validator
+from openapi_schema_validator import OAS30Validator
 from openapi_schema_validator._specifications import REGISTRY
 from openapi_spec_validator import schemas
+from openapi_spec_validator.validation.exceptions import OpenAPIValidationError
 from openapi_spec_validator.validation.registries import KeywordValidatorRegistry
 from referencing import Registry
 from referencing.jsonschema import DRAFT4
 
-from specfix.document import ABSENT, Json, Location, from_pointer, value_at
-from specfix.document.limits import MAX_PATTERN_SECONDS, MAX_REFERENCE_CHAIN
+from specfix.document import ABSENT, Json, Location, from_pointer, to_pointer, value_at
+from specfix.document.limits import MAX_REFERENCE_CHAIN
 from specfix.spec.defaults import bounded_check
 from specfix.spec.dialects import Dialect
-from specfix.spec.validation import UNCHECKED
+from specfix.spec.patterns import TooIntricate
+from specfix.spec.size import count_values
+from specfix.spec.validation import OUT_OF_TIME, TOO_INTRICATE
 
 _VERSIONS: dict[str, tuple[Any, Any]] = {
     "2.0": (library.OpenAPIV2SpecValidator, schemas.schema_v2),
@@ -33,22 +37,15 @@ _VERSIONS: dict[str, tuple[Any, Any]] = {
     "3.1": (library.OpenAPIV31SpecValidator, schemas.schema_v31),
     "3.2": (library.OpenAPIV32SpecValidator, schemas.schema_v32),
 }
-_SCHEMA_CLASSES: dict[str, Any] = {
-    "3.0": OAS30Validator,
-    "3.1": OAS31Validator,
-    "3.2": OAS32Validator,
-}
+_MAX_CHECKED_TWICE = 1_000
+"""For a larger schema, Python takes too long to put Rust's finding in its own words."""
 _LOCATING_CHECKS = ("schema", "default", "operation", "parameters", "tags")
-_TOO_SLOW = (
-    f"{UNCHECKED} Checking defaults ran over the limit of {MAX_PATTERN_SECONDS} s,"
-    " so this one and those after it are not checked."
-)
 
 
 def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str]]:
     """Where and why openapi-spec-validator finds a spec invalid."""
     try:
-        for error in _meta_errors(root, dialect):
+        for error in _errors(_meta_validator(dialect), root):
             yield from _root_causes(error)
     except ValueError as error:
         yield (), f"The document is not JSON: {error}."
@@ -56,7 +53,7 @@ def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str
     checks = dict(_VERSIONS[dialect][0].keyword_validators)
     checks["default"] = _until_too_slow(bounded_check(checks["default"]), faults)
     checks["schema"] = type("Schema", (checks["schema"],), {"_collect_properties": _properties})
-    if dialect != "2.0" and "jsonSchemaDialect" not in root:
+    if dialect != "2.0":
         checks["schema"] = _sieved(checks["schema"], dialect)
     for name in _LOCATING_CHECKS:
         lead = "The default does not fit its schema: " if name == "default" else ""
@@ -74,12 +71,12 @@ def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str
     yield from faults
 
 
-def _meta_errors(root: Json, dialect: Dialect) -> list[Any]:
+def _errors(validator: Any, value: Json) -> list[Any]:
     try:
-        return list(_meta_validator(dialect).iter_errors(root))
+        return list(validator.iter_errors(value))
     except ValueError:
         # jsonschema-rs takes no subclass of a number, and one that keeps its digits is one.
-        return list(_meta_validator(dialect).iter_errors(json.loads(json.dumps(root))))
+        return list(validator.iter_errors(json.loads(json.dumps(value))))
 
 
 @cache
@@ -103,20 +100,46 @@ def _root_causes(error: Any) -> Iterator[tuple[Location, str]]:
 
 def _sieved(check: Any, dialect: Dialect) -> Any:
     """The same check of a schema's keywords, which Python makes only where Rust finds a fault."""
-    own = [(url, REGISTRY.contents(url)) for url in REGISTRY if "//spec.openapis.org/" in url]
-    meta_schema = dict(_SCHEMA_CLASSES[dialect].META_SCHEMA)
-    sieve = jsonschema_rs.validator_for(
-        meta_schema, validate_formats=True, registry=jsonschema_rs.Registry(own)
-    )
 
     def validate(self: Any, schema: "_Path", value: Json) -> Any:
-        # jsonschema-rs raises on a number that keeps its digits.
-        with suppress(ValueError):
-            if "$schema" not in schema and sieve.is_valid(value):
-                return None
-        return check._validate_schema_meta(self, schema, value)
+        try:
+            kind = _schema_class(self, schema, value, dialect)
+            errors = _errors(_sieve_for(kind), value)
+        except ValueError:
+            return check._validate_schema_meta(self, schema, value)
+        if not errors:
+            return None
+        if count_values(value) <= _MAX_CHECKED_TWICE:
+            return check._validate_schema_meta(self, schema, value)
+        for error in errors:
+            # A pattern that Rust refuses may well be valid.
+            if getattr(error.kind, "format", None) != "regex":
+                where = to_pointer(error.instance_path)
+                return OpenAPIValidationError(f"{error.message} at {where}")
+        return None
 
     return type(check.__name__, (check,), {"_validate_schema_meta": validate})
+
+
+def _schema_class(check: Any, schema: "_Path", value: Json, dialect: Dialect) -> Any:
+    """jsonschema's validator for a schema's dialect. Raises ValueError for an unknown one."""
+    if dialect == "3.0":
+        return OAS30Validator
+    kind = check._get_validator_class_for_dialect(check._get_schema_dialect_id(schema, value))
+    if kind is None or kind is Draft3Validator:
+        raise ValueError
+    return kind
+
+
+@cache
+def _sieve_for(kind: Any) -> Any:
+    own = [(url, REGISTRY.contents(url)) for url in REGISTRY if "//spec.openapis.org/" in url]
+    return jsonschema_rs.validator_for(
+        dict(kind.META_SCHEMA),
+        validate_formats=True,
+        registry=jsonschema_rs.Registry(own),
+        mask="The value",
+    )
 
 
 def _locating(check: Any, lead: str, faults: list[tuple[Location, str]]) -> Any:
@@ -150,9 +173,11 @@ def _until_too_slow(check: Any, faults: list[tuple[Location, str]]) -> Any:
         nonlocal has_given_up
         try:
             yield from () if has_given_up else check.__call__(self, schema, value)
+        except TooIntricate:
+            faults.append((schema.location, TOO_INTRICATE))
         except TimeoutError:
             has_given_up = True
-            faults.append((schema.location, _TOO_SLOW))
+            faults.append((schema.location, OUT_OF_TIME))
 
     return type(check.__name__, (check,), {"__call__": call})
 

@@ -5,12 +5,12 @@ from collections import deque
 from functools import cached_property
 
 from specfix.document import Location, to_pointer, type_name
-from specfix.errors import Place, Problem
+from specfix.errors import Place, Problem, SpecfixError
 from specfix.spec.discriminators import entries_of, tag_enum
 from specfix.spec.flatten import MERGED, ancestors, flatten
 from specfix.spec.inline import Inline, inline_schemas
 from specfix.spec.kubernetes import is_go_type
-from specfix.spec.labels import labels_of, released_trail
+from specfix.spec.labels import labels_of, released_trails
 from specfix.spec.model import Schema
 from specfix.spec.records import Filler
 from specfix.spec.shapes import (
@@ -26,6 +26,7 @@ from specfix.spec.shapes import (
     is_of_type,
     members_of,
 )
+from specfix.spec.size import Quota
 from specfix.spec.spec import Spec
 from specfix.spec.trail import Trail, properties_along
 
@@ -34,6 +35,8 @@ _BARE: dict[tuple[str, ...], Shape] = {(name,): Scalar(name) for name in _SCALAR
 _UNTYPED_KEYWORDS = ("$dynamicRef", "$recursiveRef", "if", "type")
 _ANY_KEY = re.compile(r"\^?(\(?\.[*+]?\)?)?|\^?\(?\.[*+]\)?\$")
 _MAX_SHAPE_SIZE = 500
+_MAX_PROPERTIES = 50_000
+_MAX_MERGES = 200
 
 
 class Shaper:
@@ -54,6 +57,9 @@ class Shaper:
         self._parents: dict[Location, list[str]] = {}
         self._filler = Filler(spec, self)
         self._is_past_release = False
+        self._properties = Quota(_MAX_PROPERTIES, spec.root)
+        self._merges = 0
+        self._merged_parts: set[Location] = set()
 
     @cached_property
     def inline(self) -> dict[Location, Inline]:
@@ -128,6 +134,7 @@ class Shaper:
         while self._unfilled:
             record = self._unfilled.popleft()
             self._filler.fill(record, self._parents.get(record.schema.location, []))
+            self._count_properties(record, len(record.members) - len(record.schema.properties))
         self._filler.finish()
         return shape
 
@@ -161,6 +168,8 @@ class Shaper:
             if (only := self._only_part(schema)) and not self._is_named(trail):
                 nullable = any(part.nullable for part in schema.all_of)
                 return self.shape(only._replace(nullable=nullable), trail)
+            if MERGED in schema.location and not self._may_merge(schema):
+                return self._fall_back(schema, "its `allOf`s combine in more ways than the limit")
             self._parents[schema.location] = ancestors(self.spec, schema)
             schema = flatten(self.spec, schema)
             shape = self._written(schema, trail)
@@ -176,6 +185,24 @@ class Shaper:
         if len(types) == 1:
             return self._typed(types[0], schema, trail)
         return either(*(self._typed(name, schema, trail) for name in types))
+
+    def _may_merge(self, schema: Schema) -> bool:
+        """Merging recursive schemas can give a class for every subset of them."""
+        if schema.location in self.records:
+            return True
+        self._merged_parts.update(part.location for part in schema.all_of)
+        # A spec that merges many schemas, each in a few ways, is never over the limit.
+        limit = _MAX_MERGES + 3 * len(self._merged_parts) + 3 * (len(self.records) - self._merges)
+        return self._merges < limit
+
+    def _count_properties(self, record: Record, count: int) -> None:
+        if not self._properties.spend(count):
+            raise SpecfixError.at(
+                Place(self.spec.name, pointer=to_pointer(record.schema.location)),
+                "With all that they inherit, the schemas have more than the limit of"
+                f" {self._properties.limit:,} properties.",
+                "Remove those that you do not need with an overlay.",
+            )
 
     def _is_named(self, trail: Trail) -> bool:
         return not trail.path and trail.owner in self.spec.raw_schemas
@@ -200,12 +227,11 @@ class Shaper:
     def _choice(self, schema: Schema, choices: list[Schema], trail: Trail) -> Shape:
         members = []
         labels = labels_of(self.spec, choices, must_label=self._is_named(trail))
-        for index, (each, label) in enumerate(zip(choices, labels, strict=True)):
+        trails = released_trails(trail.released, choices)
+        for each, label, released in zip(choices, labels, trails, strict=True):
             inner = trail
             if each.ref is None:
                 each = each._replace(types=each.types or schema.types)
-                written = [*choices[:index], each, *choices[index + 1 :]]
-                released = released_trail(trail.released, written, index)
                 inner = trail.labelled(label)._replace(released=released)
             members.append(self.shape(each, inner))
         records = frozenset(s for s in members_of(either(*members)) if isinstance(s, Record))
@@ -284,6 +310,9 @@ class Shaper:
             record = Record(trail.owner, trail.path, schema, trail.released)
             self.records[schema.location] = record
             self._unfilled.append(record)
+            self._count_properties(record, len(schema.properties))
+            if MERGED in schema.location:
+                self._merges += 1
         return self.records[schema.location]
 
     def _fall_back(self, schema: Schema, reason: str) -> Shape:

@@ -22,6 +22,7 @@ from specfix.spec.model import Operation, Schema
 from specfix.spec.operation_reader import OperationReader
 from specfix.spec.schema_reader import SchemaReader
 from specfix.spec.sdk import SDK_FACTS, kubernetes_class
+from specfix.spec.sharing import refuse_vast_sharing
 
 
 class Spec:
@@ -100,6 +101,7 @@ class Spec:
     @cached_property
     def operations(self) -> dict[str, Operation]:
         """By a label such as "GET /pets"."""
+        refuse_vast_sharing(self.root, self.name)
         return {each.label: each for each in self.operation_reader.operations()}
 
     @cached_property
@@ -150,9 +152,11 @@ class Spec:
 
     def descendants(self, name: str) -> list[str]:
         """A schema, and then those that extend it, directly or not."""
-        found = [name]
+        found, seen = [name], {name}
         for parent in found:
-            found += [child for child in self.subtypes.get(parent, ()) if child not in found]
+            children = [child for child in self.subtypes.get(parent, ()) if child not in seen]
+            found += children
+            seen.update(children)
         return found
 
     def references(self, name: str) -> set[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, value_at
+from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance
 from specfix.errors import nearest, shorten
 from specfix.escaping import without_secrets
 from specfix.spec.dialects import MERGED_CRDS, crds_in, dialect_of
@@ -12,6 +13,11 @@ from specfix.spec.references import objects_in
 
 UNCHECKED = "The spec is not fully validated."
 """Leads the message of a Fault that is only a limit of specfix's."""
+TOO_INTRICATE = f"{UNCHECKED} Matching this default against its pattern runs over the limit."
+OUT_OF_TIME = (
+    f"{UNCHECKED} Checking defaults ran over the limit of {MAX_PATTERN_SECONDS} s,"
+    " so this one and those after it are not checked."
+)
 
 _COMPOSITIONS = ("allOf", "oneOf", "anyOf")
 _MAY_HOLD_MORE = frozenset(
@@ -48,6 +54,9 @@ def validate(upstream: Json, corrected: Json) -> Validity:
     faults = find_faults(corrected)
     if not faults or corrected is upstream:
         return Validity(faults, [])
+    # Without a whole check, nothing shows which faults are the overlays'.
+    if unfinished := [fault for fault in faults if fault.message == OUT_OF_TIME]:
+        return Validity(unfinished[:1], [])
     known = {fault.identity for fault in find_faults(upstream)}
     return Validity(
         inherited=[fault for fault in faults if fault.identity in known],
@@ -65,7 +74,9 @@ def find_faults(root: Json) -> list[Fault]:
     if crds:
         from specfix.spec.crd_checks import crd_faults
 
-        found += (fault for location, crd in crds for fault in crd_faults(location, crd))
+        allowance = Allowance(MAX_PATTERN_SECONDS)
+        for location, crd in crds:
+            found += crd_faults(location, crd, allowance)
     parts = [part for location, crd in crds for part in objects_in(crd, location)]
     if dialect != "crd":
         from specfix.spec.library_checks import library_faults
@@ -122,6 +133,7 @@ def _likeness(name: str) -> float:
 
 
 def _required_strangers(parts: list[tuple[Location, Json]]) -> Iterator[Fault]:
+    strangers = 0
     for location, node in parts:
         required, properties = node.get("required"), node.get("properties")
         if not isinstance(required, list) or not isinstance(properties, dict):
@@ -131,7 +143,8 @@ def _required_strangers(parts: list[tuple[Location, Json]]) -> Iterator[Fault]:
             continue
         for name in required:
             if isinstance(name, str) and name not in properties:
-                match = nearest(name, properties)
+                strangers += 1
+                match = nearest(name, properties if strangers <= _MAX_HINTS else ())
                 hint = f"Did you mean {match!r}?" if match else "Take it out of `required`."
                 yield Fault(
                     (*location, "required"), f"{name!r} is required, but is no property.", hint

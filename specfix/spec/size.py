@@ -1,0 +1,59 @@
+"""Limits on work that a small document can multiply, and that a large one simply needs."""
+
+from specfix.document import Json
+
+_SMALL = 20_000
+"""So many values make a spec of about half a megabyte."""
+
+
+class Quota:
+    """An amount of work. It doubles for a document of 20,000 values, and grows with the square.
+
+    That lets a large document have work that grows with its size times its number of parts.
+    """
+
+    def __init__(self, amount: int, root: Json) -> None:
+        self.limit = amount
+        self._amount = amount
+        self._spent = 0
+        self._values = 1
+        self._unopened = [root]
+
+    def spend(self, amount: int) -> bool:
+        """Count some work. False once it is over the limit."""
+        self._spent += amount
+        # The document is measured only as far as it takes to allow the work.
+        while self._spent > self.limit and self._unopened:
+            value = self._unopened.pop()
+            if isinstance(value, dict | list):
+                self._values += len(value)
+                self._unopened += value.values() if isinstance(value, dict) else value
+                self.limit = round(self._amount * (1 + (self._values / _SMALL) ** 2))
+        return self._spent <= self.limit
+
+
+def count_values(root: Json) -> int:
+    """The number of values in a document, at any depth."""
+    values = [root]
+    for value in values:
+        if isinstance(value, dict):
+            values += value.values()
+        elif isinstance(value, list):
+            values += value
+    return len(values)
+
+
+def weight_of(root: Json) -> int:
+    """As `count_values`, where long text counts for more: it is shared, but written out."""
+    weight = 0
+    values = [root]
+    for value in values:
+        weight += 1
+        if isinstance(value, dict):
+            weight += sum(map(len, value)) // 256
+            values += value.values()
+        elif isinstance(value, list):
+            values += value
+        elif isinstance(value, str):
+            weight += len(value) // 256
+    return weight
