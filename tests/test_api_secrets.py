@@ -2,6 +2,7 @@
 
 import json
 import logging
+import pickle
 import traceback
 from base64 import b64encode
 from contextlib import nullcontext
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from apis import answers, in_turn, saying, spec_with
+from apis import answers, content_of, in_turn, saying, spec_with
 from support import TEXT, as_json
 from webserver import WebServer
 
@@ -22,6 +23,8 @@ SCHEMES = {
         for place in ("header", "query", "cookie")
     },
 }
+BODY_TYPES = ("application/json", "application/x-www-form-urlencoded", "multipart/form-data")
+ARGUMENTS = ("access_token", "client_secret", "pin", "key", "page", "page_token", "where")
 SPEC = spec_with(
     {
         "GET /usual": answers(_200={"application/json": {}}),
@@ -30,6 +33,14 @@ SPEC = spec_with(
             "parameters": [{"name": "password", "in": "query", "schema": TEXT}],
         },
         "DELETE /usual": {},
+        "PUT /upload": {
+            "requestBody": content_of({name: {"type": "object"} for name in BODY_TYPES}),
+            "parameters": [
+                *({"name": name, "in": "query", "schema": TEXT} for name in ARGUMENTS),
+                {"name": "region", "in": "cookie", "schema": TEXT},
+                {"name": "session", "in": "cookie", "schema": TEXT},
+            ],
+        },
         "GET /both": {"security": [{"bearer": [], "query": []}]},
         "GET /public": {"security": []},
     },
@@ -143,6 +154,61 @@ def test_nor_does_a_key_that_the_server_spells_otherwise(api, web, query):
         with pytest.raises(api.module.ApiError, match="credential in the path"):
             api.call(client, "GET /usual")
     assert [each.path for each in other.requests] == ["/x?a=1"]
+
+
+@pytest.fixture
+def other(web):
+    """Another origin, to which `web` redirects each request with its whole query."""
+    with WebServer() as server:
+        server.serve(saying(204), "*")
+        web.serve(lambda r: saying(307, Location=f"{server.url}{r.path}&sig=new")(r), "/upload")
+        yield server
+
+
+@pytest.mark.parametrize("name", ["access_token", "client_secret", "pin", "key"])
+def test_a_secret_argument_stays_behind_and_out_of_the_log(api, web, other, name, caplog):
+    caplog.set_level(logging.INFO)
+    value = "1" if name == "pin" else "s3cret_v4lue"
+    api.call(api.client(web.url), "PUT /upload", page="1", page_token="Zm9v", **{name: value})
+    assert f"{name}={value}" in web.requests[0].path and f"{name}={value}" not in caplog.text
+    assert other.requests[0].path == "/upload?page=1&page_token=Zm9v&sig=new"
+
+
+def test_a_value_that_only_equals_a_cookies_is_kept(api, web, other):
+    query = {"key": "docs/a.txt", "page": "1", "where": "eu-central-1"}
+    api.call(api.client(web.url), "PUT /upload", region="eu-central-1", session="1", **query)
+    assert other.requests[0].path == "/upload?key=docs%2Fa.txt&page=1&where=eu-central-1&sig=new"
+    api.call(api.client(web.url), "PUT /upload", session="s3cret_v4lue", where="s3cret_v4lue")
+    assert other.requests[1].path == "/upload?sig=new"
+
+
+@pytest.mark.parametrize("media_type", BODY_TYPES)
+def test_a_body_follows_to_another_origin_only_without_a_secret(api, web, other, media_type):
+    client = api.client(web.url, token=SECRET)
+    arguments = {"page": "1", "content_type": media_type}
+    for body in ({"password": "x"}, {"note": f"is {SECRET}"}, {"a": "ghp_" + "x" * 36}):
+        with pytest.raises(api.module.ApiError, match="the body holds a secret"):
+            api.call(client, "PUT /upload", body=body, **arguments)
+    assert not other.requests
+    api.call(client, "PUT /upload", body={"key": "a", "b": "x9Qz7LmK2pW4vB8r"}, **arguments)
+    assert other.requests[0].body == web.requests[-1].body
+
+
+@each_way
+def test_the_request_within_an_error_has_no_credential(api, web, options, spelling):
+    web.serve(saying(302, Location="/moved"), "/usual")
+    client = api.client(web.url, follow_redirects=False, **options)
+    with pytest.raises(api.module.ApiError) as refused:
+        api.call(client.with_options(headers={"X-Mine": SECRET}), "GET /usual")
+    web.serve(lambda request: request.connection.close(), "/usual")
+    with pytest.raises(httpx2.TransportError) as broken:
+        api.call(client.with_options(retries=0), "GET /usual")
+    response = refused.value.response
+    for request in (response.request, response.next_request, broken.value.request):
+        assert not has_secret(f"{request.headers.raw} {request.url.raw_path}")
+        assert request.headers["accept"] == "application/json"
+    assert not has_secret(str(pickle.dumps(refused.value)))
+    assert spelling in whole(web.requests[0])
 
 
 def test_a_redirect_never_turns_an_unfinished_write_into_a_read(api, web):

@@ -6,7 +6,7 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, TypeAlias
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
@@ -14,15 +14,133 @@ from ._errors import suggestion
 from ._http_spec import Operation, Scheme, Service
 from ._http_styles import checked_headers, escape
 
+MASK = "REDACTED"
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_LONGEST_NAME = 200
+
+# These mark a secret wherever they stand in a name, as in `password_confirmation`.
+_SECRET_WORD = re.compile(
+    r"(pass(word|wd|phrase|code)|secret|token|credential|mnemonic|jwt"
+    r"|(api|access|private|secret|subscription|signing|encryption|master|account"
+    r"|licen[cs]e|client|consumer|app|application|auth|session|shared|stream) ?key"
+    r"|(recovery|backup|auth|authorization|verification|security|device) code"
+    r"|card number|connection string)s?\b"
+)
+# These do so only at its end: `pin` is a secret, and `pin_order` is none.
+_SECRET_ENDING = re.compile(
+    r"(\b(pass|pwd|pw|pin|sig|sid|cvc|cvv|ssn|psk|bearer|verifier|assertion)"
+    r"|auth|authorization|cookie|signature|sess(ion)?( ?id)?|secret id|otp)s?"
+    r"( (header|value|data|string|text|code|hash|seed|confirm|confirmation))?$"
+)
+# A name such as `token_type` tells about a secret, and holds none.
+_ABOUT_A_SECRET = re.compile(
+    r"\b(type|kind|url|uri|endpoint|name|id|count|method|mode|policy|status|state"
+    r"|scope|expiry|expiration|expires|at|in|ttl|length|enabled|required|usage|limit"
+    r"|supported|format)s?$"
+)
+_CURSOR = re.compile(
+    r"\b(page|paging|pagination|next|prev|previous|continuation|sync) ?token$"
+)
+_SECRET_TOPIC = re.compile(r"\b(keys?|login|signin|oauth)\b")
+
+# Each repeat is bounded, so that no text makes a search slow.
+_TOKEN = re.compile(
+    r"(?<![A-Za-z0-9])(?:"
+    r"(?:gh[pousr]|github_pat|gt[ao]|[sr]k_live|[sr]k_test|whsec|npm|hf|shp[a-z]{2}"
+    r"|dop_v1)_[A-Za-z0-9_]{12}"
+    r"|(?:gl[a-z]{2,4}|xox[a-z]|xapp|sk|pypi|GOCSPX)-[A-Za-z0-9_-]{16}"
+    r"|(?:ya29|hv[sbr]|SG)\.[A-Za-z0-9_-]{16}"
+    r"|A[KS]IA[A-Z0-9]{16}|AIza[A-Za-z0-9_-]{30}|eyJ[A-Za-z0-9_-]{12}"
+    r"|(?:Bearer|bearer|Basic) (?![a-z]{1,20}\b)[A-Za-z0-9+/_.~-]{6}"
+    r"|PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-|PuTTY-User-Key-File"
+    r")"
+)
+# The user `git` of SSH is no secret. Over HTTP, a user alone is mostly a token.
+_LOGIN = re.compile(
+    r"://[^\s/:@]{0,200}:(?![0-9]{1,5}/)[^\s@]{1,200}@|https?://[^\s/@]{1,500}@"
+)
+# As JSON, YAML, XML, a shell and a multipart form put a name before its value.
+_NAME_BEFORE_A_VALUE = re.compile(
+    r"""(?:--|\bname=["'])([\w.\[\]-]{1,100})"""
+    r"""|(?<![\w.\[\]-])([\w.\[\]-]{1,100})[\\"']{0,8}[ \t]{0,8}[:=>](?!REDACTED)"""
+)
+_SEPARATOR = re.compile(r"[:=>]|--")
+_LONG_WORD = re.compile(r"[A-Za-z0-9_+-]{16,}")
+_UNBROKEN = re.compile(r"[A-Za-z0-9]{12}")
+_HEXADECIMAL = re.compile(r"[0-9a-f-]+|[0-9A-F-]+")
+_PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,13}(?:[-_. ][a-z]{1,14}){0,3}[0-9]?")
+
+
+def words_of(name: str) -> str:
+    """A name as words in lower case: `X-ApiKey` is "x api key"."""
+    return " ".join(_WORD.findall(name[-_LONGEST_NAME:])).lower()
+
+
+@lru_cache(maxsize=4096)
+def is_secret_name(name: str) -> bool:
+    """Whether a property, a parameter, a header or a cookie is named like a secret."""
+    words = words_of(name).rstrip("0123456789 ")
+    if _SECRET_ENDING.search(words):
+        return True
+    if _ABOUT_A_SECRET.search(words) or _CURSOR.search(words):
+        return False
+    return bool(_SECRET_WORD.search(words))
+
+
+def is_about_secrets(path: str) -> bool:
+    """Whether a URL's path is one like `/users/me/tokens`, where secrets are made."""
+    for segment in path.split("/"):
+        if is_secret_name(segment) or _SECRET_TOPIC.search(words_of(segment)):
+            return True
+    return False
+
+
+def has_token(text: str) -> bool:
+    """Whether a text has a well-known kind of token or key, or a URL with a login."""
+    if _TOKEN.search(text):
+        return True
+    return "@" in text and bool(_LOGIN.search(text))
+
+
+def names_a_secret(text: str) -> bool:
+    """Whether a text gives a value to a secret's name, as `password: x` does."""
+    if not _SEPARATOR.search(text):
+        return False
+    for found in _NAME_BEFORE_A_VALUE.finditer(text):
+        if is_secret_name(found[1] or found[2]):
+            return True
+    return False
+
+
+def has_random_word(text: str, counts_hexadecimal: bool) -> bool:
+    """Whether a text has a long run of random characters.
+
+    Hashes and UUIDs are hexadecimal, so such a run is more often no secret.
+    """
+    for found in _LONG_WORD.finditer(text):
+        word = found[0][:_LONGEST_NAME]
+        if not _UNBROKEN.search(word):
+            continue
+        if _HEXADECIMAL.fullmatch(word):
+            if counts_hexadecimal:
+                return True
+            continue
+        # Random characters fall into pieces that are too short for words.
+        pieces = _WORD.findall(word)
+        if sum(map(len, pieces)) < 3.5 * len(pieces):
+            return True
+    return False
+
+
+def is_plain_word(text: str) -> bool:
+    """Whether a text is so ordinary, like `admin`, that it may occur by chance."""
+    return len(text) < 6 or bool(_PLAIN_WORDS.fullmatch(text))
+
+
 Secret: TypeAlias = str | Callable[[], str] | Callable[[], Awaitable[str]]
 """A credential, or a function that is asked for it before each call."""
 
-MASK = "REDACTED"
-is_secret_name = re.compile(
-    r"(?i)(pass(word|wd|phrase|code)?|secret|token|credential|auth(orization)?|cookie"
-    r"|(api|access|private|secret|subscription)[-_]?key|^key|signature|^sig|session|otp)"
-    r"s?\]?$"
-).search
 _SHORTEST_MASKED, _SHORTEST_UNIQUE = 4, 8
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     *(escape, quote, quote_plus),
@@ -97,56 +215,113 @@ class Access:
         self._api = api
         self._own_headers = headers
         self._secrets: list[str] = []
+        self._pairs: list[tuple[str, str]] = []
+        """Secrets that came with a name, by which even a short one is recognised."""
         for (kind, key), value in values:
             if kind == "basic" and isinstance(value, tuple | list):
-                self._secrets.append(value[1] or value[0])
-                value = b64encode(":".join(value).encode()).decode()
+                user, password = value
+                # To mask a password that is the user's name would only give it away.
+                if password != user or not is_plain_word(user):
+                    self._secrets.append(password or user)
+                value = b64encode(f"{user}:{password}".encode()).decode()
             if not isinstance(value, str):
                 raise TypeError(f"a credential is text, not {type(value).__name__}")
             # A token that was read from a file ends in a line break.
-            self._secrets.append(value := value.strip())
+            value = value.strip()
+            self._secrets.append(value)
+            if key:
+                self._pairs.append((key, value))
             if kind in ("query", "cookie"):
                 (self.query if kind == "query" else self.cookies)[key] = value
             elif kind == "header":
                 self.headers |= checked_headers({key: value})
+                # Some keys are sent after a word, as in `token abc`.
+                self._secrets.append(value.rpartition(" ")[2])
             else:
                 header = {"authorization": f"{kind.title()} {value}"}
                 self.headers |= checked_headers(header)
 
     def adopt_query(self, parameters: Mapping[str, str]) -> None:
         """Treat the secrets among an HTTP client's own parameters as API keys."""
-        for key, value in parameters.items():
-            if Scheme("query", key) in self._api.schemes.values() or is_secret_name(
-                key
-            ):
-                self.query.setdefault(key, value)
-                self._secrets.append(value)
+        for name, value in parameters.items():
+            if self._is_secret("query", name, value):
+                self.query.setdefault(name, value)
+                self._add(name, value)
+
+    def add_arguments(self, query: str) -> list[str]:
+        """Count the secrets in a request's query, and return their names."""
+        names = []
+        for pair in query.split("&"):
+            name, _, value = map(unquote_plus, pair.partition("="))
+            if value and self._is_secret("query", name, value):
+                self._add(name, value)
+                names.append(name)
+        return names
 
     def also_hide(self, headers: Mapping[str, str]) -> None:
         """Count the secrets among a request's headers, whoever put them there."""
-        self._own_headers = {**self._own_headers, **headers}
-        vars(self).pop("secrets", None)
+        for name, value in {**self._own_headers, **headers}.items():
+            if name == "cookie":
+                for cookie in value.split(";"):
+                    self.add_cookie(cookie)
+            elif self._is_secret("header", name, value):
+                self._add(name, value)
+                self._add(name, value.rpartition(" ")[2])
+
+    def add_cookie(self, cookie: str) -> None:
+        """Count a `name=value` if it is a secret: a session is one, a theme not."""
+        name, _, value = cookie.strip().partition("=")
+        is_random = has_random_word(value, counts_hexadecimal=True)
+        if is_random or self._is_secret("cookie", name, value):
+            self._add(name, value)
+
+    def _is_secret(self, place: str, name: str, value: str) -> bool:
+        """Whether a parameter, a header or a cookie holds a secret."""
+        if is_secret_name(name) or has_token(value):
+            return True
+        for scheme in self._api.schemes.values():
+            if scheme.kind == place and scheme.key.lower() == name.lower():
+                return True
+        # A `key` may be an API key, or the name of a setting or a file.
+        if name.lower() not in ("key", "x-key"):
+            return False
+        return not (is_plain_word(value) or "/" in value or "." in value)
+
+    def _add(self, name: str, value: str) -> None:
+        self._pairs.append((name, value))
+        # A session's number or a flag, such as `auth=true`, is no secret elsewhere.
+        if len(value) >= _SHORTEST_UNIQUE or not is_plain_word(value):
+            self._secrets.append(value)
+            vars(self).pop("secrets", None)
 
     @cached_property
     def secrets(self) -> list[str]:
         """Every secret in each of its spellings, the longest first."""
         found = set(self._secrets)
-        for name, value in self._own_headers.items():
-            if is_secret_name(name):
-                found.update((value, value.rpartition(" ")[2]))
-            if name == "cookie":
-                found.update(each.partition("=")[2] for each in value.split(";"))
-        found |= {spell(each) for each in found for spell in _SPELLINGS}
+        found |= {spell(secret) for secret in found for spell in _SPELLINGS}
         return sorted(found - {""}, key=len, reverse=True)
 
     def shows_in(self, part: str) -> bool:
         """Whether a part of a URL is a secret or holds one, even escaped twice."""
-        readings = {part, unquote(part), unquote_plus(part), unquote(unquote(part))}
-        return any(
-            secret == text or (len(secret) >= _SHORTEST_UNIQUE and secret in text)
-            for secret in self.secrets
-            for text in readings
-        )
+        for text in {part, unquote(part), unquote_plus(part), unquote(unquote(part))}:
+            for secret in self.secrets:
+                if len(secret) >= _SHORTEST_UNIQUE and secret in text:
+                    return True
+            for pair in re.split("[?&#]", text):
+                name, equals, value = pair.partition("=")
+                if self._is_copy(name, value if equals else name):
+                    return True
+        return False
+
+    def _is_copy(self, name: str, value: str) -> bool:
+        """Whether a pair of a query is one of this call's secrets."""
+        is_telling = len(value) >= _SHORTEST_MASKED or is_secret_name(name)
+        if is_telling and value in self.secrets:
+            return True
+        for own_name, secret in self._pairs:
+            if value == secret and (name == own_name or is_secret_name(name)):
+                return True
+        return False
 
     def masked(self, text: str) -> str:
         """The text without this call's secrets, which a server may echo."""
@@ -160,22 +335,23 @@ def with_hidden_query(url: Any, keys: Iterable[str]) -> Any:
     """The same URL, which hides some values when it is printed. The library logs it."""
     url_class: Any = type(url)
     hidden = _hiding(url_class)(url)
-    hidden.secret_keys = [escape(key) for key in keys]
+    hidden.secret_keys = set(keys)
     return hidden
 
 
 @cache
 def _hiding(url_class: Any) -> Any:
     class URL(url_class):  # type: ignore[misc]
-        secret_keys: list[str]
+        secret_keys: set[str]
 
         def __str__(self) -> str:
-            text: str = super().__str__()
-            for key in self.secret_keys:
-                text = re.sub(
-                    rf"(?<=[?&]){re.escape(key)}=[^&#]*", f"{key}={MASK}", text
-                )
-            return text
+            address, question_mark, query = super().__str__().partition("?")
+            pairs = []
+            for pair in query.split("&"):
+                name = pair.partition("=")[0]
+                is_secret = unquote_plus(name) in self.secret_keys
+                pairs.append(f"{name}={MASK}" if is_secret else pair)
+            return f"{address}{question_mark}{'&'.join(pairs)}"
 
         def __repr__(self) -> str:
             return f"URL({str(self)!r})"

@@ -9,12 +9,13 @@ import random
 import sys
 import time
 from contextlib import suppress
+from copy import copy
 from typing import Any
 from urllib.parse import unquote_plus
 
 import httpx2
 
-from ._http_auth import Access, with_hidden_query
+from ._http_auth import MASK, Access, with_hidden_query
 from ._http_request import Draft
 from ._http_styles import escape, escape_cookie
 
@@ -26,6 +27,11 @@ _FOR_ANY_ORIGIN = (
     *("host", "accept", "accept-encoding", "user-agent", "connection", "range"),
     *("content-type", "content-length", "transfer-encoding"),
 )
+_SHOWN = {
+    *_FOR_ANY_ORIGIN,
+    *("accept-language", "if-match", "if-none-match", "if-modified-since"),
+    *("idempotency-key", "x-request-id", "x-correlation-id", "traceparent"),
+}
 
 
 class Exchange:
@@ -59,6 +65,9 @@ class Exchange:
         cookies = [f"{k}={escape_cookie(v)}" for k, v in access.cookies.items()]
         if cookies or draft.cookies:
             _add_cookies(self.request, [*draft.cookies, *cookies])
+        self._secret_arguments: list[str] = []
+        if "?" in draft.url:
+            self._secret_arguments = access.add_arguments(draft.url.partition("?")[2])
         self._add_query_keys(self.request)
         self.first = self.request
 
@@ -71,12 +80,27 @@ class Exchange:
             library.NetworkError,
             library.RemoteProtocolError,
         )
-        return self._backoff(retries) if isinstance(error, passing) else None
+        seconds = self._backoff(retries) if isinstance(error, passing) else None
+        if seconds is None and isinstance(error, library.RequestError):
+            error.request = self._without_secrets(self.request)
+        return seconds
 
     def wait_after(
         self, response: httpx2.Response, retries: int, follows: bool
     ) -> float | None:
         """The seconds until `request` is to be sent, or None if this reply is final."""
+        seconds = self._wait_after(response, retries, follows)
+        if seconds is None:
+            # Errors hold the reply, and they end up in logs, pickles and bug trackers.
+            for reply in (response, *response.history):
+                reply.request = self._without_secrets(reply.request)
+            if response.next_request is not None:
+                response.next_request = self._without_secrets(response.next_request)
+        return seconds
+
+    def _wait_after(
+        self, response: httpx2.Response, retries: int, follows: bool
+    ) -> float | None:
         if response.next_request is not None:
             status, request = response.status_code, response.next_request
             return 0 if follows and self._follow(status, request) else None
@@ -125,9 +149,25 @@ class Exchange:
             return f"following this redirect would turn the {before.method} into a GET"
         if request.method != "GET" and not self.can_repeat:
             return "it redirects, and the body cannot be sent again"
-        if is_abroad and self.access.shows_in(url.path):
+        if not is_abroad:
+            return ""
+        if self.access.shows_in(url.path):
             return "it redirects to another origin, with a credential in the path"
+        if self.access.shows_in(url.host):
+            return "it redirects to another origin, with a credential in its name"
+        if request.method != "GET" and self._has_secret_body():
+            return "it redirects to another origin, and the body holds a secret"
         return ""
+
+    def _has_secret_body(self) -> bool:
+        from ._http_har import Masker
+
+        masker = Masker(self.access.secrets, self.first.url.path, guesses=False)
+        content = self.first.read()
+        masked = masker.body(content, self.first.headers.get("content-type", ""))
+        if masked is None:
+            return not masker.is_clean(content.decode("latin-1"))
+        return bool(masked.pointers)
 
     def _leave_credentials_behind(self, request: httpx2.Request) -> None:
         self.access.also_hide(self.first.headers)
@@ -135,7 +175,7 @@ class Exchange:
             del request.headers[name]
         # A server may copy the query into its redirect, or the whole URL.
         pairs = request.url.query.decode().split("&")
-        kept = [p for p in pairs if not self.access.shows_in(p.partition("=")[2] or p)]
+        kept = [pair for pair in pairs if not self.access.shows_in(pair)]
         if kept != pairs:
             request.url = request.url.copy_with(query="&".join(kept).encode() or None)
         self.options["auth"] = None
@@ -145,8 +185,27 @@ class Exchange:
             pairs = filter(None, request.url.query.decode().split("&"))
             query = [p for p in pairs if unquote_plus(p.partition("=")[0]) not in keys]
             query += [f"{escape(key)}={escape(value)}" for key, value in keys.items()]
-            url = request.url.copy_with(query="&".join(query).encode())
-            request.url = with_hidden_query(url, keys)
+            request.url = request.url.copy_with(query="&".join(query).encode())
+        if keys or self._secret_arguments:
+            names = [*keys, *self._secret_arguments]
+            request.url = with_hidden_query(request.url, names)
+
+    def _without_secrets(self, request: httpx2.Request) -> httpx2.Request:
+        """A copy to show. Hooks and transports keep the request that was sent."""
+        real, headers = request.headers.raw, []
+        for name, value in real:
+            # Any other header may be a credential, under a name nobody could guess.
+            is_shown = name.lower().decode("latin-1") in _SHOWN
+            headers.append((name, value if is_shown else MASK.encode()))
+        has_secret_query = self.access.query or self._secret_arguments
+        if headers == real and not has_secret_query:
+            return request
+        shown = copy(request)
+        shown.headers = type(request.headers)(headers)
+        if has_secret_query:
+            # A copy of such a URL is a plain one, made from what it prints.
+            shown.url = copy(request.url)
+        return shown
 
 
 def origin_of(url: httpx2.URL) -> tuple[str, str, int | None]:
