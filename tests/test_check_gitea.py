@@ -3,7 +3,10 @@
 import json
 import os
 import re
+import sys
+from pathlib import Path
 
+import gitea
 import pytest
 from jsonschema import Draft4Validator
 from support import (
@@ -115,3 +118,34 @@ def test_another_generators_client_reads_every_recorded_object(corpus, gitea_men
         done = spawn(python, "-B", "-c", READ_WITH_THE_OTHER_CLIENT).expect(0)
         failures.append(int(done.out))
     assert len(objects) > 200 and failures[0] > 50 and failures[1] == 0, done.err
+
+
+MAKE_SECRETS = """
+import sys
+from gitea.api import Client
+url, user, password = sys.argv[1:]
+with Client(url, basic_auth=(user, password), record="traffic.har", strict=False) as api:
+    call = api.operation
+    wanted = {"name": "ci", "scopes": ["all"]}
+    token = call("POST /users/{username}/tokens")(username=user, body=wanted)
+    app = call("POST /user/applications/oauth2")(body={"name": "a", "redirect_uris": [url]})
+    runner = api.detailed(call("POST /user/actions/runners/registration-token")).response.json()
+    call("PUT /user/actions/secrets/{secretname}")(secretname="DEPLOY", body={"data": "hush"})
+    hook = {"url": url, "content_type": "json", "secret": "hush"}
+    call("POST /user/hooks")(body={"type": "gitea", "config": hook, "authorization_header": "hush"})
+print(password, token.sha1, token.token_last_eight, app.client_secret, runner["token"], "hush")
+"""
+
+
+@pytest.mark.slow
+def test_the_secrets_that_a_real_gitea_makes_are_neither_recorded_nor_judged():
+    with gitea.running() as server:
+        project(f"{server.url}/swagger.v1.json", 'api = true\nout = "gitea"')
+        run("regen").expect(0)
+        program = sys.executable, "-B", "-c", MAKE_SECRETS, f"{server.url}/api/v1", *server[1:]
+        secrets = spawn(*program).expect(0).out.split()
+        done = run("check", "traffic.har", "--strict", "--suggest=overlays/fixes.yaml")
+        done.expect(1, "5 exchanges", "masked values")
+        run("check", "traffic.har", "--strict").expect(0, "all fit")
+    recording = Path("traffic.har").read_text()
+    assert len(secrets) == 6 and [secret for secret in secrets if secret in recording] == []

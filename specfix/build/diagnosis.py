@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from specfix.build.lookup import Lookup, letters
@@ -12,6 +13,7 @@ from specfix.spec.shapes import ANYTHING, NULL, ListOf, MapOf, Record, Shape, me
 from specfix.spec.unions import with_variants
 
 _MAX_STEPS = 100
+_MAX_TRIES = 30_000
 _TYPE_LABEL = re.compile(r".*\[.*|str|int|float|bool|bytes|date|datetime|url|uuid|constrained-\w+")
 
 
@@ -38,12 +40,13 @@ class Diagnosis(NamedTuple):
 def diagnose(traceback: Traceback, lookup: Lookup) -> Diagnosis:
     """Find the place of each complaint. It never picks one of several that are possible."""
     placed, doubts = [], []
+    tries = count()
     for complaint in traceback.complaints:
         # Speakeasy's mark for a value that was left out is a member of many unions.
         if "Unset" in complaint.path:
             continue
         try:
-            placed.append((complaint, _place(complaint, traceback, lookup)))
+            placed.append((complaint, _place(complaint, traceback, lookup, tries)))
         except _CannotTell as doubt:
             doubts.append(str(doubt))
     return _without_guesses(Diagnosis(placed, list(dict.fromkeys(doubts))))
@@ -71,7 +74,9 @@ class _CannotTell(Exception):
     pass
 
 
-def _place(complaint: Complaint, traceback: Traceback, lookup: Lookup) -> Spot:
+def _place(
+    complaint: Complaint, traceback: Traceback, lookup: Lookup, tries: Iterator[int]
+) -> Spot:
     owner, path = complaint.owner, complaint.path[:_MAX_STEPS]
     subject = ".".join(filter(None, (owner, *path)))
     if complaint.doubt:
@@ -86,7 +91,7 @@ def _place(complaint: Complaint, traceback: Traceback, lookup: Lookup) -> Spot:
         raise _CannotTell("The error does not say which class and property it is about.")
     spots: dict[str, Spot] = {}
     for roots, steps in _starting_points(complaint, traceback, lookup):
-        found = (spot for root in roots for spot in _walk(root, steps, Spot(""), (), lookup))
+        found = (spot for root in roots for spot in _walk(root, steps, Spot(""), (), lookup, tries))
         if spots := {spot.name: spot for spot in found if spot.record}:
             break
     if len(spots) > 1 and complaint.fault == "absent":
@@ -157,11 +162,19 @@ def _with_lists(names: Sequence[str], lookup: Lookup) -> list[Shape]:
 
 
 def _walk(
-    shape: Shape, steps: Sequence[str], spot: Spot, taken: tuple[str, ...], lookup: Lookup
+    shape: Shape,
+    steps: Sequence[str],
+    spot: Spot,
+    taken: tuple[str, ...],
+    lookup: Lookup,
+    tries: Iterator[int],
 ) -> list[Spot]:
     """Each spot that some steps lead to. pydantic adds a step that labels a union's member."""
     if not steps:
         return [spot]
+    # Each union on the way multiplies the readings of a path.
+    if taken and next(tries) > _MAX_TRIES:
+        raise _CannotTell("The path to a field can be read in too many ways.")
     step, rest = steps[0], steps[1:]
     members = [each for each in members_of(with_variants(shape)) if each != NULL]
     # A step can be both: the tag `text` may pick a member that has a property `text`.
@@ -171,7 +184,7 @@ def _walk(
         [(shape, spot)] if is_type_label(step) else [],
     )
     for ways in readings:
-        further = (_walk(inner, rest, at, (*taken, step), lookup) for inner, at in ways)
+        further = (_walk(inner, rest, at, (*taken, step), lookup, tries) for inner, at in ways)
         if found := [each for spots in further for each in spots]:
             return found
     return []

@@ -5,14 +5,18 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from specfix.document import Document, parse
+from specfix.document import Document, Location, parse
 from specfix.errors import SpecfixError
+from specfix.evidence.effort import Unpacking
 from specfix.evidence.exhibits import is_exhibit, sample_in
+from specfix.evidence.masks import MASK, count_masked, with_plain_masks
+from specfix.evidence.privacy import without_data
 from specfix.evidence.recordings import Exchange, Message, curl_reply, exchanges_in, is_recording
 from specfix.evidence.routing import Router
 from specfix.evidence.samples import About, Sample, samples_in
 from specfix.files import data_files, display, input_name, read_bytes, read_document
 from specfix.spec import Spec
+from specfix.spec.media import essence
 
 _ONLY_ASKS = ("OPTIONS", "HEAD")
 
@@ -37,7 +41,10 @@ class Gatherer:
     def __init__(self, spec: Spec, about: About, splits_arrays: bool) -> None:
         """`about` is what the command line says of the payloads."""
         self._spec, self._about, self._splits_arrays = spec, about, splits_arrays
+        self._unpacking = Unpacking()
         self.exchanges = 0
+        self.masked = 0
+        """The number of values that are masked, and so are not judged."""
         self.skipped: Counter[str] = Counter()
         """By the reason."""
         self.guessed_base: int | None = None
@@ -55,9 +62,28 @@ class Gatherer:
     def _router(self) -> Router:
         return Router(self._spec)
 
+    @cached_property
+    def _media_types(self) -> set[str]:
+        media_types: set[str] = set()
+        for operation in self._spec.operations.values():
+            for body in (operation.body, *operation.responses.values()):
+                if body:
+                    media_types.update(map(essence, body.content))
+        return media_types
+
     def _of_file(self, path: Path) -> Iterator[Sample]:
         name, content = input_name(path), read_bytes(path)
-        if printed := curl_reply(content):
+        self._unpacking.begin(name, len(content))
+        may_be_masked = MASK.encode() in content or b'"specfix"' in content
+        for sample in self._of_content(name, content):
+            if may_be_masked:
+                if not is_recording(sample.document.data):
+                    sample = sample._replace(data=with_plain_masks(sample.data))
+                self.masked += count_masked(sample.data)
+            yield sample
+
+    def _of_content(self, name: str, content: bytes) -> Iterator[Sample]:
+        if printed := curl_reply(content, self._unpacking):
             yield self._of_curl(name, *printed)
             return
         document, about = parse(content, name), self._about
@@ -81,11 +107,19 @@ class Gatherer:
         if about.schema and message.content != "json":
             raise SpecfixError.at(name, "This reply has no JSON body.", "Use --operation.")
         about = about._replace(status=status, is_reply=True, is_private=True)
-        return _sample(Document(name, None, "json", "null"), (), message, about)
+        return self._sample(Document(name, None, "json", "null"), (), message, about)
 
     def _of_recording(self, document: Document) -> Iterator[Sample]:
-        exchanges = list(exchanges_in(document))
-        answered = [each for each in exchanges if each.status >= 200]
+        answered = []
+        for exchange in exchanges_in(document, self._unpacking):
+            if exchange.status < 200:
+                self.skipped["without an answer"] += 1
+            elif not exchange.may_have_masked_path:
+                answered.append(exchange)
+            elif whole := self._router.with_whole_path(exchange):
+                answered.append(whole)
+            else:
+                self.skipped["with a masked path"] += 1
         known, unknown, foreign, guessed = self._router.route(answered)
         self.guessed_base = self.guessed_base if guessed is None else guessed
         # A browser also fetches pages and pictures, and asks before it calls.
@@ -96,7 +130,6 @@ class Gatherer:
         self.skipped += Counter(
             {
                 "to other hosts or paths": foreign,
-                "without an answer": len(exchanges) - len(answered),
                 "outside the spec's operations": len(known)
                 + len(unknown)
                 - len(chosen)
@@ -107,21 +140,23 @@ class Gatherer:
         for exchange, label in (*chosen, *missing):
             about = About(operation=label, is_private=True)
             if exchange.status < 300 and label in self._spec.operations:
-                yield _sample(document, (*exchange.location, "request"), exchange.request, about)
+                yield self._sample(
+                    document, (*exchange.location, "request"), exchange.request, about
+                )
             about = about._replace(status=exchange.status, is_reply=True)
-            yield _sample(document, (*exchange.location, "response"), exchange.reply, about)
+            yield self._sample(document, (*exchange.location, "response"), exchange.reply, about)
+
+    def _sample(self, document: Document, at: Location, message: Message, about: About) -> Sample:
+        media_type = message.media_type
+        if media_type and media_type not in self._media_types:
+            media_type = without_data(media_type)
+        about = about._replace(media_type=media_type, content=message.content)
+        return Sample(document, at, message.data, about)
 
 
 def _is_of_the_api(exchange: Exchange) -> bool:
     is_success = exchange.status < 300 and exchange.method not in _ONLY_ASKS
     return is_success and (exchange.reply.content == "json" or exchange.method != "GET")
-
-
-def _sample(
-    document: Document, at: tuple[str | int, ...], message: Message, about: About
-) -> Sample:
-    about = about._replace(media_type=message.media_type, content=message.content)
-    return Sample(document, at, message.data, about)
 
 
 def _files(paths: Sequence[Path]) -> list[Path]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from specfix.build.build import Build
 from specfix.document import Json, Location, canonical
+from specfix.evidence.effort import Effort, TooManySteps
 from specfix.evidence.exhibits import exhibit_for
 from specfix.evidence.finding import Finding
 from specfix.evidence.fixes import with_reason
@@ -17,6 +18,8 @@ from specfix.overlay.authoring import as_actions
 from specfix.spec import Spec
 
 _MAX_ROUNDS = 12
+_USUAL_ROUNDS = 4
+_STEPS_PER_TRIAL = 4_000
 _NO_USE = "no edit mended it"
 _MALFORMED = "the spec is malformed there"
 _HARMFUL = "its fix would let a value fit several members of a `oneOf`"
@@ -42,6 +45,8 @@ def suggest(
     build: Build, judge: Judge, samples: Sequence[Sample], findings: list[Finding], strict: bool
 ) -> Suggestions:
     """A fix can bring more faults to light, so it checks again until nothing new is found."""
+    # All the rounds share one limit.
+    judge = Judge(judge.spec, Effort(_USUAL_ROUNDS))
     mixed: set[Location] = set()
     while True:
         applied, unfixed, last = _rounds(judge, samples, findings, strict, mixed)
@@ -52,15 +57,17 @@ def suggest(
         if not (again := {at for at in formats if formats.count(at) > 1} - mixed):
             break
         mixed |= again
-    upstream = Judge(build.upstream.spec) if build.is_corrected else judge
-    mends = [
-        Suggestion(
-            with_reason(fix.actions, fix.reason),
-            _name_of(fix.findings[0]),
-            exhibit_for(fix.findings[0], strict, upstream, last),
-        )
-        for fix in applied
-    ]
+    upstream = Judge(build.upstream.spec, judge.effort) if build.is_corrected else judge
+    mends, has_steps_left = [], True
+    for fix in applied:
+        first, evidence = fix.findings[0], None
+        try:
+            if has_steps_left:
+                evidence = exhibit_for(first, strict, upstream, last)
+        except TooManySteps:
+            # The actions are tried and right. Only their evidence is missing.
+            has_steps_left = False
+        mends.append(Suggestion(with_reason(fix.actions, fix.reason), _name_of(first), evidence))
     return Suggestions(mends, unfixed)
 
 
@@ -96,6 +103,7 @@ def _harmless(
         left = [each for sample in samples for each in after.findings(sample, strict)]
         if _ambiguous(left) <= _ambiguous(findings):
             return fixes, after, left
+    judge.effort.spend(_STEPS_PER_TRIAL)
     kept: list[Fix] = []
     for half in (fixes[: len(fixes) // 2], fixes[len(fixes) // 2 :]) if len(fixes) > 1 else ():
         more, judge, findings = _harmless(half, judge, samples, findings, strict)
@@ -108,7 +116,7 @@ def _corrected(fixes: list[Fix], judge: Judge) -> Judge | None:
     actions = as_actions([action for fix in fixes for action in fix.actions])
     root, results = apply_actions(judge.spec.root, actions)
     is_broken = any(each.outcome == "broken" for each in results)
-    return None if is_broken else Judge(Spec(root, judge.spec.name))
+    return None if is_broken else Judge(Spec(root, judge.spec.name), judge.effort)
 
 
 def _ambiguous(findings: list[Finding]) -> set[tuple[int, Location]]:

@@ -16,6 +16,7 @@ from specfix.build.suggesting import suggest
 from specfix.commands.result import FindingRow, Result
 from specfix.document import to_pointer
 from specfix.errors import SpecfixError, counted, first_few
+from specfix.evidence.effort import TooManySteps
 from specfix.evidence.examples import examples_in
 from specfix.evidence.finding import Finding, grouped
 from specfix.evidence.judge import Judge, operation_named
@@ -125,7 +126,10 @@ def _beyond_the_models(spec: Spec, samples: list[Sample], findings: list[Finding
     known = {(id(each.sample), each.location) for each in findings}
     judge = Judge(spec)
     by_letter = (each for sample in samples for each in judge.findings_by_letter(sample))
-    more = grouped(each for each in by_letter if (id(each.sample), each.location) not in known)
+    try:
+        more = grouped(each for each in by_letter if (id(each.sample), each.location) not in known)
+    except TooManySteps:
+        return ["specfix cannot tell what --strict would find: that takes too many steps."]
     return [f"--strict would find {counted(len(more), 'more fault')}."] if more else []
 
 
@@ -144,6 +148,10 @@ def _doubts(build: Build, judge: Judge, samples: list[Sample], gatherer: Gathere
         yield f"Not checked: {counted(lacking, 'body', 'bodies')}, left out, cut or packed."
     if judge.unjudged:
         yield f"Not checked: {counted(judge.unjudged, 'value')} too deep, or not valid Unicode."
+    if gatherer.masked:
+        yield f"Not checked: {counted(gatherer.masked, 'masked value')}."
+    if undecided := sorted(map(to_pointer, judge.undecided)):
+        yield f"Not checked: specfix cannot tell in time what matches {first_few(undecided)}."
     if unapplied := sorted(map(to_pointer, judge.unapplied)):
         yield f"Not applied, as invalid or unknown: {first_few(unapplied)}."
 

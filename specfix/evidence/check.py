@@ -1,13 +1,16 @@
 """A payload against the shape of its schema."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from specfix.document import Json, Location, show, type_name
 from specfix.errors import nearest
+from specfix.evidence.effort import Effort
 from specfix.evidence.finding import UNREADABLE, Finding
+from specfix.evidence.masks import MASKED, count_masked
+from specfix.evidence.privacy import could_be_listed
 from specfix.evidence.samples import Sample
 from specfix.spec.shapes import (
     ANYTHING,
@@ -26,6 +29,8 @@ from specfix.spec.shapes import (
 from specfix.spec.unions import union_of, variant_for
 
 _TYPO_LIKENESS = 0.75
+_MEMBERS_PER_STEP = 10
+_MAX_SHOWN_VALUES = 60
 
 
 class _Spot(NamedTuple):
@@ -40,9 +45,32 @@ class _Spot(NamedTuple):
         return _Spot((*self.location, step), self.record, self.key, (*self.within, part))
 
 
-def check_sample(sample: Sample, shape: Shape) -> list[Finding]:
-    """Every way in which a sample does not fit a shape."""
-    return list(_Checker(sample).value(sample.data, shape, _Spot()))
+class _Hint(NamedTuple):
+    meant: str | None
+    is_typo: bool
+
+
+_NO_TYPO = _Hint(None, is_typo=False)
+
+
+def check_sample(sample: Sample, shape: Shape, effort: Effort | None = None) -> list[Finding]:
+    """Every way in which a sample does not fit a shape. Raises if that takes too many steps."""
+    effort = effort or Effort()
+    effort.begin(sample.document)
+    return list(_Checker(sample, effort).value(sample.data, shape, _Spot()))
+
+
+def may_be_data(sample: Sample, value: Json, listed: Sequence[Json]) -> bool:
+    """Whether a value that an enum lacks must stay out of reports and overlays."""
+    if sample.is_secret or isinstance(value, dict | list):
+        return True
+    # An example is in the spec already.
+    return not sample.about.is_example and not could_be_listed(value, listed)
+
+
+def show_enum(values: Sequence[Json]) -> str:
+    """The start of an enum, as a message quotes it."""
+    return show(values[:_MAX_SHOWN_VALUES], 120)
 
 
 def objects_of(
@@ -62,15 +90,17 @@ def objects_of(
 
 
 class _Checker:
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, effort: Effort) -> None:
         self.sample = sample
-        self.is_secret = sample.is_secret
+        self.effort = effort
         self.has_typos = sample.about.is_example or not sample.about.is_reply
         self.tried: dict[tuple[Shape, int], list[Finding]] = {}
         """Within a union, what each record made of each object. Its members may share records."""
         self.open_choices = 0
 
     def value(self, value: Json, shape: Shape, spot: _Spot) -> Iterator[Finding]:
+        if value == MASKED:
+            return
         if isinstance(shape, Recursion):
             yield from self.once(value, shape, lambda: self.value(value, shape.target, spot))
         elif not _fits(value, shape):
@@ -121,34 +151,40 @@ class _Checker:
             member = record.members.get(key)
             spot = _Spot((*location, key), record, key)
             if member is None and record.additional is None:
-                yield self.unknown_property(data, record, key, spot)
+                # With a masked tag, the object may be a variant that has this property.
+                if not record.variants or data.get(record.discriminator) != MASKED:
+                    yield self.unknown_property(data, record, key, spot)
             elif member and member.is_lent:
                 continue
             elif value is not None and (shape := member.shape if member else record.additional):
                 yield from self.value(value, shape, spot)
-        yield from self.missing(data, record, record.members, location)
+        yield from self.missing(data, record, _required_keys(record), location)
 
     def missing(
         self, data: Json, record: Record, keys: Iterable[str], location: Location
     ) -> Iterator[Finding]:
+        strays = None
         for key in keys:
             member = record.members[key]
             if member.required and data.get(key) is None and not (member.nullable and key in data):
                 message = f"Required, but {'null' if key in data else 'missing'}."
                 spot = _Spot((*location, key), record, key)
-                strays = tuple(each for each in data if each not in record.members)
-                is_misspelt = (
-                    self.has_typos and key not in data and bool(_likely_meant(key, strays))
-                )
+                if strays is None:
+                    strays = tuple(name for name in data if name not in record.members)
+                is_misspelt = key not in data and self.hint(key, strays).is_typo
                 finding = self.finding("required-missing", spot, message, None)
                 yield finding._replace(is_typo=is_misspelt)
 
     def choice(self, value: Json, choice: Choice, spot: _Spot) -> list[Finding]:
         """The findings for the member that the value comes closest to."""
         members = [member for member in choice.members if _fits(value, member)]
+        self.effort.spend(len(choice.members) // _MEMBERS_PER_STEP)
         misses: Counter[Shape] = Counter()
         if isinstance(value, dict):
             records, tag, hints = _union_of(choice)
+            if tag and value.get(tag.key) == MASKED:
+                tag = None
+            hints = [hint for hint in hints if value.get(hint.key) != MASKED]
             misses.update(r for r in records for hint in hints if not hint.allows(r, value))
             members = [
                 *(each for each in records if not tag or tag.allows(each, value)),
@@ -158,45 +194,61 @@ class _Checker:
                 allowed = tuple(each for values in tag.values.values() for each in values)
                 at_tag = _Spot((*spot.location, tag.key), key=tag.key)
                 return [self.not_in_enum(value[tag.key], allowed, at_tag)]
-        attempts = []
+        attempts: list[tuple[tuple[bool, int, int], list[Finding]]] = []
         self.open_choices += 1
         for member in sorted(members, key=misses.__getitem__):
             findings = list(self.value(value, member, spot))
+            if attempts:
+                self.effort.spend(1 + len(findings) // 10)
             is_unreadable = any(each.id in UNREADABLE for each in findings)
             attempts.append(((is_unreadable, misses[member], len(findings)), findings))
             if not findings:
                 break
         self.open_choices -= 1
         best = min(attempts, key=lambda attempt: attempt[0])[1]
+        if best and len(attempts) > 1 and count_masked(value):
+            # A masked value might tell which member this is. Only what they all find is sure.
+            for _, findings in attempts:
+                faults = {(found.id, found.location) for found in findings}
+                best = [found for found in best if (found.id, found.location) in faults]
         # A value may be several members at once, each of which knows some of its keys.
-        fitting = [each for (is_unreadable, *_), each in attempts if not is_unreadable]
-        return [
-            finding
-            for finding in best
-            if finding.id != "unknown-property"
-            or finding.location[:-1] != spot.location
-            or all(any(f.location == finding.location for f in each) for each in fitting)
-        ]
+        for (is_unreadable, _, _), findings in attempts:
+            if not is_unreadable:
+                best = _without_known_keys(best, findings, spot.location)
+        return best
 
     def not_in_enum(self, value: Json, allowed: tuple[Json, ...], spot: _Spot) -> Finding:
-        words = tuple(each for each in allowed if isinstance(each, str))
-        near = _likely_meant(value, words) if self.has_typos and isinstance(value, str) else None
-        shown = "The value" if self.is_secret else show(value)
-        message = f"{shown} is not one of {show(allowed, 120)}."
-        message += f" Did you mean {near!r}?" if near and not self.is_secret else ""
-        return self.finding("not-in-enum", spot, message, value)._replace(is_typo=bool(near))
+        hint = self.hint(value, allowed) if isinstance(value, str) else _NO_TYPO
+        is_data = may_be_data(self.sample, value, allowed)
+        message = f"{'The value' if is_data else show(value)} is not one of {show_enum(allowed)}."
+        if hint.meant and not self.sample.is_secret:
+            message += f" Did you mean {hint.meant!r}?"
+        finding = self.finding("not-in-enum", spot, message, value)
+        return finding._replace(is_typo=hint.is_typo, is_data=is_data)
 
     def unknown_property(self, data: Json, record: Record, key: str, spot: _Spot) -> Finding:
-        near = _likely_meant(key, tuple(record.members)) if self.has_typos else None
-        if near in data and near and near.lower() != key.lower().replace("_", ""):
+        hint = self.hint(key, record.members)
+        near = hint.meant
+        if near and near in data and near.lower() != key.lower().replace("_", ""):
             # Both are there, so this is a sibling, as hostIPs is of hostIP.
-            near = None
-        message = f"Unknown property {key!r}." + (f" Did you mean {near!r}?" if near else "")
-        return self.finding("unknown-property", spot, message, data[key])._replace(
-            is_typo=bool(near)
-        )
+            hint = _NO_TYPO
+        message = f"Unknown property {key!r}."
+        if hint.meant:
+            message += f" Did you mean {hint.meant!r}?"
+        finding = self.finding("unknown-property", spot, message, data[key])
+        return finding._replace(is_typo=hint.is_typo)
+
+    def hint(self, word: str, known: Collection[Json]) -> _Hint:
+        if not self.has_typos or not known:
+            return _NO_TYPO
+        if not self.effort.may_hint(len(known)):
+            # What might be a typo must not get into the spec.
+            return _Hint(None, is_typo=True)
+        meant = _likely_meant(word, known)
+        return _Hint(meant, is_typo=meant is not None)
 
     def finding(self, finding_id: str, spot: _Spot, message: str, value: Json) -> Finding:
+        self.effort.spend(1 + len(spot.location) // 20)
         location, record, key, within = spot
         return Finding(finding_id, self.sample, location, message, record, key, within, value)
 
@@ -205,8 +257,27 @@ _union_of = lru_cache(maxsize=1024)(union_of)
 
 
 @lru_cache(maxsize=1024)
-def _likely_meant(word: str, known: tuple[str, ...]) -> str | None:
-    return nearest(word, known, _TYPO_LIKENESS)
+def _required_keys(record: Record) -> list[str]:
+    return [key for key, member in record.members.items() if member.required]
+
+
+def _likely_meant(word: str, known: Collection[Json]) -> str | None:
+    return nearest(word, [name for name in known if isinstance(name, str)], _TYPO_LIKENESS)
+
+
+def _without_known_keys(
+    findings: list[Finding], of_other_member: list[Finding], at: Location
+) -> list[Finding]:
+    """Without the unknown properties of the object `at` that another member takes."""
+    if findings is of_other_member:
+        return findings
+    refused = {finding.location for finding in of_other_member}
+    kept = []
+    for finding in findings:
+        is_own_key = finding.id == "unknown-property" and finding.location[:-1] == at
+        if not is_own_key or finding.location in refused:
+            kept.append(finding)
+    return kept
 
 
 def _is_untyped(shape: Shape) -> bool:

@@ -38,6 +38,8 @@ class Finding(NamedTuple):
     """The location without the keys that may be personal data."""
     operations: tuple[str, ...] = ()
     """The labels of those in which it was seen, after `grouped`."""
+    is_data: bool = False
+    """Whether a value that an enum lacks may be a secret or personal, and is never shown."""
 
     @property
     def place(self) -> Place:

@@ -1,11 +1,13 @@
 """A schema for values of which the spec says nothing, from all the samples of them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, KeysView, Sequence
+from functools import cached_property
 from urllib.parse import quote
 
 from specfix.document import Json, to_pointer, type_name
-from specfix.evidence.privacy import looks_like_a_name
+from specfix.evidence.masks import MASKED
+from specfix.evidence.vocabulary import Vocabulary
 from specfix.spec import Spec
 from specfix.spec.dialects import Dialect
 from specfix.spec.flatten import flatten
@@ -16,7 +18,6 @@ _FORMATS = {
 }
 BITS = {"int32": 32, "int64": 64}
 _MIN_LIKENESS = 0.6
-_MAX_PROPERTIES = 100
 _MAX_DEPTH = 20
 
 
@@ -35,37 +36,41 @@ def null_flag(dialect: Dialect) -> dict[str, Json]:
     return {"x-nullable" if dialect == "2.0" else "nullable": True}
 
 
-def is_map(objects: Sequence[dict[str, Json]]) -> bool:
-    """Whether the keys of some objects are data, and not the names of properties."""
-    keys = {key for each in objects for key in each}
-    if len(keys) > _MAX_PROPERTIES or not all(map(looks_like_a_name, keys)):
-        return True
-    values = [value for each in objects for value in each.values()]
-    return len(keys) > 2 and all(
-        isinstance(v, dict) and v and v.keys() == values[0].keys() for v in values
-    )
-
-
 class Inferrer:
     """Writes schemas in a spec's own dialect. They require nothing: samples cannot prove that."""
 
-    def __init__(self, spec: Spec, can_read: Callable[[str, Json], bool]) -> None:
+    def __init__(
+        self, spec: Spec, vocabulary: Vocabulary, can_read: Callable[[str, Json], bool]
+    ) -> None:
         """`can_read` says whether a named schema has the types and the required keys of a value."""
-        self._spec, self._can_read = spec, can_read
-        self._keys = {n: flatten(spec, spec[n]).properties.keys() for n in spec.raw_schemas}
+        self._spec, self._vocabulary, self._can_read = spec, vocabulary, can_read
 
-    def schema_for(self, values: Sequence[Json], likely: str = "", depth: int = 0) -> Json:
-        """`likely` names the schema to try first for objects, and to take for an empty list."""
+    @cached_property
+    def _keys(self) -> dict[str, KeysView[str]]:
+        spec = self._spec
+        return {name: flatten(spec, spec[name]).properties.keys() for name in spec.raw_schemas}
+
+    def schema_for(
+        self, values: Sequence[Json], likely: str = "", depth: int = 0, holder: str = ""
+    ) -> Json:
+        """`likely` names the schema to try first for objects, and to take for an empty list.
+
+        `holder` is the name of the property that has the values.
+        """
+        if MASKED in values:
+            return self._either([])
         by_type: dict[str, list[Json]] = {}
         for value in values if depth < _MAX_DEPTH else ():
             by_type.setdefault(type_name(value), []).append(value)
         is_nullable = bool(by_type.pop("null", None))
         if "number" in by_type:
             by_type.pop("integer", None)
-        members = [self._typed(name, each, likely, depth) for name, each in sorted(by_type.items())]
+        members = []
+        for name, alike in sorted(by_type.items()):
+            members.append(self._typed(name, alike, likely, depth, holder))
         return self._nullable(self._either(members)) if is_nullable else self._either(members)
 
-    def _typed(self, name: str, values: list[Json], likely: str, depth: int) -> Json:
+    def _typed(self, name: str, values: list[Json], likely: str, depth: int, holder: str) -> Json:
         if name == "string" and (found := format_of(values)):
             return {"type": name, "format": found}
         if name == "array":
@@ -81,7 +86,7 @@ class Inferrer:
             return self._reference(named)
         if not any(values):
             return {"type": name} | (self._either([]) if self._spec.dialect == "crd" else {})
-        if is_map(values):
+        if self._vocabulary.is_map(values, holder):
             inner = self.schema_for(
                 [v for each in values for v in each.values()], likely, depth + 1
             )
@@ -93,12 +98,12 @@ class Inferrer:
             for kind in (list, dict)
         )
         holders = lists or objects
-        properties = {
-            key: self.schema_for(
-                [v[key] for v in values if key in v], likely if holders == [key] else "", depth + 1
+        properties = {}
+        for key in keys:
+            own = [value[key] for value in values if key in value]
+            properties[key] = self.schema_for(
+                own, likely if holders == [key] else "", depth + 1, key
             )
-            for key in keys
-        }
         return {"type": name, "properties": properties}
 
     def _named(self, objects: list[Json], likely: str) -> str | None:

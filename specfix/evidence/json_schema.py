@@ -21,11 +21,13 @@ from specfix.document import (
     value_at,
 )
 from specfix.evidence.infer import BITS
+from specfix.evidence.patterns import is_large, is_quick
 from specfix.evidence.tags import Tags, tags_of
 from specfix.spec.bounds import LOWER_BOUNDS, UPPER_BOUNDS
 from specfix.spec.kubernetes import is_go_type
 from specfix.spec.model import Direction
 from specfix.spec.parts import located, whole_of, written_parts
+from specfix.spec.references import objects_in
 from specfix.spec.schema_reader import INT_OR_STRING
 from specfix.spec.shaper import Shaper
 from specfix.spec.shapes import Record, members_of
@@ -39,9 +41,15 @@ _MAPS = ("properties", "patternProperties", "dependentSchemas")
 _SINGLE = ("items", "additionalProperties", "then", "else")
 _TESTS = ("not", "if", "contains", "propertyNames", "unevaluatedProperties", "unevaluatedItems")
 _IN_PLACE = ("allOf", "then", "else", "dependentSchemas")
+_INTO_A_VALUE = ("properties", "additionalProperties", "items", "prefixItems", "additionalItems")
 _UNAPPLIED = ("$dynamicRef", "$recursiveRef")
 _LEFT_OUT = {"reply": ("writeOnly",), "request": ("readOnly",), None: ("readOnly", "writeOnly")}
 _NULL = {"type": "null"}
+_MARK: Json = {"not": {}}
+_MAX_OWN_ERRORS = 30
+_LARGE_ENUM = 300
+SLOW_PATTERN = "slow-pattern-"
+"""The start of a format's name. The caller matches the pattern that it stands for."""
 
 
 class Key(NamedTuple):
@@ -75,6 +83,17 @@ class Definitions:
         self.locations: list[Location] = []
         self.unions: dict[int, Union] = {}
         """The definition of each of these refuses every value, to mark where it applies."""
+        self.deferred: set[int] = set()
+        """These are marked in the same way, and the caller applies each once to a value.
+
+        They have several ways to one schema, as a diamond of `allOf`s has, and a validator
+        would go them all.
+        """
+        self.exact_references: set[int] = set()
+        """Those with a `$ref` that cannot be left to the caller, as one within `not`."""
+        self.slow_patterns: dict[str, tuple[str, Location]] = {}
+        """By the name of a format, a pattern and its place."""
+        self.slow_key_patterns: dict[int, list[str]] = {}
         self.unapplied: set[Location] = set()
         """The keywords that are invalid, or that no validator here knows."""
         self._shaper, self._spec = shaper, shaper.spec
@@ -82,6 +101,7 @@ class Definitions:
         self._is_modern = self._spec.dialect in ("3.1", "3.2")
         self._names = {location: name for name, location in self._spec.locations.items()}
         self._numbers: dict[Key, int] = {}
+        self._targets: set[int] = set()
         self._refers_to: list[list[int]] = []
         self._pending: deque[tuple[int, Key]] = deque()
         self._current = 0
@@ -94,14 +114,26 @@ class Definitions:
             self.schemas[self._current] = self._convert(key)
         return number
 
-    def document(self, number: int) -> Json:
-        """A whole JSON Schema, with one definition as its root."""
-        found, pending = {number}, [number]
+    def defer_all_references(self) -> None:
+        """Make the documents that are yet to come small, at some cost for each value."""
+        self.deferred |= self._targets
+
+    def reached_from(self, root: int) -> set[int]:
+        """The definitions that a definition leads to, short of what is deferred."""
+        found: set[int] = set()
+        pending = [root]
         while pending:
             new = set(self._refers_to[pending.pop()]) - found
             found |= new
-            pending += new
-        return {"$ref": f"#/$defs/{number}", "$defs": {str(n): self.schemas[n] for n in found}}
+            pending += new - self.deferred
+        return found
+
+    def document(self, number: int) -> Json:
+        """A whole JSON Schema, with one definition as its root."""
+        definitions = {"root": self.schemas[number]}
+        for other in self.reached_from(number):
+            definitions[str(other)] = _MARK if other in self.deferred else self.schemas[other]
+        return {"$ref": "#/$defs/root", "$defs": definitions}
 
     def _number(self, key: Key) -> int:
         if key not in self._numbers:
@@ -129,6 +161,14 @@ class Definitions:
         if "$ref" in raw and not self._is_modern:
             raw = {"$ref": raw["$ref"]}
         schema = self._assertions(raw, key.location) | self._applicators(raw, key)
+        if not key.is_exact and self._can_multiply(raw, key, schema):
+            self.deferred.add(self._current)
+        if "pattern" in schema and not is_quick(schema["pattern"]):
+            format_name = f"{SLOW_PATTERN}{self._current}"
+            self.slow_patterns[format_name] = schema.pop("pattern"), key.location
+            schema["allOf"] = [*schema.get("allOf", ()), {"format": format_name}]
+        if slow := [name for name in schema.get("patternProperties", ()) if not is_quick(name)]:
+            self.slow_key_patterns[self._current] = slow
         if name := self._names.get(key.location):
             self._widen_as_go_does(name, schema)
         if is_nullable and (None in schema.get("enum", [None]) or "x-nullable" in raw):
@@ -137,6 +177,25 @@ class Definitions:
             # In OpenAPI 3.0 an enum must list the null itself.
             return {"if": _NULL, "then": {"enum": schema["enum"]}, "else": schema}
         return schema
+
+    def _can_multiply(self, raw: dict[str, Json], key: Key, schema: dict[str, Json]) -> bool:
+        """Whether a schema can make very many or large errors, or reach a value in several ways."""
+        # Each error has a copy of its enum.
+        if _demands_in(raw) > _MAX_OWN_ERRORS or len(list_at(raw, "enum")) > _LARGE_ENUM:
+            return True
+        if self._names.get(key.location) in self._spec.subtypes and not key.is_part:
+            return "allOf" in schema
+        ways = [
+            *list_at(raw, "allOf"),
+            *mapping_at(raw, "patternProperties").values(),
+            *mapping_at(raw, "dependentSchemas").values(),
+            *(raw[keyword] for keyword in ("then", "else") if keyword in raw),
+        ]
+        if "$ref" in raw:
+            ways.append({"$ref": raw["$ref"]})
+        if inner := {keyword: raw[keyword] for keyword in _INTO_A_VALUE if keyword in raw}:
+            ways.append(inner)
+        return len(ways) > 1 and sum(map(_has_a_reference, ways)) > 1
 
     def _widen_as_go_does(self, name: str, schema: dict[str, Json]) -> None:
         """A Quantity may be a number, and a RawExtension anything."""
@@ -161,7 +220,11 @@ class Definitions:
         if list_at(found, "enum") and any(is_go_type(str(step)) for step in at[1:3]):
             found["enum"] = [*found["enum"], ""]
         texts = {key: dumps({key: value}) for key, value in found.items()}
-        sound = {key: loads(text)[key] for key, text in texts.items() if _is_sound(text)}
+        sound = {}
+        for key, text in texts.items():
+            # A large pattern never reaches the validator.
+            if (key == "pattern" and is_large(text_at(found, key))) or _is_sound(text):
+                sound[key] = loads(text)[key]
         self.unapplied.update(
             (*at, key) for key in (*found, *_UNAPPLIED) if key in raw and key not in sound
         )
@@ -228,7 +291,7 @@ class Definitions:
             if members and is_exact:
                 yield {"oneOf" if is_exclusive else "anyOf": list(map(self._link, members))}
             elif members:
-                mark, tags = self._add({"not": {}}, key.location), tags_of(self._spec, places)
+                mark, tags = self._add(_MARK, key.location), tags_of(self._spec, places)
                 self.unions[mark] = Union(key.location, members, is_exclusive, tags)
                 yield self._link(mark)
 
@@ -236,7 +299,12 @@ class Definitions:
         is_exact = key.is_exact or needs_all
         if ref := text_at(raw, "$ref"):
             if ref.startswith("#/") and (target := located(self._spec.root, from_pointer(ref))):
-                yield self._link(self._number(Key(target, is_exact, key.is_part)))
+                if is_exact:
+                    self.exact_references.add(self._current)
+                number = self._number(Key(target, is_exact, key.is_part))
+                if not is_exact:
+                    self._targets.add(number)
+                yield self._link(number)
             else:
                 self.unapplied.add((*key.location, "$ref"))
 
@@ -255,6 +323,16 @@ class Definitions:
                     self._spec.locations.get(variant.owner, key.location), key.is_exact, True
                 )
                 yield {"if": test, "then": self._link(self._number(child))}
+
+
+def _demands_in(raw: Json) -> int:
+    """About how many errors one value can have against a schema and its written parts."""
+    parts = list_at(raw, "allOf")
+    return len(list_at(raw, "required")) + len(parts) + sum(map(_demands_in, parts))
+
+
+def _has_a_reference(raw: Json) -> bool:
+    return any("$ref" in node for _, node in objects_in(raw))
 
 
 @lru_cache(maxsize=4096)

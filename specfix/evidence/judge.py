@@ -6,6 +6,7 @@ from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from specfix.document import (
+    Json,
     Location,
     from_pointer,
     list_at,
@@ -16,10 +17,12 @@ from specfix.document import (
     value_at,
 )
 from specfix.errors import SpecfixError, did_you_mean
-from specfix.evidence.check import check_sample
+from specfix.evidence.check import check_sample, may_be_data, show_enum
+from specfix.evidence.discretion import without_data_keys
+from specfix.evidence.effort import Effort
 from specfix.evidence.finding import Finding
-from specfix.evidence.privacy import HIDDEN, MASK, looks_like_a_name, property_names
 from specfix.evidence.samples import Sample
+from specfix.evidence.vocabulary import Vocabulary
 from specfix.spec import Body, Operation, Schema, Spec
 from specfix.spec.bounds import BOUNDS
 from specfix.spec.flatten import flatten
@@ -56,8 +59,10 @@ _WITHOUT_BODY = (204, 205, 304)
 class Judge:
     """Judges by one spec: by what its models can read, or with `strict` by its letter."""
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, effort: Effort | None = None) -> None:
         self.spec = spec
+        self.vocabulary = Vocabulary(spec.root)
+        self.effort = effort or Effort()
         self.unjudged = 0
         """The number of values that were too deep or too odd to be judged."""
         self._letters: dict[Direction | None, Letter] = {}
@@ -78,6 +83,11 @@ class Judge:
         """The keywords that `strict` has met and could not apply."""
         return {at for each in self._letters.values() for at in each.definitions.unapplied}
 
+    @property
+    def undecided(self) -> set[Location]:
+        """The patterns that took too long to tell whether a value matches."""
+        return {at for letter in self._letters.values() for at in letter.undecided}
+
     def findings(self, sample: Sample, strict: bool) -> list[Finding]:
         """Every way in which a sample does not fit. Raises if nothing says what it is."""
         return self._judged(sample, partial(self._of_value, strict=strict))
@@ -93,11 +103,12 @@ class Judge:
             self._of_exchange(sample) if sample.about.operation else self._of_payload(sample)
         )
         if schema is not None:
+            self.effort.begin(sample.document)
             try:
-                findings += filter(_survives_masking, of_value(sample, schema))
+                findings += of_value(sample, schema)
             except (RecursionError, ValueError):
                 self.unjudged += 1
-        return list(map(self.discreet, findings)) if sample.about.is_private else findings
+        return without_data_keys(findings, self.vocabulary)
 
     def body_for(self, sample: Sample) -> Body | None:
         """What the spec says of a sample's side of its operation."""
@@ -185,7 +196,7 @@ class Judge:
     def _of_value(self, sample: Sample, schema: Schema, strict: bool) -> list[Finding]:
         is_named = schema.ref in self.spec.raw_schemas and not schema.nullable
         shape = self.shaper.shape_of(schema.ref or "") if is_named else self.shaper.shape_at(schema)
-        findings = [self._placed(each, schema) for each in check_sample(sample, shape)]
+        findings = [self._placed(f, schema) for f in check_sample(sample, shape, self.effort)]
         if strict and not self.is_form(sample):
             by_letter = self._by_letter(sample, schema)
             # JSON Schema allows other properties, but no generated class has them.
@@ -227,7 +238,7 @@ class Judge:
         direction: Direction | None = "reply" if sample.about.is_reply else "request"
         direction = direction if sample.about.has_direction else None
         if direction not in self._letters:
-            self._letters[direction] = Letter(self.shaper, direction)
+            self._letters[direction] = Letter(self.shaper, direction, self.effort)
         return self._letters[direction]
 
     def _placed(self, finding: Finding, root: Schema) -> Finding:
@@ -266,12 +277,25 @@ class Judge:
         is_keyed = finding_id in ("required-missing", "unknown-property")
         key = str(location[-1]) if is_keyed else None
         subject = (*self._subject(origin), key) if key is not None else self._subject(site)
-        message = _MESSAGES.get(finding_id) or self._message(sample, violation, finding_id)
-        finding = Finding(finding_id, sample, location, message, key=key, value=value)
+        is_data = False
+        if finding_id == "not-in-enum":
+            listed = self._listed(violation)
+            is_data = may_be_data(sample, value, listed)
+        message = _MESSAGES.get(finding_id) or self._message(violation, finding_id, is_data)
+        finding = Finding(
+            finding_id, sample, location, message, key=key, value=value, is_data=is_data
+        )
         site = origin if is_keyed else site
         return finding._replace(site=site, origin=origin, keyword=keyword, subject=subject)
 
-    def _message(self, sample: Sample, violation: "Violation", finding_id: str) -> str:
+    def _listed(self, violation: "Violation") -> list[Json]:
+        """The values of the `enum` or the `const` that is not met."""
+        at = (*violation.origin, violation.keyword)
+        if violation.keyword == "enum":
+            return list_at(self.spec.root, *at)
+        return [value_at(self.spec.root, at)]
+
+    def _message(self, violation: "Violation", finding_id: str, is_data: bool) -> str:
         keyword, location, value, _, origin = violation
         demand = value_at(self.spec.root, (*origin, keyword))
         if finding_id == "unknown-property":
@@ -281,10 +305,8 @@ class Judge:
             wanted = wanted or "a member of its union"
             return f"Expected {wanted}, got {type_name(value)}."
         if finding_id == "not-in-enum":
-            shown = (
-                "The value" if sample.is_secret or isinstance(value, dict | list) else show(value)
-            )
-            return f"{shown} is not one of {show(demand if keyword == 'enum' else [demand], 120)}."
+            shown = "The value" if is_data else show(value)
+            return f"{shown} is not one of {show_enum(self._listed(violation))}."
         is_short = isinstance(demand, str | int | float)
         return f"It does not meet `{keyword}`{f': {show(demand)}' if is_short else ''}."
 
@@ -314,28 +336,6 @@ class Judge:
         )
         return {each for each in values if isinstance(each, str)}
 
-    @cached_property
-    def _names(self) -> set[str]:
-        return property_names(self.spec.root)
-
-    def discreet(self, finding: Finding) -> Finding:
-        """The same finding, without the keys of maps, which may be names or addresses."""
-        shown = [s if isinstance(s, int) or s in self._names else HIDDEN for s in finding.location]
-        if finding.id == "unknown-property" and looks_like_a_name(finding.key or ""):
-            shown[-1] = finding.location[-1]
-        elif (
-            finding.key is not None
-            and shown[-1:] == [HIDDEN]
-            and finding.key == finding.location[-1]
-        ):
-            is_unknown = finding.id == "unknown-property"
-            message = (
-                "Unknown properties, whose keys look like data." if is_unknown else finding.message
-            )
-            subject = finding.subject and (*finding.subject[:-1], HIDDEN)
-            finding = finding._replace(key=HIDDEN, message=message, subject=subject)
-        return finding._replace(shown=tuple(shown))
-
 
 def operation_named(spec: Spec, name: str) -> Operation:
     """By a label such as "GET /pets", or by its operationId. Raises if there is none."""
@@ -345,11 +345,6 @@ def operation_named(spec: Spec, name: str) -> Operation:
         return found
     next_step = did_you_mean(name, known, 'Write it as the spec does, such as "GET /pets/{id}".')
     raise SpecfixError.at(spec.name, f"There is no operation {name!r}.", next_step)
-
-
-def _survives_masking(finding: Finding) -> bool:
-    """A masked secret is still a string, but says nothing of the real one's format or length."""
-    return finding.value != MASK or finding.id in ("unknown-property", "wrong-type")
 
 
 def _without_repeats(findings: list[Finding]) -> list[Finding]:

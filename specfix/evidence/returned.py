@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from specfix.document import ABSENT, Json, Location, mapping_at, same, show, text_at, value_at
 from specfix.errors import nearest
+from specfix.evidence.effort import Effort
 from specfix.evidence.finding import Finding
 from specfix.evidence.samples import Sample
 
@@ -14,6 +15,7 @@ _IDENTIFYING_KEYS = ("name", "mountPath", "containerPort", "port", "key", "type"
 def compare_returned(sent: list[Sample], returned: list[Sample]) -> Iterator[Finding]:
     """Pair each sent object with its reply, and find what the server dropped or changed."""
     by_name = {_identity(each): each for each in returned}
+    effort = Effort()
     for index, sample in enumerate(sent):
         reply = by_name.get(_identity(sample)) if _identity(sample)[1] else None
         if reply is None and len(sent) == len(returned):
@@ -22,7 +24,10 @@ def compare_returned(sent: list[Sample], returned: list[Sample]) -> Iterator[Fin
             yield Finding("value-dropped", sample, (), "No object of this kind and name came back.")
         else:
             is_secret = sample.is_secret or reply.is_secret
-            yield from _Comparer(sample, is_secret).value(_as_stored(sample), reply.data, ())
+            effort.begin(sample.document)
+            yield from _Comparer(sample, is_secret, effort).value(
+                _as_stored(sample), reply.data, ()
+            )
 
 
 def _identity(sample: Sample) -> tuple[str, str]:
@@ -40,11 +45,14 @@ def _as_stored(sample: Sample) -> Json:
 
 
 class _Comparer:
-    def __init__(self, sample: Sample, is_secret: bool) -> None:
+    def __init__(self, sample: Sample, is_secret: bool, effort: Effort) -> None:
+        self.effort = effort
         self.sample = sample
         self.is_secret = is_secret
 
     def value(self, sent: Json, got: Json, at: Location, hint: str = "") -> Iterator[Finding]:
+        # Each item of a list is tried against the others, at every depth.
+        self.effort.spend(1)
         if sent is None or (sent in ({}, []) and got in (ABSENT, None)):
             return
         if isinstance(sent, dict) and isinstance(got, dict):
@@ -82,6 +90,8 @@ class _Comparer:
         return next((index for way in (fitting, named, unclaimed) for index in way), None)
 
     def hint(self, key: str, sent: Json, got: Json) -> str:
+        if not self.effort.may_hint(len(got)):
+            return ""
         near = nearest(key, [each for each in got if each not in sent], cutoff=0.8)
         return f" Did you mean {near!r}? That came back as {self.shown(got[near])}." if near else ""
 

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from specfix.evidence.masks import MASK
 from specfix.evidence.recordings import Exchange
 from specfix.spec import Operation, Spec
 from specfix.spec.access import all_servers
@@ -15,6 +17,7 @@ from specfix.spec.access import all_servers
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _SPANS_SEGMENTS = re.compile(r"(?i)path|file|ref|branch|proxy|\+")
 _MAX_UNLISTED_PREFIX = 4
+_METHOD = re.compile(r"[A-Z-]{1,12}")
 
 
 class Routed(NamedTuple):
@@ -51,6 +54,7 @@ class Router:
         self._root = _Node()
         self._words: set[str] = set()
         self._operations = spec.operations
+        self._masked_word = cache(self._find_masked_word)
         for operation in spec.operations.values():
             if not operation.is_webhook:
                 self._add(operation)
@@ -81,8 +85,41 @@ class Router:
                 known.append((exchange, self._by_its_slash(operation, address)))
             else:
                 shown = "/".join(each if each in self._words else "*" for each in rest)
-                unknown.append((exchange, f"{exchange.method:.20} /{shown}"))
+                method = exchange.method if _METHOD.fullmatch(exchange.method) else "*"
+                unknown.append((exchange, f"{method} /{shown}"))
         return Routed(known, unknown, foreign, guessed)
+
+    def with_whole_path(self, exchange: Exchange) -> Exchange | None:
+        """An exchange whose URL has the words back that a weak password has masked in it.
+
+        None if no reading of the URL has an operation, or several have.
+        """
+        segments = tuple(_address(exchange.url).segments)
+        if not any(MASK in segment for segment in segments):
+            return exchange
+        secret = self._masked_word(exchange.method, segments)
+        if secret is None:
+            return None
+        parts = urlsplit(exchange.url)
+        return exchange._replace(url=parts._replace(path=parts.path.replace(MASK, secret)).geturl())
+
+    def _find_masked_word(self, method: str, segments: tuple[str, ...]) -> str | None:
+        masked = next(segment for segment in segments if MASK in segment)
+        before, after = masked.partition(MASK)[0], masked.rpartition(MASK)[2]
+        # The mask may also stand where any value would do.
+        candidates = {MASK}
+        for word in self._words.union(*self._bases):
+            if word.startswith(before) and word.endswith(after):
+                candidates.add(word.removeprefix(before).removesuffix(after))
+        by_operation: dict[str, str] = {}
+        for candidate in sorted(candidates):
+            # The first release masked nothing shorter.
+            if len(candidate) < 4:
+                continue
+            whole = [segment.replace(MASK, candidate) for segment in segments]
+            if operation := self._under(self._bases, method, whole)[1]:
+                by_operation.setdefault(operation.label, candidate)
+        return by_operation.popitem()[1] if len(by_operation) == 1 else None
 
     def _likely_bases(self, pairs: list[tuple[Exchange, _Address]]) -> list[tuple[str, ...]]:
         """The base path that a proxy may have put in the place of the spec's, if one fits."""

@@ -51,7 +51,7 @@ class Suggester:
         """`mixed` has the schemas whose values are known to be in several formats."""
         self._judge, self._spec, self._mixed = judge, judge.spec, mixed
         self._document = samples[0].document
-        self._inferrer = Inferrer(judge.spec, self._can_read)
+        self._inferrer = Inferrer(judge.spec, judge.vocabulary, self._can_read)
         self._exchanges = ExchangeFixer(judge, samples, Fixer(judge.spec), self._inferrer)
 
     def fixes(self, findings: Sequence[Finding], refusals: Mapping[object, str]) -> list[Fix]:
@@ -93,6 +93,7 @@ class Suggester:
             at or finding.message,
             detail,
             finding.is_typo,
+            finding.is_data,
             self._exchanges.case_of(finding),
         )
 
@@ -102,10 +103,8 @@ class Suggester:
             return Fix(alike, [], "it is likely a typo in the payload")
         if kind == "wrong-type" and all(each.sample.about.is_example for each in alike):
             return Fix(alike, [], "the example, and not the schema, may be wrong")
-        if kind == "not-in-enum" and any(
-            f.sample.is_secret or isinstance(f.value, dict | list) for f in alike
-        ):
-            return Fix(alike, [], "its value may be a secret")
+        if first.is_data:
+            return Fix(alike, [], "its value may be a secret or someone's data")
         if kind in _REASONS and any(self._judge.is_form(each.sample) for each in alike):
             return Fix(alike, [], "the spec describes this JSON body as form fields")
         if found := self._exchanges.fix(alike):
@@ -121,14 +120,16 @@ class Suggester:
     def _actions(self, kind: str, first: Finding, values: list[Json]) -> list[Json]:
         key, at = first.key or "", self._place_of(first)
         spec = self._spec.around(at)
-        inferrer = self._inferrer if spec is self._spec else Inferrer(spec, self._can_read)
+        inferrer = self._inferrer
+        if spec is not self._spec:
+            inferrer = Inferrer(spec, self._judge.vocabulary, self._can_read)
         fixer = Fixer(spec)
         if kind == "required-missing":
             return fixer.optional(first.record, key) if first.record else fixer.unrequire(at, key)
         if kind == "unknown-property" and key == HIDDEN:
             return fixer.update(at, {"additionalProperties": True})
         if kind == "unknown-property":
-            return fixer.add_property(at, key, inferrer.schema_for(values))
+            return fixer.add_property(at, key, inferrer.schema_for(values, holder=key))
         if not isinstance(value_at(self._spec.root, at), dict):
             return []
         schema = self._spec.written_at(at)
@@ -136,7 +137,8 @@ class Suggester:
             return fixer.nullable(schema._replace(nullable=False))
         if kind == "wrong-type":
             likely = "" if first.location else self._exchanges.likely_at(at)
-            return fixer.widen(schema, values, inferrer.schema_for(values, likely))
+            holder = (first.property_path or "").rpartition(".")[2]
+            return fixer.widen(schema, values, inferrer.schema_for(values, likely, holder=holder))
         if kind == "not-in-enum":
             is_listed = list_at(self._spec.root, *at, "enum")
             return fixer.update(at, {"enum": values}) if is_listed else fixer.enum(schema, values)

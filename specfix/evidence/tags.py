@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from specfix.document import Json, Location, mapping_at, text_at
+from specfix.evidence.masks import MASKED
 from specfix.spec import Spec
 from specfix.spec.discriminators import tag_text
 from specfix.spec.flatten import flatten
@@ -16,8 +17,9 @@ class Tags(NamedTuple):
     """Empty for a member that only its own schema can tell, such as a union within the union."""
 
     def members_for(self, value: Json) -> list[int]:
-        """By position. A value without a tag can be any member."""
-        if (tag := mapping_at(value).get(self.key)) is None:
+        """By position. A value without a tag, or with a masked one, can be any member."""
+        tag = mapping_at(value).get(self.key)
+        if tag is None or tag == MASKED:
             return list(range(len(self.texts)))
         chosen = [index for index, each in enumerate(self.texts) if tag_text(tag) in each]
         return chosen or [index for index, each in enumerate(self.texts) if not each]

@@ -7,19 +7,22 @@ from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias
 
 from specfix.document import Json
+from specfix.evidence.privacy import HIDDEN, looks_like_a_secret
 from specfix.spec.bounds import LOWER_BOUNDS, UPPER_BOUNDS
 
 Fault: TypeAlias = Literal["absent", "enum", "type", "bound", "unclear"]
 
 _MAX_LINE = 20_000
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_FILE = re.compile(r"(?:([^/\\\s]*)[/\\])(\w+)\.py\b(?:\"?, line \d+, in |:\d+:? in )?(\w*)")
+_FILE = re.compile(
+    r"(?<![^/\\\s])([^/\\\s]*+)[/\\](\w++)\.py\b(?:\"?, line \d+, in |:\d+:? in )?(\w*)"
+)
 _MODEL_FOLDERS = ("models", "model", "domain")
 
 _OWN_HINT = re.compile(r"specfix patch (optional|type|--from-error) (\S.*)")
-_OWN_SCHEMA = re.compile(r" \(in (.*?)\)(?: \[type=.*)?\s*$")
+_OWN_SCHEMA = re.compile(r" \(in (.{0,300}?)\)(?: \[type=|\s*+$)")
 _OWN_GOT = re.compile(r", got (an object|a list|a string|an integer|a number|a boolean|null) \(in ")
-_OWN_STEPS = re.compile(r"(?:\[[^\[\]]*\])+$")
+_OWN_STEP = re.compile(r"""\[(?:(\d+)|\*|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")\]""")
 _OWN_SAMPLES: dict[str, Json] = {
     "an object": {},
     "a list": [],
@@ -29,19 +32,22 @@ _OWN_SAMPLES: dict[str, Json] = {
     "a boolean": False,
     "null": None,
 }
-_SETTER = re.compile(r"Invalid (?:values? for|keys in) `(\w+)`(?: [(\[](.*)[)\]])?, (.*)")
+# The atomic group tries only a line's first error. To try each would take quadratic time.
+_SETTER = re.compile(r"(?>.*?Invalid (?:values? for|keys in) `)(\w+)`(?: [(\[](.*)[)\]])?, (.*)")
 _SETTER_BOUND = re.compile(r"(less|greater) than|pattern")
-_ENUM_CLASS = re.compile(r"ValueError: (.*) is not a valid (\w+)\s*$")
+_ENUM_CLASS = re.compile(r"(?>.*?ValueError: )(.*) is not a valid (\w++)\s*+$")
 _PRIMITIVE = re.compile(
     r"invalid literal for int\(\)|could not convert string to float|Failed to parse `"
 )
 
 _TITLE = re.compile(r"\d{1,9} validation errors? for ([\w.]+)")
-_DETAIL = re.compile(r"\[type=(\w+)(?:, input_value=(.*?))?(?:, input_type=(\w+))?\]\W*$")
+_DETAIL = re.compile(
+    r"\[type=(\w+)(?:, input_value=(.{0,120}?))?(?:, input_type=(\w++))?\]\W{0,500}+$"
+)
 _SEVERAL_MATCHES = re.compile(r"Multiple matches found when .{0,60} (?:into|in) (\w+) with")
 _NESTED_READ = re.compile(r"""["']([^\s"']+)["']: (\w+)\.from_dict\(obj\[""")
 _REPLY_CLASS = re.compile(
-    r"(?:unmarshal\w*|get_pydantic_model)\(.*?\b(?:models|errors)\.(?:\w+\.)*(\w+)"
+    r"(?:unmarshal\w{0,40}+|get_pydantic_model)\(.{0,300}?\b(?:models|errors)\.(?:\w+\.)*(\w+)"
 )
 _ARGUMENT = re.compile(r"\b(\w+)=utils\.get_pydantic_model\(")
 
@@ -99,14 +105,30 @@ def read_traceback(text: str) -> Traceback:
         # A log in JSON, or a repr, has the whole traceback on one line.
         lines = [part for line in lines for part in line.split("\\n")]
     lines = [line[:_MAX_LINE] for line in lines]
-    complaints = {
-        repr(each): each
-        for each in (*_from_own(lines), *_from_setters(lines), *_from_pydantic(lines))
-    }
+    complaints = {}
+    for complaint in (*_from_own(lines), *_from_setters(lines), *_from_pydantic(lines)):
+        discreet = _without_data(complaint)
+        complaints[repr(discreet)] = discreet
     classes = [found[1] for line in lines if (found := _REPLY_CLASS.search(line))]
     arguments = [found[1] for line in lines if (found := _ARGUMENT.search(line))]
     methods = [f"{found[2]}.{found[3]}" for line in lines if (found := _frame_in(line))]
     return Traceback(list(complaints.values()), classes, methods, arguments)
+
+
+def _without_data(complaint: Complaint) -> Complaint:
+    """A complaint ends up in a report and an overlay, so it may hold no token or address."""
+    path = []
+    for step in complaint.path:
+        # A step with brackets is the label of a union's member.
+        is_data = "[" not in step and not step.isdecimal() and looks_like_a_secret(step)
+        path.append(HIDDEN if is_data else step)
+    complaint = complaint._replace(path=tuple(path))
+    if complaint.fault == "enum" and any(
+        looks_like_a_secret(str(value)) for value in complaint.values
+    ):
+        doubt = "The value may be a secret or someone's data. If it is none, use `patch enum`."
+        return complaint._replace(fault="unclear", values=(), doubt=doubt)
+    return complaint
 
 
 def _frame_in(line: str) -> re.Match[str] | None:
@@ -126,11 +148,24 @@ def _from_own(lines: list[str]) -> Iterator[Complaint]:
         if hint[1] == "optional":
             yield Complaint("absent", owner, path)
         elif got := _OWN_GOT.search(before):
-            # The place ends in a pair of brackets for each list or map that holds the value.
-            within = _OWN_STEPS.search(before.partition(": expected ")[0][-2000:])
-            path += tuple(re.findall(r"\['?([^\]]*?)'?\]", within[0] if within else ""))
+            path += _steps_within(before.partition(": expected ")[0][-2000:])
             sample = _OWN_SAMPLES[got[1]]
             yield Complaint("absent" if sample is None else "type", owner, path, (sample,))
+
+
+def _steps_within(place: str) -> tuple[str, ...]:
+    """A place ends in a pair of brackets for each list or map that holds the value.
+
+    A map's key is `*`. In the errors of the first release it is quoted.
+    """
+    steps: list[str] = []
+    end = 0
+    for step in _OWN_STEP.finditer(place):
+        if step.start() != end:
+            steps.clear()
+        steps.append(step[1] or HIDDEN)
+        end = step.end()
+    return tuple(steps) if end == len(place) else ()
 
 
 def _first_word(text: str) -> str:
@@ -145,7 +180,7 @@ def _from_setters(lines: list[str]) -> Iterator[Complaint]:
     for line in lines:
         if (frame := _frame_in(line)) and frame[1] in _MODEL_FOLDERS:
             module = frame[2]
-        if (found := _SETTER.search(line)) and "{0}" not in line:
+        if (found := _SETTER.match(line)) and "{0}" not in line:
             path, value, demand = (found[1],), found[2], found[3]
             if "must not be `None`" in demand:
                 yield Complaint("absent", module, path)
@@ -155,7 +190,7 @@ def _from_setters(lines: list[str]) -> Iterator[Complaint]:
                 yield Complaint("enum", module, path, tuple(value.split(", ")))
             elif bound := _SETTER_BOUND.search(demand):
                 yield Complaint("bound", module, path, _BOUNDS[bound[1] or bound[0]])
-        elif found := _ENUM_CLASS.search(line):
+        elif found := _ENUM_CLASS.match(line):
             yield _of_enum(found[2], (), found[1])
         elif "Error" in line and _PRIMITIVE.search(line) and "raise " not in line:
             doubt = "A value has the wrong type, but this SDK's error names no property."
