@@ -71,7 +71,7 @@ class Exchange:
         self._add_query_keys(self.request)
         self.first = self.request
 
-    def wait_after_error(self, error: Exception, retries: int) -> float | None:
+    def wait_after_error(self, error: Any, retries: int) -> float | None:
         """The seconds until the next attempt, or None to give up."""
         # A program may bring a client of httpx, whose errors are other classes.
         library = sys.modules[type(self.request).__module__.partition(".")[0]]
