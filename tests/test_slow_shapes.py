@@ -70,6 +70,13 @@ SHARED = {
         "E": {**TEXT, "enum": [f"v{n}" for n in range(12_000)]},
         "A": record(**{f"p{n}": ref("E") for n in range(2000)}),
     },
+    "a narrowed enum": {
+        "E": {**TEXT, "enum": [f"v{n}" for n in range(24_000)]},
+        "A": record(**{f"p{n}": {"allOf": [ref("E"), {"enum": ["v1"]}]} for n in range(4000)}),
+    },
+    "alternatives": {"U": {"oneOf": [record(q=TEXT)] * 1500}}
+    | {f"A{n}": {**record(a=TEXT), "oneOf": [ref("U")]} for n in range(1000)},
+    "a name": {"A" * 100_000: record(**{f"p{n}": record(a=TEXT) for n in range(3000)})},
     "a description": {"B": record(b={**TEXT, "description": "ab " * 50_000})}
     | {f"A{n}": {"allOf": [ref("B"), record(a=TEXT)]} for n in range(1500)},
 }
@@ -102,6 +109,10 @@ def test_a_long_enum_of_objects_in_a_spec_that_names_its_dialect():
 
 def test_a_long_name_in_capitals():
     regen(openapi({"A": record(**{"A" * 300_000: TEXT})})).expect(0)
+
+
+def test_names_that_differ_only_in_the_first_of_many_parts():
+    regen(openapi({start + ".a" * 30_000: record(a=TEXT) for start in "bc"})).expect(0, "2 classes")
 
 
 def test_aliases_that_double_at_every_level():

@@ -8,7 +8,8 @@ from itertools import chain
 from specfix.codegen.plan import Plan, plan_package
 from specfix.codegen.target import FAMILIES, Target
 from specfix.document import to_pointer
-from specfix.errors import SpecfixError, did_you_mean
+from specfix.document.limits import MAX_DEPTH
+from specfix.errors import SpecfixError, did_you_mean, shorten
 from specfix.spec import Schema, Spec
 from specfix.spec.inline import distinct_content
 from specfix.spec.sdk import Sdk, sdk_of
@@ -50,6 +51,9 @@ class Lookup:
     def property(self, dotted: str) -> tuple[Record, str]:
         """`SCHEMA.PROPERTY`, where the property may be a path through nested objects."""
         parts = dotted.split(".")
+        if len(parts) > MAX_DEPTH:
+            message = f"This has more than the limit of {MAX_DEPTH} parts."
+            raise SpecfixError.at(shorten(dotted), message, "Start at the innermost schema.")
         for size in range(len(parts) - 1, 0, -1):
             if self.shapes(owner := ".".join(parts[:size])):
                 return self.follow(self.shape(owner), parts[size:])

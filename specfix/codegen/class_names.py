@@ -7,7 +7,15 @@ from itertools import chain, count
 from types import MappingProxyType
 from typing import NamedTuple
 
-from specfix.codegen.names import MAX_NAME, ClassNamer, base_name, digest, legal_class, pascal_case
+from specfix.codegen.names import (
+    MAX_NAME,
+    MAX_PARTS,
+    ClassNamer,
+    base_name,
+    digest,
+    legal_class,
+    pascal_case,
+)
 from specfix.codegen.released_names import Released
 from specfix.codegen.target import Target
 from specfix.spec.shapes import Record
@@ -93,7 +101,8 @@ class Names:
             pattern = f"{stem}{''.join(middle)}{last}(?:{_INLINE_SUFFIX})?"
             is_possible = is_whole or bool(re.fullmatch(pattern, name))
         else:
-            names = (base_name(schema, parts) for parts in range(2, schema.count(".") + 3))
+            dots = min(schema.count("."), MAX_PARTS)
+            names = (base_name(schema, parts) for parts in range(2, dots + 3))
             is_possible = any(name in (each, each + _NAMED_SUFFIX) for each in names)
         if is_possible and name == legal_class(name) and self._namer.take(name, schema):
             self.by_schema[schema] = name

@@ -11,6 +11,8 @@ from functools import cache
 from specfix.codegen.target import Target
 
 MAX_NAME = 100
+MAX_PARTS = 30
+"""Of a dotted name. If so many do not settle a clash, a digest does."""
 _PLURAL_ACRONYM = re.compile(r"(?<![A-Z])([A-Z]{2,}+)s(?![a-z])")
 _WORD_START = re.compile(r"(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z0-9])(?=[A-Z])")
 _SIGNS = {"+": "plus_", "-": "minus_"}
@@ -138,7 +140,7 @@ class ClassNamer:
             clashing = [
                 schema
                 for schema, name in names.items()
-                if parts[schema] <= schema.count(".")
+                if parts[schema] <= min(schema.count("."), MAX_PARTS)
                 and (uses[_clash_key(name)] > 1 or self._is_barred(schema, name))
             ]
             if not clashing:

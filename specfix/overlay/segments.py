@@ -24,7 +24,7 @@ from specfix.document import Json, Location
 from specfix.overlay.budget import BUDGET
 
 _GLANCES_PER_STEP = 16
-_GLANCES_PER_CONTAINER = 3
+_GLANCES_PER_CONTAINER = 4
 
 _Sign: TypeAlias = tuple[str, str | None]
 """A key that an object has, and the text under it, if only one will do."""
@@ -60,7 +60,7 @@ class DescentSegment(JSONPathRecursiveDescentSegment):
             while pending:
                 value, location = pending.pop()
                 children = _children_of(value)
-                glances.add(_GLANCES_PER_CONTAINER + len(children) + len(location) // 16)
+                glances.add(_GLANCES_PER_CONTAINER + len(children) + len(location) // 12)
                 yield from selection.at(value, location, node.root, glances)
                 for key, child in reversed(children):
                     if isinstance(child, (dict, list)):

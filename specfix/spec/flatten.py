@@ -142,6 +142,12 @@ def inherited_discriminator(spec: Spec, schema: Schema) -> Discriminator | None:
     return next(filter(None, found), None)
 
 
+def enum_values_in(spec: Spec, schema: Schema) -> int:
+    """The number of values in the enums that flattening a schema has to compare."""
+    enums = [part.enum for part in _parts(spec, schema, set(), depth=0) if part.enum]
+    return sum(map(len, enums)) if len(enums) > 1 else 0
+
+
 def with_annotations(target: Schema, reference: Schema) -> Schema:
     """A reference's target, with what the reference says beside `$ref`."""
     return _merge(target, reference._replace(types=()))

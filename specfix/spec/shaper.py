@@ -5,9 +5,9 @@ from collections import deque
 from functools import cached_property
 
 from specfix.document import Location, to_pointer, type_name
-from specfix.errors import Place, Problem, SpecfixError
+from specfix.errors import Place, Problem, SpecfixError, shorten
 from specfix.spec.discriminators import entries_of, tag_enum
-from specfix.spec.flatten import MERGED, ancestors, flatten
+from specfix.spec.flatten import MERGED, ancestors, enum_values_in, flatten
 from specfix.spec.inline import Inline, inline_schemas
 from specfix.spec.kubernetes import is_go_type
 from specfix.spec.labels import labels_of, released_trails
@@ -36,6 +36,9 @@ _UNTYPED_KEYWORDS = ("$dynamicRef", "$recursiveRef", "if", "type")
 _ANY_KEY = re.compile(r"\^?(\(?\.[*+]?\)?)?|\^?\(?\.[*+]\)?\$")
 _MAX_SHAPE_SIZE = 500
 _MAX_PROPERTIES = 50_000
+_CHEAP = 20
+"""So many values of an enum, or members of a union, take as long as one property."""
+_LONG_NAME = 200
 _MAX_MERGES = 200
 
 
@@ -58,6 +61,7 @@ class Shaper:
         self._filler = Filler(spec, self)
         self._is_past_release = False
         self._properties = Quota(_MAX_PROPERTIES, spec.root)
+        self._unions: set[frozenset[Record]] = set()
         self._merges = 0
         self._merged_parts: set[Location] = set()
 
@@ -133,8 +137,8 @@ class Shaper:
         # Records are filled from a queue, so that cycles and long chains need no recursion.
         while self._unfilled:
             record = self._unfilled.popleft()
+            self._count(record.schema, self._size_of_alternatives(record.schema))
             self._filler.fill(record, self._parents.get(record.schema.location, []))
-            self._count_properties(record, len(record.members) - len(record.schema.properties))
         self._filler.finish()
         return shape
 
@@ -170,6 +174,7 @@ class Shaper:
                 return self.shape(only._replace(nullable=nullable), trail)
             if MERGED in schema.location and not self._may_merge(schema):
                 return self._fall_back(schema, "its `allOf`s combine in more ways than the limit")
+            self._count(schema, enum_values_in(self.spec, schema) // _CHEAP)
             self._parents[schema.location] = ancestors(self.spec, schema)
             schema = flatten(self.spec, schema)
             shape = self._written(schema, trail)
@@ -195,11 +200,24 @@ class Shaper:
         limit = _MAX_MERGES + 3 * len(self._merged_parts) + 3 * (len(self.records) - self._merges)
         return self._merges < limit
 
-    def _count_properties(self, record: Record, count: int) -> None:
+    def _size_of_alternatives(self, schema: Schema) -> int:
+        """A record takes in the properties of its alternatives, and of theirs."""
+        size, seen = 0, set()
+        pending = [*schema.one_of, *schema.any_of]
+        while pending:
+            inner = self.spec.resolve(pending.pop())
+            if inner.location not in seen:
+                seen.add(inner.location)
+                size += 3 + len(inner.properties)
+                pending += (*inner.one_of, *inner.any_of, *inner.all_of)
+        return size
+
+    def _count(self, schema: Schema, count: int) -> None:
+        """Count the work on a schema, in properties."""
         if not self._properties.spend(count):
             raise SpecfixError.at(
-                Place(self.spec.name, pointer=to_pointer(record.schema.location)),
-                "With all that they inherit, the schemas have more than the limit of"
+                Place(self.spec.name, pointer=shorten(to_pointer(schema.location))),
+                "With all that they inherit or share, the schemas have more than the limit of"
                 f" {self._properties.limit:,} properties.",
                 "Remove those that you do not need with an overlay.",
             )
@@ -235,7 +253,9 @@ class Shaper:
                 inner = trail.labelled(label)._replace(released=released)
             members.append(self.shape(each, inner))
         records = frozenset(s for s in members_of(either(*members)) if isinstance(s, Record))
-        if len(records) > 1:
+        self._count(schema, len(records) // _CHEAP)
+        if len(records) > 1 and records not in self._unions:
+            self._unions.add(records)
             for record in records:
                 record.unions.add(records)
         if schema.discriminator is None:
@@ -310,7 +330,7 @@ class Shaper:
             record = Record(trail.owner, trail.path, schema, trail.released)
             self.records[schema.location] = record
             self._unfilled.append(record)
-            self._count_properties(record, len(schema.properties))
+            self._count(schema, len(schema.properties) + len(record.name) // _LONG_NAME)
             if MERGED in schema.location:
                 self._merges += 1
         return self.records[schema.location]

@@ -43,6 +43,7 @@ class Spec:
             self.locations.setdefault(schema_name, (BUILT_IN, schema_name))
         self._reader = SchemaReader(self.dialect)
         self._schemas: dict[str, Schema | None] = {}
+        self._ends: dict[str, Schema] = {}
         self.operation_reader = self.new_operation_reader()
 
     def __getitem__(self, name: str) -> Schema:
@@ -82,11 +83,17 @@ class Spec:
 
     def resolve(self, schema: Schema) -> Schema:
         """The end of a chain of references. It still has a `ref` if the chain leads nowhere."""
+        if schema.ref is None:
+            return schema
+        if schema.ref in self._ends:
+            return self._ends[schema.ref]
         seen: list[str] = []
         while schema.ref is not None and schema.ref not in seen:
             seen.append(schema.ref)
             self.limit_chain(len(seen), seen[0])
             schema = self.find(schema.ref) or schema
+        if schema.ref is None:
+            self._ends[seen[0]] = schema
         return schema
 
     def limit_chain(self, length: int, start: str) -> None:
