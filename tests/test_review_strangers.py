@@ -191,6 +191,16 @@ def test_the_change_cannot_take_a_file_out_of_gitignore():
     review().expect(2, ".env", "git ignores")
 
 
+def test_the_change_cannot_claim_a_file_that_the_ci_job_writes():
+    write(".env", record(name=TEXT))
+    as_reference(".env")
+    git("add", "--force", ".env")
+    commit_all()
+    review().expect(0)
+    write(".env", {SECRET: SECRET})
+    review().expect(2, ".env", "git ignores")
+
+
 def test_a_fresh_checkouts_untracked_file_is_the_ci_jobs():
     as_reference("credentials.json")
     # git takes this file for edited in every checkout.

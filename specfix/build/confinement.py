@@ -47,7 +47,7 @@ class Confinement(Disk):
     def admit_chosen(self, path: Path) -> None:
         """Admit a path that the user or the base chose, unless a new symlink diverts it."""
         real = self.resolve(path)
-        if self._checkout.tracks(real) or self._base.snapshot.resolve(path) == real:
+        if self._is_committed(real) or self._base.snapshot.resolve(path) == real:
             return
         if real.is_dir():
             self.admit_place(path)
@@ -67,6 +67,9 @@ class Confinement(Disk):
         is_behind_link = self._base.snapshot.resolve(path) != real
         return not is_behind_link and self._checkout.is_new(real)
 
+    def _is_committed(self, real: Path) -> bool:
+        return self._checkout.tracks(real) and not self._checkout.is_overwritten(real)
+
     def _fault_of_place(self, real: Path) -> str | None:
         if not real.is_relative_to(self._checkout.top):
             return _OUTSIDE
@@ -77,6 +80,8 @@ class Confinement(Disk):
 
     def _fault_of_file(self, real: Path, may_be_new: bool) -> str | None:
         checkout = self._checkout
+        if checkout.is_overwritten(real):
+            return _IGNORED
         if checkout.tracks(real):
             return None
         if checkout.is_new(real):

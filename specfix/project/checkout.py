@@ -40,7 +40,20 @@ class Checkout:
 
     def was_ignored(self, path: Path) -> bool:
         """Whether the base's rules keep a path out of git, and it is still not tracked."""
-        if self._base is None or self.tracks(path):
+        return not self.tracks(path) and self._base_ignores(path)
+
+    def is_overwritten(self, path: Path) -> bool:
+        """Whether the change adds a file that the base ignores, and it now holds something else.
+
+        A change can commit a `.env`, into which a step of the CI job then writes its secrets.
+        """
+        if path not in self._modified or self._base is None:
+            return False
+        is_added = path.name not in self._base.folders.get(path.parent, {})
+        return is_added and self._base_ignores(path)
+
+    def _base_ignores(self, path: Path) -> bool:
+        if self._base is None:
             return False
         if path not in self._ignored_at_base:
             name = os.fsencode(f"./{path.relative_to(self.top).as_posix()}")
@@ -70,6 +83,10 @@ class Checkout:
             details, _, name = line.partition("\t")
             modes[self.top / name] = details.split()[0]
         return modes
+
+    @cached_property
+    def _modified(self) -> set[Path]:
+        return {self.top / name for name in self._names("ls-files", "--modified")}
 
     @cached_property
     def _untracked(self) -> set[Path]:
