@@ -17,7 +17,7 @@ PATHS = {
     "GET /plain": ANY | query("homepage", "created_after"),
     "GET /linked": WITH_LINK | query("page"),
     "GET /cursor": ANY | query("starting_after"),
-    "GET /numbered": ANY | query("page[number]"),
+    "GET /numbered": ANY | query("page[number]", "limit"),
     "GET /azure": ANY | {"x-ms-pageable": {"nextLinkName": "following"}},
     "POST /filter": ANY | {"requestBody": as_json(record(offset=INTEGER))},
 }
@@ -28,9 +28,9 @@ def pages(api_of, web):
     api = api_of(spec_with(PATHS))
     client = api.client(web.url, token="t")
 
-    def walk(label, *replies):
+    def walk(label, *replies, **arguments):
         web.serve(in_turn(*replies), "*")
-        return api.wait(client.paginate(client.operation(label)))
+        return api.wait(client.paginate(client.operation(label), **arguments))
 
     return walk
 
@@ -61,6 +61,7 @@ def test_the_next_page_is_the_one_that_link_names(pages, web, link):
         ("</plain?again>; rel=next", "read already"),
         ("<http://127.0.0.1:1/>; rel=next", "another origin"),
         ("/plain?p=2; rel=next", "malformed"),
+        ("</plain?p=1>; rel=first, </plain?p=9>; rel=last", "no next one"),
     ],
 )
 def test_a_link_that_cannot_be_followed_raises(pages, link, reason):
@@ -83,6 +84,11 @@ def test_a_link_that_cannot_be_followed_raises(pages, link, reason):
         ("continue", {"items": [], "metadata": {"continue": "a"}}, {}),
         ("total", {"items": [1], "total": 2}, {}),
         ("pages", {"items": [1], "page": 1, "pages": 2}, {}),
+        ("next", {"items": [1], "next": "/2", "truncated": False, "sort": {"last": True}}, {}),
+        ("next", {"items": [1], "links": [{"rel": "next", "href": "/2"}]}, {}),
+        ("total", {"items": [1], "total": "2", "columns": ["a", "b", "c"]}, {}),
+        ("total", {"hits": {"total": {"value": 2}, "hits": [1]}}, {}),
+        ("x-total-count", [1], {"X_Total_Count": "2", "Link": "</plain>; rel=first"}),
         ("x-total-count", [1], {"X_Total_Count": "2"}),
         ("x-next-page", [1], {"X_Next_Page": "2"}),
         ("total", [1], {"Content_Range": "items 0-0/2"}),
@@ -107,10 +113,26 @@ def test_a_spec_that_shows_other_paging_raises(pages, label, body):
         ("GET /linked", [1], {}),
         ("GET /numbered", [1], {"Link": "</numbered>; rel=first"}),
         ("GET /numbered", [1], {"X_Total_Count": "1"}),
-        ("GET /numbered", [], {}),
+        ("GET /numbered", [], {"X_Total_Count": "5"}),
         ("GET /cursor", {"data": [1], "has_more": False, "next_cursor": "a"}, {}),
         ("GET /cursor", {"results": [1], "next": None}, {}),
     ],
 )
 def test_a_page_that_is_known_to_be_the_only_one_is_all(pages, label, body, headers):
     assert pages(label, saying(200, body, **headers)) == [body]
+
+
+@pytest.mark.parametrize(("length", "arguments"), [(2, {"limit": 2}), (50, {})])
+def test_a_total_that_may_be_a_full_pages_own_length_proves_nothing(pages, length, arguments):
+    with pytest.raises(RuntimeError, match="may follow"):
+        pages("GET /numbered", saying(200, [1] * length, X_Total_Count=length), **arguments)
+
+
+def test_an_api_that_mostly_declares_link_pages_by_it_throughout(api_of, web):
+    linked = {f"GET /{number}": WITH_LINK | query("page") for number in range(10)}
+    api = api_of(spec_with(linked | {"GET /alike": ANY | query("page")} | PATHS))
+    web.serve(saying(200, [1]), "*")
+    client = api.client(web.url)
+    assert api.wait(client.paginate(client.operation("GET /alike"))) == [[1]]
+    with pytest.raises(RuntimeError, match="may follow"):
+        api.wait(client.paginate(client.operation("GET /cursor")))

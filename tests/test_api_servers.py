@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -73,8 +74,18 @@ def test_a_downloaded_spec_is_relative_to_its_address(api_of, web, settings, pat
     assert "hunter2" not in repr(api.module._API)
 
 
-def test_a_pinned_copy_gives_the_same_server_as_the_download(web):
-    project(web.serve(spec_with({"GET /a": served_at("v2")}), "/api/spec.json"), "api = true")
+def test_an_operations_server_is_relative_to_the_spec_even_if_the_apis_is_not(build, web):
+    spec = spec_with({"GET /a": {}, "GET /b": served_at("/v2")}, **served_at("https://api.test/v1"))
+    package = build(web.serve(spec), "--api")
+    assert urls_of(package) == ["https://api.test/v1/a", f"{web.url}/v2/b"]
+    assert urls_of(package, "https://own.test/v1")[1] == "https://own.test/v2/b"
+
+
+@pytest.mark.parametrize("source", ["/api/spec.json", "/moved.json"])
+def test_a_pinned_copy_gives_the_same_server_as_the_download(web, source):
+    web.serve(spec_with({"GET /a": served_at("v2")}), "/api/spec.json")
+    web.serve(saying(302, Location="/api/spec.json?key=hunter2"), "/moved.json")
+    project(web.url + source, "api = true")
     run("regen").expect(0)
     web.routes.clear()
     run("regen", "--check").expect(0)
@@ -82,6 +93,7 @@ def test_a_pinned_copy_gives_the_same_server_as_the_download(web):
     program = "from api.api import Client; Client().default.get_a()"
     spawn(*SPECFIX, "run", "--", sys.executable, "-c", program).expect(0)
     assert web.requests[-1].path == "/api/v2/a"
+    assert "hunter2" not in Path("specfix.lock").read_text()
 
 
 def test_a_copy_in_a_repository_does_not_make_that_the_server(api_of, web):

@@ -64,6 +64,7 @@ def test_a_number_that_a_float_holds_is_a_plain_one_in_a_dict(models, digits):
 def test_a_decimal_is_a_number(models):
     api, text = models(SCHEMAS), f'{{"plain": {LONG}}}'
     assert api.Sums(plain=Decimal(LONG)).to_json() == text
+    text = EVERYWHERE.replace("N", LONG)
     assert api.Sums.from_wire(json.loads(text, parse_float=Decimal)).to_json() == text
 
 

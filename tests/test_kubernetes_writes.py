@@ -25,18 +25,20 @@ DEPLOYMENT = """
 def test_an_old_to_dict_reverts_no_other_writers_change(client, installs):
     client.generate("k8s", *BUILTIN)
     text = """
+    import copy
     patch({"spec": {"template": {"spec": {"serviceAccountName": "new"}}}})
     unversioned = mine.to_dict()
     del unversioned["metadata"]["resource_version"]
-    for body in (mine.to_dict(), unversioned, {"spec": mine.spec.to_dict()}):
+    cleaned = copy.deepcopy(mine).to_dict() | {"metadata": {"name": NAME}}
+    for body in (mine.to_dict(), unversioned, cleaned, {"spec": mine.spec.to_dict()}):
         try:
-            patch(body)
+            patch(copy.deepcopy(body))
         except (client.ApiException, k8s.ModelError) as error:
             print(getattr(error, "status", "no resource version" in str(error)))
         assert read().spec.template.spec.service_account_name == "new"
     """
     refusals = program(client, DEPLOYMENT + text, installs).out.split()
-    assert refusals == (["409", "True", "True"] if installs else [])
+    assert refusals == (["409", "True", "True", "True"] if installs else [])
 
 
 @clients(36, 37)
@@ -52,6 +54,11 @@ def test_a_to_dict_that_is_up_to_date_takes_effect(client):
     assert patch({"metadata": version, "spec": now.spec.to_dict()}).spec.min_ready_seconds == 8
     built = k8s.V1Deployment(metadata={"name": NAME}, spec=spec | {"minReadySeconds": 9})
     assert patch(built.to_dict()).spec.min_ready_seconds == 9
+    container = k8s.V1Container(name="a", image="a:1", image_pull_policy="Never").to_dict()
+    now = patch({"spec": {"template": {"spec": {"containers": [container]}}}})
+    assert now.spec.template.spec.containers[0].image_pull_policy == "Never"
+    old = {"spec": mine.spec.to_dict()}
+    raises(k8s.ModelError, "may be old", k8s.resource(k8s.V1Deployment).patch, NAME, old, "default")
     """
     assert program(client, DEPLOYMENT + text, installs=True).err == ""
 
@@ -112,6 +119,23 @@ def test_the_options_of_a_delete_and_of_an_eviction_are_respelt(client):
     program(client, DEPLOYMENT + text, installs=True)
 
 
+@clients(36, 37)
+def test_the_dynamic_client_sends_only_what_a_model_sets(client):
+    client.generate("k8s", *BUILTIN)
+    text = """
+    from kubernetes.dynamic import DynamicClient
+    found = DynamicClient(apps.api_client, cache_file="cache").resources
+    deployments = found.get(api_version="apps/v1", kind="Deployment")
+    patch({"spec": {"minReadySeconds": 7}})
+    change = {"replicas": 3, "min_ready_seconds": k8s.NULL}
+    model = k8s.partial(k8s.V1Deployment, metadata={"name": NAME}, spec=change)
+    deployments.patch(model, namespace="default")
+    now = read().spec
+    assert (now.replicas, now.min_ready_seconds, now.selector.match_labels) == (3, None, labels)
+    """
+    program(client, DEPLOYMENT + text, installs=True)
+
+
 @clients(26, 36, 37)
 def test_two_programs_that_apply_keep_their_fields(client):
     client.generate("k8s", *BUILTIN)
@@ -135,6 +159,7 @@ def gadget(**more):
         note=TEXT | {"nullable": True},
         values=OPEN,
         extraValues=OPEN,
+        settings=record(logLevel=TEXT, retryCount=INTEGER) | OPEN,
         parts=array(record(name=TEXT, values=OPEN)),
         **more,
     )
@@ -220,6 +245,8 @@ def test_a_model_that_was_read_deletes_only_what_the_program_did(with_gadget, wa
 @pytest.mark.parametrize("way", WAYS)
 def test_a_to_dict_loses_neither_unknown_fields_nor_free_form_nulls(with_gadget, way):
     text = """
+    replace(read().to_wire())
+    assert stored() == SPEC
     del SPEC["note"]
     replace(read().to_dict())
     assert stored() == SPEC
@@ -229,6 +256,24 @@ def test_a_to_dict_loses_neither_unknown_fields_nor_free_form_nulls(with_gadget,
     patch({"spec": {"parts": None, "values": {"list": None}}})
     patch(read().to_dict())
     assert stored() == SPEC
+    """
+    assert with_gadget(WAYS[way] + text).err == ""
+
+
+@clients(36, 37)
+@pytest.mark.parametrize("way", WAYS)
+def test_an_open_object_keeps_a_key_that_looks_like_an_attribute(with_gadget, way):
+    text = """
+    for settings in ({"log_level": "mine"}, {"log_level": "mine", "logLevel": "theirs"}):
+        operation = {"op": "add", "path": "/spec/settings", "value": {}}
+        gadgets.patch(NAME, [operation], "default")
+        model = read()
+        model.spec.settings = type(model.spec.settings).from_wire(settings)
+        replace(model)
+        raw = lambda: api.get_namespaced_custom_object(*AT, NAME)
+        for body in (read, lambda: read().to_dict(), raw):
+            replace(body())
+            assert stored()["settings"] == settings, body
     """
     assert with_gadget(WAYS[way] + text).err == ""
 

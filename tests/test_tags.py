@@ -83,6 +83,24 @@ def test_a_setting_with_one_value_is_not_turned_on(models):
     assert api.Alone().to_wire() == api.Card().to_wire() == api.Bank().to_wire() == {}
 
 
+def test_a_setting_is_no_tag_where_another_property_tells_the_members_apart(models):
+    def only(value):
+        return {"const": value, "default": value}
+
+    api = models(
+        {
+            "Done": record("type", type=only("done"), status=only("incomplete")),
+            "Added": record("type", type=only("added"), status=only("pending")),
+            "Pcm": record(type=only("pcm"), rate=only(24000)),
+            "Pcmu": record(type=only("pcmu")),
+            "Event": {"anyOf": [ref("Done"), ref("Added")]},
+            "Format": {"anyOf": [ref("Pcm"), ref("Pcmu")]},
+        },
+        version="3.1.0",
+    )
+    assert (api.Done().to_wire(), api.Pcm().to_wire()) == ({"type": "done"}, {"type": "pcm"})
+
+
 @pytest.mark.parametrize("include", [(), ("--include", "POST /pause")])
 def test_a_union_that_only_an_operation_has_gives_tags_too(api_of, web, include):
     schemas = actions()

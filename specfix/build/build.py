@@ -75,7 +75,7 @@ class Build:
         naming = Naming(package.names, self.names_on_disk, package.keeps_old_names)
         address = ""
         if len(package.sources) == 1 and is_url(package.sources[0]):
-            address = package.sources[0]
+            address = self.upstream.moved_to or package.sources[0]
         return plan_package(self.spec, target, package.include, naming, package.api, address)
 
     @cached_property

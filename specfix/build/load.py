@@ -115,7 +115,9 @@ def pinned_upstream(package: Package) -> Upstream | None:
     """The copy that the lock vouches for, if there is one. It never downloads."""
     entry = lock.entry_for(package)
     document = entry and lock.read_pinned(package, entry)
-    return Upstream(document, etag=entry.etag) if entry and document else None
+    if not entry or not document:
+        return None
+    return Upstream(document, etag=entry.etag, moved_to=entry.moved_to)
 
 
 def last_pinned(package: Package, context: Context) -> Upstream | None:

@@ -12,7 +12,7 @@ from specfix.document import list_at, mapping_at
 from specfix.spec import Parameter
 from specfix.spec.access import own_scheme_of, own_server_of, scheme_names, schemes_of, server_of
 from specfix.spec.media import kind_of
-from specfix.spec.paging import pages_by
+from specfix.spec.paging import paging_of
 from specfix.spec.shapes import Shape, records_in
 
 
@@ -21,6 +21,7 @@ class OperationWriter:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
+        self._paging = paging_of(plan.spec)
         self._types = Annotator(plan.names, set(), lambda _: True)
         self._type = cache(self._spelt_type)
 
@@ -49,11 +50,14 @@ class OperationWriter:
         parts += self._responses(replies)
         if "security" in mapping_at(spec.root, *operation.location):
             parts.append(_security(scheme_names(operation.security)))
-        if server := own_server_of(spec, operation, address):
+        server, origin = own_server_of(spec, operation, address)
+        if server:
             parts.append(f"server={literal(server)}")
+        if origin:
+            parts.append(f"origin={literal(origin)}")
         if scheme := own_scheme_of(spec, operation):
             parts.append(f"scheme={literal(scheme)}")
-        if paging := pages_by(spec, operation):
+        if paging := self._paging.get(operation.label):
             parts.append(f"pages_by={literal(paging)}")
         return Brackets("Operation(", tuple(parts), ")")
 

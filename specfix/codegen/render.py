@@ -20,7 +20,7 @@ _SHARED = (
 _FOR_DROP_IN = (
     *("_aio", "_client", "_hooks", "_imports", "_install", "_kinds", "_sending", "_stock"),
     *("_paths", "_requests", "_resource", "_results", "_watching"),
-    *("_nulls", "_patches", "_server_warnings"),
+    *("_nulls", "_origins", "_patches", "_server_warnings"),
 )
 _FOR_API = (
     *("_http_async", "_http_auth", "_http_bodies", "_http_client", "_http_exchange", "_http_har"),

@@ -28,6 +28,8 @@ class Entry(NamedTuple):
     """A query can hold a secret, so the lock has only a digest to notice a change by."""
     sdk_version: str = ""
     """For a `python:` source, the version of the SDK that was read. It is only for people."""
+    moved_to: str = ""
+    """See `Upstream.moved_to`."""
 
 
 def entry_for(package: Package) -> Entry | None:

@@ -41,7 +41,9 @@ def pin(
         source, query = stored_source(package)
         digest = sha256_of(upstream.document.text.encode())
         version = sdk_of(upstream.document.data).version if package.sdk_module else ""
-        entries[package.name] = Entry(source, digest, upstream.etag, query, version)
+        entries[package.name] = Entry(
+            source, digest, upstream.etag, query, version, upstream.moved_to
+        )
     if not has_content(root / LOCK_NAME, text := _lock_text(entries)):
         batch.write(root / LOCK_NAME, text)
     for path in pending:

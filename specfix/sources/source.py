@@ -26,6 +26,8 @@ from specfix.sources.urls import (
     require_module,
     sdk_module,
 )
+from specfix.spec import Spec
+from specfix.spec.access import folder_of, servers_at
 from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
 
 if TYPE_CHECKING:
@@ -96,7 +98,20 @@ class _Url(Source):
         home = urlsplit(found.url)._replace(path="", query="", fragment="").geturl()
         whole = with_referred_files(document, found.url, home, context)
         # The ETag of one file says nothing of the others.
-        return Upstream(whole, etag=found.etag if whole is document else "")
+        etag = found.etag if whole is document else ""
+        return Upstream(whole, etag=etag, moved_to=self._moved_to(found.url, whole))
+
+    def _moved_to(self, url: str, document: Document) -> str:
+        """The folder that a redirect led to, if that changes where the spec's servers are.
+
+        Another host is left out: it may be a file store, and the API's token is not for that.
+        """
+        if url == self.address or urlsplit(url).hostname != urlsplit(self.address).hostname:
+            return ""
+        spec, folder = Spec(document.data, document.name), folder_of(url)
+        if servers_at(spec, folder) == servers_at(spec, self.address):
+            return ""
+        return folder
 
     def may_share_credentials(self, other: Source) -> bool:
         try:

@@ -30,6 +30,8 @@ class Upstream:
     """Whether it was read from a pinnable source in this run, and so is still to be pinned."""
     etag: str = ""
     merged_from: tuple["Upstream", ...] = ()
+    moved_to: str = ""
+    """Where on its own host the source's URL redirected to, if the spec is relative to that."""
 
     @staticmethod
     def of(parts: Sequence["Upstream"]) -> "Upstream":

@@ -59,22 +59,36 @@ def all_servers(spec: Spec) -> list[str]:
     return list(dict.fromkeys([server_of(spec), *urls]))
 
 
-def own_server_of(spec: Spec, operation: Operation, address: str) -> str:
-    """The server of an operation that has its own, or else "".
+def own_server_of(spec: Spec, operation: Operation, address: str) -> tuple[str, str]:
+    """The server of an operation that has its own, and the origin that it is relative to.
 
-    A relative one stays a path on the API's host, so that it follows a program's own URL.
+    A relative one stays relative, so that it follows a program's own URL. The origin is "" if
+    it is the API's.
     """
     keywords = operation.keywords
     url = _usable(_first_server(keywords.get("servers") or keywords.get("servers of the path")))
+    if url.startswith(("https://", "http://")):
+        return url.rstrip("/"), ""
     if not url or urlsplit(url).scheme:
-        return url.rstrip("/") if url.startswith(("https://", "http://")) else ""
+        return "", ""
     base = _base_of(address)
     if not base:
-        return url
+        return url, ""
     resolved, api = urlsplit(urljoin(base, url)), urlsplit(server_of(spec, address))
     if (resolved.scheme, resolved.netloc) == (api.scheme, api.netloc):
-        return resolved.path
-    return resolved.geturl().rstrip("/")
+        return resolved.path, ""
+    return resolved.path, f"{resolved.scheme}://{resolved.netloc}"
+
+
+def servers_at(spec: Spec, address: str) -> list[object]:
+    """Every server that a client uses, for a spec that was downloaded from this address."""
+    own = [own_server_of(spec, operation, address) for operation in spec.operations.values()]
+    return [server_of(spec, address), *own]
+
+
+def folder_of(url: str) -> str:
+    """As much of a URL as another can be relative to, and so without its secrets."""
+    return urljoin(_usable(url), ".")
 
 
 def own_scheme_of(spec: Spec, operation: Operation) -> str:

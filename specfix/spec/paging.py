@@ -1,6 +1,7 @@
 """What a spec shows of an operation's pages."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from specfix.spec.flatten import flatten
@@ -9,6 +10,8 @@ from specfix.spec.spec import Spec
 
 LINK = "Link"
 
+_HABIT = 10
+"""How many operations must page alike for that to count as the way of the whole API."""
 _EXTENSIONS = ("x-ms-pageable", "x-speakeasy-pagination", "x-fern-pagination", "x-pagination")
 # Matched against a name's letters and digits, in lower case.
 _PAGING_NAME = re.compile(
@@ -21,11 +24,32 @@ _PAGING_NAME = re.compile(
 )
 
 
-def pages_by(spec: Spec, operation: Operation) -> str:
-    """LINK if the replies declare that header, or else a name that shows paging, if any."""
+def paging_of(spec: Spec) -> dict[str, str]:
+    """By label, LINK for an operation that pages by that header, or else what shows its pages."""
+    paging, link_parameters = {}, Counter[str]()
+    for operation in spec.operations.values():
+        sign = _sign_of_paging(spec, operation)
+        if _declares_link(operation):
+            paging[operation.label] = LINK
+            link_parameters[sign] += 1
+        elif sign:
+            paging[operation.label] = sign
+    # GitHub declares the header on most operations with `per_page`, and sends it on all.
+    others = Counter(paging.values())
+    for label, sign in paging.items():
+        if link_parameters[sign] >= max(_HABIT, 2 * others[sign]):
+            paging[label] = LINK
+    return paging
+
+
+def _declares_link(operation: Operation) -> bool:
     for status, response in operation.responses.items():
         if status.startswith("2") and "link" in response.headers:
-            return LINK
+            return True
+    return False
+
+
+def _sign_of_paging(spec: Spec, operation: Operation) -> str:
     for name in _input_names(spec, operation):
         if _PAGING_NAME.fullmatch(re.sub(r"[^a-z0-9]", "", name.lower())):
             return name

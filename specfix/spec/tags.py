@@ -1,6 +1,7 @@
 """The tags that a model fills in, so that a server can tell which record it is."""
 
 from specfix.document import Json, type_name
+from specfix.spec.discriminators import tag_text
 from specfix.spec.shapes import Member, Record, Scalar, members_of
 from specfix.spec.unions import spellings
 
@@ -53,17 +54,34 @@ def _tells_apart(record: Record, key: str) -> bool:
 
     If not, it is a setting, such as `force: true`, which only the program may turn on.
     """
-    (value,) = record.enum_of(key)
-    is_default = record.members[key].schema.default == value
-    other_keys = record.members.keys() - {key}
     for base in (record, *record.parents):
         for union in base.unions:
             for rival in union:
-                if rival is base or value in rival.enum_of(key):
-                    continue
-                if key in rival.members or is_default or other_keys <= rival.members.keys():
+                if rival is not base and _is_needed_against(rival, record, key):
                     return True
     return False
+
+
+def _is_needed_against(rival: Record, record: Record, key: str) -> bool:
+    (value,) = record.enum_of(key)
+    if value in rival.enum_of(key):
+        return False
+    other_keys = record.members.keys() - {key}
+    other_tags = [other for other in other_keys if _differ_in(other, record, rival)]
+    if rival.enum_of(key):
+        is_told_already = any(record.members[other].required for other in other_tags)
+        return record.members[key].required or not is_told_already
+    if other_tags:
+        return False
+    is_default = record.members[key].schema.default == value
+    return key in rival.members or is_default or other_keys <= rival.members.keys()
+
+
+def _differ_in(key: str, record: Record, rival: Record) -> bool:
+    """Whether no value of a property fits both records."""
+    own = record.chosen_by.get(key) or set(map(tag_text, record.enum_of(key)))
+    theirs = rival.chosen_by.get(key) or set(map(tag_text, rival.enum_of(key)))
+    return bool(own and theirs and own.isdisjoint(theirs))
 
 
 def _is_valid(value: Json, member: Member) -> bool:

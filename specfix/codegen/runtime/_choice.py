@@ -9,7 +9,7 @@ from typing import Any
 from ._codecs import ANY, Attempts, Codec, Mark, Policy, Reading, Scalar
 from ._errors import ModelError, wrong_type
 from ._layout import Layout
-from ._values import copy_json, to_json
+from ._values import copy_json, copy_parsed, to_json
 
 
 class Hinted:
@@ -50,7 +50,7 @@ class Choice(Codec):
             return value
         if reading.attempts is None:
             # Attempts are remembered by id, so one object must not appear twice.
-            value = value if reading.owns_data else copy_json(value)
+            value = value if reading.owns_data else copy_parsed(value)
             reading = Reading(reading.strict, owns_data=True, attempts={})
         candidates = self._candidates(value)
         if len(candidates) > 1 and not (isinstance(value, Mapping) and self._layouts):

@@ -22,6 +22,7 @@ from ._nulls import (
     without_free_form_nulls,
     without_unset,
 )
+from ._origins import as_read
 from ._patches import is_stored, without_stored_nulls
 from ._sending import hook_clients
 from ._stock import StockModel
@@ -38,6 +39,7 @@ _BOOKKEEPING = {
 _WHOLE_OBJECT = ("POST", "PUT", "APPLY")
 # Old values of these do no harm in a patch, since they never change.
 _FIXED = ("api_version", "creation_timestamp", "generate_name", "self_link")
+_HARMLESS = (*_FIXED, *_BOOKKEEPING["PATCH"])
 
 
 class ClientTime(Time):
@@ -86,6 +88,25 @@ class ClientLayout(AnnotatedLayout):
 
     def keep_stored_values(self, model: Any, stored: dict[str, Any]) -> None:
         raise NotImplementedError
+
+    def was_read(self, model: Any) -> bool:
+        """Whether a model came from the wire, and not from a program."""
+        raise NotImplementedError
+
+    def mark_built(self, model: Any) -> None:
+        raise NotImplementedError
+
+    def _take(self, given: Mapping[Any, Any], policy: Policy) -> Any:
+        model = super()._take(given, policy)
+        self.mark_built(model)
+        return model
+
+    def dump_key(self, model: Any, name: str) -> str:
+        """The key of an attribute that has a value, in `to_dict()`."""
+        is_respelt = model.attribute_map.get(name, name) != name
+        if is_respelt and name not in _HARMLESS and self.was_read(model):
+            return as_read(name)
+        return name
 
     def set_field(self, stock: Any, name: str, hint: Any) -> None:
         """Give the class this attribute of the client's own class, as optional."""
@@ -178,35 +199,29 @@ class ClientLayout(AnnotatedLayout):
         if request.method == "PATCH":
             if is_dump:
                 given = self._deleting_nothing(given)
-            self._note_respelt(given, is_dump, request)
+            request.is_respelt = request.is_respelt or self._is_respelt(given)
         request.has_dump = request.has_dump or is_dump
         if request.method in _WHOLE_OBJECT:
             given = self._for_whole_object(given, is_dump)
         else:
             given = self.safe_to_respell(given)
+        if request.is_from_server and not is_dump:
+            return self.respell(given, Policy("keep", is_from_server=True))
         return self.respell(given, Policy("keep" if request.has_dump else "warn"))
 
-    def _note_respelt(
-        self, given: Mapping[Any, Any], is_dump: bool, request: _hooks.Request
-    ) -> None:
+    def _is_respelt(self, given: Mapping[Any, Any]) -> bool:
         for key, value in given.items():
-            field = self.field_for(key)
-            if field and field.key != key and value is not None and key not in _FIXED:
-                request.respelt.add(key)
-                if is_dump:
-                    request.respelt_in_dumps.add(key)
+            if value is not None and key not in _FIXED and self.wire_name(key) != key:
+                return True
+        return False
 
     def _for_whole_object(
         self, given: Mapping[Any, Any], is_dump: bool
     ) -> dict[Any, Any]:
         """Like `safe_to_respell`, but nothing deletes, so free-form nulls can stay."""
-        entries = {}
-        for key, value in given.items():
-            field = self.field_for(key)
-            if field is None or (field.key == key and not is_dump):
-                entries[key] = value
-            elif value is not None:
-                entries[key] = without_unset(field.codec, value)
+        entries: dict[Any, Any] = without_unset(self, given)
+        if not is_dump:
+            entries |= {k: v for k, v in given.items() if self.wire_name(k) == k}
         return entries
 
     def is_other_kind(self, data: Mapping[str, Any]) -> bool:
@@ -246,12 +261,21 @@ class ClientModel(WireModel, _KubernetesModel):
 
         With `serialize`, an attribute is under its wire name.
         """
-        keys, utc = self.attribute_map if serialize else {}, self.__layout__.utc()
-        values = {keys.get(n, n): getattr(self, n, None) for n in self.openapi_types}
-        # Or else a replace with this dict would erase what the class does not know.
-        for key, value in (getattr(self, "model_extra", None) or {}).items():
-            values.setdefault(key, value)
-        return {key: _as_plain(each, serialize, utc) for key, each in values.items()}
+        layout = self.__layout__
+        # Without these, a replace with the dict would erase what the class lacks.
+        unknown = getattr(self, "model_extra", None) or {}
+        values = {}
+        for name in self.openapi_types:
+            value = getattr(self, name, None)
+            if serialize or name in unknown:
+                values[self.attribute_map.get(name, name)] = value
+            elif value is None:
+                values[name] = None
+            else:
+                values[layout.dump_key(self, name)] = value
+        values.update(unknown)
+        utc = layout.utc()
+        return {key: _as_plain(value, serialize, utc) for key, value in values.items()}
 
     def to_str(self) -> str:
         return pprint.pformat(self.to_dict())

@@ -34,6 +34,8 @@ __all__ = ["Field", "Model"]
 
 _CONFIGURATION = "local_vars_configuration"
 _STORED = "__stored__"
+"""In a model that was read, its `stored_values`. In any other it is None, or absent."""
+_NOTHING_STORED: dict[str, Any] = {}
 
 
 class _Layout(ClientLayout, DeclaredLayout):
@@ -103,7 +105,7 @@ class _Layout(ClientLayout, DeclaredLayout):
         for name, value in values.items():
             state[slots[name]] = value
         model.__rest__ = rest or None
-        model.__stored__ = None
+        model.__stored__ = _NOTHING_STORED
         return model
 
     def entries(self, model: Any) -> dict[str, Any]:
@@ -126,6 +128,12 @@ class _Layout(ClientLayout, DeclaredLayout):
 
     def keep_stored_values(self, model: Any, stored: dict[str, Any]) -> None:
         setattr(model, _STORED, stored)
+
+    def was_read(self, model: Any) -> bool:
+        return self.stored_values(model) is not None
+
+    def mark_built(self, model: Any) -> None:
+        setattr(model, _STORED, None)
 
     def unknown_variant(self) -> Layout:
         layout: Layout = _plain.UnknownVariant.__layout__
@@ -190,8 +198,8 @@ class Model(ClientModel, DeclaredModel):
             # NULL goes as a list of keys, since only this package could load it.
             nulls = [key for key, value in rest.items() if value is NULL]
             state[REST] = {k: v for k, v in rest.items() if v is not NULL}, nulls
-        if stored := getattr(self, _STORED, None):
-            state[_STORED] = stored
+        if self.__layout__.was_read(self):
+            state[_STORED] = getattr(self, _STORED)
         return state
 
     def __setstate__(self, state: Any) -> None:

@@ -34,7 +34,7 @@ from ._values import NULL, to_json
 _FROM_DICT = Policy("keep", checks_enums=False)
 # An instance marks its nulls. One that was only read stays out of a patch.
 _NULLS, _READ, _SET = "nulls", "read", "set"
-_STORED = "stored"
+_STORED, _BUILT = "stored", "built"
 _SCHEMA_OR_FLAG = ("additionalItems", "additionalProperties")
 
 
@@ -75,9 +75,12 @@ class _Layout(ClientLayout, PydanticLayout):
         """Programs hand the client's reader `to_dict()` too, and patch `from_dict`."""
         model, fields = self.model, self.load().fields
         if type(value) is dict:
-            is_respelt = not value.keys() <= fields.keys() and any(
-                key not in fields and key in model.attribute_map for key in value
-            )
+            is_respelt = False
+            # In an object that takes any key, `log_level` need not mean `logLevel`.
+            if self.additional is None and not value.keys() <= fields.keys():
+                is_respelt = bool(
+                    (value.keys() - fields.keys()) & model.attribute_map.keys()
+                )
             if (
                 is_respelt
                 or getattr(model.from_dict, "__func__", None) is not _from_dict
@@ -97,6 +100,8 @@ class _Layout(ClientLayout, PydanticLayout):
         self, given: Mapping[Any, Any], policy: Policy | None = None
     ) -> dict[str, Any]:
         """Of two spellings the wire's wins, but `_from` beside `from` is an error."""
+        if self.load().additional:
+            return super().respell(given, policy)
         keys = self.model.attribute_map
         twins = [
             name
@@ -132,8 +137,13 @@ class _Layout(ClientLayout, PydanticLayout):
         return stored
 
     def keep_stored_values(self, model: Any, stored: dict[str, Any]) -> None:
-        private = {**(model.__pydantic_private__ or {}), _STORED: stored}
-        object.__setattr__(model, "__pydantic_private__", private)
+        _set_private(model, _STORED, stored)
+
+    def was_read(self, model: Any) -> bool:
+        return _BUILT not in (model.__pydantic_private__ or {})
+
+    def mark_built(self, model: Any) -> None:
+        _set_private(model, _BUILT, True)
 
     def write(self, value: Any) -> Any:
         """The client sends a subclass's own `to_dict`, where there is one."""
@@ -255,6 +265,8 @@ class Model(ClientModel, _pydantic.Model):
     @classmethod
     def _mark_given_nulls(cls, data: Any, handler: Any) -> Any:
         model = handler(data)
+        if isinstance(data, Mapping):
+            cls.__layout__.mark_built(model)
         for key, value in data.items() if isinstance(data, Mapping) else ():
             field = (value is None or value is NULL) and cls.__layout__.field_for(key)
             # Among checked values, only a null is still None.
@@ -313,11 +325,12 @@ def _nulls(model: Any) -> dict[str, str | None]:
 
 
 def _mark_null(model: Any, key: str, mark: str | None) -> None:
-    # New dicts, since a shallow copy of the model shares the old ones.
-    private = {
-        **(model.__pydantic_private__ or {}),
-        _NULLS: {**_nulls(model), key: mark},
-    }
+    _set_private(model, _NULLS, {**_nulls(model), key: mark})
+
+
+def _set_private(model: Any, name: str, value: object) -> None:
+    # A new dict, since a shallow copy of the model shares the old one.
+    private = {**(model.__pydantic_private__ or {}), name: value}
     object.__setattr__(model, "__pydantic_private__", private)
 
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from . import _times, _values
 from ._errors import ModelError, suggestion, wrong_type
 from ._json import parse_number
-from ._values import SCALARS, copy_json, is_instance_of, to_json
+from ._values import SCALARS, copy_json, copy_parsed, is_instance_of, to_json
 
 # Templates import NULL from here, and pickles look for its class here.
 NULL = _values.NULL
@@ -38,6 +38,8 @@ class Policy(NamedTuple):
     checks_enums: bool = True
     is_partial: bool = False
     """Whether required fields may be missing."""
+    is_from_server: bool = False
+    """Whether the values are a server's reply, which the program may have edited."""
     attempts: Attempts | None = None
 
 
@@ -59,7 +61,7 @@ class Codec:
         """The Python value for JSON that a server sent."""
         if reading.strict and not self.fits(value):
             raise wrong_type(value, self.wanted)
-        return value if reading.owns_data else copy_json(value)
+        return value if reading.owns_data else copy_parsed(value)
 
     def take(self, value: Any, policy: Policy) -> Any:
         """The checked value for one that a program gave. Raises ModelError."""
@@ -320,7 +322,7 @@ class MapOf(Codec):
             return super().read(value, reading)
         codec = self.value
         if codec is ANY:
-            return value if reading.owns_data else copy_json(value)
+            return value if reading.owns_data else copy_parsed(value)
         untouched = codec.untouched
         entries, key = dict(value), None
         try:

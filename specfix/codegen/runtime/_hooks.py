@@ -25,9 +25,10 @@ class Request:
         self.body = body
         self.has_dump = False
         """Whether a `to_dict()` was met in the body."""
-        self.respelt: set[str] = set()
-        """The snake_case keys that had a value."""
-        self.respelt_in_dumps: set[str] = set()
+        self.is_respelt = False
+        """Whether it has a snake_case key whose value could change the object."""
+        self.is_from_server = False
+        """Whether the body is a dict that a server sent, and so has wire names."""
 
 
 REQUEST: ContextVar[Request] = ContextVar("request", default=Request())  # noqa: B039

@@ -11,11 +11,11 @@ import httpx2
 from ._http_links import links_in
 from ._http_spec import Operation
 
-_PAGE_RELATIONS = {"first", "prev", "previous", "next", "last"}
 _DEEPEST_FIELD = 3
 
 # Each is matched against the letters of a field's name, in lower case.
-_HAS_MORE = re.compile(r"(has)?(more|next)(items|results|pages?|data)?|(is)?truncated")
+_HAS_MORE = re.compile(r"(has)?(more|next)(items|results|pages?|data)?")
+_IS_TRUNCATED = re.compile(r"(is)?truncated")
 _IS_LAST = re.compile(r"(is)?last(page)?")
 _NEXT = re.compile(
     r"(odata)?next(page|records)?(url|uri|link|token|cursor|marker|offset|start|key|id)?"
@@ -26,6 +26,7 @@ _CURSOR = re.compile(
 )
 _TOTAL = re.compile(r"total(count|items|results|size|elements|records|entries|hits)?")
 _COUNT = re.compile(r"(odata)?count")
+_PAGE_SIZE = re.compile(r"limit|perpage|(page)?size|top|max(results|items)")
 _PAGE_COUNT = re.compile(r"(total|num|nb)?pages|pagecount|lastpage")
 
 
@@ -62,100 +63,125 @@ class Pages:
                 raise self._error("the next page is one that was read already")
             self._seen.add(url)
             return url
-        uses_link = bool(self._seen or links.keys() & _PAGE_RELATIONS)
-        if doubt := self._doubt(response, uses_link):
-            advice = "paginate follows only `Link`; call the method for each page"
-            raise self._error(f"{doubt}, but {advice}")
+        if doubt := self._doubt(response, links):
+            advice = "paginate follows only `Link`, so call the method for each page"
+            raise self._error(f"{doubt}; {advice}")
         return None
 
-    def _doubt(self, response: httpx2.Response, uses_link: bool) -> str:
+    def _doubt(self, response: httpx2.Response, links: dict[str, str]) -> str:
         """Why this page may not be the last, if anything says so."""
-        body = _body_of(response)
-        fields = [*_header_fields(response), *_body_fields(body)]
-        flag = _flag_among(fields)
-        if flag is not None:
-            name, has_more = flag
-            return f"`{name}` says that more pages follow" if has_more else ""
-        if uses_link:
+        page = _Page(response)
+        for field in page.fields:
+            if _says_more(field):
+                return f"`{field.name}` says that more pages follow"
+        if self._seen or "prev" in links or "previous" in links or page.says_no_more():
             return ""
-        item_count = _count_items(body, fields)
-        for field in fields:
-            if _shows_more(field, item_count):
+        for field in page.fields:
+            if page.shows_more(field):
                 return f"`{field.name}` shows that more pages follow"
+        if "first" in links and "last" in links and links["first"] != links["last"]:
+            return "`Link` names a last page, and no next one"
         pages_by = self._operation.pages_by
-        if pages_by in ("", "Link") or item_count == 0 or any(map(_shows_end, fields)):
+        is_by_link = pages_by == "Link" or "first" in links or "last" in links
+        if not pages_by or is_by_link or page.shows_end():
             return ""
-        return f"`{pages_by}` in the spec shows that more pages may follow"
+        return (
+            f"`{pages_by}` in the spec shows that more pages may follow, and the spec "
+            "declares no header `Link` for this reply"
+        )
 
     def _error(self, reason: str) -> RuntimeError:
         return RuntimeError(f"{self._operation.label}: {reason}")
 
 
-def _body_of(response: httpx2.Response) -> Any:
-    try:
-        return response.json()
-    except (ValueError, RecursionError):
-        return None
+class _Page:
+    """What one reply shows of the pages around it."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        try:
+            body = response.json()
+        except (ValueError, RecursionError):
+            body = None
+        self.fields = [*_header_fields(response), *_body_fields(body)]
+        values = [body, *(field.value for field in self.fields)]
+        self._lengths = [len(value) for value in values if isinstance(value, list)]
+        self._is_empty = bool(self._lengths) and not any(self._lengths)
+        self._query = [_field(*pair) for pair in response.url.params.multi_items()]
+
+    def says_no_more(self) -> bool:
+        return any(f.value is False and f.is_called(_HAS_MORE) for f in self.fields)
+
+    def shows_more(self, field: _Field) -> bool:
+        if field.is_called(_NEXT) or field.is_called(_CURSOR):
+            return bool(field.value)
+        if type(field.value) is not int or self._is_empty:
+            return False
+        if field.is_called(_TOTAL) or field.is_called(_COUNT):
+            shortest = min(self._lengths, default=0)
+            return field.value > shortest and field.value not in self._lengths
+        return field.is_called(_PAGE_COUNT) and field.value > 1
+
+    def shows_end(self) -> bool:
+        """For a page that shows no more. A `count` is no sign: it may be its own."""
+        for field in self.fields:
+            if field.is_called(_NEXT) or (
+                field.is_called(_PAGE_COUNT) and field.value == 1
+            ):
+                return True
+            if field.value is True and field.is_called(_IS_LAST):
+                return True
+            if field.value is False and field.is_called(_IS_TRUNCATED):
+                return True
+            if (
+                field.is_called(_TOTAL)
+                and field.value in self._lengths
+                and not self._may_be_full(field.value)
+            ):
+                return True
+        return self._is_empty
+
+    def _may_be_full(self, length: int) -> bool:
+        """Some servers, such as Gitea, give a full page's own length as the total."""
+        for field in self._query:
+            if field.is_called(_PAGE_SIZE) and field.value == length:
+                return True
+        # A server's own page size is a round number.
+        return length >= 10 and length % 5 == 0
+
+
+def _says_more(field: _Field) -> bool:
+    if field.value is True:
+        return field.is_called(_HAS_MORE) or field.is_called(_IS_TRUNCATED)
+    return field.value is False and field.is_called(_IS_LAST)
+
+
+def _field(name: str, value: Any) -> _Field:
+    """Headers have booleans and numbers as text, and so have some bodies."""
+    if isinstance(value, str) and value.lower() in ("true", "false"):
+        return _Field(name, value.lower() == "true")
+    if isinstance(value, str) and re.fullmatch("[0-9]{1,18}", value):
+        return _Field(name, int(value))
+    return _Field(name, value)
 
 
 def _header_fields(response: httpx2.Response) -> Iterator[_Field]:
     for name, text in response.headers.items():
         if name == "content-range":
-            name, text = "total", text.rpartition("/")[2]
-        value: Any = text
-        if text.lower() in ("true", "false"):
-            value = text.lower() == "true"
-        elif re.fullmatch("[0-9]{1,18}", text):
-            value = int(text)
-        yield _Field(name, value)
+            yield _field("total", text.rpartition("/")[2])
+        else:
+            yield _field(name, text)
 
 
 def _body_fields(body: Any, depth: int = 1) -> Iterator[_Field]:
-    if isinstance(body, dict) and depth <= _DEEPEST_FIELD:
-        for name, value in body.items():
-            yield _Field(name, value)
-            yield from _body_fields(value, depth + 1)
-
-
-def _flag_among(fields: list[_Field]) -> tuple[str, bool] | None:
-    """The boolean that tells whether more pages follow, and what it tells."""
-    last = None
-    for field in fields:
-        if not isinstance(field.value, bool):
+    if not isinstance(body, dict) or depth > _DEEPEST_FIELD:
+        return
+    for name, value in body.items():
+        if isinstance(value, list) and name in ("link", "links", "_links"):
+            for link in value:
+                if isinstance(link, dict):
+                    yield _Field(str(link.get("rel", link.get("relation"))), link)
             continue
-        if field.is_called(_HAS_MORE):
-            has_more = field.value
-        elif field.is_called(_IS_LAST):
-            has_more = not field.value
-        else:
-            continue
-        if has_more:
-            return field.name, True
-        last = field.name, False
-    return last
-
-
-def _count_items(body: Any, fields: list[_Field]) -> int | None:
-    """The length of the page's longest list, or None if it has no list."""
-    if isinstance(body, list):
-        return len(body)
-    lengths = [len(field.value) for field in fields if isinstance(field.value, list)]
-    return max(lengths, default=None)
-
-
-def _shows_more(field: _Field, item_count: int | None) -> bool:
-    if field.is_called(_NEXT) or field.is_called(_CURSOR):
-        return bool(field.value)
-    if type(field.value) is not int:
-        return False
-    if field.is_called(_TOTAL) or field.is_called(_COUNT):
-        return field.value > (item_count or 0)
-    return field.is_called(_PAGE_COUNT) and field.value > 1
-
-
-def _shows_end(field: _Field) -> bool:
-    """For a page that shows no more. A `count` does not: it may be the page's own."""
-    if field.is_called(_NEXT):
-        return True
-    is_number = type(field.value) is int
-    return is_number and (field.is_called(_TOTAL) or field.is_called(_PAGE_COUNT))
+        if isinstance(value, dict) and name == "total":
+            value = value.get("value")
+        yield _field(name, value)
+        yield from _body_fields(value, depth + 1)

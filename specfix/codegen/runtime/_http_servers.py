@@ -39,6 +39,8 @@ class Servers:
         if urlsplit(own).netloc:
             # Credentials for the program's server may be of no use to the spec's.
             return self.url if self._is_given else own
+        if operation.origin and not self._is_given:
+            return operation.origin + own.rstrip("/")
         base_path = self._in_spec.path
         both_from_root = own.startswith("/") and base_path.startswith("/")
         if both_from_root and urlsplit(self.url).path.endswith(base_path):

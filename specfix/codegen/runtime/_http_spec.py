@@ -80,6 +80,7 @@ class Operation:
         *parts: Parameter | Body | Response,
         security: Security | None = None,
         server: str = "",
+        origin: str = "",
         scheme: str = "",
         pages_by: str = "",
     ) -> None:
@@ -92,6 +93,8 @@ class Operation:
         """None if it is the API's."""
         self.server = server
         """A URL of its own, which may be relative to the API's."""
+        self.origin = origin
+        """Where the spec is served, if `server` is relative to that instead."""
         self.scheme = scheme
         """http or https, if Swagger gives it another than the API's."""
         self.pages_by = pages_by

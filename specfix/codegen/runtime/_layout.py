@@ -170,7 +170,8 @@ class Layout(Codec):
     def take_fields(self, given: Mapping[Any, Any], policy: Policy) -> dict[str, Any]:
         """The checked values, by wire name, of a dict in either spelling."""
         values: dict[str, Any] = {}
-        if policy.unknown_keys == "warn" and self.is_dump(given):
+        may_have_dumps = policy.unknown_keys == "warn" or policy.is_from_server
+        if may_have_dumps and self.is_dump(given):
             given, policy = self.for_dump(given, policy)
         for key, item in self.load().respell(given, policy).items():
             field = self.fields.get(key)
@@ -209,7 +210,9 @@ class Layout(Codec):
         self, given: Mapping[Any, Any], policy: Policy
     ) -> tuple[Mapping[Any, Any], Policy]:
         """How to take a `to_dict()`. Its unknown keys are the server's own."""
-        return given, policy._replace(unknown_keys="keep", keeps_none=False)
+        return given, policy._replace(
+            unknown_keys="keep", keeps_none=False, is_from_server=False
+        )
 
     def take_field(self, field: FieldSpec, value: Any, policy: Policy) -> Any:
         """The checked value for one field. None is a null."""
@@ -299,6 +302,9 @@ class Layout(Codec):
         self, given: Mapping[Any, Any], policy: Policy | None = None
     ) -> dict[str, Any]:
         """The same entries under their wire names."""
+        if policy and policy.is_from_server and self.additional:
+            # In an object that takes any key, `log_level` need not mean `logLevel`.
+            return dict(given)
         entries = {}
         for key, item in given.items():
             field = self.field_for(key)

@@ -57,9 +57,20 @@ def without_unset(codec: Codec, value: Any) -> Any:
         return value
     entries = {}
     for key, item in value.items():
-        if item is not None or _is_free_form(codec, key):
+        if (
+            item is not None
+            or _is_free_form(codec, key)
+            or _has_namesake(codec, key, value)
+        ):
             entries[key] = without_unset(codec.within(key), item)
     return entries
+
+
+def _has_namesake(codec: Codec, key: Any, given: Mapping[Any, Any]) -> bool:
+    """Whether an unset `logLevel` shows that `log_level` beside it is another key."""
+    layout = layout_of(codec)
+    field = layout.fields.get(key) if layout and layout.additional else None
+    return field is not None and field.name != key and field.name in given
 
 
 def without_free_form_nulls(codec: Codec, value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ._codecs import Codec
@@ -10,6 +10,7 @@ from ._errors import ModelError
 from ._hooks import REQUEST, Request, setting
 from ._layout import Layout
 from ._nulls import refuse_nulls_in_lists
+from ._origins import read_keys_in
 from ._values import to_json
 
 
@@ -53,35 +54,35 @@ def is_stored(metadata: Mapping[Any, Any]) -> bool:
     return bool(metadata.get("creation_timestamp") or metadata.get("managed_fields"))
 
 
-def guard_against_old_values(
-    layout: Layout, body: Any, wire: dict[str, Any], request: Request
-) -> None:
+def is_from_server(body: Mapping[Any, Any]) -> bool:
+    """Whether a dict is a whole object as a server sends it, with wire names."""
+    metadata = body.get("metadata")
+    return (
+        isinstance(metadata, Mapping)
+        and "creationTimestamp" in metadata
+        and "resourceVersion" in metadata
+    )
+
+
+def guard_against_old_values(body: Any, wire: dict[str, Any], is_respelt: bool) -> None:
     """Keep a `to_dict()` from reverting what another writer has changed since.
 
     The stock client sends snake_case keys as they are, so the server ignores them. Once
     respelt they count, and only a resource version shows whether they are still true.
     """
     metadata = wire.get("metadata")
-    if not request.respelt or (metadata and metadata.get("resourceVersion")):
+    if metadata and metadata.get("resourceVersion"):
         return
-    is_dict = isinstance(body, Mapping)
-    given = body.get("metadata") if is_dict else None
-    if isinstance(given, Mapping) and is_stored(given):
-        if given.get("resource_version"):
-            wire["metadata"]["resourceVersion"] = given["resource_version"]
-            return
-        _refuse(request.respelt)
-    is_built_by_program = is_dict and layout.is_dump(body)
-    if request.respelt_in_dumps and not is_built_by_program:
-        _refuse(request.respelt_in_dumps)
-
-
-def _refuse(keys: Collection[str]) -> None:
-    raise ModelError(
-        f"this patch has a to_dict() but no resource version, so its `{min(keys)}` "
-        "may be old, and revert another writer's change; give the metadata's "
-        "resource_version, or send the model itself, or only the fields to change"
-    )
+    given = body.get("metadata") if isinstance(body, Mapping) else None
+    if is_respelt and isinstance(given, Mapping) and given.get("resource_version"):
+        wire["metadata"]["resourceVersion"] = given["resource_version"]
+        return
+    for key in read_keys_in(body):
+        raise ModelError(
+            f"this patch has a to_dict() but no resource version, so its `{key}` may "
+            "be old, and revert another writer's change; give the metadata's "
+            "resource_version, or send the model itself, or only the fields to change"
+        )
 
 
 def json_patch(layout: Layout, operations: Sequence[Any]) -> list[Any]:

@@ -124,6 +124,7 @@ class ReplyReader:
         keys = set(model.attribute_map.values())
         instance.model_extra.update({k: v for k, v in data.items() if k not in keys})
         if self._call.is_reply:
+            model.__layout__.keep_stored_values(instance, {})
             model.__layout__.remember_nulls(instance, data)
         return instance
 

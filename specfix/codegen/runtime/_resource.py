@@ -9,7 +9,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeAlias
 from ._codecs import Policy
 from ._kinds import is_generated, kind_of
 from ._layout import ModelT
-from ._patches import json_patch
+from ._patches import guard_against_old_values, is_from_server, json_patch
 from ._paths import Paths
 from ._requests import Connection, as_yaml
 from ._results import Event, Listing
@@ -314,14 +314,16 @@ class Resource(Generic[ModelT]):
         return self._read(reply)
 
     def _write(self, body: Any, method: str) -> dict[str, Any]:
+        model = body
         if isinstance(body, Mapping):
-            # In a patch, a None deletes. Elsewhere it is an unset field.
-            policy = _DICT._replace(keeps_none=method == "PATCH")
-            body = self._model.__layout__.take(body, policy)
-        if getattr(body, "__schema__", None) != self._model.__schema__:
+            model = self._model.__layout__.take(body, _policy_for(body, method))
+        if getattr(model, "__schema__", None) != self._model.__schema__:
             found = f"{type(body).__module__}.{type(body).__name__}"
             raise TypeError(f"expected {self._model.__name__} or a dict, got {found}")
-        return wire_form(body, method)
+        wire = wire_form(model, method)
+        if method == "PATCH":
+            guard_against_old_values(body, wire, is_respelt=False)
+        return wire
 
     def _read(self, data: dict[str, Any]) -> ModelT:
         # A list's items come without their kind. A Binding is answered by a Status.
@@ -337,3 +339,10 @@ class Resource(Generic[ModelT]):
             # The error may be another package's ModelError.
             vars(error)["advice"] = f"The object is {name!r}. strict=False reads it."
             raise
+
+
+def _policy_for(body: Fields, method: str) -> Policy:
+    if is_from_server(body):
+        return _DICT._replace(unknown_keys="keep", keeps_none=True, is_from_server=True)
+    # In a patch, a None deletes. Elsewhere it is an unset field.
+    return _DICT._replace(keeps_none=method == "PATCH")

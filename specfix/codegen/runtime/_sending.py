@@ -20,7 +20,7 @@ from ._imports import after_import
 from ._kinds import is_generated, kind_at, kind_of
 from ._layout import Layout
 from ._nulls import free_form_nulls
-from ._patches import guard_against_old_values, json_patch
+from ._patches import guard_against_old_values, is_from_server, json_patch
 
 _PACKAGE = __name__.rpartition(".")[0]
 _CLIENTS = ("kubernetes.client", "kubernetes.aio.client", "kubernetes_asyncio.client")
@@ -119,6 +119,7 @@ def hook_sending(api_client: Any, catalog: Catalog | None) -> None:
     setattr(api_client, _MARK, _Hook(_PACKAGE, catalog, write))
     if catalog and api_client.__module__ == "kubernetes.client.api_client":
         after_import("kubernetes.client.api.custom_objects_api", _hook_custom_objects)
+        after_import("kubernetes.dynamic.client", _hook_dynamic_client)
 
 
 class _Hook(NamedTuple):
@@ -135,7 +136,7 @@ def _model_body(model: Any) -> dict[str, Any]:
         return wire_form(model, request.method or "UNKNOWN")
     wire: dict[str, Any] = model.to_wire()
     if model is request.body:
-        guard_against_old_values(layout, model, wire, request)
+        guard_against_old_values(model, wire, request.is_respelt)
     return wire
 
 
@@ -146,10 +147,11 @@ def _dict_body(body: dict[Any, Any], catalog: Catalog) -> Any:
     request = REQUEST.get()
     if not request.method:
         request = Request("UNKNOWN")
+    request.is_from_server = is_from_server(body)
     with setting(REQUEST, request):
         wire = model.__layout__.write(body)
     if request.method == "PATCH":
-        guard_against_old_values(model.__layout__, body, wire, request)
+        guard_against_old_values(body, wire, request.is_respelt)
     return wire
 
 
@@ -197,8 +199,16 @@ def _hook_custom_objects(module: ModuleType) -> None:
             setattr(api, name, _taking_models(call, method))
 
 
+def _hook_dynamic_client(module: ModuleType) -> None:
+    """It would send a model's `to_dict()`, in which each unset field is a null."""
+    client = module.DynamicClient
+    for name, method in {**_METHODS, "server_side_apply": "APPLY"}.items():
+        if name in vars(client):
+            setattr(client, name, _taking_models(vars(client)[name], method))
+
+
 def _taking_models(call: Callable[..., Any], method: str) -> Callable[..., Any]:
-    """Wraps a method of `CustomObjectsApi`, which is made for dicts."""
+    """Wraps a method that is made for dicts."""
     position = list(inspect.signature(call).parameters).index("body")
 
     @wraps(call)
@@ -207,9 +217,11 @@ def _taking_models(call: Callable[..., Any], method: str) -> Callable[..., Any]:
         model = arguments[position] if is_positional else options.get("body")
         if not is_generated(type(model)):
             return call(*arguments, **options)
-        purpose = "APPLY" if is_apply(options.get("_content_type")) else method
+        content_type = options.get("_content_type") or options.get("content_type")
+        purpose = "APPLY" if is_apply(content_type) else method
+        api_client = vars(arguments[0]).get("api_client") or arguments[0].client
         with setting(REQUEST, Request(purpose, body=model)):
-            body = arguments[0].api_client.sanitize_for_serialization(model)
+            body = api_client.sanitize_for_serialization(model)
         if purpose != "PATCH" and (kind := kind_of(model)):
             body = kind.stamp(body)
         if is_positional:

@@ -9,7 +9,7 @@ from enum import Enum
 from typing import Any
 
 from . import _times
-from ._json import ExactNumber, wire_number
+from ._json import ExactNumber, parse_number, wire_number
 
 SCALARS = frozenset({str, int, float, bool, type(None)})
 
@@ -40,6 +40,23 @@ def copy_json(value: Any) -> Any:
     if type(value) in (tuple, set, deque, bytearray):
         return type(value)(map(copy_json, value))
     return value
+
+
+def copy_parsed(value: Any) -> Any:
+    """`copy_json` for parsed JSON, in which a Decimal is a number."""
+    if type(value) in SCALARS:
+        return value
+    if type(value) is dict or isinstance(value, Mapping):
+        entries = dict(value)
+        for key, item in value.items():
+            if type(item) not in SCALARS:
+                entries[key] = copy_parsed(item)
+        return entries
+    if isinstance(value, list):
+        return [copy_parsed(item) for item in value]
+    if is_instance_of(value, "Decimal") and value.is_finite():
+        return parse_number(str(value))
+    return copy_json(value)
 
 
 def is_instance_of(value: object, class_name: str) -> bool:
