@@ -587,7 +587,7 @@ class Recorder:
                 "timings": {"send": 0, "wait": milliseconds, "receive": 0},
             }
             append(self._path, json.dumps(entry).encode())
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             # The server has done its work, and the program must get the reply.
             self._report(error)
         else:
