@@ -121,6 +121,7 @@ def test_an_api_group_that_is_down_does_not_vanish_from_the_pinned_copy(web):
     web.serve(lambda request: request.reply(503), "/openapi/v3/apis/metrics.k8s.io/v1")
     for command in ("fetch", "drift", "update"):
         run(command).expect(2, "apis/metrics.k8s.io/v1 is down")
+    run("drift", "--against", f"{web.url}/openapi/v3").expect(2, "is down")
     assert snapshot() == before
     Path("upstream/api.json").unlink()
     for _ in range(2):

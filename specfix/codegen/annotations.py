@@ -146,7 +146,8 @@ class Annotator:
         enums = [member for member in members if isinstance(member, Scalar) and _is_literal(member)]
         if len(enums) > 1:
             values = tuple(value for each in enums for value in each.enum or ())
-            members = [member for member in members if member not in enums[1:]]
+            merged = set(enums[1:])
+            members = [member for member in members if member not in merged]
             members[members.index(enums[0])] = Scalar("string", enum=values)
         return list(dict.fromkeys([*(self._single(each, form) for each in members), *richer]))
 

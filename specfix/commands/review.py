@@ -18,7 +18,7 @@ from specfix.project.config import Package, find_config, load_config
 from specfix.sources.context import Context
 
 # The other warnings are about upstream, which a pull request's author cannot help.
-_WARNINGS_SHOWN = ("unknown-key", "still-binds", "maybe-cut-off", "sdk-unread", "group-unread")
+_WARNINGS_SHOWN = ("unknown-key", "still-binds", "sdk-unread", "group-unread")
 
 
 def review(config_path: Path | None, ref: str, gate: Gate, context: Context) -> list[Result]:

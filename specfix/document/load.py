@@ -23,8 +23,6 @@ class Document:
     data: Json
     syntax: Syntax
     text: str
-    may_be_cut: bool = False
-    """Whether it was downloaded with nothing to show that it is whole."""
 
     def place(self, location: Location) -> Place:
         """The line of `location`, or of the closest thing around it."""

@@ -13,10 +13,10 @@ def with_referred_files(document: Document, address: str, home: str, context: Co
     """The spec at `address` as one document. It may refer to what is under `home`, or allowed."""
     if (resolved := with_ids_resolved(document)) is not None:
         text = dump(resolved, document.syntax)
-        document = Document(document.name, resolved, document.syntax, text, document.may_be_cut)
+        document = Document(document.name, resolved, document.syntax, text)
     if not may_refer_outside(document.text):
         return document
-    disk, parts = context.disk, [document]
+    disk = context.disk
 
     def load(target: str) -> Json:
         if not any(_is_under(target, each, disk) for each in (home, *context.access.allowed_refs)):
@@ -28,14 +28,12 @@ def with_referred_files(document: Document, address: str, home: str, context: Co
         disk.assume(without_secrets(target))
         found = download(target, _context_for(target, address, context))
         assert found is not None
-        parts.append(found.parsed(without_secrets(target)))
-        return parts[-1].data
+        return found.parsed(without_secrets(target)).data
 
     whole = bundle(document, address, load)
     if whole is None:
         return document
-    text, may_be_cut = dump(whole, document.syntax), any(part.may_be_cut for part in parts)
-    return Document(document.name, whole, document.syntax, text, may_be_cut)
+    return Document(document.name, whole, document.syntax, dump(whole, document.syntax))
 
 
 def _context_for(target: str, address: str, context: Context) -> Context:

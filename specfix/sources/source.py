@@ -89,7 +89,7 @@ class _Url(Source):
         if is_index(document.data):
             read = partial(self._group, context)
             document = spec_from_index(document, read, context.on_progress)
-            refuse_lost_groups(document, known)
+            refuse_lost_groups(document, known.document.data if known else context.form)
             return Upstream(document)
         require_dialect(document.data, document.name)
         # After a redirect to another origin, the credentials stay behind.
@@ -157,7 +157,7 @@ class _Cluster(Source):
 
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
         document = self.read_as_written(context)
-        refuse_lost_groups(document, known)
+        refuse_lost_groups(document, known.document.data if known else context.form)
         return Upstream(document)
 
 

@@ -72,9 +72,9 @@ class Upstream:
         return Spec(self.document.data, self.document.name)
 
 
-def refuse_lost_groups(document: Document, pinned: Upstream | None) -> None:
+def refuse_lost_groups(document: Document, pinned: Json) -> None:
     """Raises if an API group of the pinned copy is down: its kinds would seem to be removed."""
-    paths = mapping_at(pinned.document.data, "paths") if pinned else {}
+    paths = mapping_at(pinned, "paths")
     for group in list_at(document.data, UNREAD_GROUPS):
         if any(path.startswith(f"/{group}/") for path in paths):
             message = f"The server of {group} is down, and the pinned copy has its kinds."
