@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from apis import answers, saying, spec_with
-from support import TEXT, as_json, capped, run, seeds, spawn, write
+from support import INTEGER, TEXT, as_json, capped, ref, run, seeds, spawn, write
 
 from specfix.document import from_pointer, value_at
 
@@ -117,6 +117,24 @@ def test_a_weak_password_alters_neither_the_url_nor_a_media_type(api, web, passw
     entry = record(api, web, {"role": "user"}, basic_auth=("ann", password))
     assert entry["request"]["url"] == f"{web.url}/admin/me"
     assert {"name": "content-type", "value": JSON} in entry["response"]["headers"]
+
+
+def test_what_the_spec_calls_a_password_is_masked(api_of, web):
+    password = TEXT | {"format": "password"}
+    door = {"type": "object", "properties": {"word": password, "colour": TEXT}}
+    door["properties"]["spares"] = {"type": "array", "items": {"anyOf": [ref("Word"), INTEGER]}}
+    parameters = [
+        {"name": "knock", "in": "query", "schema": password},
+        {"name": "token", "in": "path", "required": True, "schema": TEXT},
+    ]
+    operation = {"parameters": parameters, "requestBody": as_json(door)}
+    api = api_of(spec_with({"POST /door-2-v1/{token}": operation}, {"Word": password}))
+    web.serve(saying(204), "*")
+    client = api.client(web.url, record="traffic.har", token="door-2-v1")
+    body = {"word": "hush", "spares": ["hush"], "colour": "red"}
+    api.call(client, "POST /door-2-v1/{token}", token="hush", knock="hush", body=body)
+    assert "hush" not in all_that_was_recorded() and "red" in all_that_was_recorded()
+    assert entries()[0]["request"]["url"] == f"{web.url}/door-2-v1/REDACTED?knock=REDACTED"
 
 
 def test_what_is_no_secret_keeps_its_spelling(api, web):

@@ -13,6 +13,7 @@ from specfix.spec import Parameter
 from specfix.spec.access import own_scheme_of, own_server_of, scheme_names, schemes_of, server_of
 from specfix.spec.media import kind_of
 from specfix.spec.paging import paging_of
+from specfix.spec.passwords import password_names
 from specfix.spec.shapes import Shape, records_in
 
 
@@ -37,6 +38,9 @@ class OperationWriter:
             _table("schemes=", schemes),
             _security(scheme_names(list_at(spec.root, "security"))),
         )
+        if names := password_names(spec):
+            listed = Brackets("secret_names=[", tuple(map(literal, names)), "]", is_list=True)
+            return Brackets("Service(", (*parts, listed), ")")
         return Brackets("Service(", parts, ")")
 
     def operation(

@@ -6,137 +6,20 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Any, TypeAlias
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from ._errors import suggestion
+from ._http_secrets import (
+    MASK,
+    has_random_word,
+    has_token,
+    is_plain_word,
+    is_secret_name,
+)
 from ._http_spec import Operation, Scheme, Service
 from ._http_styles import checked_headers, escape
-
-MASK = "REDACTED"
-
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_LONGEST_NAME = 200
-
-# These mark a secret wherever they stand in a name, as in `password_confirmation`.
-_SECRET_WORD = re.compile(
-    r"(pass(word|wd|phrase|code)|secret|token|credential|mnemonic|jwt"
-    r"|(api|access|private|secret|subscription|signing|encryption|master|account"
-    r"|licen[cs]e|client|consumer|app|application|auth|session|shared|stream) ?key"
-    r"|(recovery|backup|auth|authorization|verification|security|device) code"
-    r"|card number|connection string)s?\b"
-)
-# These do so only at its end: `pin` is a secret, and `pin_order` is none.
-_SECRET_ENDING = re.compile(
-    r"(\b(pass|pwd|pw|pin|sig|sid|cvc|cvv|ssn|psk|bearer|verifier|assertion)"
-    r"|auth|authorization|cookie|signature|sess(ion)?( ?id)?|secret id|otp)s?"
-    r"( (header|value|data|string|text|code|hash|seed|confirm|confirmation))?$"
-)
-# A name such as `token_type` tells about a secret, and holds none.
-_ABOUT_A_SECRET = re.compile(
-    r"\b(type|kind|url|uri|endpoint|name|id|count|method|mode|policy|status|state"
-    r"|scope|expiry|expiration|expires|at|in|ttl|length|enabled|required|usage|limit"
-    r"|supported|format)s?$"
-)
-_CURSOR = re.compile(
-    r"\b(page|paging|pagination|next|prev|previous|continuation|sync) ?token$"
-)
-_SECRET_TOPIC = re.compile(r"\b(keys?|login|signin|oauth)\b")
-
-# Each repeat is bounded, so that no text makes a search slow.
-_TOKEN = re.compile(
-    r"(?<![A-Za-z0-9])(?:"
-    r"(?:gh[pousr]|github_pat|gt[ao]|[sr]k_live|[sr]k_test|whsec|npm|hf|shp[a-z]{2}"
-    r"|dop_v1)_[A-Za-z0-9_]{12}"
-    r"|(?:gl[a-z]{2,4}|xox[a-z]|xapp|sk|pypi|GOCSPX)-[A-Za-z0-9_-]{16}"
-    r"|(?:ya29|hv[sbr]|SG)\.[A-Za-z0-9_-]{16}"
-    r"|A[KS]IA[A-Z0-9]{16}|AIza[A-Za-z0-9_-]{30}|eyJ[A-Za-z0-9_-]{12}"
-    r"|(?:Bearer|bearer|Basic) (?![a-z]{1,20}\b)[A-Za-z0-9+/_.~-]{6}"
-    r"|PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-|PuTTY-User-Key-File"
-    r")"
-)
-# The user `git` of SSH is no secret. Over HTTP, a user alone is mostly a token.
-_LOGIN = re.compile(
-    r"://[^\s/:@]{0,200}:(?![0-9]{1,5}/)[^\s@]{1,200}@|https?://[^\s/@]{1,500}@"
-)
-# As JSON, YAML, XML, a shell and a multipart form put a name before its value.
-_NAME_BEFORE_A_VALUE = re.compile(
-    r"""(?:--|\bname=["'])([\w.\[\]-]{1,100})"""
-    r"""|(?<![\w.\[\]-])([\w.\[\]-]{1,100})[\\"']{0,8}[ \t]{0,8}[:=>](?!REDACTED)"""
-)
-_SEPARATOR = re.compile(r"[:=>]|--")
-_LONG_WORD = re.compile(r"[A-Za-z0-9_+-]{16,}")
-_UNBROKEN = re.compile(r"[A-Za-z0-9]{12}")
-_HEXADECIMAL = re.compile(r"[0-9a-f-]+|[0-9A-F-]+")
-_PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,13}(?:[-_. ][a-z]{1,14}){0,3}[0-9]?")
-
-
-def words_of(name: str) -> str:
-    """A name as words in lower case: `X-ApiKey` is "x api key"."""
-    return " ".join(_WORD.findall(name[-_LONGEST_NAME:])).lower()
-
-
-@lru_cache(maxsize=4096)
-def is_secret_name(name: str) -> bool:
-    """Whether a property, a parameter, a header or a cookie is named like a secret."""
-    words = words_of(name).rstrip("0123456789 ")
-    if _SECRET_ENDING.search(words):
-        return True
-    if _ABOUT_A_SECRET.search(words) or _CURSOR.search(words):
-        return False
-    return bool(_SECRET_WORD.search(words))
-
-
-def is_about_secrets(path: str) -> bool:
-    """Whether a URL's path is one like `/users/me/tokens`, where secrets are made."""
-    for segment in path.split("/"):
-        if is_secret_name(segment) or _SECRET_TOPIC.search(words_of(segment)):
-            return True
-    return False
-
-
-def has_token(text: str) -> bool:
-    """Whether a text has a well-known kind of token or key, or a URL with a login."""
-    if _TOKEN.search(text):
-        return True
-    return "@" in text and bool(_LOGIN.search(text))
-
-
-def names_a_secret(text: str) -> bool:
-    """Whether a text gives a value to a secret's name, as `password: x` does."""
-    if not _SEPARATOR.search(text):
-        return False
-    for found in _NAME_BEFORE_A_VALUE.finditer(text):
-        if is_secret_name(found[1] or found[2]):
-            return True
-    return False
-
-
-def has_random_word(text: str, counts_hexadecimal: bool) -> bool:
-    """Whether a text has a long run of random characters.
-
-    Hashes and UUIDs are hexadecimal, so such a run is more often no secret.
-    """
-    for found in _LONG_WORD.finditer(text):
-        word = found[0][:_LONGEST_NAME]
-        if not _UNBROKEN.search(word):
-            continue
-        if _HEXADECIMAL.fullmatch(word):
-            if counts_hexadecimal:
-                return True
-            continue
-        # Random characters fall into pieces that are too short for words.
-        pieces = _WORD.findall(word)
-        if sum(map(len, pieces)) < 3.5 * len(pieces):
-            return True
-    return False
-
-
-def is_plain_word(text: str) -> bool:
-    """Whether a text is so ordinary, like `admin`, that it may occur by chance."""
-    return len(text) < 6 or bool(_PLAIN_WORDS.fullmatch(text))
-
 
 Secret: TypeAlias = str | Callable[[], str] | Callable[[], Awaitable[str]]
 """A credential, or a function that is asked for it before each call."""
@@ -212,6 +95,9 @@ class Access:
         self.headers: dict[str, str] = {}
         self.query: dict[str, str] = {}
         self.cookies: dict[str, str] = {}
+        self.secret_names = api.secret_names
+        self.path_template = ""
+        self.path_secrets: list[str] = []
         self._api = api
         self._own_headers = headers
         self._secrets: list[str] = []
@@ -248,6 +134,16 @@ class Access:
                 self.query.setdefault(name, value)
                 self._add(name, value)
 
+    def add_path(self, operation: Operation, arguments: Mapping[str, Any]) -> None:
+        """Count the secrets among the arguments that go into a path."""
+        self.path_template = operation.path
+        for parameter in operation.parameters:
+            if parameter.place == "path":
+                name = parameter.key or parameter.name
+                if is_secret_name(name) or name in self.secret_names:
+                    self.path_secrets.append(str(arguments[parameter.name]))
+                    self._add(name, self.path_secrets[-1])
+
     def add_arguments(self, query: str) -> list[str]:
         """Count the secrets in a request's query, and return their names."""
         names = []
@@ -277,7 +173,7 @@ class Access:
 
     def _is_secret(self, place: str, name: str, value: str) -> bool:
         """Whether a parameter, a header or a cookie holds a secret."""
-        if is_secret_name(name) or has_token(value):
+        if is_secret_name(name) or name in self.secret_names or has_token(value):
             return True
         for scheme in self._api.schemes.values():
             if scheme.kind == place and scheme.key.lower() == name.lower():

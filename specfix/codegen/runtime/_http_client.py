@@ -157,6 +157,7 @@ class BaseClient(Generic[HttpT]):
         server = self._servers.of(operation)
         draft = draft_of(call, server, self._is_async)
         access = Access(self.__api__, credentials, self._headers)
+        access.add_path(operation, call.arguments)
         headers = accepted_by(operation, as_stream) | self._headers | access.headers
         headers |= draft.headers
         if draft.payload.files and "content-type" not in draft.headers:

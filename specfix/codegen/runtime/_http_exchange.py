@@ -15,8 +15,9 @@ from urllib.parse import unquote_plus
 
 import httpx2
 
-from ._http_auth import MASK, Access, with_hidden_query
+from ._http_auth import Access, with_hidden_query
 from ._http_request import Draft
+from ._http_secrets import MASK
 from ._http_styles import escape, escape_cookie
 
 MAX_REDIRECTS = 10
@@ -160,9 +161,10 @@ class Exchange:
         return ""
 
     def _has_secret_body(self) -> bool:
-        from ._http_har import Masker
+        from ._http_masking import Masker
 
-        masker = Masker(self.access.secrets, self.first.url.path, guesses=False)
+        access, path = self.access, self.first.url.path
+        masker = Masker(access.secrets, path, access.secret_names, guesses=False)
         content = self.first.read()
         masked = masker.body(content, self.first.headers.get("content-type", ""))
         if masked is None:

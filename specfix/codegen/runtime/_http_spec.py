@@ -32,6 +32,8 @@ class Service(NamedTuple):
     """A URL, or only a path if the spec names no host."""
     schemes: Mapping[str, Scheme]
     security: Security
+    secret_names: Sequence[str] = ()
+    """The properties and parameters that have the format `password`."""
 
 
 class Parameter(NamedTuple):
