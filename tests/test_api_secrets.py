@@ -260,6 +260,25 @@ def test_no_error_repr_log_or_recording_shows_them(api, web, options, spelling, 
         assert not has_secret(text)
 
 
+def test_a_transport_gets_the_real_url_and_the_log_does_not(api_of, caplog):
+    caplog.set_level(logging.INFO)
+    parameters = [
+        {"name": "token", "in": "path", "required": True, "schema": {"type": "string"}},
+        {"name": "access_token", "in": "query", "schema": {"type": "string"}},
+    ]
+    api, sent = api_of(spec_with({"GET /reset/{token}": {"parameters": parameters}})), []
+
+    def answer(request):
+        sent.append(str(request.url))
+        return httpx2.Response(204)
+
+    library = httpx2.AsyncClient if api.is_async else httpx2.Client
+    client = api.client("http://127.0.0.1", http=library(transport=httpx2.MockTransport(answer)))
+    api.call(client, "GET /reset/{token}", token="s3cret_one", access_token="s3cret_two")
+    assert sent == ["http://127.0.0.1/reset/s3cret_one?access_token=s3cret_two"]
+    assert "/reset/REDACTED?access_token=REDACTED" in caplog.text
+
+
 def test_a_token_that_would_split_a_header_is_not_shown(api, web):
     with pytest.raises(ValueError) as caught:
         api.call(api.client(web.url, token=f"{SECRET}\nX: 1"), "GET /usual")

@@ -10,7 +10,7 @@ from ._codecs import Codec, Policy, Reading
 from ._collector import without_collecting
 from ._errors import wrong_type
 from ._hints import class_named, codec_for, hint_of
-from ._json import dumps, loads
+from ._json import json_text, loads
 from ._layout import Description, FieldSpec, Layout, ModelT
 
 
@@ -76,7 +76,7 @@ class WireModel:
 
     @classmethod
     def from_json(cls: type[ModelT], text: str | bytes, strict: bool = True) -> ModelT:
-        """`from_wire` of JSON text, and quicker than parsing it first."""
+        """`from_wire` of JSON text. Unlike `json.loads`, it rounds no number."""
         if cls.from_wire.__func__ is not vars(WireModel)["from_wire"].__func__:  # type: ignore[attr-defined]
             return cls.from_wire(loads(text), strict)
         reading = Reading(strict, owns_data=True)
@@ -94,8 +94,8 @@ class WireModel:
         return wire
 
     def to_json(self) -> str:
-        """`to_wire` as JSON text, and quicker than dumping that."""
-        return without_collecting(lambda: dumps(self.to_wire()))
+        """`to_wire` as JSON text, in which each number keeps its digits."""
+        return without_collecting(lambda: json_text(self.to_wire))
 
 
 def _read(model: type[ModelT], data: Any, reading: Reading) -> ModelT:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
 from ._codecs import ANY, Attempts, Codec, Mark, Policy, Reading, Scalar
 from ._errors import ModelError, wrong_type
 from ._layout import Layout
-from ._values import copy_json, to_json
+from ._values import copy_json, copy_parsed, to_json
 
 
 class Hinted:
@@ -51,7 +50,7 @@ class Choice(Codec):
             return value
         if reading.attempts is None:
             # Attempts are remembered by id, so one object must not appear twice.
-            value = value if reading.owns_data else copy_json(value)
+            value = value if reading.owns_data else copy_parsed(value)
             reading = Reading(reading.strict, owns_data=True, attempts={})
         candidates = self._candidates(value)
         if len(candidates) > 1 and not (isinstance(value, Mapping) and self._layouts):
@@ -82,7 +81,34 @@ class Choice(Codec):
             for layout in self._layouts:
                 value = layout.respell(value)
             policy = policy._replace(unknown_keys="keep")
-        return self._first(candidates, value, lambda each: each.take(value, policy))
+        taken = self._first(candidates, value, lambda each: each.take(value, policy))
+        if len(candidates) > 1 and isinstance(value, Mapping):
+            self._guess_no_tag(taken, value, candidates, policy)
+        return taken
+
+    def _guess_no_tag(
+        self, model: Any, given: Mapping[str, Any], members: list[Codec], policy: Policy
+    ) -> None:
+        """A dict that fits several members does not get the tag of the first."""
+        tags = getattr(model, "__tags__", None)
+        if not tags:
+            return
+        layout = model.__layout__
+        entries = layout.respell(given)
+        filled_in = [key for key in tags if entries.get(key) is None]
+        if policy.keeps_none:
+            filled_in = [key for key in filled_in if key not in entries]
+        if not filled_in:
+            return
+        fitting = [member for member in members if _takes(member, given, policy)]
+        if len(fitting) == 1:
+            return
+        for key in filled_in:
+            field = layout.fields[key]
+            if field.required:
+                reason = f"`{field.name}` must say which member of the union this is"
+                raise ModelError(reason).at(key, layout.schema)
+            setattr(model, field.name, None)
 
     def write(self, value: Any) -> Any:
         fitting = [member for member in self.members if member.fits(value)]
@@ -162,7 +188,14 @@ def _misfit(value: Any, attempts: Attempts | None, codec: Codec) -> int:
     """
     exact = Policy("refuse", keeps_none=True, attempts=attempts)
     for rank, policy in enumerate((exact, exact._replace(unknown_keys="keep"))):
-        with suppress(ModelError):
-            codec.take(value, policy)
+        if _takes(codec, value, policy):
             return rank
     return 2
+
+
+def _takes(codec: Codec, value: Any, policy: Policy) -> bool:
+    try:
+        codec.take(value, policy)
+    except ModelError:
+        return False
+    return True

@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _times, _values
 from ._errors import ModelError, suggestion, wrong_type
-from ._values import SCALARS, copy_json, to_json
+from ._json import parse_number
+from ._values import SCALARS, copy_json, copy_parsed, is_instance_of, to_json
 
 # Templates import NULL from here, and pickles look for its class here.
 NULL = _values.NULL
@@ -37,6 +38,8 @@ class Policy(NamedTuple):
     checks_enums: bool = True
     is_partial: bool = False
     """Whether required fields may be missing."""
+    is_from_server: bool = False
+    """Whether the values are a server's reply, which the program may have edited."""
     attempts: Attempts | None = None
 
 
@@ -58,7 +61,7 @@ class Codec:
         """The Python value for JSON that a server sent."""
         if reading.strict and not self.fits(value):
             raise wrong_type(value, self.wanted)
-        return value if reading.owns_data else copy_json(value)
+        return value if reading.owns_data else copy_parsed(value)
 
     def take(self, value: Any, policy: Policy) -> Any:
         """The checked value for one that a program gave. Raises ModelError."""
@@ -76,6 +79,14 @@ class Codec:
     def write(self, value: Any) -> Any:
         """The JSON for a value."""
         return to_json(value)
+
+    def within(self, step: object) -> Codec:
+        """The codec of one of a value's fields, items or entries."""
+        return ANY
+
+    def wire_name(self, key: str) -> str:
+        """A key as the wire spells it."""
+        return key
 
 
 ANY = Codec()
@@ -129,6 +140,31 @@ class Scalar(Codec):
         if self.kind is int and isinstance(value, float):
             return value.is_integer()
         return isinstance(value, (int, float) if self.kind is float else self.kind)
+
+
+class Number(Scalar):
+    """Any number. A Decimal becomes a float that keeps its digits."""
+
+    def __init__(self) -> None:
+        super().__init__(float, "a number")
+
+    def fits(self, value: Any) -> bool:
+        return super().fits(value) or is_instance_of(value, "Decimal")
+
+    def read(self, value: Any, reading: Reading) -> Any:
+        if type(value) not in SCALARS and is_instance_of(value, "Decimal"):
+            return parse_number(digits_of(value))
+        return super().read(value, reading)
+
+    def take(self, value: Any, policy: Policy) -> Any:
+        return self.read(value, Reading())
+
+
+def digits_of(decimal: Any) -> str:
+    """A Decimal as JSON writes it."""
+    if not decimal.is_finite():
+        raise ModelError("expected a finite number")
+    return str(decimal)
 
 
 class OneOfValues(Codec):
@@ -226,6 +262,9 @@ class ListOf(Codec):
     def __init__(self, item: Codec) -> None:
         self.item = item
 
+    def within(self, step: object) -> Codec:
+        return self.item
+
     def fits(self, value: Any) -> bool:
         return isinstance(value, list | tuple)
 
@@ -243,7 +282,7 @@ class ListOf(Codec):
                     item if type(item) is untouched else codec.read(item, reading)
                 )
         except ModelError as error:
-            raise error.at(len(items)) from None
+            raise error.at_index(len(items)) from None
         return items
 
     def take(self, value: Any, policy: Policy) -> Any:
@@ -253,7 +292,7 @@ class ListOf(Codec):
             try:
                 items.append(self.item.take_item(item, policy))
             except ModelError as error:
-                raise error.at(len(items)) from None
+                raise error.at_index(len(items)) from None
         return items
 
     def write(self, value: Any) -> Any:
@@ -272,6 +311,9 @@ class MapOf(Codec):
     def __init__(self, value: Codec) -> None:
         self.value = value
 
+    def within(self, step: object) -> Codec:
+        return self.value
+
     def fits(self, value: Any) -> bool:
         return isinstance(value, Mapping)
 
@@ -280,7 +322,7 @@ class MapOf(Codec):
             return super().read(value, reading)
         codec = self.value
         if codec is ANY:
-            return value if reading.owns_data else copy_json(value)
+            return value if reading.owns_data else copy_parsed(value)
         untouched = codec.untouched
         entries, key = dict(value), None
         try:
@@ -288,7 +330,7 @@ class MapOf(Codec):
                 if type(item) is not untouched and item is not None:
                     entries[key] = codec.read(item, reading)
         except ModelError as error:
-            raise error.at(key) from None
+            raise error.at_key(key) from None
         return entries
 
     def take(self, value: Any, policy: Policy) -> Any:
@@ -299,7 +341,7 @@ class MapOf(Codec):
                 is_null = item is None or item is NULL
                 entries[key] = None if is_null else self.value.take(item, policy)
             except ModelError as error:
-                raise error.at(key) from None
+                raise error.at_key(key) from None
         return entries
 
     def write(self, value: Any) -> Any:
@@ -331,3 +373,9 @@ class Nullable(Codec):
 
     def write(self, value: Any) -> Any:
         return self.inner.write(value)
+
+    def within(self, step: object) -> Codec:
+        return self.inner.within(step)
+
+    def wire_name(self, key: str) -> str:
+        return self.inner.wire_name(key)

@@ -21,8 +21,9 @@ class ModelError(ValueError):
     """Data does not fit a model.
 
     `path` leads to the object at fault, `schema` is its name in the spec, and
-    `property` is the property as the wire spells it. If a client read the data,
-    `operation` is such as "GET /pets", and `response` is the server's reply.
+    `property` is the property as the wire spells it. The key of a map is data, so it
+    shows as `*`. If a client read the data, `operation` is such as "GET /pets", and
+    `response` is the server's reply.
     """
 
     advice = ""
@@ -35,7 +36,7 @@ class ModelError(ValueError):
         self.property: str | None = None
         self.path = ""
         self.steps: tuple[str | int, ...] = ()
-        """The keys and indexes that lead to the value at fault."""
+        """The keys and indexes that lead to the value at fault, a map's keys too."""
         self.operation: str | None = None
         self.response: Any = None
         self._declared_status = ""
@@ -81,20 +82,39 @@ class ModelError(ValueError):
             self._edit = ""
         return self
 
-    def at(self, key: object, schema: str | None = None) -> ModelError:
-        """Add a step to the front of the path.
+    def at(self, key: object, schema: str) -> ModelError:
+        """Add a property to the front of the path. The innermost model is at fault."""
+        self.steps = (str(key), *self.steps)
+        self._add_property(str(key), schema)
+        return self
 
-        The innermost model is the one at fault.
-        """
-        self.steps = (key if isinstance(key, int) else str(key), *self.steps)
-        if schema is None:
-            self.path = _join(f"[{key!r}]", self.path)
-        elif self.schema is None:
-            self.schema, self.property = schema, str(key)
+    def at_other_property(self, key: object, schema: str) -> ModelError:
+        """The same for a property that the schema does not name."""
+        self.steps = (str(key), *self.steps)
+        if self.schema is None:
+            # `specfix patch` edits only named properties.
+            self._edit = ""
+        self._add_property("*", schema)
+        return self
+
+    def at_index(self, index: int) -> ModelError:
+        """Add a list's item to the front of the path."""
+        self.steps = (index, *self.steps)
+        self.path = _join(f"[{index}]", self.path)
+        return self
+
+    def at_key(self, key: object) -> ModelError:
+        """Add a map's entry to the front of the path."""
+        self.steps = (str(key), *self.steps)
+        self.path = _join("[*]", self.path)
+        return self
+
+    def _add_property(self, name: str, schema: str) -> None:
+        if self.schema is None:
+            self.schema, self.property = schema, name
             self.path, self._within = "", self.path
         else:
-            self.path = _join(str(key), self.path)
-        return self
+            self.path = _join(name, self.path)
 
 
 class UnknownModelError(ModelError, KeyError):

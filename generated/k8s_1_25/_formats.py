@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import IO, TYPE_CHECKING, Annotated, Any, TypeAlias
 
-from ._codecs import Codec, Mark, Policy, Scalar
-from ._errors import ModelError
-from ._json import ExactNumber
+from ._codecs import Codec, Mark, Number, Policy, Scalar, digits_of
+from ._json import ExactNumber, wire_number
+from ._values import is_instance_of
 
 FileContent: TypeAlias = str | bytes | IO[bytes] | os.PathLike[str]
 
@@ -52,36 +52,42 @@ class _Binary(Scalar, Mark):
         return as_file(value)
 
 
-class _Converting(Scalar, Mark):
-    """Also takes the instances of a class, which it knows only by name."""
+class _TextOf(Scalar, Mark):
+    """A string, for which a program may give a UUID or a Decimal."""
 
-    def __init__(self, kind: type, wanted: str, class_name: str) -> None:
-        super().__init__(kind, wanted)
+    def __init__(self, class_name: str) -> None:
+        super().__init__(str, "a string")
         self.class_name = class_name
 
     def apply(self, codec: Codec, codec_for: Any) -> Codec:
         return self
 
     def fits(self, value: Any) -> bool:
-        return super().fits(value) or self._converts(value)
+        return super().fits(value) or is_instance_of(value, self.class_name)
 
     def take(self, value: Any, policy: Policy) -> Any:
-        if not self._converts(value):
+        if not is_instance_of(value, self.class_name):
             return super().take(value, policy)
-        if self.class_name == "Decimal" and not value.is_finite():
-            raise ModelError("expected a finite number")
-        return ExactNumber(str(value)) if self.kind is float else str(value)
+        if self.class_name == "Decimal":
+            return digits_of(value)
+        return str(value)
+
+
+class _DecimalNumber(Number, Mark):
+    """A number whose digits `to_wire` keeps too, even the last zero of `1.10`."""
+
+    def apply(self, codec: Codec, codec_for: Any) -> Codec:
+        return self
 
     def write(self, value: Any) -> Any:
-        return value if isinstance(value, ExactNumber) else super().write(value)
+        if isinstance(value, ExactNumber):
+            return wire_number(value, is_decimal=True)
+        return super().write(value)
 
-    def _converts(self, value: Any) -> bool:
-        return any(each.__name__ == self.class_name for each in type(value).__mro__)
 
-
-UuidText: TypeAlias = Annotated[str, _Converting(str, "a string", "UUID")]
-DecimalText: TypeAlias = Annotated[str, _Converting(str, "a string", "Decimal")]
-DecimalNumber: TypeAlias = Annotated[float, _Converting(float, "a number", "Decimal")]
+UuidText: TypeAlias = Annotated[str, _TextOf("UUID")]
+DecimalText: TypeAlias = Annotated[str, _TextOf("Decimal")]
+DecimalNumber: TypeAlias = Annotated[float, _DecimalNumber()]
 
 if TYPE_CHECKING:
     Binary: TypeAlias = (

@@ -1,11 +1,11 @@
-"""JSON text in and out. In a package with decimals, no number is rounded on the way."""
+"""JSON text in and out. No number is rounded on the way."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
-
-from ._digits import KEEPS_DIGITS
 
 
 class ExactNumber(float):
@@ -21,28 +21,75 @@ class ExactNumber(float):
         return ExactNumber, (self.digits,)
 
 
+_exact_numbers: ContextVar[list[ExactNumber] | None] = ContextVar(
+    "exact_numbers", default=None
+)
+"""While `json_text` runs, the numbers whose digits the text must keep."""
+
+
 def loads(text: str | bytes) -> Any:
     """Parse JSON text."""
-    return json.loads(text, parse_float=_number) if KEEPS_DIGITS else json.loads(text)
+    return json.loads(text, parse_float=parse_number)
+
+
+def parse_number(digits: str) -> float:
+    """A plain float if that is written with these digits, or else an ExactNumber."""
+    number = float(digits)
+    if repr(number) == digits:
+        return number
+    return ExactNumber(digits)
+
+
+def wire_number(number: ExactNumber, is_decimal: bool = False) -> float:
+    """A number as `to_wire` gives it.
+
+    YAML writers and orjson refuse a subclass of float, so `1.10` becomes a plain one.
+    """
+    exact_numbers = _exact_numbers.get()
+    if exact_numbers is not None:
+        exact_numbers.append(number)
+        return number
+    if is_decimal or not _fits_a_float(number):
+        return number
+    return float(number)
+
+
+def _fits_a_float(number: ExactNumber) -> bool:
+    # Few programs get here, and importing this would slow every start.
+    from decimal import Decimal, InvalidOperation
+
+    shortest = Decimal(repr(float(number)))
+    # C writes 0.1 as 0.10000000000000001.
+    in_full = Decimal(format(float(number), ".17g"))
+    try:
+        return Decimal(number.digits) in (shortest, in_full)
+    except InvalidOperation:
+        return False
+
+
+def json_text(write: Callable[[], Any]) -> str:
+    """JSON text for the wire form that `write` gives, with each number's own digits."""
+    exact_numbers: list[ExactNumber] = []
+    token = _exact_numbers.set(exact_numbers)
+    try:
+        wire = write()
+    finally:
+        _exact_numbers.reset(token)
+    if exact_numbers:
+        return dumps(wire)
+    return json.dumps(wire, check_circular=False)
 
 
 def dumps(wire: Any) -> str:
-    """JSON text for what `to_wire` gives."""
-    return _spell(wire) if KEEPS_DIGITS else json.dumps(wire, check_circular=False)
-
-
-def _number(text: str) -> float:
-    number = float(text)
-    return number if repr(number) == text else ExactNumber(text)
-
-
-def _spell(value: Any) -> str:
-    # The standard library writes every float by its own rules.
-    if isinstance(value, ExactNumber):
-        return value.digits
-    if isinstance(value, list):
-        return f"[{', '.join(map(_spell, value))}]"
-    if isinstance(value, dict):
-        entries = (f"{json.dumps(str(k))}: {_spell(v)}" for k, v in value.items())
-        return f"{{{', '.join(entries)}}}"
-    return json.dumps(value)
+    """Like `json.dumps`, which is quicker but would round an ExactNumber."""
+    if isinstance(wire, ExactNumber):
+        return wire.digits
+    if isinstance(wire, list):
+        return "[" + ", ".join(map(dumps, wire)) + "]"
+    if isinstance(wire, dict):
+        entries = []
+        for key, value in wire.items():
+            name = key if isinstance(key, str) else json.dumps(key)
+            entries.append(f"{json.dumps(name)}: {dumps(value)}")
+        return "{" + ", ".join(entries) + "}"
+    return json.dumps(wire)

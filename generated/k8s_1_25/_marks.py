@@ -71,7 +71,7 @@ class _Positional(ListOf):
             try:
                 items.append(work(self.codecs[min(index, len(self.codecs) - 1)], item))
             except ModelError as error:
-                raise error.at(index) from None
+                raise error.at_index(index) from None
         return items
 
 

@@ -11,10 +11,7 @@ from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any
 
 from ._codecs import Policy
-from ._collector import without_collecting
 from ._declared import REST, DeclaredLayout, DeclaredModel, Field, declared_in
-from ._digits import KEEPS_DIGITS
-from ._encoder import encode
 from ._errors import suggestion
 from ._layout import FieldSpec, Layout
 
@@ -98,12 +95,6 @@ class Model(DeclaredModel):
             else:
                 super().__delattr__(name)
 
-    def to_json(self) -> str:
-        """`to_wire` as JSON text, and quicker than dumping that."""
-        if KEEPS_DIGITS or type(self).to_wire is not DeclaredModel.to_wire:
-            return super().to_json()
-        return without_collecting(lambda: encode(self))
-
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
@@ -137,8 +128,11 @@ class Model(DeclaredModel):
     def _fill(self, arguments: Mapping[str, Any]) -> None:
         layout = self.__layout__.load()
         for name, field in layout.by_name.items():
-            if arguments.get(name) is not None or field.required:
-                layout.store(self, field, arguments.get(name))
+            value = arguments.get(name)
+            if value is None and not field.required:
+                value = self.__tags__.get(field.key)
+            if value is not None or field.required:
+                layout.store(self, field, value)
 
 
 class _Stored:

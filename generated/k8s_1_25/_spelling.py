@@ -31,12 +31,15 @@ def report_stray_key(layout: Layout, key: Any, policy: Policy) -> None:
         reason = f"unknown key {key!r}{suggestion(key, known)}"
     if policy.unknown_keys == "refuse":
         raise ModelError(reason).at(key, layout.schema)
-    message = f"{layout.model.__name__}: {reason} (it is sent as it is)"
+    warn_program(f"{layout.model.__name__}: {reason} (it is sent as it is)")
+
+
+def warn_program(message: str) -> None:
+    """Give a warning that names the program's line, and not a library's."""
     warnings.warn(message, stacklevel=_level_of_program())
 
 
 def _level_of_program() -> int:
-    """The `stacklevel` at which a warning names the program's line, not a library's."""
     from inspect import currentframe
 
     libraries = (f"{__package__}.", "kubernetes.", "pydantic.")

@@ -28,6 +28,7 @@ from ._codecs import (
     MapOf,
     Mark,
     Nullable,
+    Number,
     OneOfValues,
     Scalar,
     Time,
@@ -40,7 +41,7 @@ Adapter: TypeAlias = Callable[[Codec, Any], Codec]
 _SCALARS: dict[type, Scalar] = {
     str: TEXT,
     int: Scalar(int, "an integer"),
-    float: Scalar(float, "a number"),
+    float: Number(),
     bool: Scalar(bool, "a boolean"),
 }
 _SIMPLE: dict[object, Codec] = {datetime: Time(is_micro=False), date: Day()}

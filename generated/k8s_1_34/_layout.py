@@ -42,6 +42,8 @@ class Layout(Codec):
     """Each style has a subclass, which knows how its instances hold their values."""
 
     nullable = False
+    remembers_nulls = False
+    """Whether `remember_nulls` wants every object, and not only one with other keys."""
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -123,11 +125,17 @@ class Layout(Codec):
                 else:
                     rest[key] = self._others.read(item, reading)
         except ModelError as error:
-            raise error.at(key, self.schema) from None
+            raise self._located(error, key) from None
         for field in self.required.values():
             if field.name not in values and reading.strict:
                 self.require(field, data)
-        return self.build(values, rest)
+        model = self.build(values, rest)
+        if rest or self.remembers_nulls:
+            self.remember_nulls(model, data)
+        return model
+
+    def remember_nulls(self, model: Any, data: Mapping[str, Any]) -> None:
+        """Lets a style note which nulls came from the server."""
 
     def take(self, value: Any, policy: Policy) -> Any:
         variants = self.load().variants.values()
@@ -162,8 +170,9 @@ class Layout(Codec):
     def take_fields(self, given: Mapping[Any, Any], policy: Policy) -> dict[str, Any]:
         """The checked values, by wire name, of a dict in either spelling."""
         values: dict[str, Any] = {}
-        if policy.is_partial and policy.keeps_none and self._is_dump(given):
-            policy = policy._replace(keeps_none=False)
+        may_have_dumps = policy.unknown_keys == "warn" or policy.is_from_server
+        if may_have_dumps and self.is_dump(given):
+            given, policy = self.for_dump(given, policy)
         for key, item in self.load().respell(given, policy).items():
             field = self.fields.get(key)
             is_needed = field and field.required and not policy.is_partial
@@ -174,7 +183,7 @@ class Layout(Codec):
                 codec = field.codec if field else self._others
                 values[key] = None if is_null else codec.take(item, policy)
             except ModelError as error:
-                raise error.by_program().at(key, self.schema) from None
+                raise self._located(error.by_program(), key) from None
         for key, tag in self.model.__tags__.items():
             values.setdefault(key, tag)
         for key in self._foreign_tags:
@@ -183,10 +192,27 @@ class Layout(Codec):
             self.require(field, values, policy)
         return values
 
-    def _is_dump(self, given: Mapping[Any, Any]) -> bool:
+    def _located(self, error: ModelError, key: Any) -> ModelError:
+        if key in self.fields:
+            return error.at(key, self.schema)
+        return error.at_other_property(key, self.schema)
+
+    def is_dump(self, given: Mapping[Any, Any]) -> bool:
         """Whether a dict is from `to_dict()`, where None only means unset."""
-        names = self.load().by_name.keys()
-        return len(names) > 1 and given.keys() >= names and names != self.fields.keys()
+        names = getattr(self.model, "openapi_types", self.load().by_name).keys()
+        return (
+            len(names) > 1
+            and given.keys() >= names
+            and names != self.load().fields.keys()
+        )
+
+    def for_dump(
+        self, given: Mapping[Any, Any], policy: Policy
+    ) -> tuple[Mapping[Any, Any], Policy]:
+        """How to take a `to_dict()`. Its unknown keys are the server's own."""
+        return given, policy._replace(
+            unknown_keys="keep", keeps_none=False, is_from_server=False
+        )
 
     def take_field(self, field: FieldSpec, value: Any, policy: Policy) -> Any:
         """The checked value for one field. None is a null."""
@@ -246,13 +272,17 @@ class Layout(Codec):
         if type(value) is self.model:
             entries = self.entries(value)
         elif isinstance(value, Mapping):
-            entries = self.respell(self.safe_to_respell(value), Policy("warn"))
+            entries = self.dict_entries(value)
         else:
             return to_json(value)
         for key, item in entries.items():
             if type(item) not in SCALARS:
                 entries[key] = self._codecs.get(key, self._others).write(item)
         return entries
+
+    def dict_entries(self, given: Mapping[Any, Any]) -> dict[str, Any]:
+        """The values by wire name of a dict that stands in the place of a model."""
+        return self.respell(self.safe_to_respell(given), Policy("warn"))
 
     def safe_to_respell(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
         """A dict without the Nones that respelling would turn into nulls.
@@ -272,6 +302,9 @@ class Layout(Codec):
         self, given: Mapping[Any, Any], policy: Policy | None = None
     ) -> dict[str, Any]:
         """The same entries under their wire names."""
+        if policy and policy.is_from_server and self.additional:
+            # In an object that takes any key, `log_level` need not mean `logLevel`.
+            return dict(given)
         entries = {}
         for key, item in given.items():
             field = self.field_for(key)
@@ -295,6 +328,14 @@ class Layout(Codec):
             fields = self.fields.values()
             return next((f for f in fields if name_stem(f.name) == stem), None)
         return field
+
+    def within(self, step: object) -> Codec:
+        field = self.load().field_for(step)
+        return field.codec if field else self._others
+
+    def wire_name(self, key: str) -> str:
+        field = self.load().field_for(key)
+        return field.key if field else key
 
     def enums(self) -> dict[str, Sequence[Any]]:
         """By wire name, the values of each field that has an enum."""

@@ -9,7 +9,7 @@ from enum import Enum
 from typing import Any
 
 from . import _times
-from ._json import ExactNumber
+from ._json import ExactNumber, parse_number, wire_number
 
 SCALARS = frozenset({str, int, float, bool, type(None)})
 
@@ -42,6 +42,28 @@ def copy_json(value: Any) -> Any:
     return value
 
 
+def copy_parsed(value: Any) -> Any:
+    """`copy_json` for parsed JSON, in which a Decimal is a number."""
+    if type(value) in SCALARS:
+        return value
+    if type(value) is dict or isinstance(value, Mapping):
+        entries = dict(value)
+        for key, item in value.items():
+            if type(item) not in SCALARS:
+                entries[key] = copy_parsed(item)
+        return entries
+    if isinstance(value, list):
+        return [copy_parsed(item) for item in value]
+    if is_instance_of(value, "Decimal") and value.is_finite():
+        return parse_number(str(value))
+    return copy_json(value)
+
+
+def is_instance_of(value: object, class_name: str) -> bool:
+    """By name, since importing `decimal` or `uuid` would slow every start."""
+    return any(base.__name__ == class_name for base in type(value).__mro__)
+
+
 def without_nones(value: Any) -> Any:
     """A copy in which no dict has None for a value."""
     if isinstance(value, Mapping):
@@ -72,8 +94,7 @@ def to_json(value: Any) -> Any:
 
 def _object_to_json(value: Any) -> Any:
     if isinstance(value, ExactNumber):
-        # Only a decimal's own codec hands on the digits. YAML writers take no subclass.
-        return float(value)
+        return wire_number(value)
     # The class is asked, since some objects answer to any attribute.
     kind = type(value)
     if hasattr(kind, "to_wire"):

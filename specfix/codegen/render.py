@@ -25,7 +25,7 @@ _FOR_DROP_IN = (
 _FOR_API = (
     *("_http_async", "_http_auth", "_http_bodies", "_http_client", "_http_exchange", "_http_har"),
     *("_http_replies", "_http_request", "_http_spec", "_http_streams", "_http_styles"),
-    *("_http_links", "_http_pages", "_http_servers", "_http_sync"),
+    *("_http_links", "_http_log", "_http_pages", "_http_servers", "_http_sync"),
     *("_http_har_file", "_http_masking", "_http_secrets"),
 )
 _PLAIN = ("_declared", "_plain")

@@ -6,7 +6,7 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, TypeAlias
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
@@ -225,34 +225,3 @@ class Access:
             if len(secret) >= _SHORTEST_MASKED:
                 text = text.replace(secret, MASK)
         return text
-
-
-def with_hidden_query(url: Any, keys: Iterable[str]) -> Any:
-    """The same URL, which hides some values when it is printed. The library logs it."""
-    url_class: Any = type(url)
-    hidden = _hiding(url_class)(url)
-    hidden.secret_keys = set(keys)
-    return hidden
-
-
-@cache
-def _hiding(url_class: Any) -> Any:
-    class URL(url_class):  # type: ignore[misc]
-        secret_keys: set[str]
-
-        def __str__(self) -> str:
-            address, question_mark, query = super().__str__().partition("?")
-            pairs = []
-            for pair in query.split("&"):
-                name = pair.partition("=")[0]
-                is_secret = unquote_plus(name) in self.secret_keys
-                pairs.append(f"{name}={MASK}" if is_secret else pair)
-            return f"{address}{question_mark}{'&'.join(pairs)}"
-
-        def __repr__(self) -> str:
-            return f"URL({str(self)!r})"
-
-        def __reduce__(self) -> Any:
-            return url_class, (str(self),)
-
-    return URL

@@ -15,7 +15,8 @@ from urllib.parse import unquote_plus
 
 import httpx2
 
-from ._http_auth import Access, with_hidden_query
+from ._http_auth import Access
+from ._http_log import hide_in_log, masked_query
 from ._http_request import Draft
 from ._http_secrets import MASK
 from ._http_styles import escape, escape_cookie
@@ -66,9 +67,10 @@ class Exchange:
         cookies = [f"{k}={escape_cookie(v)}" for k, v in access.cookies.items()]
         if cookies or draft.cookies:
             _add_cookies(self.request, [*draft.cookies, *cookies])
-        self._secret_arguments: list[str] = []
+        self._secret_names = [*access.query]
+        """Of the query's parameters."""
         if "?" in draft.url:
-            self._secret_arguments = access.add_arguments(draft.url.partition("?")[2])
+            self._secret_names += access.add_arguments(draft.url.partition("?")[2])
         self._add_query_keys(self.request)
         self.first = self.request
 
@@ -188,9 +190,8 @@ class Exchange:
             query = [p for p in pairs if unquote_plus(p.partition("=")[0]) not in keys]
             query += [f"{escape(key)}={escape(value)}" for key, value in keys.items()]
             request.url = request.url.copy_with(query="&".join(query).encode())
-        if keys or self._secret_arguments:
-            names = [*keys, *self._secret_arguments]
-            request.url = with_hidden_query(request.url, names)
+        if self._secret_names or self.access.path_secrets:
+            hide_in_log(request.url, self._secret_names, self.access.path_secrets)
 
     def _without_secrets(self, request: httpx2.Request) -> httpx2.Request:
         """A copy to show. Hooks and transports keep the request that was sent."""
@@ -199,14 +200,12 @@ class Exchange:
             # Any other header may be a credential, under a name nobody could guess.
             is_shown = name.lower().decode("latin-1") in _SHOWN
             headers.append((name, value if is_shown else MASK.encode()))
-        has_secret_query = self.access.query or self._secret_arguments
-        if headers == real and not has_secret_query:
+        if headers == real and not self._secret_names:
             return request
         shown = copy(request)
         shown.headers = type(request.headers)(headers)
-        if has_secret_query:
-            # A copy of such a URL is a plain one, made from what it prints.
-            shown.url = copy(request.url)
+        if self._secret_names:
+            shown.url = type(request.url)(masked_query(request.url, self._secret_names))
         return shown
 
 
