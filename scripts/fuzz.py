@@ -6,11 +6,10 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["specfix"]):
-    import fuzz_targets
-
     # These are imported only on demand, which would be too late to watch them.
     import specfix.commands.check
     import specfix.document.yaml_reader  # noqa: F401
+    from tests.support import fuzz_targets
 
 target = sys.argv.pop(1)
 for number, document in enumerate(fuzz_targets.DOCUMENTS):

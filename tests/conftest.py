@@ -7,13 +7,14 @@ from importlib import import_module
 
 import apiserver
 import pytest
-from apis import Api
-from clusters import kubeconfig
 from hypothesis import HealthCheck, settings
-from official_clients import CLIENTS, Client
-from sdks import SdkProject
-from support import CORPUS, openapi, overlay, run, tool, write
-from webserver import WebServer
+
+from tests.support import CORPUS, openapi, overlay, run, tool, write
+from tests.support.apis import Api
+from tests.support.clusters import kubeconfig
+from tests.support.official_clients import CLIENTS, Client
+from tests.support.sdks import SdkProject
+from tests.support.webserver import WebServer
 
 settings.register_profile(
     "seeded",

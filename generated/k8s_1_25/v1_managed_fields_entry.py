@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-from ._plain import Field, Model
+from ._runtime.models.plain import Field, Model
 
 
 class V1ManagedFieldsEntry(Model):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from ._plain import Field, Model
+from ._runtime.models.plain import Field, Model
 
 
 class V1SeccompProfile(Model):

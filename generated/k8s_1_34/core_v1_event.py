@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from ._lazy import models
-from ._plain import Field, Model
-from ._times import MicroTime
+from ._runtime.lazy import models
+from ._runtime.models.plain import Field, Model
+from ._runtime.models.times import MicroTime
 
 
 class CoreV1Event(Model):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ._plain import Field, Model
-from ._times import MicroTime
+from ._runtime.models.plain import Field, Model
+from ._runtime.models.times import MicroTime
 
 
 class EventsV1EventSeries(Model):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from ._plain import Field, Model
+from ._runtime.models.plain import Field, Model
 
 
 class V1ContainerStateRunning(Model):

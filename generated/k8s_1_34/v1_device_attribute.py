@@ -5,7 +5,7 @@ from __future__ import annotations
 from builtins import bool as _bool
 from builtins import int as _int
 
-from ._plain import Field, Model
+from ._runtime.models.plain import Field, Model
 
 
 class V1DeviceAttribute(Model):

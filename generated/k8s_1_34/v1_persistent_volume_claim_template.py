@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ._lazy import models
-from ._plain import Field, Model
+from ._runtime.lazy import models
+from ._runtime.models.plain import Field, Model
 
 
 class V1PersistentVolumeClaimTemplate(Model):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ._plain import Field, Model
+from ._runtime.models.plain import Field, Model
 
 
 class V1SubjectAccessReviewStatus(Model):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from ._lazy import models
-from ._plain import Field, Model
+from ._runtime.lazy import models
+from ._runtime.models.plain import Field, Model
 
 
 class V2HorizontalPodAutoscalerStatus(Model):

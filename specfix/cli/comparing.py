@@ -41,10 +41,10 @@ def diff(
     verbose: shared.Verbose = False,
 ) -> None:
     """Compare two specs, or upstream with corrected."""
-    from specfix.build.judging import Gate
     from specfix.cli.choosing import compared_package
     from specfix.cli.output import conclude, finish, working
     from specfix.commands import diff as command
+    from specfix.pipeline.judging import Gate
     from specfix.project.config import load_config
 
     command.refuse_unknown_ids(only or ())
@@ -76,9 +76,9 @@ def review(
     verbose: shared.Verbose = False,
 ) -> None:
     """Show what the working tree does to spec and models."""
-    from specfix.build.judging import Gate
     from specfix.cli.output import finish, working
     from specfix.commands import review as command
+    from specfix.pipeline.judging import Gate
 
     with working(access) as context:
         results = command.review(config, base, Gate(fail_on.level, used_by or ()), context)
@@ -99,9 +99,9 @@ def drift(
     verbose: shared.Verbose = False,
 ) -> None:
     """Say whether upstream has moved, and whether it matters."""
-    from specfix.build.judging import Gate
     from specfix.cli.output import finish, working
     from specfix.commands import drift as command
+    from specfix.pipeline.judging import Gate
     from specfix.project.config import load_config
 
     chosen = load_config(config).select(packages or ())
@@ -122,9 +122,9 @@ def update(
     verbose: shared.Verbose = False,
 ) -> None:
     """Take today's upstream, retire actions, and regenerate."""
-    from specfix.build.worker import Worker
     from specfix.cli.output import finish, working
     from specfix.commands import update as command
+    from specfix.pipeline.worker import Worker
     from specfix.project.config import load_config
     from specfix.report.release_notes import release_notes
 

@@ -87,9 +87,9 @@ def regen(
     """Apply the overlays, and regenerate the models."""
     from dataclasses import replace
 
-    from specfix.build.worker import Worker
     from specfix.cli.choosing import loose_package, project_around, refuse_together
     from specfix.cli.output import finish, working
+    from specfix.pipeline.worker import Worker
     from specfix.project.config import Config, load_config
 
     project: Config | None

@@ -30,10 +30,10 @@ _TAKING = ("field", "argument")
 _FORMATS = {
     "date-time": ("datetime", "datetime"),
     "date": ("datetime", "date"),
-    MICRO_TIME: ("._times", "MicroTime"),
-    "uuid": ("._formats", "UuidText"),
-    "decimal": ("._formats", "DecimalText"),
-    "binary": ("._formats", "Binary"),
+    MICRO_TIME: ("._runtime.models.times", "MicroTime"),
+    "uuid": ("._runtime.models.formats", "UuidText"),
+    "decimal": ("._runtime.models.formats", "DecimalText"),
+    "binary": ("._runtime.models.formats", "Binary"),
 }
 _ALSO_TAKEN = {"uuid": ("uuid", "UUID"), "decimal": ("decimal", "Decimal")}
 
@@ -78,7 +78,11 @@ class Annotator:
     @property
     def has_marks(self) -> bool:
         """Whether any annotation so far is spelt otherwise in the form `field`."""
-        return not {"._choice", "._formats", "._marks"}.isdisjoint(self._imports)
+        return not {
+            "._runtime.models.choice",
+            "._runtime.models.formats",
+            "._runtime.models.marks",
+        }.isdisjoint(self._imports)
 
     def imports(self) -> dict[str, list[str]]:
         """By module, its import statements."""
@@ -130,7 +134,9 @@ class Annotator:
             for record, values in tag.values.items()
             for value in values
         )
-        return Brackets(f"{self.use('._choice', name)}(", (literal(tag.key), *pairs), ")")
+        return Brackets(
+            f"{self.use('._runtime.models.choice', name)}(", (literal(tag.key), *pairs), ")"
+        )
 
     def _parts(self, members: list[Shape], form: Form) -> list[Expression]:
         formats = [each.format for each in members if isinstance(each, Scalar) and not each.enum]
@@ -155,7 +161,7 @@ class Annotator:
         if not self._is_lazy(record):
             self.records[record] = None
             return self._names[record]
-        return f"{self.use('._lazy', 'models')}.{self._names[record]}"
+        return f"{self.use('._runtime.lazy', 'models')}.{self._names[record]}"
 
     def _single(self, shape: Shape, form: Form) -> Expression:
         if isinstance(shape, Record):
@@ -179,7 +185,7 @@ class Annotator:
         if shape.format not in _FORMATS or (is_plain and form != "checked"):
             return self.use("builtins", PYTHON_TYPES[shape.type])
         if shape.type == "number":
-            return self.use("._formats", "DecimalNumber")
+            return self.use("._runtime.models.formats", "DecimalNumber")
         return self.use(*_FORMATS[shape.format])
 
     def _list(self, shape: ListOf, form: Form) -> Expression:
@@ -198,7 +204,7 @@ class Annotator:
         return Brackets(f"{self.use(*kind)}[", (self.use("builtins", "str"), value), "]")
 
     def _mark(self, inner: Expression, name: str, *arguments: Expression) -> Expression:
-        mark = Brackets(f"{self.use('._marks', name)}(", arguments, ")")
+        mark = Brackets(f"{self.use('._runtime.models.marks', name)}(", arguments, ")")
         return Brackets(f"{self.use('typing', 'Annotated')}[", (inner, mark), "]")
 
 

@@ -89,7 +89,7 @@ class MethodBuilder:
         parts = self.types.given(either(*shapes)) if shapes else []
         if any(each.kind == "bytes" for each in bodies):
             chunks = f"{self.types.use('collections.abc', 'Iterator')}[{self._bytes()}]"
-            return [*parts, self.types.use("._formats", "Binary"), chunks]
+            return [*parts, self.types.use("._runtime.models.formats", "Binary"), chunks]
         is_text = any(each.kind == "text" for each in bodies)
         return [*parts, self.types.use("builtins", "str"), self._bytes()] if is_text else parts
 

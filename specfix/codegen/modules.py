@@ -11,6 +11,7 @@ from specfix.codegen.fields import Field, FieldWriter
 from specfix.codegen.kubernetes import openapi_type
 from specfix.codegen.names import pydantic_field
 from specfix.codegen.plan import Plan, PlannedClass
+from specfix.codegen.runtime_files import model_module
 from specfix.codegen.source import INDENT, Brackets, literal
 from specfix.document import ABSENT, Json, Location, show
 from specfix.spec import Schema
@@ -55,7 +56,7 @@ class ModuleBuilder:
         self.reasons = reasons
         self.family = plan.target.family
         self.is_pydantic = plan.target.style == "pydantic"
-        self.runtime = f"._{'client_' if self.family else ''}{plan.target.style}"
+        self.runtime = f"._runtime.{model_module(plan.target)}"
         self.fields = FieldWriter(plan.target, self.runtime)
         records = [each.record for each in plan.classes if each.record]
         self.cycles = cycle_mates(records) if self.is_pydantic else {}
@@ -105,7 +106,7 @@ class ModuleBuilder:
         """The view of a named union, whose class only picks a member."""
         types = Annotator(self.plan.names, self.class_names, lambda _: True)
         members = source.assignment("members", types.annotation(planned.shape), None)
-        base = types.use("._base", "OneOf")
+        base = types.use("._runtime.models.base", "OneOf")
         docstring = source.docstring([_description(self.plan.spec[planned.schema])])
         constants = [source.assignment("__schema__", None, literal(planned.schema))]
         fields = [FieldView("members", "", True, members, "")]
@@ -171,7 +172,7 @@ class ModuleBuilder:
         classes = [source.import_from(f".{self.plan.modules[name]}", [name]) for name in names]
         is_late = self.is_pydantic and record is not None
         statements = types.imports()
-        late = statements.pop("._lazy", []) if is_late else []
+        late = statements.pop("._runtime.lazy", []) if is_late else []
         ordered = sorted(statements)
         standard = [s for m in ordered if m[0] != "." and m != "pydantic" for s in statements[m]]
         local = [s for module in ordered if module[0] == "." for s in statements[module]]

@@ -1,42 +1,15 @@
 """A plan to the text of each file of its package."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from specfix.codegen import source
 from specfix.codegen.kubernetes import collection_paths
 from specfix.codegen.modules import ModuleBuilder, Reasons
 from specfix.codegen.plan import Plan, PlannedClass
+from specfix.codegen.runtime_files import model_module, runtime_files
 from specfix.codegen.templating import Templates
 from specfix.spec.shapes import Record
-
-_RUNTIME = Path(__file__).with_name("runtime")
-_SHARED = (
-    *("_base", "_catalog", "_choice", "_classes", "_codecs", "_collector", "_errors"),
-    *("_formats", "_hints", "_json", "_layout", "_lazy", "_marks", "_partial", "_spelling"),
-    *("_times", "_values"),
-)
-_FOR_DROP_IN = (
-    *("_aio", "_client", "_hooks", "_imports", "_install", "_kinds", "_sending", "_stock"),
-    *("_paths", "_requests", "_resource", "_results", "_watching"),
-    *("_nulls", "_origins", "_patches", "_server_warnings"),
-)
-_FOR_API = (
-    *("_http_async", "_http_auth", "_http_bodies", "_http_client", "_http_exchange", "_http_har"),
-    *("_http_replies", "_http_request", "_http_spec", "_http_streams", "_http_styles"),
-    *("_http_links", "_http_log", "_http_pages", "_http_servers", "_http_sync"),
-    *("_http_har_file", "_http_masking", "_http_secrets"),
-)
-_PLAIN = ("_declared", "_plain")
-_PYDANTIC = ("_pydantic", "_pydantic_errors", "_pydantic_layout")
-# By the style, and by whether the package is a drop-in for the official Kubernetes client.
-_BY_STYLE = {
-    ("plain", False): _PLAIN,
-    ("pydantic", False): _PYDANTIC,
-    ("plain", True): (*_PLAIN, *_FOR_DROP_IN, "_client_plain", "_replies"),
-    ("pydantic", True): (*_PYDANTIC, *_FOR_DROP_IN, "_client_codecs", "_client_pydantic"),
-}
 
 
 class ChangeEntry(NamedTuple):
@@ -83,12 +56,9 @@ def render_package(
     files["_index.py"] = templates.render("index.py.jinja", tables=_index_tables(plan))
     files["CHANGES.md"] = templates.render("changes.md.jinja", entries=entries)
     files["py.typed"] = ""
-    modules = [*_SHARED, *_BY_STYLE[plan.target.style, bool(plan.target.client)]]
-    if plan.has_api:
-        modules += _FOR_API
-    for module in modules:
-        files[f"{module}.py"] = (_RUNTIME / f"{module}.py").read_text(encoding="utf-8")
-    return files
+    # A package without classes needs the base class too, since `install` names it.
+    base_import = f"from ._runtime.{model_module(plan.target)} import Model"
+    return files | runtime_files([base_import, *files.values()])
 
 
 def _alias(templates: Templates, plan: Plan, name: str, original: str) -> str:

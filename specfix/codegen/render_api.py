@@ -106,7 +106,7 @@ def _group_files(
     files = {
         f"{operations_module}.py": templates.render(
             "api_operations.py.jinja",
-            imports=source.import_from("._http_spec", _classes_in(operations)),
+            imports=source.import_from("._runtime.http.spec", _classes_in(operations)),
             operations=[source.assignment(n, None, each, "") for n, each in operations.items()],
         )
     }
@@ -125,7 +125,7 @@ def _classes_in(operations: Mapping[str, Brackets]) -> list[str]:
 
 
 def _imports(builder: MethodBuilder, operations_module: str) -> str:
-    builder.types.use("._http_client", "Group")
+    builder.types.use("._runtime.http.client", "Group")
     statements = builder.types.imports()
     standard = [s for module in sorted(statements) if module[0] != "." for s in statements[module]]
     local = [

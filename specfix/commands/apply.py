@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from specfix.build.actions import ActionRow, ambiguous_numbers, if_all_skipped, outcome_notices
-from specfix.build.load import load_overlays
 from specfix.commands.result import Result
 from specfix.document import dump, syntax_for
 from specfix.errors import Place, Severity, SpecfixError, has_errors
 from specfix.overlay import apply_actions
+from specfix.pipeline.actions import ActionRow, ambiguous_numbers, if_all_skipped, outcome_notices
+from specfix.pipeline.load import load_overlays
 from specfix.project.config import Config, Package
 from specfix.project.inputs import Inputs
 from specfix.project.writing import batch_in, folders_of

@@ -6,23 +6,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from specfix.build.actions import ActionRow
-from specfix.build.build import Build, Overlays
-from specfix.build.load import load, load_overlays
-from specfix.build.lookup import Lookup
-from specfix.build.refreshing import refreshed
-from specfix.build.samples import Gatherer, read_samples
-from specfix.build.suggesting import suggest
+from specfix.check.effort import TooManySteps
+from specfix.check.examples import examples_in
+from specfix.check.finding import Finding, grouped
+from specfix.check.judge import Judge, operation_named
+from specfix.check.returned import compare_returned
+from specfix.check.samples import About, Sample
+from specfix.codegen.lookup import Lookup
 from specfix.commands.result import FindingRow, Result
 from specfix.document import to_pointer
 from specfix.errors import SpecfixError, counted, first_few
-from specfix.evidence.effort import TooManySteps
-from specfix.evidence.examples import examples_in
-from specfix.evidence.finding import Finding, grouped
-from specfix.evidence.judge import Judge, operation_named
-from specfix.evidence.returned import compare_returned
-from specfix.evidence.samples import About, Sample
 from specfix.files import identity, is_stream
+from specfix.pipeline.actions import ActionRow
+from specfix.pipeline.build import Build, Overlays
+from specfix.pipeline.load import load, load_overlays
+from specfix.pipeline.refreshing import refreshed
+from specfix.pipeline.samples import Gatherer, read_samples
+from specfix.pipeline.suggesting import suggest
 from specfix.project.additions import EvidenceFolder, add_actions, has_actions
 from specfix.project.config import Config, Package
 from specfix.project.inputs import Inputs

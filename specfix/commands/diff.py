@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from specfix.build.actions import ActionRow
-from specfix.build.changes import ChangeRow
-from specfix.build.comparison import Comparison
-from specfix.build.judging import Gate, judge
-from specfix.build.load import load
 from specfix.commands.result import Result
 from specfix.diff.as_overlay import actions_between, actions_for
 from specfix.diff.rules import IDS
 from specfix.document import Json, same
 from specfix.errors import SpecfixError, did_you_mean, first_few
+from specfix.pipeline.actions import ActionRow
+from specfix.pipeline.changes import ChangeRow
+from specfix.pipeline.comparison import Comparison
+from specfix.pipeline.judging import Gate, judge
+from specfix.pipeline.load import load
 from specfix.project.config import Package
 from specfix.project.pinning import pin_imported
 from specfix.sources.context import Context

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from specfix.build.actions import ActionRow
-from specfix.build.comparison import Comparison
-from specfix.build.in_place import InPlace
-from specfix.build.judging import Gate, judge
-from specfix.build.load import build_from, last_pinned, load_overlays, load_upstream
-from specfix.build.validity import validity_notices
 from specfix.commands.result import Result
 from specfix.diff.compare import compare_specs
 from specfix.document import ABSENT, Json, Location
 from specfix.errors import Notice, Problem, SpecfixError, has_errors
 from specfix.overlay import ActionResult
+from specfix.pipeline.actions import ActionRow
+from specfix.pipeline.comparison import Comparison
+from specfix.pipeline.judging import Gate, judge
+from specfix.pipeline.load import build_from, last_pinned, load_overlays, load_upstream
+from specfix.pipeline.validity import validity_notices
 from specfix.project.config import Package
+from specfix.sdk.in_place import InPlace
 from specfix.sources.access import Access
 from specfix.sources.context import Context
 from specfix.sources.merging import schema_names

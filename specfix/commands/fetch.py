@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from specfix.build.load import load_upstream
 from specfix.commands.result import Result
 from specfix.files import display
+from specfix.pipeline.load import load_upstream
 from specfix.project import lock
 from specfix.project.config import Config, Package
 from specfix.project.inputs import Inputs

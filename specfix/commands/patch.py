@@ -4,20 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from specfix.build.diagnosis import Diagnosis, Spot, diagnose
-from specfix.build.load import load
-from specfix.build.lookup import Lookup
-from specfix.build.mending import Mend, explained_by_spec, mend_for, typed_values
-from specfix.build.refreshing import refreshed
+from specfix.check.fixes import Fixer, with_reason
+from specfix.codegen.lookup import Lookup
 from specfix.commands.result import Result
 from specfix.document import Json, to_pointer
 from specfix.document.text import decode
 from specfix.errors import Notice, Place, Problem, SpecfixError, did_you_mean
-from specfix.evidence.fixes import Fixer, with_reason
-from specfix.evidence.tracebacks import Complaint, read_traceback
 from specfix.files import display, input_name, portable, read_bytes
 from specfix.overlay import apply_actions
 from specfix.overlay.authoring import as_actions
+from specfix.pipeline.load import load
+from specfix.pipeline.refreshing import refreshed
 from specfix.project.additions import add_actions, effect_of
 from specfix.project.config import Config, Package
 from specfix.project.inputs import Inputs
@@ -25,6 +22,9 @@ from specfix.project.overlays import BUILTIN, overlay_files
 from specfix.project.pinning import pin_imported
 from specfix.project.turns import exclusive_project
 from specfix.project.writing import batch_in, folders_of
+from specfix.sdk.diagnosis import Diagnosis, Spot, diagnose
+from specfix.sdk.mending import Mend, explained_by_spec, mend_for, typed_values
+from specfix.sdk.tracebacks import Complaint, read_traceback
 from specfix.sources.context import Context
 from specfix.spec import Spec
 from specfix.spec.shapes import Record, records_in

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from specfix.build.samples import read_samples
+from specfix.check.finding import Finding
+from specfix.check.fixes import Fixer, with_reason
 from specfix.commands.result import FindingRow, Result
 from specfix.errors import SpecfixError, counted
 from specfix.escaping import without_secrets
-from specfix.evidence.finding import Finding
-from specfix.evidence.fixes import Fixer, with_reason
-from specfix.evidence.probe import FAULTS, Observation, Prober, strongest
+from specfix.kubernetes.kubectl import Kubectl
+from specfix.kubernetes.probe import FAULTS, Observation, Prober, strongest
+from specfix.kubernetes.server import ApiServer
+from specfix.pipeline.samples import read_samples
 from specfix.project.additions import add_actions
 from specfix.project.config import Config
 from specfix.project.inputs import Inputs
 from specfix.project.turns import exclusive_project
 from specfix.project.writing import batch_in, folders_of
 from specfix.sources.context import Context
-from specfix.sources.kubectl import Kubectl
-from specfix.sources.server import ApiServer
 from specfix.sources.source import open_source
 from specfix.sources.urls import cluster_context, is_url
 from specfix.spec import Spec

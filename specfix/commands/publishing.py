@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from specfix.build.build import Build
-from specfix.build.generation import Generation
 from specfix.codegen.target import target_for
 from specfix.commands.result import Output
 from specfix.errors import SpecfixError
 from specfix.files import display, read_document
+from specfix.pipeline.build import Build
+from specfix.pipeline.generation import Generation
 from specfix.project.config import Package, refuse_unfit_for_sdk
 from specfix.project.inputs import Inputs
 from specfix.project.lock import is_pending

@@ -2,11 +2,6 @@
 
 from collections.abc import Sequence
 
-from specfix.build.build import Build
-from specfix.build.generation import Generation, check_and_render
-from specfix.build.load import load
-from specfix.build.refreshing import refreshed
-from specfix.build.worker import Worker
 from specfix.commands.publishing import (
     output_folders,
     pin_if_fresh,
@@ -15,6 +10,11 @@ from specfix.commands.publishing import (
 )
 from specfix.commands.result import Output, Result, staleness
 from specfix.errors import Notice
+from specfix.pipeline.build import Build
+from specfix.pipeline.generation import Generation, check_and_render
+from specfix.pipeline.load import load
+from specfix.pipeline.refreshing import refreshed
+from specfix.pipeline.worker import Worker
 from specfix.project.config import Config, Package
 from specfix.project.inputs import Inputs
 from specfix.project.turns import exclusive_project

@@ -10,10 +10,10 @@ from specfix.errors import Notice, Place, Problem, counted, first_few, has_error
 from specfix.files import display
 
 if TYPE_CHECKING:
-    from specfix.build.actions import ActionRow
-    from specfix.build.changes import ChangeRow
-    from specfix.build.generation import Generation
-    from specfix.evidence.finding import Finding
+    from specfix.check.finding import Finding
+    from specfix.pipeline.actions import ActionRow
+    from specfix.pipeline.changes import ChangeRow
+    from specfix.pipeline.generation import Generation
 
 
 class FindingRow(NamedTuple):

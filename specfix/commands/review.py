@@ -3,18 +3,18 @@
 import tempfile
 from pathlib import Path
 
-from specfix.build.admission import admit_programs, load_admitted, load_admitted_config
-from specfix.build.base import Base
-from specfix.build.build import Build
-from specfix.build.changes import apply_threshold, package_change
-from specfix.build.comparison import Comparison
-from specfix.build.confinement import Confinement
-from specfix.build.generation import check_and_render
-from specfix.build.judging import Gate, judge
-from specfix.build.worker import Worker
 from specfix.commands.result import Result, staleness
 from specfix.errors import Notice
+from specfix.pipeline.build import Build
+from specfix.pipeline.changes import apply_threshold, package_change
+from specfix.pipeline.comparison import Comparison
+from specfix.pipeline.generation import check_and_render
+from specfix.pipeline.judging import Gate, judge
+from specfix.pipeline.worker import Worker
 from specfix.project.config import Package, find_config, load_config
+from specfix.review.admission import admit_programs, load_admitted, load_admitted_config
+from specfix.review.base import Base
+from specfix.review.confinement import Confinement
 from specfix.sources.context import Context
 
 # The other warnings are about upstream, which a pull request's author cannot help.

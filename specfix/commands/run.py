@@ -11,7 +11,7 @@ from pathlib import Path
 
 from specfix.errors import SpecfixError
 from specfix.project.config import Package
-from specfix.project.running import environment_for
+from specfix.sdk.running import environment_for
 
 _PYTHON = re.compile(r"(python|pypy)[0-9.]*[tw]?(\.exe)?|py(\.exe)?", re.IGNORECASE)
 # Several flags may share a dash, and the last may take a value, as in `-uWerror`.

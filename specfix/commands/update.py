@@ -6,14 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from specfix.build.build import Build
-from specfix.build.comparison import Comparison
-from specfix.build.generation import Generation, check_and_render
-from specfix.build.judging import Gate, judge
-from specfix.build.load import last_pinned, load
-from specfix.build.refreshing import is_as_read, refreshed
-from specfix.build.retiring import Retirement, retirement
-from specfix.build.worker import Worker
 from specfix.commands.publishing import (
     output_folders,
     pin_if_fresh,
@@ -31,6 +23,14 @@ from specfix.files import (
     real_path,
     stored_bytes,
 )
+from specfix.pipeline.build import Build
+from specfix.pipeline.comparison import Comparison
+from specfix.pipeline.generation import Generation, check_and_render
+from specfix.pipeline.judging import Gate, judge
+from specfix.pipeline.load import last_pinned, load
+from specfix.pipeline.refreshing import is_as_read, refreshed
+from specfix.pipeline.retiring import Retirement, retirement
+from specfix.pipeline.worker import Worker
 from specfix.project.additions import with_line_ends_of
 from specfix.project.config import Config, Package
 from specfix.project.inputs import Inputs

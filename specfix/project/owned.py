@@ -3,7 +3,7 @@
 import ast
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -41,9 +41,14 @@ def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Diffe
     """What it would take for the folder `out` to hold these files."""
     if out.exists() and not out.is_dir():
         raise SpecfixError.at(display(out), "This is a file.", "Name a folder for the package.")
-    present = {entry.name: entry for entry in os.scandir(out)} if out.exists() else {}
+    listed = {OWNED_LIST, *_owned(out, force)}
+    present = _entries_in(out, _folders_of({*listed, *files}))
+    for folder in sorted(_folders_of(files)):
+        if folder in present and not present[folder].is_dir(follow_symlinks=False):
+            message = "The package needs a folder here, and this is a file or a link."
+            raise SpecfixError.at(display(out / folder), message, "Move it away.")
     # The list only filters what is really in the folder, so no entry in it can lead elsewhere.
-    owned = {OWNED_LIST, *_owned(out, force)} & present.keys()
+    owned = listed & present.keys()
     owned = {name for name in owned if not present[name].is_dir(follow_symlinks=False)}
     to_write = [
         name
@@ -53,6 +58,31 @@ def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Diffe
     strangers = {name.lower() for name in present.keys() - owned}
     foreign = [name for name in to_write if name.lower() in strangers]
     return Difference(to_write, sorted(owned - files.keys()), foreign)
+
+
+def _folders_of(names: Iterable[str]) -> set[str]:
+    """The folders on the way to some files: `a` and `a/b` for `a/b/c.py`."""
+    folders = set()
+    for name in names:
+        folder = name.rpartition("/")[0]
+        while folder and folder not in folders:
+            folders.add(folder)
+            folder = folder.rpartition("/")[0]
+    return folders
+
+
+def _entries_in(out: Path, subfolders: set[str]) -> dict[str, os.DirEntry[str]]:
+    """What a folder and some of its subfolders hold, by relative path. No link is followed."""
+    entries = {}
+    pending = [""] if out.exists() else []
+    while pending:
+        prefix = pending.pop()
+        for entry in os.scandir(out / prefix):
+            name = prefix + entry.name
+            entries[name] = entry
+            if name in subfolders and entry.is_dir(follow_symlinks=False):
+                pending.append(f"{name}/")
+    return entries
 
 
 def refuse_foreign(out: Path, difference: Difference) -> None:

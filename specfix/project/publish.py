@@ -1,6 +1,7 @@
 """A package's files onto the disk, touching only what specfix owns."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -25,15 +26,22 @@ def publish(batch: Batch, out: Path, files: Mapping[str, bytes], difference: Dif
     if difference.to_remove:
         batch.remove_from(out, difference.to_remove)
         batch.write_in(out, {OWNED_LIST: files[OWNED_LIST]}, absent)
-    _remove_bytecode(out / "__pycache__", difference.names)
+    _remove_bytecode(out, difference.names)
 
 
-def _remove_bytecode(cache: Path, names: list[str]) -> None:
+def _remove_bytecode(out: Path, names: list[str]) -> None:
     """Python would take it for current if a module is rewritten within a second, at its size."""
-    if cache.is_symlink():
-        return
-    modules = {name.removesuffix(".py") for name in names}
-    for path in cache.glob("*.pyc"):
-        if path.name.partition(".")[0] in modules:
-            with suppress(OSError):
-                path.unlink()
+    modules = defaultdict(set)
+    for name in names:
+        folder, _, file = name.rpartition("/")
+        modules[folder].add(file.removesuffix(".py"))
+    for folder, stems in modules.items():
+        cache = out / folder / "__pycache__"
+        if cache.is_symlink():
+            continue
+        with suppress(OSError):
+            for path in cache.glob("*.pyc"):
+                if path.name.partition(".")[0] in stems:
+                    path.unlink()
+            # This fails unless the cache is empty now.
+            cache.rmdir()

@@ -33,11 +33,12 @@ class Batch:
 
     def __init__(self) -> None:
         self._steps: list[list[_Change]] = []
-        """The disk has each step before the next begins. A step's files are in one folder."""
+        """The disk has each step before the next begins."""
         self._streams: list[tuple[Path, bytes]] = []
         self._staged: list[Path] = []
         self._entered: set[Path] = set()
         self._new_folders: list[Path] = []
+        self._emptied: set[Path] = set()
         self._name = os.urandom(6).hex()
 
     def write(self, path: Path, content: bytes) -> None:
@@ -77,8 +78,13 @@ class Batch:
         self._steps.append(step)
 
     def remove_from(self, folder: Path, names: Iterable[str]) -> None:
-        """Remove files from a folder, following no symlink."""
-        self._steps.append([_Change(folder / name, None) for name in names])
+        """Remove files from a folder, and the subfolders that this leaves empty."""
+        step = []
+        for name in names:
+            step.append(_Change(folder / name, None))
+            for subfolder in Path(name).parents[:-1]:
+                self._emptied.add(folder / subfolder)
+        self._steps.append(step)
 
     def _stage(self, change: _Change) -> bool:
         """Write a file's content beside it. False if that could not be given the file's owner."""
@@ -122,7 +128,12 @@ class Batch:
                 with _writing(step[0].path, "The next run completes what was begun."):
                     for change in step:
                         _make(change)
-                    flush_folder(step[0].path.parent)
+                    for folder in {change.path.parent for change in step}:
+                        flush_folder(folder)
+        for folder in sorted(self._emptied, reverse=True):
+            # This fails unless the folder is empty.
+            with suppress(OSError):
+                folder.rmdir()
         for path, content in self._streams:
             with _writing(path, "The text may be cut."), path.open("ab") as file:
                 file.write(content)

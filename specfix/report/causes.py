@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-from specfix.build.changes import ChangeRow
 from specfix.diff.rules import LEVELS
 from specfix.errors import counted
+from specfix.pipeline.changes import ChangeRow
 
 _UNSTABLE = re.compile(r"v[0-9]+(alpha|beta)[0-9]*")
 _FEW = 3

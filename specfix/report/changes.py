@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from specfix.build.changes import ChangeRow
 from specfix.commands.result import Result
 from specfix.diff.rules import LEVELS, Level
 from specfix.errors import counted
+from specfix.pipeline.changes import ChangeRow
 from specfix.report.blocks import Block, Cell, Code, Paragraph, Table
 from specfix.report.causes import Cause, alone, causes_of, rank, short_name, some
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from specfix.build.changes import OLDER_SERVERS
 from specfix.commands.result import Result
 from specfix.errors import Place, shorten
 from specfix.escaping import printable
+from specfix.pipeline.changes import OLDER_SERVERS
 from specfix.report.causes import Cause, alone, causes_of
 from specfix.report.changes import counting
 

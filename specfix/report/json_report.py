@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from specfix.build.actions import ActionRow
-from specfix.build.changes import OLDER_SERVERS, ChangeRow
 from specfix.commands.result import FindingRow, Output, Result
 from specfix.document import Json, to_pointer
 from specfix.errors import Notice
+from specfix.pipeline.actions import ActionRow
+from specfix.pipeline.changes import OLDER_SERVERS, ChangeRow
 
 if TYPE_CHECKING:
     from specfix.overlay import Action

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from specfix.build.actions import ActionRow
-from specfix.build.changes import ChangeRow
 from specfix.commands.result import FindingRow, Output, Result
 from specfix.diff.rules import LEVELS
 from specfix.errors import counted
+from specfix.pipeline.actions import ActionRow
+from specfix.pipeline.changes import ChangeRow
 from specfix.report.blocks import Block, Cell, Code, Command, Heading, Link, Mark, Paragraph, Table
 from specfix.report.causes import some
 from specfix.report.changes import advice, listing, tally

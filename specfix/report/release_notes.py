@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from specfix.build.changes import OLDER_SERVERS, ChangeRow
 from specfix.commands.result import Result
 from specfix.errors import counted
 from specfix.escaping import markdown_code, markdown_text
+from specfix.pipeline.changes import OLDER_SERVERS, ChangeRow
 from specfix.report.causes import rank, short_name
 
 _SECTIONS = {

@@ -14,8 +14,8 @@ from specfix.document import Document, Stream
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
 from specfix.files import STDIN, data_files, display, portable, read_document
+from specfix.kubernetes.openapi_index import is_index, spec_from_index
 from specfix.sources.context import Context
-from specfix.sources.openapi_index import is_index, spec_from_index
 from specfix.sources.references import with_referred_files
 from specfix.sources.upstream import Upstream, refuse_lost_groups
 from specfix.sources.urls import (
@@ -148,7 +148,7 @@ class _Cluster(Source):
         return cluster_context(address) is not None
 
     def read_as_written(self, context: Context) -> Document:
-        from specfix.sources.cluster import read_cluster
+        from specfix.kubernetes.cluster import read_cluster
 
         if not context.may_ask_cluster:
             message = "This command reads only a pinned copy, and never contacts a cluster."
@@ -169,7 +169,7 @@ class _InstalledSdk(Source):
         return sdk_module(address) is not None
 
     def read_as_written(self, context: Context) -> Document:
-        from specfix.sources.sdk import read_sdk
+        from specfix.sdk.reading import read_sdk
 
         module = require_module(self.address)
         if not context.may_import:

@@ -2,7 +2,7 @@
 
 The library spends most of its time on path objects, and follows references to any host or file.
 This module hands its own keyword validators a lighter path that stays within the document.
-tests/test_validation.py compares the verdicts with those of the stock library.
+tests/spec/test_validation.py compares the verdicts with those of the stock library.
 """
 
 import json

@@ -72,7 +72,7 @@ def find_faults(root: Json) -> list[Fault]:
     crds = crds_in(root)
     found: list[tuple[Location, str]] = []
     if crds:
-        from specfix.spec.crd_checks import crd_faults
+        from specfix.kubernetes.crd_rules.checks import crd_faults
 
         allowance = Allowance(MAX_PATTERN_SECONDS)
         for location, crd in crds:

@@ -46,7 +46,7 @@ for event in watch.Watch().stream(
         break
 assert seen == ["MODIFIED", "MODIFIED", "DELETED"]
 
-job = Path(__file__).parent.parent / "manifests/job.yaml"
+job = Path(__file__).parent.parent / "kubernetes/manifests/job.yaml"
 manifest = Path("job.yaml")
 manifest.write_text(job.read_text().replace("namespace: default", f"namespace: {space}"))
 ((created,),) = utils.create_from_yaml(api, str(manifest), namespace=space)

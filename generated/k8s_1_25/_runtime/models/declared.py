@@ -1,0 +1,94 @@
+"""What the models that do without pydantic share: `Field`, and `model_extra`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, MutableMapping
+from typing import Any, ClassVar, NamedTuple
+
+from .base import AnnotatedLayout, WireModel
+from .hints import hint_of
+from .layout import FieldSpec
+
+REST = "__rest__"
+"""The attribute that has, by wire name, what a model's fields cannot hold."""
+
+
+class Declaration(NamedTuple):
+    """What `Field` leaves in a class's body."""
+
+    key: str
+    required: bool
+
+
+def Field(key: str, *, required: bool = False) -> Any:
+    """Declare an attribute, with its name on the wire."""
+    return Declaration(key, required)
+
+
+class DeclaredLayout(AnnotatedLayout):
+    """A layout whose fields are declared with `Field`."""
+
+    def describe_fields(self) -> list[FieldSpec]:
+        fields = []
+        for name, (key, required) in self.model.__attributes__.items():
+            codec = self.codec_for(hint_of(self.model, name), not required)
+            fields.append(FieldSpec(name, key, codec, required))
+        return fields
+
+
+class DeclaredModel(WireModel):
+    """A model that collects its `Field`s, and those of its bases."""
+
+    __attributes__: ClassVar[dict[str, Declaration]] = {}
+    __rest__ = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.__attributes__ = {**cls.__attributes__, **declared_in(cls)}
+
+    @property
+    def model_extra(self) -> MutableMapping[str, Any]:
+        """The properties that the class has no attribute for."""
+        return _Extra(self)
+
+
+def declared_in(model: type) -> dict[str, Declaration]:
+    """The `Field`s of a class's own body, by attribute."""
+    return {n: each for n, each in vars(model).items() if type(each) is Declaration}
+
+
+class _Extra(MutableMapping[str, Any]):
+    """A view, so that looking at a model with no such properties adds nothing to it."""
+
+    def __init__(self, model: DeclaredModel) -> None:
+        self._model = model
+        self._fields = {each.key for each in model.__attributes__.values()}
+
+    @property
+    def _rest(self) -> dict[str, Any]:
+        return getattr(self._model, REST, None) or {}
+
+    def __getitem__(self, key: str) -> Any:
+        return self._rest[self._own(key)]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        rest = self._rest
+        rest[self._own(key)] = value
+        object.__setattr__(self._model, REST, rest)
+
+    def __delitem__(self, key: str) -> None:
+        del self._rest[self._own(key)]
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for key in self._rest if key not in self._fields)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def _own(self, key: str) -> str:
+        if key in self._fields:
+            raise KeyError(f"{key} has an attribute of its own")
+        return key

@@ -1,0 +1,70 @@
+"""Findings without the keys that may be someone's data, such as the logins that key a map."""
+
+from collections.abc import Callable
+
+from specfix.check.finding import Finding
+from specfix.check.privacy import HIDDEN, looks_like_a_name, looks_like_a_secret
+from specfix.check.vocabulary import Vocabulary
+from specfix.document import Location, mapping_at
+
+
+def without_data_keys(findings: list[Finding], vocabulary: Vocabulary) -> list[Finding]:
+    """The findings of one sample, with `*` for each such key.
+
+    Of a recording, only the spec's own names are shown, and those of undeclared properties.
+    A payload or a manifest shows all its keys but tokens, addresses, paths and phrases.
+    """
+    if not findings or findings[0].sample.about.is_example:
+        return findings
+    if not findings[0].sample.about.is_private:
+        return [_with_hidden(finding, _is_personal) for finding in findings]
+
+    def is_data(key: str) -> bool:
+        return key not in vocabulary.names
+
+    maps = _maps_among(findings, vocabulary)
+    discreet = []
+    for finding in findings:
+        is_property = False
+        if finding.id == "unknown-property" and looks_like_a_name(finding.key or ""):
+            is_in_a_map = finding.location[:-1] in maps
+            is_property = not is_in_a_map or vocabulary.is_familiar(finding.key or "")
+        discreet.append(_with_hidden(finding, is_data, shows_last=is_property))
+    return discreet
+
+
+def _is_personal(key: str) -> bool:
+    return " " in key or key.startswith("/") or looks_like_a_secret(key)
+
+
+def _maps_among(findings: list[Finding], vocabulary: Vocabulary) -> set[Location]:
+    """The objects that have none of the properties that the spec gives them, and look like maps."""
+    unknown: dict[Location, set[str | int]] = {}
+    for finding in findings:
+        if finding.id == "unknown-property":
+            unknown.setdefault(finding.location[:-1], set()).add(finding.location[-1])
+    maps = set()
+    for location, keys in unknown.items():
+        members = mapping_at(findings[0].sample.data, *location)
+        holder = str(location[-1]) if location else ""
+        if keys == members.keys() and vocabulary.is_map([members], holder):
+            maps.add(location)
+    return maps
+
+
+def _with_hidden(
+    finding: Finding, is_data: Callable[[str], bool], shows_last: bool = False
+) -> Finding:
+    shown = list(finding.location)
+    for index, step in enumerate(shown[:-1] if shows_last else shown):
+        if isinstance(step, str) and is_data(step):
+            shown[index] = HIDDEN
+    if tuple(shown) == finding.location:
+        return finding
+    finding = finding._replace(shown=tuple(shown))
+    if shows_last or finding.key is None or not is_data(finding.key):
+        return finding
+    if finding.id == "unknown-property":
+        finding = finding._replace(message="Unknown properties, whose keys look like data.")
+    subject = finding.subject and (*finding.subject[:-1], HIDDEN)
+    return finding._replace(key=HIDDEN, subject=subject)

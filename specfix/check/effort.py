@@ -1,0 +1,95 @@
+"""Limits on the work that a check may take, in proportion to the size of its input."""
+
+from specfix.check.patterns import Patterns
+from specfix.document import Document
+from specfix.document.limits import MAX_BYTES
+from specfix.errors import SpecfixError
+
+_FREE_STEPS = 100_000
+_STEPS_PER_FILE = 5_000
+_STEPS_PER_EXHIBIT = 1_000
+_STEPS_PER_BYTE = 2
+
+_FREE_CANDIDATES = 1_000_000
+_CANDIDATES_PER_BYTE = 10
+
+_FREE_BYTES = 16 * 2**20
+_BYTES_PER_BYTE = 100
+_FREE_VALUES = 200_000
+_VALUES_PER_BYTE = 1
+
+
+class TooManySteps(SpecfixError):
+    """A check was given up."""
+
+
+class Effort:
+    """Counts the steps that can multiply: faults, and tries of a union's members.
+
+    A thousand empty objects, which each lack a thousand properties, fit into 20 kB.
+    """
+
+    def __init__(self, passes: int = 1) -> None:
+        """`passes` says how often a large input may be checked."""
+        self.patterns = Patterns()
+        self._passes = passes
+        self._earned = 0
+        self._spent = 0
+        self._documents: dict[int, Document] = {}
+        self._name = ""
+        self._candidates_left = _FREE_CANDIDATES
+
+    def may_hint(self, candidates: int) -> bool:
+        """Whether one more word may be compared with so many, to find a typo."""
+        self._candidates_left -= candidates
+        return self._candidates_left >= 0
+
+    def begin(self, document: Document) -> None:
+        """Say which file the next steps are for."""
+        self._name = document.name or self._name
+        if id(document) not in self._documents:
+            self._documents[id(document)] = document
+            self._candidates_left += _CANDIDATES_PER_BYTE * len(document.text)
+            # Evidence that is only being tried has no name yet.
+            self._earned += _STEPS_PER_FILE if document.name else _STEPS_PER_EXHIBIT
+            self._earned += self._passes * _STEPS_PER_BYTE * len(document.text)
+
+    def spend(self, steps: int) -> None:
+        """Raises if there are too many."""
+        self._spent += steps
+        if self._spent > _FREE_STEPS and self._spent > self._earned:
+            raise TooManySteps.at(
+                self._name,
+                "Checking this takes too many steps for its size: it has very many faults, or"
+                " meets very large unions.",
+                "Make sure that the spec and the schema are the right ones, or check a part of it.",
+            )
+
+
+class Unpacking:
+    """Bounds the size of a run's recorded bodies, once they are unpacked and parsed.
+
+    gzip shrinks a body a thousand times, and a YAML alias repeats one for free.
+    """
+
+    def __init__(self) -> None:
+        self._bytes_left = _FREE_BYTES
+        self._values_left = _FREE_VALUES
+        self._name = ""
+
+    def begin(self, name: str, size: int) -> None:
+        """Say which file the next bodies are from."""
+        self._name = name
+        self._bytes_left += min(_BYTES_PER_BYTE * size, MAX_BYTES + size)
+        self._values_left += _VALUES_PER_BYTE * size
+
+    def spend(self, size: int, values: int = 0) -> None:
+        """Raises if the bodies have grown too large."""
+        self._bytes_left -= size
+        self._values_left -= values
+        if self._bytes_left < 0 or self._values_left < 0:
+            raise SpecfixError.at(
+                self._name,
+                "Its bodies unpack to far more than a file of this size can hold.",
+                "If that is right, record them unpacked.",
+            )

@@ -1,0 +1,111 @@
+"""The words that properties are named with. They tell an object from a map with plain keys."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from specfix.check.privacy import looks_like_a_name, words_in
+from specfix.document import Json, mapping_at, text_at, type_name
+from specfix.spec.references import objects_in
+
+_MAX_PROPERTIES = 100
+_COMMON_WORDS = """
+    access account action active added address admin after age agent alias all allow allowed alt
+    amount api app archived args attempt attribute auth author available avatar average avg back
+    balance base before begin bio blocked blue body bottom branch brand browser build by byte cache
+    call can capacity card category cause change channel checksum child children city class client
+    closed cluster code color colour column command comment commit company completed config contact
+    content context cost count country cpu create created currency current cursor custom customer
+    data date day debug default delay delete deleted depth description destination detail device
+    digest direction disabled disk display domain done draft due duration edit editor element email
+    enabled encoding end entry env error etag event expires extra failed family feature field file
+    filter first flag folder follower following format free from full gender given green group has
+    hash head header health height hidden high hint history hit home host hour href html icon id
+    image in index info inner input internal interval ip is issue item job key kind label lang
+    language large last lat latest latitude left length level license limit line link list lng
+    locale location locked log login lon long longitude low main major max maximum mean medium
+    member memory message meta metadata method mime min minimum minor minute mode model modified
+    month more name namespace nested net new next node note number object offset ok old open option
+    order org organization origin other out outer output owner page param parent part password patch
+    path payload pending per percent permission phone plan platform policy port position post postal
+    prefix prev previous price primary priority private product profile progress project property
+    protocol provider public pull push quantity query quota rank rate rating raw read ready reason
+    record red ref region remaining reply repo request required reset resource response result retry
+    revision right role row rule running scale schema scheme scope score second secondary secret
+    section self sender sequence server service session setting sha short size skip sku slug small
+    sort source spec start started stat state status step street style sub subject success suffix
+    sum summary system tag target task tax team text theme thumbnail tier time timeout timestamp
+    timezone title to token top topic total trace ttl type uid unit update updated uri url usage
+    used user username uuid valid value vendor verified version view visibility visible volume
+    warning web week weight when where why width write year zip zone
+"""
+
+
+class Vocabulary:
+    """The names of one spec's properties, and the words of which names are made."""
+
+    def __init__(self, root: Json) -> None:
+        self._root = root
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Every name that the spec gives to a property."""
+        names: set[str] = set()
+        for _, node in objects_in(self._root):
+            if "properties" in node:
+                names.update(mapping_at(node, "properties"))
+            if isinstance(required := node.get("required"), list):
+                names.update(map(str, required))
+        return names
+
+    @cached_property
+    def _words(self) -> set[str]:
+        names = {_COMMON_WORDS, *self.names, *mapping_at(self._root, "paths")}
+        for location, node in objects_in(self._root):
+            if "in" in node:
+                names.add(text_at(node, "name"))
+            if location[-2:-1] in (("definitions",), ("schemas",)):
+                names.add(str(location[-1]))
+        return {word.removesuffix("s") for word in words_in(" ".join(names))}
+
+    def is_familiar(self, key: str) -> bool:
+        """Whether a key has a word that properties are named with. `alice` has none."""
+        if len(key) == 1:
+            return True
+        for word in words_in(key):
+            if len(word) > 1 and word.removesuffix("s") in self._words:
+                return True
+        return key in self.names
+
+    def is_map(self, objects: Sequence[dict[str, Json]], holder: str = "") -> bool:
+        """Whether the keys of some objects are data. `holder` is the property that has them.
+
+        In doubt they are: a map is a true schema for any object, and shows none of its keys.
+        """
+        keys = {key for members in objects for key in members}
+        if len(keys) > _MAX_PROPERTIES or not all(map(looks_like_a_name, keys)):
+            return True
+        values = [value for members in objects for value in members.values()]
+        if len(keys) > 2 and _are_records_of_one_kind(values):
+            return True
+        strange = sum(not self.is_familiar(key) for key in keys)
+        types = {type_name(value).replace("integer", "number") for value in values} - {"null"}
+        if not strange or len(types) > 1:
+            return strange == len(keys) > 2
+        if _names_a_collection(holder):
+            return 2 * strange >= len(keys)
+        return 2 * strange > len(keys) > 1
+
+
+def _are_records_of_one_kind(values: list[Json]) -> bool:
+    for value in values:
+        if not isinstance(value, dict) or not value or value.keys() != values[0].keys():
+            return False
+    return True
+
+
+def _names_a_collection(name: str) -> bool:
+    """Such as `scores`, `by_user` and `ownerMap`."""
+    words = words_in(name)
+    if {"by", "per", "map"} & set(words):
+        return True
+    return name.endswith("s") and not name.endswith(("ss", "us"))

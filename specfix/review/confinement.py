@@ -1,0 +1,117 @@
+"""Which files a review may read: those of the change, and those that its base reads too.
+
+A pull request can name any path, and whatever is read may be quoted in a public log.
+"""
+
+import os
+from pathlib import Path
+
+from specfix.errors import SpecfixError
+from specfix.files import Disk, display, real_path
+from specfix.review.base import Base
+
+_ONLY = "`review` reads only the change's own files, and those that the base reads."
+_OUTSIDE = "This leads out of the repository."
+_OF_GIT = "This leads to git's own files."
+_IGNORED = "This leads to a file that git ignores."
+_UNTRACKED = "This leads to a file that git does not track."
+_COMMIT_IT = "Commit a copy of it, or check a change that you trust with `specfix regen --check`."
+
+
+class Confinement(Disk):
+    """Each `admit` method raises unless the path may be read. None of them opens it."""
+
+    def __init__(self, base: Base) -> None:
+        self._base = base
+        self._checkout = base.snapshot.checkout
+        self.is_config_new = False
+        """If so, the config is of the user's own writing, and no pull request's."""
+
+    def resolve(self, path: Path) -> Path:
+        """The path with its symlinks followed. Where they loop, opening it will say so."""
+        return real_path(path)
+
+    def locate(self, path: Path) -> Path:
+        """Admit a source, or a file that a spec refers to."""
+        if not self._is_under_allowed_refs(self.resolve(path)):
+            self.admit(path)
+        return path
+
+    def admit(self, path: Path, may_be_new: bool = False) -> None:
+        """Admit a file that the change names. `may_be_new` if an untracked file names it."""
+        real = self.resolve(path)
+        cause = self._fault_of_place(real) or self._fault_of_file(real, may_be_new)
+        if cause == _OF_GIT or (cause and real not in self._base.read_today):
+            raise _refusal(path, cause)
+
+    def admit_chosen(self, path: Path) -> None:
+        """Admit a path that the user or the base chose, unless a new symlink diverts it."""
+        real = self.resolve(path)
+        if self._is_committed(real) or self._base.snapshot.resolve(path) == real:
+            return
+        if real.is_dir():
+            self.admit_place(path)
+        else:
+            self.admit(path)
+
+    def admit_place(self, path: Path) -> None:
+        """Admit a folder to list, or output to compare with. git may well ignore either."""
+        real = self.resolve(path)
+        cause = self._fault_of_place(real)
+        if cause and real not in self._base.read_today:
+            raise _refusal(path, cause)
+
+    def is_untracked(self, path: Path) -> bool:
+        """Whether a file is in the working tree, but cannot have come with a pull request."""
+        real = self.resolve(path)
+        is_behind_link = self._base.snapshot.resolve(path) != real
+        return not is_behind_link and self._checkout.is_new(real)
+
+    def _is_committed(self, real: Path) -> bool:
+        return self._checkout.tracks(real) and not self._checkout.is_overwritten(real)
+
+    def _fault_of_place(self, real: Path) -> str | None:
+        if not real.is_relative_to(self._checkout.top):
+            return _OUTSIDE
+        steps = real.relative_to(self._checkout.top).parts
+        if any(step.lower() == ".git" for step in steps):
+            return _OF_GIT
+        return None
+
+    def _fault_of_file(self, real: Path, may_be_new: bool) -> str | None:
+        checkout = self._checkout
+        if checkout.is_overwritten(real):
+            return _IGNORED
+        if checkout.tracks(real):
+            return None
+        if checkout.is_new(real):
+            # In a fresh checkout, an untracked file is the CI job's, and may hold credentials.
+            if may_be_new or self.is_config_new or checkout.is_edited:
+                return None
+            return _UNTRACKED
+        if checkout.is_ignored(real) or checkout.was_ignored(real):
+            return _IGNORED
+        if os.path.lexists(real) and not real.is_dir():
+            return _UNTRACKED
+        # Reading it will say that there is no such file.
+        return None
+
+    def _is_under_allowed_refs(self, real: Path) -> bool:
+        """Whether the base lists a folder for it. That opens no hidden file, such as `.env`."""
+        top = self._checkout.top
+        for folder in self._base.allowed_folders:
+            if not real.is_relative_to(folder):
+                continue
+            # A folder around the whole checkout says nothing of what git leaves out there.
+            if top.is_relative_to(folder) and real.is_relative_to(top):
+                continue
+            if not any(step.startswith(".") for step in real.relative_to(folder).parts):
+                return True
+        return False
+
+
+def _refusal(path: Path, cause: str) -> SpecfixError:
+    next_step = _COMMIT_IT
+    if cause == _UNTRACKED:
+        next_step = "If it belongs to the change, `git add` it."
+    return SpecfixError.at(display(path), f"{cause} {_ONLY}", next_step)

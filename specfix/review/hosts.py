@@ -1,0 +1,55 @@
+"""What a review may download, and with which credentials. The base's config alone decides."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from specfix.errors import SpecfixError
+from specfix.escaping import without_secrets
+from specfix.pipeline.load import refuse_unfit_sources
+from specfix.project.config import Package
+from specfix.review.base_project import access_at
+from specfix.review.snapshot import Snapshot
+from specfix.sources.access import Access
+from specfix.sources.context import Context
+from specfix.sources.urls import expand_source, is_under_url
+
+
+class BaseHosts:
+    """The `Hosts` that the base's packages name. The first package that names a URL counts."""
+
+    def __init__(
+        self,
+        packages: Sequence[Package],
+        snapshot: Snapshot,
+        context: Context,
+        is_known: Callable[[str], bool],
+    ) -> None:
+        """`is_known` tells whether the base's own spec refers to a URL."""
+        self._packages = packages
+        self._snapshot = snapshot
+        self._context = context
+        self._is_known = is_known
+
+    def access_to_source(self, url: str) -> Access:
+        """Only the very URL will do: a token may open other paths on its server too."""
+        for package in self._packages:
+            if url in map(expand_source, package.sources):
+                refuse_unfit_sources(package, self._context)
+                return self._access(package.access)
+        message = "This source is not pinned, and `review` downloads only what the base names."
+        next_step = "Pin it with `specfix fetch`, and commit the result."
+        raise SpecfixError.at(without_secrets(url), message, next_step)
+
+    def access_to_reference(self, url: str) -> Access:
+        """The base's `allow-refs` must cover the URL."""
+        for package in self._packages:
+            if any(is_under_url(url, prefix) for prefix in package.access.allowed_refs):
+                access = self._access(package.access.for_strangers())
+                # The change could pick an address that redirects to wherever it likes.
+                return replace(access, may_leave_origin=self._is_known(url))
+        message = "The spec refers to this, and the base's `allow-refs` does not list it."
+        next_step = "Commit a copy of it, or merge the new `allow-refs` in a change of its own."
+        raise SpecfixError.at(without_secrets(url), message, next_step)
+
+    def _access(self, configured: Access) -> Access:
+        return access_at(self._snapshot, configured).overridden_by(self._context.access)

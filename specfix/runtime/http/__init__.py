@@ -1,0 +1,1 @@
+"""Calling an API over HTTP."""

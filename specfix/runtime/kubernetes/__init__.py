@@ -1,0 +1,1 @@
+"""Models and typed calls within the official Kubernetes client."""

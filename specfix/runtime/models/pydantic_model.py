@@ -1,0 +1,162 @@
+"""Models on pydantic 2. They are checked by the same codecs as plain ones."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from .base import WireModel
+from .codecs import ANY, Policy
+from .errors import ModelError, suggestion
+from .layout import Layout
+from .pydantic_errors import as_validation_error
+from .pydantic_layout import ByPydantic, Checked, PydanticLayout
+from .values import NULL, copy_json
+
+# pydantic finishes a class on first use, and two threads must not do that at once.
+_REBUILDING = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    # A child must inherit neither a class that is half done, nor a lock that is held.
+    os.register_at_fork(
+        before=_REBUILDING.acquire,
+        after_in_parent=_REBUILDING.release,
+        after_in_child=_REBUILDING.release,
+    )
+
+
+class Model(WireModel, BaseModel):
+    """The base of every generated class. It checks each value that is set."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True, protected_namespaces=())
+
+    __layout_class__: ClassVar[type[Layout]] = PydanticLayout
+    __policy__: ClassVar[Policy] = Policy()
+    __validate_policy__: ClassVar[Policy] = Policy("keep", keeps_none=True)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__layout__.is_subclass:
+            # Or else pydantic would look for their classes in the subclass's module.
+            for base in cls.__bases__:
+                if issubclass(base, Model):
+                    base.__layout__.load()
+
+    if not TYPE_CHECKING:
+        # Type checkers derive each class's signature from its fields.
+
+        def __init__(self, /, **fields):
+            layout = self.__layout__.load()
+            try:
+                given = layout.by_wire_name(fields)
+            except ModelError as error:
+                raise as_validation_error(error, type(self).__name__) from None
+            if layout.has_built or layout.is_subclass:
+                layout.validate(given, self.__policy__, self)
+                return
+            # pydantic-core sets itself up during a first validation, behind locks of
+            # its own. A child that was forked in the middle would wait for them.
+            with _REBUILDING:
+                layout.validate(given, self.__policy__, self)
+                layout.has_built = True
+
+        # Or else `model_validate` would go through it, and refuse unknown fields.
+        __init__.__pydantic_base_init__ = True
+
+        def __setattr__(self, name, value):
+            layout = self.__layout__.load()
+            field = layout.by_name.get(name)
+            if field is None:
+                if not (name.startswith("_") or hasattr(type(self), name)):
+                    hint = suggestion(name, layout.by_name)
+                    raise AttributeError(f"{type(self).__name__} has no {name!r}{hint}")
+                return super().__setattr__(name, value)
+            try:
+                if layout.is_subclass:
+                    layout.assign(self, name, None if value is NULL else value)
+                else:
+                    self.__dict__[name] = layout.take_field(
+                        field, value, self.__policy__
+                    )
+            except ModelError as error:
+                raise as_validation_error(error, type(self).__name__) from None
+            if value is None and not field.required:
+                return self.__pydantic_fields_set__.discard(name)
+            return self.__pydantic_fields_set__.add(name)
+
+        def __delattr__(self, name):
+            if name in self.__layout__.load().by_name:
+                return setattr(self, name, None)
+            return super().__delattr__(name)
+
+        @classmethod
+        def model_rebuild(cls, *, _parent_namespace_depth=2, **options):
+            # This method's own frame is one more for pydantic to skip.
+            depth = _parent_namespace_depth and _parent_namespace_depth + 1
+            with _REBUILDING:
+                was_built = super().model_rebuild(
+                    _parent_namespace_depth=depth, **options
+                )
+            if options.get("force"):
+                cls.__layout__.is_loaded = False
+            return was_built
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return self.to_wire() == other.to_wire()
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """The spec may have gained fields since the pickle was written."""
+        super().__setstate__(state)
+        layout, extra = self.__layout__.load(), self.__pydantic_extra__ or {}
+        for field in layout.fields.values():
+            if field.name not in vars(self):
+                if field.key in extra:
+                    self.__pydantic_fields_set__.add(field.name)
+                vars(self)[field.name] = extra.pop(field.key, None)
+        object.__setattr__(self, "__pydantic_extra__", extra)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_fields(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping) or isinstance(data, Checked):
+            return data
+        layout = cls.__layout__
+        take = layout.unchecked if layout.is_subclass else layout.take_fields
+        return take(data, cls.__validate_policy__)
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _keep_checked(cls, value: Any, handler: Any, info: ValidationInfo) -> Any:
+        """pydantic would turn 1 into 1.0, so it checks only what no codec knows."""
+        field = cls.__layout__.load().by_name[info.field_name or ""]
+        if field.codec is ANY:
+            return handler(copy_json(value))
+        if isinstance(field.codec, ByPydantic):
+            return handler(value)
+        return cls.__layout__.take_field(field, value, cls.__validate_policy__)
+
+
+class _Absent:
+    """Hides a method of the metaclass, which pydantic would take for a default."""
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        raise AttributeError("register")
+
+
+if not TYPE_CHECKING:
+    Model.register = _Absent()
+
+
+class UnknownVariant(Model):
+    """A member of a union that the spec does not list. `model_extra` has its data."""

@@ -1,0 +1,1 @@
+"""Correcting an installed SDK's classes in place."""

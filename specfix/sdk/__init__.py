@@ -1,0 +1,1 @@
+"""An installed SDK: reading it, its tracebacks, its corrections, and `specfix run`."""
