@@ -7,9 +7,9 @@ from pathlib import Path
 
 import apiserver
 
+from specfix.project.sources import open_source
 from specfix.sources.access import Access
 from specfix.sources.context import Context
-from specfix.sources.source import open_source
 from specfix.spec.references import objects_in
 
 UPSTREAM = Path(__file__).resolve().parent.parent / "upstream"

@@ -16,6 +16,7 @@ from specfix.document import (
     value_at,
 )
 from specfix.spec import Spec
+from specfix.spec.dialects import SWAGGER
 from specfix.spec.media import is_json
 from specfix.spec.references import objects_in
 
@@ -47,7 +48,7 @@ def _of(spec: Spec, at: Location, node: Json) -> Iterator[tuple[Location, Json]]
     for index, value in enumerate(list_at(node, "examples")):
         yield (*at, "examples", index), value
     for name, entry in mapping_at(node, "examples").items() if "schema" in node else ():
-        if spec.dialect == "2.0":
+        if spec.dialect == SWAGGER:
             yield from [((*at, "examples", name), entry)] if is_json(name) else ()
             continue
         ref = text_at(entry, "$ref")

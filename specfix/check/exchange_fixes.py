@@ -11,6 +11,7 @@ from specfix.check.judge import Judge
 from specfix.check.samples import Sample
 from specfix.document import Json, Location, list_at, mapping_at, text_at, value_at
 from specfix.spec import Body, Operation
+from specfix.spec.dialects import SWAGGER
 from specfix.spec.media import kind_of
 from specfix.spec.shapes import Record
 
@@ -25,7 +26,7 @@ class ExchangeFixer:
     ) -> None:
         self._judge, self._spec, self._samples = judge, judge.spec, samples
         self._fixer, self._inferrer = fixer, inferrer
-        self._is_swagger = judge.spec.dialect == "2.0"
+        self._is_swagger = judge.spec.dialect == SWAGGER
 
     def reframed(self, findings: list[Finding]) -> list[Finding]:
         """One sample's findings, or one in their place if its schema is meant for something else.

@@ -17,7 +17,7 @@ from specfix.document import (
 )
 from specfix.escaping import without_link_secrets
 from specfix.spec import Schema, Spec
-from specfix.spec.dialects import crds_in
+from specfix.spec.dialects import CRD, OPENAPI_3_0, OPENAPI_3_1, OPENAPI_3_2, SWAGGER, crds_in
 from specfix.spec.flatten import flatten
 from specfix.spec.parts import written_parts
 from specfix.spec.schema_reader import INT_OR_STRING
@@ -61,11 +61,11 @@ class Fixer:
             return []
         raw = mapping_at(self.spec.root, *at)
         flag = null_flag(dialect)
-        values = {"enum": [None]} if "enum" in raw and dialect != "2.0" else {}
-        if dialect in ("2.0", "3.0") and "$ref" in raw:
+        values = {"enum": [None]} if "enum" in raw and dialect != SWAGGER else {}
+        if dialect in (SWAGGER, OPENAPI_3_0) and "$ref" in raw:
             # Other tools ignore whatever stands beside a reference.
             return self.replace(at, ["$ref"], {"allOf": [{"$ref": raw["$ref"]}], **flag})
-        if dialect in ("2.0", "3.0", "crd"):
+        if dialect in (SWAGGER, OPENAPI_3_0, CRD):
             return self.update(at, flag | values)
         is_plain = raw.keys().isdisjoint(("$ref", "allOf", "oneOf", "anyOf", "const"))
         if isinstance(raw.get("type"), list) and is_plain:
@@ -103,7 +103,7 @@ class Fixer:
 
     def of_types(self, names: Sequence[str]) -> Json:
         """A schema for any value of some types, as the dialect spells it."""
-        if "null" in names and self.spec.dialect not in ("3.1", "3.2"):
+        if "null" in names and self.spec.dialect not in (OPENAPI_3_1, OPENAPI_3_2):
             others = [each for each in names if each != "null"]
             return self.of_types(others) | null_flag(self.spec.dialect)
         members = [
@@ -111,10 +111,10 @@ class Fixer:
         ]
         if len(members) == 1:
             return members[0]
-        if self.spec.dialect == "crd":
+        if self.spec.dialect == CRD:
             is_known = set(names) == {"integer", "string"}
             return {"x-kubernetes-int-or-string": True} if is_known else self.schema_of(None)
-        if self.spec.dialect == "3.0":
+        if self.spec.dialect == OPENAPI_3_0:
             return {"anyOf": members}
         return {k: v for each in members for k, v in each.items()} | {"type": list(names)}
 
@@ -127,23 +127,23 @@ class Fixer:
         types = {*old.types, *map(type_name, values)}
         if types == {"integer", "number"} and not old.enum:
             return self.replace(at, ["$ref", "allOf", "format"], {"type": "number"})
-        if types == {"integer", "string"} and dialect == "crd":
+        if types == {"integer", "string"} and dialect == CRD:
             return self.replace(at, ["type", "format"], {"x-kubernetes-int-or-string": True})
-        if types == {"integer", "string"} and dialect == "2.0" and self.spec.kinds:
+        if types == {"integer", "string"} and dialect == SWAGGER and self.spec.kinds:
             # Kubernetes' own generators know this spelling, and no list of types.
             return self.replace(
                 at, ["$ref", "default"], {"type": "string", "format": INT_OR_STRING}
             )
         kept = {k: v for k, v in raw.items() if k in _INTO_A_MEMBER}
-        if dialect == "crd":
+        if dialect == CRD:
             return self.replace(at, list(kept), self.schema_of(None))
         samples = {type_name(value): self.schema_of(value) for value in values if value is not None}
         members = added.get("anyOf", [added]) if added else list(samples.values())
-        if dialect == "2.0":
+        if dialect == SWAGGER:
             return self.replace(at, list(kept), self._with_types(schema, members, None in values))
-        if None in values and dialect != "3.0":
+        if None in values and dialect != OPENAPI_3_0:
             members = [*members, {"type": "null"}]
-        nullable = {"nullable": True} if None in values and dialect == "3.0" else {}
+        nullable = {"nullable": True} if None in values and dialect == OPENAPI_3_0 else {}
         if "anyOf" in kept and len(kept) == 1:
             return self.update(at, {"anyOf": members, **nullable})
         return self.replace(at, list(kept), {"anyOf": [kept, *members], **nullable})
@@ -214,7 +214,7 @@ class Fixer:
             schema["items"] = self.schema_of(
                 value[0] if kinds in ({"string"}, {"integer"}) else None
             )
-        elif self.spec.dialect == "crd" and isinstance(value, dict | None):
+        elif self.spec.dialect == CRD and isinstance(value, dict | None):
             schema["x-kubernetes-preserve-unknown-fields"] = True
         return schema
 

@@ -9,7 +9,7 @@ from specfix.check.masks import MASKED
 from specfix.check.vocabulary import Vocabulary
 from specfix.document import Json, to_pointer, type_name
 from specfix.spec import Spec
-from specfix.spec.dialects import Dialect
+from specfix.spec.dialects import CRD, OPENAPI_3_1, OPENAPI_3_2, SWAGGER, Dialect
 from specfix.spec.flatten import flatten
 
 _FORMATS = {
@@ -33,7 +33,7 @@ def format_of(values: Sequence[Json]) -> str | None:
 
 def null_flag(dialect: Dialect) -> dict[str, Json]:
     """The keyword that allows null, in a dialect that has no type for it."""
-    return {"x-nullable" if dialect == "2.0" else "nullable": True}
+    return {dialect.null_flag or "nullable": True}
 
 
 class Inferrer:
@@ -85,7 +85,7 @@ class Inferrer:
         if named := self._named(values, likely):
             return self._reference(named)
         if not any(values):
-            return {"type": name} | (self._either([]) if self._spec.dialect == "crd" else {})
+            return {"type": name} | (self._either([]) if self._spec.dialect == CRD else {})
         if self._vocabulary.is_map(values, holder):
             inner = self.schema_for(
                 [v for each in values for v in each.values()], likely, depth + 1
@@ -109,7 +109,7 @@ class Inferrer:
     def _named(self, objects: list[Json], likely: str) -> str | None:
         """The one named schema that has nearly these keys, and can read these objects."""
         keys = {key for each in objects for key in each}
-        if not keys or self._spec.dialect == "crd":
+        if not keys or self._spec.dialect == CRD:
             return None
         likeness = {
             name: len(keys & own) / len(keys | own)
@@ -132,9 +132,9 @@ class Inferrer:
     def _either(self, members: list[Json]) -> Json:
         if len(members) == 1:
             return members[0]
-        if self._spec.dialect == "crd":
+        if self._spec.dialect == CRD:
             return {"x-kubernetes-preserve-unknown-fields": True}
-        if self._spec.dialect != "2.0":
+        if self._spec.dialect != SWAGGER:
             return {"anyOf": members} if members else {}
         # Swagger has no unions, but it has lists of types.
         types = [each.get("type", "object") for each in members]
@@ -143,7 +143,7 @@ class Inferrer:
 
     def _nullable(self, schema: Json) -> Json:
         dialect = self._spec.dialect
-        if dialect in ("3.1", "3.2"):
+        if dialect in (OPENAPI_3_1, OPENAPI_3_2):
             if "type" in schema:
                 return schema | {"type": [schema["type"], "null"]}
             return {"anyOf": [*schema.get("anyOf", [schema]), {"type": "null"}]} if schema else {}

@@ -24,6 +24,7 @@ from specfix.document import (
     value_at,
 )
 from specfix.spec.bounds import LOWER_BOUNDS, UPPER_BOUNDS
+from specfix.spec.dialects import OPENAPI_3_1, OPENAPI_3_2
 from specfix.spec.kubernetes import is_go_type
 from specfix.spec.model import Direction
 from specfix.spec.parts import located, whole_of, written_parts
@@ -98,7 +99,7 @@ class Definitions:
         """The keywords that are invalid, or that no validator here knows."""
         self._shaper, self._spec = shaper, shaper.spec
         self._left_out = _LEFT_OUT[direction]
-        self._is_modern = self._spec.dialect in ("3.1", "3.2")
+        self._is_modern = self._spec.dialect in (OPENAPI_3_1, OPENAPI_3_2)
         self._names = {location: name for name, location in self._spec.locations.items()}
         self._numbers: dict[Key, int] = {}
         self._targets: set[int] = set()

@@ -25,6 +25,7 @@ from specfix.document import (
 from specfix.errors import SpecfixError, did_you_mean
 from specfix.spec import Body, Operation, Schema, Spec
 from specfix.spec.bounds import BOUNDS
+from specfix.spec.dialects import SWAGGER
 from specfix.spec.flatten import flatten
 from specfix.spec.media import essence, is_json, preference
 from specfix.spec.model import Direction
@@ -178,7 +179,7 @@ class Judge:
             message = f"The spec lacks the media type {about.media_type} for the {side}."
             findings = fault("undeclared-media-type", message)
             # In Swagger one schema serves every media type.
-            schema = next(iter(body.content.values())) if self.spec.dialect == "2.0" else None
+            schema = next(iter(body.content.values())) if self.spec.dialect == SWAGGER else None
         if schema is None or about.content == "other" or self._is_raw(schema, about.content):
             return None, findings
         if about.content == "malformed":

@@ -8,7 +8,6 @@ from specfix.codegen.target import Family
 from specfix.document import Json, mapping_at, text_at
 from specfix.spec import Spec
 from specfix.spec.crd import crd_versions, list_schemas
-from specfix.spec.dialects import schemas_location
 from specfix.spec.kubernetes import GROUP_VERSION_KIND, META, MICRO_TIME
 from specfix.spec.shapes import NULL, ListOf, MapOf, Record, Recursion, Scalar, Shape, members_of
 
@@ -67,7 +66,7 @@ def with_implied_models(spec: Spec, family: Family | None) -> Spec:
     """A spec with the lists of its CRDs, and the models that the client imports but it lacks."""
     added = list_schemas(spec.root, spec.raw_schemas)
     if family and family.discovery_kind and META + "ListMeta" in spec.locations:
-        added |= _discovery_models(f"#/{'/'.join(schemas_location(spec.dialect))}/", family)
+        added |= _discovery_models(spec.dialect.schemas_prefix, family)
     return Spec(spec.root, spec.name, added) if added else spec
 
 

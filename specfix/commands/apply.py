@@ -11,9 +11,9 @@ from specfix.pipeline.actions import ActionRow, ambiguous_numbers, if_all_skippe
 from specfix.pipeline.load import load_overlays
 from specfix.project.config import Config, Package
 from specfix.project.inputs import Inputs
+from specfix.project.sources import open_source
 from specfix.project.writing import batch_in, folders_of
 from specfix.sources.context import Context
-from specfix.sources.source import open_source
 from specfix.sources.upstream import doubts_about
 
 

@@ -17,6 +17,7 @@ from specfix.project.config import Package
 from specfix.project.pinning import pin_imported
 from specfix.sources.context import Context
 from specfix.spec import Spec
+from specfix.spec.dialects import CRD
 
 
 def refuse_unknown_ids(only: Sequence[str]) -> None:
@@ -91,7 +92,7 @@ def _whole_difference(old: Spec, new: Spec) -> list[Json]:
     is_alike = isinstance(old.root, dict) == isinstance(new.root, dict)
     if is_alike and (isinstance(old.root, dict) or len(old.root) == len(new.root)):
         actions = list(actions_between(old.root, new.root))
-        if old.dialect != "crd" or not actions:
+        if old.dialect != CRD or not actions:
             return actions
         # In a file of several CRDs `$` is each of them, which a path to one can collide with.
         if same(apply_actions(old.root, as_actions(actions))[0], new.root):

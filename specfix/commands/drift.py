@@ -13,18 +13,18 @@ from specfix.pipeline.actions import ActionRow
 from specfix.pipeline.comparison import Comparison
 from specfix.pipeline.judging import Gate, judge
 from specfix.pipeline.load import build_from, last_pinned, load_overlays, load_upstream
+from specfix.pipeline.validation import validate
 from specfix.pipeline.validity import validity_notices
 from specfix.project.config import Package
+from specfix.project.sources import open_source
 from specfix.sdk.in_place import InPlace
 from specfix.sources.access import Access
 from specfix.sources.context import Context
 from specfix.sources.merging import schema_names
-from specfix.sources.source import open_source
 from specfix.sources.upstream import Upstream
 from specfix.sources.urls import cluster_context
 from specfix.spec.crd import as_whole_crd
-from specfix.spec.dialects import NAME_MAPS, crds_in
-from specfix.spec.validation import validate
+from specfix.spec.dialects import CRD, NAME_MAPS, crds_in
 
 
 def drift(
@@ -110,7 +110,7 @@ def _report(comparison: Comparison, gate: Gate, against: str | None) -> Result:
             remarks += _sdk_remarks(old.in_place, new.in_place)
     has_news = has_errors(notices) or not comparison.is_same_upstream
     if _crds_to_ask_for(package, old.upstream, against):
-        if old.spec.dialect != "crd":
+        if old.spec.dialect != CRD:
             remarks.append("Only the CRDs were compared with the cluster's.")
         remarks += ["Save the cluster's first: `kubectl get crd NAME -o yaml`."] * has_news
     elif has_news and against and against not in package.sources:

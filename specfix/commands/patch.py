@@ -27,6 +27,7 @@ from specfix.sdk.mending import Mend, explained_by_spec, mend_for, typed_values
 from specfix.sdk.tracebacks import Complaint, read_traceback
 from specfix.sources.context import Context
 from specfix.spec import Spec
+from specfix.spec.dialects import CRD
 from specfix.spec.shapes import Record, records_in
 
 EDITS = ("optional", "required", "nullable", "enum", "type", "format", "add", "remove", "rename")
@@ -217,7 +218,7 @@ class Patcher:
                 record.schema.location, key, fixer.of_types(list(dict.fromkeys(values)))
             )
         name, spec = self._lookup.reference(values[0]), fixer.spec
-        if len(values) > 1 or spec.dialect == "crd":
+        if len(values) > 1 or spec.dialect == CRD:
             message = "`add` takes types, or outside a CRD the name of one schema."
             raise SpecfixError.at("VALUE", message, f"Choose from {', '.join(_TYPES)}.")
         pointer = f"#{to_pointer(spec.locations[name])}" if name in spec.locations else name

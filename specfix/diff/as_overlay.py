@@ -19,7 +19,7 @@ from specfix.document import (
     value_at,
 )
 from specfix.spec import Spec
-from specfix.spec.dialects import schemas_location
+from specfix.spec.dialects import CRD
 from specfix.spec.references import objects_in
 
 
@@ -64,7 +64,7 @@ def actions_for(changes: Iterable[Change], old: Spec, new: Spec) -> list[Json]:
             referred.update(name for ref in refs for name in from_pointer(ref)[-1:])
     if missing := sorted(new.reachable(referred) & (new.raw_schemas.keys() - present)):
         actions["referred"] = {
-            "target": to_jsonpath(schemas_location(old.dialect)),
+            "target": to_jsonpath(old.dialect.schemas_at),
             "description": "The new schemas that the actions above refer to.",
             "update": {name: new.raw_schemas[name] for name in missing},
         }
@@ -80,7 +80,7 @@ def _own_actions(change: Change, old: Spec, new: Spec) -> Iterator[Json]:
     """A change seen through `$ref` or `allOf` is made in its own schema, not in the shared one."""
     name, site = change.subject.schema or "", change.site
     is_in_both = name in old.locations and name in new.locations
-    if is_in_both and old.around(old.locations[name]).dialect != "crd":
+    if is_in_both and old.around(old.locations[name]).dialect != CRD:
         homes = (site.old, old.locations[name]), (site.new, new.locations[name])
         if any(at[: len(home)] != home for at, home in homes):
             before, after = ({name: spec.raw_schemas[name]} for spec in (old, new))

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Mapping
 
-from specfix.diff.written import Written
 from specfix.document import Json, list_at, type_name
 from specfix.spec.patterns import has_pattern
+from specfix.spec.raw_schema import RawSchema
 
 KINDS = ("null", "boolean", "integer", "fraction", "string", "array", "object")
 """Every value is of just one. A fraction is a number that is no integer."""
 
-_OF_TYPE = {"number": ("integer", "fraction"), "file": ("string",), "None": ("null",)}
+_OF_TYPE = {"number": ("integer", "fraction")}
 _SIZES = {"string": "Length", "array": "Items", "object": "Properties"}
 
 
@@ -21,11 +21,9 @@ def kind_of(value: Json) -> str:
     return type_name(value)
 
 
-def kinds_of(schema: Written) -> set[str]:
+def kinds_of(schema: RawSchema) -> set[str]:
     """The kinds that a schema's own `type` allows."""
     keywords = schema.keywords
-    if keywords.get("format") == "int-or-string" or keywords.get("x-kubernetes-int-or-string"):
-        return {"integer", "string"}
     if "type" not in keywords:
         return set() if schema.raw is False else set(KINDS)
     names = map(str, list_at(keywords, "type") or [keywords["type"]])
@@ -85,7 +83,7 @@ def _is_valid(value: Json, schema: Json) -> bool:
         return True
 
 
-def fits(value: Json, schema: Written) -> bool:
+def fits(value: Json, schema: RawSchema) -> bool:
     """Whether a value that is neither a list nor an object is valid. Formats are not checked."""
     return _Trial(value).fits(schema)
 
@@ -97,7 +95,7 @@ class _Trial:
         self._value = value
         self._verdicts: dict[int, bool] = {}
 
-    def fits(self, schema: Written) -> bool:
+    def fits(self, schema: RawSchema) -> bool:
         if (key := id(schema.raw)) not in self._verdicts:
             # A schema that leads back to itself adds nothing by that.
             self._verdicts[key] = True
@@ -105,14 +103,12 @@ class _Trial:
         return self._verdicts[key]
 
 
-def _meets(value: Json, schema: Written, fit: Callable[[Written], bool]) -> bool:
+def _meets(value: Json, schema: RawSchema, fit: Callable[[RawSchema], bool]) -> bool:
     keywords = schema.keywords
-    if value is None and keywords.get("x-nullable") is True:
+    if value is None and schema.is_nullable:
         return True
     if not schema.lists(value):
         return False
-    if value is None and keywords.get("nullable") is True:
-        return True
     if kind_of(value) not in kinds_of(schema) or not _meets_bounds(value, keywords):
         return False
     target, one_of, any_of = schema.target(), schema.members("oneOf"), schema.members("anyOf")

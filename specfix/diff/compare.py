@@ -13,7 +13,7 @@ from specfix.diff.traits import with_requirement
 from specfix.document import ABSENT, Json, Location, list_at, mapping_at, same, text_at
 from specfix.spec import Spec
 from specfix.spec.crd import crd_settings
-from specfix.spec.dialects import MERGED_CRDS, schemes_location
+from specfix.spec.dialects import CRD, MERGED_CRDS, SWAGGER
 from specfix.spec.references import objects_in
 from specfix.spec.sdk import SDK_FACTS
 
@@ -38,7 +38,7 @@ def compare_specs(
     # A CRD that comes or goes whole has a row for each schema, and needs no more.
     shared = old.raw_schemas.keys() & new.raw_schemas.keys()
     changes += _crd_changes(crd_settings(old.root, shared), crd_settings(new.root, shared))
-    if "crd" not in (old.dialect, new.dialect) and not _only_schemas_differ(old.root, new.root):
+    if CRD not in (old.dialect, new.dialect) and not _only_schemas_differ(old.root, new.root):
         changes += operation_changes(comparer, cause_of)
         changes += _root_changes(old, new)
     return changes
@@ -146,7 +146,7 @@ def _labelled_changes(
 
 def _servers(spec: Spec) -> list[Json]:
     root = spec.root
-    if spec.dialect != "2.0":
+    if spec.dialect != SWAGGER:
         servers = [_without_prose(server) for server in list_at(root, "servers")]
         return [each.get("url") if len(mapping_at(each)) == 1 else each for each in servers] or [
             "/"
@@ -158,7 +158,7 @@ def _servers(spec: Spec) -> list[Json]:
 
 
 def _security_schemes(spec: Spec) -> dict[str, tuple[Location, Json]]:
-    home = schemes_location(spec.dialect)
+    home = spec.dialect.security_schemes_at
     schemes = mapping_at(spec.root, *home)
     return {f"security scheme {name}": ((*home, name), raw) for name, raw in schemes.items()}
 

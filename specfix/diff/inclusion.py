@@ -10,9 +10,10 @@ from fractions import Fraction
 
 from specfix.diff.assertions import KINDS, fits, kinds_of, limits_of
 from specfix.diff.values import Values, is_step, schemas_for
-from specfix.diff.written import Prints, Written
+from specfix.diff.written import Prints
 from specfix.document import Json, canonical, list_at, mapping_at, text_at
 from specfix.spec.patterns import TooIntricate
+from specfix.spec.raw_schema import RawSchema
 from specfix.spec.size import Quota
 
 MAX_STEPS = 50_000
@@ -56,7 +57,7 @@ def includes(wide: Values, narrow: Values, findings: Findings) -> bool | None:
         return None
 
 
-def are_apart(values: Values, schema: Written, findings: Findings) -> bool:
+def are_apart(values: Values, schema: RawSchema, findings: Findings) -> bool:
     """Whether provably none of some values fits a schema."""
     prover = _Prover(findings)
     try:
@@ -75,7 +76,7 @@ class _Prover:
         self._findings = findings
         self._prints, self._emptiness = findings.prints, findings.emptiness
 
-    def covers(self, wide: Written, narrow: Values) -> bool:
+    def covers(self, wide: RawSchema, narrow: Values) -> bool:
         if self._is_among(wide, narrow.schemas):
             return True
         self._depth += 1
@@ -83,10 +84,10 @@ class _Prover:
         self._depth -= 1
         return is_covered
 
-    def _is_among(self, schema: Written, others: Sequence[Written]) -> bool:
+    def _is_among(self, schema: RawSchema, others: Sequence[RawSchema]) -> bool:
         return self._print_of(schema) in map(self._print_of, others)
 
-    def _print_of(self, schema: Written) -> int:
+    def _print_of(self, schema: RawSchema) -> int:
         return self._prints.of(schema.raw)
 
     def _step(self, values: Values, kind: str) -> None:
@@ -101,7 +102,7 @@ class _Prover:
         if not quota.spend(steps) or self._steps > MAX_STEPS:
             raise _TooLongError
 
-    def _holds(self, wide: Written, narrow: Values, kind: str) -> bool:
+    def _holds(self, wide: RawSchema, narrow: Values, kind: str) -> bool:
         """Whether `wide` has all of `narrow`'s values of one kind."""
         self._step(narrow, kind)
         key = id(wide.raw), narrow.identity, kind
@@ -114,7 +115,7 @@ class _Prover:
             del self._open[key]
         return self._known[key]
 
-    def _prove(self, wide: Written, narrow: Values, kind: str) -> bool:
+    def _prove(self, wide: RawSchema, narrow: Values, kind: str) -> bool:
         if narrow.lacks(kind) or (kind != "null" and self._is_among(wide, narrow.parts)):
             return True
         if (listed := narrow.listed(kind)) is not None:
@@ -132,7 +133,7 @@ class _Prover:
     def _rules_out_all(self, values: Values, kind: str) -> bool:
         return any(self._holds(each.inner("not"), Values(), kind) for each in values.given("not"))
 
-    def _keywords(self, wide: Written, narrow: Values, kind: str) -> Iterator[bool]:
+    def _keywords(self, wide: RawSchema, narrow: Values, kind: str) -> Iterator[bool]:
         """For each of `wide`'s demands, whether `narrow` meets it."""
         keywords = wide.keywords
         yield kind in kinds_of(wide)
@@ -153,13 +154,13 @@ class _Prover:
                 yield self._covers_one(wide.inner(key), [p.inner(key) for p in narrow.given(key)])
         yield from self._applicators(wide, narrow, kind)
 
-    def _is_equivalent(self, one: Written, other: Written) -> bool:
+    def _is_equivalent(self, one: RawSchema, other: RawSchema) -> bool:
         return self._covers_one(one, [other]) and self._covers_one(other, [one])
 
-    def _covers_one(self, wide: Written, candidates: list[Written]) -> bool:
+    def _covers_one(self, wide: RawSchema, candidates: list[RawSchema]) -> bool:
         return any(self.covers(wide, Values([each])) for each in candidates)
 
-    def _applicators(self, wide: Written, narrow: Values, kind: str) -> Iterator[bool]:
+    def _applicators(self, wide: RawSchema, narrow: Values, kind: str) -> Iterator[bool]:
         keywords = wide.keywords
         if (ref := text_at(keywords, "$ref")) and ref not in narrow.references:
             target = wide.target()
@@ -184,12 +185,12 @@ class _Prover:
                     or (key == "else" and self._holds(test, narrow, kind))
                 )
 
-    def _has_union(self, narrow: Values, key: str, members: list[Written]) -> bool:
+    def _has_union(self, narrow: Values, key: str, members: list[RawSchema]) -> bool:
         prints = sorted(map(self._print_of, members))
         return any(sorted(map(self._print_of, p.members(key))) == prints for p in narrow.given(key))
 
     def _fits_one(
-        self, members: list[Written], narrow: Values, kind: str, is_exclusive: bool
+        self, members: list[RawSchema], narrow: Values, kind: str, is_exclusive: bool
     ) -> bool:
         known = set(map(self._print_of, narrow.parts))
         likely = sorted(members, key=lambda each: self._print_of(each) not in known)
@@ -200,7 +201,7 @@ class _Prover:
         others = (e for e in members if e is not chosen and self._print_of(e) not in ruled_out)
         return all(self.excludes(narrow, each, kind) for each in others)
 
-    def excludes(self, narrow: Values, schema: Written, kind: str) -> bool:
+    def excludes(self, narrow: Values, schema: RawSchema, kind: str) -> bool:
         """Whether none of `narrow`'s values of a kind fits a schema."""
         other = Values([schema])
         strange = other.required - narrow.mentioned if kind == "object" and narrow.declared else ()
@@ -217,7 +218,7 @@ class _Prover:
             return True
         if depth >= _MAX_EMPTY_DEPTH:
             return False
-        inner: Iterable[Sequence[Written]]
+        inner: Iterable[Sequence[RawSchema]]
         inner = map(values.schemas_at, sorted(values.required) if kind == "object" else ())
         if kind == "array" and values.limits(kind)[0] > (0, 0):
             inner = [values.at_index(0).schemas]
@@ -226,7 +227,7 @@ class _Prover:
             for union in values.unions
         )
 
-    def _allow_nothing(self, schemas: Sequence[Written], depth: int) -> bool:
+    def _allow_nothing(self, schemas: Sequence[RawSchema], depth: int) -> bool:
         """Whether no value fits all of these. Many proofs ask this of the same schemas."""
         key = depth, *((id(each.spec), id(each.raw)) for each in schemas)
         if key not in self._emptiness:
@@ -236,7 +237,7 @@ class _Prover:
             self._emptiness[key] = is_empty
         return self._emptiness[key]
 
-    def _items(self, wide: Written, narrow: Values) -> Iterator[bool]:
+    def _items(self, wide: RawSchema, narrow: Values) -> Iterator[bool]:
         longest = narrow.limits("array")[1][0]
         if wide.keywords.get("uniqueItems") is True:
             yield longest <= 1 or narrow.has_keyword("uniqueItems", True)
@@ -244,7 +245,7 @@ class _Prover:
         for index in range(int(min(listed + 1, longest))):
             yield self.covers(wide.item(index), narrow.at_index(index))
 
-    def _keys(self, wide: Written, narrow: Values) -> Iterator[bool]:
+    def _keys(self, wide: RawSchema, narrow: Values) -> Iterator[bool]:
         keywords = wide.keywords
         yield set(map(str, list_at(keywords, "required"))) <= narrow.required
         keys = narrow.declared | mapping_at(keywords, "properties").keys()
@@ -259,7 +260,7 @@ class _Prover:
             yield self._covers_others(wide, narrow, None)
         if "propertyNames" in keywords:
             names = [each.inner("propertyNames") for each in narrow.given("propertyNames")]
-            text = Written(wide.spec, _TEXT)
+            text = RawSchema(wide.spec, _TEXT)
             yield self.covers(wide.inner("propertyNames"), Values([*names, text]))
         for key, others in mapping_at(keywords, "dependentRequired").items():
             listed = (list_at(each.keywords, "dependentRequired", key) for each in narrow.parts)
@@ -272,20 +273,20 @@ class _Prover:
                 known &= each.inner("dependentSchemas", key)
             yield self._holds(wide.inner("dependentSchemas", key), known, "object")
 
-    def _unchanged_keys(self, wide: Written, narrow: Values) -> set[str]:
+    def _unchanged_keys(self, wide: RawSchema, narrow: Values) -> set[str]:
         """The properties on which both make the same demands, as most do."""
         if "patternProperties" in wide.keywords:
             return set()
         wanted, given = self._prints.of_properties(wide), narrow.given("properties")
         return {key for part in given for key, _ in wanted & self._prints.of_properties(part)}
 
-    def _covers_others(self, wide: Written, narrow: Values, pattern: str | None) -> bool:
+    def _covers_others(self, wide: RawSchema, narrow: Values, pattern: str | None) -> bool:
         """For the keys that `narrow` does not name: those with a pattern, or else all others."""
         own: Json = mapping_at(wide.keywords, "patternProperties")
         steps = ("additionalProperties",) if pattern is None else ("patternProperties", pattern)
         demand = wide.inner(*steps)
 
-        def possible_in(part: Written) -> list[Written]:
+        def possible_in(part: RawSchema) -> list[RawSchema]:
             patterns = mapping_at(part.keywords, "patternProperties")
             if pattern in patterns:
                 return [part.inner(*steps)]
@@ -295,5 +296,5 @@ class _Prover:
 
         return any(
             all(self.covers(demand, Values([each])) for each in possible_in(part))
-            for part in narrow.parts or [Written(wide.spec, True)]
+            for part in narrow.parts or [RawSchema(wide.spec, True)]
         )

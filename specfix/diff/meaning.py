@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from specfix.diff.change import Change
 from specfix.diff.inclusion import Findings, includes
 from specfix.diff.values import Values
-from specfix.diff.written import Written
 from specfix.document import ABSENT, Json, same, value_at
 from specfix.spec import Schema, Spec
 from specfix.spec.flatten import MERGED
+from specfix.spec.raw_schema import RawSchema
 
 # What a row says of the values, by its id and its case.
 _BOTH, _WIDER, _NARROWER = frozenset({"wider", "narrower"}), {"wider"}, {"narrower"}
@@ -57,7 +57,7 @@ class Meaning:
         if list(map(prints.of, self._old)) == list(map(prints.of, self._new)):
             return [each for change in changes if (each := _within(change, set()))]
         sides = zip(self._specs, (self._old, self._new), strict=True)
-        old, new = (Values(Written(spec, raw) for raw in raws) for spec, raws in sides)
+        old, new = (Values(RawSchema(spec, raw) for raw in raws) for spec, raws in sides)
         return _proved(changes, old, new, blank, findings)
 
 

@@ -9,6 +9,7 @@ from specfix.diff.schemas import SchemaComparer
 from specfix.diff.security import asks_for_less, ways_in
 from specfix.document import ABSENT, Json, Location, mapping_at, same
 from specfix.spec import Body, Operation, Parameter
+from specfix.spec.dialects import SWAGGER
 from specfix.spec.flatten import flatten
 
 _SET_BY_CLIENTS = ("header accept", "header content-type", "header authorization")
@@ -65,7 +66,9 @@ class _Comparer:
             case = "extended" * asks_for_less(old.security, new.security)
             yield change("security-changed", "security", detail, case)
         if not same(old.keywords, new.keywords):
-            is_across = (self.schemas.old.dialect == "2.0") != (self.schemas.new.dialect == "2.0")
+            is_across = (self.schemas.old.dialect == SWAGGER) != (
+                self.schemas.new.dialect == SWAGGER
+            )
             # A callback is compared as an operation of its own.
             skipped = ("schemes",) * is_across + ("callbacks",) * (not old.is_webhook)
             before, after = (_without(each.keywords, skipped) for each in (old, new))
@@ -164,7 +167,7 @@ class _Comparer:
                 ]
                 yield from changes
             elif after:
-                is_ignored = name in _SET_BY_CLIENTS and self.schemas.new.dialect != "2.0"
+                is_ignored = name in _SET_BY_CLIENTS and self.schemas.new.dialect != SWAGGER
                 case = "required" if after.required and not is_ignored else ""
                 detail = f"New {'required' if after.required else 'optional'} {noun}."
                 yield Change(f"{noun}-added", subject, _site_of(after.location), detail, case)

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Set
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.inclusion import Findings, are_apart
 from specfix.diff.values import Values
-from specfix.diff.written import Written
 from specfix.document import Location, list_at, same, text_at, value_at
 from specfix.spec import Spec
+from specfix.spec.dialects import CRD, SWAGGER
+from specfix.spec.raw_schema import RawSchema
 from specfix.spec.references import objects_in
 from specfix.spec.trail import properties_in
 
@@ -18,7 +19,7 @@ def overlap_changes(
     old: Spec, new: Spec, widened: Set[str], findings: Findings
 ) -> Iterator[Change]:
     """`widened` has the named schemas that allow more than they did."""
-    if not widened or new.dialect in ("2.0", "crd"):
+    if not widened or new.dialect in (SWAGGER, CRD):
         return
     for at, node in objects_in(new.root):
         if "oneOf" not in node or "discriminator" in node:
@@ -34,7 +35,7 @@ def overlap_changes(
             yield Change("constraint-changed", _subject_at(new, at), site, detail, "undecided")
             continue
         pairs = (
-            [(Values([Written(spec, one)]), Written(spec, other)) for spec in (old, new)]
+            [(Values([RawSchema(spec, one)]), RawSchema(spec, other)) for spec in (old, new)]
             for member in grown
             for each in members[:_MAX_MEMBERS]
             for one, other in ((member, each), (each, member))

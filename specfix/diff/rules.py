@@ -118,5 +118,3 @@ RULES: dict[tuple[str, str], Rule] = {
     ("target-changed", ""): Rule("breaking"),
 }
 IDS = tuple(dict.fromkeys(change_id for change_id, _ in RULES))
-FORMER_IDS = {"constraint-changed": "other-changed", "parameter-renamed": "operation-removed"}
-"""An `accept` entry for the id on the right also matches the one on the left."""

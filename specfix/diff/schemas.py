@@ -19,6 +19,7 @@ from specfix.diff.traits import (
 )
 from specfix.document import ABSENT, Json, Location, canonical, mapping_at, same, show
 from specfix.spec import Schema, Spec
+from specfix.spec.dialects import SWAGGER
 from specfix.spec.flatten import MERGED, flatten
 from specfix.spec.size import Quota
 
@@ -39,7 +40,7 @@ class SchemaComparer:
         """The pairs that were compared within the outermost one."""
         self._repeats = Quota(_MAX_REPEATS, new.root)
         # The dialects spell some facts, such as a Quantity, in ways that only a Schema unites.
-        self._may_prove = (old.dialect == "2.0") == (new.dialect == "2.0")
+        self._may_prove = (old.dialect == SWAGGER) == (new.dialect == SWAGGER)
 
     def compare(
         self, old: Schema, new: Schema, subject: Subject, is_outermost: bool = True
@@ -228,7 +229,7 @@ class _Pair:
     def default_of(self, schema: Schema) -> Json:
         """Kubernetes publishes defaults in OpenAPI 3, and strips them all from Swagger."""
         dialects = {self.comparer.old.dialect, self.comparer.new.dialect}
-        is_across = len(dialects) > 1 and "2.0" in dialects
+        is_across = len(dialects) > 1 and SWAGGER in dialects
         is_kubernetes = (self.subject.schema or "").startswith("io.k8s.")
         return ABSENT if is_across and is_kubernetes else schema.default
 

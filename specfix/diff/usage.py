@@ -9,6 +9,7 @@ from specfix.diff.change import Subject
 from specfix.diff.rules import Use
 from specfix.document import Json, from_pointer, mapping_at, value_at
 from specfix.spec import Operation, Schema, Spec
+from specfix.spec.dialects import CRD
 
 _USES: dict[bool | None, Use] = {True: "sent", False: "received"}
 _PLAIN = (("string",), ("integer",), ("boolean",))
@@ -48,7 +49,7 @@ class Usage:
             if subject.part and not self._lenders.isdisjoint(subject.operations):
                 return Reach("both", len(subject.operations))
             return Reach(_USES.get(subject.is_sent), len(subject.operations))
-        if self._spec.around(self._spec.locations.get(subject.schema, ())).dialect == "crd":
+        if self._spec.around(self._spec.locations.get(subject.schema, ())).dialect == CRD:
             return Reach(_USES.get(subject.is_sent, "both"), 0)
         sending, receiving = (self.operations(subject.schema, each) for each in (True, False))
         use: Use | None = "sent" if sending else None

@@ -12,9 +12,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from specfix.diff.assertions import KINDS, fits, kind_of, kinds_of, limits_of, matches
-from specfix.diff.written import Written
 from specfix.document import Json, canonical, list_at, mapping_at
 from specfix.spec.bounds import BOUNDS
+from specfix.spec.raw_schema import RawSchema
 
 _MAX_LISTED = 16
 _NO_LIMITS = {kind: limits_of({}, kind) for kind in KINDS}
@@ -24,26 +24,26 @@ _FEW: dict[str, list[Json]] = {"null": [None], "boolean": [True, False]}
 class Union(NamedTuple):
     """An `anyOf` or a `oneOf`."""
 
-    members: list[Written]
+    members: list[RawSchema]
     is_exclusive: bool
 
 
 class Values:
     """The values that fit every one of some schemas."""
 
-    def __init__(self, schemas: Iterable[Written] = ()) -> None:
+    def __init__(self, schemas: Iterable[RawSchema] = ()) -> None:
         self.schemas = tuple(schemas)
-        self.parts: list[Written] = []
+        self.parts: list[RawSchema] = []
         """Those schemas, with all that their references and `allOf`s lead to."""
         self.references: set[str] = set()
         self.unions: list[Union] = []
         """Those of which no member has been chosen yet."""
-        self.excluded: list[Written] = []
+        self.excluded: list[RawSchema] = []
         """Schemas that none of the values fits."""
         self._listed: dict[str, list[Json] | None] = {}
         self._add(self.schemas)
 
-    def _add(self, schemas: Iterable[Written]) -> None:
+    def _add(self, schemas: Iterable[RawSchema]) -> None:
         pending, seen = list(schemas), {id(part.raw) for part in self.parts}
         for each in pending:
             if id(each.raw) in seen:
@@ -62,7 +62,7 @@ class Values:
             )
             self.excluded += [each.inner("not")] if "not" in keywords else []
 
-    def __and__(self, other: Written) -> Values:
+    def __and__(self, other: RawSchema) -> Values:
         both = self._copy()
         both.schemas += (other,)
         both._add([other])
@@ -88,7 +88,7 @@ class Values:
         """Equal for two that are made of the same schemas in the same way."""
         return (len(self.unions), len(self.excluded), *(id(each.raw) for each in self.parts))
 
-    def given(self, keyword: str) -> list[Written]:
+    def given(self, keyword: str) -> list[RawSchema]:
         """The parts that have a keyword."""
         return [each for each in self.parts if keyword in each.keywords]
 
@@ -178,7 +178,7 @@ class Values:
         """The number of values that its parts list."""
         return sum(len(list_at(part.keywords, "enum")) for part in self.given("enum"))
 
-    def schemas_at(self, key: str) -> list[Written]:
+    def schemas_at(self, key: str) -> list[RawSchema]:
         """Those that the values of a property fit."""
         return [inner for each in self.parts for inner in schemas_for(each, key)]
 
@@ -191,7 +191,7 @@ class Values:
         return any(canonical(e.keywords[keyword]) == canonical(value) for e in self.given(keyword))
 
 
-def _conditions(schema: Written) -> Iterator[Written]:
+def _conditions(schema: RawSchema) -> Iterator[RawSchema]:
     keywords = schema.keywords
     yield from (schema.inner(key) for key in ("if", "then", "else", "not") if key in keywords)
     yield from (
@@ -204,7 +204,7 @@ def is_step(value: Json) -> bool:
     return type(value) is not bool and isinstance(value, int | float) and 0 < value < math.inf
 
 
-def schemas_for(schema: Written, key: str) -> list[Written]:
+def schemas_for(schema: RawSchema, key: str) -> list[RawSchema]:
     """The schemas that one schema applies to a property."""
     keywords = schema.keywords
     found = []
@@ -212,6 +212,6 @@ def schemas_for(schema: Written, key: str) -> list[Written]:
         patterns = (p for p in mapping_at(keywords, "patternProperties") if matches(key, p))
         found = [schema.inner("patternProperties", each) for each in patterns]
     if key in (properties := mapping_at(keywords, "properties")):
-        return [Written(schema.spec, properties[key]), *found]
+        return [RawSchema(schema.spec, properties[key]), *found]
     others = keywords.get("additionalProperties", True)
-    return found or ([] if others in (True, {}) else [Written(schema.spec, others)])
+    return found or ([] if others in (True, {}) else [RawSchema(schema.spec, others)])

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from functools import lru_cache
 
 from specfix.document import (
-    ABSENT,
     Json,
     canonical,
-    from_pointer,
     mapping_at,
-    value_at,
 )
 from specfix.document.values import spelling
-from specfix.spec import Spec
+from specfix.spec.raw_schema import RawSchema
 
 PROSE = frozenset(
     {"description", "summary", "title", "example", "examples", "externalDocs", "tags", "info"}
@@ -23,89 +19,6 @@ PROSE = frozenset(
 _BY_NAME = ("properties", "patternProperties", "dependentSchemas", "dependentRequired", "$defs")
 _OF_VALUES = ("x-nullable", "x-kubernetes-int-or-string")
 _DATA = ("enum", "const", "default")
-_BESIDE_A_REFERENCE = ("$ref", "nullable", "x-nullable")
-
-
-class Written:
-    """One raw schema. Anything but an object or `false` allows every value."""
-
-    __slots__ = ("keywords", "raw", "spec")
-
-    def __init__(self, spec: Spec, raw: Json) -> None:
-        self.spec, self.raw = spec, raw
-        self.keywords: dict[str, Json] = raw if isinstance(raw, dict) else {}
-        """Those that count. Before OpenAPI 3.1, a reference hides its neighbours."""
-        if "$ref" in self.keywords and spec.dialect not in ("3.1", "3.2"):
-            self.keywords = {key: raw[key] for key in _BESIDE_A_REFERENCE if key in raw}
-
-    def inner(self, *steps: str | int) -> Written:
-        """The schema under a keyword. One that is not there allows every value."""
-        raw = value_at(self.keywords, steps)
-        return Written(self.spec, True if raw is ABSENT else raw)
-
-    def members(self, keyword: str) -> list[Written]:
-        """The schemas that a keyword lists."""
-        listed = self.keywords.get(keyword)
-        return [Written(self.spec, each) for each in listed] if isinstance(listed, list) else []
-
-    def target(self) -> Written | None:
-        """What its `$ref` leads to, if anything."""
-        ref = self.keywords.get("$ref")
-        if not isinstance(ref, str) or not ref.startswith("#/"):
-            return None
-        steps = from_pointer(ref)
-        raw = value_at(self.spec.root, steps)
-        # The metadata of a CRD is built in.
-        raw = self.spec.raw_schemas.get(steps[-1], ABSENT) if raw is ABSENT else raw
-        return None if raw is ABSENT else Written(self.spec, raw)
-
-    def enum(self) -> list[Json] | None:
-        """The values of its `const` or `enum`."""
-        keywords = self.keywords
-        listed = keywords["enum"] if isinstance(keywords.get("enum"), list) else None
-        if "const" not in keywords:
-            return listed
-        is_listed = listed is None or canonical(keywords["const"]) in map(canonical, listed)
-        return [keywords["const"]] if is_listed else []
-
-    def lists(self, value: Json) -> bool:
-        """Whether its `const` and `enum`, if it has any, allow a value."""
-        keywords = self.keywords
-        if "const" in keywords and canonical(keywords["const"]) != canonical(value):
-            return False
-        enum = keywords.get("enum")
-        return not isinstance(enum, list) or canonical(value) in _keys_of(_Enum(enum))
-
-    def positions(self) -> list[Written]:
-        """The schemas of a list's first items."""
-        return self.members("prefixItems") or self.members("items")
-
-    def item(self, index: int) -> Written:
-        """The schema of one item of a list."""
-        if index < len(first := self.positions()):
-            return first[index]
-        return self.inner("additionalItems" if self.members("items") else "items")
-
-
-class _Enum:
-    """A list as the key of a cache: equal only to the very same list."""
-
-    __slots__ = ("values",)
-
-    def __init__(self, values: list[Json]) -> None:
-        self.values = values
-
-    def __hash__(self) -> int:
-        return id(self.values)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Enum) and other.values is self.values
-
-
-@lru_cache(maxsize=256)
-def _keys_of(enum: _Enum) -> frozenset[Hashable]:
-    """Cached, since each value of one long enum is looked up in another."""
-    return frozenset(map(canonical, enum.values))
 
 
 class Prints:
@@ -130,7 +43,7 @@ class Prints:
         self._by_identity[id(raw)] = self._by_spelling[spelt], raw
         return self._by_spelling[spelt]
 
-    def of_properties(self, schema: Written) -> frozenset[tuple[str, int]]:
+    def of_properties(self, schema: RawSchema) -> frozenset[tuple[str, int]]:
         """The name and the number of each of a schema's properties."""
         properties = mapping_at(schema.keywords, "properties")
         if id(properties) not in self._properties:

@@ -9,7 +9,7 @@ from specfix.kubernetes.kubectl import Answer, Kubectl
 from specfix.kubernetes.openapi_index import is_index, spec_from_index
 from specfix.sources.context import Context
 from specfix.spec.crd import as_whole_crd
-from specfix.spec.dialects import crds_in, dialect_of, require_dialect
+from specfix.spec.dialects import CRD, SWAGGER, crds_in, dialect_of, require_dialect
 
 _CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
@@ -21,8 +21,8 @@ def read_cluster(source: str, context: Context) -> Document:
     the same CRDs as the cluster has them.
     """
     cluster, dialect = Kubectl(source), dialect_of(context.form)
-    if dialect != "crd":
-        return (None if dialect == "2.0" else _openapi3(cluster, context)) or _swagger(cluster)
+    if dialect != CRD:
+        return (None if dialect == SWAGGER else _openapi3(cluster, context)) or _swagger(cluster)
     crds = Stream(filter(None, (_served_crd(cluster, crd) for _, crd in crds_in(context.form))))
     if not crds:
         message = "The cluster has none of the package's CRDs."

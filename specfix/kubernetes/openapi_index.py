@@ -8,7 +8,7 @@ from specfix.errors import SpecfixError
 from specfix.files import too_large
 from specfix.sources.context import OnProgress
 from specfix.sources.merging import joined
-from specfix.spec.dialects import UNREAD_GROUPS, dialect_of
+from specfix.spec.dialects import OPENAPI_3, UNREAD_GROUPS, dialect_of
 
 _AT_ONCE = 4
 
@@ -48,7 +48,7 @@ def spec_from_index(
                 continue
             if (size := size + len(document.text)) > MAX_BYTES:
                 raise too_large(index.name)
-            if not (dialect_of(document.data) or "").startswith("3"):
+            if dialect_of(document.data) not in OPENAPI_3:
                 message = f"The document for {group} is not OpenAPI 3."
                 raise SpecfixError.at(index.name, message, "Try again, or read /openapi/v2.")
             roots.append(document.data)

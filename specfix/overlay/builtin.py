@@ -2,14 +2,14 @@
 
 from specfix.document import Json, mapping_at
 from specfix.overlay.jsonpath import Query, compile_query
-from specfix.spec.dialects import dialect_of, schemas_location
+from specfix.spec.dialects import schemas_location
 from specfix.spec.kubernetes import is_preprocessed
 from specfix.spec.sdk import SDK_FACTS, kubernetes_class
 
 
 def builtin_target(target: Query, root: Json) -> Query:
     """A built-in action's target, with the place and the name that its schema has in this spec."""
-    home = schemas_location(dialect_of(root))
+    home = schemas_location(root)
     schemas, name = mapping_at(root, *home), target.names()[1]
     text = target.text.replace("$.definitions", ".".join(("$", *home)), 1)
     group, version, kind = name.split(".")[-3:]

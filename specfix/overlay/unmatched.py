@@ -13,7 +13,7 @@ from specfix.overlay.budget import BUDGET
 from specfix.overlay.constraints import CONSTRAINTS
 from specfix.overlay.jsonpath import Query
 from specfix.overlay.model import Action, ActionResult
-from specfix.spec.dialects import MERGED_CRDS, NAME_MAPS, dialect_of
+from specfix.spec.dialects import CRD, MERGED_CRDS, NAME_MAPS, dialect_of
 from specfix.spec.parts import whole_of, written_parts
 
 _CATALOGUES = (("definitions",), ("components", "schemas"), ("paths",))
@@ -60,9 +60,9 @@ class _Miss:
     def lacks_schema(self) -> bool:
         """Whether a whole schema, path or CRD version is missing, and not just a part of one."""
         location, key = self.reached[0], self.query.key(self.depth)
-        if self.query.key(0) in ("definitions", "components") and dialect_of(self.root) == "crd":
+        if self.query.key(0) in ("definitions", "components") and dialect_of(self.root) == CRD:
             return True
-        if dialect_of(self.root) == "crd" or location[:1] == (MERGED_CRDS,):
+        if dialect_of(self.root) == CRD or location[:1] == (MERGED_CRDS,):
             return key is None and "openAPIV3Schema" not in location
         if self.query.key(0) == "spec":
             return True

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, NamedTuple
 
 from specfix.diff.change import NOWHERE, Change, Subject
-from specfix.diff.rules import FORMER_IDS, LEVELS, RULES, Level
+from specfix.diff.rules import LEVELS, RULES, Level
 from specfix.diff.usage import Reach
 from specfix.errors import Notice, Problem
 from specfix.project.config import Accepted
@@ -92,10 +92,7 @@ def bump_for(rows: Iterable[ChangeRow]) -> str:
 def _accepts(entry: Accepted, change: Change) -> bool:
     subject = change.subject
     return (
-        any(
-            fnmatchcase(each, entry.id)
-            for each in (change.id, FORMER_IDS.get(change.id, change.id))
-        )
+        fnmatchcase(change.id, entry.id)
         and fnmatchcase(subject.schema or "", entry.schema)
         and fnmatchcase(".".join(subject.path), entry.property)
         and all(fnmatchcase(label, entry.operation) for label in subject.operations or [""])

@@ -12,10 +12,10 @@ from specfix.pipeline.actions import ActionRow, if_all_skipped
 from specfix.pipeline.build import Build
 from specfix.pipeline.changes import ChangeRow
 from specfix.pipeline.proofs import Proof, proof_notices, prove
+from specfix.pipeline.validation import validate
 from specfix.pipeline.validity import validity_notices
 from specfix.pipeline.worker import Worker
 from specfix.project.owned import compare
-from specfix.spec.validation import validate
 
 if TYPE_CHECKING:
     from specfix.sdk.in_place import InPlace

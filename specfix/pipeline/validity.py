@@ -8,7 +8,8 @@ from specfix.document import to_jsonpath
 from specfix.errors import Notice, Problem, shorten
 from specfix.overlay import Action, apply_actions
 from specfix.pipeline.build import Build
-from specfix.spec.validation import OUT_OF_TIME, UNCHECKED, Fault, Validity, find_faults
+from specfix.pipeline.validation import Validity, find_faults
+from specfix.spec.validation import OUT_OF_TIME, UNCHECKED, Fault
 
 _MAX_BLAMED = 20
 _MAX_REPLAYED = 10

@@ -12,9 +12,10 @@ from specfix.document import Json, mapping_at, text_at
 from specfix.document.limits import MAX_SOURCES
 from specfix.errors import Place, Problem, SpecfixError, did_you_mean
 from specfix.files import display, identity, portable, read_bytes
+from specfix.project.sources import open_source
 from specfix.project.toml import TomlFile, parse_toml
 from specfix.sources.access import OPTIONS, Access
-from specfix.sources.source import Source, open_source
+from specfix.sources.source import Source
 from specfix.sources.urls import sdk_module
 
 CONFIG_NAME = "specfix.toml"

@@ -28,8 +28,8 @@ from specfix.project.config import Config, Package
 from specfix.project.lock import LOCK_NAME, UPSTREAM, pinned_files
 from specfix.project.overlays import BUILTIN, overlay_files
 from specfix.project.owned import OWNED_LIST, is_owned
+from specfix.project.sources import open_source
 from specfix.sources.bundle import bundle, may_refer_outside
-from specfix.sources.source import open_source
 
 Kind: TypeAlias = Literal["overlay", "crd-folder", "pin", "patched-spec", "other"]
 

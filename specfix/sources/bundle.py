@@ -28,7 +28,7 @@ from specfix.document.limits import (
 )
 from specfix.errors import Place, Problem, SpecfixError
 from specfix.escaping import without_secrets
-from specfix.spec.dialects import dialect_of, schemas_location
+from specfix.spec.dialects import CRD, dialect_of, schemas_location
 from specfix.spec.references import objects_in
 from specfix.spec.size import weight_of
 
@@ -65,7 +65,7 @@ def refuse_outside_references(root: Json, document: Document) -> None:
 
 def bundle(document: Document, address: str, load: Callable[[str], Json]) -> Json | None:
     """The whole spec, or None if it is whole already. `load` gives None for what it refuses."""
-    if dialect_of(document.data) == "crd":
+    if dialect_of(document.data) == CRD:
         return None
     bundler = _Bundler(document, address, load)
     bundler.run()
@@ -99,7 +99,7 @@ class _Bundler:
         self.root = deepcopy(document.data)
         self.address = urldefrag(address).url
         self.load = load
-        self.home = schemas_location(dialect_of(self.root))
+        self.home = schemas_location(self.root)
         self.files: dict[str, Json] = {}
         self.names: dict[_Target, str] = {}
         self.pending: deque[tuple[Location, Json, str, int]] = deque()

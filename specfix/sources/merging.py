@@ -6,7 +6,15 @@ from specfix.document import Document, Json, Stream, list_at, mapping_at, same, 
 from specfix.errors import SpecfixError, shorten
 from specfix.spec import Spec
 from specfix.spec.crd import as_whole_crd, crd_versions
-from specfix.spec.dialects import MERGED_CRDS, crds_in, dialect_of, schemas_location
+from specfix.spec.dialects import (
+    CRD,
+    MERGED_CRDS,
+    SWAGGER,
+    crds_in,
+    dialect_of,
+    require_dialect,
+    schemas_location,
+)
 from specfix.spec.kubernetes import GROUP_VERSION_KIND
 
 _SWAGGER_TABLES = ("paths", "definitions", "parameters", "responses", "securityDefinitions")
@@ -17,7 +25,7 @@ _BEYOND_SWAGGER = ("oneOf", "anyOf", "not")
 def merge(documents: Sequence[Document]) -> Document:
     """One document with all that these have. Raises if two disagree, and names both."""
     _refuse_twice_defined(documents)
-    specs = [each for each in documents if dialect_of(each.data) != "crd"]
+    specs = [each for each in documents if dialect_of(each.data) != CRD]
     crds = [as_whole_crd(crd) for each in documents for _, crd in crds_in(each.data)]
     name = " + ".join(each.name for each in documents)
     if not specs:
@@ -45,7 +53,7 @@ def joined(roots: Sequence[Json]) -> dict[str, Json]:
 
 def schema_names(root: Json) -> set[str]:
     """Those that a source defines itself, in OpenAPI or through a CRD."""
-    named = mapping_at(root, *schemas_location(dialect_of(root)))
+    named = mapping_at(root, *schemas_location(root))
     return {*named, *(each.name for each in crd_versions(root))}
 
 
@@ -53,10 +61,10 @@ def as_openapi(spec: Spec) -> Json:
     """A merged spec for other generators: its CRDs are among its schemas."""
     if not list_at(spec.root, MERGED_CRDS):
         return spec.root
-    home = schemas_location(spec.dialect)
+    home = spec.dialect.schemas_at
     own = mapping_at(spec.root, *home)
     schemas: Json = {
-        name: _for_swagger(raw) if spec.dialect == "2.0" else raw
+        name: _for_swagger(raw) if spec.dialect == SWAGGER else raw
         for name, raw in spec.raw_schemas.items()
         if name not in own
     }
@@ -102,7 +110,8 @@ def _refuse_twice_defined(documents: Sequence[Document]) -> None:
 def _refuse_disagreement(earlier: Document, later: Document) -> None:
     one, other = earlier.data, later.data
     if dialect_of(one) != dialect_of(other):
-        message = f"This is OpenAPI {dialect_of(other)}, but {earlier.name} is {dialect_of(one)}."
+        first, second = require_dialect(one, earlier.name), require_dialect(other, earlier.name)
+        message = f"This is OpenAPI {second.name}, but {earlier.name} is {first.name}."
         raise SpecfixError.at(later.name, message, "Convert one, or give each its own package.")
     next_step = "Leave one out, or give each its own package."
     if mapping_at(one, "paths") and mapping_at(other, "paths"):

@@ -1,11 +1,10 @@
 """The kinds of source, and the `Upstream` that each gives.
 
-A new kind is a subclass of `Source`, and an entry in `_KINDS`.
+A new kind is a subclass of `Source`, and an entry in `project/sources.py`.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import urlsplit
@@ -14,17 +13,12 @@ from specfix.document import Document, Stream
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
 from specfix.files import STDIN, data_files, display, portable, read_document
-from specfix.kubernetes.openapi_index import is_index, spec_from_index
 from specfix.sources.context import Context
 from specfix.sources.references import with_referred_files
-from specfix.sources.upstream import Upstream, refuse_lost_groups
+from specfix.sources.upstream import Upstream
 from specfix.sources.urls import (
-    cluster_context,
-    expand_source,
     is_url,
     origin_of,
-    require_module,
-    sdk_module,
 )
 from specfix.spec import Spec
 from specfix.spec.access import folder_of, servers_at
@@ -33,7 +27,7 @@ from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
 if TYPE_CHECKING:
     from specfix.sources.download import Download
 
-_PIN_IT = "Pin it with `specfix fetch`, and commit the result."
+PIN_IT = "Pin it with `specfix fetch`, and commit the result."
 
 
 @dataclass(frozen=True)
@@ -68,7 +62,7 @@ class Source(ABC):
         return not self.is_pinnable
 
 
-class _Url(Source):
+class UrlSource(Source):
     is_pinnable = True
 
     @staticmethod
@@ -86,11 +80,12 @@ class _Url(Source):
             assert known is not None
             return known
         document = found.parsed(without_secrets(self.address), known.document if known else None)
-        if is_index(document.data):
-            read = partial(self._group, context)
-            document = spec_from_index(document, read, context.on_progress)
-            refuse_lost_groups(document, known.document.data if known else context.form)
-            return Upstream(document)
+        return self.spec_from(document, found, context, known)
+
+    def spec_from(
+        self, document: Document, found: "Download", context: Context, known: Upstream | None
+    ) -> Upstream:
+        """The whole spec that a downloaded document stands for."""
         require_dialect(document.data, document.name)
         # After a redirect to another origin, the credentials stay behind.
         if origin_of(found.url) != origin_of(self.address):
@@ -126,62 +121,8 @@ class _Url(Source):
 
         return download(self.address, context, etag)
 
-    def _group(self, context: Context, path: str) -> Document | None:
-        """One document of an index. A gateway may serve the whole API under a path of its own."""
-        from specfix.sources.download import Unavailable, download
 
-        own = urlsplit(self.address)
-        prefix = own.path.rpartition("/openapi/v3")[0]
-        url = own._replace(path=prefix, query="", fragment="").geturl() + path
-        try:
-            found = download(url, context._replace(on_progress=None))
-        except Unavailable:
-            return None
-        return found and found.parsed(without_secrets(url))
-
-
-class _Cluster(Source):
-    is_pinnable = True
-
-    @staticmethod
-    def claims(address: str) -> bool:
-        return cluster_context(address) is not None
-
-    def read_as_written(self, context: Context) -> Document:
-        from specfix.kubernetes.cluster import read_cluster
-
-        if not context.may_ask_cluster:
-            message = "This command reads only a pinned copy, and never contacts a cluster."
-            raise SpecfixError.at(self.address, message, _PIN_IT)
-        return read_cluster(self.address, context)
-
-    def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
-        document = self.read_as_written(context)
-        refuse_lost_groups(document, known.document.data if known else context.form)
-        return Upstream(document)
-
-
-class _InstalledSdk(Source):
-    is_pinnable = True
-
-    @staticmethod
-    def claims(address: str) -> bool:
-        return sdk_module(address) is not None
-
-    def read_as_written(self, context: Context) -> Document:
-        from specfix.sdk.reading import read_sdk
-
-        module = require_module(self.address)
-        if not context.may_import:
-            message = "This command reads only a pinned copy, since importing an SDK runs its code."
-            raise SpecfixError.at(self.address, message, _PIN_IT)
-        return read_sdk(module, context.python, self.root, self.address)
-
-    def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
-        return Upstream(self.read_as_written(context))
-
-
-class _Local(Source):
+class LocalSource(Source):
     """A file, a folder of CRDs, or stdin."""
 
     @staticmethod
@@ -215,17 +156,3 @@ class _Local(Source):
     def _path(self) -> Path:
         is_stdin = self.address == STDIN
         return Path(STDIN) if is_stdin else (self.root / portable(self.address)).absolute()
-
-
-# The first kind that claims an address gets it, and `_Local` claims nearly any.
-_KINDS: tuple[type[Source], ...] = (_Url, _Cluster, _InstalledSdk, _Local)
-
-
-def open_source(text: str, root: Path) -> Source:
-    """The source that some text names. Nothing is read yet."""
-    address = expand_source(text)
-    for kind in _KINDS:
-        if kind.claims(address):
-            return kind(address, root)
-    message = "specfix reads files, http and https URLs, cluster: and python:MODULE."
-    raise SpecfixError.at(without_secrets(address), message, "Name one of those.")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from specfix.document import Json, list_at, mapping_at, text_at
-from specfix.spec.dialects import schemes_location
+from specfix.spec.dialects import SWAGGER
 from specfix.spec.model import Operation
 from specfix.spec.spec import Spec
 
@@ -29,7 +29,7 @@ def server_of(spec: Spec, address: str = "") -> str:
     It is only a path if neither names a host.
     """
     base = _base_of(address)
-    if spec.dialect != "2.0":
+    if spec.dialect != SWAGGER:
         url = _first_server(spec.root.get("servers"))
         usable = _usable(url)
         if base and (usable or not url):
@@ -47,7 +47,7 @@ def server_of(spec: Spec, address: str = "") -> str:
 
 def all_servers(spec: Spec) -> list[str]:
     """The URL of every server that the spec names, with its variables left as they are."""
-    if spec.dialect == "2.0":
+    if spec.dialect == SWAGGER:
         return [server_of(spec)]
     own = (
         o.keywords.get(k)
@@ -94,14 +94,14 @@ def folder_of(url: str) -> str:
 def own_scheme_of(spec: Spec, operation: Operation) -> str:
     """http or https, for a Swagger operation whose `schemes` are not the API's. Or else ""."""
     own = list_at(operation.keywords.get("schemes"))
-    if spec.dialect != "2.0" or not own or own == list_at(spec.root, "schemes"):
+    if spec.dialect != SWAGGER or not own or own == list_at(spec.root, "schemes"):
         return ""
     return _safest(own)
 
 
 def schemes_of(spec: Spec) -> dict[str, Scheme]:
     """The security schemes that a client can serve, by name."""
-    home = schemes_location(spec.dialect)
+    home = spec.dialect.security_schemes_at
     reader = spec.new_operation_reader()
     schemes = {}
     for name, written in mapping_at(spec.root, *home).items():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from specfix.document import Json, Location, list_at, mapping_at, text_at, to_pointer
-from specfix.spec.dialects import crds_in, dialect_of, schemas_location
+from specfix.spec.dialects import crds_in, schemas_location
 from specfix.spec.kubernetes import GROUP_VERSION_KIND, META, meta_prefix, published_name
 
 BUILT_IN = "(built in)"
@@ -173,7 +173,7 @@ def _versions(crd: Json) -> Iterator[tuple[str, Location]]:
 
 
 def _home_of(root: Json) -> str:
-    return f"#/{'/'.join(schemas_location(dialect_of(root)))}/"
+    return f"#/{'/'.join(schemas_location(root))}/"
 
 
 def _tag(version: CrdVersion, kind: str) -> dict[str, Json]:

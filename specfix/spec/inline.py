@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
 from specfix.document import Location, canonical, value_at
+from specfix.spec.dialects import CRD
 from specfix.spec.labels import holds_object
 from specfix.spec.media import essence, kind_of, preference
 from specfix.spec.model import Body, Operation, Parameter, Schema
@@ -23,7 +24,7 @@ class Inline(NamedTuple):
 
 def inline_schemas(spec: Spec) -> dict[Location, Inline]:
     """By location, every such schema of a spec."""
-    if spec.dialect == "crd":
+    if spec.dialect == CRD:
         return {}
     reader = spec.new_operation_reader()
     found = [each for name, part in reader.shared_parts() for each in _of_shared(spec, name, part)]

@@ -26,7 +26,7 @@ from referencing.jsonschema import DRAFT4
 from specfix.document import ABSENT, Json, Location, from_pointer, to_pointer, value_at
 from specfix.document.limits import MAX_REFERENCE_CHAIN
 from specfix.spec.defaults import bounded_check
-from specfix.spec.dialects import Dialect
+from specfix.spec.dialects import OPENAPI_3_0, SWAGGER, Dialect
 from specfix.spec.patterns import TooIntricate
 from specfix.spec.size import count_values
 from specfix.spec.validation import OUT_OF_TIME, TOO_INTRICATE
@@ -50,10 +50,10 @@ def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str
     except ValueError as error:
         yield (), f"The document is not JSON: {error}."
     faults: list[tuple[Location, str]] = []
-    checks = dict(_VERSIONS[dialect][0].keyword_validators)
+    checks = dict(_VERSIONS[dialect.name][0].keyword_validators)
     checks["default"] = _until_too_slow(bounded_check(checks["default"]), faults)
     checks["schema"] = type("Schema", (checks["schema"],), {"_collect_properties": _properties})
-    if dialect != "2.0":
+    if dialect != SWAGGER:
         checks["schema"] = _sieved(checks["schema"], dialect)
     for name in _LOCATING_CHECKS:
         lead = "The default does not fit its schema: " if name == "default" else ""
@@ -64,7 +64,7 @@ def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str
     registry["operation"].operation_ids_registry = _Seen()
     top = _Path(_Document(root), (), root)
     # The library leaves out Swagger's `definitions`, unless an operation reaches them.
-    if dialect == "2.0" and "definitions" in top:
+    if dialect == SWAGGER and "definitions" in top:
         registry["schema"].meta_checked_schema_ids = _Everything()
         list(registry["schemas"](top / "definitions"))
     list(registry["__root__"](top))
@@ -82,7 +82,7 @@ def _errors(validator: Any, value: Json) -> list[Any]:
 @cache
 def _meta_validator(dialect: Dialect) -> Any:
     # With a mask, messages leave out the offending value, which can be megabytes long.
-    meta_schema = dict(_VERSIONS[dialect][1])
+    meta_schema = dict(_VERSIONS[dialect.name][1])
     return jsonschema_rs.validator_for(meta_schema, validate_formats=False, mask="The value")
 
 
@@ -123,7 +123,7 @@ def _sieved(check: Any, dialect: Dialect) -> Any:
 
 def _schema_class(check: Any, schema: "_Path", value: Json, dialect: Dialect) -> Any:
     """jsonschema's validator for a schema's dialect. Raises ValueError for an unknown one."""
-    if dialect == "3.0":
+    if dialect == OPENAPI_3_0:
         return OAS30Validator
     kind = check._get_validator_class_for_dialect(check._get_schema_dialect_id(schema, value))
     if kind is None or kind is Draft3Validator:

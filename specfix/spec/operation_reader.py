@@ -15,7 +15,7 @@ from specfix.document import (
     value_at,
 )
 from specfix.document.limits import MAX_REFERENCE_CHAIN
-from specfix.spec.dialects import Dialect
+from specfix.spec.dialects import SWAGGER, Dialect
 from specfix.spec.model import Body, Operation, Parameter, Schema
 from specfix.spec.schema_reader import SchemaReader
 
@@ -50,7 +50,7 @@ class OperationReader:
 
     def __init__(self, root: Json, dialect: Dialect, schemas: SchemaReader) -> None:
         self._root = root
-        self._is_swagger = dialect == "2.0"
+        self._is_swagger = dialect == SWAGGER
         self._schemas = schemas
         self._parameters: dict[tuple[Location, str], Parameter] = {}
         self._references: dict[str, tuple[Location, Json]] = {}

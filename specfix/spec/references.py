@@ -1,8 +1,11 @@
-"""The places in a raw document where a `$ref` is a reference."""
+"""Where a raw document has references, and where they lead. Nothing else follows a `$ref`."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import quote
 
-from specfix.document import Json, Location
+from specfix.document import ABSENT, Json, Location, from_pointer, to_pointer, value_at
+from specfix.document.limits import MAX_REFERENCE_CHAIN
 
 _DATA_KEYS = frozenset({"example", "default", "enum", "const", "value"})
 _NAME_MAPS = frozenset(
@@ -11,9 +14,77 @@ _NAME_MAPS = frozenset(
 )
 
 
+class Target(NamedTuple):
+    """The place that a reference leads to, and the value there."""
+
+    location: Location
+    value: Json
+
+
+def reference_in(node: Json) -> str | None:
+    """The `$ref` of an object, if it has one."""
+    if isinstance(node, dict):
+        ref = node.get("$ref")
+        if isinstance(ref, str):
+            return ref
+    return None
+
+
+def reference_to(location: Location) -> dict[str, Json]:
+    """An object that refers to a place in the same document."""
+    return {"$ref": "#" + quote(to_pointer(location), safe="/~")}
+
+
+def look_up(root: Json, ref: str | None) -> Target | None:
+    """What one reference names. None if it leads nowhere, or out of the document."""
+    if ref is None or not ref.startswith("#/"):
+        return None
+    location: list[str | int] = []
+    value = root
+    for key in from_pointer(ref):
+        parent = value
+        value = value_at(parent, (key,))
+        if value is ABSENT:
+            return None
+        location.append(int(key) if isinstance(parent, list) else key)
+    return Target(tuple(location), value)
+
+
+class Follower:
+    """Follows the references of one document, and looks each up only once."""
+
+    def __init__(self, root: Json) -> None:
+        self._root = root
+        self.targets: dict[str, Target | None] = {}
+        """By reference, for all that have been followed."""
+
+    def step(self, node: Json) -> Target | None:
+        """What an object's `$ref` names. None if it has none, or if that leads nowhere."""
+        ref = reference_in(node)
+        if ref is None:
+            return None
+        if ref not in self.targets:
+            self.targets[ref] = look_up(self._root, ref)
+        return self.targets[ref]
+
+    def follow(self, location: Location, node: Json) -> Target:
+        """The end of a chain of references. A broken or endless one ends in an empty object."""
+        for _ in range(MAX_REFERENCE_CHAIN):
+            if reference_in(node) is None:
+                return Target(location, node)
+            target = self.step(node)
+            if target is None:
+                break
+            location, node = target
+        return Target(location, {})
+
+
 def objects_in(root: Json, location: Location = ()) -> Iterator[tuple[Location, dict[str, Json]]]:
     """The objects that are part of the spec itself, as examples and extensions are not."""
-    pending = [(location, root, False)] if isinstance(root, dict | list) else []
+    if not isinstance(root, dict | list):
+        return
+    # The flag is set for an object such as `properties`, whose keys are names and not keywords.
+    pending = [(location, root, False)]
     while pending:
         location, node, holds_names = pending.pop()
         if not isinstance(node, dict):
@@ -37,4 +108,4 @@ def _is_data(key: str, value: Json) -> bool:
     if key == "examples":
         # Only OpenAPI 3's named examples may be references. Swagger's are keyed by media type.
         return isinstance(value, list) or any("/" in name for name in value)
-    return key in _DATA_KEYS or key[:2] == "x-"
+    return key in _DATA_KEYS or key.startswith("x-")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from specfix.document import ABSENT, Json, Location, from_pointer, list_at, mapping_at, text_at
-from specfix.spec.dialects import Dialect, schemas_location
+from specfix.spec.dialects import Dialect
 from specfix.spec.media import kind_of
 from specfix.spec.model import Discriminator, Schema
 
@@ -29,9 +29,9 @@ class SchemaReader:
     """Reads the schemas of one dialect."""
 
     def __init__(self, dialect: Dialect) -> None:
-        self._home = schemas_location(dialect)
-        self._prefix = "#/" + "/".join(self._home) + "/"
-        self._ref_has_siblings = dialect in ("3.1", "3.2")
+        self._home = dialect.schemas_at
+        self._prefix = dialect.schemas_prefix
+        self._ref_has_siblings = not dialect.reference_hides_siblings
 
     def name_of(self, ref: str) -> str:
         """The name of the schema that `ref` leads to. For any other place, text with a `#`."""

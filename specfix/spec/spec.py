@@ -16,10 +16,11 @@ from specfix.document import (
 from specfix.document.limits import MAX_REFERENCE_CHAIN
 from specfix.errors import Place, SpecfixError
 from specfix.spec.crd import BUILT_IN, crd_schemas
-from specfix.spec.dialects import MERGED_CRDS, require_dialect, schemas_location
+from specfix.spec.dialects import CRD, MERGED_CRDS, require_dialect
 from specfix.spec.kubernetes import kinds_of, with_go_semantics
 from specfix.spec.model import Operation, Schema
 from specfix.spec.operation_reader import OperationReader
+from specfix.spec.references import Follower
 from specfix.spec.schema_reader import SchemaReader
 from specfix.spec.sdk import SDK_FACTS, kubernetes_class
 from specfix.spec.sharing import refuse_vast_sharing
@@ -41,6 +42,7 @@ class Spec:
         for schema_name, raw in (added or {}).items():
             self.raw_schemas.setdefault(schema_name, raw)
             self.locations.setdefault(schema_name, (BUILT_IN, schema_name))
+        self.follower = Follower(root)
         self._reader = SchemaReader(self.dialect)
         self._schemas: dict[str, Schema | None] = {}
         self._ends: dict[str, Schema] = {}
@@ -57,19 +59,23 @@ class Spec:
             self._schemas[ref] = self._read(ref)
         return self._schemas[ref]
 
+    def is_built_in(self, name: str) -> bool:
+        """Whether specfix supplies a named schema, which the document itself lacks."""
+        return self.locations[name][0] == BUILT_IN
+
     def around(self, location: Location) -> "Spec":
         """The same spec, in the dialect of one place. A merged spec has CRDs beside OpenAPI."""
         if location[:1] != (MERGED_CRDS,):
             return self
         view = copy(self)
-        view.dialect = "crd"
+        view.dialect = CRD
         return view
 
     def owner_of(self, ref: str) -> str | None:
         """The named schema that a written reference leads to, or into."""
         if (name := self._reader.name_of(ref)) in self.raw_schemas:
             return name
-        home, steps = schemas_location(self.dialect), from_pointer(ref) if ref[:2] == "#/" else ()
+        home, steps = self.dialect.schemas_at, from_pointer(ref) if ref[:2] == "#/" else ()
         return steps[len(home)] if steps[: len(home)] == home and steps[len(home) :] else None
 
     def reuse_from(self, other: "Spec") -> None:
@@ -188,7 +194,7 @@ class Spec:
         return found
 
     def _find_schemas(self) -> Iterator[tuple[str, Location, Json]]:
-        home = schemas_location(self.dialect)
+        home = self.dialect.schemas_at
         named = mapping_at(self.root, *home)
         for name, raw in named.items():
             yield name, (*home, name), raw

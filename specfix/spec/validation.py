@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, value_at
-from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance
+from specfix.document.limits import MAX_PATTERN_SECONDS
 from specfix.errors import nearest, shorten
 from specfix.escaping import without_secrets
-from specfix.spec.dialects import MERGED_CRDS, crds_in, dialect_of
+from specfix.spec.dialects import CRD, MERGED_CRDS, Dialect, crds_in
 from specfix.spec.kubernetes import is_go_type
 from specfix.spec.references import objects_in
 
@@ -25,6 +25,7 @@ _MAY_HOLD_MORE = frozenset(
     | {"x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource"}
 )
 _MAX_HINTS = 20
+MAX_MESSAGE = 300
 
 
 class Fault(NamedTuple):
@@ -42,52 +43,25 @@ class Fault(NamedTuple):
         )[0]
 
 
-class Validity(NamedTuple):
-    """The faults of a corrected spec: those that upstream had, and those that overlays added."""
-
-    inherited: list[Fault]
-    introduced: list[Fault]
-
-
-def validate(upstream: Json, corrected: Json) -> Validity:
-    """Find the corrected spec's faults. Upstream is validated only if there are any."""
-    faults = find_faults(corrected)
-    if not faults or corrected is upstream:
-        return Validity(faults, [])
-    # Without a whole check, nothing shows which faults are the overlays'.
-    if unfinished := [fault for fault in faults if fault.message == OUT_OF_TIME]:
-        return Validity(unfinished[:1], [])
-    known = {fault.identity for fault in find_faults(upstream)}
-    return Validity(
-        inherited=[fault for fault in faults if fault.identity in known],
-        introduced=[fault for fault in faults if fault.identity not in known],
-    )
-
-
-def find_faults(root: Json) -> list[Fault]:
-    """Every fault of one document."""
-    dialect = dialect_of(root)
-    if dialect is None:
-        return [Fault((), "The document is no longer a spec.")]
-    crds = crds_in(root)
-    found: list[tuple[Location, str]] = []
-    if crds:
-        from specfix.kubernetes.crd_rules.checks import crd_faults
-
-        allowance = Allowance(MAX_PATTERN_SECONDS)
-        for location, crd in crds:
-            found += crd_faults(location, crd, allowance)
-    parts = [part for location, crd in crds for part in objects_in(crd, location)]
-    if dialect != "crd":
+def spec_faults(root: Json, dialect: Dialect) -> list[Fault]:
+    """The faults of a document, but for those that only an API server finds in a CRD."""
+    faults = []
+    objects: list[tuple[Location, Json]] = []
+    for location, crd in crds_in(root):
+        objects += objects_in(crd, location)
+    if dialect != CRD:
+        # The library takes 0.2 s to import, and several commands never validate.
         from specfix.spec.library_checks import library_faults
 
-        openapi = {key: value for key, value in root.items() if key != MERGED_CRDS}
-        found += (f for f in library_faults(openapi, dialect) if not _is_go_zero(openapi, *f))
-        parts += objects_in(openapi)
-    faults = [Fault(location, shorten(message, 300)) for location, message in found]
-    faults += _dangling_references(root, parts)
-    faults += _required_strangers(parts)
-    return sorted(set(faults), key=lambda fault: (list(map(str, fault.location)), fault.message))
+        openapi = dict(root)
+        openapi.pop(MERGED_CRDS, None)
+        objects += objects_in(openapi)
+        for location, message in library_faults(openapi, dialect):
+            if not _is_go_zero(openapi, location, message):
+                faults.append(Fault(location, shorten(message, MAX_MESSAGE)))
+    faults += _dangling_references(root, objects)
+    faults += _required_strangers(objects)
+    return faults
 
 
 def _is_go_zero(root: Json, location: Location, message: str) -> bool:

@@ -99,12 +99,13 @@ def test_a_renamed_path_parameter_breaks_only_a_generated_method():
     assert rows(old, new) == ["argument-renamed breaking", "parameter-renamed caution"]
 
 
-def test_an_accept_entry_for_a_former_id_still_matches():
+def test_an_accept_entry_for_another_id_is_reported_as_unused():
     accept = '[[packages.api.accept]]\nid = "other-changed"\nreason = "Known."'
     project(write("old.json", travelling("request", TEXT)), accept)
     new = write("new.json", travelling("request", TEXT | {"not": {"const": "a"}}))
-    done = run("drift", "--against", new, "--format=json").expect(0)
-    assert done.rows("changes", "id", "accepted") == [("constraint-changed", "Known.")]
+    done = run("drift", "--against", new, "--format=json").expect(1)
+    assert done.rows("changes", "id", "accepted") == [("constraint-changed", None)]
+    assert done.rows("problems", "id") == [("accept-unused",)]
 
 
 def test_an_enum_beside_a_const_and_an_empty_part_beside_a_union():

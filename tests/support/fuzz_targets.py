@@ -28,8 +28,8 @@ from specfix.diff.compare import compare_specs
 from specfix.document import dump, parse, same
 from specfix.errors import SpecfixError
 from specfix.overlay import apply_actions, parse_overlay
+from specfix.pipeline.validation import find_faults
 from specfix.spec import Spec
-from specfix.spec.validation import find_faults
 from tests.support import TEXT, openapi, record, ref, run, write
 
 DOCUMENTS = [

@@ -1,0 +1,36 @@
+"""An installed SDK as a source."""
+
+from typing import TYPE_CHECKING
+
+from specfix.document import Document
+from specfix.errors import SpecfixError
+from specfix.sources.context import Context
+from specfix.sources.source import PIN_IT, Source
+from specfix.sources.upstream import Upstream
+from specfix.sources.urls import (
+    require_module,
+    sdk_module,
+)
+
+if TYPE_CHECKING:
+    pass
+
+
+class SdkSource(Source):
+    is_pinnable = True
+
+    @staticmethod
+    def claims(address: str) -> bool:
+        return sdk_module(address) is not None
+
+    def read_as_written(self, context: Context) -> Document:
+        from specfix.sdk.reading import read_sdk
+
+        module = require_module(self.address)
+        if not context.may_import:
+            message = "This command reads only a pinned copy, since importing an SDK runs its code."
+            raise SpecfixError.at(self.address, message, PIN_IT)
+        return read_sdk(module, context.python, self.root, self.address)
+
+    def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
+        return Upstream(self.read_as_written(context))

@@ -1,0 +1,56 @@
+"""What the keywords of one raw schema mean, in the words of JSON Schema 2020-12."""
+
+from specfix.document import Json
+from specfix.spec.dialects import Dialect
+
+INT_OR_STRING = "int-or-string"
+"""Kubernetes' format for a value of either type."""
+
+_NULL_FLAGS = ("x-nullable", "nullable")
+_EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
+
+
+def standard_keywords(raw: dict[str, Json], dialect: Dialect) -> dict[str, Json]:
+    """The keywords that count in a dialect. `null_flag_of` tells the rest about null."""
+    if dialect.reference_hides_siblings and "$ref" in raw:
+        return {"$ref": raw["$ref"]}
+    return respell(raw)
+
+
+def respell(raw: dict[str, Json]) -> dict[str, Json]:
+    """Bring older spellings of types and bounds to today's. Returns `raw` if it has none."""
+    keywords = raw
+    written_type = raw.get("type")
+    if written_type == "file":
+        keywords = {**keywords, "type": "string", "format": "binary"}
+    elif type(written_type) is list and None in written_type:
+        # YAML reads an unquoted null as None.
+        keywords = {**keywords, "type": [name or "null" for name in written_type]}
+
+    if raw.get("x-kubernetes-int-or-string") is True or raw.get("format") == INT_OR_STRING:
+        keywords = {**keywords, "type": ["integer", "string"], "format": INT_OR_STRING}
+        keywords.pop("x-kubernetes-int-or-string", None)
+
+    # Before OpenAPI 3.1, `exclusiveMinimum` is only a flag on `minimum`.
+    for exclusive, inclusive in _EXCLUSIVE_BOUNDS.items():
+        if type(raw.get(exclusive)) is bool:
+            keywords = dict(keywords)
+            is_exclusive = keywords.pop(exclusive)
+            if is_exclusive and inclusive in keywords:
+                keywords[exclusive] = keywords.pop(inclusive)
+    return keywords
+
+
+def null_flag_of(raw: dict[str, Json], dialect: Dialect) -> str | None:
+    """The flag with which a schema allows null, if its dialect heeds that flag there."""
+    if raw.get("x-nullable") is True:
+        # No standard defines this extension, and its users also put it beside a `$ref`.
+        return "x-nullable"
+    if raw.get("nullable") is True and dialect.null_flag and "$ref" not in raw:
+        return "nullable"
+    return None
+
+
+def has_null_flag(raw: dict[str, Json]) -> bool:
+    """Whether a schema's author meant to allow null, even if the dialect ignores the flag."""
+    return any(raw.get(flag) is True for flag in _NULL_FLAGS)
