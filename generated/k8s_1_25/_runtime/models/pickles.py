@@ -1,14 +1,40 @@
 """Opens the pickles that specfix 0.1 wrote, which name support modules elsewhere."""
 
 import sys
+from importlib import import_module
+from types import ModuleType
+from typing import Any
 
 from .. import PACKAGE
-from . import codecs, errors, times
 
-_MOVED = {"_codecs": codecs, "_errors": errors, "_times": times}
+_MOVED = {
+    "_client_plain": "kubernetes.plain",
+    "_client_pydantic": "kubernetes.pydantic_model",
+    "_codecs": "models.codecs",
+    "_errors": "models.errors",
+    "_formats": "models.formats",
+    "_http_replies": "http.replies",
+    "_http_streams": "http.streams",
+    "_plain": "models.plain",
+    "_pydantic": "models.pydantic_model",
+    "_pydantic_errors": "models.pydantic_errors",
+    "_results": "kubernetes.results",
+    "_times": "models.times",
+}
+
+
+class _MovedModule(ModuleType):
+    """Stands under a module's old name, and imports it only if a pickle asks."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        new_name = _MOVED[self.__name__.rpartition(".")[2]]
+        return getattr(import_module(f"{PACKAGE}._runtime.{new_name}"), name)
 
 
 def register_moved_modules() -> None:
     """Let pickle find each module under the name that it had."""
-    for name, module in _MOVED.items():
-        sys.modules[f"{PACKAGE}.{name}"] = module
+    for old_name in _MOVED:
+        module = _MovedModule(f"{PACKAGE}.{old_name}")
+        sys.modules[module.__name__] = module
