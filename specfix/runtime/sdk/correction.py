@@ -31,7 +31,18 @@ class Correction(NamedTuple):
     reason: str = ""
 
     @property
+    def module(self) -> str:
+        """The name of the class's module."""
+        return self.target.partition(":")[0]
+
+    @property
+    def class_name(self) -> str:
+        """The name of the class within that module."""
+        return self.target.partition(":")[2]
+
+    @property
     def takes_none(self) -> bool:
+        """Whether the corrected property may hold None."""
         return self.optional or self.nullable or self.added is not None
 
     @property
@@ -41,6 +52,7 @@ class Correction(NamedTuple):
 
     @property
     def changes_values(self) -> bool:
+        """Whether it allows any new value other than None."""
         return self.also is not None or self.own_type is not None
 
 

@@ -5,166 +5,187 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from enum import Enum
-from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
+from typing import NamedTuple
 
+from ..import_hook import find_original, watch
 from .correction import Correction, Gone
 
 
+class _Job(NamedTuple):
+    """A correction that can be applied now. `cls` is None if its class is gone."""
+
+    cls: type | None
+    correction: Correction
+
+
 class Installer:
-    """An import hook. It imports no part of the SDK that the program does not."""
+    """Has a package's `install`. It never imports a part of the SDK ahead of time."""
 
     def __init__(self, package: str, corrections: Sequence[Correction]) -> None:
         self._package = package
+        self._is_installed = False
         self._by_module: dict[str, list[Correction]] = {}
         for correction in corrections:
-            module = correction.target.partition(":")[0]
-            self._by_module.setdefault(module, []).append(correction)
-        self._watched = {name for each in self._by_module for name in _lineage(each)}
+            self._by_module.setdefault(correction.module, []).append(correction)
+
+        # The modules whose corrections have not been applied yet, as an ordered set.
         self._waiting = dict.fromkeys(self._by_module, True)
-        self._seen_on_disk: set[str] = set()
+        # The corrections whose class is not in its module. Its package may have it.
         self._misplaced: list[Correction] = []
-        """Those whose class is not in its module. Its package may still have it."""
+        self._seen_on_disk: set[str] = set()
 
     def install(self) -> None:
         """Correct the SDK's classes in place, whether or not it is imported yet."""
-        if self in sys.meta_path or os.environ.get("SPECFIX_CORRECTIONS") == "off":
+        if self._is_installed or os.environ.get("SPECFIX_CORRECTIONS") == "off":
             return
-        sys.meta_path.insert(0, self)
+        self._is_installed = True
+
+        watched = set()
+        for module in self._by_module:
+            watched.update(_import_steps(module))
+        watch(watched, self._on_import)
         self._catch_up(just_loaded="", new_modules=None)
 
-    def find_spec(
-        self, name: str, path: Any = None, target: Any = None
-    ) -> ModuleSpec | None:
-        if name not in self._watched:
-            return None
-        spec = self._find_with_others(name, path)
-        if spec and hasattr(spec.loader, "exec_module"):
-            loader: Any = _NotifyingLoader(spec.loader, self._catch_up)
-            spec.loader = loader
-        return spec
-
-    def _find_with_others(self, name: str, path: Any) -> ModuleSpec | None:
-        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
-        specs = (f.find_spec(name, path) for f in later if hasattr(f, "find_spec"))
-        return next(filter(None, specs), None)
+    def _on_import(self, module: ModuleType, new_modules: list[str]) -> None:
+        name = new_modules[-1]
+        if name in self._by_module:
+            # A module that is reloaded has new classes.
+            self._waiting[name] = True
+        self._catch_up(name, new_modules)
 
     def _catch_up(self, just_loaded: str, new_modules: list[str] | None) -> None:
         """Apply all that can be applied now.
 
         Only `new_modules` can hold a corrected class yet. With None, any module can.
         """
+        jobs = self._take_waiting(just_loaded)
+        misplaced_jobs = self._take_misplaced(just_loaded)
+        if misplaced_jobs:
+            # A class that has moved may have been defined at any time.
+            new_modules = None
 
-        def is_loaded(name: str) -> bool:
-            spec = getattr(sys.modules.get(name), "__spec__", None)
-            is_running = getattr(spec, "_initializing", False) and name != just_loaded
-            return sys.modules.get(name) is not None and not is_running
-
-        due: list[tuple[Any, Correction]] = []
-        if just_loaded in self._by_module:
-            # A module that is reloaded has new classes.
-            self._waiting[just_loaded] = True
-        for name in list(self._waiting):
-            is_due = is_loaded(name) or self._is_missing(name)
-            # Of several threads, only one can take a module off the list.
-            if is_due and self._waiting.pop(name, False):
-                for correction in self._by_module[name]:
-                    if cls := _class_in(name, correction):
-                        due.append((cls, correction))
-                    else:
-                        self._misplaced.append(correction)
-        for correction in list(self._misplaced):
-            package = correction.target.partition(":")[0].rpartition(".")[0]
-            is_ready = package not in sys.modules or is_loaded(package)
-            if is_ready and correction in self._misplaced:
-                self._misplaced.remove(correction)
-                due.append((_class_in(package, correction), correction))
-                new_modules = None
-        self._apply(due, new_modules)
-
-    def _is_missing(self, module: str) -> bool:
-        """Whether a package that is loaded lacks the next step towards a module."""
-        name = next((each for each in _lineage(module) if each not in sys.modules), "")
-        parent = sys.modules.get(name.rpartition(".")[0])
-        if parent is None or name in self._seen_on_disk:
-            return False
-        if self._find_with_others(name, getattr(parent, "__path__", [])) is None:
-            return True
-        self._seen_on_disk.add(name)
-        return False
-
-    def _apply(
-        self, due: list[tuple[Any, Correction]], new_modules: list[str] | None
-    ) -> None:
         changed = []
-        for cls, correction in due:
+        for cls, correction in jobs + misplaced_jobs:
             try:
                 changed += _correct(cls, correction)
             except Exception as cause:  # noqa: BLE001
                 # A later SDK may be unlike any known. Its import must still succeed.
-                name = f"{correction.target.partition(':')[2]}.{correction.key}"
-                warnings.warn(
-                    f"{self._package} cannot correct {name.rstrip('.')}: {cause}. "
-                    "Run `specfix drift` to see what has changed in the SDK.",
-                    RuntimeWarning,
-                    stacklevel=2,
-                )
+                self._warn(correction, cause)
+
         if changed and "pydantic.main" in sys.modules:
+            # An SDK need not have pydantic, which this module imports.
             from .rebuilding import rebuild_holders
 
             rebuild_holders(changed, new_modules)
 
+    def _take_waiting(self, just_loaded: str) -> list[_Job]:
+        """Take the corrections of each module that has loaded, or that never will."""
+        jobs = []
+        for module in list(self._waiting):
+            if not _has_loaded(module, just_loaded) and not self._is_missing(module):
+                continue
+            # Of several threads, only one can take a module off the list.
+            if not self._waiting.pop(module, False):
+                continue
+            for correction in self._by_module[module]:
+                cls = _find_class(module, correction.class_name)
+                if cls is None:
+                    self._misplaced.append(correction)
+                else:
+                    jobs.append(_Job(cls, correction))
+        return jobs
 
-class _NotifyingLoader:
-    """Stands in for a module's loader, and reports when the module has run."""
+    def _take_misplaced(self, just_loaded: str) -> list[_Job]:
+        """Look for each misplaced class in its package, once that has loaded."""
+        jobs = []
+        for correction in list(self._misplaced):
+            package = correction.module.rpartition(".")[0]
+            if package in sys.modules and not _has_loaded(package, just_loaded):
+                continue
+            # Another thread may have taken it.
+            if correction in self._misplaced:
+                self._misplaced.remove(correction)
+                cls = _find_class(package, correction.class_name)
+                jobs.append(_Job(cls, correction))
+        return jobs
 
-    def __init__(self, loader: Any, notify: Callable[[str, list[str]], None]) -> None:
-        self._loader = loader
-        self._notify = notify
+    def _is_missing(self, module: str) -> bool:
+        """Whether a package that is loaded lacks the next step towards a module."""
+        for step in _import_steps(module):
+            if step not in sys.modules:
+                break
+        else:
+            return False
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._loader, name)
+        package = sys.modules.get(step.rpartition(".")[0])
+        if package is None or step in self._seen_on_disk:
+            return False
+        if find_original(step, getattr(package, "__path__", [])) is None:
+            return True
+        self._seen_on_disk.add(step)
+        return False
 
-    def exec_module(self, module: ModuleType) -> None:
-        spec: Any = module.__spec__
-        module.__loader__ = spec.loader = self._loader
-        before = set(sys.modules)
-        self._loader.exec_module(module)
-        self._notify(spec.name, [*(set(sys.modules) - before), spec.name])
+    def _warn(self, correction: Correction, cause: Exception) -> None:
+        subject = correction.class_name
+        if correction.key:
+            subject += f".{correction.key}"
+        warnings.warn(
+            f"{self._package} cannot correct {subject}: {cause}. "
+            "Run `specfix drift` to see what has changed in the SDK.",
+            RuntimeWarning,
+            stacklevel=2,
+        )
 
 
-def _lineage(module: str) -> Iterable[str]:
-    """`a`, `a.b` and `a.b.c`, for `a.b.c`."""
+def _import_steps(module: str) -> list[str]:
+    """Return `a`, `a.b` and `a.b.c` for `a.b.c`."""
     parts = module.split(".")
-    return (".".join(parts[:size]) for size in range(1, len(parts) + 1))
+    return [".".join(parts[:size]) for size in range(1, len(parts) + 1)]
 
 
-def _class_in(module: str, correction: Correction) -> type | None:
-    found: object = sys.modules.get(module)
-    for name in correction.target.partition(":")[2].split("."):
-        found = getattr(found, name, None)
-    return found if isinstance(found, type) else None
+def _has_loaded(name: str, just_loaded: str) -> bool:
+    """Whether a module has run to its end."""
+    module = sys.modules.get(name)
+    if module is None:
+        return False
+    if name == just_loaded:
+        # Python takes this one to be initializing until the import hook returns.
+        return True
+    spec = getattr(module, "__spec__", None)
+    return not getattr(spec, "_initializing", False)
 
 
-def _correct(cls: Any, correction: Correction) -> list[type]:
-    """Gives the classes that pydantic must look at again.
+def _find_class(module: str, class_name: str) -> type | None:
+    """Return the class of a name such as `Pet` or `Pet.Kind`, if a module has it."""
+    value: object = sys.modules.get(module)
+    for name in class_name.split("."):
+        value = getattr(value, name, None)
+    return value if isinstance(value, type) else None
 
-    Which family a class is of is decided here, since an upgrade can change it.
+
+def _correct(cls: type | None, correction: Correction) -> list[type]:
+    """Apply a correction, and return the classes that pydantic must look at again.
+
+    The kind of class is decided here, since an upgrade of the SDK can change it. The
+    code for each kind is imported only if it is needed, which shortens the start.
     """
     if cls is None:
         raise Gone("the installed SDK has no such class")
+
     if not correction.key:
         from .enums import correct_enum
 
         correct_enum(cls, correction)
         return [cls] if issubclass(cls, Enum) else []
+
     if hasattr(cls, "__pydantic_decorators__"):
         from .pydantic_fields import correct_field
 
         return correct_field(cls, correction)
+
     from .setters import correct_property
 
     correct_property(cls, correction)
