@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count
 from types import MappingProxyType
 from typing import NamedTuple
@@ -16,7 +16,6 @@ from specfix.codegen.names import (
     legal_class,
     pascal_case,
 )
-from specfix.codegen.released_names import Released
 from specfix.codegen.target import Target
 from specfix.spec.shapes import Record
 
@@ -32,8 +31,6 @@ class Naming(NamedTuple):
     """The user's, by schema."""
     on_disk: Mapping[str, str] = MappingProxyType({})
     """Those of the package that is there now, by schema. In a clash, these stay."""
-    keeps_old_names: bool = True
-    """Whether the first release's names stay, as aliases."""
 
 
 def identities_of(records: Iterable[Record], named: Iterable[str]) -> dict[Record, str]:
@@ -67,7 +64,7 @@ class Names:
         schemas: Sequence[str],
         records: Mapping[str, Record],
         words: Mapping[str, str],
-        released: Mapping[str, Released],
+        objects: Container[str],
         target: Target,
         naming: Naming,
     ) -> None:
@@ -83,11 +80,9 @@ class Names:
             is_official = target.client and schema.startswith("io.k8s.")
             if schema in naming.on_disk and schema not in self.by_schema and not is_official:
                 self._keep(schema, naming.on_disk[schema])
-        self.old = {s: old for s, old in released.items() if namer.take(old.name, s)}
-        """The first release's names that no other class has now."""
         waiting = [each for each in schemas if each not in self.by_schema]
-        self.by_schema |= namer.name_schemas(each for each in waiting if each in released)
-        self.by_schema |= namer.name_schemas(each for each in waiting if each not in released)
+        self.by_schema |= namer.name_schemas(each for each in waiting if each in objects)
+        self.by_schema |= namer.name_schemas(each for each in waiting if each not in objects)
         for schema in sorted(records, key=lambda s: (len(records[s].path), s)):
             if schema not in self.by_schema:
                 self.by_schema[schema] = namer.take_first(list(self._candidates(schema)), schema)

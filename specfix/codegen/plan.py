@@ -10,7 +10,6 @@ from specfix.codegen.api_plan import Method, plan_methods
 from specfix.codegen.class_names import Names, Naming, identities_of
 from specfix.codegen.kubernetes import with_implied_models
 from specfix.codegen.names import ClassNamer, attribute_names, legal_class, module_name
-from specfix.codegen.released_names import released_names
 from specfix.codegen.selection import reachable_records, select
 from specfix.codegen.target import Target
 from specfix.document import mapping_at
@@ -47,8 +46,6 @@ class FormerName(NamedTuple):
     """A name that the first release gave to a class that is now called otherwise."""
 
     name: str
-    schema: str
-    """What `model_for` knew the class by."""
     now: str
 
 
@@ -60,7 +57,6 @@ class Plan:
     target: Target
     shaper: Shaper
     classes: list[PlannedClass]
-    former_names: list[FormerName]
     names: dict[Record | Recursion, str]
     shapes: dict[str, Shape]
     """Those of the named schemas, and by their identities those of the inline ones."""
@@ -75,6 +71,8 @@ class Plan:
     has_api: bool
     address: str
     """The URL that the spec was downloaded from, if it was. Its servers may be relative."""
+    former_names: Sequence[FormerName] = ()
+    """Always empty. Delete it, and `FormerName`, with its loop in `python_changes.py`."""
 
     @cached_property
     def methods(self) -> dict[str, Method]:
@@ -84,8 +82,7 @@ class Plan:
     @cached_property
     def modules(self) -> dict[str, str]:
         """The module of each name that the package exports."""
-        names = {*self.by_name, *(each.name for each in self.former_names)}
-        modules = {name: module_name(name) for name in sorted(names)}
+        modules = {name: module_name(name) for name in sorted(self.by_name)}
         # `api` is the client's.
         return {n: "api_" if m == "api" and self.has_api else m for n, m in modules.items()}
 
@@ -110,8 +107,7 @@ class Plan:
 
     def meaning_of(self, name: str) -> PlannedClass | None:
         """The class that a program gets if it imports this name."""
-        aliased = (each.now for each in self.former_names if each.name == name)
-        return self.by_name.get(name) or self.by_name.get(next(aliased, ""))
+        return self.by_name.get(name)
 
     def python_name(self, schema: str, path: Sequence[str] = ()) -> str | None:
         """The class or attribute for a property, such as `V1Job.api_version`, if any."""
@@ -145,10 +141,10 @@ def plan_package(
     # The whole spec is named, so that `include` never changes what a class is called.
     named = {name: shaper.shape_of(name) for name in sorted(spec.raw_schemas)}
     inline = {each.identity: shaper.shape_at(each.schema) for each in shaper.inline.values()}
-    classes, former = _name_classes(named, shaper, target, naming._replace(own={}))
+    classes = _name_classes(named, shaper, target, naming._replace(own={}))
     own, misfits = _own_names(spec, naming.own, classes)
     if own:
-        classes, former = _name_classes(named, shaper, target, naming._replace(own=own))
+        classes = _name_classes(named, shaper, target, naming._replace(own=own))
     names: dict[Record | Recursion, str] = {c.record: c.name for c in classes if c.record}
     names |= {shaper.recursions[c.schema]: c.name for c in classes if c.schema in shaper.recursions}
     classes.sort(key=lambda each: each.name)
@@ -157,7 +153,6 @@ def plan_package(
         target,
         shaper,
         classes,
-        former,
         names,
         shapes=inline | named,
         schemas=set(named),
@@ -181,12 +176,12 @@ def plan_for_sdk(spec: Spec, upstream: Spec, sdk: Sdk) -> Plan:
             planned = replace(planned, name=known.name, sdk_attributes=attributes)
         classes.append(planned)
     names = plan.names | {each.record: each.name for each in classes if each.record}
-    return replace(plan, classes=classes, former_names=[], names=names, fallbacks=[])
+    return replace(plan, classes=classes, names=names, fallbacks=[])
 
 
 def _name_classes(
     shapes: dict[str, Shape], shaper: Shaper, target: Target, naming: Naming
-) -> tuple[list[PlannedClass], list[FormerName]]:
+) -> list[PlannedClass]:
     values = {n: [m for m in members_of(shape) if m != NULL] for n, shape in shapes.items()}
     objects = [name for name, each in values.items() if any(isinstance(m, Record) for m in each)]
     named = {
@@ -199,24 +194,14 @@ def _name_classes(
         s: name for name, s in named.items() if isinstance(s, Record) and s.name == s.owner == name
     }
     identities = identities_of((r for r in shaper.records.values() if r not in own), shapes)
-    released = {
-        key if isinstance(key, str) else identities[key]: each
-        for key, each in released_names(shapes, objects, identities, target).items()
-    }
     records = {identity: record for record, identity in identities.items()}
     words = {each.identity: each.words for each in shaper.inline.values()}
-    names = Names(list(named), records, words, released, target, naming)
+    names = Names(list(named), records, words, set(objects), target, naming)
     records |= {name: record for record, name in own.items()}
-    classes = [
+    return [
         PlannedClass(names.by_schema[schema], schema, shape, records.get(schema), target)
         for schema, shape in (named | records).items()
     ]
-    former = [
-        FormerName(old.name, old.schema, names.by_schema[schema])
-        for schema, old in names.old.items()
-        if naming.keeps_old_names and (old.name, old.schema) != (names.by_schema[schema], schema)
-    ]
-    return classes, former
 
 
 def _own_names(
@@ -251,7 +236,6 @@ def _own_names(
 def _narrowed(plan: Plan, include: Sequence[str]) -> Plan:
     spec = plan.spec
     by_class = {each.name: each.schema for each in plan.classes}
-    by_class |= {old.name: by_class[old.now] for old in plan.former_names if old.now in by_class}
     chosen, operations, unmatched = select(spec, include, by_class, plan.has_api)
     written = [schema for each in operations for schema in schemas_of(spec, each)]
     inline = [plan.by_schema[name].record for name in chosen - plan.schemas]
@@ -267,13 +251,11 @@ def _narrowed(plan: Plan, include: Sequence[str]) -> Plan:
     classes = [
         c for c in plan.classes if (c.record in records if c.record else c.schema in schemas)
     ]
-    kept = {each.name for each in classes}
     homes = [*(spec.locations[name] for name in schemas), *(each.location for each in covered)]
     fallbacks = plan.shaper.fallbacks.items()
     return replace(
         plan,
         classes=classes,
-        former_names=[each for each in plan.former_names if each.now in kept],
         schemas=schemas,
         operations=operations,
         fallbacks=[each for at, each in fallbacks if any(at[: len(h)] == h for h in homes)],

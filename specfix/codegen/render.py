@@ -44,14 +44,6 @@ def render_package(
 ) -> dict[str, str]:
     """The text of each file, by name: those of the classes and the client, and all the rest."""
     files = dict(rendered)
-    for former in plan.former_names:
-        if former.name != former.now:
-            module = f"{plan.modules[former.name]}.py"
-            if module in files:
-                # The two names differ only in case, and so share a module.
-                files[module] += f"\n\n{former.name} = {former.now}\n"
-            else:
-                files[module] = _alias(templates, plan, former.name, former.now)
     files["__init__.py"] = templates.render("init.py.jinja", **_package_view(plan))
     files["_index.py"] = templates.render("index.py.jinja", tables=_index_tables(plan))
     files["CHANGES.md"] = templates.render("changes.md.jinja", entries=entries)
@@ -79,8 +71,6 @@ def _package_view(plan: Plan) -> Mapping[str, object]:
     return {
         "imports": [source.import_from(f".{m}", [name], source.INDENT) for name, m in by_module],
         "public_names": list(map(source.literal, names)),
-        # A user's template may be older than these functions, and not import them.
-        "exports": [source.literal(name) for name in names if name not in functions],
         "named_like_functions": [source.literal(n) for n, m in by_module if m in functions],
         "client_versions": family and family.versions,
     }
@@ -89,8 +79,7 @@ def _package_view(plan: Plan) -> Mapping[str, object]:
 def _index_tables(plan: Plan) -> dict[str, list[str]]:
     by_schema = plan.by_schema
     kinds = sorted(plan.spec.kinds.items())
-    schemas = {each.schema: each.now for each in plan.former_names}
-    schemas |= {schema: each.name for schema, each in by_schema.items()}
+    schemas = {schema: each.name for schema, each in by_schema.items()}
     tables = {
         "MODULES": plan.modules,
         "SCHEMAS": dict(sorted(schemas.items())),

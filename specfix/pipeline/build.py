@@ -72,7 +72,7 @@ class Build:
         if self.in_place:
             return plan_for_sdk(self.spec, self.upstream.spec, self.in_place.sdk)
         target = target_for(package.style, package.client, package.place)
-        naming = Naming(package.names, self.names_on_disk, package.keeps_old_names)
+        naming = Naming(package.names, self.names_on_disk)
         address = ""
         if len(package.sources) == 1 and is_url(package.sources[0]):
             address = self.upstream.moved_to or package.sources[0]

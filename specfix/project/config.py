@@ -28,9 +28,11 @@ _PACKAGE_KEYS: dict[str, type] = {
     "source": list,
     **dict.fromkeys(("python", "style", "client", *_PATHS, *_ACCESS_KEYS), str),
     **dict.fromkeys(("overlays", "include", "allow-refs", "accept"), list),
-    **dict.fromkeys(("api", "old-names"), bool),
+    "api": bool,
     "names": dict,
 }
+_RETIRED_PACKAGE_KEYS = ("old-names",)
+"""Keys that an earlier `specfix init` wrote. They have no effect."""
 _ACCEPT_KEYS: dict[str, type] = dict.fromkeys(
     ("id", "schema", "property", "operation", "reason"), str
 )
@@ -71,7 +73,6 @@ class Package:
     include: Sequence[str] = ()
     api: bool = False
     names: Mapping[str, str] = field(default_factory=dict)
-    keeps_old_names: bool = True
     patched_spec: Path | None = None
     templates: Path | None = None
     access: Access = field(default_factory=Access)
@@ -251,7 +252,6 @@ class _Reader:
             include=keys.get("include", ()),
             api=keys.get("api", False),
             names=self.class_names((*at, "names"), keys.get("names", {})),
-            keeps_old_names=keys.get("old-names", True),
             patched_spec=paths.get("patched-spec"),
             templates=paths.get("templates"),
             access=Access(**credentials, allowed_refs=allowed),
@@ -290,6 +290,8 @@ class _Reader:
             return {}
         sound = {}
         for key, value in raw.items():
+            if known is _PACKAGE_KEYS and key in _RETIRED_PACKAGE_KEYS:
+                continue
             if key not in known:
                 next_step = did_you_mean(key, known, f"The keys here are {', '.join(known)}.")
                 self.report((*at, key), f"Unknown key {key!r}.", next_step)

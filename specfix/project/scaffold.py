@@ -32,7 +32,6 @@ _CONFIG = """\
 [packages.{name}]
 {source}
 overlays = [{overlays}]  # files, globs, folders or "builtin:kubernetes", in order
-old-names = false  # a new project needs no aliases for the class names of earlier releases
 {choices}
 # out = "generated/{name}"
 # include = ["*.Job"]  # only these schemas, operations or tags, and all that they need

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from specfix.spec.flatten import flatten
 from specfix.spec.model import Schema
 from specfix.spec.spec import Spec
-from specfix.spec.trail import Trail
 
 _MAX_PROPERTIES = 3
 
@@ -34,23 +33,6 @@ def labels_of(spec: Spec, alternatives: Sequence[Schema], must_label: bool) -> l
         labels[each.location] or _last_resort(spec, each) if each.location in labels else ""
         for each in alternatives
     ]
-
-
-def released_trails(trail: Trail | None, alternatives: Sequence[Schema]) -> list[Trail | None]:
-    """The first release's trail to each alternative. Failing a title or a tag, it counted."""
-    if trail is None:
-        return [None] * len(alternatives)
-    with_objects = set()
-    for index, alternative in enumerate(alternatives):
-        if alternative.ref is None and any(inner.properties for inner in alternative.walk(False)):
-            with_objects.add(index)
-    trails: list[Trail | None] = []
-    for index, own in enumerate(alternatives):
-        if trail.path and with_objects <= {index}:
-            trails.append(trail)
-        else:
-            trails.append(trail.down(next(iter((*_title(own), *_tags(own))), f"option{index + 1}")))
-    return trails
 
 
 def _options(spec: Spec, alternative: Schema) -> list[tuple[str, str]]:

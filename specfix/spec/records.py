@@ -41,7 +41,7 @@ class Filler:
     def fill(self, record: Record, parents: list[str]) -> None:
         """Give a record its members. The records that those lead to may still be empty."""
         schema = record.schema
-        trail = Trail(record.owner, record.path, record.released)
+        trail = Trail(record.owner, record.path)
         required = {*schema.required, *self._required_by_every_alternative(schema, set())}
         for name, inner in schema.properties.items():
             # Most properties are scalars. They name no class, and so need no trail of their own.

@@ -10,7 +10,7 @@ from specfix.spec.discriminators import entries_of, tag_enum
 from specfix.spec.flatten import MERGED, ancestors, enum_values_in, flatten
 from specfix.spec.inline import Inline, inline_schemas
 from specfix.spec.kubernetes import is_go_type
-from specfix.spec.labels import labels_of, released_trails
+from specfix.spec.labels import labels_of
 from specfix.spec.model import Schema
 from specfix.spec.records import Filler
 from specfix.spec.shapes import (
@@ -59,7 +59,6 @@ class Shaper:
         self._unfilled: deque[Record] = deque()
         self._parents: dict[Location, list[str]] = {}
         self._filler = Filler(spec, self)
-        self._is_past_release = False
         self._properties = Quota(_MAX_PROPERTIES, spec.root)
         self._unions: set[frozenset[Record]] = set()
         self._merges = 0
@@ -76,7 +75,6 @@ class Shaper:
 
     def shape_at(self, schema: Schema) -> Shape:
         """The same for a schema of an operation. Ask for the named ones first."""
-        self._is_past_release = True
         inline = self.inline.get(schema.location)
         return self._filled(self.shape(schema, Trail(inline.identity if inline else "")))
 
@@ -125,13 +123,11 @@ class Shaper:
         for size in (2, 3):
             name = str(location[size - 1]) if len(location) >= size else ""
             if self.spec.locations.get(name) == location[:size]:
-                return Trail.of_named(name, properties_along(location[size:]))
-        nameless = Trail("", tuple(map(str, location[-3:])))
-        released = None if self._is_past_release else nameless
+                return Trail(name, properties_along(location[size:]))
         for size in range(len(location), 0, -1):
             if inline := self.inline.get(location[:size]):
-                return Trail(inline.identity, properties_along(location[size:]), released)
-        return nameless._replace(released=released)
+                return Trail(inline.identity, properties_along(location[size:]))
+        return Trail("", tuple(map(str, location[-3:])))
 
     def _filled(self, shape: Shape) -> Shape:
         # Records are filled from a queue, so that cycles and long chains need no recursion.
@@ -157,7 +153,7 @@ class Shaper:
             return self._fall_back(schema, f"{name} holds itself with no object in between")
         self._in_progress[name] = self._containers
         self.spec.limit_chain(len(self._in_progress), next(iter(self._in_progress)))
-        trail = Trail.of_named(name) if is_named else self.trail_to(target.location)
+        trail = Trail(name) if is_named else self.trail_to(target.location)
         shape = self.shape(target, trail)
         del self._in_progress[name]
         if _size(shape) > _MAX_SHAPE_SIZE:
@@ -245,12 +241,11 @@ class Shaper:
     def _choice(self, schema: Schema, choices: list[Schema], trail: Trail) -> Shape:
         members = []
         labels = labels_of(self.spec, choices, must_label=self._is_named(trail))
-        trails = released_trails(trail.released, choices)
-        for each, label, released in zip(choices, labels, trails, strict=True):
+        for each, label in zip(choices, labels, strict=True):
             inner = trail
             if each.ref is None:
                 each = each._replace(types=each.types or schema.types)
-                inner = trail.labelled(label)._replace(released=released)
+                inner = trail.labelled(label)
             members.append(self.shape(each, inner))
         records = frozenset(s for s in members_of(either(*members)) if isinstance(s, Record))
         self._count(schema, len(records) // _CHEAP)
@@ -315,7 +310,7 @@ class Shaper:
 
     def _each_within(self, schemas: list[Schema], trail: Trail) -> list[Shape]:
         labels = labels_of(self.spec, schemas, must_label=False)
-        trails = (trail.unreleased().labelled(label) for label in labels)
+        trails = (trail.labelled(label) for label in labels)
         return list(map(self._within, schemas, trails))
 
     def _within(self, schema: Schema, trail: Trail) -> Shape:
@@ -327,7 +322,7 @@ class Shaper:
 
     def _record(self, schema: Schema, trail: Trail) -> Record:
         if schema.location not in self.records:
-            record = Record(trail.owner, trail.path, schema, trail.released)
+            record = Record(trail.owner, trail.path, schema)
             self.records[schema.location] = record
             self._unfilled.append(record)
             self._count(schema, len(schema.properties) + len(record.name) // _LONG_NAME)

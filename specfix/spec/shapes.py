@@ -5,7 +5,6 @@ from typing import NamedTuple, TypeAlias
 
 from specfix.document import Json, type_name
 from specfix.spec.model import Direction, Schema
-from specfix.spec.trail import Trail
 
 BOTH_WAYS: frozenset[Direction] = frozenset({"request", "reply"})
 
@@ -106,8 +105,6 @@ class Record:
     path: tuple[str, ...]
     """The properties that lead to it from there."""
     schema: Schema
-    released: Trail | None = None
-    """The owner and the path by which the first release named its class, if it had one."""
     members: dict[str, Member] = field(default_factory=dict)
     additional: "Shape | None" = None
     """The shape of other properties, if the schema invites them."""

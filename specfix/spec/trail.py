@@ -11,30 +11,18 @@ class Trail(NamedTuple):
 
     owner: str
     path: tuple[str, ...] = ()
-    released: "Trail | None" = None
-    """The trail that the first release saw, if it came here. Its class names still import."""
-
-    @classmethod
-    def of_named(cls, name: str, path: tuple[str, ...] = ()) -> "Trail":
-        """A trail that begins at a named schema."""
-        return cls(name, path, cls(name, path))
 
     def down(self, step: str) -> "Trail":
         """The trail to a property."""
-        return Trail(self.owner, (*self.path, step), self.released and self.released.down(step))
+        return Trail(self.owner, (*self.path, step))
 
     def or_step(self, step: str) -> "Trail":
         """The trail to a list's items or a map's values. Only at the start do they need a step."""
-        released = self.released and self.released.or_step(step)
-        return Trail(self.owner, self.path or (step,), released)
+        return Trail(self.owner, self.path or (step,))
 
     def labelled(self, label: str) -> "Trail":
-        """The trail to an alternative. The first release took its own step there, or none."""
+        """The trail to an alternative."""
         return self._replace(path=(*self.path, label)) if label else self
-
-    def unreleased(self) -> "Trail":
-        """The same trail, where it leads to what the first release left untyped."""
-        return self._replace(released=None)
 
 
 def properties_in(location: Location) -> tuple[str, ...]:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from specfix.codegen.class_names import Naming
 from specfix.codegen.plan import plan_package
 from specfix.codegen.target import Target
 from specfix.spec import Spec
@@ -33,7 +32,7 @@ from tests.support import (
 THING = record(name=TEXT)
 
 
-def classes(spec, settings="old-names = false\n"):
+def classes(spec, settings=""):
     """Regenerates the project in the current folder. Gives class names by schema."""
     project(write("spec.json", spec), settings)
     run("regen").expect(0)
@@ -120,30 +119,6 @@ def test_alternatives_that_no_word_tells_apart_still_ignore_their_order():
     assert meanings[0] == meanings[1] and len(meanings[0]) == 2
 
 
-def test_positional_names_stay_as_aliases_but_not_in_a_new_project():
-    spec = read(REPO / "tests/models/cases/positional-names.yaml")
-    classes(spec, settings="")
-    same = "assert RuleOption1 is RuleCreation is model_for('Rule.option1')"
-    python(f"from api import *; from api.rule_option2 import RuleOption2; {same}").expect(0)
-    commit_all()
-    classes(spec)
-    run("review", "--base=HEAD").expect(1, "The old name RuleOption1 is gone")
-    Path("specfix.toml").unlink()
-    run("init", "spec.json", "--name=api").expect(0)
-    run("regen").expect(0)
-    assert "Option" not in python("import api; print(api.__all__, api.RuleDeletion)").expect(0).out
-
-
-def test_drift_says_when_an_old_name_changes_its_meaning():
-    spec = read(REPO / "tests/models/cases/positional-names.yaml")
-    classes(spec, settings="")
-    spec["components"]["schemas"]["Rule"]["oneOf"].reverse()
-    drift = "drift", "--against", write("new.json", spec)
-    run(*drift).expect(1, "RuleOption1 meant RuleCreation, and now means RuleDeletion")
-    project("spec.json", "old-names = false")
-    run(*drift).expect(0)
-
-
 def test_drift_says_when_an_inline_class_goes_and_its_data_stays():
     def spec(schema):
         post = {"requestBody": as_json(schema), "responses": {"204": {"description": ""}}}
@@ -176,7 +151,7 @@ def test_review_sees_a_rename_that_comes_from_deleting_the_package():
 def test_names_of_your_own():
     schemas = {"nullable-simple-user": record(plan=THING), "Team": record(lead=THING)}
     table = '[packages.api.names]\n"nullable-simple-user" = "User"\nTeamLead = "Lead"\n'
-    names = classes(openapi(schemas), "old-names = false\n" + table)
+    names = classes(openapi(schemas), table)
     assert sorted(names.values()) == ["Lead", "Team", "User", "UserPlan"]
     python("import api; assert api.User(plan={}).plan == api.UserPlan()").expect(0)
     assert classes(openapi(schemas))["nullable-simple-user"] == "NullableSimpleUser"
@@ -204,7 +179,7 @@ def test_a_name_that_cannot_be_is_refused(entry, message):
 
 @pytest.mark.slow
 def test_the_classes_of_common_crds_have_words_for_names(corpus):
-    project((corpus / "crds").as_posix(), "old-names = false")
+    project((corpus / "crds").as_posix())
     run("regen").expect(0)
     names = runpy.run_path("generated/api/_index.py")["SCHEMAS"]
     assert len(names) > 300
@@ -217,7 +192,7 @@ def test_the_classes_of_common_crds_have_words_for_names(corpus):
 def test_no_class_of_github_changes_its_meaning(corpus):
     def meanings(version):
         spec = Spec(read(corpus / f"specs/github-{version}.json.gz"), "github")
-        plan = plan_package(spec, Target(), naming=Naming(keeps_old_names=False))
+        plan = plan_package(spec, Target())
         return {each.name: each for each in plan.classes if each.record}
 
     def tags(record):

@@ -35,6 +35,10 @@ for value in (again.home, api.Companion.from_wire({"kind": "cat", "lives": 9})):
     print(type(value).__name__)
 print(type(again.food) is api.PetFoodOption2, type(again.collar) is api.PetCollar9c20)
 """
+KEPT_NAMES = """
+PetFoodWithRecipe = "PetFoodOption2"
+PetCollarInline = "PetCollar9c20"
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -74,9 +78,10 @@ def test_its_accepted_change_and_its_commit_are_still_understood():
 
 
 @pytest.mark.parametrize("package", PACKAGES)
-def test_every_name_still_imports_and_a_program_gives_the_same_output(package):
+def test_with_entries_under_names_a_program_gives_the_same_output(package):
     names, output = json.loads(output_of(LIST_NAMES, package)), output_of(PROGRAM, package)
     assert {"PetHomeFarm", "pet_toys.PetToys for Pet.toys", "Pet.owner_ids"} <= set(names)
+    with Path("specfix.toml").open("a", encoding="utf-8") as config:
+        config.write(f"[packages.{package}.names]\n{KEPT_NAMES}")
     run("regen").expect(0)
-    assert set(names) - set(json.loads(output_of(LIST_NAMES, package))) == set()
     assert output_of(PROGRAM, package) == output
