@@ -15,6 +15,7 @@ from specfix.errors import SpecfixError, did_you_mean
 from specfix.escaping import without_secrets
 
 STDIN = "-"
+GZIP_MAGIC = b"\x1f\x8b"
 DATA_ENDINGS = (".json", ".yaml", ".yml", ".jsonl", ".ndjson")
 _DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 

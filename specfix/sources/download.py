@@ -6,40 +6,46 @@ import re
 import ssl
 import threading
 import time
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 import requests
 import urllib3
-from urllib3.util import Retry
 
 from specfix.document import Document, parse
 from specfix.document.limits import MAX_BYTES
-from specfix.document.packing import max_unpacked, refuse_inflated
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
-from specfix.files import decompress_within_limit, too_large
-from specfix.sources import encodings, framing
-from specfix.sources.access import Access
-from specfix.sources.context import Context, OnProgress
+from specfix.files import GZIP_MAGIC, decompress_within_limit, too_large
+from specfix.sources import body
+from specfix.sources.context import Context
+from specfix.sources.retrying import Reply, RetryPolicy, TransferFailed
 from specfix.sources.session import credentials, open_session
 from specfix.sources.urls import origin_of
 
-_ATTEMPTS = 4
+_RETRIES = RetryPolicy(
+    attempts=4,
+    statuses=(408, 429, 500, 502, 503, 504),
+    first_pause=0.25,
+    max_pause=60,
+    gives_up_on_long_pause=True,
+)
+_SUCCESS_STATUSES = (200, 203)
+_MAX_COPIES = 4
 _MAX_REDIRECTS = 10
-_MAX_ENCODINGS = 5
-_MAX_RETRY_AFTER = 60
-_RETRY_STATUSES = (408, 429, 500, 502, 503, 504)
 _MIN_BYTES_A_SECOND = 1024
 _TIMEOUTS_IN_ALL = 40
 """One attempt may take this many times `timeout_seconds()`."""
-_CUT_OFF = (urllib3.exceptions.ProtocolError, urllib3.exceptions.DecodeError, *encodings.FAULTS)
-_IF_WHOLE = "Try again. Or download it yourself, check its end, and name the file as the source."
-_NEXT_STEPS = {
+
+_IF_CUT_OFF = "Try again. Or download it yourself, check its end, and name the file as the source."
+_IF_UNREACHABLE = "Check the address and the network, then try again."
+_NEXT_STEP_BY_STATUS = {
+    304: "Check the server, or a cache in front of it: no copy is pinned that it could mean.",
     401: "Name a variable that holds a valid token, with `token-env` or --token-env.",
     403: "Check that the token may read this address.",
     404: "Check the address.",
-    304: "Check the server, or a cache in front of it: no copy is pinned that it could mean.",
 }
 
 
@@ -58,24 +64,32 @@ class Download(NamedTuple):
         document = parse(decompress_within_limit(self.content, name), name)
         if self.is_surely_whole:
             return document
-        text = document.text
-        if document.syntax == "yaml" and not text.endswith("\n"):
-            sign = "ends in the middle of a line"
-        elif earlier and earlier.text.startswith(text) and earlier.text[len(text) :].strip():
-            sign = "is only the start of the pinned copy"
-        else:
-            return document
-        message = f"The download may be cut off: it came with no length, and {sign}."
-        raise SpecfixError.at(name, message, _IF_WHOLE)
+
+        if document.syntax == "yaml" and not document.text.endswith("\n"):
+            raise _maybe_cut_off(name, "ends in the middle of a line")
+        if earlier and earlier.text.startswith(document.text):
+            missing_text = earlier.text.removeprefix(document.text)
+            if missing_text.strip():
+                raise _maybe_cut_off(name, "is only the start of the pinned copy")
+        return document
 
 
 class Unavailable(SpecfixError):
     """The server kept answering 503, as Kubernetes does for an aggregated API that is down."""
 
 
-class _TryAgain(Exception):
-    def __init__(self, cause: str, wait: float | None = None) -> None:
-        self.cause, self.wait = cause, wait
+def download(url: str, context: Context, etag: str = "") -> Download | None:
+    """The content at `url`, or None if it still has that ETag.
+
+    YAML that is cut may still parse. So a body with nothing to mark its end must come twice.
+    """
+    earlier_copies: list[bytes] = []
+    for _ in range(_MAX_COPIES):
+        copy = _download_one_copy(url, context, etag)
+        if copy is None or copy.is_surely_whole or _is_confirmed(copy.content, earlier_copies):
+            return copy
+        earlier_copies.append(copy.content)
+    raise _maybe_cut_off(without_secrets(url), f"{_MAX_COPIES} copies differ")
 
 
 def timeout_seconds() -> float:
@@ -87,202 +101,240 @@ def timeout_seconds() -> float:
         raise SpecfixError.at("SPECFIX_TIMEOUT", message, "Set it to one, such as 60.") from None
 
 
-def download(url: str, context: Context, etag: str = "") -> Download | None:
-    """The content at `url`, or None if it still has that ETag.
-
-    YAML that is cut may still parse. So a body with nothing to mark its end must come twice.
-    """
-    earlier: list[bytes] = []
-    for _ in range(_ATTEMPTS):
-        found = _with_retries(url, context, etag)
-        if found is None or found.is_surely_whole:
-            return found
-        # Two that were cut at the same place count for nothing beside one that went further.
-        as_long_or_longer = {body for body in earlier if body.startswith(found.content)}
-        if as_long_or_longer == {found.content}:
-            return found
-        earlier.append(found.content)
-    message = f"The download may be cut off: it came with no length, and {_ATTEMPTS} copies differ."
-    raise SpecfixError.at(without_secrets(url), message, _IF_WHOLE)
-
-
-def _with_retries(url: str, context: Context, etag: str) -> Download | None:
-    name = without_secrets(url)
-    for attempt in range(1, _ATTEMPTS + 1):
-        try:
-            return _Transfer(url, context.access, etag).watch(context.on_progress)
-        except _TryAgain as failure:
-            cause = failure.cause
-            wait = 0.25 * 2 ** (attempt - 1) if failure.wait is None else failure.wait
-            if wait > _MAX_RETRY_AFTER:
-                message = f"{cause}, and asks for a wait of {wait:.0f} s."
-                raise SpecfixError.at(name, message, "Try again later.") from None
-            if attempt < _ATTEMPTS:
-                time.sleep(wait)
-    message = f"{cause}, in {_ATTEMPTS} attempts."
-    kind = Unavailable if cause.endswith(" 503") else SpecfixError
-    raise kind.at(name, message, "Check the address and the network, then try again.")
-
-
 def describe_failure(error: BaseException) -> str:
-    """The root cause alone. The libraries' own messages repeat the URL, secrets and all."""
-    while inner := error.__cause__ or error.__context__:
-        error = inner
+    """Name the root cause alone. The libraries' own messages repeat the URL, secrets and all."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
     if isinstance(error, ssl.SSLCertVerificationError):
         return str(error.verify_message).rstrip(".")
     return str(getattr(error, "strerror", None) or type(error).__name__)
 
 
-class _Transfer:
-    """One attempt. It runs in a thread, since no socket time-out ends a trickle."""
+def retry_after(response: requests.Response) -> float | None:
+    """The seconds that a reply asks us to wait, or None if it gives none that is valid."""
+    return Reply(response.status_code, response.headers, b"").retry_after
 
-    def __init__(self, url: str, access: Access, etag: str) -> None:
-        self.url, self.access, self.etag = url, access, etag
-        self.name = without_secrets(url)
-        self.received = 0
-        self.total: int | None = None
-        self.result: Download | BaseException | None = None
-        self.is_abandoned = False
 
-    def watch(self, on_progress: OnProgress | None) -> Download | None:
-        limit = timeout_seconds()
-        thread = threading.Thread(target=self._run, daemon=True)
+def _is_confirmed(content: bytes, earlier_copies: list[bytes]) -> bool:
+    """Whether the same content came before, and no copy went on past its end."""
+    for copy in earlier_copies:
+        if copy.startswith(content) and len(copy) > len(content):
+            return False
+    return content in earlier_copies
+
+
+def _maybe_cut_off(name: str, sign: str) -> SpecfixError:
+    message = f"The download may be cut off: it came with no length, and {sign}."
+    return SpecfixError.at(name, message, _IF_CUT_OFF)
+
+
+def _download_one_copy(url: str, context: Context, etag: str) -> Download | None:
+    name = without_secrets(url)
+    try:
+        reply = _RETRIES.run(lambda: _Attempt(url, context, etag).run())
+    except TransferFailed as failure:
+        message = f"{failure}, in {_RETRIES.attempts} attempts."
+        raise SpecfixError.at(name, message, _IF_UNREACHABLE) from None
+
+    if reply.status == 304 and etag:
+        return None
+    if reply.status not in _SUCCESS_STATUSES:
+        raise _status_error(reply, name)
+    return Download(reply.content, reply.headers.get("ETag", ""), reply.url, reply.is_surely_whole)
+
+
+def _status_error(reply: Reply, name: str) -> SpecfixError:
+    answer = f"The server answers {reply.status}"
+    if reply.status not in _RETRIES.statuses:
+        next_step = _NEXT_STEP_BY_STATUS.get(reply.status, "Check the address and the server.")
+        return SpecfixError.at(name, f"{answer}.", next_step)
+
+    if _RETRIES.is_put_off(reply):
+        message = f"{answer}, and asks for a wait of {reply.retry_after:.0f} s."
+        return SpecfixError.at(name, message, "Try again later.")
+
+    message = f"{answer}, in {_RETRIES.attempts} attempts."
+    if reply.status == 503:
+        return Unavailable.at(name, message, _IF_UNREACHABLE)
+    return SpecfixError.at(name, message, _IF_UNREACHABLE)
+
+
+@dataclass(frozen=True)
+class _FinalReply(Reply):
+    """The reply at the end of the redirects. Its body is read only if it is a success."""
+
+    url: str
+    is_surely_whole: bool = False
+
+
+class _Attempt:
+    """One attempt at a download. It runs in a thread, since no socket time-out ends a trickle."""
+
+    def __init__(self, url: str, context: Context, etag: str) -> None:
+        self._url = url
+        self._name = without_secrets(url)
+        self._access = context.access
+        self._on_progress = context.on_progress
+        self._etag = etag
+
+        # The thread sets these, and `run` watches them.
+        self._received_bytes = 0
+        self._declared_bytes: int | None = None
+        self._outcome: _FinalReply | BaseException
+        # `run` sets this, to end the thread.
+        self._is_abandoned = False
+
+    def run(self) -> _FinalReply:
+        """Make the attempt. Raises TransferFailed if another one may do better."""
+        timeout = timeout_seconds()
+        thread = threading.Thread(target=self._store_outcome, daemon=True)
         thread.start()
-        started = checked = time.monotonic()
-        received_then = 0
+        self._wait_for(thread, timeout)
+
+        if isinstance(self._outcome, BaseException):
+            raise self._outcome
+        return self._outcome
+
+    def _wait_for(self, thread: threading.Thread, timeout: float) -> None:
+        """Report progress until the thread ends, and check its speed once in every `timeout`."""
+        started_at = time.monotonic()
+        checked_at = started_at
+        bytes_at_check = 0
         while thread.is_alive():
             thread.join(0.05)
             now = time.monotonic()
-            if on_progress:
-                on_progress(self.name, self.received, self.total)
-            if now - checked > limit and thread.is_alive():
-                is_slow = self.received - received_then < _MIN_BYTES_A_SECOND * limit
-                # With the whole body here, only the end of the connection is awaited.
-                is_slow = is_slow and self.received != self.total
-                if is_slow or now - started > limit * _TIMEOUTS_IN_ALL:
-                    self.is_abandoned = True
-                    message = (
-                        f"The download is too slow, and timed out after {now - started:.0f} s."
-                    )
-                    raise SpecfixError.at(
-                        self.name, message, "Try again, or raise SPECFIX_TIMEOUT."
-                    )
-                checked, received_then = now, self.received
-        if isinstance(self.result, BaseException):
-            raise self.result
-        return self.result
+            if self._on_progress:
+                self._on_progress(self._name, self._received_bytes, self._declared_bytes)
+            if now - checked_at <= timeout or not thread.is_alive():
+                continue
 
-    def _run(self) -> None:
+            is_slow = self._received_bytes - bytes_at_check < _MIN_BYTES_A_SECOND * timeout
+            # With the whole body here, only the end of the connection is awaited.
+            is_complete = self._received_bytes == self._declared_bytes
+            is_overdue = now - started_at > timeout * _TIMEOUTS_IN_ALL
+            if is_overdue or (is_slow and not is_complete):
+                self._is_abandoned = True
+                message = f"The download is too slow, and timed out after {now - started_at:.0f} s."
+                raise SpecfixError.at(self._name, message, "Try again, or raise SPECFIX_TIMEOUT.")
+            checked_at = now
+            bytes_at_check = self._received_bytes
+
+    def _store_outcome(self) -> None:
         try:
-            with open_session(self.access) as session:
-                self.result = self._follow(session)
+            with open_session(self._access) as session:
+                self._outcome = self._follow_redirects(session)
         except requests.exceptions.SSLError as error:
             message = f"TLS failed, or the certificate is not trusted: {describe_failure(error)}."
-            self.result = SpecfixError.at(self.name, message, "Name its CA with `ca` or --ca.")
-        except (ValueError, urllib3.exceptions.LocationValueError):
+            self._outcome = SpecfixError.at(self._name, message, "Name its CA with `ca` or --ca.")
+        except ValueError:
             message = "This is not a usable address, or it redirects to none."
-            self.result = SpecfixError.at(self.name, message, "Check how it is spelt.")
-        except framing.TooLong:
-            self.result = _TryAgain("The server sent more than its Content-Length")
-        except _CUT_OFF:
-            self.result = _TryAgain("The download was cut off or garbled")
+            self._outcome = SpecfixError.at(self._name, message, "Check how it is spelt.")
+        except body.CUT_OR_GARBLED:
+            self._outcome = TransferFailed("The download was cut off or garbled")
         except (OSError, urllib3.exceptions.HTTPError) as error:
-            self.result = _TryAgain(f"The connection failed ({describe_failure(error)})")
+            self._outcome = TransferFailed(f"The connection failed ({describe_failure(error)})")
         except BaseException as error:
-            self.result = error
+            self._outcome = error
 
-    def _follow(self, session: requests.Session) -> Download | None:
-        url = self.url
-        headers = {"Accept": "application/json, application/yaml;q=0.9, */*;q=0.8"}
-        headers["Accept-Encoding"] = encodings.ACCEPTED
-        # Only the end of the connection shows whether more follows than was declared.
-        headers["Connection"] = "close"
-        if self.etag:
-            headers["If-None-Match"] = self.etag
-        signed = credentials(self.access, self.url)
+    def _follow_redirects(self, session: requests.Session) -> _FinalReply:
+        url = self._url
         for _ in range(_MAX_REDIRECTS + 1):
-            options = signed if origin_of(url) == origin_of(self.url) else {}
-            with session.get(
-                url,
-                headers=headers,
-                stream=True,
-                allow_redirects=False,
-                timeout=timeout_seconds() * 2,
-                verify=str(self.access.ca) if self.access.ca else True,
-                **options,
-            ) as response:
+            with self._get(session, url) as response:
                 if not response.is_redirect:
-                    return self._read(response, url)
-                before, url = url, urljoin(url, session.get_redirect_target(response))
-            is_safe = urlsplit(url).scheme in ("https", urlsplit(before).scheme)
-            if not is_safe or not (
-                self.access.may_leave_origin or origin_of(url) == origin_of(before)
-            ):
-                fault = "another server" if is_safe else "not HTTPS"
-                message = f"The server redirects to {without_secrets(url)}, which is {fault}."
-                raise SpecfixError.at(self.name, message, "Name the final address itself.")
+                    return self._read_reply(response, url)
+                target = urljoin(url, session.get_redirect_target(response))
+            self._refuse_unsafe_redirect(url, target)
+            url = target
+
         message = f"The server redirects more than {_MAX_REDIRECTS} times, or in a loop."
-        raise SpecfixError.at(self.name, message, "Check the address.")
+        raise SpecfixError.at(self._name, message, "Check the address.")
 
-    def _read(self, response: requests.Response, url: str) -> Download | None:
-        status = response.status_code
-        if status == 304 and self.etag:
-            return None
-        if status in _RETRY_STATUSES:
-            raise _TryAgain(f"The server answers {status}", retry_after(response))
-        if status not in (200, 203):
-            next_step = _NEXT_STEPS.get(status, "Check the address and the server.")
-            raise SpecfixError.at(self.name, f"The server answers {status}.", next_step)
-        part = re.search(r"(\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", "")[:100])
-        if part and int(part[2]) - int(part[1]) + 1 < int(part[3]):
-            raise _TryAgain("The download was cut off")
-        content = self._body(response)
-        listed = response.headers.get("Content-Encoding", "").lower().replace(",", " ").split()
-        layers = [encoding for encoding in reversed(listed) if encoding != "identity"]
-        has_checksum, packed_size = False, len(content)
-        for layer in layers[:_MAX_ENCODINGS]:
-            content = encodings.decompress(content, layer, max_unpacked(packed_size))
-            refuse_inflated(content, packed_size, self.name)
-            has_checksum = has_checksum or layer in encodings.CHECKSUMMED
-        is_framed = self.total is not None or response.raw.chunked
-        is_surely_whole = is_framed or has_checksum or _marks_its_own_end(content)
-        if layers:
-            # A gzip file within a compressed body is held to the size that was sent.
-            content = decompress_within_limit(content, self.name, packed_size)
-        return Download(content, response.headers.get("ETag", ""), url, is_surely_whole)
+    def _get(self, session: requests.Session, url: str) -> requests.Response:
+        headers = {
+            "Accept": "application/json, application/yaml;q=0.9, */*;q=0.8",
+            "Accept-Encoding": body.ACCEPTED_ENCODINGS,
+            # Only the end of the connection shows whether more follows than was declared.
+            "Connection": "close",
+        }
+        if self._etag:
+            headers["If-None-Match"] = self._etag
 
-    def _body(self, response: requests.Response) -> bytes:
+        # Credentials go only to the origin that they were given for.
+        options = {}
+        if origin_of(url) == origin_of(self._url):
+            options = credentials(self._access, self._url)
+
+        return session.get(
+            url,
+            headers=headers,
+            stream=True,
+            allow_redirects=False,
+            timeout=timeout_seconds() * 2,
+            verify=str(self._access.ca) if self._access.ca else True,
+            **options,
+        )
+
+    def _refuse_unsafe_redirect(self, url: str, target: str) -> None:
+        if urlsplit(target).scheme not in ("https", urlsplit(url).scheme):
+            fault = "not HTTPS"
+        elif not self._access.may_leave_origin and origin_of(target) != origin_of(url):
+            fault = "another server"
+        else:
+            return
+        message = f"The server redirects to {without_secrets(target)}, which is {fault}."
+        raise SpecfixError.at(self._name, message, "Name the final address itself.")
+
+    def _read_reply(self, response: requests.Response, url: str) -> _FinalReply:
+        if response.status_code not in _SUCCESS_STATUSES:
+            return _FinalReply(response.status_code, response.headers, b"", url)
+        if _is_partial(response.headers):
+            raise TransferFailed("The download was cut off")
+
+        encodings = body.content_encodings(response.headers)
+        content = body.unpack(self._read_body(response), encodings, self._name)
+        is_framed = self._declared_bytes is not None or response.raw.chunked
+        is_surely_whole = is_framed or body.has_checksum(encodings) or _marks_its_own_end(content)
+        return _FinalReply(response.status_code, response.headers, content, url, is_surely_whole)
+
+    def _read_body(self, response: requests.Response) -> bytes:
         length = response.headers.get("Content-Length", "")
-        self.total = int(length) if length.isdecimal() else response.raw.length_remaining
-        if self.total is not None and self.total > MAX_BYTES:
-            raise too_large(self.name)
+        if length.isdecimal():
+            self._declared_bytes = int(length)
+        else:
+            # urllib3 also understands a length that a proxy has repeated, as in "42, 42".
+            self._declared_bytes = response.raw.length_remaining
+        if self._declared_bytes is not None and self._declared_bytes > MAX_BYTES:
+            raise too_large(self._name)
+
         chunks = []
-        for chunk in framing.chunks_of(response.raw):
-            if self.is_abandoned:
+        for chunk in body.read_chunks(response.raw):
+            if self._is_abandoned:
                 break
             chunks.append(chunk)
-            self.received += len(chunk)
-            if self.received > MAX_BYTES:
-                raise too_large(self.name)
-        if self.total is not None and self.received < self.total:
-            raise _TryAgain("The download was cut off")
+            self._received_bytes += len(chunk)
+            if self._received_bytes > MAX_BYTES:
+                raise too_large(self._name)
+
+        if self._declared_bytes is not None and self._received_bytes < self._declared_bytes:
+            raise TransferFailed("The download was cut off")
         return b"".join(chunks)
+
+
+def _is_partial(headers: Mapping[str, str]) -> bool:
+    """Whether a header such as `Content-Range: bytes 0-99/5000` says that a part is missing."""
+    content_range = re.search(r"(\d+)-(\d+)/(\d+)", headers.get("Content-Range", "")[:100])
+    if not content_range:
+        return False
+    first, last, total = map(int, content_range.groups())
+    return last - first + 1 < total
 
 
 def _marks_its_own_end(content: bytes) -> bool:
     """Whether a body is a gzip file or one JSON value. A stream of values can end anywhere."""
-    if content.startswith(b"\x1f\x8b"):
+    if content.startswith(GZIP_MAGIC):
         return True
     try:
         json.loads(content)
     except (ValueError, RecursionError):
         return False
     return True
-
-
-def retry_after(response: requests.Response) -> float | None:
-    """The seconds that a reply asks us to wait, or None if it gives none that is valid."""
-    try:
-        return Retry().parse_retry_after(response.headers.get("Retry-After", ""))
-    except urllib3.exceptions.InvalidHeader:
-        return None
