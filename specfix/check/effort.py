@@ -1,9 +1,9 @@
 """Limits on the work that a check may take, in proportion to the size of its input."""
 
-from specfix.check.patterns import Patterns
 from specfix.document import Document
 from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError
+from specfix.spec.patterns import Patterns
 
 _FREE_STEPS = 100_000
 _STEPS_PER_FILE = 5_000

@@ -35,7 +35,8 @@ from specfix.spec.shaper import Shaper
 from specfix.spec.trail import properties_in
 
 if TYPE_CHECKING:
-    from specfix.check.strict import Letter, Violation
+    from specfix.spec.strict.validator import StrictValidator as Letter
+    from specfix.spec.strict.violations import Violation
 
 _IDS = {
     **dict.fromkeys(("additionalProperties", "unevaluatedProperties"), "unknown-property"),
@@ -234,12 +235,15 @@ class Judge:
         ]
 
     def _letter(self, sample: Sample) -> "Letter":
-        from specfix.check.strict import Letter
+        from specfix.check.masks import MASKED
+        from specfix.spec.strict.validator import StrictValidator as Letter
 
         direction: Direction | None = "reply" if sample.about.is_reply else "request"
         direction = direction if sample.about.has_direction else None
         if direction not in self._letters:
-            self._letters[direction] = Letter(self.shaper, direction, self.effort)
+            self._letters[direction] = Letter(
+                self.shaper, direction, self.effort.patterns, self.effort.spend, MASKED
+            )
         return self._letters[direction]
 
     def _placed(self, finding: Finding, root: Schema) -> Finding:

@@ -1,79 +1,205 @@
-"""Matching a spec's own patterns, which may be written to backtrack for hours."""
+"""Matching a spec's own patterns, which may be written to backtrack for hours.
 
+Most patterns are matched in linear time, by jsonschema-rs. One with a look-around, a back-reference
+or large counts goes to the `regex` library, which can be stopped.
+"""
+
+import math
 import re
 import time
 from functools import lru_cache
 from typing import Any
 
-from specfix.document.limits import MAX_PATTERN_SECONDS, refuse_vast_pattern
+from specfix.document import Json
+from specfix.document.limits import MAX_BACKTRACKING, refuse_vast_pattern
 
-_MAX_COMPILED_BYTES = 2**20
-_SECONDS_FOR_ONE = 0.05
-_SECONDS_FOR_ANY = 0.0005
-_NEEDS_BACKTRACKING = re.compile(r"\(\?[^:]|\\[1-9bBgkK]|[*+?}]\+")
+_MAX_LINEAR_REPEATS = 300
+_LONGEST_KEY = 1000
+
+_SECONDS_IN_ALL = 0.35
+_SECONDS_PER_MATCH = 0.05
+_SECONDS_WHEN_SPENT = 0.0005
+# What an ordinary pattern takes is not counted, however many values there are.
+_FREE_TO_COMPILE = 0.002
+_FREE_TO_MATCH = 0.00002
+_FREE_PER_CHARACTER = 0.0000005
+
+_COUNT = re.compile(r"(?P<group>\)?)\{(?:\d{0,9},)?(?P<count>\d{1,9}),?\}")
+_ESCAPE_CLASS_OR_END = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]?|\$")
 
 
 class TooIntricate(Exception):
-    """specfix cannot tell in time whether a pattern matches."""
+    """specfix cannot tell in time whether a value meets a schema."""
+
+
+class Patterns:
+    """Matches patterns within one budget of processor time.
+
+    jsonschema-rs can limit backtracking too, but it then passes the text off as not matching.
+    """
+
+    def __init__(self) -> None:
+        self.invalid: set[str] = set()
+        """The patterns that could not be compiled."""
+        self._seconds_left = _SECONDS_IN_ALL
+        self._compiled: dict[str, Any] = {}
+        self._given_up: set[str] = set()
+        self._verdicts: dict[tuple[str, str], bool | None] = {}
+        self._safe_keys: set[tuple[str, str]] = set()
+
+    def matches(self, pattern: str, text: str) -> bool | None:
+        """Whether a text has a pattern. None if that cannot be told in time."""
+        if is_linear(pattern):
+            # Rust takes no half of a surrogate pair.
+            whole_text = text.encode(errors="replace").decode()
+            return bool(_linear_validator(pattern).is_valid(whole_text))
+        # The clock must not give two answers to one question.
+        if (pattern, text) not in self._verdicts:
+            self._verdicts[pattern, text] = self._backtrack(pattern, text)
+        return self._verdicts[pattern, text]
+
+    def can_match_keys(self, pattern: str, value: Json) -> bool:
+        """Whether jsonschema-rs itself is quick and right with a pattern, for each key within."""
+        pending = [value]
+        while pending:
+            value = pending.pop()
+            if isinstance(value, list):
+                pending += value
+            elif isinstance(value, dict):
+                pending += value.values()
+                if not all(self._is_safe_key(pattern, key) for key in value):
+                    return False
+        return True
+
+    def _is_safe_key(self, pattern: str, key: str) -> bool:
+        if (pattern, key) in self._safe_keys:
+            return True
+        verdict = self.matches(pattern, key)
+        if verdict is None or len(key) > _LONGEST_KEY or self._seconds_left <= 0:
+            return False
+        started = time.process_time()
+        if _backtracking_validator(pattern).is_valid(key) != verdict:
+            return False
+        self._charge(started, _FREE_TO_MATCH)
+        self._safe_keys.add((pattern, key))
+        return True
+
+    def _backtrack(self, pattern: str, text: str) -> bool | None:
+        compiled = self._compile(pattern)
+        if compiled is None or pattern in self._given_up:
+            return None
+
+        free_seconds = _FREE_TO_MATCH + _FREE_PER_CHARACTER * len(text)
+        has_time = self._seconds_left > 0
+        timeout = _SECONDS_PER_MATCH if has_time else _SECONDS_WHEN_SPENT
+        started = time.process_time()
+        try:
+            return compiled.search(text, timeout=timeout + free_seconds) is not None
+        except (TimeoutError, MemoryError):
+            if has_time:
+                # The time that is left is for the other patterns.
+                self._given_up.add(pattern)
+            return None
+        finally:
+            self._charge(started, free_seconds)
+
+    def _compile(self, pattern: str) -> Any:
+        """The compiled pattern, or None if it is invalid or too large."""
+        # Few specs get here, and the import takes 15 ms.
+        import regex
+
+        if pattern in self._compiled:
+            return self._compiled[pattern]
+        if self._seconds_left <= 0 and is_large(pattern):
+            return None
+
+        self._compiled[pattern] = None
+        # In JSON Schema `\d` and `\w` are ASCII, but with this flag `\p{L}` would be too.
+        flags = 0 if _has_unicode_class(pattern) else regex.ASCII
+        started = time.process_time()
+        try:
+            refuse_vast_pattern(pattern)
+            self._compiled[pattern] = regex.compile(_with_strict_end(pattern), flags)
+        except (regex.error, ValueError):
+            self.invalid.add(pattern)
+        except (TimeoutError, RecursionError, MemoryError):
+            pass
+        self._charge(started, _FREE_TO_COMPILE)
+        return self._compiled[pattern]
+
+    def _charge(self, started: float, free_seconds: float) -> None:
+        self._seconds_left -= max(time.process_time() - started - free_seconds, 0)
+
+
+_SPEC_PATTERNS = Patterns()
 
 
 def has_pattern(text: str, pattern: str) -> bool:
-    """Whether a text has a pattern. An invalid one demands nothing. Raises TooIntricate."""
-    verdict = _verdict(text, pattern)
-    if verdict is None:
-        raise TooIntricate
-    return verdict
+    """Whether a text of the spec's own, such as a default, has a pattern.
+
+    An invalid pattern demands nothing. Raises TooIntricate if there is no time to find out.
+    """
+    verdict = _SPEC_PATTERNS.matches(pattern, text)
+    if verdict is not None:
+        return verdict
+    if pattern in _SPEC_PATTERNS.invalid:
+        return True
+    raise TooIntricate
 
 
-@lru_cache(maxsize=2**14)
-def _verdict(text: str, pattern: str) -> bool | None:
-    """Cached, so that upstream and the corrected spec get the same answer from the clock."""
-    linear = _linear_matcher(pattern)
-    if linear is None:
-        return _BACKTRACKER.search(pattern, text)
-    # Rust takes no half of a surrogate pair.
-    return bool(linear.is_valid(text.encode(errors="replace").decode()))
+def is_large(pattern: str) -> bool:
+    """Whether a pattern's counts make jsonschema-rs slow, both to compile it and to match."""
+    largest_count = 1
+    group_counts = []
+    for repeat in _COUNT.finditer(pattern):
+        count = max(int(repeat["count"]), 1)
+        if repeat["group"]:
+            group_counts.append(count)
+        else:
+            largest_count = max(largest_count, count)
+    # A class such as that of all letters is large by itself.
+    if _has_unicode_class(pattern):
+        largest_count *= 100
+    return largest_count * math.prod(group_counts) > _MAX_LINEAR_REPEATS
+
+
+@lru_cache(maxsize=4096)
+def is_linear(pattern: str) -> bool:
+    """Whether jsonschema-rs can match a pattern quickly, and without backtracking."""
+    if is_large(pattern):
+        return False
+    try:
+        _linear_validator(pattern)
+    except ValueError:
+        return False
+    return True
 
 
 @lru_cache(maxsize=64)
-def _linear_matcher(pattern: str) -> Any:
-    """A matcher that never backtracks, or None if the pattern is not for one."""
-    # Most comparisons never get here, and are spared the import.
+def _linear_validator(pattern: str) -> Any:
+    # Most runs match no pattern, and the import takes 20 ms.
     import jsonschema_rs
 
-    if _NEEDS_BACKTRACKING.search(pattern):
-        return None
-    options = jsonschema_rs.RegexOptions(size_limit=_MAX_COMPILED_BYTES)
-    try:
-        return jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=options)
-    except ValueError:
-        return None
+    options = jsonschema_rs.RegexOptions()
+    return jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=options)
 
 
-class _Backtracker:
-    """Slow matches share one allowance. Once that is spent, a quick match is still made."""
+@lru_cache(maxsize=64)
+def _backtracking_validator(pattern: str) -> Any:
+    import jsonschema_rs
 
-    def __init__(self) -> None:
-        self._seconds_left = MAX_PATTERN_SECONDS / 2
-
-    def search(self, pattern: str, text: str) -> bool | None:
-        import regex
-
-        try:
-            refuse_vast_pattern(pattern)
-            compiled = regex.compile(pattern)
-        except TimeoutError:
-            return None
-        except (regex.error, RecursionError, ValueError):
-            return True
-        timeout = max(min(self._seconds_left, _SECONDS_FOR_ONE), _SECONDS_FOR_ANY)
-        started = time.process_time()
-        try:
-            return compiled.search(text, timeout=timeout) is not None
-        except TimeoutError:
-            return None
-        finally:
-            self._seconds_left -= max(time.process_time() - started - _SECONDS_FOR_ANY, 0)
+    options = jsonschema_rs.FancyRegexOptions(backtrack_limit=MAX_BACKTRACKING)
+    return jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=options)
 
 
-_BACKTRACKER = _Backtracker()
+def _has_unicode_class(pattern: str) -> bool:
+    return "\\p" in pattern.lower()
+
+
+def _with_strict_end(pattern: str) -> str:
+    """Respell `$`, which in Python also matches before a last line break."""
+
+    def respell(token: re.Match[str]) -> str:
+        return r"\Z" if token[0] == "$" else token[0]
+
+    return _ESCAPE_CLASS_OR_END.sub(respell, pattern)

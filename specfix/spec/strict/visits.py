@@ -1,8 +1,9 @@
-"""How often a validator would apply a schema to a value, at most."""
+"""How often jsonschema-rs would apply a schema to a value, at most."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 
 from specfix.document import Json, list_at, mapping_at
+from specfix.spec.strict.definitions import Definitions, number_in
 
 _IN_PLACE = ("not", "if", "then", "else")
 _FOR_EACH_ITEM = ("items", "contains", "unevaluatedItems")
@@ -10,9 +11,9 @@ _FOR_OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
 
 
 class Visits:
-    """Counts in linear time what may take a validator exponential time."""
+    """Counts in linear time what may take jsonschema-rs exponential time."""
 
-    def __init__(self, definitions: list[Json]) -> None:
+    def __init__(self, definitions: Definitions) -> None:
         self._definitions = definitions
         self._counts: dict[tuple[int, int], int] = {}
 
@@ -20,22 +21,22 @@ class Visits:
         """Call this before the values that were counted are freed."""
         self._counts.clear()
 
-    def count(self, schema: Json, value: Json, deferred: Set[int]) -> int:
-        """The definitions in `deferred` are not entered."""
+    def count(self, schema: Json, value: Json) -> int:
+        """The visits that a converted schema makes for a value, short of what is deferred."""
         if not isinstance(schema, dict):
             return 0
         if "$ref" not in schema:
             total = 1
             for inner, part in _applications(schema, value):
-                total += self.count(inner, part, deferred)
+                total += self.count(inner, part)
             return total
-        number = int(schema["$ref"].rpartition("/")[2])
+        number = number_in(schema)
         visit = number, id(value)
         if visit not in self._counts:
-            # The validator, too, stops where a schema leads back to itself.
+            # jsonschema-rs, too, stops where a schema leads back to itself.
             self._counts[visit] = 1
-            if number not in deferred:
-                self._counts[visit] = self.count(self._definitions[number], value, deferred)
+            if number not in self._definitions.deferred:
+                self._counts[visit] = self.count(self._definitions.schemas[number], value)
         return self._counts[visit]
 
 

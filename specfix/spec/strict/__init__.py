@@ -1,0 +1,1 @@
+"""Whether a value meets its schema by the letter. jsonschema-rs gives every verdict."""

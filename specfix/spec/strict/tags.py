@@ -1,0 +1,66 @@
+"""Which members of a written union its discriminator allows for an object."""
+
+from typing import NamedTuple
+
+from specfix.document import Json, Location, list_at, mapping_at, text_at
+from specfix.spec.discriminators import tag_text
+from specfix.spec.flatten import flatten
+from specfix.spec.references import reference_in
+from specfix.spec.spec import Spec
+
+
+class Tags(NamedTuple):
+    """A discriminator's property, and the values that choose each member."""
+
+    key: str
+    texts: list[set[str]]
+    """Empty for a member that only its own schema can tell, such as a union within the union."""
+
+    def members_for(self, tag: Json) -> list[int]:
+        """The positions of the members that a value of the property allows."""
+        chosen = []
+        untagged = []
+        for position, texts in enumerate(self.texts):
+            if tag_text(tag) in texts:
+                chosen.append(position)
+            elif not texts:
+                untagged.append(position)
+        return chosen or untagged
+
+
+def tags_of(spec: Spec, location: Location, keyword: str) -> Tags | None:
+    """The tags of the `oneOf` or `anyOf` in the schema at a location.
+
+    None if it has no discriminator, or one that leads outside its members.
+    """
+    raw = mapping_at(spec.root, *location)
+    key = text_at(raw, "discriminator", "propertyName")
+    names = [_last_word(reference_in(member) or "") for member in list_at(raw, keyword)]
+    mapping = {}
+    for text, target in mapping_at(raw, "discriminator", "mapping").items():
+        mapping[text] = _last_word(str(target))
+    if not key or not set(mapping.values()) <= set(names):
+        return None
+
+    texts = []
+    for position, name in enumerate(names):
+        mapped = {text for text, target in mapping.items() if target == name}
+        texts.append(mapped or _implied_texts(spec, (*location, keyword, position), name, key))
+    return Tags(key, texts)
+
+
+def _implied_texts(spec: Spec, location: Location, name: str, key: str) -> set[str]:
+    """What chooses a member that the mapping leaves out: its own enum, or else its name."""
+    member = flatten(spec, spec.written_at(location))
+    if key in member.properties:
+        values = flatten(spec, member.properties[key]).enum
+        if values:
+            return set(map(tag_text, values))
+    stands_for_others = member.one_of or member.any_of or name in spec.subtypes
+    if not name or stands_for_others:
+        return set()
+    return {name}
+
+
+def _last_word(reference: str) -> str:
+    return reference.rpartition("/")[2]

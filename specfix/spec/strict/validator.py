@@ -1,0 +1,325 @@
+"""Runs jsonschema-rs on a value, and leads each error back to its place in the spec."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import jsonschema_rs
+
+from specfix.document import Json, Location, mapping_at, value_at
+from specfix.document.limits import MAX_BACKTRACKING
+from specfix.spec.model import Direction
+from specfix.spec.patterns import Patterns, TooIntricate
+from specfix.spec.shaper import Shaper
+from specfix.spec.strict.assertions import plain
+from specfix.spec.strict.definitions import (
+    SLOW_PATTERN,
+    Definitions,
+    SlowPattern,
+    Union,
+    number_in,
+)
+from specfix.spec.strict.violations import ABOUT_A_KEY, Violation, of_nearest_member, of_union
+from specfix.spec.strict.visits import Visits
+
+_INTO_A_VALUE = ("properties", "patternProperties", "additionalProperties", "items", "prefixItems")
+_FOLLOWED_BY_A_NAME = ("properties", "patternProperties", "prefixItems", "dependentSchemas")
+_ABOUT_STRUCTURE = (
+    "type",
+    "required",
+    "dependentRequired",
+    "additionalProperties",
+    "propertyNames",
+    "minItems",
+    "maxItems",
+    "minProperties",
+    "maxProperties",
+)
+"""These fail or pass whatever the values within an object or a list are."""
+_ABOUT_SUBSCHEMAS = ("not", "oneOf", "anyOf")
+
+_MAX_COMPILED_DEFINITIONS = 10_000
+_STEPS_PER_ERROR = 3
+_OPTIONS_PER_STEP = 30
+_VISITS_PER_STEP = 20
+
+
+class _Trace(NamedTuple):
+    """How jsonschema-rs came to an error."""
+
+    site: Location
+    """The schema that is written for the value at fault."""
+    number: int
+    """The definition that refuses it."""
+    is_by_reference: bool
+    tested_depths: list[int]
+    """For each `if` on the way, the depth of the value that it tested."""
+
+
+class StrictValidator:
+    """Judges the values of one spec in one direction. What it cannot know, it does not report."""
+
+    def __init__(
+        self,
+        shaper: Shaper,
+        direction: Direction | None,
+        patterns: Patterns,
+        spend: Callable[[int], None],
+        masked: str,
+    ) -> None:
+        """`spend` counts steps, and may raise. The text `masked` stands for an unknown value."""
+        self.definitions = Definitions(shaper, direction)
+        self.undecided: set[Location] = set()
+        """The patterns that took too long for some value."""
+        self._patterns = patterns
+        self._spend = spend
+        self._masked = masked
+        self._validator_for = cache(self._compile)
+        self._reached_from = cache(self._definitions_within)
+        self._can_be_slow = cache(self._has_slow_definitions)
+        self._compiled_definitions = 0
+
+        # These hold for one value, and go by the identities of its parts.
+        self._visits = Visits(self.definitions)
+        self._attempts: dict[tuple[int, int], list[Violation]] = {}
+        self._holds_unknown: dict[int, bool] = {}
+        self._undecided_texts: set[str] = set()
+
+    def violations(self, value: Json, schema: Location) -> list[Violation]:
+        """Every way in which a value fails. Raises ValueError if it cannot be judged."""
+        number = self.definitions.number_of(schema)
+        try:
+            return self._judge_whole(value, number)
+        except ValueError:
+            return self._judge_whole(plain(value), number)
+
+    def _judge_whole(self, value: Json, number: int) -> list[Violation]:
+        try:
+            return self._judge(value, number)
+        except TooIntricate:
+            return []
+        finally:
+            self._visits.forget()
+            self._attempts.clear()
+            self._holds_unknown.clear()
+            self._undecided_texts.clear()
+
+    def _judge(self, value: Json, number: int) -> list[Violation]:
+        """Apply a definition to a value, or recall what came of that."""
+        if value == self._masked:
+            return []
+        attempt = number, id(value)
+        if attempt in self._attempts:
+            return self._attempts[attempt]
+        # A union that leads back to itself for the same value adds nothing.
+        self._attempts[attempt] = []
+
+        validator = self._validator_for(number)
+        if self._can_be_slow(number):
+            self._refuse_slow_work(value, number)
+        distinct = {}
+        for error in validator.iter_errors(value):
+            for violation in self._read(error, value, number):
+                self._spend(1)
+                key = violation.keyword, violation.location, violation.site, violation.origin
+                distinct[key] = violation
+        self._attempts[attempt] = list(distinct.values())
+        return self._attempts[attempt]
+
+    def _compile(self, root: int) -> Any:
+        # Each member of a large union may lead to the whole spec.
+        if self._compiled_definitions > _MAX_COMPILED_DEFINITIONS:
+            self.definitions.defer_all_references()
+        document = self.definitions.document(root)
+        self._compiled_definitions += len(document["$defs"])
+
+        formats: dict[str, Any] = {"byte": _is_base64}
+        for number in self._reached_from(root):
+            name = f"{SLOW_PATTERN}{number}"
+            if name in self.definitions.slow_patterns:
+                formats[name] = partial(self._may_match, self.definitions.slow_patterns[name])
+        return jsonschema_rs.Draft202012Validator(
+            document,
+            validate_formats=True,
+            formats=formats,
+            mask="",
+            pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=MAX_BACKTRACKING),
+        )
+
+    def _definitions_within(self, root: int) -> set[int]:
+        return self.definitions.reached_from(root) | {root}
+
+    def _may_match(self, slow: SlowPattern, text: str) -> bool:
+        if text == self._masked:
+            return True
+        verdict = self._patterns.matches(slow.pattern, text)
+        if verdict is not None:
+            return verdict
+        self.undecided.add((*slow.location, "pattern"))
+        self._undecided_texts.add(text)
+        self._holds_unknown.clear()
+        return True
+
+    def _has_slow_definitions(self, root: int) -> bool:
+        reached = self._reached_from(root)
+        if not reached.isdisjoint(self.definitions.tested_references):
+            return True
+        return not reached.isdisjoint(self.definitions.slow_key_patterns)
+
+    def _refuse_slow_work(self, value: Json, root: int) -> None:
+        """jsonschema-rs cannot be stopped, so what would keep it too long is refused before."""
+        definitions = self.definitions
+        self._spend(self._visits.count(definitions.schemas[root], value) // _VISITS_PER_STEP)
+        for number in self._reached_from(root):
+            for pattern in definitions.slow_key_patterns.get(number, ()):
+                if not self._patterns.can_match_keys(pattern, value):
+                    self.undecided.add((*definitions.locations[number], "patternProperties"))
+                    raise TooIntricate
+
+    def _read(self, error: Any, whole: Json, root: int) -> list[Violation]:
+        """The violations that one error of jsonschema-rs stands for."""
+        trace = self._trace(error.evaluation_path, root)
+        location = _location_in(whole, error.instance_path)
+        value = value_at(whole, location)
+        for depth in trace.tested_depths:
+            if self._has_unknown(value_at(whole, location[:depth])):
+                return []
+
+        keyword = error.kind.name
+        if trace.number in self.definitions.unions:
+            inner = self._judge_union(value, self.definitions.unions[trace.number])
+            return _moved(inner, location, trace.site)
+        is_placeholder = keyword == "not" and trace.is_by_reference
+        if is_placeholder and trace.number in self.definitions.deferred:
+            return _moved(self._judge(value, trace.number), location, trace.site)
+
+        details = error.kind.as_dict()
+        self._spend(_STEPS_PER_ERROR + len(details.get("options", ())) // _OPTIONS_PER_STEP)
+        if self._is_in_doubt(keyword, value):
+            return []
+        origin = self.definitions.locations[trace.number]
+        if keyword == "required":
+            return [Violation(keyword, (*location, details["property"]), None, trace.site, origin)]
+        if keyword in ABOUT_A_KEY:
+            return [
+                Violation(keyword, (*location, key), value[key], trace.site, origin)
+                for key in details["unexpected"]
+            ]
+        return [Violation(_keyword_of(error, details), location, value, trace.site, origin)]
+
+    def _trace(self, evaluation_path: list[str | int], root: int) -> _Trace:
+        """Walk an error's path through the definitions."""
+        number = root
+        node = self.definitions.schemas[root]
+        site = self.definitions.locations[root]
+        is_by_reference = False
+        has_entered_a_value = False
+        depth = 0
+        tested_depths = []
+
+        # The first step leads to the root definition.
+        steps = iter(evaluation_path[1:])
+        for step in steps:
+            if step == "$ref" and isinstance(node, dict) and "$ref" in node:
+                number = number_in(node)
+                node = self.definitions.schemas[number]
+                is_by_reference = True
+                if has_entered_a_value:
+                    site = self.definitions.locations[number]
+                has_entered_a_value = False
+                continue
+            # Only the spec's own `if` is a link. One for a null or a tag is written out in place.
+            if step in ("then", "else") and "$ref" in mapping_at(node, "if"):
+                tested_depths.append(depth)
+            has_entered_a_value = step in _INTO_A_VALUE
+            if has_entered_a_value:
+                depth += 1
+            node = value_at(node, (step,))
+            if step in _FOLLOWED_BY_A_NAME:
+                node = value_at(node, (str(next(steps, "")),))
+        return _Trace(site, number, is_by_reference, tested_depths)
+
+    def _judge_union(self, value: Json, union: Union) -> list[Violation]:
+        if value == self._masked:
+            return []
+        positions = self._members_to_try(value, union)
+        if not positions:
+            return of_union("anyOf", value, union.location)
+
+        self._spend(len(positions) - 1)
+        attempts = [self._judge(value, union.members[position]) for position in positions]
+        fitting = attempts.count([])
+        if fitting == 0:
+            has_unknown = len(attempts) > 1 and self._has_unknown(value)
+            return of_nearest_member(attempts, value, union.location, has_unknown)
+        if fitting > 1 and union.is_exclusive and not self._has_unknown(value):
+            return of_union("oneOf", value, union.location)
+        return []
+
+    def _members_to_try(self, value: Json, union: Union) -> Sequence[int]:
+        """A value without a tag, or with a masked one, can be any member."""
+        if union.tags:
+            tag = mapping_at(value).get(union.tags.key)
+            if tag is not None and tag != self._masked:
+                return union.tags.members_for(tag)
+        return range(len(union.members))
+
+    def _is_in_doubt(self, keyword: str, value: Json) -> bool:
+        """Whether a keyword may have failed only for a masked value, or an undecided pattern."""
+        if isinstance(value, dict | list):
+            return keyword not in _ABOUT_STRUCTURE and self._has_unknown(value)
+        if keyword in _ABOUT_SUBSCHEMAS:
+            return self._has_unknown(value)
+        return bool(value == self._masked)
+
+    def _has_unknown(self, value: Json) -> bool:
+        if isinstance(value, str):
+            return value == self._masked or value in self._undecided_texts
+        if not isinstance(value, dict | list):
+            return False
+        if id(value) not in self._holds_unknown:
+            items = value.values() if isinstance(value, dict) else value
+            self._holds_unknown[id(value)] = any(map(self._has_unknown, items))
+        return self._holds_unknown[id(value)]
+
+
+def _moved(violations: list[Violation], location: Location, site: Location) -> list[Violation]:
+    """The violations of a value that was judged by itself, as those of the value around it."""
+    moved = []
+    for violation in violations:
+        if not violation.is_within:
+            violation = violation._replace(site=site)
+        moved.append(violation._replace(location=(*location, *violation.location)))
+    return moved
+
+
+def _keyword_of(error: Any, details: dict[str, Any]) -> str:
+    """The keyword of the spec that an error is about."""
+    keyword: str = error.kind.name
+    if keyword == "format" and details["format"].startswith(SLOW_PATTERN):
+        return "pattern"
+    if keyword != "falseSchema":
+        return keyword
+    holder = str(error.evaluation_path[-1])
+    if holder == "$ref" or holder in ABOUT_A_KEY:
+        return "not"
+    return holder
+
+
+def _is_base64(text: str) -> bool:
+    """In either alphabet, and with or without padding, as decoders take it."""
+    one_line = re.sub(r"[\r\n]", "", text)
+    match = re.fullmatch(r"([A-Za-z0-9+/_-]*)={0,2}", one_line)
+    return match is not None and len(match[1]) % 4 != 1
+
+
+def _location_in(value: Json, instance_path: list[str | int]) -> Location:
+    """jsonschema-rs gives a key that looks like a number as one."""
+    location: list[str | int] = []
+    for step in instance_path:
+        if isinstance(value, dict):
+            step = str(step)
+        location.append(step)
+        value = value_at(value, (step,))
+    return tuple(location)
