@@ -1,84 +1,149 @@
-"""One schema in the place of an `allOf` and its parts."""
+"""Merges the parts of an `allOf` into one schema."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import reduce
 
 from specfix.document import ABSENT, Json, Location, canonical
 from specfix.spec.model import Discriminator, Schema
 from specfix.spec.spec import Spec
 
 MERGED = "(with)"
-"""In the location of a schema that stands for several."""
-_TIGHTER: dict[str, Callable[[float, float], float]] = {"min": max, "max": min}
+"""A step in the location of a schema that no document has, since it stands for several.
+
+If two parts of an `allOf` declare the same property, its merged schema has the location
+`(*later.location, MERGED, *earlier.location)`.
+"""
 
 
 def flatten(spec: Spec, schema: Schema) -> Schema:
-    """The schema behind any references, with the parts of its `allOf` merged into it."""
+    """Returns the schema behind any references, with the parts of its `allOf` merged into it."""
     schema = spec.resolve(schema)
     if not schema.all_of:
         return schema
-    first = _merge_all(_parts(spec, schema, set(), depth=0))
+
+    merged = _merge_parts(_parts_of(spec, schema))
+    discriminator = None
     # A parent's discriminator chooses among its children. It says nothing within a child.
-    has_own_choice = first.one_of or first.any_of or schema.discriminator
-    discriminator = first.discriminator if has_own_choice else None
-    return first._replace(location=schema.location, all_of=(), discriminator=discriminator)
+    if merged.one_of or merged.any_of or schema.discriminator:
+        discriminator = merged.discriminator
+    return merged._replace(location=schema.location, all_of=(), discriminator=discriminator)
 
 
-def _parts(spec: Spec, schema: Schema, seen: set[Location], depth: int) -> list[Schema]:
-    """Inherited parts first, each once, so that an `allOf` may lead back to itself."""
+def with_annotations(target: Schema, reference: Schema) -> Schema:
+    """Returns a reference's target, with what the reference says beside `$ref`."""
+    return _merge(target, reference._replace(types=()))
+
+
+def ancestors(spec: Spec, schema: Schema | None) -> list[str]:
+    """Returns the named schemas that a schema extends through `allOf`, the nearest first."""
+    if schema is None:
+        return []
+
+    references: dict[str, None] = {}
+    queue = [schema]
+    for part in queue:
+        if part.ref is None:
+            queue += part.all_of
+        elif part.ref not in references:
+            target = spec.find(part.ref)
+            if target:
+                references[part.ref] = None
+                queue.append(target)
+    return [name for name in references if name in spec.raw_schemas]
+
+
+def inherited_discriminator(spec: Spec, schema: Schema) -> Discriminator | None:
+    """Returns the first discriminator among a schema's ancestors and itself."""
+    for part in _parts_of(spec, schema):
+        if part.discriminator:
+            return part.discriminator
+    return None
+
+
+def enum_values_in(spec: Spec, schema: Schema) -> int:
+    """Returns the number of enum values that flattening a schema has to compare."""
+    enums = [part.enum for part in _parts_of(spec, schema) if part.enum]
+    if len(enums) < 2:
+        return 0
+    return sum(map(len, enums))
+
+
+def _parts_of(spec: Spec, schema: Schema) -> list[Schema]:
+    """Returns all that a schema extends, the most distant first, and then the schema itself."""
+    parts: list[Schema] = []
+    _collect_parts(spec, schema, parts, seen=set(), depth=0)
+    return parts
+
+
+def _collect_parts(
+    spec: Spec, schema: Schema, parts: list[Schema], seen: set[Location], depth: int
+) -> None:
     spec.limit_chain(depth, schema.ref or "allOf")
     target = spec.resolve(schema)
     if target.location in seen:
-        return []
+        # An `allOf` may lead back to itself.
+        return
     seen.add(target.location)
-    parts = [part for each in target.all_of for part in _parts(spec, each, seen, depth + 1)]
+
+    for part in target.all_of:
+        _collect_parts(spec, part, parts, seen, depth + 1)
     if schema.ref is not None and target.discriminator and _lists_any(spec, target, seen):
+        # This parent lists its children as alternatives. A child is not its own siblings.
         target = target._replace(one_of=(), any_of=())
-    return [*parts, target._replace(ref=None)]
+    parts.append(target._replace(ref=None))
 
 
 def _lists_any(spec: Spec, parent: Schema, children: set[Location]) -> bool:
-    members = (*parent.one_of, *parent.any_of)
-    return any(spec.resolve(member).location in children for member in members)
+    alternatives = parent.one_of + parent.any_of
+    return any(spec.resolve(alternative).location in children for alternative in alternatives)
 
 
-def _merge_all(parts: list[Schema]) -> Schema:
-    """As `_merge` from left to right, without copying the properties again for each part."""
-    by_name: dict[str, list[Schema]] = {}
+def _merge_parts(parts: list[Schema]) -> Schema:
+    """Does what `_merge` would from left to right, without copying the properties each time."""
+    declarations: dict[str, list[Schema]] = {}
     required: dict[str, None] = {}
-    whole = None
+    items = []
+    remainders = []
     for part in parts:
-        for name, inner in part.properties.items():
-            by_name.setdefault(name, []).append(inner)
+        for name, schema in part.properties.items():
+            declarations.setdefault(name, []).append(schema)
         required.update(dict.fromkeys(part.required))
-        rest = part._replace(properties={}, required=(), items=None)
-        whole = rest if whole is None else _merge(whole, rest)
-    assert whole is not None
-    items = [part.items for part in parts if part.items]
-    return whole._replace(
-        properties={name: _all(schemas) for name, schemas in by_name.items()},
+        if part.items:
+            items.append(part.items)
+        remainders.append(part._replace(properties={}, required=(), items=None))
+
+    merged = reduce(_merge, remainders)
+    return merged._replace(
+        properties={name: _intersection(schemas) for name, schemas in declarations.items()},
         required=tuple(required),
-        items=_all(items) if items else None,
+        items=_intersection(items) if items else None,
     )
 
 
 def _merge(base: Schema, part: Schema) -> Schema:
+    """Returns one schema for two. Where they cannot both hold, the later one wins."""
     properties = dict(base.properties)
     for name, schema in part.properties.items():
-        properties[name] = _both(properties.get(name), schema) or schema
-    enum = part.enum or base.enum
-    if base.enum and part.enum:
-        allowed = set(map(canonical, base.enum))
-        enum = tuple(value for value in part.enum if canonical(value) in allowed) or enum
+        if name in properties:
+            properties[name] = _intersection([properties[name], schema])
+        else:
+            properties[name] = schema
+
+    items = base.items or part.items
+    if base.items and part.items:
+        items = _intersection([base.items, part.items])
+
+    common_types = tuple(name for name in part.types if name in base.types)
     return base._replace(
-        types=tuple(name for name in part.types if name in base.types) or part.types or base.types,
+        types=common_types or part.types or base.types,
         format=part.format or base.format,
         nullable=base.nullable or part.nullable,
-        enum=enum,
+        enum=_common_values(base, part) or part.enum or base.enum,
         default=base.default if part.default is ABSENT else part.default,
         description=part.description or base.description,
         properties=properties,
         required=tuple(dict.fromkeys(base.required + part.required)),
-        items=_both(base.items, part.items),
+        items=items,
         additional=base.additional if part.additional is None else part.additional,
         one_of=base.one_of + part.one_of,
         any_of=base.any_of + part.any_of,
@@ -86,81 +151,69 @@ def _merge(base: Schema, part: Schema) -> Schema:
         read_only=base.read_only or part.read_only,
         write_only=base.write_only or part.write_only,
         deprecated=base.deprecated or part.deprecated,
-        keywords=_both_keywords(base.keywords, part.keywords),
+        keywords=_merge_keywords(base.keywords, part.keywords),
         by_pattern={**base.by_pattern, **part.by_pattern},
         by_position=part.by_position or base.by_position,
         additional_items=part.additional_items or base.additional_items,
     )
 
 
-def _both_keywords(first: Mapping[str, Json], second: Mapping[str, Json]) -> dict[str, Json]:
-    """The later keyword counts, except that of two bounds the tighter does."""
-    merged = {**first, **second}
-    for key in first.keys() & second.keys():
-        tighter = _TIGHTER.get(key.removeprefix("exclusive")[:3].lower())
-        if tighter and all(isinstance(each[key], int | float) for each in (first, second)):
-            merged[key] = tighter(first[key], second[key])
+def _common_values(base: Schema, part: Schema) -> tuple[Json, ...]:
+    """Returns the values that are in the enums of both schemas."""
+    if not base.enum or not part.enum:
+        return ()
+    allowed = set(map(canonical, base.enum))
+    return tuple(value for value in part.enum if canonical(value) in allowed)
+
+
+def _merge_keywords(earlier: Mapping[str, Json], later: Mapping[str, Json]) -> dict[str, Json]:
+    """The later keyword wins, except that of two bounds the tighter one does."""
+    merged = {**earlier, **later}
+    for key in earlier.keys() & later.keys():
+        if not isinstance(earlier[key], int | float) or not isinstance(later[key], int | float):
+            continue
+        if key.startswith(("min", "exclusiveMin")):
+            merged[key] = max(earlier[key], later[key])
+        elif key.startswith(("max", "exclusiveMax")):
+            merged[key] = min(earlier[key], later[key])
     return merged
 
 
-def _both(first: Schema | None, second: Schema | None) -> Schema | None:
-    """A schema for values that must satisfy two."""
-    if first is None or second is None:
-        return first or second
-    return _all([first, second])
-
-
-def _all(schemas: list[Schema]) -> Schema:
-    """A schema for values that must satisfy several."""
+def _intersection(schemas: list[Schema]) -> Schema:
+    """Returns a schema for the values that satisfy several, as an `allOf` that is not flattened."""
     if len(schemas) == 1:
         return schemas[0]
-    first, start = schemas[0], 1
-    while start < len(schemas) and first.ref is not None and first.ref == schemas[start].ref:
-        first = schemas[start]._replace(nullable=first.nullable or schemas[start].nullable)
-        start += 1
-    if start == len(schemas):
-        return first
-    # The location names all the parts, each once, so merging a recursive schema comes to an end.
+    schemas = _without_repeated_reference(schemas)
+    if len(schemas) == 1:
+        return schemas[0]
+
     parts: dict[Location, Schema] = {}
     description = ""
-    for schema in (first, *schemas[start:]):
+    for schema in schemas:
         description = schema.description or description
-        for part in _merged_from(schema):
-            parts[part.location] = part
-    *earlier, last = parts.values()
-    location = (*last.location, MERGED, *(key for part in earlier for key in part.location))
-    return Schema(location, all_of=(*earlier, last), description=description) if earlier else last
+        if MERGED in schema.location:
+            for part in schema.all_of:
+                parts[part.location] = part
+        else:
+            parts[schema.location] = schema
+
+    *earlier_parts, last_part = parts.values()
+    if not earlier_parts:
+        return last_part
+    # The location names all the parts, each once, so merging a recursive schema comes to an end.
+    location = [*last_part.location, MERGED]
+    for part in earlier_parts:
+        location += part.location
+    return Schema(tuple(location), all_of=tuple(parts.values()), description=description)
 
 
-def _merged_from(schema: Schema) -> tuple[Schema, ...]:
-    return schema.all_of if MERGED in schema.location else (schema,)
-
-
-def inherited_discriminator(spec: Spec, schema: Schema) -> Discriminator | None:
-    """The first discriminator among a schema's ancestors and itself."""
-    found = (part.discriminator for part in _parts(spec, schema, set(), depth=0))
-    return next(filter(None, found), None)
-
-
-def enum_values_in(spec: Spec, schema: Schema) -> int:
-    """The number of values in the enums that flattening a schema has to compare."""
-    enums = [part.enum for part in _parts(spec, schema, set(), depth=0) if part.enum]
-    return sum(map(len, enums)) if len(enums) > 1 else 0
-
-
-def with_annotations(target: Schema, reference: Schema) -> Schema:
-    """A reference's target, with what the reference says beside `$ref`."""
-    return _merge(target, reference._replace(types=()))
-
-
-def ancestors(spec: Spec, schema: Schema | None) -> list[str]:
-    """The named schemas that a schema extends through `allOf`, directly or not."""
-    found: dict[str, None] = {}
-    pending = [schema] if schema else []
-    for part in pending:
-        if part.ref is None:
-            pending += part.all_of
-        elif part.ref not in found and (target := spec.find(part.ref)):
-            found[part.ref] = None
-            pending.append(target)
-    return [name for name in found if name in spec.raw_schemas]
+def _without_repeated_reference(schemas: list[Schema]) -> list[Schema]:
+    """If the first schemas all refer to the same one, only the last of those is kept."""
+    first = schemas[0]
+    count = 1
+    for schema in schemas[1:]:
+        if first.ref is None or schema.ref != first.ref:
+            break
+        first = schema._replace(nullable=first.nullable or schema.nullable)
+        count += 1
+    return [first, *schemas[count:]]

@@ -1,98 +1,139 @@
-"""Words for a union's inline alternatives, which say what each is and not where it stands."""
+"""Labels for a union's inline alternatives.
+
+A label says what an alternative is, and not where it stands, so a class keeps its name when
+upstream reorders the union. `PaymentWithIban` has the label `with_iban`.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from specfix.document import Location
 from specfix.spec.flatten import flatten
 from specfix.spec.model import Schema
 from specfix.spec.spec import Spec
 
-_MAX_PROPERTIES = 3
+_MAX_PROPERTIES_IN_LABEL = 3
+
+
+class _Candidate(NamedTuple):
+    """A possible label. It is chosen only if no other alternative has it for the same reason."""
+
+    reason: str
+    label: str
 
 
 def holds_object(schema: Schema) -> bool:
     """Whether an inline schema, or one that is written inside it, may get a class."""
-    return schema.ref is None and any(each.properties or each.all_of for each in schema.walk())
+    if schema.ref is not None:
+        return False
+    return any(inner.properties or inner.all_of for inner in schema.walk())
 
 
 def labels_of(spec: Spec, alternatives: Sequence[Schema], must_label: bool) -> list[str]:
-    """A label for each alternative that gets a class, and "" for the others.
+    """Returns a label for each alternative that gets a class, and "" for the others.
 
-    The only one needs none, unless `must_label`.
+    If only one gets a class, it needs no label, unless `must_label` is set.
     """
-    inline = [each for each in alternatives if holds_object(each) or each.additional is False]
-    if len(inline) < 2 and not must_label:
+    with_class = []
+    for alternative in alternatives:
+        if holds_object(alternative) or alternative.additional is False:
+            with_class.append(alternative)
+    if len(with_class) < 2 and not must_label:
         return [""] * len(alternatives)
-    options = {each.location: _options(spec, each) for each in inline}
-    uses = Counter(option for own in options.values() for option in own)
-    labels = {
-        location: next((word for rank, word in own if uses[rank, word] == 1), "")
-        for location, own in options.items()
-    }
-    return [
-        labels[each.location] or _last_resort(spec, each) if each.location in labels else ""
-        for each in alternatives
-    ]
+
+    candidates: dict[Location, list[_Candidate]] = {}
+    for alternative in with_class:
+        candidates[alternative.location] = _candidates(spec, alternative)
+    uses: Counter[_Candidate] = Counter()
+    for own_candidates in candidates.values():
+        uses.update(own_candidates)
+
+    labels = []
+    for alternative in alternatives:
+        if alternative.location in candidates:
+            label = _first_unique(candidates[alternative.location], uses)
+            labels.append(label or _last_resort(spec, alternative))
+        else:
+            labels.append("")
+    return labels
 
 
-def _options(spec: Spec, alternative: Schema) -> list[tuple[str, str]]:
-    """The words that could name an alternative, the best first, each with its kind."""
-    inner, container = _innermost(alternative)
-    whole = flatten(spec, inner)
-    whole = whole._replace(properties={k: flatten(spec, s) for k, s in whole.properties.items()})
-    required = sorted(whole.required)
-    keys = [*required, *sorted(whole.properties.keys() - set(required))]
-    words = {
-        "title": _title(alternative) or _title(inner),
-        "tag": _tags(inner) + _tags(whole),
-        "parent": [part.ref.rpartition("/")[2] for part in inner.all_of if part.ref],
-        "container": [container] * bool(container),
-        "property": [f"with_{key}" for key in keys],
-        "required": [f"with_{key}" for key in required],
-        "type": [f"with_{_type_word(spec, s)}_{k}" for k, s in sorted(whole.properties.items())],
-        "within": [f"with_{k}_{inner}" for k in keys for inner in _keys_within(whole, k)],
-    }
-    return list(dict.fromkeys((kind, word) for kind in words for word in words[kind]))
+def _first_unique(candidates: list[_Candidate], uses: Counter[_Candidate]) -> str:
+    for candidate in candidates:
+        if uses[candidate] == 1:
+            return candidate.label
+    return ""
 
 
-def _keys_within(schema: Schema, key: str) -> list[str]:
-    return (
-        sorted(_innermost(schema.properties[key])[0].properties) if key in schema.properties else []
-    )
+def _candidates(spec: Spec, alternative: Schema) -> list[_Candidate]:
+    """Returns the labels that could name an alternative, each once, and the best first."""
+    written = _innermost(alternative)
+    merged = flatten(spec, written)
+    properties = {key: flatten(spec, schema) for key, schema in merged.properties.items()}
+    required = sorted(merged.required)
+    required_first = required + sorted(properties.keys() - set(required))
+
+    candidates = []
+    title = _title(alternative) or _title(written)
+    if title:
+        candidates.append(_Candidate("title", title))
+    for schema in (*written.properties.values(), *properties.values()):
+        if schema.enum and len(schema.enum) == 1 and isinstance(schema.enum[0], str):
+            candidates.append(_Candidate("tag", schema.enum[0]))
+    for part in written.all_of:
+        if part.ref:
+            candidates.append(_Candidate("parent", part.ref.rpartition("/")[2]))
+    if written is not alternative:
+        candidates.append(_Candidate("container", "item" if alternative.items else "value"))
+
+    for key in required_first:
+        candidates.append(_Candidate("property", f"with_{key}"))
+    for key in required:
+        candidates.append(_Candidate("required property", f"with_{key}"))
+    for key in sorted(properties):
+        type_word = _type_word(spec, properties[key])
+        candidates.append(_Candidate("property's type", f"with_{type_word}_{key}"))
+    for key in required_first:
+        if key in properties:
+            for inner_key in sorted(_innermost(properties[key]).properties):
+                candidates.append(_Candidate("nested property", f"with_{key}_{inner_key}"))
+    return list(dict.fromkeys(candidates))
 
 
 def _last_resort(spec: Spec, alternative: Schema) -> str:
-    """A nested union needs no word, since its own alternatives have theirs."""
-    whole = flatten(spec, _innermost(alternative)[0])
-    if not whole.properties:
-        return "" if alternative.one_of or alternative.any_of else "empty"
-    return "_".join(["with", *sorted(whole.properties)[:_MAX_PROPERTIES]])
+    """Returns a label for an alternative that has nothing to itself."""
+    properties = flatten(spec, _innermost(alternative)).properties
+    if properties:
+        return "_".join(["with", *sorted(properties)[:_MAX_PROPERTIES_IN_LABEL]])
+    if alternative.one_of or alternative.any_of:
+        # The alternatives of a nested union have labels of their own.
+        return ""
+    return "empty"
 
 
-def _innermost(schema: Schema) -> tuple[Schema, str]:
-    """What a list or a map holds, and the word for that."""
-    container = ""
+def _innermost(schema: Schema) -> Schema:
+    """Returns what a list or a map holds, at any depth, or else the schema itself."""
     while not schema.properties:
         if schema.items:
-            schema, container = schema.items, container or "item"
+            schema = schema.items
         elif isinstance(schema.additional, Schema):
-            schema, container = schema.additional, container or "value"
+            schema = schema.additional
         else:
             break
-    return schema, container
+    return schema
 
 
-def _title(schema: Schema) -> list[str]:
+def _title(schema: Schema) -> str:
     title = schema.keywords.get("title")
-    return [title] if isinstance(title, str) and title.strip() else []
-
-
-def _tags(schema: Schema) -> list[str]:
-    enums = (each.enum or () for each in schema.properties.values())
-    return [enum[0] for enum in enums if len(enum) == 1 and isinstance(enum[0], str)]
+    if isinstance(title, str) and title.strip():
+        return title
+    return ""
 
 
 def _type_word(spec: Spec, schema: Schema) -> str:
+    """Returns a schema's type as part of a label, such as `string` or `object_list`."""
     if schema.items:
-        return "_".join((*(spec.resolve(schema.items).types or ("object",)), "list"))
-    return "_".join(schema.types or ("object",))
+        item_types = spec.resolve(schema.items).types
+        return "_".join(item_types or ["object"]) + "_list"
+    return "_".join(schema.types or ["object"])

@@ -1,7 +1,7 @@
 """Fills in a record: its members, its parents and its variants."""
 
 from collections import Counter
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from specfix.document import ABSENT, Location
 from specfix.spec.discriminators import entries_of, variants_from
@@ -9,154 +9,221 @@ from specfix.spec.flatten import flatten, inherited_discriminator
 from specfix.spec.kubernetes import is_custom_resource
 from specfix.spec.labels import holds_object, labels_of
 from specfix.spec.model import Direction, Discriminator, Schema
+from specfix.spec.scalars import scalar_shape
 from specfix.spec.shapes import ANYTHING, BOTH_WAYS, NULL, Member, Record, Shape, members_of
+from specfix.spec.shaping_rules import allows_unmatched_keys
 from specfix.spec.spec import Spec
 from specfix.spec.trail import Trail
 
-_OPENING_KEYWORDS = (
-    *("x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource"),
-    *("then", "else", "dependentSchemas"),
+_KEYWORDS_THAT_ADD_PROPERTIES = (
+    "x-kubernetes-preserve-unknown-fields",
+    "x-kubernetes-embedded-resource",
+    "then",
+    "else",
+    "dependentSchemas",
 )
 
 
-class Shapes(Protocol):
-    """What filling needs of the Shaper."""
+class ShapeSource(Protocol):
+    """The methods of the Shaper that filling a record needs."""
 
     def shape(self, schema: Schema, trail: Trail) -> Shape: ...
-    def scalar(self, schema: Schema, owner: str) -> Shape | None: ...
-    def pattern_values(self, schema: Schema, trail: Trail) -> tuple[Shape, bool]: ...
+    def pattern_values(self, schema: Schema, trail: Trail) -> Shape: ...
     def records_of(self, name: str) -> list[Record]: ...
     def trail_to(self, location: Location) -> Trail: ...
 
 
-class Filler:
+class _UnrelatedVariant(NamedTuple):
+    """A record that a base's discriminator chooses, although it does not extend that base."""
+
+    base: Record
+    variant: Record
+
+
+class RecordFiller:
     """Fills the records of one spec."""
 
-    def __init__(self, spec: Spec, shapes: Shapes) -> None:
-        self.spec = spec
-        self.shapes = shapes
-        self._stand_ins: list[tuple[Record, Record]] = []
-        """Pairs of a record and a variant of it that does not extend it."""
+    def __init__(self, spec: Spec, shaper: ShapeSource) -> None:
+        self._spec = spec
+        self._shaper = shaper
+        self._unrelated_variants: list[_UnrelatedVariant] = []
 
-    def fill(self, record: Record, parents: list[str]) -> None:
-        """Give a record its members. The records that those lead to may still be empty."""
+    def fill(self, record: Record, ancestor_names: list[str]) -> None:
+        """Gives a record its members. The records that those lead to may still be empty."""
         schema = record.schema
         trail = Trail(record.owner, record.path)
-        required = {*schema.required, *self._required_by_every_alternative(schema, set())}
-        for name, inner in schema.properties.items():
+        required = set(schema.required) | self._required_by_alternatives(schema, seen=set())
+
+        for name, property_schema in schema.properties.items():
             # Most properties are scalars. They name no class, and so need no trail of their own.
-            shape = self.shapes.scalar(inner, record.owner) or self._shape(
-                record, trail.down(name), inner
-            )
-            record.members[name] = self._member(record, shape, inner, name in required)
+            shape = scalar_shape(property_schema, record.owner)
+            if shape is None:
+                shape = self._property_shape(record, property_schema, trail.down(name))
+            record.members[name] = self._member(record, shape, property_schema, name in required)
+
         self._add_variants(record)
-        if not record.variants or not all(_extends(v, record) for v in record.variants.values()):
-            self._add_alternatives_members(record, trail, schema, required, set())
-        if any(map(schema.keywords.get, _OPENING_KEYWORDS)) or schema.additional is True:
-            record.additional = ANYTHING
-        elif schema.by_pattern:
-            shape, is_partial = self.shapes.pattern_values(schema, trail.down("value"))
-            record.additional = ANYTHING if is_partial else shape
-        elif isinstance(schema.additional, Schema):
-            record.additional = self.shapes.shape(schema.additional, trail.down("value"))
-        found = (each for name in parents for each in self.shapes.records_of(name))
-        record.parents = [p for p in dict.fromkeys(found) if p is not record and not p.path]
+        # If all its variants are subclasses, those hold the properties of the alternatives.
+        variants = record.variants.values()
+        if not variants or not all(_extends(variant, record) for variant in variants):
+            self._add_members_of_alternatives(record, schema, trail, required, seen=set())
+        self._add_additional(record, trail)
+        self._add_parents(record, ancestor_names)
 
-    def finish(self) -> None:
-        """Once all records are filled, give each stand-in the properties of its base.
+    def copy_base_members(self) -> None:
+        """Gives each variant that does not extend its base the properties of that base.
 
-        The variant may also be used by itself, so only the base holds a value to them.
+        Call this once all records are filled. The variant may also be used by itself, so the
+        copies are never required.
         """
-        while self._stand_ins:
-            base, variant = self._stand_ins.pop()
-            for key in base.schema.properties:
-                if key not in variant.schema.properties:
-                    lent = base.members[key]._replace(required_in=frozenset(), is_lent=True)
-                    variant.members[key] = variant.members.get(key, lent).widened_by(lent)
+        while self._unrelated_variants:
+            base, variant = self._unrelated_variants.pop()
+            for name in base.schema.properties:
+                if name not in variant.schema.properties:
+                    member = base.members[name]._replace(required_in=frozenset(), is_lent=True)
+                    _add_or_widen(variant, name, member)
 
-    def _add_variants(self, record: Record) -> None:
-        schema = record.schema
-        names = [each.ref for each in (*schema.one_of, *schema.any_of) if each.ref]
-        names += [] if record.path else self.spec.descendants(record.owner)[1:]
-        discriminator = schema.discriminator
-        is_named = not record.path and record.owner in self.spec.raw_schemas
-        if discriminator is None and names and is_named:
-            # This record has a parent with a discriminator, and passes it on to its own children.
-            key, mapping = inherited_discriminator(self.spec, self.spec[record.owner]) or ("", {})
-            own = {tag: name for tag, name in mapping.items() if name in names}
-            discriminator = Discriminator(key, own) if key else None
-        if discriminator is None:
-            return
-        key = discriminator.property
-        entries = entries_of(self.spec, discriminator, names, self.shapes.records_of, record)
-        for value, variant in variants_from(self.spec, entries).items():
-            if variant is record:
-                continue
-            record.discriminator, record.variants[value] = key, variant
-            if not _extends(variant, record):
-                variant.additional = variant.additional or ANYTHING
-                self._stand_ins.append((record, variant))
+    def _property_shape(self, record: Record, schema: Schema, trail: Trail) -> Shape:
+        record_location = record.schema.location
+        is_inherited = schema.location[: len(record_location)] != record_location
+        if is_inherited and schema.ref is None:
+            # Its class is named after the schema that declares the property.
+            trail = self._shaper.trail_to(schema.location)
+        return self._shaper.shape(schema, trail)
 
-    def _shape(self, record: Record, trail: Trail, schema: Schema) -> Shape:
-        home = record.schema.location
-        if schema.ref is None and schema.location[: len(home)] != home:
-            # An inherited property's class is named after the schema that declares it.
-            trail = self.shapes.trail_to(schema.location)
-        return self.shapes.shape(schema, trail)
-
-    def _member(self, record: Record, shape: Shape, schema: Schema, required: bool) -> Member:
+    def _member(self, record: Record, shape: Shape, schema: Schema, is_required: bool) -> Member:
         nullable = shape is ANYTHING or members_of(shape)[-1] == NULL
         directions = self._directions(schema)
-        required_in = directions if required else frozenset()
-        if required and schema.default is not ABSENT and self._is_in_crd(record):
+        if not is_required:
+            return Member(shape, nullable, schema, directions, frozenset())
+
+        required_in = directions
+        if schema.default is not ABSENT and self._is_in_crd(record):
             # An API server fills in defaults before it looks for required fields.
             required_in -= {"request"}
         return Member(shape, nullable, schema, directions, required_in)
 
     def _is_in_crd(self, record: Record) -> bool:
-        return is_custom_resource(record.owner, self.spec.raw_schemas.get(record.owner))
+        return is_custom_resource(record.owner, self._spec.raw_schemas.get(record.owner))
 
     def _directions(self, schema: Schema) -> frozenset[Direction]:
-        target = schema if schema.ref is None else self.spec.resolve(schema)
-        for each in (schema, target, *schema.all_of):
-            if each.read_only or each.write_only:
-                return frozenset({"reply" if each.read_only else "request"})
+        for part in (schema, self._spec.resolve(schema), *schema.all_of):
+            if part.read_only:
+                return frozenset({"reply"})
+            if part.write_only:
+                return frozenset({"request"})
         return BOTH_WAYS
 
-    def _add_alternatives_members(
-        self, record: Record, trail: Trail, union: Schema, required: set[str], seen: set[Location]
+    def _add_additional(self, record: Record, trail: Trail) -> None:
+        schema = record.schema
+        has_hidden_properties = any(map(schema.keywords.get, _KEYWORDS_THAT_ADD_PROPERTIES))
+        if has_hidden_properties or schema.additional is True:
+            record.additional = ANYTHING
+        elif schema.by_pattern:
+            # The patterns' objects get their classes in either case.
+            record.additional = self._shaper.pattern_values(schema, trail.down("value"))
+            if allows_unmatched_keys(schema):
+                record.additional = ANYTHING
+        elif isinstance(schema.additional, Schema):
+            record.additional = self._shaper.shape(schema.additional, trail.down("value"))
+
+    def _add_parents(self, record: Record, ancestor_names: list[str]) -> None:
+        parents: dict[Record, None] = {}
+        for name in ancestor_names:
+            for parent in self._shaper.records_of(name):
+                if parent is not record and not parent.path:
+                    parents[parent] = None
+        record.parents = list(parents)
+
+    def _add_variants(self, record: Record) -> None:
+        """Notes the records that a discriminator chooses among its alternatives and children."""
+        schema = record.schema
+        names = [member.ref for member in schema.one_of + schema.any_of if member.ref]
+        if not record.path:
+            names += self._spec.descendants(record.owner)[1:]
+        discriminator = schema.discriminator or self._inherited_discriminator(record, names)
+        if discriminator is None:
+            return
+
+        entries = entries_of(self._spec, discriminator, names, self._shaper.records_of, record)
+        for value, variant in variants_from(self._spec, entries).items():
+            if variant is record:
+                continue
+            record.discriminator = discriminator.property
+            record.variants[value] = variant
+            if not _extends(variant, record):
+                variant.additional = variant.additional or ANYTHING
+                self._unrelated_variants.append(_UnrelatedVariant(record, variant))
+
+    def _inherited_discriminator(self, record: Record, names: list[str]) -> Discriminator | None:
+        """Returns the discriminator of a record's parent, narrowed to the record's own children."""
+        if not names or record.path or record.owner not in self._spec.raw_schemas:
+            return None
+        inherited = inherited_discriminator(self._spec, self._spec[record.owner])
+        if inherited is None or not inherited.property:
+            return None
+        mapping = {value: name for value, name in inherited.mapping.items() if name in names}
+        return Discriminator(inherited.property, mapping)
+
+    def _add_members_of_alternatives(
+        self, record: Record, union: Schema, trail: Trail, required: set[str], seen: set[Location]
     ) -> None:
         """An object with both properties and alternatives gets those of every alternative."""
-        written = (*union.one_of, *union.any_of)
+        written = union.one_of + union.any_of
         if not written:
             return
-        choices = [flatten(self.spec, each) for each in written]
-        objects = Counter(k for c in choices for k, s in c.properties.items() if holds_object(s))
-        for choice, label in zip(choices, labels_of(self.spec, written, False), strict=True):
-            if choice.location in seen:
-                continue
-            seen.add(choice.location)
-            for name, schema in choice.properties.items():
-                if name not in record.schema.properties:
-                    inner = trail.labelled(label if objects[name] > 1 else "").down(name)
-                    shape = self._shape(record, inner, schema)
-                    member = self._member(record, shape, schema, name in required)
-                    record.members[name] = record.members.get(name, member).widened_by(member)
-            self._add_alternatives_members(record, trail, choice, required, seen)
+        alternatives = [flatten(self._spec, alternative) for alternative in written]
+        labels = labels_of(self._spec, written, must_label=False)
+        object_counts = _count_object_properties(alternatives)
 
-    def _required_by_every_alternative(self, union: Schema, seen: set[Location]) -> set[str]:
+        for alternative, label in zip(alternatives, labels, strict=True):
+            if alternative.location in seen:
+                continue
+            seen.add(alternative.location)
+            for name, schema in alternative.properties.items():
+                if name in record.schema.properties:
+                    continue
+                if object_counts[name] > 1:
+                    # Several alternatives have a class here, and the label tells those apart.
+                    property_trail = trail.labelled(label).down(name)
+                else:
+                    property_trail = trail.down(name)
+                shape = self._property_shape(record, schema, property_trail)
+                _add_or_widen(record, name, self._member(record, shape, schema, name in required))
+            self._add_members_of_alternatives(record, alternative, trail, required, seen)
+
+    def _required_by_alternatives(self, union: Schema, seen: set[Location]) -> set[str]:
+        """Returns the properties that every alternative of a `oneOf` or an `anyOf` requires."""
         required: set[str] = set()
-        for alternatives in filter(None, (union.one_of, union.any_of)):
-            each_needs = []
-            for choice in (flatten(self.spec, each) for each in alternatives):
-                is_new = choice.location not in seen
-                seen.add(choice.location)
-                inner = self._required_by_every_alternative(choice, seen) if is_new else set()
+        for alternatives in (union.one_of, union.any_of):
+            requirements = []
+            for written in alternatives:
+                alternative = flatten(self._spec, written)
                 # Where an alternative requires a property without a schema, any value will do.
-                typed = union.properties.keys() | choice.properties.keys()
-                each_needs.append((typed & set(choice.required)) | inner)
-            required |= set.intersection(*each_needs)
+                declared = union.properties.keys() | alternative.properties.keys()
+                names = declared & set(alternative.required)
+                if alternative.location not in seen:
+                    seen.add(alternative.location)
+                    names |= self._required_by_alternatives(alternative, seen)
+                requirements.append(names)
+            if requirements:
+                required |= set.intersection(*requirements)
         return required
+
+
+def _add_or_widen(record: Record, name: str, member: Member) -> None:
+    if name in record.members:
+        member = record.members[name].widened_by(member)
+    record.members[name] = member
+
+
+def _count_object_properties(alternatives: list[Schema]) -> Counter[str]:
+    """Counts, for each property, the alternatives in which it holds an inline object."""
+    counts: Counter[str] = Counter()
+    for alternative in alternatives:
+        for name, schema in alternative.properties.items():
+            if holds_object(schema):
+                counts[name] += 1
+    return counts
 
 
 def _extends(variant: Record, base: Record) -> bool:

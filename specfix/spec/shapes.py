@@ -45,7 +45,7 @@ class MapOf:
 
 @dataclass(eq=False, slots=True)
 class Recursion:
-    """A named schema within its own lists or maps."""
+    """A reference to a named schema from within its own lists or maps."""
 
     name: str
     target: "Shape"
@@ -83,7 +83,10 @@ class Member(NamedTuple):
     """Where it may appear: `readOnly` leaves only replies, and `writeOnly` only requests."""
     required_in: frozenset[Direction]
     is_lent: bool = False
-    """Whether it is that of a base for which this record stands in, and binds only there."""
+    """Whether it was copied from a base whose discriminator chooses this record.
+
+    Its rules hold only where the base is expected, and not where this record is used by itself.
+    """
 
     @property
     def required(self) -> bool:
@@ -91,7 +94,7 @@ class Member(NamedTuple):
         return self.required_in == BOTH_WAYS
 
     def widened_by(self, other: "Member") -> "Member":
-        """The same property, where it may also have the values of another."""
+        """Returns this property, changed so that it also allows the values of another."""
         shape = either(self.shape, other.shape)
         return self._replace(shape=shape, nullable=self.nullable or other.nullable)
 
@@ -116,7 +119,7 @@ class Record:
     chosen_by: dict[str, set[str]] = field(default_factory=dict)
     """By property, the values with which the discriminators of unions choose it."""
     unions: set[frozenset["Record"]] = field(default_factory=set)
-    """The records of each union that has this one and others."""
+    """For each union that has this record and others, all the records of that union."""
 
     @property
     def name(self) -> str:
@@ -129,18 +132,28 @@ class Record:
         return not self.schema.types
 
     def enum_of(self, key: str) -> tuple[Json, ...]:
-        """The values that a property is limited to, if it is."""
-        shapes = members_of(self.members[key].shape) if key in self.members else ()
-        enums = [each.enum if isinstance(each, Scalar) else None for each in shapes if each != NULL]
-        return tuple(value for enum in enums for value in enum or ()) if all(enums) else ()
+        """Returns the values that a property is limited to, or none if it is not limited."""
+        if key not in self.members:
+            return ()
+
+        values: list[Json] = []
+        for shape in members_of(self.members[key].shape):
+            if shape == NULL:
+                continue
+            if not isinstance(shape, Scalar) or not shape.enum:
+                return ()
+            values += shape.enum
+        return tuple(values)
 
     def neighbours(self) -> list["Record"]:
-        """The records that it holds directly, or can turn out to be."""
-        shapes = [member.shape for member in self.members.values()]
-        shapes += [self.additional] if self.additional else []
-        return [record for shape in shapes for record in records_in(shape)] + list(
-            self.variants.values()
-        )
+        """Returns the records that it holds directly, or can turn out to be."""
+        records = []
+        for member in self.members.values():
+            records += records_in(member.shape)
+        if self.additional:
+            records += records_in(self.additional)
+        records += self.variants.values()
+        return records
 
 
 Shape: TypeAlias = Scalar | ListOf | MapOf | Choice | Anything | Record | Recursion
@@ -150,39 +163,56 @@ NULL = Scalar("null")
 
 
 def either(*shapes: Shape, mapping: tuple[Mapped, ...] = ()) -> Shape:
-    """A flat choice, with each member once and null last."""
-    members = dict.fromkeys(member for shape in shapes for member in members_of(shape))
+    """Returns the union of some shapes: flat, with each member once, and with null last."""
+    members: dict[Shape, None] = {}
+    for shape in shapes:
+        if isinstance(shape, Choice):
+            members.update(dict.fromkeys(shape.members))
+            mapping += shape.mapping
+        else:
+            members[shape] = None
+
     if not members or ANYTHING in members:
         return ANYTHING
-    ordered = sorted(members, key=lambda member: member == NULL)
-    if len(ordered) == 1:
-        return ordered[0]
-    mapping += tuple(entry for each in shapes if isinstance(each, Choice) for entry in each.mapping)
-    return Choice(tuple(ordered), tuple(dict.fromkeys(mapping)))
+    if len(members) == 1:
+        return next(iter(members))
+    if NULL in members:
+        del members[NULL]
+        members[NULL] = None
+    return Choice(tuple(members), tuple(dict.fromkeys(mapping)))
 
 
 def members_of(shape: Shape) -> tuple[Shape, ...]:
-    """The alternatives of a choice, or else the shape alone."""
-    return shape.members if isinstance(shape, Choice) else (shape,)
+    """Returns the alternatives of a choice, or else the shape alone."""
+    if isinstance(shape, Choice):
+        return shape.members
+    return (shape,)
 
 
 def records_in(shape: Shape) -> list[Record]:
-    """The records that a shape names itself, not those within them."""
-    match shape:
-        case Record():
-            return [shape]
-        case ListOf(_, positions) if positions:
-            return [record for each in positions for record in records_in(each)]
-        case ListOf(inner) | MapOf(inner):
-            return records_in(inner)
-        case Choice(members):
-            return [record for member in members for record in records_in(member)]
-    return []
+    """Returns the records that a shape names itself, and not those within them."""
+    if isinstance(shape, Record):
+        return [shape]
+    if isinstance(shape, ListOf):
+        inner_shapes = shape.positions or (shape.item,)
+    elif isinstance(shape, MapOf):
+        inner_shapes = (shape.value,)
+    elif isinstance(shape, Choice):
+        inner_shapes = shape.members
+    else:
+        return []
+
+    records = []
+    for inner_shape in inner_shapes:
+        records += records_in(inner_shape)
+    return records
 
 
 def is_of_type(value: Json, name: str) -> bool:
     """Whether a value is of a JSON Schema type. `1.0` is an integer, and `1` is a number."""
-    found = type_name(value)
-    if found == "number" and name == "integer":
+    actual = type_name(value)
+    if actual == "number" and name == "integer":
         return bool(value.is_integer())
-    return found == name or (found, name) == ("integer", "number")
+    if actual == "integer" and name == "number":
+        return True
+    return actual == name

@@ -1,4 +1,4 @@
-"""The way from a named schema to one that is written inside it. Classes are named after it."""
+"""The path from a named schema to one that is written inside it. Classes are named after it."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -7,29 +7,49 @@ from specfix.document import Location
 
 
 class Trail(NamedTuple):
-    """An owner, and the steps from there: properties, and the labels of alternatives."""
+    """Where an inline schema is written, such as `Trail("Pet", ("collar", "bell"))`."""
 
     owner: str
+    """The name of the schema around it, or the identity of an operation's schema."""
     path: tuple[str, ...] = ()
+    """The names of properties, and the labels of alternatives, that lead there."""
 
     def down(self, step: str) -> "Trail":
-        """The trail to a property."""
+        """Returns this trail with one more step."""
         return Trail(self.owner, (*self.path, step))
 
-    def or_step(self, step: str) -> "Trail":
-        """The trail to a list's items or a map's values. Only at the start do they need a step."""
-        return Trail(self.owner, self.path or (step,))
+    def into_container(self, step: str) -> "Trail":
+        """Returns the trail to a list's items or a map's values.
+
+        The items of `Pet.toys` are just `Pet.toys`. Those of a named list `Pets` need a step,
+        as in `Pets.item`, since the name `Pets` is taken.
+        """
+        if self.path:
+            return self
+        return self.down(step)
 
     def labelled(self, label: str) -> "Trail":
-        """The trail to an alternative."""
-        return self._replace(path=(*self.path, label)) if label else self
+        """Returns the trail to an alternative. An empty label adds no step."""
+        if not label:
+            return self
+        return self.down(label)
 
 
 def properties_in(location: Location) -> tuple[str, ...]:
-    """The properties that a location passes."""
-    return tuple(str(key) for before, key in pairwise(location) if before == "properties")
+    """Returns the names of the properties that a location passes through."""
+    names = []
+    for parent_key, key in pairwise(location):
+        if parent_key == "properties":
+            names.append(str(key))
+    return tuple(names)
 
 
-def properties_along(rest: Location) -> tuple[str, ...]:
-    """The same, or if there are none, the location's last key."""
-    return properties_in(rest) or tuple(map(str, rest[-1:]))
+def trail_along(owner: str, relative_location: Location) -> Trail:
+    """Returns the trail to a place within `owner`.
+
+    Its steps are the properties on the way. If there are none, the last key is the only step.
+    """
+    path = properties_in(relative_location)
+    if relative_location and not path:
+        path = (str(relative_location[-1]),)
+    return Trail(owner, path)

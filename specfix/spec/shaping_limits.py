@@ -1,0 +1,94 @@
+"""Limits on shaping, since a small spec can describe a vast number of classes and properties."""
+
+from specfix.document import Location, to_pointer
+from specfix.errors import Place, SpecfixError, shorten
+from specfix.spec.flatten import MERGED, enum_values_in
+from specfix.spec.model import Schema
+from specfix.spec.shapes import Choice, ListOf, MapOf, Record, Shape
+from specfix.spec.size import Quota
+from specfix.spec.spec import Spec
+
+_MAX_SHAPE_SIZE = 500
+_MAX_PROPERTIES = 50_000
+_MAX_MERGED_RECORDS = 200
+
+# All work is counted in properties. These say how other work compares with one property.
+_VALUES_PER_PROPERTY = 20
+_NAME_LENGTH_PER_PROPERTY = 200
+_PROPERTIES_PER_ALTERNATIVE = 3
+
+
+class ShapingLimits:
+    """Counts the work of shaping one spec. Each `count_` method raises once that is too much."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._quota = Quota(_MAX_PROPERTIES, spec.root)
+        self._written_records = 0
+        self._merged_records = 0
+        self._merged_parts: set[Location] = set()
+
+    def count_record(self, record: Record) -> None:
+        """Counts a new record."""
+        schema = record.schema
+        self._spend(schema, len(schema.properties) + len(record.name) // _NAME_LENGTH_PER_PROPERTY)
+        if MERGED in schema.location:
+            self._merged_records += 1
+        else:
+            self._written_records += 1
+
+    def count_alternatives(self, schema: Schema) -> None:
+        """Counts the properties that a record takes in from its alternatives, and from theirs."""
+        size = 0
+        seen = set()
+        pending = [*schema.one_of, *schema.any_of]
+        while pending:
+            alternative = self._spec.resolve(pending.pop())
+            if alternative.location not in seen:
+                seen.add(alternative.location)
+                size += _PROPERTIES_PER_ALTERNATIVE + len(alternative.properties)
+                pending += alternative.one_of + alternative.any_of + alternative.all_of
+        self._spend(schema, size)
+
+    def count_flattening(self, schema: Schema) -> None:
+        """Counts the enum values that merging an `allOf` compares."""
+        self._spend(schema, enum_values_in(self._spec, schema) // _VALUES_PER_PROPERTY)
+
+    def count_union(self, schema: Schema, record_count: int) -> None:
+        """Counts the records of a union."""
+        self._spend(schema, record_count // _VALUES_PER_PROPERTY)
+
+    def allows_merged_record(self, schema: Schema) -> bool:
+        """Whether there may be one more record for a property that several parts declare.
+
+        Merging recursive schemas can give a record for every subset of them.
+        """
+        for part in schema.all_of:
+            self._merged_parts.add(part.location)
+        # A spec that merges many schemas, each in a few ways, is never over the limit.
+        limit = _MAX_MERGED_RECORDS + 3 * (len(self._merged_parts) + self._written_records)
+        return self._merged_records < limit
+
+    def _spend(self, schema: Schema, properties: int) -> None:
+        if not self._quota.spend(properties):
+            raise SpecfixError.at(
+                Place(self._spec.name, pointer=shorten(to_pointer(schema.location))),
+                "With all that they inherit or share, the schemas have more than the limit of"
+                f" {self._quota.limit:,} properties.",
+                "Remove those that you do not need with an overlay.",
+            )
+
+
+def is_too_long_to_spell(shape: Shape) -> bool:
+    """Whether a shape has too many parts to write it out in each annotation that uses it."""
+    return _size(shape) > _MAX_SHAPE_SIZE
+
+
+def _size(shape: Shape) -> int:
+    if isinstance(shape, ListOf):
+        return 1 + _size(shape.item) + sum(map(_size, shape.positions))
+    if isinstance(shape, MapOf):
+        return 1 + _size(shape.value)
+    if isinstance(shape, Choice):
+        return sum(map(_size, shape.members))
+    return 1
