@@ -1,9 +1,10 @@
-"""Shapes as the type annotations of one module, and the imports that those need."""
+"""Spells shapes as the type annotations of one module, and collects the imports that those need."""
 
 from collections.abc import Callable, Mapping, Set
 from typing import Literal, TypeAlias
 
 from specfix.codegen.source import Alternatives, Brackets, Expression, import_from, literal
+from specfix.document import Json
 from specfix.spec.kubernetes import MICRO_TIME
 from specfix.spec.shapes import (
     ANYTHING,
@@ -21,21 +22,35 @@ from specfix.spec.shapes import (
 from specfix.spec.unions import Tag, union_of, with_variants
 
 Form: TypeAlias = Literal["checked", "field", "argument", "result"]
-"""Where a type stands. A class's own annotations are `checked` when it runs, so they have marks.
-The others are for type checkers: a constructor's `field`, and a method's `argument` or `result`.
+"""Where a type stands.
+
+The runtime reads a class's own annotations, which are `checked` and have marks such as `Tagged`.
+The other forms are only for type checkers: a constructor's `field`, and a method's `argument` or
+`result`.
 """
 
 PYTHON_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
-_TAKING = ("field", "argument")
-_FORMATS = {
+
+LAZY_MODULE = "._runtime.lazy"
+_CHOICE_MODULE = "._runtime.models.choice"
+_FORMATS_MODULE = "._runtime.models.formats"
+_MARKS_MODULE = "._runtime.models.marks"
+_TIMES_MODULE = "._runtime.models.times"
+
+_FORMAT_TYPES = {
     "date-time": ("datetime", "datetime"),
     "date": ("datetime", "date"),
-    MICRO_TIME: ("._runtime.models.times", "MicroTime"),
-    "uuid": ("._runtime.models.formats", "UuidText"),
-    "decimal": ("._runtime.models.formats", "DecimalText"),
-    "binary": ("._runtime.models.formats", "Binary"),
+    MICRO_TIME: (_TIMES_MODULE, "MicroTime"),
+    "uuid": (_FORMATS_MODULE, "UuidText"),
+    "decimal": (_FORMATS_MODULE, "DecimalText"),
+    "binary": (_FORMATS_MODULE, "Binary"),
 }
-_ALSO_TAKEN = {"uuid": ("uuid", "UUID"), "decimal": ("decimal", "Decimal")}
+"""The module and the name of each format's type."""
+_OTHER_INPUT_TYPES = {"uuid": ("uuid", "UUID"), "decimal": ("decimal", "Decimal")}
+"""These formats are read as plain strings or numbers, but a program may also give such a type."""
+
+_NUMBER = Scalar("number")
+_INTEGER = Scalar("integer")
 
 
 class Annotator:
@@ -47,29 +62,31 @@ class Annotator:
         shadowed: Set[str],
         is_lazy: Callable[[Record], bool],
     ) -> None:
-        """`shadowed` has the names that the module gives another meaning.
+        """`shadowed` has the names that the module gives another meaning, such as a field `list`.
 
-        A class that `is_lazy` is named through `models`, and not imported.
+        A class for which `is_lazy` is true is spelt `models.Pet`, and is not imported.
         """
-        self.records: dict[Record, None] = {}
-        """Those that the module names directly."""
-        self._names = names
+        self.imported_records: set[Record] = set()
+        """The records whose classes the annotations name directly."""
+        self._class_names = names
         self._shadowed = shadowed
         self._is_lazy = is_lazy
         self._imports: dict[str, set[str]] = {}
-        self._used: set[str] = set()
+        self._used_names: set[str] = set()
 
     def use(self, module: str, name: str) -> str:
-        """How this module spells a name from another."""
-        is_shadowed = name in self._shadowed
-        self._used.add(name)
-        if is_shadowed or module != "builtins":
+        """Notes an import, and returns how to spell the name here: `_list` if `list` is taken."""
+        self._used_names.add(name)
+        if name in self._shadowed:
             self._imports.setdefault(module, set()).add(name)
-        return f"_{name}" if is_shadowed else name
+            return f"_{name}"
+        if module != "builtins":
+            self._imports.setdefault(module, set()).add(name)
+        return name
 
     def adopt(self, other: "Annotator") -> bool:
-        """Take over another's imports, unless its names mean something else in this module."""
-        if not other._used.isdisjoint(self._shadowed):
+        """Takes over another's imports. Returns False if one of its names is shadowed here."""
+        if not other._used_names.isdisjoint(self._shadowed):
             return False
         for module, names in other._imports.items():
             self._imports.setdefault(module, set()).update(names)
@@ -77,142 +94,220 @@ class Annotator:
 
     @property
     def has_marks(self) -> bool:
-        """Whether any annotation so far is spelt otherwise in the form `field`."""
-        return not {
-            "._runtime.models.choice",
-            "._runtime.models.formats",
-            "._runtime.models.marks",
-        }.isdisjoint(self._imports)
+        """Whether any annotation so far would be spelt otherwise in the form `field`."""
+        imports = self._imports
+        return _CHOICE_MODULE in imports or _FORMATS_MODULE in imports or _MARKS_MODULE in imports
 
     def imports(self) -> dict[str, list[str]]:
-        """By module, its import statements."""
+        """Returns the import statements by module, as ruff would write and order them."""
         statements = {}
         for module, names in self._imports.items():
-            ordered = sorted(names, key=lambda name: (not name.isupper(), name.islower(), name))
-            plain = [name for name in ordered if name not in self._shadowed]
-            renamed = [[f"{name} as _{name}"] for name in ordered if name in self._shadowed]
-            groups = [plain, *renamed] if plain else renamed
-            groups.sort(key=lambda group: ordered.index(group[0].partition(" ")[0]))
-            statements[module] = [import_from(module, group) for group in groups]
+            ordered = sorted(names, key=_import_order)
+            unshadowed = [name for name in ordered if name not in self._shadowed]
+            lines = []
+            for name in ordered:
+                if name in self._shadowed:
+                    lines.append(import_from(module, [f"{name} as _{name}"]))
+                elif name == unshadowed[0]:
+                    lines.append(import_from(module, unshadowed))
+            statements[module] = lines
         return statements
 
     def annotation(
         self, shape: Shape, optional: bool = False, form: Form = "checked"
     ) -> Expression:
-        """The type of a shape."""
+        """Returns the type of a shape."""
         members = members_of(with_variants(shape))
         if isinstance(members[0], Anything) or members[0] == NULL:
             return self.use("typing", "Any")
-        parts = self._parts([member for member in members if member != NULL], form)
-        if form == "checked" and isinstance(shape, Choice) and (marks := self._tag_marks(shape)):
-            arguments = (Alternatives(tuple(parts)), *marks)
-            parts = [Brackets(f"{self.use('typing', 'Annotated')}[", arguments, "]")]
-        if optional or members[-1] == NULL:
-            parts.append("None")
-        return parts[0] if len(parts) == 1 else Alternatives(tuple(parts))
+        # A union has its null last.
+        if members[-1] == NULL:
+            members = members[:-1]
+            optional = True
+
+        types = self._member_types(members, form)
+        if form == "checked" and isinstance(shape, Choice):
+            marks = self._tag_marks(shape)
+            if marks:
+                types = [self.annotated(Alternatives(tuple(types)), *marks)]
+        if optional:
+            types.append("None")
+
+        if len(types) == 1:
+            return types[0]
+        return Alternatives(tuple(types))
 
     def given(self, shape: Shape) -> list[Expression]:
-        """The alternatives of the type of a method's argument."""
+        """Returns the alternatives of the type of a method's argument."""
         return _alternatives(self.annotation(shape, form="argument"))
 
     def read(self, shape: Shape) -> list[Expression]:
-        """The alternatives of the type of a method's result."""
+        """Returns the alternatives of the type of a method's result."""
         return _alternatives(self.annotation(shape, form="result"))
 
     def tolerant(self, annotation: Expression) -> Expression:
-        """The same type, where a value that does not fit it is kept."""
-        return self._mark(annotation, "OrAnything")
+        """Returns the same type, marked so that a value that does not fit it is kept."""
+        return self._marked(annotation, "OrAnything")
+
+    def annotated(self, annotation: Expression, *marks: Expression) -> Expression:
+        """Returns `Annotated[annotation, *marks]`."""
+        return self.generic("typing", "Annotated", annotation, *marks)
+
+    def generic(self, module: str, name: str, *arguments: Expression) -> Brackets:
+        """Returns `name[*arguments]`, such as `list[int]`."""
+        return Brackets(f"{self.use(module, name)}[", arguments, "]")
+
+    def call(self, module: str, name: str, *arguments: Expression) -> Brackets:
+        """Returns `name(*arguments)`."""
+        return Brackets(f"{self.use(module, name)}(", arguments, ")")
+
+    def _marked(self, annotation: Expression, mark: str, *arguments: Expression) -> Expression:
+        return self.annotated(annotation, self.call(_MARKS_MODULE, mark, *arguments))
 
     def _tag_marks(self, choice: Choice) -> list[Expression]:
         _, tag, hints = union_of(choice)
-        deciding = [self._tag_mark("Tagged", tag)] if tag else []
-        return deciding + [self._tag_mark("Hinted", hint) for hint in hints]
+        marks = []
+        if tag:
+            marks.append(self._tag_mark("Tagged", tag))
+        for hint in hints:
+            marks.append(self._tag_mark("Hinted", hint))
+        return marks
 
-    def _tag_mark(self, name: str, tag: Tag) -> Expression:
-        pairs = tuple(
-            Brackets("(", (literal(value), literal(self._names[record])), ")")
-            for record, values in tag.values.items()
-            for value in values
-        )
-        return Brackets(
-            f"{self.use('._runtime.models.choice', name)}(", (literal(tag.key), *pairs), ")"
-        )
+    def _tag_mark(self, mark: str, tag: Tag) -> Expression:
+        """Returns such as `Tagged("kind", ("cat", "Cat"), ("dog", "Dog"))`."""
+        pairs = []
+        for record, values in tag.values.items():
+            class_name = literal(self._class_names[record])
+            for value in values:
+                pairs.append(Brackets("(", (literal(value), class_name), ")"))
+        return self.call(_CHOICE_MODULE, mark, literal(tag.key), *pairs)
 
-    def _parts(self, members: list[Shape], form: Form) -> list[Expression]:
-        formats = [each.format for each in members if isinstance(each, Scalar) and not each.enum]
-        richer: list[Expression] = [
-            self.use(*_ALSO_TAKEN[f]) for f in formats if form in _TAKING and f in _ALSO_TAKEN
-        ]
-        if form == "argument" and any(isinstance(each, Record) for each in members):
-            richer.append(self._map(MapOf(ANYTHING), form))
+    def _member_types(self, members: tuple[Shape, ...], form: Form) -> list[Expression]:
+        """Returns the types of a union's members, none of which is null, each once."""
         if len(members) == 1:
-            return [self._single(members[0], form), *richer]
-        if Scalar("number") in members:
-            members = [member for member in members if member != Scalar("integer")]
-        enums = [member for member in members if isinstance(member, Scalar) and _is_literal(member)]
-        if len(enums) > 1:
-            values = tuple(value for each in enums for value in each.enum or ())
-            merged = set(enums[1:])
-            members = [member for member in members if member not in merged]
-            members[members.index(enums[0])] = Scalar("string", enum=values)
-        return list(dict.fromkeys([*(self._single(each, form) for each in members), *richer]))
+            types = [self._single_type(members[0], form)]
+        else:
+            types = [self._single_type(member, form) for member in _simplified(members)]
 
-    def _class(self, record: Record) -> str:
-        if not self._is_lazy(record):
-            self.records[record] = None
-            return self._names[record]
-        return f"{self.use('._runtime.lazy', 'models')}.{self._names[record]}"
+        if form in ("field", "argument"):
+            for member in members:
+                if not isinstance(member, Scalar) or member.enum:
+                    continue
+                if member.format in _OTHER_INPUT_TYPES:
+                    types.append(self.use(*_OTHER_INPUT_TYPES[member.format]))
+        if form == "argument" and any(isinstance(member, Record) for member in members):
+            # A method takes a dict in the place of a model.
+            types.append(self._map_type(MapOf(ANYTHING), form))
 
-    def _single(self, shape: Shape, form: Form) -> Expression:
+        if len(types) == 1:
+            return types
+        return list(dict.fromkeys(types))
+
+    def _single_type(self, shape: Shape, form: Form) -> Expression:
+        if isinstance(shape, Scalar):
+            return self._scalar_type(shape, form)
         if isinstance(shape, Record):
-            return self._class(shape)
+            return self._class_type(shape)
         if isinstance(shape, Recursion):
-            anything = self.use("typing", "Any")
-            return (
-                self._mark(anything, "Again", literal(self._names[shape]))
-                if form == "checked"
-                else anything
-            )
-        if isinstance(shape, ListOf | MapOf):
-            whole = self._list(shape, form) if isinstance(shape, ListOf) else self._map(shape, form)
-            is_marked = form == "checked" and shape.is_untyped
-            return self._mark(whole, "OrAnything", "of_other_types=True") if is_marked else whole
-        assert isinstance(shape, Scalar)
-        if _is_literal(shape):
-            values = tuple(dict.fromkeys(map(literal, shape.enum or ())))
-            return Brackets(f"{self.use('typing', 'Literal')}[", values, "]")
-        is_plain = shape.format in _ALSO_TAKEN or (form, shape.format) == ("result", "binary")
-        if shape.format not in _FORMATS or (is_plain and form != "checked"):
-            return self.use("builtins", PYTHON_TYPES[shape.type])
-        if shape.type == "number":
-            return self.use("._runtime.models.formats", "DecimalNumber")
-        return self.use(*_FORMATS[shape.format])
+            return self._recursive_type(shape, form)
 
-    def _list(self, shape: ListOf, form: Form) -> Expression:
+        if isinstance(shape, ListOf):
+            container = self._list_type(shape, form)
+        else:
+            assert isinstance(shape, MapOf)
+            container = self._map_type(shape, form)
+        if form == "checked" and shape.is_untyped:
+            return self._marked(container, "OrAnything", "of_other_types=True")
+        return container
+
+    def _scalar_type(self, scalar: Scalar, form: Form) -> Expression:
+        if _is_literal(scalar):
+            values = dict.fromkeys(map(literal, scalar.enum or ()))
+            return self.generic("typing", "Literal", *values)
+        if scalar.format not in _FORMAT_TYPES or _looks_plain(scalar.format, form):
+            return self.use("builtins", PYTHON_TYPES[scalar.type])
+        if scalar.type == "number":
+            return self.use(_FORMATS_MODULE, "DecimalNumber")
+        return self.use(*_FORMAT_TYPES[scalar.format])
+
+    def _class_type(self, record: Record) -> str:
+        name = self._class_names[record]
+        if self._is_lazy(record):
+            return f"{self.use(LAZY_MODULE, 'models')}.{name}"
+        self.imported_records.add(record)
+        return name
+
+    def _recursive_type(self, recursion: Recursion, form: Form) -> Expression:
+        anything = self.use("typing", "Any")
+        if form == "checked":
+            return self._marked(anything, "Again", literal(self._class_names[recursion]))
+        return anything
+
+    def _list_type(self, shape: ListOf, form: Form) -> Expression:
         item = self.annotation(shape.item, form=form)
-        kind = ("collections.abc", "Sequence") if form == "argument" else ("builtins", "list")
-        whole = Brackets(f"{self.use(*kind)}[", (item,), "]")
-        if form == "checked" and shape.positions:
-            return self._mark(whole, "ByPosition", *map(self.annotation, shape.positions))
-        return whole
+        if form == "argument":
+            return self.generic("collections.abc", "Sequence", item)
 
-    def _map(self, shape: MapOf, form: Form) -> Expression:
+        list_type = self.generic("builtins", "list", item)
+        if form == "checked" and shape.positions:
+            return self._marked(list_type, "ByPosition", *map(self.annotation, shape.positions))
+        return list_type
+
+    def _map_type(self, shape: MapOf, form: Form) -> Expression:
+        key = self.use("builtins", "str")
         value = self.annotation(shape.value, form=form)
+        if form == "argument":
+            return self.generic("collections.abc", "Mapping", key, value)
+
         if form == "checked" and shape.is_partial:
             value = self.tolerant(value)
-        kind = ("collections.abc", "Mapping") if form == "argument" else ("builtins", "dict")
-        return Brackets(f"{self.use(*kind)}[", (self.use("builtins", "str"), value), "]")
+        return self.generic("builtins", "dict", key, value)
 
-    def _mark(self, inner: Expression, name: str, *arguments: Expression) -> Expression:
-        mark = Brackets(f"{self.use('._runtime.models.marks', name)}(", arguments, ")")
-        return Brackets(f"{self.use('typing', 'Annotated')}[", (inner, mark), "]")
+
+def _import_order(name: str) -> tuple[int, str]:
+    """ruff puts constants first, then classes, and then functions."""
+    if name.isupper():
+        return 0, name
+    if name.islower():
+        return 2, name
+    return 1, name
 
 
 def _alternatives(expression: Expression) -> list[Expression]:
-    return list(expression.members) if isinstance(expression, Alternatives) else [expression]
+    if isinstance(expression, Alternatives):
+        return list(expression.members)
+    return [expression]
+
+
+def _simplified(members: tuple[Shape, ...]) -> list[Shape]:
+    """Returns a union's members without `int` beside `float`, and with all its enums as one."""
+    has_number = _NUMBER in members
+    simplified: list[Shape] = []
+    enum_position = None
+    enum_values: list[Json] = []
+    for member in members:
+        if isinstance(member, Scalar) and _is_literal(member):
+            if enum_position is None:
+                enum_position = len(simplified)
+            enum_values += member.enum or ()
+        elif not (has_number and member == _INTEGER):
+            simplified.append(member)
+
+    if enum_position is not None:
+        # A literal is spelt by its values alone, whatever its type says.
+        simplified.insert(enum_position, Scalar("string", enum=tuple(enum_values)))
+    return simplified
 
 
 def _is_literal(scalar: Scalar) -> bool:
     """Python has no literal type for a float, and 1 in an enum of numbers also allows 1.0."""
-    values = scalar.enum or ()
-    return bool(values) and not any(isinstance(value, float) for value in values)
+    if not scalar.enum:
+        return False
+    return not any(isinstance(value, float) for value in scalar.enum)
+
+
+def _looks_plain(format_name: str, form: Form) -> bool:
+    """Whether a type checker should see a value of this format as a `str` or a `float`."""
+    if format_name in _OTHER_INPUT_TYPES:
+        return form != "checked"
+    return format_name == "binary" and form == "result"

@@ -1,9 +1,12 @@
-"""Which class gets which name. The order of claims is the user's, the disk's, then the spec's."""
+"""Which class gets which name.
+
+The user's `names` come first, then the names in the package on disk, and then those that follow
+from the spec: of named objects, of named recursive types, and of inline objects.
+"""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count
+from collections.abc import Mapping
+from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -12,170 +15,195 @@ from specfix.codegen.names import (
     MAX_PARTS,
     ClassNamer,
     base_name,
-    digest,
+    is_kubernetes_schema,
     legal_class,
     pascal_case,
 )
+from specfix.codegen.short_paths import PathShortener, Steps
 from specfix.codegen.target import Target
+from specfix.errors import Place, Problem, did_you_mean
 from specfix.spec.shapes import Record
 
-_MAX_WHOLE_PATH = 80
-_MAX_SEARCHED_PATH = 32
-_NAMED_SUFFIX, _INLINE_SUFFIX = "Schema", "Inline"
+_MAX_UNSHORTENED_NAME = 80
+_NAMED_SUFFIX = "Schema"
+_INLINE_SUFFIX = "Inline"
 
 
 class Naming(NamedTuple):
     """What decides the names of classes, besides the spec."""
 
     own: Mapping[str, str] = MappingProxyType({})
-    """The user's, by schema."""
+    """The user's names, by schema or by the name that the class would otherwise have."""
     on_disk: Mapping[str, str] = MappingProxyType({})
-    """Those of the package that is there now, by schema. In a clash, these stay."""
+    """The names in the package that is there now, by schema. In a clash, these stay."""
 
 
-def identities_of(records: Iterable[Record], named: Iterable[str]) -> dict[Record, str]:
-    """What `model_for` knows each inline record by, such as `Pet.collar`.
+class SchemasToName(NamedTuple):
+    """All the schemas of a spec that get a class."""
 
-    Records that words do not tell apart get a digest of their structure. Only equal ones, whose
-    order cannot matter, are counted.
-    """
-    by_name: defaultdict[str, list[Record]] = defaultdict(list)
-    for record in records:
-        by_name[record.name].append(record)
-    taken, identities = set(named), {}
-    for name, alike in by_name.items():
-        digests = {each: digest(_structure(each)) for each in alike} if alike[1:] else {}
-        is_varied = len(set(digests.values())) > 1
-        numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(2))
-        for record in alike:
-            stem = f"{name}#{digests[record]}" if is_varied else name
-            numbered = (f"{stem}{'_' if is_varied else '#'}{number}" for number in numbers[stem])
-            identity = next(each for each in chain([stem], numbered) if each not in taken)
-            taken.add(identity)
-            identities[record] = identity
-    return identities
+    objects: list[str]
+    """The named schemas whose values can be objects."""
+    recursive_types: list[str]
+    """The other named schemas that hold themselves, in a list or a map."""
+    inline: Mapping[str, Record]
+    """The inline objects, by identity."""
+    operation_words: Mapping[str, str]
+    """What to call the schemas of operations, by identity."""
 
 
-class Names:
-    """The names of one package's classes, in `by_schema`."""
+def name_classes(
+    schemas: SchemasToName, target: Target, naming: Naming, place: Place
+) -> tuple[dict[str, str], list[Problem]]:
+    """Returns the class names by schema, and a problem for each entry of `names` that is unfit."""
+    usual_names = _Assignment(schemas, target).assign({}, naming.on_disk)
+    if not naming.own:
+        return usual_names, []
 
-    def __init__(
-        self,
-        schemas: Sequence[str],
-        records: Mapping[str, Record],
-        words: Mapping[str, str],
-        objects: Container[str],
-        target: Target,
-        naming: Naming,
-    ) -> None:
-        """`records` are the inline ones, and `words` name the schemas of operations."""
-        self._records, self._words = records, words
-        self._namer = namer = ClassNamer(target, _NAMED_SUFFIX)
-        self._alike: defaultdict[tuple[str, ...], _Paths] = defaultdict(_Paths)
-        for record in records.values():
-            self._alike[record.owner, *record.path[-1:]].add(record.path)
-        self.by_schema = {s: name for s, name in naming.own.items() if namer.take(name, s)}
-        for schema in (*schemas, *records):
-            # A drop-in must have the official client's names, whatever was there before.
-            is_official = target.client and schema.startswith("io.k8s.")
-            if schema in naming.on_disk and schema not in self.by_schema and not is_official:
-                self._keep(schema, naming.on_disk[schema])
-        waiting = [each for each in schemas if each not in self.by_schema]
-        self.by_schema |= namer.name_schemas(each for each in waiting if each in objects)
-        self.by_schema |= namer.name_schemas(each for each in waiting if each not in objects)
-        for schema in sorted(records, key=lambda s: (len(records[s].path), s)):
-            if schema not in self.by_schema:
-                self.by_schema[schema] = namer.take_first(list(self._candidates(schema)), schema)
+    own_names, problems = _check_own_names(naming.own, usual_names, place)
+    # Everything is named again, since a class is named after the one that it is nested in.
+    return _Assignment(schemas, target).assign(own_names, naming.on_disk), problems
 
-    def _keep(self, schema: str, name: str) -> None:
-        """Leave a class the name that it has, if the rules could give it that in some spec."""
-        if record := self._records.get(schema):
-            *steps, last = [re.escape(pascal_case(step)) for step in record.path] or [""]
-            stem, middle = re.escape(self._stem(record.owner)), (f"(?:{s})?+" for s in steps)
-            is_whole = name == self._whole_name(record)
-            pattern = f"{stem}{''.join(middle)}{last}(?:{_INLINE_SUFFIX})?"
-            is_possible = is_whole or bool(re.fullmatch(pattern, name))
+
+def _check_own_names(
+    entries: Mapping[str, str], usual_names: Mapping[str, str], place: Place
+) -> tuple[dict[str, str], list[Problem]]:
+    """Returns the entries of `names` that fit, by schema, and a problem for each of the others."""
+    schemas_by_key = {name: schema for schema, name in usual_names.items()}
+    for schema in usual_names:
+        schemas_by_key[schema] = schema
+
+    renamed = {schemas_by_key.get(key) for key in entries}
+    namer = ClassNamer(Target())
+    for schema, name in usual_names.items():
+        if schema not in renamed:
+            namer.take(name, schema)
+
+    own_names = {}
+    problems = []
+    for key, name in entries.items():
+        if key not in schemas_by_key:
+            message = f"`names` has {key!r}, which is no schema with a class."
+            next_step = did_you_mean(key, schemas_by_key, "Check the name.")
+            problems.append(Problem(place, message, next_step))
+        elif name != legal_class(name) or not name.isidentifier() or not name.isascii():
+            message = f"{name!r} cannot be the name of a class."
+            next_step = "Begin with a capital, and use letters and digits."
+            problems.append(Problem(place, message, next_step))
+        elif not namer.take(name, schemas_by_key[key]):
+            message = f"`names` gives {name} to {key!r}, but {namer.holder_of(name)!r} has it."
+            next_step = "Choose another name, or rename that one too."
+            problems.append(Problem(place, message, next_step))
         else:
-            dots = min(schema.count("."), MAX_PARTS)
-            names = (base_name(schema, parts) for parts in range(2, dots + 3))
-            is_possible = any(name in (each, each + _NAMED_SUFFIX) for each in names)
-        if is_possible and name == legal_class(name) and self._namer.take(name, schema):
-            self.by_schema[schema] = name
-
-    def _stem(self, owner: str) -> str:
-        if owner in self._words and owner not in self.by_schema:
-            return legal_class(pascal_case(self._words[owner]))
-        return self.by_schema.get(owner) or (owner and base_name(owner))
-
-    def _whole_name(self, record: Record) -> str:
-        return "".join([self._stem(record.owner), *map(pascal_case, record.path)])
-
-    def _candidates(self, schema: str) -> Iterator[str]:
-        record = self._records[schema]
-        names = [whole := self._whole_name(record)]
-        if len(whole) > _MAX_WHOLE_PATH and len(record.path) > 1:
-            alike = self._alike[record.owner, record.path[-1]]
-            steps = map(pascal_case, alike.telling_steps(record.path))
-            short = "".join([self._stem(record.owner), *steps])
-            names = [short, whole] if len(whole) <= MAX_NAME else [short]
-        if mark := schema.removeprefix(record.name).lstrip("#"):
-            names = [names[0] + pascal_case(mark)]
-        yield from map(legal_class, (*names, names[0] + _INLINE_SUFFIX))
+            own_names[schemas_by_key[key]] = name
+    return own_names, problems
 
 
-class _Paths:
-    """The paths of one owner's records that end in the same step."""
+class _Assignment:
+    """One round of giving every class a name."""
 
-    def __init__(self) -> None:
-        self._paths: Counter[tuple[str, ...]] = Counter()
-        self._by_step: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
-        self._counts: dict[tuple[str, ...], int] = {}
+    def __init__(self, schemas: SchemasToName, target: Target) -> None:
+        self._schemas = schemas
+        self._target = target
+        self._namer = ClassNamer(target, _NAMED_SUFFIX)
+        self._names: dict[str, str] = {}
+        self._shorteners: dict[tuple[str, str], PathShortener] = {}
 
-    def add(self, path: tuple[str, ...]) -> None:
-        self._paths[path] += 1
+    def assign(self, own_names: Mapping[str, str], on_disk: Mapping[str, str]) -> dict[str, str]:
+        """Returns the class names by schema."""
+        objects = self._schemas.objects
+        recursive_types = self._schemas.recursive_types
+        inline = self._schemas.inline
 
-    def telling_steps(self, path: tuple[str, ...]) -> list[str]:
-        """The last step of a long path, and as few more as tell it from the others."""
-        kept = [len(path) - 1]
-        # The search takes the fourth power of the depth. Past it, a digest tells classes apart.
-        while len(path) <= _MAX_SEARCHED_PATH and (left := self._rivals(path, kept)):
-            unused = (index for index in range(len(path)) if index not in kept)
-            # Among steps that tell as much, the one that is nearest to the class says most.
-            options = [(self._rivals(path, [*kept, index]), -index) for index in unused]
-            if not options or min(options)[0] == left:
-                break
-            kept.append(-min(options)[1])
-        return [path[index] for index in sorted(kept)]
+        for schema, name in own_names.items():
+            self._claim(schema, name)
+        for schema in (*objects, *recursive_types, *inline):
+            if schema in on_disk and self._may_keep(schema, on_disk[schema]):
+                self._claim(schema, on_disk[schema])
 
-    def _rivals(self, path: tuple[str, ...], kept: list[int]) -> int:
-        """The number of other paths that have the kept steps too, in the same order."""
-        if not self._by_step:
-            for other in self._paths:
-                for step in other:
-                    self._by_step[step].add(other)
-        steps = tuple(path[index] for index in sorted(kept))
-        if steps not in self._counts:
-            fewest = min((self._by_step[step] for step in steps), key=len)
-            having = [other for other in fewest if _has_in_order(other, steps)]
-            self._counts[steps] = sum(self._paths[other] for other in having)
-        return self._counts[steps] - self._paths[path]
+        for group in (objects, recursive_types):
+            self._names |= self._namer.name_schemas(set(group) - self._names.keys())
 
+        # In a clash, the object that is nested less deeply gets the name.
+        for identity in sorted(inline, key=lambda identity: (len(inline[identity].path), identity)):
+            if identity not in self._names:
+                self._names[identity] = self._namer.take_first(self._candidates(identity), identity)
+        return self._names
 
-def _has_in_order(path: tuple[str, ...], steps: tuple[str, ...]) -> bool:
-    rest = iter(path)
-    return all(step in rest for step in steps)
+    def _claim(self, schema: str, name: str) -> None:
+        if schema not in self._names and self._namer.take(name, schema):
+            self._names[schema] = name
 
+    def _may_keep(self, schema: str, name: str) -> bool:
+        """Whether the rules could give a class the name that it has, beside some other schemas."""
+        if self._target.client and is_kubernetes_schema(schema):
+            # A drop-in must have the official client's names, whatever was there before.
+            return False
+        if name != legal_class(name):
+            return False
+        if schema in self._schemas.inline:
+            return self._could_name_inline(self._schemas.inline[schema], name)
 
-def _structure(record: Record) -> str:
-    """A record's schema, whatever the order of its parts and the words that describe them."""
-    facts = (
-        (
-            s.ref or "",
-            s.types,
-            sorted(map(str, s.enum or ())),
-            sorted(s.properties),
-            sorted(s.required),
-        )
-        for s in record.schema.walk()
-    )
-    return str(sorted(map(str, facts)))
+        most_parts = min(schema.count("."), MAX_PARTS) + 2
+        for parts in range(2, most_parts + 1):
+            possible = base_name(schema, parts)
+            if name in (possible, possible + _NAMED_SUFFIX):
+                return True
+        return False
+
+    def _could_name_inline(self, record: Record, name: str) -> bool:
+        if name == self._name_from(record.owner, record.path):
+            return True
+
+        # A shortened name lacks some steps, but never the last.
+        pattern = re.escape(self._owner_name(record.owner))
+        for step in record.path[:-1]:
+            pattern += f"(?:{re.escape(pascal_case(step))})?+"
+        if record.path:
+            pattern += re.escape(pascal_case(record.path[-1]))
+        pattern += f"(?:{_INLINE_SUFFIX})?"
+        return re.fullmatch(pattern, name) is not None
+
+    def _candidates(self, identity: str) -> list[str]:
+        """Returns the names that an inline object could have, the best first."""
+        record = self._schemas.inline[identity]
+        whole_name = self._name_from(record.owner, record.path)
+        names = [whole_name]
+        if len(whole_name) > _MAX_UNSHORTENED_NAME and len(record.path) > 1:
+            names = [self._name_from(record.owner, self._short_path(record))]
+            if len(whole_name) <= MAX_NAME:
+                names.append(whole_name)
+
+        digest_or_number = identity.removeprefix(record.name).lstrip("#")
+        if digest_or_number:
+            names = [names[0] + pascal_case(digest_or_number)]
+
+        names.append(names[0] + _INLINE_SUFFIX)
+        return [legal_class(name) for name in names]
+
+    def _name_from(self, owner: str, path: Steps) -> str:
+        return self._owner_name(owner) + "".join(map(pascal_case, path))
+
+    def _owner_name(self, owner: str) -> str:
+        """Returns the start of the names of all the classes that are nested in a schema."""
+        if owner in self._names:
+            return self._names[owner]
+        if owner in self._schemas.operation_words:
+            return legal_class(pascal_case(self._schemas.operation_words[owner]))
+        if not owner:
+            return ""
+        return base_name(owner)
+
+    def _short_path(self, record: Record) -> Steps:
+        ends = (record.owner, record.path[-1])
+        if ends not in self._shorteners:
+            self._shorteners[ends] = PathShortener(self._paths_by_ends[ends])
+        return self._shorteners[ends].shorten(record.path)
+
+    @cached_property
+    def _paths_by_ends(self) -> dict[tuple[str, str], list[Steps]]:
+        """The paths of the inline objects, by their owner and their last step."""
+        paths: dict[tuple[str, str], list[Steps]] = {}
+        for record in self._schemas.inline.values():
+            if record.path:
+                paths.setdefault((record.owner, record.path[-1]), []).append(record.path)
+        return paths

@@ -1,44 +1,64 @@
 """Which records refer to each other, so that their modules cannot import each other at the top."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from specfix.spec.shapes import Record
 
 
-def cycle_mates(records: list[Record]) -> dict[Record, set[Record]]:
-    """Each record's strongly connected component, by Kosaraju's method, without recursion."""
-    forward = {record: _imported_by(record) for record in records}
-    backward: dict[Record, list[Record]] = {record: [] for record in records}
-    for record, targets in forward.items():
-        for target in targets:
-            backward[target].append(record)
+def import_cycles(records: list[Record]) -> dict[Record, set[Record]]:
+    """Returns, for each record, those that it leads to and that lead back to it, and itself.
+
+    These are the strongly connected components, found by Kosaraju's algorithm.
+    """
+    imports = {record: _imported_by(record) for record in records}
+    importers: dict[Record, list[Record]] = {record: [] for record in records}
+    for record in records:
+        for imported in imports[record]:
+            importers[imported].append(record)
+
+    order = []
     seen: set[Record] = set()
-    order = [each for record in records for each in _finished(record, forward, seen)]
-    seen.clear()
-    mates = {}
+    for record in records:
+        order += _post_order(record, imports, seen)
+
+    cycles = {}
+    seen = set()
     for record in reversed(order):
-        component = set(_finished(record, backward, seen))
-        mates.update(dict.fromkeys(component, component))
-    return mates
+        component = set(_post_order(record, importers, seen))
+        for member in component:
+            cycles[member] = component
+    return cycles
 
 
 def _imported_by(record: Record) -> list[Record]:
-    neighbours = record.neighbours()
-    return neighbours + [variant for each in neighbours for variant in each.variants.values()]
+    """An annotation names a class together with its variants."""
+    imported = []
+    for neighbour in record.neighbours():
+        imported.append(neighbour)
+        imported += neighbour.variants.values()
+    return imported
 
 
-def _finished(
+def _post_order(
     start: Record, edges: Mapping[Record, list[Record]], seen: set[Record]
-) -> Iterable[Record]:
-    """The records not seen before, in the order in which a depth-first search leaves them."""
-    stack = [] if start in seen else [(start, iter(edges[start]))]
+) -> list[Record]:
+    """Returns the records not seen before, in the order in which a depth-first search leaves them.
+
+    It keeps a stack of its own, since a chain of records can be longer than Python's.
+    """
+    if start in seen:
+        return []
     seen.add(start)
+
+    finished = []
+    stack = [(start, iter(edges[start]))]
     while stack:
-        record, targets = stack[-1]
-        target = next((each for each in targets if each not in seen), None)
-        if target is None:
+        record, successors = stack[-1]
+        successor = next(successors, None)
+        if successor is None:
             stack.pop()
-            yield record
-        else:
-            seen.add(target)
-            stack.append((target, iter(edges[target])))
+            finished.append(record)
+        elif successor not in seen:
+            seen.add(successor)
+            stack.append((successor, iter(edges[successor])))
+    return finished

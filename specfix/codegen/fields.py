@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from specfix.codegen import source
 from specfix.codegen.annotations import Annotator
-from specfix.codegen.source import Brackets, Expression, literal
+from specfix.codegen.source import Expression, literal
 from specfix.codegen.target import Target
 from specfix.spec.shapes import Scalar, Shape, members_of
 
@@ -16,12 +16,13 @@ class Field(NamedTuple):
     key: str
     shape: Shape
     required: bool
-    is_lent: bool
+    keeps_any_value: bool
+    """Whether a value that does not fit the shape is kept, and not refused."""
     tag: str | None
     """For a discriminator's tag, its value as source."""
 
 
-class Lines(NamedTuple):
+class FieldSource(NamedTuple):
     """The source of one field."""
 
     declaration: str
@@ -29,47 +30,72 @@ class Lines(NamedTuple):
     """Empty in the pydantic style, whose classes have no `__init__` of their own."""
 
 
+class _CachedField(NamedTuple):
+    source: FieldSource
+    annotator: Annotator
+    """It has the imports of this field alone."""
+
+
 class FieldWriter:
     """Spells the fields of one package."""
 
-    def __init__(self, target: Target, runtime: str) -> None:
-        self._is_drop_in = bool(target.family)
+    def __init__(self, target: Target, model_module: str) -> None:
+        self._is_drop_in = target.family is not None
         self._is_pydantic = target.style == "pydantic"
-        self._runtime = runtime
-        self._known: dict[Field, tuple[Lines, Annotator]] = {}
+        self._model_module = model_module
+        self._cache: dict[Field, _CachedField] = {}
         """Large specs repeat most of their scalar fields, each of which is spelt only once."""
 
-    def lines(self, field: Field, types: Annotator) -> Lines:
-        """The source of a field, whose imports are added to `types`."""
-        if not all(map(_is_spelt_like_its_equals, members_of(field.shape))):
-            return self._spell(field, types)
-        if (known := self._known.get(field)) is None:
-            own = Annotator({}, set(), lambda _: True)
-            known = self._known[field] = self._spell(field, own), own
-        return known[0] if types.adopt(known[1]) else self._spell(field, types)
+    def source_of(self, field: Field, annotator: Annotator) -> FieldSource:
+        """Returns the source of a field, and adds its imports to the annotator."""
+        if not all(map(_is_cacheable, members_of(field.shape))):
+            return self._spell(field, annotator)
 
-    def _spell(self, field: Field, types: Annotator) -> Lines:
-        name, key, shape, required, is_lent, tag = field
-        annotation = types.annotation(shape, optional=not required)
-        annotation = types.tolerant(annotation) if is_lent else annotation
-        default = tag or (None if required else "None")
+        cached = self._cache.get(field)
+        if cached is None:
+            own_annotator = Annotator(names={}, shadowed=set(), is_lazy=lambda _: True)
+            cached = _CachedField(self._spell(field, own_annotator), own_annotator)
+            self._cache[field] = cached
+        if annotator.adopt(cached.annotator):
+            return cached.source
+        return self._spell(field, annotator)
+
+    def _spell(self, field: Field, annotator: Annotator) -> FieldSource:
+        annotation = annotator.annotation(field.shape, optional=not field.required)
+        if field.keeps_any_value:
+            annotation = annotator.tolerant(annotation)
+
         if self._is_pydantic:
-            aliased = annotation if name == key else _with_alias(annotation, key, types)
-            return Lines(source.assignment(name, aliased, default), "")
-        arguments = (literal(key), "required=True") if required else (literal(key),)
-        call = Brackets(f"{types.use(self._runtime, 'Field')}(", arguments, ")")
-        given = annotation
-        if (self._is_drop_in and required) or types.has_marks:
-            given = types.annotation(shape, self._is_drop_in or not required, form="field")
-        parameter = source.parameter(name, given, "None" if self._is_drop_in else default)
-        return Lines(source.assignment(name, annotation, call), parameter)
+            if field.name != field.key:
+                alias = annotator.call("pydantic", "Field", f"alias={literal(field.key)}")
+                annotation = annotator.annotated(annotation, alias)
+            return FieldSource(source.assignment(field.name, annotation, _default_of(field)), "")
+
+        arguments = [literal(field.key)]
+        if field.required:
+            arguments.append("required=True")
+        descriptor = annotator.call(self._model_module, "Field", *arguments)
+        declaration = source.assignment(field.name, annotation, descriptor)
+        return FieldSource(declaration, self._parameter(field, annotation, annotator))
+
+    def _parameter(self, field: Field, annotation: Expression, annotator: Annotator) -> str:
+        """The official client's constructors have a default for every parameter."""
+        is_optional = self._is_drop_in or not field.required
+        # Mostly the declaration's annotation will do, which saves spelling another.
+        if annotator.has_marks or (self._is_drop_in and field.required):
+            annotation = annotator.annotation(field.shape, is_optional, form="field")
+        default = "None" if self._is_drop_in else _default_of(field)
+        return source.parameter(field.name, annotation, default)
 
 
-def _with_alias(annotation: Expression, key: str, types: Annotator) -> Expression:
-    alias = Brackets(f"{types.use('pydantic', 'Field')}(", (f"alias={literal(key)}",), ")")
-    return Brackets(f"{types.use('typing', 'Annotated')}[", (annotation, alias), "]")
+def _default_of(field: Field) -> str | None:
+    if field.tag:
+        return field.tag
+    if field.required:
+        return None
+    return "None"
 
 
-def _is_spelt_like_its_equals(shape: Shape) -> bool:
-    # An enum of 1 equals one of 1.0.
+def _is_cacheable(shape: Shape) -> bool:
+    """Whether all equal shapes are spelt alike. An enum of 1 equals one of 1.0, but is not."""
     return type(shape) is Scalar and (shape.enum is None or shape.type == "string")

@@ -1,13 +1,13 @@
-"""Schemas and properties by any of their names: the spec's, or those of any Python client."""
+"""Finds schemas and properties by any of their names: the spec's, or any Python client's."""
 
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
+from typing import NamedTuple
 
 from specfix.codegen.plan import Plan, plan_package
 from specfix.codegen.target import FAMILIES, Target
-from specfix.document import to_pointer
+from specfix.document import Location, to_pointer
 from specfix.document.limits import MAX_DEPTH
 from specfix.errors import SpecfixError, did_you_mean, shorten
 from specfix.spec import Schema, Spec
@@ -15,7 +15,14 @@ from specfix.spec.inline import distinct_content
 from specfix.spec.sdk import Sdk, sdk_of
 from specfix.spec.shapes import Record, Shape, records_in
 
-_CLIENT_CLASS = re.compile(r"\w*?(V\d+(?:(?:alpha|beta)\d+)?)(\w+)")
+_CLIENT_CLASS = re.compile(r"\w*?(?P<version>V\d+(?:(?:alpha|beta)\d+)?)(?P<kind>\w+)")
+
+
+class _VersionAndKind(NamedTuple):
+    """Such as `v1` and `job`, in lower case."""
+
+    version: str
+    kind: str
 
 
 class Lookup:
@@ -24,122 +31,189 @@ class Lookup:
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
 
-    def shape(self, name: str) -> Shape:
-        """The shape of a schema. Raises if the name is unknown or ambiguous."""
-        shapes = self.shapes(name)
-        if not shapes:
-            next_step = did_you_mean(name, self._names, "Use its full name in the spec.")
-            raise SpecfixError.at(self.spec.name, f"There is no schema {name!r}.", next_step)
-        if len(shapes) > 1:
-            choices = ", ".join(sorted(shapes)[:5])
-            raise SpecfixError.at(
-                self.spec.name, f"{name!r} is ambiguous.", f"Choose from {choices}."
-            )
-        return next(iter(shapes.values()))
-
-    def reference(self, name: str) -> str:
-        """The name in the spec of what `shape` finds, or for an inline object a pointer to it."""
-        shape, (key,) = self.shape(name), self.shapes(name)
-        if key in self.spec.raw_schemas:
-            return key
-        inline = (
-            each.schema for each in self._plans[0].shaper.inline.values() if each.identity == key
-        )
-        schema = next(inline, shape.schema if isinstance(shape, Record) else None)
-        return "#" + to_pointer(schema.location if schema else ()).replace("%", "%25")
-
-    def property(self, dotted: str) -> tuple[Record, str]:
-        """`SCHEMA.PROPERTY`, where the property may be a path through nested objects."""
-        parts = dotted.split(".")
-        if len(parts) > MAX_DEPTH:
-            message = f"This has more than the limit of {MAX_DEPTH} parts."
-            raise SpecfixError.at(shorten(dotted), message, "Start at the innermost schema.")
-        for size in range(len(parts) - 1, 0, -1):
-            if self.shapes(owner := ".".join(parts[:size])):
-                return self.follow(self.shape(owner), parts[size:])
-        if len(parts) == 1 or self.shapes(dotted):
-            raise SpecfixError.at(dotted, "This names no property.", "Write SCHEMA.PROPERTY.")
-        return self.follow(self.shape(".".join(parts[:-1])), parts[-1:])
-
-    def follow(self, shape: Shape, path: Sequence[str]) -> tuple[Record, str]:
-        """The record and the wire name of the property that a path of names leads to."""
-        records = records_in(shape)
-        for record in records:
-            for size in range(len(path), 0, -1):
-                if (key := self.key_for(record, ".".join(path[:size]))) is not None:
-                    rest = path[size:]
-                    return self.follow(record.members[key].shape, rest) if rest else (record, key)
-        owner = records[0].name if records else "That value"
-        known = [key for record in records for key in record.members]
-        next_step = did_you_mean(path[0], known, f"It has {', '.join(known[:20]) or 'none'}.")
-        raise SpecfixError.at(self.spec.name, f"{owner} has no property {path[0]!r}.", next_step)
-
-    def schema(self, name: str) -> Schema | None:
-        """A named schema, or that of a reply such as "GET /pets, response 200"."""
-        label, _, status = name.rpartition(", response ")
-        if name in self.spec.raw_schemas or label not in self.spec.operations:
-            return self.spec.find(name)
-        responses = self.spec.operations[label].responses
-        found = (each for key, each in responses.items() if key.upper() == status.upper())
-        return next((s for each in found for s in distinct_content(self.spec, each).values()), None)
-
-    def key_for(self, record: Record, name: str) -> str | None:
-        """The wire name of a record's property, from any spelling of it."""
-        if name in record.members:
-            return name
-        known = self.sdk.classes.get(record.name)
-        own = (key for key, each in known.attributes.items() if each == name) if known else ()
-        similar = (key for key in record.members if letters(key) == letters(name))
-        return next((key for key in chain(own, similar) if key in record.members), None)
-
     @cached_property
     def sdk(self) -> Sdk:
         """Where an installed SDK has its classes. For any other spec, there are none."""
         return sdk_of(self.spec.root)
 
-    def bodies_of(self, method: str) -> list[str]:
-        """The schemas that a Kubernetes API method, such as `create_namespaced_job`, may take."""
-        api, _, action = method.rpartition(".")
-        kinds = {name: (v.rpartition("/")[2], kind) for (v, kind), name in self.spec.kinds.items()}
-        if not kinds:
-            spelt = (_CLIENT_CLASS.fullmatch(name) for name in self.spec.raw_schemas)
-            kinds = {found[0]: (found[1].lower(), found[2]) for found in spelt if found}
-        fitting = {
-            name: len(kind)
-            for name, (version, kind) in kinds.items()
-            if letters(action).endswith(kind.lower())
-            and (not api or letters(api).endswith(version + "api"))
-        }
-        names = [name for name, size in fitting.items() if size == max(fitting.values())]
-        # Events are in two groups.
-        group = letters(api).removesuffix("api")
-        return [name for name in names if group and group in letters(name)] or names
-
     def shapes(self, name: str) -> dict[str, Shape]:
-        """By schema, all that a name can mean."""
-        plan = self._plans[0]
+        """Returns the shapes of all the schemas that a name can mean, by schema.
+
+        The name is that of a schema, or else of a class, or else the end of a schema's name.
+        """
+        plan = self._plan
         if name in plan.shapes:
             return {name: plan.shapes[name]}
         if name in plan.by_schema:
             return {name: plan.by_schema[name].shape}
-        for each in self._plans:
-            found = {c.schema: c.shape for c in each.classes if letters(c.name) == letters(name)}
-            if found and found.keys() <= plan.by_schema.keys():
-                return {schema: plan.by_schema[schema].shape for schema in found}
-        return {
-            full: plan.shapes[full] for full in self.spec.raw_schemas if full.endswith(f".{name}")
-        }
+
+        schemas = _schemas_of_class(plan, name) or _schemas_of_class(self._drop_in_plan, name)
+        # A drop-in has a few classes that the spec itself lacks.
+        if schemas and all(schema in plan.by_schema for schema in schemas):
+            return {schema: plan.by_schema[schema].shape for schema in schemas}
+
+        shapes = {}
+        for schema in self.spec.raw_schemas:
+            if schema.endswith(f".{name}"):
+                shapes[schema] = plan.shapes[schema]
+        return shapes
+
+    def shape(self, name: str) -> Shape:
+        """Returns the shape of a schema. Raises if the name is unknown or ambiguous."""
+        _, shape = self._only_meaning(name)
+        return shape
+
+    def reference(self, name: str) -> str:
+        """Returns the name in the spec of what `shape` finds, or a pointer to an inline object."""
+        schema, shape = self._only_meaning(name)
+        if schema in self.spec.raw_schemas:
+            return schema
+        pointer = to_pointer(self._inline_location(schema, shape))
+        return "#" + pointer.replace("%", "%25")
+
+    def schema(self, name: str) -> Schema | None:
+        """Returns a named schema, or that of a reply such as "GET /pets, response 200"."""
+        label, _, wanted_status = name.rpartition(", response ")
+        if name in self.spec.raw_schemas or label not in self.spec.operations:
+            return self.spec.find(name)
+
+        for status, response in self.spec.operations[label].responses.items():
+            if status.upper() == wanted_status.upper() and response.content:
+                preferred, *_ = distinct_content(self.spec, response).values()
+                return preferred
+        return None
+
+    def property(self, dotted: str) -> tuple[Record, str]:
+        """Returns the record and the wire name for `SCHEMA.PROPERTY`.
+
+        The property may be a path through nested objects, and either name may hold dots itself.
+        """
+        parts = dotted.split(".")
+        if len(parts) > MAX_DEPTH:
+            message = f"This has more than the limit of {MAX_DEPTH} parts."
+            raise SpecfixError.at(shorten(dotted), message, "Start at the innermost schema.")
+
+        for length in range(len(parts) - 1, 0, -1):
+            owner = ".".join(parts[:length])
+            if self.shapes(owner):
+                return self.follow(self.shape(owner), parts[length:])
+
+        if len(parts) == 1 or self.shapes(dotted):
+            raise SpecfixError.at(dotted, "This names no property.", "Write SCHEMA.PROPERTY.")
+        raise self._unknown_schema(".".join(parts[:-1]))
+
+    def follow(self, shape: Shape, path: Sequence[str]) -> tuple[Record, str]:
+        """Returns the record and the wire name of the property that a path of names leads to."""
+        records = records_in(shape)
+        for record in records:
+            for length in range(len(path), 0, -1):
+                key = self.key_for(record, ".".join(path[:length]))
+                if key is None:
+                    continue
+                if length == len(path):
+                    return record, key
+                return self.follow(record.members[key].shape, path[length:])
+
+        keys: list[str] = []
+        for record in records:
+            keys += record.members
+        owner = records[0].name if records else "That value"
+        next_step = did_you_mean(path[0], keys, f"It has {', '.join(keys[:20]) or 'none'}.")
+        raise SpecfixError.at(self.spec.name, f"{owner} has no property {path[0]!r}.", next_step)
+
+    def key_for(self, record: Record, name: str) -> str | None:
+        """Returns the wire name of a record's property, from any spelling of it."""
+        if name in record.members:
+            return name
+
+        sdk_class = self.sdk.classes.get(record.name)
+        if sdk_class:
+            for key, attribute in sdk_class.attributes.items():
+                if attribute == name and key in record.members:
+                    return key
+
+        wanted = letters(name)
+        for key in record.members:
+            if letters(key) == wanted:
+                return key
+        return None
+
+    def bodies_of(self, method: str) -> list[str]:
+        """Returns the schemas that a method of the official Kubernetes client may take.
+
+        The method is such as `create_namespaced_job`, or `BatchV1Api.create_namespaced_job`.
+        """
+        api_class, _, action = method.rpartition(".")
+        kind_lengths = {}
+        for schema, (version, kind) in self._kubernetes_kinds().items():
+            fits_class = not api_class or letters(api_class).endswith(f"{version}api")
+            if fits_class and letters(action).endswith(kind):
+                kind_lengths[schema] = len(kind)
+
+        # `create_namespaced_cron_job` takes a CronJob, although it ends in `job` too.
+        longest = max(kind_lengths.values(), default=0)
+        schemas = [schema for schema, length in kind_lengths.items() if length == longest]
+        if not api_class:
+            return schemas
+
+        # Events are in two groups.
+        group = letters(api_class).removesuffix("api")
+        in_group = [schema for schema in schemas if group in letters(schema)]
+        return in_group or schemas
+
+    def _kubernetes_kinds(self) -> dict[str, _VersionAndKind]:
+        kinds = {}
+        for (api_version, kind), schema in self.spec.kinds.items():
+            kinds[schema] = _VersionAndKind(api_version.rpartition("/")[2], kind.lower())
+        if kinds:
+            return kinds
+
+        # An installed client has only the names of its classes.
+        for schema in self.spec.raw_schemas:
+            match = _CLIENT_CLASS.fullmatch(schema)
+            if match:
+                kinds[schema] = _VersionAndKind(match["version"].lower(), match["kind"].lower())
+        return kinds
+
+    def _only_meaning(self, name: str) -> tuple[str, Shape]:
+        shapes = self.shapes(name)
+        if not shapes:
+            raise self._unknown_schema(name)
+        if len(shapes) > 1:
+            next_step = f"Choose from {', '.join(sorted(shapes)[:5])}."
+            raise SpecfixError.at(self.spec.name, f"{name!r} is ambiguous.", next_step)
+        return shapes.popitem()
+
+    def _unknown_schema(self, name: str) -> SpecfixError:
+        known_names = [*self.spec.raw_schemas, *self._plan.by_name]
+        next_step = did_you_mean(name, known_names, "Use its full name in the spec.")
+        return SpecfixError.at(self.spec.name, f"There is no schema {name!r}.", next_step)
+
+    def _inline_location(self, identity: str, shape: Shape) -> Location:
+        for inline in self._plan.shaper.inline.values():
+            if inline.identity == identity:
+                return inline.schema.location
+        if isinstance(shape, Record):
+            return shape.schema.location
+        return ()
 
     @cached_property
-    def _plans(self) -> list[Plan]:
-        newest = Target(FAMILIES[-1].style, FAMILIES[-1].versions[-1])
-        return [plan_package(self.spec, target) for target in (Target(), newest)]
+    def _plan(self) -> Plan:
+        return plan_package(self.spec, Target())
 
     @cached_property
-    def _names(self) -> list[str]:
-        return [*self.spec.raw_schemas, *(each.name for each in self._plans[0].classes)]
+    def _drop_in_plan(self) -> Plan:
+        """The classes under the names that the newest official Kubernetes client has for them."""
+        newest = FAMILIES[-1]
+        return plan_package(self.spec, Target(newest.style, newest.versions[-1]))
 
 
 def letters(name: str) -> str:
-    """What all spellings of a name have in common."""
+    """Returns what all spellings of a name have in common: `podip` for `podIP` and `pod_ip`."""
     return "".join(filter(str.isalnum, name.removeprefix("var_"))).lower()
+
+
+def _schemas_of_class(plan: Plan, name: str) -> list[str]:
+    """Returns the schemas of the classes that have this name, in any spelling."""
+    wanted = letters(name)
+    return [planned.schema for planned in plan.classes if letters(planned.name) == wanted]

@@ -1,21 +1,22 @@
-"""All that a template prints for one class, settled in advance."""
+"""All that `model.py.jinja` prints for one class, settled in advance."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from specfix.codegen import source
-from specfix.codegen.annotations import Annotator
-from specfix.codegen.cycles import cycle_mates
+from specfix.codegen.annotations import LAZY_MODULE, Annotator
+from specfix.codegen.cycles import import_cycles
 from specfix.codegen.fields import Field, FieldWriter
 from specfix.codegen.kubernetes import openapi_type
 from specfix.codegen.names import pydantic_field
 from specfix.codegen.plan import Plan, PlannedClass
 from specfix.codegen.runtime_files import model_module
 from specfix.codegen.source import INDENT, Brackets, literal
+from specfix.codegen.target import Family
 from specfix.document import ABSENT, Json, Location, show
 from specfix.spec import Schema
-from specfix.spec.shapes import BOTH_WAYS, Member, Record
+from specfix.spec.shapes import Member, Record
 from specfix.spec.tags import own_tags
 
 Reasons: TypeAlias = Mapping[Location, Sequence[str]]
@@ -23,6 +24,8 @@ Reasons: TypeAlias = Mapping[Location, Sequence[str]]
 
 
 class FieldView(NamedTuple):
+    """One field, as a template gets it. docs/models.md promises these names."""
+
     name: str
     key: str
     required: bool
@@ -31,6 +34,8 @@ class FieldView(NamedTuple):
 
 
 class ModuleView(NamedTuple):
+    """One class, as a template gets it. docs/models.md promises these names."""
+
     name: str
     schema: str
     base: str
@@ -39,8 +44,9 @@ class ModuleView(NamedTuple):
     constants: list[str]
     fields: list[FieldView]
     parameters: list[str]
-    """Of `__init__`, if the class has its own."""
+    """The parameters of `__init__`, if the class has its own."""
     late_imports: list[str]
+    """The imports that must wait until the class exists."""
 
     @property
     def header(self) -> str:
@@ -49,159 +55,205 @@ class ModuleView(NamedTuple):
 
 
 class ModuleBuilder:
-    """Makes the view of each class, which `model.py.jinja` prints."""
+    """Makes the view of each class of a plan."""
 
     def __init__(self, plan: Plan, reasons: Reasons) -> None:
-        self.plan = plan
-        self.reasons = reasons
-        self.family = plan.target.family
-        self.is_pydantic = plan.target.style == "pydantic"
-        self.runtime = f"._runtime.{model_module(plan.target)}"
-        self.fields = FieldWriter(plan.target, self.runtime)
-        records = [each.record for each in plan.classes if each.record]
-        self.cycles = cycle_mates(records) if self.is_pydantic else {}
-        self.class_names = {each.name for each in plan.classes}
+        self._plan = plan
+        self._reasons = reasons
+        self._family = plan.target.family
+        self._is_pydantic = plan.target.style == "pydantic"
+        self._model_module = f"._runtime.{model_module(plan.target)}"
+        self._field_writer = FieldWriter(plan.target, self._model_module)
+        self._cycles: dict[Record, set[Record]] = {}
+        if self._is_pydantic:
+            records = [planned.record for planned in plan.classes if planned.record]
+            self._cycles = import_cycles(records)
 
     def model(self, planned: PlannedClass, record: Record) -> ModuleView:
-        """The view of a class with fields."""
-        attributes = planned.attributes
-        if self.family and self.is_pydantic:
-            attributes = {key: pydantic_field(name) for key, name in attributes.items()}
-        neighbours = [self.plan.names[each] for each in record.neighbours()]
-        shadowed = {planned.name, *planned.attributes.values(), *attributes.values(), *neighbours}
-        types = Annotator(self.plan.names, shadowed, partial(self._is_lazy, record))
-        fields, parameters = [], []
-        tags = {} if self.family else own_tags(record)
+        """Returns the view of a class with fields."""
+        field_names = planned.attributes
+        if self._family and self._is_pydantic:
+            field_names = {key: pydantic_field(name) for key, name in field_names.items()}
+        shadowed = {planned.name, *planned.attributes.values(), *field_names.values()}
+        for neighbour in record.neighbours():
+            shadowed.add(self._plan.names[neighbour])
+        annotator = Annotator(self._plan.names, shadowed, partial(self._is_lazy, record))
+        # The official client's models fill in no tag.
+        tags = {} if self._family else own_tags(record)
+
+        fields = []
+        parameters = []
         for key, member in record.members.items():
-            name, required = attributes[key], member.required
+            name = field_names[key]
+            required = member.required
             tag = literal(tags[key]) if key in tags else None
             field = Field(name, key, member.shape, required, member.is_lent, tag)
-            declaration, parameter = self.fields.lines(field, types)
+            declaration, parameter = self._field_writer.source_of(field, annotator)
             docstring = source.docstring(self._field_documentation(member))
             fields.append(FieldView(name, key, required, declaration, docstring))
             if parameter:
                 parameters.append(parameter)
-        if self.family and not self.is_pydantic:
-            anything = types.use("typing", "Any")
+
+        if self._family and not self._is_pydantic:
+            # The official client passes this, and programs give the others by position.
+            anything = annotator.use("typing", "Any")
             parameters.append(f"{INDENT * 2}local_vars_configuration: {anything} = None,")
         elif parameters:
             parameters.insert(0, f"{INDENT * 2}*,")
-        constants = self._constants(planned, record, tags, types)
-        base = types.use(self.runtime, "Model")
-        imports, late_imports = self._imports(types, record)
-        docstring = source.docstring(self._class_documentation(record, attributes))
+
+        constants = self._constants(planned, record, tags, annotator)
+        if self._family:
+            constants += self._drop_in_constants(planned, record, self._family, annotator)
+        base = annotator.use(self._model_module, "Model")
+
+        statements = annotator.imports()
+        late_imports = []
+        if self._is_pydantic:
+            late_imports = statements.pop(LAZY_MODULE, [])
         return ModuleView(
-            planned.name,
-            planned.schema,
-            base,
-            imports,
-            docstring,
-            constants,
-            fields,
-            parameters,
-            late_imports,
+            name=planned.name,
+            schema=planned.schema,
+            base=base,
+            imports=self._import_block(statements, annotator.imported_records - {record}),
+            docstring=source.docstring(self._class_documentation(record, field_names)),
+            constants=constants,
+            fields=fields,
+            parameters=parameters,
+            late_imports=late_imports,
         )
 
     def union(self, planned: PlannedClass) -> ModuleView:
-        """The view of a named union, whose class only picks a member."""
-        types = Annotator(self.plan.names, self.class_names, lambda _: True)
-        members = source.assignment("members", types.annotation(planned.shape), None)
-        base = types.use("._runtime.models.base", "OneOf")
-        docstring = source.docstring([_description(self.plan.spec[planned.schema])])
-        constants = [source.assignment("__schema__", None, literal(planned.schema))]
-        fields = [FieldView("members", "", True, members, "")]
-        imports, _ = self._imports(types, None)
+        """Returns the view of a named union, whose class only picks a member."""
+        annotator = Annotator(self._plan.names, self._plan.by_name.keys(), lambda _: True)
+        declaration = source.assignment("members", annotator.annotation(planned.shape), None)
+        base = annotator.use("._runtime.models.base", "OneOf")
         return ModuleView(
-            planned.name, planned.schema, base, imports, docstring, constants, fields, [], []
+            name=planned.name,
+            schema=planned.schema,
+            base=base,
+            imports=self._import_block(annotator.imports(), set()),
+            docstring=source.docstring([_description(self._plan.spec[planned.schema])]),
+            constants=[source.assignment("__schema__", None, literal(planned.schema))],
+            fields=[FieldView("members", "", True, declaration, "")],
+            parameters=[],
+            late_imports=[],
         )
 
-    def _is_lazy(self, own: Record, other: Record) -> bool:
-        """Whether a class is named through `models`, and not imported at the top.
+    def _is_lazy(self, record: Record, referred: Record) -> bool:
+        """Whether the module of `record` names another class through `models`, without an import.
 
         The pydantic style needs real imports, but in a cycle two threads could deadlock on them.
         """
-        return other is not own and (not self.is_pydantic or other in self.cycles[own])
+        if referred is record:
+            return False
+        return not self._is_pydantic or referred in self._cycles[record]
 
     def _constants(
-        self, planned: PlannedClass, record: Record, tags: Mapping[str, Json], types: Annotator
+        self, planned: PlannedClass, record: Record, tags: Mapping[str, Json], annotator: Annotator
     ) -> list[str]:
+        """Returns the class attributes that tell the runtime what annotations cannot."""
+        names = self._plan.names
         constants = [source.assignment("__schema__", None, literal(planned.schema))]
-
-        def add_table(name: str, entries: Mapping[str, Json]) -> None:
-            text, table = types.use("builtins", "str"), types.use("builtins", "dict")
-            held = types.use("typing", "Any") if name == "__tags__" else text
-            annotation = f"{types.use('typing', 'ClassVar')}[{table}[{text}, {held}]]"
-            items = tuple(f"{literal(key)}: {literal(value)}" for key, value in entries.items())
-            constants.append(source.assignment(name, annotation, Brackets("{", items, "}")))
-
         if record.parents:
-            parents = tuple(literal(self.plan.names[each]) for each in record.parents)
-            constants.append(source.assignment("__parents__", None, source.tuple_of(parents)))
+            parents = source.tuple_of(literal(names[parent]) for parent in record.parents)
+            constants.append(source.assignment("__parents__", None, parents))
         if record.is_untyped:
             constants.append(source.assignment("__untyped__", None, "True"))
         if tags:
-            add_table("__tags__", tags)
+            anything = annotator.use("typing", "Any")
+            constants.append(_dict_constant("__tags__", tags, anything, annotator))
         if record.additional:
-            inner = (types.annotation(record.additional),)
-            annotation = Brackets(f"{types.use('typing', 'ClassVar')}[", inner, "]")
+            value_type = annotator.annotation(record.additional)
+            annotation = annotator.generic("typing", "ClassVar", value_type)
             constants.append(source.assignment("__additional__", annotation, None))
         if record.variants:
             key = literal(record.discriminator)
             constants.append(source.assignment("__discriminator__", None, key))
-            add_table("__variants__", {t: self.plan.names[v] for t, v in record.variants.items()})
-        if self.family:
-            family, names = self.family, self.plan.names
-            entries = {
-                planned.attributes[key]: openapi_type(member.shape, family, names, record.owner)
-                for key, member in record.members.items()
-            }
-            add_table("openapi_types", entries)
-            members = record.members.items()
-            corrected = [literal(k) for k, each in members if each.schema.location in self.reasons]
-            if corrected:
-                texts = f"{types.use('builtins', 'list')}[{types.use('builtins', 'str')}]"
-                declared = f"{types.use('typing', 'ClassVar')}[{texts}]"
-                keys = Brackets("[", tuple(corrected), "]")
-                constants.append(source.assignment("__corrected__", declared, keys))
+            variants = {value: names[variant] for value, variant in record.variants.items()}
+            text = annotator.use("builtins", "str")
+            constants.append(_dict_constant("__variants__", variants, text, annotator))
         return constants
 
-    def _imports(self, types: Annotator, record: Record | None) -> tuple[str, list[str]]:
-        """The block at the top, and the imports that must wait until the class exists."""
-        names = [self.plan.names[each] for each in types.records if each is not record]
-        names.sort(key=lambda name: source.natural_order(self.plan.modules[name]))
-        classes = [source.import_from(f".{self.plan.modules[name]}", [name]) for name in names]
-        is_late = self.is_pydantic and record is not None
-        statements = types.imports()
-        late = statements.pop("._runtime.lazy", []) if is_late else []
-        ordered = sorted(statements)
-        standard = [s for m in ordered if m[0] != "." and m != "pydantic" for s in statements[m]]
-        local = [s for module in ordered if module[0] == "." for s in statements[module]]
-        return source.import_block(standard, statements.get("pydantic", []), local + classes), late
+    def _drop_in_constants(
+        self, planned: PlannedClass, record: Record, family: Family, annotator: Annotator
+    ) -> list[str]:
+        """Returns the class attributes that only a drop-in for the official client has."""
+        openapi_types = {}
+        corrected_keys = []
+        for key, member in record.members.items():
+            attribute = planned.attributes[key]
+            type_text = openapi_type(member.shape, family, self._plan.names, record.owner)
+            openapi_types[attribute] = type_text
+            if member.schema.location in self._reasons:
+                corrected_keys.append(literal(key))
+
+        text = annotator.use("builtins", "str")
+        constants = [_dict_constant("openapi_types", openapi_types, text, annotator)]
+        if corrected_keys:
+            list_type = annotator.generic("builtins", "list", text)
+            annotation = str(annotator.generic("typing", "ClassVar", list_type))
+            value = Brackets("[", tuple(corrected_keys), "]")
+            constants.append(source.assignment("__corrected__", annotation, value))
+        return constants
+
+    def _import_block(self, statements: Mapping[str, list[str]], records: set[Record]) -> str:
+        """Returns the imports at the top of a module, grouped and sorted as ruff does it."""
+        standard_library = []
+        third_party = []
+        relative = []
+        for module in sorted(statements):
+            if module.startswith("."):
+                relative += statements[module]
+            elif module == "pydantic":
+                third_party += statements[module]
+            else:
+                standard_library += statements[module]
+
+        modules = self._plan.modules
+        class_names = [self._plan.names[record] for record in records]
+        for name in sorted(class_names, key=lambda name: source.natural_order(modules[name])):
+            relative.append(source.import_from(f".{modules[name]}", [name]))
+        return source.import_block(standard_library, third_party, relative)
 
     def _field_documentation(self, member: Member) -> list[str]:
         schema = member.schema
         paragraphs = [schema.description]
         if schema.deprecated:
             paragraphs.append("Deprecated.")
-        if member.directions != BOTH_WAYS:
-            paragraphs.append(
-                f"Only in {'replies' if 'reply' in member.directions else 'requests'}."
-            )
+        if "request" not in member.directions:
+            paragraphs.append("Only in replies.")
+        if "reply" not in member.directions:
+            paragraphs.append("Only in requests.")
         if schema.default is not ABSENT and schema.default not in (None, "", {}):
             paragraphs.append(f"The spec's default is {show(schema.default)}.")
-        reasons = self.reasons.get(schema.location, ())
-        return paragraphs + [f"Corrected by an overlay: {reason}" for reason in reasons]
+        for reason in self._reasons.get(schema.location, ()):
+            paragraphs.append(f"Corrected by an overlay: {reason}")
+        return paragraphs
 
-    def _class_documentation(self, record: Record, attributes: Mapping[str, str]) -> list[str]:
+    def _class_documentation(self, record: Record, field_names: Mapping[str, str]) -> list[str]:
         paragraphs = [_description(record.schema)]
-        for reason in self.reasons.get(record.schema.location, ()):
+        for reason in self._reasons.get(record.schema.location, ()):
             paragraphs.append(f"Corrected by an overlay: {reason}")
         for key, member in record.members.items():
-            for reason in self.reasons.get(member.schema.location, ()):
-                paragraphs.append(f"`{attributes[key]}` is corrected by an overlay: {reason}")
+            for reason in self._reasons.get(member.schema.location, ()):
+                paragraphs.append(f"`{field_names[key]}` is corrected by an overlay: {reason}")
         return paragraphs
 
 
+def _dict_constant(
+    name: str, entries: Mapping[str, Json], value_type: str, annotator: Annotator
+) -> str:
+    """Returns `name: ClassVar[dict[str, value_type]] = {...}`."""
+    dict_type = annotator.generic("builtins", "dict", annotator.use("builtins", "str"), value_type)
+    annotation = str(annotator.generic("typing", "ClassVar", dict_type))
+    items = tuple(f"{literal(key)}: {literal(value)}" for key, value in entries.items())
+    return source.assignment(name, annotation, Brackets("{", items, "}"))
+
+
 def _description(schema: Schema) -> str:
+    if schema.description:
+        return schema.description
     title = schema.keywords.get("title")
-    return schema.description or (title if isinstance(title, str) else "")
+    if isinstance(title, str):
+        return title
+    return ""

@@ -8,96 +8,214 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from functools import cache
 
-from specfix.codegen.target import Target
+from specfix.codegen.target import Family, Target
 
 MAX_NAME = 100
 MAX_PARTS = 30
-"""Of a dotted name. If so many do not settle a clash, a digest does."""
+"""The most parts of a dotted name that a class takes. If they leave a clash, a digest ends it."""
+
 _PLURAL_ACRONYM = re.compile(r"(?<![A-Z])([A-Z]{2,}+)s(?![a-z])")
 _WORD_START = re.compile(r"(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z0-9])(?=[A-Z])")
-_SIGNS = {"+": "plus_", "-": "minus_"}
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")
 
-_TAKEN_CLASSES = {"ModelError", "NULL", "None", "True", "False"}
-_TAKEN_MODULES = {"from_wire", "install", "model_for", "con", "prn", "aux", "nul", *keyword.kwlist}
-_TAKEN_MODULES |= {f"{device}{number}" for device in ("com", "lpt") for number in range(10)}
+_RESERVED_CLASSES = {"ModelError", "NULL", "None", "True", "False"}
+_RESERVED_MODULES = {"from_wire", "install", "model_for", *keyword.kwlist}
 
-# Names that no attribute may have, since a model has them from specfix's runtime, from pydantic,
-# from the official Kubernetes client, or from the generator of an installed SDK.
-_OURS = {"self", "locals", "from_wire", "to_wire", "from_dict", "model_extra"}
-_OURS |= {"from_json", "to_json", "mro"}
-_PYDANTICS = {"copy", "json", "dict", "schema", "schema_json", "construct", "validate"}
-_PYDANTICS |= {"parse_obj", "parse_raw", "parse_file", "from_orm", "update_forward_refs"}
-_PYDANTICS |= {
-    f"model_{name}"
-    for name in (
-        *("config", "fields", "fields_set", "computed_fields", "construct", "copy", "dump"),
-        *("dump_json", "json_schema", "parametrized_name", "post_init", "rebuild", "validate"),
-        *("validate_json", "validate_strings"),
-    )
+# No attribute may have a name that its class has already, from one of these places.
+_RUNTIME_ATTRIBUTES = {
+    "from_dict",
+    "from_json",
+    "from_wire",
+    "locals",
+    "model_extra",
+    "mro",
+    "self",
+    "to_json",
+    "to_wire",
 }
-_CLIENTS = {"to_dict", "to_str", "openapi_types", "attribute_map"}
-_CLIENTS |= {"discriminator", "local_vars_configuration"}
-_GENERATORS = {"additional_properties", "swagger_types", "serialize_model"}
-_CLIENT_KEYWORDS = {*keyword.kwlist, "exec", "print", "property"}
+_PYDANTIC_ATTRIBUTES = {
+    "construct",
+    "copy",
+    "dict",
+    "from_orm",
+    "json",
+    "model_computed_fields",
+    "model_config",
+    "model_construct",
+    "model_copy",
+    "model_dump",
+    "model_dump_json",
+    "model_fields",
+    "model_fields_set",
+    "model_json_schema",
+    "model_parametrized_name",
+    "model_post_init",
+    "model_rebuild",
+    "model_validate",
+    "model_validate_json",
+    "model_validate_strings",
+    "parse_file",
+    "parse_obj",
+    "parse_raw",
+    "schema",
+    "schema_json",
+    "update_forward_refs",
+    "validate",
+}
+_OFFICIAL_CLIENT_ATTRIBUTES = {
+    "attribute_map",
+    "discriminator",
+    "local_vars_configuration",
+    "openapi_types",
+    "to_dict",
+    "to_str",
+}
+_SDK_ATTRIBUTES = {"additional_properties", "serialize_model", "swagger_types"}
+
+_OFFICIAL_CLIENT_KEYWORDS = {*keyword.kwlist, "exec", "print", "property"}
+"""The official Kubernetes client puts an underscore before these, as in `_from`."""
 
 
 @cache
 def snake_case(text: str, splits_plurals: bool = False) -> str:
+    """Turns `clusterIPs` into `cluster_ips`, or with `splits_plurals` into `cluster_i_ps`."""
     if not splits_plurals:
-        text = _PLURAL_ACRONYM.sub(lambda match: match[1] + "S", text)
+        text = _PLURAL_ACRONYM.sub(r"\1S", text)
     return "_".join(_words(_WORD_START.sub("_", text).lower()))
 
 
 @cache
 def pascal_case(text: str) -> str:
-    return "".join(_words("".join(word[0].upper() + word[1:] for word in _words(text))))
+    """Turns `nullable-simple-user` into `NullableSimpleUser`."""
+    capitalized = "".join(word[0].upper() + word[1:] for word in _words(text))
+    # A capital can be several characters, which need normalising in turn.
+    return "".join(_words(capitalized))
+
+
+def _words(text: str) -> list[str]:
+    """Returns the runs of characters that an identifier can hold, without underscores."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+
+    characters = []
+    # Python normalises identifiers, so two spellings could otherwise be one name.
+    for character in unicodedata.normalize("NFKC", text):
+        if character != "_" and f"a{character}".isidentifier() and character.isprintable():
+            characters.append(character)
+        else:
+            characters.append(" ")
+    return "".join(characters).split()
+
+
+def digest(text: str) -> str:
+    """Returns four hex digits that stand for a text."""
+    checksum = zlib.crc32(text.encode("utf-8", "replace"))
+    return f"{checksum:08x}"[:4]
 
 
 def module_name(class_name: str) -> str:
-    """ASCII, so that every file system and locale can hold it."""
+    """Returns the module of a class. It is ASCII, which every file system and locale can hold."""
     name = snake_case(class_name, splits_plurals=True)
     if not name.isascii():
         stem = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().strip("_")
-        name = f"{stem}_{digest(name)}"
-    return f"{name}_model" if name in _TAKEN_MODULES else name
+        return f"{stem}_{digest(name)}"
+    if name in _RESERVED_MODULES or _WINDOWS_DEVICE.fullmatch(name):
+        return f"{name}_model"
+    return name
 
 
 def attribute_names(keys: Iterable[str], target: Target) -> dict[str, str]:
-    """Attribute names by wire name.
+    """Returns the attribute names of one class, by wire name.
 
     Of two that clash, one gets a number, and a key that is already in snake_case keeps its name.
     """
-    wanted = {key: _attribute(key, target) for key in keys}
-    if len(set(wanted.values())) == len(wanted):
-        return wanted
-    claimed: set[str] = set()
-    taken = set(wanted.values())
+    names = {key: _attribute_name(key, target) for key in keys}
+    taken = set(names.values())
+    if len(taken) == len(names):
+        return names
+
+    def claim_order(key: str) -> tuple[bool, bool, str]:
+        return key != names[key], not key.isalnum(), key
+
+    claimed = set()
     last_numbers: dict[str, int] = {}
-    for key in sorted(wanted, key=lambda key: (key != wanted[key], not key.isalnum(), key)):
-        if wanted[key] in claimed:
-            stem = wanted[key].rstrip("_")
+    for key in sorted(names, key=claim_order):
+        if names[key] in claimed:
+            stem = names[key].rstrip("_")
             number = last_numbers.get(stem, 2)
             while f"{stem}_{number}" in taken:
                 number += 1
             last_numbers[stem] = number
-            wanted[key] = f"{stem}_{number}"
-            taken.add(wanted[key])
-        claimed.add(wanted[key])
-    return wanted
+            names[key] = f"{stem}_{number}"
+            taken.add(names[key])
+        claimed.add(names[key])
+    return names
+
+
+@cache
+def _attribute_name(key: str, target: Target) -> str:
+    # GitHub's reactions have the properties `+1` and `-1`.
+    if key.startswith("+"):
+        key = f"plus_{key[1:]}"
+    elif key.startswith("-"):
+        key = f"minus_{key[1:]}"
+
+    family = target.family
+    name = snake_case(key, family is not None and family.splits_plurals)
+    if not name[:1].isidentifier():
+        return f"field_{name}"
+    if family:
+        return _drop_in_attribute_name(name, family)
+    if keyword.iskeyword(name) or name in _RUNTIME_ATTRIBUTES or name in _PYDANTIC_ATTRIBUTES:
+        return f"{name}_"
+    return name
+
+
+def _drop_in_attribute_name(name: str, family: Family) -> str:
+    """Returns the official client's name for an attribute, wherever a class can have that."""
+    if name in _OFFICIAL_CLIENT_KEYWORDS:
+        return f"_{name}"
+    if family.style == "pydantic" and name.startswith("model_") and name in _PYDANTIC_ATTRIBUTES:
+        return f"{name}_"
+    if name in _RUNTIME_ATTRIBUTES or name in _OFFICIAL_CLIENT_ATTRIBUTES:
+        return f"{name}_"
+    if name.startswith("var_"):
+        # It could otherwise be the `pydantic_field` of another attribute.
+        return f"{name}_"
+    return name
 
 
 def added_attribute(key: str, added: Iterable[str], taken: Container[str]) -> str:
-    """The attribute for one of the properties that are added to an SDK's class."""
+    """Returns the attribute for `key`, one of the properties that are added to an SDK's class."""
     name = attribute_names(added, Target())[key]
-    while name in taken or name in _CLIENTS or name in _GENERATORS:
+    while name in taken or name in _OFFICIAL_CLIENT_ATTRIBUTES or name in _SDK_ATTRIBUTES:
         name += "_"
     return name
 
 
 def pydantic_field(attribute: str) -> str:
-    """The field behind an attribute of client 37, which pydantic may not allow as one."""
-    is_barred = attribute.startswith("_") or attribute in _PYDANTICS or attribute == "field"
-    return f"var_{attribute.lstrip('_')}" if is_barred else attribute
+    """Returns the field behind an attribute of client 37: `var_from` for `_from`."""
+    if attribute.startswith("_") or attribute in _PYDANTIC_ATTRIBUTES or attribute == "field":
+        return f"var_{attribute.lstrip('_')}"
+    return attribute
+
+
+def base_name(schema: str, parts: int = 2) -> str:
+    """Returns a class name from the last dotted parts of a schema: `V1Job` for `batch.v1.Job`."""
+    last_parts = schema.split(".")[-parts:]
+    return legal_class("".join(map(pascal_case, last_parts)))
+
+
+def legal_class(name: str) -> str:
+    """Returns the name, changed as far as Python, file systems and the package's names demand."""
+    if len(name) > MAX_NAME:
+        name = name[: MAX_NAME - 4] + digest(name)
+    if not name[:1].isupper() or not name[0].isidentifier():
+        return f"Model{name}"
+    if name in _RESERVED_CLASSES:
+        return f"{name}Model"
+    return name
 
 
 class ClassNamer:
@@ -105,107 +223,85 @@ class ClassNamer:
 
     def __init__(self, target: Target, suffix: str = "") -> None:
         """A schema whose name is taken gets `suffix`, or failing that a digest."""
-        self._qualified = target.qualified_names
+        self._qualified_names = target.qualified_names
         self._suffix = suffix
         self._holders: dict[str, str] = {}
 
     def holder_of(self, name: str) -> str | None:
-        """The schema that has this name, or one that differs from it only in case."""
+        """Returns the schema that has this name, or one that differs from it only in case."""
         return self._holders.get(_clash_key(name))
 
-    def take(self, name: str, identity: str) -> bool:
-        """Give a name to a schema, unless another has it."""
-        return self._holders.setdefault(_clash_key(name), identity) == identity
+    def take(self, name: str, schema: str) -> bool:
+        """Gives a name to a schema. Returns False if another schema has it."""
+        return self._holders.setdefault(_clash_key(name), schema) == schema
 
-    def take_first(self, names: Sequence[str], identity: str) -> str:
-        """Give a schema the first of these names that is free, or else one with a digest."""
-        name, salt = next((each for each in names if self.take(each, identity)), None), identity
-        while name is None or not self.take(name, identity):
-            # A digest, unlike a counter, stays the same when a third schema joins the clash.
-            name, salt = names[0] + digest(salt).capitalize(), salt + "'"
-        return name
+    def take_first(self, names: Sequence[str], schema: str) -> str:
+        """Gives a schema the first of these names that is free, or else one with a digest."""
+        for name in names:
+            if self.take(name, schema):
+                return name
+
+        # A digest, unlike a counter, stays the same when a third schema joins the clash.
+        digested = schema
+        while True:
+            name = names[0] + digest(digested).capitalize()
+            if self.take(name, schema):
+                return name
+            digested += "'"
 
     def name_schemas(self, schemas: Iterable[str]) -> dict[str, str]:
-        """Class names by schema: its last two dotted parts, or more where names clash."""
+        """Returns class names by schema: its last two dotted parts, or more where names clash."""
         schemas = set(schemas)
         # Kubernetes' own come first: no CRD or vendor's schema takes an official name from them.
-        official = {each for each in schemas if each.startswith("io.k8s.")}
+        official = set(filter(is_kubernetes_schema, schemas))
         return self._name_together(official) | self._name_together(schemas - official)
 
     def _name_together(self, schemas: set[str]) -> dict[str, str]:
-        parts = dict.fromkeys(sorted(schemas), 2)
-        names = {schema: base_name(schema) for schema in parts}
+        wanted = self._distinct_base_names(schemas)
+        names = {}
+        refused = []
+        # Of `Pet` and `pet`, the one that is spelt like its class gets the name.
+        for schema in sorted(wanted, key=lambda schema: schema != wanted[schema]):
+            if self.take(wanted[schema], schema):
+                names[schema] = wanted[schema]
+            else:
+                refused.append(schema)
+
+        for schema in refused:
+            candidates = [wanted[schema], wanted[schema] + self._suffix]
+            names[schema] = self.take_first(candidates, schema)
+        return names
+
+    def _distinct_base_names(self, schemas: set[str]) -> dict[str, str]:
+        """Gives every side of a clash one more dotted part, for as long as it has one."""
+        part_counts = dict.fromkeys(sorted(schemas), 2)
+        names = {schema: base_name(schema) for schema in part_counts}
         while True:
             uses = Counter(map(_clash_key, names.values()))
-            clashing = [
-                schema
-                for schema, name in names.items()
-                if parts[schema] <= min(schema.count("."), MAX_PARTS)
-                and (uses[_clash_key(name)] > 1 or self._is_barred(schema, name))
-            ]
+            clashing = []
+            for schema, name in names.items():
+                has_more_parts = part_counts[schema] <= min(schema.count("."), MAX_PARTS)
+                if has_more_parts and (uses[_clash_key(name)] > 1 or self._is_barred(schema, name)):
+                    clashing.append(schema)
             if not clashing:
-                break
+                return names
+
             for schema in clashing:
-                parts[schema] += 1
-                names[schema] = base_name(schema, parts[schema])
-        exact_first = sorted(names, key=lambda schema: schema != names[schema])
-        plain = {each: names[each] for each in exact_first if self.take(names[each], each)}
-        return plain | {
-            each: self.take_first([names[each], names[each] + self._suffix], each)
-            for each in exact_first
-            if each not in plain
-        }
+                part_counts[schema] += 1
+                names[schema] = base_name(schema, part_counts[schema])
 
     def _is_barred(self, schema: str, name: str) -> bool:
-        is_qualified = name in self._qualified and schema.startswith("io.k8s.")
-        return is_qualified or self.holder_of(name) not in (None, schema)
+        if name in self._qualified_names and is_kubernetes_schema(schema):
+            return True
+        return self.holder_of(name) not in (None, schema)
 
 
-def base_name(schema: str, parts: int = 2) -> str:
-    """A class name from the last dotted parts of a schema's name: `V1Job` for `batch.v1.Job`."""
-    return legal_class("".join(map(pascal_case, schema.split(".")[-parts:])))
-
-
-def legal_class(name: str) -> str:
-    """The name, changed as far as Python, file systems and the package's own names demand."""
-    if len(name) > MAX_NAME:
-        name = name[: MAX_NAME - 4] + digest(name)
-    if not name[:1].isupper() or not name[0].isidentifier():
-        return f"Model{name}"
-    return f"{name}Model" if name in _TAKEN_CLASSES else name
+def is_kubernetes_schema(schema: str) -> bool:
+    """Whether a schema is one of Kubernetes' own, for which the official client has a class."""
+    return schema.startswith("io.k8s.")
 
 
 @cache
 def _clash_key(class_name: str) -> str:
+    """Two classes clash if their modules differ at most in underscores."""
     return module_name(class_name).replace("_", "")
-
-
-@cache
-def _attribute(key: str, target: Target) -> str:
-    family = target.family
-    name = snake_case(
-        _SIGNS.get(key[:1], key[:1]) + key[1:], bool(family and family.splits_plurals)
-    )
-    if not name[:1].isidentifier():
-        return f"field_{name}"
-    if family is None:
-        return f"{name}_" if keyword.iskeyword(name) or name in _OURS | _PYDANTICS else name
-    if name in _CLIENT_KEYWORDS:
-        return f"_{name}"
-    if family.style == "pydantic" and name.startswith("model_") and name in _PYDANTICS:
-        return f"{name}_"
-    return f"{name}_" if name in _OURS | _CLIENTS or name.startswith("var_") else name
-
-
-def _words(text: str) -> list[str]:
-    if text.isascii():
-        return re.findall(r"[A-Za-z0-9]+", text)
-    # Python normalises identifiers, so two spellings could otherwise be one name.
-    text = unicodedata.normalize("NFKC", text)
-    legal = (char if f"a{char}".isidentifier() and char.isprintable() else "_" for char in text)
-    return [word for word in "".join(legal).split("_") if word]
-
-
-def digest(text: str) -> str:
-    """Four hex digits that stand for a text."""
-    return f"{zlib.crc32(text.encode('utf-8', 'replace')):08x}"[:4]

@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
 from typing import NamedTuple
 
 from specfix.codegen.api_plan import Method, plan_methods
-from specfix.codegen.class_names import Names, Naming, identities_of
+from specfix.codegen.class_names import Naming, SchemasToName, name_classes
+from specfix.codegen.identities import identities_of
 from specfix.codegen.kubernetes import with_implied_models
-from specfix.codegen.names import ClassNamer, attribute_names, legal_class, module_name
+from specfix.codegen.names import attribute_names, module_name
 from specfix.codegen.selection import reachable_records, select
 from specfix.codegen.target import Target
-from specfix.document import mapping_at
-from specfix.errors import Place, Problem, did_you_mean
-from specfix.spec import Operation, Spec
+from specfix.document import Location, mapping_at
+from specfix.errors import Place, Problem
+from specfix.spec import Operation, Schema, Spec
 from specfix.spec.flatten import MERGED
 from specfix.spec.inline import schemas_of
 from specfix.spec.sdk import Sdk
@@ -29,8 +29,9 @@ class PlannedClass:
     name: str
     schema: str
     shape: Shape
-    """A record of its own, another's record for an alias, or else a union."""
+    """A record of its own, another class's record for an alias, or else a union."""
     record: Record | None
+    """Its own record. None for an alias or a union."""
     target: Target
     sdk_attributes: Mapping[str, str] | None = None
     """For a class of an installed SDK, the names that it has for its properties."""
@@ -38,8 +39,13 @@ class PlannedClass:
     @cached_property
     def attributes(self) -> dict[str, str]:
         """Its attribute names, by wire name."""
-        own = attribute_names(self.record.members if self.record else (), self.target)
-        return {key: (self.sdk_attributes or own).get(key, own[key]) for key in own}
+        if self.record is None:
+            return {}
+        names = attribute_names(self.record.members, self.target)
+        if self.sdk_attributes:
+            for key, name in names.items():
+                names[key] = self.sdk_attributes.get(key, name)
+        return names
 
 
 class FormerName(NamedTuple):
@@ -57,13 +63,15 @@ class Plan:
     target: Target
     shaper: Shaper
     classes: list[PlannedClass]
+    """Sorted by name."""
     names: dict[Record | Recursion, str]
+    """The class name of each record and recursive type, even of those that `include` leaves out."""
     shapes: dict[str, Shape]
-    """Those of the named schemas, and by their identities those of the inline ones."""
+    """The shapes of the named schemas, and by their identities those of operations' schemas."""
     schemas: set[str]
     """The named schemas that the package covers, with or without a class."""
     operations: list[Operation]
-    """Those that the package covers."""
+    """The operations that the package covers."""
     fallbacks: list[Problem]
     """The values that are free-form, because they could not be typed."""
     misfits: list[Problem]
@@ -77,53 +85,75 @@ class Plan:
     @cached_property
     def methods(self) -> dict[str, Method]:
         """The client's methods, by their operations' labels."""
-        return plan_methods(self.spec, self.operations) if self.has_api else {}
+        if not self.has_api:
+            return {}
+        return plan_methods(self.spec, self.operations)
 
     @cached_property
     def modules(self) -> dict[str, str]:
-        """The module of each name that the package exports."""
-        modules = {name: module_name(name) for name in sorted(self.by_name)}
-        # `api` is the client's.
-        return {n: "api_" if m == "api" and self.has_api else m for n, m in modules.items()}
+        """The module of each class, by the class's name."""
+        modules = {}
+        for name in sorted(self.by_name):
+            module = module_name(name)
+            if module == "api" and self.has_api:
+                # The client has that module.
+                module = "api_"
+            modules[name] = module
+        return modules
 
     @cached_property
     def by_schema(self) -> dict[str, PlannedClass]:
         """The classes by `__schema__`, such as `Pet` or `Pet.collar`."""
-        return {each.schema: each for each in self.classes}
+        return {planned.schema: planned for planned in self.classes}
 
     @cached_property
     def by_name(self) -> dict[str, PlannedClass]:
         """The classes by their own names."""
-        return {each.name: each for each in self.classes}
+        return {planned.name: planned for planned in self.classes}
 
     @cached_property
     def by_place(self) -> dict[tuple[str, tuple[str, ...]], list[PlannedClass]]:
         """The classes by where their objects are in the data. A union's members share a place."""
-        found: dict[tuple[str, tuple[str, ...]], list[PlannedClass]] = {}
-        for each in self.classes:
-            if each.record:
-                found.setdefault(place_of(each.record), []).append(each)
-        return found
+        classes: dict[tuple[str, tuple[str, ...]], list[PlannedClass]] = {}
+        for planned in self.classes:
+            if planned.record:
+                classes.setdefault(place_of(planned.record), []).append(planned)
+        return classes
 
     def meaning_of(self, name: str) -> PlannedClass | None:
-        """The class that a program gets if it imports this name."""
+        """Returns the class that a program gets if it imports this name."""
         return self.by_name.get(name)
 
     def python_name(self, schema: str, path: Sequence[str] = ()) -> str | None:
-        """The class or attribute for a property, such as `V1Job.api_version`, if any."""
-        holder = self.by_schema.get(".".join([schema, *path[:-1]]))
-        if holder is None or not path:
-            return holder.name if holder else None
-        attribute = holder.attributes.get(path[-1])
-        return attribute and f"{holder.name}.{attribute}"
+        """Returns a schema's class, or a property's attribute, such as `V1Job.api_version`."""
+        planned = self.by_schema.get(".".join([schema, *path[:-1]]))
+        if planned is None:
+            return None
+        if not path:
+            return planned.name
+        if path[-1] not in planned.attributes:
+            return None
+        return f"{planned.name}.{planned.attributes[path[-1]]}"
 
 
 def place_of(record: Record) -> tuple[str, tuple[str, ...]]:
-    """A record's owner, and only the properties on the way from there, as a change names it."""
+    """Returns a record's owner and the properties on the way from there, as a change names it.
+
+    Unlike `record.path`, this has no labels of alternatives.
+    """
     if not record.path:
         return record.owner, ()
-    steps = takewhile(lambda step: step != MERGED, record.schema.location)
-    return record.owner, tuple(str(next(steps, "")) for step in steps if step == "properties")
+
+    location = record.schema.location
+    if MERGED in location:
+        location = location[: location.index(MERGED)]
+    properties = []
+    keys = iter(location)
+    for key in keys:
+        if key == "properties":
+            # Taking the name here keeps a property that is called `properties` from counting twice.
+            properties.append(str(next(keys, "")))
+    return record.owner, tuple(properties)
 
 
 def plan_package(
@@ -134,130 +164,153 @@ def plan_package(
     has_api: bool = False,
     address: str = "",
 ) -> Plan:
-    """Name every class and attribute. With `include`, keep only what that selects, and needs."""
-    naming = naming or Naming()
+    """Names every class and attribute. With `include`, keeps only what that selects, and needs."""
     spec = with_implied_models(spec, target.family)
     shaper = Shaper(spec)
     # The whole spec is named, so that `include` never changes what a class is called.
-    named = {name: shaper.shape_of(name) for name in sorted(spec.raw_schemas)}
-    inline = {each.identity: shaper.shape_at(each.schema) for each in shaper.inline.values()}
-    classes = _name_classes(named, shaper, target, naming._replace(own={}))
-    own, misfits = _own_names(spec, naming.own, classes)
-    if own:
-        classes = _name_classes(named, shaper, target, naming._replace(own=own))
-    names: dict[Record | Recursion, str] = {c.record: c.name for c in classes if c.record}
-    names |= {shaper.recursions[c.schema]: c.name for c in classes if c.schema in shaper.recursions}
-    classes.sort(key=lambda each: each.name)
+    named_shapes = {name: shaper.shape_of(name) for name in sorted(spec.raw_schemas)}
+    inline_shapes = {}
+    for inline in shaper.inline.values():
+        inline_shapes[inline.identity] = shaper.shape_at(inline.schema)
+    classes, misfits = _plan_classes(named_shapes, shaper, target, naming or Naming())
+
+    names: dict[Record | Recursion, str] = {}
+    for planned in classes:
+        if planned.record:
+            names[planned.record] = planned.name
+        if planned.schema in shaper.recursions:
+            names[shaper.recursions[planned.schema]] = planned.name
+
     plan = Plan(
-        spec,
-        target,
-        shaper,
-        classes,
-        names,
-        shapes=inline | named,
-        schemas=set(named),
+        spec=spec,
+        target=target,
+        shaper=shaper,
+        classes=sorted(classes, key=lambda planned: planned.name),
+        names=names,
+        shapes=inline_shapes | named_shapes,
+        schemas=set(named_shapes),
         operations=list(spec.operations.values()),
         fallbacks=list(shaper.fallbacks.values()),
         misfits=misfits,
         has_api=has_api,
         address=address,
     )
-    return _narrowed(plan, include) if include else plan
+    if include:
+        return _narrow(plan, include)
+    return plan
 
 
 def plan_for_sdk(spec: Spec, upstream: Spec, sdk: Sdk) -> Plan:
-    """The classes and attributes that an installed SDK has, under its own names."""
+    """Returns the classes and attributes that an installed SDK has, under its own names."""
     plan = plan_package(spec, Target(is_in_place=True))
     classes = []
+    names = dict(plan.names)
     for planned in plan.classes:
-        if known := sdk.classes.get(planned.schema):
+        sdk_class = sdk.classes.get(planned.schema)
+        if sdk_class:
             keys = mapping_at(upstream.raw_schemas, planned.schema, "properties")
-            attributes = {key: known.attributes.get(key, key) for key in keys}
-            planned = replace(planned, name=known.name, sdk_attributes=attributes)
+            attributes = {key: sdk_class.attributes.get(key, key) for key in keys}
+            planned = replace(planned, name=sdk_class.name, sdk_attributes=attributes)
+        if planned.record:
+            names[planned.record] = planned.name
         classes.append(planned)
-    names = plan.names | {each.record: each.name for each in classes if each.record}
     return replace(plan, classes=classes, names=names, fallbacks=[])
 
 
-def _name_classes(
-    shapes: dict[str, Shape], shaper: Shaper, target: Target, naming: Naming
-) -> list[PlannedClass]:
-    values = {n: [m for m in members_of(shape) if m != NULL] for n, shape in shapes.items()}
-    objects = [name for name, each in values.items() if any(isinstance(m, Record) for m in each)]
-    named = {
-        name: values[name][0]
-        if len(values[name]) == 1 and name not in shaper.recursions
-        else shapes[name]
-        for name in (*objects, *shaper.recursions)
-    }
-    own = {
-        s: name for name, s in named.items() if isinstance(s, Record) and s.name == s.owner == name
-    }
-    identities = identities_of((r for r in shaper.records.values() if r not in own), shapes)
-    records = {identity: record for record, identity in identities.items()}
-    words = {each.identity: each.words for each in shaper.inline.values()}
-    names = Names(list(named), records, words, set(objects), target, naming)
-    records |= {name: record for record, name in own.items()}
-    return [
-        PlannedClass(names.by_schema[schema], schema, shape, records.get(schema), target)
-        for schema, shape in (named | records).items()
-    ]
+def _plan_classes(
+    named_shapes: dict[str, Shape], shaper: Shaper, target: Target, naming: Naming
+) -> tuple[list[PlannedClass], list[Problem]]:
+    """Returns all the classes of a spec, and the entries of `names` that do not fit it."""
+    objects = _named_objects(named_shapes)
+    recursive_types = [name for name in shaper.recursions if name not in objects]
+    class_shapes = dict(objects)
+    for name in shaper.recursions:
+        class_shapes[name] = named_shapes[name]
+
+    records: dict[str, Record] = {}
+    for name, shape in class_shapes.items():
+        # A schema that only refers to another has that one's record, and becomes an alias.
+        if isinstance(shape, Record) and shape.owner == name and not shape.path:
+            records[name] = shape
+
+    named_records = set(records.values())
+    inline_records = [record for record in shaper.records.values() if record not in named_records]
+    inline = identities_of(inline_records, named_shapes)
+    records.update(inline)
+    class_shapes.update(inline)
+
+    words = {schema.identity: schema.words for schema in shaper.inline.values()}
+    schemas = SchemasToName(list(objects), recursive_types, inline, words)
+    names, misfits = name_classes(schemas, target, naming, Place(shaper.spec.name))
+
+    classes = []
+    for schema, shape in class_shapes.items():
+        classes.append(PlannedClass(names[schema], schema, shape, records.get(schema), target))
+    return classes, misfits
 
 
-def _own_names(
-    spec: Spec, wanted: Mapping[str, str], classes: list[PlannedClass]
-) -> tuple[dict[str, str], list[Problem]]:
-    """The user's names by schema. A key may also be the name that the class would have."""
-    if not wanted:
-        return {}, []
-    schemas = {each.name: each.schema for each in classes} | {c.schema: c.schema for c in classes}
-    own = {schemas[key]: name for key, name in wanted.items() if key in schemas}
-    namer, problems = ClassNamer(Target()), []
-    for each in classes:
-        if each.schema not in own:
-            namer.take(each.name, each.schema)
-    for key, name in wanted.items():
-        if key not in schemas:
-            message = f"`names` has {key!r}, which is no schema with a class."
-            next_step = did_you_mean(key, schemas, "Check the name.")
-        elif name != legal_class(name) or not name.isidentifier() or not name.isascii():
-            message = f"{name!r} cannot be the name of a class."
-            next_step = "Begin with a capital, and use letters and digits."
-        elif not namer.take(name, schemas[key]):
-            message = f"`names` gives {name} to {key!r}, but {namer.holder_of(name)!r} has it."
-            next_step = "Choose another name, or rename that one too."
-        else:
-            continue
-        own.pop(schemas.get(key, ""), None)
-        problems.append(Problem(Place(spec.name), message, next_step))
-    return own, problems
+def _named_objects(named_shapes: dict[str, Shape]) -> dict[str, Shape]:
+    """Returns the shapes of the schemas that can be objects. A nullable record is just a record."""
+    objects = {}
+    for name, shape in named_shapes.items():
+        members = [member for member in members_of(shape) if member != NULL]
+        if any(isinstance(member, Record) for member in members):
+            objects[name] = members[0] if len(members) == 1 else shape
+    return objects
 
 
-def _narrowed(plan: Plan, include: Sequence[str]) -> Plan:
+def _narrow(plan: Plan, include: Sequence[str]) -> Plan:
+    """Returns the part of a plan that `include` selects, with all that this part needs."""
     spec = plan.spec
-    by_class = {each.name: each.schema for each in plan.classes}
-    chosen, operations, unmatched = select(spec, include, by_class, plan.has_api)
-    written = [schema for each in operations for schema in schemas_of(spec, each)]
-    inline = [plan.by_schema[name].record for name in chosen - plan.schemas]
-    covered = [*written, *(each.schema for each in inline if each)]
-    chosen |= {inner.ref for schema in covered for inner in schema.walk() if inner.ref}
-    schemas = spec.reachable(chosen) & plan.schemas
-    shapes = [
-        *(plan.shapes[name] for name in schemas),
-        *filter(None, inline),
-        *map(plan.shaper.shape_at, written),
-    ]
+    schemas_by_class = {planned.name: planned.schema for planned in plan.classes}
+    selection = select(spec, include, schemas_by_class, plan.has_api)
+
+    # Operations and inline classes bring schemas that have no name.
+    unnamed_schemas: list[Schema] = []
+    shapes: list[Shape] = []
+    for operation in selection.operations:
+        for schema in schemas_of(spec, operation):
+            unnamed_schemas.append(schema)
+            shapes.append(plan.shaper.shape_at(schema))
+    for identity in selection.schemas - plan.schemas:
+        record = plan.by_schema[identity].record
+        if record:
+            unnamed_schemas.append(record.schema)
+            shapes.append(record)
+
+    schemas = spec.reachable(selection.schemas | _references_in(unnamed_schemas)) & plan.schemas
+    shapes += [plan.shapes[name] for name in schemas]
     records = reachable_records(shapes)
-    classes = [
-        c for c in plan.classes if (c.record in records if c.record else c.schema in schemas)
-    ]
-    homes = [*(spec.locations[name] for name in schemas), *(each.location for each in covered)]
-    fallbacks = plan.shaper.fallbacks.items()
+    classes = []
+    for planned in plan.classes:
+        if planned.record in records or (planned.record is None and planned.schema in schemas):
+            classes.append(planned)
+
+    locations = {spec.locations[name] for name in schemas}
+    locations.update(schema.location for schema in unnamed_schemas)
     return replace(
         plan,
         classes=classes,
         schemas=schemas,
-        operations=operations,
-        fallbacks=[each for at, each in fallbacks if any(at[: len(h)] == h for h in homes)],
-        misfits=[*plan.misfits, *unmatched],
+        operations=selection.operations,
+        fallbacks=_fallbacks_within(plan.shaper, locations),
+        misfits=plan.misfits + selection.unmatched,
     )
+
+
+def _references_in(schemas: list[Schema]) -> set[str]:
+    references = set()
+    for schema in schemas:
+        for inner in schema.walk():
+            if inner.ref:
+                references.add(inner.ref)
+    return references
+
+
+def _fallbacks_within(shaper: Shaper, locations: set[Location]) -> list[Problem]:
+    """Returns the problems of the free-form values that are at, or within, one of the locations."""
+    problems = []
+    for location, problem in shaper.fallbacks.items():
+        if any(location[:length] in locations for length in range(len(location) + 1)):
+            problems.append(problem)
+    return problems

@@ -1,4 +1,4 @@
-"""A plan to the text of each file of its package."""
+"""Turns a plan into the text of each file of its package."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -25,14 +25,14 @@ class ChangeEntry(NamedTuple):
 def render_classes(
     plan: Plan, classes: Sequence[PlannedClass], reasons: Reasons, templates: Templates
 ) -> dict[str, str]:
-    """The text of the modules of some of a plan's classes, by file name."""
+    """Returns the modules of some of a plan's classes, by file name."""
     builder = ModuleBuilder(plan, reasons)
     files = {}
     for planned in classes:
         if planned.record:
             text = templates.render("model.py.jinja", model=builder.model(planned, planned.record))
         elif isinstance(planned.shape, Record):
-            text = _alias(templates, plan, planned.name, plan.names[planned.shape])
+            text = _render_alias(plan, planned.name, plan.names[planned.shape], templates)
         else:
             text = templates.render("model.py.jinja", model=builder.union(planned))
         files[f"{plan.modules[planned.name]}.py"] = text
@@ -42,53 +42,83 @@ def render_classes(
 def render_package(
     plan: Plan, rendered: Mapping[str, str], entries: list[ChangeEntry], templates: Templates
 ) -> dict[str, str]:
-    """The text of each file, by name: those of the classes and the client, and all the rest."""
+    """Returns all the files of a package by name. `rendered` has its classes and its client."""
     files = dict(rendered)
-    files["__init__.py"] = templates.render("init.py.jinja", **_package_view(plan))
-    files["_index.py"] = templates.render("index.py.jinja", tables=_index_tables(plan))
+    files["__init__.py"] = _render_init(plan, templates)
+    files["_index.py"] = _render_index(plan, templates)
     files["CHANGES.md"] = templates.render("changes.md.jinja", entries=entries)
     files["py.typed"] = ""
+
     # A package without classes needs the base class too, since `install` names it.
     base_import = f"from ._runtime.{model_module(plan.target)} import Model"
     return files | runtime_files([base_import, *files.values()])
 
 
-def _alias(templates: Templates, plan: Plan, name: str, original: str) -> str:
+def _render_alias(plan: Plan, name: str, original: str, templates: Templates) -> str:
     statement = source.import_from(f".{plan.modules[original]}", [original])
     assignment = source.assignment(name, None, original, indent="")
     return templates.render("alias.py.jinja", imports=statement, assignment=assignment)
 
 
-def _package_view(plan: Plan) -> Mapping[str, object]:
+def _render_init(plan: Plan, templates: Templates) -> str:
     family = plan.target.family
-    by_module = sorted(plan.modules.items(), key=lambda each: source.natural_order(each[1]))
-    names = ["NULL", "ModelError", "from_wire", "model_for", *(["install"] if family else [])]
-    functions = ["partial", *(["resource"] if family else [])]
-    names += [*plan.modules, *functions]
-    names.sort(
-        key=lambda n: (len(n) < 2 or not n.isupper(), n[0].islower(), source.natural_order(n))
+    public_names = ["NULL", "ModelError", "from_wire", "model_for", "partial", *plan.modules]
+    # A class may have a module with the name of one of these functions, as `Partial` has.
+    functions = ["partial"]
+    if family:
+        public_names += ["install", "resource"]
+        functions.append("resource")
+
+    imports = []
+    named_like_functions = []
+    for name in sorted(plan.modules, key=lambda name: source.natural_order(plan.modules[name])):
+        module = plan.modules[name]
+        imports.append(source.import_from(f".{module}", [name], source.INDENT))
+        if module in functions:
+            named_like_functions.append(source.literal(name))
+
+    return templates.render(
+        "init.py.jinja",
+        imports=imports,
+        public_names=[source.literal(name) for name in sorted(public_names, key=_export_order)],
+        named_like_functions=named_like_functions,
+        client_versions=family.versions if family else None,
     )
-    return {
-        "imports": [source.import_from(f".{m}", [name], source.INDENT) for name, m in by_module],
-        "public_names": list(map(source.literal, names)),
-        "named_like_functions": [source.literal(n) for n, m in by_module if m in functions],
-        "client_versions": family and family.versions,
-    }
 
 
-def _index_tables(plan: Plan) -> dict[str, list[str]]:
-    by_schema = plan.by_schema
-    kinds = sorted(plan.spec.kinds.items())
-    schemas = {schema: each.name for schema, each in by_schema.items()}
+def _export_order(name: str) -> tuple[int, list[str]]:
+    """ruff sorts `__all__` into constants, classes and functions."""
+    if len(name) > 1 and name.isupper():
+        group = 0
+    elif name[0].islower():
+        group = 2
+    else:
+        group = 1
+    return group, source.natural_order(name)
+
+
+def _render_index(plan: Plan, templates: Templates) -> str:
+    classes = plan.by_schema
+    schemas = {schema: classes[schema].name for schema in sorted(classes)}
+    kinds = {}
+    for (api_version, kind), schema in sorted(plan.spec.kinds.items()):
+        if schema in classes:
+            kinds[f"{api_version} {kind}"] = classes[schema].name
     tables = {
-        "MODULES": plan.modules,
-        "SCHEMAS": dict(sorted(schemas.items())),
-        "KINDS": {" ".join(kind): by_schema[s].name for kind, s in kinds if s in by_schema},
+        "MODULES": _entries(plan.modules),
+        "SCHEMAS": _entries(schemas),
+        "KINDS": _entries(kinds),
     }
+
     if plan.target.client:
-        paths = sorted(collection_paths(plan.spec).items())
-        tables["PATHS"] = {by_schema[s].name: path for s, path in paths if s in by_schema}
-    return {
-        name: [f"{source.literal(key)}: {source.literal(value)}" for key, value in table.items()]
-        for name, table in tables.items()
-    }
+        paths = {}
+        for schema, path in sorted(collection_paths(plan.spec).items()):
+            if schema in classes:
+                paths[classes[schema].name] = path
+        tables["PATHS"] = _entries(paths)
+    return templates.render("index.py.jinja", tables=tables)
+
+
+def _entries(table: Mapping[str, str]) -> list[str]:
+    """Returns the source of each `key: value` of a dict."""
+    return [f"{source.literal(key)}: {source.literal(value)}" for key, value in table.items()]

@@ -1,20 +1,30 @@
-"""The support code that a package gets: the modules that it imports, directly or not."""
+"""The support code that a package gets under `_runtime/`: only the modules that it imports."""
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
 import specfix.runtime
 from specfix.codegen.target import Target
 
-_SOURCE = Path(specfix.runtime.__file__).parent
-_IMPORT_IN_PACKAGE = re.compile(r"from \._runtime\.([\w.]+) import")
-_IMPORT_IN_RUNTIME = re.compile(r"^ *from (\.[\w.]*) import (.*)", re.MULTILINE)
+_SOURCE_FOLDER = Path(specfix.runtime.__file__).parent
+
+# Parsing every file would take far longer than these patterns do. The second group of each has the
+# imported names, on one line or in parentheses.
+_IMPORT_OF_RUNTIME = re.compile(r"from \.(_runtime[\w.]*) import (\([\w\s,]*|[\w ,]*)")
+_RELATIVE_IMPORT = re.compile(r"^ *from (\.[\w.]*) import (\([\w\s,]*|[\w ,]*)", re.MULTILINE)
+
+_FORMER_MODULE = re.compile(
+    r"_(base|catalog|choice|client_plain|client_pydantic|codecs|correction|errors|formats|hints"
+    r"|http_\w+|install|installer|layout|lazy|marks|packed|partial|plain|pydantic|resource|times)"
+)
+"""Where packages had their support code before `_runtime/`. A user's template may name these."""
 
 
 def model_module(target: Target) -> str:
-    """The module of the runtime that has the base class of a package's models."""
+    """Returns the module of the runtime that has the base class of a package's models."""
     folder = "kubernetes" if target.client else "models"
     if target.style == "pydantic":
         return f"{folder}.pydantic_model"
@@ -22,44 +32,65 @@ def model_module(target: Target) -> str:
 
 
 def runtime_files(package_texts: Iterable[str]) -> dict[str, str]:
-    """The text of each file under `_runtime/` that these files of a package need."""
-    pending = set()
+    """Returns the text of each file under `_runtime/` that these files of a package need."""
+    imports = set()
     for text in package_texts:
-        for module in _IMPORT_IN_PACKAGE.findall(text):
-            pending.add(f"_runtime.{module}")
+        imports.update(_IMPORT_OF_RUNTIME.findall(text))
+    pending = []
+    for module, names in sorted(imports):
+        pending += _modules_imported(module, names)
+
     files = {}
-    seen = set()
     while pending:
-        module = pending.pop()
-        seen.add(module)
-        path = _path_of(module)
-        if path is None:
+        file_name = _runtime_modules().get(pending.pop())
+        if file_name is None or file_name in files:
             continue
-        text = path.read_text(encoding="utf-8")
-        files[f"_runtime/{path.relative_to(_SOURCE).as_posix()}"] = text
-        folder = ".".join(("_runtime", *path.parent.relative_to(_SOURCE).parts))
-        pending |= {folder, "_runtime", *_imported_by(text, folder)} - seen
+        text = (_SOURCE_FOLDER / file_name.removeprefix("_runtime/")).read_text(encoding="utf-8")
+        files[file_name] = text
+
+        package = file_name.rpartition("/")[0].replace("/", ".")
+        pending += [package, "_runtime"]
+        for relative_module, names in _RELATIVE_IMPORT.findall(text):
+            # One more level stands for the generated package, which the runtime may import too.
+            module = resolve_name(relative_module, f"package.{package}")
+            pending += _modules_imported(module.removeprefix("package."), names)
     return files
 
 
-def _path_of(module: str) -> Path | None:
-    """None if the name is not that of a module, but of something within one."""
-    path = _SOURCE.joinpath(*module.split(".")[1:])
-    for candidate in (path / "__init__.py", path.with_name(f"{path.name}.py")):
-        if candidate.is_file():
-            return candidate
+def missing_support_module(text: str) -> str | None:
+    """Returns a support module that a file of a package imports, but that no package has."""
+    for relative_module, names in _RELATIVE_IMPORT.findall(text):
+        module: str = relative_module.removeprefix(".")
+        if module.partition(".")[0] == "_runtime" and module not in _runtime_modules():
+            return module
+        if _FORMER_MODULE.fullmatch(module):
+            return module
+        if not module:
+            for name in _names_in(names):
+                if _FORMER_MODULE.fullmatch(name):
+                    return name
     return None
 
 
-def _imported_by(text: str, folder: str) -> set[str]:
-    modules = set()
-    for origin, names in _IMPORT_IN_RUNTIME.findall(text):
-        if names == "*":
-            # That is the generated package itself.
-            continue
-        module = resolve_name(origin, folder)
-        modules.add(module)
-        # In `from . import times`, the name is a module too. A class is not, whatever its case.
-        for name in re.findall(r"\b[a-z_]+\b", names):
-            modules.add(f"{module}.{name}")
+@cache
+def _runtime_modules() -> dict[str, str]:
+    """Returns the file of each module in a package: `_runtime/lazy.py` for `_runtime.lazy`."""
+    modules = {}
+    for path in _SOURCE_FOLDER.rglob("*.py"):
+        file_name = f"_runtime/{path.relative_to(_SOURCE_FOLDER).as_posix()}"
+        module = file_name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        modules[module] = file_name
     return modules
+
+
+def _modules_imported(module: str, names: str) -> list[str]:
+    """Returns all that `from module import names` may load, since each name may be a module."""
+    modules = [module]
+    for name in _names_in(names):
+        modules.append(f"{module}.{name}")
+    return modules
+
+
+def _names_in(names: str) -> list[str]:
+    """Returns `["a", "b"]` for `(a, b as c`."""
+    return re.findall(r"(?:^|[(,])\s*(\w+)", names)

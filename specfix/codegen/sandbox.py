@@ -17,6 +17,9 @@ from typing import TypeVar
 
 from specfix.errors import SpecfixError
 
+if sys.platform != "win32":
+    import resource
+
 T = TypeVar("T")
 
 MAX_SECONDS = 0.5
@@ -33,15 +36,17 @@ class OverLimit(Exception):
 
 
 class Sandbox:
-    """Starts at its first call, and ends when nothing refers to it any more."""
+    """A process that starts at the first call, and ends when nothing refers to this any more."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
     def call(self, function: Callable[..., T], *arguments: object) -> T:
-        """What a function gives in the other process. Its SpecfixError is raised here."""
+        """Calls a function in the other process. Returns its result, or raises its SpecfixError."""
         process = self._started()
         assert process.stdin and process.stdout
+
+        # The job is pickled twice, so that the other process learns its size.
         job = pickle.dumps((function, arguments))
         try:
             pickle.dump(job, process.stdin)
@@ -49,6 +54,7 @@ class Sandbox:
             answer: T | SpecfixError = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             raise OverLimit from None
+
         if isinstance(answer, SpecfixError):
             raise answer
         return answer
@@ -72,7 +78,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 
 def serve() -> None:
-    """The other process: it does one job after another, until stdin ends."""
+    """Runs in the other process, and does one job after another until stdin ends."""
     _limit_memory()
     seconds_left = MAX_SECONDS
     while True:
@@ -81,35 +87,40 @@ def serve() -> None:
         except EOFError:
             return
         function, arguments = pickle.loads(job)
+
         seconds_left += len(job) * _SECONDS_PER_BYTE
         started = time.process_time()
-        _die_after(max(seconds_left, 0.001))
+        _start_deadline(max(seconds_left, 0.001))
         try:
             answer = function(*arguments)
         except SpecfixError as error:
             answer = error
-        _die_after(None)
+        _cancel_deadline()
         seconds_left -= time.process_time() - started
+
         pickle.dump(answer, sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 
 def _limit_memory() -> None:
     if sys.platform != "win32":
-        import resource
-
         # macOS may refuse, and a lower limit may be set already.
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
 
 
-def _die_after(seconds: float | None) -> None:
-    """Both ways end the process even in the middle of one long operation."""
-    if sys.platform != "win32":
-        signal.signal(signal.SIGPROF, signal.SIG_DFL)
-        signal.setitimer(signal.ITIMER_PROF, seconds or 0)
-    elif seconds is None:
-        faulthandler.cancel_dump_traceback_later()
-    else:
+def _start_deadline(seconds: float) -> None:
+    """Ends this process after so much processor time, even in the middle of one long operation."""
+    if sys.platform == "win32":
         # This counts the time on the clock, part of which other programs may take.
         faulthandler.dump_traceback_later(seconds * 10, exit=True)
+    else:
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+def _cancel_deadline() -> None:
+    if sys.platform == "win32":
+        faulthandler.cancel_dump_traceback_later()
+    else:
+        signal.setitimer(signal.ITIMER_PROF, 0)

@@ -12,77 +12,95 @@ from specfix.spec import Operation, Spec
 from specfix.spec.shapes import Record, Shape, records_in
 
 _MAX_HINTS = 20
+"""Each hint takes a search through all the names of a spec."""
 
 
 class Selection(NamedTuple):
-    """What some patterns match."""
+    """What the patterns of `include` match."""
 
     schemas: set[str]
+    """The names of schemas, and the identities of inline objects."""
     operations: list[Operation]
     unmatched: list[Problem]
+    """One for each pattern that matches nothing."""
 
 
 def select(
-    spec: Spec, patterns: Sequence[str], classes: Mapping[str, str], has_api: bool
+    spec: Spec, patterns: Sequence[str], schemas_by_class: Mapping[str, str], has_api: bool
 ) -> Selection:
-    """`classes` has schemas by class name. Without a client, schemas come before operations."""
-    spellings = {**classes, **{name: name for name in spec.raw_schemas}}
+    """Returns the schemas and operations that some patterns match.
+
+    `Pet` can be a schema and a tag at once. It selects both in a package with a client, and only
+    the schema in a package without.
+    """
+    labels_by_name = _labels_by_name(spec)
     schemas: set[str] = set()
     labels: set[str] = set()
     unmatched: list[Problem] = []
-    by_name: dict[str, list[str]] = {}
     for pattern in patterns:
-        names = set(_matching(spec.raw_schemas, pattern))
-        if pattern in spellings:
-            names.add(spellings[pattern])
-        found: set[str] = set()
-        if has_api or not names:
-            by_name = by_name or _labels_by_name(spec)
-            for name in (pattern, *_matching(by_name, pattern)):
-                found.update(by_name.get(name, ()))
-        if not names and not found:
-            unmatched.append(_no_match(spec, pattern, spellings, len(unmatched) < _MAX_HINTS))
-        schemas |= names
-        labels |= found
-    chosen = [each for each in spec.operations.values() if each.label in labels] if labels else []
-    return Selection(schemas, chosen, unmatched)
+        matched_schemas = _matching(spec.raw_schemas, pattern)
+        if pattern in schemas_by_class and pattern not in spec.raw_schemas:
+            matched_schemas.add(schemas_by_class[pattern])
+        schemas |= matched_schemas
+        if matched_schemas and not has_api:
+            continue
+
+        matched_names = _matching(labels_by_name, pattern)
+        for name in matched_names:
+            labels.update(labels_by_name[name])
+
+        if not matched_schemas and not matched_names:
+            next_step = "Check the name."
+            if len(unmatched) < _MAX_HINTS:
+                known_names = [*schemas_by_class, *spec.raw_schemas, *labels_by_name]
+                next_step = _hint(spec, pattern, known_names)
+            message = f"`include` {pattern!r} matches no schema, operation or tag."
+            unmatched.append(Problem(Place(spec.name), message, next_step))
+
+    operations = [operation for operation in spec.operations.values() if operation.label in labels]
+    return Selection(schemas, operations, unmatched)
 
 
 def reachable_records(shapes: Iterable[Shape]) -> set[Record]:
-    """The records that values of these shapes can hold, at any depth, and their parents."""
-    found: set[Record] = set()
-    pending = [record for shape in shapes for record in records_in(shape)]
+    """Returns the records that values of these shapes can hold, at any depth, and their parents."""
+    pending = []
+    for shape in shapes:
+        pending += records_in(shape)
+
+    records = set()
     while pending:
-        if (record := pending.pop()) not in found:
-            found.add(record)
-            pending += (*record.neighbours(), *record.parents)
-    return found
-
-
-def _names_of(operation: Operation) -> list[str]:
-    return list(filter(None, (operation.label, operation.id, *(operation.tags or [UNTAGGED]))))
+        record = pending.pop()
+        if record not in records:
+            records.add(record)
+            pending += record.neighbours() + record.parents
+    return records
 
 
 def _labels_by_name(spec: Spec) -> dict[str, list[str]]:
-    """The operations that each label, operationId or tag stands for."""
-    by_name: dict[str, list[str]] = {}
-    for operation in spec.operations.values():
-        for name in _names_of(operation):
-            by_name.setdefault(name, []).append(operation.label)
-    return by_name
+    """Returns the labels of the operations that each label, operationId or tag stands for."""
+    labels: dict[str, list[str]] = {}
+    for label, operation in spec.operations.items():
+        tags = operation.tags or (UNTAGGED,)
+        for name in (label, operation.id, *tags):
+            if name:
+                labels.setdefault(name, []).append(label)
+    return labels
 
 
-def _matching(names: Collection[str], pattern: str) -> list[str]:
+def _matching(names: Collection[str], pattern: str) -> set[str]:
+    """Returns the names that a glob matches. A name such as `Page[Pet]` also matches itself."""
+    matches = set()
+    if pattern in names:
+        matches.add(pattern)
     if has_magic(pattern):
-        return list(filter(re.compile(translate(pattern)).match, names))
-    return [pattern] if pattern in names else []
+        regex = re.compile(translate(pattern))
+        matches.update(filter(regex.match, names))
+    return matches
 
 
-def _no_match(spec: Spec, pattern: str, spellings: Iterable[str], may_hint: bool) -> Problem:
-    next_step = "Check the name."
-    if may_hint:
-        short = [name for name in spec.raw_schemas if name.endswith(f".{pattern}")]
-        known = [*spellings, *_labels_by_name(spec)]
-        next_step = did_you_mean(short[0] if short else pattern, known, next_step)
-    message = f"`include` {pattern!r} matches no schema, operation or tag."
-    return Problem(Place(spec.name), message, next_step)
+def _hint(spec: Spec, pattern: str, known_names: list[str]) -> str:
+    for name in spec.raw_schemas:
+        # `Job` is most likely meant to be `io.k8s.api.batch.v1.Job`.
+        if name.endswith(f".{pattern}"):
+            return f"Did you mean {name!r}?"
+    return did_you_mean(pattern, known_names, "Check the name.")

@@ -1,4 +1,7 @@
-"""Python source text: literals, docstrings, and expressions laid out as ruff lays them out."""
+"""Python source text: literals, docstrings, and expressions laid out as ruff lays them out.
+
+Running a formatter over a large package would take longer than all the rest of `regen`.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,7 +13,10 @@ from specfix.escaping import printable
 
 WIDTH = 88
 INDENT = "    "
-QUOTE = '"'
+
+_ESCAPE_OR_DOUBLE_QUOTE = re.compile(r'\\.|"')
+_NUMBER_OR_CHARACTER = re.compile(r"([0-9]+)|(.)", re.DOTALL)
+_MAX_DOCSTRING_MARGIN = 8
 
 
 class Brackets(NamedTuple):
@@ -23,8 +29,10 @@ class Brackets(NamedTuple):
     """Whether square brackets make a list. A lone subscript takes no comma."""
 
     def __str__(self) -> str:
-        comma = "," if self.opening == "(" and len(self.items) == 1 else ""
-        return f"{self.opening}{', '.join(map(str, self.items))}{comma}{self.closing}"
+        items = ", ".join(map(str, self.items))
+        if self.opening == "(" and len(self.items) == 1:
+            items += ","
+        return f"{self.opening}{items}{self.closing}"
 
 
 class Alternatives(NamedTuple):
@@ -40,161 +48,225 @@ Expression: TypeAlias = str | Brackets | Alternatives
 
 
 def tuple_of(items: Iterable[Expression]) -> Brackets:
-    """A tuple of any length."""
+    """Returns a tuple of any length."""
     return Brackets("(", tuple(items), ")")
 
 
 def literal(value: Json) -> str:
-    """A scalar as Python source, in the quotes that ruff prefers."""
+    """Returns a scalar as source. A string has double quotes, unless those need more escapes."""
     text = repr(value)
-    if type(value) is str and text[0] == "'" and '"' not in text:
-        return f'"{text[1:-1]}"'
-    if isinstance(value, str) and text[0] == "'" and value.count('"') <= value.count("'"):
-        inner = re.sub(
-            r"""\\.|\"""", lambda m: {"\\'": "'", '"': '\\"'}.get(m[0], m[0]), text[1:-1]
-        )
-        return f'"{inner}"'
-    return text
+    if text[0] != "'":
+        return text
+    content = text[1:-1]
+    if '"' not in content:
+        return f'"{content}"'
+    if value.count('"') > value.count("'"):
+        return text
+    return '"' + _ESCAPE_OR_DOUBLE_QUOTE.sub(_respell_for_double_quotes, content) + '"'
+
+
+def _respell_for_double_quotes(match: re.Match[str]) -> str:
+    if match[0] == '"':
+        return '\\"'
+    if match[0] == "\\'":
+        return "'"
+    return match[0]
 
 
 def lay_out(expression: Expression, indent: str, before: str = "", after: str = "") -> str:
-    """The expression between `before` and `after`, on one line if it fits."""
+    """Returns the expression between `before` and `after`, on one line if it fits."""
     line = f"{indent}{before}{expression}{after}"
     if len(line) <= WIDTH or isinstance(expression, str):
         return line
     if isinstance(expression, Alternatives):
-        return f"{indent}{before}(\n{_bare(expression, indent + INDENT)}\n{indent}){after}"
-    is_single = len(expression.items) == 1 and expression.closing == "]" and not expression.is_list
-    items = (_bare(item, indent + INDENT, "" if is_single else ",") for item in expression.items)
-    lines = [
-        f"{indent}{before}{expression.opening}",
-        *items,
-        f"{indent}{expression.closing}{after}",
-    ]
+        members = _lay_out_in_brackets(expression, indent + INDENT)
+        return f"{indent}{before}(\n{members}\n{indent}){after}"
+
+    is_subscript = expression.closing == "]" and not expression.is_list
+    comma = "" if is_subscript and len(expression.items) == 1 else ","
+    lines = [f"{indent}{before}{expression.opening}"]
+    for item in expression.items:
+        lines.append(_lay_out_in_brackets(item, indent + INDENT, comma))
+    lines.append(f"{indent}{expression.closing}{after}")
     return "\n".join(lines)
 
 
-def _bare(expression: Expression, indent: str, after: str = "") -> str:
-    """An expression that brackets already enclose."""
+def _lay_out_in_brackets(expression: Expression, indent: str, after: str = "") -> str:
+    """Within brackets, a long union needs no parentheses of its own."""
     if not isinstance(expression, Alternatives):
         return lay_out(expression, indent, after=after)
-    if len(line := f"{indent}{expression}{after}") <= WIDTH:
+    line = f"{indent}{expression}{after}"
+    if len(line) <= WIDTH:
         return line
-    last = len(expression.members) - 1
-    return "\n".join(
-        lay_out(member, indent, "| " if index else "", after if index == last else "")
-        for index, member in enumerate(expression.members)
-    )
+
+    *leading_members, last_member = expression.members
+    lines = []
+    operator = ""
+    for member in leading_members:
+        lines.append(lay_out(member, indent, operator))
+        operator = "| "
+    lines.append(lay_out(last_member, indent, operator, after))
+    return "\n".join(lines)
 
 
 def assignment(
     name: str, annotation: Expression | None, value: Expression | None, indent: str = INDENT
 ) -> str:
-    """The statement `name: annotation = value`, either part of which may be absent."""
+    """Returns the statement `name: annotation = value`, either part of which may be absent."""
     if value is None:
         return lay_out(_splittable(annotation or "", indent), indent, f"{name}: ")
-    head = f"{name} = " if annotation is None else f"{name}: {annotation} = "
-    if len(line := f"{indent}{head}{value}") <= WIDTH:
+
+    target = f"{name} = " if annotation is None else f"{name}: {annotation} = "
+    line = f"{indent}{target}{value}"
+    if len(line) <= WIDTH:
         return line
-    if isinstance(value, Brackets) and len(f"{indent}{head}{value.opening}") <= WIDTH:
-        return lay_out(value, indent, head)
+
+    # The best split is within the value's own brackets.
+    if isinstance(value, Brackets) and len(f"{indent}{target}{value.opening}") <= WIDTH:
+        return lay_out(value, indent, target)
+
+    # Next comes the value in parentheses, if all its lines then fit.
     if annotation is None and isinstance(value, Brackets):
-        wrapped = f"{indent}{head}(\n{lay_out(value, indent + INDENT)}\n{indent})"
-        fits = all(len(each) <= WIDTH for each in wrapped.split("\n"))
-        return wrapped if fits else lay_out(value, indent, head)
-    if annotation is None or len(f"{indent}{head}(") <= WIDTH:
-        fits = len(inner := f"{indent}{INDENT}{value}") <= WIDTH
-        return f"{indent}{head}(\n{inner}\n{indent})" if fits else line
-    *lines, last = lay_out(annotation, indent, f"{name}: ", f" = {value}").split("\n")
-    return "\n".join([*lines, lay_out(value, indent, last.strip().removesuffix(str(value)))])
+        wrapped = f"{indent}{target}(\n{lay_out(value, indent + INDENT)}\n{indent})"
+        if max(map(len, wrapped.split("\n"))) <= WIDTH:
+            return wrapped
+        return lay_out(value, indent, target)
+    if annotation is None or len(f"{indent}{target}(") <= WIDTH:
+        value_line = f"{indent}{INDENT}{value}"
+        if len(value_line) <= WIDTH:
+            return f"{indent}{target}(\n{value_line}\n{indent})"
+        return line
+
+    # Otherwise the annotation is split, and the value follows its last line.
+    *lines, last_line = lay_out(annotation, indent, f"{name}: ", f" = {value}").split("\n")
+    before_value = last_line.strip().removesuffix(str(value))
+    lines.append(lay_out(value, indent, before_value))
+    return "\n".join(lines)
 
 
 def class_header(name: str, base: str) -> str:
-    """The first line of a class, or three if its name is long."""
+    """Returns the first line of a class, or three lines if its name is long."""
     line = f"class {name}({base}):"
-    return line if len(line) <= WIDTH else f"class {name}(\n{INDENT}{base}\n):"
+    if len(line) <= WIDTH:
+        return line
+    return f"class {name}(\n{INDENT}{base}\n):"
 
 
 def parameter(name: str, annotation: Expression, default: str | None) -> str:
-    """One line or more of a method's signature."""
-    return lay_out(annotation, INDENT * 2, f"{name}: ", f" = {default}," if default else ",")
+    """Returns one parameter of a method's signature, on one line or more."""
+    after = f" = {default}," if default else ","
+    return lay_out(annotation, INDENT * 2, f"{name}: ", after)
 
 
 def returns(annotation: Expression) -> str:
-    """The end of a method's signature, from its closing bracket."""
+    """Returns the end of a method's signature, from its closing bracket on."""
     return lay_out(_splittable(annotation, INDENT), INDENT, ") -> ", ":")
 
 
 def _splittable(expression: Expression, indent: str) -> Expression:
-    """A lone name goes into parentheses only if it then fits."""
-    fits = isinstance(expression, str) and len(f"{indent}{INDENT}{expression}") <= WIDTH
-    return Alternatives((expression,)) if fits else expression
+    """Lets `lay_out` put a lone name into parentheses, but only if the name then fits."""
+    if isinstance(expression, str) and len(f"{indent}{INDENT}{expression}") <= WIDTH:
+        return Alternatives((expression,))
+    return expression
 
 
 def import_from(module: str, names: Sequence[str], indent: str = "") -> str:
-    """A `from` import, on one line if it fits."""
+    """Returns a `from` import, on one line if it fits."""
     line = f"{indent}from {module} import {', '.join(names)}"
     if len(line) <= WIDTH:
         return line
-    listed = "".join(f"{indent}{INDENT}{name},\n" for name in names)
-    return f"{indent}from {module} import (\n{listed}{indent})"
+    name_lines = "".join(f"{indent}{INDENT}{name},\n" for name in names)
+    return f"{indent}from {module} import (\n{name_lines}{indent})"
 
 
 def import_block(*groups: Sequence[str]) -> str:
-    """The imports at the top of a module, with a blank line between groups of statements."""
-    future = ["from __future__ import annotations"]
-    return "\n\n".join("\n".join(group) for group in (future, *groups) if group)
+    """Returns the imports at the top of a module, with a blank line between groups."""
+    blocks = ["from __future__ import annotations"]
+    for group in groups:
+        if group:
+            blocks.append("\n".join(group))
+    return "\n\n".join(blocks)
 
 
 @cache
 def natural_order(name: str) -> list[str]:
-    """The key by which ruff sorts imports and `__all__`: `v2` comes before `v10`."""
-    parts = re.split(r"([1-9][0-9]*|0[0-9]*)", name)
-    return [c for i, p in enumerate(parts) for c in ([_number_key(p)] if i % 2 else p)]
-
-
-def _number_key(digits: str) -> str:
-    return f"0{digits}" if digits[0] == "0" else f"1{digits:0>120}"
+    """Returns the key by which ruff sorts imports and `__all__`: `v2` comes before `v10`."""
+    key = []
+    for number, character in _NUMBER_OR_CHARACTER.findall(name):
+        if character:
+            key.append(character)
+        elif number.startswith("0"):
+            # With a leading zero, digits compare as text, and come before other numbers.
+            key.append(f"0{number}")
+        else:
+            key.append(f"1{number:0>120}")
+    return key
 
 
 def docstring(paragraphs: Iterable[str], indent: str = INDENT) -> str:
-    """Paragraphs as a wrapped docstring, escaped so that no text can end it."""
-    text = "\n\n".join(filter(None, map(str.strip, paragraphs)))
-    return _quoted(text, indent) if text else ""
+    """Returns paragraphs as a wrapped docstring, escaped so that no text can end it."""
+    stripped = map(str.strip, paragraphs)
+    text = "\n\n".join(filter(None, stripped))
+    if not text:
+        return ""
+    return _docstring_of(text, indent)
 
 
 @lru_cache(maxsize=4096)
-def _quoted(text: str, indent: str) -> str:
+def _docstring_of(text: str, indent: str) -> str:
+    text = _escape_for_docstring(text)
+    width = WIDTH - len(indent)
+
+    if "\n" not in text and (len(text) <= width - 3 or " " not in text):
+        padding = " " if text.endswith('"') else ""
+        one_line = f'"""{text}{padding}"""'
+        if len(one_line) <= width or " " not in text.strip():
+            return indent + one_line
+        # Only the closing quotes do not fit. A formatter would pull them back up from a line of
+        # their own, so the last word goes down with them.
+        text = "\n".join(text.rsplit(maxsplit=1))
+
+    first_line, *other_lines = _wrap(f'"""{text}', width)
+    # A formatter would take the common margin of the other lines away.
+    margin = min(map(_margin_of, filter(None, other_lines)), default=0)
+    lines = [indent + first_line]
+    for line in other_lines:
+        if line:
+            lines.append(indent + line[margin:])
+        else:
+            lines.append("")
+    lines.append(f'{indent}"""')
+    return "\n".join(lines)
+
+
+def _escape_for_docstring(text: str) -> str:
     if not text.replace("\n", "").isprintable():
         lines = text.replace("\r\n", "\n").expandtabs(4).split("\n")
         text = "\n".join(printable(line).rstrip() for line in lines)
     text = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
-    text = " " + text if text[0] == '"' else text
-    width = WIDTH - len(indent)
-    if (len(text) <= width - 3 or " " not in text) and "\n" not in text:
-        closed = f'"""{text}{" " if text[-1] == QUOTE else ""}"""'
-        if len(closed) <= width or " " not in text.strip():
-            return indent + closed
-        # A formatter would pull the closing quotes up to a single line, however long.
-        text = "\n".join(text.rsplit(maxsplit=1))
-    wrap = _line_pattern(width).findall
+    if text.startswith('"'):
+        return " " + text
+    return text
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    """Returns the lines of a text. Each long one is split into parts that keep its margin."""
     lines = []
-    for line in f'"""{text}'.split("\n"):
+    for line in text.split("\n"):
         if len(line) <= width:
             lines.append(line.rstrip())
-        else:
-            margin = " " * min(len(line) - len(line.lstrip()), 8)
-            wrapped = _line_pattern(width - len(margin)).findall(line) if margin else wrap(line)
-            lines += [margin + part for part in wrapped] if margin else wrapped
-    if len(lines) > 1 and all(line[:1] in ("", " ") for line in lines[1:]):
-        # A formatter would take their common margin away.
-        common = min((len(x) - len(x.lstrip()) for x in lines[1:] if x), default=0)
-        lines[1:] = [line[common:] for line in lines[1:]]
-    body = "\n".join([indent + line if line else "" for line in lines])
-    return f'{body}\n{indent}"""'
+            continue
+        margin = " " * min(_margin_of(line), _MAX_DOCSTRING_MARGIN)
+        for part in _line_pattern(width - len(margin)).findall(line):
+            lines.append(margin + part)
+    return lines
+
+
+def _margin_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 @cache
 def _line_pattern(width: int) -> re.Pattern[str]:
-    # Many times faster than textwrap.
+    """Matches as many whole words as fit a line. This is many times faster than textwrap."""
     return re.compile(rf"\S.{{0,{width - 2}}}\S(?!\S)|\S+")

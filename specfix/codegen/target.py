@@ -1,6 +1,5 @@
 """What a package is generated for: a style, and perhaps a version of the official client."""
 
-import re
 from typing import Literal, NamedTuple, TypeAlias
 
 from specfix.errors import Place, SpecfixError, did_you_mean
@@ -16,6 +15,7 @@ class Family(NamedTuple):
     versions: range
     style: Style
     list_type: str
+    """How `openapi_types` spells a list, with `{}` for the type of its items."""
     map_type: str
     byte_type: str
     splits_plurals: bool
@@ -24,23 +24,51 @@ class Family(NamedTuple):
     """What its API discovery models call a GroupVersionKind, if it has those models."""
 
 
-_LEGACY_KIND = "IoK8sApimachineryPkgApisMetaV1GroupVersionKind"
 FAMILIES = (
-    Family(range(26, 36), "plain", "list[{}]", "dict(str, {})", "str", True, None),
-    Family(range(36, 37), "plain", "list[{}]", "dict[str, {}]", "str", False, _LEGACY_KIND),
     Family(
-        range(37, 38), "pydantic", "List[{}]", "Dict[str, {}]", "bytes", False, "V1GroupVersionKind"
+        versions=range(26, 36),
+        style="plain",
+        list_type="list[{}]",
+        map_type="dict(str, {})",
+        byte_type="str",
+        splits_plurals=True,
+        discovery_kind=None,
+    ),
+    Family(
+        versions=range(36, 37),
+        style="plain",
+        list_type="list[{}]",
+        map_type="dict[str, {}]",
+        byte_type="str",
+        splits_plurals=False,
+        discovery_kind="IoK8sApimachineryPkgApisMetaV1GroupVersionKind",
+    ),
+    Family(
+        versions=range(37, 38),
+        style="pydantic",
+        list_type="List[{}]",
+        map_type="Dict[str, {}]",
+        byte_type="bytes",
+        splits_plurals=False,
+        discovery_kind="V1GroupVersionKind",
     ),
 )
 
-# Names that the client qualifies with their group, from which version on. A part of the spec
-# need not hold both sides of such a clash.
 _QUALIFIED_SINCE = {
-    **dict.fromkeys(("Event", "EventList", "EventSeries", "EndpointPort", "TokenRequest"), 26),
-    **dict.fromkeys(("ServiceReference", "WebhookClientConfig"), 26),
-    "Subject": 29,
-    "ResourceClaim": 34,
+    "V1EndpointPort": 26,
+    "V1Event": 26,
+    "V1EventList": 26,
+    "V1EventSeries": 26,
+    "V1ServiceReference": 26,
+    "V1TokenRequest": 26,
+    "V1WebhookClientConfig": 26,
+    "V1Subject": 29,
+    "V1ResourceClaim": 34,
 }
+"""The names that the client prefixes with their API group, each from which version on.
+
+Two groups have each of these names, but a part of the spec may hold only one of the two.
+"""
 
 
 class Target(NamedTuple):
@@ -54,34 +82,52 @@ class Target(NamedTuple):
     @property
     def family(self) -> Family | None:
         """The family of its client, if it has a client."""
-        return next((each for each in FAMILIES if self.client in each.versions), None)
+        for family in FAMILIES:
+            if self.client in family.versions:
+                return family
+        return None
 
     @property
     def qualified_names(self) -> set[str]:
         """The class names that its client always prefixes with their API group."""
-        since = _QUALIFIED_SINCE.items()
-        return {f"V1{name}" for name, first in since if self.client and self.client >= first}
+        if self.client is None:
+            return set()
+        return {name for name, version in _QUALIFIED_SINCE.items() if self.client >= version}
 
     def __str__(self) -> str:
         if self.is_in_place:
             return "an installed SDK"
-        return f"kubernetes-{self.client}" if self.client else self.style
+        if self.client:
+            return f"kubernetes-{self.client}"
+        return self.style
 
 
 def target_for(style: str | None, client: str | None, place: Place) -> Target:
-    """The target for a package's `style` and `client`. Raises if they are unknown or clash."""
+    """Returns the target for a package's settings. Raises if they are unknown or clash."""
     if style is not None and style not in STYLES:
         next_step = did_you_mean(style, STYLES, "Choose plain or pydantic.")
         raise SpecfixError.at(place, f"There is no style {style!r}.", next_step)
     if client is None:
         return Target(STYLES[style or "plain"])
-    match = re.fullmatch(r"kubernetes-([0-9]{2})", client)
-    target = Target(client=int(match[1]) if match else None)
-    if target.family is None:
-        first, last = FAMILIES[0].versions[0], FAMILIES[-1].versions[-1]
-        next_step = f"Choose from kubernetes-{first} to kubernetes-{last}."
+
+    drop_ins = _drop_in_targets()
+    if client not in drop_ins:
+        oldest, *_, newest = drop_ins
+        next_step = f"Choose from {oldest} to {newest}."
         raise SpecfixError.at(place, f"There is no client {client!r}.", next_step)
-    if style not in (None, target.family.style):
-        message = f"{client} needs the {target.family.style} style, not {style}."
+
+    target = drop_ins[client]
+    if style is not None and style != target.style:
+        message = f"{client} needs the {target.style} style, not {style}."
         raise SpecfixError.at(place, message, "Leave the style out.")
-    return target._replace(style=target.family.style)
+    return target
+
+
+def _drop_in_targets() -> dict[str, Target]:
+    """Returns the target for each value of `client`, the oldest first."""
+    targets = {}
+    for family in FAMILIES:
+        for version in family.versions:
+            target = Target(family.style, version)
+            targets[str(target)] = target
+    return targets

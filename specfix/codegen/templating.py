@@ -1,4 +1,4 @@
-"""Jinja2 in strict mode, with a user's templates in a sandbox, before the built-in ones."""
+"""Renders Jinja2 templates: the built-in ones, or a user's own in a sandbox."""
 
 import os
 import pickle
@@ -14,11 +14,13 @@ from jinja2 import (
     StrictUndefined,
     TemplateNotFound,
     TemplateSyntaxError,
+    UndefinedError,
 )
 from jinja2.loaders import split_template_path
 from jinja2.meta import find_referenced_templates
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from specfix.codegen.runtime_files import missing_support_module
 from specfix.codegen.sandbox import MAX_MEMORY, MAX_SECONDS, OverLimit, Sandbox
 from specfix.errors import Place, SpecfixError, shorten
 
@@ -29,10 +31,11 @@ _NAMES = sorted(path.name for path in _BUILT_IN.iterdir())
 _MAX_OUTPUT = 10_000_000
 _OUTPUT_PER_BYTE = 10
 """More characters for each byte that templates are given, so that a large spec has enough."""
+_COPY_AGAIN = "copy the built-in template of this version, and make your changes in that"
 
 
-def _strict(kind: type[Environment], *folders: Path) -> Environment:
-    return kind(
+def _new_environment(environment_class: type[Environment], *folders: Path) -> Environment:
+    return environment_class(
         loader=FileSystemLoader(folders, encoding="utf-8-sig"),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -42,7 +45,7 @@ def _strict(kind: type[Environment], *folders: Path) -> Environment:
     )
 
 
-_SHARED_ENVIRONMENT = _strict(Environment, _BUILT_IN)
+_SHARED_ENVIRONMENT = _new_environment(Environment, _BUILT_IN)
 """One for all packages, so that each built-in template is compiled once."""
 
 
@@ -55,6 +58,7 @@ class Templates:
         self._output_left = _MAX_OUTPUT
         if overrides is None:
             return
+
         for name in _NAMES:
             if (overrides / name).is_file():
                 self._overrides[name] = overrides / name
@@ -64,10 +68,11 @@ class Templates:
             raise SpecfixError.at(str(overrides), message, next_step)
 
     def render(self, name: str, /, **context: object) -> str:
-        """The output of a template. A fault in a user's template becomes a short error."""
+        """Returns the output of a template. A fault in a user's template becomes a short error."""
         path = self._overrides.get(name)
         if path is None:
             return _SHARED_ENVIRONMENT.get_template(name).render(context)
+
         self._output_left += _OUTPUT_PER_BYTE * len(pickle.dumps(context))
         text = _within_limits(self._sandbox, _render, path, context, self._output_left)
         self._output_left -= len(text)
@@ -75,7 +80,7 @@ class Templates:
 
 
 def visit_template_files(folder: Path, locate: Callable[[Path], Path]) -> None:
-    """Call `locate` with each path that rendering may read. It says where to read that file."""
+    """Calls `locate` with each path that rendering may read. It returns where to read that file."""
     sandbox = Sandbox()
     pending = [folder / name for name in _NAMES]
     seen = set()
@@ -84,6 +89,7 @@ def visit_template_files(folder: Path, locate: Callable[[Path], Path]) -> None:
         if path in seen:
             continue
         seen.add(path)
+
         file = locate(path)
         if not file.is_file():
             continue
@@ -101,14 +107,14 @@ def visit_template_files(folder: Path, locate: Callable[[Path], Path]) -> None:
 
 
 def _all_within(folder: Path) -> Iterator[Path]:
-    """Each folder comes before it is entered, and is entered once."""
+    """Yields all paths below a folder. Each folder is yielded before it is entered, once."""
     entered = set()
     for parent, folders, files in os.walk(folder, followlinks=True):
-        real = os.path.realpath(parent)
-        if real in entered:
+        real_parent = os.path.realpath(parent)
+        if real_parent in entered:
             folders.clear()
             continue
-        entered.add(real)
+        entered.add(real_parent)
         for name in sorted(folders + files):
             yield Path(parent, name)
 
@@ -129,11 +135,11 @@ def _within_limits(sandbox: Sandbox, job: Callable[..., T], path: Path, *argumen
 
 @cache
 def _environment_for(overrides: Path) -> Environment:
-    return _strict(ImmutableSandboxedEnvironment, overrides, _BUILT_IN)
+    return _new_environment(ImmutableSandboxedEnvironment, overrides, _BUILT_IN)
 
 
 def _names_included(path: Path) -> list[str | None]:
-    """What a template includes, imports or extends. None stands for a name that is computed."""
+    """Returns what a template includes, imports or extends. None stands for a computed name."""
     try:
         tree = _SHARED_ENVIRONMENT.parse(path.read_text(encoding="utf-8-sig"))
     except (TemplateSyntaxError, ValueError):
@@ -152,21 +158,27 @@ def _render(path: Path, context: Mapping[str, object], max_length: int) -> str:
     except Exception as error:
         # A user's template can raise whatever an expression can.
         message = f"The template fails: {shorten(str(error))}."
-        raise SpecfixError.at(_place(error, path), message, "Correct it.") from None
+        next_step = "Correct it."
+        if isinstance(error, UndefinedError):
+            next_step = f"Correct it. If it comes from an earlier specfix, {_COPY_AGAIN}."
+        raise SpecfixError.at(_place_of(error, path), message, next_step) from None
+
     if len(text) > max_length:
         message = f"The templates write more than the limit of {_MAX_OUTPUT:,} characters."
         raise SpecfixError.at(str(path), message, "Look for a loop that repeats too much.")
     if path.name.endswith(".py.jinja"):
         _require_python(text, path)
+        _require_support_modules(text, path)
     return text
 
 
-def _place(error: Exception, path: Path) -> Place:
+def _place_of(error: Exception, template: Path) -> Place:
     if isinstance(error, TemplateSyntaxError):
-        return Place(error.filename or str(path), error.lineno)
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if Path(frame.filename) == path]
-    return Place(str(path), lines[-1] if lines else None)
+        return Place(error.filename or str(template), error.lineno)
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if Path(frame.filename) == template:
+            return Place(str(template), frame.lineno)
+    return Place(str(template))
 
 
 def _require_python(text: str, template: Path) -> None:
@@ -175,3 +187,12 @@ def _require_python(text: str, template: Path) -> None:
     except (SyntaxError, ValueError, RecursionError) as error:
         message = f"The template's output is not Python: {error}."
         raise SpecfixError.at(str(template), message, "Correct the template.") from None
+
+
+def _require_support_modules(text: str, template: Path) -> None:
+    """Raises if a template's output would fail to import the support code that it names."""
+    module = missing_support_module(text)
+    if module:
+        message = f"The template imports `.{module}`, which packages do not have."
+        next_step = f"Support code is under `_runtime` now: {_COPY_AGAIN}."
+        raise SpecfixError.at(str(template), message, next_step)
