@@ -15,8 +15,12 @@ class Place(NamedTuple):
     pointer: str | None = None
 
     def __str__(self) -> str:
-        text = f"{self.file}:{self.line}" if self.line else self.file
-        return f"{text} at {self.pointer}" if self.pointer else text
+        text = self.file
+        if self.line:
+            text += f":{self.line}"
+        if self.pointer:
+            text += f" at {self.pointer}"
+        return text
 
 
 class Problem(NamedTuple):
@@ -28,14 +32,15 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         # The source `cluster:` brings its own colon.
-        return f"{str(self.place).removesuffix(':')}: {self.message} {self.next_step}".rstrip()
+        place = str(self.place).removesuffix(":")
+        return f"{place}: {self.message} {self.next_step}".rstrip()
 
     def as_error(self, notice_id: str) -> "Notice":
-        """As a notice that makes the command exit 1."""
+        """This problem as a notice that makes the command exit 1."""
         return Notice("error", notice_id, self)
 
     def as_warning(self, notice_id: str) -> "Notice":
-        """As a notice that leaves the exit status alone."""
+        """This problem as a notice that leaves the exit status alone."""
         return Notice("warning", notice_id, self)
 
 
@@ -65,7 +70,9 @@ class SpecfixError(Exception):
     @classmethod
     def at(cls, place: Place | str, message: str, next_step: str = "") -> Self:
         """An error with one problem. `place` may be just the name of a file or an option."""
-        return cls(Problem(Place(place) if isinstance(place, str) else place, message, next_step))
+        if isinstance(place, str):
+            place = Place(place)
+        return cls(Problem(place, message, next_step))
 
 
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
@@ -89,29 +96,40 @@ def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | 
 def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
     """A next step that suggests the closest candidate, or `otherwise` if none is close."""
     match = nearest(word, candidates)
-    return otherwise if match is None else f"Did you mean {match!r}?"
+    if match is None:
+        return otherwise
+    return f"Did you mean {match!r}?"
 
 
 def shorten(text: str, width: int = 200) -> str:
     """The text, cut to `width` characters with an ellipsis."""
-    return text if len(text) <= width else text[: width - 1] + "…"
+    if len(text) <= width:
+        return text
+    return text[: width - 1] + "…"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     """A number with its noun: "1 file", "2,000 files"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    plural = plural or f"{noun}s"
+    return f"{number:,} {plural}"
 
 
 def first_few(names: Sequence[str]) -> str:
     """Up to three names for a message, and "and more" for the rest."""
-    return ", ".join(names[:3]) + (" and more" if len(names) > 3 else "")
+    text = ", ".join(names[:3])
+    if len(names) > 3:
+        text += " and more"
+    return text
 
 
 @lru_cache(maxsize=16)
 def _by_folded(candidates: tuple[str, ...]) -> dict[str, str]:
-    """Cached, since callers try one word after another against the same candidates."""
+    """The candidates by their folded forms. Callers try many words against the same ones."""
     return {_fold(candidate): candidate for candidate in candidates}
 
 
 def _fold(word: str) -> str:
+    """The form in which words are compared: `pet_name`, `pet-name` and `petName` are alike."""
     return word[:200].lower().replace("_", "").replace("-", "")

@@ -1,86 +1,158 @@
-"""Text from a spec or an overlay, made to stay text wherever it is shown."""
+"""Text from a spec or an overlay, made to stay text wherever it is shown, and to show no secret."""
 
 import re
 from collections.abc import Callable
 
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$!#]|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.|:(?=//|\w+:)")
-_LINE_START = re.compile(r"^(\d*)([-+.)=])")
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LINE_BREAK_OR_TAB = re.compile(r"(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*|\t")
+"""A line break is matched with the blank space around it."""
+_HTML_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_MARKDOWN_SPECIAL = re.compile(
+    r"""
+    [\\`*\[\]|~$!\#]
+    | (?<![^\W_])_ | _(?![^\W_])  # an underscore, unless it is within a word
+    | (?<=www)\.                  # the start of a link such as www.example.org
+    | :(?=//|\w+:)                # the colon of a URL, or the first of an :emoji:
+    """,
+    re.VERBOSE,
+)
+_BLOCK_START = re.compile(r"^(\d*)([-+.)=])")
+"""What makes a line a list's item or a heading's underline, such as `-` or `1.`."""
+_MENTION = re.compile(r"@|#(?=\d)")
 _ZERO_WIDTH_SPACE = "&#8203;"
-# A text that is one word, such as `example.org/a?key=b`, is a link even without a scheme.
-_BARE_LINK = r"^(?=\S*+$)(?=(?>[^\s/]*?[.:]\w)\S*[@?])"
-_LINK = re.compile(rf"""(?:\b\w{{1,20}}://|{_BARE_LINK})[^\s<>"]*[^\s<>"'.,)]""")
-# A password may hold `/`, `?` or `#`. What follows its colon is then no port number.
-# The name of a kubeconfig's context often has an `@`, and is no secret.
+_UNSAFE_IN_CODE_SPAN = re.compile(r"[`|<\\]|(?<!\w)@\w")
+_PLAIN_URL = re.compile(r"https?://[A-Za-z0-9._~:/?#&=%+-]+")
+
+_LINK = re.compile(
+    r"""
+    (?:
+        \b\w{1,20}://
+        # A text that is one word, such as example.org/a?key=b, is a link even without a scheme.
+        | ^(?=\S*+$)(?=(?>[^\s/]*?[.:]\w)\S*[@?])
+    )
+    [^\s<>"]*
+    [^\s<>"'.,)]  # punctuation at the end belongs to the sentence
+    """,
+    re.VERBOSE,
+)
 _LOGIN = re.compile(
-    r"^(?!cluster:)(\w*:/+|)(?:[^/?#\[]*:(?![\d/]*(?:/|$)|\d+[?#])[^@]*@(?:[^/]*@)?|(?<=/)[^/]*@)"
+    r"""
+    ^(?!cluster:)  # the name of a kubeconfig's context often has an @, and is no secret
+    (?P<scheme>\w*:/+|)
+    (?:
+        # A user and a password. That may hold /, ? or #, but it does not look like a port.
+        [^/?\#\[]*:(?![\d/]*(?:/|$)|\d+[?\#])[^@]*@(?:[^/]*@)?
+        # A user alone, who may be a token.
+        | (?<=/)[^/]*@
+    )
+    """,
+    re.VERBOSE,
 )
 _SECRET_NAME = re.compile(r"token|key|secret|pass|pwd|pin|code|sig|auth|session", re.IGNORECASE)
-_PAGE_NAMES = {"id", "q", "page", "tab", "view", "ref", "path", "version", "lang", "selectedissue"}
-_PAGE_NAMES |= {"v", "bug", "issue", "title", "heading", "topic"}
+_SHORT_NUMBER = re.compile(r"\d{0,9}\W*")
+_PAGE_PARAMETERS = {
+    "bug",
+    "heading",
+    "id",
+    "issue",
+    "lang",
+    "page",
+    "path",
+    "q",
+    "ref",
+    "selectedissue",
+    "tab",
+    "title",
+    "topic",
+    "v",
+    "version",
+    "view",
+}
 
 
 def printable(text: str) -> str:
-    """One line, with control and invisible characters spelt out."""
+    """The text on one line, with control and invisible characters spelt out."""
     if text.isprintable():
         return text
-    text = re.sub(r"(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*|\t", " ", text)
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+    characters = []
+    for character in _LINE_BREAK_OR_TAB.sub(" ", text):
+        if character.isprintable():
+            characters.append(character)
+        else:
+            characters.append(character.encode("unicode_escape").decode())
+    return "".join(characters)
 
 
 def markdown_text(text: str) -> str:
     """Text that Markdown shows as it is, with no markup, link or mention."""
-    text = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).strip().translate(_ENTITIES))
+    text = printable(text).strip().translate(_HTML_ENTITIES)
+    text = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", text)
     # A backslash does not stop GitHub from notifying a @name or linking a #number.
-    text = re.sub(r"@|#(?=\d)", rf"\g<0>{_ZERO_WIDTH_SPACE}", text)
-    return _LINE_START.sub(r"\1\\\2", text)
+    text = _MENTION.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", text)
+    return _BLOCK_START.sub(r"\1\\\2", text)
 
 
 def markdown_code(text: str) -> str:
-    """A code span that is also safe in a table's cell."""
+    """A code span that is also safe in a table's cell, or escaped text where none would be."""
     text = printable(text)
-    if not text.strip() or re.search(r"[`|<\\]|(?<!\w)@\w", text):
+    if not text.strip() or _UNSAFE_IN_CODE_SPAN.search(text):
         return markdown_text(text)
     return f"`{text}`"
 
 
 def markdown_link(url: str) -> str:
     """A link if the URL is a plain http(s) one, and otherwise escaped text."""
-    is_plain = re.fullmatch(r"https?://[A-Za-z0-9._~:/?#&=%+-]+", url)
-    return f"<{url}>" if is_plain else markdown_text(url)
+    if _PLAIN_URL.fullmatch(url):
+        return f"<{url}>"
+    return markdown_text(url)
 
 
 def without_secrets(url: str) -> str:
     """A URL with no user, no password, and no value of a parameter."""
-    return _masked(url, lambda name, value: False)
+    return _mask_url(url, is_harmless=lambda name, value: False)
 
 
 def without_link_secrets(text: str) -> str:
     """Prose whose links have no credentials. A parameter that only picks a page stays."""
-    return _LINK.sub(lambda link: _masked(link[0], _picks_a_page), text)
+    return _LINK.sub(lambda link: _mask_url(link[0], is_harmless=_picks_a_page), text)
 
 
 def _picks_a_page(name: str, value: str) -> bool:
-    is_number = re.fullmatch(r"\d{0,9}\W*", value) and not _SECRET_NAME.search(name)
-    return bool(name and is_number) or name.lower() in _PAGE_NAMES
+    if name.lower() in _PAGE_PARAMETERS:
+        return True
+    if not name or _SECRET_NAME.search(name):
+        return False
+    return bool(_SHORT_NUMBER.fullmatch(value))
+
+
+def _mask_url(url: str, is_harmless: Callable[[str, str], bool]) -> str:
+    # urlsplit would end the host at a `/`, `?` or `#` within a password, and leave the rest.
+    address, hash_sign, fragment = _without_login(url).partition("#")
+    address, question_mark, query = address.partition("?")
+
+    query = _mask_parameters(query, is_harmless)
+    is_pointer = fragment.startswith("/")
+    if "=" in fragment and not is_pointer:
+        fragment = _mask_parameters(fragment, is_harmless)
+    return f"{address}{question_mark}{query}{hash_sign}{fragment}"
 
 
 def _without_login(url: str) -> str:
     # Past the last `@`, the pattern would search for another from every colon.
     start, at_sign, rest = url.rpartition("@")
-    return _LOGIN.sub(r"\1", start + at_sign) + rest
+    return _LOGIN.sub(r"\g<scheme>", start + at_sign) + rest
 
 
-def _masked(url: str, is_harmless: Callable[[str, str], bool]) -> str:
-    address, hash_sign, fragment = _without_login(url).partition("#")
-    address, question_mark, query = address.partition("?")
-
-    def masked(parameters: str) -> str:
-        parts = []
-        for part in parameters.split("&"):
-            name, equals, value = part.partition("=") if "=" in part else ("", "", part)
-            parts.append(part if not part or is_harmless(name, value) else f"{name}{equals}***")
-        return "&".join(parts)
-
-    fragment = masked(fragment) if "=" in fragment and fragment[0] != "/" else fragment
-    return f"{address}{question_mark}{masked(query)}{hash_sign}{fragment}"
+def _mask_parameters(query: str, is_harmless: Callable[[str, str], bool]) -> str:
+    parameters = []
+    for parameter in query.split("&"):
+        name, equals_sign, value = parameter.partition("=")
+        if not equals_sign:
+            # A bare word may be a token, so it counts as a value.
+            name = ""
+            value = parameter
+        if not parameter or is_harmless(name, value):
+            parameters.append(parameter)
+        else:
+            parameters.append(f"{name}{equals_sign}***")
+    return "&".join(parameters)

@@ -1,21 +1,22 @@
 """Finding files, reading them within limits, and naming them in messages."""
 
+import gzip
+import io
 import os
 import re
 import sys
 import zlib
 from collections.abc import Hashable
-from contextlib import suppress
 from pathlib import Path
 
 from specfix.document import Document, parse
 from specfix.document.limits import MAX_BYTES
 from specfix.document.packing import max_unpacked, refuse_inflated
+from specfix.document.text import GZIP_MAGIC
 from specfix.errors import SpecfixError, did_you_mean
 from specfix.escaping import without_secrets
 
 STDIN = "-"
-GZIP_MAGIC = b"\x1f\x8b"
 DATA_ENDINGS = (".json", ".yaml", ".yml", ".jsonl", ".ndjson")
 _DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
@@ -40,13 +41,16 @@ DISK = Disk()
 
 def display(path: Path) -> str:
     """A path as messages show it: relative if it is near, and with forward slashes."""
-    with suppress(ValueError, OSError):
+    try:
         relative = Path(os.path.relpath(path)).as_posix()
-        if not relative.startswith("../../../") and (
-            relative[:2] != ".." or len(relative) < len(str(path))
-        ):
-            return relative
-    return path.as_posix()
+    except (ValueError, OSError):
+        return path.as_posix()
+
+    is_far = relative.startswith("../../../")
+    is_detour = relative.startswith("..") and len(relative) >= len(str(path))
+    if is_far or is_detour:
+        return path.as_posix()
+    return relative
 
 
 def real_path(path: Path) -> Path:
@@ -60,8 +64,10 @@ def identity(path: Path) -> Hashable:
         status = path.stat()
     except OSError:
         return real_path(path)
-    # Some network drives give every file the number 0.
-    return (status.st_dev, status.st_ino) if status.st_ino else real_path(path)
+    if not status.st_ino:
+        # Some network drives give every file the number 0.
+        return real_path(path)
+    return (status.st_dev, status.st_ino)
 
 
 def is_stream(path: Path) -> bool:
@@ -74,6 +80,7 @@ def is_stream(path: Path) -> bool:
 def refuse_url(name: str) -> None:
     """Raises if a file's name is a URL, whose secrets "no such file" would otherwise show."""
     if re.match(r"(?i)https?:[/\\]", name):
+        # A Path has lost one of the two slashes, and on Windows has turned the other around.
         url = without_secrets(re.sub(r":[/\\]+", "://", name, count=1))
         raise SpecfixError.at(url, "Only a spec can come from a URL.", "Download this file first.")
 
@@ -83,21 +90,34 @@ def read_bytes(path: Path) -> bytes:
     refuse_url(str(path))
     if str(path) == STDIN:
         return decompress_within_limit(sys.stdin.buffer.read(MAX_BYTES + 1), "stdin")
+
     try:
-        with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            if size > MAX_BYTES:
-                raise too_large(display(path))
-            return decompress_within_limit(
-                file.read() if size else file.read(MAX_BYTES + 1), display(path)
-            )
+        content = _read_up_to_limit(path)
     except FileNotFoundError:
-        siblings = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
-        next_step = did_you_mean(path.name, siblings, "Check the path.")
-        raise SpecfixError.at(display(path), "There is no such file.", next_step) from None
+        raise _no_such_file(path) from None
     except (OSError, ValueError) as error:
         message = f"The file cannot be read: {getattr(error, 'strerror', error)}."
         raise SpecfixError.at(display(path), message, "Check the path and its rights.") from None
+    return decompress_within_limit(content, display(path))
+
+
+def _read_up_to_limit(path: Path) -> bytes:
+    with path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > MAX_BYTES:
+            raise too_large(display(path))
+        if size == 0:
+            # A pipe or a device tells no size, and may never end.
+            return file.read(MAX_BYTES + 1)
+        return file.read()
+
+
+def _no_such_file(path: Path) -> SpecfixError:
+    sibling_names = []
+    if path.parent.is_dir():
+        sibling_names = [sibling.name for sibling in path.parent.iterdir()]
+    next_step = did_you_mean(path.name, sibling_names, "Check the path.")
+    return SpecfixError.at(display(path), "There is no such file.", next_step)
 
 
 def stored_bytes(path: Path) -> bytes | None:
@@ -116,7 +136,9 @@ def read_document(path: Path, name: str | None = None) -> Document:
 
 def input_name(path: Path) -> str:
     """What messages call a file that is read, or stdin."""
-    return "stdin" if str(path) == STDIN else display(path)
+    if str(path) == STDIN:
+        return "stdin"
+    return display(path)
 
 
 def decompress_within_limit(content: bytes, name: str, packed_size: int | None = None) -> bytes:
@@ -124,21 +146,22 @@ def decompress_within_limit(content: bytes, name: str, packed_size: int | None =
 
     `packed_size` is its size on arrival, if it has been unpacked once already.
     """
-    if content.startswith(b"\x1f\x8b"):
-        packed_size = packed_size or len(content)
-        unpacker = zlib.decompressobj(wbits=31)
-        try:
-            content = unpacker.decompress(content, max_unpacked(packed_size) + 1)
-        except zlib.error:
-            content = b""
-        refuse_inflated(content, packed_size, name)
-        if not unpacker.eof or unpacker.unused_data.strip(b"\0"):
-            raise SpecfixError.at(
-                name, "This is not one whole gzip file.", "Get a whole copy, or unpack it."
-            )
+    if content.startswith(GZIP_MAGIC):
+        content = _gunzip(content, name, packed_size or len(content))
     if len(content) > MAX_BYTES:
         raise too_large(name)
     return content
+
+
+def _gunzip(content: bytes, name: str, packed_size: int) -> bytes:
+    try:
+        with gzip.open(io.BytesIO(content)) as file:
+            unpacked = file.read(max_unpacked(packed_size) + 1)
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        message = "This is not one whole gzip file."
+        raise SpecfixError.at(name, message, "Get a whole copy, or unpack it.") from None
+    refuse_inflated(unpacked, packed_size, name)
+    return unpacked
 
 
 def too_large(name: str) -> SpecfixError:
@@ -149,22 +172,27 @@ def too_large(name: str) -> SpecfixError:
 
 def is_data_file(path: Path) -> bool:
     """Whether its name ends like that of a JSON or YAML file, compressed or not."""
-    return path.name.lower().removesuffix(".gz").endswith(DATA_ENDINGS)
+    return _has_ending(path, DATA_ENDINGS)
 
 
 def data_files(folder: Path, recursive: bool = False, also: tuple[str, ...] = ()) -> list[Path]:
     """The JSON and YAML files of a folder, in the same order on every machine.
 
-    `also` has further endings to take.
+    `also` has further endings to take. Hidden files and folders are left out.
     """
-    found = (
-        path
-        for path in (folder.rglob("*") if recursive else folder.iterdir())
-        if (is_data_file(path) or path.name.lower().removesuffix(".gz").endswith(also))
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
-    return sorted(found, key=Path.as_posix)
+    paths = folder.rglob("*") if recursive else folder.iterdir()
+    files = []
+    for path in paths:
+        if not _has_ending(path, DATA_ENDINGS + also):
+            continue
+        is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if not is_hidden and not path.is_dir():
+            files.append(path)
+    return sorted(files, key=Path.as_posix)
+
+
+def _has_ending(path: Path, endings: tuple[str, ...]) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(endings)
 
 
 def has_content(path: Path, content: bytes) -> bool:

@@ -1,4 +1,7 @@
-"""JSON and JSON Lines, without the liberties that the standard library takes."""
+"""JSON and JSON Lines, without the liberties that the standard library takes.
+
+Left to itself, `json` lets duplicate keys, `NaN` and any depth pass, and forgets a number's digits.
+"""
 
 import gc
 import json
@@ -12,23 +15,33 @@ from specfix.document.values import Json, Location
 from specfix.errors import Place, SpecfixError
 
 _SPACE = re.compile(r"\s*")
-_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}\n]|[^][{}\s,:"]+')
+_TOKEN = re.compile(
+    r"""
+    "[^"\\]*(?:\\.[^"\\]*)*"  # a string
+    | [][{}\n]                # a bracket or a line end
+    | [^][{}\s,:"]+           # a number, true, false or null
+    """,
+    re.VERBOSE,
+)
 
 
 class _DuplicateKey(Exception):
-    pass
+    """The decoder met a key twice. It cannot tell where."""
 
 
 def read_json(text: str, name: str) -> list[Json]:
     """Every value in `text`. Raises JSONDecodeError, so that the caller can try YAML."""
-    kinds: set[type] = set()
+    has_spelt_floats = False
 
-    def read_and_note(digits: str) -> float:
-        kinds.add(type(number := read_float(digits)))
+    def parse_float(digits: str) -> float:
+        nonlocal has_spelt_floats
+        number = read_float(digits)
+        if type(number) is SpeltFloat:
+            has_spelt_floats = True
         return number
 
     decoder = json.JSONDecoder(
-        object_pairs_hook=_object, parse_float=read_and_note, parse_constant=_refuse_constant
+        object_pairs_hook=_make_object, parse_float=parse_float, parse_constant=_refuse_constant
     )
     values = []
     offset = _skip_space(text, 0)
@@ -46,32 +59,39 @@ def read_json(text: str, name: str) -> list[Json]:
     except ValueError as error:
         message = f"A number cannot be read: {error}."
         raise SpecfixError.at(name, message, "Put it in quotes.") from None
-    _check_depth(values, name, SpeltFloat in kinds)
+
+    _check_depth(values, name, has_spelt_floats)
     return values
 
 
 def json_lines(text: str) -> Iterator[tuple[Location, int]]:
-    """Each value's location, led by the number of its document, and its line."""
+    """Yield the location and the line of each value. The number of its document leads a location.
+
+    A member of an object has the line of its key.
+    """
+    # The last entry is the current key within an object, or the current index within a list.
     location: list[str | int] = [-1]
     line = 1
-    after_key = False
+    is_after_key = False
     for match in _TOKEN.finditer(text):
         token = match[0]
         if token == "\n":
             line += 1
-        elif token in "]}":
+        elif token in ("]", "}"):
             location.pop()
-        elif isinstance(location[-1], str) and not after_key:
+        elif isinstance(location[-1], str) and not is_after_key:
             location[-1] = json.loads(token)
-            after_key = True
+            is_after_key = True
             yield tuple(location), line
         else:
-            after_key = False
+            is_after_key = False
             if isinstance(location[-1], int):
                 location[-1] += 1
                 yield tuple(location), line
-            if token in "[{":
-                location.append(-1 if token == "[" else "")
+            if token == "[":
+                location.append(-1)
+            elif token == "{":
+                location.append("")
 
 
 def syntax_error(error: json.JSONDecodeError, text: str, name: str) -> SpecfixError:
@@ -79,12 +99,15 @@ def syntax_error(error: json.JSONDecodeError, text: str, name: str) -> SpecfixEr
     if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
         place = Place(name, line_at(text, error.pos))
         return SpecfixError.at(place, "The JSON is cut off.", "Get a whole copy of the file.")
-    message = f"Invalid JSON at column {error.colno}: {error.msg.removesuffix(' at')}."
-    next_step = "Correct the syntax there."
-    if text[error.pos] == "/":
+
+    character = text[error.pos]
+    if character == "/":
         next_step = "JSON has no comments: delete it."
-    elif text[error.pos] in "]}" and text[: error.pos].rstrip().endswith(","):
+    elif character in "]}" and text[: error.pos].rstrip().endswith(","):
         next_step = "JSON allows no comma after the last item."
+    else:
+        next_step = "Correct the syntax there."
+    message = f"Invalid JSON at column {error.colno}: {error.msg.removesuffix(' at')}."
     return SpecfixError.at(Place(name, error.lineno), message, next_step)
 
 
@@ -99,7 +122,7 @@ def duplicate_key(place: Place, key: str | int) -> SpecfixError:
     return SpecfixError.at(place, f"Duplicate key {key!r}.", "Keep one of the two.")
 
 
-def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+def _make_object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     members = dict(pairs)
     if len(members) != len(pairs):
         raise _DuplicateKey
@@ -111,8 +134,9 @@ def _refuse_constant(word: str) -> None:
 
 
 def _skip_space(text: str, offset: int) -> int:
-    match = _SPACE.match(text, offset)
-    return match.end() if match else offset
+    space = _SPACE.match(text, offset)
+    assert space is not None
+    return space.end()
 
 
 def _locate_duplicate(text: str, name: str) -> SpecfixError:
@@ -125,10 +149,12 @@ def _locate_duplicate(text: str, name: str) -> SpecfixError:
 
 
 def _check_depth(values: list[Json], name: str, has_spelt_floats: bool) -> None:
+    """Go down one level of all the values at a time, and raise if there are too many levels."""
     level = values
     for _ in range(MAX_DEPTH + 1):
         if has_spelt_floats:
-            level = [each for each in level if type(each) is not SpeltFloat]
+            # Unlike other scalars, these refer to something: their class and their attributes.
+            level = [value for value in level if type(value) is not SpeltFloat]
         # `gc.get_referents` gives the containers' values many times faster than a loop does.
         level = gc.get_referents(*level)
         if not level:

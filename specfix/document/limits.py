@@ -23,7 +23,15 @@ MAX_QUERY_STEPS = 200_000
 MAX_QUERY_STEPS_PER_VALUE = 20
 
 _MAX_PATTERN_SIZE = 20_000
-_PATTERN_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]?|\{(\d{1,9})|.", re.DOTALL)
+_PATTERN_TOKEN = re.compile(
+    r"""
+    \\.                       # an escaped character
+    | \[(?:\\.|[^\]\\])*+\]?  # a class of characters
+    | \{(?P<count>\d{1,9})    # the start of a count
+    | .
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 _FREE_SECONDS = 0.0005
 
 
@@ -41,7 +49,7 @@ class Allowance:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Run one job, and take its time off the budget."""
+        """Run one job, and take its time off the budget. Raises TimeoutError if that spends it."""
         self._deadline = time.process_time() + self._seconds + _FREE_SECONDS
         try:
             yield
@@ -51,32 +59,39 @@ class Allowance:
             raise TimeoutError
 
     def seconds_left(self) -> float:
-        """For the job that is running. Raises TimeoutError if there are none."""
-        if (left := self._deadline - time.process_time()) <= 0:
+        """The seconds that the running job still has. Raises TimeoutError if there are none."""
+        seconds = self._deadline - time.process_time()
+        if seconds <= 0:
             raise TimeoutError
-        return left
+        return seconds
 
 
 @lru_cache(maxsize=64)
 def refuse_vast_pattern(pattern: str) -> None:
     """Raises TimeoutError for a pattern such as `(a{9999}){9999}`.
 
-    `regex` expands such counts while it compiles, where no time-out applies.
+    `regex` expands such counts while it compiles, where no time-out applies. So this adds up how
+    long the pattern would be with its counts spelt out.
     """
     if len(pattern) > _MAX_PATTERN_SIZE:
         raise TimeoutError
-    open_groups, last_size = [0], 1
+
+    # The size so far of each group that is open, starting with the pattern as a whole.
+    group_sizes = [0]
+    # The size of the last character or group, which is what a count repeats.
+    last_size = 1
     for token in _PATTERN_TOKEN.finditer(pattern):
-        if token[1]:
-            repeats = max(int(token[1]), 1)
-            open_groups[-1] += last_size * (repeats - 1)
+        if token["count"]:
+            repeats = max(int(token["count"]), 1)
+            group_sizes[-1] += last_size * (repeats - 1)
             last_size *= repeats
         elif token[0] == "(":
-            open_groups.append(0)
+            group_sizes.append(0)
+        elif token[0] == ")" and len(group_sizes) > 1:
+            last_size = group_sizes.pop()
+            group_sizes[-1] += last_size
         else:
             last_size = 1
-            if token[0] == ")" and len(open_groups) > 1:
-                last_size = open_groups.pop()
-            open_groups[-1] += last_size
-        if open_groups[-1] > _MAX_PATTERN_SIZE:
+            group_sizes[-1] += 1
+        if group_sizes[-1] > _MAX_PATTERN_SIZE:
             raise TimeoutError

@@ -1,4 +1,8 @@
-"""A parsed file. Its content decides the syntax, whatever its name ends in."""
+"""A parsed file. Its content decides the syntax, whatever its name ends in.
+
+The YAML reader is imported where it is needed. A run with JSON alone is spared the import of
+PyYAML that way.
+"""
 
 import json
 import re
@@ -11,8 +15,12 @@ from specfix.document.values import Json, Location, Stream, to_pointer, type_nam
 from specfix.document.write import Syntax
 from specfix.errors import Place, SpecfixError
 
-_LOOKS_LIKE_JSON = re.compile(r"\s*(?:[\[{]|/[/*])")
+_MAY_BE_JSON = re.compile(r"\s*(?:[\[{]|/[/*])")
+"""The text starts with a bracket or a comment. YAML can start with a bracket too."""
+_MEANT_AS_JSON = re.compile(r'[\s\[]*+(?:\{\s*"|\{?\s*/[/*])')
+"""Its first key is in double quotes, or a comment stands before that."""
 _VERSION_KEYS = ("swagger", "openapi", "overlay")
+_VERSION_LOCATIONS = (("info", "version"), ("swagger",), ("openapi",), ("overlay",))
 
 
 @dataclass(frozen=True)
@@ -25,18 +33,21 @@ class Document:
     text: str
 
     def place(self, location: Location) -> Place:
-        """The line of `location`, or of the closest thing around it."""
-        full = location if isinstance(self.data, Stream) else (0, *location)
-        while full and full not in self._lines:
-            full = full[:-1]
-        line = self._lines.get(full)
-        return Place(self.name, line, None if line else to_pointer(location))
+        """The line of `location`, or of the closest thing around it. Without text, its pointer."""
+        closest = location if isinstance(self.data, Stream) else (0, *location)
+        while closest:
+            if closest in self._lines:
+                return Place(self.name, self._lines[closest])
+            closest = closest[:-1]
+        return Place(self.name, pointer=to_pointer(location))
 
     @cached_property
     def _lines(self) -> dict[Location, int]:
+        """The line of each value. The number of its document leads a location."""
         # Few runs need a position, so they cost a second pass instead of slowing the first.
         if self.syntax == "json":
             return dict(json_lines(self.text))
+
         from specfix.document.yaml_reader import yaml_marks
 
         return {location: mark.line for location, mark in yaml_marks(self.text).items()}
@@ -48,44 +59,56 @@ def parse(content: bytes, name: str) -> Document:
     syntax, values = _read(text, name)
     if not values:
         raise SpecfixError.at(name, "The document is empty.", "Check how it was made.")
-    document = Document(name, values[0] if len(values) == 1 else Stream(values), syntax, text)
+
+    data = values[0] if len(values) == 1 else Stream(values)
+    document = Document(name, data, syntax, text)
     _restore_versions(document)
     return document
 
 
 def _read(text: str, name: str) -> tuple[Syntax, list[Json]]:
     json_error = None
-    if _LOOKS_LIKE_JSON.match(text):
+    if _MAY_BE_JSON.match(text):
         try:
             return "json", read_json(text, name)
         except json.JSONDecodeError as error:
             json_error = syntax_error(error, text, name)
-            # As YAML, a stray word or a `//` comment in JSON would become data in silence.
-            if re.match(r'[\s\[]*+(?:\{\s*"|\{?\s*/[/*])', text) and "\n---" not in text:
-                raise json_error from None
+        # As YAML, a stray word or a `//` comment in JSON would become data in silence.
+        is_yaml_stream = "\n---" in text
+        if _MEANT_AS_JSON.match(text) and not is_yaml_stream:
+            raise json_error
+
     from specfix.document.yaml_reader import read_yaml
 
     try:
         return "yaml", read_yaml(text, name)
-    except SpecfixError as error:
-        raise json_error or error from None
+    except SpecfixError:
+        if json_error:
+            raise json_error from None
+        raise
 
 
 def _restore_versions(document: Document) -> None:
     """Turn `swagger: 2.0` and `version: 1.10` back into the text that their author meant."""
     root = document.data
-    if not isinstance(root, dict) or not any(key in root for key in _VERSION_KEYS):
+    if not isinstance(root, dict) or root.keys().isdisjoint(_VERSION_KEYS):
         return
-    locations: list[Location] = [("info", "version"), *((key,) for key in _VERSION_KEYS)]
-    numbers = [
-        each for each in locations if type_name(value_at(root, each)) in ("integer", "number")
-    ]
-    marks = {}
-    if numbers and document.syntax == "yaml":
+
+    spellings: dict[Location, str] = {}
+    for version_location in _VERSION_LOCATIONS:
+        version = value_at(root, version_location)
+        if type_name(version) in ("integer", "number"):
+            spellings[version_location] = str(version)
+
+    if spellings and document.syntax == "yaml":
         from specfix.document.yaml_reader import yaml_marks
 
         marks = yaml_marks(document.text)
-    for location in numbers:
-        mark = marks.get((0, *location))
-        spelling = (mark and mark.spelling) or str(value_at(root, location))
-        value_at(root, location[:-1])[location[-1]] = spelling
+        for location in spellings:
+            mark = marks.get((0, *location))
+            if mark and mark.spelling:
+                spellings[location] = mark.spelling
+
+    for location, spelling in spellings.items():
+        parent = value_at(root, location[:-1])
+        parent[location[-1]] = spelling

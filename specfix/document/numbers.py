@@ -6,10 +6,18 @@ spell differently gets one of these classes.
 
 import re
 from decimal import Decimal, InvalidOperation
-from typing import Self
+from typing import NamedTuple, Self
 
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_PARTS = re.compile(r"([-+]?)0*([0-9]*)\.?([0-9]*)(.*)")
+_FLOAT_PARTS = re.compile(r"([-+]?)0*([0-9]*)\.?([0-9]*)(.*)")
+
+
+class _FloatParts(NamedTuple):
+    """The spelling `+.5e3` has the sign "+", the mantissa "0.5" and the exponent "e3"."""
+
+    sign: str
+    mantissa: str
+    exponent: str
 
 
 class SpeltFloat(float):
@@ -23,34 +31,39 @@ class SpeltFloat(float):
         """Its spelling, made legal for JSON, which lacks YAML's `.5`, `+1.0` and `1.`."""
         if _JSON_NUMBER.fullmatch(self.spelling):
             return self.spelling
-        sign, whole, fraction, exponent = self._parts()
-        return f"{sign.strip('+')}{whole or 0}.{fraction or 0}{exponent}"
+        sign, mantissa, exponent = self._parts()
+        return sign.removeprefix("+") + mantissa + exponent
 
     @property
     def as_yaml(self) -> str:
-        """Readers of YAML 1.1 take JSON's `1e3` for text. They need `1.0e+3`."""
-        sign, whole, fraction, exponent = self._parts()
+        """Its spelling for YAML. Readers of 1.1 take JSON's `1e3` for text, and need `1.0e+3`."""
+        sign, mantissa, exponent = self._parts()
         if self.is_from_yaml or not exponent:
             return self.spelling
-        signed = exponent if exponent[1] in "+-" else f"{exponent[0]}+{exponent[1:]}"
-        return f"{sign}{whole or 0}.{fraction or 0}{signed}"
+        if exponent[1] not in "+-":
+            exponent = f"{exponent[0]}+{exponent[1:]}"
+        return sign + mantissa + exponent
 
     @property
     def exact(self) -> Decimal | float:
         """A value that differs wherever the numbers do, even past a float's digits."""
+        rounded = float(self)
         try:
-            exact = Decimal(self.spelling)
+            written = Decimal(self.spelling)
         except InvalidOperation:
-            return float(self)
-        return float(self) if exact == Decimal(repr(float(self))) else exact
+            return rounded
+        if written == Decimal(repr(rounded)):
+            return rounded
+        return written
 
     def __repr__(self) -> str:
         return self.as_json
 
-    def _parts(self) -> tuple[str, ...]:
-        match = _PARTS.fullmatch(self.spelling)
+    def _parts(self) -> _FloatParts:
+        match = _FLOAT_PARTS.fullmatch(self.spelling)
         assert match is not None
-        return match.groups()
+        sign, whole, fraction, exponent = match.groups()
+        return _FloatParts(sign, f"{whole or 0}.{fraction or 0}", exponent)
 
 
 class SpeltInt(int):
@@ -69,14 +82,16 @@ class SpeltInt(int):
 
     @property
     def is_ambiguous(self) -> bool:
-        """Whether YAML 1.1 reads another number: an octal one."""
+        """Whether YAML 1.1 reads another number. To it, `0644` is octal."""
         return bool(re.fullmatch(r"[-+]?0[0-7]+", self.spelling)) and abs(self) > 7
 
 
 def read_float(spelling: str, is_from_yaml: bool = False) -> float:
     """A plain float if Python would spell it the same way, and otherwise a SpeltFloat."""
-    if spelling == repr(value := float(spelling)):
+    value = float(spelling)
+    if spelling == repr(value):
         return value
     number = SpeltFloat(value)
-    number.spelling, number.is_from_yaml = spelling, is_from_yaml
+    number.spelling = spelling
+    number.is_from_yaml = is_from_yaml
     return number

@@ -3,30 +3,36 @@
 from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError
 
-_MAX_MARKS = 300_000
-_BYTES_PER_MARK = 60
-_MARKS = (b",", b"\n", b"\r", b"{", b"[", b"- ")
-"""Each value of JSON or YAML takes at least one of these."""
+_MIN_ALLOWED_VALUES = 300_000
+_BYTES_PER_VALUE = 60
+_VALUE_SEPARATORS = (b",", b"\n", b"\r", b"{", b"[", b"- ")
+"""Each value of JSON or YAML takes at least one of these, so they can be counted in its place."""
 
 
 def max_unpacked(packed_size: int) -> int:
     """The number of bytes past which unpacking can stop."""
-    return min(_BYTES_PER_MARK * _max_marks(packed_size), MAX_BYTES)
+    return min(_BYTES_PER_VALUE * _max_values(packed_size), MAX_BYTES)
 
 
 def refuse_inflated(content: bytes, packed_size: int, name: str) -> None:
     """Raises if unpacked content is out of all proportion to the size that it had."""
-    max_marks = _max_marks(packed_size)
-    if len(content) > max_unpacked(packed_size):
-        limit = f"{max_unpacked(packed_size) // 2**20} MiB"
-    elif len(content) > max_marks and sum(map(content.count, _MARKS)) > max_marks:
-        limit = f"{max_marks:,} lines and values"
-    else:
-        return
+    max_bytes = max_unpacked(packed_size)
+    if len(content) > max_bytes:
+        raise _over_limit(name, f"{max_bytes // 2**20} MiB")
+
+    max_values = _max_values(packed_size)
+    # Content with fewer bytes than that cannot have too many values, and is spared the count.
+    if len(content) > max_values:
+        values = sum(content.count(separator) for separator in _VALUE_SEPARATORS)
+        if values > max_values:
+            raise _over_limit(name, f"{max_values:,} lines and values")
+
+
+def _max_values(packed_size: int) -> int:
+    """The limit grows with the square of the size, so that it binds only small files."""
+    return _MIN_ALLOWED_VALUES + packed_size**2 // 100_000
+
+
+def _over_limit(name: str, limit: str) -> SpecfixError:
     message = f"This unpacks to more than the limit of {limit} for its size."
-    raise SpecfixError.at(name, message, "If it is the right file, unpack it and name the result.")
-
-
-def _max_marks(packed_size: int) -> int:
-    """This grows with the square, so that it binds only small files."""
-    return _MAX_MARKS + packed_size**2 // 100_000
+    return SpecfixError.at(name, message, "If it is the right file, unpack it and name the result.")

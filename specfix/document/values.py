@@ -11,10 +11,12 @@ from specfix.errors import shorten
 
 Json: TypeAlias = Any
 Location: TypeAlias = tuple[str | int, ...]
+"""The keys and indexes that lead from a document's root to a value."""
 
 ABSENT: Any = ...
 """Stands where there is no value, since None is JSON's null."""
 
+_MAX_INDEX_DIGITS = 9
 _TYPE_NAMES = {
     dict: "object",
     list: "array",
@@ -39,55 +41,93 @@ def type_name(value: Json) -> str:
 
 def to_pointer(location: Location) -> str:
     """A location as a JSON pointer: `/paths/~1pets`."""
-    return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in location)
+    pointer = ""
+    for key in location:
+        pointer += "/" + str(key).replace("~", "~0").replace("/", "~1")
+    return pointer
+
+
+def from_pointer(fragment: str) -> tuple[str, ...]:
+    """The keys of a JSON pointer, as a URL's fragment spells it: `#/paths/~1pets`."""
+    keys = unquote(fragment).split("/")[1:]
+    return tuple(key.replace("~1", "/").replace("~0", "~") for key in keys)
 
 
 def to_jsonpath(location: Location) -> str:
     """A location as a JSONPath query that selects just it: `$.paths['/pets']`."""
-    return "$" + "".join(map(_segment, location))
-
-
-def _segment(key: str | int) -> str:
-    if isinstance(key, str) and key.isascii() and key.isidentifier():
-        return f".{key}"
-    return f"[{jsonpath_literal(key)}]"
+    query = "$"
+    for key in location:
+        if isinstance(key, str) and key.isascii() and key.isidentifier():
+            query += f".{key}"
+        else:
+            query += f"[{jsonpath_literal(key)}]"
+    return query
 
 
 def jsonpath_literal(value: Json) -> str:
-    """A value as it is written within a JSONPath query."""
+    """A value as it is written within a JSONPath query. Text gets single quotes if it can."""
     text = json.dumps(value, ensure_ascii=False)
     if isinstance(value, str) and "'" not in value and '"' not in value:
         return f"'{text[1:-1]}'"
     return text
 
 
-def from_pointer(fragment: str) -> tuple[str, ...]:
-    """The keys of a JSON pointer, as a URL's fragment spells it."""
-    keys = unquote(fragment).split("/")[1:]
-    return tuple(key.replace("~1", "/").replace("~0", "~") for key in keys)
-
-
 def value_at(root: Json, location: Location) -> Json:
-    """The value at `location`, or ABSENT."""
+    """The value at `location`, or ABSENT. An index may be text, as it is in a pointer."""
+    value = root
     for key in location:
-        if isinstance(root, dict):
-            root = root.get(key, ABSENT)
-        elif isinstance(root, list) and (digits := str(key)).isdecimal() and len(digits) < 10:
-            root = root[int(key)] if int(key) < len(root) else ABSENT
+        if isinstance(value, dict):
+            value = value.get(key, ABSENT)
+        elif isinstance(value, list):
+            digits = str(key)
+            if not digits.isdecimal() or len(digits) > _MAX_INDEX_DIGITS:
+                return ABSENT
+            index = int(key)
+            if index >= len(value):
+                return ABSENT
+            value = value[index]
         else:
             return ABSENT
-    return root
+    return value
+
+
+def mapping_at(root: Json, *location: str | int) -> dict[str, Json]:
+    """The object at `location`, or an empty one: real specs hold anything anywhere."""
+    value = root
+    if location:
+        value = value_at(root, location)
+    if isinstance(value, dict):
+        return value
+    return {}
+
+
+def list_at(root: Json, *location: str | int) -> list[Json]:
+    """The list at `location`, or an empty one if anything else is there."""
+    value = value_at(root, location)
+    if isinstance(value, list):
+        return value
+    return []
+
+
+def text_at(root: Json, *location: str | int) -> str:
+    """The string at `location`, or an empty one if anything else is there."""
+    value = value_at(root, location)
+    if isinstance(value, str):
+        return value
+    return ""
 
 
 def canonical(value: Json) -> Hashable:
     """A hashable key for comparing as JSON: `true` is not `1`, and key order is ignored."""
     if isinstance(value, dict):
         return frozenset((key, canonical(item)) for key, item in value.items())
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return ("array", *map(canonical, value))
     if isinstance(value, bool):
         return ("boolean", value)
-    scalar: Hashable = value.exact if isinstance(value, SpeltFloat) else value
+    if isinstance(value, SpeltFloat):
+        return value.exact
+    scalar: Hashable = value
     return scalar
 
 
@@ -97,6 +137,7 @@ def same(left: Json, right: Json) -> bool:
         return True
     if left != right:
         return False
+    # To Python, `true` equals `1`. Equal spellings rule that out far sooner than `canonical` can.
     return spelling(left) == spelling(right) or canonical(left) == canonical(right)
 
 
@@ -109,26 +150,10 @@ def spelling(value: Json) -> Hashable:
         return repr(value)
 
 
-def mapping_at(root: Json, *location: str | int) -> dict[str, Json]:
-    """The object at `location`, or an empty one: real specs hold anything anywhere."""
-    value = value_at(root, location) if location else root
-    return value if isinstance(value, dict) else {}
-
-
-def list_at(root: Json, *location: str | int) -> list[Json]:
-    """The list at `location`, or an empty one if anything else is there."""
-    value = value_at(root, location)
-    return value if isinstance(value, list) else []
-
-
-def text_at(root: Json, *location: str | int) -> str:
-    """The string at `location`, or an empty one if anything else is there."""
-    value = value_at(root, location)
-    return value if isinstance(value, str) else ""
-
-
 def show(value: Json, width: int = 60) -> str:
     """A value as a message quotes it."""
+    if value is ABSENT:
+        return "nothing"
     if isinstance(value, SpeltFloat) and value.exact != value:
         return shorten(value.as_json, width)
-    return "nothing" if value is ABSENT else shorten(json.dumps(value, ensure_ascii=False), width)
+    return shorten(json.dumps(value, ensure_ascii=False), width)

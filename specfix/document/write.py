@@ -23,9 +23,11 @@ def syntax_for(path: PurePath, otherwise: Syntax) -> Syntax:
 def dump(value: Json, syntax: Syntax) -> str:
     """A value as the text of a JSON or YAML file. Numbers keep the digits they were read with."""
     if syntax == "yaml":
+        # Imported here, so that a run with JSON alone is spared the import of PyYAML.
         from specfix.document.yaml_writer import write_yaml
 
         return write_yaml(value)
+
     if isinstance(value, Stream):
         # One JSON file holds one value, and this is the one that kubectl takes for several.
         value = {"apiVersion": "v1", "kind": "List", "items": value}
@@ -34,17 +36,26 @@ def dump(value: Json, syntax: Syntax) -> str:
     return text.encode("utf-8", "backslashreplace").decode() + "\n"
 
 
-def _json_text(value: Json, margin: str) -> str:
-    """As `json.dumps` with an indent of 2, which has no way to keep a number's digits."""
+def _json_text(value: Json, newline: str) -> str:
+    """Lay a value out as `json.dumps(indent=2)` does, which has no way to keep a number's digits.
+
+    `newline` is a line end, with the indentation of the line on which the value starts.
+    """
     if isinstance(value, str):
         return encode_basestring(value)
-    inner = margin + "  "
+
+    inner_newline = newline + "  "
     if isinstance(value, dict) and value:
-        members = (f"{encode_basestring(k)}: {_json_text(v, inner)}" for k, v in value.items())
-        return f"{{{inner}{f',{inner}'.join(members)}{margin}}}"
-    if isinstance(value, list | tuple) and value:
-        items = (_json_text(item, inner) for item in value)
-        return f"[{inner}{f',{inner}'.join(items)}{margin}]"
+        members = []
+        for key, member in value.items():
+            members.append(f"{encode_basestring(key)}: {_json_text(member, inner_newline)}")
+        body = f",{inner_newline}".join(members)
+        return f"{{{inner_newline}{body}{newline}}}"
+    if isinstance(value, (list, tuple)) and value:
+        items = [_json_text(item, inner_newline) for item in value]
+        body = f",{inner_newline}".join(items)
+        return f"[{inner_newline}{body}{newline}]"
+
     if isinstance(value, SpeltFloat):
         return value.as_json
     if isinstance(value, float) and not math.isfinite(value):

@@ -27,63 +27,46 @@ from specfix.errors import Place, SpecfixError
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS: dict[str, Json] = {
-    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("", "~", "null", "Null", "NULL"), None),
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _NUMBER = re.compile(
-    r"(?P<decimal>[-+]?[0-9]+)|(?P<prefixed>0o[0-7]+|0x[0-9a-fA-F]+)"
+    r"(?P<decimal>[-+]?[0-9]+)"
+    r"|(?P<prefixed>0o[0-7]+|0x[0-9a-fA-F]+)"
     r"|(?P<float>[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<special>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
 )
-_STANDARD = "tag:yaml.org,2002:"
-_TEXT_TAGS = {"!", *(_STANDARD + tag for tag in ("str", "timestamp", "binary"))}
-_VALUE_TAGS = {_STANDARD + tag for tag in ("int", "float", "bool", "null", "map", "seq")}
-_STARTS = (yaml.MappingStartEvent, yaml.SequenceStartEvent)
-_ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
+_BINARY_TAG = "tag:yaml.org,2002:binary"
+_TEXT_TAGS = {"!", "tag:yaml.org,2002:str", "tag:yaml.org,2002:timestamp", _BINARY_TAG}
+_KNOWN_TAGS = _TEXT_TAGS | {
+    f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "map", "seq")
+}
 _EVERY_DOCUMENT = range(sys.maxsize)
+_CHARACTERS_PER_VALUE = 256
+"""Where aliases repeat long text, so many characters count as one more value."""
+_NO_BREAK_SPACE_AFTER_KEY = re.compile(r"[ -]*[^\s:]+:\xa0")
 
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """Where a value starts, and how a scalar was spelt."""
+    """The line on which a value starts, and how it was spelt if it is a scalar."""
 
     line: int
-    column: int
     spelling: str | None
 
 
 def read_yaml(text: str, name: str) -> list[Json]:
     """Every document that is not empty."""
     try:
-        return _read(text, name, None)
+        return _read(text, name, wants_marks=False).documents
     except yaml.YAMLError as error:
         raise _syntax_error(error, text, name) from None
 
 
 def yaml_marks(text: str) -> dict[Location, Mark]:
-    """The marks of valid YAML, by location. The number of the document leads each."""
-    marks: dict[Location, Mark] = {}
-    _read(text, "", marks)
-    return marks
-
-
-def _read(text: str, name: str, marks: dict[Location, Mark] | None) -> list[Json]:
-    # kubectl ends the last line, which shows in a block of text.
-    ended = text if text.endswith("\n") else text + "\n"
-    # A document's kind is known only once it is read. A good guess saves reading it twice.
-    if "\nkind:" in text or text.startswith("kind:"):
-        with suppress(SpecfixError):
-            documents = _Builder(ended, name, marks, _EVERY_DOCUMENT).documents()
-            if all(map(is_kubernetes, documents)):
-                return documents
-    documents = _Builder(text, name, marks, ()).documents()
-    objects = {number for number, document in enumerate(documents) if is_kubernetes(document)}
-    if not objects:
-        return documents
-    if len(documents) - 1 in objects:
-        text = ended
-    return _Builder(text, name, marks, objects).documents()
+    """The marks of valid YAML, by location. The number of its document leads a location."""
+    return _read(text, "", wants_marks=True).marks
 
 
 def plain_scalar(text: str) -> Json:
@@ -102,156 +85,212 @@ def plain_scalar(text: str) -> Json:
     return read_float(text, is_from_yaml=True)
 
 
-class _Builder:
+def _read(text: str, name: str, wants_marks: bool) -> "_Reader":
+    """Read each document by its own rules. Which those are is known only once it has been read."""
+    # kubectl ends the last line, which shows in a block of text.
+    ended_text = text if text.endswith("\n") else text + "\n"
+
+    # A good guess saves reading the text twice.
+    if "\nkind:" in text or text.startswith("kind:"):
+        with suppress(SpecfixError):
+            guess = _Reader(ended_text, name, wants_marks, _EVERY_DOCUMENT).read()
+            if all(map(is_kubernetes, guess.documents)):
+                return guess
+
+    standard = _Reader(text, name, wants_marks, kubectl_documents=()).read()
+    kubectl_documents = set()
+    for number, document in enumerate(standard.documents):
+        if is_kubernetes(document):
+            kubectl_documents.add(number)
+    if not kubectl_documents:
+        return standard
+
+    last_document = len(standard.documents) - 1
+    if last_document in kubectl_documents:
+        text = ended_text
+    return _Reader(text, name, wants_marks, kubectl_documents).read()
+
+
+class _Reader:
+    """One pass over a text, which fills `documents`, and `marks` if they are wanted."""
+
     def __init__(
-        self,
-        text: str,
-        name: str,
-        marks: dict[Location, Mark] | None,
-        kubernetes_objects: Container[int],
+        self, text: str, name: str, wants_marks: bool, kubectl_documents: Container[int]
     ) -> None:
-        self.events: Iterator[Any] = yaml.parse(text, _Loader)
-        self.name = name
-        self.marks = marks
-        self.kubernetes_objects = kubernetes_objects
-        self.is_like_kubectl = False
-        self.anchors: dict[str, Json] = {}
-        self.aliased_nodes = 0
-        self.max_aliased_nodes = min(MAX_ALIAS_NODES + len(text) // 2, MAX_ALIAS_NODES_EVER)
+        """`kubectl_documents` has the numbers of the documents to read as kubectl does."""
+        self.documents: list[Json] = []
+        self.marks: dict[Location, Mark] = {}
+        self._events: Iterator[Any] = yaml.parse(text, _Loader)
+        self._name = name
+        self._wants_marks = wants_marks
+        self._kubectl_documents = kubectl_documents
+        self._is_like_kubectl = False
+        self._anchors: dict[str, Json] = {}
+        self._aliased_values = 0
+        self._max_aliased_values = min(MAX_ALIAS_NODES + len(text) // 2, MAX_ALIAS_NODES_EVER)
 
-    def documents(self) -> list[Json]:
-        documents: list[Json] = []
-        if self.marks:
-            self.marks.clear()
-        for event in self.events:
-            if type(event) is yaml.DocumentStartEvent:
-                self.anchors.clear()
-                self.is_like_kubectl = len(documents) in self.kubernetes_objects
-                start = next(self.events)
-                if (value := self.value(start, (len(documents),), start)) is not None:
-                    documents.append(value)
-        return documents
+    def read(self) -> "_Reader":
+        for event in self._events:
+            if type(event) is not yaml.DocumentStartEvent:
+                continue
+            number = len(self.documents)
+            self._anchors.clear()
+            self._is_like_kubectl = number in self._kubectl_documents
+            first_event = next(self._events)
+            document = self._value(first_event, (number,), first_event)
+            if document is not None:
+                self.documents.append(document)
+        return self
 
-    def value(self, event: Any, location: Location, marked: Any) -> Json:
+    def _value(self, event: Any, location: Location, line_event: Any) -> Json:
+        """The value that starts with `event`. `line_event` is its key, or else that same event."""
         kind = type(event)
-        if self.marks is not None:
-            spelling = event.value if kind is yaml.ScalarEvent else None
-            self.marks[location] = Mark(
-                marked.start_mark.line + 1, marked.start_mark.column, spelling
-            )
+        if self._wants_marks:
+            spelling = getattr(event, "value", None)
+            self.marks[location] = Mark(line_event.start_mark.line + 1, spelling)
+
         if kind is yaml.AliasEvent:
-            return self.copy(self.anchored(event), len(location), event)
-        if event.tag and event.tag not in _TEXT_TAGS and event.tag not in _VALUE_TAGS:
-            raise self.error(event, "A YAML tag has no meaning in JSON.", "Remove or quote it.")
-        if kind is yaml.ScalarEvent and self.is_like_kubectl:
-            value = self.scalar_for_kubectl(event)
-            if isinstance(value, float) and not math.isfinite(value):
-                message = f"kubectl refuses {event.value}, which JSON has no number for."
-                raise self.error(event, message, "Put it in quotes.")
-        elif kind is yaml.ScalarEvent:
-            is_text = event.tag in _TEXT_TAGS if event.tag else event.style
-            value = event.value if is_text else plain_scalar(event.value)
+            return self._expand(self._anchored(event), len(location), event)
+        if event.tag and event.tag not in _KNOWN_TAGS:
+            raise self._error(event, "A YAML tag has no meaning in JSON.", "Remove or quote it.")
+
+        if kind is yaml.ScalarEvent:
+            if self._is_like_kubectl:
+                value = self._kubectl_scalar(event)
+                if isinstance(value, float) and not math.isfinite(value):
+                    message = f"kubectl refuses {event.value}, which JSON has no number for."
+                    raise self._error(event, message, "Put it in quotes.")
+            elif _is_text(event):
+                value = event.value
+            else:
+                value = plain_scalar(event.value)
         elif len(location) > MAX_DEPTH:
-            raise too_deep(self.place(event))
+            raise too_deep(self._place(event))
         elif kind is yaml.MappingStartEvent:
-            value = self.mapping(location)
+            value = self._mapping(location)
         else:
-            value = []
-            while type(item := next(self.events)) not in _ENDS:
-                value.append(self.value(item, (*location, len(value)), item))
+            value = self._sequence(location)
+
         if event.anchor:
-            self.anchors[event.anchor] = value
+            self._anchors[event.anchor] = value
         return value
 
-    def scalar_for_kubectl(self, event: Any) -> Json:
-        if event.tag == _STANDARD + "binary":
+    def _kubectl_scalar(self, event: Any) -> Json:
+        if event.tag == _BINARY_TAG:
             try:
                 content = base64.b64decode(event.value.replace("\n", ""), validate=True)
             except ValueError:
-                raise self.error(event, "This is not base64.", "Remove `!!binary`.") from None
-            # Go puts U+FFFD for each byte that is not UTF-8.
+                raise self._error(event, "This is not base64.", "Remove `!!binary`.") from None
+            # Go puts U+FFFD for each byte that is not UTF-8, where Python puts one for several.
             return re.sub("[\udc80-\udcff]", "\ufffd", content.decode(errors="surrogateescape"))
-        is_text = event.tag in _TEXT_TAGS if event.tag else event.style
-        return event.value if is_text else kubectl_scalar(event.value)
+        if _is_text(event):
+            return event.value
+        return kubectl_scalar(event.value)
 
-    def mapping(self, location: Location) -> dict[str, Json]:
+    def _sequence(self, location: Location) -> list[Json]:
+        items: list[Json] = []
+        for event in self._events:
+            if type(event) is yaml.SequenceEndEvent:
+                break
+            items.append(self._value(event, (*location, len(items)), event))
+        return items
+
+    def _mapping(self, location: Location) -> dict[str, Json]:
         members: dict[str, Json] = {}
         inherited: dict[str, Json] = {}
-        while type(event := next(self.events)) not in _ENDS:
-            key = self.key(event)
-            value = self.value(next(self.events), (*location, key), event)
-            is_merge = key == "<<" and _is_merge_key(event)
-            if is_merge and self.is_like_kubectl:
-                # To kubectl, what is merged overrides the keys that stand before it.
-                merged = self.merged(value, event)
-                inherited |= merged
-                members |= {name: merged[name] for name in merged if name in members}
-            elif is_merge:
-                inherited = self.merged(value, event) | inherited
+        for key_event in self._events:
+            if type(key_event) is yaml.MappingEndEvent:
+                break
+            key = self._key(key_event)
+            value = self._value(next(self._events), (*location, key), key_event)
+
+            if key == "<<" and _is_merge_key(key_event):
+                merged = self._merged_members(value, key_event)
+                if self._is_like_kubectl:
+                    # To kubectl, what is merged overrides the keys that stand before it.
+                    inherited |= merged
+                    for name in merged.keys() & members.keys():
+                        members[name] = merged[name]
+                else:
+                    inherited = merged | inherited
             elif key in members:
-                raise self.duplicate(event, key)
+                raise self._duplicate_key(key_event, key)
             else:
                 members[key] = value
-        return inherited | members if inherited else members
 
-    def merged(self, value: Json, event: Any) -> dict[str, Json]:
-        """What a merge key brings. Of several mappings, the first that has a key decides."""
-        members: dict[str, Json] = {}
-        for source in value if isinstance(value, list) else [value]:
-            if not isinstance(source, dict):
-                message = "A merge key needs a mapping."
-                raise self.error(event, message, "Point it at one, or quote the key.")
-            members = source | members
+        if inherited:
+            return inherited | members
         return members
 
-    def duplicate(self, event: Any, key: str) -> SpecfixError:
-        if self.is_like_kubectl and getattr(event, "value", key) != key:
-            message = f"Duplicate key: kubectl reads {event.value} as {key!r}, like an earlier one."
-            return self.error(event, message, "Put both in quotes.")
-        return duplicate_key(self.place(event), key)
+    def _merged_members(self, value: Json, key_event: Any) -> dict[str, Json]:
+        """What a merge key brings. Of several mappings, the first that has a key decides."""
+        mappings = value if isinstance(value, list) else [value]
+        members: dict[str, Json] = {}
+        for mapping in mappings:
+            if not isinstance(mapping, dict):
+                message = "A merge key needs a mapping."
+                raise self._error(key_event, message, "Point it at one, or quote the key.")
+            members = mapping | members
+        return members
 
-    def key(self, event: Any) -> str:
-        """In YAML 1.2, keys are text as written, so `200:` is "200"."""
+    def _key(self, event: Any) -> str:
+        """The JSON key for an event. In YAML 1.2 it is the text as written, so `200:` is "200"."""
         if type(event) is yaml.ScalarEvent:
-            key = self.scalar_for_kubectl(event) if self.is_like_kubectl else event.value
+            key = self._kubectl_scalar(event) if self._is_like_kubectl else event.value
             if event.anchor:
-                self.anchors[event.anchor] = key
-        elif type(event) in _STARTS or isinstance(key := self.anchored(event), dict | list):
-            raise self.error(event, "A key must be text.", "Put it in quotes.")
-        if not self.is_like_kubectl:
+                self._anchors[event.anchor] = key
+        elif type(event) is yaml.AliasEvent and not isinstance(self._anchored(event), dict | list):
+            key = self._anchored(event)
+        else:
+            raise self._error(event, "A key must be text.", "Put it in quotes.")
+
+        if not self._is_like_kubectl:
             return str(key)
         if key is None:
-            raise self.error(event, "kubectl refuses a key that is null.", "Put it in quotes.")
+            raise self._error(event, "kubectl refuses a key that is null.", "Put it in quotes.")
         return kubectl_key(key)
 
-    def anchored(self, alias: Any) -> Json:
-        if alias.anchor not in self.anchors:
-            message = f"The alias *{alias.anchor} has no finished anchor before it."
-            raise self.error(alias, message, "Define the anchor first, or quote the value.")
-        return self.anchors[alias.anchor]
+    def _duplicate_key(self, event: Any, key: str) -> SpecfixError:
+        spelling = getattr(event, "value", key)
+        if self._is_like_kubectl and spelling != key:
+            message = f"Duplicate key: kubectl reads {spelling} as {key!r}, like an earlier one."
+            return self._error(event, message, "Put both in quotes.")
+        return duplicate_key(self._place(event), key)
 
-    def copy(self, value: Json, depth: int, alias: Any) -> Json:
-        # Long text counts for more: it is shared here, but spelt out in whatever is written.
-        self.aliased_nodes += 1 + (len(value) // 256 if isinstance(value, str) else 0)
-        if isinstance(value, dict):
-            self.aliased_nodes += sum(len(key) for key in value if isinstance(key, str)) // 256
-        if self.aliased_nodes > self.max_aliased_nodes:
-            limit = self.max_aliased_nodes
+    def _anchored(self, alias: Any) -> Json:
+        if alias.anchor not in self._anchors:
+            message = f"The alias *{alias.anchor} has no finished anchor before it."
+            raise self._error(alias, message, "Define the anchor first, or quote the value.")
+        return self._anchors[alias.anchor]
+
+    def _expand(self, value: Json, depth: int, alias: Any) -> Json:
+        """A copy of an anchor's value, within the limits on aliases and on depth."""
+        self._aliased_values += _weight(value)
+        if self._aliased_values > self._max_aliased_values:
+            limit = self._max_aliased_values
             message = f"YAML aliases expand to more than the limit of {limit:,} values."
-            raise self.error(alias, message, "Use $ref instead of aliases.")
+            raise self._error(alias, message, "Use $ref instead of aliases.")
+
         if not isinstance(value, dict | list):
             return value
         if depth > MAX_DEPTH:
-            raise too_deep(self.place(alias))
+            raise too_deep(self._place(alias))
         if isinstance(value, list):
-            return [self.copy(item, depth + 1, alias) for item in value]
-        return {key: self.copy(item, depth + 1, alias) for key, item in value.items()}
+            return [self._expand(item, depth + 1, alias) for item in value]
+        return {key: self._expand(item, depth + 1, alias) for key, item in value.items()}
 
-    def place(self, event: Any) -> Place:
-        return Place(self.name, event.start_mark.line + 1)
+    def _place(self, event: Any) -> Place:
+        return Place(self._name, event.start_mark.line + 1)
 
-    def error(self, event: Any, message: str, next_step: str) -> SpecfixError:
-        return SpecfixError.at(self.place(event), message, next_step)
+    def _error(self, event: Any, message: str, next_step: str) -> SpecfixError:
+        return SpecfixError.at(self._place(event), message, next_step)
+
+
+def _is_text(scalar_event: Any) -> bool:
+    """Whether a scalar is text whatever it holds: by its tag, or else by its quotes or block."""
+    if scalar_event.tag:
+        return scalar_event.tag in _TEXT_TAGS
+    return bool(scalar_event.style)
 
 
 def _is_merge_key(event: Any) -> bool:
@@ -259,20 +298,44 @@ def _is_merge_key(event: Any) -> bool:
     return type(event) is yaml.ScalarEvent and not event.style and event.tag not in _TEXT_TAGS
 
 
+def _weight(value: Json) -> int:
+    """For how many values this one counts, without those that it holds."""
+    # Long text is shared in memory, but it is spelt out in whatever is written.
+    characters = 0
+    if isinstance(value, str):
+        characters = len(value)
+    elif isinstance(value, dict):
+        characters = sum(map(len, value))
+    return 1 + characters // _CHARACTERS_PER_VALUE
+
+
 def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> SpecfixError:
+    """libyaml's error in specfix's words, with the cause where it is one that cannot be seen."""
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
-        control = yaml.reader.Reader.NON_PRINTABLE.search(text)
-        place = Place(name, line_at(text, control.start()) if control else None)
+        place = Place(name)
+        control_character = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        if control_character:
+            place = Place(name, line_at(text, control_character.start()))
         return SpecfixError.at(place, "YAML allows no control character.", "Remove or escape it.")
-    place = Place(name, error.problem_mark.line + 1)
+
+    line_number = error.problem_mark.line + 1
+    place = Place(name, line_number)
     if "nesting depth" in str(error.problem):
         return too_deep(place)
-    line = "".join(text.split("\n")[error.problem_mark.line :][:1])
-    indentation = line[: len(line) - len(line.lstrip())]
+
+    lines = dict(enumerate(text.split("\n"), start=1))
+    line = lines.get(line_number, "")
+    indentation = line.removesuffix(line.lstrip())
     if "\t" in indentation:
         return SpecfixError.at(place, "This line is indented with a tab.", "Indent with spaces.")
     if "\xa0" in indentation:
         message = "This line is indented with no-break spaces."
         return SpecfixError.at(place, message, "Indent with plain spaces.")
+
+    # Such a key and its value are taken for one text, which libyaml notices a line later.
+    if _NO_BREAK_SPACE_AFTER_KEY.match(lines.get(line_number - 1, "")):
+        message = "A no-break space follows this key's colon."
+        return SpecfixError.at(Place(name, line_number - 1), message, "Type a plain space there.")
+
     message = f"Invalid YAML at column {error.problem_mark.column + 1}: {error.problem}."
     return SpecfixError.at(place, message, "Check the indentation and the quotes there.")

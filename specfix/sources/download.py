@@ -16,9 +16,10 @@ import urllib3
 
 from specfix.document import Document, parse
 from specfix.document.limits import MAX_BYTES
+from specfix.document.text import GZIP_MAGIC
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
-from specfix.files import GZIP_MAGIC, decompress_within_limit, too_large
+from specfix.files import decompress_within_limit, too_large
 from specfix.sources import body
 from specfix.sources.context import Context
 from specfix.sources.retrying import Reply, RetryPolicy, TransferFailed
