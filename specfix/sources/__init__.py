@@ -1,1 +1,1 @@
-"""Where a spec comes from: files, URLs, clusters and SDKs, what it refers to, and credentials."""
+"""Where a spec comes from: files and URLs, the files that it refers to, and credentials."""

@@ -1,6 +1,6 @@
-"""The credentials for a source. Each field with an `_option` is a config key and a flag."""
+"""The credentials for a source, and the config keys and flags that give them."""
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -11,44 +11,45 @@ class Option(NamedTuple):
     kind: type
     metavar: str
     help: str
-    is_secret: bool
+    is_secret: bool = True
     """Whether it proves who asks, and so must not reach another origin."""
 
 
-def _option(kind: type, metavar: str, text: str, is_secret: bool = True) -> dict[str, Option]:
-    return {"option": Option(kind, metavar, text, is_secret)}
+OPTIONS = {
+    "token_env": Option(str, "VAR", "The variable with a bearer token."),
+    "ca": Option(Path, "FILE", "The certificates to trust.", is_secret=False),
+    "client_cert": Option(Path, "FILE", "A client certificate."),
+    "client_key": Option(Path, "FILE", "Its key, if that is in another file."),
+}
+"""The fields of `Access` that are config keys and flags, which spell each name with hyphens."""
 
 
 @dataclass(frozen=True)
 class Access:
     """How to reach a source, and what it may refer to."""
 
-    token_env: str | None = field(
-        default=None, metadata=_option(str, "VAR", "The variable with a bearer token.")
-    )
-    ca: Path | None = field(
-        default=None, metadata=_option(Path, "FILE", "The certificates to trust.", is_secret=False)
-    )
-    client_cert: Path | None = field(
-        default=None, metadata=_option(Path, "FILE", "A client certificate.")
-    )
-    client_key: Path | None = field(
-        default=None, metadata=_option(Path, "FILE", "Its key, if that is in another file.")
-    )
+    token_env: str | None = None
+    ca: Path | None = None
+    client_cert: Path | None = None
+    client_key: Path | None = None
     allowed_refs: tuple[str, ...] = ()
+    """The addresses of other folders, local or remote, that a spec may refer to."""
     may_leave_origin: bool = True
     """Whether a redirect may lead to another server."""
 
     def overridden_by(self, given: "Access") -> Self:
-        """With those options that the command line gives."""
-        options = {name: getattr(given, name) for name in OPTIONS}
-        return replace(self, **{name: value for name, value in options.items() if value})
+        """A copy with those options replaced that the command line has given."""
+        changes = {}
+        for name in OPTIONS:
+            value = getattr(given, name)
+            if value:
+                changes[name] = value
+        return replace(self, **changes)
 
     def for_strangers(self) -> Self:
-        """For another origin than the source's: without the credentials."""
-        blanks: dict[str, Any] = {name: None for name, each in OPTIONS.items() if each.is_secret}
-        return replace(self, **blanks)
-
-
-OPTIONS: dict[str, Option] = {f.name: f.metadata["option"] for f in fields(Access) if f.metadata}
-"""By field. The config and the command line spell each name with hyphens."""
+        """A copy without the credentials, for another origin than the source's."""
+        changes: dict[str, Any] = {}
+        for name, option in OPTIONS.items():
+            if option.is_secret:
+                changes[name] = None
+        return replace(self, **changes)

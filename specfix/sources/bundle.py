@@ -1,4 +1,8 @@
-"""A spec in several files as one document, which overlays and the lock can then address."""
+"""A spec in several files as one document, which overlays and the lock can then address.
+
+A schema from another file becomes a named schema. Anything else, such as a path item or a
+response, is copied into the place of its reference.
+"""
 
 import re
 from collections import defaultdict, deque
@@ -6,20 +10,10 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from functools import lru_cache
 from pathlib import PurePosixPath
-from typing import TypeAlias
-from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
+from typing import NamedTuple, TypeAlias
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
-from specfix.document import (
-    ABSENT,
-    Document,
-    Json,
-    Location,
-    from_pointer,
-    mapping_at,
-    text_at,
-    to_pointer,
-    value_at,
-)
+from specfix.document import ABSENT, Document, Json, Location, from_pointer, mapping_at, to_pointer
 from specfix.document.limits import (
     MAX_ADDED_VALUES,
     MAX_ADDED_VALUES_EVER,
@@ -29,203 +23,314 @@ from specfix.document.limits import (
 from specfix.errors import Place, Problem, SpecfixError
 from specfix.escaping import without_secrets
 from specfix.spec.dialects import CRD, dialect_of, schemas_location
-from specfix.spec.references import objects_in
+from specfix.spec.references import look_up, objects_in, reference_in, reference_to
 from specfix.spec.size import weight_of
 
-_Target: TypeAlias = tuple[str, str]
-"""Where a reference leads: the address of a file, and a fragment."""
+Load: TypeAlias = Callable[[str], Json]
+"""A function that gives the content of the file at an address, or None if it may not be read."""
 
 _COPIES_PER_VALUE = 10
-_OUTSIDE = re.compile(r"""\$ref["']?\s*:\s*+(?!["']?#|\{)""")
+_OUTSIDE_REFERENCE = re.compile(r"""\$ref["']?\s*:\s*+(?!["']?#|\{)""")
+_LOOKS_LIKE_REFERENCE = re.compile(r"[#/]|\.(json|ya?ml)$")
+"""A discriminator's mapping holds references, and also bare names of schemas."""
 
 
 @lru_cache(maxsize=2)
 def may_refer_outside(text: str) -> bool:
-    """False for most specs, which spares them a walk through every object."""
-    return _OUTSIDE.search(text) is not None
+    """Whether a text may refer to another file. A no spares a walk through every object."""
+    return _OUTSIDE_REFERENCE.search(text) is not None
+
+
+def bundle(document: Document, address: str, load: Load) -> Json | None:
+    """The spec at `address` with all that it refers to, or None if it is whole already."""
+    if dialect_of(document.data) == CRD:
+        return None
+
+    files = _Files(document, load)
+    names = _SchemaNames()
+    bundler = _Bundler(document, address, files, names)
+    bundler.run()
+
+    # No name may depend on which reference was met first. If one does, bundle once more.
+    stable_names = names.in_order_of_address()
+    if any(names.given[target] != name for target, name in stable_names.items()):
+        same_files = _Files(document, files.content_of)
+        bundler = _Bundler(document, address, same_files, _SchemaNames(stable_names))
+        bundler.run()
+
+    if bundler.has_changed:
+        return bundler.root
+    return None
 
 
 def refuse_outside_references(root: Json, document: Document) -> None:
-    """What `bundle` was not allowed to follow is an error, unless an overlay has removed it."""
+    """Raises for each reference that `bundle` could not follow, unless an overlay has removed it.
+
+    `document` is the upstream spec, and `root` is that spec after the overlays.
+    """
     if not may_refer_outside(document.text):
         return
-    left = {node["$ref"] for _, node in _outward(root)}
-    problems = {
-        node["$ref"]: Problem(
-            Place(document.name, pointer=to_pointer(location)),
-            f"The reference {without_secrets(node['$ref'])} leaves the spec's folder or origin.",
-            "If you trust that place, list it under `allow-refs` in the config.",
-        )
-        for location, node in _outward(document.data)
-        if node["$ref"] in left
-    }
+
+    remaining_refs = {ref for _, ref in _outside_references(root)}
+    problems = {}
+    for location, ref in _outside_references(document.data):
+        if ref in remaining_refs:
+            problems[ref] = Problem(
+                Place(document.name, pointer=to_pointer(location)),
+                f"The reference {without_secrets(ref)} leaves the spec's folder or origin.",
+                "If you trust that place, list it under `allow-refs` in the config.",
+            )
     if problems:
         raise SpecfixError(*problems.values())
 
 
-def bundle(document: Document, address: str, load: Callable[[str], Json]) -> Json | None:
-    """The whole spec, or None if it is whole already. `load` gives None for what it refuses."""
-    if dialect_of(document.data) == CRD:
-        return None
-    bundler = _Bundler(document, address, load)
-    bundler.run()
-    if (settled := bundler.names_in_order()) != {t: bundler.names[t] for t in settled}:
-        bundler = _Bundler(document, address, bundler.files.__getitem__, settled)
-        bundler.run()
-    return bundler.root if bundler.has_changed else None
-
-
-def _outward(root: Json) -> Iterator[tuple[Location, Json]]:
+def _outside_references(root: Json) -> Iterator[tuple[Location, str]]:
     for location, node in objects_in(root):
-        if text_at(node, "$ref")[:1] not in ("", "#"):
-            yield location, node
+        ref = reference_in(node)
+        if ref and not ref.startswith("#"):
+            yield location, ref
+
+
+class _Target(NamedTuple):
+    """Where a reference leads: the address of a file, and a place within it."""
+
+    address: str
+    fragment: str
+
+
+def _target_of(ref: str | None, base: str) -> _Target | None:
+    """Where a reference in the file at `base` leads. None if it is empty or malformed."""
+    if not ref:
+        return None
+    try:
+        address, fragment = urldefrag(urljoin(base, ref))
+    except ValueError:
+        return None
+    return _Target(address or base, fragment)
+
+
+class _Files:
+    """The files that a spec refers to, each read once, and the limits on copying from them."""
+
+    def __init__(self, document: Document, load: Load) -> None:
+        self._spec_name = document.name
+        self._load = load
+        self._contents: dict[str, Json] = {}
+        self._values_read = weight_of(document.data)
+        self._values_copied = 0
+
+    def content_of(self, address: str) -> Json:
+        """The content of a file, or None if it may not be read."""
+        if address not in self._contents:
+            if len(self._contents) >= MAX_FILES:
+                message = f"The spec refers to more than the limit of {MAX_FILES:,} files."
+                raise SpecfixError.at(self._spec_name, message, "Bundle it into fewer.")
+            self._contents[address] = self._load(address)
+            self._values_read += weight_of(self._contents[address])
+        return self._contents[address]
+
+    def copy_of(self, target: _Target) -> Json:
+        """A copy of what a reference leads to, or ABSENT if its file may not be read."""
+        value = self.content_of(target.address)
+        if value is None:
+            return ABSENT
+
+        if from_pointer(target.fragment):
+            part = look_up(value, f"#{target.fragment}")
+            if part is None:
+                ref = f"{without_secrets(target.address)}#{target.fragment}"
+                message = f"The reference to {ref} leads nowhere."
+                next_step = "Correct the reference, or that file."
+                raise SpecfixError.at(self._spec_name, message, next_step)
+            value = part.value
+
+        self._values_copied += weight_of(value)
+        limit = MAX_ADDED_VALUES + _COPIES_PER_VALUE * self._values_read
+        if self._values_copied > min(limit, MAX_ADDED_VALUES_EVER):
+            raise _expands_too_far(self._spec_name)
+        return deepcopy(value)
+
+
+def _expands_too_far(spec_name: str) -> SpecfixError:
+    message = "References between the files loop, or expand past the limit."
+    return SpecfixError.at(spec_name, message, "Look for files that refer to each other.")
+
+
+class _SchemaNames:
+    """The names that schemas from other files get: `Pet`, and for a second one, `Pet_2`."""
+
+    def __init__(self, fixed: dict[_Target, str] | None = None) -> None:
+        """`fixed` has the names that some schemas are to get."""
+        self.given: dict[_Target, str] = {}
+        self._fixed = fixed or {}
+        self._targets_by_wanted_name: defaultdict[str, list[_Target]] = defaultdict(list)
+        self._last_suffixes: dict[str, int] = {}
+
+    def give(self, target: _Target, schemas: dict[str, Json]) -> str:
+        """Name a schema after its key or its file, so that it differs from all in `schemas`."""
+        keys = from_pointer(target.fragment)
+        if keys:
+            wanted_name = keys[-1]
+        else:
+            wanted_name = PurePosixPath(unquote(urlsplit(target.address).path)).stem
+        wanted_name = re.sub(r"[^\w.-]", "_", wanted_name)
+
+        self._targets_by_wanted_name[wanted_name].append(target)
+        self.given[target] = self._fixed.get(target) or self._free_name(wanted_name, schemas)
+        return self.given[target]
+
+    def in_order_of_address(self) -> dict[_Target, str]:
+        """The same names, dealt out again by address among the schemas that wanted one name."""
+        names = {}
+        for targets in self._targets_by_wanted_name.values():
+            given_names = [self.given[target] for target in targets]
+            for target, name in zip(sorted(targets), given_names, strict=True):
+                names[target] = name
+        return names
+
+    def _free_name(self, wanted_name: str, schemas: dict[str, Json]) -> str:
+        name = wanted_name
+        while name in schemas:
+            suffix = self._last_suffixes.get(wanted_name, 1) + 1
+            self._last_suffixes[wanted_name] = suffix
+            name = f"{wanted_name}_{suffix}"
+        return name
+
+
+class _Copy(NamedTuple):
+    """A value that has been copied into the spec, and whose own references are still to follow."""
+
+    location: Location
+    value: Json
+    base: str
+    """The address of the file that it came from."""
+    depth: int
+    """How many copies it lies within."""
 
 
 class _Bundler:
-    """Schemas from other files become named schemas. Anything else is copied into its place."""
+    """Copies into `root` all that it refers to. A `base` is the address of a reference's file."""
 
     def __init__(
-        self,
-        document: Document,
-        address: str,
-        load: Callable[[str], Json],
-        settled: dict[_Target, str] | None = None,
+        self, document: Document, address: str, files: _Files, names: _SchemaNames
     ) -> None:
-        """`settled` has the names that some schemas are to get."""
-        self.settled = settled or {}
-        self.claims: defaultdict[str, list[_Target]] = defaultdict(list)
-        """By a name, the schemas that wanted it."""
-        self.name = document.name
         self.root = deepcopy(document.data)
-        self.address = urldefrag(address).url
-        self.load = load
-        self.home = schemas_location(self.root)
-        self.files: dict[str, Json] = {}
-        self.names: dict[_Target, str] = {}
-        self.pending: deque[tuple[Location, Json, str, int]] = deque()
         self.has_changed = False
-        self.copied = 0
-        self.read = weight_of(document.data)
-        """The values in all the files so far."""
-        self.last_numbers: dict[str, int] = {}
+        self._spec_name = document.name
+        self._address = urldefrag(address).url
+        self._schemas_at = schemas_location(self.root)
+        self._files = files
+        self._names = names
+        self._bases: dict[Location, str] = {}
+        """The addresses of those sections and named schemas that came from other files."""
+        self._pending: deque[_Copy] = deque()
 
     def run(self) -> None:
-        bases: dict[Location, str] = {}
-        for section in (("paths",), self.home):
-            # Not in the standard, but a common way to split a spec.
-            node = mapping_at(self.root, *section)
-            target = self.target(text_at(node, "$ref"), self.address)
-            if target and self.take_over(node, target):
-                bases[section] = target[0]
-        declared = [
-            (name, node, self.target(text_at(node, "$ref"), bases.get(self.home, self.address)))
-            for name, node in mapping_at(self.root, *self.home).items()
-        ]
-        for name, node, target in declared:
-            is_new = target and target[0] != self.address and target not in self.names
-            if target and is_new and self.take_over(node, target):
-                self.names[target] = name
-                bases[(*self.home, name)] = target[0]
+        self._inline_sections()
+        self._inline_named_schemas()
+
+        # Visiting adds objects, so those that are there now are listed first.
         for location, node in list(objects_in(self.root)):
-            starts = (location[:size] for size in (3, 2, 1))
-            self.visit(
-                location, node, next((bases[s] for s in starts if s in bases), self.address), 0
-            )
-        while self.pending:
-            location, value, base, depth = self.pending.popleft()
-            for inner, node in list(objects_in(value, location)):
-                self.visit(inner, node, base, depth)
+            self._visit(location, node, self._base_at(location), depth=0)
+        while self._pending:
+            copy = self._pending.popleft()
+            for location, node in list(objects_in(copy.value, copy.location)):
+                self._visit(location, node, copy.base, copy.depth)
 
-    def names_in_order(self) -> dict[_Target, str]:
-        """Schemas that want one name get it by their addresses, not by which was met first."""
-        return {
-            target: self.names[earlier]
-            for targets in self.claims.values()
-            for target, earlier in zip(sorted(targets), targets, strict=True)
-        }
+    def _inline_sections(self) -> None:
+        """Follow `paths: {$ref: paths.yaml}`. That is not in the standard, but it is common."""
+        for location in (("paths",), self._schemas_at):
+            section = mapping_at(self.root, *location)
+            target = _target_of(reference_in(section), self._address)
+            if target and self._inline(section, target):
+                self._bases[location] = target.address
 
-    def visit(self, location: Location, node: Json, base: str, depth: int) -> None:
+    def _inline_named_schemas(self) -> None:
+        """Follow `Pet: {$ref: pet.yaml}`, so that every reference to that file gets this name."""
+        base = self._base_at(self._schemas_at)
+        for name, schema in mapping_at(self.root, *self._schemas_at).items():
+            target = _target_of(reference_in(schema), base)
+            if target is None or target in self._names.given:
+                continue
+            if self._inline(schema, target):
+                self._names.given[target] = name
+                self._bases[(*self._schemas_at, name)] = target.address
+
+    def _base_at(self, location: Location) -> str:
+        """The address of the file that the object at a location came from."""
+        # No key of `_bases` is longer than the location of a named schema.
+        for length in range(len(self._schemas_at) + 1, 0, -1):
+            if location[:length] in self._bases:
+                return self._bases[location[:length]]
+        return self._address
+
+    def _visit(self, location: Location, node: Json, base: str, depth: int) -> None:
+        """Make the references of one object lead to places within the spec."""
         if depth > MAX_REFERENCE_CHAIN:
-            raise self.too_large()
+            raise _expands_too_far(self._spec_name)
+
         mapping = mapping_at(node, "discriminator", "mapping")
-        for tag, ref in mapping.items():
-            if isinstance(ref, str) and re.search(r"[#/]|\.(json|ya?ml)$", ref):
-                mapping[tag] = self.schema_reference(ref, base)
-        if not (ref := text_at(node, "$ref")) or (ref[0] == "#" and base == self.address):
+        for tag, value in mapping.items():
+            if isinstance(value, str) and _LOOKS_LIKE_REFERENCE.search(value):
+                mapping[tag] = self._local_reference(value, base)
+
+        ref = reference_in(node)
+        if not ref or self._is_local(ref, base):
             return
-        target = self.target(ref, base)
-        is_schema = "schema" in location or location[: len(self.home)] == self.home
-        if is_schema or target is None or target[0] == self.address:
-            node["$ref"] = self.schema_reference(ref, base)
-        elif self.take_over(node, target):
-            self.pending.append((location, node, target[0], depth + 1))
+        target = _target_of(ref, base)
+        if target is None:
+            return
+        if target.address == self._address or self._is_in_schema(location):
+            node["$ref"] = self._local_reference(ref, base)
+        elif self._inline(node, target):
+            self._pending.append(_Copy(location, node, target.address, depth + 1))
 
-    def schema_reference(self, ref: str, base: str) -> str:
-        target = self.target(ref, base)
-        if target is None or (ref[0] == "#" and base == self.address):
+    def _is_local(self, ref: str, base: str) -> bool:
+        return ref.startswith("#") and base == self._address
+
+    def _is_in_schema(self, location: Location) -> bool:
+        return "schema" in location or location[: len(self._schemas_at)] == self._schemas_at
+
+    def _local_reference(self, ref: str, base: str) -> str:
+        """A reference as one within the spec. A schema from another file is added for that."""
+        target = _target_of(ref, base)
+        if target is None or self._is_local(ref, base):
             return ref
-        if target[0] == self.address:
+        if target.address == self._address:
             self.has_changed = True
-            return f"#{target[1]}"
-        if target not in self.names:
-            if (value := self.value(target)) is ABSENT:
+            return f"#{target.fragment}"
+
+        if target not in self._names.given:
+            schema = self._files.copy_of(target)
+            if schema is ABSENT:
                 return ref
-            schemas = self.root
-            for key in self.home:
-                schemas[key] = mapping_at(schemas, key)
-                schemas = schemas[key]
-            stem = PurePosixPath(unquote(urlsplit(target[0]).path)).stem
-            wanted = re.sub(r"[^\w.-]", "_", (stem, *from_pointer(target[1]))[-1])
-            name = self.settled.get(target) or self.free_name(wanted, schemas)
-            self.claims[wanted].append(target)
-            self.names[target], schemas[name] = name, value
-            self.pending.append(((*self.home, name), value, target[0], 0))
-        return "#" + quote(to_pointer((*self.home, self.names[target])))
+            self._add_schema(schema, target)
+        local_ref: str = reference_to((*self._schemas_at, self._names.given[target]))["$ref"]
+        return local_ref
 
-    def take_over(self, node: Json, target: _Target) -> bool:
-        """Put an object from another file in the place of a node's `$ref`. False if it cannot."""
-        if target[0] == self.address or not isinstance(value := self.value(target), dict):
-            return False
-        del node["$ref"]
-        node.update({**value, **node})
-        return True
+    def _add_schema(self, schema: Json, target: _Target) -> None:
+        # The spec may have no place for schemas yet.
+        schemas = self.root
+        for key in self._schemas_at:
+            schemas[key] = mapping_at(schemas, key)
+            schemas = schemas[key]
 
-    def target(self, ref: str, base: str) -> _Target | None:
-        try:
-            address, fragment = urldefrag(urljoin(base, ref))
-        except ValueError:
-            return None
-        return (address or base, fragment) if ref else None
-
-    def value(self, target: _Target) -> Json:
-        """A copy of what a reference leads to, or ABSENT if its file may not be read."""
-        address, fragment = target
-        if address not in self.files:
-            if len(self.files) >= MAX_FILES:
-                message = f"The spec refers to more than the limit of {MAX_FILES:,} files."
-                raise SpecfixError.at(self.name, message, "Bundle it into fewer.")
-            self.files[address] = self.load(address)
-            self.read += weight_of(self.files[address])
-        if self.files[address] is None:
-            return ABSENT
-        value = value_at(self.files[address], from_pointer(fragment))
-        if value is ABSENT:
-            message = f"The reference to {without_secrets(address)}#{fragment} leads nowhere."
-            raise SpecfixError.at(self.name, message, "Correct the reference, or that file.")
+        name = self._names.give(target, schemas)
+        schemas[name] = schema
         self.has_changed = True
-        self.copied += weight_of(value)
-        limit = MAX_ADDED_VALUES + _COPIES_PER_VALUE * self.read
-        if self.copied > min(limit, MAX_ADDED_VALUES_EVER):
-            raise self.too_large()
-        return deepcopy(value)
+        self._pending.append(_Copy((*self._schemas_at, name), schema, target.address, depth=0))
 
-    def too_large(self) -> SpecfixError:
-        message = "References between the files loop, or expand past the limit."
-        return SpecfixError.at(self.name, message, "Look for files that refer to each other.")
+    def _inline(self, node: Json, target: _Target) -> bool:
+        """Put an object from another file in the place of a node's `$ref`. False if it cannot."""
+        if target.address == self._address:
+            return False
+        value = self._files.copy_of(target)
+        if not isinstance(value, dict):
+            return False
 
-    def free_name(self, wanted: str, schemas: Json) -> str:
-        name = wanted
-        while name in schemas:
-            self.last_numbers[wanted] = self.last_numbers.get(wanted, 1) + 1
-            name = f"{wanted}_{self.last_numbers[wanted]}"
-        return name
+        del node["$ref"]
+        for key, member in value.items():
+            # What stands beside the reference overrides what it leads to.
+            node.setdefault(key, member)
+        self.has_changed = True
+        return True

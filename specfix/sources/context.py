@@ -8,7 +8,7 @@ from specfix.files import DISK, Disk
 from specfix.sources.access import Access
 
 OnProgress: TypeAlias = Callable[[str, int, int | None], None]
-"""Is told what is under way, how much of it is done, and the total if that is known."""
+"""A function that is told what is under way, how much is done, and the total if that is known."""
 
 
 class Hosts(Protocol):
@@ -18,7 +18,7 @@ class Hosts(Protocol):
         """How to reach a package's source. Raises if it may not be downloaded."""
 
     def access_to_reference(self, url: str) -> Access:
-        """The same for a URL that a local spec refers to."""
+        """How to reach a URL that a local spec refers to. Raises if it may not be downloaded."""
 
 
 class Context(NamedTuple):
@@ -34,8 +34,9 @@ class Context(NamedTuple):
     may_ask_cluster: bool = True
     """Whether it may contact the kubeconfig's cluster, which can run a login plugin."""
     hosts: Hosts | None = None
+    """Set where the config is not trusted to say what may be downloaded."""
     form: Json = None
-    """A spec to compare with. A cluster, which has its own in several forms, takes this one's."""
+    """The spec that the source will be compared with. A cluster gives its own in that form."""
 
     def announce(self, step: str) -> None:
         """Tell a user who is waiting that a step of unknown length begins."""
@@ -43,5 +44,5 @@ class Context(NamedTuple):
             self.on_progress(step, 0, None)
 
     def for_strangers(self) -> "Context":
-        """For another origin than the source's: without the credentials."""
+        """A copy without the credentials, for another origin than the source's."""
         return self._replace(access=self.access.for_strangers())

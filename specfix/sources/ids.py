@@ -1,81 +1,104 @@
 """References to a schema's `$id` or `$anchor`, as the JSON pointers that the rest understands."""
 
 import re
-from contextlib import suppress
 from copy import deepcopy
 from urllib.parse import quote, urljoin
 
-from specfix.document import (
-    ABSENT,
-    Document,
-    Json,
-    Location,
-    from_pointer,
-    mapping_at,
-    text_at,
-    to_pointer,
-    value_at,
-)
-from specfix.spec.references import objects_in
+from specfix.document import Document, Json, Location, mapping_at, text_at, to_pointer, value_at
+from specfix.spec.references import look_up, objects_in, reference_in
 
-_DECLARES = re.compile(r"""\$(?:id|anchor)["']?\s*:""")
+_DECLARES_ID = re.compile(r"""\$(?:id|anchor)["']?\s*:""")
 
 
 def with_ids_resolved(document: Document) -> Json | None:
-    """The spec with such references rewritten, or None if it has none."""
-    if not _DECLARES.search(document.text):
+    """A copy of the spec with such references rewritten, or None if it has none."""
+    if not _DECLARES_ID.search(document.text):
         return None
-    nodes = sorted(objects_in(document.data), key=lambda each: len(each[0]))
-    bases: dict[Location, str] = {}
-    known: dict[str, Location] = {"": ()}
-    for location, node in nodes:
-        base = _base_of(location, bases)
-        if own := text_at(node, "$id"):
-            address, _, anchor = _joined(base, own).partition("#")
-            if anchor:
-                known.setdefault(f"{address}#{anchor}", location)
-            else:
-                base = bases[location] = address
-                known.setdefault(address, location)
-        if anchor := text_at(node, "$anchor"):
-            known.setdefault(f"{base}#{anchor}", location)
-    targets = {
-        location: _target(document.data, _base_of(location, bases), ref, known)
-        for location, node in nodes
-        if (ref := text_at(node, "$ref"))
-    }
-    if not any(targets.values()):
+
+    objects = dict(objects_in(document.data))
+    ids = _Ids(document.data)
+    # Outer objects come first, since an inner `$id` is relative to the one around it.
+    for location in sorted(objects, key=len):
+        ids.add(location, objects[location])
+
+    targets: dict[Location, Location] = {}
+    for location, node in objects.items():
+        ref = reference_in(node)
+        if not ref:
+            continue
+        target = ids.resolve(ref, location)
+        if target:
+            targets[location] = target
+    if not targets:
         return None
+
     root = deepcopy(document.data)
     for location, target in targets.items():
-        if target:
-            mapping_at(root, *location)["$ref"] = "#" + quote(to_pointer(target), safe="/$~")
+        # Unlike `reference_to`, this leaves `$defs` as people write it.
+        mapping_at(root, *location)["$ref"] = "#" + quote(to_pointer(target), safe="/$~")
     return root
 
 
-def _target(root: Json, base: str, ref: str, known: dict[str, Location]) -> Location:
-    """Where a reference leads, or () if it needs no rewriting or leads out of the document."""
-    # Many specs give a schema an `$id`, and still write its pointers from the document's root.
-    if ref.startswith("#/") and value_at(root, from_pointer(ref)) is not ABSENT:
-        return ()
-    address, _, fragment = _joined(base, ref).partition("#")
-    if fragment and not fragment.startswith("/"):
-        return known.get(f"{address}#{fragment}", ())
-    if not known.get(address):
-        return ()
-    target = (*known[address], *from_pointer(f"#{fragment}"))
-    return () if value_at(root, target) is ABSENT else target
+class _Ids:
+    """The addresses that the schemas of one document give themselves."""
+
+    def __init__(self, root: Json) -> None:
+        self._root = root
+        self._bases: dict[Location, str] = {}
+        """The address of each schema with an `$id`. References within it are relative to that."""
+        self._locations: dict[str, Location] = {"": ()}
+        """Where each address or anchor is declared first. The document's own address is empty."""
+
+    def add(self, location: Location, node: Json) -> None:
+        """Take note of an object's `$id` and `$anchor`."""
+        base = self._base_at(location)
+        declared_id = text_at(node, "$id")
+        if declared_id:
+            address, _, fragment = _join(base, declared_id).partition("#")
+            if fragment:
+                # Older drafts of JSON Schema write an anchor as `$id: "#name"`.
+                self._locations.setdefault(f"{address}#{fragment}", location)
+            else:
+                base = address
+                self._bases[location] = address
+                self._locations.setdefault(address, location)
+
+        anchor = text_at(node, "$anchor")
+        if anchor:
+            self._locations.setdefault(f"{base}#{anchor}", location)
+
+    def resolve(self, ref: str, location: Location) -> Location | None:
+        """Where the reference at `location` leads. None if no `$id` or `$anchor` decides that."""
+        # Many specs give a schema an `$id`, and still write its pointers from the document's root.
+        if look_up(self._root, ref):
+            return None
+
+        address, _, fragment = _join(self._base_at(location), ref).partition("#")
+        if fragment and not fragment.startswith("/"):
+            return self._locations.get(f"{address}#{fragment}")
+
+        schema_location = self._locations.get(address)
+        if not schema_location or not fragment:
+            return schema_location
+        target = look_up(value_at(self._root, schema_location), f"#{fragment}")
+        if target is None:
+            return None
+        return (*schema_location, *target.location)
+
+    def _base_at(self, location: Location) -> str:
+        """The address of the closest schema around a location that has an `$id`."""
+        while location and self._bases:
+            if location in self._bases:
+                return self._bases[location]
+            location = location[:-1]
+        return ""
 
 
-def _base_of(location: Location, bases: dict[Location, str]) -> str:
-    prefixes = (location[:size] for size in range(len(location), 0, -1)) if bases else ()
-    return next((bases[each] for each in prefixes if each in bases), "")
-
-
-def _joined(base: str, ref: str) -> str:
+def _join(base: str, ref: str) -> str:
     if ref.startswith("#"):
         # urljoin leaves out a base such as `urn:example:pet`.
         return base + ref
-    with suppress(ValueError):
+    try:
         return urljoin(base, ref)
-    return ref
+    except ValueError:
+        return ref

@@ -1,6 +1,6 @@
 """Several sources as one spec: their OpenAPI documents joined, and their CRDs as written."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from specfix.document import Document, Json, Stream, list_at, mapping_at, same, to_jsonpath
 from specfix.errors import SpecfixError, shorten
@@ -9,7 +9,7 @@ from specfix.spec.crd import as_whole_crd, crd_versions
 from specfix.spec.dialects import (
     CRD,
     MERGED_CRDS,
-    SWAGGER,
+    Dialect,
     crds_in,
     dialect_of,
     require_dialect,
@@ -17,23 +17,40 @@ from specfix.spec.dialects import (
 )
 from specfix.spec.kubernetes import GROUP_VERSION_KIND
 
-_SWAGGER_TABLES = ("paths", "definitions", "parameters", "responses", "securityDefinitions")
-_FOR_EVERY_OPERATION = ("servers", "host", "basePath", "schemes", "security")
-_BEYOND_SWAGGER = ("oneOf", "anyOf", "not")
+_TOP_LEVEL_SECTIONS = (
+    "paths",
+    "definitions",
+    "parameters",
+    "responses",
+    "securityDefinitions",
+    "webhooks",
+)
+_KEYS_FOR_EVERY_OPERATION = ("servers", "host", "basePath", "schemes", "security")
+_UNION_KEYWORDS = ("oneOf", "anyOf", "not")
 
 
 def merge(documents: Sequence[Document]) -> Document:
     """One document with all that these have. Raises if two disagree, and names both."""
-    _refuse_twice_defined(documents)
-    specs = [each for each in documents if dialect_of(each.data) != CRD]
-    crds = [as_whole_crd(crd) for each in documents for _, crd in crds_in(each.data)]
-    name = " + ".join(each.name for each in documents)
+    _refuse_kinds_defined_twice(documents)
+
+    specs = []
+    crds = []
+    for document in documents:
+        if dialect_of(document.data) != CRD:
+            specs.append(document)
+        for _, crd in crds_in(document.data):
+            crds.append(as_whole_crd(crd))
+
+    name = " + ".join(document.name for document in documents)
     if not specs:
         return Document(name, Stream(crds), "yaml", "")
+
     for index, later in enumerate(specs):
         for earlier in specs[:index]:
             _refuse_disagreement(earlier, later)
-    root = joined([each.data for each in specs]) | ({MERGED_CRDS: crds} if crds else {})
+    root = joined([spec.data for spec in specs])
+    if crds:
+        root[MERGED_CRDS] = crds
     return Document(name, root, specs[0].syntax, "")
 
 
@@ -41,95 +58,135 @@ def joined(roots: Sequence[Json]) -> dict[str, Json]:
     """The paths, schemas and other parts of some OpenAPI documents. Of two, the first stays."""
     whole: dict[str, Json] = {}
     for root in roots:
-        whole |= {key: value for key, value in root.items() if key not in whole}
-        for at, table in _tables(root):
-            holder = whole
-            if at[1:]:
-                holder = whole["components"] = dict(mapping_at(whole, "components"))
-            own = mapping_at(holder, at[-1])
-            holder[at[-1]] = own | {name: part for name, part in table.items() if name not in own}
+        whole = _with_missing_keys(whole, root)
+        for location, section in _sections(root).items():
+            parent = whole
+            if location[0] == "components":
+                # A copy, so that the document that it came from stays as it was.
+                parent = dict(mapping_at(whole, "components"))
+                whole["components"] = parent
+            key = location[-1]
+            parent[key] = _with_missing_keys(mapping_at(parent, key), section)
     return whole
 
 
 def schema_names(root: Json) -> set[str]:
-    """Those that a source defines itself, in OpenAPI or through a CRD."""
-    named = mapping_at(root, *schemas_location(root))
-    return {*named, *(each.name for each in crd_versions(root))}
+    """The names of the schemas that a source defines, in OpenAPI or through a CRD."""
+    names = set(mapping_at(root, *schemas_location(root)))
+    for version in crd_versions(root):
+        names.add(version.name)
+    return names
 
 
 def as_openapi(spec: Spec) -> Json:
-    """A merged spec for other generators: its CRDs are among its schemas."""
+    """A merged spec as other generators can read it, with its CRDs among its schemas."""
     if not list_at(spec.root, MERGED_CRDS):
         return spec.root
-    home = spec.dialect.schemas_at
-    own = mapping_at(spec.root, *home)
-    schemas: Json = {
-        name: _for_swagger(raw) if spec.dialect == SWAGGER else raw
-        for name, raw in spec.raw_schemas.items()
-        if name not in own
-    }
-    for key in reversed(home):
-        schemas = {key: schemas}
-    return joined([{key: part for key, part in spec.root.items() if key != MERGED_CRDS}, schemas])
+
+    openapi_schemas = mapping_at(spec.root, *spec.dialect.schemas_at)
+    crd_schemas = {}
+    for name, schema in spec.raw_schemas.items():
+        if name in openapi_schemas:
+            continue
+        if not spec.dialect.has_unions:
+            schema = _without_unions(schema, spec.dialect)
+        crd_schemas[name] = schema
+
+    # Wrap them as a document of their own, such as {"components": {"schemas": ...}}.
+    crd_document = crd_schemas
+    for key in reversed(spec.dialect.schemas_at):
+        crd_document = {key: crd_document}
+
+    openapi_document = dict(spec.root)
+    del openapi_document[MERGED_CRDS]
+    return joined([openapi_document, crd_document])
 
 
-def _for_swagger(raw: Json) -> Json:
-    if not isinstance(raw, dict):
-        return raw
-    kept = {
-        "x-nullable" if key == "nullable" else key: value
-        for key, value in raw.items()
-        if key not in _BEYOND_SWAGGER
-    }
-    for key in kept.keys() & {"items", "additionalProperties"}:
-        kept[key] = _for_swagger(kept[key])
-    if parts := list_at(raw, "allOf"):
-        kept["allOf"] = list(map(_for_swagger, parts))
-    if properties := mapping_at(raw, "properties"):
-        kept["properties"] = {name: _for_swagger(each) for name, each in properties.items()}
-    return kept
+def _without_unions(schema: Json, dialect: Dialect) -> Json:
+    """A CRD's schema for a dialect that has no unions, with that dialect's word for `nullable`."""
+    if not isinstance(schema, dict):
+        return schema
+
+    converted: dict[str, Json] = {}
+    for keyword, value in schema.items():
+        if keyword in _UNION_KEYWORDS:
+            continue
+        if keyword == "nullable" and dialect.null_flag:
+            converted[dialect.null_flag] = value
+        elif keyword in ("items", "additionalProperties"):
+            converted[keyword] = _without_unions(value, dialect)
+        elif keyword == "allOf" and isinstance(value, list):
+            converted[keyword] = [_without_unions(part, dialect) for part in value]
+        elif keyword == "properties" and isinstance(value, dict):
+            converted[keyword] = {name: _without_unions(value[name], dialect) for name in value}
+        else:
+            converted[keyword] = value
+    return converted
 
 
-def _tables(root: Json) -> Iterator[tuple[tuple[str, ...], dict[str, Json]]]:
-    """Each object of a spec that has parts by name, and where it is."""
-    places: list[tuple[str, ...]] = [(key,) for key in (*_SWAGGER_TABLES, "webhooks")]
-    places += (("components", key) for key in mapping_at(root, "components"))
-    return ((at, table) for at in places if (table := mapping_at(root, *at)))
+def _with_missing_keys(first: dict[str, Json], second: dict[str, Json]) -> dict[str, Json]:
+    """A copy of `first`, followed by the keys that only `second` has."""
+    both = dict(first)
+    for key, value in second.items():
+        both.setdefault(key, value)
+    return both
 
 
-def _refuse_twice_defined(documents: Sequence[Document]) -> None:
-    names = [schema_names(each.data) for each in documents]
+def _sections(root: Json) -> dict[tuple[str, ...], dict[str, Json]]:
+    """The objects of a spec that hold parts by name, such as `paths`, by their locations."""
+    locations: list[tuple[str, ...]] = [(key,) for key in _TOP_LEVEL_SECTIONS]
+    for key in mapping_at(root, "components"):
+        locations.append(("components", key))
+
+    sections = {}
+    for location in locations:
+        section = mapping_at(root, *location)
+        if section:
+            sections[location] = section
+    return sections
+
+
+def _refuse_kinds_defined_twice(documents: Sequence[Document]) -> None:
+    names_by_document = [schema_names(document.data) for document in documents]
     for document in documents:
         for version in crd_versions(document.data):
-            for other, defined in zip(documents, names, strict=True):
-                if other is not document and version.name in defined:
-                    what = f"define {version.kind} of {version.group}/{version.version}"
-                    raise _clash(other, document, what, "Keep it in one of them.")
+            for rival, rival_names in zip(documents, names_by_document, strict=True):
+                if rival is not document and version.name in rival_names:
+                    fault = f"define {version.kind} of {version.group}/{version.version}"
+                    raise _clash(rival, document, fault, "Keep it in one of them.")
 
 
 def _refuse_disagreement(earlier: Document, later: Document) -> None:
-    one, other = earlier.data, later.data
-    if dialect_of(one) != dialect_of(other):
-        first, second = require_dialect(one, earlier.name), require_dialect(other, earlier.name)
-        message = f"This is OpenAPI {second.name}, but {earlier.name} is {first.name}."
+    earlier_dialect = require_dialect(earlier.data, earlier.name)
+    later_dialect = require_dialect(later.data, later.name)
+    if earlier_dialect != later_dialect:
+        message = (
+            f"This is OpenAPI {later_dialect.name}, but {earlier.name} is {earlier_dialect.name}."
+        )
         raise SpecfixError.at(later.name, message, "Convert one, or give each its own package.")
+
     next_step = "Leave one out, or give each its own package."
-    if mapping_at(one, "paths") and mapping_at(other, "paths"):
-        for key in _FOR_EVERY_OPERATION:
-            if not same(one.get(key), other.get(key)):
+    if mapping_at(earlier.data, "paths") and mapping_at(later.data, "paths"):
+        for key in _KEYS_FOR_EVERY_OPERATION:
+            if not same(earlier.data.get(key), later.data.get(key)):
                 raise _clash(earlier, later, f"have operations, with another `{key}`", next_step)
-    for at, table in _tables(other):
-        own = mapping_at(one, *at)
-        for name in (name for name in table if name in own):
-            if not same(_without_kinds(table[name]), _without_kinds(own[name])):
-                what = f"define {shorten(to_jsonpath((*at, name)))}, and differ"
-                raise _clash(earlier, later, what, next_step)
+
+    for location, later_section in _sections(later.data).items():
+        earlier_section = mapping_at(earlier.data, *location)
+        for name, part in later_section.items():
+            if name not in earlier_section:
+                continue
+            if not same(_without_kinds(part), _without_kinds(earlier_section[name])):
+                fault = f"define {shorten(to_jsonpath((*location, name)))}, and differ"
+                raise _clash(earlier, later, fault, next_step)
 
 
 def _without_kinds(part: Json) -> Json:
     """Each API group's document lists other kinds for a schema that all of them share."""
-    return {**part, GROUP_VERSION_KIND: None} if isinstance(part, dict) else part
+    if isinstance(part, dict):
+        return {**part, GROUP_VERSION_KIND: None}
+    return part
 
 
-def _clash(one: Document, other: Document, what: str, next_step: str) -> SpecfixError:
-    return SpecfixError.at(other.name, f"Both this and {one.name} {what}.", next_step)
+def _clash(earlier: Document, later: Document, fault: str, next_step: str) -> SpecfixError:
+    return SpecfixError.at(later.name, f"Both this and {earlier.name} {fault}.", next_step)

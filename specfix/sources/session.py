@@ -7,6 +7,7 @@ from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter
+from requests.auth import AuthBase
 from requests.utils import get_auth_from_url
 from urllib3.util import create_urllib3_context
 
@@ -18,35 +19,33 @@ from specfix.sources.access import Access
 
 def open_session(access: Access) -> requests.Session:
     """A session that trusts the right certificates. Raises if a named file is missing."""
-    session = requests.Session()
-    session.headers["User-Agent"] = f"specfix/{__version__}"
-    # Redirects are ours to follow. requests would read their bodies whole, with no limit.
-    vars(session)["resolve_redirects"] = lambda *_, **__: iter(())
     for path in (access.ca, access.client_cert, access.client_key):
         if path and not path.exists():
             raise SpecfixError.at(display(path), "There is no such file.", "Check the path.")
+
+    session = _SessionWithoutRedirects()
+    session.headers["User-Agent"] = f"specfix/{__version__}"
     if not access.ca:
         session.mount("https://", _TrustingTheEnvironment())
     return session
 
 
 def credentials(access: Access, url: str) -> dict[str, Any]:
-    """Arguments for a request that proves who asks. They go to the origin of `url` only."""
+    """The arguments of a request that proves who asks. Send them to the origin of `url` only."""
     options: dict[str, Any] = {}
-    if access.client_cert:
-        certificate, key = str(access.client_cert), access.client_key
-        options["cert"] = (certificate, str(key)) if key else certificate
+    if access.client_cert and access.client_key:
+        options["cert"] = (str(access.client_cert), str(access.client_key))
+    elif access.client_cert:
+        options["cert"] = str(access.client_cert)
+
     if access.token_env:
-        token = _token_in(access.token_env)
+        options["auth"] = _BearerAuth(_token_in(access.token_env))
+        return options
 
-        def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
-            request.headers["Authorization"] = f"Bearer {token}"
-            return request
-
-        options["auth"] = sign
-    elif any(login := get_auth_from_url(url)):
+    user, password = get_auth_from_url(url)
+    if user or password:
         # Left to itself, requests prefers an entry in netrc.
-        options["auth"] = login
+        options["auth"] = (user, password)
     return options
 
 
@@ -58,6 +57,22 @@ def _token_in(variable: str) -> str:
         message = f"The environment variable {name} holds no usable token."
         raise SpecfixError.at("token-env", message, "Set it to the token alone.")
     return token
+
+
+class _BearerAuth(AuthBase):
+    def __init__(self, token: str) -> None:
+        self._token = token
+
+    def __call__(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = f"Bearer {self._token}"
+        return request
+
+
+class _SessionWithoutRedirects(requests.Session):
+    """Even when told to follow none, requests reads a redirect's whole body, with no limit."""
+
+    def resolve_redirects(self, *arguments: Any, **options: Any) -> Any:
+        return iter(())
 
 
 class _TrustingTheEnvironment(HTTPAdapter):
@@ -79,13 +94,17 @@ class _TrustingTheEnvironment(HTTPAdapter):
 
 def _context_from_environment() -> ssl.SSLContext:
     context = create_urllib3_context()
+
     # As in OpenSSL, a name that leads nowhere is passed over.
-    if (file := Path(os.environ.get("SSL_CERT_FILE", ""))).is_file() and file.stat().st_size:
+    file = Path(os.environ.get("SSL_CERT_FILE", ""))
+    if file.is_file() and file.stat().st_size > 0:
         try:
             context.load_verify_locations(cafile=file)
         except OSError:
             message = f"No certificate can be read from {display(file)}."
             raise SpecfixError.at("SSL_CERT_FILE", message, "Name a PEM file.") from None
-    if folders := os.environ.get("SSL_CERT_DIR"):
+
+    folders = os.environ.get("SSL_CERT_DIR")
+    if folders:
         context.load_verify_locations(capath=folders)
     return context

@@ -1,4 +1,4 @@
-"""The kinds of source, and the `Upstream` that each gives.
+"""What every kind of source can do, and the two plain kinds: a URL and a local file.
 
 A new kind is a subclass of `Source`, and an entry in `project/sources.py`.
 """
@@ -14,12 +14,9 @@ from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
 from specfix.files import STDIN, data_files, display, portable, read_document
 from specfix.sources.context import Context
-from specfix.sources.references import with_referred_files
+from specfix.sources.references import download_document, with_referred_files
 from specfix.sources.upstream import Upstream
-from specfix.sources.urls import (
-    is_url,
-    origin_of,
-)
+from specfix.sources.urls import is_url, origin_of
 from specfix.spec import Spec
 from specfix.spec.access import folder_of, servers_at
 from specfix.spec.dialects import crds_in, refuse_beside_crds, require_dialect
@@ -63,6 +60,8 @@ class Source(ABC):
 
 
 class UrlSource(Source):
+    """An http or https URL."""
+
     is_pinnable = True
 
     @staticmethod
@@ -70,31 +69,40 @@ class UrlSource(Source):
         return is_url(address)
 
     def read_as_written(self, context: Context) -> Document:
-        found = self._download(context)
-        assert found is not None
-        return found.parsed(without_secrets(self.address))
+        return download_document(self.address, context)
 
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
-        found = self._download(context, known.etag if known else "")
-        if found is None:
+        # requests takes 60 ms to import, and most runs read a pinned copy.
+        from specfix.sources.download import download
+
+        etag = ""
+        known_document = None
+        if known:
+            etag = known.etag
+            known_document = known.document
+
+        downloaded = download(self.address, context, etag)
+        if downloaded is None:
             assert known is not None
             return known
-        document = found.parsed(without_secrets(self.address), known.document if known else None)
-        return self.spec_from(document, found, context, known)
+        document = downloaded.parsed(without_secrets(self.address), known_document)
+        return self.spec_from(document, downloaded, context, known)
 
     def spec_from(
-        self, document: Document, found: "Download", context: Context, known: Upstream | None
+        self, document: Document, downloaded: "Download", context: Context, known: Upstream | None
     ) -> Upstream:
         """The whole spec that a downloaded document stands for."""
         require_dialect(document.data, document.name)
+
         # After a redirect to another origin, the credentials stay behind.
-        if origin_of(found.url) != origin_of(self.address):
+        if origin_of(downloaded.url) != origin_of(self.address):
             context = context.for_strangers()
-        home = urlsplit(found.url)._replace(path="", query="", fragment="").geturl()
-        whole = with_referred_files(document, found.url, home, context)
+        server = urlsplit(downloaded.url)._replace(path="", query="", fragment="").geturl()
+        whole = with_referred_files(document, downloaded.url, server, context)
+
         # The ETag of one file says nothing of the others.
-        etag = found.etag if whole is document else ""
-        return Upstream(whole, etag=etag, moved_to=self._moved_to(found.url, whole))
+        etag = downloaded.etag if whole is document else ""
+        return Upstream(whole, etag=etag, moved_to=self._moved_to(downloaded.url, whole))
 
     def _moved_to(self, url: str, document: Document) -> str:
         """The folder that a redirect led to, if that changes where the spec's servers are.
@@ -103,23 +111,20 @@ class UrlSource(Source):
         """
         if url == self.address or urlsplit(url).hostname != urlsplit(self.address).hostname:
             return ""
-        spec, folder = Spec(document.data, document.name), folder_of(url)
+        spec = Spec(document.data, document.name)
+        folder = folder_of(url)
         if servers_at(spec, folder) == servers_at(spec, self.address):
             return ""
         return folder
 
     def may_share_credentials(self, other: Source) -> bool:
+        if not other.is_pinnable:
+            return True
         try:
-            return not other.is_pinnable or origin_of(other.address) == origin_of(self.address)
+            return origin_of(other.address) == origin_of(self.address)
         except ValueError:
             # Reading the malformed address will say what is wrong with it.
             return False
-
-    def _download(self, context: Context, etag: str = "") -> "Download | None":
-        # requests takes a while to import, and most runs read a pinned copy.
-        from specfix.sources.download import download
-
-        return download(self.address, context, etag)
 
 
 class LocalSource(Source):
@@ -131,28 +136,37 @@ class LocalSource(Source):
 
     def read_as_written(self, context: Context) -> Document:
         path = context.disk.locate(self._path)
-        if not path.is_dir():
-            return read_document(path)
-        documents = [read_document(file) for file in data_files(path)]
-        crds = Stream(crd for document in documents for _, crd in crds_in(document.data))
-        if not crds:
-            message = "This folder holds no CustomResourceDefinition."
-            raise SpecfixError.at(
-                display(path), message, "For an OpenAPI spec, name its main file."
-            )
-        for document in documents:
-            refuse_beside_crds(document.data, document.name)
-        return Document(display(path), crds, "yaml", "")
+        if path.is_dir():
+            return _read_crd_folder(path)
+        return read_document(path)
 
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
         document = self.read_as_written(context)
         require_dialect(document.data, document.name)
         if self.address == STDIN:
             return Upstream(with_referred_files(document, "stdin", "", context))
+
         file = context.disk.resolve(self._path)
         return Upstream(with_referred_files(document, file.as_uri(), file.parent.as_uri(), context))
 
     @property
     def _path(self) -> Path:
-        is_stdin = self.address == STDIN
-        return Path(STDIN) if is_stdin else (self.root / portable(self.address)).absolute()
+        if self.address == STDIN:
+            return Path(STDIN)
+        return (self.root / portable(self.address)).absolute()
+
+
+def _read_crd_folder(folder: Path) -> Document:
+    """All the CRDs in a folder's files, as one stream."""
+    documents = [read_document(file) for file in data_files(folder)]
+    crds = Stream()
+    for document in documents:
+        for _, crd in crds_in(document.data):
+            crds.append(crd)
+    if not crds:
+        message = "This folder holds no CustomResourceDefinition."
+        raise SpecfixError.at(display(folder), message, "For an OpenAPI spec, name its main file.")
+
+    for document in documents:
+        refuse_beside_crds(document.data, document.name)
+    return Document(display(folder), crds, "yaml", "")

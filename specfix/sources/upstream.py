@@ -38,33 +38,41 @@ class Upstream:
         """The upstream of a package with these sources. Raises if they clash."""
         if len(parts) == 1:
             return parts[0]
-        return Upstream(merge([each.document for each in parts]), merged_from=tuple(parts))
+        return Upstream(merge([part.document for part in parts]), merged_from=tuple(parts))
 
     @property
     def parts(self) -> tuple["Upstream", ...]:
-        """One for each of the package's sources."""
+        """The upstream of each of the package's sources."""
         return self.merged_from or (self,)
 
     @property
     def doubts(self) -> list[Notice]:
         """A warning for each sign that a source was not read whole."""
-        return [doubt for each in self.parts for doubt in doubts_about(each.document)]
+        doubts = []
+        for part in self.parts:
+            doubts += doubts_about(part.document)
+        return doubts
 
     def place(self, location: Location) -> Place:
         """The source that has a location, and where it is there."""
-        for home, crd in crds_in(self.document.data) if self.merged_from else ():
-            if location[: len(home)] == home:
-                return self._place_in_crd(crd, location[len(home) :])
-        holders = (p for p in self.parts if value_at(p.document.data, location) is not ABSENT)
-        return Place(next(holders, self).document.name, pointer=to_pointer(location))
+        if self.merged_from:
+            for crd_location, crd in crds_in(self.document.data):
+                if location[: len(crd_location)] == crd_location:
+                    return self._place_in_crd(crd, location[len(crd_location) :])
 
-    def _place_in_crd(self, crd: Json, inner: Location) -> Place:
-        return next(
-            Place(part.document.name, pointer=to_pointer((*home, *inner)))
-            for part in self.parts
-            for home, own in crds_in(part.document.data)
-            if own.get("spec") is crd.get("spec")
-        )
+        for part in self.parts:
+            if value_at(part.document.data, location) is not ABSENT:
+                return Place(part.document.name, pointer=to_pointer(location))
+        return Place(self.document.name, pointer=to_pointer(location))
+
+    def _place_in_crd(self, merged_crd: Json, within_crd: Location) -> Place:
+        for part in self.parts:
+            for crd_location, crd in crds_in(part.document.data):
+                # Merging may copy a CRD, but it shares its `spec`.
+                if crd.get("spec") is merged_crd.get("spec"):
+                    pointer = to_pointer((*crd_location, *within_crd))
+                    return Place(part.document.name, pointer=pointer)
+        raise AssertionError("every merged CRD comes from a source")
 
     @cached_property
     def spec(self) -> Spec:
@@ -84,7 +92,8 @@ def refuse_lost_groups(document: Document, pinned: Json) -> None:
 
 def doubts_about(document: Document) -> list[Notice]:
     """A warning for each sign that a source was not read whole."""
-    place, doubts = Place(document.name), []
+    place = Place(document.name)
+    doubts = []
     for part in list_at(document.data, SDK_FACTS, "unread"):
         message = f"specfix could not read {part}, and can correct nothing there."
         next_step = "If a dependency is missing, install it and run `specfix fetch`."

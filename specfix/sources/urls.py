@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from specfix.errors import SpecfixError
@@ -10,6 +11,15 @@ KUBERNETES_TAG = re.compile(r"kubernetes@v?(\d+\.\d+\.\d+[\w.-]*)")
 _KUBERNETES_SPEC = (
     "https://raw.githubusercontent.com/kubernetes/kubernetes/v{}/api/openapi-spec/swagger.json"
 )
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+class Origin(NamedTuple):
+    """A server. Credentials go only where all three parts are equal."""
+
+    scheme: str
+    host: str | None
+    port: int | None
 
 
 def is_url(source: str) -> bool:
@@ -19,12 +29,16 @@ def is_url(source: str) -> bool:
 
 def sdk_module(source: str) -> str | None:
     """The MODULE of a source `python:MODULE`, or None for any other source."""
-    return source.removeprefix("python:") if source.startswith("python:") else None
+    if source.startswith("python:"):
+        return source.removeprefix("python:")
+    return None
 
 
 def cluster_context(source: str) -> str | None:
     """The CONTEXT of a source `cluster:CONTEXT`, which may be empty. None for any other source."""
-    return source.removeprefix("cluster:") if source.startswith("cluster:") else None
+    if source.startswith("cluster:"):
+        return source.removeprefix("cluster:")
+    return None
 
 
 def require_module(source: str) -> str:
@@ -39,15 +53,19 @@ def require_module(source: str) -> str:
 def expand_source(source: str) -> str:
     """The URL for `kubernetes@TAG`. Any other source stays as it is."""
     tag = KUBERNETES_TAG.fullmatch(source)
-    return _KUBERNETES_SPEC.format(tag[1]) if tag else source
+    if tag:
+        return _KUBERNETES_SPEC.format(tag[1])
+    return source
 
 
-def origin_of(url: str) -> tuple[str, str | None, int | None]:
-    """The scheme, host and port. Credentials go only where all three are equal."""
+def origin_of(url: str) -> Origin:
+    """The server that a URL names. Raises ValueError if its host or port is malformed."""
     parts = urlsplit(url)
-    # Parsers disagree on where the host is in an address with a backslash.
-    host = parts.netloc if "\\" in parts.netloc else parts.hostname
-    return parts.scheme, host, parts.port or {"http": 80, "https": 443}.get(parts.scheme)
+    host = parts.hostname
+    if "\\" in parts.netloc:
+        # Parsers disagree on where the host is in an address with a backslash.
+        host = parts.netloc
+    return Origin(parts.scheme, host, parts.port or _DEFAULT_PORTS.get(parts.scheme))
 
 
 def is_under_url(url: str, prefix: str) -> bool:
@@ -57,13 +75,19 @@ def is_under_url(url: str, prefix: str) -> bool:
             return False
     except ValueError:
         return False
+
     path = urlsplit(url).path
-    steps = re.split(r"[/\\;]", unquote(unquote(path)))
-    return ".." not in steps and f"{path}/".startswith(urlsplit(prefix).path.rstrip("/") + "/")
+    # Some servers decode a path twice, and some also end a segment at `\` or `;`.
+    segments = re.split(r"[/\\;]", unquote(unquote(path)))
+    if ".." in segments:
+        return False
+    folder = urlsplit(prefix).path.rstrip("/")
+    return path == folder or path.startswith(f"{folder}/")
 
 
 def path_of(address: str) -> Path:
     """The path that a `file:` address stands for."""
+    # This import takes 40 ms, and few specs refer to other files.
     from urllib.request import url2pathname
 
     return Path(url2pathname(urlsplit(address).path))
