@@ -4,60 +4,83 @@ from collections.abc import Callable
 
 from specfix.document import Json, Location, list_at, text_at, value_at
 from specfix.document.limits import MAX_REFERENCE_CHAIN
-from specfix.overlay.budget import BUDGET
+from specfix.overlay.budget import spend_on_action
 from specfix.spec.parts import whole_of, written_parts
 
+_STEPS_PER_SCHEMA = 6
 
-def find_binding(root: Json, schema: Location, binds: Callable[[Json], bool]) -> Location | None:
+
+def find_binding(
+    root: Json, schema_location: Location, has_constraint: Callable[[Json], bool]
+) -> Location | None:
     """Another schema that applies to the same values as this one, and has the constraint."""
-    own = value_at(root, schema)
-    search = _Search(root, lambda raw: raw is not own and binds(raw))
-    return next(filter(None, map(search.within, _applying_with(root, schema))), None)
+    search = _Search(root, value_at(root, schema_location), has_constraint)
+    for location in _schemas_for_same_values(root, schema_location):
+        binding = search.within(location)
+        if binding:
+            return binding
+    return None
 
 
 class _Search:
-    def __init__(self, root: Json, binds: Callable[[Json], bool]) -> None:
-        self._root, self._binds = root, binds
-        self._found: dict[int, Location | None] = {}
+    """A search for a constraint, which looks at each schema only once."""
 
-    def within(self, at: Location, depth: int = 0) -> Location | None:
-        for location, raw in written_parts(self._root, at):
-            BUDGET.spend_shared(6)
-            if id(raw) not in self._found and depth < MAX_REFERENCE_CHAIN:
+    def __init__(
+        self, root: Json, own_schema: Json, has_constraint: Callable[[Json], bool]
+    ) -> None:
+        """`own_schema` is the one that the action edits. Its own constraint does not count."""
+        self._root = root
+        self._own_schema = own_schema
+        self._has_constraint = has_constraint
+        self._bindings: dict[int, Location | None] = {}
+        """The result for each schema so far, by its `id`."""
+
+    def within(self, schema_location: Location, depth: int = 0) -> Location | None:
+        """Where a schema has the constraint: in itself, or in what it takes in."""
+        for location, part in written_parts(self._root, schema_location):
+            spend_on_action(_STEPS_PER_SCHEMA)
+            if id(part) not in self._bindings and depth < MAX_REFERENCE_CHAIN:
                 # Entered first, so that a schema that leads back to itself ends the search.
-                self._found[id(raw)] = None
-                self._found[id(raw)] = (
-                    location if self._binds(raw) else self._in_every_choice(location, raw, depth)
-                )
-            if found := self._found.get(id(raw)):
-                return found
+                self._bindings[id(part)] = None
+                self._bindings[id(part)] = self._in_part(location, part, depth)
+            binding = self._bindings.get(id(part))
+            if binding:
+                return binding
         return None
 
-    def _in_every_choice(self, at: Location, raw: Json, depth: int) -> Location | None:
-        """A constraint of only some alternatives leaves a way around it."""
+    def _in_part(self, location: Location, part: Json, depth: int) -> Location | None:
+        if part is not self._own_schema and self._has_constraint(part):
+            return location
+
+        # A constraint of only some alternatives leaves a way around it.
         for keyword in ("oneOf", "anyOf"):
-            found = [
-                self.within((*at, keyword, index), depth + 1)
-                for index, member in enumerate(list_at(raw, keyword))
-                if text_at(member, "type") != "null"
-            ]
-            if found and all(found):
-                return found[0]
+            bindings = []
+            for index, alternative in enumerate(list_at(part, keyword)):
+                if text_at(alternative, "type") != "null":
+                    bindings.append(self.within((*location, keyword, index), depth + 1))
+            if bindings and all(bindings):
+                return bindings[0]
         return None
 
 
-def _applying_with(root: Json, at: Location) -> list[Location]:
-    """The schemas that apply to the same values as the one at `at`.
+def _schemas_for_same_values(root: Json, location: Location) -> list[Location]:
+    """The schemas that apply to the same values as the one at `location`.
 
-    For a property, those are its namesakes in every part of the object that holds it.
+    For a property, those are the properties of that name in every part of the object that holds
+    it. For `items`, they are the `items` of every part of the array.
     """
-    at = whole_of(at)
-    size = 2 if at[-2:-1] == ("properties",) else 1 if at[-1:] == ("items",) else 0
-    if not size:
-        return [at]
-    owners = {
-        id(raw): location
-        for owner in _applying_with(root, at[:-size])
-        for location, raw in written_parts(root, owner)
-    }
-    return [(*owner, *at[-size:]) for owner in owners.values()]
+    location = whole_of(location)
+    if location[-2:-1] == ("properties",):
+        parent_location = location[:-2]
+    elif location[-1:] == ("items",):
+        parent_location = location[:-1]
+    else:
+        return [location]
+    keys_from_parent = location[len(parent_location) :]
+
+    # By `id`, since several parents may take in the same part.
+    locations = {}
+    for parent in _schemas_for_same_values(root, parent_location):
+        for part_location, part in written_parts(root, parent):
+            locations[id(part)] = (*part_location, *keys_from_parent)
+    return list(locations.values())

@@ -1,7 +1,13 @@
-"""Limits on the work of JSONPath queries. Without them, `$..*..*..*` can run for hours."""
+"""Limits on the work of actions and their queries. Without them, `$..*..*..*` can run for hours.
+
+The JSONPath library calls our segments and functions with no room for an argument of ours. So the
+budgets are in context variables, which also keeps those of two threads apart.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
 
 from specfix.document import Json
 from specfix.document.limits import (
@@ -20,51 +26,79 @@ class OverBudget(Exception):
     """A query has used up its steps, or those of all the actions."""
 
 
-class Budget:
-    """Counts the steps of the query that is running, and the time of its patterns."""
+class _OverlayBudget(NamedTuple):
+    """What all the actions on one document share."""
 
-    def __init__(self) -> None:
-        self._shared: Quota | None = None
+    steps: Quota
+    pattern_time: Allowance
 
-    @contextmanager
-    def shared(self, root: Json) -> Iterator[None]:
-        """Within this, all queries and edits draw on one quota too, and on one time limit."""
-        self._shared = Quota(MAX_OVERLAY_STEPS, root)
-        self._for_patterns = Allowance(MAX_PATTERN_SECONDS)
-        try:
-            yield
-        finally:
-            self._shared = None
-
-    def start(self, root: Json) -> None:
-        """Begin a query of this document."""
-        self._root = root
-        self._steps = 0
-        self._limit = MAX_QUERY_STEPS
-        if self._shared is None:
-            self._for_patterns = Allowance(MAX_PATTERN_SECONDS)
-
-    def spend(self, steps: int = 1) -> None:
-        """Count values that the query visits or selects."""
-        self._steps += steps
-        if self._steps > self._limit == MAX_QUERY_STEPS:
-            # A large document gets more. Few queries come this far, so it is measured only now.
-            self._limit += MAX_QUERY_STEPS_PER_VALUE * count_values(self._root)
-        if self._steps > self._limit:
-            raise OverBudget(f"it visits more than the limit of {self._limit:,} values")
-        self.spend_shared(steps)
-
-    def spend_shared(self, steps: int) -> None:
-        """Count work that is an action's, though no query's."""
-        if self._shared and not self._shared.spend(steps):
-            limit = self._shared.limit
+    def spend(self, steps: int) -> None:
+        if not self.steps.spend(steps):
+            limit = self.steps.limit
             raise OverBudget(f"the actions up to here take more than the limit of {limit:,} steps")
 
-    def match(self, matcher: Callable[..., object], pattern: str, text: str) -> bool:
-        """Raises TimeoutError once the patterns have used up their time."""
-        with self._for_patterns.running():
-            refuse_vast_pattern(pattern)
-            return bool(matcher(pattern, text, timeout=self._for_patterns.seconds_left()))
+
+class _QueryBudget:
+    """What one query may take. It draws on the budget of its overlay too, if it has one."""
+
+    def __init__(self, root: Json, overlay: _OverlayBudget | None) -> None:
+        self._root = root
+        self._overlay = overlay
+        self._steps = 0
+        self._limit = MAX_QUERY_STEPS
+        self._is_root_measured = False
+        self.pattern_time = overlay.pattern_time if overlay else Allowance(MAX_PATTERN_SECONDS)
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > self._limit and not self._is_root_measured:
+            # A large document gets more. Few queries come this far, so it is measured only now.
+            self._limit += MAX_QUERY_STEPS_PER_VALUE * count_values(self._root)
+            self._is_root_measured = True
+        if self._steps > self._limit:
+            raise OverBudget(f"it visits more than the limit of {self._limit:,} values")
+        if self._overlay:
+            self._overlay.spend(steps)
 
 
-BUDGET = Budget()
+_OVERLAY: ContextVar[_OverlayBudget] = ContextVar("overlay budget")
+_QUERY: ContextVar[_QueryBudget] = ContextVar("query budget")
+
+
+@contextmanager
+def overlay_budget(root: Json) -> Iterator[None]:
+    """Within this, all queries and edits of a document draw on one budget."""
+    budget = _OverlayBudget(Quota(MAX_OVERLAY_STEPS, root), Allowance(MAX_PATTERN_SECONDS))
+    token = _OVERLAY.set(budget)
+    try:
+        yield
+    finally:
+        _OVERLAY.reset(token)
+
+
+@contextmanager
+def query_budget(root: Json) -> Iterator[None]:
+    """Within this, one query of a document can run."""
+    token = _QUERY.set(_QueryBudget(root, _OVERLAY.get(None)))
+    try:
+        yield
+    finally:
+        _QUERY.reset(token)
+
+
+def spend_on_query(steps: int) -> None:
+    """Count values that the running query visits or selects. Raises OverBudget."""
+    _QUERY.get().spend(steps)
+
+
+def spend_on_action(steps: int) -> None:
+    """Count an action's work outside its queries, such as merging. Raises OverBudget."""
+    _OVERLAY.get().spend(steps)
+
+
+def match_in_time(matcher: Callable[..., object], pattern: str, text: str) -> bool:
+    """Call `regex.search` or the like. Raises TimeoutError once patterns have had their time."""
+    pattern_time = _QUERY.get().pattern_time
+    with pattern_time.running():
+        refuse_vast_pattern(pattern)
+        return bool(matcher(pattern, text, timeout=pattern_time.seconds_left()))

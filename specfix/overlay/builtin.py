@@ -1,21 +1,35 @@
 """The built-in actions are written for Kubernetes' swagger.json. Other specs spell it otherwise."""
 
-from specfix.document import Json, mapping_at
+from specfix.document import Json, mapping_at, to_jsonpath
 from specfix.overlay.jsonpath import Query, compile_query
-from specfix.spec.dialects import schemas_location
+from specfix.spec.dialects import SWAGGER, schemas_location
 from specfix.spec.kubernetes import is_preprocessed
 from specfix.spec.sdk import SDK_FACTS, kubernetes_class
 
 
 def builtin_target(target: Query, root: Json) -> Query:
     """A built-in action's target, with the place and the name that its schema has in this spec."""
-    home = schemas_location(root)
-    schemas, name = mapping_at(root, *home), target.names()[1]
-    text = target.text.replace("$.definitions", ".".join(("$", *home)), 1)
+    written_place = to_jsonpath(SWAGGER.schemas_at)
+    text = target.text.replace(written_place, to_jsonpath(schemas_location(root)), 1)
+
+    written_name = target.names()[1]
+    text = text.replace(written_name, _name_in_spec(written_name, root), 1)
+
+    if text == target.text:
+        return target
+    return compile_query(text)
+
+
+def _name_in_spec(name: str, root: Json) -> str:
+    """What a spec calls a schema such as `io.k8s.api.batch.v1.Job`: perhaps `v1.Job` or `V1Job`."""
+    schemas = mapping_at(root, *schemas_location(root))
     group, version, kind = name.split(".")[-3:]
     if mapping_at(root, SDK_FACTS):
-        text = text.replace(name, kubernetes_class(group, version, kind, schemas), 1)
-    elif is_preprocessed(schemas):
-        qualified = f"{group}.{version}.{kind}"
-        text = text.replace(name, qualified if qualified in schemas else f"{version}.{kind}", 1)
-    return target if text == target.text else compile_query(text)
+        return kubernetes_class(group, version, kind, schemas)
+    if not is_preprocessed(schemas):
+        return name
+
+    qualified_name = f"{group}.{version}.{kind}"
+    if qualified_name in schemas:
+        return qualified_name
+    return f"{version}.{kind}"

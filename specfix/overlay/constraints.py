@@ -2,19 +2,35 @@
 
 from typing import NamedTuple
 
-from specfix.document import Json, Location, list_at, mapping_at, value_at
+from specfix.document import Json, Location, list_at, mapping_at
 from specfix.overlay.binding import find_binding
 from specfix.overlay.jsonpath import Query
 from specfix.spec.bounds import BOUNDS
+from specfix.spec.dialects import OPENAPI_3_0, SWAGGER
+
+# Within each of these groups, one keyword can take the place of another.
+_NULL_FLAGS = (str(OPENAPI_3_0.null_flag), str(SWAGGER.null_flag))
+_VALUE_LISTS = ("enum", "const")
+_OTHER_PROPERTIES = ("additionalProperties", "unevaluatedProperties")
 
 CONSTRAINTS = frozenset(
-    {"required", "enum", "const", "format", "pattern", "default", "nullable", "x-nullable"}
-    | {*BOUNDS, "multipleOf", "uniqueItems"}
-    | {"readOnly", "writeOnly", "deprecated", "additionalProperties"}
+    {
+        *BOUNDS,
+        *_NULL_FLAGS,
+        *_VALUE_LISTS,
+        "additionalProperties",
+        "default",
+        "deprecated",
+        "format",
+        "multipleOf",
+        "pattern",
+        "readOnly",
+        "required",
+        "uniqueItems",
+        "writeOnly",
+    }
 )
-_OF_OTHER_PROPERTIES = ("additionalProperties", "unevaluatedProperties")
-_OF_NULL = ("nullable", "x-nullable")
-_SPELLINGS = (("enum", "const"), _OF_NULL, _OF_OTHER_PROPERTIES)
+"""The keywords whose removal is redundant, and not broken, if a schema lacks them."""
 
 
 class Constraint(NamedTuple):
@@ -26,30 +42,49 @@ class Constraint(NamedTuple):
     """Whether the target picks items of the keyword's list, as in `required[?@ == 'a']`."""
     schemas: list[Location]
 
-    def binding(self, root: Json) -> Location | None:
-        """Another schema through which the constraint still applies, if there is one."""
-        for at in self.schemas:
-            own = {k: v for k, v in mapping_at(root, *at).items() if k != self.keyword}
-            if found := at if self._is_in(own) else find_binding(root, at, self._is_in):
-                return found
+    def binds_from(self, root: Json) -> Location | None:
+        """The schema from which the constraint applies even after the removal, if there is one."""
+        for location in self.schemas:
+            other_keywords = dict(mapping_at(root, *location))
+            other_keywords.pop(self.keyword, None)
+            if self._is_in(other_keywords):
+                binding: Location | None = location
+            else:
+                binding = find_binding(root, location, self._is_in)
+            if binding:
+                return binding
         return None
 
-    def _is_in(self, raw: Json) -> bool:
+    def _is_in(self, schema: Json) -> bool:
+        """Whether a schema itself has the constraint, under any of its keywords."""
         if self.is_item:
-            return self.query.accepts_any(-1, list_at(raw, self.keyword))
-        spellings = next((each for each in _SPELLINGS if self.keyword in each), (self.keyword,))
-        # `false` switches a flag off, but is what makes additionalProperties bind.
-        harmless = spellings is _OF_OTHER_PROPERTIES
-        allows_null = spellings is _OF_NULL and "null" in list_at(raw, "type")
-        return allows_null or any(raw.get(each, harmless) is not harmless for each in spellings)
+            return self.query.accepts_any(list_at(schema, self.keyword))
+        if self.keyword in _OTHER_PROPERTIES:
+            # Here it is `true` that means no constraint.
+            return any(schema.get(keyword, True) is not True for keyword in _OTHER_PROPERTIES)
+        if self.keyword in _NULL_FLAGS:
+            return "null" in list_at(schema, "type") or _sets_any(schema, _NULL_FLAGS)
+        if self.keyword in _VALUE_LISTS:
+            return _sets_any(schema, _VALUE_LISTS)
+        return _sets_any(schema, (self.keyword,))
 
 
 def constraint_of(query: Query, root: Json, scopes: list[Location]) -> Constraint | None:
     """The constraint that a target selects, or None if it selects anything else."""
-    is_item = len(query.segments) > 1 and query.is_filter(-1)
-    keyword = query.key(-2 if is_item else -1) if query.segments else None
-    if keyword is None or keyword not in (("required", "enum") if is_item else CONSTRAINTS):
+    filtered_key = query.filtered_key()
+    if filtered_key in ("required", "enum"):
+        schemas = query.without_last(2).locations(root, scopes)
+        return Constraint(query, filtered_key, is_item=True, schemas=schemas)
+
+    if not query.segments:
         return None
-    holders = Query(query.text, query.segments[: -2 if is_item else -1])
-    schemas = [(*s, *node.location) for s in scopes for node in holders.find(value_at(root, s))]
-    return Constraint(query, keyword, is_item, schemas)
+    last_key = query.key(-1)
+    if last_key is not None and last_key in CONSTRAINTS:
+        schemas = query.without_last(1).locations(root, scopes)
+        return Constraint(query, last_key, is_item=False, schemas=schemas)
+    return None
+
+
+def _sets_any(schema: Json, keywords: tuple[str, ...]) -> bool:
+    """Whether a schema has one of these keywords. `false` switches a flag off."""
+    return any(schema.get(keyword, False) is not False for keyword in keywords)

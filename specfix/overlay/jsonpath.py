@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 from iregexp_check import check as is_iregexp
@@ -21,29 +21,41 @@ from jsonpath_rfc9535.filter_expressions import (
 )
 from jsonpath_rfc9535.function_extensions import ExpressionType, FilterFunction
 from jsonpath_rfc9535.function_extensions._pattern import map_re
-from jsonpath_rfc9535.segments import (
-    JSONPathChildSegment,
-    JSONPathRecursiveDescentSegment,
-    JSONPathSegment,
-)
-from jsonpath_rfc9535.selectors import FilterSelector, NameSelector
+from jsonpath_rfc9535.segments import JSONPathRecursiveDescentSegment, JSONPathSegment
+from jsonpath_rfc9535.selectors import FilterSelector
 
-from specfix.document import Json, Location, jsonpath_literal
+from specfix.document import Json, Location, jsonpath_literal, value_at
 from specfix.document.limits import MAX_PATTERN_SECONDS
-from specfix.overlay.budget import BUDGET, OverBudget
-from specfix.overlay.segments import ChildSegment, DescentSegment, new_node
+from specfix.overlay.budget import OverBudget, match_in_time, query_budget
+from specfix.overlay.segments import ChildSegment, DescentSegment, child_name, new_node
 
-# One that is not closed runs to the end, so that the search does not start over within it.
-_STRING = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+\"?"""
 _MAX_LENGTH = 50_000
-_SLIP = re.compile(
-    rf"{_STRING}|(?<=[\s=<>(,!?])-?\d+\.\d+"
-    r"""|(?P<dots>\.\.?)(?P<name>[^\s.\[\]()=!<>&|,'"*?\\]+)|(?P<stray>(?<!\.)\.(?=\[))"""
+# A string that is not closed runs to the end, so that the search does not start over within it.
+_STRING = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+\"?"""
+_DOT_OR_LITERAL = re.compile(
+    rf"""
+    # Strings and decimal numbers are matched only so that their dots are left alone.
+    {_STRING}
+    | (?<=[\s=<>(,!?])-?\d+\.\d+
+    # A name after one dot or two, as in .x-foo or ..$ref
+    | (?P<dots>\.\.?)(?P<name>[^\s.\[\]()=!<>&|,'"*?\\]+)
+    # A dot before a bracket, as in $.['a']
+    | (?P<stray_dot>(?<!\.)\.(?=\[))
+    """,
+    re.VERBOSE,
 )
+_COUNT = re.compile(r"\{\d{1,4}(,\d{0,4})?\}")
 
 
 class QueryError(Exception):
     """A text is not a JSONPath query, or a query cannot be run within the limits."""
+
+
+class PartialMatch(NamedTuple):
+    """What the longest start of a query that matches selects, and how many segments that has."""
+
+    nodes: list[JSONPathNode]
+    segment_count: int
 
 
 @dataclass(frozen=True)
@@ -51,54 +63,78 @@ class Query:
     """A compiled query. It can also tell how far it got, for a message about a miss."""
 
     text: str
-    """In standard spelling."""
+    """The query in standard spelling."""
     segments: Sequence[JSONPathSegment]
 
     def find(self, root: Json) -> list[JSONPathNode]:
         """The nodes that the whole query selects."""
-        nodes, depth = self.descend(root)
-        return nodes if depth == len(self.segments) else []
+        match = self.descend(root)
+        if match.segment_count < len(self.segments):
+            return []
+        return match.nodes
 
-    def descend(self, root: Json) -> tuple[list[JSONPathNode], int]:
-        """The nodes that the longest matching prefix selects, and its number of segments."""
+    def locations(self, root: Json, scopes: list[Location]) -> list[Location]:
+        """The locations that the query selects, with each of the `scopes` in turn as `$`."""
+        locations = []
+        for scope in scopes:
+            for node in self.find(value_at(root, scope)):
+                locations.append((*scope, *node.location))
+        return locations
+
+    def descend(self, root: Json) -> PartialMatch:
+        """Apply one segment after another, until one selects nothing."""
         nodes = [new_node(root, (), root)]
-        BUDGET.start(root)
-        for depth, segment in enumerate(self.segments):
-            # `..a..b` reaches a value once for each `a` above it. Once is enough to go on from.
-            starts = {node.location: node for node in nodes}
-            if isinstance(segment, DescentSegment) and depth < len(self.segments) - 1:
-                starts = _outermost(starts)
-            found = _resolve(segment, list(starts.values()))
-            if not found:
-                return nodes, depth
-            nodes = found
-        return nodes, len(self.segments)
+        last_index = len(self.segments) - 1
+        with query_budget(root):
+            for index, segment in enumerate(self.segments):
+                # `..a..b` reaches a value once for each `a` above it. Once is enough to go on from.
+                starts = {node.location: node for node in nodes}
+                if isinstance(segment, DescentSegment) and index < last_index:
+                    starts = _outermost(starts)
+                selected = _resolve(segment, list(starts.values()))
+                if not selected:
+                    return PartialMatch(nodes, index)
+                nodes = selected
+        return PartialMatch(nodes, len(self.segments))
 
-    def key(self, depth: int) -> str | None:
+    def accepts_any(self, values: list[Json]) -> bool:
+        """Whether the last segment would select any of these values."""
+        with query_budget(values):
+            return bool(_resolve(self.segments[-1], [new_node(values, (), values)]))
+
+    def without_last(self, count: int) -> "Query":
+        """The query without its last few segments. It keeps the text of the whole."""
+        return Query(self.text, self.segments[:-count])
+
+    def key(self, index: int) -> str | None:
         """The name that a segment selects, if it selects one child by name."""
-        segment = self.segments[depth]
-        only = segment.selectors[0] if len(segment.selectors) == 1 else None
-        is_child = isinstance(segment, JSONPathChildSegment)
-        return only.name if is_child and isinstance(only, NameSelector) else None
+        return child_name(self.segments[index])
 
-    def is_filter(self, depth: int) -> bool:
-        """Whether the segment at `depth` is a filter, such as `[?@ == 'a']`."""
-        return all(isinstance(each, FilterSelector) for each in self.segments[depth].selectors)
+    def filtered_key(self) -> str | None:
+        """The name before a final filter, such as "required" in `$.Pet.required[?@ == 'a']`."""
+        if len(self.segments) < 2:
+            return None
+        for selector in self.segments[-1].selectors:
+            if not isinstance(selector, FilterSelector):
+                return None
+        return self.key(-2)
 
-    def accepts_any(self, depth: int, values: list[Json]) -> bool:
-        """Whether the segment at `depth` would select any of these values."""
-        BUDGET.start(values)
-        return bool(_resolve(self.segments[depth], [new_node(values, (), values)]))
-
-    def words(self, depth: int) -> list[str]:
+    def words(self, index: int) -> list[str]:
         """The names and strings in a segment."""
-        if (key := self.key(depth)) is not None:
+        key = self.key(index)
+        if key is not None:
             return [key]
-        return [text[1:-1] for text in re.findall(_STRING, str(self.segments[depth]))]
+        strings = re.findall(_STRING, str(self.segments[index]))
+        return [string[1:-1] for string in strings]
 
     def names(self) -> list[str]:
         """The last name or string of each segment that has one."""
-        return [word for depth in range(len(self.segments)) for word in self.words(depth)[-1:]]
+        names = []
+        for index in range(len(self.segments)):
+            words = self.words(index)
+            if words:
+                names.append(words[-1])
+        return names
 
 
 def compile_query(text: str) -> Query:
@@ -107,8 +143,9 @@ def compile_query(text: str) -> Query:
         return compile_standard(text)
     except QueryError as error:
         try:
-            return compile_standard(_SLIP.sub(_respell, text.strip()))
+            return compile_standard(_DOT_OR_LITERAL.sub(_respell, text.strip()))
         except QueryError:
+            # The first error is about the text that the user wrote.
             raise error from None
 
 
@@ -125,19 +162,23 @@ def compile_standard(text: str) -> Query:
 
 
 def _respell(match: re.Match[str]) -> str:
-    name = match["name"]
-    if match["stray"]:
+    """The standard spelling of what `_DOT_OR_LITERAL` has matched: `['x-foo']` for `.x-foo`."""
+    if match["stray_dot"]:
         return ""
+    name = match["name"]
     if name is None or (name.isidentifier() and name.isascii()):
         return match[0]
-    return f"{'..' if match['dots'] == '..' else ''}[{jsonpath_literal(name)}]"
+    if match["dots"] == "..":
+        return f"..[{jsonpath_literal(name)}]"
+    return f"[{jsonpath_literal(name)}]"
 
 
 def _outermost(nodes: dict[Location, JSONPathNode]) -> dict[Location, JSONPathNode]:
-    """Without those that a descent from an earlier one passes anyway."""
+    """The nodes without those that a descent from an earlier one passes anyway."""
     kept: dict[Location, JSONPathNode] = {}
     for location, node in nodes.items():
-        if not any(location[:size] in kept for size in range(len(location))):
+        is_within_kept = any(location[:length] in kept for length in range(len(location)))
+        if not is_within_kept:
             kept[location] = node
     return kept
 
@@ -164,6 +205,8 @@ class _RelativeQuery(RelativeFilterQuery):
 
 
 class _RootQuery(RootFilterQuery):
+    """A query from `$` within a filter, evaluated in the same way as one from `@`."""
+
     __slots__ = ()
 
     def evaluate(self, context: FilterContext) -> object:
@@ -171,7 +214,7 @@ class _RootQuery(RootFilterQuery):
 
 
 def _evaluate(segments: Sequence[JSONPathSegment], start: Json, root: Json) -> JSONPathNodeList:
-    """A query within a filter."""
+    """The nodes that a query within a filter selects."""
     nodes: Iterable[JSONPathNode] = [new_node(start, (), root)]
     for segment in segments:
         nodes = segment.resolve(nodes)
@@ -179,22 +222,25 @@ def _evaluate(segments: Sequence[JSONPathSegment], start: Json, root: Json) -> J
 
 
 class _Parser(Parser):
+    """Puts our own segments and queries in the place of the library's."""
+
     def parse_query(self, stream: Any, *, in_filter: bool = False) -> Iterable[JSONPathSegment]:
         for segment in super().parse_query(stream, in_filter=in_filter):
-            is_descent = isinstance(segment, JSONPathRecursiveDescentSegment)
-            kind = DescentSegment if is_descent else ChildSegment
-            yield kind(env=self.env, token=segment.token, selectors=segment.selectors)
+            if isinstance(segment, JSONPathRecursiveDescentSegment):
+                yield DescentSegment(env=self.env, token=segment.token, selectors=segment.selectors)
+            else:
+                yield ChildSegment(env=self.env, token=segment.token, selectors=segment.selectors)
 
     def parse_root_query(self, stream: Any) -> Any:
-        stock: Any = super().parse_root_query(stream)
-        return _RootQuery(stock.token, stock.query)
+        parsed: Any = super().parse_root_query(stream)
+        return _RootQuery(parsed.token, parsed.query)
 
     def parse_relative_query(self, stream: Any) -> Any:
-        stock: Any = super().parse_relative_query(stream)
-        return _RelativeQuery(stock.token, stock.query)
+        parsed: Any = super().parse_relative_query(stream)
+        return _RelativeQuery(parsed.token, parsed.query)
 
 
-class _Pattern(FilterFunction):
+class _PatternFunction(FilterFunction):
     """`match` and `search`. The library's versions refuse a count like `{10}`, and can hang."""
 
     arg_types = [ExpressionType.VALUE, ExpressionType.VALUE]  # noqa: RUF012
@@ -207,9 +253,10 @@ class _Pattern(FilterFunction):
         if not isinstance(text, str) or not isinstance(pattern, str):
             return False
         try:
-            if not is_iregexp(re.sub(r"\{\d{1,4}(,\d{0,4})?\}", "{1}", pattern)):
+            # The checker knows only counts of one digit.
+            if not is_iregexp(_COUNT.sub("{1}", pattern)):
                 return False
-            return BUDGET.match(self._matcher, map_re(pattern), text)
+            return match_in_time(self._matcher, map_re(pattern), text)
         except (regex.error, UnicodeError):
             return False
 
@@ -219,8 +266,8 @@ class _Environment(JSONPathEnvironment):
 
     def setup_function_extensions(self) -> None:
         super().setup_function_extensions()
-        self.function_extensions["match"] = _Pattern(regex.fullmatch)
-        self.function_extensions["search"] = _Pattern(regex.search)
+        self.function_extensions["match"] = _PatternFunction(regex.fullmatch)
+        self.function_extensions["search"] = _PatternFunction(regex.search)
 
 
 _ENVIRONMENT = _Environment()

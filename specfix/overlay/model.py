@@ -6,13 +6,15 @@ from typing import Literal, NamedTuple, TypeAlias
 from specfix.document import ABSENT, Document, Json, Location
 from specfix.errors import Place, Problem
 from specfix.overlay.jsonpath import Query
+from specfix.spec.dialects import OPENAPI_3_0, SWAGGER
 
 Outcome: TypeAlias = Literal["applied", "redundant", "skipped", "broken"]
 
-_PLUMBING = frozenset(
-    {"definitions", "components", "schemas", "properties", "required", "items", "enum"}
-    | {"allOf", "oneOf", "anyOf"}
+_STRUCTURAL_KEYS = frozenset(
+    {*SWAGGER.schemas_at, *OPENAPI_3_0.schemas_at}
+    | {"properties", "required", "items", "enum", "allOf", "oneOf", "anyOf"}
 )
+"""The keys that an action's subject leaves out, unless they are the names of properties."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +27,11 @@ class Action:
     description: str
     remove: bool
     update: Json
+    """ABSENT if it has none."""
     copy: Query | None
     link: str
     may_skip: bool
+    """Whether it says `if-missing: skip`."""
     evidence: tuple[str, ...]
     ignored: tuple[Problem, ...] = ()
     """Other tools' keys in it. The first action also has those of the overlay as a whole."""
@@ -49,20 +53,37 @@ class Action:
 
     @property
     def subject(self) -> str:
-        """What the action is about, in few words: `PodFailurePolicyRule.onPodConditions`."""
-        names = self.target.names()
-        if "openAPIV3Schema" in names:
-            names = names[names.index("openAPIV3Schema") + 1 :]
-        elif names[:1] != ["definitions"] and names[:2] != ["components", "schemas"]:
+        """What the action is about, in few words: `PodFailurePolicyRule.onPodConditions`.
+
+        For a target that is not within one schema, this is the target itself.
+        """
+        names = self._names_within_schema()
+        if not names or ".." in self.target.text:
             return str(self.raw["target"])
-        words = [
-            name
-            for before, name in zip(["", *names], names, strict=False)
-            if name not in _PLUMBING or before in ("properties", "required")
-        ]
-        if not words or ".." in self.target.text:
-            return str(self.raw["target"])
-        return ".".join([words[0].rpartition(".")[2], *words[1:]])
+        short_name = names[0].rpartition(".")[2]
+        return ".".join([short_name, *names[1:]])
+
+    def _names_within_schema(self) -> list[str]:
+        keys = self.target.names()
+        if "openAPIV3Schema" in keys:
+            keys = keys[keys.index("openAPIV3Schema") + 1 :]
+        elif not _leads_to_named_schemas(keys):
+            return []
+
+        names = []
+        previous_key = ""
+        for key in keys:
+            if key not in _STRUCTURAL_KEYS or previous_key in ("properties", "required"):
+                names.append(key)
+            previous_key = key
+        return names
+
+
+def _leads_to_named_schemas(keys: list[str]) -> bool:
+    for dialect in (SWAGGER, OPENAPI_3_0):
+        if tuple(keys[: len(dialect.schemas_at)]) == dialect.schemas_at:
+            return True
+    return False
 
 
 class Edit(NamedTuple):

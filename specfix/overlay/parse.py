@@ -1,7 +1,8 @@
 """An Overlay document to actions, with every fault in it reported."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from specfix.document import ABSENT, Document, Json, Location, canonical, mapping_at, type_name
 from specfix.errors import Problem, SpecfixError, did_you_mean, nearest
@@ -9,20 +10,53 @@ from specfix.escaping import without_link_secrets
 from specfix.overlay.jsonpath import Query, QueryError, compile_query
 from specfix.overlay.model import Action
 
-_ANY = ()
-_ROOT = {"overlay": (str,), "info": (dict,), "extends": (str,), "actions": (list,)}
-_INFO = {"title": (str,), "version": (str,), "description": (str,)}
-_ACTION = {
-    "target": (str,),
-    "description": (str,),
-    "update": _ANY,
-    "copy": (str,),
-    "remove": (bool,),
-    "x-specfix": (dict,),
-}
-_EXTENSION = {"link": (str,), "if-missing": (str,), "evidence": (str, list)}
+
+class _Type(NamedTuple):
+    """What the value of a key may be, and how a message says so."""
+
+    classes: type | tuple[type, ...]
+    description: str
+
+
+class _Shape(NamedTuple):
+    """The keys that one kind of object may have, and those that it must have."""
+
+    types: dict[str, _Type]
+    required: tuple[str, ...]
+
+
+_TEXT = _Type(str, "text")
+_OBJECT = _Type(dict, "an object")
+
+_OVERLAY = _Shape(
+    {"overlay": _TEXT, "info": _OBJECT, "extends": _TEXT, "actions": _Type(list, "a list")},
+    required=("overlay", "info", "actions"),
+)
+_INFO = _Shape(
+    {"title": _TEXT, "version": _TEXT, "description": _TEXT}, required=("title", "version")
+)
+_ACTION = _Shape(
+    {
+        "target": _TEXT,
+        "description": _TEXT,
+        "update": _Type(object, "any value"),
+        "copy": _TEXT,
+        "remove": _Type(bool, "true or false"),
+        "x-specfix": _OBJECT,
+    },
+    required=("target",),
+)
+_EXTENSION = _Shape(
+    {"link": _TEXT, "if-missing": _TEXT, "evidence": _Type((str, list), "text")}, required=()
+)
 _VERBS = ("update", "copy", "remove")
-_WORDS = {str: "text", dict: "an object", list: "a list", bool: "true or false"}
+
+
+class Advice(NamedTuple):
+    """Something in an action that is legal, but could be better."""
+
+    id: str
+    problem: Problem
 
 
 def parse_overlay(document: Document, by_the_letter: bool = False) -> list[Action]:
@@ -31,150 +65,175 @@ def parse_overlay(document: Document, by_the_letter: bool = False) -> list[Actio
     Raises with every fault in it. Other tools' keys are tolerated, unless `by_the_letter`.
     """
     parser = _Parser(document, by_the_letter)
-    actions = parser.actions()
+    actions = parser.parse()
     if parser.problems:
         raise SpecfixError(*parser.problems)
     return actions
 
 
-def advice_on(action: Action) -> Iterator[tuple[str, Problem]]:
-    """What is legal but could be better, each with an id."""
-
-    def advice(key: str, message: str, next_step: str) -> Problem:
-        return Problem(action.overlay.place(("actions", action.index, key)), message, next_step)
-
+def advice_on(action: Action) -> Iterator[Advice]:
+    """Yield what `lint` has to say of an action that is legal."""
     if not action.description.strip():
-        yield "no-reason", advice("target", "This action gives no reason.", "Add a `description`.")
+        problem = Problem(action.place, "This action gives no reason.", "Add a `description`.")
+        yield Advice("no-reason", problem)
+
     for key, query in (("target", action.target), ("copy", action.copy)):
         if query and query.text != action.raw[key]:
+            place = action.overlay.place(("actions", action.index, key))
             message = "This is not standard JSONPath, and other tools may refuse it."
-            yield "non-standard-jsonpath", advice(key, message, f"Write {query.text}")
-    verbs = sum((action.remove, action.update is not ABSENT, action.copy is not None))
-    if verbs == 0:
-        message = "This action does nothing."
-        yield "no-effect", advice("target", message, "Add `update`, `copy` or `remove: true`.")
-    elif verbs > 1:
+            yield Advice("non-standard-jsonpath", Problem(place, message, f"Write {query.text}"))
+
+    verbs_used = [action.remove, action.update is not ABSENT, action.copy is not None]
+    if not any(verbs_used):
+        next_step = "Add `update`, `copy` or `remove: true`."
+        yield Advice("no-effect", Problem(action.place, "This action does nothing.", next_step))
+    elif verbs_used.count(True) > 1:
         message = "This action has more than one of `update`, `copy` and `remove`."
-        yield "several-verbs", advice("target", message, "Give each an action of its own.")
+        problem = Problem(action.place, message, "Give each an action of its own.")
+        yield Advice("several-verbs", problem)
 
 
 class _Parser:
-    def __init__(self, document: Document, by_the_letter: bool) -> None:
-        self.document = document
-        self.by_the_letter = by_the_letter
-        self.ignored: list[Problem] = []
-        self.problems: list[Problem] = []
+    """Reads one overlay. It goes on past a fault, so that `problems` ends up with all of them."""
 
-    def actions(self) -> list[Action]:
-        root = self.document.data
-        if "swagger" in mapping_at(root) or "openapi" in mapping_at(root):
-            self.report((), "This is a spec, not an overlay.", "Name an Overlay document.")
+    def __init__(self, document: Document, by_the_letter: bool) -> None:
+        self.problems: list[Problem] = []
+        self._document = document
+        self._by_the_letter = by_the_letter
+        self._ignored_keys: list[Problem] = []
+        """The warnings that the next action is to carry."""
+
+    def parse(self) -> list[Action]:
+        root = mapping_at(self._document.data)
+        if "swagger" in root or "openapi" in root:
+            self._report((), "This is a spec, not an overlay.", "Name an Overlay document.")
             return []
-        root = self.members(root, (), _ROOT, required=("overlay", "info", "actions"))
-        if "overlay" in root and not re.fullmatch(r"1\.[01]\.\d+", root["overlay"]):
-            message = f"Overlay version {root['overlay']!r} is not one that specfix knows."
-            self.report(("overlay",), message, "Write `overlay: 1.1.0`.")
-        if "info" in root:
-            self.members(root["info"], ("info",), _INFO, required=("title", "version"))
+
+        overlay = self._valid_members(self._document.data, (), _OVERLAY)
+        if "overlay" in overlay and not re.fullmatch(r"1\.[01]\.\d+", overlay["overlay"]):
+            message = f"Overlay version {overlay['overlay']!r} is not one that specfix knows."
+            self._report(("overlay",), message, "Write `overlay: 1.1.0`.")
+        if "info" in overlay:
+            self._valid_members(overlay["info"], ("info",), _INFO)
         # The standard forbids an empty list. `specfix update` leaves one, to keep the comments.
-        if root.get("actions") == [] and self.by_the_letter:
-            self.report(("actions",), "`actions` is empty.", "Add one, or delete the overlay.")
+        if overlay.get("actions") == [] and self._by_the_letter:
+            self._report(("actions",), "`actions` is empty.", "Add one, or delete the overlay.")
+        return self._actions(overlay.get("actions", []))
+
+    def _actions(self, raw_actions: list[Json]) -> list[Action]:
         actions = []
-        first_seen: dict[object, int] = {}
-        for index, raw in enumerate(root.get("actions", ())):
-            if first_seen.setdefault(canonical(raw), index) != index:
-                self.report(("actions", index), "This action repeats an earlier one.", "Delete it.")
-            if action := self.action(index, raw):
+        seen: set[Hashable] = set()
+        for index, raw in enumerate(raw_actions):
+            key = canonical(raw)
+            if key in seen:
+                message = "This action repeats an earlier one."
+                self._report(("actions", index), message, "Delete it.")
+            seen.add(key)
+
+            action = self._action(index, raw)
+            if action:
                 actions.append(action)
         return actions
 
-    def action(self, index: int, raw: Json) -> Action | None:
-        at = ("actions", index)
-        raw = self.members(raw, at, _ACTION, required=("target",))
-        extension = self.members(raw.get("x-specfix", {}), (*at, "x-specfix"), _EXTENSION)
-        if extension.get("if-missing", "skip") != "skip":
-            message = "`if-missing` can only be `skip`."
-            self.report((*at, "x-specfix", "if-missing"), message, "Write that, or leave it out.")
-        evidence = extension.get("evidence", [])
-        evidence = [evidence] if isinstance(evidence, str) else evidence
-        if not all(isinstance(path, str) for path in evidence):
-            message = "`evidence` must name files."
-            self.report((*at, "x-specfix", "evidence"), message, "Give a path or a list of paths.")
-        target, copy = (self.query(raw, (*at, key)) for key in ("target", "copy"))
+    def _action(self, index: int, raw: Json) -> Action | None:
+        location = ("actions", index)
+        members = self._valid_members(raw, location, _ACTION)
+        extension = self._extension(members.get("x-specfix", {}), (*location, "x-specfix"))
+        target = self._query(members, location, "target")
+        copy = self._query(members, location, "copy")
         if target is None:
             return None
-        ignored, self.ignored = tuple(self.ignored), []
+
+        ignored_keys = tuple(self._ignored_keys)
+        self._ignored_keys.clear()
         return Action(
-            self.document,
+            self._document,
             index,
             target,
-            description=without_link_secrets(raw.get("description", "")),
-            remove=raw.get("remove", False),
-            update=raw.get("update", ABSENT),
+            description=without_link_secrets(members.get("description", "")),
+            remove=members.get("remove", False),
+            update=members.get("update", ABSENT),
             copy=copy,
             link=without_link_secrets(extension.get("link", "")),
             may_skip="if-missing" in extension,
-            evidence=tuple(evidence),
-            ignored=ignored,
+            evidence=tuple(extension.get("evidence", [])),
+            ignored=ignored_keys,
         )
 
-    def query(self, action: Json, at: Location) -> Query | None:
-        if at[-1] not in action:
+    def _extension(self, raw: Json, location: Location) -> dict[str, Json]:
+        """The members of `x-specfix`, with `evidence` always as a list."""
+        extension = self._valid_members(raw, location, _EXTENSION)
+        if extension.get("if-missing", "skip") != "skip":
+            message = "`if-missing` can only be `skip`."
+            self._report((*location, "if-missing"), message, "Write that, or leave it out.")
+
+        evidence = extension.get("evidence", [])
+        if isinstance(evidence, str):
+            extension["evidence"] = [evidence]
+        elif not all(isinstance(path, str) for path in evidence):
+            message = "`evidence` must name files."
+            self._report((*location, "evidence"), message, "Give a path or a list of paths.")
+        return extension
+
+    def _query(self, action: dict[str, Json], location: Location, key: str) -> Query | None:
+        if key not in action:
             return None
         try:
-            return compile_query(action[at[-1]])
+            return compile_query(action[key])
         except QueryError as error:
             next_step = "Start with `$`, and write a name that holds dots as ['a.b']."
-            self.report(at, f"`{at[-1]}` is not valid JSONPath: {error}.", next_step)
+            self._report((*location, key), f"`{key}` is not valid JSONPath: {error}.", next_step)
             return None
 
-    def members(
-        self,
-        raw: Json,
-        at: Location,
-        known: Mapping[str, tuple[type, ...]],
-        required: tuple[str, ...] = (),
-    ) -> dict[str, Json]:
-        """The members of an object that are in order. The rest are reported."""
+    def _valid_members(self, raw: Json, location: Location, shape: _Shape) -> dict[str, Json]:
+        """Those members of an object that fit its shape. The rest are reported."""
         if not isinstance(raw, dict):
-            what = "An action" if at else "An overlay"
-            next_step = f"Give it the keys {', '.join(required)}."
-            self.report(
-                at, f"{what} must be one object; this is of type {type_name(raw)}.", next_step
-            )
+            subject = "An action" if shape is _ACTION else "An overlay"
+            message = f"{subject} must be one object; this is of type {type_name(raw)}."
+            self._report(location, message, f"Give it the keys {', '.join(shape.required)}.")
             return {}
-        for key in required:
+
+        for key in shape.required:
             if key not in raw:
-                self.report(at, f"`{key}` is missing.", "Add it.")
-        sound = {}
+                self._report(location, f"`{key}` is missing.", "Add it.")
+
+        members = {}
         for key, value in raw.items():
-            if key not in known:
+            expected = shape.types.get(key)
+            if expected is None:
                 if not key.startswith("x-"):
-                    self.unknown_key(raw, (*at, key), known)
-            elif known[key] is _ANY or isinstance(value, known[key]):
-                sound[key] = value
+                    self._unknown_key(raw, location, key, shape)
+            elif isinstance(value, expected.classes):
+                members[key] = value
             else:
                 message = f"`{key}` is of type {type_name(value)}."
-                self.report((*at, key), message, f"Make it {_WORDS[known[key][0]]}.")
-        return sound
+                self._report((*location, key), message, f"Make it {expected.description}.")
+        return members
 
-    def unknown_key(self, holder: Json, at: Location, known: Mapping[str, object]) -> None:
-        key = str(at[-1])
-        # If an action does nothing, an unknown key such as `delete` was meant to be its verb.
-        is_verb = known is _ACTION and holder.keys().isdisjoint(_VERBS)
-        # Beside an `update`, `updates` is a slip, but a key such as `date` is another tool's.
-        absent = [name for name in known if name not in holder]
-        is_near = nearest(key, absent, 0.75) or nearest(key, known, 0.85)
-        is_slip = is_verb or known is _EXTENSION or is_near
-        if is_slip or self.by_the_letter:
-            next_step = did_you_mean(key, known, f"The keys here are {', '.join(known)}.")
-            self.report(at, f"Unknown key {key!r}.", next_step)
+    def _unknown_key(self, raw: Json, location: Location, key: str, shape: _Shape) -> None:
+        if self._by_the_letter or _is_mistake(key, raw, shape):
+            known_keys = f"The keys here are {', '.join(shape.types)}."
+            next_step = did_you_mean(key, shape.types, known_keys)
+            self._report((*location, key), f"Unknown key {key!r}.", next_step)
         else:
+            place = self._document.place((*location, key))
             next_step = f"The standard wants a key of your own to start with x-: 'x-{key}'."
-            problem = Problem(
-                self.document.place(at), f"Unknown key {key!r} is ignored.", next_step
-            )
-            self.ignored.append(problem)
+            self._ignored_keys.append(Problem(place, f"Unknown key {key!r} is ignored.", next_step))
 
-    def report(self, at: Location, message: str, next_step: str) -> None:
-        self.problems.append(Problem(self.document.place(at), message, next_step))
+    def _report(self, location: Location, message: str, next_step: str) -> None:
+        self.problems.append(Problem(self._document.place(location), message, next_step))
+
+
+def _is_mistake(key: str, raw: dict[str, Json], shape: _Shape) -> bool:
+    """Whether an unknown key of an object was meant to have an effect, or is another tool's."""
+    if shape is _EXTENSION:
+        return True
+    # If an action does nothing, an unknown key such as `delete` was meant to be its verb.
+    if shape is _ACTION and raw.keys().isdisjoint(_VERBS):
+        return True
+
+    # Beside an `update`, `updates` is a mistake, but a key such as `date` is another tool's.
+    absent_keys = [known_key for known_key in shape.types if known_key not in raw]
+    if nearest(key, absent_keys, cutoff=0.75):
+        return True
+    return nearest(key, shape.types, cutoff=0.85) is not None

@@ -1,12 +1,13 @@
 """The library's two kinds of segment, made to count their work and to pass over what cannot match.
 
-The library builds objects for every value that it looks at, which takes 16 times as long as a
-glance at the value does.
+The library builds objects for every value that it looks at. That is one *step* of the budget. A
+plain look at a value, such as whether it has a key, is a *check*, and takes a sixteenth as long.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 from jsonpath_rfc9535 import JSONPathNode
 from jsonpath_rfc9535.filter_expressions import (
@@ -17,70 +18,91 @@ from jsonpath_rfc9535.filter_expressions import (
     PrefixExpression,
     RelativeFilterQuery,
 )
-from jsonpath_rfc9535.segments import JSONPathChildSegment, JSONPathRecursiveDescentSegment
+from jsonpath_rfc9535.segments import (
+    JSONPathChildSegment,
+    JSONPathRecursiveDescentSegment,
+    JSONPathSegment,
+)
 from jsonpath_rfc9535.selectors import FilterSelector, NameSelector
 
 from specfix.document import Json, Location
-from specfix.overlay.budget import BUDGET
+from specfix.overlay.budget import spend_on_query
 
-_GLANCES_PER_STEP = 16
-_GLANCES_PER_CONTAINER = 4
-
-_Sign: TypeAlias = tuple[str, str | None]
-"""A key that an object has, and the text under it, if only one will do."""
+_CHECKS_PER_STEP = 16
+_CHECKS_PER_CONTAINER = 4
+_KEYS_COPIED_PER_CHECK = 12
 
 
 class ChildSegment(JSONPathChildSegment):
     """`.name` or `[...]`."""
 
     @cached_property
-    def _selection(self) -> "_Selection":
-        return _Selection(self.selectors)
+    def _selectors(self) -> "_Selectors":
+        return _Selectors(self.selectors)
 
     def resolve(self, nodes: Iterable[JSONPathNode]) -> Iterator[JSONPathNode]:
-        """The children that the selectors pick."""
-        glances = _Glances()
+        """Yield the children that the selectors pick."""
+        checks = _CheckCounter()
         for node in nodes:
-            glances.add(_GLANCES_PER_CONTAINER)
-            yield from self._selection.at(node.value, node.location, node.root, glances)
+            checks.add(_CHECKS_PER_CONTAINER)
+            yield from self._selectors.select(node.value, node.location, node.root, checks)
 
 
 class DescentSegment(JSONPathRecursiveDescentSegment):
     """`..name` or `..[...]`."""
 
     @cached_property
-    def _selection(self) -> "_Selection":
-        return _Selection(self.selectors)
+    def _selectors(self) -> "_Selectors":
+        return _Selectors(self.selectors)
 
     def resolve(self, nodes: Iterable[JSONPathNode]) -> Iterator[JSONPathNode]:
-        """The values that the selectors pick at any depth, in the document's order."""
-        glances, selection = _Glances(), self._selection
+        """Yield the values that the selectors pick at any depth, in the document's order."""
+        checks = _CheckCounter()
+        selectors = self._selectors
         for node in nodes:
             pending: list[tuple[Json, Location]] = [(node.value, node.location)]
             while pending:
                 value, location = pending.pop()
                 children = _children_of(value)
-                glances.add(_GLANCES_PER_CONTAINER + len(children) + len(location) // 12)
-                yield from selection.at(value, location, node.root, glances)
+                checks_for_location = len(location) // _KEYS_COPIED_PER_CHECK
+                checks.add(_CHECKS_PER_CONTAINER + len(children) + checks_for_location)
+
+                yield from selectors.select(value, location, node.root, checks)
                 for key, child in reversed(children):
                     if isinstance(child, (dict, list)):
                         pending.append((child, (*location, key)))
 
 
-class _Glances:
-    """Work that is too small to be counted a step at a time."""
+def new_node(value: Json, location: Location, root: Json) -> JSONPathNode:
+    """A node with no parent, which the library needs only to edit a document."""
+    return JSONPathNode(value=value, location=location, parent=None, root=root)
+
+
+def child_name(segment: JSONPathSegment) -> str | None:
+    """The name that a segment selects, if it selects one child by name."""
+    if not isinstance(segment, JSONPathChildSegment) or len(segment.selectors) != 1:
+        return None
+    selector = segment.selectors[0]
+    if isinstance(selector, NameSelector):
+        return selector.name
+    return None
+
+
+class _CheckCounter:
+    """Adds up checks, and spends them as whole steps."""
 
     def __init__(self) -> None:
-        self._count = _GLANCES_PER_STEP
+        # Running a segment takes one step, however little it looks at.
+        self._unspent = _CHECKS_PER_STEP
 
-    def add(self, count: int) -> None:
-        self._count += count
-        if self._count >= _GLANCES_PER_STEP:
-            steps, self._count = divmod(self._count, _GLANCES_PER_STEP)
-            BUDGET.spend(steps)
+    def add(self, checks: int) -> None:
+        self._unspent += checks
+        if self._unspent >= _CHECKS_PER_STEP:
+            steps, self._unspent = divmod(self._unspent, _CHECKS_PER_STEP)
+            spend_on_query(steps)
 
 
-class _Selection:
+class _Selectors:
     """The selectors of one segment."""
 
     def __init__(self, selectors: Iterable[Any]) -> None:
@@ -91,51 +113,63 @@ class _Selection:
             else:
                 self._selectors.append(selector)
 
-    def at(
-        self, value: Json, location: Location, root: Json, glances: _Glances
+    def select(
+        self, value: Json, location: Location, root: Json, checks: _CheckCounter
     ) -> list[JSONPathNode]:
-        """The children of a value that they pick."""
-        found: list[JSONPathNode] = []
+        """The children of a value that the selectors pick."""
+        nodes: list[JSONPathNode] = []
         for selector in self._selectors:
             if isinstance(selector, _Filter):
-                for key, child in selector.passing(value, root, glances):
-                    found.append(new_node(child, (*location, key), root))
+                for key, child in selector.passing_children(value, root, checks):
+                    nodes.append(new_node(child, (*location, key), root))
             elif type(selector) is NameSelector:
-                glances.add(1)
+                checks.add(1)
                 if isinstance(value, dict) and selector.name in value:
-                    found.append(new_node(value[selector.name], (*location, selector.name), root))
+                    nodes.append(new_node(value[selector.name], (*location, selector.name), root))
             else:
-                glances.add(_GLANCES_PER_STEP // 2)
-                found += selector.resolve(new_node(value, location, root))
-        if found:
-            BUDGET.spend(len(found))
-        return found
+                # An index, a slice or a wildcard is left to the library.
+                checks.add(_CHECKS_PER_STEP // 2)
+                nodes += selector.resolve(new_node(value, location, root))
+        if nodes:
+            spend_on_query(len(nodes))
+        return nodes
+
+
+@dataclass(frozen=True, slots=True)
+class _NeededMember:
+    """A key that an object needs to pass a test: `name`, for the test `@.name == 'limit'`."""
+
+    key: str
+    text: str | None
+    """The text that must be under the key, or None if that is left to the test."""
 
 
 class _Filter:
+    """A filter that is evaluated only for those children that could pass it."""
+
     def __init__(self, selector: FilterSelector) -> None:
         self._selector = selector
-        self._steps = _tests_in(selector.expression.expression)
-        self._signs = _signs_of(selector.expression.expression)
+        self._steps_per_child = _count_tests(selector.expression.expression)
+        self._needed_members = _needed_members(selector.expression.expression)
 
-    def passing(self, value: Json, root: Json, glances: _Glances) -> list[tuple[Any, Json]]:
+    def passing_children(
+        self, value: Json, root: Json, checks: _CheckCounter
+    ) -> list[tuple[Any, Json]]:
         """The children of a value that pass, with their keys."""
         children = _children_of(value)
-        if self._signs is not None:
-            glances.add(len(children) * len(self._signs))
-            children = [entry for entry in children if _shows_any(entry[1], self._signs)]
+        needed_members = self._needed_members
+        if needed_members:
+            checks.add(len(children) * len(needed_members))
+
         passing = []
         for key, child in children:
-            BUDGET.spend(self._steps)
+            if needed_members and not _has_any_member(child, needed_members):
+                continue
+            spend_on_query(self._steps_per_child)
             context = FilterContext(env=self._selector.env, current=child, root=root)
             if self._selector.expression.evaluate(context):
                 passing.append((key, child))
         return passing
-
-
-def new_node(value: Json, location: Location, root: Json) -> JSONPathNode:
-    """A node with no parent, which the library needs only to edit a document."""
-    return JSONPathNode(value=value, location=location, parent=None, root=root)
 
 
 def _children_of(value: Json) -> list[tuple[Any, Json]]:
@@ -146,45 +180,54 @@ def _children_of(value: Json) -> list[tuple[Any, Json]]:
     return []
 
 
-def _shows_any(value: Json, signs: list[_Sign]) -> bool:
-    if isinstance(value, dict):
-        for key, text in signs:
-            if key in value and (text is None or value[key] == text):
-                return True
+def _has_any_member(value: Json, members: list[_NeededMember]) -> bool:
+    if not isinstance(value, dict):
+        return False
+    for member in members:
+        if member.key in value and (member.text is None or value[member.key] == member.text):
+            return True
     return False
 
 
-def _tests_in(expression: object) -> int:
-    """The operands of `&&` and `||`. One that is a query counts its own steps as it runs."""
+def _count_tests(expression: object) -> int:
+    """The number of operands of `&&` and `||`. A query among them counts its own steps too."""
     if isinstance(expression, LogicalExpression):
-        return _tests_in(expression.left) + _tests_in(expression.right)
+        return _count_tests(expression.left) + _count_tests(expression.right)
     if isinstance(expression, PrefixExpression):
-        return _tests_in(expression.right)
+        return _count_tests(expression.right)
     return 1
 
 
-def _signs_of(expression: object) -> list[_Sign] | None:
-    """Whatever passes a filter shows one of these. None if any value might pass."""
+def _needed_members(expression: object) -> list[_NeededMember]:
+    """Members of which a value needs at least one to pass. Empty if any value might pass."""
+    if isinstance(expression, RelativeFilterQuery):
+        return _first_member(expression, None)
+
     if isinstance(expression, LogicalExpression):
-        left, right = _signs_of(expression.left), _signs_of(expression.right)
+        left = _needed_members(expression.left)
+        right = _needed_members(expression.right)
         if expression.operator == "&&":
             return left or right
-        return left + right if left and right else None
+        if left and right:
+            return left + right
+
     if isinstance(expression, ComparisonExpression) and expression.operator == "==":
-        query, literal = expression.left, expression.right
+        query = expression.left
+        literal = expression.right
         if isinstance(query, RelativeFilterQuery) and isinstance(literal, FilterExpressionLiteral):
-            is_direct_text = len(query.query.segments) == 1 and isinstance(literal.value, str)
-            return _signs_of_query(query, literal.value if is_direct_text else None)
-    if isinstance(expression, RelativeFilterQuery):
-        return _signs_of_query(expression, None)
-    return None
+            # Only text is compared here, since Python takes `true` and `1` for equal.
+            if len(query.query.segments) == 1 and isinstance(literal.value, str):
+                return _first_member(query, literal.value)
+            return _first_member(query, None)
+    return []
 
 
-def _signs_of_query(query: RelativeFilterQuery, text: str | None) -> list[_Sign] | None:
+def _first_member(query: RelativeFilterQuery, text: str | None) -> list[_NeededMember]:
+    """The member that a query such as `@.a.b` starts with, if it starts with a name."""
     segments = query.query.segments
-    if not segments or not isinstance(segments[0], JSONPathChildSegment):
-        return None
-    selectors = segments[0].selectors
-    if len(selectors) == 1 and isinstance(selectors[0], NameSelector):
-        return [(selectors[0].name, text)]
-    return None
+    if not segments:
+        return []
+    key = child_name(segments[0])
+    if key is None:
+        return []
+    return [_NeededMember(key, text)]

@@ -1,121 +1,187 @@
 """Why a target matches nothing: upstream caught up, the schema is absent, or it is broken."""
 
-from specfix.document import (
-    Json,
-    Location,
-    list_at,
-    mapping_at,
-    to_jsonpath,
-    value_at,
-)
+from specfix.document import Json, Location, list_at, mapping_at, to_jsonpath, value_at
 from specfix.errors import Problem, nearest, shorten
-from specfix.overlay.budget import BUDGET
+from specfix.overlay.budget import spend_on_action
 from specfix.overlay.constraints import CONSTRAINTS
 from specfix.overlay.jsonpath import Query
 from specfix.overlay.model import Action, ActionResult
-from specfix.spec.dialects import CRD, MERGED_CRDS, NAME_MAPS, dialect_of
+from specfix.spec.dialects import CRD, MERGED_CRDS, NAME_MAPS, OPENAPI_3_0, SWAGGER, dialect_of
 from specfix.spec.parts import whole_of, written_parts
 
-_CATALOGUES = (("definitions",), ("components", "schemas"), ("paths",))
+_SKIPPABLE_SECTIONS = (SWAGGER.schemas_at, OPENAPI_3_0.schemas_at, ("paths",))
+"""With `if-missing: skip`, an entry of one of these may be absent, and so may the section."""
+_KEYS_ABOVE_SCHEMAS = (SWAGGER.schemas_at[0], OPENAPI_3_0.schemas_at[0])
+_MAX_LOCATIONS_FOR_HINTS = 100
 
 
 def judge_unmatched(
     action: Action, query: Query, root: Json, scopes: list[Location]
 ) -> ActionResult:
     """The outcome of an action whose target selected nothing."""
-    descents = [(scope, *query.descend(value_at(root, scope))) for scope in scopes]
-    depth = max(depth for _, _, depth in descents)
-    reached = [(*s, *node.location) for s, nodes, d in descents if d == depth for node in nodes]
-    miss = _Miss(query, root, reached, depth)
-    if action.remove and miss.is_already_so():
+    miss = _Miss(query, root, scopes)
+    if action.remove and miss.is_already_removed():
         return ActionResult(action, "redundant")
-    if action.may_skip and miss.lacks_schema():
+    if action.may_skip and miss.lacks_whole_schema():
         return ActionResult(action, "skipped")
-    problem = Problem(action.place, *miss.explain())
-    return ActionResult(action, "broken", problem=problem)
+    return ActionResult(action, "broken", problem=miss.as_problem(action))
 
 
 class _Miss:
-    """A query whose first `depth` segments led to `reached`, and whose next selected nothing."""
+    """How far a query got before it selected nothing."""
 
-    def __init__(self, query: Query, root: Json, reached: list[Location], depth: int) -> None:
-        self.query, self.root, self.reached, self.depth = query, root, reached, depth
-        self.last = len(query.segments) - 1
+    def __init__(self, query: Query, root: Json, scopes: list[Location]) -> None:
+        self._query = query
+        self._root = root
+        self._last_segment = len(query.segments) - 1
+        self._failed_segment = 0
+        """The index of the segment that selected nothing, in the scopes where it got furthest."""
+        self._reached: list[Location] = []
+        """What the segments before that one selected."""
 
-    def is_already_so(self) -> bool:
+        for scope in scopes:
+            nodes, matched_segments = query.descend(value_at(root, scope))
+            if matched_segments > self._failed_segment:
+                self._failed_segment = matched_segments
+                self._reached = []
+            if matched_segments == self._failed_segment:
+                for node in nodes:
+                    self._reached.append((*scope, *node.location))
+
+    def is_already_removed(self) -> bool:
         """Whether what the action would remove is missing from a schema that is otherwise there."""
-        if (names := self._requirable_names()) is not None:
-            return self.query.accepts_any(self.last, names)
-        if self.depth != self.last:
+        if self._is_about_required():
+            return self._query.accepts_any(self._property_names())
+        if self._failed_segment != self._last_segment:
             return False
-        if self._filters("enum"):
-            words, values = self.query.words(self.last), self._candidates()
-            is_jumbled = any(sorted(word) == sorted(value) for word in words for value in values)
-            return not is_jumbled and self._nearest(self.last, values, cutoff=0.9) is None
-        return self.query.key(self.last) in CONSTRAINTS and not any(
-            location[-1:] and location[-1] in NAME_MAPS and location[-2:-1] != ("properties",)
-            for location in self.reached
-        )
+        if self._query.filtered_key() == "enum":
+            return not self._has_misspelt_enum_value()
+        if self._query.key(self._last_segment) not in CONSTRAINTS:
+            return False
+        # Under `properties`, a key such as `format` is a name, and no keyword.
+        return not any(map(_holds_names, self._reached))
 
-    def lacks_schema(self) -> bool:
+    def lacks_whole_schema(self) -> bool:
         """Whether a whole schema, path or CRD version is missing, and not just a part of one."""
-        location, key = self.reached[0], self.query.key(self.depth)
-        if self.query.key(0) in ("definitions", "components") and dialect_of(self.root) == CRD:
-            return True
-        if dialect_of(self.root) == CRD or location[:1] == (MERGED_CRDS,):
-            return key is None and "openAPIV3Schema" not in location
-        if self.query.key(0) == "spec":
-            return True
-        if key is None and not location:
-            return True
-        missing = (*location, key)
-        return location in _CATALOGUES or any(c[: len(missing)] == missing for c in _CATALOGUES)
+        location = self._reached[0]
+        first_key = self._query.key(0)
+        missing_key = self._query.key(self._failed_segment)
+        is_crd = dialect_of(self._root) == CRD
 
-    def explain(self) -> tuple[str, str]:
-        """A message, and a next step."""
-        location, depth, candidates = self.reached[0], self.depth, self._candidates()
-        key = self.query.key(depth)
-        lack = f"has no {key!r}" if key is not None else f"has no {self.query.segments[depth]}"
-        if (names := self._requirable_names()) is not None and self.query.words(self.last):
-            location = location[:-1] if depth == self.last else location
-            depth, candidates = self.last, names
-            lack = f"has no property {self.query.words(depth)[0]!r}"
+        # The action is for an OpenAPI spec, and this is a CRD.
+        if is_crd and first_key in _KEYS_ABOVE_SCHEMAS:
+            return True
+        # In a CRD, it is a filter outside the schema that picks the version.
+        if is_crd or location[:1] == (MERGED_CRDS,):
+            return missing_key is None and "openAPIV3Schema" not in location
+        # The action is for a CRD, and this is an OpenAPI spec.
+        if first_key == "spec":
+            return True
+        # The action searches the whole spec, as `$..name` does.
+        if missing_key is None and not location:
+            return True
+
+        missing_location = (*location, missing_key)
+        for section in _SKIPPABLE_SECTIONS:
+            if location == section or section[: len(missing_location)] == missing_location:
+                return True
+        return False
+
+    def as_problem(self, action: Action) -> Problem:
+        """Say where the target stops matching, and what it may have meant."""
+        if self._is_about_required() and self._query.words(self._last_segment):
+            location = self._schema_around_required(self._reached[0])
+            name = self._query.words(self._last_segment)[0]
+            lack = f"has no property {name!r}"
+            next_step = self._next_step(self._last_segment, self._property_names())
+        else:
+            location = self._reached[0]
+            key = self._query.key(self._failed_segment)
+            if key is None:
+                lack = f"has no {self._query.segments[self._failed_segment]}"
+            else:
+                lack = f"has no {key!r}"
+            next_step = self._next_step(self._failed_segment, self._candidates())
+
         message = f"The target matches nothing: {shorten(to_jsonpath(location))} {shorten(lack)}."
-        dotted = ".".join(self.query.names()[depth:])
-        if whole := [name for name in candidates if "." in name and dotted.startswith(name)]:
-            return message, f"Write a name that holds dots as ['{max(whole, key=len)}']."
-        if match := self._nearest(depth, candidates):
-            return message, f"Did you mean {match!r}?"
-        return message, "Correct the target, or delete the action if upstream has removed it."
+        return Problem(action.place, message, next_step)
 
-    def _filters(self, keyword: str) -> bool:
-        query, last = self.query, self.last
-        return last > 0 and query.key(last - 1) == keyword and query.is_filter(last)
+    def _next_step(self, segment: int, candidates: list[str]) -> str:
+        # `$.definitions.io.k8s.Job` is a common slip for `$.definitions['io.k8s.Job']`.
+        rest_of_target = ".".join(self._query.names()[segment:])
+        dotted_names = []
+        for name in candidates:
+            if "." in name and rest_of_target.startswith(name):
+                dotted_names.append(name)
+        if dotted_names:
+            return f"Write a name that holds dots as ['{max(dotted_names, key=len)}']."
 
-    def _requirable_names(self) -> list[str] | None:
-        """For a target `SCHEMA.required[?...]` whose schema exists, that schema's properties."""
-        if not self._filters("required") or self.depth < self.last - 1:
-            return None
+        match = self._nearest(segment, candidates)
+        if match:
+            return f"Did you mean {match!r}?"
+        return "Correct the target, or delete the action if upstream has removed it."
+
+    def _is_about_required(self) -> bool:
+        """Whether the target is `SCHEMA.required[?...]`, and that schema exists."""
+        if self._query.filtered_key() != "required":
+            return False
+        return self._failed_segment >= self._last_segment - 1
+
+    def _schema_around_required(self, reached: Location) -> Location:
+        """The query has reached either the list `required`, or a schema that has none."""
+        if self._failed_segment == self._last_segment:
+            return reached[:-1]
+        return reached
+
+    def _property_names(self) -> list[str]:
+        """The names that the `required` of the target could hold."""
         names: list[str] = []
-        for location in self.reached:
-            schema = location[:-1] if self.depth == self.last else location
-            for _, part in written_parts(self.root, whole_of(schema)):
+        for location in self._reached:
+            schema_location = whole_of(self._schema_around_required(location))
+            for _, part in written_parts(self._root, schema_location):
                 names += mapping_at(part, "properties")
         return names
 
+    def _has_misspelt_enum_value(self) -> bool:
+        """Whether the filter asks for a value that is nearly one of the enum's."""
+        values = self._candidates()
+        for word in self._query.words(self._last_segment):
+            for value in values:
+                # In a short word, swapped letters weigh too much for `nearest`.
+                if sorted(word) == sorted(value):
+                    return True
+        return self._nearest(self._last_segment, values, cutoff=0.9) is not None
+
     def _candidates(self) -> list[str]:
         """The keys at the deepest match, or the text that a filter could have been after."""
-        found: dict[str, None] = {}
-        for location in self.reached[:100]:
-            value = value_at(self.root, location)
-            items = [*mapping_at(value), *list_at(value)]
-            items += [inner for item in items for inner in mapping_at(item).values()]
-            BUDGET.spend_shared(len(items) // 4)
-            found |= dict.fromkeys(item for item in items if isinstance(item, str))
-        return list(found)
+        candidates = []
+        for location in self._reached[:_MAX_LOCATIONS_FOR_HINTS]:
+            container = value_at(self._root, location)
+            values = [*mapping_at(container), *list_at(container)]
+            # A filter such as `[?@.name == 'limit']` looks at the members of a list's items.
+            for item in list_at(container):
+                values += mapping_at(item).values()
+            spend_on_action(len(values) // 4)
 
-    def _nearest(self, depth: int, candidates: list[str], cutoff: float = 0.6) -> str | None:
-        words = self.query.words(depth)
-        BUDGET.spend_shared(len(words) * len(candidates) // 16)
-        matches = (nearest(word, candidates, cutoff) for word in reversed(words))
-        return next(filter(None, matches), None)
+            for value in values:
+                if isinstance(value, str):
+                    candidates.append(value)
+        return list(dict.fromkeys(candidates))
+
+    def _nearest(self, segment: int, candidates: list[str], cutoff: float = 0.6) -> str | None:
+        """The candidate that a word of a segment may be a misspelling of, last word first."""
+        words = self._query.words(segment)
+        spend_on_action(len(words) * len(candidates) // 16)
+        for word in reversed(words):
+            match = nearest(word, candidates, cutoff)
+            if match:
+                return match
+        return None
+
+
+def _holds_names(location: Location) -> bool:
+    """Whether the keys of the object at a location are names, as those of `properties` are."""
+    if not location or location[-1] not in NAME_MAPS:
+        return False
+    is_itself_a_property = location[-2:-1] == ("properties",)
+    return not is_itself_a_property
