@@ -1,6 +1,7 @@
 """The command line: the only code that prints or exits.
 
-Each command imports its work when it runs, so that `--help` starts at once.
+Each command imports its work, and the code that prints its report, only when it runs. Importing
+all of them would add half a second to every run, and `--help` takes a tenth without.
 """
 
 import gc
@@ -8,11 +9,12 @@ import io
 import os
 import sys
 
-from specfix.cli import comparing, generating, proving, running
-from specfix.cli.app import application
-from specfix.errors import SpecfixError
+from specfix.cli import checking, comparing, generating, running
+from specfix.cli.app import Command, application
+from specfix.commands.failures import as_specfix_error
+from specfix.pipeline.worker import forking_allowed
 
-_COMMANDS = (*generating.COMMANDS, *comparing.COMMANDS, *proving.COMMANDS, *running.COMMANDS)
+_COMMANDS = (*generating.COMMANDS, *comparing.COMMANDS, *checking.COMMANDS, *running.COMMANDS)
 
 
 def main() -> None:
@@ -22,35 +24,26 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
     try:
-        # typer works out the options of every command that it is given.
-        named = [command for command in _COMMANDS if [command.__name__] == sys.argv[1:2]]
-        application(named or _COMMANDS)(prog_name="specfix")
+        with forking_allowed():
+            application(_commands_for(sys.argv[1:]))(prog_name="specfix")
     except Exception as error:
         if os.environ.get("SPECFIX_DEBUG"):
             raise
         from specfix.cli.output import show_failure
 
-        show_failure(error if isinstance(error, SpecfixError) else _unforeseen(error))
+        # For an exception Python would exit 1, which here means that a command found something.
+        show_failure(as_specfix_error(error))
         sys.exit(2)
     finally:
+        # Python collects once more as it exits. This leaves it nothing to scan.
         gc.freeze()
 
 
-def _unforeseen(error: Exception) -> SpecfixError:
-    """The error for an exception that nothing caught.
-
-    Python would exit 1, which here means that a command found something.
-    """
-    if isinstance(error, RecursionError):
-        message = "The input is nested too deeply to work on."
-        return SpecfixError.at("specfix", message, "Flatten it with references.")
-    if isinstance(error, MemoryError):
-        return SpecfixError.at("specfix", "Memory ran out.", "Check the size of the input.")
-    if isinstance(error, OSError):
-        place = str(error.filename or "specfix")
-        return SpecfixError.at(
-            place, f"{error.strerror or error}.", "Check the path, space and rights."
-        )
-    message = f"An internal error occurred ({type(error).__name__})."
-    return SpecfixError.at("specfix", message, "Please report it; SPECFIX_DEBUG=1 shows where.")
+def _commands_for(arguments: list[str]) -> list[Command]:
+    """Return only the command that is called, since typer sets up every one that it is given."""
+    for command in _COMMANDS:
+        if arguments[:1] == [command.__name__]:
+            return [command]
+    return list(_COMMANDS)

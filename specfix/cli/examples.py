@@ -32,5 +32,6 @@ _EXAMPLES = {
 
 
 def examples_of(command: str) -> str:
-    """A paragraph for --help. `\\b` tells typer to keep its lines."""
+    """Return the paragraph for a command's --help."""
+    # `\b` tells typer to keep the lines as they are.
     return "\n  ".join(("\b\nFor example:", *_EXAMPLES[command]))

@@ -1,6 +1,6 @@
 """One line on the terminal that says what specfix is doing.
 
-It needs no thread, since a process with threads does not fork, and no escape sequence.
+It uses no thread, since a process with threads does not fork, and no escape sequence.
 """
 
 import shutil
@@ -11,34 +11,50 @@ from specfix.errors import shorten
 from specfix.report.text import inert
 
 _BAR_WIDTH = 20
+_MIN_LABEL_WIDTH = 10
 _SECONDS_BETWEEN_DRAWINGS = 0.1
 
 
 class ProgressLine:
-    """Each step takes the place of the one before."""
+    """Shows each step in the place of the one before."""
 
     def __init__(self) -> None:
         self._label = ""
-        self._width = 0
+        self._drawn_width = 0
         self._drawn_at = 0.0
 
     def show(self, label: str, done: int, total: int | None) -> None:
         """Draw a step, with a bar if its length is known."""
-        if label == self._label and time.monotonic() - self._drawn_at < _SECONDS_BETWEEN_DRAWINGS:
+        now = time.monotonic()
+        if label == self._label and now - self._drawn_at < _SECONDS_BETWEEN_DRAWINGS:
             return
-        self._label, self._drawn_at = label, time.monotonic()
-        tail = f" {done:,}" if done else ""
-        if total:
-            share = min(done / total, 1)
-            tail = f" {'━' * round(share * _BAR_WIDTH):·<{_BAR_WIDTH}} {share:.0%}"
+        self._label = label
+        self._drawn_at = now
+
         # A line that wraps could not be overwritten.
-        room = shutil.get_terminal_size().columns - 1
-        self._draw((shorten(inert(label), max(room - len(tail), 10)) + tail)[:room])
+        width = shutil.get_terminal_size().columns - 1
+        gauge = _gauge(done, total)
+        label_width = max(width - len(gauge), _MIN_LABEL_WIDTH)
+        text = shorten(inert(label), label_width) + gauge
+        self._draw(text[:width])
 
     def clear(self) -> None:
         """Leave the line empty for the report."""
         self._draw("")
 
     def _draw(self, text: str) -> None:
-        print(f"\r{text:<{self._width}}\r", end="", file=sys.stderr, flush=True)
-        self._width = len(text)
+        # The spaces wipe out the rest of a longer line.
+        padded = text.ljust(self._drawn_width)
+        print(f"\r{padded}\r", end="", file=sys.stderr, flush=True)
+        self._drawn_width = len(text)
+
+
+def _gauge(done: int, total: int | None) -> str:
+    """Return what follows the label: a bar if the total is known, or else the count so far."""
+    if total:
+        share = min(done / total, 1)
+        bar = "━" * round(share * _BAR_WIDTH)
+        return f" {bar.ljust(_BAR_WIDTH, '·')} {share:.0%}"
+    if done:
+        return f" {done:,}"
+    return ""

@@ -1,4 +1,4 @@
-"""Whether overlays are valid, with no spec at hand."""
+"""The lint command: whether overlays are valid, with no spec at hand."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,29 +8,46 @@ from specfix.document import parse
 from specfix.errors import Problem, SpecfixError, counted
 from specfix.files import read_bytes
 from specfix.overlay import advice_on, parse_overlay
-from specfix.project.overlays import overlay_files
+from specfix.project.overlays import OverlayFile, overlay_files
 
 
 def lint(overlays: Sequence[str]) -> Result:
-    """A fault in an overlay is a finding. A file that cannot be read is an error."""
+    """Report each fault in an overlay as a finding. Raise if a file cannot be read."""
     files = overlay_files(overlays, Path.cwd())
     if not files:
         message = "There is no overlay here, so nothing was checked."
         raise SpecfixError.at(overlays[0], message, "Name a folder with a JSON or YAML file in it.")
+
     findings = []
-    for path, name in files:
-        content = read_bytes(path)
-        try:
-            actions = parse_overlay(parse(content, name), by_the_letter=True)
-        except SpecfixError as error:
-            findings += [_row("invalid-overlay", problem, True) for problem in error.problems]
-        else:
-            findings += [_row(*advice, False) for action in actions for advice in advice_on(action)]
-    invalid = len({row.place.file for row in findings if row.is_failure})
-    remark = f"{counted(len(files), 'overlay')}: {f'{invalid} invalid' if invalid else 'valid'}."
-    return Result(findings=findings, remarks=[remark])
+    for file in files:
+        findings += _findings_in(file)
+
+    invalid_files = {row.place.file for row in findings if row.is_failure}
+    verdict = f"{len(invalid_files)} invalid" if invalid_files else "valid"
+    return Result(findings=findings, remarks=[f"{counted(len(files), 'overlay')}: {verdict}."])
 
 
-def _row(row_id: str, problem: Problem, is_failure: bool) -> FindingRow:
-    message = f"{problem.message} {problem.next_step}"
-    return FindingRow(row_id, problem.place, "", None, None, message, is_failure=is_failure)
+def _findings_in(file: OverlayFile) -> list[FindingRow]:
+    content = read_bytes(file.path)
+    try:
+        actions = parse_overlay(parse(content, file.name), by_the_letter=True)
+    except SpecfixError as error:
+        return [_row("invalid-overlay", problem, is_failure=True) for problem in error.problems]
+
+    findings = []
+    for action in actions:
+        for advice_id, problem in advice_on(action):
+            findings.append(_row(advice_id, problem, is_failure=False))
+    return findings
+
+
+def _row(finding_id: str, problem: Problem, is_failure: bool) -> FindingRow:
+    return FindingRow(
+        id=finding_id,
+        place=problem.place,
+        path="",
+        schema=None,
+        property=None,
+        message=f"{problem.message} {problem.next_step}",
+        is_failure=is_failure,
+    )

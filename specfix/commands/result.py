@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from specfix.errors import Notice, Place, Problem, counted, first_few, has_errors
-from specfix.files import display
+from specfix.errors import Notice, Place, has_errors
+from specfix.pipeline.actions import ActionRow
+from specfix.pipeline.changes import Bump, ChangeRow
 
 if TYPE_CHECKING:
     from specfix.check.finding import Finding
-    from specfix.pipeline.actions import ActionRow
-    from specfix.pipeline.changes import ChangeRow
-    from specfix.pipeline.generation import Generation
 
 
 class FindingRow(NamedTuple):
@@ -31,10 +29,17 @@ class FindingRow(NamedTuple):
 
     @classmethod
     def of(cls, finding: Finding, is_failure: bool = True) -> FindingRow:
-        """The row for a fault in a sample."""
-        where = finding.place, finding.path, finding.schema, finding.property_path
+        """Return the row for a fault in a sample."""
         return cls(
-            finding.id, *where, finding.message, finding.times, is_failure, finding.operations
+            id=finding.id,
+            place=finding.place,
+            path=finding.path,
+            schema=finding.schema,
+            property=finding.property_path,
+            message=finding.message,
+            times=finding.times,
+            is_failure=is_failure,
+            operations=finding.operations,
         )
 
 
@@ -44,30 +49,21 @@ class Output(NamedTuple):
     folder: str
     classes: int
     free_form: int
+    """The number of values that could not be typed."""
     differing: list[str]
+    """The names of the files in which the disk differed."""
     is_written: bool
     is_in_place: bool
     """If so, `classes` counts those of an SDK that the package corrects."""
     methods: int | None = None
-    """None without `api`."""
-
-    @classmethod
-    def of(cls, generation: Generation, differing: list[str], is_written: bool) -> Output:
-        """The summary of a generation, given the files in which the disk differed from it."""
-        build = generation.build
-        classes = len(build.plan.classes)
-        if build.in_place:
-            classes = len({each.schema for each in build.in_place.corrections})
-        counts = classes, len(build.plan.fallbacks)
-        methods = len(build.plan.methods) if build.plan.has_api else None
-        folder, is_in_place = display(build.package.out), bool(build.in_place)
-        return cls(folder, *counts, differing, is_written, is_in_place, methods)
+    """This is None for a package without a client."""
 
 
 @dataclass(frozen=True)
 class Result:
-    """For one package, or for files named on the command line. A list is None where the command
-    has no such section.
+    """What a command found in one package, or in the files that it was given.
+
+    A list is None where the command has no such section.
     """
 
     package: str | None = None
@@ -79,8 +75,8 @@ class Result:
     notices: Sequence[Notice] = ()
     remarks: Sequence[str] = ()
     next_command: str = ""
-    bump: str | None = None
-    """major, minor, patch or none, for a command that compares."""
+    bump: Bump | None = None
+    """This is None unless the command compares."""
     is_inconclusive: bool = False
     """Whether the command ran, and could tell nothing."""
 
@@ -89,17 +85,14 @@ class Result:
         """The exit status: 0 if all is well, 1 if something was found, 2 if inconclusive."""
         if self.is_inconclusive:
             return 2
-        lists = self.actions, self.changes, self.findings
-        has_failing_row = any(row.is_failure for rows in lists for row in rows or ())
-        return int(has_failing_row or has_errors(self.notices))
+        if has_errors(self.notices):
+            return 1
+        for rows in (self.actions, self.changes, self.findings):
+            if rows and any(row.is_failure for row in rows):
+                return 1
+        return 0
 
 
-def staleness(generation: Generation, remedy: str) -> tuple[Output | None, list[Notice]]:
-    """How the disk compares with a sound build, and an error that names `remedy` if it differs."""
-    if not generation.is_sound:
-        return None, []
-    output = Output.of(generation, generation.stale_files(), is_written=False)
-    if not (stale := output.differing):
-        return output, []
-    message = f"The output is stale in {counted(len(stale), 'file')}: {first_few(stale)}."
-    return output, [Problem(Place(output.folder), message, f"Run `{remedy}`.").as_error("stale")]
+def exit_status(results: Sequence[Result]) -> int:
+    """Return the status of a whole run, which is the worst of its results'."""
+    return max(result.status for result in results)

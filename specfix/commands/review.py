@@ -1,16 +1,17 @@
-"""What the working tree, compared with a commit, does to overlays, spec and Python API."""
+"""The review command: what the working tree does to overlays, spec and Python API."""
 
 import tempfile
 from pathlib import Path
 
-from specfix.commands.result import Result, staleness
+from specfix.commands.publishing import compare_with_disk
+from specfix.commands.result import Result
 from specfix.errors import Notice
 from specfix.pipeline.build import Build
 from specfix.pipeline.changes import apply_threshold, package_change
 from specfix.pipeline.comparison import Comparison
-from specfix.pipeline.generation import check_and_render
+from specfix.pipeline.generation import Generation, check_and_render
 from specfix.pipeline.judging import Gate, judge
-from specfix.pipeline.worker import Worker
+from specfix.pipeline.validation import ValidationWorker
 from specfix.project.config import Package, find_config, load_config
 from specfix.review.admission import admit_programs, load_admitted, load_admitted_config
 from specfix.review.base import Base
@@ -21,58 +22,82 @@ from specfix.sources.context import Context
 _WARNINGS_SHOWN = ("unknown-key", "still-binds", "sdk-unread", "group-unread")
 
 
-def review(config_path: Path | None, ref: str, gate: Gate, context: Context) -> list[Result]:
-    """A result for each package of today's, then one for each that only the base has.
+def review(
+    config: Path | None, ref: str, gate: Gate, context: Context, worker: ValidationWorker
+) -> list[Result]:
+    """Return a result for each of today's packages, then one for each that only `ref` has.
 
     The working tree may be a stranger's, so the base decides what is read and downloaded.
     """
     # A pull request can name any module, or any cluster, as its source.
     context = context._replace(may_import=False, may_ask_cluster=False)
-    # Where there is no config, `load_config` says so.
-    config_path = config_path or find_config(Path.cwd()) or load_config(None).path
+    # If there is no config to find, `load_config` raises the error that says so.
+    config = config or find_config(Path.cwd()) or load_config(None).path
+
+    results = []
     with tempfile.TemporaryDirectory(prefix="specfix-") as scratch:
-        base = Base(config_path.absolute(), ref, Path(scratch).resolve(), context)
+        base = Base(config.absolute(), ref, Path(scratch).resolve(), context)
         confinement = Confinement(base)
-        config = load_admitted_config(config_path, confinement)
+        project = load_admitted_config(config, confinement)
         admit_programs(gate.used_by, confinement)
-        pairs = [(package, base.counterpart(package)) for package in config.packages.values()]
-        results = []
-        for package, before in pairs:
-            guarded = context._replace(hosts=base.hosts_for(before))
-            now = load_admitted(package, before, confinement, guarded)
-            results.append(_review(now, before, base, gate, context))
-    gone, _ = apply_threshold([package_change("The package is gone.")], gate.level)
-    names = sorted(base.packages.keys() - config.packages.keys())
-    return results + [
-        Result(name, f"compared with {ref}", [], gone, bump="major") for name in names
-    ]
+
+        packages = list(project.packages.values())
+        counterparts = [base.counterpart(package) for package in packages]
+        for package, before in zip(packages, counterparts, strict=True):
+            guarded_context = context._replace(hosts=base.hosts_for(before))
+            build = load_admitted(package, before, confinement, guarded_context)
+            context.announce(f"Generating {package.name}")
+            generation = check_and_render(build, worker)
+            context.announce(f"Comparing with {base.ref}")
+            results.append(_compare_with_base(generation, before, base, gate))
+
+    for name in sorted(base.packages.keys() - project.packages.keys()):
+        results.append(_removed_package(name, ref, gate))
+    return results
 
 
-def _review(now: Build, before: Package | None, base: Base, gate: Gate, context: Context) -> Result:
-    package = now.package
-    context.announce(f"Generating {package.name}")
-    generation = check_and_render(now, Worker())
-    output, stale = staleness(generation, "specfix regen")
-    then: Build | None = None
+def _compare_with_base(
+    generation: Generation, before: Package | None, base: Base, gate: Gate
+) -> Result:
+    """Compare one package with its counterpart `before`, which the base may lack."""
+    new = generation.build
+    output, staleness = compare_with_disk(generation, "specfix regen")
+    old: Build | None = None
     doubts: list[Notice] = []
     if before is not None:
-        then, doubts = base.build(before, now)
-    context.announce(f"Comparing with {base.ref}")
-    comparison = Comparison(then or now.uncorrected, now)
-    changes, left_out = comparison.within_package()
-    changes, bump, unused, remarks = judge(changes, comparison.old, now, gate)
-    shown = [n for n in generation.notices if n.severity == "error" or n.id in _WARNINGS_SHOWN]
-    if then is None:
+        old, doubts = base.build(before, new)
+
+    comparison = Comparison(old or new.uncorrected, new)
+    changes, include_remarks = comparison.within_package()
+    verdict = judge(changes, comparison, gate)
+
+    remarks = list(verdict.remarks)
+    if old is None:
         remarks.append("The base has no such package, so this compares with plain upstream.")
     if not comparison.is_same_upstream:
         remarks.append("The upstream spec has changed too.")
+
+    actions = []
+    for row in comparison.actions:
+        actions.append(row._replace(proofs=generation.proofs.get(row.result.action, ())))
+
+    notices = [notice for notice in generation.notices if _concerns_the_author(notice)]
     return Result(
-        package.name,
-        f"compared with {base.ref}",
-        [r._replace(proofs=generation.proofs.get(r.result.action, ())) for r in comparison.actions],
-        changes,
+        package=new.package.name,
+        title=f"compared with {base.ref}",
+        actions=actions,
+        changes=verdict.changes,
         output=output,
-        notices=[*shown, *stale, *doubts, *unused],
-        remarks=[*remarks, *left_out],
-        bump=bump,
+        notices=notices + staleness + doubts + verdict.notices,
+        remarks=remarks + include_remarks,
+        bump=verdict.bump,
     )
+
+
+def _concerns_the_author(notice: Notice) -> bool:
+    return notice.severity == "error" or notice.id in _WARNINGS_SHOWN
+
+
+def _removed_package(name: str, ref: str, gate: Gate) -> Result:
+    changes, _ = apply_threshold([package_change("The package is gone.")], gate.level)
+    return Result(name, f"compared with {ref}", actions=[], changes=changes, bump="major")

@@ -1,11 +1,10 @@
-"""Take today's upstream in one step. Nothing is written until every package has been computed."""
+"""The update command: take today's upstream. It writes nothing until every package is computed."""
 
-import codecs
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
+from specfix.commands.notes import Notes, refuse_as_notes, write_notes
 from specfix.commands.publishing import (
     output_folders,
     pin_if_fresh,
@@ -13,26 +12,19 @@ from specfix.commands.publishing import (
     write_package,
 )
 from specfix.commands.result import Result
-from specfix.errors import SpecfixError, counted
-from specfix.files import (
-    decompress_within_limit,
-    display,
-    identity,
-    is_data_file,
-    is_stream,
-    real_path,
-    stored_bytes,
-)
+from specfix.errors import counted
+from specfix.files import decompress_within_limit, identity, stored_bytes
 from specfix.pipeline.build import Build
+from specfix.pipeline.changes import ChangeRow
 from specfix.pipeline.comparison import Comparison
 from specfix.pipeline.generation import Generation, check_and_render
 from specfix.pipeline.judging import Gate, judge
 from specfix.pipeline.load import last_pinned, load
 from specfix.pipeline.refreshing import is_as_read, refreshed
-from specfix.pipeline.retiring import Retirement, retirement
-from specfix.pipeline.worker import Worker
+from specfix.pipeline.retiring import Retirement, TrimmedOverlay, plan_retirement
+from specfix.pipeline.validation import ValidationWorker
 from specfix.project.additions import with_line_ends_of
-from specfix.project.config import Config, Package
+from specfix.project.config import Config, Package, load_config
 from specfix.project.inputs import Inputs
 from specfix.project.overlays import overlay_files
 from specfix.project.turns import exclusive_project
@@ -40,76 +32,56 @@ from specfix.project.writing import Batch, batch_in, changed_meanwhile, folders_
 from specfix.sources.context import Context
 
 
-class Notes(NamedTuple):
-    """Where the release notes go, and how they are worded."""
-
-    path: Path
-    text_for: Callable[[Sequence[Result]], str]
-
-
 def update(
-    config: Config, chosen: Sequence[Package], notes: Notes | None, context: Context, worker: Worker
+    config: Path | None,
+    names: Sequence[str],
+    notes: Notes | None,
+    context: Context,
+    worker: ValidationWorker,
 ) -> list[Result]:
     """Pin, delete redundant actions and regenerate. If an action is broken, change nothing."""
-    inputs = Inputs(chosen, config)
-    for package in chosen:
+    project = load_config(config)
+    config_as_read = stored_bytes(project.path)
+    packages = project.select(names)
+    inputs = Inputs(packages, project)
+    for package in packages:
         refuse_bad_settings(package, inputs)
     if notes:
-        _refuse_as_notes(notes.path, inputs)
-    settings = stored_bytes(config.path)
-    builds = [load(package, context, update=True) for package in chosen]
-    sharing = _sharing_overlays(config, builds, context)
-    with exclusive_project(config):
+        refuse_as_notes(notes.path, inputs)
+
+    builds = [load(package, context, update=True) for package in packages]
+    others = [load(package, context) for package in _sharing_overlays_with(packages, project)]
+    with exclusive_project(project):
         # A package that was added meanwhile may need an action that the others no longer do.
-        if stored_bytes(config.path) != settings:
-            raise changed_meanwhile(config.path)
+        if stored_bytes(project.path) != config_as_read:
+            raise changed_meanwhile(project.path)
+
         context.announce("Generating and comparing")
         builds = [refreshed(build, context) for build in builds]
-        retired = retirement(builds, [refreshed(build, context) for build in sharing])
-        generations = [check_and_render(retired.applied_to(build), worker) for build in builds]
+        others = [refreshed(build, context) for build in others]
+        retirement = plan_retirement(builds, others)
+        generations = [check_and_render(retirement.applied_to(build), worker) for build in builds]
         if not all(generation.is_sound for generation in generations):
-            # Messages must name the lines that the files have now.
+            # These are checked again, since messages must name the lines that the files have now.
             return [_refusal(check_and_render(build, worker)) for build in builds]
-        results = [
-            _result(build, generation, retired, context)
-            for build, generation in zip(builds, generations, strict=True)
-        ]
-        edited = [*retired.paths.values(), *([notes.path] if notes else [])]
-        # In this order, a run that is killed leaves what the next one needs: the notes are written
-        # while the old pin is there, and an action is deleted only once its pin is gone.
-        with batch_in(*output_folders(chosen), *folders_of(*edited)) as batch:
-            written = [_write_notes(batch, notes, results)] if notes else []
-            outputs = [write_package(batch, generation, inputs) for generation in generations]
-            pins = pin_if_fresh(batch, builds, inputs)
-            # Two packages may know one file by two names.
-            names = {identity(path): name for name, path in retired.paths.items()}
-            edits = [_write_overlay(batch, name, retired, builds) for name in names.values()]
-    pins[-1] += [*edits, *written]
-    return [
-        replace(result, output=output, remarks=[*result.remarks, *remarks])
-        for result, output, remarks in zip(results, outputs, pins, strict=True)
-    ]
+
+        results = []
+        for build, generation in zip(builds, generations, strict=True):
+            results.append(_result(build, generation, retirement, context))
+        return _write(builds, generations, results, retirement, notes, inputs)
 
 
-def _refuse_as_notes(path: Path, inputs: Inputs) -> None:
-    inputs.refuse_as_output(path, "--notes")
-    for spelling in (path, real_path(path)):
-        if is_data_file(spelling) or spelling.suffix in (".toml", ".lock", ".py"):
-            message = "Release notes are Markdown, and this may be a file that the project needs."
-            raise SpecfixError.at(display(path), message, "Name another, such as NOTES.md.")
-
-
-def _sharing_overlays(config: Config, builds: list[Build], context: Context) -> list[Build]:
-    """The packages that are not updated, if they use a file of one that is."""
-    updated = [build.package for build in builds]
+def _sharing_overlays_with(updated: list[Package], project: Config) -> list[Package]:
+    """Return the project's other packages that use an overlay of one that is updated."""
     files = set()
     for package in updated:
         files |= _overlays_of(package)
-    return [
-        load(package, context)
-        for package in config.packages.values()
-        if package not in updated and files & _overlays_of(package)
-    ]
+
+    sharing = []
+    for package in project.packages.values():
+        if package not in updated and files & _overlays_of(package):
+            sharing.append(package)
+    return sharing
 
 
 def _overlays_of(package: Package) -> set[Hashable]:
@@ -117,66 +89,108 @@ def _overlays_of(package: Package) -> set[Hashable]:
 
 
 def _refusal(generation: Generation) -> Result:
-    name, remarks = generation.build.package.name, ["Nothing was changed."]
-    return Result(name, actions=generation.actions, notices=generation.notices, remarks=remarks)
+    return Result(
+        package=generation.build.package.name,
+        actions=generation.actions,
+        notices=generation.notices,
+        remarks=["Nothing was changed."],
+    )
 
 
-def _result(today: Build, generation: Generation, retired: Retirement, context: Context) -> Result:
-    package = today.package
-    pinned = last_pinned(package, context)
+def _result(
+    today: Build, generation: Generation, retirement: Retirement, context: Context
+) -> Result:
+    """Compare a package with its pinned copy. `today` still has the actions that are to go."""
+    pinned = last_pinned(today.package, context)
     old = replace(today, upstream=pinned) if pinned else today
     comparison = Comparison(old, today)
-    rows, remarks = ([], []) if comparison.is_same_upstream else comparison.within_package()
-    verdict = judge(rows, old, today, Gate())
+
+    rows: list[ChangeRow] = []
+    remarks: list[str] = []
     if pinned is None:
         remarks.append("There is no pinned copy to compare with, so the changes are unknown.")
-    remarks += (
-        f"Delete {each.subject} ({each.place}) by hand: it is redundant,"
-        " but its file has anchors or a list in brackets."
-        for each in retired.stuck
-        if each in today.overlays.actions
-    )
-    actions = [
-        row._replace(edit="removed") if retired.takes(row.result.action) else row
-        for row in comparison.actions
-    ]
-    return Result(
-        package.name,
-        today.upstream.document.name,
-        actions,
-        verdict.changes if pinned else None,
+    elif not comparison.is_same_upstream:
+        rows, remarks = comparison.within_package()
+
+    for action in retirement.stuck:
+        if action in today.overlays.actions:
+            remarks.append(
+                f"Delete {action.subject} ({action.place}) by hand: it is redundant,"
+                " but its file has anchors or a list in brackets."
+            )
+
+    actions = []
+    for row in comparison.actions:
+        if retirement.deletes(row.result.action):
+            row = row._replace(edit="removed")
+        actions.append(row)
+
+    result = Result(
+        package=today.package.name,
+        title=today.upstream.document.name,
+        actions=actions,
         notices=generation.notices,
         remarks=remarks,
-        bump=verdict.bump if pinned else None,
     )
+    if pinned is None:
+        return result
+    verdict = judge(rows, comparison, Gate())
+    return replace(result, changes=verdict.changes, bump=verdict.bump)
 
 
-def _write_notes(batch: Batch, notes: Notes, results: Sequence[Result]) -> str:
-    """Put the notes above what the file has. Gives a remark."""
-    name = display(notes.path)
-    stored = None if is_stream(notes.path) else stored_bytes(notes.path)
-    if stored is not None and not any(result.changes for result in results):
-        return f"Left {name} as it was, since there is no change to tell of."
-    history = stored or b""
-    if b"\0" in history:
-        raise SpecfixError.at(name, "This is not UTF-8 text.", "Name another, such as NOTES.md.")
-    mark = codecs.BOM_UTF8 if history.startswith(codecs.BOM_UTF8) else b""
-    history = history.removeprefix(mark)
-    text = notes.text_for(results)
-    new = with_line_ends_of(history, text).encode()
-    # A run that was killed before it pinned has written the same notes already.
-    if not history.startswith(new):
-        gap = with_line_ends_of(history, "\n").encode() if history else b""
-        batch.edit(notes.path, stored, mark + new + gap + history)
-    return f"Wrote the release notes to {name}."
+def _write(
+    builds: list[Build],
+    generations: list[Generation],
+    results: list[Result],
+    retirement: Retirement,
+    notes: Notes | None,
+    inputs: Inputs,
+) -> list[Result]:
+    """Write all that the update changes. Return the results, with remarks on what was written."""
+    edited_files = [overlay.path for overlay in retirement.overlays.values()]
+    if notes:
+        edited_files.append(notes.path)
+    folders = output_folders([build.package for build in builds])
+
+    # In this order, a run that is killed leaves what the next one needs: the notes are written
+    # while the old pin is there, and an action is deleted only once its pin is gone.
+    notes_remarks = []
+    with batch_in(*folders, *folders_of(*edited_files)) as batch:
+        if notes:
+            notes_remarks.append(write_notes(batch, notes, results))
+        outputs = [write_package(batch, generation, inputs) for generation in generations]
+        remarks_by_build = pin_if_fresh(batch, builds, inputs)
+        overlay_remarks = _write_overlays(batch, retirement, builds)
+
+    # What concerns the whole project is said at the end of the report.
+    remarks_by_build[-1] += overlay_remarks + notes_remarks
+    completed = []
+    for result, output, remarks in zip(results, outputs, remarks_by_build, strict=True):
+        completed.append(replace(result, output=output, remarks=[*result.remarks, *remarks]))
+    return completed
 
 
-def _write_overlay(batch: Batch, name: str, retired: Retirement, builds: list[Build]) -> str:
-    path = retired.paths[name]
-    stored = stored_bytes(path)
+def _write_overlays(batch: Batch, retirement: Retirement, builds: list[Build]) -> list[str]:
+    """Delete the redundant actions. Return a remark for each file."""
+    # Two packages may know one file by two names.
+    names_by_file = {}
+    for name, overlay in retirement.overlays.items():
+        names_by_file[identity(overlay.path)] = name
+
+    remarks = []
+    for name in names_by_file.values():
+        overlay = retirement.overlays[name]
+        _write_overlay(batch, name, overlay, builds)
+        remarks.append(f"Deleted {counted(len(overlay.deleted), 'redundant action')} from {name}.")
+    return remarks
+
+
+def _write_overlay(batch: Batch, name: str, overlay: TrimmedOverlay, builds: list[Build]) -> None:
+    stored = stored_bytes(overlay.path)
     content = decompress_within_limit(stored or b"", name)
     for build in builds:
         if name in build.overlays.folders and not is_as_read(build, name, content):
-            raise changed_meanwhile(path)
-    batch.edit(path, stored, with_line_ends_of(content, retired.overlays[name].text).encode())
-    return f"Deleted {counted(len(retired.indexes[name]), 'redundant action')} from {name}."
+            raise changed_meanwhile(overlay.path)
+
+    text = with_line_ends_of(content, overlay.document.text)
+    batch.edit(overlay.path, stored, text.encode())

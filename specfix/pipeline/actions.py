@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from specfix.document import Document, Json, Location, Stream, canonical, value_at
 from specfix.document.kubectl import ambiguous_number, is_kubernetes
@@ -12,7 +13,16 @@ from specfix.spec.dialects import MERGED_CRDS
 
 if TYPE_CHECKING:
     from specfix.overlay import Action, ActionResult, Outcome
-    from specfix.pipeline.proofs import Proof
+
+ActionEdit: TypeAlias = Literal["added", "changed", "removed"]
+
+
+class Proof(NamedTuple):
+    """What one file of evidence shows of its action."""
+
+    file: str
+    holds: bool
+    message: str
 
 
 class ActionRow(NamedTuple):
@@ -20,7 +30,7 @@ class ActionRow(NamedTuple):
 
     result: ActionResult
     proofs: Sequence[Proof] = ()
-    edit: Literal["added", "changed", "removed"] | None = None
+    edit: ActionEdit | None = None
     """What was done to it since the older build."""
     previous: Outcome | None = None
     """Its outcome in the older build."""
@@ -33,33 +43,44 @@ class ActionRow(NamedTuple):
         return self.previous not in (None, self.result.outcome)
 
 
+def action_rows(outcomes: Sequence[ActionResult]) -> list[ActionRow]:
+    """Return a row for each action, with nothing but its outcome."""
+    return [ActionRow(result) for result in outcomes]
+
+
 def outcome_notices(
     outcomes: Sequence[ActionResult], strict: bool, if_broken: Severity = "error"
 ) -> Iterator[Notice]:
-    """What there is to say of each action. `strict` fails one that is redundant."""
-    for each in outcomes:
-        yield from (problem.as_warning("unknown-key") for problem in each.action.ignored)
-        if each.doubt:
-            yield each.doubt.as_warning("still-binds")
-        if each.problem:
-            yield Notice(if_broken, "action-broken", each.problem)
-        elif strict and each.outcome == "redundant":
-            message = f"The action on {each.action.subject} is redundant: it changes nothing."
-            is_own = not each.action.is_builtin
-            next_step = "Delete it." if is_own else "It is built in, so leave out --strict."
-            yield Problem(each.action.place, message, next_step).as_error("action-redundant")
+    """Yield the warnings and errors about each action. `strict` fails one that is redundant."""
+    for result in outcomes:
+        for problem in result.action.ignored:
+            yield problem.as_warning("unknown-key")
+        if result.doubt:
+            yield result.doubt.as_warning("still-binds")
+        if result.problem:
+            yield Notice(if_broken, "action-broken", result.problem)
+        elif strict and result.outcome == "redundant":
+            yield _redundancy(result.action).as_error("action-redundant")
+
+
+def _redundancy(action: Action) -> Problem:
+    message = f"The action on {action.subject} is redundant: it changes nothing."
+    if action.is_builtin:
+        return Problem(action.place, message, "It is built in, so leave out --strict.")
+    return Problem(action.place, message, "Delete it.")
 
 
 def ambiguous_numbers(outcomes: Sequence[ActionResult], root: Json) -> Iterator[Problem]:
-    """A problem for each action that puts a number such as `0644` into a Kubernetes object."""
-    for outcome in outcomes:
-        number = ambiguous_number(outcome.action.update)
-        if number and any(_is_within_kubernetes(root, match) for match in outcome.matches):
-            octal = int(number.spelling, 8)
-            message = (
-                f"{number.spelling} is {int(number)} in an overlay, but {octal} to Kubernetes."
-            )
-            yield Problem(outcome.action.place, message, "Write the one that you mean.")
+    """Yield a problem for each action that puts a number like `0644` into a Kubernetes object."""
+    for result in outcomes:
+        number = ambiguous_number(result.action.update)
+        if not number:
+            continue
+        if any(_is_within_kubernetes(root, match) for match in result.matches):
+            spelling = number.spelling
+            octal = int(spelling, 8)
+            message = f"{spelling} is {int(number)} in an overlay, but {octal} to Kubernetes."
+            yield Problem(result.action.place, message, "Write the one that you mean.")
 
 
 def _is_within_kubernetes(root: Json, location: Location) -> bool:
@@ -70,38 +91,60 @@ def _is_within_kubernetes(root: Json, location: Location) -> bool:
     return is_kubernetes(root)
 
 
-def if_all_skipped(
+def all_skipped_notices(
     outcomes: Sequence[ActionResult], document: Document, strict: bool
 ) -> list[Notice]:
-    """A warning that the overlays are for another spec. `strict` makes it an error."""
-    if not outcomes or any(each.outcome != "skipped" for each in outcomes):
+    """Return a warning if the overlays seem to be for another spec, or with `strict` an error."""
+    if {result.outcome for result in outcomes} != {"skipped"}:
         return []
+
     message = "Every action is skipped, since this spec has none of their schemas."
     problem = Problem(Place(document.name), message, "Check the overlays.")
-    return [Notice("error" if strict else "warning", "all-skipped", problem)]
+    if strict:
+        return [problem.as_error("all-skipped")]
+    return [problem.as_warning("all-skipped")]
 
 
 def paired_actions(old: Sequence[ActionResult], new: Sequence[ActionResult]) -> list[ActionRow]:
-    """A row for each new action, then one for each old action that has no counterpart.
+    """Return a row for each new action, then one for each old action that has no counterpart.
 
     An action that only moved, within a file or to another, is unchanged.
     """
-    rows: dict[Action, ActionRow] = {}
-    unpaired = {before.action: before for before in old}
-    # From the surest sign that two actions are the same one, to the weakest.
-    signs: list[Callable[[Json], object]] = [canonical, lambda raw: raw["target"], _reason]
-    for sign in signs if old else ():
-        waiting: dict[object, list[ActionResult]] = {}
+    unpaired = {result.action: result for result in old}
+    paired: dict[Action, ActionRow] = {}
+    # These go from the surest sign that two actions are the same one, to the weakest.
+    for key_of in (_whole_text, _target, _description):
+        if not unpaired:
+            break
+        candidates: defaultdict[Hashable, list[ActionResult]] = defaultdict(list)
         for before in unpaired.values():
-            waiting.setdefault(sign(before.action.raw), []).append(before)
-        for after in (each for each in new if each.action not in rows):
-            if (key := sign(after.action.raw)) and waiting.get(key):
-                before = unpaired.pop(waiting[key].pop(0).action)
-                edit: Literal["changed"] | None = None if sign is canonical else "changed"
-                rows[after.action] = ActionRow(after, edit=edit, previous=before.outcome)
-    kept = [rows.get(after.action) or ActionRow(after, edit="added") for after in new]
-    return kept + [ActionRow(before, edit="removed") for before in unpaired.values()]
+            candidates[key_of(before.action)].append(before)
+
+        edit: ActionEdit | None = None if key_of is _whole_text else "changed"
+        for after in new:
+            if after.action in paired:
+                continue
+            key = key_of(after.action)
+            if key and candidates[key]:
+                before = candidates[key].pop(0)
+                del unpaired[before.action]
+                paired[after.action] = ActionRow(after, edit=edit, previous=before.outcome)
+
+    rows = []
+    for after in new:
+        rows.append(paired.get(after.action) or ActionRow(after, edit="added"))
+    for before in unpaired.values():
+        rows.append(ActionRow(before, edit="removed"))
+    return rows
 
 
-def _reason(raw: Json) -> object:
-    return raw.get("description")
+def _whole_text(action: Action) -> Hashable:
+    return canonical(action.raw)
+
+
+def _target(action: Action) -> Hashable:
+    return canonical(action.raw["target"])
+
+
+def _description(action: Action) -> Hashable:
+    return canonical(action.raw.get("description"))

@@ -1,20 +1,25 @@
-"""Which action made a change."""
+"""Finding the overlay action that caused a change, by where the action edited the document."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Iterable, Iterator
+from typing import TYPE_CHECKING, TypeAlias
 
-from specfix.diff.change import Change
+from specfix.diff.change import Change, Site
 from specfix.document import ABSENT, Location, canonical
 from specfix.document.limits import MAX_DEPTH
 
 if TYPE_CHECKING:
-    from specfix.overlay import Action, ActionResult
+    from specfix.overlay import Action, ActionResult, Edit
 
-_TOO_WIDE = ((), ("paths",), ("definitions",), ("responses",), ("components", "schemas"))
-"""Two things in one of these are not near each other."""
+_Keys: TypeAlias = tuple[str, ...]
+"""A location as text, since one that comes from a `$ref` has "0" where another has 0."""
+_Editors: TypeAlias = dict[_Keys, int]
+"""For each location, the index of the last action that made an edit there."""
+
+_TOP_LEVEL_MAPS = ((), ("paths",), ("definitions",), ("responses",), ("components", "schemas"))
+"""Two things are not near each other just because both are in one of these."""
 
 
 class Attribution:
@@ -22,57 +27,130 @@ class Attribution:
 
     def __init__(self, results: Iterable[ActionResult]) -> None:
         self._actions: list[Action] = []
-        self._at: dict[tuple[str, ...], int] = {}
-        self._below: dict[tuple[str, ...], int] = {}
-        self._items: defaultdict[object, dict[tuple[str, ...], int]] = defaultdict(dict)
-        for number, result in enumerate(results):
+        self._edited_at: _Editors = {}
+        self._edited_at_or_below: _Editors = {}
+        self._edited_lists: defaultdict[Hashable, _Editors] = defaultdict(dict)
+        """By the item that a list gained or lost."""
+
+        for index, result in enumerate(results):
             self._actions.append(result.action)
             for edit in result.edits:
-                location = _keys(edit.location)
-                exact = self._at if edit.item is ABSENT else self._items[canonical(edit.item)]
-                exact[location] = number
-                self._below.update((location[:size], number) for size in range(len(location) + 1))
+                self._add(edit, index)
 
     def action_for(self, change: Change, loosely: bool = True) -> Action | None:
-        """The action that made a change, if any did.
+        """Return the action that made a change, if any did.
 
         With `loosely`, an action that only edited something nearby counts too.
         """
-        site = change.site
-        if not site.keys:
+        if not change.site.keys:
             return None
-        holders = {_keys(site.old), _keys(site.new)}
-        spots = [(*holder, str(key)) for holder in holders for key in site.keys]
-        items = {} if site.item is ABSENT else self._items[canonical(site.item)]
-        # No edit lies deeper, but the location of many merged schemas is far longer.
-        around = [spot[:size] for spot in spots for size in range(min(len(spot), MAX_DEPTH) + 1)]
-        # From the surest sign to the weakest: an `allOf` hides where a keyword is written.
-        direct: tuple[list[int | None], ...] = (
-            [items.get(spot) for spot in spots] + [self._at.get(spot) for spot in around if items],
-            [n for at, n in items.items() if any(at[: len(h)] == h for h in holders)],
-            [self._below.get(spot) for spot in spots] + [self._at.get(spot) for spot in around],
-        )
-        nearby: tuple[list[int | None], ...] = (
-            [self._below.get(holder) for holder in holders if holder not in _TOO_WIDE],
-            # An operation that refers to another schema now shows the change in that schema.
-            *([self._below.get(at[:size]) for at in _parts_of(change)] for size in (5, 4, 3)),
-            [self._below.get(holder[:-1]) for holder in holders if holder[:-1] not in _TOO_WIDE],
-        )
-        for way in (*direct, *nearby) if loosely else direct:
-            if numbers := [number for number in way if number is not None]:
-                return self._actions[max(numbers)]
-        return None
+
+        suspects = self._editors_of(change.site)
+        if not suspects and loosely:
+            suspects = self._editors_near(change)
+        if not suspects:
+            return None
+        return self._actions[max(suspects)]
+
+    def _add(self, edit: Edit, index: int) -> None:
+        location = _as_keys(edit.location)
+        if edit.item is ABSENT:
+            self._edited_at[location] = index
+        else:
+            self._edited_lists[canonical(edit.item)][location] = index
+        for ancestor in _with_ancestors(location):
+            self._edited_at_or_below[ancestor] = index
+
+    def _editors_of(self, site: Site) -> list[int]:
+        """Return the actions that edited the changed value, by the surest sign that finds any."""
+        holders = _holders_of(site)
+        changed = []
+        for holder in holders:
+            changed += [(*holder, str(key)) for key in site.keys]
+
+        enclosing: list[_Keys] = []
+        for location in changed:
+            # No edit lies deeper, but the location of many merged schemas is far longer.
+            enclosing += _with_ancestors(location[:MAX_DEPTH])
+        replacers = _look_up(self._edited_at, enclosing)
+
+        if site.item is not ABSENT:
+            editors = self._editors_of_item(site, changed, replacers)
+            if editors:
+                return editors
+        return _look_up(self._edited_at_or_below, changed) + replacers
+
+    def _editors_of_item(self, site: Site, changed: list[_Keys], replacers: list[int]) -> list[int]:
+        """Return the actions that made a list gain or lose the site's item.
+
+        `replacers` set or removed the whole list, or something that holds it.
+        """
+        lists = self._edited_lists.get(canonical(site.item))
+        if not lists:
+            return []
+        editors = _look_up(lists, changed) + replacers
+        if editors:
+            return editors
+
+        # An `allOf` hides where a keyword is written, so any list within the schema may be the one.
+        holders = _holders_of(site)
+        for location, index in lists.items():
+            if any(location[: len(holder)] == holder for holder in holders):
+                editors.append(index)
+        return editors
+
+    def _editors_near(self, change: Change) -> list[int]:
+        """Return the actions that edited something in the closest surroundings that have any."""
+        for locations in _surroundings(change):
+            editors = _look_up(self._edited_at_or_below, locations)
+            if editors:
+                return editors
+        return []
 
 
-def _parts_of(change: Change) -> Iterator[tuple[str, ...]]:
-    """Where each of its operations has the reply, the body or the parameters that it is about."""
-    kind, _, name = change.subject.part.partition(" ")
-    part = {"response": ("responses", name), "request": ("requestBody",)}.get(kind, ("parameters",))
+def _surroundings(change: Change) -> Iterator[list[_Keys]]:
+    """Yield the locations around a change, in ever wider circles."""
+    holders = _holders_of(change.site)
+    yield [holder for holder in holders if holder not in _TOP_LEVEL_MAPS]
+
+    # An operation that refers to another schema now shows the change in that schema. These
+    # lengths stand for one reply, for all replies or the body or the parameters, and for all of it.
+    parts = _operation_parts(change)
+    for length in (5, 4, 3):
+        yield [part[:length] for part in parts]
+
+    parents = [holder[:-1] for holder in holders]
+    yield [parent for parent in parents if parent not in _TOP_LEVEL_MAPS]
+
+
+def _operation_parts(change: Change) -> list[_Keys]:
+    """Return where each operation of a change has the reply, body or parameters in question."""
+    kind, _, status = change.subject.part.partition(" ")
+    part: _Keys = ("parameters",)
+    if kind == "response":
+        part = ("responses", status)
+    elif kind == "request":
+        part = ("requestBody",)
+
+    locations = []
     for label in change.subject.operations:
         method, _, path = label.partition(" ")
-        yield "paths", path, method.lower(), *part
+        locations.append(("paths", path, method.lower(), *part))
+    return locations
 
 
-def _keys(location: Location) -> tuple[str, ...]:
-    """A location as text, since one that comes from a `$ref` has "0" where another has 0."""
+def _holders_of(site: Site) -> set[_Keys]:
+    """Return the location of the object that has the changed keys, in either document."""
+    return {_as_keys(site.old), _as_keys(site.new)}
+
+
+def _look_up(editors: _Editors, locations: Iterable[_Keys]) -> list[int]:
+    return [editors[location] for location in locations if location in editors]
+
+
+def _with_ancestors(location: _Keys) -> list[_Keys]:
+    return [location[:length] for length in range(len(location) + 1)]
+
+
+def _as_keys(location: Location) -> _Keys:
     return tuple(map(str, location))

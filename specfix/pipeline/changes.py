@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from specfix.diff.change import NOWHERE, Change, Subject
 from specfix.diff.rules import LEVELS, RULES, Level
@@ -17,8 +17,20 @@ if TYPE_CHECKING:
     from specfix.overlay import Action
     from specfix.uses.found import Use
 
-_BUMPS = {"breaking": "major", "caution": "minor", "safe": "minor", "docs": "patch"}
+Bump: TypeAlias = Literal["none", "patch", "minor", "major"]
+"""The part of a client's version that has to rise."""
+
+BUMPS: tuple[Bump, ...] = ("none", "patch", "minor", "major")
 OLDER_SERVERS = "If an older server leaves it out of a reply, the new client will crash."
+
+_BUMP_BY_LEVEL: dict[Level, Bump] = {
+    "docs": "patch",
+    "safe": "minor",
+    "caution": "minor",
+    "breaking": "major",
+}
+_NEW_REQUIREMENTS = (("property-became-required", ""), ("property-added", "required"))
+"""The id and the case of each change that requires a property which could be missing before."""
 
 
 class ChangeRow(NamedTuple):
@@ -27,78 +39,88 @@ class ChangeRow(NamedTuple):
     change: Change
     level: Level
     reach: Callable[[], Reach]
-    """Worked out on demand, since that takes reading every operation."""
+    """Which operations it concerns. That is worked out on demand, as it takes reading them all."""
     old_python: str | None = None
     """The class or attribute before the change, such as `Pet.tag`."""
     new_python: str | None = None
     action: Action | None = None
     accepted: str | None = None
-    """The reason that the config gives."""
+    """The reason that the config gives for accepting it."""
     is_failure: bool = False
     lost_with: Callable[[], Api | None] = lambda: None
-    """For a removal, the part of the API that it went with. Worked out on demand."""
+    """For a removal, the part of the API that it went with. That is worked out on demand."""
     uses: Sequence[Use] | None = None
-    """Where programs and manifests meet it. None if nobody asked."""
+    """The lines of programs and manifests that it affects. It is None without `--used-by`."""
 
     @property
     def counts(self) -> bool:
-        """False if `--used-by` found no use of it."""
-        return self.uses is None or bool(self.uses)
+        """Whether it can fail a run. It cannot if `--used-by` found no use of it."""
+        return self.uses is None or len(self.uses) > 0
 
     @property
     def endangers_replies(self) -> bool:
         """Whether a reply must now have a property that an older server may leave out."""
-        change = self.change
-        is_demand = change.id == "property-became-required" and not change.case
-        is_demand = is_demand or (change.id, change.case) == ("property-added", "required")
-        return is_demand and self.reach().use in ("received", "both")
+        if (self.change.id, self.change.case) not in _NEW_REQUIREMENTS:
+            return False
+        return self.reach().use in ("received", "both")
 
     @property
     def python(self) -> str | None:
-        """The name to show: today's, or for something that is gone, its last."""
+        """The name to show: today's, or the last one of something that is gone."""
         return self.new_python or self.old_python
 
 
+def target_change(detail: str) -> Change:
+    """Return a change to the package as a whole, such as its move to another folder."""
+    return Change("target-changed", Subject(part="the package"), NOWHERE, detail)
+
+
 def package_change(detail: str) -> ChangeRow:
-    """A row about the package as a whole, such as its move to another folder."""
-    change = Change("target-changed", Subject(part="the package"), NOWHERE, detail)
-    return ChangeRow(change, RULES[change.id, ""].level, lambda: Reach(None, 0))
+    """Return the row for a change to the package as a whole."""
+    change = target_change(detail)
+    return ChangeRow(change, RULES[change.id, change.case].level, lambda: Reach(None, 0))
 
 
 def apply_threshold(
-    rows: Sequence[ChangeRow], level: Level | None, accepted: Sequence[Accepted] = ()
+    rows: Sequence[ChangeRow], fail_on: Level | None, accepted: Sequence[Accepted] = ()
 ) -> tuple[list[ChangeRow], list[Notice]]:
-    """The rows, failing from `level` up unless accepted or known to be unused.
+    """Mark the rows at the level `fail_on` or above as failures, unless accepted or unused.
 
-    It also gives a warning for each `accept` entry that matches nothing.
+    Return the rows, and a warning for each `accept` entry that matches none of them.
     """
-    failing = LEVELS[LEVELS.index(level) :] if level else ()
-    marked, used = [], set()
+    failing_levels = LEVELS[LEVELS.index(fail_on) :] if fail_on else ()
+    marked = []
+    matched_entries = set()
     for row in rows:
         entries = [entry for entry in accepted if _accepts(entry, row.change)]
-        used.update(entries)
-        reason = entries[-1].reason if entries else None
-        is_failure = row.level in failing and row.counts and not entries
-        marked.append(row._replace(accepted=reason, is_failure=is_failure))
-    return marked, [_matches_nothing(entry) for entry in accepted if entry not in used]
+        matched_entries.update(entries)
+        if entries:
+            row = row._replace(accepted=entries[-1].reason)
+        elif row.level in failing_levels and row.counts:
+            row = row._replace(is_failure=True)
+        marked.append(row)
+
+    warnings = []
+    for entry in accepted:
+        if entry not in matched_entries:
+            message = f"The accepted change {entry.id} ({entry.reason}) matches nothing here."
+            problem = Problem(entry.place, message, "Delete it once it is past.")
+            warnings.append(problem.as_warning("accept-unused"))
+    return marked, warnings
 
 
-def bump_for(rows: Iterable[ChangeRow]) -> str:
-    """Which part of the client's version these changes raise, whether or not they are accepted."""
-    highest = max((row.level for row in rows), key=LEVELS.index, default=None)
-    return _BUMPS[highest] if highest else "none"
+def bump_for(rows: Iterable[ChangeRow]) -> Bump:
+    """Return the part of the client's version that these changes raise, accepted or not."""
+    bumps = {_BUMP_BY_LEVEL[row.level] for row in rows}
+    return max(bumps, key=BUMPS.index, default="none")
 
 
 def _accepts(entry: Accepted, change: Change) -> bool:
     subject = change.subject
+    labels = subject.operations or ("",)
     return (
         fnmatchcase(change.id, entry.id)
         and fnmatchcase(subject.schema or "", entry.schema)
         and fnmatchcase(".".join(subject.path), entry.property)
-        and all(fnmatchcase(label, entry.operation) for label in subject.operations or [""])
+        and all(fnmatchcase(label, entry.operation) for label in labels)
     )
-
-
-def _matches_nothing(entry: Accepted) -> Notice:
-    message = f"The accepted change {entry.id} ({entry.reason}) matches nothing here."
-    return Problem(entry.place, message, "Delete it once it is past.").as_warning("accept-unused")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from specfix.diff.change import Change, Subject
+from specfix.codegen.plan import Plan
+from specfix.diff.change import Change
 from specfix.diff.compare import compare_specs
 from specfix.diff.losses import Losses
 from specfix.diff.rules import LEVELS, RULES
@@ -16,22 +17,30 @@ from specfix.document import same
 from specfix.errors import counted
 from specfix.files import display
 from specfix.pipeline.actions import ActionRow, paired_actions
-from specfix.pipeline.aside import aside
 from specfix.pipeline.attribution import Attribution
+from specfix.pipeline.build import Build
 from specfix.pipeline.changes import ChangeRow, package_change
 from specfix.pipeline.python_changes import (
-    lost_names,
+    lost_inline_classes,
     method_changes,
-    python_changes,
+    model_changes,
     retyped_attributes,
 )
+from specfix.pipeline.python_names import python_name
+from specfix.pipeline.worker import Worker
 
 if TYPE_CHECKING:
-    from specfix.codegen.plan import Plan
     from specfix.overlay import Action
-    from specfix.pipeline.build import Build
 
-_MANY_OPERATIONS = 200
+_OPERATIONS_WORTH_A_FORK = 200
+
+
+class _Differences(NamedTuple):
+    in_spec: list[Change]
+    in_python: list[Change]
+    """Classes, attributes, methods and arguments that are renamed or gone."""
+    retyped: list[Change]
+    """Attributes that take another class."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +53,12 @@ class Comparison:
     @cached_property
     def is_same_upstream(self) -> bool:
         """Whether both builds start from the same document."""
-        old, new = self.old.upstream.document, self.new.upstream.document
+        old = self.old.upstream.document
+        new = self.new.upstream.document
+        if old.text or new.text:
+            return old.text == new.text
         # A folder of CRDs has no text of its own.
-        return old.text == new.text and (bool(old.text) or same(old.data, new.data))
+        return same(old.data, new.data)
 
     @cached_property
     def actions(self) -> list[ActionRow]:
@@ -56,131 +68,151 @@ class Comparison:
     @cached_property
     def spec_changes(self) -> list[ChangeRow]:
         """The changes to the spec alone, the gravest first. This spares planning the old build."""
-        return self._rows(self._in_spec(), old_plan=None)
+        return self._rows(self._compare_specs(), old_plan=None)
 
     @cached_property
     def changes(self) -> list[ChangeRow]:
         """The changes to the spec and to the Python API, the gravest first."""
-        old, new = self.old, self.new
-        in_spec, in_python, _ = self._found
-        changes = [*in_spec, *in_python]
-        if new.package.has_models:
-            changes += (*self.retyped, *lost_names(*self._plans, in_spec))
-        rows = self._rows(changes, old.plan)
-        if old.package.out.resolve() == new.package.out.resolve():
-            return rows
-        move = f"It moves from {display(old.package.out)} to {display(new.package.out)}."
-        return [package_change(move), *rows]
+        differences = self._differences
+        changes = differences.in_spec + differences.in_python
+        if self.new.package.has_models:
+            changes += self.retyped
+            changes += lost_inline_classes(self.old.plan, self.new.plan, differences.in_spec)
+        rows = self._rows(changes, self.old.plan)
+
+        old_folder = self.old.package.out
+        new_folder = self.new.package.out
+        if old_folder.resolve() != new_folder.resolve():
+            detail = f"It moves from {display(old_folder)} to {display(new_folder)}."
+            rows.insert(0, package_change(detail))
+        return rows
 
     @cached_property
     def retyped(self) -> list[Change]:
         """The attributes that take another class, although their data is the same."""
-        in_spec, _, retyped = self._found
-        told = {str(c.subject) for c in in_spec if (c.id, c.case) == ("type-changed", "")}
-        return [each for each in retyped if str(each.subject) not in told]
+        reported = set()
+        for change in self._differences.in_spec:
+            if change.id == "type-changed" and not change.case:
+                reported.add(str(change.subject))
+        retyped = self._differences.retyped
+        return [change for change in retyped if str(change.subject) not in reported]
 
     def within_package(self) -> tuple[list[ChangeRow], list[str]]:
-        """The changes that `include` lets reach the package's users, and a remark on the rest."""
+        """Return the changes to what the package includes, and a remark if there are others."""
+        rows = self.changes
+        # With `patched-spec`, the package's users get the whole spec.
         if not self.new.package.include or self.new.package.patched_spec:
-            return self.changes, []
-        schemas = self.old.plan.schemas | self.new.plan.schemas
-        labels = {each.label for plan in self._plans for each in plan.operations}
-        kept = [
-            row
-            for row in self.changes
-            if row.change.subject.schema in schemas
-            or not labels.isdisjoint(row.change.subject.operations)
-            or not row.change.site.keys
-            # Servers and security schemes concern every method.
-            or (self.new.package.api and not any(row.change.subject[:3]))
-        ]
-        left_out = len(self.changes) - len(kept)
-        remark = f"Not counted: {counted(left_out, 'change')} outside `include`."
-        return kept, [remark] if left_out else []
+            return rows, []
+
+        included = [row for row in rows if self._is_included(row.change)]
+        left_out = len(rows) - len(included)
+        if not left_out:
+            return included, []
+        return included, [f"Not counted: {counted(left_out, 'change')} outside `include`."]
+
+    def _is_included(self, change: Change) -> bool:
+        subject = change.subject
+        # A change to the Python API alone can only be about something that the package has.
+        if not change.site.keys:
+            return True
+        if subject.schema in self.old.plan.schemas or subject.schema in self.new.plan.schemas:
+            return True
+        if not self._included_operations.isdisjoint(subject.operations):
+            return True
+        # Servers and security schemes concern every method.
+        is_about_whole_api = not (subject.schema or subject.path or subject.operations)
+        return is_about_whole_api and self.new.package.api
 
     @cached_property
-    def _plans(self) -> tuple[Plan, Plan]:
-        new_plan = self.new.plan
-        self.old.spec.reuse_from(self.new.spec)
-        return self.old.plan, new_plan
+    def _included_operations(self) -> set[str]:
+        operations = self.old.plan.operations + self.new.plan.operations
+        return {operation.label for operation in operations}
 
     @cached_property
-    def _found(self) -> tuple[list[Change], list[Change], list[Change]]:
-        """The changes to the spec, to Python's names, and to the classes of attributes.
-
-        The specs are compared on a second core. That takes longer than all else here.
-        """
+    def _differences(self) -> _Differences:
+        """All that differs. Comparing the specs takes longest, so a second core does that."""
+        # Whatever the new spec has read or planned, the old one reuses where it is the same.
         _ = self.new.spec.operations
         self.old.spec.reuse_from(self.new.spec)
-        is_large = len(self.old.spec.operations) >= _MANY_OPERATIONS
-        with aside(self._in_spec, is_large) as in_spec:
-            in_python = [*python_changes(*self._plans), *method_changes(*self._plans)]
-            retyped = list(retyped_attributes(*self._plans))
+        is_large = len(self.old.spec.operations) >= _OPERATIONS_WORTH_A_FORK
+
+        with Worker(self._compare_specs, is_worthwhile=is_large) as worker:
+            worker.begin()
+            new_plan = self.new.plan
+            self.old.spec.reuse_from(self.new.spec)
+            old_plan = self.old.plan
+
+            in_python = [*model_changes(old_plan, new_plan), *method_changes(old_plan, new_plan)]
+            retyped = list(retyped_attributes(old_plan, new_plan))
             if is_large:
-                self._usages[1].prepare()
-            return in_spec(), in_python, retyped
+                self._new_usage.prepare()
+            return _Differences(worker.result(), in_python, retyped)
+
+    def _compare_specs(self) -> list[Change]:
+        return compare_specs(self.old.spec, self.new.spec, self._action_for)
 
     @cached_property
-    def _usages(self) -> tuple[Usage, Usage]:
-        return Usage(self.old.spec), Usage(self.new.spec)
+    def _old_usage(self) -> Usage:
+        return Usage(self.old.spec)
 
-    def _in_spec(self) -> list[Change]:
-        return compare_specs(self.old.spec, self.new.spec, self._action_for)
+    @cached_property
+    def _new_usage(self) -> Usage:
+        return Usage(self.new.spec)
 
     @cached_property
     def _attribution(self) -> Attribution:
         """Only an action that differs between the builds can be the cause of a change."""
-        edited = sorted((r for r in self.actions if r.edit), key=lambda r: r.edit != "removed")
-        by_target = {row.result.action.target.text: row.result.action for row in edited}
+        removed = []
+        added_or_changed = []
+        for row in self.actions:
+            if row.edit == "removed":
+                removed.append(row.result)
+            elif row.edit:
+                added_or_changed.append(row.result)
+        # Of two actions on one value the later one wins, so those that are gone come first.
+        edited = removed + added_or_changed
+
         # An action also causes the change that comes from what it no longer does.
-        former = [
-            before._replace(action=by_target[target])
-            for before in self.old.outcomes
-            if (target := before.action.target.text) in by_target
-        ]
-        return Attribution([*former, *(row.result for row in edited)])
+        by_target = {result.action.target.text: result.action for result in edited}
+        former_effects = []
+        for before in self.old.outcomes:
+            successor = by_target.get(before.action.target.text)
+            if successor:
+                former_effects.append(before._replace(action=successor))
+        return Attribution(former_effects + edited)
 
     def _action_for(self, change: Change) -> Action | None:
+        # If upstream moved too, an edit nearby is no sign that an action is the cause.
         return self._attribution.action_for(change, loosely=self.is_same_upstream)
 
-    def _rows(self, changes: Iterable[Change], old_plan: Plan | None) -> list[ChangeRow]:
-        old_usage, new_usage = self._usages
-        changes, rows = list(changes), []
+    def _rows(self, changes: Sequence[Change], old_plan: Plan | None) -> list[ChangeRow]:
         losses = Losses(self.old.spec, changes)
-        for change in changes:
-            schema = change.subject.schema
-            is_gone = schema is not None and schema not in self.new.spec.raw_schemas
-            reach = partial((old_usage if is_gone else new_usage).of, change.subject)
-            rule = RULES[change.id, change.case]
-            depends_on_use = rule.only_sent or rule.only_received
-            level = rule.level_for(reach().use) if depends_on_use else rule.level
-            old_name, new_name = (
-                _python_name(plan, change.subject) if plan else None
-                for plan in (old_plan, self.new.plan)
-            )
-            new_name = None if change.id == "property-removed" and old_name else new_name
-            action, api = self._action_for(change), partial(losses.api_of, change)
-            rows.append(ChangeRow(change, level, reach, old_name, new_name, action, lost_with=api))
-        return sorted(rows, key=lambda row: -LEVELS.index(row.level))
+        rows = [self._row(change, old_plan, losses) for change in changes]
+        return sorted(rows, key=lambda row: LEVELS.index(row.level), reverse=True)
 
+    def _row(self, change: Change, old_plan: Plan | None, losses: Losses) -> ChangeRow:
+        subject = change.subject
+        usage = self._new_usage
+        if subject.schema is not None and subject.schema not in self.new.spec.raw_schemas:
+            usage = self._old_usage
 
-def _python_name(plan: Plan, subject: Subject) -> str | None:
-    if subject.schema and (name := plan.python_name(subject.schema, subject.path)):
-        return name
-    *path, key = subject.path or [None]
-    for owner in subject.owners[:1]:
-        for holder in plan.by_place.get((owner, tuple(map(str, path))), ()):
-            if key is None or key in holder.attributes:
-                return holder.name if key is None else f"{holder.name}.{holder.attributes[key]}"
-        if own := plan.by_schema.get(".".join((owner, *subject.path))):
-            return own.name
-    method = plan.methods.get(subject.operations[0]) if subject.operations else None
-    name = subject.part.partition(" ")[2]
-    for argument, parameter in method.arguments.items() if method else ():
-        if (
-            method
-            and subject.part.startswith(parameter.place)
-            and name.lower() == parameter.name.lower()
-        ):
-            return f"{method.dotted}({argument})"
-    return method and method.dotted
+        rule = RULES[change.id, change.case]
+        level = rule.level
+        # Finding the use takes reading every operation, so it is done only where it matters.
+        if rule.only_sent or rule.only_received:
+            level = rule.level_for(usage.of(subject).use)
+
+        old_name = python_name(old_plan, subject) if old_plan else None
+        new_name = python_name(self.new.plan, subject)
+        if change.id == "property-removed" and old_name:
+            new_name = None
+
+        return ChangeRow(
+            change,
+            level,
+            reach=partial(usage.of, subject),
+            old_python=old_name,
+            new_python=new_name,
+            action=self._action_for(change),
+            lost_with=partial(losses.api_of, change),
+        )

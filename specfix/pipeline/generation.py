@@ -1,35 +1,35 @@
-"""Whether a build may be written: its actions, its evidence and its validity, all checked."""
+"""Checking a build's actions, evidence and validity, and computing its files if all is well."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 from specfix.errors import Notice, Place, Problem, SpecfixError, has_errors
 from specfix.files import display, has_content
 from specfix.overlay import Action
-from specfix.pipeline.actions import ActionRow, if_all_skipped
+from specfix.pipeline.actions import ActionRow, Proof, all_skipped_notices
 from specfix.pipeline.build import Build
-from specfix.pipeline.changes import ChangeRow
-from specfix.pipeline.proofs import Proof, proof_notices, prove
-from specfix.pipeline.validation import validate
+from specfix.pipeline.corrections import Corrections, corrections_of
+from specfix.pipeline.proofs import proof_notices, prove
+from specfix.pipeline.rendering import package_files, patched_spec
+from specfix.pipeline.validation import ValidationWorker
 from specfix.pipeline.validity import validity_notices
-from specfix.pipeline.worker import Worker
 from specfix.project.owned import compare
-
-if TYPE_CHECKING:
-    from specfix.sdk.in_place import InPlace
 
 
 @dataclass(frozen=True)
 class Generation:
-    """A build, and all that there is to report of it. Its files are computed if it is sound."""
+    """A build, and all that there is to report of it. If it is sound, it has its files too."""
 
     build: Build
     notices: Sequence[Notice]
-    changes: Sequence[ChangeRow] | None = None
-    """None if an action is too faulty for its effect to mean anything."""
+    corrections: Corrections | None = None
+    """This is None if an action is too faulty for its effect to mean anything."""
     proofs: Mapping[Action, Sequence[Proof]] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
+    """The content of each file of the package, by name."""
+    patched_spec: bytes = b""
+    """The content for the config's `patched-spec`."""
 
     @property
     def is_sound(self) -> bool:
@@ -39,68 +39,94 @@ class Generation:
     @property
     def actions(self) -> list[ActionRow]:
         """Each action's outcome, with what its evidence showed."""
-        return [ActionRow(each, self.proofs.get(each.action, ())) for each in self.build.outcomes]
+        rows = []
+        for result in self.build.outcomes:
+            rows.append(ActionRow(result, self.proofs.get(result.action, ())))
+        return rows
 
     def stale_files(self) -> list[str]:
-        """The names of the files on the disk that differ from the build's."""
-        return compare(self.build.package.out, self.build.files).names + self.stale_spec()
+        """Return the names of the files on the disk that differ from these."""
+        return compare(self.build.package.out, self.files).names + self.stale_spec()
 
     def stale_spec(self) -> list[str]:
-        """The name of `patched-spec`, if the disk's differs."""
+        """Return the name of `patched-spec` if the file on the disk differs, and else nothing."""
         path = self.build.package.patched_spec
-        return [display(path)] if path and not has_content(path, self.build.patched_spec) else []
+        if path is None or has_content(path, self.patched_spec):
+            return []
+        return [display(path)]
 
 
-def check_and_render(build: Build, worker: Worker, strict: bool = False) -> Generation:
-    """Check a build and compute its files. The worker validates in the meantime."""
+class _Validation:
+    """The validation of one build, which runs until somebody asks for its notices."""
+
+    def __init__(self, build: Build, worker: ValidationWorker) -> None:
+        self._build = build
+        self._worker = worker
+        worker.begin(build.upstream.document.data, build.corrected)
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return validity_notices(self._build, self._worker.result())
+
+
+def check_and_render(build: Build, worker: ValidationWorker, strict: bool = False) -> Generation:
+    """Check a build and compute its files. The worker validates the spec in the meantime."""
     notices = build.notices(strict)
-    if any(each.is_incompatible for each in build.outcomes):
+    if any(result.is_incompatible for result in build.outcomes):
         return Generation(build, notices)
-    notices += if_all_skipped(build.outcomes, build.upstream.document, strict)
-    validity = worker.submit(validate, build.upstream.document.data, build.corrected)
-    return _rendered(build, notices, cache(lambda: validity_notices(build, validity())))
+    notices += all_skipped_notices(build.outcomes, build.upstream.document, strict)
 
-
-def _rendered(
-    build: Build, notices: list[Notice], validation: Callable[[], list[Notice]]
-) -> Generation:
-    changes, proofs = None, {}
+    validation = _Validation(build, worker)
+    corrections = None
+    proofs = {}
+    files = {}
+    spec_content = b""
     try:
         build.require_fitting_settings()
-        changes = build.corrections
-        if build.in_place:
-            notices = [*notices, *_impossible(build.in_place, validation)]
+        corrections = corrections_of(build)
+        notices += _sdk_notices(corrections, validation)
         if not has_errors(notices):
             proofs = prove(build)
-            # Now, so that a failing template stops the run before anything is written.
-            _ = build.files, build.patched_spec
+            notices += proof_notices(proofs)
+            files = package_files(build, corrections)
+            spec_content = patched_spec(build)
     except SpecfixError:
-        # An overlay that made the spec invalid is the likelier cause.
-        notices = [*notices, *proof_notices(proofs), *(validation() if build.is_corrected else ())]
+        # An overlay that made the spec invalid is the likelier cause, and the one to report.
+        if build.is_corrected:
+            notices += validation.notices
         if not has_errors(notices):
             raise
-        return Generation(build, notices, changes, proofs)
-    notices = list(dict.fromkeys([*notices, *proof_notices(proofs), *validation()]))
+        return Generation(build, notices, corrections, proofs)
+
+    notices = list(dict.fromkeys(notices + validation.notices))
     if not has_errors(notices):
-        notices += (problem.as_warning("free-form") for problem in build.plan.fallbacks)
-        notices += _if_empty(build)
-    return Generation(build, notices, changes, proofs)
+        notices += _plan_warnings(build)
+    return Generation(build, notices, corrections, proofs, files, spec_content)
 
 
-def _impossible(in_place: "InPlace", validation: Callable[[], list[Notice]]) -> list[Notice]:
-    """Planning relies on a valid spec. The faults of an invalid one stop the run by themselves."""
-    if has_errors(invalid := validation()):
-        return invalid
-    return in_place.notices()
+def _sdk_notices(corrections: Corrections, validation: _Validation) -> list[Notice]:
+    """Return the notices about the actions that cannot be applied to an SDK in place."""
+    if corrections.in_place is None:
+        return []
+    # Planning the corrections relies on a valid spec, so this has to wait for the worker.
+    if has_errors(validation.notices):
+        return validation.notices
+    return corrections.in_place.notices()
 
 
-def _if_empty(build: Build) -> list[Notice]:
-    plan, place = build.plan, Place(build.upstream.document.name)
+def _plan_warnings(build: Build) -> list[Notice]:
+    """Return a warning for each value that has no type, and one if the package is empty."""
+    plan = build.plan
+    warnings = [problem.as_warning("free-form") for problem in plan.fallbacks]
+
+    place = Place(build.upstream.document.name)
     if plan.has_api and not plan.methods:
         cause = "`include` selects none" if plan.spec.operations else "the spec has none"
         message = f"The client has no methods: of operations, {cause}."
-        return [Problem(place, message, "Check that, or leave `api` out.").as_warning("empty")]
-    if not plan.classes and not plan.methods and not build.in_place:
+        problem = Problem(place, message, "Check that, or leave `api` out.")
+        warnings.append(problem.as_warning("empty"))
+    elif not plan.classes and not plan.methods and not build.in_place:
         message = "The package has no classes, since no schema describes an object's properties."
-        return [Problem(place, message, "Check that this is the whole spec.").as_warning("empty")]
-    return []
+        problem = Problem(place, message, "Check that this is the whole spec.")
+        warnings.append(problem.as_warning("empty"))
+    return warnings

@@ -19,17 +19,18 @@ from specfix.sources.urls import is_url
 
 
 def load(package: Package, context: Context, update: bool = False) -> Build:
-    """Read a package's overlays and its upstream. `update` passes over the pinned copy."""
+    """Read a package's overlays and its upstream. With `update`, a pinned copy is not used."""
     overlays = load_overlays(package.overlays, package.root)
-    return build_from(package, load_upstream(package, context, update), overlays)
+    upstream = load_upstream(package, context, update)
+    return build_from(package, upstream, overlays)
 
 
 def build_from(
     package: Package, upstream: Upstream, overlays: Overlays, generated: Path | None = None
 ) -> Build:
-    """The Build of these parts. Raises if its spec still refers to a forbidden place.
+    """Return the Build of these parts. Raise if its spec still refers to a forbidden place.
 
-    `generated` has the package as it was last written, if that is not in its `out`.
+    `generated` is the folder with the package as it was last written, if that is not its `out`.
     """
     build = Build(package, upstream, overlays, class_names_in(generated or package.out))
     for part in upstream.parts:
@@ -38,99 +39,138 @@ def build_from(
 
 
 def load_overlays(names: Sequence[str], root: Path) -> Overlays:
-    """Read and parse overlay files. Raises with the faults of all, if any has one."""
+    """Read and parse overlay files. If any is faulty, raise with the faults of them all."""
     if not names:
         return Overlays()
+    # JSONPath takes about 40 ms to import, and a diff of two specs needs none of it.
     from specfix.overlay import Action, parse_overlay
 
     actions: list[Action] = []
     folders = {}
     problems: list[Problem] = []
-    for path, name in overlay_files(names, root):
-        folders[name] = path.parent
+    for file in overlay_files(names, root):
+        folders[file.name] = file.path.parent
         try:
-            actions += parse_overlay(read_document(path, name))
+            actions += parse_overlay(read_document(file.path, file.name))
         except SpecfixError as error:
             problems += error.problems
+
     if problems:
         raise SpecfixError(*problems)
     return Overlays(tuple(actions), folders)
 
 
 def load_upstream(package: Package, context: Context, update: bool = False) -> Upstream:
-    """The pinned copy of each source, or else the source, merged.
+    """Read each source of a package, from its pinned copy if there is one, and merge them.
 
     This writes nothing: a command pins a fresh download once the rest has succeeded.
     """
     refuse_unfit_sources(package, context)
-    return Upstream.of([load_part(each, context, update) for each in package.parts])
+    return Upstream.of([load_part(part, context, update) for part in package.parts])
 
 
 def refuse_unfit_sources(package: Package, context: Context) -> None:
-    """Raises if a package's sources do not go together."""
+    """Raise if a package's sources do not go together."""
     if len(package.sources) == 1:
         return
     refuse_unfit_for_sdk(package)
+
     access = package.access.overridden_by(context.access)
-    sources = (each.open_source() for each in package.parts)
-    urls = [each for each in sources if is_url(each.address)]
     has_credentials = access != access.for_strangers()
-    if has_credentials and not all(urls[0].may_share_credentials(each) for each in urls[1:]):
-        message = "The sources are on several servers, and the credentials can be for one only."
-        raise SpecfixError.at(package.place, message, "Download the others, and name the files.")
+    if not has_credentials:
+        return
+
+    sources = [part.open_source() for part in package.parts]
+    urls = [source for source in sources if is_url(source.address)]
+    for url in urls[1:]:
+        if not urls[0].may_share_credentials(url):
+            message = "The sources are on several servers, and the credentials can be for one only."
+            next_step = "Download the others, and name the files."
+            raise SpecfixError.at(package.place, message, next_step)
 
 
 def load_part(package: Package, context: Context, update: bool = False) -> Upstream:
-    """As `load_upstream`, for one of a package's `parts`."""
+    """Read one of a package's `parts`, from its pinned copy if there is one."""
     context.announce(f"Reading {without_secrets(package.sources[0])}")
-    access = package.access.overridden_by(context.access)
-    context = context._replace(access=access, python=context.python or package.python)
+    context = context._replace(
+        access=package.access.overridden_by(context.access),
+        python=context.python or package.python,
+    )
     if not package.is_pinned:
         return package.open_source().read_spec(context)
+
     entry = lock.entry_for(package)
-    try:
-        pinned = pinned_upstream(package)
-    except SpecfixError:
-        if not update:
-            raise
-        pinned = None
-    if pinned and not update:
+    if update:
+        return _download_again(package, entry, context)
+    pinned = _pinned_copy(package, entry)
+    if pinned:
         return pinned
-    # After a pin that was cut short, only a whole download finishes it.
-    known = None if lock.is_pending(package) else pinned
-    source = package.open_source()
-    if context.hosts and is_url(source.address):
-        context = context._replace(access=context.hosts.access_to_source(source.address))
-    fresh = source.read_spec(context, known)
-    if entry and not update and not lock.matches(entry, fresh.document):
+
+    upstream = _download(package, context, known=None)
+    if entry and not lock.matches(entry, upstream.document):
         raise SpecfixError.at(
-            fresh.document.name,
+            upstream.document.name,
             f"The pinned copy is missing, and upstream no longer matches {lock.LOCK_NAME}.",
             "Restore the copy, or take today's with `specfix regen --update`.",
         )
-    return fresh if fresh is known else replace(fresh, is_fresh=True)
+    return upstream
 
 
-def pinned_upstream(package: Package) -> Upstream | None:
-    """The copy that the lock vouches for, if there is one. It never downloads."""
-    entry = lock.entry_for(package)
-    document = entry and lock.read_pinned(package, entry)
-    if not entry or not document:
+def last_pinned(package: Package, context: Context) -> Upstream | None:
+    """Return upstream as it was pinned last, even if the config names other sources by now.
+
+    Local sources are read as they are. The result is None if nothing is pinned, or a copy is lost.
+    """
+    if not package.is_pinned:
+        return None
+    entries = lock.read_lock(package.root)
+    if package.name not in entries:
+        return None
+
+    upstreams = []
+    for part in package.parts:
+        if not part.is_pinned:
+            upstreams.append(load_part(part, context))
+        # A source that the config has gained since has no entry, and is left out.
+        elif part.name in entries:
+            document = lock.read_pinned(part, entries[part.name])
+            if document is None:
+                return None
+            upstreams.append(Upstream(document))
+    return Upstream.of(upstreams)
+
+
+def _pinned_copy(package: Package, entry: lock.Entry | None) -> Upstream | None:
+    """Return the copy that the lock's entry vouches for, if there is one."""
+    if entry is None:
+        return None
+    document = lock.read_pinned(package, entry)
+    if document is None:
         return None
     return Upstream(document, etag=entry.etag, moved_to=entry.moved_to)
 
 
-def last_pinned(package: Package, context: Context) -> Upstream | None:
-    """Upstream as it was pinned last, even if the config names other sources by now.
+def _download_again(package: Package, entry: lock.Entry | None, context: Context) -> Upstream:
+    """Download a source, whatever state its pinned copy is in."""
+    try:
+        known = _pinned_copy(package, entry)
+    except SpecfixError:
+        # The download will replace the damaged copy.
+        known = None
 
-    Local sources are read as they are. None if nothing is pinned.
-    """
-    entries, parts = lock.read_lock(package.root) if package.is_pinned else {}, []
-    for part in package.parts:
-        if not part.is_pinned:
-            parts.append(load_part(part, context) if package.name in entries else None)
-        elif document := (entry := entries.get(part.name)) and lock.read_pinned(part, entry):
-            parts.append(Upstream(document))
-        elif entry or part.name == package.name:
-            return None
-    return Upstream.of(found) if (found := list(filter(None, parts))) else None
+    # After a pin that was cut short, only a whole download finishes it.
+    if lock.is_pending(package):
+        known = None
+    return _download(package, context, known)
+
+
+def _download(package: Package, context: Context, known: Upstream | None) -> Upstream:
+    """Download a source. Return `known` itself if the server says that it has not changed."""
+    source = package.open_source()
+    if context.hosts and is_url(source.address):
+        context = context._replace(access=context.hosts.access_to_source(source.address))
+
+    upstream = source.read_spec(context, known)
+    if upstream is known:
+        return upstream
+    return replace(upstream, is_fresh=True)

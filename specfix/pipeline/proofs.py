@@ -1,47 +1,44 @@
 """An action's evidence must fail against upstream, and pass against the corrected spec."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from specfix.check.by_models import check_sample
 from specfix.check.evidence import is_exhibit, shows_a_mend
 from specfix.check.finding import Finding
 from specfix.check.judge import Judge
 from specfix.check.samples import samples_in
-from specfix.document import Document
+from specfix.document import Document, Location
 from specfix.errors import Notice, Problem, SpecfixError
 from specfix.files import portable, read_document
 from specfix.overlay import Action, ActionResult
+from specfix.pipeline.actions import Proof
 from specfix.pipeline.build import Build
-from specfix.spec.shaper import Shaper
+from specfix.spec import Spec
 
 _HOLDS = "fails upstream and passes corrected"
 _PROVES_NOTHING = "passes upstream too, so it proves nothing"
 
 
-class Proof(NamedTuple):
-    """What one file of evidence shows of its action."""
-
-    file: str
-    holds: bool
-    message: str
-
-
 def prove(build: Build) -> dict[Action, list[Proof]]:
-    """Check the evidence of each action that applied. Raises if a file cannot be read."""
-    judges = Judge(build.upstream.spec), Judge(build.spec)
+    """Check the evidence of each action that applied. Raise if a file cannot be read."""
+    upstream = Judge(build.upstream.spec)
+    corrected = Judge(build.spec)
     proofs: dict[Action, list[Proof]] = {}
-    for outcome in build.outcomes:
-        action = outcome.action
-        for name in action.evidence if outcome.outcome in ("applied", "redundant") else ():
+    for result in build.outcomes:
+        if result.outcome not in ("applied", "redundant"):
+            continue
+
+        action = result.action
+        for name in action.evidence:
+            # A redundant action has nothing to prove, but its evidence must still be readable.
             document = _read_evidence(build, action, name)
-            if outcome.outcome == "redundant":
+            if result.outcome == "redundant":
                 continue
+
             if is_exhibit(document.data):
-                proof = _of_exhibit(name, document, judges)
+                proof = _proof_by_exhibit(name, document, upstream, corrected)
             else:
-                before, after = (_findings(document, outcome, each.shaper) for each in judges)
-                proof = _judge(name, before, after, outcome)
+                proof = _proof_by_payloads(name, document, result, upstream, corrected)
             # Built-in evidence meets specs of every version and extent, and need not fit all.
             if proof.holds or not action.is_builtin:
                 proofs.setdefault(action, []).append(proof)
@@ -49,15 +46,15 @@ def prove(build: Build) -> dict[Action, list[Proof]]:
 
 
 def proof_notices(proofs: Mapping[Action, Sequence[Proof]]) -> list[Notice]:
-    """An error for each proof that does not hold."""
-    next_step = "Use a payload that shows this fault alone, or correct the action."
-    problems = (
-        Problem(action.place, f"The evidence {proof.file} {proof.message}.", next_step)
-        for action, own in proofs.items()
-        for proof in own
-        if not proof.holds
-    )
-    return [problem.as_error("evidence-fails") for problem in problems]
+    """Return an error for each proof that does not hold."""
+    notices = []
+    for action, own_proofs in proofs.items():
+        for proof in own_proofs:
+            if not proof.holds:
+                message = f"The evidence {proof.file} {proof.message}."
+                next_step = "Use a payload that shows this fault alone, or correct the action."
+                notices.append(Problem(action.place, message, next_step).as_error("evidence-fails"))
+    return notices
 
 
 def _read_evidence(build: Build, action: Action, name: str) -> Document:
@@ -65,53 +62,70 @@ def _read_evidence(build: Build, action: Action, name: str) -> Document:
     try:
         return read_document(path)
     except SpecfixError as error:
-        place, cause, next_step = error.problems[0]
-        message = f"Its evidence cannot be read. {place}: {cause}"
-        raise SpecfixError.at(action.place, message, next_step) from None
+        cause = error.problems[0]
+        message = f"Its evidence cannot be read. {cause.place}: {cause.message}"
+        raise SpecfixError.at(action.place, message, cause.next_step) from None
 
 
-def _of_exhibit(name: str, document: Document, judges: tuple[Judge, Judge]) -> Proof:
-    fails, left = shows_a_mend(document, *judges)
-    if left:
-        return Proof(name, False, f"still fails: {left.message.rstrip('.')}")
-    if not fails:
+def _proof_by_exhibit(name: str, document: Document, upstream: Judge, corrected: Judge) -> Proof:
+    """Judge a file that `check --suggest` wrote, which says what its value is an instance of."""
+    fails_upstream, remaining = shows_a_mend(document, upstream, corrected)
+    if remaining:
+        return Proof(name, False, f"still fails: {remaining.message.rstrip('.')}")
+    if not fails_upstream:
         return Proof(name, False, _PROVES_NOTHING)
     return Proof(name, True, _HOLDS)
 
 
-def _findings(document: Document, outcome: ActionResult, shaper: Shaper) -> list[Finding] | None:
-    """A payload without a kind is taken for the schema that the action edits."""
-    spec, at = shaper.spec, outcome.matches[0]
-    findings = []
-    for sample in samples_in(document):
-        name = spec.schema_for(sample.kind)
-        name = name or next(
-            (n for n, home in spec.locations.items() if at[: len(home)] == home), None
-        )
-        if name is None:
-            return None
-        findings += check_sample(sample, shaper.shape_of(name))
-    return findings
-
-
-def _judge(
-    name: str, before: list[Finding] | None, after: list[Finding] | None, outcome: ActionResult
+def _proof_by_payloads(
+    name: str, document: Document, result: ActionResult, upstream: Judge, corrected: Judge
 ) -> Proof:
+    """Judge a file of plain payloads."""
+    before = _findings(document, result, upstream)
+    after = _findings(document, result, corrected)
     if after is None:
         return Proof(name, False, "has no apiVersion and kind that the spec knows")
     if after:
         return Proof(name, False, f"still fails at {after[0].path}: {after[0].message.rstrip('.')}")
-    if before == []:
+
+    # If upstream has no schema for a payload, the overlays added that, which counts as a mend.
+    if before is None:
+        return Proof(name, True, _HOLDS)
+    if not before:
         return Proof(name, False, _PROVES_NOTHING)
-    relaxed = {
-        edit.item
-        for edit in outcome.edits
-        if edit.location[-1:] == ("required",) and isinstance(edit.item, str)
-    }
-    if (
-        before
-        and len(relaxed) == len(outcome.edits)
-        and not any(each.key in relaxed for each in before)
-    ):
+    if _is_beside_the_point(before, result):
         return Proof(name, False, "fails upstream only in ways that this action does not mend")
     return Proof(name, True, _HOLDS)
+
+
+def _findings(document: Document, result: ActionResult, judge: Judge) -> list[Finding] | None:
+    """Return the faults of the payloads in a file, or None if one of them has no schema.
+
+    A payload without a known kind is checked against the schema that the action edits.
+    """
+    findings = []
+    for sample in samples_in(document):
+        name = judge.spec.schema_for(sample.kind) or _schema_around(judge.spec, result.matches[0])
+        if name is None:
+            return None
+        findings += check_sample(sample, judge.shaper.shape_of(name))
+    return findings
+
+
+def _schema_around(spec: Spec, location: Location) -> str | None:
+    for name, start in spec.locations.items():
+        if location[: len(start)] == start:
+            return name
+    return None
+
+
+def _is_beside_the_point(findings: list[Finding], result: ActionResult) -> bool:
+    """Return whether an action only makes properties optional, and no finding is about those."""
+    made_optional = set()
+    for edit in result.edits:
+        if edit.location[-1:] == ("required",) and isinstance(edit.item, str):
+            made_optional.add(edit.item)
+
+    if len(made_optional) != len(result.edits):
+        return False
+    return not any(finding.key in made_optional for finding in findings)

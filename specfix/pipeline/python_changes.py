@@ -2,130 +2,180 @@
 
 from collections.abc import Collection, Iterator
 
+from specfix.codegen.api_plan import Method
 from specfix.codegen.plan import Plan, PlannedClass
+from specfix.codegen.target import Target
 from specfix.diff.change import NOWHERE, Change, Subject
 from specfix.diff.pairing import counterparts, renamed_parameters
 from specfix.diff.rules import RULES, Rule
+from specfix.pipeline.changes import target_change
 from specfix.spec.access import schemes_of
 from specfix.spec.shapes import Record, Scalar, records_in
 
 
-def python_changes(old: Plan, new: Plan) -> Iterator[Change]:
-    """A new style or client, and classes and attributes that are renamed or gone."""
-    before_and_after = {(t.style, t.family, t.is_in_place) for t in (old.target, new.target)}
-    if len(before_and_after) > 1:
-        detail = f"The models were for {old.target}, and are now for {new.target}."
-        yield Change("target-changed", Subject(part="the package"), NOWHERE, detail)
+def model_changes(old: Plan, new: Plan) -> Iterator[Change]:
+    """Yield a new style or client, and the classes and attributes that are renamed or gone."""
+    if not _is_same_kind(old.target, new.target):
+        yield target_change(f"The models were for {old.target}, and are now for {new.target}.")
+
     for before in old.classes:
+        subject = _subject_of(before)
         after = new.by_schema.get(before.schema)
-        record = before.record
-        subject = Subject(record.owner, record.path) if record else Subject(before.schema)
         if after is None:
             # A class that goes with its schema or its property has a row already.
             if not subject.path and before.schema in new.spec.raw_schemas:
-                yield Change("class-removed", subject, NOWHERE, f"The class {before.name} is gone.")
+                yield _class_removed(before)
             continue
-        if new.meaning_of(before.name) is not after:
+
+        if before.name != after.name:
             yield Change("class-renamed", subject, NOWHERE, f"{before.name} is now {after.name}.")
-        if old.target == new.target and _keys_of(before) == _keys_of(after):
-            # The same properties get the same attributes.
-            continue
-        for key, name in before.attributes.items():
-            if (now := after.attributes.get(key, name)) != name:
-                detail = f"{before.name}.{name} is now {after.name}.{now}."
-                yield Change(
-                    "attribute-renamed",
-                    subject._replace(path=(*subject.path, key)),
-                    NOWHERE,
-                    detail,
-                )
+        if not _must_have_same_attributes(before, after):
+            yield from _renamed_attributes(before, after)
 
 
-def _keys_of(planned: PlannedClass) -> tuple[list[str], object]:
-    return list(planned.record.members if planned.record else ()), planned.sdk_attributes
+def lost_inline_classes(old: Plan, new: Plan, reported: Collection[Change]) -> Iterator[Change]:
+    """Yield the classes of inline objects that are gone, although no `reported` change says so."""
+    broken_schemas = set()
+    broken_operations: set[str] = set()
+    for change in reported:
+        if _is_always_a_loss(change):
+            broken_schemas.add(change.subject.schema)
+            broken_operations.update(change.subject.operations)
 
-
-def lost_names(old: Plan, new: Plan, told: Collection[Change]) -> Iterator[Change]:
-    """Classes of inline objects, and aliases, that are gone or changed although no row says so."""
-    explained = [each.subject for each in told if _always_breaks(each)]
-    owners = {each.schema for each in explained}
-    labels = {label for each in explained for label in each.operations}
     for before in old.classes:
-        record = before.record
-        if not record or before.schema in new.by_schema or before.schema in old.spec.raw_schemas:
+        if before.record is None or before.schema in old.spec.raw_schemas:
             continue
-        is_told = record.owner in owners or record.owner.partition(", ")[0] in labels
-        if not is_told and before.name not in new.modules:
-            subject = Subject(record.owner, record.path)
-            yield Change("class-removed", subject, NOWHERE, f"The class {before.name} is gone.")
-    for alias in old.former_names:
-        was, now = old.by_name[alias.now], new.meaning_of(alias.name)
-        subject = Subject(was.record.owner, was.record.path) if was.record else Subject(was.schema)
-        if now is None and was.schema in new.by_schema and alias.name != alias.now:
-            detail = f"The old name {alias.name} is gone. The class is {alias.now}."
-            yield Change("class-renamed", subject, NOWHERE, detail)
-        elif now and now.schema != was.schema and alias.name != alias.now:
-            detail = f"The old name {alias.name} meant {alias.now}, and now means {now.name}."
-            yield Change("class-renamed", subject, NOWHERE, detail)
-
-
-def _always_breaks(change: Change) -> bool:
-    is_loss = change.id.endswith(("-removed", "type-changed"))
-    return is_loss and RULES[change.id, change.case] == Rule("breaking")
+        if before.schema in new.by_schema or before.name in new.modules:
+            continue
+        # The owner is a named schema, or a part of an operation: "POST /pets, request body".
+        owner = before.record.owner
+        operation, _, _ = owner.partition(", ")
+        if owner not in broken_schemas and operation not in broken_operations:
+            yield _class_removed(before)
 
 
 def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
-    """Attributes whose data is alike but whose class is another, as after inlining."""
+    """Yield the attributes whose data is alike but whose class is another, as after inlining."""
     for before in old.classes:
         after = new.by_schema.get(before.schema)
-        if not (before.record and after and after.record):
+        if after is None or before.record is None or after.record is None:
             continue
-        for key in sorted(before.record.members.keys() & after.record.members.keys()):
-            if isinstance(before.record.members[key].shape, Scalar):
+
+        old_members = before.record.members
+        new_members = after.record.members
+        for key in sorted(old_members.keys() & new_members.keys()):
+            # Most properties are scalars, so this saves time.
+            if isinstance(old_members[key].shape, Scalar):
                 continue
-            was, now = (
-                records_in(each.members[key].shape) for each in (before.record, after.record)
-            )
-            if was and now and _known_as(old, was).isdisjoint(_known_as(new, now)):
+            took = records_in(old_members[key].shape)
+            takes = records_in(new_members[key].shape)
+            if took and takes and not _share_a_class(old, took, new, takes):
                 subject = Subject(before.record.owner, (*before.record.path, key))
-                detail = f"It took {old.names[was[0]]}, and now takes {new.names[now[0]]}."
+                detail = f"It took {old.names[took[0]]}, and now takes {new.names[takes[0]]}."
                 yield Change("attribute-retyped", subject, NOWHERE, detail)
 
 
-def _known_as(plan: Plan, records: list[Record]) -> set[tuple[str, str]]:
-    """The class names and identities of some records.
-
-    An attribute has kept its class if either one is the same in both plans.
-    """
-    names = {("class", plan.names[each]) for each in records}
-    return names | {("object", each.name) for each in records}
-
-
 def method_changes(old: Plan, new: Plan) -> Iterator[Change]:
-    """Methods and arguments that are renamed or gone, although their operations are not."""
-    if old.has_api and not new.has_api:
-        yield Change("target-changed", Subject(part="the package"), NOWHERE, "The client is gone.")
+    """Yield the methods and arguments that are renamed or gone, unlike their operations."""
+    if not old.has_api:
         return
-    keys = [{each for each in schemes_of(plan.spec).values() if each.key} for plan in (old, new)]
-    if old.has_api and len(keys[0]) == 1 < len(keys[1]):
-        detail = "The spec has several API keys now, so `api_key` must be a dict."
-        yield Change("target-changed", Subject(part="the package"), NOWHERE, detail)
-    pairs = counterparts(old.spec, new.spec) if old.methods else {}
+    if not new.has_api:
+        yield target_change("The client is gone.")
+        return
+    if _count_api_keys(old) == 1 and _count_api_keys(new) > 1:
+        yield target_change("The spec has several API keys now, so `api_key` must be a dict.")
+
+    new_labels = counterparts(old.spec, new.spec)
     for label, before in old.methods.items():
-        after, subject = new.methods.get(pairs.get(label, "")), Subject(operations=(label,))
+        # An operation that is gone has a row already.
+        if label not in new_labels:
+            continue
+
+        subject = Subject(operations=(label,))
+        after = new.methods.get(new_labels[label])
         if after is None:
-            if label in pairs:
-                yield Change("method-removed", subject, NOWHERE, f"{before.dotted} is gone.")
+            yield Change("method-removed", subject, NOWHERE, f"{before.dotted} is gone.")
             continue
         if before.dotted != after.dotted:
             detail = f"{before.dotted} is now {after.dotted}."
             yield Change("method-renamed", subject, NOWHERE, detail)
-        names = {(each.place, each.name.lower()): name for name, each in after.arguments.items()}
-        exact = {(each.place, each.name): name for name, each in after.arguments.items()}
-        renamed = renamed_parameters(before.operation, after.operation)
-        for name, each in before.arguments.items():
-            wire = renamed.get(each.name, each.name) if each.place == "path" else each.name
-            now = exact.get((each.place, wire)) or names.get((each.place, wire.lower()))
-            if now and now != name:
-                detail = f"The argument {name} of {after.dotted} is now {now}."
-                yield Change("argument-renamed", subject, NOWHERE, detail)
+        yield from _renamed_arguments(before, after, subject)
+
+
+def _is_same_kind(old: Target, new: Target) -> bool:
+    """Return whether programs can use the models for both targets in the same way."""
+    return (
+        old.style == new.style and old.family == new.family and old.is_in_place == new.is_in_place
+    )
+
+
+def _subject_of(planned: PlannedClass) -> Subject:
+    if planned.record:
+        return Subject(planned.record.owner, planned.record.path)
+    return Subject(planned.schema)
+
+
+def _class_removed(planned: PlannedClass) -> Change:
+    detail = f"The class {planned.name} is gone."
+    return Change("class-removed", _subject_of(planned), NOWHERE, detail)
+
+
+def _must_have_same_attributes(before: PlannedClass, after: PlannedClass) -> bool:
+    """The same properties get the same attributes, which spares naming those of most classes."""
+    return (
+        before.target == after.target
+        and before.sdk_attributes == after.sdk_attributes
+        and _properties_of(before) == _properties_of(after)
+    )
+
+
+def _properties_of(planned: PlannedClass) -> list[str]:
+    return list(planned.record.members) if planned.record else []
+
+
+def _renamed_attributes(before: PlannedClass, after: PlannedClass) -> Iterator[Change]:
+    holder = _subject_of(before)
+    for key, old_name in before.attributes.items():
+        new_name = after.attributes.get(key, old_name)
+        if new_name != old_name:
+            subject = Subject(holder.schema, (*holder.path, key))
+            detail = f"{before.name}.{old_name} is now {after.name}.{new_name}."
+            yield Change("attribute-renamed", subject, NOWHERE, detail)
+
+
+def _is_always_a_loss(change: Change) -> bool:
+    """Return whether it takes something away, and is breaking for senders and receivers alike."""
+    is_loss = change.id.endswith(("-removed", "type-changed"))
+    return is_loss and RULES[change.id, change.case] == Rule("breaking")
+
+
+def _share_a_class(old: Plan, took: list[Record], new: Plan, takes: list[Record]) -> bool:
+    """A class is still the same one if it has kept its name, or stands for the same schema."""
+    old_names = {old.names[record] for record in took}
+    old_schemas = {record.name for record in took}
+    return any(new.names[record] in old_names or record.name in old_schemas for record in takes)
+
+
+def _count_api_keys(plan: Plan) -> int:
+    return len({scheme for scheme in schemes_of(plan.spec).values() if scheme.key})
+
+
+def _renamed_arguments(before: Method, after: Method, subject: Subject) -> Iterator[Change]:
+    by_exact_name = {}
+    by_lower_name = {}
+    for argument, parameter in after.arguments.items():
+        by_exact_name[parameter.place, parameter.name] = argument
+        by_lower_name[parameter.place, parameter.name.lower()] = argument
+
+    renamed_in_path = renamed_parameters(before.operation, after.operation)
+    for old_name, parameter in before.arguments.items():
+        wire_name = parameter.name
+        if parameter.place == "path":
+            wire_name = renamed_in_path.get(wire_name, wire_name)
+
+        new_name = by_exact_name.get((parameter.place, wire_name))
+        if new_name is None:
+            new_name = by_lower_name.get((parameter.place, wire_name.lower()))
+        if new_name and new_name != old_name:
+            detail = f"The argument {old_name} of {after.dotted} is now {new_name}."
+            yield Change("argument-renamed", subject, NOWHERE, detail)

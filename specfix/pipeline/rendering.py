@@ -1,110 +1,154 @@
-"""A build's files, with each action's reason in the docstrings and in CHANGES.md."""
-
-from __future__ import annotations
+"""From a build to the files of its package, with the reason for each correction."""
 
 from collections import defaultdict
 from functools import partial
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
+from specfix.codegen.plan import Plan
 from specfix.codegen.render import ChangeEntry, render_classes, render_package
 from specfix.codegen.render_api import render_api
 from specfix.codegen.templating import Templates
-from specfix.document import Location
+from specfix.document import Location, dump, syntax_for
 from specfix.errors import shorten
 from specfix.escaping import markdown_code, markdown_link, markdown_text
-from specfix.pipeline.aside import aside
+from specfix.overlay import Action
+from specfix.pipeline.build import Build
 from specfix.pipeline.changes import ChangeRow
-from specfix.pipeline.vastness import refuse_vast_package
+from specfix.pipeline.corrections import Corrections, corrections_of
+from specfix.pipeline.package_size import refuse_oversized_package
+from specfix.pipeline.worker import Worker
 from specfix.project.owned import with_owned_list
-
-if TYPE_CHECKING:
-    from specfix.overlay import Action
-    from specfix.pipeline.build import Build
-    from specfix.sdk.in_place import InPlace
+from specfix.sdk.in_place import InPlace
+from specfix.sdk.render import render_corrections
+from specfix.sources.merging import as_openapi
 
 _MAX_REASON = 2_000
-_WORTH_A_CORE = 250
-"""So many classes take longer to render than a fork takes."""
+"""A reason is repeated at each field that its action changes. CHANGES.md has it whole."""
+_CLASSES_WORTH_A_FORK = 250
 
 
-def package_files(build: Build) -> dict[str, bytes]:
-    """The content of each file of the package, by name."""
-    package, plan = build.package, build.plan
-    rows = [
-        row
-        for row in build.corrections
-        if not package.include or row.change.subject.schema in plan.schemas
-    ]
-    applied = [each.action for each in build.outcomes if each.outcome == "applied"]
-    entries = _entries(rows, applied, lists_every_reason=not package.include)
-    if build.in_place:
-        return with_owned_list(_correction_files(build.in_place, entries))
-    refuse_vast_package(plan)
-    templates = Templates(package.templates)
+def package_files(build: Build, corrections: Corrections | None = None) -> dict[str, bytes]:
+    """Return the content of each file of the package, by name.
+
+    A caller that has the build's `corrections` already can pass them, which saves time.
+    """
+    rows, in_place = corrections or corrections_of(build)
+    package = build.package
+    if package.include:
+        rows = [row for row in rows if row.change.subject.schema in build.plan.schemas]
+    entries = _change_entries(build, rows)
+
+    if in_place:
+        reasons = _reasons_by_correction(in_place)
+        files = render_corrections(
+            in_place.sdk, in_place.corrections, reasons, entries, package.templates
+        )
+    else:
+        refuse_oversized_package(build.plan)
+        templates = Templates(package.templates)
+        modules = _render_modules(build.plan, _reasons_by_location(rows), templates)
+        files = render_package(build.plan, modules, entries, templates)
+    return with_owned_list(files)
+
+
+def patched_spec(build: Build) -> bytes:
+    """Return the content for the config's `patched-spec`, which is empty if it names none."""
+    path = build.package.patched_spec
+    if path is None:
+        return b""
+    syntax = syntax_for(path, build.upstream.document.syntax)
+    return dump(as_openapi(build.spec), syntax).encode()
+
+
+def _render_modules(
+    plan: Plan, reasons: dict[Location, list[str]], templates: Templates
+) -> dict[str, str]:
+    """Render the classes and the client. A second core takes half the work of a large package."""
     # This process also renders the client, where a method is about as much work as a class.
-    share = max(len(plan.classes) - len(plan.methods), 0) // 2
-    own, others = plan.classes[:share], plan.classes[share:]
-    render = partial(render_classes, plan, reasons=_reasons(rows), templates=templates)
-    with aside(partial(render, others), len(others) >= _WORTH_A_CORE) as other_files:
-        client_files = render_api(plan, templates) if plan.has_api else {}
-        rendered = client_files | render(own) | other_files()
-    return with_owned_list(render_package(plan, rendered, entries, templates))
+    own_count = max(len(plan.classes) - len(plan.methods), 0) // 2
+    own_classes = plan.classes[:own_count]
+    other_classes = plan.classes[own_count:]
+
+    render_others = partial(render_classes, plan, other_classes, reasons, templates)
+    is_large = len(other_classes) >= _CLASSES_WORTH_A_FORK
+    with Worker(render_others, is_worthwhile=is_large) as worker:
+        worker.begin()
+        modules = {}
+        if plan.has_api:
+            modules.update(render_api(plan, templates))
+        modules.update(render_classes(plan, own_classes, reasons, templates))
+        modules.update(worker.result())
+    return modules
 
 
-def _correction_files(in_place: InPlace, entries: list[ChangeEntry]) -> dict[str, str]:
-    from specfix.sdk.render import render_corrections
+def _reasons_by_location(rows: list[ChangeRow]) -> dict[Location, list[str]]:
+    """Return the reasons for the docstring of each schema and property that is corrected."""
+    reasons: defaultdict[Location, list[str]] = defaultdict(list)
+    for row in rows:
+        if row.action:
+            reason = _reason_of(row.action, otherwise=row.change.detail)
+            reasons[row.change.subject.anchor].append(reason)
+    return {location: list(dict.fromkeys(texts)) for location, texts in reasons.items()}
 
+
+def _reasons_by_correction(in_place: InPlace) -> dict[tuple[str, str], str]:
+    """Return the reason for each correction to an SDK, by schema and property."""
     reasons = {}
-    for _, key, _, origin in in_place.corrections:
-        told = (_reason_of(action, "") for action in in_place.actions_on(origin, key))
-        reasons[origin, key] = " ".join(dict.fromkeys(told)).strip()
-    templates = in_place.build.package.templates
-    return render_corrections(in_place.sdk, in_place.corrections, reasons, entries, templates)
+    for correction in in_place.corrections:
+        actions = in_place.actions_on(correction.origin, correction.key)
+        texts = [_reason_of(action, otherwise="") for action in actions]
+        reasons[correction.origin, correction.key] = " ".join(dict.fromkeys(texts)).strip()
+    return reasons
 
 
 def _reason_of(action: Action, otherwise: str) -> str:
-    # It is repeated at each field that the action changes. CHANGES.md has it whole.
+    """Return an action's description on one line, followed by its link."""
     words = action.description[: 2 * _MAX_REASON].split()
     reason = shorten(" ".join(words), _MAX_REASON) or otherwise
-    return f"{reason} See {action.link}" if action.link else reason
+    if action.link:
+        return f"{reason} See {action.link}"
+    return reason
 
 
-def _reasons(rows: list[ChangeRow]) -> dict[Location, list[str]]:
-    reasons: defaultdict[Location, dict[str, None]] = defaultdict(dict)
+def _change_entries(build: Build, rows: list[ChangeRow]) -> list[ChangeEntry]:
+    """Return the sections of CHANGES.md: one for each action, with the changes that it made."""
+    lines: defaultdict[Action, list[str]] = defaultdict(list)
     for row in rows:
         if row.action:
-            reasons[row.change.subject.anchor][_reason_of(row.action, row.change.detail)] = None
-    return {location: list(texts) for location, texts in reasons.items()}
+            lines[row.action].append(_change_line(row))
+
+    # Every reason is listed, unless it may be about something that `include` leaves out.
+    actions = build.applied_actions
+    if not build.package.include:
+        listed = {action.description for action in lines}
+        for action in actions:
+            if action.description and action.description not in listed:
+                listed.add(action.description)
+                lines[action] = ["It has no change of its own: a later action may build on it."]
+
+    entries = []
+    for action in actions:
+        if action in lines:
+            entries.append(_change_entry(action, lines[action]))
+    return entries
 
 
-def _entries(
-    rows: list[ChangeRow], actions: list[Action], lists_every_reason: bool
-) -> list[ChangeEntry]:
-    lines: defaultdict[Action | None, list[str]] = defaultdict(list)
-    for row in rows:
-        python = f" ({markdown_code(row.python)})" if row.python else ""
-        subject, detail = markdown_code(str(row.change.subject)), markdown_text(row.change.detail)
-        lines[row.action].append(f"{subject}{python}: {detail} Level: {row.level}.")
-    told = {"", *(action.description for action in lines if action)}
-    for action in actions if lists_every_reason else ():
-        if action.description not in told:
-            told.add(action.description)
-            lines[action].append("It has no change of its own: a later action may build on it.")
-    return [
-        ChangeEntry(
-            title=markdown_text(action.subject),
-            reason=markdown_text(action.description),
-            origin=markdown_code(_origin(action)),
-            link=action.link and markdown_link(action.link),
-            changes=lines[action],
-        )
-        for action in actions
-        if action in lines
-    ]
+def _change_line(row: ChangeRow) -> str:
+    subject = markdown_code(str(row.change.subject))
+    if row.python:
+        subject += f" ({markdown_code(row.python)})"
+    return f"{subject}: {markdown_text(row.change.detail)} Level: {row.level}."
 
 
-def _origin(action: Action) -> str:
-    """Without its folder, which depends on where specfix is run."""
-    name = action.overlay.name
-    return name if action.is_builtin else PurePosixPath(name).name
+def _change_entry(action: Action, lines: list[str]) -> ChangeEntry:
+    origin = action.overlay.name
+    if not action.is_builtin:
+        # The folder in an overlay's name depends on where specfix is run.
+        origin = PurePosixPath(origin).name
+    return ChangeEntry(
+        title=markdown_text(action.subject),
+        reason=markdown_text(action.description),
+        origin=markdown_code(origin),
+        link=markdown_link(action.link) if action.link else "",
+        changes=lines,
+    )

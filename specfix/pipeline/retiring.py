@@ -1,6 +1,6 @@
 """The project's own actions that upstream has made redundant, and its overlays without them."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,73 +12,104 @@ from specfix.overlay.authoring import without_actions
 from specfix.pipeline.build import Build
 
 
-class Retirement(NamedTuple):
-    """By their names, the overlays that are to change."""
+class TrimmedOverlay(NamedTuple):
+    """An overlay that loses some actions."""
 
-    overlays: dict[str, Document]
-    """As they will be."""
-    paths: dict[str, Path]
-    indexes: dict[str, set[int]]
+    path: Path
+    deleted: set[int]
+    """The indexes that those actions have now."""
+    document: Document
+    """The overlay as it will be."""
+
+
+class Retirement(NamedTuple):
+    """The redundant actions of a project, and what becomes of their overlays."""
+
+    overlays: dict[str, TrimmedOverlay]
+    """The overlays that are to change, by name."""
     stuck: list[Action]
     """Redundant actions that cannot be deleted without disturbing their file."""
 
-    def takes(self, action: Action) -> bool:
-        """Whether an action is deleted."""
-        return action.index in self.indexes.get(action.overlay.name, ())
+    def deletes(self, action: Action) -> bool:
+        """Return whether an action is to be deleted."""
+        overlay = self.overlays.get(action.overlay.name)
+        return overlay is not None and action.index in overlay.deleted
 
     def applied_to(self, build: Build) -> Build:
-        """The same build, with the overlays as they will be."""
-        if not any(map(self.takes, build.overlays.actions)):
+        """Return the same build, with the overlays as they will be."""
+        present = build.overlays.actions
+        if not any(self.deletes(action) for action in present):
             return build
+
         actions: list[Action] = []
         for name in build.overlays.folders:
-            own = [each for each in build.overlays.actions if each.overlay.name == name]
-            actions += parse_overlay(self.overlays[name]) if name in self.overlays else own
+            if name in self.overlays:
+                actions += parse_overlay(self.overlays[name].document)
+            else:
+                actions += [action for action in present if action.overlay.name == name]
         return replace(build, overlays=replace(build.overlays, actions=tuple(actions)))
 
 
-def retirement(updated: Sequence[Build], others: Sequence[Build]) -> Retirement:
-    """An action stays if any package of the project still needs it, under any name of its file."""
-    needed = set()
-    for build in (*updated, *others):
-        needed |= _actions_with(build, ("applied", "broken"))
-    redundant = set()
-    for build in updated:
-        redundant |= _actions_with(build, ("redundant",)) - needed
-    found = Retirement({}, {}, {}, [])
-    for name, (path, own) in _editable(updated).items():
+class _ActionKey(NamedTuple):
+    """Identifies an action, even if two packages know its file by two names."""
+
+    file: Hashable
+    number: int
+
+
+class _EditableOverlay(NamedTuple):
+    path: Path
+    actions: list[Action]
+
+
+def plan_retirement(updated: Sequence[Build], others: Sequence[Build]) -> Retirement:
+    """Find the actions that are redundant in the `updated` builds, and that no build needs."""
+    needed = _actions_with(("applied", "broken"), [*updated, *others])
+    redundant = _actions_with(("redundant",), updated) - needed
+
+    overlays = {}
+    stuck = []
+    for name, (path, own_actions) in _editable_overlays(updated).items():
         file = identity(path)
-        actions = [action for action in own if (file, action.index) in redundant]
+        actions = [action for action in own_actions if (file, action.index) in redundant]
         if not actions:
             continue
+
         indexes = {action.index for action in actions}
-        if (text := without_actions(actions[0].overlay, indexes)) is None:
-            found.stuck.extend(actions)
+        text = without_actions(actions[0].overlay, indexes)
+        if text is None:
+            stuck += actions
         else:
-            found.overlays[name] = parse(text.encode(), name)
-            found.paths[name], found.indexes[name] = path, indexes
-    return found
+            overlays[name] = TrimmedOverlay(path, indexes, parse(text.encode(), name))
+    return Retirement(overlays, stuck)
 
 
-def _actions_with(build: Build, outcomes: Sequence[Outcome]) -> set[tuple[Hashable, int]]:
-    """The file and the index of each action that has one of these outcomes."""
-    files = {name: identity(_path_of(build, name)) for name in build.overlays.folders}
-    actions = (result.action for result in build.outcomes if result.outcome in outcomes)
-    return {(files[action.overlay.name], action.index) for action in actions}
-
-
-def _editable(builds: Sequence[Build]) -> Mapping[str, tuple[Path, list[Action]]]:
-    """The actions by overlay. One outside the project's folder may serve other projects too."""
-    found: dict[str, tuple[Path, list[Action]]] = {}
+def _actions_with(outcomes: Sequence[Outcome], builds: Sequence[Build]) -> set[_ActionKey]:
+    """Return the actions that have one of these outcomes in any of the builds."""
+    keys = set()
     for build in builds:
-        paths = {name: _path_of(build, name) for name in build.overlays.folders}
+        files = {name: identity(path) for name, path in _real_paths(build).items()}
+        for result in build.outcomes:
+            if result.outcome in outcomes:
+                keys.add(_ActionKey(files[result.action.overlay.name], result.action.index))
+    return keys
+
+
+def _editable_overlays(builds: Sequence[Build]) -> dict[str, _EditableOverlay]:
+    """Return the project's own overlays, by name. One outside its folder may serve others too."""
+    overlays: dict[str, _EditableOverlay] = {}
+    for build in builds:
+        paths = _real_paths(build)
         root = real_path(build.package.root)
         for action in build.overlays.actions:
-            path = paths[action.overlay.name]
-            if not action.is_builtin and path.is_relative_to(root):
-                found.setdefault(action.overlay.name, (path, []))[1].append(action)
-    return found
+            name = action.overlay.name
+            if action.is_builtin or not paths[name].is_relative_to(root):
+                continue
+            if name not in overlays:
+                overlays[name] = _EditableOverlay(paths[name], [])
+            overlays[name].actions.append(action)
+    return overlays
 
 
-def _path_of(build: Build, name: str) -> Path:
-    return real_path(build.overlays.folders[name] / Path(name).name)
+def _real_paths(build: Build) -> dict[str, Path]:
+    return {name: real_path(build.overlays.path_of(name)) for name in build.overlays.folders}

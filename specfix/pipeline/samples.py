@@ -1,4 +1,4 @@
-"""The payloads and recordings in files, folders and stdin."""
+"""Reading the payloads and recordings in files, folders and stdin."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,52 +18,56 @@ from specfix.files import data_files, display, input_name, read_bytes, read_docu
 from specfix.spec import Spec
 from specfix.spec.media import essence
 
-_ONLY_ASKS = ("OPTIONS", "HEAD")
-
 
 def read_samples(paths: Sequence[Path]) -> list[Sample]:
-    """Every sample in these inputs. Raises if there is none: checking nothing must not pass."""
-    documents = (read_document(file) for file in _files(paths))
-    return require_some([each for d in documents for each in samples_in(d)], paths)
-
-
-def require_some(samples: list[Sample], paths: Sequence[Path]) -> list[Sample]:
-    """Raises if there is no sample."""
-    if not samples:
-        message = "There is no payload here, so nothing was checked."
-        raise SpecfixError.at(display(paths[0]), message, "Name a file with at least one object.")
+    """Return every payload in these files and folders. Raise if there is none."""
+    samples: list[Sample] = []
+    for file in _files(paths):
+        samples += samples_in(read_document(file))
+    _refuse_empty(samples, paths)
     return samples
 
 
-class Gatherer:
-    """Reads payloads and recordings, and counts the exchanges that it passes over."""
+class SampleReader:
+    """Reads payloads and recordings for one spec, and counts what it has to pass over."""
 
     def __init__(self, spec: Spec, about: About, splits_arrays: bool) -> None:
-        """`about` is what the command line says of the payloads."""
-        self._spec, self._about, self._splits_arrays = spec, about, splits_arrays
+        """`about` is what the user says of the payloads.
+
+        With `splits_arrays`, each item of a JSON array is a payload of its own.
+        """
+        self._spec = spec
+        self._about = about
+        self._splits_arrays = splits_arrays
         self._unpacking = Unpacking()
+
         self.exchanges = 0
+        """The number of recorded exchanges that gave samples."""
         self.masked = 0
         """The number of values that are masked, and so are not judged."""
         self.skipped: Counter[str] = Counter()
-        """By the reason."""
+        """The number of exchanges that were passed over, by the reason."""
         self.guessed_base: int | None = None
         """The length of a base path that is not the spec's. Its text may hold a secret."""
 
-    def gather(self, paths: Sequence[Path]) -> list[Sample]:
-        """Every sample in these inputs. Raises if there is none."""
-        samples = [each for file in _files(paths) for each in self._of_file(file)]
+    def read(self, paths: Sequence[Path]) -> list[Sample]:
+        """Return every sample in these files and folders. Raise if there is none."""
+        samples: list[Sample] = []
+        for file in _files(paths):
+            samples += self._read_file(file)
+
         if self.skipped and not samples:
             message = f"None of the {self.skipped.total():,} exchanges belongs to an operation."
             raise SpecfixError.at(display(paths[0]), message, "Check that this is the right spec.")
-        return require_some(samples, paths)
+        _refuse_empty(samples, paths)
+        return samples
 
     @cached_property
     def _router(self) -> Router:
         return Router(self._spec)
 
     @cached_property
-    def _media_types(self) -> set[str]:
+    def _declared_media_types(self) -> set[str]:
         media_types: set[str] = set()
         for operation in self._spec.operations.values():
             for body in (operation.body, *operation.responses.values()):
@@ -71,93 +75,140 @@ class Gatherer:
                     media_types.update(map(essence, body.content))
         return media_types
 
-    def _of_file(self, path: Path) -> Iterator[Sample]:
-        name, content = input_name(path), read_bytes(path)
+    def _read_file(self, path: Path) -> Iterator[Sample]:
+        name = input_name(path)
+        content = read_bytes(path)
         self._unpacking.begin(name, len(content))
+
+        # Looking for masks takes a walk through every value, which most files can be spared.
         may_be_masked = MASK.encode() in content or b'"specfix"' in content
-        for sample in self._of_content(name, content):
+        for sample in self._parse(name, content):
             if may_be_masked:
                 if not is_recording(sample.document.data):
                     sample = sample._replace(data=with_plain_masks(sample.data))
                 self.masked += count_masked(sample.data)
             yield sample
 
-    def _of_content(self, name: str, content: bytes) -> Iterator[Sample]:
-        if printed := curl_reply(content, self._unpacking):
-            yield self._of_curl(name, *printed)
+    def _parse(self, name: str, content: bytes) -> Iterator[Sample]:
+        printed_by_curl = curl_reply(content, self._unpacking)
+        if printed_by_curl:
+            status, reply = printed_by_curl
+            yield self._from_curl(name, status, reply)
             return
-        document, about = parse(content, name), self._about
+
+        document = parse(content, name)
         if is_exhibit(document.data):
             yield sample_in(document)
-        elif is_recording(document.data) and not about.schema:
-            yield from self._of_recording(document)
-        elif about.operation:
-            yield from (s._replace(about=about) for s in samples_in(document, False, unwraps=False))
-        elif about.schema and document.data == []:
-            yield Sample(document, (), [], about)
+        elif is_recording(document.data) and not self._about.schema:
+            yield from self._from_recording(document)
         else:
-            for each in samples_in(document, self._splits_arrays):
-                yield each._replace(about=about)
+            for sample in self._payloads_in(document):
+                yield sample._replace(about=self._about)
 
-    def _of_curl(self, name: str, status: int, message: Message) -> Sample:
+    def _payloads_in(self, document: Document) -> Iterator[Sample]:
+        if self._about.operation:
+            # A reply is checked whole, even if it is a list.
+            yield from samples_in(document, splits_arrays=False, unwraps=False)
+        elif self._about.schema and document.data == []:
+            yield Sample(document, (), [])
+        else:
+            yield from samples_in(document, self._splits_arrays)
+
+    def _from_curl(self, name: str, status: int, reply: Message) -> Sample:
         about = self._about
         if not about.operation and not about.schema:
             next_step = 'Name it, as in --operation "GET /pets".'
             raise SpecfixError.at(name, "curl does not print which operation it called.", next_step)
-        if about.schema and message.content != "json":
+        if about.schema and reply.content != "json":
             raise SpecfixError.at(name, "This reply has no JSON body.", "Use --operation.")
-        about = about._replace(status=status, is_reply=True, is_private=True)
-        return self._sample(Document(name, None, "json", "null"), (), message, about)
 
-    def _of_recording(self, document: Document) -> Iterator[Sample]:
-        answered = []
+        about = about._replace(status=status, is_reply=True, is_private=True)
+        return self._sample(Document(name, None, "json", "null"), (), reply, about)
+
+    def _from_recording(self, document: Document) -> Iterator[Sample]:
+        for exchange, label in self._with_operations(self._usable_exchanges(document)):
+            self.exchanges += 1
+            about = About(operation=label, is_private=True)
+
+            # Only a request that the server accepted shows what the spec should allow.
+            if exchange.status < 300 and label in self._spec.operations:
+                location = (*exchange.location, "request")
+                yield self._sample(document, location, exchange.request, about)
+
+            about = about._replace(status=exchange.status, is_reply=True)
+            location = (*exchange.location, "response")
+            yield self._sample(document, location, exchange.reply, about)
+
+    def _usable_exchanges(self, document: Document) -> list[Exchange]:
+        """Return the exchanges that have an answer and a known path."""
+        usable = []
         for exchange in exchanges_in(document, self._unpacking):
             if exchange.status < 200:
                 self.skipped["without an answer"] += 1
-            elif not exchange.may_have_masked_path:
-                answered.append(exchange)
-            elif whole := self._router.with_whole_path(exchange):
-                answered.append(whole)
+            elif exchange.may_have_masked_path:
+                restored = self._router.with_whole_path(exchange)
+                if restored:
+                    usable.append(restored)
+                else:
+                    self.skipped["with a masked path"] += 1
             else:
-                self.skipped["with a masked path"] += 1
-        known, unknown, foreign, guessed = self._router.route(answered)
-        self.guessed_base = self.guessed_base if guessed is None else guessed
-        # A browser also fetches pages and pictures, and asks before it calls.
-        missing = [
-            (e, label) for e, label in unknown if _is_of_the_api(e) and not self._about.operation
-        ]
-        chosen = [(e, o.label) for e, o in known if self._about.operation in ("", o.label)]
-        self.skipped += Counter(
-            {
-                "to other hosts or paths": foreign,
-                "outside the spec's operations": len(known)
-                + len(unknown)
-                - len(chosen)
-                - len(missing),
-            }
-        )
-        self.exchanges += len(chosen) + len(missing)
-        for exchange, label in (*chosen, *missing):
-            about = About(operation=label, is_private=True)
-            if exchange.status < 300 and label in self._spec.operations:
-                yield self._sample(
-                    document, (*exchange.location, "request"), exchange.request, about
-                )
-            about = about._replace(status=exchange.status, is_reply=True)
-            yield self._sample(document, (*exchange.location, "response"), exchange.reply, about)
+                usable.append(exchange)
+        return usable
 
-    def _sample(self, document: Document, at: Location, message: Message, about: About) -> Sample:
+    def _with_operations(self, exchanges: list[Exchange]) -> list[tuple[Exchange, str]]:
+        """Return the exchanges to check, each with the label of its operation.
+
+        That includes calls to operations that the spec lacks, unless `--operation` names one.
+        """
+        known, unknown, foreign, guessed_base = self._router.route(exchanges)
+        if guessed_base is not None:
+            self.guessed_base = guessed_base
+
+        wanted = self._about.operation
+        chosen = []
+        for exchange, operation in known:
+            if not wanted or operation.label == wanted:
+                chosen.append((exchange, operation.label))
+        for exchange, label in unknown:
+            if not wanted and _is_api_call(exchange):
+                chosen.append((exchange, label))
+
+        if foreign:
+            self.skipped["to other hosts or paths"] += foreign
+        outside = len(known) + len(unknown) - len(chosen)
+        if outside:
+            self.skipped["outside the spec's operations"] += outside
+        return chosen
+
+    def _sample(
+        self, document: Document, location: Location, message: Message, about: About
+    ) -> Sample:
         media_type = message.media_type
-        if media_type and media_type not in self._media_types:
+        if media_type and media_type not in self._declared_media_types:
             media_type = without_data(media_type)
         about = about._replace(media_type=media_type, content=message.content)
-        return Sample(document, at, message.data, about)
+        return Sample(document, location, message.data, about)
 
 
-def _is_of_the_api(exchange: Exchange) -> bool:
-    is_success = exchange.status < 300 and exchange.method not in _ONLY_ASKS
-    return is_success and (exchange.reply.content == "json" or exchange.method != "GET")
+def _is_api_call(exchange: Exchange) -> bool:
+    """A browser also fetches pages and pictures, and asks for leave before it calls."""
+    if exchange.status >= 300 or exchange.method in ("OPTIONS", "HEAD"):
+        return False
+    return exchange.method != "GET" or exchange.reply.content == "json"
 
 
 def _files(paths: Sequence[Path]) -> list[Path]:
-    return [f for p in paths for f in (data_files(p, True, (".har",)) if p.is_dir() else [p])]
+    files = []
+    for path in paths:
+        if path.is_dir():
+            files += data_files(path, recursive=True, also=(".har",))
+        else:
+            files.append(path)
+    return files
+
+
+def _refuse_empty(samples: list[Sample], paths: Sequence[Path]) -> None:
+    """Checking nothing must not pass."""
+    if not samples:
+        message = "There is no payload here, so nothing was checked."
+        raise SpecfixError.at(display(paths[0]), message, "Name a file with at least one object.")

@@ -1,6 +1,10 @@
-"""From findings to the actions that mend them all, each with its evidence."""
+"""From findings to the actions that mend them all, each with its evidence.
+
+A fix can bring more faults to light, so the samples are checked again after each round of fixes.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,17 +24,19 @@ from specfix.spec import Spec
 _MAX_ROUNDS = 12
 _USUAL_ROUNDS = 4
 _STEPS_PER_TRIAL = 4_000
+_MAX_NAME_LENGTH = 80
+
 _NO_USE = "no edit mended it"
 _MALFORMED = "the spec is malformed there"
 _HARMFUL = "its fix would let a value fit several members of a `oneOf`"
 
 
 class Suggestion(NamedTuple):
-    """Some raw actions for one fault."""
+    """The actions for one fault, as they are written in an overlay."""
 
     actions: list[Json]
     name: str
-    """For its file of evidence."""
+    """The name for its file of evidence."""
     evidence: Json | None
 
 
@@ -42,91 +48,168 @@ class Suggestions(NamedTuple):
 
 
 def suggest(
-    build: Build, judge: Judge, samples: Sequence[Sample], findings: list[Finding], strict: bool
+    build: Build, samples: Sequence[Sample], findings: list[Finding], strict: bool
 ) -> Suggestions:
-    """A fix can bring more faults to light, so it checks again until nothing new is found."""
-    # All the rounds share one limit.
-    judge = Judge(judge.spec, Effort(_USUAL_ROUNDS))
-    mixed: set[Location] = set()
+    """Work out the actions that mend the `findings`, which are those of the build's spec."""
+    # All the rounds share one limit on their work.
+    judge = Judge(build.spec, Effort(_USUAL_ROUNDS))
+
+    # If a new format had to be replaced again, it suited the values that failed but not the
+    # others. The search then starts afresh, and knows that this schema's values are mixed.
+    mixed_formats: set[Location] = set()
     while True:
-        applied, unfixed, last = _rounds(judge, samples, findings, strict, mixed)
-        # A new format suited the values that failed, but not the others.
-        formats = [
-            fix.findings[0].origin for fix in applied if fix.findings[0].id == "wrong-format"
-        ]
-        if not (again := {at for at in formats if formats.count(at) > 1} - mixed):
+        search = _Search(judge, samples, findings, strict)
+        unfixed = search.run(mixed_formats)
+        fixed_twice = _formats_fixed_twice(search.applied)
+        if fixed_twice <= mixed_formats:
             break
-        mixed |= again
+        mixed_formats |= fixed_twice
+
     upstream = Judge(build.upstream.spec, judge.effort) if build.is_corrected else judge
-    mends, has_steps_left = [], True
-    for fix in applied:
-        first, evidence = fix.findings[0], None
-        try:
-            if has_steps_left:
-                evidence = exhibit_for(first, strict, upstream, last)
-        except TooManySteps:
-            # The actions are tried and right. Only their evidence is missing.
-            has_steps_left = False
-        mends.append(Suggestion(with_reason(fix.actions, fix.reason), _name_of(first), evidence))
-    return Suggestions(mends, unfixed)
+    return Suggestions(_with_evidence(search.applied, strict, upstream, search.judge), unfixed)
 
 
-def _rounds(
-    judge: Judge,
-    samples: Sequence[Sample],
-    findings: list[Finding],
-    strict: bool,
-    mixed: set[Location],
-) -> tuple[list[Fix], list[Fix], Judge]:
-    applied: list[Fix] = []
-    refusals: dict[object, str] = {}
-    for rounds_left in range(_MAX_ROUNDS, -1, -1):
-        fixes = Suggester(judge, samples, mixed).fixes(findings, refusals) if findings else []
-        new = list({canonical(fix.actions): fix for fix in fixes if fix.actions}.values())
-        if not new or not rounds_left:
-            unfixed = [fix._replace(reason=_NO_USE) if fix.actions else fix for fix in fixes]
-            return applied, unfixed, judge
-        kept, judge, findings = _harmless(new, judge, samples, findings, strict)
-        for fix in (fix for fix in new if not any(fix is each for each in kept)):
-            is_broken = _corrected([fix], judge) is None
-            refusals[canonical(fix.actions)] = _MALFORMED if is_broken else _HARMFUL
-        refusals |= {canonical(fix.actions): _NO_USE for fix in kept}
-        applied += kept
-    raise AssertionError("the last round returns")
+class _Search:
+    """Applies fixes to a spec, round by round, until the samples call for no new one."""
+
+    def __init__(
+        self, judge: Judge, samples: Sequence[Sample], findings: list[Finding], strict: bool
+    ) -> None:
+        self.applied: list[Fix] = []
+        self.judge = judge
+        """The judge of the spec with all the fixes so far."""
+        self._findings = findings
+        self._samples = samples
+        self._strict = strict
+        self._refusals: dict[object, str] = {}
+        """Why some actions must not be proposed again."""
+
+    def run(self, mixed_formats: set[Location]) -> list[Fix]:
+        """Apply all the fixes that help, and return the faults that remain."""
+        proposed = self._propose(mixed_formats)
+        for _ in range(_MAX_ROUNDS):
+            fixes = _distinct_edits(proposed)
+            if not fixes:
+                break
+            self._apply_round(fixes)
+            proposed = self._propose(mixed_formats)
+
+        unfixed = []
+        for fix in proposed:
+            if fix.actions:
+                fix = fix._replace(reason=_NO_USE)
+            unfixed.append(fix)
+        return unfixed
+
+    def _propose(self, mixed_formats: set[Location]) -> list[Fix]:
+        if not self._findings:
+            return []
+        suggester = Suggester(self.judge, self._samples, mixed_formats)
+        return suggester.fixes(self._findings, self._refusals)
+
+    def _apply_round(self, fixes: list[Fix]) -> None:
+        harmless = self._apply_harmless(fixes)
+        self.applied += harmless
+
+        harmless_ids = {id(fix) for fix in harmless}
+        for fix in fixes:
+            if id(fix) in harmless_ids:
+                # It is applied now. If the fault calls for it again, it did not help.
+                reason = _NO_USE
+            elif self._judge_after([fix]) is None:
+                reason = _MALFORMED
+            else:
+                reason = _HARMFUL
+            self._refusals[canonical(fix.actions)] = reason
+
+    def _apply_harmless(self, fixes: list[Fix]) -> list[Fix]:
+        """Apply and return those fixes that work, and leave each `oneOf` able to choose.
+
+        It tries them all at once, and if that does harm, each half by itself.
+        """
+        judge = self._judge_after(fixes)
+        if judge:
+            findings: list[Finding] = []
+            for sample in self._samples:
+                findings += judge.findings(sample, self._strict)
+            if _ambiguous_values(findings) <= _ambiguous_values(self._findings):
+                self.judge = judge
+                self._findings = findings
+                return fixes
+
+        self.judge.effort.spend(_STEPS_PER_TRIAL)
+        if len(fixes) == 1:
+            return []
+        middle = len(fixes) // 2
+        return self._apply_harmless(fixes[:middle]) + self._apply_harmless(fixes[middle:])
+
+    def _judge_after(self, fixes: list[Fix]) -> Judge | None:
+        """Return the judge of the spec with these fixes too, or None if an action is broken."""
+        actions = []
+        for fix in fixes:
+            actions += fix.actions
+
+        spec = self.judge.spec
+        root, results = apply_actions(spec.root, as_actions(actions))
+        if any(result.outcome == "broken" for result in results):
+            return None
+        return Judge(Spec(root, spec.name), self.judge.effort)
 
 
-def _harmless(
-    fixes: list[Fix], judge: Judge, samples: Sequence[Sample], findings: list[Finding], strict: bool
-) -> tuple[list[Fix], Judge, list[Finding]]:
-    """The fixes that apply and leave each `oneOf` able to choose, and the state after them."""
-    if after := _corrected(fixes, judge):
-        left = [each for sample in samples for each in after.findings(sample, strict)]
-        if _ambiguous(left) <= _ambiguous(findings):
-            return fixes, after, left
-    judge.effort.spend(_STEPS_PER_TRIAL)
-    kept: list[Fix] = []
-    for half in (fixes[: len(fixes) // 2], fixes[len(fixes) // 2 :]) if len(fixes) > 1 else ():
-        more, judge, findings = _harmless(half, judge, samples, findings, strict)
-        kept += more
-    return kept, judge, findings
+def _distinct_edits(fixes: list[Fix]) -> list[Fix]:
+    """Return the fixes that have actions, with one fix for all that have the same actions."""
+    by_actions = {}
+    for fix in fixes:
+        if fix.actions:
+            by_actions[canonical(fix.actions)] = fix
+    return list(by_actions.values())
 
 
-def _corrected(fixes: list[Fix], judge: Judge) -> Judge | None:
-    """The judge of the spec with these fixes. None if one of their actions is broken."""
-    actions = as_actions([action for fix in fixes for action in fix.actions])
-    root, results = apply_actions(judge.spec.root, actions)
-    is_broken = any(each.outcome == "broken" for each in results)
-    return None if is_broken else Judge(Spec(root, judge.spec.name), judge.effort)
+def _ambiguous_values(findings: list[Finding]) -> set[tuple[int, Location]]:
+    """Return the sample and the location of each value that fits several members of a `oneOf`."""
+    values = set()
+    for finding in findings:
+        if finding.id == "several-alternatives":
+            values.add((id(finding.sample), finding.location))
+    return values
 
 
-def _ambiguous(findings: list[Finding]) -> set[tuple[int, Location]]:
-    return {(id(f.sample), f.location) for f in findings if f.id == "several-alternatives"}
+def _formats_fixed_twice(fixes: list[Fix]) -> set[Location]:
+    counts: Counter[Location] = Counter()
+    for fix in fixes:
+        finding = fix.findings[0]
+        if finding.id == "wrong-format":
+            counts[finding.origin] += 1
+    return {location for location, count in counts.items() if count > 1}
 
 
-def _name_of(finding: Finding) -> str:
-    about = finding.sample.about
-    subject = (
-        finding.schema and f"{finding.schema.rpartition('.')[2]} {finding.property_path or ''}"
-    )
-    words = f"{subject or f'{about.operation} {about.status}'} {finding.id}"
-    return "-".join(re.findall(r"[a-z0-9]+", words.lower()))[-80:].strip("-")
+def _with_evidence(
+    fixes: list[Fix], strict: bool, upstream: Judge, corrected: Judge
+) -> list[Suggestion]:
+    suggestions = []
+    has_steps_left = True
+    for fix in fixes:
+        finding = fix.findings[0]
+        evidence = None
+        if has_steps_left:
+            try:
+                evidence = exhibit_for(finding, strict, upstream, corrected)
+            except TooManySteps:
+                # The actions are tried and right. Only their evidence is missing.
+                has_steps_left = False
+        actions = with_reason(fix.actions, fix.reason)
+        suggestions.append(Suggestion(actions, _evidence_name(finding), evidence))
+    return suggestions
+
+
+def _evidence_name(finding: Finding) -> str:
+    """Return a name such as `pet-tag-required-missing`."""
+    if finding.schema:
+        short_name = finding.schema.rpartition(".")[2]
+        subject = f"{short_name} {finding.property_path or ''}"
+    else:
+        about = finding.sample.about
+        subject = f"{about.operation} {about.status}"
+
+    words = re.findall(r"[a-z0-9]+", f"{subject} {finding.id}".lower())
+    return "-".join(words)[-_MAX_NAME_LENGTH:].strip("-")

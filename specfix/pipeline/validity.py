@@ -1,74 +1,100 @@
-"""Faults of the corrected spec: upstream's own warn, and those of an overlay stop the run."""
+"""Reporting a corrected spec's faults. Upstream's own warn, and an overlay's stop the run."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Hashable
 
 from specfix.document import to_jsonpath
 from specfix.errors import Notice, Problem, shorten
-from specfix.overlay import Action, apply_actions
+from specfix.overlay import Action, ActionResult, apply_actions
 from specfix.pipeline.build import Build
 from specfix.pipeline.validation import Validity, find_faults
 from specfix.spec.validation import OUT_OF_TIME, UNCHECKED, Fault
 
 _MAX_BLAMED = 20
-_MAX_REPLAYED = 10
+_MAX_REPLAYS = 10
 
 
 def validity_notices(build: Build, validity: Validity) -> list[Notice]:
-    """A warning for each fault of upstream's, and an error at each action that adds one."""
-    warnings = [_inherited(build, fault) for fault in validity.inherited]
-    return [*warnings, *_introduced(build, validity.introduced[:_MAX_BLAMED])]
+    """Return a warning for each fault of upstream's, and an error at each action that adds one."""
+    notices = [_inherited(build, fault) for fault in validity.inherited]
+
+    blame = _Blame(build)
+    for fault in validity.introduced[:_MAX_BLAMED]:
+        # Each replay validates the whole spec. The next run names the remaining faults.
+        if blame.replays > _MAX_REPLAYS:
+            break
+        notices.append(_introduced(fault, blame.cause_of(fault)))
+    return notices
 
 
 def _inherited(build: Build, fault: Fault) -> Notice:
     place = build.upstream.place(fault.location)
-    if fault.message.startswith(UNCHECKED):
-        next_step = "Simplify its schema, or remove it, with an overlay."
-        problem = Problem(place, fault.message, next_step)
-        if fault.message == OUT_OF_TIME and build.is_corrected:
-            # An overlay may have spoilt one of the defaults that were passed over.
-            return problem.as_error("not-validated")
-        return problem.as_warning("not-validated")
-    message, next_step = f"Upstream is invalid. {fault.message}", "An overlay can mend it."
-    return Problem(place, message, fault.hint or next_step).as_warning("upstream-invalid")
+    if not fault.message.startswith(UNCHECKED):
+        message = f"Upstream is invalid. {fault.message}"
+        next_step = fault.hint or "An overlay can mend it."
+        return Problem(place, message, next_step).as_warning("upstream-invalid")
+
+    problem = Problem(place, fault.message, "Simplify its schema, or remove it, with an overlay.")
+    if fault.message == OUT_OF_TIME and build.is_corrected:
+        # An overlay may have spoilt one of the defaults that were passed over.
+        return problem.as_error("not-validated")
+    return problem.as_warning("not-validated")
 
 
-def _introduced(build: Build, faults: list[Fault]) -> Iterator[Notice]:
-    applied = [each.action for each in build.outcomes if each.outcome == "applied"]
-
-    @cache
-    def faults_after(count: int) -> set[object]:
-        root, _ = apply_actions(build.upstream.document.data, applied[:count])
-        return {fault.identity for fault in find_faults(root)}
-
-    def cause_of(fault: Fault) -> Action:
-        if len(applied) > _MAX_REPLAYED and (editor := _only_editor(build, fault)):
-            return editor
-        # Replaying finds the cause even where it is far away, as with a removed schema.
-        counts = range(1, len(applied))
-        return applied[bisect_left(counts, True, key=lambda n: fault.identity in faults_after(n))]
-
-    for fault in faults:
-        if faults_after.cache_info().currsize > _MAX_REPLAYED:
-            # Each replay validates the whole spec. The next run names the remaining faults.
-            return
-        where = shorten(to_jsonpath(fault.location))
-        effect = "too slow to check" if fault.message.startswith(UNCHECKED) else "invalid"
-        message = f"This action makes the spec {effect} at {where}. {fault.message}"
-        problem = Problem(cause_of(fault).place, message, fault.hint or "Correct the action.")
-        yield problem.as_error("overlay-invalid")
+def _introduced(fault: Fault, cause: Action) -> Notice:
+    where = shorten(to_jsonpath(fault.location))
+    effect = "too slow to check" if fault.message.startswith(UNCHECKED) else "invalid"
+    message = f"This action makes the spec {effect} at {where}. {fault.message}"
+    next_step = fault.hint or "Correct the action."
+    return Problem(cause.place, message, next_step).as_error("overlay-invalid")
 
 
-def _only_editor(build: Build, fault: Fault) -> Action | None:
-    """The action that wrote the very place of a fault, if no other did."""
-    editors = []
-    for outcome in build.outcomes:
-        for edit in outcome.edits:
-            if fault.location[: len(edit.location)] == edit.location:
-                editors.append(outcome.action)
-                break
-    # A reference may have lost its target to an action that edited something else.
-    if len(editors) != 1 or fault.message.startswith("The reference"):
-        return None
-    return editors[0]
+class _Blame:
+    """Finds the action that introduced a fault, by replaying the first few actions alone.
+
+    That finds the cause even where it is far from the fault, as with a removed schema.
+    """
+
+    def __init__(self, build: Build) -> None:
+        self._build = build
+        self._actions = build.applied_actions
+        self._faults_by_count: dict[int, set[Hashable]] = {}
+
+    @property
+    def replays(self) -> int:
+        """How many times it has validated the spec."""
+        return len(self._faults_by_count)
+
+    def cause_of(self, fault: Fault) -> Action:
+        """Return the action after which the spec has this fault."""
+        if len(self._actions) > _MAX_REPLAYS:
+            editor = self._only_editor(fault)
+            if editor:
+                return editor
+
+        def is_faulty_after(index: int) -> bool:
+            return fault.identity in self._faults_after(index + 1)
+
+        # The last action needs no replay: the spec is known to be faulty after it.
+        earlier = range(len(self._actions) - 1)
+        return self._actions[bisect_left(earlier, True, key=is_faulty_after)]
+
+    def _faults_after(self, count: int) -> set[Hashable]:
+        if count not in self._faults_by_count:
+            root, _ = apply_actions(self._build.upstream.document.data, self._actions[:count])
+            self._faults_by_count[count] = {fault.identity for fault in find_faults(root)}
+        return self._faults_by_count[count]
+
+    def _only_editor(self, fault: Fault) -> Action | None:
+        """Return the action that wrote the very place of a fault, if no other did."""
+        # A reference may have lost its target to an action that edited something else.
+        if fault.message.startswith("The reference"):
+            return None
+        editors = [result for result in self._build.outcomes if _wrote(result, fault)]
+        if len(editors) != 1:
+            return None
+        return editors[0].action
+
+
+def _wrote(result: ActionResult, fault: Fault) -> bool:
+    return any(fault.location[: len(edit.location)] == edit.location for edit in result.edits)

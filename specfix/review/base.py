@@ -12,6 +12,7 @@ from specfix.escaping import without_secrets
 from specfix.files import DISK, Disk, has_content, portable
 from specfix.pipeline.build import Build
 from specfix.pipeline.load import build_from, load_overlays, load_part, refuse_unfit_sources
+from specfix.pipeline.rendering import package_files
 from specfix.project import lock
 from specfix.project.config import CONFIG_NAME, Package
 from specfix.project.git import open_commit
@@ -163,7 +164,7 @@ class Base:
         """Today's files may stand in for the base's only if they give its committed models."""
         before = then.package
         templates = before.templates and self.snapshot.copy(before.templates, lambda _: True)
-        files = replace(then, package=replace(before, templates=templates)).files
+        files = package_files(replace(then, package=replace(before, templates=templates)))
         models = [name for name in files if name.endswith(".py") and not name.startswith("_")]
         models += files.keys() & {INDEX}
         place, lack = Place(assumed[0]), f"The base does not hold {first_few(assumed)}"

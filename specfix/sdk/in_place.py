@@ -1,106 +1,148 @@
-"""A build for an installed SDK: which action each correction, or each refusal, comes from."""
+"""Tying each correction to an installed SDK, and each refusal, to the action that it comes from."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
+from specfix.diff.change import Change
+from specfix.diff.rules import Level
+from specfix.document import Location
 from specfix.errors import Notice, Place, Problem
+from specfix.overlay import Action, ActionResult
 from specfix.sdk.corrections import Correction, Planner, Refusal, plan_corrections
+from specfix.spec import Spec
 from specfix.spec.sdk import Sdk
 
-if TYPE_CHECKING:
-    from specfix.overlay import Action
-    from specfix.pipeline.build import Build
-
-_POSSIBLE = {
-    *("property-became-optional", "nullable-added", "enum-value-added", "enum-removed"),
-    *("bound-loosened", "description-changed"),
+_ALWAYS_POSSIBLE = {
+    "property-became-optional",
+    "nullable-added",
+    "enum-value-added",
+    "enum-removed",
+    "bound-loosened",
+    "description-changed",
 }
+"""An action that only makes changes with these ids is not the likely cause of a refusal."""
 _NEXT_STEP = "Remove the action, or generate whole models from the API's spec."
+
+
+class Effect(NamedTuple):
+    """A change that an action makes to the SDK's spec."""
+
+    action: Action
+    change: Change
+    level: Level
+
+
+class _Cause(NamedTuple):
+    action: Action
+    change_id: str
+    """This is empty if the diff shows no change, and only the action's edits point to it."""
 
 
 @dataclass(frozen=True)
 class InPlace:
-    """What a build's overlays mean for the classes of its SDK."""
+    """What some overlays mean for the classes of an SDK."""
 
-    build: Build
     sdk: Sdk
+    upstream: Spec
+    corrected: Spec
+    outcomes: Sequence[ActionResult]
+    effects: Sequence[Effect]
 
     @property
     def corrections(self) -> list[Correction]:
-        """What the generated package will do."""
-        return self._planned[0]
+        """What the generated package will do to the SDK."""
+        corrections, _ = self._planned
+        return corrections
 
     def notices(self) -> list[Notice]:
-        """An error at each action whose change cannot be made in place, or else any warnings."""
-        problems = [problem for each in self._planned[1] for problem in self._problems(each)]
-        for row in self.build.corrections:
-            if row.change.subject.schema is None and row.level != "docs" and row.action:
-                message = f"This action changes {row.change.subject}, which is not a model."
-                problems.append(Problem(row.action.place, message, _NEXT_STEP))
-        errors = [problem.as_error("not-in-place") for problem in dict.fromkeys(problems)]
-        return errors or [each.as_warning("no-effect") for each in dict.fromkeys(self._idle())]
+        """Return an error at each action whose change cannot be made in place.
+
+        If there is none, return a warning at each action that means nothing to the SDK.
+        """
+        impossible = dict.fromkeys(self._impossible_actions())
+        if impossible:
+            return [problem.as_error("not-in-place") for problem in impossible]
+        ineffective = dict.fromkeys(self._ineffective_actions())
+        return [problem.as_warning("no-effect") for problem in ineffective]
 
     def actions_on(self, schema: str, key: str) -> list[Action]:
-        """The actions that changed a property, or with no key, the class itself."""
-        return list(dict.fromkeys(action for action, _ in self._causes(schema, key)))
+        """Return the actions that changed a property, or with an empty key, the class itself."""
+        actions = [cause.action for cause in self._causes(schema, key)]
+        return list(dict.fromkeys(actions))
 
-    def retired_by(self, today: InPlace) -> set[Action]:
-        """The actions whose every correction is one that today's SDK does not need."""
-        planner = Planner(today.build.upstream.spec, today.sdk)
-        needed: set[Action] = set()
-        seen: set[Action] = set()
+    def retired_by(self, newer_spec: Spec, newer_sdk: Sdk) -> set[Action]:
+        """Return the actions that have corrections, of which a newer SDK needs none."""
+        planner = Planner(newer_spec, newer_sdk)
+        used: set[Action] = set()
+        still_needed: set[Action] = set()
         for correction in self.corrections:
             actions = self.actions_on(correction.origin, correction.key)
-            seen.update(actions)
-            if not planner.has_caught_up(correction, self.build.spec[correction.schema]):
-                needed.update(actions)
-        return seen - needed
+            used.update(actions)
+            if not planner.has_caught_up(correction, self.corrected[correction.schema]):
+                still_needed.update(actions)
+        return used - still_needed
 
     @cached_property
     def _planned(self) -> tuple[list[Correction], list[Refusal]]:
-        return plan_corrections(self.build.upstream.spec, self.build.spec, self.sdk)
+        return plan_corrections(self.upstream, self.corrected, self.sdk)
 
-    def _idle(self) -> Iterator[Problem]:
-        """The actions that change the spec in a way that means nothing to the SDK."""
-        used = {a for each in self.corrections for a in self.actions_on(each.origin, each.key)}
-        for row in self.build.corrections:
-            if row.action and row.action not in used and row.level != "docs":
-                message = f"The action on {row.change.subject} changes nothing in the SDK."
-                yield Problem(
-                    row.action.place, message, "If a crash remains, it has another cause."
-                )
+    def _impossible_actions(self) -> Iterator[Problem]:
+        _, refusals = self._planned
+        for refusal in refusals:
+            subject = f"{refusal.schema}.{refusal.key}".rstrip(".")
+            message = f"The action on {subject} {refusal.what}, which cannot be done in place."
+            for place in self._places_to_blame(refusal):
+                yield Problem(place, message, _NEXT_STEP)
 
-    def _problems(self, refusal: Refusal) -> Iterator[Problem]:
-        causes = list(self._causes(refusal.schema, refusal.key))
-        suspects = [action for action, change in causes if change not in _POSSIBLE]
-        places = [
-            action.place for action in suspects or self.actions_on(refusal.schema, refusal.key)
-        ]
-        subject = f"{refusal.schema}.{refusal.key}".rstrip(".")
-        message = f"The action on {subject} {refusal.what}, which cannot be done in place."
-        for place in places or [Place(self.build.spec.name)]:
-            yield Problem(place, message, _NEXT_STEP)
+        for effect in self.effects:
+            if effect.change.subject.schema is None and effect.level != "docs":
+                message = f"This action changes {effect.change.subject}, which is not a model."
+                yield Problem(effect.action.place, message, _NEXT_STEP)
 
-    def _causes(self, schema: str, key: str) -> Iterator[tuple[Action, str]]:
-        """Each action with the id of its change, or with none if only its edits show it."""
+    def _ineffective_actions(self) -> Iterator[Problem]:
+        used: set[Action] = set()
+        for correction in self.corrections:
+            used.update(self.actions_on(correction.origin, correction.key))
+
+        for effect in self.effects:
+            if effect.action not in used and effect.level != "docs":
+                message = f"The action on {effect.change.subject} changes nothing in the SDK."
+                next_step = "If a crash remains, it has another cause."
+                yield Problem(effect.action.place, message, next_step)
+
+    def _places_to_blame(self, refusal: Refusal) -> list[Place]:
+        causes = self._causes(refusal.schema, refusal.key)
+        if not causes:
+            return [Place(self.corrected.name)]
+        suspects = [cause for cause in causes if cause.change_id not in _ALWAYS_POSSIBLE]
+        return [cause.action.place for cause in suspects or causes]
+
+    def _causes(self, schema: str, key: str) -> list[_Cause]:
+        """Return the actions that changed a property, or with an empty key, the class itself."""
         is_model = schema in self.sdk.classes and self.sdk.classes[schema].kind == "model"
         path = (key,) if key and is_model else ()
-        told = set()
-        for row in self.build.corrections:
-            subject = row.change.subject
-            if (
-                row.action
-                and subject.schema == schema
-                and (subject.path[:1] == path or not is_model)
-            ):
-                told.add(row.action)
-                yield row.action, row.change.id
-        home = ("components", "schemas", schema, *(("properties", key) if path else ()))
-        for outcome in self.build.outcomes if path or not told else ():
-            is_there = any(edit.location[: len(home)] == home for edit in outcome.edits)
-            if is_there and outcome.action not in told:
-                yield outcome.action, ""
+
+        causes = []
+        for effect in self.effects:
+            subject = effect.change.subject
+            if subject.schema == schema and (subject.path[:1] == path or not is_model):
+                causes.append(_Cause(effect.action, effect.change.id))
+
+        location: Location = ("components", "schemas", schema)
+        if path:
+            location = (*location, "properties", key)
+        elif causes:
+            # The edits within a class include those of all its properties, so they say less.
+            return causes
+
+        known = {cause.action for cause in causes}
+        for result in self.outcomes:
+            if result.action not in known and _edits_within(result, location):
+                causes.append(_Cause(result.action, ""))
+        return causes
+
+
+def _edits_within(result: ActionResult, location: Location) -> bool:
+    return any(edit.location[: len(location)] == location for edit in result.edits)

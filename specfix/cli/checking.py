@@ -1,12 +1,12 @@
-"""check, patch and probe."""
+"""The command lines of check, patch and probe."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from specfix.cli import app as shared
-from specfix.cli.app import Format
+from specfix.cli import options
+from specfix.cli.options import Format
 from specfix.errors import SpecfixError
 from specfix.sources.access import Access
 
@@ -17,8 +17,8 @@ def check(
         list[Path] | None,
         typer.Argument(metavar="[PAYLOAD]...", help="Payloads or recordings: files, folders or -."),
     ] = None,
-    spec: shared.SpecSource = None,
-    overlay: shared.Overlays = None,
+    spec: options.Specs = None,
+    overlay: options.Overlays = None,
     schema: Annotated[
         str | None, typer.Option(metavar="NAME", help="Instead of going by apiVersion and kind.")
     ] = None,
@@ -26,46 +26,41 @@ def check(
         str | None, typer.Option(metavar="NAME", help='The reply of this, such as "GET /pets".')
     ] = None,
     status: Annotated[
-        int | None,
-        typer.Option(min=100, max=599, metavar="N", help="With --operation: its status."),
+        int | None, typer.Option(metavar="N", help="With --operation: its status.")
     ] = None,
     examples: Annotated[bool, typer.Option("--examples", help="The spec's own examples.")] = False,
     strict: Annotated[
         bool, typer.Option("--strict", help="Judge by the letter of the spec, not by the models.")
     ] = False,
-    suggest: shared.Suggest = None,
+    suggest: options.Suggest = None,
     returned: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Compare with what came back.")
     ] = None,
-    package: shared.PackageName = None,
-    config: shared.ConfigFile = None,
-    report_format: shared.ReportFormat = Format.text,
-    verbose: shared.Verbose = False,
+    package: options.PackageName = None,
+    config: options.ConfigFile = None,
+    report_format: options.ReportFormat = Format.text,
+    verbose: options.Verbose = False,
 ) -> None:
     """Check payloads or recorded traffic against the corrected spec."""
-    from specfix.cli.choosing import one_package, project_around, refuse_together
     from specfix.cli.output import finish, working
     from specfix.commands import check as command
 
-    choice, payloads = (spec, overlay, package, config), payloads or []
-    if not payloads and not examples:
-        raise SpecfixError.at("check", "What is to be checked?", "Name a file, or use --examples.")
-    if schema:
-        refuse_together("--schema", {"--operation": operation}, "Leave one out.")
-    if status and not operation:
-        raise SpecfixError.at("--status", "This needs an operation.", "Add --operation.")
+    given = command.Options(
+        payloads=payloads or (),
+        specs=spec or (),
+        overlays=overlay or (),
+        schema=schema,
+        operation=operation,
+        status=status,
+        examples=examples,
+        strict=strict,
+        suggest=suggest,
+        returned=returned,
+        package=package,
+        config=config,
+    )
     with working(access) as context:
-        if returned:
-            others = {"--suggest": suggest, "--operation": operation, "--examples": examples}
-            refuse_together("--returned", others | {"--strict": strict}, "Leave one out.")
-            chosen = one_package(*choice) if any(choice) or schema else None
-            result = command.check_returned(payloads, returned, chosen, schema, context)
-        else:
-            wanted = command.Wanted(schema, operation, status, examples, strict)
-            project = project_around(config) if suggest else None
-            result = command.check(
-                payloads, one_package(*choice), wanted, suggest, context, project
-            )
+        result = command.check(given, context)
     finish("check", [result], report_format, verbose)
 
 
@@ -95,32 +90,32 @@ def patch(
         Path | None, typer.Option(metavar="FILE", help="A client's traceback, or -.")
     ] = None,
     to: Annotated[Path | None, typer.Option(metavar="FILE", help="The overlay to add to.")] = None,
-    spec: shared.SpecSource = None,
-    package: shared.PackageName = None,
-    config: shared.ConfigFile = None,
-    report_format: shared.ReportFormat = Format.text,
+    spec: options.Specs = None,
+    package: options.PackageName = None,
+    config: options.ConfigFile = None,
+    report_format: options.ReportFormat = Format.text,
 ) -> None:
     """Write an overlay action without typing JSONPath."""
-    from specfix.cli.choosing import one_package, project_around, refuse_together
     from specfix.cli.output import finish, working
+    from specfix.commands.choosing import one_package, project_around, refuse_together
     from specfix.commands.patch import Patcher
 
     if from_error:
-        refuse_together("--from-error", {"SCHEMA.PROPERTY": name}, "Leave one out.")
+        refuse_together("--from-error", {"SCHEMA.PROPERTY": name})
     elif not edit or not name:
-        raise SpecfixError.at(
-            "patch", "What is to change?", "Give EDIT and SCHEMA.PROPERTY, or --from-error."
-        )
+        next_step = "Give EDIT and SCHEMA.PROPERTY, or --from-error."
+        raise SpecfixError.at("patch", "What is to change?", next_step)
     elif not reason or not reason.strip():
         raise SpecfixError.at("--reason", "Every action needs one.", "Say why upstream is wrong.")
+
     with working(access) as context:
-        chosen = one_package(spec, None, package, config)
+        chosen = one_package(spec or (), (), package, config)
         patcher = Patcher(chosen, to, context, project_around(config))
     if from_error:
         result = patcher.from_error(from_error, reason, link)
     else:
         result = patcher.by_name(edit or "", name or "", values or (), reason or "", link)
-    finish("patch", [result], report_format, verbose=False)
+    finish("patch", [result], report_format)
 
 
 def probe(
@@ -131,20 +126,20 @@ def probe(
     server: Annotated[
         str, typer.Option(metavar="SERVER", help="cluster:, or an API server's URL.")
     ],
-    suggest: shared.Suggest = None,
+    suggest: options.Suggest = None,
     rate: Annotated[
         float, typer.Option(min=0.01, metavar="N", help="Requests a second, at most.")
     ] = 20,
     aggregated: Annotated[
         bool, typer.Option("--aggregated", help="Also kinds whose server may ignore dryRun.")
     ] = False,
-    report_format: shared.ReportFormat = Format.text,
-    verbose: shared.Verbose = False,
+    report_format: options.ReportFormat = Format.text,
+    verbose: options.Verbose = False,
 ) -> None:
     """Ask a server, by dry run, which required fields are not."""
-    from specfix.cli.choosing import project_around
     from specfix.cli.output import finish, working
     from specfix.commands import probe as command
+    from specfix.commands.choosing import project_around
 
     project = project_around() if suggest else None
     with working(access) as context:

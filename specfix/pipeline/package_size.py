@@ -1,6 +1,11 @@
-"""A limit on a package's size. Each field spells out what it shares with others in the spec."""
+"""A limit on a package's size.
 
-from collections.abc import Iterator
+Each field spells out what it shares with others in the spec, such as a long enum. So a small spec
+can give a vast package. Size is counted in units: one is a value of an enum or a member of a union,
+and all else counts by how long it takes to write.
+"""
+
+from collections.abc import Iterator, Sequence
 
 from specfix.codegen.plan import Plan
 from specfix.errors import SpecfixError
@@ -9,15 +14,14 @@ from specfix.spec.model import Parameter
 from specfix.spec.shapes import Choice, ListOf, MapOf, Record, Scalar, Shape
 from specfix.spec.size import Quota
 
-_MAX_SIZE = 300_000
-"""In values of an enum or members of a union. The others take as long to write as one of those."""
-_PER_FIELD = 10
-_CHARACTERS = 30
+_MAX_UNITS = 300_000
+_UNITS_PER_FIELD = 10
+_CHARACTERS_PER_UNIT = 30
 
 
-def refuse_vast_package(plan: Plan) -> None:
-    """Raises if a spec would give a package that is out of all proportion to it."""
-    quota = Quota(_MAX_SIZE, plan.spec.root)
+def refuse_oversized_package(plan: Plan) -> None:
+    """Raise if a spec would give a package that is out of all proportion to it."""
+    quota = Quota(_MAX_UNITS, plan.spec.root)
     for size in _sizes(plan):
         if not quota.spend(size):
             message = f"The package's size is over the limit of {quota.limit:,} units."
@@ -26,29 +30,34 @@ def refuse_vast_package(plan: Plan) -> None:
 
 
 def _sizes(plan: Plan) -> Iterator[int]:
+    """Yield the size of one piece after another, so that counting can stop at the limit."""
     for planned in plan.classes:
-        if planned.record:
-            yield len(planned.record.schema.description) // _CHARACTERS
-            for key, member in planned.record.members.items():
-                characters = len(key) + len(member.schema.description)
-                yield _PER_FIELD + _size_of_shape(member.shape) + characters // _CHARACTERS
+        if planned.record is None:
+            continue
+        yield len(planned.record.schema.description) // _CHARACTERS_PER_UNIT
+        for key, member in planned.record.members.items():
+            yield _size_of_field(key, member.schema.description) + _size_of_shape(member.shape)
+
     for method in plan.methods.values():
         for parameter in method.arguments.values():
             # Each method is written for both clients.
             yield 2 * _size_of_parameter(parameter, plan.spec)
 
 
+def _size_of_field(name: str, description: str) -> int:
+    return _UNITS_PER_FIELD + (len(name) + len(description)) // _CHARACTERS_PER_UNIT
+
+
 def _size_of_parameter(parameter: Parameter, spec: Spec) -> int:
     schema = spec.resolve(parameter.schema)
     if schema.items:
         schema = spec.resolve(schema.items)
-    characters = len(parameter.name) + len(parameter.description)
-    return _PER_FIELD + _size_of_enum(schema.enum or ()) + characters // _CHARACTERS
+    return _size_of_field(parameter.name, parameter.description) + _size_of_enum(schema.enum)
 
 
 def _size_of_shape(shape: Shape) -> int:
     if isinstance(shape, Scalar):
-        return _size_of_enum(shape.enum) if shape.enum else 0
+        return _size_of_enum(shape.enum)
     if isinstance(shape, Record):
         return len(shape.variants)
     if isinstance(shape, Choice):
@@ -60,5 +69,8 @@ def _size_of_shape(shape: Shape) -> int:
     return 0
 
 
-def _size_of_enum(values: tuple[object, ...]) -> int:
-    return len(values) + sum(map(len, map(str, values))) // _CHARACTERS
+def _size_of_enum(values: Sequence[object] | None) -> int:
+    if not values:
+        return 0
+    characters = sum(map(len, map(str, values)))
+    return len(values) + characters // _CHARACTERS_PER_UNIT

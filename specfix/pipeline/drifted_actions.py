@@ -1,0 +1,73 @@
+"""What a move of upstream means for each action: a new outcome, or a change beneath it."""
+
+from collections.abc import Sequence
+
+from specfix.diff.compare import compare_specs
+from specfix.document import ABSENT, Location
+from specfix.errors import Notice, Problem
+from specfix.overlay import ActionResult
+from specfix.pipeline.actions import ActionRow
+from specfix.pipeline.comparison import Comparison
+from specfix.spec.dialects import NAME_MAPS
+
+
+def drifted_actions(comparison: Comparison) -> list[ActionRow]:
+    """Return the actions of two builds with the same overlays. A new outcome is a failure."""
+    changed = _changed_locations(comparison)
+    rows = []
+    for row, before in zip(comparison.actions, comparison.old.outcomes, strict=True):
+        upstream_changed = _any_overlap(_written_for(before), changed)
+        rows.append(row._replace(upstream_changed=upstream_changed, is_failure=row.has_new_outcome))
+    return rows
+
+
+def upstream_change_warnings(rows: Sequence[ActionRow]) -> list[Notice]:
+    """Return a warning for each action that has the same outcome on a target that has changed."""
+    warnings = []
+    for row in rows:
+        if row.upstream_changed and not row.has_new_outcome:
+            action = row.result.action
+            message = f"Upstream has changed {action.subject} beneath this action."
+            problem = Problem(action.place, message, "Check that it is still right.")
+            warnings.append(problem.as_warning("upstream-changed"))
+    return warnings
+
+
+def _changed_locations(comparison: Comparison) -> list[Location]:
+    """Return the places in the old upstream where the new one differs, other than in its prose."""
+    if comparison.is_same_upstream:
+        return []
+
+    locations = []
+    for change in compare_specs(comparison.old.upstream.spec, comparison.new.upstream.spec):
+        site = change.site
+        if site.keys == ("required",) and site.item is not ABSENT:
+            locations.append((*site.old, "properties", site.item))
+        elif change.id != "description-changed":
+            locations.append((*site.old, *site.keys[:1]))
+    return locations
+
+
+def _written_for(result: ActionResult) -> set[Location]:
+    """Return the properties, or other objects, that an action was written for."""
+    locations = set()
+    for edit in result.edits:
+        location = edit.location
+        if location[-1:] == ("required",) and isinstance(edit.item, str):
+            locations.add((*location[:-1], "properties", edit.item))
+        elif len(location) < 2 or location[-2] in NAME_MAPS:
+            # The edit adds or removes a whole property or schema.
+            locations.add(location)
+        else:
+            # The edit is to one keyword of an object.
+            locations.add(location[:-1])
+    return locations
+
+
+def _any_overlap(targets: set[Location], changed: list[Location]) -> bool:
+    """Return whether any target is a changed location, lies within one, or holds one."""
+    for target in targets:
+        for location in changed:
+            if target[: len(location)] == location[: len(target)]:
+                return True
+    return False

@@ -1,0 +1,49 @@
+"""What the subject of a change is called in the generated package."""
+
+from specfix.codegen.plan import Plan
+from specfix.diff.change import Subject
+
+
+def python_name(plan: Plan, subject: Subject) -> str | None:
+    """Return the class, attribute, method or argument that a change is about, if there is one.
+
+    Examples are `Pet.tag`, `pets.list` and `pets.list(limit)`.
+    """
+    if subject.schema:
+        name = plan.python_name(subject.schema, subject.path)
+        if name:
+            return name
+    return _name_in_inline_class(plan, subject) or _name_in_client(plan, subject)
+
+
+def _name_in_inline_class(plan: Plan, subject: Subject) -> str | None:
+    """Look among the classes of objects that are written within a schema or an operation."""
+    owners = subject.owners
+    if not owners:
+        return None
+
+    for holder in plan.by_place.get((owners[0], subject.path[:-1]), ()):
+        if not subject.path:
+            return holder.name
+        attribute = holder.attributes.get(subject.path[-1])
+        if attribute:
+            return f"{holder.name}.{attribute}"
+
+    own_class = plan.by_schema.get(".".join((owners[0], *subject.path)))
+    return own_class.name if own_class else None
+
+
+def _name_in_client(plan: Plan, subject: Subject) -> str | None:
+    if not subject.operations:
+        return None
+    method = plan.methods.get(subject.operations[0])
+    if method is None:
+        return None
+
+    # For a parameter, the part is such as "query limit".
+    _, _, wire_name = subject.part.partition(" ")
+    for argument, parameter in method.arguments.items():
+        is_same_name = wire_name.lower() == parameter.name.lower()
+        if is_same_name and subject.part.startswith(parameter.place):
+            return f"{method.dotted}({argument})"
+    return method.dotted
