@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from specfix.diff.rules import RULES
+from tests.diff.specs import serving
 from tests.support import (
     INTEGER,
     REPO,
@@ -98,12 +99,6 @@ SCHEMA_ROWS = [
     (TEXT, TEXT | {"description": "x"}, *["description-changed docs"] * 2),
     (TEXT, TEXT | {"x-unheard-of": 1}, *["other-changed docs"] * 2),
 ]
-
-
-def serving(**operation):
-    return openapi(
-        {}, paths={"/a": {"get": {"responses": {"204": {"description": ""}}, **operation}}}
-    )
 
 
 def limit(**more):

@@ -5,6 +5,7 @@ import csv
 import pytest
 
 from specfix.diff.rules import LEVELS
+from tests.diff.specs import rows, travelling
 from tests.support import INTEGER, TEXT, as_json, openapi, project, record, ref, run, write
 
 
@@ -22,21 +23,6 @@ def test_every_known_case(corpus):
             )
             assert highest in allowed and absent not in dict(found), (name, command[0], found)
     assert len(rows) > 20
-
-
-def rows(old, new):
-    done = run("diff", write("old.json", old), write("new.json", new), "--format=json")
-    return [" ".join(each) for each in done.rows("changes", "id", "level")]
-
-
-def travelling(way, schema, **others):
-    """A spec in which a client sends the schema A, or receives it."""
-    reply = {"description": "", "content": as_json(ref("A"))["content"]}
-    operation = {"responses": {"200": reply}}
-    if way in ("request", "webhook"):
-        operation = {"requestBody": as_json(ref("A")), "responses": {"204": {"description": ""}}}
-    home = "webhooks" if way.startswith("webhook") else "paths"
-    return openapi({"A": schema, **others}, "3.1.0") | {home: {"/a": {"post": operation}}}
 
 
 NARROWINGS = [
@@ -105,7 +91,7 @@ def test_an_accept_entry_for_another_id_is_reported_as_unused():
     new = write("new.json", travelling("request", TEXT | {"not": {"const": "a"}}))
     done = run("drift", "--against", new, "--format=json").expect(1)
     assert done.rows("changes", "id", "accepted") == [("constraint-changed", None)]
-    assert done.rows("problems", "id") == [("accept-unused",)]
+    assert done.rows("problems", "id") == ["accept-unused"]
 
 
 def test_an_enum_beside_a_const_and_an_empty_part_beside_a_union():
