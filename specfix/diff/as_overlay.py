@@ -1,152 +1,220 @@
 """A difference as the actions of a standard overlay."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
-from specfix.diff.change import Change
+from specfix.diff.change import Change, Site
 from specfix.document import (
     ABSENT,
     Json,
     Location,
     canonical,
-    from_pointer,
     jsonpath_literal,
     list_at,
     mapping_at,
     same,
-    text_at,
     to_jsonpath,
     value_at,
 )
 from specfix.spec import Spec
 from specfix.spec.dialects import CRD
-from specfix.spec.references import objects_in
+from specfix.spec.references import objects_in, reference_in
+
+_ENDS_IN_AN_INDEX = re.compile(r"\[\d+\]$")
 
 
 def actions_between(old: Json, new: Json, location: Location = ()) -> Iterator[Json]:
     """The actions that turn one object, or one list of the same length, into another."""
-    added = {}
+    updates = {}
     keys = {**old, **new} if isinstance(old, dict) else range(len(old))
     for key in keys:
-        before, after = value_at(old, (key,)), value_at(new, (key,))
-        at = (*location, key)
+        before = value_at(old, (key,))
+        after = value_at(new, (key,))
         if same(before, after):
             continue
-        if _can_edit(before, after):
-            yield from actions_between(before, after, at)
-        elif (
-            isinstance(before, list)
-            and isinstance(after, list)
-            and (edits := _list_edits(before, after, at))
-        ):
-            yield from edits
-        else:
-            if before is not ABSENT and (after is ABSENT or _is_container(before, after)):
-                yield {"target": to_jsonpath(at), "remove": True}
-            if after is not ABSENT:
-                added[key] = after
-    if added:
-        yield {"target": to_jsonpath(location), "update": added}
+        if _can_edit_in_place(before, after):
+            yield from actions_between(before, after, (*location, key))
+            continue
+        list_edits = _list_edits(before, after, (*location, key))
+        if list_edits:
+            yield from list_edits
+            continue
+
+        # An update would be merged with an object or a list, and not replace it.
+        would_merge = isinstance(before, dict | list) or isinstance(after, dict | list)
+        if before is not ABSENT and (after is ABSENT or would_merge):
+            yield _removal((*location, key))
+        if after is not ABSENT:
+            updates[key] = after
+    if updates:
+        yield _update(location, updates)
 
 
 def actions_for(changes: Iterable[Change], old: Spec, new: Spec) -> list[Json]:
     """The actions that make only these changes, each with its reason."""
-    actions: dict[object, Json] = {}
-    present = set(old.raw_schemas)
-    referred: set[str] = set()
+    distinct: dict[Hashable, Json] = {}
+    added_schemas = set()
     for change in changes:
         if change.id == "schema-added":
-            present.add(change.subject.schema or "")
-        for action in _own_actions(change, old, new):
+            added_schemas.add(change.subject.schema)
+        for action in _actions_for_change(change, old, new):
             reason = f"{change.subject}: {change.detail}"
-            actions.setdefault(canonical(action), {"target": "", "description": reason, **action})
-            refs = (text_at(node, "$ref") for _, node in objects_in(action.get("update")))
-            referred.update(name for ref in refs for name in from_pointer(ref)[-1:])
-    if missing := sorted(new.reachable(referred) & (new.raw_schemas.keys() - present)):
-        actions["referred"] = {
-            "target": to_jsonpath(old.dialect.schemas_at),
-            "description": "The new schemas that the actions above refer to.",
-            "update": {name: new.raw_schemas[name] for name in missing},
-        }
-    # Removals from a list go last and from its end, so that each index still holds.
-    by_index = [
-        a for a in actions.values() if "remove" in a and re.search(r"\[\d+\]$", a["target"])
-    ]
+            distinct.setdefault(canonical(action), _with_description(action, reason))
+    actions = list(distinct.values())
+
+    missing_schemas = {}
+    for name in sorted(_schemas_referred_to(actions, new)):
+        if name in new.raw_schemas and name not in old.raw_schemas and name not in added_schemas:
+            missing_schemas[name] = new.raw_schemas[name]
+    if missing_schemas:
+        action = _update(old.dialect.schemas_at, missing_schemas)
+        actions.append(
+            _with_description(action, "The new schemas that the actions above refer to.")
+        )
+    return _with_removals_by_index_last(actions)
+
+
+def _schemas_referred_to(actions: list[Json], spec: Spec) -> set[str]:
+    """The named schemas that the updates of some actions lead to, directly or not."""
+    names = set()
+    for action in actions:
+        for _, node in objects_in(action.get("update")):
+            name = spec.owner_of(reference_in(node) or "")
+            if name:
+                names.add(name)
+    return spec.reachable(names)
+
+
+def _with_removals_by_index_last(actions: list[Json]) -> list[Json]:
+    """Removals from a list go last, and begin at its end, so that each index still holds."""
+    by_index = []
+    others = []
+    for action in actions:
+        if "remove" in action and _ENDS_IN_AN_INDEX.search(action["target"]):
+            by_index.append(action)
+        else:
+            others.append(action)
     by_index.sort(key=lambda action: (len(action["target"]), action["target"]), reverse=True)
-    return [action for action in actions.values() if action not in by_index] + by_index
+    return others + by_index
 
 
-def _own_actions(change: Change, old: Spec, new: Spec) -> Iterator[Json]:
-    """A change seen through `$ref` or `allOf` is made in its own schema, not in the shared one."""
-    name, site = change.subject.schema or "", change.site
-    is_in_both = name in old.locations and name in new.locations
-    if is_in_both and old.around(old.locations[name]).dialect != CRD:
-        homes = (site.old, old.locations[name]), (site.new, new.locations[name])
-        if any(at[: len(home)] != home for at, home in homes):
-            before, after = ({name: spec.raw_schemas[name]} for spec in (old, new))
-            return actions_between(before, after, old.locations[name][:-1])
-    return _actions_for(change, old.root, new.root)
-
-
-def _actions_for(change: Change, old: Json, new: Json) -> Iterator[Json]:
+def _actions_for_change(change: Change, old: Spec, new: Spec) -> Iterator[Json]:
+    name = change.subject.schema or ""
     site = change.site
+    if _is_written_elsewhere(name, site, old, new):
+        # The change is made in its own schema, and not in one that others share.
+        before = {name: old.raw_schemas[name]}
+        after = {name: new.raw_schemas[name]}
+        yield from actions_between(before, after, old.locations[name][:-1])
+        return
     if not site.keys:
         # It is a change to the Python alone, which no action makes.
         return
-    before, after = value_at(old, site.old), value_at(new, site.new)
+
+    yield from _actions_at_site(change, old.root, new.root)
+    # The site of a property is `properties`, and `required` is beside that.
     key = site.keys[0]
-    if any(same(site.item, item) for item in list_at(before, key)):
-        yield _removal((*site.old, key), site.item)
-    elif any(same(site.item, item) for item in list_at(after, key)):
-        yield {"target": to_jsonpath(site.old), "update": {key: [site.item]}}
+    holder = site.old[:-1]
+    if change.id == "property-removed" and key in list_at(old.root, *holder, "required"):
+        yield _item_removal((*holder, "required"), key)
+    if change.id == "property-added" and change.case == "required":
+        yield _update(holder, {"required": [key]})
+
+
+def _is_written_elsewhere(name: str, site: Site, old: Spec, new: Spec) -> bool:
+    """Whether a change to a named schema was seen through a `$ref` or an `allOf`."""
+    if name not in old.locations or name not in new.locations:
+        return False
+    old_home = old.locations[name]
+    new_home = new.locations[name]
+    if old.around(old_home).dialect == CRD:
+        return False
+    return site.old[: len(old_home)] != old_home or site.new[: len(new_home)] != new_home
+
+
+def _actions_at_site(change: Change, old_root: Json, new_root: Json) -> Iterator[Json]:
+    site = change.site
+    key = site.keys[0]
+    before = value_at(old_root, site.old)
+    after = value_at(new_root, site.new)
+    if _has_item(list_at(before, key), site.item):
+        yield _item_removal((*site.old, key), site.item)
+    elif _has_item(list_at(after, key), site.item):
+        yield _update(site.old, {key: [site.item]})
     elif isinstance(key, int) and change.id.endswith("-removed"):
-        yield {"target": to_jsonpath((*site.old, key)), "remove": True}
+        yield _removal((*site.old, key))
     elif before is ABSENT or isinstance(key, int):
-        yield from _creation(old, site.old, key, value_at(after, (key,)))
+        value = value_at(after, (key,))
+        if value is not ABSENT:
+            yield _creation(old_root, site.old, key, value)
     else:
-        sides = [
-            {k: each[k] for k in site.keys if k in mapping_at(each)} for each in (before, after)
-        ]
-        # Where the keys do not show the change, it is written somewhere inside the object.
-        if same(*sides) and _can_edit(before, after):
-            sides = [before, after]
-        yield from actions_between(sides[0], sides[1], site.old)
-    if change.id == "property-removed" and key in list_at(old, *site.old[:-1], "required"):
-        yield _removal((*site.old[:-1], "required"), key)
-    if (change.id, change.case) == ("property-added", "required"):
-        yield {"target": to_jsonpath(site.old[:-1]), "update": {"required": [key]}}
-
-
-def _creation(old: Json, location: Location, key: str | int, value: Json) -> Iterator[Json]:
-    """Add a value, and whatever should hold it and is missing."""
-    if value is not ABSENT:
-        update = [value] if isinstance(key, int) else {key: value}
-        if value_at(old, location) is ABSENT:
-            yield from _creation(old, location[:-1], location[-1], update)
+        old_keys = _only_keys(before, site.keys)
+        new_keys = _only_keys(after, site.keys)
+        if same(old_keys, new_keys) and _can_edit_in_place(before, after):
+            # The keys do not show the change, so it is written somewhere else in the object.
+            yield from actions_between(before, after, site.old)
         else:
-            yield {"target": to_jsonpath(location), "update": update}
+            yield from actions_between(old_keys, new_keys, site.old)
 
 
-def _can_edit(before: Json, after: Json) -> bool:
+def _has_item(items: list[Json], wanted: Json) -> bool:
+    return any(same(wanted, item) for item in items)
+
+
+def _only_keys(value: Json, keys: Iterable[str | int]) -> dict[str | int, Json]:
+    return {key: value[key] for key in keys if key in mapping_at(value)}
+
+
+def _creation(root: Json, location: Location, key: str | int, value: Json) -> Json:
+    """The action that adds a value under a key, with whatever should hold it and is missing."""
+    update = [value] if isinstance(key, int) else {key: value}
+    if value_at(root, location) is ABSENT:
+        return _creation(root, location[:-1], location[-1], update)
+    return _update(location, update)
+
+
+def _can_edit_in_place(before: Json, after: Json) -> bool:
+    """Whether both are objects, or lists of one length that differ only within objects."""
     if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
-        return all(same(*pair) or _can_edit(*pair) for pair in zip(before, after, strict=True))
+        for old_item, new_item in zip(before, after, strict=True):
+            if not same(old_item, new_item) and not _can_edit_in_place(old_item, new_item):
+                return False
+        return True
     return isinstance(before, dict) and isinstance(after, dict)
 
 
-def _is_container(*values: Json) -> bool:
-    return any(isinstance(value, dict | list) for value in values)
-
-
-def _list_edits(before: list[Json], after: list[Json], location: Location) -> list[Json]:
-    """Removals of single values and an addition at the end, if that is all that it takes."""
-    gone = [item for item in before if isinstance(item, str) and item not in after]
-    kept = [item for item in before if item not in gone]
+def _list_edits(before: Json, after: Json, location: Location) -> list[Json]:
+    """Removals of strings and an addition at the end, if both are lists and that is enough."""
+    if not isinstance(before, list) or not isinstance(after, list):
+        return []
+    removed = []
+    kept = []
+    for item in before:
+        if isinstance(item, str) and item not in after:
+            removed.append(item)
+        else:
+            kept.append(item)
     if not kept or not same(kept, after[: len(kept)]):
         return []
-    edits = [_removal(location, item) for item in dict.fromkeys(gone)]
+
+    edits = [_item_removal(location, item) for item in dict.fromkeys(removed)]
     added = after[len(kept) :]
-    return [*edits, {"target": to_jsonpath(location), "update": added}] if added else edits
+    if added:
+        edits.append(_update(location, added))
+    return edits
 
 
-def _removal(location: Location, item: Json) -> Json:
+def _update(location: Location, value: Json) -> Json:
+    return {"target": to_jsonpath(location), "update": value}
+
+
+def _removal(location: Location) -> Json:
+    return {"target": to_jsonpath(location), "remove": True}
+
+
+def _item_removal(location: Location, item: Json) -> Json:
     return {"target": f"{to_jsonpath(location)}[?@ == {jsonpath_literal(item)}]", "remove": True}
+
+
+def _with_description(action: Json, description: str) -> Json:
+    return {"target": action["target"], "description": description, **action}

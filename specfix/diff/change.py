@@ -6,22 +6,22 @@ from specfix.document import ABSENT, Json, Location
 
 
 class Subject(NamedTuple):
-    """What a change is about: a schema's property, or a part of operations, or of the spec."""
+    """What a change is about: a named schema, a part of some operations, or a part of the spec."""
 
     schema: str | None = None
     path: tuple[str, ...] = ()
-    """The properties that lead to it."""
+    """The properties that lead from the schema, or from the part, to what changed."""
     operations: tuple[str, ...] = ()
     part: str = ""
     """Such as "query limit" or "response 200"."""
     is_sent: bool | None = None
     """Whether the client sends it, where an operation, `readOnly` or `writeOnly` settles that."""
     anchor: Location = ()
-    """The schema or property of the new spec whose documentation should mention it."""
+    """The schema or property of the new spec whose documentation should mention the change."""
 
     @property
     def owners(self) -> list[str]:
-        """The schema that it is within, or the identities of its operations' inline ones."""
+        """The named schema that it is within, or inline ones such as "POST /pets, request body"."""
         if self.schema is not None:
             return [self.schema]
         return [f"{label}, {self.part}" for label in self.operations]
@@ -29,13 +29,17 @@ class Subject(NamedTuple):
     def __str__(self) -> str:
         if self.schema is not None:
             return ".".join((self.schema, *self.path))
-        more = f" and {len(self.operations) - 1} more" if len(self.operations) > 1 else ""
-        words = ("".join(self.operations[:1]) + more, self.part, ".".join(self.path))
+        words = []
+        if len(self.operations) > 1:
+            words.append(f"{self.operations[0]} and {len(self.operations) - 1} more")
+        else:
+            words += self.operations
+        words += [self.part, ".".join(self.path)]
         return ", ".join(filter(None, words))
 
 
 class Site(NamedTuple):
-    """Where a change is written: keys of an object in each document."""
+    """Where a change is written: an object in each document, and its keys that can show it."""
 
     old: Location
     new: Location
@@ -43,9 +47,14 @@ class Site(NamedTuple):
     item: Json = ABSENT
     """If the key holds a list, the item that came or went."""
 
+    @classmethod
+    def of_value(cls, location: Location) -> "Site":
+        """The site of a value that came or went as a whole."""
+        return cls(location[:-1], location[:-1], location[-1:])
+
 
 NOWHERE = Site((), (), ())
-"""For a change to the Python API that no key of the spec shows."""
+"""The site of a change to the Python API that no key of the spec shows."""
 
 
 class Change(NamedTuple):
@@ -58,7 +67,7 @@ class Change(NamedTuple):
     case: str = ""
     """What sets it apart from others of its id, where that changes the level."""
     is_beyond_proof: bool = False
-    """Whether it holds even if the same values are valid, as with another class or an extension."""
+    """Whether it matters even if the same values are valid, as another class does."""
 
     @property
     def location(self) -> Location:

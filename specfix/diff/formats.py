@@ -1,6 +1,6 @@
 """Which way a change of `format` goes."""
 
-_TIMES = ("date", "date-time")
+# Each ladder goes from the narrowest format to the widest.
 _LADDERS = (
     ("int8", "int16", "int32", "int64"),
     ("uint8", "uint16", "uint32", "uint64"),
@@ -15,12 +15,21 @@ _CHECKED = frozenset(
 
 
 def format_case(old: str | None, new: str | None) -> str:
-    """The case of a `format-changed`."""
-    if any((each or "").startswith(_TIMES) for each in (old, new)):
+    """The case of a `format-changed`, between two formats that differ."""
+    if _is_a_date(old) or _is_a_date(new):
         return "date or time"
     for ladder in _LADDERS:
         if old in ladder and new in ladder:
             return "wider" if ladder.index(new) > ladder.index(old) else "narrower"
+    if old in _CHECKED and new in _CHECKED:
+        return "another"
     if old in _CHECKED:
-        return "another" if new in _CHECKED else "wider"
-    return "narrower" if new in _CHECKED else ""
+        return "wider"
+    if new in _CHECKED:
+        return "narrower"
+    return ""
+
+
+def _is_a_date(name: str | None) -> bool:
+    """Models give these a class of their own, in the place of `str`."""
+    return name is not None and name.startswith("date")

@@ -1,12 +1,14 @@
-"""Changes in the keywords that need no structure to compare: bounds, extensions, prose."""
+"""Changes in the keywords that need no structure to compare: bounds, extensions and prose."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from fractions import Fraction
+from typing import NamedTuple
 
 from specfix.diff.change import Change, Site, Subject
-from specfix.diff.values import is_step
-from specfix.diff.written import PROSE
-from specfix.document import ABSENT, Json, Location, canonical, list_at, same, show, text_at
+from specfix.diff.proofs.fingerprints import PROSE
+from specfix.diff.proofs.kinds import is_divisor
+from specfix.diff.wording import transition
+from specfix.document import ABSENT, Json, Location, canonical, list_at, same, text_at
 from specfix.spec.bounds import BOUNDS, LOWER_BOUNDS
 
 _CONSTRAINTS = frozenset(
@@ -14,108 +16,160 @@ _CONSTRAINTS = frozenset(
     | {"patternProperties", "dependentRequired", "dependentSchemas", "dependencies"}
     | {"prefixItems", "items", "additionalItems", "unevaluatedItems", "unevaluatedProperties"}
 )
-_OF_THE_WIRE = ("style", "explode", "allowReserved", "collectionFormat", "encoding")
+_STYLE_KEYWORDS = ("style", "explode", "allowReserved", "collectionFormat", "encoding")
 # Other generators put these on the wire, or into a program's names.
 _EXTENSIONS_THAT_MATTER = ("x-ms-", "x-discriminator-value", "x-enum-varnames", "x-nullable")
-_SAYS_NOTHING = {"uniqueItems": False, "minLength": 0, "minItems": 0, "minProperties": 0}
-_SAYS_NOTHING |= {"allowReserved": False, "allowEmptyValue": False}
+# With one of these values, a keyword says no more than if it were left out.
+_DEFAULTS = {
+    "uniqueItems": False,
+    "minLength": 0,
+    "minItems": 0,
+    "minProperties": 0,
+    "allowReserved": False,
+    "allowEmptyValue": False,
+}
 _UNORDERED = frozenset(
     {"tags", "servers", "x-kubernetes-group-version-kind", "x-kubernetes-list-map-keys"}
     | {"x-kubernetes-unions", "x-kubernetes-validations", "x-extensible-enum"}
 )
 
 
+class _RuleKey(NamedTuple):
+    id: str
+    case: str = ""
+
+
+_UNKNOWN = _RuleKey("other-changed")
+_TIGHTENED = _RuleKey("bound-tightened")
+_LOOSENED = _RuleKey("bound-loosened")
+
+
 def keyword_changes(
     old: Mapping[str, Json],
     new: Mapping[str, Json],
     subject: Subject,
-    old_at: Location,
-    new_at: Location,
+    old_location: Location,
+    new_location: Location,
 ) -> Iterator[Change]:
-    """The changes between two sets of keywords, which are at `old_at` and `new_at`."""
+    """The changes between the keywords of two objects, which are at these locations."""
     if same(old, new):
         return
     for key in {**old, **new}:
-        absent = _SAYS_NOTHING.get(key, ABSENT)
-        before, after = old.get(key, absent), new.get(key, absent)
-        if not is_equivalent(key, before, after):
-            change_id, case = _classify(key.partition(" of ")[0], before, after)
-            is_prose = change_id == "description-changed"
-            detail = f"The {key} changed." if is_prose else transition(key, before, after)
-            if (change_id, case) == ("other-changed", ""):
-                detail += " specfix cannot tell what that means."
-            site = Site(old_at, new_at, (key,))
-            yield Change(change_id, subject, site, detail, case, key.startswith("x-"))
+        default = _DEFAULTS.get(key, ABSENT)
+        before = old.get(key, default)
+        after = new.get(key, default)
+        if is_equivalent(key, before, after):
+            continue
+
+        # A key can name its place too, as "encoding of multipart/form-data" does.
+        keyword = key.partition(" of ")[0]
+        rule = _rule_for(keyword, before, after)
+        if rule.id == "description-changed":
+            detail = f"The {key} changed."
+        else:
+            detail = transition(key, before, after)
+        if rule == _UNKNOWN:
+            detail += " specfix cannot tell what that means."
+        site = Site(old_location, new_location, (key,))
+        yield Change(rule.id, subject, site, detail, rule.case, is_beyond_proof=key[:2] == "x-")
 
 
-def is_equivalent(key: str, before: Json, after: Json) -> bool:
-    """Whether two values of a keyword mean the same. Some lists are sets."""
+def is_equivalent(keyword: str, before: Json, after: Json) -> bool:
+    """Whether two values of a keyword mean the same. The order of some lists means nothing."""
     if same(before, after):
         return True
-    are_sets = key in _UNORDERED and isinstance(before, list) and isinstance(after, list)
-    return are_sets and set(map(canonical, before)) == set(map(canonical, after))
+    if keyword in _UNORDERED and isinstance(before, list) and isinstance(after, list):
+        return _as_set(before) == _as_set(after)
+    return False
 
 
-def transition(what: str, before: Json, after: Json) -> str:
-    """A sentence that says how a value changed. Either side may be ABSENT."""
-    if before is ABSENT:
-        return f"Now has {what}: {show(after)}."
-    if after is ABSENT:
-        return f"No longer has {what}: {show(before)}."
-    if show(before) == show(after):
-        return f"The {what} changed."
-    return f"The {what} went from {show(before)} to {show(after)}."
+def without_keys(keywords: Mapping[str, Json], *keys: str) -> dict[str, Json]:
+    """A copy of some keywords that lacks these."""
+    return {key: value for key, value in keywords.items() if key not in keys}
 
 
-def _classify(key: str, before: Json, after: Json) -> tuple[str, str]:
-    """The id and the case."""
-    effect = "narrower" if before is ABSENT else "wider" if after is ABSENT else ""
-    if key in PROSE:
-        return "description-changed", ""
-    if key == "pattern":
-        return "pattern-changed", effect
-    if key in _CONSTRAINTS:
+def _as_set(items: Json) -> set[Hashable]:
+    return set(map(canonical, list_at(items)))
+
+
+def _rule_for(keyword: str, before: Json, after: Json) -> _RuleKey:
+    if keyword in PROSE:
+        return _RuleKey("description-changed")
+    if keyword == "pattern":
+        return _rule_for_a_pattern(before, after)
+    if keyword in _CONSTRAINTS:
         # With another keyword beside it, even one that comes or goes can work either way.
-        return "constraint-changed", ""
-    if key in _OF_THE_WIRE:
-        return "other-changed", "style"
-    if key == "allowEmptyValue":
-        return "bound-loosened" if after is True else "bound-tightened", ""
-    if key.startswith("x-"):
-        return _of_an_extension(key, before, after)
-    is_tighter = _is_tighter(key, before, after)
-    if is_tighter is None:
-        return "other-changed", ""
-    return "bound-tightened" if is_tighter else "bound-loosened", ""
+        return _RuleKey("constraint-changed")
+    if keyword in _STYLE_KEYWORDS:
+        return _RuleKey("other-changed", "style")
+    if keyword == "allowEmptyValue":
+        return _LOOSENED if after is True else _TIGHTENED
+    if keyword == "uniqueItems":
+        return _TIGHTENED if after is True else _LOOSENED
+    if keyword in BOUNDS or keyword == "multipleOf":
+        return _rule_for_a_bound(keyword, before, after)
+    if keyword == "x-extensible-enum":
+        return _rule_for_an_extensible_enum(before, after)
+    if keyword.startswith("x-kubernetes-"):
+        return _rule_for_kubernetes(keyword, before, after)
+
+    matters = keyword.startswith(_EXTENSIONS_THAT_MATTER) and keyword != "x-ms-examples"
+    if keyword.startswith("x-") and not matters:
+        return _RuleKey("other-changed", "extension")
+    return _UNKNOWN
 
 
-def _of_an_extension(key: str, before: Json, after: Json) -> tuple[str, str]:
-    old_items, new_items = (set(map(canonical, list_at(each))) for each in (before, after))
-    if key == "x-extensible-enum":
-        if before is ABSENT or after is ABSENT:
-            return "enum-added" if before is ABSENT else "enum-removed", ""
-        return "enum-value-removed" if old_items - new_items else "enum-value-added", ""
-    if key.startswith("x-kubernetes-"):
-        old_rules, new_rules = ({text_at(r, "rule") for r in list_at(e)} for e in (before, after))
-        is_narrower = (key == "x-kubernetes-validations" and new_rules - old_rules) or (
-            key == "x-kubernetes-preserve-unknown-fields" and before is True
-        )
-        return "kubernetes-extension-changed", "narrower" if is_narrower else ""
-    is_example = key == "x-ms-examples"
-    matters = key.startswith(_EXTENSIONS_THAT_MATTER) and not is_example
-    return "other-changed", "" if matters else "extension"
+def _rule_for_a_pattern(before: Json, after: Json) -> _RuleKey:
+    if before is ABSENT:
+        return _RuleKey("pattern-changed", "narrower")
+    if after is ABSENT:
+        return _RuleKey("pattern-changed", "wider")
+    return _RuleKey("pattern-changed")
 
 
-def _is_tighter(key: str, before: Json, after: Json) -> bool | None:
-    if key == "uniqueItems":
-        return after is True
-    is_bound = key in (*BOUNDS, "multipleOf")
-    if not is_bound or not all(v is ABSENT or isinstance(v, int | float) for v in (before, after)):
-        return None
-    if before is ABSENT or after is ABSENT:
-        return before is ABSENT
-    if key == "multipleOf":
-        # As floats, 0.1 is no multiple of 0.01.
-        are_steps = is_step(before) and is_step(after)
-        return not are_steps or Fraction(str(before)) % Fraction(str(after)) != 0
-    return bool(after > before) == (key in LOWER_BOUNDS)
+def _rule_for_a_bound(keyword: str, before: Json, after: Json) -> _RuleKey:
+    for value in (before, after):
+        if value is not ABSENT and not isinstance(value, int | float):
+            return _UNKNOWN
+    if before is ABSENT:
+        return _TIGHTENED
+    if after is ABSENT:
+        return _LOOSENED
+
+    if keyword == "multipleOf":
+        is_looser = _is_a_multiple(before, of=after)
+    elif keyword in LOWER_BOUNDS:
+        is_looser = after < before
+    else:
+        is_looser = after > before
+    return _LOOSENED if is_looser else _TIGHTENED
+
+
+def _is_a_multiple(number: Json, of: Json) -> bool:
+    if not is_divisor(number) or not is_divisor(of):
+        return False
+    # As floats, 0.1 is no multiple of 0.01.
+    return Fraction(str(number)) % Fraction(str(of)) == 0
+
+
+def _rule_for_an_extensible_enum(before: Json, after: Json) -> _RuleKey:
+    if before is ABSENT:
+        return _RuleKey("enum-added")
+    if after is ABSENT:
+        return _RuleKey("enum-removed")
+    if _as_set(before) - _as_set(after):
+        return _RuleKey("enum-value-removed")
+    return _RuleKey("enum-value-added")
+
+
+def _rule_for_kubernetes(keyword: str, before: Json, after: Json) -> _RuleKey:
+    is_narrower = False
+    if keyword == "x-kubernetes-validations":
+        is_narrower = bool(_cel_rules(after) - _cel_rules(before))
+    elif keyword == "x-kubernetes-preserve-unknown-fields":
+        is_narrower = before is True
+    return _RuleKey("kubernetes-extension-changed", "narrower" if is_narrower else "")
+
+
+def _cel_rules(validations: Json) -> set[str]:
+    return {text_at(validation, "rule") for validation in list_at(validations)}

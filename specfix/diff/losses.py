@@ -11,11 +11,11 @@ from specfix.document import text_at
 from specfix.spec import Operation, Spec
 from specfix.spec.kubernetes import GROUP_VERSION_KIND
 
-_API_VERSION = re.compile(r"/apis/([^/]+\.[^/]+|[a-z]+)/(v[0-9]\w*)(?:/|$)")
+_KUBERNETES_PATH = re.compile(r"/apis/(?P<group>[^/]+\.[^/]+|[a-z]+)/(?P<version>v[0-9]\w*)(?:/|$)")
 
 
 class Api(NamedTuple):
-    """A part of an API: a Kubernetes group's version, a tag, or the start of some paths."""
+    """A part of an API: a version of a Kubernetes group, a tag, or the start of some paths."""
 
     name: str
     kinds: tuple[str, ...]
@@ -23,40 +23,64 @@ class Api(NamedTuple):
 
 
 class Losses:
-    """Sorts the removals among some changes. It does no work until it is asked."""
+    """Sorts the removals among some changes by their API. It does no work until it is asked."""
 
     def __init__(self, old: Spec, changes: Sequence[Change]) -> None:
-        self._old, self._changes = old, changes
+        self._old = old
+        self._changes = changes
 
     def api_of(self, change: Change) -> Api | None:
         """For a removed operation, or a schema that went with one, the API that lost it."""
         if change.id == "operation-removed":
             return self._apis.get(change.subject.operations[0])
-        return (
-            self._apis.get(change.subject.schema or "") if change.id == "schema-removed" else None
-        )
+        if change.id == "schema-removed":
+            return self._apis.get(change.subject.schema or "")
+        return None
 
     @cached_property
     def _apis(self) -> dict[str, Api]:
         """By an operation's label or a schema's name."""
-        by_name: defaultdict[str, list[Operation]] = defaultdict(list)
+        removed: defaultdict[str, list[Operation]] = defaultdict(list)
         for change in self._changes:
             if change.id == "operation-removed":
                 operation = self._old.operations_and_callbacks[change.subject.operations[0]]
-                by_name[_name_of(operation)].append(operation)
+                removed[_api_name(operation)].append(operation)
+
         apis: dict[str, Api] = {}
-        for name, operations in by_name.items():
-            kinds = {text_at(each.keywords.get(GROUP_VERSION_KIND), "kind") for each in operations}
-            slots = (slot for each in operations for slot in each.slots())
-            schemas = self._old.reachable(
-                s.ref for slot in slots for s in slot.schema.walk() if s.ref
-            )
-            keys = *(each.label for each in operations), *schemas
-            apis = dict.fromkeys(keys, Api(name, tuple(sorted(kinds - {""})))) | apis
+        for name, operations in removed.items():
+            api = Api(name, _kinds_of(operations))
+            for operation in operations:
+                apis[operation.label] = api
+            # A schema that several APIs used goes with the first.
+            for schema in self._schemas_of(operations):
+                apis.setdefault(schema, api)
         return apis
 
+    def _schemas_of(self, operations: list[Operation]) -> set[str]:
+        """The named schemas that some operations use, directly or not."""
+        names = set()
+        for operation in operations:
+            for slot in operation.slots():
+                for schema in slot.schema.walk():
+                    if schema.ref:
+                        names.add(schema.ref)
+        return self._old.reachable(names)
 
-def _name_of(operation: Operation) -> str:
-    if found := _API_VERSION.match(operation.path):
-        return f"{found[1]}/{found[2]}"
-    return next(iter(operation.tags), "/".join(operation.path.split("/")[:2]))
+
+def _api_name(operation: Operation) -> str:
+    """Such as "batch/v1", "pets" for a tag, or "/pets"."""
+    match = _KUBERNETES_PATH.match(operation.path)
+    if match:
+        return f"{match['group']}/{match['version']}"
+    if operation.tags:
+        return operation.tags[0]
+    return "/".join(operation.path.split("/")[:2])
+
+
+def _kinds_of(operations: list[Operation]) -> tuple[str, ...]:
+    kinds = set()
+    for operation in operations:
+        kind = text_at(operation.keywords.get(GROUP_VERSION_KIND), "kind")
+        if kind:
+            kinds.add(kind)
+    return tuple(sorted(kinds))

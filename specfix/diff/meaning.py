@@ -1,119 +1,121 @@
-"""Rows about a schema, corrected by what can be proved of the values that it allows."""
+"""The changes to a schema's keywords, corrected by what can be proved of its values."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
-from specfix.diff.change import Change
-from specfix.diff.inclusion import Findings, includes
-from specfix.diff.values import Values
-from specfix.document import ABSENT, Json, same, value_at
+from specfix.diff.change import Change, Site, Subject
+from specfix.diff.effects import NARROWER, WIDER, case_for, effects_of, limit_effects
+from specfix.diff.nulls import hidden_null_change
+from specfix.diff.proofs.context import ProofContext
+from specfix.diff.proofs.inclusion import includes
+from specfix.diff.proofs.value_sets import ValueSet
+from specfix.diff.traits import is_nullable_in_models
+from specfix.document import ABSENT, same, value_at
 from specfix.spec import Schema, Spec
 from specfix.spec.flatten import MERGED
 from specfix.spec.raw_schema import RawSchema
 
-# What a row says of the values, by its id and its case.
-_BOTH, _WIDER, _NARROWER = frozenset({"wider", "narrower"}), {"wider"}, {"narrower"}
-_CLAIMS = {
-    **dict.fromkeys(("bound-tightened", "enum-added", "enum-value-removed"), _NARROWER),
-    **dict.fromkeys(("nullable-removed", "property-became-required"), _NARROWER),
-    **dict.fromkeys(("bound-loosened", "enum-removed", "enum-value-added"), _WIDER),
-    **dict.fromkeys(("nullable-added", "property-became-optional"), _WIDER),
-    "alternative-removed": _NARROWER,
-    "alternative-added": _WIDER,
-    "property-added": _WIDER,
-    "property-removed": _BOTH,
-}
-_BY_CASE = (
-    "type-changed",
-    "pattern-changed",
-    "constraint-changed",
-    "additional-properties-changed",
-)
-# If no value shows one of these, it is only another spelling.
-_ONLY_OF_VALUES = (*_BY_CASE, "bound-tightened", "bound-loosened")
-# These also change an annotation in Python.
-_ALSO_OF_TYPES = {"enum-added", "enum-value-removed", "nullable-removed", "alternative-removed"}
-_ALSO_OF_TYPES |= {"property-became-required"}
+_COMPOSITIONS = ("allOf", "oneOf", "anyOf")
 
 
-class Meaning:
-    """A schema before and after, as it is written."""
+class Version(NamedTuple):
+    """The old or the new version of a schema, as models read it and as it is written."""
 
-    def __init__(
-        self, specs: tuple[Spec, Spec], old: Schema, new: Schema, is_outermost: bool
-    ) -> None:
-        self._specs = specs
-        self._old = list(_raw_parts(specs[0], old, is_outermost))
-        self._new = list(_raw_parts(specs[1], new, is_outermost))
+    spec: Spec
+    schema: Schema
+    written: list[RawSchema]
+    """Several for a schema that is merged from parts, and none if the document lacks it."""
 
-    def is_untouched(self) -> bool:
-        """Whether both have a place in their specs, and the very same stands there."""
-        return bool(self._old) and same(self._old, self._new)
-
-    def settled(self, changes: list[Change], blank: Change, findings: Findings) -> list[Change]:
-        """Without what is disproved, and with a copy of `blank` for what no row accounts for."""
-        if not self._old or not self._new:
-            return changes
-        prints = findings.prints
-        if list(map(prints.of, self._old)) == list(map(prints.of, self._new)):
-            return [each for change in changes if (each := _within(change, set()))]
-        sides = zip(self._specs, (self._old, self._new), strict=True)
-        old, new = (Values(RawSchema(spec, raw) for raw in raws) for spec, raws in sides)
-        return _proved(changes, old, new, blank, findings)
+    @classmethod
+    def of(cls, spec: Spec, schema: Schema, is_outermost: bool) -> "Version":
+        """If `is_outermost`, the schema stands for the wrappers whose only member it is."""
+        return cls(spec, schema, _as_written(spec, schema, is_outermost))
 
 
-def _raw_parts(spec: Spec, schema: Schema, is_outermost: bool) -> Iterator[Json]:
-    at = schema.location
-    if MERGED in at:
-        yield from (raw for part in schema.all_of for raw in _raw_parts(spec, part, False))
-        return
-    # A Schema takes the place of a wrapper whose only member it is.
-    while is_outermost and isinstance(at[-1], int) and at[-2] in ("allOf", "oneOf", "anyOf"):
-        at = at[:-2]
-    if (raw := value_at(spec.root, at)) is not ABSENT and not isinstance(raw, list):
-        yield raw
+def _as_written(spec: Spec, schema: Schema, is_outermost: bool) -> list[RawSchema]:
+    location = schema.location
+    if MERGED in location:
+        parts = []
+        for part in schema.all_of:
+            parts += _as_written(spec, part, is_outermost=False)
+        return parts
+
+    while is_outermost and isinstance(location[-1], int) and location[-2] in _COMPOSITIONS:
+        location = location[:-2]
+    raw = value_at(spec.root, location)
+    if raw is ABSENT or isinstance(raw, list):
+        return []
+    return [RawSchema(spec.around(location), raw)]
 
 
-def _proved(
-    changes: list[Change], old: Values, new: Values, blank: Change, findings: Findings
+def is_untouched(old: Version, new: Version) -> bool:
+    """Whether both versions are the very same text, in the same dialect."""
+    if not old.written or len(old.written) != len(new.written):
+        return False
+    for before, after in zip(old.written, new.written, strict=True):
+        if before.spec.dialect.name != after.spec.dialect.name or not same(before.raw, after.raw):
+            return False
+    return True
+
+
+def corrected_by_proof(
+    changes: list[Change], old: Version, new: Version, subject: Subject, context: ProofContext
 ) -> list[Change]:
-    proofs = {"narrower": includes(new, old, findings), "wider": includes(old, new, findings)}
-    possible = {effect for effect, is_disproved in proofs.items() if not is_disproved}
-    kept = [each for change in changes if (each := _within(change, possible))]
-    untold = possible.difference(*map(claims_of, kept))
+    """The changes without what is disproved, and with one more for an effect that none tells."""
+    if not old.written or not new.written:
+        return changes
+    fingerprint_of = context.fingerprints.of
+    if list(map(fingerprint_of, old.written)) == list(map(fingerprint_of, new.written)):
+        return limit_effects(changes, possible=set())
+
+    old_values = ValueSet(old.written)
+    new_values = ValueSet(new.written)
+    # By effect: True if it is disproved, and None if the proof was too long.
+    is_disproved = {
+        NARROWER: includes(new_values, old_values, context),
+        WIDER: includes(old_values, new_values, context),
+    }
+    possible = {effect for effect in is_disproved if not is_disproved[effect]}
+    kept = limit_effects(changes, possible)
+
+    site = Site(old.schema.location, new.schema.location, _COMPOSITIONS)
+    if possible and _both_look_nullable(old, new):
+        null_change = hidden_null_change(old_values, new_values, subject, site)
+        if null_change is not None and not _is_told(null_change, kept):
+            kept.append(null_change)
+
+    untold = set(possible)
+    for change in kept:
+        untold -= effects_of(change)
     if not untold:
         return kept
-    if any(proofs[each] is None for each in untold):
-        detail = "It is too intricate for specfix to tell which values it allows now."
-        return [*kept, blank._replace(detail=detail, case="undecided")]
-    if untold == _WIDER:
-        return [*kept, blank._replace(detail="It may allow other values now.", case="wider")]
-    is_exclusive = any(union.is_exclusive for union in new.unions)
-    why = "fit none or several of its alternatives" if is_exclusive else "be refused"
-    detail = f"A value that was valid may now {why}. specfix cannot rule that out."
-    return [*kept, blank._replace(detail=detail, case=_case_for(untold))]
+
+    case = case_for(untold)
+    if any(is_disproved[effect] is None for effect in untold):
+        case = "undecided"
+    return [*kept, Change("constraint-changed", subject, site, _wording(case, new_values), case)]
 
 
-def claims_of(change: Change) -> set[str]:
-    """Whether a row says that the values are "wider", "narrower", both or neither."""
-    if change.case == "harmless":
-        return set()
-    if change.id in _BY_CASE:
-        return {change.case} if change.case in _BOTH else set(_BOTH)
-    is_demand = (change.id, change.case) == ("property-added", "required")
-    return set(_BOTH if is_demand else _CLAIMS.get(change.id, ()))
+def _both_look_nullable(old: Version, new: Version) -> bool:
+    if not is_nullable_in_models(old.spec, old.schema):
+        return False
+    return is_nullable_in_models(new.spec, new.schema)
 
 
-def _within(change: Change, possible: set[str]) -> Change | None:
-    """The row, if the values can only have changed in these ways."""
-    if change.is_beyond_proof or (change.case == "undecided" and possible):
-        return change
-    left = claims_of(change) & possible
-    if change.id in _ALSO_OF_TYPES and not left:
-        return change._replace(case="harmless")
-    if change.id in _ONLY_OF_VALUES and not left:
-        return None
-    return change._replace(case=_case_for(left)) if change.id in _BY_CASE else change
+def _is_told(change: Change, changes: list[Change]) -> bool:
+    """Whether a member of the schema's union has given the same row."""
+    for other in changes:
+        if other.subject == change.subject and other.detail == change.detail:
+            return True
+    return False
 
 
-def _case_for(effects: set[str]) -> str:
-    return min(effects) if len(effects) == 1 else ""
+def _wording(case: str, new_values: ValueSet) -> str:
+    """The detail of a `constraint-changed` that only a proof has found."""
+    if case == "undecided":
+        return "It is too intricate for specfix to tell which values it allows now."
+    if case == WIDER:
+        return "It may allow other values now."
+    fate = "be refused"
+    if any(union.is_exclusive for union in new_values.unions):
+        fate = "fit none or several of its alternatives"
+    return f"A value that was valid may now {fate}. specfix cannot rule that out."

@@ -3,55 +3,81 @@
 from collections.abc import Iterator, Set
 
 from specfix.diff.change import Change, Site, Subject
-from specfix.diff.inclusion import Findings, are_apart
-from specfix.diff.values import Values
-from specfix.document import Location, list_at, same, text_at, value_at
+from specfix.diff.proofs.context import ProofContext
+from specfix.diff.proofs.inclusion import are_disjoint
+from specfix.document import Json, Location, list_at, same, value_at
 from specfix.spec import Spec
-from specfix.spec.dialects import CRD, SWAGGER
 from specfix.spec.raw_schema import RawSchema
-from specfix.spec.references import objects_in
+from specfix.spec.references import objects_in, reference_in
 from specfix.spec.trail import properties_in
 
 _MAX_MEMBERS = 50
 
 
 def overlap_changes(
-    old: Spec, new: Spec, widened: Set[str], findings: Findings
+    old: Spec, new: Spec, widened: Set[str], context: ProofContext
 ) -> Iterator[Change]:
-    """`widened` has the named schemas that allow more than they did."""
-    if not widened or new.dialect in (SWAGGER, CRD):
+    """A change for each such `oneOf`. `widened` has the named schemas that allow more now."""
+    if not widened or not new.dialect.has_unions:
         return
-    for at, node in objects_in(new.root):
-        if "oneOf" not in node or "discriminator" in node:
+    for location, node in objects_in(new.root):
+        if "oneOf" not in node or not RawSchema(new, node).is_exclusive("oneOf"):
             continue
         members = list_at(node, "oneOf")
-        grown = [each for each in members if new.owner_of(text_at(each, "$ref")) in widened]
-        if not grown or not same(value_at(old.root, (*at, "oneOf")), members):
+        grown = [member for member in members if _name_of(new, member) in widened]
+        if not grown or not same(value_at(old.root, (*location, "oneOf")), members):
             continue
+
+        rivals = members[:_MAX_MEMBERS]
         # So many pairs would take long even if each proof were short.
-        if not findings.long_steps.spend(len(grown) * min(len(members), _MAX_MEMBERS) // 2):
+        if not context.long_steps.spend(len(grown) * len(rivals) // 2):
+            case = "undecided"
             detail = "It is too intricate for specfix to tell whether its alternatives overlap now."
-            site = Site(at, at, ("oneOf",))
-            yield Change("constraint-changed", _subject_at(new, at), site, detail, "undecided")
-            continue
-        pairs = (
-            [(Values([RawSchema(spec, one)]), RawSchema(spec, other)) for spec in (old, new)]
-            for member in grown
-            for each in members[:_MAX_MEMBERS]
-            for one, other in ((member, each), (each, member))
-            if each is not member
-        )
-        if any(are_apart(*was, findings) and not are_apart(*now, findings) for was, now in pairs):
-            name = new.owner_of(grown[0]["$ref"])
+        elif _any_overlap_now(old, new, grown, rivals, context):
+            case = "narrower"
+            name = _name_of(new, grown[0])
             detail = f"{name} allows more, so a value may now fit several alternatives."
-            site = Site(at, at, ("oneOf",))
-            yield Change("constraint-changed", _subject_at(new, at), site, detail, "narrower")
+        else:
+            continue
+        site = Site(location, location, ("oneOf",))
+        yield Change("constraint-changed", _subject_at(new, location), site, detail, case)
 
 
-def _subject_at(spec: Spec, at: Location) -> Subject:
-    path = properties_in(at)
-    if at[:2] == ("components", "schemas"):
-        return Subject(str(at[2]), path)
-    labels = (o.label for o in spec.operations.values() if at[: len(o.location)] == o.location)
-    is_sent = not {"responses", "webhooks"}.intersection(at[:4])
+def _name_of(spec: Spec, member: Json) -> str | None:
+    """The named schema that a member refers to, or into."""
+    reference = reference_in(member)
+    if reference is None:
+        return None
+    return spec.owner_of(reference)
+
+
+def _any_overlap_now(
+    old: Spec, new: Spec, grown: list[Json], rivals: list[Json], context: ProofContext
+) -> bool:
+    """Whether a grown member and a rival were provably disjoint, and no longer are."""
+
+    def overlap_now(first: Json, second: Json) -> bool:
+        if not are_disjoint(RawSchema(old, first), RawSchema(old, second), context):
+            return False
+        return not are_disjoint(RawSchema(new, first), RawSchema(new, second), context)
+
+    for member in grown:
+        for rival in rivals:
+            # A proof can succeed in one direction only.
+            if rival is not member and (overlap_now(member, rival) or overlap_now(rival, member)):
+                return True
+    return False
+
+
+def _subject_at(spec: Spec, location: Location) -> Subject:
+    path = properties_in(location)
+    home = spec.dialect.schemas_at
+    if location[: len(home)] == home:
+        return Subject(str(location[len(home)]), path)
+
+    labels = []
+    for operation in spec.operations.values():
+        if location[: len(operation.location)] == operation.location:
+            labels.append(operation.label)
+    is_sent = "responses" not in location[:4] and "webhooks" not in location[:4]
     return Subject(None, path, tuple(labels), "request" if is_sent else "reply", is_sent)

@@ -9,13 +9,19 @@ LEVELS: tuple[Level, ...] = ("docs", "safe", "caution", "breaking")
 
 
 class Rule(NamedTuple):
+    """The level of a change, and its other levels for what a client only sends or receives."""
+
     level: Level
     only_sent: Level | None = None
     only_received: Level | None = None
 
     def level_for(self, use: Use | None) -> Level:
-        special = {"sent": self.only_sent, "received": self.only_received}.get(use or "")
-        return special or self.level
+        """The level of a change to something that travels in this way."""
+        if use == "sent" and self.only_sent:
+            return self.only_sent
+        if use == "received" and self.only_received:
+            return self.only_received
+        return self.level
 
 
 _NARROWER = Rule("breaking", only_received="safe")
@@ -24,6 +30,7 @@ _WIDER = Rule("caution", only_sent="safe")
 _STRICTER = Rule("breaking", only_received="caution")
 _EITHER_WAY = Rule("breaking", only_received="caution")
 
+# By the id and the case of a change.
 RULES: dict[tuple[str, str], Rule] = {
     ("schema-added", ""): Rule("safe"),
     ("schema-removed", ""): Rule("breaking"),

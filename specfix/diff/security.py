@@ -1,32 +1,57 @@
 """Whether a change to security lets in everyone who got in before."""
 
+from collections.abc import Hashable
+from typing import NamedTuple, TypeAlias
+
 from specfix.document import Json, canonical, list_at, mapping_at, same
 
-_Way = frozenset[tuple[str, object]]
+
+class _Credential(NamedTuple):
+    scheme: str
+    scope: Hashable = None
 
 
-def ways_in(security: list[Json]) -> set[_Way]:
-    """Each way to satisfy a `security` list, as all the schemes and scopes that it takes."""
-    return {
-        frozenset(
-            (scheme, each)
-            for scheme, scopes in mapping_at(way).items()
-            for each in (None, *map(canonical, list_at(scopes)))
-        )
-        for way in security or [{}]
-    }
+_Requirement: TypeAlias = frozenset[_Credential]
+"""All that a client must have to get in by one entry of a `security` list."""
+
+
+def requirements_of(security: list[Json]) -> set[_Requirement]:
+    """The entries of a `security` list. A client needs to meet only one of them."""
+    requirements = set()
+    # An empty list lets everyone in, just as an empty entry does.
+    for entry in security or [{}]:
+        credentials = set()
+        for scheme, scopes in mapping_at(entry).items():
+            credentials.add(_Credential(scheme))
+            for scope in list_at(scopes):
+                credentials.add(_Credential(scheme, canonical(scope)))
+        requirements.add(frozenset(credentials))
+    return requirements
 
 
 def asks_for_less(old: list[Json], new: list[Json]) -> bool:
-    """Whether the credentials for each old way are enough for a new one."""
-    return all(any(now <= was for now in ways_in(new)) for was in ways_in(old))
+    """Whether the credentials for each old entry of a `security` list meet one of the new."""
+    new_requirements = requirements_of(new)
+    for credentials in requirements_of(old):
+        if not any(requirement <= credentials for requirement in new_requirements):
+            return False
+    return True
 
 
 def only_offers_more(old: Json, new: Json, key: str = "") -> bool:
-    """Whether a security scheme only gained flows, scopes or other keys."""
+    """Whether a security scheme, or its value under `key`, only gained flows, scopes or keys."""
     if not isinstance(old, dict) or not isinstance(new, dict):
-        return str(old).lower() == str(new).lower() if key == "scheme" else same(old, new)
+        if key == "scheme":
+            # HTTP's names, such as "Bearer", are the same in any case.
+            return str(old).lower() == str(new).lower()
+        return same(old, new)
     if key == "scopes":
+        # The values only describe the scopes.
         return old.keys() <= new.keys()
-    kept = (name for name in old if name != "description" and not name.startswith("x-"))
-    return all(name in new and only_offers_more(old[name], new[name], name) for name in kept)
+
+    for name, value in old.items():
+        if name == "description" or name.startswith("x-"):
+            continue
+        if name not in new or not only_offers_more(value, new[name], name):
+            return False
+    return True

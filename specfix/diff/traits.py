@@ -6,50 +6,91 @@ from specfix.spec.flatten import flatten, with_annotations
 
 
 def inlined(spec: Spec, schema: Schema) -> Schema:
-    """What a reference leads to, with what it says itself."""
+    """What a reference leads to, with what the reference says itself."""
     target = spec.resolve(schema)
-    return schema if target is schema or target.ref else with_annotations(target, schema)
+    if target is schema or target.ref:
+        return schema
+    return with_annotations(target, schema)
+
+
+def members_of(schema: Schema) -> list[Schema]:
+    """The members of a schema's `oneOf` and `anyOf`."""
+    return [*schema.one_of, *schema.any_of]
 
 
 def is_union(spec: Spec, schema: Schema) -> bool:
-    """Whether it has alternatives, and nothing beside them."""
+    """Whether a schema has alternatives, and nothing beside them."""
     target = spec.resolve(schema)
-    has_more = target.properties or target.items or target.all_of or target.enum or target.required
-    return bool(target.one_of or target.any_of) and not has_more
+    if target.properties or target.items or target.all_of or target.enum or target.required:
+        return False
+    return bool(target.one_of or target.any_of)
 
 
-def with_requirement(change: Change, spec: Spec, new: Schema) -> Change:
-    """For a required property: a client must now send it, or a reply no longer has it."""
-    is_read_only, is_write_only = directions(spec, new)
-    is_grave = {"read-only-changed": not is_read_only, "write-only-changed": is_write_only}
-    return change._replace(case="required") if is_grave.get(change.id) else change
+def has_inner_schemas(schema: Schema) -> bool:
+    """Whether properties, items or alternatives are written within a schema."""
+    return bool(schema.properties or schema.items or schema.one_of or schema.any_of)
 
 
-def directions(spec: Spec, schema: Schema) -> tuple[bool, bool]:
-    """Whether it is `readOnly`, and whether it is `writeOnly`."""
+def is_nullable_in_models(spec: Spec, schema: Schema) -> bool:
+    """Whether a schema, or one that it takes in or offers, looks as if it allows null."""
     whole = flatten(spec, schema)
-    return schema.read_only or whole.read_only, schema.write_only or whole.write_only
+    if schema.nullable or whole.nullable:
+        return True
+    return any(member.nullable for member in members_of(whole))
 
 
-def type_case(old: Schema, new: Schema) -> str:
-    """Which way plain types changed. Of anything else only a proof can say that."""
-    if any(each.ref or not each.types or holds_more(each) for each in (old, new)):
-        return ""
-    before, after = ({*s.types, *["integer"] * ("number" in s.types)} for s in (old, new))
-    return "wider" if before < after else "narrower" if after < before else ""
+def is_read_only(spec: Spec, schema: Schema) -> bool:
+    """Whether a schema, or one that it takes in, is `readOnly`."""
+    return schema.read_only or flatten(spec, schema).read_only
 
 
-def type_of(schema: Schema) -> str:
-    """In the words of a report."""
+def is_write_only(spec: Spec, schema: Schema) -> bool:
+    """Whether a schema, or one that it takes in, is `writeOnly`."""
+    return schema.write_only or flatten(spec, schema).write_only
+
+
+def of_required_property(change: Change, spec: Spec, new: Schema) -> Change:
+    """A change to a required property. It is graver if a client must now send the property, or
+    if a reply no longer has it.
+    """
+    if change.id == "read-only-changed" and not is_read_only(spec, new):
+        return change._replace(case="required")
+    if change.id == "write-only-changed" and is_write_only(spec, new):
+        return change._replace(case="required")
+    return change
+
+
+def type_in_words(schema: Schema) -> str:
+    """A schema's type as a report names it, such as "Pet" or "integer or string"."""
     if schema.ref is not None:
         return schema.ref
     if schema.types:
         return " or ".join(schema.types)
     if schema.properties or isinstance(schema.additional, Schema):
         return "object"
-    return "array" if schema.items else "a union" if schema.one_of or schema.any_of else "anything"
+    if schema.items:
+        return "array"
+    if schema.one_of or schema.any_of:
+        return "a union"
+    return "anything"
 
 
-def holds_more(schema: Schema) -> bool:
-    """Whether other schemas are written within it."""
-    return bool(schema.properties or schema.items or schema.one_of or schema.any_of)
+def type_case(old: Schema, new: Schema) -> str:
+    """The case of a `type-changed` between plain types. For any others, only a proof can tell."""
+    for schema in (old, new):
+        if schema.ref or not schema.types or has_inner_schemas(schema):
+            return ""
+    before = _allowed_types(old)
+    after = _allowed_types(new)
+    if before < after:
+        return "wider"
+    if after < before:
+        return "narrower"
+    return ""
+
+
+def _allowed_types(schema: Schema) -> set[str]:
+    types = set(schema.types)
+    if "number" in types:
+        types.add("integer")
+    return types

@@ -3,18 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from specfix.diff.change import Subject
 from specfix.diff.rules import Use
-from specfix.document import Json, from_pointer, mapping_at, value_at
-from specfix.spec import Operation, Schema, Spec
+from specfix.document import Json, Location, mapping_at, value_at
+from specfix.spec import Body, Operation, Schema, Spec
 from specfix.spec.dialects import CRD
+from specfix.spec.references import look_up, reference_in
 
-_USES: dict[bool | None, Use] = {True: "sent", False: "received"}
-_PLAIN = (("string",), ("integer",), ("boolean",))
+_Directions: TypeAlias = tuple[Use, ...]
+_Index: TypeAlias = dict[Use, defaultdict[str, set[str]]]
+"""For each direction, a set of names by the name of a schema."""
+
+_BOTH_WAYS: _Directions = ("sent", "received")
+_PLAIN_TYPES = (("string",), ("integer",), ("boolean",))
 _NAME_MAPS = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
-_NOT_SCHEMAS = ("example", "examples", "default", "enum", "const", "required")
+_DATA_KEYWORDS = ("example", "examples", "default", "enum", "const", "required")
 
 
 class Reach(NamedTuple):
@@ -30,9 +35,9 @@ class Usage:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._reaches: dict[Subject, Reach] = {}
-        self._pointers: set[tuple[str, ...]] = set()
+        self._labels: dict[tuple[str, Use], set[str]] = {}
+        self._unnamed_targets: set[Location] = set()
         """Where the references that were met lead, other than to named schemas."""
-        self._known: dict[tuple[str, bool], set[str]] = {}
 
     def of(self, subject: Subject) -> Reach:
         """The reach of what a change is about, directly or through other schemas."""
@@ -42,108 +47,167 @@ class Usage:
 
     def prepare(self) -> None:
         """Follow every reference now, which the first question would do otherwise."""
-        _ = self._holders, self._roots
+        _ = self._holders, self._direct_users
 
     def _reach_of(self, subject: Subject) -> Reach:
-        if subject.schema is None:
-            if subject.part and not self._lenders.isdisjoint(subject.operations):
-                return Reach("both", len(subject.operations))
-            return Reach(_USES.get(subject.is_sent), len(subject.operations))
-        if self._spec.around(self._spec.locations.get(subject.schema, ())).dialect == CRD:
-            return Reach(_USES.get(subject.is_sent, "both"), 0)
-        sending, receiving = (self.operations(subject.schema, each) for each in (True, False))
-        use: Use | None = "sent" if sending else None
-        if receiving:
-            use = "both" if sending else "received"
-        return Reach(_USES.get(subject.is_sent, use), len(sending | receiving))
+        if subject.schema is not None:
+            reach = self._reach_of_schema(subject.schema)
+        elif subject.part and not self._operations_referred_into.isdisjoint(subject.operations):
+            return Reach("both", len(subject.operations))
+        else:
+            reach = Reach(None, len(subject.operations))
 
-    def operations(self, name: str, is_sent: bool) -> set[str]:
-        """The labels of those in which a client sends a schema, or else receives it."""
-        if (name, is_sent) not in self._known:
-            holders, newest = {name}, {name}
-            holders_of = self._holders[is_sent].__getitem__
-            while newest:
-                newest = set().union(*map(holders_of, newest)) - holders
-                holders |= newest
-            roots = self._roots[is_sent]
-            self._known[name, is_sent] = set().union(*map(roots.__getitem__, holders))
-        return self._known[name, is_sent]
+        if subject.is_sent is None:
+            return reach
+        return reach._replace(use="sent" if subject.is_sent else "received")
+
+    def _reach_of_schema(self, name: str) -> Reach:
+        if self._spec.around(self._spec.locations.get(name, ())).dialect == CRD:
+            # A CRD lists no operations, and a server both takes and gives its objects.
+            return Reach("both", 0)
+
+        sending = self._operations_with(name, "sent")
+        receiving = self._operations_with(name, "received")
+        use: Use | None = None
+        if sending and receiving:
+            use = "both"
+        elif sending:
+            use = "sent"
+        elif receiving:
+            use = "received"
+        return Reach(use, len(sending | receiving))
+
+    def _operations_with(self, name: str, direction: Use) -> set[str]:
+        """The labels of the operations in which a schema travels in one direction."""
+        if (name, direction) in self._labels:
+            return self._labels[name, direction]
+
+        holders = self._holders[direction]
+        direct_users = self._direct_users[direction]
+        labels: set[str] = set()
+        seen = {name}
+        pending = [name]
+        for schema in pending:
+            labels |= direct_users[schema]
+            unseen = holders[schema] - seen
+            seen |= unseen
+            pending += unseen
+        self._labels[name, direction] = labels
+        return labels
 
     @cached_property
-    def _lenders(self) -> set[str]:
-        """The operations whose inline schemas are referred to from elsewhere, as bundlers do."""
+    def _operations_referred_into(self) -> set[str]:
+        """Those whose inline schemas are referred to from elsewhere, as bundlers write it."""
         self.prepare()
-        return {
-            f"{at[2].upper()} {at[1]}" for at in self._pointers if at[:1] == ("paths",) and at[2:]
-        }
+        labels = set()
+        for location in self._unnamed_targets:
+            if len(location) >= 3 and location[0] == "paths":
+                path, method = location[1:3]
+                labels.add(f"{str(method).upper()} {path}")
+        return labels
 
     @cached_property
-    def _holders(self) -> dict[bool, defaultdict[str, set[str]]]:
-        """For each direction, the schemas that hold a schema."""
-        spec = self._spec
-        holders: dict[bool, defaultdict[str, set[str]]] = {
-            w: defaultdict(set) for w in (True, False)
-        }
-        for name, raw in spec.raw_schemas.items():
-            for held, is_sent in self._held(raw):
-                holders[is_sent][held].add(name)
-            # A parent's discriminator leads to its children, and so do those of its ancestors.
-            for child in spec.descendants(name)[1:] if "discriminator" in mapping_at(raw) else ():
-                for side in holders.values():
-                    side[child].add(name)
+    def _holders(self) -> _Index:
+        """The named schemas that directly hold a schema."""
+        holders = _new_index()
+        for name, raw in self._spec.raw_schemas.items():
+            for held, directions in self._schemas_in(raw):
+                for direction in directions:
+                    holders[direction][held].add(name)
+            if "discriminator" in mapping_at(raw):
+                # Where a parent with a discriminator travels, any of its descendants may.
+                for child in self._spec.descendants(name)[1:]:
+                    for direction in _BOTH_WAYS:
+                        holders[direction][child].add(name)
         return holders
 
     @cached_property
-    def _roots(self) -> dict[bool, defaultdict[str, set[str]]]:
-        """For each direction, the operations that name a schema."""
-        roots: dict[bool, defaultdict[str, set[str]]] = {w: defaultdict(set) for w in (True, False)}
+    def _direct_users(self) -> _Index:
+        """The labels of the operations that name a schema themselves."""
+        users = _new_index()
         for label, operation in self._spec.operations_and_callbacks.items():
-            for schema, is_sent in _travelling(operation):
-                if schema.ref in self._spec.raw_schemas:
-                    roots[is_sent][schema.ref or ""].add(label)
-                elif schema.ref or schema.types not in _PLAIN:
-                    for held, way in self._held(value_at(self._spec.root, schema.location)):
-                        if way == is_sent:
-                            roots[is_sent][held].add(label)
-        return roots
+            for schema, direction in _schemas_of(operation):
+                if schema.ref is not None and schema.ref in self._spec.raw_schemas:
+                    users[direction][schema.ref].add(label)
+                elif schema.ref or schema.types not in _PLAIN_TYPES:
+                    raw = value_at(self._spec.root, schema.location)
+                    for held, directions in self._schemas_in(raw):
+                        if direction in directions:
+                            users[direction][held].add(label)
+        return users
 
-    def _held(self, root: Json) -> Iterator[tuple[str, bool]]:
-        """The named schemas that a raw schema refers to, once for each way that they travel."""
-        pending: list[tuple[Json, tuple[bool, ...]]] = [(root, (True, False))]
+    def _schemas_in(self, root: Json) -> Iterator[tuple[str, _Directions]]:
+        """The named schemas that a raw schema refers to, with the ways that they travel in it."""
+        pending: list[tuple[Json, _Directions]] = [(root, _BOTH_WAYS)]
         followed = set()
-        for raw, ways in pending:
+        for raw, directions in pending:
             if isinstance(raw, list):
-                pending += ((each, ways) for each in raw)
+                pending += [(item, directions) for item in raw]
             if not isinstance(raw, dict):
                 continue
-            if raw.get("readOnly") is True or raw.get("writeOnly") is True:
-                ways = tuple(
-                    w for w in ways if raw.get("readOnly" if w else "writeOnly") is not True
-                )
-            for key, value in raw.items():
-                if key == "$ref" and isinstance(value, str):
-                    if name := self._spec.owner_of(value):
-                        yield from ((name, way) for way in ways)
-                    elif value.startswith("#/") and (value, ways) not in followed:
-                        followed.add((value, ways))
-                        self._pointers.add(from_pointer(value))
-                        pending.append((value_at(self._spec.root, from_pointer(value)), ways))
-                elif key == "discriminator":
-                    for target in map(str, mapping_at(value, "mapping").values()):
-                        yield from ((self._spec.owner_of(target) or target, way) for way in ways)
-                elif key in _NAME_MAPS and isinstance(value, dict):
-                    pending += ((each, ways) for each in value.values())
-                elif type(value) is not str and key not in _NOT_SCHEMAS and key[:2] != "x-":
-                    pending.append((value, ways))
+            if raw.get("readOnly") is True:
+                directions = _without("sent", directions)
+            if raw.get("writeOnly") is True:
+                directions = _without("received", directions)
+
+            reference = reference_in(raw)
+            if reference is not None:
+                name = self._spec.owner_of(reference)
+                if name:
+                    yield name, directions
+                elif (reference, directions) not in followed:
+                    followed.add((reference, directions))
+                    pending.append((self._unnamed_target(reference), directions))
+
+            for keyword, value in raw.items():
+                if type(value) is str or keyword in _DATA_KEYWORDS or keyword.startswith("x-"):
+                    continue
+                if keyword == "discriminator":
+                    for mapped in map(str, mapping_at(value, "mapping").values()):
+                        yield self._spec.owner_of(mapped) or mapped, directions
+                elif keyword in _NAME_MAPS and isinstance(value, dict):
+                    pending.append((list(value.values()), directions))
+                else:
+                    pending.append((value, directions))
+
+    def _unnamed_target(self, reference: str) -> Json:
+        """What a reference leads to, or None. Its location is remembered."""
+        target = look_up(self._spec.root, reference)
+        if target is None:
+            return None
+        self._unnamed_targets.add(target.location)
+        return target.value
 
 
-def _travelling(operation: Operation) -> Iterator[tuple[Schema, bool]]:
-    """An operation's schemas, each with whether a client sends it."""
-    sends = not operation.is_webhook
-    for each in operation.parameters.values():
-        yield each.content or each.schema, sends
-    for body in filter(None, (operation.body, *operation.responses.values())):
-        is_sent = sends == (body is operation.body)
-        # In Swagger all media types share one schema.
-        yield from ((each, is_sent) for each in {id(s): s for s in body.content.values()}.values())
-        yield from ((each.content or each.schema, is_sent) for each in body.headers.values())
+def _new_index() -> _Index:
+    return {"sent": defaultdict(set), "received": defaultdict(set)}
+
+
+def _without(unwanted: Use, directions: _Directions) -> _Directions:
+    return tuple(direction for direction in directions if direction != unwanted)
+
+
+def _schemas_of(operation: Operation) -> Iterator[tuple[Schema, Use]]:
+    """An operation's schemas, each with whether a client sends or receives it."""
+    of_requests: Use = "sent"
+    of_replies: Use = "received"
+    if operation.is_webhook:
+        of_requests, of_replies = of_replies, of_requests
+
+    for parameter in operation.parameters.values():
+        yield parameter.content or parameter.schema, of_requests
+    if operation.body is not None:
+        for schema in _schemas_of_body(operation.body):
+            yield schema, of_requests
+    for response in operation.responses.values():
+        for schema in _schemas_of_body(response):
+            yield schema, of_replies
+
+
+def _schemas_of_body(body: Body) -> list[Schema]:
+    # Media types can share one schema.
+    distinct = {id(schema): schema for schema in body.content.values()}
+    schemas = list(distinct.values())
+    for header in body.headers.values():
+        schemas.append(header.content or header.schema)
+    return schemas

@@ -1,5 +1,9 @@
-"""Random edits of random schemas, with the jsonschema library as the judge of what they mean."""
+"""Random edits of random schemas. A validator is the judge of what they mean.
 
+That is the jsonschema library for OpenAPI 3.1, and strict validation from dialect to dialect.
+"""
+
+import json
 import random
 from copy import deepcopy
 
@@ -9,7 +13,11 @@ from jsonschema import Draft202012Validator
 from specfix.diff.compare import compare_specs
 from specfix.diff.rules import RULES
 from specfix.spec import Spec
-from tests.support import as_json, openapi, ref, run, seeds, write
+from specfix.spec.patterns import Patterns
+from specfix.spec.shaper import Shaper
+from specfix.spec.strict.validator import StrictValidator
+from tests.diff.specs import sending
+from tests.support import openapi, ref, run, seeds, write
 
 TYPES = ["string", "integer", "number", "boolean", "object", "array", "null"]
 SCALARS = [None, True, False, -1, 0, 1, 2, 3, 4, 6, 0.5, 2.5, "", "a", "b", "ab", "abc", "xabcd"]
@@ -89,8 +97,7 @@ def edited(chance, old):
 
 
 def spec_of(sent):
-    operation = {"requestBody": as_json(ref("A")), "responses": {"204": {"description": ""}}}
-    return openapi({"A": sent}, "3.1.0", paths={"/a": {"post": operation}})
+    return openapi({"A": sent}, "3.1.0", paths={"/a": {"post": sending(ref("A"))}})
 
 
 def levels(old, new):
@@ -113,6 +120,102 @@ def test_a_value_that_tells_two_schemas_apart_has_a_row_and_a_loss_is_breaking(s
         assert "breaking" in found or not lost, (old, new, lost[0])
         losses += bool(lost)
     assert losses > 10
+
+
+VERSIONS = ["2.0", "3.0.3", "3.1.0"]
+BODY = ("paths", "/a", "post", "requestBody", "content", "application/json", "schema")
+NULL = {"type": "null"}
+# Each is put in the place of a schema. What it means depends on the dialect.
+DIALECT_EDITS = [
+    lambda node: node | {"nullable": True},
+    lambda node: node | {"x-nullable": True},
+    lambda node: {key: node[key] for key in node if "nullable" not in key},
+    lambda node: node | {"type": ["string", "null"]},
+    lambda node: node | {"type": "string", "nullable": True},
+    lambda node: node | {"enum": ["a", 1], "nullable": True},
+    lambda node: node | {"enum": ["a", 1, None], "nullable": True},
+    lambda node: {"allOf": [node], "nullable": True},
+    lambda node: {"anyOf": [node, NULL]},
+    lambda node: {"oneOf": [node, NULL]},
+    lambda node: node | {"minimum": 1, "exclusiveMinimum": True},
+    lambda node: node | {"maximum": 2, "exclusiveMaximum": True},
+    lambda node: node | {"maximum": 2, "exclusiveMaximum": False},
+    lambda node: node | ref("Shared"),
+    lambda node: node | ref("Fixed"),
+    lambda node: ref("Shared") | {"nullable": True},
+    lambda node: ref("Shared") | {"x-nullable": True},
+    lambda node: {"allOf": [ref("Shared")], "nullable": True},
+    lambda node: {"allOf": [ref("Shared") | {"maxLength": 1}]},
+    lambda node: {"allOf": [ref("Shared")], "maxLength": 1},
+]
+SHARED = [
+    {"type": "string"},
+    {"type": "string", "nullable": True},
+    {"type": "integer", "x-nullable": True},
+    {"type": ["string", "null"]},
+    ref("Fixed") | {"nullable": True, "minimum": 1},
+]
+
+
+def with_a_dialects_keyword(chance, old):
+    new = deepcopy(old)
+    # As in `edited`, no property may come or go, which one beside a `$ref` would.
+    nodes = [node for node in within(new) if "properties" not in str(node)]
+    node = chance.choice(nodes)
+    replacement = deepcopy(chance.choice(DIALECT_EDITS)(node.copy()))
+    node.clear()
+    node.update(replacement)
+    return new
+
+
+def pair_of_specs(chance):
+    """Two specs, each with the location of its schema. They may differ only in their dialect."""
+    old = schema(chance, depth=chance.randrange(3))
+    for _ in range(chance.randrange(3)):
+        old = with_a_dialects_keyword(chance, old)
+    new = chance.choice([with_a_dialects_keyword, edited, lambda _, same: same])(chance, old)
+    if any(f'"{key}"' in json.dumps([old, new]) for key in ("not", "if", "oneOf")):
+        # A named schema's change is judged as written, even where these reverse its effect.
+        old, new = json.loads(json.dumps([old, new]).replace("Shared", "Fixed"))
+
+    versions = chance.choices(VERSIONS, k=2)
+    is_inline = "2.0" not in versions and chance.random() < 0.3
+    shared = {"Fixed": {"type": ["string", "integer"]}, "Shared": chance.choice(SHARED)}
+    sides = []
+    for version, written in zip(versions, (old, new), strict=True):
+        if is_inline:
+            root = openapi(shared, version, paths={"/a": {"post": sending(written)}})
+        else:
+            root = openapi(shared | {"A": written}, version)
+        spec = Spec(root, version)
+        sides.append((spec, BODY if is_inline else spec.locations["A"]))
+    return sides
+
+
+def valid_among(values, spec, location):
+    """The indexes of the values that pass strict validation."""
+    validator = StrictValidator(Shaper(spec), None, Patterns(), lambda steps: None, "(masked)")
+    return {n for n, value in enumerate(values) if not validator.violations(value, location)}
+
+
+@pytest.mark.parametrize("seed", seeds(8))
+def test_diff_agrees_with_strict_validation_in_and_between_all_dialects(seed):
+    chance = random.Random(seed)
+    values = SCALARS + [[None], {"a": None}, {"b": None}] + [value(chance) for _ in range(40)]
+    losses = gains = 0
+    for _ in range(150):
+        old, new = pair_of_specs(chance)
+        was, now = valid_among(values, *old), valid_among(values, *new)
+        rules = [RULES[change.id, change.case] for change in compare_specs(old[0], new[0])]
+        if was - now:
+            losses += 1
+            sent = {rule.level_for("sent") for rule in rules}
+            assert "breaking" in sent, (old[0].root, new[0].root, values[min(was - now)])
+        if now - was:
+            gains += 1
+            received = {rule.level_for("received") for rule in rules}
+            assert received - {"safe", "docs"}, (old[0].root, new[0].root, values[min(now - was)])
+    assert losses > 10 and gains > 10
 
 
 def respelt(chance, old):

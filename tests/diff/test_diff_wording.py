@@ -111,6 +111,7 @@ CASES = [
     (TEXT | {"enum": ["a", 1]}, TEXT | {"enum": ["a"]}, ["enum-value-removed caution"]),
     ({"type": "boolean"}, {"type": "boolean", "enum": [True, False]}, ["enum-added safe"]),
     (TEXT | {"nullable": True}, TEXT, ["nullable-removed caution: No longer nullable."]),
+    ({"type": ["string", "null"]}, TEXT, ["nullable-removed breaking: No longer nullable."]),
     ({"maximum": 2}, {"maximum": 1}, ["bound-tightened breaking: The maximum went from 2 to 1."]),
     ({"minimum": 2}, {"minimum": 1}, ["bound-loosened safe"]),
     ({"maxItems": 2}, {}, ["bound-loosened safe: No longer has maxItems: 2."]),

@@ -1,0 +1,81 @@
+"""What a change does to the values that a schema allows, and what a proof leaves of that."""
+
+from collections.abc import Set
+
+from specfix.diff.change import Change
+
+WIDER = "wider"
+"""Some value is allowed that was not."""
+NARROWER = "narrower"
+"""Some value is no longer allowed."""
+
+_EITHER = frozenset({WIDER, NARROWER})
+_EFFECTS = {
+    "alternative-added": {WIDER},
+    "alternative-removed": {NARROWER},
+    "bound-loosened": {WIDER},
+    "bound-tightened": {NARROWER},
+    "enum-added": {NARROWER},
+    "enum-removed": {WIDER},
+    "enum-value-added": {WIDER},
+    "enum-value-removed": {NARROWER},
+    "nullable-added": {WIDER},
+    "nullable-removed": {NARROWER},
+    "property-added": {WIDER},
+    "property-removed": {WIDER, NARROWER},
+    "property-became-optional": {WIDER},
+    "property-became-required": {NARROWER},
+}
+# The case of one of these names its effect. Without a case it can have either.
+_WITH_EFFECT_AS_CASE = frozenset(
+    {"type-changed", "pattern-changed", "constraint-changed", "additional-properties-changed"}
+)
+# If no value shows one of these, it is only another spelling.
+_ONLY_ABOUT_VALUES = _WITH_EFFECT_AS_CASE | {"bound-tightened", "bound-loosened"}
+# These change an annotation in Python, even if no value shows them.
+_ALSO_ABOUT_TYPES = frozenset(
+    {
+        "alternative-removed",
+        "enum-added",
+        "enum-value-removed",
+        "nullable-removed",
+        "property-became-required",
+    }
+)
+
+
+def effects_of(change: Change) -> Set[str]:
+    """Whether a change says that the schema is `WIDER`, `NARROWER`, both or neither."""
+    if change.case == "harmless":
+        return set()
+    if change.id in _WITH_EFFECT_AS_CASE:
+        return {change.case} if change.case in _EITHER else _EITHER
+    if change.id == "property-added" and change.case == "required":
+        return _EITHER
+    return _EFFECTS.get(change.id, set())
+
+
+def case_for(effects: Set[str]) -> str:
+    """The case of a change that has these effects."""
+    if len(effects) == 1:
+        return next(iter(effects))
+    return ""
+
+
+def limit_effects(changes: list[Change], possible: Set[str]) -> list[Change]:
+    """What is left of some changes, given that they can have only the `possible` effects."""
+    kept = []
+    for change in changes:
+        if change.is_beyond_proof or (change.case == "undecided" and possible):
+            kept.append(change)
+            continue
+
+        effects = effects_of(change) & possible
+        if not effects and change.id in _ONLY_ABOUT_VALUES:
+            continue
+        if not effects and change.id in _ALSO_ABOUT_TYPES:
+            change = change._replace(case="harmless")
+        elif change.id in _WITH_EFFECT_AS_CASE:
+            change = change._replace(case=case_for(effects))
+        kept.append(change)
+    return kept

@@ -1,0 +1,111 @@
+"""Where the dialects keep the parts of a spec that are neither schemas nor operations."""
+
+from typing import NamedTuple, TypeAlias
+
+from specfix.document import Json, Location, list_at, mapping_at, text_at
+from specfix.spec import Spec
+from specfix.spec.dialects import MERGED_CRDS, SWAGGER
+from specfix.spec.sdk import SDK_FACTS
+
+TYPE_KEYS = ("type", "$ref", "allOf", "oneOf", "anyOf", "x-kubernetes-int-or-string")
+"""The keys of a schema that can say which type it has, in any dialect."""
+NULL_KEYS = ("nullable", "x-nullable", "type", "enum", "oneOf", "anyOf")
+"""The keys of a schema that can allow null, in any dialect."""
+SERVER_KEYS = ("servers", "host", "basePath", "schemes")
+"""The keys of a spec that can say where its server is, in any dialect."""
+
+_STRUCTURAL_KEYS = frozenset(
+    {"swagger", "openapi", "paths", "webhooks", "x-webhooks", "definitions", "components"}
+    | {"consumes", "produces", "parameters", "responses", "security", "securityDefinitions"}
+    | {*SERVER_KEYS, SDK_FACTS, MERGED_CRDS}
+)
+_HEADERS_OF_THE_CLIENT = ("header accept", "header content-type", "header authorization")
+
+
+class Part(NamedTuple):
+    """A value in a spec, and where it is."""
+
+    location: Location
+    value: Json
+
+
+Parts: TypeAlias = dict[str, Part]
+"""By a label for people, such as "security scheme basic"."""
+
+
+def crosses_swagger(old: Spec, new: Spec) -> bool:
+    """Whether just one of two specs is Swagger 2.0."""
+    return (old.dialect == SWAGGER) != (new.dialect == SWAGGER)
+
+
+def is_ignored_parameter(spec: Spec, label: str) -> bool:
+    """Whether a parameter, such as "header accept", means nothing. OpenAPI 3 says so of three."""
+    return label in _HEADERS_OF_THE_CLIENT and spec.dialect != SWAGGER
+
+
+def root_keywords(spec: Spec) -> dict[str, Json]:
+    """What a spec says at its top level beside its structure: `info`, `tags` and extensions."""
+    return {key: value for key, value in spec.root.items() if key not in _STRUCTURAL_KEYS}
+
+
+def all_but_schemas(spec: Spec) -> dict[Location, Json]:
+    """The sections of a spec, and of its `components`, that hold no named schema."""
+    sections: dict[Location, Json] = {}
+    for key, value in spec.root.items():
+        if key not in ("definitions", "components", MERGED_CRDS):
+            sections[key,] = value
+    for key, value in mapping_at(spec.root, "components").items():
+        if key != "schemas":
+            sections["components", key] = value
+    return sections
+
+
+def servers_of(spec: Spec) -> list[Json]:
+    """Each server as its URL, or as an object if it has more, such as variables."""
+    if spec.dialect == SWAGGER:
+        host = text_at(spec.root, "host")
+        path = text_at(spec.root, "basePath")
+        if not host:
+            return [path or "/"]
+        schemes = list_at(spec.root, "schemes") or ["https"]
+        return [f"{scheme}://{host}{path}" for scheme in schemes]
+
+    servers = []
+    for server in map(without_description, list_at(spec.root, "servers")):
+        if len(mapping_at(server)) == 1:
+            server = server.get("url")
+        servers.append(server)
+    return servers or ["/"]
+
+
+def security_schemes_of(spec: Spec) -> Parts:
+    """The security schemes that a spec defines."""
+    home = spec.dialect.security_schemes_at
+    schemes = {}
+    for name, scheme in mapping_at(spec.root, *home).items():
+        schemes[f"security scheme {name}"] = Part((*home, name), scheme)
+    return schemes
+
+
+def shared_parts_of(spec: Spec) -> Parts:
+    """The parameters, responses and the like that operations can refer to, and notes on `paths`."""
+    homes: list[Location] = [("parameters",), ("responses",)]
+    for section in sorted(mapping_at(spec.root, "components")):
+        if section not in ("schemas", "securitySchemes"):
+            homes.append(("components", section))
+
+    parts = {}
+    for home in homes:
+        for name, value in mapping_at(spec.root, *home).items():
+            parts[f"{home[-1]} {name}"] = Part((*home, name), value)
+    for name, value in mapping_at(spec.root, "paths").items():
+        if name.startswith("x-"):
+            parts[f"paths {name}"] = Part(("paths", name), value)
+    return parts
+
+
+def without_description(value: Json) -> Json:
+    """An object without its `description`. Any other value stays as it is."""
+    if not isinstance(value, dict):
+        return value
+    return {key: item for key, item in value.items() if key != "description"}

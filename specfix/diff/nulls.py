@@ -1,0 +1,46 @@
+"""Changes to whether null is valid, where the models take it before and after.
+
+Models take null wherever the author seems to have meant that. By the letter of the dialect, which
+`check --strict` follows, the author may have failed to allow it.
+"""
+
+from specfix.diff.change import Change, Site, Subject
+from specfix.diff.layout import NULL_KEYS
+from specfix.diff.proofs.value_sets import ValueSet
+from specfix.spec.keywords import has_null_flag
+from specfix.spec.patterns import TooIntricate
+
+
+def hidden_null_change(old: ValueSet, new: ValueSet, subject: Subject, site: Site) -> Change | None:
+    """The change, with its reason, if null is valid on only one side."""
+    try:
+        was_allowed = not old.lacks("null")
+        is_allowed = not new.lacks("null")
+    except (TooIntricate, RecursionError):
+        return None
+
+    site = site._replace(keys=NULL_KEYS)
+    if was_allowed and not is_allowed:
+        detail = f"Null is no longer allowed, since {_why_null_is_refused(new)}."
+        return Change("nullable-removed", subject, site, detail)
+    if is_allowed and not was_allowed:
+        detail = f"Null is now allowed. It was not, since {_why_null_is_refused(old)}."
+        return Change("nullable-added", subject, site, detail)
+    return None
+
+
+def _why_null_is_refused(values: ValueSet) -> str:
+    schemas = list(values.parts)
+    for union in values.unions:
+        schemas += union.members
+
+    for schema in schemas:
+        if schema.is_nullable or not isinstance(schema.raw, dict) or not has_null_flag(schema.raw):
+            continue
+        dialect = schema.spec.dialect
+        if dialect.null_flag is None:
+            return f"OpenAPI {dialect.name} ignores `nullable`"
+        if schema.reference is not None:
+            return "`nullable` means nothing beside a `$ref`"
+        return "the `enum` does not list it"
+    return "one keyword offers it and another refuses it"

@@ -1,0 +1,131 @@
+"""Changes outside of schemas and operations: servers, security schemes, and a CRD's settings."""
+
+from collections.abc import Iterator, Set
+from typing import NamedTuple
+
+from specfix.diff.change import Change, Site, Subject
+from specfix.diff.keywords import is_equivalent, keyword_changes
+from specfix.diff.layout import (
+    SERVER_KEYS,
+    Part,
+    Parts,
+    root_keywords,
+    security_schemes_of,
+    servers_of,
+    shared_parts_of,
+    without_description,
+)
+from specfix.diff.security import only_offers_more
+from specfix.diff.wording import transition
+from specfix.document import ABSENT, Json, Location, mapping_at, same, text_at
+from specfix.spec import Spec
+from specfix.spec.crd import crd_settings
+
+
+class _Difference(NamedTuple):
+    """A part whose value differs. It is ABSENT on the side that lacks the part."""
+
+    label: str
+    site: Site
+    before: Json
+    after: Json
+
+    def as_change(self, change_id: str, case: str = "") -> Change:
+        detail = transition("value", self.before, self.after)
+        return Change(change_id, Subject(part=self.label), self.site, detail, case)
+
+
+def root_changes(old: Spec, new: Spec) -> Iterator[Change]:
+    """The changes to all of an OpenAPI spec that is neither a named schema nor an operation."""
+    subject = Subject(part="the spec")
+    yield from keyword_changes(root_keywords(old), root_keywords(new), subject, (), ())
+
+    old_servers = servers_of(old)
+    new_servers = servers_of(new)
+    if not is_equivalent("servers", old_servers, new_servers):
+        detail = transition("list of servers", old_servers, new_servers)
+        yield Change("server-changed", subject, Site((), (), SERVER_KEYS), detail)
+
+    for difference in _differences(security_schemes_of(old), security_schemes_of(new)):
+        yield _security_scheme_change(difference, old)
+
+    # A change to a part that operations refer to is told as theirs.
+    used = old.operation_reader.followed | new.operation_reader.followed
+    for difference in _differences(_unused_parts(old, used), _unused_parts(new, used)):
+        case = "extension" if _is_a_note(difference.label) else ""
+        yield difference.as_change("other-changed", case)
+
+
+def crd_changes(old: Spec, new: Spec) -> Iterator[Change]:
+    """The changes to what CRDs say beside their schemas."""
+    # A CRD that comes or goes whole has a row for each schema, and needs no more.
+    schemas = old.raw_schemas.keys() & new.raw_schemas.keys()
+    for difference in _differences(_crd_parts(old, schemas), _crd_parts(new, schemas)):
+        case = "withdrawn" if _withdraws_a_url(difference) else ""
+        yield difference.as_change("other-changed", case)
+
+
+def _differences(old: Parts, new: Parts) -> Iterator[_Difference]:
+    for label, part in {**old, **new}.items():
+        missing = Part(part.location, ABSENT)
+        before = old.get(label, missing)
+        after = new.get(label, missing)
+        if not same(before.value, after.value):
+            site = Site(before.location[:-1], after.location[:-1], part.location[-1:])
+            yield _Difference(label, site, before.value, after.value)
+
+
+def _security_scheme_change(difference: _Difference, old: Spec) -> Change:
+    before = without_description(difference.before)
+    after = without_description(difference.after)
+    if same(before, after):
+        change = difference.as_change("description-changed")
+        return change._replace(detail="The description changed.")
+
+    if before is ABSENT:
+        is_extended = True
+    elif after is ABSENT:
+        is_extended = not _is_required(old, scheme=str(difference.site.keys[0]))
+    else:
+        is_extended = only_offers_more(before, after)
+    return difference.as_change("security-changed", "extended" if is_extended else "")
+
+
+def _is_required(spec: Spec, scheme: str) -> bool:
+    """Whether any operation names a security scheme."""
+    for operation in spec.operations.values():
+        for entry in operation.security:
+            if scheme in mapping_at(entry):
+                return True
+    return False
+
+
+def _unused_parts(spec: Spec, used: Set[Location]) -> Parts:
+    parts = shared_parts_of(spec)
+    return {label: part for label, part in parts.items() if part.location not in used}
+
+
+def _is_a_note(label: str) -> bool:
+    """Whether a shared part, such as "examples cat", means nothing to a client."""
+    section = label.partition(" ")[0]
+    return section in ("examples", "links", "paths") or section.startswith("x-")
+
+
+def _crd_parts(spec: Spec, schemas: Set[str]) -> Parts:
+    return {label: Part(*setting) for label, setting in crd_settings(spec.root, schemas).items()}
+
+
+def _withdraws_a_url(difference: _Difference) -> bool:
+    """Whether a change to a CRD's setting takes away a URL that worked."""
+    label, _, before, after = difference
+    setting = label.partition(" ")[0]
+    if setting == "subresources":
+        return not mapping_at(before).keys() <= mapping_at(after).keys()
+    if before is ABSENT or after is ABSENT:
+        # A version that is gone has a row for its schema.
+        return False
+    if setting == "names":
+        return text_at(before, "plural") != text_at(after, "plural")
+    if setting == "served":
+        return after is not True
+    return setting == "scope"
