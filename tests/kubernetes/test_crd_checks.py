@@ -21,6 +21,9 @@ PORT = {"x-kubernetes-int-or-string": True}
 EITHER = {"anyOf": [INTEGER, TEXT]}
 PAIR = record(a=TEXT, b=INTEGER)
 RESOURCE = OBJECT | FREE | {EMBEDDED: True}
+NUMBER = {"type": "number"}
+COLUMN_TYPES = ("integer", "number", "string", "boolean", "date")
+REASONS = ("Invalid", "Forbidden", "Required", "Duplicate")
 NULLABLE = {"nullable": True}
 COLUMN = {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}
 
@@ -93,6 +96,8 @@ REFUSED = {
         field(array(TEXT | {"$ref": "#/spec"})),
         field(TEXT | {"externalDocs": {"link": "a"}}),
         rule("true", mesage="a"),
+        *(field(TEXT | {key: [{"const": 1}]}) for key in ("allOf", "oneOf", "anyOf")),
+        field(TEXT | {"not": {"const": 1}}),
     ],
     "` must be ": [
         *(field(TEXT | {key: "1"}) for key in ("maxLength", "minimum", "nullable", "enum", "not")),
@@ -102,6 +107,10 @@ REFUSED = {
         field(TEXT | {"maxLength": 1.5}),
         field(map_of("string")),
         field(array([TEXT])),
+        field(INTEGER | {"maximum": True}),
+        field(TEXT | {"description": 1}),
+        field(TEXT | {"externalDocs": {"url": 1}}),
+        rule("true", optionalOldSelf="yes"),
     ],
     "A schema must be an object": [field(True)],
     "needs a `type`": [
@@ -148,6 +157,11 @@ REFUSED = {
         with_status({"minProperties": 1}),
         with_status({"default": {}}),
         with_status({MAP_TYPE: "atomic"}),
+        *(with_status({key: [{"required": ["a"]}]}) for key in ("allOf", "oneOf")),
+        *(with_status({key: True}) for key in (EMBEDDED, *PORT)),
+        with_status({"not": {"required": ["a"]}}),
+        with_status({"enum": [{}]}),
+        with_status({"maxProperties": 9}),
     ],
     "can describe only": [
         top(metadata=record(labels=map_of(TEXT))),
@@ -208,6 +222,24 @@ REFUSED = {
         default({}, PAIR | {"oneOf": [{"required": ["a"]}, {"required": ["b"]}]}),
         default("a", TEXT | {"allOf": [{"minLength": 2}]}),
         default({"kind": "Pod"}, RESOURCE),
+        default({"apiVersion": "v1"}, RESOURCE),
+        *(default(1, schema) for schema in (PAIR, array(TEXT), TEXT, {"type": "boolean"})),
+        default("1", NUMBER | {"format": "double"}),
+        default({}, TEXT | {"format": "date"}),
+        default("a", TEXT | {"minLength": 2}),
+        default(["a", "b"], array(TEXT) | {"maxItems": 1}),
+        default({}, PAIR | {"minProperties": 1}),
+        default({"a": "a", "b": 1}, PAIR | {"maxProperties": 1}),
+        default(2, INTEGER | {"maximum": 1}),
+        default(1, INTEGER | {"minimum": 1, "exclusiveMinimum": True}),
+        default(1.25, NUMBER | {"minimum": 1.5}),
+        default(0, NUMBER | {"minimum": 1.5}),
+        default(3, NUMBER | {"maximum": 1.5}),
+        default(1.5, NUMBER | {"enum": [1.25, 3]}),
+        default(65, PORT | {"enum": ["AB"]}),
+        default("a", TEXT | {"anyOf": [{"minLength": 2}, {"pattern": "b"}]}),
+        default("é", TEXT | {"pattern": "a"}),
+        default("a", TEXT | {"pattern": r"\s"}),
     ],
     "does not declare": [
         default({"c": 1}, PAIR),
@@ -220,6 +252,7 @@ REFUSED = {
         *map(pattern, (r"a\Z", r"\u0041", r"[\b]", "a++", "a{2}{3}", "*a", "a|+", "a{2,1}")),
         *map(pattern, ("a{1001}", "(a{1,63}b){1,127}", "(a", "a)", "[a", "[]", "a\\", "[z-a]")),
         pattern(r"[a-\d]"),
+        *map(pattern, (r"[a-\q]", "(+a)", "(a{501,}){2}", "(a{501}|b){2}", "((a{11}){10}){10}")),
         field(TEXT | {"not": {"pattern": "(?!a)"}}),
     ],
     "which is no property": [
@@ -234,7 +267,7 @@ REFUSED = {
         rule(" "),
         rule("true &&\ntrue"),
         rule("true &&\ntrue", messageExpression="'a'"),
-        rule("true", message=" "),
+        *(rule("true", **{key: " "}) for key in ("message", "messageExpression", "fieldPath")),
         rule("true", message="a\nb"),
         rule("true", optionalOldSelf=True),
         field(array(ruled(INTEGER, "self == oldSelf")) | {"maxItems": 3}),
@@ -242,6 +275,8 @@ REFUSED = {
     "version": [
         (VERSION, {"storage": False}),
         (VERSION, {"name": "V1"}),
+        (VERSION, {"name": "v" * 64}),
+        (("spec",), {"versions": [V1, V1 | {"name": "v2"}]}),
         (VERSION, {"schema": {}}),
         (("spec",), {"versions": [V1, V1 | {"storage": False}]}),
     ],
@@ -249,6 +284,7 @@ REFUSED = {
         (VERSION, {"additionalPrinterColumns": [COLUMN | {"jsonPath": "spec"}]}),
         (VERSION, {"additionalPrinterColumns": [COLUMN | {"name": ""}]}),
     ],
+    "A CRD needs `spec.": [(("spec",), {"group": ""}), (("spec", "names"), {"kind": ""})],
     "must be its plural": [(("spec", "names"), {"plural": "others"})],
     "`scope`": [(("spec",), {"scope": "Global"})],
     "cannot be true": [(("spec",), {"preserveUnknownFields": True})],
@@ -299,7 +335,33 @@ ACCEPTED = [
     rule("true\n"),
     root(ruled({}, "self.metadata.name != self.apiVersion")),
     listed("map", ruled(record("a", a=INTEGER), "self.a == oldSelf.a"), "a"),
-    (VERSION, {"additionalPrinterColumns": [COLUMN]}),
+    (VERSION, {"additionalPrinterColumns": [COLUMN | {"type": kind} for kind in COLUMN_TYPES]}),
+    (VERSION, {"name": "v" * 63}),
+    (("spec",), {"scope": "Cluster", "preserveUnknownFields": False}),
+    field(PAIR | {MAP_TYPE: "granular", "title": "a", "id": ""}),
+    field(PORT | {"anyOf": [INTEGER | {"example": 1}, TEXT | {"externalDocs": {"url": "a"}}]}),
+    field(RESOURCE | record(metadata=record(name=TEXT | {"default": "a"}))),
+    *(rule("true", reason=f"FieldValue{reason}") for reason in REASONS),
+    rule("self.a__dot__b == self.a__slash__b", record(**{"a.b": INTEGER, "a/b": INTEGER})),
+    rule("self.a__underscores__b == 1", record(a__b=INTEGER)),
+    rule("self.a.kind == self.a.apiVersion", record(a=RESOURCE)),
+    rule("self.a.b == 1", record(a=PORT)),
+    rule("self == oldSelf"),
+    *map(pattern, ("a{1000}", "a{2,2}", "(a{500}){2}b{500}", "((a{500}){0}){3}", "[a-a]", "a|b*")),
+    pattern(r"\A\a\f\n\r\t\v\0\d\D\s\S\w\W\b\B[\a\f\n\r\t\v\0\d\D\s\S\w\W]"),
+    default("ab", TEXT | {"minLength": 2, "maxLength": 2, "pattern": "b", "enum": ["a", "ab"]}),
+    default(4, INTEGER | {"minimum": 4, "maximum": 4, "multipleOf": 2}),
+    default("a", TEXT | {"anyOf": [{"minLength": 2}, {"pattern": "a"}]}),
+    default({"a": 1}, map_of(INTEGER)),
+    # The server takes these, though JSON Schema would not.
+    default(1.000000000001, INTEGER),
+    default(1, NUMBER | {"minimum": 1.5}),
+    default(1.5, NUMBER | {"enum": [1]}),
+    default(65, PORT | {"enum": ["A"]}),
+    default(["a"], TEXT | {"format": "date"}),
+    default("\v", TEXT | {"pattern": r"\S"}),
+    default("\xa0", TEXT | {"pattern": r"\S"}),
+    default("a.", TEXT | {"pattern": r"^\Qa.\E$"}),
 ]
 ROWS = [(part, edit) for part, edits in REFUSED.items() for edit in edits]
 ROWS += [(None, edit) for edit in ACCEPTED]
@@ -351,6 +413,28 @@ def test_a_real_server_gives_each_edit_the_same_verdict(cluster):
     assert not disagreements
 
 
+FIELD = (*ROOT, "properties", "spec", "properties", "field")
+
+
+@pytest.mark.parametrize(
+    ("edit", "location", "message"),
+    [
+        ((("spec",), {"scope": "Global"}), ("spec", "scope"), "must be Namespaced or Cluster"),
+        (field(array(TEXT | {"id": "a"})), (*FIELD, "items"), "cannot use `id`"),
+        (field(TEXT | {"not": {"anyOf": [{}, TEXT]}}), (*FIELD, "not", "anyOf", 1), "`type`"),
+        (
+            default([{"b": "1"}], array(PAIR)),
+            FIELD,
+            "The default at /0/b must have the type integer",
+        ),
+        (default([{"c": 1}], array(PAIR)), FIELD, "The default has /0/c,"),
+    ],
+)
+def test_a_fault_has_its_place(edit, location, message):
+    (fault,) = crd_faults((3,), edited(*edit))
+    assert fault[0] == (3, *location) and message in fault[1]
+
+
 def test_a_fault_that_upstream_has_only_warns():
     upstream = edited(*pattern("(?!a)"))
     regen(*field(TEXT, "other"), upstream).expect(0, "Upstream is invalid", "uses `(?!`")
@@ -362,6 +446,10 @@ def test_removing_a_property_that_a_rule_uses_is_stopped():
     write("fix.json", overlay({"target": target, "remove": True}))
     spec = write("crd.json", edited(location, keys))
     run("regen", "--spec", spec, "--overlay", "fix.json", "--out", "api").expect(1, "`self.b`")
+
+
+def test_a_count_may_be_written_as_a_float_since_kubectl_sends_it_whole():
+    assert not list(crd_faults((), edited(*field(TEXT | {"maxLength": 2.0}))))
 
 
 def test_a_v1beta1_crd_need_not_be_structural():

@@ -106,6 +106,43 @@ def test_an_object_is_read_and_written_as_kubectl_reads_it(server, value):
     assert_read_and_written_as_by_kubectl(holding(value))
 
 
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("[y, Y, yes, Yes, YES, on, On, ON, true, True, TRUE]", [True] * 11),
+        ("[n, N, no, No, NO, off, Off, OFF, false, False, FALSE]", [False] * 11),
+        ("[~, null, Null, NULL, yEs]", [None, None, None, None, "yEs"]),
+        ("[0400, -0o17, 0x_1F, 0B11, 0b-101, +1__0, 089]", [256, -15, 31, 3, -5, 10, 89]),
+        ("[.5_0, ._5, 1.e3, 1e999, 0o8]", [0.5, "._5", 1000, "1e999", "0o8"]),
+        ("[0x7FFFFFFFFFFFFFFF, 0x8000000000000001]", [2**63 - 1, 2**63]),
+        (
+            "[+0xFFFFFFFFFFFFFFFF, 0x10000000000000000]",
+            ["+0xFFFFFFFFFFFFFFFF", "0x10000000000000000"],
+        ),
+        ("{on: 1, 010: 1, 1e6: 1, 1e5: 1}", {"true": 1, "8": 1, "1e+06": 1, "100000": 1}),
+        ("{3.14159265: 1, 1e39: 1, -1e39: 1}", {"3.1415927": 1, ".inf": 1, "-.inf": 1}),
+    ],
+)
+def test_what_a_scalar_means(value, expected):
+    assert read(write("in.yaml", holding(value)))["spec"] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kubernetes"),
+    [
+        ("{kind: A, apiVersion: v1, a: yes}", True),
+        ("{object: {kind: A, apiVersion: v1}, a: yes}", True),
+        ("{kind: CustomResourceDefinitionList, a: yes}", True),
+        ("{kind: List, items: [{kind: A, apiVersion: v1}], a: yes}", True),
+        ("{kind: Other, items: [{kind: A, apiVersion: v1}], a: yes}", False),
+        ("{kind: List, items: [{kind: A}], a: yes}", False),
+        ("{apiVersion: v1, a: yes}", False),
+    ],
+)
+def test_which_documents_are_read_so(text, is_kubernetes):
+    assert read(write("in.yaml", text))["a"] == (True if is_kubernetes else "yes")
+
+
 @pytest.mark.server
 @pytest.mark.parametrize("seed", seeds(4))
 def test_so_is_any_text_that_looks_like_a_number(server, seed):

@@ -186,8 +186,8 @@ def test_a_watch_goes_on_over_connections_and_says_when_it_is_too_late(client, s
     text = """
     import threading
     import lamps
-    from k8s import _watching
-    _watching._SECONDS_PER_CONNECTION = 1
+    from k8s._runtime.kubernetes import watching
+    watching._SECONDS_PER_CONNECTION = 1
     maps = k8s.resource(k8s.V1ConfigMap)
     events = maps.watch("default", field_selector=f"metadata.name={NAME}", timeout_seconds=4)
     maps.create({"metadata": {"name": NAME}}, "default")

@@ -20,9 +20,19 @@ CLIENTS = {
 BUILTIN = ("--overlay", "builtin:kubernetes")
 
 
+def python_with(folders, *arguments, env=None):
+    """Runs Python with these folders on its path."""
+    path = os.pathsep.join(map(str, folders))
+    return spawn(sys.executable, *arguments, env={"PYTHONPATH": path, **(env or {})})
+
+
 class Client:
+    """One version of the client, and a folder for the packages that are generated for it."""
+
     def __init__(self, version, corpus, folder):
-        self.version, self.corpus, self.folder = version, corpus, folder
+        self.version = version
+        self.corpus = corpus
+        self.folder = folder
         self.installed = client_folder(version)
         self.spec = corpus / "kubernetes" / CLIENTS[version][0]
         self.family = ("--client", f"kubernetes-{version[:2]}")
@@ -35,9 +45,10 @@ class Client:
         return out
 
     def python(self, *arguments, first=(), server=None):
-        path = os.pathsep.join(map(str, (*first, self.installed, self.folder)))
-        access = {"SERVER": server.url, "TOKEN": server.token, "CA": server.ca} if server else {}
-        return spawn(sys.executable, *arguments, env={"PYTHONPATH": path, **access})
+        access = {}
+        if server:
+            access = {"SERVER": server.url, "TOKEN": server.token, "CA": server.ca}
+        return python_with([*first, self.installed, self.folder], *arguments, env=access)
 
     def with_replaced_folder(self, name="replaced", *options):
         copy = self.folder / name
@@ -71,5 +82,5 @@ def raises(kind, words, call, *arguments, **options):
 
 def program(client, text, installs=False, first=()):
     """Runs with the package `k8s`, and a NAME that no other test has."""
-    start = START.format("k8s.install()" * installs, f"t{uuid.uuid4().hex}")
+    start = START.format("k8s.install()" if installs else "", f"t{uuid.uuid4().hex}")
     return client.python("-c", start + dedent(text), first=first).expect(0)
