@@ -10,9 +10,9 @@ from specfix.document import Json, Location, list_at, mapping_at, text_at
 from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance
 from specfix.kubernetes.crd_rules.cel import cel_faults
 from specfix.kubernetes.crd_rules.defaults import default_faults
-from specfix.kubernetes.crd_rules.keywords import CrdFault, Schema, decode
+from specfix.kubernetes.crd_rules.keywords import CrdFault, Decoder, Schema
 from specfix.kubernetes.crd_rules.lists import list_faults
-from specfix.kubernetes.crd_rules.manifest import manifest_faults
+from specfix.kubernetes.crd_rules.manifest import identity_faults, manifest_faults
 from specfix.kubernetes.crd_rules.nodes import Node, nodes_in
 from specfix.kubernetes.crd_rules.patterns import pattern_fault
 from specfix.kubernetes.crd_rules.structure import junctor_faults, root_faults, structure_faults
@@ -21,40 +21,51 @@ from specfix.kubernetes.crd_rules.structure import junctor_faults, root_faults, 
 def crd_faults(
     location: Location, crd: Json, allowance: Allowance | None = None
 ) -> Iterator[CrdFault]:
-    """Where and why an API server would refuse this CRD, as far as specfix can tell.
+    """Yield where and why an API server would refuse a CRD, as far as specfix can tell.
 
-    Several CRDs may share one `allowance` for checking their defaults.
+    `location` is where the CRD is in its document. Several CRDs may share one `allowance` of time
+    for checking their defaults.
     """
-    allowance = allowance or Allowance(MAX_PATTERN_SECONDS)
-    for keys in (("spec", "group"), ("spec", "names", "kind")):
-        if not text_at(crd, *keys):
-            yield (*location, *keys), f"A CRD needs `{'.'.join(keys)}`."
+    if allowance is None:
+        allowance = Allowance(MAX_PATTERN_SECONDS)
+    for fault in _faults_within(crd, allowance):
+        yield CrdFault((*location, *fault.location), fault.message)
+
+
+def _faults_within(crd: Json, allowance: Allowance) -> Iterator[CrdFault]:
     # The servers that took v1beta1 asked for much less, and none is at hand to say what.
     is_legacy = text_at(crd, "apiVersion").endswith("/v1beta1")
+    yield from identity_faults(crd)
     if not is_legacy:
-        yield from (((*location, *at), message) for at, message in manifest_faults(crd))
+        yield from manifest_faults(crd)
+
     for index, version in enumerate(list_at(crd, "spec", "versions")):
-        if (raw := mapping_at(version, "schema").get("openAPIV3Schema")) is None:
+        raw = mapping_at(version, "schema").get("openAPIV3Schema")
+        if raw is None:
             continue
         faults: list[CrdFault] = []
-        root = decode(raw, (), faults, strict=not is_legacy)
+        root = Decoder(faults, strict=not is_legacy).schema(raw)
         if not is_legacy:
             has_status = isinstance(mapping_at(version, "subresources").get("status"), dict)
             faults += _schema_faults(root, has_status, allowance)
-        home = (*location, "spec", "versions", index, "schema", "openAPIV3Schema")
-        yield from (((*home, *at), message) for at, message in faults)
+
+        schema_location = ("spec", "versions", index, "schema", "openAPIV3Schema")
+        for fault in faults:
+            yield CrdFault((*schema_location, *fault.location), fault.message)
 
 
 def _schema_faults(root: Schema, has_status: bool, allowance: Allowance) -> Iterator[CrdFault]:
     yield from root_faults(root, has_status)
     for node in nodes_in(root):
         yield from junctor_faults(node)
-        yield from ((node.location, message) for message in _node_faults(node, allowance))
+        for message in _node_faults(node, allowance):
+            yield CrdFault(node.location, message)
 
 
 def _node_faults(node: Node, allowance: Allowance) -> Iterator[str]:
     yield from structure_faults(node)
-    if message := pattern_fault(node.schema.get("pattern", "")):
+    message = pattern_fault(node.schema.get("pattern", ""))
+    if message:
         yield message
     if not node.in_junctor:
         yield from list_faults(node.schema)

@@ -1,11 +1,13 @@
 """The defaults that an API server refuses in a CRD.
 
-jsonschema is no judge of these: the server prunes, and reads types and patterns in its own way.
+A JSON Schema validator is no judge of these, since it refuses defaults that the server takes. The
+server reads types, enums, limits and patterns in its own way, which the comments below describe.
 Where specfix cannot tell, a default passes.
 """
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from specfix.document import Json, Location, show, to_pointer
 from specfix.document.limits import Allowance
@@ -22,15 +24,28 @@ from specfix.spec.patterns import TooIntricate, has_pattern
 from specfix.spec.validation import OUT_OF_TIME, TOO_INTRICATE
 
 _PYTHON_TYPES = {"object": dict, "array": list, "string": str, "boolean": bool}
-_SIZES = {str: "Length", list: "Items", dict: "Properties"}
-# Flags, quoting, named classes, `{,n}` and operators within sets mean other things to Go.
+# The syntax that means something else to Go than to the matcher of `has_pattern`.
 _READ_DIFFERENTLY = re.compile(
-    r"\(\?[^:]|\\[QpPx0-9<>]|\[:|\{[^0-9]|\{0[0-9]|\{[0-9,]*[^0-9,}]|&&|~~"
+    r"""\(\?[^:]                                 # flags
+    |\\[QpPx0-9<>]                               # quoting, Unicode classes and numeric escapes
+    |\[:                                         # named classes
+    |\{[^0-9]|\{0[0-9]|\{[0-9,]*[^0-9,}]         # braces that Go takes as text, as in `{,3}`
+    |&&|~~                                       # operators within sets
+    """,
+    re.VERBOSE,
 )
 
 
+class _Misfit(NamedTuple):
+    """A part of a default that does not fit its schema."""
+
+    location: Location
+    reason: str
+    """Worded to follow "The default"."""
+
+
 def default_faults(node: Node, allowance: Allowance) -> Iterator[str]:
-    """Why a server would refuse this schema's default. Defaults share the `allowance`."""
+    """Yield why a server would refuse this schema's default. All defaults share the `allowance`."""
     if "default" not in node.schema:
         return
     if node.in_resource_field and node.location[1] in RESOURCE_FIELDS:
@@ -40,134 +55,199 @@ def default_faults(node: Node, allowance: Allowance) -> Iterator[str]:
     if node.in_map:
         # The server does not check the defaults that are within `additionalProperties`.
         return
+
     value = node.schema["default"]
-    schema = {**node.schema, EMBEDDED: True} if node.is_resource else node.schema
+    schema = node.schema
+    if node.is_resource:
+        schema = {**schema, EMBEDDED: True}
     if not node.in_resource_field:
-        for at in _pruned(value, schema, ()):
-            yield f"The default has {to_pointer(at)}, which its schema does not declare."
-    if allowance.is_spent:
-        return
-    try:
-        with allowance.running():
-            misfits = list(_misfits(value, schema, (), allowance))
-    except TooIntricate:
-        yield TOO_INTRICATE
-    except TimeoutError:
-        yield OUT_OF_TIME
-    else:
-        for at, reason in misfits:
-            yield f"The default{f' at {to_pointer(at)}' if at else ''} {reason}."
+        for location in _pruned_keys(value, schema, ()):
+            yield f"The default has {to_pointer(location)}, which its schema does not declare."
+    if not allowance.is_spent:
+        yield from _validation_faults(value, schema, allowance)
 
 
-def _pruned(value: Json, schema: Schema, at: Location, keeps: bool = False) -> Iterator[Location]:
-    """The keys that a server would drop from a value. `keeps` spares the undeclared ones."""
-    keeps = keeps or PRESERVE in schema
+def _pruned_keys(
+    value: Json, schema: Schema, location: Location, keeps_unknown: bool = False
+) -> Iterator[Location]:
+    """Yield the location of each key that a server would drop from a value."""
+    if PRESERVE in schema:
+        keeps_unknown = True
+
     if isinstance(value, list):
+        item_schema = schema.get("items", {})
         for index, item in enumerate(value):
-            yield from _pruned(item, schema.get("items", {}), (*at, index), keeps)
+            yield from _pruned_keys(item, item_schema, (*location, index), keeps_unknown)
     elif isinstance(value, dict):
         for name, item in value.items():
             if EMBEDDED in schema and name in RESOURCE_FIELDS:
                 continue
             if name in schema.get("properties", ()) or "additionalProperties" in schema:
-                yield from _pruned(item, _schema_of(name, schema), (*at, name))
-            elif not keeps:
-                yield (*at, name)
+                yield from _pruned_keys(item, _property_schema(name, schema), (*location, name))
+            elif not keeps_unknown:
+                yield (*location, name)
 
 
-def _schema_of(name: str, schema: Schema) -> Schema:
+def _property_schema(name: str, schema: Schema) -> Schema:
     inner = schema.get("properties", {}).get(name, schema.get("additionalProperties"))
     return inner if isinstance(inner, dict) else {}
 
 
+def _validation_faults(value: Json, schema: Schema, allowance: Allowance) -> list[str]:
+    try:
+        with allowance.running():
+            misfits = list(_misfits(value, schema, (), allowance))
+    except TooIntricate:
+        return [TOO_INTRICATE]
+    except TimeoutError:
+        return [OUT_OF_TIME]
+
+    messages = []
+    for misfit in misfits:
+        if misfit.location:
+            messages.append(f"The default at {to_pointer(misfit.location)} {misfit.reason}.")
+        else:
+            messages.append(f"The default {misfit.reason}.")
+    return messages
+
+
 def _misfits(
-    value: Json, schema: Schema, at: Location, allowance: Allowance
-) -> Iterator[tuple[Location, str]]:
+    value: Json, schema: Schema, location: Location, allowance: Allowance
+) -> Iterator[_Misfit]:
+    # This raises TimeoutError once the time is up.
     allowance.seconds_left()
-    # The server does not hold the default of an int-or-string to either type.
-    kind = "" if INT_OR_STRING in schema else schema.get("type", "")
-    if not _may_have_type(value, kind, schema):
-        yield at, f"must have the type {kind}"
+    if not _may_have_type(value, schema):
+        yield _Misfit(location, f"must have the type {schema['type']}")
         return
     if value is None:
         return
-    yield from ((at, reason) for reason in _broken_limits(value, schema))
+
+    for reason in _own_reasons(value, schema):
+        yield _Misfit(location, reason)
+
     if isinstance(value, list):
         for index, item in enumerate(value):
-            yield from _misfits(item, schema.get("items", {}), (*at, index), allowance)
+            yield from _misfits(item, schema.get("items", {}), (*location, index), allowance)
     elif isinstance(value, dict):
-        yield from ((at, reason) for reason in _wrong_names(value, schema))
         for name, item in value.items():
-            yield from _misfits(item, _schema_of(name, schema), (*at, name), allowance)
+            yield from _misfits(item, _property_schema(name, schema), (*location, name), allowance)
+
     for branch in schema.get("allOf", ()):
-        yield from _misfits(value, branch, at, allowance)
-    for key in ("anyOf", "oneOf"):
-        if key in schema and all(any(_misfits(value, b, at, allowance)) for b in schema[key]):
-            yield at, f"fits no branch of `{key}`"
+        yield from _misfits(value, branch, location, allowance)
+    # A branch may only seem to fit, so fitting two of a `oneOf` proves nothing.
+    for keyword in ("anyOf", "oneOf"):
+        if keyword in schema and not _may_fit_one_of(value, schema[keyword], allowance):
+            yield _Misfit(location, f"fits no branch of `{keyword}`")
 
 
-def _may_have_type(value: Json, kind: str, schema: Schema) -> bool:
+def _may_fit_one_of(value: Json, branches: list[Schema], allowance: Allowance) -> bool:
+    for branch in branches:
+        first_misfit = next(_misfits(value, branch, (), allowance), None)
+        if first_misfit is None:
+            return True
+    return False
+
+
+def _may_have_type(value: Json, schema: Schema) -> bool:
+    # The server does not hold the default of an int-or-string to either type.
+    if "type" not in schema or INT_OR_STRING in schema:
+        return True
     if value is None:
-        return not kind or "nullable" in schema
-    if kind == "integer" and isinstance(value, float):
+        return "nullable" in schema
+
+    type_name = schema["type"]
+    if type_name == "integer" and isinstance(value, float):
         # The server allows for rounding.
-        return min(value % 1, -value % 1) <= abs(value) * 1e-8
-    if kind in ("integer", "number"):
+        distance_from_whole = min(value % 1, -value % 1)
+        return distance_from_whole <= abs(value) * 1e-8
+    if type_name in ("integer", "number"):
         return is_number(value)
     # Where there is a format, the server lets any text or list pass for the type.
-    is_let_pass = "format" in schema and isinstance(value, str | list)
-    return is_let_pass or isinstance(value, _PYTHON_TYPES.get(kind, object))
+    if "format" in schema and isinstance(value, str | list):
+        return True
+    return isinstance(value, _PYTHON_TYPES.get(type_name, object))
 
 
-def _wrong_names(value: dict[str, Json], schema: Schema) -> Iterator[str]:
-    implied = ("apiVersion", "kind") if EMBEDDED in schema else ()
-    for name in (*schema.get("required", ()), *implied):
+def _own_reasons(value: Json, schema: Schema) -> Iterator[str]:
+    """Yield why a value of the right type does not fit, without a look at the values in it."""
+    if "enum" in schema and not any(_may_equal(value, choice) for choice in schema["enum"]):
+        yield f"is not in the `enum`: it is {show(value)}"
+
+    if is_number(value):
+        yield from _number_reasons(value, schema)
+    elif isinstance(value, str):
+        yield from _size_reasons(len(value), schema, "minLength", "maxLength")
+        if _surely_lacks_pattern(value, schema.get("pattern", "")):
+            yield "does not match the `pattern`"
+    elif isinstance(value, list):
+        yield from _size_reasons(len(value), schema, "minItems", "maxItems")
+    elif isinstance(value, dict):
+        yield from _size_reasons(len(value), schema, "minProperties", "maxProperties")
+        yield from _key_reasons(value, schema)
+
+
+def _size_reasons(size: int, schema: Schema, minimum: str, maximum: str) -> Iterator[str]:
+    if minimum in schema and size < schema[minimum]:
+        yield f"falls short of `{minimum}`"
+    if maximum in schema and size > schema[maximum]:
+        yield f"exceeds `{maximum}`"
+
+
+def _key_reasons(value: dict[str, Json], schema: Schema) -> Iterator[str]:
+    required = list(schema.get("required", ()))
+    if EMBEDDED in schema:
+        required += ["apiVersion", "kind"]
+    for name in required:
         if name not in value:
             yield f"lacks the required {name!r}"
+
     if schema.get("additionalProperties") is False:
-        yield from (f"cannot have {k!r}" for k in value if k not in schema.get("properties", ()))
+        for name in value:
+            if name not in schema.get("properties", ()):
+                yield f"cannot have {name!r}"
 
 
-def _broken_limits(value: Json, schema: Schema) -> Iterator[str]:
-    if "enum" in schema and not any(_may_equal(value, each) for each in schema["enum"]):
-        yield f"is not in the `enum`: it is {show(value)}"
-    for kind, unit in _SIZES.items():
-        if isinstance(value, kind):
-            if len(value) < schema.get(f"min{unit}", 0):
-                yield f"falls short of `min{unit}`"
-            if len(value) > schema.get(f"max{unit}", len(value)):
-                yield f"exceeds `max{unit}`"
-    if is_number(value):
-        low, high, step = map(schema.get, ("minimum", "maximum", "multipleOf"))
-        if low is not None and (value <= low if "exclusiveMinimum" in schema else value < low):
-            yield from _unless_rounded(value, low, "falls short of `minimum`")
-        if high is not None and (value >= high if "exclusiveMaximum" in schema else value > high):
-            yield from _unless_rounded(value, high, "exceeds `maximum`")
-        if isinstance(value, int) and isinstance(step, int) and step and value % step:
-            yield f"is no multiple of {step}"
-    if isinstance(value, str) and _surely_differs(value, schema.get("pattern", "")):
-        yield "does not match the `pattern`"
+def _number_reasons(value: float, schema: Schema) -> Iterator[str]:
+    minimum = schema.get("minimum")
+    if minimum is not None and not _may_be_rounded_to(value, minimum):
+        is_at_excluded_limit = value == minimum and "exclusiveMinimum" in schema
+        if value < minimum or is_at_excluded_limit:
+            yield "falls short of `minimum`"
+
+    maximum = schema.get("maximum")
+    if maximum is not None and not _may_be_rounded_to(value, maximum):
+        is_at_excluded_limit = value == maximum and "exclusiveMaximum" in schema
+        if value > maximum or is_at_excluded_limit:
+            yield "exceeds `maximum`"
+
+    # With fractions, the verdict would depend on how Go rounds.
+    divisor = schema.get("multipleOf")
+    if isinstance(value, int) and isinstance(divisor, int) and divisor != 0 and value % divisor:
+        yield f"is no multiple of {divisor}"
 
 
-def _unless_rounded(value: float, limit: float, reason: str) -> Iterator[str]:
-    """The server cuts the fraction off a limit before it compares a whole number with it."""
-    if value % 1 or not limit % 1 or not value - 1 < limit < value + 1:
-        yield reason
+def _may_be_rounded_to(whole: float, fractional: float) -> bool:
+    """Whether Go may cut the fraction off one number, and then find it equal to a whole one.
+
+    It does so with a limit that it compares with a whole number, and with a value that it looks up
+    in an enum of whole numbers.
+    """
+    return whole % 1 == 0 and fractional % 1 != 0 and whole - 1 < fractional < whole + 1
 
 
 def _may_equal(value: Json, choice: Json) -> bool:
     """Go converts a number to the type of the choice first, so 1.5 is 1 and 65 is "A"."""
     if is_number(value) and isinstance(choice, str):
         return len(choice) == 1
-    if isinstance(value, float) and is_number(choice):
-        return bool(value - 1 < choice < value + 1 and not choice % 1) or value == choice
+    if is_number(value) and is_number(choice) and _may_be_rounded_to(choice, value):
+        return True
     return bool(value == choice)
 
 
-def _surely_differs(text: str, pattern: str) -> bool:
-    if not pattern or _READ_DIFFERENTLY.search(pattern) or pattern_fault(pattern) or "\v" in text:
+def _surely_lacks_pattern(text: str, pattern: str) -> bool:
+    if not pattern or _READ_DIFFERENTLY.search(pattern) or pattern_fault(pattern):
         return False
-    # To Go, spaces and the ends of words are those of ASCII.
-    if not text.isascii() and re.search(r"\\[sSbB]", pattern):
+    # To Go, spaces and the ends of words are those of ASCII, and a vertical tab is no space.
+    if "\v" in text or (not text.isascii() and re.search(r"\\[sSbB]", pattern)):
         return False
     return not has_pattern(text, pattern)

@@ -5,20 +5,14 @@ from collections.abc import Iterator
 
 from specfix.kubernetes.crd_rules.keywords import LIST_KEYS, LIST_TYPE, MAP_TYPE, Schema
 
-_CHOICES = {
-    LIST_TYPE: ("array", ("atomic", "set", "map")),
-    MAP_TYPE: ("object", ("atomic", "granular")),
-}
-
 
 def list_faults(schema: Schema) -> Iterator[str]:
-    """Why a server would refuse this schema's list type, list keys or map type."""
-    for key, (kind, choices) in _CHOICES.items():
-        if key in schema and schema[key] not in choices:
-            yield f"`{key}` must be one of {', '.join(choices)}."
-        if key in schema and schema.get("type") != kind:
-            yield f"`{key}` needs the type {kind}."
-    list_type, items = schema.get(LIST_TYPE), schema.get("items", {})
+    """Yield why a server would refuse this schema's list type, list keys or map type."""
+    yield from _extension_faults(schema, LIST_TYPE, "array", ("atomic", "set", "map"))
+    yield from _extension_faults(schema, MAP_TYPE, "object", ("atomic", "granular"))
+
+    list_type = schema.get(LIST_TYPE)
+    items = schema.get("items", {})
     if LIST_KEYS in schema and list_type != "map":
         yield f"`{LIST_KEYS}` needs the list type map."
     if list_type in ("set", "map") and "nullable" in items:
@@ -29,6 +23,17 @@ def list_faults(schema: Schema) -> Iterator[str]:
         yield from _key_faults(schema.get(LIST_KEYS, []), items)
 
 
+def _extension_faults(
+    schema: Schema, extension: str, needed_type: str, choices: tuple[str, ...]
+) -> Iterator[str]:
+    if extension not in schema:
+        return
+    if schema[extension] not in choices:
+        yield f"`{extension}` must be one of {', '.join(choices)}."
+    if schema.get("type") != needed_type:
+        yield f"`{extension}` needs the type {needed_type}."
+
+
 def _set_faults(items: Schema) -> Iterator[str]:
     if items.get("type") == "object" and items.get(MAP_TYPE) != "atomic":
         yield f"The objects in a set need the `{MAP_TYPE}` atomic."
@@ -36,22 +41,24 @@ def _set_faults(items: Schema) -> Iterator[str]:
         yield "The lists in a set must be atomic."
 
 
-def _key_faults(keys: list[str], items: Schema) -> Iterator[str]:
-    if not keys:
+def _key_faults(key_names: list[str], items: Schema) -> Iterator[str]:
+    if not key_names:
         yield f"A list of the type map needs `{LIST_KEYS}`."
     if items.get("type") != "object":
         yield "The items of a list of the type map must be objects."
         return
+
     required = set(items.get("required", ()))
-    for name, count in Counter(keys).items():
+    for name, count in Counter(key_names).items():
         if count > 1:
             yield f"The list key {name!r} is named twice."
-        if (key := items.get("properties", {}).get(name)) is None:
+        key_schema = items.get("properties", {}).get(name)
+        if key_schema is None:
             yield f"The list key {name!r} is no property of the items."
             continue
-        if key.get("type") in ("object", "array"):
+        if key_schema.get("type") in ("object", "array"):
             yield f"The list key {name!r} must be a scalar."
-        if name not in required and "default" not in key:
+        if name not in required and "default" not in key_schema:
             yield f"The list key {name!r} must be required or have a default."
-        if "nullable" in key:
+        if "nullable" in key_schema:
             yield f"The list key {name!r} cannot be nullable."

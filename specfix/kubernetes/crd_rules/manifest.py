@@ -7,38 +7,62 @@ from collections.abc import Iterator
 from specfix.document import Json, list_at, mapping_at, text_at, value_at
 from specfix.kubernetes.crd_rules.keywords import CrdFault
 
-_LABEL = re.compile(r"[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?")
+_DNS_LABEL = re.compile(r"[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?")
 _COLUMN_TYPES = ("integer", "number", "string", "boolean", "date")
+_VERSIONS = ("spec", "versions")
+
+
+def identity_faults(crd: Json) -> Iterator[CrdFault]:
+    """Yield a fault for a missing group or kind, which even a v1beta1 CRD needs."""
+    for location in (("spec", "group"), ("spec", "names", "kind")):
+        if not text_at(crd, *location):
+            yield CrdFault(location, f"A CRD needs `{'.'.join(location)}`.")
 
 
 def manifest_faults(crd: Json) -> Iterator[CrdFault]:
-    """Where and why a server would refuse the rest of an `apiextensions.k8s.io/v1` CRD."""
+    """Yield the faults of an `apiextensions.k8s.io/v1` CRD that lie outside its schemas."""
     spec = mapping_at(crd, "spec")
-    name = f"{text_at(spec, 'names', 'plural')}.{text_at(spec, 'group')}"
-    if text_at(crd, "metadata", "name") != name:
-        yield ("metadata", "name"), "The name of a CRD must be its plural, a dot and its group."
+    proper_name = f"{text_at(spec, 'names', 'plural')}.{text_at(spec, 'group')}"
+    if text_at(crd, "metadata", "name") != proper_name:
+        message = "The name of a CRD must be its plural, a dot and its group."
+        yield CrdFault(("metadata", "name"), message)
     if spec.get("scope") not in ("Namespaced", "Cluster"):
-        yield ("spec", "scope"), "`scope` must be Namespaced or Cluster."
+        yield CrdFault(("spec", "scope"), "`scope` must be Namespaced or Cluster.")
     if spec.get("preserveUnknownFields") is True:
-        yield ("spec", "preserveUnknownFields"), "`preserveUnknownFields` cannot be true."
+        yield CrdFault(("spec", "preserveUnknownFields"), "`preserveUnknownFields` cannot be true.")
+
     versions = list_at(spec, "versions")
-    if sum(value_at(each, ("storage",)) is True for each in versions) != 1:
-        yield ("spec", "versions"), "Exactly one version must be the storage version."
-    for version, count in Counter(text_at(each, "name") for each in versions).items():
+    for message in _version_list_faults(versions):
+        yield CrdFault(_VERSIONS, message)
+    for index, version in enumerate(versions):
+        for message in _version_faults(version):
+            yield CrdFault((*_VERSIONS, index), message)
+
+
+def _version_list_faults(versions: list[Json]) -> Iterator[str]:
+    storage_count = 0
+    name_counts: Counter[str] = Counter()
+    for version in versions:
+        name_counts[text_at(version, "name")] += 1
+        if value_at(version, ("storage",)) is True:
+            storage_count += 1
+
+    if storage_count != 1:
+        yield "Exactly one version must be the storage version."
+    for name, count in name_counts.items():
         if count > 1:
-            yield ("spec", "versions"), f"There are several versions called {version!r}."
-        if not _LABEL.fullmatch(version):
-            yield ("spec", "versions"), f"The version {version!r} is no lower-case DNS label."
-    for index, each in enumerate(versions):
-        for message in _version_faults(each):
-            yield ("spec", "versions", index), message
+            yield f"There are several versions called {name!r}."
+        if not _DNS_LABEL.fullmatch(name):
+            yield f"The version {name!r} is no lower-case DNS label."
 
 
 def _version_faults(version: Json) -> Iterator[str]:
     if mapping_at(version, "schema").get("openAPIV3Schema") is None:
         yield f"The version {text_at(version, 'name')!r} needs a schema."
+
     for column in list_at(version, "additionalPrinterColumns"):
-        if not (name := text_at(column, "name")):
+        name = text_at(column, "name")
+        if not name:
             yield "A printer column needs a `name`."
         if text_at(column, "type") not in _COLUMN_TYPES:
             yield f"The type of the column {name!r} must be one of {', '.join(_COLUMN_TYPES)}."

@@ -1,7 +1,9 @@
 """Each schema within a decoded CRD schema, with what its place means for the rules."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from specfix.document import Location
 from specfix.kubernetes.crd_rules.keywords import BRANCH_LISTS, EMBEDDED, LIST_TYPE, Schema
@@ -10,9 +12,8 @@ RESOURCE_FIELDS = {"apiVersion": "string", "kind": "string", "metadata": "object
 """The properties that every resource has, declared or not, and their types."""
 
 
-@dataclass(frozen=True)
-class Node:
-    """One schema and its place."""
+class Node(NamedTuple):
+    """One schema and its place. Each flag holds for all the schemas below it too."""
 
     schema: Schema
     location: Location = ()
@@ -26,7 +27,7 @@ class Node:
     in_metadata_map: bool = False
     """Within an `additionalProperties` that is itself within one of those three."""
     in_unkeyed_list: bool = False
-    """Within the items of a list that is no list map."""
+    """Within the items of a list whose list type is not `map`."""
 
     @property
     def is_resource(self) -> bool:
@@ -36,40 +37,51 @@ class Node:
     @property
     def properties(self) -> dict[str, Schema]:
         """The schemas of its properties."""
-        return dict(self.schema.get("properties", {}))
+        properties: dict[str, Schema] = self.schema.get("properties", {})
+        return properties
+
+    def child(self, schema: Schema, *keys: str | int) -> Node:
+        """Return the node of a schema that lies under these keys."""
+        return self._replace(schema=schema, location=(*self.location, *keys))
 
 
-def branches(schema: Schema) -> Iterator[tuple[Location, Schema]]:
-    """The schemas directly within `allOf`, `oneOf`, `anyOf` and `not`."""
-    for key in BRANCH_LISTS:
-        for index, branch in enumerate(schema.get(key, ())):
-            yield (key, index), branch
+def branches(schema: Schema) -> dict[Location, Schema]:
+    """Return the schemas directly within `allOf`, `oneOf`, `anyOf` and `not`, by their keys."""
+    by_keys: dict[Location, Schema] = {}
+    for keyword in BRANCH_LISTS:
+        for index, branch in enumerate(schema.get(keyword, ())):
+            by_keys[(keyword, index)] = branch
     if "not" in schema:
-        yield ("not",), schema["not"]
+        by_keys[("not",)] = schema["not"]
+    return by_keys
 
 
 def nodes_in(root: Schema) -> Iterator[Node]:
-    """The root and every schema below it."""
+    """Yield the root, and every schema below it."""
     pending = [Node(root)]
     while pending:
-        yield (node := pending.pop())
+        node = pending.pop()
+        yield node
         pending += _children(node)
 
 
 def _children(node: Node) -> Iterator[Node]:
-    def child(schema: Schema, *keys: str | int, **entered: bool) -> Node:
-        flags = {name: True for name, is_entered in entered.items() if is_entered}
-        return replace(node, schema=schema, location=(*node.location, *keys), **flags)
+    for name, schema in node.properties.items():
+        child = node.child(schema, "properties", name)
+        if node.is_resource and name in RESOURCE_FIELDS:
+            child = child._replace(in_resource_field=True)
+        yield child
 
-    for name, inner in node.properties.items():
-        is_supplied = node.is_resource and name in RESOURCE_FIELDS
-        yield child(inner, "properties", name, in_resource_field=is_supplied)
     if "items" in node.schema:
-        is_unkeyed = node.schema.get(LIST_TYPE) != "map"
-        yield child(node.schema["items"], "items", in_unkeyed_list=is_unkeyed)
-    if isinstance(values := node.schema.get("additionalProperties"), dict):
-        yield child(
-            values, "additionalProperties", in_map=True, in_metadata_map=node.in_resource_field
-        )
-    for keys, branch in branches(node.schema):
-        yield child(branch, *keys, in_junctor=True)
+        child = node.child(node.schema["items"], "items")
+        if node.schema.get(LIST_TYPE) != "map":
+            child = child._replace(in_unkeyed_list=True)
+        yield child
+
+    values = node.schema.get("additionalProperties")
+    if isinstance(values, dict):
+        child = node.child(values, "additionalProperties")
+        yield child._replace(in_map=True, in_metadata_map=node.in_resource_field)
+
+    for keys, branch in branches(node.schema).items():
+        yield node.child(branch, *keys)._replace(in_junctor=True)

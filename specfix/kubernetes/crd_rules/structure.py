@@ -22,18 +22,37 @@ from specfix.kubernetes.crd_rules.nodes import RESOURCE_FIELDS, Node, branches
 _TYPES = ("object", "array", "string", "integer", "number", "boolean")
 _JUNCTORS = "`allOf`, `oneOf`, `anyOf` or `not`"
 _NOT_IN_JUNCTORS = (
-    *("type", "title", "description", "default", "nullable"),
-    *(EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, RULES),
+    "type",
+    "title",
+    "description",
+    "default",
+    "nullable",
+    EMBEDDED,
+    INT_OR_STRING,
+    LIST_KEYS,
+    LIST_TYPE,
+    MAP_TYPE,
+    PRESERVE,
+    RULES,
 )
-_IGNORED = frozenset({"example", "externalDocs"})
-_NOT_BESIDE_STATUS = (
-    *("allOf", "oneOf", "anyOf", "not", "default", "enum", "minProperties", "maxProperties"),
-    *(EMBEDDED, INT_OR_STRING, MAP_TYPE),
+_NOT_IN_ROOT_WITH_STATUS = (
+    "allOf",
+    "oneOf",
+    "anyOf",
+    "not",
+    "default",
+    "enum",
+    "minProperties",
+    "maxProperties",
+    EMBEDDED,
+    INT_OR_STRING,
+    MAP_TYPE,
 )
+_IGNORED_KEYWORDS = ("example", "externalDocs")
 
 
 def structure_faults(node: Node) -> Iterator[str]:
-    """Why one schema is not structural. Junctors are judged from the schema that has them."""
+    """Yield why one schema is not structural. `junctor_faults` has more for its junctors."""
     schema = node.schema
     if schema.get("type", "object") not in _TYPES:
         yield f"`type` must be one of {', '.join(_TYPES)}."
@@ -45,13 +64,15 @@ def structure_faults(node: Node) -> Iterator[str]:
         yield f"`{PRESERVE}` must be true or absent."
     if node.in_junctor:
         return
+
     if "type" not in schema and INT_OR_STRING not in schema and PRESERVE not in schema:
         yield "Each schema in a CRD needs a `type`."
     if schema.get("type") == "array" and "items" not in schema:
         yield "An array needs `items`."
-    for key in (PRESERVE, EMBEDDED):
-        if INT_OR_STRING in schema and schema.get(key):
-            yield f"`{key}` cannot stand beside `{INT_OR_STRING}`."
+    for keyword in (PRESERVE, EMBEDDED):
+        if INT_OR_STRING in schema and schema.get(keyword):
+            yield f"`{keyword}` cannot stand beside `{INT_OR_STRING}`."
+
     if node.is_resource:
         yield from _resource_faults(node)
     if EMBEDDED in schema:
@@ -61,9 +82,9 @@ def structure_faults(node: Node) -> Iterator[str]:
 def _resource_faults(node: Node) -> Iterator[str]:
     if "additionalProperties" in node.schema:
         yield "A resource cannot have `additionalProperties` at its top level."
-    for name, kind in RESOURCE_FIELDS.items():
-        if name in node.properties and node.properties[name].get("type") != kind:
-            yield f"The `{name}` of a resource must have the type {kind}."
+    for name, needed_type in RESOURCE_FIELDS.items():
+        if name in node.properties and node.properties[name].get("type") != needed_type:
+            yield f"The `{name}` of a resource must have the type {needed_type}."
 
 
 def _embedded_faults(node: Node) -> Iterator[str]:
@@ -76,75 +97,98 @@ def _embedded_faults(node: Node) -> Iterator[str]:
 
 
 def junctor_faults(node: Node) -> Iterator[CrdFault]:
-    """What the junctors of a schema say that only the schema itself may say."""
+    """Yield a fault for all that a schema's junctors say, and only the schema itself may say."""
     if node.in_junctor:
         return
     exempt = _int_or_string_branches(node.schema)
-    pending = list(branches(node.schema))
+    pending = branches(node.schema)
     while pending:
-        keys, schema = pending.pop()
+        keys, schema = pending.popitem()
         if keys in exempt:
             continue
-        at = (*node.location, *keys)
-        for key in _NOT_IN_JUNCTORS:
-            if key in schema:
-                yield at, f"`{key}` cannot stand within {_JUNCTORS}."
-        if schema.get("additionalProperties", False) is not False:
-            yield at, f"`additionalProperties` cannot stand within {_JUNCTORS}."
-        if "metadata" in schema.get("properties", ()):
-            yield at, f"A property `metadata` cannot stand within {_JUNCTORS}."
-        pending += (((*keys, *more), each) for more, each in (*branches(schema), *_parts(schema)))
+        for message in _branch_faults(schema):
+            yield CrdFault((*node.location, *keys), message)
+        for inner_keys, inner in (branches(schema) | _properties_and_items(schema)).items():
+            pending[keys + inner_keys] = inner
+
+
+def _branch_faults(schema: Schema) -> Iterator[str]:
+    for keyword in _NOT_IN_JUNCTORS:
+        if keyword in schema:
+            yield f"`{keyword}` cannot stand within {_JUNCTORS}."
+    if schema.get("additionalProperties", False) is not False:
+        yield f"`additionalProperties` cannot stand within {_JUNCTORS}."
+    if "metadata" in schema.get("properties", ()):
+        yield f"A property `metadata` cannot stand within {_JUNCTORS}."
 
 
 def _int_or_string_branches(schema: Schema) -> list[Location]:
-    """The only branches that may have a `type`. The server does not ask for the extension."""
-    holders: dict[Location, Schema] = {(): schema, ("allOf", 0): schema.get("allOf", [{}])[0]}
-    return [
-        (*keys, "anyOf", index)
-        for keys, holder in holders.items()
-        if list(map(_meaningful, holder.get("anyOf", ())))
-        == [{"type": "integer"}, {"type": "string"}]
-        for index in (0, 1)
-    ]
+    """Return the only branches that may have a `type`. The server asks for no extension."""
+    exempt: list[Location] = []
+    if _offers_int_or_string(schema):
+        exempt += [("anyOf", 0), ("anyOf", 1)]
+    if "allOf" in schema and _offers_int_or_string(schema["allOf"][0]):
+        exempt += [("allOf", 0, "anyOf", 0), ("allOf", 0, "anyOf", 1)]
+    return exempt
 
 
-def _meaningful(schema: Schema) -> Schema:
-    return {key: value for key, value in schema.items() if key not in _IGNORED}
+def _offers_int_or_string(schema: Schema) -> bool:
+    choices = [_without_ignored(branch) for branch in schema.get("anyOf", ())]
+    return choices == [{"type": "integer"}, {"type": "string"}]
 
 
-def _parts(schema: Schema) -> Iterator[tuple[Location, Schema]]:
+def _without_ignored(schema: Schema) -> Schema:
+    return {key: value for key, value in schema.items() if key not in _IGNORED_KEYWORDS}
+
+
+def _properties_and_items(schema: Schema) -> dict[Location, Schema]:
+    """Return the schemas of the properties and of the items, by their keys."""
+    by_keys: dict[Location, Schema] = {}
     for name, inner in schema.get("properties", {}).items():
-        yield ("properties", name), inner
+        by_keys[("properties", name)] = inner
     if "items" in schema:
-        yield ("items",), schema["items"]
+        by_keys[("items",)] = schema["items"]
+    return by_keys
 
 
 def root_faults(root: Schema, has_status: bool) -> Iterator[CrdFault]:
-    """The rules that hold only at the top of a version's schema."""
+    """Yield the faults that only the top of a version's schema can have."""
     if root.get("type", "object") != "object":
-        yield (), "The root of a CRD's schema must have the type object."
+        yield CrdFault((), "The root of a CRD's schema must have the type object.")
     if "nullable" in root:
-        yield (), "The root of a CRD's schema cannot be nullable."
-    for key in _NOT_BESIDE_STATUS:
-        if has_status and key in root:
-            yield (), f"The root cannot have `{key}` when `status` is a subresource."
-    metadata = _meaningful(root.get("properties", {}).get("metadata", {}))
-    restricted = [key for key in metadata if key not in ("type", "properties", "default")]
-    restricted += (k for k in metadata.get("properties", ()) if k not in ("name", "generateName"))
-    for key in restricted:
+        yield CrdFault((), "The root of a CRD's schema cannot be nullable.")
+    for keyword in _NOT_IN_ROOT_WITH_STATUS:
+        if has_status and keyword in root:
+            yield CrdFault((), f"The root cannot have `{keyword}` when `status` is a subresource.")
+
+    for key in _forbidden_in_metadata(root.get("properties", {}).get("metadata", {})):
         message = f"`metadata` can describe only `name` and `generateName`, but it has `{key}`."
-        yield ("properties", "metadata"), message
+        yield CrdFault(("properties", "metadata"), message)
+
     # The server asks this of the root's junctors alone, though its manual says so of all.
-    for keys, branch in branches(root):
-        yield from _undeclared(branch, root, keys)
+    for keys, branch in branches(root).items():
+        yield from _undeclared_faults(branch, root, keys)
 
 
-def _undeclared(branch: Schema, outside: Schema, location: Location) -> Iterator[CrdFault]:
-    for keys, inner in branches(branch):
-        yield from _undeclared(inner, outside, (*location, *keys))
-    declared = dict(_parts(outside))
-    for keys, inner in _parts(branch):
+def _forbidden_in_metadata(metadata: Schema) -> Iterator[str]:
+    for keyword in _without_ignored(metadata):
+        if keyword not in ("type", "properties", "default"):
+            yield keyword
+    for name in metadata.get("properties", ()):
+        if name not in ("name", "generateName"):
+            yield name
+
+
+def _undeclared_faults(branch: Schema, outside: Schema, location: Location) -> Iterator[CrdFault]:
+    """Yield a fault for each property or `items` that a branch has, and `outside` lacks."""
+    for keys, inner in branches(branch).items():
+        yield from _undeclared_faults(inner, outside, location + keys)
+
+    declared = _properties_and_items(outside)
+    is_map = isinstance(outside.get("additionalProperties"), dict)
+    for keys, inner in _properties_and_items(branch).items():
         if keys in declared:
-            yield from _undeclared(inner, declared[keys], (*location, *keys))
-        elif keys == ("items",) or not isinstance(outside.get("additionalProperties"), dict):
-            yield (*location, *keys), f"`{keys[-1]}` must also be declared outside {_JUNCTORS}."
+            yield from _undeclared_faults(inner, declared[keys], location + keys)
+        elif keys == ("items",) or not is_map:
+            message = f"`{keys[-1]}` must also be declared outside {_JUNCTORS}."
+            yield CrdFault(location + keys, message)
