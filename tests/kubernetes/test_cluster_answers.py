@@ -1,4 +1,4 @@
-"""What specfix makes of a cluster's odd answers. The real kubectl asks a server of the test's own."""
+"""What specfix makes of a cluster's odd answers. The real kubectl asks the test's server."""
 
 import json
 import os

@@ -29,7 +29,7 @@ def thing(spec, **metadata):
 
 
 class Cluster:
-    """Serves one kind. `answer` takes the spec of a posted object, and gives a status and a body."""
+    """Serves one kind. `answer` takes a posted object's spec, and gives a status and a body."""
 
     def __init__(self, web):
         self.web = web

@@ -3,37 +3,37 @@
 from __future__ import annotations
 
 import sys
-from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+from ..import_hook import after_import, provide
 from ..models.catalog import Catalog
-from .hooks import hook_reading
-from .imports import ModelFinder, after_import
+from .model_modules import ModelModules
+from .reading import hook_reading
 from .sending import hook_sending
 
-_CLIENT = "kubernetes.aio.client"
-_MODELS = f"{_CLIENT}.models"
+_AIO_CLIENT = "kubernetes.aio.client"
+_AIO_MODELS = f"{_AIO_CLIENT}.models"
 
 
-class AioModels(ModelFinder):
-    """Answers the imports of aio's model modules, which are copies of the client's."""
+def serve_aio(catalog: Catalog) -> None:
+    """Have `kubernetes.aio`, if it is ever imported, use the package's classes.
 
-    def __init__(self, catalog: Catalog) -> None:
-        super().__init__(catalog, _MODELS)
+    Its own models are only a copy of those that the package has replaced.
+    """
+    modules = ModelModules(catalog, _AIO_MODELS)
 
-    def serve(self) -> None:
-        """Take effect when `kubernetes.aio` is imported, if it ever is."""
-        sys.meta_path.insert(0, self)
-        after_import(f"{_CLIENT}.api_client", self._hook)
+    def has_module(name: str) -> bool:
+        return modules.has(name) and not _has_its_own_package()
 
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        return None if _is_replaced_itself() else super().find_spec(name)
+    def hook_api_client(module: ModuleType) -> None:
+        if not _has_its_own_package():
+            hook_reading(module.ApiClient, sys.modules[catalog.package])
+            hook_sending(module.ApiClient, catalog)
 
-    def _hook(self, module: ModuleType) -> None:
-        if not _is_replaced_itself():
-            hook_reading(module.ApiClient, sys.modules[self._catalog.package])
-            hook_sending(module.ApiClient, self._catalog)
+    provide(has_module, modules.fill)
+    after_import(f"{_AIO_CLIENT}.api_client", hook_api_client)
 
 
-def _is_replaced_itself() -> bool:
-    return f"{_MODELS}._runtime" in sys.modules
+def _has_its_own_package() -> bool:
+    """Whether a generated package has replaced aio's `models` folder as well."""
+    return f"{_AIO_MODELS}._runtime" in sys.modules

@@ -7,32 +7,47 @@ from collections.abc import Callable
 from importlib import import_module
 from importlib.machinery import PathFinder
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..import_hook import find_original, provide
 from ..models.catalog import Catalog
 from ..models.times import Timestamp
-from . import hooks as _hooks
-from .aio import AioModels
-from .imports import ModelFinder, find_after
+from .aio import serve_aio
 from .kinds import kinds_in
 from .model import ClientModel
+from .model_modules import ModelModules
+from .reading import hook_reading
 from .sending import hook_sending
 from .server_warnings import hook_warnings
 from .stock import MODELS, take_place_of
 
-_MARK = "_models_installed_from"
+_INSTALLED_PACKAGE = "_models_installed_from"
 _FIRST_PYDANTIC_CLIENT = 37
 
 
-class Installer(ModelFinder):
-    """Has a package's `install`. `family` is the versions of the client that fit."""
+class _Swap(NamedTuple):
+    """A class that the client has already imported, and the one that replaces it."""
+
+    module: ModuleType
+    name: str
+    stock: Any
+    model: Any
+
+
+class Installer:
+    """Has a package's `install`. `family` is the major versions of the client that fit.
+
+    The client's own classes are called stock classes here.
+    """
 
     def __init__(self, catalog: Catalog, family: range) -> None:
-        super().__init__(catalog, MODELS)
+        self._catalog = catalog
         self._family = family
+        self._modules = ModelModules(catalog, MODELS)
         self._is_pydantic = family[0] >= _FIRST_PYDANTIC_CLIENT
-        if catalog.package == MODELS:
-            AioModels(catalog).serve()
+        self._is_client_folder = catalog.package == MODELS
+        if self._is_client_folder:
+            serve_aio(catalog)
 
     def install(self, strict: bool = True) -> None:
         """Make the installed `kubernetes` package build and read this package's models.
@@ -40,41 +55,25 @@ class Installer(ModelFinder):
         With `strict=False`, a reply that lacks a required field or has a value of the
         wrong type is still read.
         """
-        client = self._client()
-        if not hasattr(client, _MARK):
-            if self._catalog.package != MODELS:
-                self._spare_namesakes()
-                self._refuse_if_late()
-                self._swap_classes(client)
-            _hooks.hook_reading(client.ApiClient, sys.modules[MODELS])
-            hook_sending(client.ApiClient, self._catalog)
-            hook_warnings(import_module("kubernetes.client.rest").RESTClientObject)
-            _teach_yaml()
-            setattr(client, _MARK, self._catalog.package)
-        elif getattr(client, _MARK) != self._catalog.package:
+        client = self._import_client()
+        installed_package = getattr(client, _INSTALLED_PACKAGE, None)
+        if installed_package is None:
+            self._install_in(client)
+        elif installed_package != self._catalog.package:
             raise RuntimeError(
-                f"The client already uses the models of {getattr(client, _MARK)}. "
+                f"The client already uses the models of {installed_package}. "
                 "Generate one package with all the overlays, and install that alone."
             )
         ClientModel.__strict_replies__ = strict
 
-    def _spare_namesakes(self) -> None:
-        """A CRD's kind may be called Service too. The client's own V1Service stays."""
-        catalog, path = self._catalog, import_module(MODELS).__path__
-        kinds = kinds_in(catalog.package).values()
-        custom = tuple(kind.schema for kind in kinds if kind.is_custom)
-        for schema, name in catalog.schemas.items():
-            module = f"{MODELS}.{catalog.modules[name]}"
-            if schema.startswith(custom) and PathFinder.find_spec(module, path):
-                self._classes.pop(module, None)
-
-    def _client(self) -> Any:
-        first, last = self._family[0], self._family[-1]
-        wanted = f"kubernetes>={first},<{last + 1}"
+    def _import_client(self) -> Any:
+        """Return `kubernetes.client`. Raises if no version that fits is installed."""
+        wanted = f"kubernetes>={self._family[0]},<{self._family[-1] + 1}"
         try:
             version = import_module("kubernetes").__version__
         except ImportError as error:
             raise RuntimeError(f"Install the client: pip install '{wanted}'") from error
+
         major = int(version.partition(".")[0])
         if major not in self._family:
             raise RuntimeError(
@@ -83,89 +82,129 @@ class Installer(ModelFinder):
             )
         return import_module("kubernetes.client")
 
+    def _install_in(self, client: Any) -> None:
+        if not self._is_client_folder:
+            self._leave_out_clashing_crds()
+            self._refuse_if_late()
+            self._swap_classes(client)
+
+        hook_reading(client.ApiClient, sys.modules[MODELS])
+        hook_sending(client.ApiClient, self._catalog)
+        hook_warnings(import_module("kubernetes.client.rest").RESTClientObject)
+        _teach_yaml_timestamps()
+        setattr(client, _INSTALLED_PACKAGE, self._catalog.package)
+
+    def _leave_out_clashing_crds(self) -> None:
+        """A CRD's kind may be called Service too. The client's own V1Service stays."""
+        custom_schemas = []
+        for kind in kinds_in(self._catalog.package).values():
+            if kind.is_custom:
+                custom_schemas.append(kind.schema)
+        prefixes = tuple(custom_schemas)
+
+        stock_folder = import_module(MODELS).__path__
+        for schema, class_name in self._catalog.schemas.items():
+            if not schema.startswith(prefixes):
+                continue
+            module_name = f"{MODELS}.{self._catalog.modules[class_name]}"
+            if PathFinder.find_spec(module_name, stock_folder):
+                self._modules.class_names.pop(module_name, None)
+
     def _refuse_if_late(self) -> None:
-        """Whoever already holds one of the client's classes would go on using it."""
+        """Whoever already holds one of the stock classes would go on using it."""
         for name, module in list(sys.modules.items()):
-            if name.partition(".")[0] == "kubernetes":
-                is_late = self._is_pydantic and name in self._classes
-            else:
-                values = list(getattr(module, "__dict__", {}).values())
-                is_late = any(map(self._is_replaced, values))
-            if is_late:
+            if self._holds_stock_class(name, module):
                 raise RuntimeError(
                     f"install() comes too late: {name} already has the client's own "
                     f"models. Call {self._catalog.package}.install() before anything "
                     "imports or uses a class from kubernetes.client."
                 )
 
-    def _is_replaced(self, value: object) -> bool:
-        is_class = issubclass(type(value), type)
-        return is_class and getattr(value, "__module__", None) in self._classes
+    def _holds_stock_class(self, module_name: str, module: ModuleType) -> bool:
+        if module_name.partition(".")[0] == "kubernetes":
+            # Up to 36 the client looks a class up by name each time, so a swap works.
+            return self._is_pydantic and self._modules.has(module_name)
 
-    def _swap_classes(self, client: Any) -> None:
+        for value in list(getattr(module, "__dict__", {}).values()):
+            # `isinstance` would ask a lazy proxy for its `__class__`, and wake it.
+            is_class = issubclass(type(value), type)
+            if is_class and self._modules.has(getattr(value, "__module__", None)):
+                return True
+        return False
+
+    def _swap_classes(self, client: ModuleType) -> None:
+        # All classes are loaded first, so that a failure leaves the client as it was.
+        swaps = []
+        for module_name, name in self._modules.class_names.items():
+            if module_name in sys.modules:
+                module = sys.modules[module_name]
+                model = self._catalog.load(name)
+                swaps.append(_Swap(module, name, getattr(module, name), model))
+
         packages = (client, import_module(MODELS))
-        # Loaded first, so that a failure leaves the client as it was.
-        loaded = {
-            (sys.modules[module], name): self._catalog.load(name)
-            for module, name in self._classes.items()
-            if module in sys.modules
-        }
-        stock = {name: getattr(module, name) for module, name in loaded}
-        for (module, name), model in loaded.items():
-            for holder in (module, *packages):
-                setattr(holder, name, model)
+        for swap in swaps:
+            for holder in (swap.module, *packages):
+                setattr(holder, swap.name, swap.model)
+
+        # These two serve the classes that the client lacks or has not yet imported.
         for package in packages:
-            vars(package)["__getattr__"] = self._lookup(package)
-        sys.meta_path.insert(0, self)
-        for (module, name), model in loaded.items():
-            if model.__name__ == name:
-                take_place_of(stock[name], model, module.__name__)
+            vars(package)["__getattr__"] = self._getattr_for(package)
+        provide(self._modules.has, self._modules.fill)
+
+        for swap in swaps:
+            if swap.model.__name__ == swap.name:
+                take_place_of(swap.stock, swap.model, swap.module.__name__)
         if self._is_pydantic:
             self._replace_on_definition()
 
-    def _replace_on_definition(self) -> None:
-        """Client 37 loads its classes on demand, and so does this package."""
-        base = import_module(".pydantic_model", __package__).Model
-        existing = [
-            each for each in base.__subclasses__() if "__schema__" in vars(each)
-        ]
-        base.__on_definition__.append(self._replace)
-        for model in existing:
-            self._replace(model)
+    def _getattr_for(self, package: ModuleType) -> Callable[[str], Any]:
+        """Return a `__getattr__` for a package of the client, which asks ours first."""
+        stock_getattr = vars(package).get("__getattr__")
 
-    def _replace(self, model: Any) -> None:
-        module_name = f"{MODELS}.{model.__module__.rpartition('.')[2]}"
-        is_ours = module_name in self._classes
-        if is_ours and (stock := self._stock_class(module_name, model.__name__)):
-            take_place_of(stock, model, module_name)
-
-    def _stock_class(self, module_name: str, name: str) -> Any:
-        """The client's own class, if any, from a module that nobody else sees."""
-        spec = find_after(self, module_name, sys.modules[MODELS].__path__)
-        if spec is None:
-            return None
-        # Under this name pydantic resolves no annotation, and so builds no validator.
-        namespace = {"__name__": f"{module_name}_of_the_client"}
-        exec(spec.loader.get_code(module_name), namespace)  # noqa: S102
-        return namespace.get(name)
-
-    def _lookup(self, package: ModuleType) -> Callable[[str], Any]:
-        own = vars(package).get("__getattr__")
-
-        def lookup(name: str) -> Any:
-            if f"{MODELS}.{self._catalog.modules.get(name)}" in self._classes:
+        def look_up(name: str) -> Any:
+            if self._modules.has(f"{MODELS}.{self._catalog.modules.get(name)}"):
                 return self._catalog.load(name)
-            if own is None:
+            if stock_getattr is None:
                 raise AttributeError(
                     f"module {package.__name__!r} has no attribute {name!r}"
                 )
-            return own(name)
+            return stock_getattr(name)
 
-        return lookup
+        return look_up
+
+    def _replace_on_definition(self) -> None:
+        """Client 37 loads its classes on demand, and so does this package."""
+        # Only a package for client 37 has this module, which needs pydantic.
+        base = import_module(".pydantic_model", __package__).Model
+        subclasses = base.__subclasses__()
+        base.__on_definition__.append(self._replace)
+        for model in subclasses:
+            if "__schema__" in vars(model):
+                self._replace(model)
+
+    def _replace(self, model: Any) -> None:
+        file_name = model.__module__.rpartition(".")[2]
+        module_name = f"{MODELS}.{file_name}"
+        if not self._modules.has(module_name):
+            return
+        stock = _load_stock_class(module_name, model.__name__)
+        if stock is not None:
+            take_place_of(stock, model, module_name)
 
 
-def _teach_yaml() -> None:
+def _load_stock_class(module_name: str, class_name: str) -> Any:
+    """Return the client's own class or None, from a module that nobody else sees."""
+    spec: Any = find_original(module_name, sys.modules[MODELS].__path__)
+    if spec is None:
+        return None
+    # Under this name pydantic resolves no annotation, and so builds no validator.
+    namespace = {"__name__": f"{module_name}_of_the_client"}
+    exec(spec.loader.get_code(module_name), namespace)  # noqa: S102
+    return namespace.get(class_name)
+
+
+def _teach_yaml_timestamps() -> None:
     """PyYAML, which the client brings, knows datetime but none of its subclasses."""
     yaml = import_module("yaml").representer
-    for each in (yaml.SafeRepresenter, yaml.Representer):
-        each.add_multi_representer(Timestamp, each.represent_datetime)
+    for representer in (yaml.SafeRepresenter, yaml.Representer):
+        representer.add_multi_representer(Timestamp, representer.represent_datetime)

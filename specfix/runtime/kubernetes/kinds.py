@@ -9,14 +9,19 @@ from typing import Any, NamedTuple
 
 IN_NAMESPACE = "/namespaces/{namespace}"
 
-_PATH = re.compile(r"(/api/[^/]+|/apis/[^/]+/[^/]+)/([^?]*).*")
-# The subresources that take the whole object, and not one of another kind.
-_OF_SAME_KIND = ("status", "approval", "ephemeralcontainers", "finalize", "resize")
-_OF_OTHER_KIND = {
-    "binding": "v1 Binding",
-    "eviction": "policy/v1 Eviction",
-    "scale": "autoscaling/v1 Scale",
-    "token": "authentication.k8s.io/v1 TokenRequest",
+_PATH = re.compile(r"(?P<api>/api/[^/]+|/apis/[^/]+/[^/]+)/(?P<rest>[^?]*).*")
+_SUBRESOURCES_OF_SAME_KIND = (
+    "approval",
+    "ephemeralcontainers",
+    "finalize",
+    "resize",
+    "status",
+)
+_SUBRESOURCES_OF_OTHER_KIND = {
+    "binding": ("v1", "Binding"),
+    "eviction": ("policy/v1", "Eviction"),
+    "scale": ("autoscaling/v1", "Scale"),
+    "token": ("authentication.k8s.io/v1", "TokenRequest"),
 }
 
 
@@ -27,16 +32,20 @@ class Kind(NamedTuple):
     name: str
     schema: str
     path: str
-    """Of its collection, or empty if the spec does not say."""
+    """The path of its collection, or empty if the spec does not give it."""
 
     @property
     def is_custom(self) -> bool:
-        """Whether a CRD defines it. A server names such a schema after the group."""
+        """Whether a CRD defines it.
+
+        A server names such a schema after the group, as in `org.example.v1.Backup`.
+        """
         group, _, version = self.api_version.rpartition("/")
-        return self.schema == ".".join([*group.split(".")[::-1], version, self.name])
+        reversed_group = ".".join(reversed(group.split(".")))
+        return self.schema == f"{reversed_group}.{version}.{self.name}"
 
     def stamp(self, body: dict[str, Any]) -> dict[str, Any]:
-        """A body with `apiVersion` and `kind`, which a server needs to read it."""
+        """Return a copy of a body that has an `apiVersion` and a `kind`."""
         return {
             **body,
             "apiVersion": body.get("apiVersion") or self.api_version,
@@ -50,59 +59,82 @@ def is_generated(model: object) -> bool:
 
 
 def kind_of(model: Any) -> Kind | None:
-    """The kind of a class from any generated package, if it has exactly one."""
+    """Return the kind of a class from any generated package, if it has exactly one."""
     return kinds_in(_package_of(model)).get(model.__schema__)
 
 
 def is_custom(model: Any) -> bool:
     """Whether a generated class is a CRD's kind, or a part of one."""
-    kinds = kinds_in(_package_of(model)).values()
-    return any(
-        k.is_custom and f"{model.__schema__}.".startswith(f"{k.schema}.") for k in kinds
-    )
+    for kind in kinds_in(_package_of(model)).values():
+        is_within = f"{model.__schema__}.".startswith(f"{kind.schema}.")
+        if is_within and kind.is_custom:
+            return True
+    return False
 
 
 def _package_of(model: Any) -> str:
+    # The class's own `__module__` will not do, since install() gives it the client's.
     return type(model.__layout__).__module__.rpartition("._runtime.")[0]
 
 
 @cache
 def kinds_in(package: str) -> dict[str, Kind]:
-    """A generated package's kinds, by schema."""
+    """Return a generated package's kinds, by schema.
+
+    A class that serves several kinds, such as V1DeleteOptions, is left out.
+    """
     index = sys.modules[package]._index
     paths = getattr(index, "PATHS", {})
-    names: dict[str, list[str]] = {}
-    for kind, name in index.KINDS.items():
-        names.setdefault(name, []).append(kind)
+
+    # A label is an apiVersion and a kind, such as "apps/v1 Deployment".
+    labels_by_class: dict[str, list[str]] = {}
+    for label, class_name in index.KINDS.items():
+        labels_by_class.setdefault(class_name, []).append(label)
+
     kinds = {}
-    for schema, name in index.SCHEMAS.items():
-        if len(names.get(name, ())) == 1:
-            api_version, _, kind = names[name][0].partition(" ")
-            kinds[schema] = Kind(api_version, kind, schema, paths.get(name, ""))
+    for schema, class_name in index.SCHEMAS.items():
+        labels = labels_by_class.get(class_name, [])
+        if len(labels) == 1:
+            api_version, _, name = labels[0].partition(" ")
+            kinds[schema] = Kind(api_version, name, schema, paths.get(class_name, ""))
     return kinds
 
 
 def kind_at(package: str, path: str) -> Kind | None:
-    """The kind of the body that a request to this path takes, if the package has it."""
-    if (match := _PATH.fullmatch(path)) is None:
+    """Return the kind of body that a request to a path takes, if the package has it."""
+    match = _PATH.fullmatch(path)
+    if match is None:
         return None
-    kinds, api, steps = _by_path(package), match[1], match[2].split("/")
-    if steps[0] == "namespaces" and steps[2:] and f"{api}/{steps[2]}" in kinds:
+    api = match["api"]
+    steps = match["rest"].split("/")
+    kinds = _kinds_by_path(package)
+
+    # In `namespaces/NAME/status` the namespace is the object, and not its place.
+    if steps[0] == "namespaces" and len(steps) > 2 and f"{api}/{steps[2]}" in kinds:
         steps = steps[2:]
-    if len(steps) == 3 and steps[2] in _OF_OTHER_KIND:
-        return _kind_named(package, _OF_OTHER_KIND[steps[2]])
-    is_whole = all(step in _OF_SAME_KIND for step in steps[2:])
-    return kinds.get(f"{api}/{steps[0]}") if is_whole else None
+
+    # What is left is PLURAL, PLURAL/NAME or PLURAL/NAME/SUBRESOURCE.
+    plural = steps[0]
+    subresource = "/".join(steps[2:])
+    if subresource in _SUBRESOURCES_OF_OTHER_KIND:
+        return _kind_named(package, *_SUBRESOURCES_OF_OTHER_KIND[subresource])
+    if len(steps) <= 2 or subresource in _SUBRESOURCES_OF_SAME_KIND:
+        return kinds.get(f"{api}/{plural}")
+    return None
 
 
-def _kind_named(package: str, name: str) -> Kind | None:
+def _kind_named(package: str, api_version: str, name: str) -> Kind | None:
     for kind in kinds_in(package).values():
-        if f"{kind.api_version} {kind.name}" == name:
+        if kind.api_version == api_version and kind.name == name:
             return kind
     return None
 
 
 @cache
-def _by_path(package: str) -> dict[str, Kind]:
-    kinds = kinds_in(package).values()
-    return {kind.path.replace(IN_NAMESPACE, ""): kind for kind in kinds if kind.path}
+def _kinds_by_path(package: str) -> dict[str, Kind]:
+    """The paths are without a namespace, as in `/api/v1/pods`."""
+    kinds = {}
+    for kind in kinds_in(package).values():
+        if kind.path:
+            kinds[kind.path.replace(IN_NAMESPACE, "")] = kind
+    return kinds

@@ -1,4 +1,8 @@
-"""Nulls that are data. A patch must not send them back, since there a null deletes."""
+"""Nulls that are data. A patch must not send them back, since there a null deletes.
+
+A free-form object is one whose keys the spec leaves open, such as a chart's values. A
+None there is a null of the data, whereas that of a field may only mean "unset".
+"""
 
 from __future__ import annotations
 
@@ -10,13 +14,17 @@ from ..models.errors import ModelError
 from ..models.layout import Layout
 from ..models.values import copy_json
 
-Steps: TypeAlias = tuple[Any, ...]
+Location: TypeAlias = tuple[Any, ...]
+"""The keys and indexes that lead to a value, such as `("parts", 0, "name")`."""
 
 
 def layout_of(codec: Codec) -> Layout | None:
-    """The class that a codec is for, if it is for one."""
-    inner = codec.inner if isinstance(codec, Nullable) else codec
-    return inner.load() if isinstance(inner, Layout) else None
+    """Return the layout of the class that a codec is for, if it is for one."""
+    if isinstance(codec, Nullable):
+        codec = codec.inner
+    if isinstance(codec, Layout):
+        return codec.load()
+    return None
 
 
 def holds_null(value: Any) -> bool:
@@ -28,72 +36,83 @@ def holds_null(value: Any) -> bool:
     return value is None
 
 
-def free_form_nulls(codec: Codec, value: Any) -> Iterator[Steps]:
-    """The way to each None that is in a free-form object, and so is no unset field."""
+def free_form_nulls(codec: Codec, value: Any) -> Iterator[Location]:
+    """Yield the location of each None that is in a free-form object."""
     if isinstance(value, list):
         for index, item in enumerate(value):
-            for steps in free_form_nulls(codec.within(index), item):
-                yield index, *steps
+            for location in free_form_nulls(codec.within(index), item):
+                yield (index, *location)
     elif isinstance(value, Mapping):
         for key, item in value.items():
             if item is None and _is_free_form(codec, key):
                 yield (key,)
-            for steps in free_form_nulls(codec.within(key), item):
-                yield key, *steps
+            for location in free_form_nulls(codec.within(key), item):
+                yield (key, *location)
 
 
-def _is_free_form(codec: Codec, key: object) -> bool:
-    layout = layout_of(codec)
-    if layout and layout.field_for(key):
-        return False
-    return codec.within(key) is ANY
+def is_meaningful(null_location: Location) -> bool:
+    """Go writes `creationTimestamp: null` into any embedded object. That is no data."""
+    return bool(null_location[-1] != "creationTimestamp")
 
 
 def without_unset(codec: Codec, value: Any) -> Any:
-    """A copy without its Nones, apart from those in free-form objects."""
+    """Return a copy without its Nones, apart from those in free-form objects."""
     if isinstance(value, list):
         return [without_unset(codec.within(0), item) for item in value]
     if not isinstance(value, Mapping):
         return value
+
     entries = {}
     for key, item in value.items():
-        if (
-            item is not None
-            or _is_free_form(codec, key)
-            or _has_namesake(codec, key, value)
-        ):
+        if item is not None:
             entries[key] = without_unset(codec.within(key), item)
+        elif _is_free_form(codec, key) or _is_beside_its_attribute(codec, key, value):
+            entries[key] = None
     return entries
 
 
-def _has_namesake(codec: Codec, key: Any, given: Mapping[Any, Any]) -> bool:
-    """Whether an unset `logLevel` shows that `log_level` beside it is another key."""
-    layout = layout_of(codec)
-    field = layout.fields.get(key) if layout and layout.additional else None
-    return field is not None and field.name != key and field.name in given
-
-
 def without_free_form_nulls(codec: Codec, value: Any) -> Any:
-    """A copy that deletes nothing in a free-form object. A list is sent whole."""
+    """Return a copy that deletes nothing in a free-form object. Lists stay whole."""
     value = copy_json(value)
-    for steps in list(free_form_nulls(codec, value)):
-        if not _is_in_list(steps):
-            holder = value
-            for step in steps[:-1]:
-                holder = holder[step]
-            del holder[steps[-1]]
+    for location in list(free_form_nulls(codec, value)):
+        if _is_in_list(location):
+            continue
+        holder = value
+        for key in location[:-1]:
+            holder = holder[key]
+        del holder[location[-1]]
     return value
 
 
 def refuse_nulls_in_lists(codec: Codec, value: Any) -> None:
-    """A merge patch replaces a list whole, and the server drops the nulls in it."""
-    for steps in free_form_nulls(codec, value):
-        if _is_in_list(steps) and steps[-1] != "creationTimestamp":
+    """Raise for a free-form null in a list, which no merge patch can carry."""
+    for location in free_form_nulls(codec, value):
+        if _is_in_list(location) and is_meaningful(location):
             raise ModelError(
                 "a list in this patch has a null in a free-form value, which the "
                 "server would drop; use replace, apply or a JSON patch"
             )
 
 
-def _is_in_list(steps: Steps) -> bool:
-    return any(isinstance(step, int) for step in steps)
+def _is_free_form(codec: Codec, key: object) -> bool:
+    layout = layout_of(codec)
+    if layout is not None and layout.field_for(key):
+        return False
+    return codec.within(key) is ANY
+
+
+def _is_beside_its_attribute(codec: Codec, key: Any, given: Mapping[Any, Any]) -> bool:
+    """Whether a key such as `logLevel` has `log_level` beside it, in an open object.
+
+    There `log_level` is a key of its own. Even an unset `logLevel` has to stay, or else
+    `log_level` would be respelt.
+    """
+    layout = layout_of(codec)
+    if layout is None or layout.additional is None:
+        return False
+    field = layout.fields.get(key)
+    return field is not None and field.name != key and field.name in given
+
+
+def _is_in_list(location: Location) -> bool:
+    return any(isinstance(step, int) for step in location)

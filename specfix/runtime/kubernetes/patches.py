@@ -9,59 +9,52 @@ from ..models.codecs import Codec
 from ..models.errors import ModelError
 from ..models.layout import Layout
 from ..models.values import to_json
-from .hooks import REQUEST, Request, setting
+from .context import REQUEST, Request, setting
 from .nulls import refuse_nulls_in_lists
-from .origins import read_keys_in
+from .origins import marked_keys_in
 
 
 def without_stored_nulls(
     codec: Codec, entries: Mapping[str, Any], stored: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """An object's entries, less the nulls that the server has already."""
+    """Return an object's entries, less the nulls that the server has already."""
     kept = {}
     for key, value in entries.items():
         if key not in stored:
             kept[key] = value
             continue
-        inner, old = codec.within(key), stored[key]
-        if value is None and old is None:
+
+        stored_value = stored[key]
+        if value is None and stored_value is None:
             continue
-        if isinstance(value, Mapping) and isinstance(old, dict):
-            value = without_stored_nulls(inner, value, old)
-        elif isinstance(value, list) and isinstance(old, list):
-            with setting(REQUEST, Request("PUT")):
-                whole = inner.write(value)
-            if _is_same(whole, old):
+        value_codec = codec.within(key)
+        if isinstance(value, Mapping) and isinstance(stored_value, dict):
+            value = without_stored_nulls(value_codec, value, stored_value)
+        elif isinstance(value, list) and isinstance(stored_value, list):
+            # A patch replaces a list whole, so it has either all of it or nothing.
+            items = _write_with_nulls(value_codec, value)
+            if _is_same_json(items, stored_value):
                 continue
-            refuse_nulls_in_lists(inner, whole)
+            refuse_nulls_in_lists(value_codec, items)
         kept[key] = value
     return kept
 
 
-def _is_same(one: Any, other: Any) -> bool:
-    """To Python, True equals 1."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(
-            _is_same(one[k], other[k]) for k in one
-        )
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(map(_is_same, one, other))
-    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+def _write_with_nulls(codec: Codec, value: Any) -> Any:
+    """Write a value as a replace would, where a null is a value like any other."""
+    with setting(REQUEST, Request("PUT")):
+        return codec.write(value)
 
 
-def is_stored(metadata: Mapping[Any, Any]) -> bool:
-    """Whether this is the `to_dict()` of the metadata of an object from a server."""
-    return bool(metadata.get("creation_timestamp") or metadata.get("managed_fields"))
-
-
-def is_from_server(body: Mapping[Any, Any]) -> bool:
-    """Whether a dict is a whole object as a server sends it, with wire names."""
-    metadata = body.get("metadata")
-    return (
-        isinstance(metadata, Mapping)
-        and "creationTimestamp" in metadata
-        and "resourceVersion" in metadata
-    )
+def _is_same_json(left: Any, right: Any) -> bool:
+    """Like `==`, except that True does not equal 1."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        if left.keys() != right.keys():
+            return False
+        return all(_is_same_json(left[key], right[key]) for key in left)
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(_is_same_json, left, right))
+    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
 
 
 def guard_against_old_values(body: Any, wire: dict[str, Any], is_respelt: bool) -> None:
@@ -69,47 +62,58 @@ def guard_against_old_values(body: Any, wire: dict[str, Any], is_respelt: bool) 
 
     The stock client sends snake_case keys as they are, so the server ignores them. Once
     respelt they count, and only a resource version shows whether they are still true.
+    So this adds the body's version to `wire`, and raises if one is needed but missing.
     """
-    metadata = wire.get("metadata")
-    if metadata and metadata.get("resourceVersion"):
+    sent_metadata = wire.get("metadata") or {}
+    if sent_metadata.get("resourceVersion"):
         return
-    given = body.get("metadata") if isinstance(body, Mapping) else None
-    if is_respelt and isinstance(given, Mapping) and given.get("resource_version"):
-        wire["metadata"]["resourceVersion"] = given["resource_version"]
+
+    version = _snake_case_version(body)
+    if is_respelt and version:
+        wire["metadata"]["resourceVersion"] = version
         return
-    for key in read_keys_in(body):
+
+    old_key = next(marked_keys_in(body), None)
+    if old_key is not None:
         raise ModelError(
-            f"this patch has a to_dict() but no resource version, so its `{key}` may "
-            "be old, and revert another writer's change; give the metadata's "
+            f"this patch has a to_dict() but no resource version, so its `{old_key}` "
+            "may be old, and revert another writer's change; give the metadata's "
             "resource_version, or send the model itself, or only the fields to change"
         )
 
 
+def _snake_case_version(body: Any) -> Any:
+    if isinstance(body, Mapping) and isinstance(body.get("metadata"), Mapping):
+        return body["metadata"].get("resource_version")
+    return None
+
+
 def json_patch(layout: Layout, operations: Sequence[Any]) -> list[Any]:
-    """A JSON patch with wire names, in its values and in its paths."""
-    written = []
+    """Return a JSON patch with wire names, in its values and in its paths."""
+    patch = []
     for operation in operations:
-        if not isinstance(operation, Mapping):
-            written.append(to_json(operation))
-            continue
-        operation = dict(operation)
-        if isinstance(operation.get("from"), str):
-            operation["from"], _ = _follow(layout, operation["from"])
-        if isinstance(operation.get("path"), str):
-            operation["path"], codec = _follow(layout, operation["path"])
-            if "value" in operation:
-                # Here a null is a value, as it is in a whole object.
-                with setting(REQUEST, Request("PUT")):
-                    operation["value"] = codec.write(operation["value"])
-        written.append(to_json(operation))
-    return written
+        if isinstance(operation, Mapping):
+            operation = _respell_operation(layout, operation)
+        patch.append(to_json(operation))
+    return patch
 
 
-def _follow(codec: Codec, pointer: str) -> tuple[str, Codec]:
-    """A JSON pointer with wire names, and the codec of the place that it leads to."""
+def _respell_operation(layout: Layout, given: Mapping[str, Any]) -> dict[str, Any]:
+    operation = dict(given)
+    if isinstance(given.get("from"), str):
+        operation["from"], _ = _follow_pointer(layout, given["from"])
+    if isinstance(given.get("path"), str):
+        operation["path"], codec = _follow_pointer(layout, given["path"])
+        if "value" in given:
+            operation["value"] = _write_with_nulls(codec, given["value"])
+    return operation
+
+
+def _follow_pointer(codec: Codec, pointer: str) -> tuple[str, Codec]:
+    """Return a JSON pointer with wire names, and the codec of the value it names."""
     start, *steps = pointer.split("/")
-    respelt = [start]
+    wire_steps = [start]
     for step in steps:
-        respelt.append(codec.wire_name(step))
+        wire_steps.append(codec.wire_name(step))
         codec = codec.within(step)
-    return "/".join(respelt), codec
+    return "/".join(wire_steps), codec

@@ -15,8 +15,6 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
-from ..models import plain as _plain
-from ..models import times as _times
 from ..models.codecs import OneOfValues, Policy, Time
 from ..models.declared import (
     REST,
@@ -27,9 +25,13 @@ from ..models.declared import (
     declared_in,
 )
 from ..models.layout import Layout
+from ..models.plain import UnknownVariant
+from ..models.times import UTC, to_micro
 from ..models.values import NULL
-from . import hooks as _hooks
-from .model import ClientLayout, ClientModel
+from .context import may_be_patch
+from .layout import ClientLayout
+from .model import ClientModel
+from .reading import ReadCall
 from .replies import ReplyReader
 
 __all__ = ["Field", "Model"]
@@ -44,11 +46,15 @@ class _Layout(ClientLayout, DeclaredLayout):
     def __init__(self, model: Any) -> None:
         super().__init__(model)
         self.generated: dict[str, Any] = {}
-        """Its own properties and `__init__`, to tell when a program patches one."""
-        parent = getattr(model, "__layout__", None)
-        self.slots: dict[str, str] = dict(getattr(parent, "slots", {}))
+        """The class's properties and `__init__`, to tell when a program patches one."""
+        parent_layout = getattr(model, "__layout__", None)
+        self.slots: dict[str, str] = dict(getattr(parent_layout, "slots", {}))
         """By attribute, its key in an instance's `__dict__`."""
-        self._unset = self._with_nothing_set()
+        self.empty_state = self._new_empty_state()
+        """The `__dict__` of an instance in which nothing is set."""
+
+    def _new_empty_state(self) -> dict[str, Any]:
+        return dict.fromkeys([_CONFIGURATION, *self.slots.values(), "discriminator"])
 
     @staticmethod
     @cache
@@ -56,16 +62,19 @@ class _Layout(ClientLayout, DeclaredLayout):
         try:
             parser = import_module("dateutil.parser")
         except ImportError:
-            return _times.UTC
+            return UTC
         moment: datetime = parser.parse("2000-01-01T00:00Z")
         return moment.tzinfo
 
     def declare(self, name: str) -> None:
-        """Put the property for one of the class's `__attributes__` in its place."""
-        # The client writes `self.__exec` for `_exec`, which Python mangles.
-        slot = f"_{self.model.__name__}_{name}" if name[0] == "_" else f"_{name}"
+        """Give the class the property for one of its `__attributes__`."""
+        slot = f"_{name}"
+        if name.startswith("_"):
+            # The client writes `self.__exec` for `_exec`, which Python mangles.
+            slot = f"_{self.model.__name__}{slot}"
         self.slots[name] = slot
-        self._unset = self._with_nothing_set()
+        self.empty_state = self._new_empty_state()
+
         self.generated[name] = property(
             lambda model: model.__dict__.get(slot),
             lambda model, value: self.store(model, name, value),
@@ -74,53 +83,68 @@ class _Layout(ClientLayout, DeclaredLayout):
         setattr(self.model, name, self.generated[name])
 
     def is_as_generated(self) -> bool:
-        model = self.model
-        return (
-            "__schema__" in vars(model)
-            and model.openapi_types.keys() == self.slots.keys()
-            and all(getattr(model, name) is it for name, it in self.generated.items())
-        )
+        """Whether the class is no program's subclass, and no program has patched it."""
+        if "__schema__" not in vars(self.model):
+            return False
+        if self.model.openapi_types.keys() != self.slots.keys():
+            return False
+        return not any(map(self.is_patched, self.generated))
+
+    def is_patched(self, name: str) -> bool:
+        """Whether a property or `__init__` is another than the generated one."""
+        return getattr(self.model, name) is not self.generated.get(name)
 
     def store(self, model: Model, name: str, value: Any) -> None:
+        """Set an attribute. As in the client, only None and enums are checked."""
         field = self.load().by_name[name]
+        codec = field.codec
         is_null = value is None or value is NULL
-        if (is_null or isinstance(field.codec, OneOfValues)) and _validates(model):
+        if (is_null or isinstance(codec, OneOfValues)) and _validates(model):
             self.take_field(field, value, Policy())
-        is_micro = isinstance(field.codec, Time) and field.codec.is_micro
+
+        is_micro = isinstance(codec, Time) and codec.is_micro
         if is_micro and isinstance(value, datetime) and not value.microsecond:
             # The client would write it without the six digits that the server demands.
-            value = _times.to_micro(value)
+            value = to_micro(value)
         vars(model)[self.slots[name]] = None if is_null else value
-        rest = getattr(model, REST, None)
-        if value is NULL or (is_null and field.required and field.codec.nullable):
-            setattr(model, REST, {**(rest or {}), field.key: NULL})
-        elif rest:
+
+        # The slot has None either way, so a null that is to be sent is noted in REST.
+        rest = getattr(model, REST, None) or {}
+        if value is NULL or (is_null and field.required and codec.nullable):
+            setattr(model, REST, {**rest, field.key: NULL})
+        else:
             rest.pop(field.key, None)
 
     def build(
         self, values: dict[str, Any], rest: dict[str, Any], configuration: Any = None
     ) -> Any:
-        model = object.__new__(self.model)
-        model.__dict__ = state = self._unset.copy()
+        state = self.empty_state.copy()
         state[_CONFIGURATION] = configuration or _default_configuration()
         slots = self.slots
         for name, value in values.items():
             state[slots[name]] = value
+
+        model = object.__new__(self.model)
+        model.__dict__ = state
         model.__rest__ = rest or None
         model.__stored__ = _NOTHING_STORED
         return model
 
     def entries(self, model: Any) -> dict[str, Any]:
         keys = model.attribute_map
-        entries = {
-            keys[name]: value
-            for name in model.openapi_types
-            if (value := getattr(model, name)) is not None
-        }
-        for key, value in (getattr(model, REST, None) or {}).items():
-            was_read_as_null = value is None and key in self.fields
-            if not (was_read_as_null and _hooks.may_be_patch()):
-                entries.setdefault(key, value)
+        entries = {}
+        for name in model.openapi_types:
+            value = getattr(model, name)
+            if value is not None:
+                entries[keys[name]] = value
+
+        rest = getattr(model, REST, None)
+        if rest:
+            for key, value in rest.items():
+                was_read_as_null = value is None and key in self.fields
+                if not (was_read_as_null and may_be_patch()):
+                    entries.setdefault(key, value)
+
         if getattr(model, _STORED, None):
             return self.without_stored_nulls(model, entries)
         return entries
@@ -138,39 +162,46 @@ class _Layout(ClientLayout, DeclaredLayout):
         setattr(model, _STORED, None)
 
     def unknown_variant(self) -> Layout:
-        layout: Layout = _plain.UnknownVariant.__layout__
+        layout: Layout = UnknownVariant.__layout__
         return layout
 
-    def read_reply(self, data: Mapping[str, Any], call: _hooks.Call) -> Any:
-        return ReplyReader(call).model(self.model, data)
+    def read_reply(self, data: Mapping[str, Any], call: ReadCall) -> Any:
+        return ReplyReader(call).read_model(self.model, data)
 
     def set_field(self, stock: Any, name: str, hint: Any) -> None:
-        model = self.model
-        was_required = name in self.slots and model.__attributes__[name].required
-        model.__attributes__[name] = Declaration(
-            stock.attribute_map[name], was_required
-        )
-        model.__annotations__[name] = hint if was_required else hint | None
+        attributes = self.model.__attributes__
+        is_required = name in self.slots and attributes[name].required
+        if not is_required:
+            hint = hint | None
+        attributes[name] = Declaration(stock.attribute_map[name], is_required)
+        self.model.__annotations__[name] = hint
         self.declare(name)
 
     def relax(self, stock: Any, name: str) -> None:
-        key, required = self.model.__attributes__[name]
-        if required and not _refuses_none(stock, name):
-            self.model.__attributes__[name] = Declaration(key, required=False)
+        declaration = self.model.__attributes__[name]
+        if declaration.required and not _refuses_none(stock, name):
+            self.model.__attributes__[name] = declaration._replace(required=False)
 
     def finish_adoption(self, stock: Any) -> None:
-        """Programs pass arguments by position, so those of the client come first."""
         model = self.model
         self.slots = {name: self.slots[name] for name in model.openapi_types}
-        self._unset = self._with_nothing_set()
-        first = [name for name in model.openapi_types if name in stock.openapi_types]
-        names = list(dict.fromkeys([*first, _CONFIGURATION, *model.openapi_types]))
-        code = model.__init__.__code__
-        if names != list(code.co_varnames[1 : code.co_argcount]):
-            model.__init__ = self.generated["__init__"] = _init_with(names, model)
+        self.empty_state = self._new_empty_state()
 
-    def _with_nothing_set(self) -> dict[str, Any]:
-        return dict.fromkeys([_CONFIGURATION, *self.slots.values(), "discriminator"])
+        # Programs pass arguments by position, so the stock class's come first.
+        stock_names = []
+        new_names = []
+        for name in model.openapi_types:
+            if name in stock.openapi_types:
+                stock_names.append(name)
+            else:
+                new_names.append(name)
+        parameters = [*stock_names, _CONFIGURATION, *new_names]
+
+        # `inspect.signature` would be too slow for the hundreds of classes.
+        code = model.__init__.__code__
+        if parameters != list(code.co_varnames[1 : code.co_argcount]):
+            model.__init__ = _init_with(parameters, model)
+            self.generated["__init__"] = model.__init__
 
 
 class Model(ClientModel, DeclaredModel):
@@ -185,64 +216,90 @@ class Model(ClientModel, DeclaredModel):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if own := declared_in(cls):
-            cls.attribute_map = {n: each.key for n, each in cls.__attributes__.items()}
-        for name in own:
+        own_fields = declared_in(cls)
+        if own_fields:
+            cls.attribute_map = {}
+            for name, declaration in cls.__attributes__.items():
+                cls.attribute_map[name] = declaration.key
+        for name in own_fields:
             cls.__layout__.declare(name)
         cls.__layout__.generated["__init__"] = cls.__init__
 
     def __getstate__(self) -> dict[str, Any]:
-        """As the client's own, so that a process without this package can load it."""
+        """Return a state that a process with only the stock client can load too."""
         state = vars(self).copy()
         # A whole Configuration holds the bearer token. That is not for a pickle.
         state[_CONFIGURATION] = SimpleNamespace(client_side_validation=_validates(self))
-        if rest := getattr(self, REST, None):
+
+        rest = getattr(self, REST, None)
+        if rest:
             # NULL goes as a list of keys, since only this package could load it.
-            nulls = [key for key, value in rest.items() if value is NULL]
-            state[REST] = {k: v for k, v in rest.items() if v is not NULL}, nulls
+            values = {}
+            null_keys = []
+            for key, value in rest.items():
+                if value is NULL:
+                    null_keys.append(key)
+                else:
+                    values[key] = value
+            state[REST] = (values, null_keys)
+
         if self.__layout__.was_read(self):
             state[_STORED] = getattr(self, _STORED)
         return state
 
     def __setstate__(self, state: Any) -> None:
         layout = self.__layout__.load()
-        vars(self).update(vars(layout.build({}, {})))
         if isinstance(state, tuple):
-            # From older packages: the entries by wire name, and other attributes.
-            entries, state = state
-            fields = layout.fields
-            rest = {k: v for k, v in entries.items() if v is None or k not in fields}
-            for key in entries.keys() - rest.keys():
-                vars(self)[layout.slots[fields[key].name]] = entries[key]
-            state = {**state, REST: (rest, [])}
+            state = _upgrade_state(layout, *state)
+
+        # The class may have gained attributes since the pickle was written.
+        vars(self).update(layout.empty_state)
+        vars(self)[_CONFIGURATION] = _default_configuration()
         vars(self).update(state)
+
         setattr(self, _STORED, vars(self).pop(_STORED, None))
-        rest, nulls = vars(self).pop(REST, ({}, []))
-        setattr(self, REST, {**rest, **dict.fromkeys(nulls, NULL)} or None)
+        values, null_keys = vars(self).pop(REST, ({}, []))
+        rest = values | dict.fromkeys(null_keys, NULL)
+        setattr(self, REST, rest or None)
 
     def _fill(self, arguments: Mapping[str, Any]) -> None:
-        layout, given = self.__layout__.load(), arguments.get(_CONFIGURATION)
-        vars(self).update(layout._unset)
-        self.local_vars_configuration = given or _default_configuration()
+        """Set the attributes from the arguments of a generated `__init__`."""
+        layout = self.__layout__.load()
+        configuration = arguments.get(_CONFIGURATION)
+        vars(self).update(layout.empty_state)
+        self.local_vars_configuration = configuration or _default_configuration()
+
         for name, field in layout.by_name.items():
             value = arguments.get(name)
             is_enum = isinstance(field.codec, OneOfValues) and isinstance(value, str)
-            if (
-                given
-                and is_enum
-                and getattr(type(self), name) is layout.generated.get(name)
-            ):
+            if is_enum and configuration and not layout.is_patched(name):
                 # This is how client 36 builds a reply, and an enum binds no reply.
                 vars(self)[layout.slots[name]] = value
             elif value is not None or field.required:
                 setattr(self, name, value)
 
 
+def _upgrade_state(
+    layout: _Layout, entries: dict[str, Any], other_attributes: dict[str, Any]
+) -> dict[str, Any]:
+    """Return today's state for one of specfix 0.1, whose entries are by wire name."""
+    state = {}
+    rest = {}
+    for key, value in entries.items():
+        if value is None or key not in layout.fields:
+            rest[key] = value
+        else:
+            state[layout.slots[layout.fields[key].name]] = value
+    return {**state, **other_attributes, REST: (rest, [])}
+
+
 def _default_configuration() -> SimpleNamespace:
-    """As much of the default Configuration as a model uses. A copy of it is slow."""
+    """Return as much of the default Configuration as a model uses. A copy is slow."""
+    validates = True
     module = sys.modules.get("kubernetes.client.configuration")
-    default = module and module.Configuration._default
-    validates = getattr(default, "client_side_validation", True)
+    if module is not None:
+        default = module.Configuration._default
+        validates = getattr(default, "client_side_validation", True)
     return SimpleNamespace(client_side_validation=validates)
 
 
@@ -252,6 +309,7 @@ def _validates(model: Model) -> bool:
 
 
 def _refuses_none(stock: Any, name: str) -> bool:
+    """Whether a stock class requires an attribute. Only its setter knows."""
     instance = object.__new__(stock)
     vars(instance)[_CONFIGURATION] = SimpleNamespace(client_side_validation=True)
     try:
@@ -262,6 +320,7 @@ def _refuses_none(stock: Any, name: str) -> bool:
 
 
 def _init_with(names: list[str], model: type[Model]) -> Any:
+    """Return an `__init__` for a class, with these parameters in this order."""
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     parameters = [inspect.Parameter(name, kind, default=None) for name in names]
     signature = inspect.Signature([inspect.Parameter("self", kind), *parameters])

@@ -2,94 +2,114 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Mapping
-from copy import copy
 from datetime import tzinfo
 from functools import cache
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import pydantic
 
-from ..models import pydantic_model as _pydantic
 from ..models.codecs import ANY, Codec, ListOf, MapOf, Policy, Reading, Scalar
 from ..models.errors import ModelError
 from ..models.layout import FieldSpec, Layout, ModelT
 from ..models.pydantic_errors import as_validation_error
 from ..models.pydantic_layout import Checked, PydanticLayout
+from ..models.pydantic_model import Model as PydanticModel
 from ..models.values import NULL, to_json
-from . import hooks as _hooks
-from .codecs import (
+from .context import may_be_patch
+from .layout import ClientLayout
+from .model import ClientModel
+from .pydantic_codecs import (
     AnyObject,
-    Exact,
     LaxList,
     LaxTime,
+    PlainScalar,
     SchemaOrFlag,
     TextOrBytes,
-    datetimes,
+    datetime_adapter,
 )
-from .model import ClientLayout, ClientModel, ClientTime
+from .pydantic_fields import (
+    SnakeCaseSignature,
+    adopt_field,
+    field_names,
+    forward_attribute,
+    relax_field,
+)
+from .pydantic_notes import (
+    BUILT,
+    NULLS,
+    STORED,
+    WAS_READ,
+    WAS_SET,
+    note,
+    notes_of,
+    null_origin,
+    set_null_origin,
+)
+from .reading import ReadCall
+from .times import ClientTime
 
 # The client also reads replies through `from_dict`, so that refuses no key or value.
 _FROM_DICT = Policy("keep", checks_enums=False)
-# An instance marks its nulls. One that was only read stays out of a patch.
-_NULLS, _READ, _SET = "nulls", "read", "set"
-_STORED, _BUILT = "stored", "built"
-_SCHEMA_OR_FLAG = ("additionalItems", "additionalProperties")
+_BASE64 = TextOrBytes(str, "a string")
+_CODECS_BY_TYPE_NAME = {"bytes": _BASE64, "Dict[str, bytes]": MapOf(_BASE64)}
+_SCHEMA_OR_FLAG_KEYS = ("additionalItems", "additionalProperties")
 
 
 class _Layout(ClientLayout, PydanticLayout):
     @staticmethod
     @cache
     def utc() -> tzinfo | None:
-        return datetimes().validate_python("2000-01-01T00:00:00Z").tzinfo
+        return datetime_adapter().validate_python("2000-01-01T00:00:00Z").tzinfo
 
     def adapt(self, codec: Codec, hint: Any) -> Codec:
         codec = super().adapt(codec, hint)
         if isinstance(codec, ClientTime):
             return LaxTime(codec.is_micro, codec.utc)
         if isinstance(codec, Scalar):
-            return Exact(codec.kind, codec.wanted)
+            return PlainScalar(codec.kind, codec.wanted)
         if isinstance(codec, MapOf) and codec.value is ANY:
             return AnyObject()
-        return LaxList(codec.item) if isinstance(codec, ListOf) else codec
+        if isinstance(codec, ListOf):
+            return LaxList(codec.item)
+        return codec
 
     def describe_fields(self) -> list[FieldSpec]:
-        model, text = self.model, TextOrBytes(str, "a string")
-        by_type = {"bytes": text, "Dict[str, bytes]": MapOf(text)}
-        types = {
-            key: model.openapi_types.get(n) for n, key in model.attribute_map.items()
-        }
+        type_names = {}
+        for name, key in self.model.attribute_map.items():
+            type_names[key] = self.model.openapi_types.get(name)
+        is_crd_schema = self.schema.endswith(".JSONSchemaProps")
+
         fields = []
         for field in super().describe_fields():
-            codec = by_type.get(types.get(field.key) or "", field.codec)
-            if (
-                self.schema.endswith(".JSONSchemaProps")
-                and field.key in _SCHEMA_OR_FLAG
-            ):
+            codec = _CODECS_BY_TYPE_NAME.get(type_names.get(field.key, ""), field.codec)
+            if is_crd_schema and field.key in _SCHEMA_OR_FLAG_KEYS:
                 codec = SchemaOrFlag()
             fields.append(field._replace(codec=codec))
         return fields
 
     def read(self, value: Any, reading: Reading) -> Any:
         """Programs hand the client's reader `to_dict()` too, and patch `from_dict`."""
-        model, fields = self.model, self.load().fields
+        model = self.model
+        fields = self.load().fields
         if type(value) is dict:
-            is_respelt = False
-            # In an object that takes any key, `log_level` need not mean `logLevel`.
-            if self.additional is None and not value.keys() <= fields.keys():
-                is_respelt = bool(
-                    (value.keys() - fields.keys()) & model.attribute_map.keys()
-                )
-            if (
-                is_respelt
-                or getattr(model.from_dict, "__func__", None) is not _from_dict
-            ):
+            if getattr(model.from_dict, "__func__", None) is not _UNPATCHED_FROM_DICT:
                 return model.from_dict(value)
-        return value if isinstance(value, model) else super().read(value, reading)
+            has_other_keys = not value.keys() <= fields.keys()
+            if has_other_keys and self._has_snake_case_key(value):
+                return model.from_dict(value)
+        elif isinstance(value, model):
+            return value
+        return super().read(value, reading)
 
-    def read_reply(self, data: Mapping[str, Any], call: _hooks.Call) -> Any:
+    def _has_snake_case_key(self, data: dict[str, Any]) -> bool:
+        if self.additional is not None:
+            # In an object that takes any key, `log_level` need not mean `logLevel`.
+            return False
+        other_keys = data.keys() - self.fields.keys()
+        return not other_keys.isdisjoint(self.model.attribute_map)
+
+    def read_reply(self, data: Mapping[str, Any], call: ReadCall) -> Any:
         if self.is_subclass or not call.is_reply:
             return self.model.from_dict(data)
         try:
@@ -103,48 +123,37 @@ class _Layout(ClientLayout, PydanticLayout):
         """Of two spellings the wire's wins, but `_from` beside `from` is an error."""
         if self.load().additional:
             return super().respell(given, policy)
+
         keys = self.model.attribute_map
-        twins = [
-            name
-            for name in given
-            if keys.get(name, name) != name and keys[name] in given
-        ]
-        if clash := next((name for name in twins if name[0] == "_"), None):
-            reason = f"{clash!r} and {keys[clash]!r} are the same field"
-            raise ModelError(reason).at(clash, self.schema)
-        kept = {k: v for k, v in given.items() if k not in twins} if twins else given
+        kept = {}
+        for name, value in given.items():
+            key = keys.get(name, name)
+            if key == name or key not in given:
+                kept[name] = value
+            elif name.startswith("_"):
+                reason = f"{name!r} and {key!r} are the same field"
+                raise ModelError(reason).at(name, self.schema)
         return super().respell(kept, policy)
 
     def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
         model = super().build(values, rest)
-        for key in rest.keys() & self.fields.keys() if rest else ():
-            _mark_null(model, key, _READ if rest[key] is None else _SET)
+        # A field is in `rest` only if it is null: None if read, and NULL if taken.
+        for key in rest:
+            if key in self.fields:
+                set_null_origin(model, key, WAS_READ if rest[key] is None else WAS_SET)
         return model
 
     def entries(self, model: Any) -> dict[str, Any]:
-        """To the client None is no value, even if pydantic counts the field as set."""
         entries = super().entries(model)
-        for key in [key for key, value in entries.items() if value is None]:
-            mark = _nulls(model).get(key)
-            is_null = mark == _SET or (mark == _READ and not _hooks.may_be_patch())
-            if key in self.fields and not is_null:
+        # To the client None is no value, even if pydantic counts the field as set.
+        keys_of_none = [key for key, value in entries.items() if value is None]
+        for key in keys_of_none:
+            if key in self.fields and not _sends_null(model, key):
                 del entries[key]
+
         if model.__pydantic_private__ and self.stored_values(model):
             return self.without_stored_nulls(model, entries)
         return entries
-
-    def stored_values(self, model: Any) -> dict[str, Any] | None:
-        stored: dict[str, Any] | None = (model.__pydantic_private__ or {}).get(_STORED)
-        return stored
-
-    def keep_stored_values(self, model: Any, stored: dict[str, Any]) -> None:
-        _set_private(model, _STORED, stored)
-
-    def was_read(self, model: Any) -> bool:
-        return _BUILT not in (model.__pydantic_private__ or {})
-
-    def mark_built(self, model: Any) -> None:
-        _set_private(model, _BUILT, True)
 
     def write(self, value: Any) -> Any:
         """The client sends a subclass's own `to_dict`, where there is one."""
@@ -153,62 +162,38 @@ class _Layout(ClientLayout, PydanticLayout):
             return to_json(value.to_dict())
         return super().write(value)
 
+    def stored_values(self, model: Any) -> dict[str, Any] | None:
+        return notes_of(model).get(STORED)
+
+    def keep_stored_values(self, model: Any, stored: dict[str, Any]) -> None:
+        note(model, STORED, stored)
+
+    def was_read(self, model: Any) -> bool:
+        return BUILT not in notes_of(model)
+
+    def mark_built(self, model: Any) -> None:
+        note(model, BUILT, True)
+
     def set_field(self, stock: Any, name: str, hint: Any) -> None:
-        model = self.model
-        field_name = _field_names(stock)[name]
-        own = model.__pydantic_fields__.get(field_name)
-        if not (own and own.is_required()):
-            hint = hint | None
-        default = ... if own and own.is_required() else None
-        declaration: Any = (
-            hint,
-            pydantic.Field(default, alias=stock.attribute_map[name]),
-        )
-        holder = pydantic.create_model(
-            "Holder", __config__=model.model_config, **{field_name: declaration}
-        )
-        model.__pydantic_fields__[field_name] = holder.model_fields[field_name]
-        model.__annotations__[field_name] = hint
-        _forward(model, name, field_name)
+        adopt_field(self.model, stock, name, hint)
 
     def relax(self, stock: Any, name: str) -> None:
-        fields, key = self.model.__pydantic_fields__, self.model.attribute_map[name]
-        theirs = stock.model_fields.get(_field_names(stock).get(name))
-        for field_name, info in (
-            () if theirs and theirs.is_required() else fields.items()
-        ):
-            if (info.alias or field_name) == key and info.is_required():
-                fields[field_name] = copy(info)
-                fields[field_name].default = None
+        relax_field(self.model, stock, name)
 
     def finish_adoption(self, stock: Any) -> None:
         if self.model.__pydantic_complete__:
             self.model.model_rebuild(force=True, _parent_namespace_depth=0)
 
 
-class _Signature:
-    """pydantic's own shows `creationTimestamp`, where programs write snake_case."""
-
-    def __get__(self, instance: object, model: Any) -> inspect.Signature:
-        if instance is not None:
-            raise AttributeError("__signature__")
-        names = {key: name for name, key in model.attribute_map.items()}
-        return inspect.Signature(
-            [
-                inspect.Parameter(
-                    names.get(info.alias or name, name),
-                    inspect.Parameter.KEYWORD_ONLY,
-                    default=inspect.Parameter.empty
-                    if info.is_required()
-                    else info.default,
-                    annotation=info.annotation,
-                )
-                for name, info in model.model_fields.items()
-            ]
-        )
+def _sends_null(model: Any, key: str) -> bool:
+    """Whether a field that holds None goes into the body that is being written."""
+    origin = null_origin(model, key)
+    if origin == WAS_READ:
+        return not may_be_patch()
+    return origin == WAS_SET
 
 
-class Model(ClientModel, _pydantic.Model):
+class Model(ClientModel, PydanticModel):
     """The base of every generated class. It behaves as client 37's models do."""
 
     __layout_class__: ClassVar[type[Layout]] = _Layout
@@ -222,11 +207,12 @@ class Model(ClientModel, _pydantic.Model):
         super().__pydantic_init_subclass__(**options)
         if "__schema__" not in vars(cls):
             return
-        cls.__signature__ = _Signature()  # type: ignore[assignment]
+
+        cls.__signature__ = SnakeCaseSignature()  # type: ignore[assignment]
         cls.attribute_map = {}
-        for name, field_name in _field_names(cls).items():
+        for name, field_name in field_names(cls).items():
             cls.attribute_map[name] = cls.model_fields[field_name].alias or field_name
-            _forward(cls, name, field_name)
+            forward_attribute(cls, name, field_name)
         for callback in cls.__on_definition__:
             callback(cls)
 
@@ -235,44 +221,43 @@ class Model(ClientModel, _pydantic.Model):
         cls: type[ModelT], data: Mapping[str, Any] | None = None, *, obj: Any = None
     ) -> ModelT:
         """Build from a dict with snake_case or wire keys. Unknown keys are kept."""
-        model: Any = cls
-        # The client's own calls its argument `obj`.
-        data = obj if data is None else data
-        try:
-            instance = None if data is None else cls.__layout__.take(data, _FROM_DICT)
-        except ModelError as error:
-            if model.__strict_replies__ or not isinstance(data, Mapping):
-                raise as_validation_error(error, cls.__name__) from None
-            given = cls.__layout__.respell(data)
-            entries = {key: item for key, item in given.items() if item is not None}
-            instance = PydanticLayout.read(cls.__layout__, entries, Reading(False))
-        return instance  # type: ignore[return-value]
+        if data is None:
+            # The client's own method calls its argument `obj`.
+            data = obj
+        instance: ModelT = _build_from_dict(cls, data)
+        return instance
 
     def __getstate__(self) -> dict[Any, Any]:
-        private = {_NULLS: {}, **(self.__pydantic_private__ or {})}
-        return {**super().__getstate__(), "__pydantic_private__": private}
+        # NULLS is always there, which tells this pickle from one of specfix 0.1.
+        notes = {NULLS: {}, **notes_of(self)}
+        return {**super().__getstate__(), "__pydantic_private__": notes}
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
         super().__setstate__(state)
-        # Older packages marked no nulls. The client's own pickles, which have no dict
-        # of extras, hold none.
-        is_ours = state["__pydantic_extra__"] is not None
-        if is_ours and _NULLS not in (self.__pydantic_private__ or {}):
-            for name in self.__pydantic_fields_set__ & vars(self).keys():
-                if vars(self)[name] is None:
-                    _mark_null(self, self.__layout__.by_name[name].key, _SET)
+        is_from_stock_client = state["__pydantic_extra__"] is None
+        if is_from_stock_client or NULLS in notes_of(self):
+            return
+
+        # For specfix 0.1, each field that was set to None was a null.
+        for name in self.__pydantic_fields_set__ & vars(self).keys():
+            if vars(self)[name] is None:
+                set_null_origin(self, self.__layout__.by_name[name].key, WAS_SET)
 
     @pydantic.model_validator(mode="wrap")
     @classmethod
-    def _mark_given_nulls(cls, data: Any, handler: Any) -> Any:
+    def _note_given_nulls(cls, data: Any, handler: Any) -> Any:
         model = handler(data)
-        if isinstance(data, Mapping):
-            cls.__layout__.mark_built(model)
-        for key, value in data.items() if isinstance(data, Mapping) else ():
-            field = (value is None or value is NULL) and cls.__layout__.field_for(key)
+        if not isinstance(data, Mapping):
+            return model
+
+        cls.__layout__.mark_built(model)
+        for key, value in data.items():
+            if value is not None and value is not NULL:
+                continue
+            field = cls.__layout__.field_for(key)
             # Among checked values, only a null is still None.
             if field and (value is NULL or field.required or isinstance(data, Checked)):
-                _mark_null(model, field.key, _SET)
+                set_null_origin(model, field.key, WAS_SET)
         return model
 
     if not TYPE_CHECKING:
@@ -280,59 +265,55 @@ class Model(ClientModel, _pydantic.Model):
         def __setattr__(self, name, value):
             super().__setattr__(name, value)
             field = self.__layout__.by_name.get(name)
-            if field and (value is NULL or (value is None and field.required)):
-                _mark_null(self, field.key, _SET)
-            elif field and field.key in _nulls(self):
-                _mark_null(self, field.key, None)
+            if field is None:
+                return
+            if value is NULL or (value is None and field.required):
+                set_null_origin(self, field.key, WAS_SET)
+            elif null_origin(self, field.key):
+                set_null_origin(self, field.key, None)
 
         @classmethod
         def from_json(cls, text=None, strict=True, *, json_str=None):
-            text = json_str if text is None else text
-            return None if text == "null" else super().from_json(text, strict)
+            if text is None:
+                # The client's own method calls its argument `json_str`.
+                text = json_str
+            if text == "null":
+                return None
+            return super().from_json(text, strict)
 
         @classmethod
         def model_construct(cls, _fields_set=None, **values):
-            return super().model_construct(
-                _fields_set, **cls.__layout__.load().respell(values)
-            )
+            by_wire_name = cls.__layout__.load().respell(values)
+            return super().model_construct(_fields_set, **by_wire_name)
 
         @classmethod
         def model_rebuild(cls, *, _parent_namespace_depth=2, **options):
-            depth = _parent_namespace_depth and _parent_namespace_depth + 1
+            depth = _parent_namespace_depth
+            if depth:
+                # This method's own frame is one more for pydantic to skip.
+                depth += 1
             was_built = super().model_rebuild(_parent_namespace_depth=depth, **options)
-            cls.__signature__ = _Signature()
+            cls.__signature__ = SnakeCaseSignature()
             return was_built
 
 
-_from_dict = vars(Model)["from_dict"].__func__
+_UNPATCHED_FROM_DICT = vars(Model)["from_dict"].__func__
 
 
-def _field_names(model: Any) -> dict[str, str]:
-    """By attribute, pydantic's field. That cannot be called `_from` or `schema`."""
-    return dict(zip(model.openapi_types, model.model_fields, strict=False))
+def _build_from_dict(model: Any, data: Any) -> Any:
+    if data is None:
+        return None
+    layout = model.__layout__
+    try:
+        return layout.take(data, _FROM_DICT)
+    except ModelError as error:
+        if model.__strict_replies__ or not isinstance(data, Mapping):
+            raise as_validation_error(error, model.__name__) from None
 
-
-def _forward(model: type, name: str, field_name: str) -> None:
-    def assign(instance: Model, value: Any) -> None:
-        setattr(instance, field_name, value)
-
-    if name != field_name:
-        setattr(model, name, property(attrgetter(field_name), assign))
-
-
-def _nulls(model: Any) -> dict[str, str | None]:
-    nulls: dict[str, str | None] = (model.__pydantic_private__ or {}).get(_NULLS, {})
-    return nulls
-
-
-def _mark_null(model: Any, key: str, mark: str | None) -> None:
-    _set_private(model, _NULLS, {**_nulls(model), key: mark})
-
-
-def _set_private(model: Any, name: str, value: object) -> None:
-    # A new dict, since a shallow copy of the model shares the old one.
-    private = {**(model.__pydantic_private__ or {}), name: value}
-    object.__setattr__(model, "__pydantic_private__", private)
+    # After install(strict=False), the dict may be an odd reply that has to be read.
+    given = layout.respell(data)
+    entries = {key: value for key, value in given.items() if value is not None}
+    return PydanticLayout.read(layout, entries, Reading(strict=False))
 
 
 def _wire_form(model: Model) -> dict[str, Any]:

@@ -6,143 +6,179 @@ of 1 into "1". So a value of another type goes to the client, which converts it.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ..models.codecs import Reading
 from ..models.errors import ModelError
-from .hooks import Call
-from .model import ClientTime
+from .reading import ReadCall, is_client_model
+from .stock import LIST_TYPE, MAP_TYPE
+from .times import ClientTime
 
-Reader: TypeAlias = tuple[type | None, Callable[[Any], Any]]
-"""The type that needs no reading, if there is one, and how to read any other value."""
-
-_PRIMITIVES = {each.__name__: each for each in (str, int, float, bool)}
+_PRIMITIVES = {"str": str, "int": int, "float": float, "bool": bool}
 _LENIENT = Reading(strict=False)
 
 
+class _Reader(NamedTuple):
+    """How the values of one type are read."""
+
+    read: Callable[[Any], Any]
+    untouched: type | None = None
+    """A value of exactly this type is kept as it is, without a call of `read`."""
+
+
+_Fields: TypeAlias = dict[str, tuple[str, Callable[[Any], Any], type | None]]
+"""By wire name, an attribute and its `_Reader`. A flat tuple is quickest to unpack."""
+
+
 class ReplyReader:
-    """One for each reply, since a program may patch a class between two."""
+    """Reads one reply. It is not reused, since a program may patch a class later."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: ReadCall) -> None:
         self._call = call
-        self._fields: dict[type, dict[str, tuple[str, type | None, Any]] | None] = {}
+        self._fields_by_class: dict[type, _Fields | None] = {}
 
-    def model(self, model: Any, data: Any) -> Any:
+    def read_model(self, model: Any, data: Any) -> Any:
         """Read one object of the reply as this class."""
-        if model not in self._fields:
-            self._fields[model] = self._fields_of(model)
-        fields, layout = self._fields[model], model.__layout__
+        if model not in self._fields_by_class:
+            self._fields_by_class[model] = self._fields_of(model)
+        fields = self._fields_by_class[model]
         if fields is None or not isinstance(data, dict):
-            return self._through_constructor(model, data)
-        values, rest, key = {}, {}, None
+            return self._read_through_constructor(model, data)
+
+        layout = model.__layout__
+        values = {}
+        rest = {}
+        key = None
         try:
             for key, item in data.items():
-                if item is not None and (field := fields.get(key)):
-                    name, as_is, read = field
-                    values[name] = item if type(item) is as_is else read(item)
+                if item is not None and key in fields:
+                    name, read, untouched = fields[key]
+                    values[name] = item if type(item) is untouched else read(item)
                 elif item is not None or self._call.is_reply:
                     rest[key] = item
         except ModelError as error:
             raise error.at(key, layout.schema) from None
-        for required in layout.required.values():
-            if required.name not in values and self._call.strict:
-                layout.require(required, data)
+
+        for field in layout.required.values():
+            if field.name not in values and self._call.strict:
+                layout.require(field, data)
+
         instance = layout.build(values, rest, self._call.api.configuration)
         if self._call.is_reply and (rest or layout.remembers_nulls):
             layout.remember_nulls(instance, data)
         return instance
 
-    def _fields_of(self, model: Any) -> dict[str, tuple[str, type | None, Any]] | None:
-        """None for a class that a program has extended or patched."""
+    def _fields_of(self, model: Any) -> _Fields | None:
+        """Return None for a class that a program has extended or patched."""
         layout = model.__layout__.load()
         if not layout.is_as_generated():
             return None
-        fields = {}
+
+        fields: _Fields = {}
         for name, type_name in model.openapi_types.items():
             codec = layout.by_name[name].codec
             if isinstance(codec, ClientTime):
-                reader: Reader = None, partial(self._time, codec)
+                reader = _Reader(partial(self._read_time, codec))
             else:
-                reader = self._reader(type_name)
-            fields[model.attribute_map[name]] = (name, *reader)
+                reader = self._reader_for(type_name)
+            fields[model.attribute_map[name]] = (name, reader.read, reader.untouched)
         return fields
 
-    def _reader(self, type_name: str) -> Reader:
+    def _reader_for(self, type_name: str) -> _Reader:
         if type_name == "object":
-            return None, lambda value: value
-        if item := re.fullmatch(r"list\[(.*)\]", type_name):
-            return None, partial(self._list, type_name, *self._reader(item[1]))
-        if value := re.fullmatch(r"dict[\[(]str, (.*)[\])]", type_name):
-            return None, partial(self._map, type_name, *self._reader(value[1]))
-        is_class = type_name[0].isupper()
-        model = getattr(self._call.models, type_name, None) if is_class else None
-        if hasattr(model, "__strict_replies__"):
-            return None, partial(self.model, model)
-        return _PRIMITIVES.get(type_name), partial(self._by_client, type_name)
+            return _Reader(lambda value: value)
 
-    def _list(self, type_name: str, as_is: type | None, read: Any, data: Any) -> Any:
+        list_type = LIST_TYPE.fullmatch(type_name)
+        if list_type:
+            item_reader = self._reader_for(list_type[1])
+            return _Reader(partial(self._read_list, type_name, item_reader))
+        map_type = MAP_TYPE.fullmatch(type_name)
+        if map_type:
+            value_reader = self._reader_for(map_type[1])
+            return _Reader(partial(self._read_map, type_name, value_reader))
+
+        if type_name[0].isupper():
+            model = getattr(self._call.models, type_name, None)
+            if is_client_model(model):
+                return _Reader(partial(self.read_model, model))
+        return _Reader(partial(self._convert, type_name), _PRIMITIVES.get(type_name))
+
+    def _read_list(self, type_name: str, item_reader: _Reader, data: Any) -> Any:
         if not isinstance(data, list):
-            return self._by_client(type_name, data)
+            return self._convert(type_name, data)
+
+        read, untouched = item_reader
         items: list[Any] = []
         try:
             for item in data:
-                items.append(
-                    item if type(item) is as_is or item is None else read(item)
-                )
+                if type(item) is not untouched and item is not None:
+                    item = read(item)
+                items.append(item)
         except ModelError as error:
             raise error.at_index(len(items)) from None
         return items
 
-    def _map(self, type_name: str, as_is: type | None, read: Any, data: Any) -> Any:
+    def _read_map(self, type_name: str, value_reader: _Reader, data: Any) -> Any:
         if not isinstance(data, dict):
-            return self._by_client(type_name, data)
-        entries, key = dict(data), None
+            return self._convert(type_name, data)
+
+        read, untouched = value_reader
+        entries = dict(data)
+        key = None
         try:
             for key, item in data.items():
-                if type(item) is not as_is and item is not None:
+                if type(item) is not untouched and item is not None:
                     entries[key] = read(item)
         except ModelError as error:
             raise error.at_key(key) from None
         return entries
 
-    def _time(self, codec: ClientTime, data: Any) -> Any:
+    def _read_time(self, codec: ClientTime, data: Any) -> Any:
         moment = codec.read(data, _LENIENT)
         if isinstance(moment, datetime):
             return moment
-        return self._by_client("datetime", data, may_fail=False)
+        # The client knows more spellings. What it cannot read either stays as it is.
+        try:
+            return self._convert("datetime", data)
+        except ModelError:
+            return data
 
-    def _through_constructor(self, model: Any, data: Any) -> Any:
-        """The client's own way, which runs a program's `__init__` and setters."""
-        api = self._call.api
+    def _read_through_constructor(self, model: Any, data: Any) -> Any:
+        """Read as the client does, which runs a program's `__init__` and setters."""
+        read = partial(self._call.stock_read, self._call.api, data, model)
         if not isinstance(data, dict):
-            return self._attempt(lambda: self._call.stock_read(api, data, model), data)
-        instance = self._call.stock_read(api, data, model)
-        keys = set(model.attribute_map.values())
-        instance.model_extra.update({k: v for k, v in data.items() if k not in keys})
+            return self._attempt(read, data)
+
+        instance = read()
+        known_keys = set(model.attribute_map.values())
+        for key, value in data.items():
+            if key not in known_keys:
+                instance.model_extra[key] = value
+
         if self._call.is_reply:
+            # This marks the instance as one that was read.
             model.__layout__.keep_stored_values(instance, {})
             model.__layout__.remember_nulls(instance, data)
         return instance
 
-    def _by_client(self, type_name: str, data: Any, may_fail: bool = True) -> Any:
+    def _convert(self, type_name: str, data: Any) -> Any:
+        """Have the client convert a value to a type."""
         convert = self._call.api._ApiClient__deserialize
-        return self._attempt(lambda: convert(data, type_name), data, may_fail)
+        return self._attempt(partial(convert, data, type_name), data)
 
-    def _attempt(
-        self, work: Callable[[], Any], data: Any, may_fail: bool = True
-    ) -> Any:
+    def _attempt(self, read: Callable[[], Any], data: Any) -> Any:
+        """Call the client. If it fails, a strict reader raises ModelError."""
         try:
-            return work()
+            return read()
         except ModelError:
             if self._call.strict:
                 raise
         except Exception as error:
             # The client raises ValueError, TypeError, AttributeError or ApiException.
-            if self._call.strict and may_fail:
+            if self._call.strict:
                 reason = f"the client cannot convert this {type(data).__name__}"
                 raise ModelError(reason, edit="type") from error
         return data

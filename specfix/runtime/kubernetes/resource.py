@@ -8,12 +8,12 @@ from typing import Any, Generic, Literal, NamedTuple, TypeAlias
 
 from ..models.codecs import Policy
 from ..models.layout import ModelT
+from .bodies import WireBody, as_yaml, is_from_server, wire_form
+from .connection import JSON, Connection
 from .kinds import is_generated, kind_of
-from .patches import guard_against_old_values, is_from_server, json_patch
+from .patches import guard_against_old_values, json_patch
 from .paths import Paths
-from .requests import Connection, as_yaml
 from .results import Event, Listing
-from .sending import Written, wire_form
 from .watching import changes
 
 Fields: TypeAlias = Mapping[str, Any]
@@ -22,7 +22,9 @@ PatchType: TypeAlias = Literal["merge", "strategic-merge"]
 FieldValidation: TypeAlias = Literal["Strict", "Warn", "Ignore"]
 """What the server does about a field that it does not know."""
 
-_DICT = Policy(unknown_keys="warn", checks_enums=False, is_partial=True)
+# With a charset, every client sends the bytes as they are.
+_APPLY_PATCH = "application/apply-patch+yaml; charset=utf-8"
+_DICT_POLICY = Policy(unknown_keys="warn", checks_enums=False, is_partial=True)
 
 
 def resource(
@@ -34,17 +36,17 @@ def resource(
     field_manager: str | None = None,
     field_validation: FieldValidation = "Strict",
 ) -> Resource[ModelT]:
-    """The objects of a class's kind, through this `ApiClient` or the default one.
+    """Return the calls for a class's kind, through this `ApiClient` or the default one.
 
     With `strict=False`, an object that lacks a required field is still read. `timeout`
     is how many seconds the server may take to answer. `field_manager`, the name of this
     program, and `field_validation` are the defaults for every write.
     """
-    defaults = _Options(field_manager, field_validation)
+    defaults = _WriteOptions(field_manager, field_validation)
     return Resource(model, Connection(api_client, timeout), strict, defaults)
 
 
-class _Options(NamedTuple):
+class _WriteOptions(NamedTuple):
     """How the server is to treat a write."""
 
     field_manager: str | None
@@ -61,22 +63,25 @@ class Resource(Generic[ModelT]):
         model: type[ModelT],
         connection: Connection,
         strict: bool,
-        defaults: _Options,
+        defaults: _WriteOptions,
     ) -> None:
         if not isinstance(model, type) or not is_generated(model):
             raise TypeError(f"resource() takes a generated class, not {model!r:.80}")
-        if (kind := kind_of(model)) is None:
+        kind = kind_of(model)
+        if kind is None:
             raise TypeError(f"{model.__name__} is not the class of one kind of object")
-        self._model, self._kind = model, kind
-        self._connection, self._strict = connection, strict
+
+        self._model = model
+        self._kind = kind
+        self._connection = connection
+        self._strict = strict
         self._paths = Paths(kind, connection)
         self._defaults = defaults
 
     def get(self, name: str, namespace: str | None = None) -> ModelT:
-        """One object."""
-        return self._read(
-            self._connection.fetch("GET", self._paths.of_object(name, namespace))
-        )
+        """Read one object."""
+        path = self._paths.of_object(name, namespace)
+        return self._read(self._connection.fetch("GET", path))
 
     def list(
         self,
@@ -86,18 +91,24 @@ class Resource(Generic[ModelT]):
         field_selector: str | None = None,
         page_size: int = 500,
     ) -> Listing[ModelT]:
-        """Every object that matches. Without a namespace, those of all namespaces."""
+        """Read every object that matches. Without a namespace, it reads all of them."""
         path = self._paths.of_all(namespace)
-        query = {"labelSelector": label_selector, "fieldSelector": field_selector}
-        found, token = Listing[ModelT](), None
+        query: dict[str, object] = {
+            "labelSelector": label_selector,
+            "fieldSelector": field_selector,
+            "limit": page_size,
+        }
+        listing: Listing[ModelT] = Listing()
         while True:
-            asked = {**query, "limit": page_size, "continue": token}
-            page = self._connection.fetch("GET", path, asked)
-            found += map(self._read, page.get("items") or ())
+            page = self._connection.fetch("GET", path, query)
+            for item in page.get("items") or ():
+                listing.append(self._read(item))
+
             metadata = page.get("metadata") or {}
-            found.resource_version = metadata.get("resourceVersion", "")
-            if not (token := metadata.get("continue")):
-                return found
+            listing.resource_version = metadata.get("resourceVersion", "")
+            if not metadata.get("continue"):
+                return listing
+            query["continue"] = metadata["continue"]
 
     def watch(
         self,
@@ -108,26 +119,30 @@ class Resource(Generic[ModelT]):
         resource_version: str | None = None,
         timeout_seconds: float | None = None,
     ) -> Generator[Event[ModelT], None, None]:
-        """Each change from this call on, for ever or for `timeout_seconds`.
+        """Yield each change from this call on, for ever or for `timeout_seconds`.
 
         Without a `resource_version`, each object that exists comes first, as ADDED. A
         version that the server has forgotten raises ApiException with status 410.
         """
         path = self._paths.of_all(namespace)
-        query = {"labelSelector": label_selector, "fieldSelector": field_selector}
+        selectors = {"labelSelector": label_selector, "fieldSelector": field_selector}
         seconds = math.inf if timeout_seconds is None else timeout_seconds
-        existing = Listing[ModelT]((), resource_version or "")
-        if not resource_version:
+
+        # This is done before the first `next`, so that no change in between is missed.
+        existing: Listing[ModelT]
+        if resource_version:
+            existing = Listing(resource_version=resource_version)
+        else:
             existing = self.list(
                 namespace, label_selector=label_selector, field_selector=field_selector
             )
 
         def events() -> Generator[Event[ModelT], None, None]:
+            for model in existing:
+                yield Event(("ADDED", model))
             version = existing.resource_version
-            later = changes(self._connection, path, query, version, seconds)
-            yield from (Event(("ADDED", each)) for each in existing)
-            for what, data in later:
-                yield Event((what, self._read(data)))
+            for event in changes(self._connection, path, selectors, version, seconds):
+                yield Event((event.type, self._read(event.object)))
 
         return events()
 
@@ -141,10 +156,10 @@ class Resource(Generic[ModelT]):
         dry_run: bool = False,
     ) -> ModelT:
         """Store a new object. The namespace may be in its metadata instead."""
-        wire = self._kind.stamp(self._write(body, "POST"))
+        wire = self._kind.stamp(self._wire_form(body, "POST"))
         path = self._paths.for_new(wire, namespace)
-        options = _Options(field_manager, field_validation, dry_run)
-        return self._change("POST", path, wire, options)
+        options = _WriteOptions(field_manager, field_validation, dry_run)
+        return self._send("POST", path, wire, options)
 
     def replace(
         self,
@@ -156,8 +171,8 @@ class Resource(Generic[ModelT]):
         dry_run: bool = False,
     ) -> ModelT:
         """Store a changed object. One that changed since it was read gives 409."""
-        options = _Options(field_manager, field_validation, dry_run)
-        return self._replace(body, namespace, options, "")
+        options = _WriteOptions(field_manager, field_validation, dry_run)
+        return self._replace(body, namespace, options)
 
     def patch(
         self,
@@ -176,7 +191,7 @@ class Resource(Generic[ModelT]):
         containers. A custom one gets a merge patch, which replaces a list whole.
         """
         path = self._paths.of_object(name, namespace)
-        options = _Options(field_manager, field_validation, dry_run)
+        options = _WriteOptions(field_manager, field_validation, dry_run)
         return self._patch(path, body, patch_type, options)
 
     def apply(
@@ -194,8 +209,8 @@ class Resource(Generic[ModelT]):
         A field that this manager set before, and now leaves out, is removed. One that
         another manager has set gives status 409, unless `force` takes it over.
         """
-        options = _Options(field_manager, field_validation, dry_run, force)
-        return self._apply(body, namespace, options, "")
+        options = _WriteOptions(field_manager, field_validation, dry_run, force)
+        return self._apply(body, namespace, options)
 
     def delete(
         self,
@@ -223,9 +238,9 @@ class Resource(Generic[ModelT]):
         field_validation: FieldValidation | None = None,
         dry_run: bool = False,
     ) -> ModelT:
-        """`replace`, of the status alone."""
-        options = _Options(field_manager, field_validation, dry_run)
-        return self._replace(body, namespace, options, "/status")
+        """Like `replace`, but for the status alone."""
+        options = _WriteOptions(field_manager, field_validation, dry_run)
+        return self._replace(body, namespace, options, suffix="/status")
 
     def patch_status(
         self,
@@ -238,9 +253,9 @@ class Resource(Generic[ModelT]):
         field_validation: FieldValidation | None = None,
         dry_run: bool = False,
     ) -> ModelT:
-        """`patch`, of the status alone."""
+        """Like `patch`, but for the status alone."""
         path = f"{self._paths.of_object(name, namespace)}/status"
-        options = _Options(field_manager, field_validation, dry_run)
+        options = _WriteOptions(field_manager, field_validation, dry_run)
         return self._patch(path, body, patch_type, options)
 
     def apply_status(
@@ -253,96 +268,110 @@ class Resource(Generic[ModelT]):
         field_validation: FieldValidation | None = None,
         dry_run: bool = False,
     ) -> ModelT:
-        """`apply`, of the status alone."""
-        options = _Options(field_manager, field_validation, dry_run, force)
-        return self._apply(body, namespace, options, "/status")
+        """Like `apply`, but for the status alone."""
+        options = _WriteOptions(field_manager, field_validation, dry_run, force)
+        return self._apply(body, namespace, options, suffix="/status")
 
     def _replace(
-        self, body: Any, namespace: str | None, options: _Options, part: str
+        self, body: Any, namespace: str | None, options: _WriteOptions, suffix: str = ""
     ) -> ModelT:
-        wire = self._kind.stamp(self._write(body, "PUT"))
-        path = self._paths.of_body(wire, namespace) + part
-        return self._change("PUT", path, wire, options)
+        wire = self._kind.stamp(self._wire_form(body, "PUT"))
+        path = self._paths.of_body(wire, namespace) + suffix
+        return self._send("PUT", path, wire, options)
 
     def _patch(
-        self, path: str, body: Any, patch_type: str | None, options: _Options
+        self, path: str, body: Any, patch_type: str | None, options: _WriteOptions
     ) -> ModelT:
         wire: Any
         if isinstance(body, list | tuple):
-            wire, patch_type = json_patch(self._model.__layout__, body), "json"
+            wire = json_patch(self._model.__layout__, body)
+            patch_type = "json"
         else:
-            wire = self._write(body, "PATCH")
-            usual = "merge" if self._kind.is_custom else "strategic-merge"
-            patch_type = patch_type or usual
-        return self._change("PATCH", path, wire, options, f"{patch_type}-patch+json")
+            wire = self._wire_form(body, "PATCH")
+            guard_against_old_values(body, wire, is_respelt=False)
+            if not patch_type:
+                patch_type = "merge" if self._kind.is_custom else "strategic-merge"
+
+        content_type = f"application/{patch_type}-patch+json"
+        return self._send("PATCH", path, wire, options, content_type)
 
     def _apply(
-        self, body: Any, namespace: str | None, options: _Options, part: str
+        self, body: Any, namespace: str | None, options: _WriteOptions, suffix: str = ""
     ) -> ModelT:
         if not options.field_manager and not self._defaults.field_manager:
             raise TypeError(
                 "apply needs field_manager=, here or on resource(): a name for this "
                 "program, since two with one name erase each other's fields"
             )
-        wire = self._kind.stamp(self._write(body, "APPLY"))
-        path = self._paths.of_body(wire, namespace) + part
+        wire = self._kind.stamp(self._wire_form(body, "APPLY"))
+        path = self._paths.of_body(wire, namespace) + suffix
         # An object that was read has these, and the server refuses to apply them.
         wire["metadata"].pop("managedFields", None)
-        # With a charset, every client sends these bytes as they are.
-        subtype = "apply-patch+yaml; charset=utf-8"
-        return self._change("PATCH", path, as_yaml(wire), options, subtype)
+        return self._send("PATCH", path, as_yaml(wire), options, _APPLY_PATCH)
 
-    def _change(
+    def _send(
         self,
         method: str,
         path: str,
-        wire: Any,
-        options: _Options,
-        subtype: str = "json",
+        body: Any,
+        options: _WriteOptions,
+        content_type: str = JSON,
     ) -> ModelT:
+        """Send a body that has its wire form, and read the object that comes back."""
         defaults = self._defaults
         query = {
             "fieldManager": options.field_manager or defaults.field_manager,
             "fieldValidation": options.field_validation or defaults.field_validation,
-            "dryRun": "All" if options.dry_run else None,
-            "force": "true" if options.force else None,
         }
-        body = Written(wire) if isinstance(wire, dict) else wire
-        reply = self._connection.fetch(
-            method, path, query, body, f"application/{subtype}"
-        )
+        if options.dry_run:
+            query["dryRun"] = "All"
+        if options.force:
+            query["force"] = "true"
+
+        if isinstance(body, dict):
+            # Or else an installed package would respell it once more.
+            body = WireBody(body)
+        reply = self._connection.fetch(method, path, query, body, content_type)
         return self._read(reply)
 
-    def _write(self, body: Any, method: str) -> dict[str, Any]:
+    def _wire_form(self, body: Any, method: str) -> dict[str, Any]:
         model = body
         if isinstance(body, Mapping):
             model = self._model.__layout__.take(body, _policy_for(body, method))
         if getattr(model, "__schema__", None) != self._model.__schema__:
-            found = f"{type(body).__module__}.{type(body).__name__}"
-            raise TypeError(f"expected {self._model.__name__} or a dict, got {found}")
-        wire = wire_form(model, method)
-        if method == "PATCH":
-            guard_against_old_values(body, wire, is_respelt=False)
-        return wire
+            given = f"{type(body).__module__}.{type(body).__name__}"
+            raise TypeError(f"expected {self._model.__name__} or a dict, got {given}")
+        return wire_form(model, method)
 
     def _read(self, data: dict[str, Any]) -> ModelT:
-        # A list's items come without their kind. A Binding is answered by a Status.
+        # The items of a list come without their kind.
         data = self._kind.stamp(data)
-        strict = self._strict and getattr(self._model, "__strict_replies__", True)
+        strict = (
+            self._strict
+            and getattr(self._model, "__strict_replies__", True)
+            # The answer to a Binding, for one, is a Status.
+            and data["kind"] == self._kind.name
+        )
         try:
-            return self._model.from_wire(
-                data, strict and data["kind"] == self._kind.name
-            )
+            return self._model.from_wire(data, strict)
         except ValueError as error:
-            metadata = data.get("metadata") or {}
-            name = "/".join(filter(None, map(metadata.get, ("namespace", "name"))))
             # The error may be another package's ModelError.
+            name = _full_name(data)
             vars(error)["advice"] = f"The object is {name!r}. strict=False reads it."
             raise
 
 
+def _full_name(data: dict[str, Any]) -> str:
+    """Return a name such as "default/web", with the parts that the object has."""
+    metadata = data.get("metadata") or {}
+    parts = [metadata.get("namespace"), metadata.get("name")]
+    return "/".join(filter(None, parts))
+
+
 def _policy_for(body: Fields, method: str) -> Policy:
     if is_from_server(body):
-        return _DICT._replace(unknown_keys="keep", keeps_none=True, is_from_server=True)
+        return _DICT_POLICY._replace(
+            unknown_keys="keep", keeps_none=True, is_from_server=True
+        )
     # In a patch, a None deletes. Elsewhere it is an unset field.
-    return _DICT._replace(keeps_none=method == "PATCH")
+    return _DICT_POLICY._replace(keeps_none=method == "PATCH")

@@ -8,21 +8,30 @@ from typing import Any
 
 from ..models.spelling import warn_program
 
+# For example: 299 - "unknown field \"spec.size\""
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
-_MARK = "_has_warned"
+_HAS_WARNED = "_has_warned"
 
 
 def pass_on_warnings(reply: Any) -> None:
-    """Warn of each `Warning` header of a reply, once."""
-    # The client wraps urllib3's response, under a name that depends on its version.
-    reply = getattr(reply, "urllib3_response", getattr(reply, "response", reply))
-    header = getattr(reply, "headers", {}).get("Warning")
-    if not isinstance(header, str) or _MARK in vars(reply):
+    """Give a Python warning for each `Warning` header of a reply, once."""
+    response = _urllib3_response(reply)
+    header = getattr(response, "headers", {}).get("Warning")
+    if not isinstance(header, str) or _HAS_WARNED in vars(response):
         return
-    setattr(reply, _MARK, True)
+
+    setattr(response, _HAS_WARNED, True)
     for quoted in _WARNING.findall(header):
         text = re.sub(r"\\(.)", r"\1", quoted)
         warn_program(f"The API server warns: {text}")
+
+
+def _urllib3_response(reply: Any) -> Any:
+    # The client may have wrapped it, under a name that depends on its version.
+    for name in ("urllib3_response", "response"):
+        if hasattr(reply, name):
+            return getattr(reply, name)
+    return reply
 
 
 def hook_warnings(rest_client: Any) -> None:
@@ -30,8 +39,8 @@ def hook_warnings(rest_client: Any) -> None:
     stock_request = rest_client.request
 
     @wraps(stock_request)
-    def request(self: Any, method: str, *arguments: Any, **options: Any) -> Any:
-        reply = stock_request(self, method, *arguments, **options)
+    def request(self: Any, method: str, *arguments: Any, **keywords: Any) -> Any:
+        reply = stock_request(self, method, *arguments, **keywords)
         if method.upper() != "GET":
             pass_on_warnings(reply)
         return reply

@@ -1,4 +1,4 @@
-"""The client's own classes, and what a class that replaces one has to keep of it.
+"""The client's own (stock) classes, and what a class that replaces one has to keep.
 
 The spec may be older or newer than the client. Either way, a program that works with
 the client must still find each attribute, and must not meet a new requirement.
@@ -19,15 +19,24 @@ from ..models.values import copy_json
 
 MODELS = "kubernetes.client.models"
 
-_TYPES: dict[str, Any] = {
-    **{each.__name__: each for each in (str, int, float, bool, date, datetime)},
+# How `openapi_types` spells containers. The group is the type of an item or a value.
+LIST_TYPE = re.compile(r"[Ll]ist\[(.*)\]")
+MAP_TYPE = re.compile(r"[Dd]ict[\[(]str, (.*)[\])]")
+
+_HINTS_BY_TYPE_NAME: dict[str, Any] = {
+    "str": str,
+    "int": int,
+    "float": float,
+    "bool": bool,
+    "date": date,
+    "datetime": datetime,
     "bytes": str,
     "object": Any,
 }
 
 
 class StockModel(Codec):
-    """A class of the client's own, held by an attribute that the spec lacks."""
+    """The codec of a stock class, held by an attribute that the spec lacks."""
 
     nullable = False
 
@@ -41,7 +50,7 @@ class StockModel(Codec):
     def read(self, value: Any, reading: Reading) -> Any:
         if isinstance(value, Mapping):
             try:
-                return self._built_by_client(copy_json(value))
+                return self._read_by_client(copy_json(value))
             except ValueError:
                 if reading.strict:
                     raise
@@ -50,7 +59,7 @@ class StockModel(Codec):
     def take(self, value: Any, policy: Policy) -> Any:
         return self.read(value, Reading())
 
-    def _built_by_client(self, data: dict[str, Any]) -> Any:
+    def _read_by_client(self, data: dict[str, Any]) -> Any:
         if hasattr(self.model, "from_dict"):
             return self.model.from_dict(data)
         api = import_module("kubernetes.client").ApiClient()
@@ -58,41 +67,62 @@ class StockModel(Codec):
 
 
 def take_place_of(stock: Any, model: Any, module_name: str) -> None:
-    """Make a generated class pass for the client's own, which lives in that module."""
-    layout, types, keys = model.__layout__, model.openapi_types, model.attribute_map
-    for name, type_name in stock.openapi_types.items():
-        key = stock.attribute_map[name]
-        is_new = key not in keys.values()
-        is_retyped = types.get(name, type_name) != type_name
-        if is_new or (is_retyped and key not in model.__corrected__):
-            types[name], keys[name] = type_name, key
-            layout.set_field(stock, name, _hint_for(type_name, model))
-    for name, key in keys.items():
+    """Make a generated class pass for a stock class, which lives in that module."""
+    layout = model.__layout__
+    _adopt_attributes(stock, model)
+    for name, key in model.attribute_map.items():
         if key not in model.__corrected__:
             layout.relax(stock, name)
-    order = [name for name in {**stock.openapi_types, **types} if name in types]
-    model.openapi_types = {name: types[name] for name in order}
-    model.attribute_map = {name: keys[name] for name in order}
+    _put_stock_attributes_first(stock, model)
+
     layout.finish_adoption(stock)
     layout.is_loaded = False
-    _move(model, module_name)
+    _move_to_module(model, module_name)
 
 
-def _move(model: Any, module_name: str) -> None:
-    """Pickles and frameworks go by a class's module, so it gets the client's."""
-    home = sys.modules[model.__module__]
-    setattr(home, model.__name__, model)
-    sys.modules[module_name] = home
-    setattr(sys.modules[MODELS], module_name.rpartition(".")[2], home)
+def _adopt_attributes(stock: Any, model: Any) -> None:
+    """Give the class each stock attribute and type, unless an overlay changed it."""
+    for name, type_name in stock.openapi_types.items():
+        key = stock.attribute_map[name]
+        is_missing = key not in model.attribute_map.values()
+        has_other_type = model.openapi_types.get(name, type_name) != type_name
+        if is_missing or (has_other_type and key not in model.__corrected__):
+            model.openapi_types[name] = type_name
+            model.attribute_map[name] = key
+            model.__layout__.set_field(stock, name, _hint_for(type_name, model))
+
+
+def _put_stock_attributes_first(stock: Any, model: Any) -> None:
+    types = {}
+    keys = {}
+    for name in (*stock.openapi_types, *model.openapi_types):
+        if name in model.openapi_types:
+            types[name] = model.openapi_types[name]
+            keys[name] = model.attribute_map[name]
+    model.openapi_types = types
+    model.attribute_map = keys
+
+
+def _move_to_module(model: Any, module_name: str) -> None:
+    """Pickles and frameworks go by a class's module, so it gets the stock class's."""
+    module = sys.modules[model.__module__]
+    setattr(module, model.__name__, model)
+    sys.modules[module_name] = module
+    setattr(sys.modules[MODELS], module_name.rpartition(".")[2], module)
     model.__module__ = module_name
 
 
 def _hint_for(type_name: str, owner: type) -> Any:
-    """The annotation for a type as `openapi_types` spells it."""
-    if item := re.fullmatch(r"[Ll]ist\[(.*)\]", type_name):
-        return GenericAlias(list, _hint_for(item[1], owner))
-    if value := re.fullmatch(r"[Dd]ict[\[(]str, (.*)[\])]", type_name):
-        return GenericAlias(dict, (str, _hint_for(value[1], owner)))
+    """Return the annotation for a type as `openapi_types` spells it."""
+    if type_name in _HINTS_BY_TYPE_NAME:
+        return _HINTS_BY_TYPE_NAME[type_name]
     if type_name == owner.__name__:
         return owner
-    return _TYPES.get(type_name) or getattr(sys.modules[MODELS], type_name, Any)
+
+    list_type = LIST_TYPE.fullmatch(type_name)
+    if list_type:
+        return GenericAlias(list, _hint_for(list_type[1], owner))
+    map_type = MAP_TYPE.fullmatch(type_name)
+    if map_type:
+        return GenericAlias(dict, (str, _hint_for(map_type[1], owner)))
+    return getattr(sys.modules[MODELS], type_name, Any)

@@ -12,51 +12,74 @@ from importlib import import_module
 from typing import Any
 
 from .. import PACKAGE
-from .requests import Connection, api_exception
+from .connection import Connection, api_exception
+from .results import Event
 
 # A connection that died in silence is given up after this long.
 _SECONDS_PER_CONNECTION = 300
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 1, 30
-_WORTH_ANOTHER_TRY = (429, 500, 502, 503, 504)
+_SHORTEST_PAUSE = 1
+_LONGEST_PAUSE = 30
+_RETRY_STATUSES = (429, 500, 502, 503, 504)
 
 
 def changes(
     connection: Connection,
     path: str,
-    query: Mapping[str, object],
+    selectors: Mapping[str, object],
     version: str,
     duration: float,
-) -> Iterator[tuple[str, Any]]:
-    """Each event's type and raw object, from a resource version on, for a while."""
+) -> Iterator[Event[Any]]:
+    """Yield the events after a resource version, with raw objects, for some seconds."""
     deadline = time.monotonic() + duration
-    while (left := deadline - (started := time.monotonic())) > 0:
-        seconds = math.ceil(min(left, _SECONDS_PER_CONNECTION))
-        asked = {"watch": "true", "allowWatchBookmarks": "true"}
-        asked |= {"resourceVersion": version, "timeoutSeconds": str(seconds)}
-        connect = partial(connection.stream, path, {**query, **asked}, seconds)
-        with closing(_patiently(connect, deadline)) as reply:
-            for event in map(json.loads, _lines(reply)):
-                data = event["object"]
-                if event["type"] == "ERROR":
-                    reason = f"{data.get('reason')}: {data.get('message')}"
-                    raise api_exception()(status=data.get("code"), reason=reason)
-                version = data["metadata"]["resourceVersion"]
-                if event["type"] != "BOOKMARK":
-                    yield event["type"], data
+    while True:
+        started = time.monotonic()
+        if started >= deadline:
+            return
+
+        seconds = math.ceil(min(deadline - started, _SECONDS_PER_CONNECTION))
+        query = {
+            **selectors,
+            "watch": "true",
+            "allowWatchBookmarks": "true",
+            "resourceVersion": version,
+            "timeoutSeconds": str(seconds),
+        }
+        connect = partial(connection.stream, path, query, seconds)
+        with closing(_connect_with_retries(connect, deadline)) as response:
+            for line in _lines(response):
+                event = _parse_event(line)
+                version = event.object["metadata"]["resourceVersion"]
+                if event.type != "BOOKMARK":
+                    yield event
+
+        # A server that ends each connection at once is not asked in a tight loop.
         time.sleep(max(0, started + _SHORTEST_PAUSE - time.monotonic()))
 
 
-def _patiently(connect: Callable[[], Any], deadline: float) -> Any:
-    """Waits for a server that restarts. Raises if it is not back by the deadline."""
-    pause, unreachable = _SHORTEST_PAUSE, import_module("urllib3.exceptions").HTTPError
+def _parse_event(line: bytes) -> Event[Any]:
+    """Raises the client's ApiException for an event that reports an error."""
+    event = json.loads(line)
+    if event["type"] == "ERROR":
+        status = event["object"]
+        reason = f"{status.get('reason')}: {status.get('message')}"
+        raise api_exception()(status=status.get("code"), reason=reason)
+    return Event((event["type"], event["object"]))
+
+
+def _connect_with_retries(connect: Callable[[], Any], deadline: float) -> Any:
+    """Wait for a server that restarts. Raises if it is not back by the deadline."""
+    network_error = import_module("urllib3.exceptions").HTTPError
+    pause = _SHORTEST_PAUSE
     while True:
         try:
             return connect()
-        except (unreachable, api_exception()) as error:
-            is_passing = getattr(error, "status", 503) in _WORTH_ANOTHER_TRY
-            if not is_passing or time.monotonic() + pause > deadline:
+        except (network_error, api_exception()) as error:
+            may_pass = not hasattr(error, "status") or error.status in _RETRY_STATUSES
+            if not may_pass or time.monotonic() + pause > deadline:
                 raise
-            import_module("logging").getLogger(PACKAGE).warning(
+            # Importing logging at the top would slow the start of every program.
+            logger = import_module("logging").getLogger(PACKAGE)
+            logger.warning(
                 "A watch cannot connect (%s). It tries again in %d s.",
                 type(error).__name__,
                 pause,
@@ -65,10 +88,13 @@ def _patiently(connect: Callable[[], Any], deadline: float) -> Any:
         pause = min(2 * pause, _LONGEST_PAUSE)
 
 
-def _lines(reply: Any) -> Iterator[bytes]:
-    """The whole lines of a reply. A connection that breaks only ends them."""
-    errors, pending = import_module("urllib3.exceptions"), b""
+def _lines(response: Any) -> Iterator[bytes]:
+    """Yield the whole lines of a response. A connection that breaks only ends them."""
+    errors = import_module("urllib3.exceptions")
+    unfinished = b""
     with suppress(errors.ProtocolError, errors.ReadTimeoutError):
-        for chunk in reply.stream(decode_content=True):
-            *lines, pending = (pending + chunk).split(b"\n")
-            yield from filter(None, lines)
+        for chunk in response.stream(decode_content=True):
+            *lines, unfinished = (unfinished + chunk).split(b"\n")
+            for line in lines:
+                if line:
+                    yield line

@@ -61,7 +61,7 @@ def send(request, server):
 
 
 def with_values(wire):
-    """As the stock client does, a `to_dict()` sends None under each key that needs no respelling."""
+    """As with the stock client, a `to_dict()` sends None under a key that is not respelt."""
     return {key: value for key, value in wire.items() if value is not None}
 
 

@@ -12,12 +12,12 @@ import pydantic
 
 from ..models.codecs import Codec, ListOf, Policy, Reading, Scalar
 from ..models.errors import ModelError
-from .model import ClientTime
+from .times import ClientTime
 
 
 @cache
-def datetimes() -> pydantic.TypeAdapter[datetime]:
-    """pydantic's reader of times. It is made on first use, since that is slow."""
+def datetime_adapter() -> pydantic.TypeAdapter[datetime]:
+    """Return pydantic's reader of times. Making it is slow, so it waits for a use."""
     return pydantic.TypeAdapter(datetime)
 
 
@@ -25,53 +25,61 @@ class LaxTime(ClientTime):
     """Takes all that pydantic takes for a datetime, as the client's own models do."""
 
     def read(self, value: Any, reading: Reading) -> Any:
-        moment = super().read(value, reading) if isinstance(value, str) else value
+        if isinstance(value, str):
+            moment = super().read(value, reading)
+            if isinstance(moment, datetime):
+                return moment
         try:
-            return (
-                moment if isinstance(moment, datetime) else self.take(value, Policy())
-            )
+            return self.take(value, Policy())
         except ModelError:
             return super().read(value, reading)
 
     def take(self, value: Any, policy: Policy) -> Any:
-        moment = super().read(value, Reading()) if isinstance(value, str) else value
+        if isinstance(value, str):
+            value = super().read(value, Reading())
+        if isinstance(value, datetime):
+            return value
         try:
-            is_done = isinstance(moment, datetime)
-            return moment if is_done else datetimes().validate_python(moment)
+            return datetime_adapter().validate_python(value)
         except pydantic.ValidationError:
-            raise ModelError(
-                "expected a timestamp such as 2024-01-31T12:00:00Z"
-            ) from None
+            reason = "expected a timestamp such as 2024-01-31T12:00:00Z"
+            raise ModelError(reason) from None
 
 
 class LaxList(ListOf):
     """Takes a set, a generator or the keys of a dict too."""
 
     def fits(self, value: Any) -> bool:
-        others = (str, bytes, bytearray, Mapping, pydantic.BaseModel)
-        return isinstance(value, Iterable) and not isinstance(value, others)
+        no_lists = (str, bytes, bytearray, Mapping, pydantic.BaseModel)
+        return isinstance(value, Iterable) and not isinstance(value, no_lists)
 
 
-class Exact(Scalar):
-    """An enum's member or a numpy string becomes a plain one, which YAML can dump."""
+class PlainScalar(Scalar):
+    """Turns an enum's member or a numpy string into a plain value, which YAML dumps."""
 
     def take(self, value: Any, policy: Policy) -> Any:
-        value = super().take(value.value if isinstance(value, Enum) else value, policy)
-        return str(value) if isinstance(value, str) else value
+        if isinstance(value, Enum):
+            value = value.value
+        value = super().take(value, policy)
+        if isinstance(value, str):
+            return str(value)
+        return value
 
 
-class TextOrBytes(Exact):
+class TextOrBytes(PlainScalar):
     """A base64 field, which takes text or bytes."""
 
     def fits(self, value: Any) -> bool:
         return isinstance(value, str | bytes)
 
     def write(self, value: Any) -> Any:
-        return value.decode() if isinstance(value, bytes) else super().write(value)
+        if isinstance(value, bytes):
+            return value.decode()
+        return super().write(value)
 
 
 class AnyObject(Codec):
-    """The client's spec calls values of any type `object`."""
+    """Any value but null. The client's spec calls values of any type `object`."""
 
     nullable = False
 

@@ -1,0 +1,110 @@
+"""Tells the code that writes a body which request that body is for.
+
+The same model is written differently for a create and for a patch, where a null
+deletes. The client's `sanitize_for_serialization` is given only the body, so the rest
+travels in a context variable.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any
+
+# The methods of `ApiClient` that know the request, up to client 36 and from 37 on.
+_PREPARING_METHODS = ("_ApiClient__call_api", "param_serialize")
+
+
+class Request:
+    """The request that a body is written for, and what was met in the body so far."""
+
+    def __init__(self, method: str = "", path: str = "", body: object = None) -> None:
+        self.method = method
+        """An HTTP method, or "APPLY" for a server-side apply.
+
+        It is "UNKNOWN" if a program has the client write a body by itself, which it may
+        then send in any way. It is empty if the client is not involved.
+        """
+        self.path = path
+        self.body = body
+        self.has_dump = False
+        """Whether a `to_dict()` was met in the body."""
+        self.is_respelt = False
+        """Whether the body has a snake_case key whose value could change the object."""
+        self.is_from_server = False
+        """Whether the body is a dict that a server sent, and so has wire names."""
+
+
+# Nothing changes the default, since it has no method.
+REQUEST: ContextVar[Request] = ContextVar("request", default=Request())  # noqa: B039
+
+
+@contextmanager
+def setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    """Give a context variable a value until the `with` block ends."""
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def may_be_patch() -> bool:
+    """Whether a null in the body that is being written could delete something."""
+    return REQUEST.get().method in ("PATCH", "UNKNOWN")
+
+
+def is_apply(content_type: object) -> bool:
+    """Whether a PATCH is a server-side apply, where a null is a value."""
+    return "apply-patch" in str(content_type)
+
+
+def hook_requests(api_client: Any) -> None:
+    """Patch the `ApiClient` class so that it sets `REQUEST` for each request."""
+    for name in _PREPARING_METHODS:
+        if hasattr(api_client, name):
+            setattr(api_client, name, _with_request_set(getattr(api_client, name)))
+
+
+def _with_request_set(prepare: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a method of the client that prepares a request."""
+    parameters = list(inspect.signature(prepare).parameters)
+    if "method" not in parameters:
+        return prepare
+
+    def request_of(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Request:
+        positional = dict(zip(parameters, arguments, strict=False))
+        return _request_from(positional | keywords)
+
+    @wraps(prepare)
+    def wrapper(*arguments: Any, **keywords: Any) -> Any:
+        with setting(REQUEST, request_of(arguments, keywords)):
+            return prepare(*arguments, **keywords)
+
+    @wraps(prepare)
+    async def async_wrapper(*arguments: Any, **keywords: Any) -> Any:
+        with setting(REQUEST, request_of(arguments, keywords)):
+            return await prepare(*arguments, **keywords)
+
+    if inspect.iscoroutinefunction(prepare):
+        return async_wrapper
+    return wrapper
+
+
+def _request_from(arguments: Mapping[str, Any]) -> Request:
+    method = str(arguments.get("method")).upper()
+    headers = arguments.get("header_params") or {}
+    if is_apply(headers.get("Content-Type")):
+        method = "APPLY"
+
+    # In the paths of `CustomObjectsApi`, these parameters tell the kind.
+    path = str(arguments.get("resource_path"))
+    path_parameters = arguments.get("path_params") or {}
+    for name in ("group", "version", "plural"):
+        if name in path_parameters:
+            path = path.replace("{" + name + "}", str(path_parameters[name]))
+
+    return Request(method, path, arguments.get("body"))

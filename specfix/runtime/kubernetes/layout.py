@@ -1,0 +1,259 @@
+"""How a model for the client is read, taken and written, in every version.
+
+Two things set it apart from other models. A patch must change only what the program
+changed, so a model remembers the nulls that it was read with. And programs send dumps,
+which is what a `to_dict()` is called here: dicts with snake_case keys, in which None
+only means that a field is unset.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from datetime import tzinfo
+from functools import cache, cached_property
+from typing import Any
+
+from ..models.base import AnnotatedLayout
+from ..models.codecs import ANY, Codec, Policy, Time
+from ..models.hints import class_named
+from ..models.layout import Description
+from ..models.values import copy_json, to_json, without_nones
+from .context import REQUEST, Request, setting
+from .kinds import is_custom
+from .nulls import (
+    holds_null,
+    layout_of,
+    refuse_nulls_in_lists,
+    without_free_form_nulls,
+    without_unset,
+)
+from .origins import marked_as_read
+from .patches import without_stored_nulls
+from .reading import ReadCall
+from .stock import StockModel
+from .times import ClientTime
+
+# By method, the metadata that is left out of a stored object's dump. Once respelt, it
+# would fail a create, tie a copy to the original's owner, or make a patch conflict.
+_BOOKKEEPING = {
+    "POST": ("managed_fields", "resource_version", "owner_references"),
+    "PATCH": ("managed_fields", "resource_version"),
+    "APPLY": ("managed_fields",),
+}
+_WHOLE_OBJECT_METHODS = ("POST", "PUT", "APPLY")
+_NEVER_CHANGING = ("api_version", "creation_timestamp", "generate_name", "self_link")
+# An old value of one of these reverts nothing in a patch.
+_HARMLESS_IF_OLD = _NEVER_CHANGING + _BOOKKEEPING["PATCH"]
+
+
+class ClientLayout(AnnotatedLayout):
+    """What the layouts for every version of the client share."""
+
+    # The layout of each version has these methods of its own.
+
+    @staticmethod
+    @cache
+    def utc() -> tzinfo | None:
+        """Return UTC as the client's own models hold it, so that both print alike."""
+        raise NotImplementedError
+
+    def read_reply(self, data: Mapping[str, Any], call: ReadCall) -> Any:
+        """Read as `ApiClient` does, but keep what the class does not know."""
+        raise NotImplementedError
+
+    def stored_values(self, model: Any) -> dict[str, Any] | None:
+        """Return, by wire name, the values that the server sent with a null in them."""
+        raise NotImplementedError
+
+    def keep_stored_values(self, model: Any, stored: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def was_read(self, model: Any) -> bool:
+        """Whether a model came from the wire, and not from a program."""
+        raise NotImplementedError
+
+    def mark_built(self, model: Any) -> None:
+        """Note that a program has built the model, so that `was_read` is false."""
+        raise NotImplementedError
+
+    def set_field(self, stock: Any, name: str, hint: Any) -> None:
+        """Give the class an attribute of the client's own class, or that one's type."""
+        raise NotImplementedError
+
+    def relax(self, stock: Any, name: str) -> None:
+        """Make an attribute optional, unless the client's own class requires it too."""
+        raise NotImplementedError
+
+    def finish_adoption(self, stock: Any) -> None:
+        """Is called once the class has all that the client's own has."""
+        raise NotImplementedError
+
+    # The class.
+
+    @cached_property
+    def is_custom(self) -> bool:
+        """Whether the class comes from a CRD."""
+        return is_custom(self.model)
+
+    def describe(self) -> Description:
+        # Only custom resources have free-form values that a patch would merge.
+        self.remembers_nulls = self.is_custom
+        return super().describe()
+
+    def adapt(self, codec: Codec, hint: Any) -> Codec:
+        if isinstance(codec, Time):
+            return ClientTime(codec.is_micro, self.utc())
+        if codec is ANY and hasattr(hint, "attribute_map"):
+            return StockModel(hint)
+        return codec
+
+    # Reading.
+
+    def is_other_kind(self, data: Mapping[str, Any]) -> bool:
+        """Whether a reply says that it is of another kind than this class.
+
+        A delete may answer with the object instead of a Status, or the reverse.
+        """
+        if self.model.__name__ == "V1Status":
+            return bool(data.get("kind", "Status") != "Status")
+        # The package's `__init__` has its Catalog under this name.
+        catalog = class_named("_models")
+        named_class = catalog.model_of(data.get("apiVersion"), data.get("kind"))
+        return named_class is not None and not issubclass(self.model, named_class)
+
+    def remember_nulls(self, model: Any, data: Mapping[str, Any]) -> None:
+        stored = {}
+        for key, value in data.items():
+            if self._may_hide_null(key, value) and holds_null(value):
+                stored[key] = copy_json(value)
+        if stored:
+            self.keep_stored_values(model, stored)
+
+    def _may_hide_null(self, key: str, value: Any) -> bool:
+        """Whether a value could have a null that nothing else keeps track of."""
+        field = self.fields.get(key)
+        if field is None:
+            return True
+        # A field's own null is marked already, and a nested model has its own memory.
+        return self.is_custom and value is not None and layout_of(field.codec) is None
+
+    # Taking a program's values.
+
+    def take(self, value: Any, policy: Policy) -> Any:
+        if hasattr(value, "attribute_map"):
+            # Without install(), a framework such as kopf fills in the client's classes.
+            if type(value).__name__ == self.model.__name__:
+                return value
+            # A CRD spells out a type such as Condition anew, so any model may fit.
+            if self.is_custom and not self.fits(value):
+                value = to_json(value)
+        return super().take(value, policy)
+
+    def _take(self, given: Mapping[Any, Any], policy: Policy) -> Any:
+        model = super()._take(given, policy)
+        self.mark_built(model)
+        return model
+
+    def for_dump(
+        self, given: Mapping[Any, Any], policy: Policy
+    ) -> tuple[Mapping[Any, Any], Policy]:
+        if policy.keeps_none:
+            given = self._dump_for_patch(given)
+        return super().for_dump(given, policy)
+
+    def _dump_for_patch(self, dump: Mapping[Any, Any]) -> Mapping[Any, Any]:
+        """Return a dump without the free-form nulls, which a patch would delete."""
+        if self.is_custom:
+            refuse_nulls_in_lists(self, dump)
+        kept: Mapping[Any, Any] = without_free_form_nulls(self, dump)
+        return kept
+
+    # Writing.
+
+    def sending(self, method: str) -> AbstractContextManager[None]:
+        """While this lasts, the package's models write a body for that HTTP method."""
+        return setting(REQUEST, Request(method))
+
+    def dump_key(self, model: Any, name: str) -> str:
+        """Return the key in `to_dict()` of an attribute that has a value."""
+        is_respelt = model.attribute_map.get(name, name) != name
+        if is_respelt and name not in _HARMLESS_IF_OLD and self.was_read(model):
+            return marked_as_read(name)
+        return name
+
+    def without_stored_nulls(
+        self, model: Any, entries: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Return a model's entries, less the server's own nulls if those may delete."""
+        stored = self.stored_values(model) or {}
+        method = REQUEST.get().method
+        if method == "PATCH":
+            return without_stored_nulls(self, entries, stored)
+
+        if method == "UNKNOWN" and not self.is_custom:
+            # These are unknown fields, which the stock client would not have at all.
+            for key in stored.keys() & entries.keys():
+                if entries[key] is None:
+                    del entries[key]
+                else:
+                    entries[key] = without_nones(entries[key])
+        return entries
+
+    def dict_entries(self, given: Mapping[Any, Any]) -> dict[str, Any]:
+        request = REQUEST.get()
+        if not request.method:
+            return super().dict_entries(given)
+
+        is_dump = self.is_dump(given)
+        if is_dump:
+            request.has_dump = True
+        if self.schema.endswith(".ObjectMeta"):
+            given = _without_bookkeeping(given, request.method)
+
+        if request.method == "PATCH":
+            if is_dump:
+                given = self._dump_for_patch(given)
+            if self._respelling_adds_change(given):
+                request.is_respelt = True
+
+        if request.method in _WHOLE_OBJECT_METHODS:
+            given = self._for_whole_object(given, is_dump)
+        else:
+            given = self.safe_to_respell(given)
+
+        # The unknown keys of a server's reply or of a dump are no slips of the program.
+        if request.is_from_server and not is_dump:
+            return self.respell(given, Policy("keep", is_from_server=True))
+        if request.has_dump:
+            return self.respell(given, Policy("keep"))
+        return self.respell(given, Policy("warn"))
+
+    def _respelling_adds_change(self, given: Mapping[Any, Any]) -> bool:
+        """Whether a dict has a value that counts only once its key is respelt."""
+        for key, value in given.items():
+            if value is None or key in _NEVER_CHANGING:
+                continue
+            if self.wire_name(key) != key:
+                return True
+        return False
+
+    def _for_whole_object(
+        self, given: Mapping[Any, Any], is_dump: bool
+    ) -> dict[Any, Any]:
+        """Like `safe_to_respell`, but nothing deletes, so free-form nulls can stay."""
+        entries: dict[Any, Any] = without_unset(self, given)
+        if not is_dump:
+            # Under a wire name, a None is a null that the program means.
+            for key, value in given.items():
+                if self.wire_name(key) == key:
+                    entries[key] = value
+        return entries
+
+
+def _without_bookkeeping(metadata: Mapping[Any, Any], method: str) -> Mapping[Any, Any]:
+    is_stored = metadata.get("creation_timestamp") or metadata.get("managed_fields")
+    if not is_stored:
+        return metadata
+    left_out = _BOOKKEEPING.get(method, ())
+    return {key: value for key, value in metadata.items() if key not in left_out}
