@@ -41,6 +41,10 @@ from specfix.report.json_rows import (
 from specfix.sources.access import Access
 from specfix.sources.context import Context
 
+# The validator brings in libraries that add warning filters as they are imported. With this, that
+# happens when a program imports specfix, and never within a call.
+from specfix.spec import library_checks  # noqa: F401
+
 __all__ = [
     "Action",
     "Cause",

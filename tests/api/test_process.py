@@ -5,13 +5,15 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 from specfix.api import apply, check, diff, regen
 from tests.support import TEXT, openapi, overlay, record, run, snapshot, spawn, write
 
 # This runs in a new process, so that it also sees what the first call and its imports do.
 GUEST = """
-import copy, decimal, gc, logging, os, signal, sys, threading, warnings
-import jinja2, json, jsonpath_rfc9535, jsonschema, openapi_spec_validator, regex, requests, yaml
+import copy, decimal, gc, logging, os, signal, sys, threading, warnings, yaml
+exec(sys.argv[1])
 
 LIBRARIES = ("jinja2", "json", "openapi_", "regex", "requests", "urllib3", "yaml")
 
@@ -88,12 +90,16 @@ def large_spec():
     return openapi(schemas, paths={f"/things{number}": operation for number in range(260)})
 
 
-def test_it_prints_nothing_starts_no_process_and_changes_no_setting():
+@pytest.mark.parametrize(
+    "earlier",
+    ["import specfix.api", "import jinja2, jsonpath_rfc9535, openapi_spec_validator, regex"],
+)
+def test_it_prints_nothing_starts_no_process_and_changes_no_setting(earlier):
     write("large.json", large_spec())
     write("astray.json", overlay({"target": "$.nowhere", "remove": True}))
     # Python warns of this escape when it parses the program.
     write("app.py", r'print("\d")')
-    done = spawn(sys.executable, "-c", GUEST).expect(0)
+    done = spawn(sys.executable, "-c", GUEST, earlier).expect(0)
     assert done.out + done.err == ""
 
 
