@@ -26,7 +26,7 @@ from tests.support import (
     tool,
     write,
 )
-from tests.support.apis import Api, answers, saying, spec_with
+from tests.support.apis import Api, MockServer, answers, one_client, saying, spec_with
 from tests.support.linters import assert_passes_the_linters, pyright
 
 JSON = "application/json"
@@ -83,7 +83,7 @@ def test_names_of_groups_methods_and_arguments(api_of, web):
         "PUT /f": "close_.twice_put",
         "GET /g": "名前.größe",
     }
-    assert client.operation("get /g") == client.名前.größe and api.module.Api is api.models.Api
+    assert client.operation("get /g") == client.名前.größe
     names = list(inspect.signature(client.default.get_a_by_id_by_undeclared).parameters)
     assert names == [
         *("id", "undeclared", "id_query", "body_query", "self_query", "class_", "foo_2", "foo"),
@@ -94,6 +94,41 @@ def test_names_of_groups_methods_and_arguments(api_of, web):
     assert web.requests[0].path.startswith("/a/id/undeclared?id=id_query&body=body_query&self=")
     with pytest.raises(LookupError, match="did you mean 'GET /b'"):
         client.operation("GET /bb")
+
+
+@one_client
+def test_names_that_would_clash_or_be_no_identifiers(api_of):
+    reserved = ["aclose", "operation", "with_options", "detailed", "paginate", "stream"]
+    reserved.append("cached_property")
+    arguments = ["locals", "content_type", "$", "a-b", "a.b", "a_b_2"]
+    paths = {f"GET /{tag}": {"operationId": "get", "tags": [tag]} for tag in reserved} | {
+        "GET /a": {"operationId": "pets2", "tags": ["pets"]},
+        "GET /b": {"operationId": "pets_2_b", "tags": ["pets"]},
+        "GET /c": {"operationId": "twice", "tags": ["pets"]},
+        "GET /d": {"operationId": "twice", "tags": ["pets"]},
+        "GET /e": {"operationId": "a" * 200, "tags": ["pets"]},
+        "GET /f": {"operationId": "f", "tags": ["v_2"]},
+        "GET /g": {"operationId": "g", "tags": ["v2"], "parameters": list(map(query, arguments))},
+    }
+    tags = [{"name": "pets", "description": "All about pets."}]
+    webhooks = {"added": {"post": {"responses": {"204": {"description": ""}}}}}
+    api = api_of(spec_with(paths, version="3.1.0", tags=tags, webhooks=webhooks))
+    client = api.mocked(MockServer())
+    names = client.__methods__
+
+    assert sorted(names) == sorted(paths)
+    assert [names[f"GET /{tag}"] for tag in reserved] == [f"{tag}_.get" for tag in reserved]
+    assert (names["GET /a"], names["GET /b"]) == ("pets.pets2", "pets.pets_2_b")
+    assert names["GET /c"].startswith("pets.twice_get_") and names["GET /c"] != names["GET /d"]
+    assert len(names["GET /e"]) < 150
+    assert (names["GET /f"], names["GET /g"]) == ("v_2.f", "v_2.g")
+    assert list(inspect.signature(client.v_2.g).parameters) == [
+        *("locals_query", "content_type_query", "value", "a_b", "a_b_3", "a_b_2")
+    ]
+    assert client.pets.__doc__ == "All about pets."
+    assert client.stream_.__doc__ == "The operations tagged stream."
+    with pytest.raises(TypeError, match="give a method"):
+        client.detailed(client.close)
 
 
 def test_a_body_may_refer_to_a_part_of_a_schema(api_of, web):
@@ -111,7 +146,7 @@ def test_an_inline_body_may_have_properties_beside_a_union(api_of):
     assert api.models.PutABody(a="a", b="b").to_wire() == {"a": "a", "b": "b"}
 
 
-def test_text_from_a_spec_stays_text(api_of, web):
+def test_text_from_a_spec_stays_text(api_of):
     operation = dict.fromkeys(("operationId", "summary", "description"), HOSTILE)
     operation |= {"tags": [HOSTILE], "security": [{HOSTILE: []}]} | answers(_200={HOSTILE: TEXT})
     operation["parameters"] = [query("q", TEXT | {"enum": [HOSTILE]}) | {"description": HOSTILE}]
@@ -125,15 +160,14 @@ def test_text_from_a_spec_stays_text(api_of, web):
             servers=[{"url": HOSTILE}],
         )
     )
-    web.serve(saying(204), "*")
-    client = api.client(web.url)
+    server = MockServer()
+    client = api.mocked(server)
     group, name = next(iter(client.__methods__.values())).split(".")
     method = getattr(getattr(client, group), name)
     api.wait(method(body=b"x"))
-    assert (
-        web.requests[0].path == "/@other.invalid/%22'%0A"
-        and "X-Evil" not in web.requests[0].headers
-    )
+    (request,) = server.requests
+    assert request.url == "https://api.test/@other.invalid/%22'%0A"
+    assert "X-Evil" not in request.headers
     assert "{{ 7*7 }}" in method.__doc__ and not Path("ran").exists()
 
 
@@ -309,7 +343,7 @@ def test_a_real_spec_gives_a_whole_client(build, corpus, name, tmp_path_factory)
         client = api.client("http://127.0.0.1")
         assert all(inspect.iscoroutinefunction(client.operation(x)) == is_async for x in labels)
         api.close()
-    runtime = import_module(f"{package.__name__}._http_spec")
+    runtime = import_module(f"{package.__name__}._runtime.http.spec")
     for label in labels:
         method = client.operation(label)
         data = getattr(method.__globals__["_operations"], method.__name__)

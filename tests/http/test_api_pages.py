@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import INTEGER, TEXT, as_json, record
-from tests.support.apis import answers, in_turn, saying, spec_with
+from tests.support.apis import MockServer, answers, one_client, parameter, saying, spec_with
 
 ANY = answers(_200={"application/json": {}})
 WITH_LINK = answers(_200={"application/json": {}})
@@ -11,7 +11,7 @@ WITH_LINK["responses"]["200"]["headers"] = {"Link": {"schema": TEXT}}
 
 
 def query(*names):
-    return {"parameters": [{"name": name, "in": "query", "schema": TEXT} for name in names]}
+    return {"parameters": [parameter(name) for name in names]}
 
 
 PATHS = {
@@ -25,12 +25,14 @@ PATHS = {
 
 
 @pytest.fixture
-def pages(api_of, web):
+def pages(api_of):
+    """Walks an operation's pages, for which it is given the replies. `requests` is what it sent."""
     api = api_of(spec_with(PATHS))
-    client = api.client(web.url, token="t")
 
     def walk(label, *replies, **arguments):
-        web.serve(in_turn(*replies), "*")
+        server = MockServer(*replies)
+        walk.requests = server.requests
+        client = api.mocked(server, token="t")
         return api.wait(client.paginate(client.operation(label), **arguments))
 
     return walk
@@ -47,12 +49,12 @@ def pages(api_of, web):
         '</wrong>; rel=next; anchor="/other", </plain?p=2,3>; rel=next',
     ],
 )
-def test_the_next_page_is_the_one_that_link_names(pages, web, link):
+def test_the_next_page_is_the_one_that_link_names(pages, link):
     first, last = saying(200, [1], Link=link), saying(200, [2], Link="</plain>; rel=prev")
     assert pages("GET /plain", first, last) == [[1], [2]]
-    assert [(request.path, request.headers["Authorization"]) for request in web.requests] == [
-        ("/plain", "Bearer t"),
-        ("/plain?p=2,3", "Bearer t"),
+    assert [(sent.url.raw_path, sent.headers["Authorization"]) for sent in pages.requests] == [
+        (b"/plain", "Bearer t"),
+        (b"/plain?p=2,3", "Bearer t"),
     ]
 
 
@@ -60,7 +62,7 @@ def test_the_next_page_is_the_one_that_link_names(pages, web, link):
     ("link", "reason"),
     [
         ("</plain?again>; rel=next", "read already"),
-        ("<http://127.0.0.1:1/>; rel=next", "another origin"),
+        ("<https://other.test/>; rel=next", "another origin"),
         ("/plain?p=2; rel=next", "malformed"),
         ("</plain?p=1>; rel=first, </plain?p=9>; rel=last", "no next one"),
     ],
@@ -129,11 +131,120 @@ def test_a_total_that_may_be_a_full_pages_own_length_proves_nothing(pages, lengt
         pages("GET /numbered", saying(200, [1] * length, X_Total_Count=length), **arguments)
 
 
-def test_an_api_that_mostly_declares_link_pages_by_it_throughout(api_of, web):
-    linked = {f"GET /{number}": WITH_LINK | query("page") for number in range(10)}
-    api = api_of(spec_with(linked | {"GET /alike": ANY | query("page")} | PATHS))
-    web.serve(saying(200, [1]), "*")
-    client = api.client(web.url)
-    assert api.wait(client.paginate(client.operation("GET /alike"))) == [[1]]
-    with pytest.raises(RuntimeError, match="may follow"):
-        api.wait(client.paginate(client.operation("GET /cursor")))
+@one_client
+def test_each_name_that_shows_more_pages(pages):
+    flags = "more next hasMoreItems moreResults morePages moreData truncated IsTruncated"
+    cursors = """
+        next_url nextUri nextRecordsUrl next_cursor NextMarker next_offset nextStart nextKey next_id
+        cursor endCursor after_cursor continuation x-ms-continuation NextContinuationToken
+        LastEvaluatedKey pageToken PaginationToken after marker bookmark _scroll_id
+    """
+    numbers = """
+        totalItems totalResults totalSize totalElements totalRecords total_entries totalHits count
+        @odata.count total_pages num_pages nbPages pageCount last_page
+    """
+    signs = [(name, True) for name in flags.split()]
+    signs += [(name, "a") for name in cursors.split()]
+    signs += [(name, 2) for name in numbers.split()]
+    signs += [("last", False), ("lastPage", "False"), ("has_more", "true")]
+    for name, value in signs:
+        with pytest.raises(RuntimeError, match=f"`{name}` .* more pages follow"):
+            pages("GET /plain", saying(200, {"items": [1], name: value}))
+
+
+@one_client
+@pytest.mark.parametrize(
+    ("body", "link"),
+    [
+        ({"items": [1], "total": 2}, "</a>; rel=prev"),
+        ({"items": [1], "total": 2}, "</a>; rel=previous"),
+        ({"items": [1]}, "</a>; rel=last"),
+        ({"items": [1]}, "</a>; rel=first, </a>; rel=last"),
+        ({"items": [1], "pages": 1}, ""),
+        ({"items": [1], "isLast": True}, ""),
+        ({"items": [1], "truncated": False}, ""),
+        ({"items": [1, 2], "errors": [], "total": 2}, ""),
+        ({"items": [1] * 5, "total": 5}, ""),
+        ({"items": [1] * 11, "total": 11}, ""),
+        ({"items": [], "cursor": ""}, ""),
+        ({"items": [], "a": {"b": {"c": {"has_more": True}}}}, ""),
+    ],
+)
+def test_each_sign_of_the_last_page(pages, body, link):
+    assert pages("GET /numbered", saying(200, body, Link=link), limit=7) == [body]
+
+
+@one_client
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"items": [1] * 10, "total": 10},
+        {"items": [1], "errors": []},
+        {"items": [], "a": {"b": {"has_more": True}}},
+        {"items": [1], "_links": [1, {"relation": "next"}]},
+        {"id": 1},
+        b"no JSON",
+    ],
+)
+def test_what_is_no_sign_of_the_last_page(pages, body):
+    with pytest.raises(RuntimeError, match="more pages"):
+        pages("GET /numbered", saying(200, body))
+
+
+@one_client
+def test_after_a_link_only_a_flag_casts_doubt_on_the_last_page(pages):
+    first = saying(200, {"total": 2}, Link="</2>; rel=next")
+    assert len(pages("GET /numbered", first, saying(200, {"items": [1], "total": 2}))) == 2
+    with pytest.raises(RuntimeError, match="has_more"):
+        pages("GET /numbered", first, saying(200, {"has_more": True}))
+
+
+def doubted(api, labels):
+    """The operations for which one page with no sign of others may not be all."""
+    client = api.mocked(MockServer(saying(200, [1])))
+    failed = []
+    for label in labels:
+        try:
+            api.wait(client.paginate(client.operation(label)))
+        except RuntimeError:
+            failed.append(label)
+    return failed
+
+
+PAGING_PARAMETERS = """
+    page per_page currentPage startPage nextPage pageSize pagelen pageLength pageLimit pageNumber
+    pageNum pageNo pageIndex pageToken pageKey page_info page[after] page[before] page[offset]
+    itemsPerPage resultsPerPage recordsPerPage pagination_key paging continuationToken scroll_id
+    cursor nextToken skipToken startKey offset $skip start startAt startIndex startPosition
+    StartAfter marker NextMarker KeyMarker bookmark continue after search_after after_id before
+    ending_before since_id max_id min_id from_id last_id limit $top take maxResults MaxItems
+    MaxRecords max-keys maxpagesize
+"""
+PAGING_EXTENSIONS = ["x-speakeasy-pagination", "x-fern-pagination", "x-pagination"]
+
+
+@one_client
+def test_each_sign_of_pages_in_a_spec(api_of):
+    operations = [query(name) for name in PAGING_PARAMETERS.split()]
+    operations += [{name: {"a": 1}} for name in PAGING_EXTENSIONS]
+    operations += [{"parameters": [parameter(name, "header")]} for name in ("X-Page", "x-page")]
+    paged = {f"GET /{number}": operation for number, operation in enumerate(operations)}
+    paged["GET /error"] = query("page") | {"responses": {"400": WITH_LINK["responses"]["200"]}}
+    unpaged = {"GET /a": query("since", "pages"), "GET /b": {"x-pagination": False}}
+
+    api = api_of(spec_with(paged | unpaged | {"GET /c/{page}": {}}))
+    assert doubted(api, paged | unpaged) == list(paged)
+    client = api.mocked(MockServer())
+    assert list(client.paginate(client.operation("GET /c/{page}"), page="1")) == [None]
+
+
+@one_client
+def test_an_api_that_mostly_declares_link_pages_by_it_throughout(api_of):
+    paths = {}
+    for name, linked, unlinked in (("page", 10, 5), ("cursor", 9, 1), ("offset", 11, 6)):
+        for number in range(linked):
+            paths[f"GET /{name}/linked/{number}"] = WITH_LINK | query(name)
+        for number in range(unlinked):
+            paths[f"GET /{name}/{number}"] = ANY | query(name)
+    labels = ["GET /page/0", "GET /cursor/0", "GET /offset/0"]
+    assert doubted(api_of(spec_with(paths)), labels) == labels[1:]

@@ -7,8 +7,10 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from specfix.spec import Spec
+from specfix.spec.access import server_of
 from tests.support import SPECFIX, project, run, spawn, write
-from tests.support.apis import saying, spec_with
+from tests.support.apis import MockServer, saying, spec_with
 
 
 def served_at(*urls):
@@ -17,17 +19,12 @@ def served_at(*urls):
 
 def urls_of(package, *base_url):
     """Where each of a client's operations goes. Nothing is sent."""
-    urls = []
-
-    def answer(request):
-        urls.append(str(request.url))
-        return httpx2.Response(204)
-
-    http = httpx2.Client(transport=httpx2.MockTransport(answer))
+    server = MockServer()
+    http = httpx2.Client(transport=httpx2.MockTransport(server))
     client = import_module(f"{package.__name__}.api").Client(*base_url, http=http)
     for label in client.__methods__:
         client.operation(label)()
-    return urls
+    return [str(request.url) for request in server.requests]
 
 
 def test_the_specs_servers_are_used_unless_the_program_names_one(api_of, web):
@@ -129,3 +126,55 @@ def test_a_security_scheme_may_be_a_reference(api_of, web):
     web.serve(saying(204), "*")
     api.call(api.client(web.url, api_key="k"), "GET /a")
     assert web.requests[0].headers["X-Key"] == "k"
+
+
+def test_servers_that_a_client_cannot_use_as_they_are_written(build):
+    paths = {
+        "GET /a": served_at("https://ann:hunter2@other.test/"),
+        "GET /b": served_at("//other.test"),
+        "GET /c": served_at("https://{unknown}.test"),
+        "GET /d": served_at("wss://other.test"),
+        "GET /e": served_at("https://["),
+        "GET /f": served_at("http://first.test", "http://second.test"),
+    }
+    spec = spec_with(paths, **served_at(" https://api.test/v1/ "))
+    spec["paths"]["/f"] |= served_at("http://path.test")
+    package = build(write("spec.json", spec).resolve(), "--api")
+    assert urls_of(package) == [
+        "https://other.test/a",
+        "https://other.test/b",
+        "https://api.test/v1/c",
+        "https://api.test/v1/d",
+        "https://api.test/v1/e",
+        "http://first.test/f",
+    ]
+    for url, reason in (
+        ("ftp://own.test", "no http"),
+        ("https:///v1", "no http"),
+        ("https://own.test?a=1", "a query or a fragment"),
+        ("https://own.test#a", "a query or a fragment"),
+    ):
+        with pytest.raises(ValueError, match=reason):
+            urls_of(package, url)
+
+
+@pytest.mark.parametrize(
+    ("address", "settings", "server"),
+    [
+        ("https://raw.githubusercontent.com/a/spec.json", {}, ""),
+        ("https://cdn.jsdelivr.net/a/spec.json", {}, ""),
+        ("https://unpkg.com/a/spec.json", {}, ""),
+        ("https://api.apis.guru/a/spec.json", {}, ""),
+        ("https://git.test/a/releases/download/1/spec.json", {}, ""),
+        ("https://git.test/a/releases/latest/download/spec.json", {}, ""),
+        ("https://api.test/unpkg.com/spec.json", {}, "https://api.test"),
+        ("https://api.test/spec.json", served_at("https://{unknown}"), ""),
+        ("http://api.test/", {"version": "2.0", "schemes": ["https", "http"]}, "http://api.test"),
+        ("http://api.test/", {"version": "2.0", "schemes": ["https"]}, "https://api.test"),
+        ("http://api.test/", {"version": "2.0", "host": "a.test"}, "https://a.test"),
+        ("", {"version": "2.0", "host": "a.test", "schemes": ["http", "https"]}, "https://a.test"),
+    ],
+)
+def test_the_server_of_a_spec_from_each_address(address, settings, server):
+    # Through the command line, the spec would have to be downloaded from these hosts.
+    assert server_of(Spec(spec_with({}, **settings), "spec.json"), address) == server

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
-from time import perf_counter, sleep
+import time
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import httpx2
@@ -105,4 +106,4 @@ class SyncBase(BaseClient[SyncHttp]):
                 if seconds is None:
                     self._finish(call, exchange, response, started)
                     return response
-            sleep(seconds)
+            time.sleep(seconds)
