@@ -23,7 +23,7 @@ from tests.support import (
     spawn,
     write,
 )
-from tests.support.apis import answers, in_turn, saying, spec_with
+from tests.support.apis import MockServer, answers, in_turn, saying, spec_with
 
 JSON = "application/json"
 SCHEMAS = {
@@ -86,6 +86,10 @@ def test_the_type_goes_by_status_and_media_type(api, get, web):
         ("GET /text", saying(200, "a"), "a"),
         ("GET /text", saying(200, b"1.10", "text/plain"), "1.10"),
         ("GET /text", saying(200, b"\xff", "application/octet-stream"), b"\xff"),
+        ("GET /text", saying(200, b"\xe9", "application/jwt; charset=latin-1"), "é"),
+        ("GET /text", saying(200, b"a"), "a"),
+        ("GET /text", saying(200, {}), "{}"),
+        ("GET /text", saying(200), ""),
         (
             "GET /pet",
             saying(200, b'{"name": "\xe9"}', f"{JSON}; charset=iso-8859-1"),
@@ -165,6 +169,27 @@ def test_lines_and_events(api, web):
     web.serve(saying(404, {"why": "x"}), "/feed")
     with pytest.raises(api.module.ApiError, match="why"):
         api.streamed(client.stream(client.default.get_feed), lambda s: s.iter_lines())
+
+
+def test_events_as_servers_send_them(api):
+    text = "\ufeffdata: é\n\nretry: 1\n\nid: 7\n\nevent: done\ndata:\n\ndata: cut"
+    client = api.mocked(MockServer(saying(200, text.encode(), "text/plain; charset=latin-1")))
+    events = api.streamed(client.stream(client.default.get_feed), lambda s: s.iter_events())
+    assert events == [("message", "é", "", None), ("done", "", "7", None)]
+
+
+def test_a_line_or_an_event_may_not_grow_without_end(api, monkeypatch):
+    monkeypatch.setattr(f"{api.models.__name__}._runtime.http.streams.MAX_LINE", 10)
+
+    def read(body, how):
+        client = api.mocked(MockServer(saying(200, body)))
+        return api.streamed(client.stream(client.default.get_silent), how)
+
+    assert read(b"a" * 10, lambda stream: stream.iter_lines()) == ["a" * 10]
+    with pytest.raises(api.models.ModelError, match="over the limit"):
+        read(b"a" * 11, lambda stream: stream.iter_lines())
+    with pytest.raises(httpx2.SSEError, match="limit"):
+        read(b"data: a\n" * 2, lambda stream: stream.iter_events())
 
 
 BUSY = saying(503, Retry_After="0")

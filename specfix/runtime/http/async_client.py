@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from inspect import isawaitable
-from time import perf_counter
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import anyio
 import httpx2
 
-from .client import AsyncHttp, BaseClient, call_of, client_of
+from .auth import Credential
+from .client import AsyncHttp, BaseClient, client_of, rebound
 from .pages import Pages
-from .replies import Reply, read_success
+from .replies import Reply
 from .request import Call
 from .spec import Operation
 from .streams import AsyncStream
@@ -37,7 +38,7 @@ class AsyncBase(BaseClient[AsyncHttp]):
         await self.aclose()
 
     async def aclose(self) -> None:
-        """Close the connections, unless they are another's."""
+        """Close the connections, unless they belong to another client."""
         if self._owns_http:
             await self._http.aclose()
 
@@ -46,9 +47,9 @@ class AsyncBase(BaseClient[AsyncHttp]):
     ) -> Reply[T]:
         """Call a method, and get the status and the headers too."""
         client = client_of(method, AsyncBase)
-        call = await call_of(method, _describe, args, kwargs)
+        call = await rebound(method, _as_call)(*args, **kwargs)
         response = await client._send(call)
-        return Reply(read_success(call.operation, response, client._strict), response)
+        return Reply(client._read(call, response), response)
 
     async def paginate(
         self, method: Callable[P, Awaitable[T]], /, *args: P.args, **kwargs: P.kwargs
@@ -58,12 +59,14 @@ class AsyncBase(BaseClient[AsyncHttp]):
         Raises RuntimeError if there may be more pages, which `Link` does not lead to.
         """
         client = client_of(method, AsyncBase)
-        call, page = await call_of(method, _describe, args, kwargs), None
+        call = await rebound(method, _as_call)(*args, **kwargs)
         pages = Pages(call.operation)
+        page_url = None
         while True:
-            response = await client._send(call, page=page)
-            yield read_success(call.operation, response, client._strict)
-            if (page := pages.after(response)) is None:
+            response = await client._send(call, page_url=page_url)
+            yield client._read(call, response)
+            page_url = pages.next_url(response)
+            if page_url is None:
                 return
 
     @asynccontextmanager
@@ -72,48 +75,54 @@ class AsyncBase(BaseClient[AsyncHttp]):
     ) -> AsyncGenerator[AsyncStream, None]:
         """Call a method, and read its reply piece by piece within `async with`."""
         client = client_of(method, AsyncBase)
-        call = await call_of(method, _describe, args, kwargs)
+        call = await rebound(method, _as_call)(*args, **kwargs)
         response = await client._send(call, as_stream=True)
         try:
-            yield AsyncStream(call.operation, response, client._strict)
+            yield AsyncStream(call.operation, response, client._options.strict)
         finally:
             await response.aclose()
 
     async def _call(self, operation: Operation, arguments: Mapping[str, Any]) -> Any:
-        response = await self._send(Call(operation, arguments))
-        return read_success(operation, response, self._strict)
+        call = Call(operation, arguments)
+        return self._read(call, await self._send(call))
 
     async def _send(
-        self, call: Call, as_stream: bool = False, page: str | None = None
+        self, call: Call, as_stream: bool = False, page_url: str | None = None
     ) -> httpx2.Response:
-        credentials = [
-            (scheme, await _value_of(secret))
-            for scheme, secret in self._credentials.for_operation(call.operation)
-        ]
-        exchange = self._begin(call, credentials, as_stream, page)
+        """Send a call's requests, and return the last reply if it is a success."""
+        credentials = await self._current_credentials(call.operation)
+        exchange = self._begin(call, credentials, as_stream, page_url)
         while True:
-            started = perf_counter()
+            started = time.perf_counter()
             try:
                 response: httpx2.Response = await self._http.send(
-                    exchange.request, stream=as_stream, **exchange.options
+                    exchange.request, stream=as_stream, **exchange.send_options
                 )
                 if not response.is_success:
                     await response.aread()
             except Exception as error:
-                if (seconds := exchange.wait_after_error(error, self._retries)) is None:
+                wait = exchange.wait_after_error(error)
+                if wait is None:
                     raise
             else:
-                seconds = exchange.wait_after(response, self._retries, self._follows)
-                if seconds is None:
-                    self._finish(call, exchange, response, started)
+                wait = exchange.wait_after_reply(response)
+                if wait is None:
+                    seconds = time.perf_counter() - started
+                    self._finish(call, exchange, response, seconds)
                     return response
-            await anyio.sleep(seconds)
+            await anyio.sleep(wait)
+
+    async def _current_credentials(self, operation: Operation) -> list[Credential]:
+        """An operation's credentials, with each function replaced by its result."""
+        credentials = []
+        for scheme, value in self._credentials.for_operation(operation):
+            if callable(value):
+                value = value()
+            if isawaitable(value):
+                value = await value
+            credentials.append(Credential(scheme, value))
+        return credentials
 
 
-async def _describe(operation: Operation, arguments: Mapping[str, Any]) -> Call:
+async def _as_call(operation: Operation, arguments: Mapping[str, Any]) -> Call:
     return Call(operation, arguments)
-
-
-async def _value_of(secret: Any) -> Any:
-    value = secret() if callable(secret) else secret
-    return await value if isawaitable(value) else value

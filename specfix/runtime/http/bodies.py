@@ -4,19 +4,28 @@ from __future__ import annotations
 
 import os
 from collections.abc import AsyncIterable, AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import nullcontext, suppress
 from typing import IO, Any, NamedTuple
 
-from ..models.codecs import Policy
+from ..models.codecs import Codec, Policy
 from ..models.errors import ModelError
 from ..models.formats import File, as_file, is_file
 from ..models.json_text import dumps, json_text
 from ..models.values import NULL
 from .spec import JSON, Body, codec_of, essence, is_json
-from .styles import escape, nested_keys, spell_pairs, text_of
+from .styles import escape_all, nested_keys, styled_pairs, text_of
 
 _BYTES = "application/octet-stream"
-_CHUNK = 64 * 1024
+_CHUNK_SIZE = 64 * 1024
+# Bytes and files are sent under the media type whose kind comes first here.
+_KINDS_FOR_BYTES = ("bytes", "text", "json", "form", "multipart")
+
+
+class Part(NamedTuple):
+    """One part of a multipart body, as the HTTP library takes it."""
+
+    file_name: str | None
+    content: bytes | IO[bytes]
+    media_type: str | None
 
 
 class Payload(NamedTuple):
@@ -24,7 +33,7 @@ class Payload(NamedTuple):
 
     headers: dict[str, str]
     content: Any = None
-    files: list[tuple[str, Any]] | None = None
+    parts: list[tuple[str, Part]] | None = None
     can_repeat: bool = True
     """False for an open file or an iterator, which sending uses up."""
 
@@ -34,126 +43,169 @@ def payload_for(
 ) -> Payload:
     """Encode a value as the first of the spec's media types that takes it."""
     if content_type:
-        named = [b for b in bodies if essence(b.media_type) == essence(content_type)]
-        bodies = [b._replace(media_type=content_type) for b in named or bodies]
-    if _is_raw(value):
-        return _raw(value, min(bodies, key=_distance_from_raw), is_async)
+        bodies = _labelled_as(content_type, bodies)
+
+    # Bytes and files are sent as they are, whatever the spec says.
+    if is_file(value) or isinstance(value, Iterator | AsyncIterable):
+        body = min(bodies, key=lambda body: _KINDS_FOR_BYTES.index(body.kind))
+        return _raw_payload(value, body, is_async)
+
     errors = []
     for body in bodies:
         try:
-            return _encoded(value, body, is_async)
+            return _encode(value, body, is_async)
         except ModelError as error:
             errors.append(error)
     raise errors[0]
 
 
-def _is_raw(value: Any) -> bool:
-    """Bytes and files are sent as they are, whatever the spec says."""
-    return is_file(value) or isinstance(value, Iterator | AsyncIterable)
-
-
-def _distance_from_raw(body: Body) -> int:
-    return ("bytes", "text", "json", "form", "multipart").index(body.kind)
-
-
-def _encoded(value: Any, body: Body, is_async: bool) -> Payload:
-    if body.kind in ("text", "bytes"):
-        if not isinstance(value, str) and not is_file(value := as_file(value)):
-            raise ModelError(f"a body of {body.media_type} is text, bytes or a file")
-        return _raw(value, body, is_async)
-    if isinstance(value, str) and essence(body.media_type).endswith("yaml"):
-        return _raw(value, body, is_async)
-    codec = codec_of(body.type)
+def checked_value(codec: Codec, value: Any) -> Any:
+    """A program's value, checked against its type. Dicts in it become models."""
     try:
-        taken = None if value is NULL else codec.take(value, Policy())
+        return codec.take(value, Policy())
     except ModelError as error:
         raise error.by_program() from None
+
+
+def _labelled_as(content_type: str, bodies: Sequence[Body]) -> list[Body]:
+    """The bodies of a media type. If the spec has none, all are tried under it."""
+    wanted = essence(content_type)
+    matching = [body for body in bodies if essence(body.media_type) == wanted]
+    return [body._replace(media_type=content_type) for body in matching or bodies]
+
+
+def _encode(value: Any, body: Body, is_async: bool) -> Payload:
+    """Encode a value as one media type. Raises ModelError if it does not fit."""
+    if body.kind in ("text", "bytes"):
+        value = as_file(value)
+        if not isinstance(value, str) and not is_file(value):
+            raise ModelError(f"a body of {body.media_type} is text, bytes or a file")
+        return _raw_payload(value, body, is_async)
+
+    if isinstance(value, str) and essence(body.media_type).endswith("yaml"):
+        return _raw_payload(value, body, is_async)
+
+    codec = codec_of(body.type)
+    checked = None if value is NULL else checked_value(codec, value)
     if body.kind == "json":
         try:
-            text = json_text(lambda: codec.write(taken))
+            text = json_text(lambda: codec.write(checked))
         except TypeError as error:
             raise ModelError(f"the body cannot be JSON: {error}") from None
         return Payload({"content-type": body.media_type}, text.encode())
-    wire = codec.write(taken)
-    if not isinstance(wire, Mapping):
+
+    fields = codec.write(checked)
+    if not isinstance(fields, Mapping):
         raise ModelError("a form is a model or a dict")
     if body.kind == "multipart":
-        return _multipart(wire, body)
-    pairs = (pair for entry in wire.items() for pair in _form_pairs(*entry, body))
-    text = "&".join(f"{name}={text}" for name, text in pairs)
-    return Payload({"content-type": body.media_type}, text.encode())
+        return _multipart_payload(fields, body)
+    return _form_payload(fields, body)
 
 
-def _form_pairs(key: str, value: Any, body: Body) -> list[tuple[str, str]]:
-    if key in body.styles:
-        return spell_pairs(key, value, *body.styles[key], escape)
-    # Without a style, an object is JSON, and a list repeats its name.
-    is_whole = isinstance(value, dict) or is_json(body.part_types.get(key, ""))
-    return spell_pairs(key, dumps(value) if is_whole else value, "form", True, escape)
-
-
-def _multipart(wire: Mapping[str, Any], body: Body) -> Payload:
-    parts: list[tuple[str, Any]] = []
-    for key, value in wire.items():
+def _form_payload(fields: Mapping[str, Any], body: Body) -> Payload:
+    pairs = []
+    for key, value in fields.items():
         style, explode = body.styles.get(key, ("form", True))
-        media_type = body.part_types.get(key)
-        if style == "deepObject":
-            entries = list(nested_keys(key, value))
-        elif not isinstance(value, list) or is_json(media_type or ""):
-            entries = [(key, value)] if value is not None else []
-        elif explode:
-            entries = [(key, item) for item in value]
-        else:
-            entries = list(spell_pairs(key, value, style, explode, str))
-        parts += [(name, _part(name, item, media_type)) for name, item in entries]
+        # Without a style, an object is JSON, and a list repeats its name.
+        as_json = isinstance(value, dict) or is_json(body.part_types.get(key, ""))
+        if as_json and key not in body.styles:
+            value = dumps(value)
+        pairs += styled_pairs(key, value, style, explode, escape_all)
+
+    content = "&".join(f"{name}={text}" for name, text in pairs)
+    return Payload({"content-type": body.media_type}, content.encode())
+
+
+def _multipart_payload(fields: Mapping[str, Any], body: Body) -> Payload:
+    parts = []
+    for key, value in fields.items():
+        for name, item in _split_field(key, value, body):
+            parts.append((name, _part(name, item, body.part_types.get(key))))
+
+    boundary = os.urandom(16).hex()
+    headers = {"content-type": f"{essence(body.media_type)}; boundary={boundary}"}
     if not parts:
-        # The library would send no body at all, and no media type.
-        media_type = "multipart/form-data; boundary=empty"
-        return Payload({"content-type": media_type}, b"--empty--\r\n")
-    headers = {}
-    if essence(body.media_type) != "multipart/form-data":
-        boundary = os.urandom(16).hex()
-        headers["content-type"] = f"{essence(body.media_type)}; boundary={boundary}"
-    can_repeat = all(isinstance(part[1], bytes) for _, part in parts)
-    return Payload(headers, files=parts, can_repeat=can_repeat)
+        # The library would send no body at all.
+        return Payload(headers, f"--{boundary}--\r\n".encode())
+
+    can_repeat = all(isinstance(part.content, bytes) for _, part in parts)
+    return Payload(headers, parts=parts, can_repeat=can_repeat)
 
 
-def _part(name: str, value: Any, declared: str | None) -> tuple[Any, Any, Any]:
-    """The file name, the content and the media type of one part."""
-    if not is_file(value) and declared != _BYTES:
-        is_object = isinstance(value, dict | list)
-        return None, text_of(value).encode(), declared or (JSON if is_object else None)
+def _split_field(key: str, value: Any, body: Body) -> Sequence[tuple[str, Any]]:
+    """The name and the value of each part that a field of a multipart body becomes."""
+    style, explode = body.styles.get(key, ("form", True))
+    if style == "deepObject":
+        return list(nested_keys(key, value))
+    if value is None:
+        return []
+    if not isinstance(value, list) or is_json(body.part_types.get(key, "")):
+        return [(key, value)]
+    if explode:
+        return [(key, item) for item in value]
+    return styled_pairs(key, value, style, False, str)
+
+
+def _part(name: str, value: Any, media_type: str | None) -> Part:
+    """One part. `media_type` is what the spec says of it, if anything."""
+    if media_type == _BYTES:
+        # Without a media type, the library guesses a better one from the file's name.
+        return _file_part(name, value, None)
+    if is_file(value):
+        return _file_part(name, value, media_type)
+
+    if not media_type and isinstance(value, dict | list):
+        media_type = JSON
+    return Part(None, text_of(value).encode(), media_type)
+
+
+def _file_part(name: str, value: Any, media_type: str | None) -> Part:
     file = value if isinstance(value, File) else File(value)
+    file_name = file.name or _file_name(file.content) or name
+
     content: Any = file.content
-    path = content if isinstance(content, os.PathLike) else getattr(content, "name", "")
-    own_name = os.path.basename(path) if isinstance(path, str | os.PathLike) else ""
     if isinstance(content, os.PathLike):
         with open(content, "rb") as opened:
             content = opened.read()
+    elif isinstance(content, bytes | bytearray):
+        content = bytes(content)
     elif not hasattr(content, "read"):
-        content = bytes(content) if is_file(content) else text_of(content).encode()
-    # Without a media type, the library goes by the file's name.
-    media_type = file.media_type or (declared if declared != _BYTES else None)
-    return file.name or own_name or name, content, media_type
+        content = text_of(content).encode()
+    return Part(file_name, content, file.media_type or media_type)
 
 
-def _raw(value: Any, body: Body, is_async: bool) -> Payload:
-    media_type = _BYTES if "*" in body.media_type else body.media_type
+def _file_name(content: Any) -> str:
+    """The name of a path or of an open file. Other content has none."""
+    path = content
+    if not isinstance(content, os.PathLike):
+        path = getattr(content, "name", "")
+    if isinstance(path, str | os.PathLike):
+        return str(os.path.basename(path))
+    return ""
+
+
+def _raw_payload(value: Any, body: Body, is_async: bool) -> Payload:
+    """The payload for text, bytes, a file or an iterator of bytes."""
+    media_type = body.media_type
+    if "*" in media_type:
+        media_type = _BYTES
     if isinstance(value, File):
-        value, media_type = value.content, value.media_type or media_type
+        media_type = value.media_type or media_type
+        value = value.content
     headers = {"content-type": media_type}
+
     if isinstance(value, str):
-        if (
-            media_type.startswith("text/")
-            and not value.isascii()
-            and ";" not in media_type
-        ):
+        lacks_charset = media_type.startswith("text/") and ";" not in media_type
+        if lacks_charset and not value.isascii():
             headers["content-type"] += "; charset=utf-8"
         return Payload(headers, value.encode())
+
     if isinstance(value, bytes | bytearray):
         return Payload(headers, bytes(value))
+
     if is_file(value):
-        if (size := _size_of(value)) is not None:
+        size = _size_of(value)
+        if size is not None:
             headers["content-length"] = str(size)
         value = _chunks(value)
     if is_async and isinstance(value, Iterator):
@@ -162,26 +214,29 @@ def _raw(value: Any, body: Body, is_async: bool) -> Payload:
 
 
 def _size_of(file: IO[bytes] | os.PathLike[str]) -> int | None:
+    """The bytes that are left to read, or None if that is unknown, as for a pipe."""
     if isinstance(file, os.PathLike):
-        return os.stat(file).st_size if os.path.isfile(file) else None
-    with suppress(OSError, AttributeError):
+        return os.path.getsize(file) if os.path.isfile(file) else None
+
+    try:
         start = file.tell()
         end = file.seek(0, os.SEEK_END)
         file.seek(start)
-        return end - start
-    return None
+    except (OSError, AttributeError):
+        return None
+    return end - start
 
 
 def _chunks(file: IO[bytes] | os.PathLike[str]) -> Iterator[bytes]:
-    with (
-        open(file, "rb")
-        if isinstance(file, os.PathLike)
-        else nullcontext(file) as source
-    ):
-        while chunk := source.read(_CHUNK):
-            if not isinstance(chunk, bytes):
-                raise TypeError("a file to upload must be opened in binary mode")
-            yield chunk
+    if isinstance(file, os.PathLike):
+        with open(file, "rb") as opened:
+            yield from _chunks(opened)
+        return
+
+    while chunk := file.read(_CHUNK_SIZE):
+        if not isinstance(chunk, bytes):
+            raise TypeError("a file to upload must be opened in binary mode")
+        yield chunk
 
 
 async def _as_async(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:

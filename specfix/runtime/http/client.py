@@ -5,19 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from copy import copy
-from time import perf_counter
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
 import httpx2
 
 from ..models.errors import suggestion
-from .auth import Access, Credentials, Secret
-from .exchange import Exchange, origin_of
-from .replies import accepted_by, failure
+from .auth import Credential, Credentials, Secret, auth_for
+from .exchange import Exchange, Options
+from .known_secrets import KnownSecrets
+from .redirects import same_origin
+from .replies import accept_header, api_error, read_success
 from .request import Call, Draft, draft_of
 from .servers import Servers
-from .spec import Operation, Scheme, Service
+from .spec import Operation, Service
 from .styles import checked_headers
 
 if TYPE_CHECKING:
@@ -44,17 +45,18 @@ class AsyncHttp(Protocol):
 
 
 class Group:
-    """The methods of one tag."""
+    """The methods of one tag. Each hands its operation and its arguments to `call`."""
 
     def __init__(self, call: Callable[[Operation, Mapping[str, Any]], Any]) -> None:
         self._call = call
 
 
 class BaseClient(Generic[HttpT]):
-    """The settings of a client."""
+    """The settings of a client, and the steps of a call before and after sending."""
 
     __api__: ClassVar[Service]
     __methods__: ClassVar[dict[str, str]]
+    """By label, each method's name, as in `{"GET /pets": "pets.list"}`."""
     _is_async: ClassVar[bool]
 
     def __init__(
@@ -87,27 +89,32 @@ class BaseClient(Generic[HttpT]):
             record: A HAR file to write the traffic to, without credentials.
             http: A client of httpx2 or httpx to send with. It is not closed.
         """
-        own: Any = http
-        if own is not None and hasattr(own, "aclose") != self._is_async:
-            raise TypeError(
-                f"`http` must be {'an AsyncClient' if self._is_async else 'a Client'}"
-            )
-        base_url = base_url or (str(own.base_url) if own else None)
+        given_http: Any = http
+        if given_http is not None:
+            if hasattr(given_http, "aclose") != self._is_async:
+                expected = "an AsyncClient" if self._is_async else "a Client"
+                raise TypeError(f"`http` must be {expected}")
+            base_url = base_url or str(given_http.base_url)
+
         self._servers = Servers(self.__api__, base_url)
-        self._credentials = Credentials(
-            self.__api__, token, basic_auth or self._servers.user, api_key
+        basic_auth = basic_auth or self._servers.login
+        self._credentials = Credentials(self.__api__, token, basic_auth, api_key)
+        self._options = Options(
+            checked_headers(headers or {}), timeout, retries, follow_redirects, strict
         )
-        self._headers = checked_headers(headers or {})
-        self._timeout, self._retries = timeout, retries
-        self._follows, self._strict = follow_redirects, strict
+
         self._recorder = None
         if record is not None:
+            # Few programs record, and importing this would slow every start.
             from .har import Recorder
 
             self._recorder = Recorder(record)
+
+        self._http: Any = given_http
         self._owns_http = http is None
-        library: Any = httpx2.AsyncClient if self._is_async else httpx2.Client
-        self._http: Any = http or library(timeout=TIMEOUT)
+        if self._owns_http:
+            http_class = httpx2.AsyncClient if self._is_async else httpx2.Client
+            self._http = http_class(timeout=TIMEOUT)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._servers.url!r})"
@@ -120,6 +127,7 @@ class BaseClient(Generic[HttpT]):
         if label not in self.__methods__:
             hint = suggestion(label, self.__methods__)
             raise LookupError(f"the client has no operation {label!r}{hint}")
+
         group, _, name = self.__methods__[label].partition(".")
         method: Callable[..., Any] = getattr(getattr(self, group), name)
         return method
@@ -134,66 +142,86 @@ class BaseClient(Generic[HttpT]):
         strict: bool | None = None,
     ) -> Self:
         """A client with other settings, which shares this one's connections."""
-        other = copy(self)
+        changes: dict[str, Any] = {}
+        if headers:
+            changes["headers"] = self._options.headers | checked_headers(headers)
+        if timeout is not ...:
+            changes["timeout"] = timeout
+        if retries is not None:
+            changes["retries"] = retries
+        if follow_redirects is not None:
+            changes["follow_redirects"] = follow_redirects
+        if strict is not None:
+            changes["strict"] = strict
+
+        client = copy(self)
+        client._options = self._options._replace(**changes)
+        client._owns_http = False
+        # The groups that were used already are bound to this client, not to the copy.
         for name, value in vars(self).items():
             if isinstance(value, Group):
-                delattr(other, name)
-        other._owns_http = False
-        other._headers = self._headers | checked_headers(headers or {})
-        other._timeout = self._timeout if timeout is ... else timeout
-        other._retries = self._retries if retries is None else retries
-        other._follows = self._follows if follow_redirects is None else follow_redirects
-        other._strict = self._strict if strict is None else strict
-        return other
+                delattr(client, name)
+        return client
 
     def _begin(
         self,
         call: Call,
-        credentials: list[tuple[Scheme, Any]],
+        credentials: list[Credential],
         as_stream: bool,
-        page: str | None,
+        page_url: str | None,
     ) -> Exchange:
+        """Build a call's first request. `page_url` replaces its URL if it is given."""
         operation = call.operation
-        server = self._servers.of(operation)
-        draft = draft_of(call, server, self._is_async)
-        access = Access(self.__api__, credentials, self._headers)
-        access.add_path(operation, call.arguments)
-        headers = accepted_by(operation, as_stream) | self._headers | access.headers
-        headers |= draft.headers
-        if draft.payload.files and "content-type" not in draft.headers:
-            # The library writes this one, with the boundary.
-            headers.pop("content-type", None)
-        if page and origin_of(httpx2.URL(page)) != origin_of(httpx2.URL(server)):
+        server = self._servers.url_for(operation)
+        if page_url and not same_origin(httpx2.URL(page_url), httpx2.URL(server)):
             reason = "the next page is at another origin, where credentials may not go"
             raise RuntimeError(f"{operation.label}: {reason}")
-        draft = Draft(page or draft.url, headers, draft.cookies, draft.payload)
-        return Exchange(self._http, operation.method, draft, access, self._timeout)
+        draft = draft_of(call, server, self._is_async)
+
+        secrets = KnownSecrets(self.__api__, self._options.headers)
+        secrets.add_path(operation, call.arguments)
+        auth = auth_for(credentials, secrets)
+
+        headers = {
+            **accept_header(operation, as_stream),
+            **self._options.headers,
+            **auth.headers,
+            **draft.headers,
+        }
+        url = page_url or draft.url
+        draft = Draft(draft.method, url, headers, draft.cookies, draft.payload)
+        return Exchange(self._http, draft, auth, secrets, self._options)
 
     def _finish(
-        self, call: Call, exchange: Exchange, response: httpx2.Response, started: float
+        self, call: Call, exchange: Exchange, response: httpx2.Response, seconds: float
     ) -> None:
-        """Record the last reply. Raises unless it is a success."""
-        access = exchange.access
+        """Record a call's last reply. Raises ApiError unless it is a success."""
+        request = exchange.first_request
+        secrets = exchange.secrets
         if self._recorder:
-            self._recorder.add(
-                exchange.first, response, access, perf_counter() - started
-            )
+            self._recorder.add(call.operation, request, response, secrets, seconds)
         if not response.is_success:
-            access.also_hide(exchange.first.headers)
-            raise failure(call.operation, response, access, exchange.remark)
+            secrets.add_headers(request.headers)
+            raise api_error(call.operation, response, secrets, exchange.refusal)
+
+    def _read(self, call: Call, response: httpx2.Response) -> Any:
+        return read_success(call.operation, response, self._options.strict)
 
 
-def client_of(method: Callable[..., Any], kind: type[T]) -> T:
+def client_of(method: Callable[..., Any], client_class: type[T]) -> T:
     """The client that a method belongs to, whose server and credentials it must use."""
     group = getattr(method, "__self__", None)
-    client = (
-        getattr(group._call, "__self__", None) if isinstance(group, Group) else None
-    )
-    if not isinstance(client, kind):
-        raise TypeError("give a method of such a client, and then its arguments")
-    return client
+    if isinstance(group, Group):
+        client = getattr(group._call, "__self__", None)
+        if isinstance(client, client_class):
+            return client
+    raise TypeError("give a method of such a client, and then its arguments")
 
 
-def call_of(method: Any, describe: Any, args: Any, kwargs: Any) -> Any:
-    """Run a method on a group that only describes the call, and sends nothing."""
-    return getattr(type(method.__self__)(describe), method.__name__)(*args, **kwargs)
+def rebound(method: Any, call: Callable[[Operation, Mapping[str, Any]], Any]) -> Any:
+    """The same method on a new group, which hands its arguments to `call`.
+
+    That tells which operation a method stands for, and sends nothing.
+    """
+    group_class = type(method.__self__)
+    return getattr(group_class(call), method.__name__)

@@ -8,22 +8,24 @@ import os
 from base64 import b64encode
 from collections import deque
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 import httpx2
 
 from .. import PACKAGE
 from ..models.times import UTC
-from .auth import Access
 from .har_file import append
+from .known_secrets import KnownSecrets
+from .masked_bodies import mask_body
 from .masking import Masker
 from .secrets import is_plain_word
+from .spec import Operation
 
 MAX_BODY = 8 * 2**20
 _MAX_REMEMBERED = 32
 # Any other header may be a credential, under a name that nobody could guess.
-_HARMLESS = (
+_RECORDED_HEADERS = (
     "accept",
     "content-type",
     "date",
@@ -32,7 +34,14 @@ _HARMLESS = (
     "link",
     "retry-after",
 )
-_PICTURES = (b"\x89PNG", b"\xff", b"GIF8", b"RIFF")
+# The first bytes of PNG, JPEG, GIF and WebP.
+_PICTURE_SIGNATURES = (b"\x89PNG", b"\xff", b"GIF8", b"RIFF")
+
+
+class _RecordedBody(NamedTuple):
+    content: dict[str, Any]
+    """The body as HAR writes a reply's `content`."""
+    masked_pointers: list[str]
 
 
 class Recorder:
@@ -50,20 +59,20 @@ class Recorder:
 
     def add(
         self,
+        operation: Operation,
         request: httpx2.Request,
         response: httpx2.Response,
-        access: Access,
+        secrets: KnownSecrets,
         seconds: float,
     ) -> None:
-        """Write one exchange."""
+        """Write a request and its reply, which took `seconds` and has just come."""
         try:
-            entry = self._masked_entry(request, response, access)
             started = datetime.now(UTC) - timedelta(seconds=seconds)
             milliseconds = round(seconds * 1000, 3)
             entry = {
                 "startedDateTime": started.isoformat(),
                 "time": milliseconds,
-                **entry,
+                **self._masked_entry(operation, request, response, secrets),
                 "cache": {},
                 "timings": {"send": 0, "wait": milliseconds, "receive": 0},
             }
@@ -75,109 +84,141 @@ class Recorder:
             self._last_failure = ""
 
     def _masked_entry(
-        self, request: httpx2.Request, response: httpx2.Response, access: Access
+        self,
+        operation: Operation,
+        request: httpx2.Request,
+        response: httpx2.Response,
+        secrets: KnownSecrets,
     ) -> dict[str, Any]:
-        access.also_hide(request.headers)
+        secrets.add_headers(request.headers)
         for cookie in response.headers.get_list("set-cookie"):
-            access.add_cookie(cookie.partition(";")[0])
-        known = [*access.secrets, *self._remembered.copy()]
-        masker = Masker(known, request.url.path, access.secret_names)
-        entry = _entry(request, response, access, masker)
-        found = [
-            secret for secret in dict.fromkeys(masker.found) if secret not in known
-        ]
-        if not found:
+            secrets.add_cookie(cookie.partition(";")[0])
+        # Another thread may add to the remembered secrets meanwhile, hence the copy.
+        known = [*secrets.spellings(), *self._remembered.copy()]
+
+        masker = Masker(known, request.url.path, secrets.password_names)
+        entry = _entry(masker, operation, request, response, secrets.in_path)
+
+        discovered = dict.fromkeys(masker.discovered)
+        new_secrets = [secret for secret in discovered if secret not in known]
+        new_secrets = new_secrets[:_MAX_REMEMBERED]
+        if not new_secrets:
             return entry
-        # What has a secret's name in one place may have another name elsewhere.
-        found = found[:_MAX_REMEMBERED]
-        for secret in found:
+        for secret in new_secrets:
             if not is_plain_word(secret):
                 self._remembered.append(secret)
-        masker = Masker([*known, *found], request.url.path, access.secret_names)
-        return _entry(request, response, access, masker)
+
+        # What has a secret's name in one place may have another name elsewhere.
+        masker = Masker(known + new_secrets, request.url.path, secrets.password_names)
+        return _entry(masker, operation, request, response, secrets.in_path)
 
     def _report(self, error: Exception) -> None:
-        # The text of another error might quote what was to be masked.
+        """Log a failure, unless the last call failed in the same way."""
+        # The text of any other error might quote what was to be masked.
         failure = str(error) if isinstance(error, OSError) else type(error).__name__
         if failure != self._last_failure:
-            # A warning can be turned into an error, which would fail the call.
+            # A Python warning can be turned into an error, which would fail the call.
             logger = logging.getLogger(PACKAGE)
             logger.warning("Calls are not recorded in %s: %s", self._path, failure)
         self._last_failure = failure
 
 
 def _entry(
-    request: httpx2.Request, response: httpx2.Response, access: Access, masker: Masker
+    masker: Masker,
+    operation: Operation,
+    request: httpx2.Request,
+    response: httpx2.Response,
+    path_secrets: list[str],
 ) -> dict[str, Any]:
+    """The `request` and `response` of an entry, and what is masked in them."""
     origin = f"{request.url.scheme}://{request.url.netloc.decode()}"
     real_url = origin + request.url.raw_path.decode()
-    url = masker.url(real_url, access.path_template, access.path_secrets)
+    url = masker.mask_url(real_url, operation.path, path_secrets)
     query = parse_qsl(url.partition("?")[2], keep_blank_values=True)
-    sent = {
+
+    request_part = {
         "method": request.method,
         "url": url,
         "queryString": [{"name": name, "value": value} for name, value in query],
-        **_common(request, response, masker),
+        **_shared_fields(masker, request.headers, response.http_version),
     }
-    post_data, sent_pointers = _body(request, masker)
-    sent["bodySize"] = post_data.pop("size")
-    # HAR has no way to write a request's bytes.
-    if post_data.pop("encoding", None):
+    request_body = _body(masker, request)
+    post_data = request_body.content
+    request_part["bodySize"] = post_data.pop("size")
+    if "encoding" in post_data:
+        # HAR has no way to write a request's bytes.
+        del post_data["encoding"]
         del post_data["text"]
-    if post_data["mimeType"] or sent["bodySize"]:
-        sent["postData"] = post_data
-    content, reply_pointers = _body(response, masker)
-    reply = {
+    if post_data["mimeType"] or request_part["bodySize"]:
+        request_part["postData"] = post_data
+
+    response_body = _body(masker, response)
+    response_part = {
         "status": response.status_code,
-        "statusText": masker.header(response.reason_phrase),
-        "content": content,
+        "statusText": masker.mask_header(response.reason_phrase),
+        "content": response_body.content,
         "redirectURL": "",
-        **_common(response, response, masker),
+        **_shared_fields(masker, response.headers, response.http_version),
     }
-    marks = {
+
+    masked = {
         "url": url != real_url,
-        "request": sent_pointers,
-        "response": reply_pointers,
+        "request": request_body.masked_pointers,
+        "response": response_body.masked_pointers,
     }
-    return {"request": sent, "response": reply, "_masked": marks}
+    return {"request": request_part, "response": response_part, "_masked": masked}
 
 
-def _common(message: Any, response: httpx2.Response, masker: Masker) -> dict[str, Any]:
-    headers = []
-    for name, value in message.headers.multi_items():
-        if name in _HARMLESS:
-            header: dict[str, Any] = {"name": name, "value": masker.header(value)}
+def _shared_fields(
+    masker: Masker, headers: httpx2.Headers, http_version: str
+) -> dict[str, Any]:
+    """The fields that HAR demands of both a request and a reply."""
+    recorded_headers = []
+    for name, value in headers.multi_items():
+        if name in _RECORDED_HEADERS:
+            header: dict[str, Any] = {"name": name, "value": masker.mask_header(value)}
             if header["value"] != value:
                 header["_masked"] = True
-            headers.append(header)
+            recorded_headers.append(header)
     return {
-        "httpVersion": response.http_version,
+        "httpVersion": http_version,
         "cookies": [],
-        "headers": headers,
+        "headers": recorded_headers,
         "headersSize": -1,
         "bodySize": -1,
     }
 
 
-def _body(message: Any, masker: Masker) -> tuple[dict[str, Any], list[str]]:
-    """A body as HAR writes it, and the pointers to its masked values."""
-    media_type = message.headers.get("content-type", "")
-    shown_type = masker.header(media_type.partition(";")[0])
-    if masker.header(media_type) == media_type:
-        shown_type = media_type
-    body = {"size": -1, "mimeType": shown_type}
+def _body(masker: Masker, message: httpx2.Request | httpx2.Response) -> _RecordedBody:
+    content_type = message.headers.get("content-type", "")
+    recorded = {"size": -1, "mimeType": content_type}
+    if masker.mask_header(content_type) != content_type:
+        recorded["mimeType"] = masker.mask_header(content_type.partition(";")[0])
+
     try:
-        content: bytes = message.content
+        content = message.content
     except RuntimeError:
-        return body | {"comment": "Left out, since it was streamed."}, []
-    body["size"] = len(content)
+        recorded["comment"] = "Left out, since it was streamed."
+        return _RecordedBody(recorded, [])
+
+    recorded["size"] = len(content)
     if len(content) > MAX_BODY:
-        return body | {"comment": "Left out, since it is too large."}, []
-    masked = masker.body(content, media_type)
+        recorded["comment"] = "Left out, since it is too large."
+        return _RecordedBody(recorded, [])
+
+    masked = mask_body(masker, content, content_type)
     if masked is not None:
-        return body | {"text": masked.text}, list(dict.fromkeys(masked.pointers))
-    # Bytes of any other kind may be packed text.
-    is_picture = media_type.startswith("image/") and content.startswith(_PICTURES)
-    if is_picture and masker.is_clean(content.decode("latin-1")):
-        return body | {"text": b64encode(content).decode(), "encoding": "base64"}, []
-    return body | {"comment": "Left out, since it cannot be masked."}, []
+        recorded["text"] = masked.text
+        return _RecordedBody(recorded, masked.pointers)
+
+    # Bytes that are no picture may be compressed text, in which a secret would hide.
+    if _is_picture(content, content_type) and masker.are_clean_bytes(content):
+        recorded["text"] = b64encode(content).decode()
+        recorded["encoding"] = "base64"
+    else:
+        recorded["comment"] = "Left out, since it cannot be masked."
+    return _RecordedBody(recorded, [])
+
+
+def _is_picture(content: bytes, content_type: str) -> bool:
+    return content_type.startswith("image/") and content.startswith(_PICTURE_SIGNATURES)

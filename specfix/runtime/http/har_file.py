@@ -1,4 +1,8 @@
-"""Adding an entry to a HAR file, so that the file parses whatever happens meanwhile."""
+"""Adding an entry to a HAR file, so that the file parses whatever happens meanwhile.
+
+A recording is a fixed head, one line for each entry, and a fixed tail. So an entry is
+added by writing over the tail.
+"""
 
 from __future__ import annotations
 
@@ -11,85 +15,111 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import FileIO
+from typing import NamedTuple
 
 _CREATOR = b'{"name": "specfix", "version": "1"}'
 _HEAD = b'{"log": {"version": "1.2", "creator": ' + _CREATOR + b', "entries": ['
 _TAIL = b"\n]}}\n"
+_NO_RECORDING = "the file holds something other than a client's recording"
 _MAX_COPIED_FILE = 2**20
 _MAX_ENTRY_IN_PLACE = 2**16
+_MAX_DAMAGED_LINES = 3
 _LOCK_SECONDS = 10
 
 if sys.platform == "win32":
     import msvcrt
 
-    def _set_lock(file: FileIO, is_locked: bool) -> None:
-        # A lock keeps readers out too, so it is on a byte far beyond the text.
-        file.seek(2**31 - 2)
-        mode = msvcrt.LK_NBLCK if is_locked else msvcrt.LK_UNLCK
-        msvcrt.locking(file.fileno(), mode, 1)
+    # A lock keeps readers out too, so it is on a byte far beyond the text.
+    _LOCKED_BYTE = 2**31 - 2
+
+    def _lock(file: FileIO) -> None:
+        file.seek(_LOCKED_BYTE)
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+
+    def _unlock(file: FileIO) -> None:
+        file.seek(_LOCKED_BYTE)
+        msvcrt.locking(file.fileno(), msvcrt.LK_UNLCK, 1)
 else:
     import fcntl
 
-    def _set_lock(file: FileIO, is_locked: bool) -> None:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if is_locked else fcntl.LOCK_UN)
+    def _lock(file: FileIO) -> None:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    def _unlock(file: FileIO) -> None:
+        fcntl.flock(file, fcntl.LOCK_UN)
+
+
+class _End(NamedTuple):
+    """Where a recording's last whole entry ends."""
+
+    offset: int
+    is_damaged: bool = False
+    """Whether what follows there is the rest of a write that was cut short."""
 
 
 def append(path: str, entry: bytes) -> None:
-    """Add one line of JSON. Without one, only see to it that the file is a recording.
+    """Add one line of JSON. With an empty one, only see that the file is a recording.
 
     Raises OSError if it cannot, and then the file has the entries that it had.
     """
-    with _locked(path) as file:
+    with _open_locked(path) as file:
         size = file.seek(0, os.SEEK_END)
         if size == 0:
-            _begin(path, file, entry)
+            _start_recording(path, file, entry)
             return
-        end, is_whole = _end_of_entries(file, size)
-        if is_whole and not entry:
-            return
-        text = _TAIL
+
+        end = _end_of_entries(file, size)
         if entry:
-            joint = b"\n" if _read(file, end - 1, 1) == b"[" else b",\n"
-            text = joint + entry + _TAIL
+            is_first = _read(file, end.offset - 1, 1) == b"["
+            separator = b"\n" if is_first else b",\n"
+            ending = separator + entry + _TAIL
+        elif end.is_damaged:
+            ending = _TAIL
+        else:
+            return
+
         # Only a rename is proof against a kill, but to copy a long recording for each
         # call would take quadratic time. There one short write has to do.
-        if size <= _MAX_COPIED_FILE or len(text) > _MAX_ENTRY_IN_PLACE:
+        if size <= _MAX_COPIED_FILE or len(ending) > _MAX_ENTRY_IN_PLACE:
             # It fails on Windows, in a read-only folder and on a nearly full disk.
             with suppress(OSError):
-                _write_by_rename(path, end, text)
+                _write_by_rename(path, end.offset, ending)
                 return
-        _write_in_place(file, size, end, text)
+        _write_in_place(file, size, end.offset, ending)
 
 
 @contextmanager
-def _locked(path: str) -> Iterator[FileIO]:
-    """Each call opens the file anew, so threads and forks exclude each other too."""
+def _open_locked(path: str) -> Iterator[FileIO]:
+    """Open and lock a file. Each call opens it anew, so threads and forks wait too."""
     deadline = time.monotonic() + _LOCK_SECONDS
     while time.monotonic() < deadline:
-        with open(path, "r+b", buffering=0, opener=_for_the_owner) as file:
+        with open(path, "r+b", buffering=0, opener=_open_for_the_owner) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise OSError("it is no regular file")
+
             try:
-                _set_lock(file, True)
+                _lock(file)
             except (BlockingIOError, PermissionError):
                 time.sleep(0.002)
                 continue
+
             try:
                 # The lock's last holder may have put another file in its place.
                 if os.path.exists(path) and os.path.samestat(status, os.stat(path)):
                     yield file
                     return
             finally:
-                _set_lock(file, False)
+                _unlock(file)
     raise OSError(f"another program has kept it locked for {_LOCK_SECONDS} s")
 
 
-def _for_the_owner(path: str, flags: int) -> int:
+def _open_for_the_owner(path: str, flags: int) -> int:
+    """Open a file. If it is new, only its owner may read it."""
     return os.open(path, flags | os.O_CREAT, 0o600)
 
 
-def _begin(path: str, file: FileIO, entry: bytes) -> None:
+def _start_recording(path: str, file: FileIO, entry: bytes) -> None:
     try:
         _write(file, 0, _HEAD + _TAIL)
     except OSError:
@@ -102,41 +132,40 @@ def _begin(path: str, file: FileIO, entry: bytes) -> None:
         _write_in_place(file, size, len(_HEAD), b"\n" + entry + _TAIL)
 
 
-def _end_of_entries(file: FileIO, size: int) -> tuple[int, bool]:
-    """Where the last entry ends, and whether the file is whole."""
+def _end_of_entries(file: FileIO, size: int) -> _End:
+    """Find where to add an entry. Raises OSError if the file is no recording."""
     has_head = _read(file, 0, len(_HEAD)) == _HEAD
     if has_head and _read(file, size - len(_TAIL), len(_TAIL)) == _TAIL:
-        return size - len(_TAIL), True
+        return _End(size - len(_TAIL))
     if not _read(file, 0, 4096).lstrip().startswith(b"{"):
-        raise _no_recording()
-    # A formatter has been over the file, or a crash has cut its last entry.
+        raise OSError(_NO_RECORDING)
+
+    # A formatter may have been over the file.
     file.seek(0)
     content = file.readall()
-    body = content
+    without_tail = content
     for bracket in (b"}", b"}", b"]"):
-        body = body.rstrip().removesuffix(bracket)
-    if _is_recording(content) and _is_recording(body + _TAIL):
-        return len(body.rstrip()), True
+        without_tail = without_tail.rstrip().removesuffix(bracket)
+    if _is_recording(content) and _is_recording(without_tail + _TAIL):
+        return _End(len(without_tail.rstrip()))
+
+    # Or a crash has cut the last write. Then its lines are dropped one by one.
     if has_head:
-        for body in _before_a_cut(content):
-            if _is_recording(body + _TAIL):
-                return len(body), False
-    raise _no_recording()
-
-
-def _before_a_cut(content: bytes) -> Iterator[bytes]:
-    """What may be left if the last write is taken back. Each entry has one line."""
-    for _ in range(3):
-        content = content.rstrip()
-        yield content.removesuffix(b"]}}").rstrip(b",]\n")
-        content = content.rpartition(b"\n")[0]
+        for _ in range(_MAX_DAMAGED_LINES):
+            content = content.rstrip()
+            without_tail = content.removesuffix(b"]}}").rstrip(b",]\n")
+            if _is_recording(without_tail + _TAIL):
+                return _End(len(without_tail), is_damaged=True)
+            content = content.rpartition(b"\n")[0]
+    raise OSError(_NO_RECORDING)
 
 
 def _is_recording(content: bytes) -> bool:
+    """Whether some bytes are a client's recording that ends with its entries."""
     try:
-        whole = json.loads(content)
-        log = whole["log"]
-        if list(whole)[-1] != "log" or list(log)[-1] != "entries":
+        document = json.loads(content)
+        log = document["log"]
+        if list(document)[-1] != "log" or list(log)[-1] != "entries":
             return False
         if log["creator"]["name"] != "specfix":
             return False
@@ -145,41 +174,41 @@ def _is_recording(content: bytes) -> bool:
         return False
 
 
-def _no_recording() -> OSError:
-    return OSError("the file holds something other than a client's recording")
-
-
-def _write_by_rename(path: str, end: int, text: bytes) -> None:
+def _write_by_rename(path: str, offset: int, ending: bytes) -> None:
+    """Replace the file by a copy that has `ending` from `offset` on."""
     folder, name = os.path.split(path)
     # The name is fixed, so that the next call clears away what a kill has left.
-    copy = os.path.join(folder, f".{name}.new")
+    copy_path = os.path.join(folder, f".{name}.new")
     with suppress(FileNotFoundError):
-        os.remove(copy)
+        os.remove(copy_path)
+
     try:
-        with open(copy, "x+b", buffering=0, opener=_for_the_owner) as file:
-            old, new = os.stat(path), os.stat(copy)
+        with open(copy_path, "x+b", buffering=0, opener=_open_for_the_owner) as file:
+            old = os.stat(path)
+            new = os.stat(copy_path)
             if old.st_nlink > 1 or (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
                 raise OSError("a copy would not have the file's owner and links")
-            shutil.copy(path, copy)
-            _write(file, end, text)
+            shutil.copy(path, copy_path)
+            _write(file, offset, ending)
             file.truncate()
-        os.replace(copy, path)
+        os.replace(copy_path, path)
     except BaseException:
         with suppress(OSError):
-            os.remove(copy)
+            os.remove(copy_path)
         raise
 
 
-def _write_in_place(file: FileIO, size: int, end: int, text: bytes) -> None:
-    old_tail = _read(file, end, size - end)
+def _write_in_place(file: FileIO, size: int, offset: int, ending: bytes) -> None:
+    """Write `ending` from `offset` on. If that fails, put the old ending back."""
+    old_ending = _read(file, offset, size - offset)
     try:
-        # JSON may end in spaces, so a disk that fills up here does no harm.
-        _write(file, size, b" " * (end + len(text) - size))
-        _write(file, end, text)
+        # Spaces claim the room first. JSON may end in them, so a full disk is harmless.
+        _write(file, size, b" " * (offset + len(ending) - size))
+        _write(file, offset, ending)
         file.truncate()
     except BaseException:
         file.truncate(size)
-        _write(file, end, old_tail)
+        _write(file, offset, old_ending)
         raise
 
 
@@ -191,4 +220,5 @@ def _read(file: FileIO, offset: int, length: int) -> bytes:
 def _write(file: FileIO, offset: int, content: bytes) -> None:
     file.seek(offset)
     while content:
-        content = content[file.write(content) :]
+        written = file.write(content)
+        content = content[written:]

@@ -1,28 +1,35 @@
-"""The header `Link`, as RFC 8288 defines it."""
+"""The header `Link`, as RFC 8288 defines it.
+
+The HTTP library's own parser splits within quoted text, and misses `rel="next last"`.
+"""
 
 from __future__ import annotations
 
 import re
 
+# Such as `</pets?page=2>`, after the comma that ends the link before it.
 _TARGET = re.compile(r"[ \t,]*<([^>]*)>")
+# Such as `; rel="next"`, `; rel=next` or `; hidden`.
 _PARAMETER = re.compile(
-    r'[ \t]*;[ \t]*([^ \t=;,]*)(?:[ \t]*=[ \t]*(?:"((?:[^"\\]|\\.)*)"|([^;,]*)))?'
+    r"[ \t]*;[ \t]*(?P<name>[^ \t=;,]*)"
+    r'(?:[ \t]*=[ \t]*(?:"(?P<quoted>(?:[^"\\]|\\.)*)"|(?P<bare>[^;,]*)))?'
 )
 
 
 def links_in(header: str) -> dict[str, str]:
-    """The first target of each relation, such as "next".
+    """The first target of each relation, such as `{"next": "/pets?page=2"}`.
 
-    Raises ValueError if the header is malformed. The parser in httpx is of no use here,
-    since it splits within quoted text.
+    Raises ValueError if the header is malformed.
     """
     links: dict[str, str] = {}
-    position, end = 0, len(header.rstrip(" \t,"))
+    position = 0
+    end = len(header.rstrip(" \t,"))
     while position < end:
         target = _TARGET.match(header, position)
         if target is None:
             raise ValueError("the header `Link` is malformed")
         parameters, position = _parameters_at(header, target.end())
+
         # With an anchor, the link is about another resource than this reply.
         if not parameters.get("anchor"):
             for relation in parameters.get("rel", "").lower().split():

@@ -13,7 +13,8 @@ from .spec import Operation
 
 _DEEPEST_FIELD = 3
 
-# Each is matched against the letters of a field's name, in lower case.
+# The names that APIs give to the facts about their pages. Each pattern is matched
+# against the letters of a name in lower case, so `has_more` and `hasMore` are alike.
 _HAS_MORE = re.compile(r"(has)?(more|next)(items|results|pages?|data)?")
 _IS_TRUNCATED = re.compile(r"(is)?truncated")
 _IS_LAST = re.compile(r"(is)?last(page)?")
@@ -36,9 +37,10 @@ class _Field(NamedTuple):
     name: str
     value: Any
 
-    def is_called(self, pattern: re.Pattern[str]) -> bool:
-        name = self.name.lower().removeprefix("x-")
-        return bool(pattern.fullmatch(re.sub("[^a-z]", "", name)))
+    def is_called(self, *patterns: re.Pattern[str]) -> bool:
+        """Whether the field's name is one that any of the patterns describes."""
+        letters = re.sub("[^a-z]", "", self.name.lower().removeprefix("x-"))
+        return any(pattern.fullmatch(letters) for pattern in patterns)
 
 
 class Pages:
@@ -46,10 +48,10 @@ class Pages:
 
     def __init__(self, operation: Operation) -> None:
         self._operation = operation
-        self._seen: set[str] = set()
+        self._followed_urls: set[str] = set()
 
-    def after(self, response: httpx2.Response) -> str | None:
-        """The URL of the next page, or None if this one is the last.
+    def next_url(self, response: httpx2.Response) -> str | None:
+        """The URL of the page after this one, or None if this one is the last.
 
         Raises RuntimeError if there may be more pages, which `Link` does not lead to.
         """
@@ -57,33 +59,45 @@ class Pages:
             links = links_in(", ".join(response.headers.get_list("link")))
         except ValueError as error:
             raise self._error(f"{error}, so the next page is unknown") from None
+
         if "next" in links:
             url = str(response.url.join(links["next"]))
-            if url in self._seen:
+            if url in self._followed_urls:
                 raise self._error("the next page is one that was read already")
-            self._seen.add(url)
+            self._followed_urls.add(url)
             return url
-        if doubt := self._doubt(response, links):
+
+        doubt = self._doubt(_Page(response), links)
+        if doubt:
             advice = "paginate follows only `Link`, so call the method for each page"
             raise self._error(f"{doubt}; {advice}")
         return None
 
-    def _doubt(self, response: httpx2.Response, links: dict[str, str]) -> str:
-        """Why this page may not be the last, if anything says so."""
-        page = _Page(response)
+    def _doubt(self, page: _Page, links: dict[str, str]) -> str:
+        """Why a page without a next link may not be the last, or "" if it is."""
+        # A flag such as `has_more` always counts.
         for field in page.fields:
             if _says_more(field):
                 return f"`{field.name}` says that more pages follow"
-        if self._seen or "prev" in links or "previous" in links or page.says_no_more():
+        if page.says_no_more():
             return ""
+
+        # A server that links its pages would have linked a next one.
+        if self._followed_urls or "prev" in links or "previous" in links:
+            return ""
+
         for field in page.fields:
             if page.shows_more(field):
                 return f"`{field.name}` shows that more pages follow"
+
         if "first" in links and "last" in links and links["first"] != links["last"]:
             return "`Link` names a last page, and no next one"
+        if "first" in links or "last" in links:
+            return ""
+
+        # The reply says nothing, so the spec decides.
         pages_by = self._operation.pages_by
-        is_by_link = pages_by == "Link" or "first" in links or "last" in links
-        if not pages_by or is_by_link or page.shows_end():
+        if pages_by in ("", "Link") or page.shows_end():
             return ""
         return (
             f"`{pages_by}` in the spec shows that more pages may follow, and the spec "
@@ -103,70 +117,87 @@ class _Page:
         except (ValueError, RecursionError):
             body = None
         self.fields = [*_header_fields(response), *_body_fields(body)]
-        values = [body, *(field.value for field in self.fields)]
-        self._lengths = [len(value) for value in values if isinstance(value, list)]
-        self._is_empty = bool(self._lengths) and not any(self._lengths)
-        self._query = [_field(*pair) for pair in response.url.params.multi_items()]
+        self._query = response.url.params
+
+        # Which list holds the page's items is unknown, so each of them counts.
+        self._list_lengths = []
+        if isinstance(body, list):
+            self._list_lengths.append(len(body))
+        for field in self.fields:
+            if isinstance(field.value, list):
+                self._list_lengths.append(len(field.value))
+        self._is_empty = set(self._list_lengths) == {0}
 
     def says_no_more(self) -> bool:
-        return any(f.value is False and f.is_called(_HAS_MORE) for f in self.fields)
+        """Whether a flag such as `has_more` is false."""
+        for field in self.fields:
+            if field.value is False and field.is_called(_HAS_MORE):
+                return True
+        return False
 
     def shows_more(self, field: _Field) -> bool:
-        if field.is_called(_NEXT) or field.is_called(_CURSOR):
+        """Whether a field has a cursor, or counts more than this page holds."""
+        if field.is_called(_NEXT, _CURSOR):
             return bool(field.value)
         if type(field.value) is not int or self._is_empty:
             return False
-        if field.is_called(_TOTAL) or field.is_called(_COUNT):
-            shortest = min(self._lengths, default=0)
-            return field.value > shortest and field.value not in self._lengths
+        if field.is_called(_TOTAL, _COUNT):
+            shortest = min(self._list_lengths, default=0)
+            return field.value > shortest and field.value not in self._list_lengths
         return field.is_called(_PAGE_COUNT) and field.value > 1
 
     def shows_end(self) -> bool:
-        """For a page that shows no more. A `count` is no sign: it may be its own."""
+        """Whether a page, of which no field shows more, is known to be the last."""
         for field in self.fields:
-            if field.is_called(_NEXT) or (
-                field.is_called(_PAGE_COUNT) and field.value == 1
-            ):
+            if field.is_called(_NEXT):
                 return True
-            if field.value is True and field.is_called(_IS_LAST):
+            if field.is_called(_PAGE_COUNT) and field.value == 1:
                 return True
-            if field.value is False and field.is_called(_IS_TRUNCATED):
+            if field.is_called(_IS_LAST) and field.value is True:
                 return True
-            if (
-                field.is_called(_TOTAL)
-                and field.value in self._lengths
-                and not self._may_be_full(field.value)
-            ):
+            if field.is_called(_IS_TRUNCATED) and field.value is False:
+                return True
+            # A `count` is no such sign, since it may count this page alone.
+            if field.is_called(_TOTAL) and self._holds_all(field.value):
                 return True
         return self._is_empty
 
-    def _may_be_full(self, length: int) -> bool:
-        """Some servers, such as Gitea, give a full page's own length as the total."""
-        for field in self._query:
-            if field.is_called(_PAGE_SIZE) and field.value == length:
-                return True
-        # A server's own page size is a round number.
-        return length >= 10 and length % 5 == 0
+    def _holds_all(self, total: Any) -> bool:
+        """Whether this page has all of the `total` items that the server names."""
+        if total not in self._list_lengths:
+            return False
+
+        # Some servers, such as Gitea, give a full page's own length as the total.
+        for name, text in self._query.multi_items():
+            parameter = _field(name, text)
+            if parameter.is_called(_PAGE_SIZE) and parameter.value == total:
+                return False
+        may_be_default_size: bool = total >= 10 and total % 5 == 0
+        return not may_be_default_size
 
 
 def _says_more(field: _Field) -> bool:
     if field.value is True:
-        return field.is_called(_HAS_MORE) or field.is_called(_IS_TRUNCATED)
-    return field.value is False and field.is_called(_IS_LAST)
+        return field.is_called(_HAS_MORE, _IS_TRUNCATED)
+    if field.value is False:
+        return field.is_called(_IS_LAST)
+    return False
 
 
 def _field(name: str, value: Any) -> _Field:
-    """Headers have booleans and numbers as text, and so have some bodies."""
-    if isinstance(value, str) and value.lower() in ("true", "false"):
-        return _Field(name, value.lower() == "true")
-    if isinstance(value, str) and re.fullmatch("[0-9]{1,18}", value):
-        return _Field(name, int(value))
+    """A field whose value is a boolean or a number even if it was sent as text."""
+    if isinstance(value, str):
+        if value.lower() in ("true", "false"):
+            return _Field(name, value.lower() == "true")
+        if re.fullmatch("[0-9]{1,18}", value):
+            return _Field(name, int(value))
     return _Field(name, value)
 
 
 def _header_fields(response: httpx2.Response) -> Iterator[_Field]:
     for name, text in response.headers.items():
         if name == "content-range":
+            # Such as `items 0-9/42`.
             yield _field("total", text.rpartition("/")[2])
         else:
             yield _field(name, text)
@@ -175,13 +206,18 @@ def _header_fields(response: httpx2.Response) -> Iterator[_Field]:
 def _body_fields(body: Any, depth: int = 1) -> Iterator[_Field]:
     if not isinstance(body, dict) or depth > _DEEPEST_FIELD:
         return
+
     for name, value in body.items():
-        if isinstance(value, list) and name in ("link", "links", "_links"):
+        if name in ("link", "links", "_links") and isinstance(value, list):
+            # Such as `[{"rel": "next", "href": "/pets?page=2"}]`.
             for link in value:
                 if isinstance(link, dict):
-                    yield _Field(str(link.get("rel", link.get("relation"))), link)
+                    relation = link.get("rel", link.get("relation"))
+                    yield _Field(str(relation), link)
             continue
-        if isinstance(value, dict) and name == "total":
+
+        if name == "total" and isinstance(value, dict):
+            # Elasticsearch sends `{"total": {"value": 42}}`.
             value = value.get("value")
         yield _field(name, value)
         yield from _body_fields(value, depth + 1)

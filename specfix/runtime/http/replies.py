@@ -13,12 +13,13 @@ from ..models.collector import without_collecting
 from ..models.errors import ModelError
 from ..models.hints import codec_for
 from ..models.json_text import loads
-from .auth import Access
+from .known_secrets import KnownSecrets
 from .spec import JSON, STREAMS, Operation, Response, codec_of, essence, is_json
 
 T = TypeVar("T")
 
-_EXCERPT = 300
+_MAX_EXCERPT = 300
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 class ApiError(Exception):
@@ -55,143 +56,201 @@ class Reply(Generic[T]):
 
 
 @cache
-def accepted_by(operation: Operation, as_stream: bool) -> dict[str, str]:
-    """The header `Accept`: the first type of JSON, and the types that are no JSON."""
-    offered = [r for r in operation.responses if r.type and r.status[:1] == "2"]
-    streams = [each for each in offered if each.kind in STREAMS]
-    whole = [each.media_type for each in offered if each not in streams]
-    whole = [*filter(is_json, whole)][:1] + [m for m in whole if not is_json(m)]
-    first = [each.media_type for each in streams if as_stream or not whole]
-    media_types = dict.fromkeys(first + whole)
-    return {"accept": ", ".join(media_types)} if media_types else {}
+def accept_header(operation: Operation, as_stream: bool) -> dict[str, str]:
+    """The header `Accept`: the spec's first type of JSON, and its other media types.
+
+    Streams come first if the call wants one, or if the spec offers nothing else.
+    """
+    stream_types = []
+    json_types = []
+    other_types = []
+    for declared in operation.successes:
+        if not declared.type:
+            continue
+        if declared.kind in STREAMS:
+            stream_types.append(declared.media_type)
+        elif is_json(declared.media_type):
+            json_types.append(declared.media_type)
+        else:
+            other_types.append(declared.media_type)
+
+    media_types = json_types[:1] + other_types
+    if as_stream or not media_types:
+        media_types = stream_types + media_types
+    if not media_types:
+        return {}
+    return {"accept": ", ".join(dict.fromkeys(media_types))}
 
 
 def read_success(operation: Operation, response: httpx2.Response, strict: bool) -> Any:
     """The value of a 2xx reply. Raises ModelError if it contradicts the spec."""
     if response.status_code in (204, 205) or operation.method == "HEAD":
         return None
+
     declared = declared_for(operation, response)
     if declared is None or declared.kind == "events":
-        return _as_it_is(response)
+        return _read_untyped(response)
     if declared.kind == "bytes":
         return response.content
     if declared.kind == "text":
-        return _as_text(response)
+        return _read_text(response)
+
     if declared.kind == "lines":
-        lines = filter(bytes.strip, response.content.split(b"\n"))
-        return [read_json(operation, declared, response, x, strict) for x in lines]
+        values = []
+        for line in response.content.split(b"\n"):
+            if line.strip():
+                values.append(read_json(operation, declared, response, line, strict))
+        return values
+
     if declared.type == "Any":
-        return _as_it_is(response)
+        return _read_untyped(response)
     try:
-        return read_json(operation, declared, response, _json_text(response), strict)
+        return read_json(operation, declared, response, response.content, strict)
     except ModelError:
         if strict and not _asked_for_another_type(operation, response):
             raise
-        return _as_it_is(response)
+        return _read_untyped(response)
 
 
 def declared_for(operation: Operation, response: httpx2.Response) -> Response | None:
-    """What the spec says of a body. Servers mislabel, so the nearest will do."""
-    declared = _described(operation, response.status_code)
-    if len(declared) < 2:
-        return declared[0] if declared else None
-    actual = essence(response.headers.get("content-type", ""))
-    kind = "json" if is_json(actual) else "text" if actual[:5] == "text/" else "bytes"
-    return min(
-        declared, key=lambda r: (essence(r.media_type) != actual, r.kind != kind)
-    )
+    """What the spec says of a reply's body, or None if it describes none."""
+    candidates = _responses_with_a_body(operation, response.status_code)
+    if not candidates:
+        return None
+    if len(candidates) == 1:
+        return candidates[0]
 
+    # Servers mislabel, so the nearest will do: the same media type, or the same kind.
+    media_type = _media_type_of(response)
+    if is_json(media_type):
+        kind = "json"
+    elif media_type.startswith("text/"):
+        kind = "text"
+    else:
+        kind = "bytes"
 
-@cache
-def _described(operation: Operation, status: int) -> list[Response]:
-    return [each for each in operation.responses_for(status) if each.type]
+    def distance(declared: Response) -> tuple[bool, bool]:
+        return essence(declared.media_type) != media_type, declared.kind != kind
+
+    return min(candidates, key=distance)
 
 
 def read_json(
     operation: Operation,
     declared: Response,
     response: httpx2.Response,
-    text: str | bytes,
+    source: str | bytes,
     strict: bool,
     model: Any = None,
 ) -> Any:
-    """JSON text as `model`, or as declared. An error has the operation and reply."""
+    """Read JSON from a reply as `model`, or else as the declared type.
+
+    Raises a ModelError that has the operation and the reply.
+    """
     codec = codec_of(declared.type) if model is None else codec_for(model)
     reading = Reading(strict, owns_data=True)
     try:
-        return without_collecting(lambda: codec.read(loads(text), reading))
+        return without_collecting(
+            lambda: codec.read(_parse_json(source, response), reading)
+        )
     except ModelError as error:
         fault = error
     except (ValueError, RecursionError):
-        media_type = essence(response.headers.get("content-type", "")) or "none"
-        found = (
-            f"it is not JSON, and has the type {media_type:.80}"
-            if text
-            else "it is empty"
-        )
-        fault = ModelError(f"{found}; strict=False gives it as it is")
-    status, listed = str(response.status_code), declared.status
-    if listed.isdigit() and listed != status:
+        problem = "it is empty"
+        if source:
+            media_type = _media_type_of(response) or "none"
+            problem = f"it is not JSON, and has the type {media_type:.80}"
+        fault = ModelError(f"{problem}; strict=False gives it as it is")
+
+    listed = declared.status
+    if listed.isdigit() and listed != str(response.status_code):
         # The fault is the missing status, and not the schema that stood in for it.
         reason = f"the spec lacks this status, and its reply for {listed} does not fit"
         fault = ModelError(f"{reason}: {str(fault).splitlines()[0]}")
     raise fault.in_reply(operation.label, listed, response) from None
 
 
-def failure(
-    operation: Operation, response: httpx2.Response, access: Access, remark: str = ""
+def api_error(
+    operation: Operation, response: httpx2.Response, secrets: KnownSecrets, reason: str
 ) -> ApiError:
-    """The error for a reply outside 2xx."""
-    body = _as_it_is(response)
+    """The error for a reply outside 2xx. Its text has `reason`, or else the body's."""
+    body = _read_untyped(response)
     declared = declared_for(operation, response)
     if declared and declared.kind == "json":
         with suppress(ModelError):
             body = read_json(operation, declared, response, response.content, True)
-    message = f"{operation.label} answered {response.status_code}"
-    message += f" {httpx2.codes.get_reason_phrase(response.status_code)}".rstrip()
-    if remark or not isinstance(body, bytes | None):
-        said = " ".join(access.masked(remark or response.text)[:_EXCERPT].split())
-        message += ": " + "".join(filter(str.isprintable, said))
+
+    phrase = httpx2.codes.get_reason_phrase(response.status_code)
+    message = f"{operation.label} answered {response.status_code} {phrase}".rstrip()
+    if reason or not isinstance(body, bytes | None):
+        message += ": " + _excerpt(secrets.mask(reason or response.text))
     return ApiError(message, operation.label, response, body)
 
 
-def _as_it_is(response: httpx2.Response) -> Any:
-    """A body of which the spec says nothing, by its own media type."""
+def _excerpt(text: str) -> str:
+    """The start of a text, as one line that is safe to print."""
+    line = " ".join(text[:_MAX_EXCERPT].split())
+    return "".join(filter(str.isprintable, line))
+
+
+@cache
+def _responses_with_a_body(operation: Operation, status: int) -> list[Response]:
+    return [declared for declared in operation.responses_for(status) if declared.type]
+
+
+def _media_type_of(response: httpx2.Response) -> str:
+    return essence(response.headers.get("content-type", ""))
+
+
+def _is_textual(media_type: str) -> bool:
+    if media_type.startswith("text/") or media_type.endswith(("xml", "yaml")):
+        return True
+    return is_json(media_type)
+
+
+def _parse_json(source: str | bytes, response: httpx2.Response) -> Any:
+    """Parse a reply's JSON. Raises ValueError if it is none, or not in its charset."""
+    # To look up the charset takes a tenth of a small call's time, and ASCII needs none.
+    if source.isascii():
+        return loads(source)
+    if isinstance(source, bytes):
+        source = source.decode(response.encoding or "utf-8")
+    return loads(source.removeprefix(_BYTE_ORDER_MARK))
+
+
+def _read_untyped(response: httpx2.Response) -> Any:
+    """A body as JSON data, text or bytes, as its own media type says."""
     if not response.content:
         return None
-    media_type = essence(response.headers.get("content-type", ""))
+
+    media_type = _media_type_of(response)
     if is_json(media_type):
         with suppress(ValueError, RecursionError):
-            return loads(_json_text(response))
-    is_text = media_type.startswith("text/") or media_type.endswith(("xml", "yaml"))
-    return _decoded(response) if is_text or is_json(media_type) else response.content
+            return _parse_json(response.content, response)
+    if _is_textual(media_type):
+        return response.text
+    return response.content
 
 
-def _as_text(response: httpx2.Response) -> str | bytes:
-    """A string may come bare, or in the quotes of JSON."""
-    value = _as_it_is(response)
-    return value if isinstance(value, str) else _decoded(response)
+def _read_text(response: httpx2.Response) -> str | bytes:
+    """A body that the spec calls a string. It may come bare, or in JSON's quotes."""
+    value = _read_untyped(response)
+    if isinstance(value, str):
+        return value
 
-
-def _decoded(response: httpx2.Response) -> str | bytes:
-    """What is not text after all stays bytes, since decoding would destroy it."""
-    try:
-        return response.content.decode(response.encoding or "utf-8")
-    except ValueError:
+    # Decoding would destroy what the server labels as a file of some other kind.
+    is_labelled_binary = isinstance(value, bytes) and _media_type_of(response)
+    if is_labelled_binary and not response.charset_encoding:
         return response.content
-
-
-def _json_text(response: httpx2.Response) -> str | bytes:
-    """JSON has no charset, but some servers name one and mean it."""
-    if response.content.isascii():
-        return response.content
-    media_type = response.headers.get("content-type", "").lower()
-    is_usual = "charset" not in media_type or "utf" in media_type
-    return response.content if is_usual else _decoded(response)
+    return response.text
 
 
 def _asked_for_another_type(operation: Operation, response: httpx2.Response) -> bool:
-    """Whether the program set `Accept` to what the spec's schema is not about."""
-    accept = response.request.headers.get("accept", "*/*")
-    listed = {essence(r.media_type) for r in operation.responses if r.kind == "json"}
-    return {"*/*", JSON, *listed}.isdisjoint(map(essence, accept.split(",")))
+    """Whether the program set `Accept` to a media type that the schema is not about."""
+    described = {"*/*", JSON}
+    for declared in operation.responses:
+        if declared.kind == "json":
+            described.add(essence(declared.media_type))
+
+    accepted = response.request.headers.get("accept", "*/*").split(",")
+    return described.isdisjoint(map(essence, accepted))

@@ -8,20 +8,19 @@ from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from ..models.codecs import Policy
-from ..models.errors import ModelError
 from ..models.formats import as_file
 from ..models.json_text import dumps
-from .bodies import Payload, payload_for
+from .bodies import Payload, checked_value, payload_for
 from .spec import Operation, Parameter, codec_of
 from .styles import (
+    Escape,
     checked_headers,
-    escape,
+    escape_all,
     escape_cookie,
     escape_unreserved,
-    spell_header,
-    spell_pairs,
-    spell_path,
+    header_text,
+    path_text,
+    styled_pairs,
     wire_value,
 )
 
@@ -38,94 +37,145 @@ class Call(NamedTuple):
 class Draft(NamedTuple):
     """A request that still lacks its credentials."""
 
+    method: str
     url: str
     headers: dict[str, str]
     cookies: list[str]
+    """Each as `name=value`."""
     payload: Payload
 
 
+class _Segment(NamedTuple):
+    """A path's segment, such as `v{major}.json`."""
+
+    start: str
+    """The text before the first placeholder."""
+    placeholders: list[tuple[str, str]]
+    """The name of each placeholder, and the text that follows it."""
+
+
+class _PathTemplate(NamedTuple):
+    segments: list[_Segment]
+    query: list[str]
+    """Some specs write a query into the path, as in `/messages?beta=true`."""
+
+
 def draft_of(call: Call, server: str, is_async: bool) -> Draft:
-    """Raises ValueError or ModelError if an argument cannot be sent."""
-    operation, arguments = call
-    path: dict[str, str] = {}
-    query, cookies, headers, form = [], [], {}, {}
-    for parameter in operation.parameters:
-        if (value := arguments[parameter.name]) is None:
+    """The request for a call. Raises ValueError or ModelError for a bad argument."""
+    template = _parse_path(call.operation.path)
+    path_values = {}
+    query = template.query.copy()
+    headers = {}
+    cookies = []
+    form_fields = {}
+
+    for parameter in call.operation.parameters:
+        value = call.arguments[parameter.name]
+        if value is None:
             continue
-        name, place, key, style, explode, allow_reserved, _ = parameter
-        key = key or name
-        if place == "form":
-            form[key] = as_file(value)
+        key = parameter.key or parameter.name
+        if parameter.place == "form":
+            form_fields[key] = as_file(value)
             continue
-        value = _wire(parameter, value)
-        if place == "path":
-            path[key] = spell_path(key, value, style, bool(explode))
-        elif place == "header":
-            headers[key] = spell_header(value, style, bool(explode))
-        elif value not in ([], {}):
-            escaped = escape_unreserved if allow_reserved else escape
-            escaped = escape_cookie if place == "cookie" else escaped
-            pairs = spell_pairs(key, value, style, explode is not False, escaped)
-            spelt = [f"{name}={text}" for name, text in pairs]
-            query += spelt if place == "query" else []
-            cookies += spelt if place == "cookie" else []
-    segments, fixed_query = _template(operation.path)
-    url = server + "/".join(
-        [_segment(s, path) if len(s) > 1 else s[0] for s in segments]
-    )
-    if query or fixed_query:
-        url += "?" + "&".join([*fixed_query, *query])
-    payload = _payload(call, form, is_async) if operation.bodies else Payload({})
-    headers = payload.headers | headers
-    return Draft(url, headers and checked_headers(headers), cookies, payload)
+
+        value = _wire_argument(parameter, value)
+        explode = bool(parameter.explode)
+        if parameter.place == "path":
+            path_values[key] = path_text(key, value, parameter.style, explode)
+        elif parameter.place == "header":
+            headers[key] = header_text(value, parameter.style, explode)
+        elif parameter.place == "cookie":
+            cookies += _pairs(parameter, key, value, escape_cookie)
+        elif parameter.allow_reserved:
+            query += _pairs(parameter, key, value, escape_unreserved)
+        else:
+            query += _pairs(parameter, key, value, escape_all)
+
+    url = server
+    for segment in template.segments:
+        url += "/" + _fill(segment, path_values)
+    if query:
+        url += "?" + "&".join(query)
+
+    payload = _payload(call, form_fields, is_async)
+    headers = checked_headers(payload.headers | headers)
+    return Draft(call.operation.method, url, headers, cookies, payload)
 
 
-def _wire(parameter: Parameter, value: Any) -> Any:
+def _wire_argument(parameter: Parameter, value: Any) -> Any:
+    """An argument as JSON data, or as JSON text if that is its style."""
     if parameter.type:
         codec = codec_of(parameter.type)
-        try:
-            value = codec.write(codec.take(value, Policy()))
-        except ModelError as error:
-            raise error.by_program() from None
+        value = codec.write(checked_value(codec, value))
     value = wire_value(value)
-    return dumps(value) if parameter.style == "json" else value
+    if parameter.style == "json":
+        return dumps(value)
+    return value
 
 
-def _payload(call: Call, form: dict[str, Any], is_async: bool) -> Payload:
-    body = call.arguments["body"]
-    if form or (
-        body is None and any(p.place == "form" for p in call.operation.parameters)
-    ):
-        whole = body.to_wire() if hasattr(body, "to_wire") else body
-        if not isinstance(whole, Mapping | None):
-            raise TypeError("beside form fields, `body` must be a model or a dict")
-        body = {**(whole or {}), **form}
-    if body is None:
+def _pairs(parameter: Parameter, key: str, value: Any, escape: Escape) -> list[str]:
+    """Each `name=value` that an argument adds to the query or to the cookies."""
+    if value in ([], {}):
+        return []
+    explode = parameter.explode is not False
+    pairs = styled_pairs(key, value, parameter.style, explode, escape)
+    return [f"{name}={text}" for name, text in pairs]
+
+
+def _payload(call: Call, form_fields: dict[str, Any], is_async: bool) -> Payload:
+    operation = call.operation
+    if not operation.bodies:
         return Payload({})
+
+    # A form of Swagger's takes its fields as arguments, in `body`, or both.
+    body = call.arguments["body"]
+    if body is None:
+        if not any(parameter.place == "form" for parameter in operation.parameters):
+            return Payload({})
+        body = form_fields
+    elif form_fields:
+        if hasattr(body, "to_wire"):
+            body = body.to_wire()
+        if not isinstance(body, Mapping):
+            raise TypeError("beside form fields, `body` must be a model or a dict")
+        body = {**body, **form_fields}
+
     content_type = call.arguments.get("content_type")
-    return payload_for(call.operation.bodies, body, content_type, is_async)
+    return payload_for(operation.bodies, body, content_type, is_async)
 
 
 @cache
-def _template(path: str) -> tuple[list[list[str]], list[str]]:
-    """A path's segments, and any query that the spec wrote into it.
+def _parse_path(path: str) -> _PathTemplate:
+    without_fragment = path.partition("#")[0]
+    path, _, query = without_fragment.partition("?")
 
-    In each segment, text and the names of placeholders take turns.
-    """
-    path, _, query = path.partition("#")[0].partition("?")
-    segments = [
-        _PLACEHOLDER.split(each) for each in f"/{path.removeprefix('/')}".split("/")
-    ]
-    for parts in segments:
-        parts[::2] = [quote(text, safe="%!$&'()*+,;=:@") for text in parts[::2]]
-    return segments, [each for each in query.split("&") if each and "{" not in each]
+    segments = []
+    for segment in path.removeprefix("/").split("/"):
+        # In the result of this split, fixed text and names take turns.
+        pieces = _PLACEHOLDER.split(segment)
+        texts = [quote(text, safe="%!$&'()*+,;=:@") for text in pieces[0::2]]
+        names = pieces[1::2]
+        segments.append(_Segment(texts[0], list(zip(names, texts[1:], strict=True))))
+
+    fixed_pairs = [pair for pair in query.split("&") if pair and "{" not in pair]
+    return _PathTemplate(segments, fixed_pairs)
 
 
-def _segment(parts: list[str], values: dict[str, str]) -> str:
-    names, pieces = parts[1::2], parts.copy()
-    pieces[1::2] = given = [values.get(name, "") for name in names]
-    text = "".join(pieces)
-    # No escaping keeps these in their place: servers and proxies resolve `%2E%2E` too.
-    if text in ("", ".", "..") or not all(given):
-        raise ValueError(f"`{names[0]}` is part of the path, and cannot be {text!r}")
+def _fill(segment: _Segment, values: dict[str, str]) -> str:
+    """A segment with its values. Raises if that would lead to another path."""
+    text = segment.start
+    if not segment.placeholders:
+        return text
+
+    has_empty_value = False
+    for name, following in segment.placeholders:
+        value = values.get(name, "")
+        if not value:
+            has_empty_value = True
+        text += value + following
+
+    # No escaping keeps dots in their place: servers and proxies resolve `%2E%2E` too.
+    if has_empty_value or text in (".", ".."):
+        name, _ = segment.placeholders[0]
+        raise ValueError(f"`{name}` is part of the path, and cannot be {text!r}")
     return text

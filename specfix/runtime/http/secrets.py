@@ -7,10 +7,15 @@ from collections.abc import Collection
 from functools import lru_cache
 
 MASK = "REDACTED"
+SHORTEST_MASKED = 4
+"""A shorter secret is not looked for within other text, where it may be by chance."""
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _LONGEST_NAME = 200
+_SHORTEST_RARE = 6
+_SHORTEST_MEAN_WORD = 3.5
 
+# The next five patterns are matched against names as `words_of` gives them.
 # These mark a secret wherever they stand in a name, as in `password_confirmation`.
 _SECRET_WORD = re.compile(
     r"(pass(word|wd|phrase|code)|secret|token|credential|mnemonic|jwt"
@@ -31,12 +36,15 @@ _ABOUT_A_SECRET = re.compile(
     r"|scope|expiry|expiration|expires|at|in|ttl|length|enabled|required|usage|limit"
     r"|supported|format)s?$"
 )
+# A token that stands for a page is no secret.
 _CURSOR = re.compile(
     r"\b(page|paging|pagination|next|prev|previous|continuation|sync) ?token$"
 )
+# In a path, these words show that the operation may hand out secrets.
 _SECRET_TOPIC = re.compile(r"\b(keys?|login|signin|oauth)\b")
 
-# Each repeat is bounded, so that no text makes a search slow.
+# The starts of well-known tokens and keys, such as GitHub's, Stripe's and AWS's.
+# Here and below each repeat is bounded, so that no text makes a search slow.
 _TOKEN = re.compile(
     r"(?<![A-Za-z0-9])(?:"
     r"(?:gh[pousr]|github_pat|gt[ao]|[sr]k_live|[sr]k_test|whsec|npm|hf|shp[a-z]{2}"
@@ -48,7 +56,7 @@ _TOKEN = re.compile(
     r"|PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-|PuTTY-User-Key-File"
     r")"
 )
-# The user `git` of SSH is no secret. Over HTTP, a user alone is mostly a token.
+# A URL with a password. Over HTTP a user alone is mostly a token, unlike SSH's `git`.
 _LOGIN = re.compile(
     r"://[^\s/:@]{0,200}:(?![0-9]{1,5}/)[^\s@]{1,200}@|https?://[^\s/@]{1,500}@"
 )
@@ -61,6 +69,7 @@ _SEPARATOR = re.compile(r"[:=>]|--")
 _LONG_WORD = re.compile(r"[A-Za-z0-9_+-]{16,}")
 _UNBROKEN = re.compile(r"[A-Za-z0-9]{12}")
 _HEXADECIMAL = re.compile(r"[0-9a-f-]+|[0-9A-F-]+")
+# Such as `admin`, `Correct horse` or `secret1`.
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,13}(?:[-_. ][a-z]{1,14}){0,3}[0-9]?")
 
 
@@ -99,8 +108,8 @@ def names_a_secret(text: str, more_names: Collection[str]) -> bool:
     """Whether a text gives a value to a secret's name, as `password: x` does."""
     if not _SEPARATOR.search(text):
         return False
-    for found in _NAME_BEFORE_A_VALUE.finditer(text):
-        name = found[1] or found[2]
+    for match in _NAME_BEFORE_A_VALUE.finditer(text):
+        name = match[1] or match[2]
         if is_secret_name(name) or name in more_names:
             return True
     return False
@@ -109,23 +118,24 @@ def names_a_secret(text: str, more_names: Collection[str]) -> bool:
 def has_random_word(text: str, counts_hexadecimal: bool) -> bool:
     """Whether a text has a long run of random characters.
 
-    Hashes and UUIDs are hexadecimal, so such a run is more often no secret.
+    A hexadecimal run is more often a hash or a UUID, so the caller says if it counts.
     """
-    for found in _LONG_WORD.finditer(text):
-        word = found[0][:_LONGEST_NAME]
+    for match in _LONG_WORD.finditer(text):
+        word = match[0][:_LONGEST_NAME]
         if not _UNBROKEN.search(word):
             continue
         if _HEXADECIMAL.fullmatch(word):
             if counts_hexadecimal:
                 return True
             continue
-        # Random characters fall into pieces that are too short for words.
+
+        # Split like `camelCase`, random text gives pieces too short to be words.
         pieces = _WORD.findall(word)
-        if sum(map(len, pieces)) < 3.5 * len(pieces):
+        if len("".join(pieces)) < _SHORTEST_MEAN_WORD * len(pieces):
             return True
     return False
 
 
 def is_plain_word(text: str) -> bool:
     """Whether a text is so ordinary, like `admin`, that it may occur by chance."""
-    return len(text) < 6 or bool(_PLAIN_WORDS.fullmatch(text))
+    return len(text) < _SHORTEST_RARE or bool(_PLAIN_WORDS.fullmatch(text))

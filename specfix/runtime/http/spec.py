@@ -7,26 +7,24 @@ from datetime import date, datetime
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
-from .. import classes as _classes
-from ..models import choice as _choice
-from ..models import formats as _formats
-from ..models import marks as _marks
-from ..models import times as _times
+from .. import classes
+from ..models import choice, formats, marks, times
 from ..models.codecs import Codec
 from ..models.hints import codec_for
 
 Security: TypeAlias = Sequence[Sequence[str]]
-"""The ways in. Each lists the schemes that it needs together."""
+"""Security requirements, of which one must be met. Each lists the schemes it needs."""
 
 JSON = "application/json"
 STREAMS = ("lines", "events")
 
 
 class Scheme(NamedTuple):
-    """How one credential travels."""
+    """How one credential is sent."""
 
     kind: Literal["bearer", "basic", "header", "query", "cookie"]
     key: str = ""
+    """For an API key, the name of its header, query parameter or cookie."""
 
 
 class Service(NamedTuple):
@@ -41,18 +39,19 @@ class Service(NamedTuple):
 
 
 class Parameter(NamedTuple):
-    """An argument of a method, and how it is spelt."""
+    """An argument of a method, and how it is sent."""
 
     name: str
     place: Literal["path", "query", "header", "cookie", "form"]
     key: str = ""
-    """Its name on the wire, if that is another."""
+    """Its name on the wire, if that differs from `name`."""
     style: str = ""
-    """One of OpenAPI's, or "json". Without one, that which is usual for its place."""
+    """One of OpenAPI's styles, or "json". Empty for the default style of its place."""
     explode: bool | None = None
+    """None for the default, which is true in a query or a cookie."""
     allow_reserved: bool = False
     type: str = ""
-    """Given only if it holds models, so that dicts can stand for them."""
+    """Given only if the value holds models, so that dicts can stand for them."""
 
 
 class Body(NamedTuple):
@@ -92,53 +91,74 @@ class Operation:
     ) -> None:
         self.label = label
         self.method, _, self.path = label.partition(" ")
-        self.parameters = [each for each in parts if isinstance(each, Parameter)]
-        self.bodies = [each for each in parts if isinstance(each, Body)]
-        self.responses = [each for each in parts if isinstance(each, Response)]
         self.security = security
-        """None if it is the API's."""
+        """None if the operation has the API's requirements."""
         self.server = server
         """A URL of its own, which may be relative to the API's."""
         self.origin = origin
         """Where the spec is served, if `server` is relative to that instead."""
         self.scheme = scheme
-        """http or https, if Swagger gives it another than the API's."""
+        """http or https, if Swagger gives it another scheme than the API's."""
         self.pages_by = pages_by
         """The header `Link`, or else what in the spec shows that it has pages."""
+
+        self.parameters: list[Parameter] = []
+        self.bodies: list[Body] = []
+        self.responses: list[Response] = []
+        for part in parts:
+            if isinstance(part, Parameter):
+                self.parameters.append(part)
+            elif isinstance(part, Body):
+                self.bodies.append(part)
+            else:
+                self.responses.append(part)
 
     def __repr__(self) -> str:
         return f"Operation({self.label!r})"
 
+    @property
+    def successes(self) -> list[Response]:
+        """The responses with a 2xx status."""
+        return [reply for reply in self.responses if reply.status.startswith("2")]
+
     def responses_for(self, status: int) -> list[Response]:
-        """What the spec says of a status. One success stands in for another."""
-        is_success = 200 <= status < 300
-        stand_in = [
-            r.status for r in self.responses if is_success and r.status[:1] == "2"
-        ]
-        for wanted in (str(status), f"{status // 100}XX", *stand_in[:1], "default"):
-            if found := [each for each in self.responses if each.status == wanted]:
-                return found
+        """The responses that describe a status: its own, `4XX` or the like, `default`.
+
+        A success that the spec does not list is described by the first one it lists.
+        """
+        candidates = [str(status), f"{status // 100}XX"]
+        if 200 <= status < 300 and self.successes:
+            candidates.append(self.successes[0].status)
+        candidates.append("default")
+
+        for candidate in candidates:
+            responses = [reply for reply in self.responses if reply.status == candidate]
+            if responses:
+                return responses
         return []
 
 
-_NAMES = {
-    **vars(_choice),
-    **vars(_formats),
-    **vars(_marks),
+_NAMES_IN_ANNOTATIONS = {
+    **vars(choice),
+    **vars(formats),
+    **vars(marks),
     "Annotated": Annotated,
     "Any": Any,
     "Literal": Literal,
-    "models": _classes,
+    "models": classes,
     "date": date,
     "datetime": datetime,
-    "MicroTime": _times.MicroTime,
+    "MicroTime": times.MicroTime,
 }
 
 
 @cache
 def codec_of(annotation: str) -> Codec:
-    """Types are written as text, so that no class is imported before it is needed."""
-    return codec_for(eval(annotation, _NAMES))
+    """The codec for a type such as "list[models.Pet]".
+
+    Operations have their types as text, so that no class is imported before its use.
+    """
+    return codec_for(eval(annotation, _NAMES_IN_ANNOTATIONS))
 
 
 def essence(media_type: str) -> str:

@@ -28,31 +28,39 @@ class Event(NamedTuple):
     """`data` as the spec's model, or else as JSON. None if it is no JSON object."""
 
 
-class _Lines:
-    """Splits at line ends. The library also does at U+2028, which JSON may hold."""
+class _LineSplitter:
+    """Splits at line ends. The library also splits at U+2028, which JSON may hold."""
 
     def __init__(self) -> None:
-        self._pending = bytearray()
-        self._was_return = False
+        self._unfinished = bytearray()
+        self._ended_in_return = False
 
     def feed(self, chunk: bytes) -> list[str]:
-        if self._was_return:
+        """The lines that this chunk completes."""
+        # A `\r\n` may be cut in two.
+        if self._ended_in_return:
             chunk = chunk.removeprefix(b"\n")
-        self._was_return = chunk.endswith(b"\r")
-        first, *others = _LINE_END.split(chunk)
-        self._pending += first
-        if len(self._pending) > MAX_LINE:
+        self._ended_in_return = chunk.endswith(b"\r")
+
+        pieces = _LINE_END.split(chunk)
+        self._unfinished += pieces[0]
+        if len(self._unfinished) > MAX_LINE:
             raise ModelError(f"a line is over the limit of {MAX_LINE // 2**20} MiB")
-        if not others:
+        if len(pieces) == 1:
             return []
-        lines, self._pending = [self._pending, *others[:-1]], bytearray(others[-1])
+
+        lines = [self._unfinished, *pieces[1:-1]]
+        self._unfinished = bytearray(pieces[-1])
         return [line.decode(errors="replace") for line in lines]
 
-    def rest(self) -> list[str]:
-        return [self._pending.decode(errors="replace")] if self._pending else []
+    def finish(self) -> list[str]:
+        """The last line, if the stream did not end it."""
+        if self._unfinished:
+            return [self._unfinished.decode(errors="replace")]
+        return []
 
 
-class _Stream:
+class _BaseStream:
     """What `Stream` and `AsyncStream` share."""
 
     def __init__(
@@ -61,16 +69,17 @@ class _Stream:
         self.response = response
         self.status = response.status_code
         self.headers = response.headers
-        self._operation, self._strict = operation, strict
-        declared = declared_for(operation, response)
-        # A type of whole JSON says nothing of what a stream in its place holds.
-        is_stream = declared is not None and declared.kind in STREAMS
-        self._declared = declared if declared and is_stream else Response("", "Any")
-        self._name, self._id = "", ""
-        self._data: list[str] = []
-        self._size = 0
+        self._operation = operation
+        self._strict = strict
 
-    def _value(self, text: str, model: Any = None) -> Any:
+        # The type of a whole JSON body says nothing of the values in a stream.
+        declared = declared_for(operation, response)
+        if declared is None or declared.kind not in STREAMS:
+            declared = Response("", "Any")
+        self._declared = declared
+
+    def _read_value(self, text: str, model: Any) -> Any:
+        """Read one line or event. A lenient client gets the text if that fails."""
         try:
             return read_json(
                 self._operation,
@@ -85,32 +94,30 @@ class _Stream:
                 raise
             return text
 
-    def _event_after(self, line: str, model: Any) -> Event | None:
-        """Take a line. An empty one completes the event."""
-        field, _, text = line.removeprefix("\ufeff").partition(":")
-        text = text.removeprefix(" ")
-        if field == "data":
-            self._data.append(text)
-            self._size += len(line)
-            if self._size > MAX_LINE:
-                raise ModelError(
-                    f"an event is over the limit of {MAX_LINE // 2**20} MiB"
-                )
-        elif field == "event":
-            self._name = text
-        elif field == "id":
-            self._id = text
-        elif not line:
-            name, lines = self._name or "message", self._data
-            self._name, self._data, self._size = "", [], 0
-            if lines:
-                data = "\n".join(lines)
-                value = self._value(data, model) if data.lstrip()[:1] == "{" else None
-                return Event(name, data, self._id, value)
-        return None
+    def _event_source(
+        self, chunks: Iterator[bytes] | AsyncIterator[bytes]
+    ) -> httpx2.EventSource:
+        # The library refuses any other media type, but servers mislabel their events.
+        # They are always UTF-8, and may begin with a byte-order mark.
+        relabelled = httpx2.Response(
+            self.status,
+            headers={"content-type": "text/event-stream; charset=utf-8-sig"},
+            content=chunks,
+            request=self.response.request,
+        )
+        return httpx2.EventSource(relabelled, max_event_size=MAX_LINE)
+
+    def _read_event(self, sent: httpx2.ServerSentEvent, model: Any) -> Event | None:
+        """None for an event with neither data nor a name, such as a lone `retry`."""
+        if not sent.data and sent.event == "message":
+            return None
+        value = None
+        if sent.data.lstrip().startswith("{"):
+            value = self._read_value(sent.data, model)
+        return Event(sent.event, sent.data, sent.id, value)
 
 
-class Stream(_Stream):
+class Stream(_BaseStream):
     """An open reply. It can be iterated once, in one of these ways."""
 
     def iter_bytes(self) -> Iterator[bytes]:
@@ -119,10 +126,10 @@ class Stream(_Stream):
 
     def iter_lines(self) -> Iterator[str]:
         """The lines, without their ends."""
-        lines = _Lines()
+        splitter = _LineSplitter()
         for chunk in self.iter_bytes():
-            yield from lines.feed(chunk)
-        yield from lines.rest()
+            yield from splitter.feed(chunk)
+        yield from splitter.finish()
 
     @overload
     def iter_json(self) -> Iterator[Any]: ...
@@ -130,16 +137,19 @@ class Stream(_Stream):
     def iter_json(self, model: type[T]) -> Iterator[T]: ...
     def iter_json(self, model: Any = None) -> Iterator[Any]:
         """A value for each line: of `model`, of the spec's type, or plain JSON."""
-        return (self._value(line, model) for line in self.iter_lines() if line.strip())
+        for line in self.iter_lines():
+            if line.strip():
+                yield self._read_value(line, model)
 
     def iter_events(self, model: Any = None) -> Iterator[Event]:
         """The server-sent events."""
-        for line in self.iter_lines():
-            if event := self._event_after(line, model):
+        for sent in self._event_source(self.iter_bytes()):
+            event = self._read_event(sent, model)
+            if event is not None:
                 yield event
 
 
-class AsyncStream(_Stream):
+class AsyncStream(_BaseStream):
     """An open reply. It can be iterated once, in one of these ways."""
 
     def iter_bytes(self) -> AsyncIterator[bytes]:
@@ -148,11 +158,11 @@ class AsyncStream(_Stream):
 
     async def iter_lines(self) -> AsyncIterator[str]:
         """The lines, without their ends."""
-        lines = _Lines()
+        splitter = _LineSplitter()
         async for chunk in self.iter_bytes():
-            for line in lines.feed(chunk):
+            for line in splitter.feed(chunk):
                 yield line
-        for line in lines.rest():
+        for line in splitter.finish():
             yield line
 
     @overload
@@ -163,10 +173,11 @@ class AsyncStream(_Stream):
         """A value for each line: of `model`, of the spec's type, or plain JSON."""
         async for line in self.iter_lines():
             if line.strip():
-                yield self._value(line, model)
+                yield self._read_value(line, model)
 
     async def iter_events(self, model: Any = None) -> AsyncIterator[Event]:
         """The server-sent events."""
-        async for line in self.iter_lines():
-            if event := self._event_after(line, model):
+        async for sent in self._event_source(self.iter_bytes()):
+            event = self._read_event(sent, model)
+            if event is not None:
                 yield event

@@ -1,129 +1,158 @@
-"""Values as the text of a path, a query, a header, a cookie or a form."""
+"""Values as the text of a path, a query, a header, a cookie or a form.
+
+The styles are OpenAPI's. With `form`, the list `["a", "b"]` is `key=a,b`, or
+`key=a&key=b` if it is exploded.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeAlias
 from urllib.parse import quote
 
 from ..models.json_text import dumps
 from ..models.values import SCALARS, to_json
 
+Escape: TypeAlias = Callable[[str], str]
+
 _SEPARATORS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
-def escape(text: str) -> str:
-    """Text that means nothing but itself, wherever it stands in a URL."""
-    return text if text.isascii() and text.isalnum() else quote(text, safe="")
+def escape_all(text: str) -> str:
+    """Escape text so that it means only itself, wherever it stands in a URL."""
+    if text.isascii() and text.isalnum():
+        return text
+    return quote(text, safe="")
 
 
 def escape_unreserved(text: str) -> str:
-    """For `allowReserved`. What would end the value is escaped all the same."""
-    return re.sub("%(?![0-9A-Fa-f]{2})", "%25", quote(text, safe="%:/?@!$'()*,"))
+    """Escape for `allowReserved`. What would end the value is still escaped."""
+    escaped = quote(text, safe="%:/?@!$'()*,")
+    return re.sub("%(?![0-9A-Fa-f]{2})", "%25", escaped)
 
 
 def escape_cookie(text: str) -> str:
-    """Few servers unescape a cookie, so only what it cannot hold is escaped."""
+    """Escape only what a cookie cannot hold, since few servers unescape one."""
     return quote(text, safe="!#$%&'()*+/:<=>?@[]^`{|}")
 
 
 def wire_value(value: Any) -> Any:
-    """A program's value as JSON: dates, enums and models too."""
+    """A program's value as JSON data. It may hold dates, enums and models."""
     if type(value) in SCALARS:
         return value
     if isinstance(value, datetime) and value.utcoffset() is None:
         raise ValueError("a datetime needs a time zone, such as timezone.utc")
-    is_collection = isinstance(value, list | tuple | set | frozenset | range | Iterator)
-    return [wire_value(each) for each in value] if is_collection else to_json(value)
+    if isinstance(value, list | tuple | set | frozenset | range | Iterator):
+        return [wire_value(item) for item in value]
+    return to_json(value)
 
 
 def text_of(value: Any) -> str:
-    """One value as text. An object or a list within another is JSON."""
+    """One value as text. An object or a list becomes JSON."""
     if isinstance(value, bool | dict | list):
         return dumps(value)
     if isinstance(value, bytes):
         return value.decode()
-    return "" if value is None else str(value)
+    if value is None:
+        return ""
+    return str(value)
 
 
-def spell_simple(
-    value: Any, explode: bool, escaped: Callable[[str], str], separator: str = ","
-) -> str:
-    """The style `simple`, which has no name in it."""
-    if type(value) is str:
-        return escaped(value)
-    if isinstance(value, dict):
-        pairs = [(escaped(str(k)), escaped(text_of(v))) for k, v in value.items()]
-        return separator.join(("=" if explode else separator).join(p) for p in pairs)
-    items = value if isinstance(value, list) else [value]
-    return separator.join(escaped(text_of(item)) for item in items)
-
-
-def spell_path(key: str, value: Any, style: str, explode: bool) -> str:
-    """What takes the place of `{key}`."""
+def path_text(key: str, value: Any, style: str, explode: bool) -> str:
+    """The text that takes the place of `{key}` in a path."""
     if style == "label":
-        return "." + spell_simple(value, explode, escape, "." if explode else ",")
+        separator = "." if explode else ","
+        return "." + _joined(value, explode, escape_all, separator)
+
     if style == "matrix":
-        pairs = spell_pairs(key, value, "form", explode, escape)
-        return "".join(
-            f";{name}={text}" if text else f";{name}" for name, text in pairs
-        )
-    separator = escape(_SEPARATORS[style]) if style in _SEPARATORS else ","
-    return spell_simple(value, explode, escape, separator)
+        segment = ""
+        for name, text in styled_pairs(key, value, "form", explode, escape_all):
+            segment += f";{name}={text}" if text else f";{name}"
+        return segment
+
+    return _joined(value, explode, escape_all, _separator(style, escape_all))
 
 
-def spell_header(value: Any, style: str, explode: bool) -> str:
+def header_text(value: Any, style: str, explode: bool) -> str:
     """The value of a header."""
-    return spell_simple(value, explode, str, _SEPARATORS.get(style, ","))
+    return _joined(value, explode, str, _separator(style, str))
 
 
-def spell_pairs(
-    key: str, value: Any, style: str, explode: bool, escaped: Callable[[str], str]
+def styled_pairs(
+    key: str, value: Any, style: str, explode: bool, escape: Escape
 ) -> list[tuple[str, str]]:
-    """The names and values of a query, a cookie or a form, both escaped."""
+    """The escaped names and values that a value adds to a query, cookie or form."""
+    pairs = []
     if style == "deepObject":
-        return [(escaped(k), escaped(text_of(v))) for k, v in nested_keys(key, value)]
-    if explode and isinstance(value, dict):
-        return [
-            pair
-            for name, item in value.items()
-            if item is not None
-            for pair in spell_pairs(name, _flat(item), "form", True, escaped)
-        ]
-    if explode and isinstance(value, list):
-        return [(escaped(key), escaped(text_of(item))) for item in value]
-    separator = escaped(_SEPARATORS[style]) if style in _SEPARATORS else ","
-    return [(escaped(key), spell_simple(value, False, escaped, separator))]
+        for name, item in nested_keys(key, value):
+            pairs.append((escape(name), escape(text_of(item))))
+    elif explode and isinstance(value, dict):
+        for name, item in value.items():
+            if isinstance(item, dict):
+                item = dumps(item)
+            if item is not None:
+                pairs += styled_pairs(name, item, "form", True, escape)
+    elif explode and isinstance(value, list):
+        for item in value:
+            pairs.append((escape(key), escape(text_of(item))))
+    else:
+        text = _joined(value, False, escape, _separator(style, escape))
+        pairs.append((escape(key), text))
+    return pairs
 
 
 def nested_keys(key: str, value: Any) -> Iterator[tuple[str, Any]]:
-    """Keys such as `items[0][price]`. An empty list or object is an empty value."""
+    """Each scalar within a value, under a key such as `items[0][price]`.
+
+    An empty list or object counts as an empty string.
+    """
     if not isinstance(value, dict | list):
         yield key, value
     elif not value:
         yield key, ""
-    else:
-        entries = value.items() if isinstance(value, dict) else enumerate(value)
-        for name, item in entries:
+    elif isinstance(value, dict):
+        for name, item in value.items():
             yield from nested_keys(f"{key}[{name}]", item)
+    else:
+        for index, item in enumerate(value):
+            yield from nested_keys(f"{key}[{index}]", item)
 
 
 def checked_headers(headers: Mapping[str, str]) -> dict[str, str]:
-    """Headers by their names in lower case. Raises if one could be split in two."""
+    """The headers with their names in lower case. Raises if one cannot be sent."""
     checked = {}
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name):
             raise ValueError("the name of a header has a character that it may not")
         # The value stays out of the message, since it may be a secret.
-        if not isinstance(value, str) or _CONTROL.search(value):
+        if not isinstance(value, str) or _CONTROL_CHARACTER.search(value):
             raise ValueError(f"the header {name} must be text, with no line break")
         checked[name.lower()] = value.strip(" \t")
     return checked
 
 
-def _flat(value: Any) -> Any:
-    return dumps(value) if isinstance(value, dict) else value
+def _separator(style: str, escape: Escape) -> str:
+    if style in _SEPARATORS:
+        return escape(_SEPARATORS[style])
+    return ","
+
+
+def _joined(value: Any, explode: bool, escape: Escape, separator: str) -> str:
+    """A value without its own name, such as `a,b`, `R,1,G,2` or `R=1,G=2`."""
+    if isinstance(value, list):
+        return separator.join(escape(text_of(item)) for item in value)
+
+    if isinstance(value, dict):
+        equals = "=" if explode else separator
+        entries = []
+        for name, item in value.items():
+            entries.append(escape(str(name)) + equals + escape(text_of(item)))
+        return separator.join(entries)
+
+    if type(value) is str:
+        return escape(value)
+    return escape(text_of(value))

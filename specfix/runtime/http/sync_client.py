@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
-import time
-from time import perf_counter
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import httpx2
 
-from .client import BaseClient, SyncHttp, call_of, client_of
+from .auth import Credential
+from .client import BaseClient, SyncHttp, client_of, rebound
 from .pages import Pages
-from .replies import Reply, read_success
+from .replies import Reply
 from .request import Call
 from .spec import Operation
 from .streams import Stream
@@ -36,7 +36,7 @@ class SyncBase(BaseClient[SyncHttp]):
         self.close()
 
     def close(self) -> None:
-        """Close the connections, unless they are another's."""
+        """Close the connections, unless they belong to another client."""
         if self._owns_http:
             self._http.close()
 
@@ -45,9 +45,9 @@ class SyncBase(BaseClient[SyncHttp]):
     ) -> Reply[T]:
         """Call a method, and get the status and the headers too."""
         client = client_of(method, SyncBase)
-        call = call_of(method, Call, args, kwargs)
+        call = rebound(method, Call)(*args, **kwargs)
         response = client._send(call)
-        return Reply(read_success(call.operation, response, client._strict), response)
+        return Reply(client._read(call, response), response)
 
     def paginate(
         self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
@@ -57,12 +57,14 @@ class SyncBase(BaseClient[SyncHttp]):
         Raises RuntimeError if there may be more pages, which `Link` does not lead to.
         """
         client = client_of(method, SyncBase)
-        call, page = call_of(method, Call, args, kwargs), None
+        call = rebound(method, Call)(*args, **kwargs)
         pages = Pages(call.operation)
+        page_url = None
         while True:
-            response = client._send(call, page=page)
-            yield read_success(call.operation, response, client._strict)
-            if (page := pages.after(response)) is None:
+            response = client._send(call, page_url=page_url)
+            yield client._read(call, response)
+            page_url = pages.next_url(response)
+            if page_url is None:
                 return
 
     @contextmanager
@@ -71,39 +73,48 @@ class SyncBase(BaseClient[SyncHttp]):
     ) -> Generator[Stream, None, None]:
         """Call a method, and read its reply piece by piece within a `with` block."""
         client = client_of(method, SyncBase)
-        call = call_of(method, Call, args, kwargs)
+        call = rebound(method, Call)(*args, **kwargs)
         response = client._send(call, as_stream=True)
         try:
-            yield Stream(call.operation, response, client._strict)
+            yield Stream(call.operation, response, client._options.strict)
         finally:
             response.close()
 
     def _call(self, operation: Operation, arguments: Mapping[str, Any]) -> Any:
-        response = self._send(Call(operation, arguments))
-        return read_success(operation, response, self._strict)
+        call = Call(operation, arguments)
+        return self._read(call, self._send(call))
 
     def _send(
-        self, call: Call, as_stream: bool = False, page: str | None = None
+        self, call: Call, as_stream: bool = False, page_url: str | None = None
     ) -> httpx2.Response:
-        credentials = [
-            (scheme, secret() if callable(secret) else secret)
-            for scheme, secret in self._credentials.for_operation(call.operation)
-        ]
-        exchange = self._begin(call, credentials, as_stream, page)
+        """Send a call's requests, and return the last reply if it is a success."""
+        credentials = self._current_credentials(call.operation)
+        exchange = self._begin(call, credentials, as_stream, page_url)
         while True:
-            started = perf_counter()
+            started = time.perf_counter()
             try:
                 response: httpx2.Response = self._http.send(
-                    exchange.request, stream=as_stream, **exchange.options
+                    exchange.request, stream=as_stream, **exchange.send_options
                 )
                 if not response.is_success:
                     response.read()
             except Exception as error:
-                if (seconds := exchange.wait_after_error(error, self._retries)) is None:
+                wait = exchange.wait_after_error(error)
+                if wait is None:
                     raise
             else:
-                seconds = exchange.wait_after(response, self._retries, self._follows)
-                if seconds is None:
-                    self._finish(call, exchange, response, started)
+                wait = exchange.wait_after_reply(response)
+                if wait is None:
+                    seconds = time.perf_counter() - started
+                    self._finish(call, exchange, response, seconds)
                     return response
-            time.sleep(seconds)
+            time.sleep(wait)
+
+    def _current_credentials(self, operation: Operation) -> list[Credential]:
+        """An operation's credentials, with each function replaced by its result."""
+        credentials = []
+        for credential in self._credentials.for_operation(operation):
+            if callable(credential.value):
+                credential = Credential(credential.scheme, credential.value())
+            credentials.append(credential)
+        return credentials
