@@ -1,7 +1,7 @@
 """How a client sends each body and reads each reply, also where the spec's media types mislead."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from specfix.document import mapping_at, text_at
 from specfix.spec import Body, Operation, Schema
@@ -11,10 +11,15 @@ from specfix.spec.shaper import Shaper
 from specfix.spec.shapes import ANYTHING, NULL, ListOf, MapOf, Record, Scalar, Shape, members_of
 
 JSON = "application/json"
-BYTES = "application/octet-stream"
 STREAMS = ("lines", "events")
+RAW_KINDS = ("text", "bytes")
+"""The kinds of body that a program gives or gets as they are, with no model."""
+
+_BYTES = "application/octet-stream"
 _FORM = "application/x-www-form-urlencoded"
-_SENDABLE = re.compile(r"[ -~]+")
+_MULTIPART = "multipart/form-data"
+_PRINTABLE_ASCII = re.compile(r"[ -~]+")
+_ONE_MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 
 
 class Content(NamedTuple):
@@ -25,116 +30,198 @@ class Content(NamedTuple):
     shape: Shape
 
 
-class Encodings(NamedTuple):
-    """How the fields of a form are spelt, where that is not the usual way."""
+Replies: TypeAlias = dict[str, list[Content]]
+"""By status, what a reply can be. The preferred media type comes first."""
 
-    styles: dict[str, tuple[str, bool]]
+
+class FieldStyle(NamedTuple):
+    """OpenAPI's `style` and `explode`, for a field of a form."""
+
+    style: str
+    explode: bool
+
+
+class Encodings(NamedTuple):
+    """How the fields of a form are sent, for those that are not sent in the usual way."""
+
+    styles: dict[str, FieldStyle]
     part_types: dict[str, str]
 
 
 def request_contents(shaper: Shaper, operation: Operation) -> list[Content]:
     """The ways to send an operation's body, the preferred one first."""
-    if (body := operation.body) is None:
+    body = operation.body
+    if body is None:
         return []
+
     offered = _offered(shaper, body)
     if body.fields and offered:
-        has_file = bool(_file_fields(offered[0].shape))
-        forms = [c for c in offered if c.kind == "multipart" or (c.kind == "form" and not has_file)]
-        media_type = "multipart/form-data" if has_file else _FORM
-        return forms or [Content(media_type, kind_of(media_type), offered[0].shape)]
+        return _swagger_forms(offered)
+    # Some specs, such as Stripe's, give every GET a body that can only be empty.
     if operation.method in ("GET", "HEAD") and all(map(_is_empty, body.content.values())):
         return []
-    contents = [_as_sent(each) for each in offered] or [Content(JSON, "json", ANYTHING)]
+    if not offered:
+        return [Content(JSON, "json", ANYTHING)]
+
     # Swagger has one schema for all its media types, though it describes only the JSON.
-    described = [c for c in contents if c.kind not in ("text", "bytes") or not _is_data(c.shape)]
-    return list({each.media_type: each for each in described or contents}.values())
+    contents = [_as_sent(content) for content in offered]
+    described = []
+    for content in contents:
+        if content.kind not in RAW_KINDS or not _is_structured(content.shape):
+            described.append(content)
+
+    by_media_type = {content.media_type: content for content in described or contents}
+    return list(by_media_type.values())
 
 
-def reply_contents(shaper: Shaper, response: Body) -> list[Content]:
-    """What a reply with one status can be, the preferred type first."""
-    offered = _offered(shaper, response)
-    has_json = any(each.kind == "json" for each in offered)
-    contents: dict[tuple[Kind, Shape | None], Content] = {}
-    for media_type, kind, shape in offered:
-        if kind == "lines" and isinstance(shape, ListOf):
-            shape = shape.item
-        if kind in STREAMS:
-            shape = shape if _is_data(shape) else ANYTHING
-        elif _is_binary(shape):
-            media_type = "*/*" if kind == "json" else media_type
-            kind = "bytes"
-        elif kind == "json":
-            kind = "text" if shape in (Scalar("string"), Scalar("string", "byte")) else kind
-        elif _is_data(shape) and has_json:
-            continue
-        elif _is_data(shape) and essence(media_type) in ("text/plain", BYTES):
-            kind = "json"
-        elif kind != "text":
-            kind = "bytes"
-        key = kind, None if kind in ("text", "bytes") else shape
-        contents.setdefault(key, Content(media_type, kind, shape))
-    return list(contents.values())
+def replies_of(shaper: Shaper, operation: Operation) -> Replies:
+    """What an operation's reply can be, for each status or range such as `4XX`."""
+    replies = {}
+    for status, response in operation.responses.items():
+        replies[status.replace("x", "X")] = _reply_contents(shaper, response)
+    return replies
 
 
 def encodings_of(body: Body, content: Content) -> Encodings:
-    """From Swagger's `collectionFormat`, or from OpenAPI 3's `encoding`."""
-    styles: dict[str, tuple[str, bool]] = {
-        name: (each.style, each.explode)
-        for name, each in body.fields.items()
-        if each.schema.types == ("array",) and not each.explode
-    }
-    part_types = dict.fromkeys(_file_fields(content.shape), BYTES)
-    for name, raw in mapping_at(body.keywords.get(f"encoding of {content.media_type}")).items():
-        if not isinstance(raw, dict):
+    """A form's encodings, from Swagger's `collectionFormat` or from OpenAPI 3's `encoding`."""
+    styles = {}
+    for name, field in body.fields.items():
+        if field.schema.types == ("array",) and not field.explode:
+            styles[name] = FieldStyle(field.style, explode=False)
+    part_types = dict.fromkeys(_file_fields(content.shape), _BYTES)
+
+    encodings = mapping_at(body.keywords.get(f"encoding of {content.media_type}"))
+    for name, encoding in encodings.items():
+        if not isinstance(encoding, dict):
             continue
-        if "style" in raw or "explode" in raw:
-            style = text_at(raw, "style") or "form"
-            styles[name] = style, bool(raw.get("explode", style == "form"))
+        if "style" in encoding or "explode" in encoding:
+            style = text_at(encoding, "style") or "form"
+            explode = encoding.get("explode", style == "form")
+            styles[name] = FieldStyle(style, bool(explode))
+
         # A list or a wildcard only says what the program may choose from.
-        if re.fullmatch(r"[\w.+-]+/[\w.+-]+", media_type := text_at(raw, "contentType"), re.ASCII):
+        media_type = text_at(encoding, "contentType")
+        if _ONE_MEDIA_TYPE.fullmatch(media_type):
             part_types[name] = media_type
     return Encodings(styles, part_types)
 
 
 def _offered(shaper: Shaper, body: Body) -> list[Content]:
-    return [
-        Content(media_type.strip(), kind_of(media_type), shaper.shape_at(schema))
-        for media_type, schema in distinct_content(shaper.spec, body).items()
-        if _SENDABLE.fullmatch(media_type)
-    ]
+    """A body's media types as the spec has them, without those that no header could hold."""
+    contents = []
+    for media_type, schema in distinct_content(shaper.spec, body).items():
+        if _PRINTABLE_ASCII.fullmatch(media_type):
+            shape = shaper.shape_at(schema)
+            contents.append(Content(media_type.strip(), kind_of(media_type), shape))
+    return contents
+
+
+def _swagger_forms(offered: list[Content]) -> list[Content]:
+    """The ways to send `formData`. Only a form can carry that, whatever `consumes` says."""
+    shape = offered[0].shape
+    if _file_fields(shape):
+        forms = [content for content in offered if content.kind == "multipart"]
+        return forms or [Content(_MULTIPART, "multipart", shape)]
+
+    forms = [content for content in offered if content.kind in ("form", "multipart")]
+    return forms or [Content(_FORM, "form", shape)]
 
 
 def _as_sent(content: Content) -> Content:
+    """How a client sends what the spec offers as a request's body."""
     media_type, kind, shape = content
     if _is_binary(shape) or kind in STREAMS:
-        return Content(BYTES if kind == "json" else media_type, "bytes", shape)
+        if kind == "json":
+            media_type = _BYTES
+        return Content(media_type, "bytes", shape)
+
     if kind == "json":
-        is_free = isinstance(shape, MapOf) and not shape.is_declared
-        if is_free and essence(media_type) == "application/json-patch+json":
-            return content._replace(shape=ListOf(ANYTHING))
-        return content._replace(media_type=JSON) if "*" in media_type else content
-    if _is_data(shape) and essence(media_type).endswith("yaml"):
+        # Kubernetes calls every patch an object, but a JSON patch is a list.
+        is_any_object = isinstance(shape, MapOf) and not shape.is_declared
+        if is_any_object and essence(media_type) == "application/json-patch+json":
+            return Content(media_type, kind, ListOf(ANYTHING))
+        if "*" in media_type:
+            return Content(JSON, kind, shape)
+    elif _is_structured(shape) and essence(media_type).endswith("yaml"):
         # JSON is YAML too.
-        return content._replace(kind="json")
+        return Content(media_type, "json", shape)
     return content
 
 
+def _reply_contents(shaper: Shaper, response: Body) -> list[Content]:
+    """What a reply with one status can be. Of media types that are read alike, the first stays."""
+    offered = _offered(shaper, response)
+    has_json = any(content.kind == "json" for content in offered)
+
+    distinct: dict[tuple[Kind, Shape | None], Content] = {}
+    for content in offered:
+        read = _as_read(content, has_json)
+        if read is None:
+            continue
+        shape = None if read.kind in RAW_KINDS else read.shape
+        distinct.setdefault((read.kind, shape), read)
+    return list(distinct.values())
+
+
+def _as_read(content: Content, has_json: bool) -> Content | None:
+    """How a client reads what the spec offers as a reply. None if it does not ask for that."""
+    media_type, kind, shape = content
+    if kind in STREAMS:
+        # The shape is that of one line or event.
+        if kind == "lines" and isinstance(shape, ListOf):
+            shape = shape.item
+        if not _is_structured(shape):
+            shape = ANYTHING
+        return Content(media_type, kind, shape)
+
+    if _is_binary(shape):
+        if kind == "json":
+            media_type = "*/*"
+        return Content(media_type, "bytes", shape)
+
+    if kind == "json":
+        if shape in (Scalar("string"), Scalar("string", "byte")):
+            return Content(media_type, "text", shape)
+        return content
+
+    if _is_structured(shape):
+        # The same data as XML, say, is of no use where there is JSON.
+        if has_json:
+            return None
+        if essence(media_type) in ("text/plain", _BYTES):
+            return Content(media_type, "json", shape)
+
+    if kind == "text":
+        return content
+    return Content(media_type, "bytes", shape)
+
+
 def _is_binary(shape: Shape) -> bool:
-    only, *others = [each for each in members_of(shape) if each != NULL] or [NULL]
-    return not others and isinstance(only, Scalar) and only.format == "binary"
+    """Whether a shape is a string with the format `binary`, nullable or not."""
+    members = [member for member in members_of(shape) if member != NULL]
+    if len(members) != 1:
+        return False
+    return isinstance(members[0], Scalar) and members[0].format == "binary"
 
 
 def _file_fields(shape: Shape) -> list[str]:
-    members = shape.members if isinstance(shape, Record) else {}
-    inner = {
-        k: m.shape.item if isinstance(m.shape, ListOf) else m.shape for k, m in members.items()
-    }
-    return [key for key, each in inner.items() if _is_binary(each)]
+    """The fields of a form that hold a file, or a list of files."""
+    if not isinstance(shape, Record):
+        return []
+
+    keys = []
+    for key, member in shape.members.items():
+        field_shape = member.shape
+        if isinstance(field_shape, ListOf):
+            field_shape = field_shape.item
+        if _is_binary(field_shape):
+            keys.append(key)
+    return keys
 
 
-def _is_data(shape: Shape) -> bool:
+def _is_structured(shape: Shape) -> bool:
     """Whether a shape has objects or lists, which only JSON or a form can carry."""
-    return any(isinstance(each, Record | ListOf | MapOf) for each in members_of(shape))
+    return any(isinstance(member, Record | ListOf | MapOf) for member in members_of(shape))
 
 
 def _is_empty(schema: Schema) -> bool:

@@ -1,23 +1,24 @@
-"""All that a template prints for a client's method, settled in advance."""
+"""The signature, the docstring and the body of each of a client's methods, as Python source."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from specfix.codegen import source
 from specfix.codegen.annotations import Annotator
-from specfix.codegen.api_content import STREAMS, Content
+from specfix.codegen.api_content import RAW_KINDS, STREAMS, Content, Replies
 from specfix.codegen.api_plan import Method
 from specfix.codegen.plan import Plan
 from specfix.codegen.source import INDENT, Alternatives, Brackets, Expression
 from specfix.document import ABSENT, show
-from specfix.spec import Parameter
+from specfix.spec import Body, Operation, Parameter
 from specfix.spec.shapes import Shape, either
 
-_INNER = INDENT * 2
-_NO_BODY = ("204", "205")
+_METHOD_INDENT = INDENT * 2
+_STATUSES_WITHOUT_BODY = {"204", "205"}
 
 
 class MethodView(NamedTuple):
+    """What a template prints for one method."""
+
     name: str
     operation: str
     """Such as "GET /pets", as the spec has it."""
@@ -29,109 +30,187 @@ class MethodView(NamedTuple):
     async_call: str
 
 
+class _Argument(NamedTuple):
+    declaration: str
+    """Its lines in the signature."""
+    documentation: str
+    """Its line under "Args:", or "" if there is nothing to say."""
+
+
 class MethodBuilder:
     """Makes the views of one group's methods, and collects the imports that they need."""
 
     def __init__(self, plan: Plan, methods: list[Method]) -> None:
         self._shaper = plan.shaper
-        self.types = Annotator(plan.names, {each.name for each in methods}, lambda _: True)
-        self._lines: dict[tuple[str, int, bool], tuple[str, str]] = {}
-        """Many operations share a parameter, whose line and documentation are made once."""
+        method_names = {method.name for method in methods}
+        self.types = Annotator(plan.names, method_names, lambda _: True)
+        self._arguments: dict[tuple[str, int, bool], _Argument] = {}
+        """Many operations share a parameter, whose text is made only once."""
 
-    def view(
-        self, method: Method, bodies: list[Content], replies: Mapping[str, list[Content]]
-    ) -> MethodView:
+    def view(self, method: Method, bodies: list[Content], replies: Replies) -> MethodView:
         """The view of one method."""
         operation = method.operation
-        described = [self._parameter(*each) for each in method.arguments.items()]
-        if bodies and (body := operation.body):
-            is_required = body.required and not body.fields
-            line = _argument("body", self._body_type(bodies), is_required)
-            described.append((line, _entry("body", body.description)))
-        if len(bodies) > 1 or any(each.kind == "bytes" for each in bodies):
-            line = _argument("content_type", [self.types.use("builtins", "str")], False)
-            choices = ", ".join(each.media_type for each in bodies)
-            described.append((line, _entry("content_type", f"The spec has {choices}.")))
-        notes = [note for _, note in described if note]
-        paragraphs = [
-            str(operation.keywords.get("summary") or ""),
-            str(operation.keywords.get("description") or ""),
-            "Deprecated." * operation.deprecated,
-            operation.label,
-            "\n".join(["Args:", *notes]) if notes else "",
-        ]
+        arguments = []
+        for name, parameter in method.arguments.items():
+            arguments.append(self._parameter_argument(name, parameter))
+        if bodies and operation.body:
+            arguments += self._body_arguments(operation.body, bodies)
+
+        parameters = [argument.declaration for argument in arguments]
+        if parameters:
+            parameters.insert(0, f"{_METHOD_INDENT}*,")
+
         call = Brackets("self._call(", (f"_operations.{method.name}", "locals()"), ")")
         return MethodView(
-            method.name,
-            operation.label,
-            [f"{_INNER}*,", *(line for line, _ in described)] if described else [],
-            source.returns(self._result_type(method, replies)),
-            source.docstring(dict.fromkeys(paragraphs), _INNER),
-            source.lay_out(call, _INNER, "return "),
-            source.lay_out(call, _INNER, "return await "),
+            name=method.name,
+            operation=operation.label,
+            parameters=parameters,
+            returns=source.returns(self._result_type(operation, replies)),
+            docstring=_docstring(operation, arguments),
+            call=source.lay_out(call, _METHOD_INDENT, "return "),
+            async_call=source.lay_out(call, _METHOD_INDENT, "return await "),
         )
 
-    def _parameter(self, name: str, parameter: Parameter) -> tuple[str, str]:
-        key = name, id(parameter.schema), parameter.required
-        if key not in self._lines:
-            schema = parameter.content or parameter.schema
-            given = self.types.given(self._shaper.shape_at(schema))
-            words = [parameter.description or schema.description]
-            words += ["Deprecated."] * parameter.deprecated
-            if schema.default is not ABSENT and schema.default not in (None, ""):
-                words.append(f"The spec's default is {show(schema.default)}.")
-            line = _argument(name, given, parameter.required)
-            self._lines[key] = line, _entry(name, " ".join(words))
-        return self._lines[key]
+    def _parameter_argument(self, name: str, parameter: Parameter) -> _Argument:
+        key = (name, id(parameter.schema), parameter.required)
+        if key in self._arguments:
+            return self._arguments[key]
 
-    def _body_type(self, bodies: list[Content]) -> list[Expression]:
-        shapes = [each.shape for each in bodies if each.kind not in ("text", "bytes")]
-        parts = self.types.given(either(*shapes)) if shapes else []
-        if any(each.kind == "bytes" for each in bodies):
-            chunks = f"{self.types.use('collections.abc', 'Iterator')}[{self._bytes()}]"
-            return [*parts, self.types.use("._runtime.models.formats", "Binary"), chunks]
-        is_text = any(each.kind == "text" for each in bodies)
-        return [*parts, self.types.use("builtins", "str"), self._bytes()] if is_text else parts
+        schema = parameter.content or parameter.schema
+        description = parameter.description or schema.description
+        if parameter.deprecated:
+            description += " Deprecated."
+        if schema.default is not ABSENT and schema.default not in (None, ""):
+            description += f" The spec's default is {show(schema.default)}."
 
-    def _bytes(self) -> str:
-        return self.types.use("builtins", "bytes")
+        types = self.types.given(self._shaper.shape_at(schema))
+        self._arguments[key] = _argument(name, types, description, parameter.required)
+        return self._arguments[key]
 
-    def _result_type(self, method: Method, replies: Mapping[str, list[Content]]) -> Expression:
-        successes = [s for s in replies if s.startswith("2")] or [*replies.keys() & {"default"}]
-        if method.operation.method == "HEAD":
+    def _body_arguments(self, body: Body, contents: list[Content]) -> list[_Argument]:
+        """`body`, and `content_type` if the program has a choice."""
+        # A form of Swagger's can be given as keywords instead.
+        is_required = body.required and not body.fields
+        arguments = [_argument("body", self._body_types(contents), body.description, is_required)]
+
+        if len(contents) > 1 or contents[0].kind == "bytes":
+            choices = ", ".join(content.media_type for content in contents)
+            types: list[Expression] = [self._builtin("str")]
+            arguments.append(_argument("content_type", types, f"The spec has {choices}.", False))
+        return arguments
+
+    def _body_types(self, contents: list[Content]) -> list[Expression]:
+        shapes = []
+        for content in contents:
+            if content.kind not in RAW_KINDS:
+                shapes.append(content.shape)
+
+        types: list[Expression] = []
+        if shapes:
+            types += self.types.given(either(*shapes))
+
+        kinds = {content.kind for content in contents}
+        if "bytes" in kinds:
+            iterator = self.types.use("collections.abc", "Iterator")
+            types.append(self.types.use("._runtime.models.formats", "Binary"))
+            types.append(f"{iterator}[{self._builtin('bytes')}]")
+        elif "text" in kinds:
+            types += [self._builtin("str"), self._builtin("bytes")]
+        return types
+
+    def _result_type(self, operation: Operation, replies: Replies) -> Expression:
+        if operation.method == "HEAD":
             return "None"
-        shapes: list[Shape] = []
-        others: list[Expression] = []
-        for status in successes:
-            contents = [] if status in _NO_BODY else replies[status]
-            whole = [each for each in contents if each.kind not in STREAMS]
-            shapes += [each.shape for each in whole if each.kind == "json"][:1]
-            others += (self._other_type(c) for c in whole or contents if c.kind != "json")
-            others += [] if contents else ["None"]
-        # Many specs describe no body where there is one, such as a download.
-        is_undescribed = not shapes and set(others) <= {"None"} and set(successes) - {*_NO_BODY}
-        if is_undescribed or not successes:
-            return self.types.use("typing", "Any")
-        first = self.types.read(either(*shapes)) if shapes else []
-        return _union([*first, *others])
 
-    def _other_type(self, content: Content) -> Expression:
+        statuses = [status for status in replies if status.startswith("2")]
+        if not statuses and "default" in replies:
+            statuses = ["default"]
+        if statuses and set(statuses) <= _STATUSES_WITHOUT_BODY:
+            return "None"
+
+        shapes: list[Shape] = []
+        other_types: list[Expression] = []
+        for status in statuses:
+            if status in _STATUSES_WITHOUT_BODY or not replies[status]:
+                other_types.append("None")
+                continue
+            for content in _contents_asked_for(replies[status]):
+                if content.kind == "json":
+                    shapes.append(content.shape)
+                else:
+                    other_types.append(self._type_of_other_content(content))
+
+        if shapes:
+            return _union([*self.types.read(either(*shapes)), *other_types])
+        if set(other_types) <= {"None"}:
+            # Many specs describe no body where there is one, such as a download.
+            return self.types.use("typing", "Any")
+        return _union(other_types)
+
+    def _type_of_other_content(self, content: Content) -> Expression:
+        """The result's type for a reply that is no JSON document."""
         if content.kind == "lines":
             item = _union(self.types.read(content.shape))
-            return Brackets(f"{self.types.use('builtins', 'list')}[", (item,), "]")
-        return self._bytes() if content.kind == "bytes" else self.types.use("builtins", "str")
+            return Brackets(f"{self._builtin('list')}[", (item,), "]")
+        if content.kind == "bytes":
+            return self._builtin("bytes")
+        return self._builtin("str")
+
+    def _builtin(self, name: str) -> str:
+        """How the module spells a built-in type, which a method such as `list` may hide."""
+        return self.types.use("builtins", name)
 
 
-def _union(parts: list[Expression]) -> Expression:
-    ordered = sorted(dict.fromkeys(parts), key=lambda each: each == "None")
-    return ordered[0] if len(ordered) == 1 else Alternatives(tuple(ordered))
+def _contents_asked_for(contents: list[Content]) -> list[Content]:
+    """What a plain call accepts: one type of JSON, and a stream only if there is nothing else."""
+    asked_for = []
+    has_json = False
+    for content in contents:
+        if content.kind in STREAMS or (content.kind == "json" and has_json):
+            continue
+        asked_for.append(content)
+        if content.kind == "json":
+            has_json = True
+    return asked_for or contents
 
 
-def _argument(name: str, parts: list[Expression], is_required: bool) -> str:
-    if is_required:
-        return source.parameter(name, _union(parts), None)
-    return source.parameter(name, _union(parts if parts == ["Any"] else [*parts, "None"]), "None")
+def _union(types: list[Expression]) -> Expression:
+    """The union of some types, each once, with `None` last."""
+    members = list(dict.fromkeys(types))
+    members.sort(key=lambda member: member == "None")
+    if len(members) == 1:
+        return members[0]
+    return Alternatives(tuple(members))
 
 
-def _entry(name: str, text: str) -> str:
-    return f"{INDENT}{name}: {' '.join(text.split())}" if text.strip() else ""
+def _argument(name: str, types: list[Expression], description: str, is_required: bool) -> _Argument:
+    default = None
+    if not is_required:
+        default = "None"
+        if types != ["Any"]:
+            types = [*types, "None"]
+
+    documentation = ""
+    if description.strip():
+        documentation = f"{INDENT}{name}: {' '.join(description.split())}"
+    return _Argument(source.parameter(name, _union(types), default), documentation)
+
+
+def _docstring(operation: Operation, arguments: list[_Argument]) -> str:
+    paragraphs = [
+        str(operation.keywords.get("summary") or ""),
+        str(operation.keywords.get("description") or ""),
+    ]
+    if operation.deprecated:
+        paragraphs.append("Deprecated.")
+    paragraphs.append(operation.label)
+
+    lines = []
+    for argument in arguments:
+        if argument.documentation:
+            lines.append(argument.documentation)
+    if lines:
+        paragraphs.append("\n".join(["Args:", *lines]))
+
+    # A description often just repeats the summary.
+    return source.docstring(dict.fromkeys(paragraphs), _METHOD_INDENT)

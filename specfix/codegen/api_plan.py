@@ -2,8 +2,8 @@
 
 import keyword
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from specfix.codegen.names import MAX_NAME, digest, module_name, pascal_case, snake_case
@@ -12,13 +12,21 @@ from specfix.spec.inline import words_for
 
 UNTAGGED = "default"
 
-# Names that no group of a client may have, and that no argument of a method may.
-_CLIENTS_OWN = {"close", "aclose", "operation", "with_options", "detailed", "paginate", "stream"}
-_CLIENTS_OWN |= {"cached_property"}
-_METHODS_OWN = {"self", "locals", "body", "content_type"}
-_PLACES = ("path", "query", "header", "cookie", "formData")
-# OpenAPI leaves these to the client, whatever a parameter says.
-_SET_BY_CLIENT = ("accept", "content-type", "authorization")
+# The class of a client uses these names itself.
+_RESERVED_FOR_GROUPS = {
+    "aclose",
+    "cached_property",
+    "close",
+    "detailed",
+    "operation",
+    "paginate",
+    "stream",
+    "with_options",
+}
+_RESERVED_FOR_ARGUMENTS = {"self", "locals", "body", "content_type"}
+_ORDER_OF_PLACES = ("path", "query", "header", "cookie", "formData")
+# OpenAPI leaves these headers to the client, whatever a parameter says.
+_HEADERS_OF_THE_CLIENT = ("accept", "content-type", "authorization")
 
 
 class Method(NamedTuple):
@@ -37,26 +45,31 @@ class Method(NamedTuple):
 
 
 def plan_methods(spec: Spec, wanted: Sequence[Operation]) -> dict[str, Method]:
-    """By label. The whole spec is named, so that `include` never changes a name."""
-    by_group: defaultdict[str, list[Operation]] = defaultdict(list)
-    spellings: dict[str, str] = {}
-    for operation in spec.operations.values():
-        if not operation.is_webhook:
-            group = _identifier(next(iter(operation.tags), ""), _CLIENTS_OWN) or UNTAGGED
-            # Tags that differ only in their spelling would need the same class.
-            by_group[spellings.setdefault(pascal_case(group), group)].append(operation)
-    labels = {each.label for each in wanted}
-    return {
-        operation.label: Method(operation, group, name, _arguments(operation))
-        for group, operations in sorted(by_group.items())
-        for operation, name in zip(operations, _method_names(group, operations), strict=True)
-        if operation.label in labels
-    }
+    """The methods of the wanted operations by label, sorted by group.
+
+    All of the spec's operations are named, so that `include` never changes a name.
+    """
+    wanted_labels = {operation.label for operation in wanted}
+    methods = {}
+    for group, operations in sorted(_operations_by_group(spec).items()):
+        names = _method_names(group, operations)
+        for operation, name in zip(operations, names, strict=True):
+            if operation.label in wanted_labels:
+                methods[operation.label] = Method(operation, group, name, _arguments(operation))
+    return methods
+
+
+def first_tag(operation: Operation) -> str:
+    """The tag that decides an operation's group, or "" if it has none."""
+    return operation.tags[0] if operation.tags else ""
 
 
 def group_module(group: str) -> str:
-    """What the names of a group's modules end in."""
-    return module_name(group.strip("_")) if not group.isascii() else group.strip("_")
+    """What the names of a group's modules end in, such as `pets` in `_sync_pets`."""
+    name = group.strip("_")
+    if name.isascii():
+        return name
+    return module_name(name)
 
 
 def place_of(parameter: Parameter) -> str:
@@ -64,82 +77,154 @@ def place_of(parameter: Parameter) -> str:
     return parameter.place.removesuffix("Data")
 
 
+def _operations_by_group(spec: Spec) -> dict[str, list[Operation]]:
+    by_group: dict[str, list[Operation]] = {}
+    group_by_class: dict[str, str] = {}
+    for operation in spec.operations.values():
+        if operation.is_webhook:
+            continue
+        group = _identifier(first_tag(operation), _RESERVED_FOR_GROUPS) or UNTAGGED
+        # Tags such as `v2` and `v_2` would need the same class, so they share the first's group.
+        group = group_by_class.setdefault(pascal_case(group), group)
+        by_group.setdefault(group, []).append(operation)
+    return by_group
+
+
 def _method_names(group: str, operations: list[Operation]) -> list[str]:
-    """`issueCreateIssue` becomes `issue.create_issue`, unless another is called so already."""
-    whole = [_identifier(words_for(each), ()) for each in operations]
-    prefix, taken = group.rstrip("_") + "_", set(whole)
-    short = [_identifier(name.removeprefix(prefix), ()) for name in whole]
-    names = [
-        cut if cut and cut not in taken and not name.removeprefix(prefix)[:1].isdigit() else name
-        for name, cut in zip(whole, short, strict=True)
-    ]
-    for tell_apart in (lambda each: each.method.lower(), lambda each: digest(each.label)):
-        uses = Counter(names)
-        names = [
-            f"{name.rstrip('_')}_{tell_apart(each)}" if uses[name] > 1 else name
-            for name, each in zip(names, operations, strict=True)
-        ]
-    return _numbered(names)
+    """A distinct name for each of a group's operations."""
+    full_names = [_identifier(words_for(operation)) for operation in operations]
+    taken = set(full_names)
+    names = [_without_group(name, group, taken) for name in full_names]
+
+    # Names that clash get their HTTP method, then a digest, and as a last resort a number.
+    for index in _clashing(names):
+        names[index] = _suffixed(names[index], operations[index].method.lower())
+    for index in _clashing(names):
+        names[index] = _suffixed(names[index], digest(operations[index].label))
+    return _numbered(names, names)
+
+
+def _without_group(name: str, group: str, taken: set[str]) -> str:
+    """`issue_create_issue` is `create_issue` in the group `issue`, unless that name is taken."""
+    rest = name.removeprefix(group.rstrip("_") + "_")
+    short_name = _identifier(rest)
+    if not short_name or short_name in taken or rest[0].isdigit():
+        return name
+    return short_name
+
+
+def _clashing(names: list[str]) -> list[int]:
+    """The indexes of the names that occur more than once."""
+    counts = Counter(names)
+    return [index for index, name in enumerate(names) if counts[name] > 1]
+
+
+def _suffixed(name: str, suffix: str | int) -> str:
+    return f"{name.rstrip('_')}_{suffix}"
 
 
 def _arguments(operation: Operation) -> dict[str, Parameter]:
-    """Of two with one name, the later place gets its place as a suffix: `id`, `id_query`."""
-    fields = operation.body.fields if operation.body else {}
-    parameters = [
-        *_declared(operation),
-        *(p._replace(required=False, content=None) for p in fields.values()),
-    ]
-    parameters.sort(key=lambda each: _PLACES.index(each.place))
-    plain = [_identifier(each.name, ()) or "value" for each in parameters]
-    places: dict[str, str] = dict.fromkeys(_METHODS_OWN, "")
-    names = [
-        name if places.setdefault(name, each.place) == each.place else f"{name}_{place_of(each)}"
-        for name, each in zip(plain, parameters, strict=True)
-    ]
-    return dict(zip(_numbered(names, [each.name for each in parameters]), parameters, strict=True))
+    """An operation's parameters by their names in Python."""
+    parameters = _path_parameters(operation) + _other_parameters(operation)
+    parameters.sort(key=lambda parameter: _ORDER_OF_PLACES.index(parameter.place))
+
+    # A name belongs to the first place that has it. Later places are added: `id`, `id_query`.
+    names = []
+    first_places: dict[str, str] = {}
+    for parameter in parameters:
+        name = _identifier(parameter.name) or "value"
+        first_place = first_places.setdefault(name, parameter.place)
+        if name in _RESERVED_FOR_ARGUMENTS or parameter.place != first_place:
+            name = f"{name}_{place_of(parameter)}"
+        names.append(name)
+
+    wire_names = [parameter.name for parameter in parameters]
+    return dict(zip(_numbered(names, wire_names), parameters, strict=True))
 
 
-def _declared(operation: Operation) -> Iterable[Parameter]:
-    """The parameters, where the path's placeholders have the last word on those of the path."""
-    for name in dict.fromkeys(re.findall(r"\{([^{}/]*)\}", re.split("[?#]", operation.path)[0])):
-        undeclared = Parameter(
-            location=(),
-            name=name,
-            place="path",
-            style="simple",
-            explode=False,
-            required=True,
-            deprecated=False,
-            description="",
-            schema=Schema(operation.location, types=("string",)),
-            keywords={},
-        )
-        yield operation.parameters.get(f"path {name}", undeclared)._replace(required=True)
-    for each in operation.parameters.values():
-        if each.place == "header" and each.name.lower() in _SET_BY_CLIENT:
-            yield each._replace(required=False)
-        elif each.place in ("query", "header", "cookie") and each.name:
-            yield each
+def _path_parameters(operation: Operation) -> list[Parameter]:
+    """A required parameter for each placeholder in the path, whatever the spec declares."""
+    path = re.split("[?#]", operation.path)[0]
+    parameters = []
+    for name in dict.fromkeys(re.findall(r"\{([^{}/]*)\}", path)):
+        declared = operation.parameters.get(f"path {name}")
+        if declared is None:
+            parameters.append(_undeclared_path_parameter(operation, name))
+        else:
+            parameters.append(declared._replace(required=True))
+    return parameters
 
 
-def _numbered(names: list[str], keys: Sequence[str] = ()) -> list[str]:
-    """Each name once. A key that is spelt so already keeps it, whatever the order."""
+def _undeclared_path_parameter(operation: Operation, name: str) -> Parameter:
+    return Parameter(
+        location=(),
+        name=name,
+        place="path",
+        style="simple",
+        explode=False,
+        required=True,
+        deprecated=False,
+        description="",
+        schema=Schema(operation.location, types=("string",)),
+        keywords={},
+    )
+
+
+def _other_parameters(operation: Operation) -> list[Parameter]:
+    """The parameters outside the path, with the fields of a form in Swagger."""
+    parameters = []
+    for parameter in operation.parameters.values():
+        if parameter.place == "header" and parameter.name.lower() in _HEADERS_OF_THE_CLIENT:
+            parameters.append(parameter._replace(required=False))
+        elif parameter.place in ("query", "header", "cookie") and parameter.name:
+            parameters.append(parameter)
+
+    if operation.body:
+        # A field may be given in `body` instead, so none is required as an argument.
+        for field in operation.body.fields.values():
+            parameters.append(field._replace(required=False, content=None))
+    return parameters
+
+
+def _numbered(names: list[str], originals: list[str]) -> list[str]:
+    """The names, with a number on each repeated one: `page_size`, `page_size_2`.
+
+    `originals` are what the names were made from. They decide which name stays as it is, so
+    that the order in the spec does not: first one that is its own original, then by the alphabet.
+    """
     if len(set(names)) == len(names):
         return names
-    keys, result, taken = keys or names, list(names), set()
-    for index in sorted(range(len(names)), key=lambda i: (keys[i] != names[i], keys[i])):
-        number = 1
-        while result[index] in taken or (number > 1 and result[index] in names):
-            number += 1
-            result[index] = f"{names[index].rstrip('_')}_{number}"
-        taken.add(result[index])
-    return result
+
+    def priority(index: int) -> tuple[bool, str]:
+        return originals[index] != names[index], originals[index]
+
+    distinct_names = list(names)
+    taken = set(names)
+    kept = set()
+    for index in sorted(range(len(names)), key=priority):
+        name = names[index]
+        if name in kept:
+            distinct_names[index] = _with_free_number(name, taken)
+            taken.add(distinct_names[index])
+        else:
+            kept.add(name)
+    return distinct_names
 
 
-def _identifier(text: str, reserved: Iterable[str]) -> str:
+def _with_free_number(name: str, taken: set[str]) -> str:
+    number = 2
+    while _suffixed(name, number) in taken:
+        number += 1
+    return _suffixed(name, number)
+
+
+def _identifier(text: str, reserved: Collection[str] = ()) -> str:
+    """A text as a Python name in snake_case, or "" if it has no letter or digit."""
     name = snake_case(text)
     if len(name) > MAX_NAME:
         name = f"{name[:MAX_NAME]}_{digest(name)}"
     if name and not name[0].isidentifier():
         return f"n{name}"
-    return f"{name}_" if keyword.iskeyword(name) or name in reserved else name
+    if keyword.iskeyword(name) or name in reserved:
+        return f"{name}_"
+    return name

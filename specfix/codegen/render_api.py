@@ -1,25 +1,28 @@
-"""A client's methods to the text of its files."""
+"""The files of a client: `api.py`, and three modules for each group of methods."""
 
-from collections.abc import Iterable, Mapping
-from itertools import groupby
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from specfix.codegen import source
-from specfix.codegen.api_content import reply_contents, request_contents
+from specfix.codegen.annotations import Annotator
+from specfix.codegen.api_content import replies_of, request_contents
 from specfix.codegen.api_methods import MethodBuilder
 from specfix.codegen.api_operations import OperationWriter
-from specfix.codegen.api_plan import Method, group_module
+from specfix.codegen.api_plan import Method, first_tag, group_module
 from specfix.codegen.names import pascal_case
 from specfix.codegen.plan import Plan
 from specfix.codegen.source import INDENT, Brackets
 from specfix.codegen.templating import Templates
 from specfix.document import list_at, text_at
+from specfix.spec import Spec
+from specfix.spec.access import schemes_of
 
 
 class GroupView(NamedTuple):
-    """One of the two classes of a tag."""
+    """The class with a group's methods, for one of the two clients."""
 
     attribute: str
+    """The client's property that gives it, such as `pets`."""
     name: str
     module: str
     docstring: str
@@ -27,20 +30,17 @@ class GroupView(NamedTuple):
 
     @property
     def signature(self) -> str:
-        """That of the client's property."""
+        """The `def` line of the client's property."""
         line = f"{INDENT}def {self.attribute}(self) -> {self.name}:"
-        return (
-            line
-            if len(line) <= source.WIDTH
-            else line.replace("(self)", f"(\n{INDENT * 2}self,\n{INDENT})")
-        )
+        if len(line) <= source.WIDTH:
+            return line
+        return line.replace("(self)", f"(\n{INDENT * 2}self,\n{INDENT})")
 
     @property
     def creation(self) -> str:
         """The last statement of the client's property."""
-        return source.lay_out(
-            Brackets(f"{self.name}(", ("self._call",), ")"), INDENT * 2, "return "
-        )
+        call = Brackets(f"{self.name}(", ("self._call",), ")")
+        return source.lay_out(call, INDENT * 2, "return ")
 
     def import_at(self, depth: int) -> str:
         """The statement that imports the class, indented that many times."""
@@ -48,42 +48,46 @@ class GroupView(NamedTuple):
 
 
 def render_api(plan: Plan, templates: Templates) -> dict[str, str]:
-    """`api.py`, and three modules for each tag: its operations, and its methods twice."""
+    """The text of each of a client's files, by name."""
+    methods_by_group: dict[str, list[Method]] = {}
+    for method in plan.methods.values():
+        methods_by_group.setdefault(method.group, []).append(method)
+
     writer = OperationWriter(plan)
+    descriptions = _tag_descriptions(plan.spec)
     files: dict[str, str] = {}
-    groups: list[GroupView] = []
-    described = {
-        text_at(each, "name"): text_at(each, "description")
-        for each in list_at(plan.spec.root, "tags")
-    }
-    for attribute, found in groupby(plan.methods.values(), key=lambda each: each.group):
-        methods = list(found)
-        tag = next(iter(methods[0].operation.tags), "")
-        about = described.get(tag) or f"The operations {f'tagged {tag}' if tag else 'with no tag'}."
-        stem, name = group_module(attribute), f"{pascal_case(attribute)}Api"
-        docstring = source.docstring([about])
-        pair = (
-            GroupView(attribute, name, f"_sync_{stem}", docstring, is_async=False),
-            GroupView(attribute, f"{name}Async", f"_async_{stem}", docstring, is_async=True),
-        )
-        files |= _group_files(plan, templates, writer, methods, pair, f"_operations_{stem}")
-        groups += pair
-    api = writer.api()
-    files["api.py"] = templates.render(
-        "api.py.jinja",
-        groups=groups,
-        imports=[
-            g.import_at(1) for g in sorted(groups, key=lambda g: source.natural_order(g.module))
-        ],
-        names="Scheme, Service" if "Scheme(" in str(api) else "Service",
-        displaced=[name for name, module in plan.modules.items() if module == "api_"],
-        api=source.assignment("_API", None, api, indent=""),
-        methods=[
-            f"{source.literal(label)}: {source.literal(each.dotted)}"
-            for label, each in plan.methods.items()
-        ],
-    )
+    all_views = []
+    for methods in methods_by_group.values():
+        views = _group_views(methods[0], descriptions)
+        files |= _group_files(plan, templates, writer, methods, views)
+        all_views += views
+
+    files["api.py"] = _api_file(plan, templates, writer, all_views)
     return files
+
+
+def _tag_descriptions(spec: Spec) -> dict[str, str]:
+    return {text_at(tag, "name"): text_at(tag, "description") for tag in list_at(spec.root, "tags")}
+
+
+def _group_views(first_method: Method, descriptions: dict[str, str]) -> list[GroupView]:
+    """The two classes of the group that a method is in."""
+    tag = first_tag(first_method.operation)
+    if descriptions.get(tag):
+        description = descriptions[tag]
+    elif tag:
+        description = f"The operations tagged {tag}."
+    else:
+        description = "The operations with no tag."
+
+    group = first_method.group
+    name = f"{pascal_case(group)}Api"
+    module = group_module(group)
+    docstring = source.docstring([description])
+    return [
+        GroupView(group, name, f"_sync_{module}", docstring, is_async=False),
+        GroupView(group, f"{name}Async", f"_async_{module}", docstring, is_async=True),
+    ]
 
 
 def _group_files(
@@ -91,45 +95,71 @@ def _group_files(
     templates: Templates,
     writer: OperationWriter,
     methods: list[Method],
-    groups: Iterable[GroupView],
-    operations_module: str,
+    group_views: list[GroupView],
 ) -> dict[str, str]:
-    builder, views, operations = MethodBuilder(plan, methods), [], {}
+    """A group's modules: one with its operations, and one with its methods for each client."""
+    builder = MethodBuilder(plan, methods)
+    method_views = []
+    operations = {}
     for method in methods:
         bodies = request_contents(plan.shaper, method.operation)
-        replies = {
-            status.replace("x", "X"): reply_contents(plan.shaper, response)
-            for status, response in method.operation.responses.items()
-        }
-        views.append(builder.view(method, bodies, replies))
+        replies = replies_of(plan.shaper, method.operation)
+        method_views.append(builder.view(method, bodies, replies))
         operations[method.name] = writer.operation(method, bodies, replies)
-    files = {
-        f"{operations_module}.py": templates.render(
-            "api_operations.py.jinja",
-            imports=source.import_from("._runtime.http.spec", _classes_in(operations)),
-            operations=[source.assignment(n, None, each, "") for n, each in operations.items()],
-        )
-    }
-    imports = _imports(builder, operations_module)
-    for group in groups:
-        files[f"{group.module}.py"] = templates.render(
-            "api_group.py.jinja", group=group, imports=imports, methods=views
+
+    operations_module = f"_operations_{group_module(methods[0].group)}"
+    files = {f"{operations_module}.py": _operations_file(templates, operations)}
+
+    imports = _group_imports(builder.types, operations_module)
+    for view in group_views:
+        files[f"{view.module}.py"] = templates.render(
+            "api_group.py.jinja", group=view, imports=imports, methods=method_views
         )
     return files
 
 
-def _classes_in(operations: Mapping[str, Brackets]) -> list[str]:
-    parts = (part for each in operations.values() for part in (each, *each.items))
-    calls = {part.opening for part in parts if isinstance(part, Brackets)}
-    return sorted(call[:-1] for call in calls if call.endswith("("))
+def _operations_file(templates: Templates, operations: dict[str, Brackets]) -> str:
+    assignments = [source.assignment(name, None, call, "") for name, call in operations.items()]
+    imports = source.import_from("._runtime.http.spec", _classes_called(operations.values()))
+    return templates.render("api_operations.py.jinja", imports=imports, operations=assignments)
 
 
-def _imports(builder: MethodBuilder, operations_module: str) -> str:
-    builder.types.use("._runtime.http.client", "Group")
-    statements = builder.types.imports()
-    standard = [s for module in sorted(statements) if module[0] != "." for s in statements[module]]
-    local = [
-        source.import_from(".", [f"{operations_module} as _operations"]),
-        *(s for module in sorted(statements) if module[0] == "." for s in statements[module]),
-    ]
+def _classes_called(operations: Iterable[Brackets]) -> list[str]:
+    """The classes that some calls of `Operation` need, such as `Parameter`."""
+    names = {"Operation"}
+    for operation in operations:
+        for argument in operation.items:
+            if isinstance(argument, Brackets) and argument.opening.endswith("("):
+                names.add(argument.opening.removesuffix("("))
+    return sorted(names)
+
+
+def _group_imports(types: Annotator, operations_module: str) -> str:
+    """The imports of a module of methods, as ruff sorts them."""
+    types.use("._runtime.http.client", "Group")
+    standard = []
+    local = [source.import_from(".", [f"{operations_module} as _operations"])]
+    for module, statements in sorted(types.imports().items()):
+        if module.startswith("."):
+            local += statements
+        else:
+            standard += statements
     return source.import_block(standard, local)
+
+
+def _api_file(
+    plan: Plan, templates: Templates, writer: OperationWriter, groups: list[GroupView]
+) -> str:
+    in_import_order = sorted(groups, key=lambda group: source.natural_order(group.module))
+    method_entries = []
+    for label, method in plan.methods.items():
+        method_entries.append(f"{source.literal(label)}: {source.literal(method.dotted)}")
+
+    return templates.render(
+        "api.py.jinja",
+        groups=groups,
+        imports=[group.import_at(1) for group in in_import_order],
+        names="Scheme, Service" if schemes_of(plan.spec) else "Service",
+        api=source.assignment("_API", None, writer.service(), indent=""),
+        methods=method_entries,
+    )

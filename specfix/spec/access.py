@@ -1,4 +1,7 @@
-"""Where a spec's server is, and how a client logs in to it."""
+"""Where a spec's servers are, and how a client logs in to them.
+
+`address` is the URL that a spec was downloaded from, or "" if it is a file.
+"""
 
 import re
 from typing import NamedTuple
@@ -9,150 +12,195 @@ from specfix.spec.dialects import SWAGGER
 from specfix.spec.model import Operation
 from specfix.spec.spec import Spec
 
-_REPOSITORY = re.compile(
+# Matched against an address's host and path.
+_FILE_IN_A_REPOSITORY = re.compile(
     r"^([^/]*\.githubusercontent\.com|cdn\.jsdelivr\.net|unpkg\.com|api\.apis\.guru)/"
     r"|/raw/|/releases/(latest/)?download/"
 )
 
 
 class Scheme(NamedTuple):
-    """How one credential travels."""
+    """How one credential is sent."""
 
     kind: str
     """bearer, basic, or for an API key its place: header, query or cookie."""
     key: str = ""
+    """For an API key, the name of its header, query parameter or cookie."""
+
+
+class OwnServer(NamedTuple):
+    """The server of an operation that does not use the API's."""
+
+    url: str = ""
+    """A relative one stays relative, so that it follows a program's own URL."""
+    origin: str = ""
+    """What `url` is relative to, if that is not the API's origin."""
 
 
 def server_of(spec: Spec, address: str = "") -> str:
-    """The URL of the first server. `address` is where the spec was downloaded from.
+    """The URL of the spec's first server, or only a path if its host is unknown."""
+    base = _base_url(address)
+    if spec.dialect == SWAGGER:
+        return _swagger_server(spec, base)
 
-    It is only a path if neither names a host.
-    """
-    base = _base_of(address)
-    if spec.dialect != SWAGGER:
-        url = _first_server(spec.root.get("servers"))
-        usable = _usable(url)
-        if base and (usable or not url):
-            usable = urljoin(base, usable or "/")
-        return usable.rstrip("/")
-    path = text_at(spec.root, "basePath").rstrip("/")
-    host, schemes = text_at(spec.root, "host"), list_at(spec.root, "schemes")
-    if not host and base:
-        home = urlsplit(base)
-        host = home.netloc
-        if not schemes or home.scheme in schemes:
-            schemes = [home.scheme]
-    return f"{_safest(schemes)}://{host}{path}" if host else path
+    written = _first_server(spec.root.get("servers"))
+    url = _usable_url(written)
+    if written and not url:
+        return ""
+    if base:
+        url = urljoin(base, url or "/")
+    return url.rstrip("/")
 
 
 def all_servers(spec: Spec) -> list[str]:
     """The URL of every server that the spec names, with its variables left as they are."""
+    urls = [server_of(spec)]
     if spec.dialect == SWAGGER:
-        return [server_of(spec)]
-    own = (
-        o.keywords.get(k)
-        for o in spec.operations.values()
-        for k in ("servers", "servers of the path")
-    )
-    lists = [spec.root.get("servers") or [{}], *own]
-    urls = [text_at(server, "url") for each in lists for server in list_at(each)]
-    return list(dict.fromkeys([server_of(spec), *urls]))
+        return urls
+
+    servers = list(list_at(spec.root, "servers"))
+    for operation in spec.operations.values():
+        servers += list_at(operation.keywords.get("servers"))
+        servers += list_at(operation.keywords.get("servers of the path"))
+    for server in servers:
+        urls.append(text_at(server, "url"))
+    return list(dict.fromkeys(urls))
 
 
-def own_server_of(spec: Spec, operation: Operation, address: str) -> tuple[str, str]:
-    """The server of an operation that has its own, and the origin that it is relative to.
-
-    A relative one stays relative, so that it follows a program's own URL. The origin is "" if
-    it is the API's.
-    """
-    keywords = operation.keywords
-    url = _usable(_first_server(keywords.get("servers") or keywords.get("servers of the path")))
+def own_server_of(spec: Spec, operation: Operation, address: str) -> OwnServer:
+    """The server that an operation or its path names. It is empty if there is no usable one."""
+    servers = operation.keywords.get("servers") or operation.keywords.get("servers of the path")
+    url = _usable_url(_first_server(servers))
     if url.startswith(("https://", "http://")):
-        return url.rstrip("/"), ""
+        return OwnServer(url.rstrip("/"))
     if not url or urlsplit(url).scheme:
-        return "", ""
-    base = _base_of(address)
+        return OwnServer()
+
+    base = _base_url(address)
     if not base:
-        return url, ""
-    resolved, api = urlsplit(urljoin(base, url)), urlsplit(server_of(spec, address))
+        return OwnServer(url)
+
+    resolved = urlsplit(urljoin(base, url))
+    api = urlsplit(server_of(spec, address))
     if (resolved.scheme, resolved.netloc) == (api.scheme, api.netloc):
-        return resolved.path, ""
-    return resolved.path, f"{resolved.scheme}://{resolved.netloc}"
+        return OwnServer(resolved.path)
+    return OwnServer(resolved.path, f"{resolved.scheme}://{resolved.netloc}")
 
 
 def servers_at(spec: Spec, address: str) -> list[object]:
-    """Every server that a client uses, for a spec that was downloaded from this address."""
-    own = [own_server_of(spec, operation, address) for operation in spec.operations.values()]
-    return [server_of(spec, address), *own]
+    """Every server that a client uses. Two addresses that give the same list are equivalent."""
+    servers: list[object] = [server_of(spec, address)]
+    for operation in spec.operations.values():
+        servers.append(own_server_of(spec, operation, address))
+    return servers
 
 
 def folder_of(url: str) -> str:
-    """As much of a URL as another can be relative to, and so without its secrets."""
-    return urljoin(_usable(url), ".")
+    """A URL without its login, its file's name and its query, any of which may be secret."""
+    return urljoin(_usable_url(url), ".")
 
 
 def own_scheme_of(spec: Spec, operation: Operation) -> str:
     """http or https, for a Swagger operation whose `schemes` are not the API's. Or else ""."""
-    own = list_at(operation.keywords.get("schemes"))
-    if spec.dialect != SWAGGER or not own or own == list_at(spec.root, "schemes"):
+    schemes = list_at(operation.keywords.get("schemes"))
+    if spec.dialect != SWAGGER or not schemes or schemes == list_at(spec.root, "schemes"):
         return ""
-    return _safest(own)
+    return _safest(schemes)
 
 
 def schemes_of(spec: Spec) -> dict[str, Scheme]:
     """The security schemes that a client can serve, by name."""
-    home = spec.dialect.security_schemes_at
-    reader = spec.new_operation_reader()
+    location = spec.dialect.security_schemes_at
     schemes = {}
-    for name, written in mapping_at(spec.root, *home).items():
-        _, raw = reader.follow((*home, name), written)
-        kind = (text_at(raw, "scheme") or text_at(raw, "type")).lower()
-        place, key = text_at(raw, "in"), text_at(raw, "name")
-        if text_at(raw, "type") == "apiKey" and place in ("header", "query", "cookie") and key:
-            schemes[name] = Scheme(place, key)
-        elif kind in ("basic", "bearer", "oauth2", "openidconnect"):
-            schemes[name] = Scheme("basic" if kind == "basic" else "bearer")
+    for name, written in mapping_at(spec.root, *location).items():
+        definition = spec.follower.follow((*location, name), written).value
+        scheme = _read_scheme(definition)
+        if scheme is not None:
+            schemes[name] = scheme
     return schemes
 
 
 def scheme_names(security: list[Json]) -> list[list[str]]:
-    """A list of requirements, each as the names of its schemes."""
-    return [list(each) for each in security if isinstance(each, dict)]
+    """The names of the schemes in each of some security requirements."""
+    requirements = []
+    for requirement in security:
+        if isinstance(requirement, dict):
+            requirements.append(list(requirement))
+    return requirements
+
+
+def _read_scheme(definition: Json) -> Scheme | None:
+    """None for a scheme that a client cannot serve, such as digest."""
+    if text_at(definition, "type") == "apiKey":
+        place = text_at(definition, "in")
+        key = text_at(definition, "name")
+        if key and place in ("header", "query", "cookie"):
+            return Scheme(place, key)
+
+    # OpenAPI 3 has `type: http` and `scheme: basic`, where Swagger has `type: basic`.
+    kind = (text_at(definition, "scheme") or text_at(definition, "type")).lower()
+    if kind == "basic":
+        return Scheme("basic")
+    if kind in ("bearer", "oauth2", "openidconnect"):
+        return Scheme("bearer")
+    return None
+
+
+def _swagger_server(spec: Spec, base: str) -> str:
+    host = text_at(spec.root, "host")
+    path = text_at(spec.root, "basePath").rstrip("/")
+    schemes = list_at(spec.root, "schemes")
+    if not host and not base:
+        return path
+
+    if not host:
+        base_parts = urlsplit(base)
+        host = base_parts.netloc
+        if not schemes or base_parts.scheme in schemes:
+            schemes = [base_parts.scheme]
+    return f"{_safest(schemes)}://{host}{path}"
 
 
 def _first_server(servers: Json) -> str:
-    server = next(iter(list_at(servers)), None)
-    variables = mapping_at(server, "variables")
+    """The URL of the first of some servers, with each variable that has a default filled in."""
+    if not list_at(servers):
+        return ""
+    server = servers[0]
 
-    def default(found: re.Match[str]) -> str:
-        return str(mapping_at(variables.get(found[1])).get("default", found[0]))
+    def default_of(placeholder: re.Match[str]) -> str:
+        variable = mapping_at(server, "variables", placeholder[1])
+        return str(variable.get("default", placeholder[0]))
 
-    return re.sub(r"\{([^{}]*)\}", default, text_at(server, "url")).strip()
+    return re.sub(r"\{([^{}]*)\}", default_of, text_at(server, "url")).strip()
 
 
-def _usable(url: str) -> str:
+def _usable_url(url: str) -> str:
     """A server's URL as generated code may have it, or "" if no request could go there."""
+    if "{" in url:
+        return ""
     try:
         parts = urlsplit(url)
     except ValueError:
         return ""
-    if "{" in url:
-        return ""
     if not parts.netloc:
         return url
+
     # A user and a password do not belong in generated code.
     host = parts.netloc.rpartition("@")[2]
     return parts._replace(scheme=parts.scheme or "https", netloc=host).geturl()
 
 
-def _base_of(address: str) -> str:
+def _base_url(address: str) -> str:
     """What a downloaded spec's servers are relative to, or "" if that is not known."""
-    parts = urlsplit(_usable(address))
+    parts = urlsplit(_usable_url(address))
     # A copy in a repository says nothing of where the API is, and a token must not go there.
-    if not parts.netloc or _REPOSITORY.search(parts.netloc + parts.path):
+    if not parts.netloc or _FILE_IN_A_REPOSITORY.search(parts.netloc + parts.path):
         return ""
     return parts._replace(query="", fragment="").geturl()
 
 
 def _safest(schemes: list[Json]) -> str:
-    return "http" if "http" in schemes and "https" not in schemes else "https"
+    """https, unless only http is allowed."""
+    if "http" in schemes and "https" not in schemes:
+        return "http"
+    return "https"

@@ -1,18 +1,35 @@
 """Media types: what kind each is, and which one a client prefers."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 Kind: TypeAlias = Literal["json", "form", "multipart", "lines", "events", "text", "bytes"]
 
 _KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("application/json", "text/json", "*/*", "application/*"), "json"),
+    "*/*": "json",
+    "application/*": "json",
+    "application/json": "json",
+    "text/json": "json",
     "application/x-www-form-urlencoded": "form",
     "text/event-stream": "events",
-    **dict.fromkeys(("application/x-ndjson", "application/ndjson", "application/jsonl"), "lines"),
-    **dict.fromkeys(("application/x-jsonlines", "application/stream+json"), "lines"),
-    **dict.fromkeys(("application/xml", "application/yaml", "application/x-yaml"), "text"),
+    "application/jsonl": "lines",
+    "application/ndjson": "lines",
+    "application/stream+json": "lines",
+    "application/x-jsonlines": "lines",
+    "application/x-ndjson": "lines",
+    "application/xml": "text",
+    "application/x-yaml": "text",
+    "application/yaml": "text",
 }
-_ORDER: tuple[Kind, ...] = ("json", "form", "multipart", "text", "bytes", "lines", "events")
+_BEST_FIRST: tuple[Kind, ...] = ("json", "form", "multipart", "text", "bytes", "lines", "events")
+
+
+class Preference(NamedTuple):
+    """Sorts media types, the best first. Each field breaks the ties of those before it."""
+
+    kind_rank: int
+    differs_from_plain_json: bool
+    is_wildcard: bool
+    is_json_patch: bool
 
 
 def essence(media_type: str) -> str:
@@ -21,12 +38,12 @@ def essence(media_type: str) -> str:
 
 
 def is_json(media_type: str) -> bool:
-    """Whether a media type that is no wildcard is JSON, or a kind of it."""
+    """Whether a media type is JSON, or a kind of it. A wildcard is not."""
     return "*" not in media_type and kind_of(media_type) == "json"
 
 
 def kind_of(media_type: str) -> Kind:
-    """How a body of this type is spelt. A spec that allows any type gets JSON."""
+    """How a body of this media type is encoded. A spec that allows any type gets JSON."""
     name = essence(media_type)
     if name in _KINDS:
         return _KINDS[name]
@@ -34,11 +51,16 @@ def kind_of(media_type: str) -> Kind:
         return "json"
     if name.startswith("multipart/"):
         return "multipart"
-    return "text" if name.startswith("text/") or name.endswith(("+xml", "+yaml")) else "bytes"
+    if name.startswith("text/") or name.endswith(("+xml", "+yaml")):
+        return "text"
+    return "bytes"
 
 
-def preference(media_type: str) -> tuple[int, bool, bool, bool]:
-    """A key for sorting: plain JSON first. Among equals, the spec's order holds."""
-    is_unusual = media_type.lower() != "application/json"
-    is_patch_list = essence(media_type) == "application/json-patch+json"
-    return _ORDER.index(kind_of(media_type)), is_unusual, "*" in media_type, is_patch_list
+def preference(media_type: str) -> Preference:
+    """A key for sorting media types, which puts plain JSON first."""
+    return Preference(
+        _BEST_FIRST.index(kind_of(media_type)),
+        media_type.lower() != "application/json",
+        "*" in media_type,
+        essence(media_type) == "application/json-patch+json",
+    )

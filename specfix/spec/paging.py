@@ -10,10 +10,10 @@ from specfix.spec.spec import Spec
 
 LINK = "Link"
 
-_HABIT = 10
-"""How many operations must page alike for that to count as the way of the whole API."""
+_MIN_OPERATIONS_WITH_LINK = 10
+"""How many operations must page by `Link` for others with the same parameter to count so too."""
 _EXTENSIONS = ("x-ms-pageable", "x-speakeasy-pagination", "x-fern-pagination", "x-pagination")
-# Matched against a name's letters and digits, in lower case.
+# The names of paging parameters, reduced to their letters and digits in lower case.
 _PAGING_NAME = re.compile(
     r"(per|current|start|next)?page(size|len|length|limit|number|num|no|index|token|key|info)?"
     r"|page(after|before|offset)|(items|results|records)perpage"
@@ -25,19 +25,25 @@ _PAGING_NAME = re.compile(
 
 
 def paging_of(spec: Spec) -> dict[str, str]:
-    """By label, LINK for an operation that pages by that header, or else what shows its pages."""
-    paging, link_parameters = {}, Counter[str]()
+    """What shows that each operation has pages, by label. Those without pages are left out.
+
+    That is LINK, or else the name of a parameter or an extension, as in `{"GET /pets": "offset"}`.
+    """
+    paging = {}
+    with_link: Counter[str] = Counter()
+    without_link: Counter[str] = Counter()
     for operation in spec.operations.values():
         sign = _sign_of_paging(spec, operation)
         if _declares_link(operation):
             paging[operation.label] = LINK
-            link_parameters[sign] += 1
+            with_link[sign] += 1
         elif sign:
             paging[operation.label] = sign
+            without_link[sign] += 1
+
     # GitHub declares the header on most operations with `per_page`, and sends it on all.
-    others = Counter(paging.values())
     for label, sign in paging.items():
-        if link_parameters[sign] >= max(_HABIT, 2 * others[sign]):
+        if with_link[sign] >= max(_MIN_OPERATIONS_WITH_LINK, 2 * without_link[sign]):
             paging[label] = LINK
     return paging
 
@@ -50,6 +56,7 @@ def _declares_link(operation: Operation) -> bool:
 
 
 def _sign_of_paging(spec: Spec, operation: Operation) -> str:
+    """The name of an operation's first paging parameter or extension, or "" if it has none."""
     for name in _input_names(spec, operation):
         if _PAGING_NAME.fullmatch(re.sub(r"[^a-z0-9]", "", name.lower())):
             return name
