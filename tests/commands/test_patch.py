@@ -13,6 +13,7 @@ from tests.support import (
     TEXT,
     array,
     openapi,
+    overlay,
     project,
     read,
     record,
@@ -58,6 +59,7 @@ def changes():
         (["enum", "PodFailurePolicyRule.action", "Fail", "1"], ("enum-value-added", "action")),
         (["enum", "PodFailurePolicyRule.code", "2"], ("enum-value-added", "code")),
         (["type", "Owner.name", "integer"], ("type-changed", "name")),
+        (["format", "PodFailurePolicyRule.code", "none"], ("format-changed", "code")),
         (["type", "PodFailurePolicyRule.owner", "string"], ("type-changed", "owner")),
     ],
 )
@@ -74,6 +76,7 @@ def test_a_property_deep_in_one_of_several_crds():
     project(write("crds.json", {"kind": "List", "items": [WIDGET, GADGET]}))
     patch("enum", "V1Widget.spec.size", "S", "L").expect(0)
     patch("required", "V1GadgetSpec.colour").expect(0)
+    patch("add", "V1GadgetSpec.twin", "V1Widget").expect(2, "outside a CRD")
     assert set(changes()) == {
         ("enum-added", "spec.size"),
         ("property-became-required", "spec.colour"),
@@ -118,6 +121,15 @@ def test_the_files_comments_and_layout_are_kept(text, line_end):
         (["optinal", "Owner.name"], 2, "'optional'"),
         (["enum", "Owner.name"], 2, "values"),
         (["enum", "PodFailurePolicyRule.code", "big"], 2, "of type integer"),
+        (["optional", "Owner.name", "a"], 2, "takes no values"),
+        (["rename", "Owner.name", "a", "b"], 2, "takes one new name"),
+        (["format", "Owner.name", "a", "b"], 2, "takes one format"),
+        (["type", "Owner.name", "null"], 2, "no type by itself"),
+        (["type", "Owner.name", "string", "Owner"], 2, "takes types"),
+        (["add", "Owner.pet", "Owner", "string"], 2, "the name of one schema"),
+        (["add", "Owner", "string"], 2, "names no property"),
+        (["add", "Owner.name.first", "string"], 2, "no object with properties"),
+        (["add", "Owner.name", "integer"], 1, "already"),
         (["optional", "Owner.name"], 1, "already"),
         (["--from-error", "spec.json"], 2, "no client error"),
     ],
@@ -212,3 +224,36 @@ def test_a_property_of_an_inline_schema_can_be_named(name):
     project((REPO / "tests/models/cases/inline.yaml").as_posix())
     run("patch", "required", name, "--reason=It is always there.").expect(0, "Wrote")
     assert run("diff", "--format=json").rows("changes", "id") == ["property-became-required"]
+
+
+@pytest.mark.parametrize(
+    ("overlays", "written"),
+    [
+        (["one", "two", "b.json"], "two/fixes.yaml"),
+        (["a.json", "b.json"], "b.json"),
+        ([], "overlays/fixes.yaml"),
+    ],
+)
+def test_an_action_goes_to_the_last_folder_or_else_the_last_file(overlays, written):
+    write("spec.json", openapi(SCHEMAS))
+    for name in ("one/a.json", "two/a.json", "a.json", "b.json"):
+        write(name, overlay({"target": "$.info", "update": {"x-name": name}}))
+    write("specfix.toml", f'[packages.api]\nsource = "spec.json"\noverlays = {overlays}')
+    done = patch("required", "Owner.name").expect(0, "specfix regen")
+    assert "Owner" in read(written)["actions"][-1]["target"]
+    assert ("to the package's `overlays`" in done.out) == (not overlays)
+
+
+def test_an_action_with_the_same_effect_is_not_added_again():
+    project(write("spec.json", openapi(SCHEMAS)))
+    write("overlays/b.json", overlay({"target": "$..Owner..name", "update": {"nullable": True}}))
+    patch("nullable", "Owner.name").expect(0, "corrects this already")
+    assert not Path("overlays/fixes.yaml").exists()
+
+
+def test_a_traceback_need_not_be_valid_text_and_takes_a_reason():
+    project(write("spec.json", openapi(SCHEMAS)))
+    traceback = b"\xff\n1 validation error for PodFailurePolicyRule\nonPodConditions\n"
+    traceback += b"  Field required [type=missing]"
+    run("patch", "--from-error=-", "--reason=Mine.", stdin=traceback).expect(0)
+    assert read("overlays/fixes.yaml")["actions"][0]["description"] == "Mine."

@@ -263,3 +263,67 @@ def test_a_hook_in_a_subfolder(monkeypatch):
     git("commit", "--message", "Save")
     monkeypatch.setenv("GIT_DIR", str(git_dir))
     review().expect(0, "No changes")
+
+
+def test_a_package_that_is_renamed_is_known_by_its_output():
+    write("spec.json", pets())
+    project()
+    make_base()
+    write("specfix.toml", '[packages.pets]\nsource = "spec.json"\nout = "generated/api"')
+    write("spec.json", WITHOUT_AGE)
+    expect_the_removal()
+
+
+def test_a_base_whose_config_was_in_pyproject():
+    write("spec.json", pets())
+    write("pyproject.toml", '[tool.specfix.packages.api]\nsource = "spec.json"')
+    make_base()
+    write("pyproject.toml", "")
+    write("spec.json", WITHOUT_AGE)
+    project()
+    expect_the_removal()
+
+
+def test_a_namesake_in_another_project_is_the_base_only_if_it_alone_has_left():
+    write("spec.json", WITHOUT_AGE)
+    write("faulty/specfix.toml", "[")
+    for folder in ("a", "b"):
+        write(f"{folder}/spec.json", pets())
+        configure(name=f"{folder}/specfix.toml")
+    commit_all()
+    project()
+    run("regen").expect(0)
+    review().expect(0, "no such package")
+    Path("a/specfix.toml").unlink()
+    review().expect(1, "Pet.age")
+    Path("b/specfix.toml").unlink()
+    review().expect(2, "no one config")
+
+
+def test_a_base_with_a_pinned_and_a_local_source(web):
+    url = web.serve(pets() | {"definitions": {"Toy": record(name=TEXT)}})
+    write("spec.json", pets())
+    write("specfix.toml", f'[packages.api]\nsource = ["{url}", "spec.json"]')
+    make_base()
+    web.requests.clear()
+    write("spec.json", WITHOUT_AGE)
+    expect_the_removal()
+    assert not web.requests
+
+
+def test_a_base_with_neither_its_spec_nor_its_models_gives_no_verdict():
+    write(".gitignore", "spec.json\ngenerated")
+    write("spec.json", pets())
+    project()
+    run("regen").expect(0)
+    commit_all()
+    review().expect(2, "nor any models")
+
+
+def test_a_base_whose_symlinks_loop_gives_no_verdict():
+    relink("spec.json", "spec.json")
+    project()
+    commit_all()
+    Path("spec.json").unlink()
+    write("spec.json", pets())
+    review().expect(2, "symlinks loop")

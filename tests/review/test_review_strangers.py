@@ -439,3 +439,112 @@ def test_new_files_need_no_commit():
     configure(source="api/spec.json", templates="own", patched_spec="private/patched.json")
     run("regen").expect(0)
     review().expect(0, "Pet.tag")
+
+
+def test_an_allowed_folder_around_the_checkout_opens_nothing_that_git_ignores():
+    configure(allow_refs=[".."])
+    make_base()
+    write("private/secret.json", {SECRET: SECRET})
+    write("spec.json", pets(Owner={"$ref": "private/secret.json"}))
+    review().expect(2, "git ignores")
+
+
+def test_gits_own_files_are_closed_in_any_case_and_whatever_the_base_reads():
+    as_source(write("a/.GIT/secret.json", {SECRET: SECRET}).as_posix())
+    review().expect(2, "git's own files")
+    as_source(write(".git/spec.json", pets()).as_posix())
+    shutil.rmtree("a")
+    make_base()
+    review().expect(2, "git's own files")
+
+
+def test_an_untracked_file_is_read_only_once_the_checkout_has_been_worked_in():
+    write("notes.txt", "")
+    as_evidence("tagless.json")
+    commit_all()
+    review().expect(2, "no such file")
+    write("tagless.json", {"name": "Rex"})
+    review().expect(2, "does not track", "git add")
+    Path("notes.txt").unlink()
+    review().expect(1, "stale")
+
+
+def test_a_file_that_the_base_holds_may_be_edited_though_it_is_ignored():
+    git("add", "--force", write("private/owner.json", record(name=TEXT)))
+    make_base()
+    write("private/owner.json", record(name=TEXT, city=TEXT))
+    as_reference("private/owner.json")
+    review().expect(1, "Owner.city")
+
+
+def test_a_moved_config_does_not_inherit_the_bases_entries():
+    Path("specfix.toml").rename(write("private/specfix.toml", ""))
+    git("add", "--force", "private/specfix.toml")
+    write("private/spec.json", {SECRET: SECRET})
+    review("--config", "private/specfix.toml").expect(2, "spec.json", REFUSAL)
+
+
+def test_a_submodule_opens_only_its_own_files():
+    git("clone", ".", "vendor")
+    as_source("vendor/spec.json")
+    commit_all()
+    review().expect(0)
+    for name, cause in (("vendor/.env", "git ignores"), ("vendor/new.json", "does not track")):
+        as_source(name)
+        commit_all()
+        write(name, {SECRET: SECRET})
+        review().expect(2, cause)
+    write("spec.json", pets(Toy=TEXT))
+    write("vendor/new.json", pets())
+    review().expect(0)
+
+
+def test_no_cluster_is_asked_and_no_overlay_is_downloaded(web):
+    as_source("cluster:")
+    review().expect(2, "specfix fetch")
+    as_overlay(web.serve(overlay()))
+    review().expect(2)
+    assert not web.requests
+
+
+def test_a_token_on_the_command_line_goes_to_the_bases_source(private):
+    review("--token-env", "OTHER").expect(0)
+    assert tokens_at(private) == {f"Bearer {SECRET}"}
+
+
+def test_packages_that_share_a_source_each_send_their_own_token(web, monkeypatch):
+    url = web.serve(pets())
+    tables = []
+    for name in ("api", "other"):
+        monkeypatch.setenv(name.upper(), name)
+        tables.append(f'[packages.{name}]\nsource = "{url}"\ntoken-env = "{name.upper()}"\n')
+    write("specfix.toml", "".join(tables))
+    run("regen").expect(0)
+    unpin()
+    commit_all()
+    git("tag", "--force", "base")
+    web.requests.clear()
+    review().expect(0)
+    assert tokens_at(web) == {"Bearer api", "Bearer other"}
+
+
+def test_a_reference_to_an_allowed_server_gets_no_token(web, monkeypatch):
+    monkeypatch.setenv("SPEC_TOKEN", SECRET)
+    configure(allow_refs=[web.url], token_env="SPEC_TOKEN")
+    make_base()
+    write("spec.json", pets(Owner={"$ref": web.serve(record(name=TEXT), "/owner.json")}))
+    review().expect(0)
+    assert tokens_at(web) == {None}
+
+
+@pytest.mark.parametrize(("is_link", "words"), [(False, "adds this file"), (True, "new symlink")])
+def test_the_change_cannot_supply_a_certificate_that_the_base_lacks(private, is_link, words):
+    configure(source=f"{private.url}/spec.json", ca="ca.pem")
+    commit_all()
+    git("tag", "--force", "base")
+    if is_link:
+        link("ca.pem", write("../outside/ca.pem", SECRET))
+    else:
+        git("add", write("ca.pem", SECRET))
+    review().expect(2, "ca.pem", words)
+    assert not private.requests

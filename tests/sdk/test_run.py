@@ -114,3 +114,35 @@ def test_what_cannot_be_run_is_refused():
     spawn(*SPECFIX, "run", "no-such-program").expect(2, "no such program")
     project(write("spec.json", pets()))
     python("-c", "").expect(2, "has not been generated", "specfix regen")
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ('source = "spec.json"\nout = "a.b"', "cannot import a package from this path"),
+        ('source = "spec.json"\nout = "a\\tb/api"', "cannot import a package from this path"),
+        ('source = "spec.json"\nout = "a.b"\nclient = "kubernetes-36"', "has not been generated"),
+        ('source = "python:shop"\nout = "a.b"', "has not been generated"),
+    ],
+)
+def test_a_package_that_cannot_be_imported_or_installed_is_refused(keys, words):
+    write("a.b/__init__.py", "")
+    write("a\tb/api/__init__.py", "")
+    write("specfix.toml", f"[packages.api]\n{keys}")
+    run("run", "no-such-program").expect(2, words)
+
+
+@pytest.mark.parametrize(
+    ("second", "is_refused"),
+    [("kubernetes", True), ("kubernetes.client", True), ("kubernetes.aio.client", False)],
+)
+def test_only_one_package_may_be_for_the_kubernetes_client(second, is_refused):
+    first = '[packages.a]\nsource = "spec.json"\nclient = "kubernetes-36"\n'
+    write("specfix.toml", f'{first}[packages.b]\nsource = "python:{second}"')
+    assert ("a and b are both" in run("run", "no-such-program").expect(2).err) == is_refused
+
+
+def test_an_import_that_is_tried_again_is_still_corrected():
+    write("shop.py", f"import os\nos.environ['READY']\n{SHOP}")
+    code = f"import os\ntry: import shop\nexcept KeyError: os.environ['READY'] = '1'\n{USE}"
+    python("-c", code).expect(0, "name=None")

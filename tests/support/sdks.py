@@ -102,3 +102,63 @@ def optional(name):
 def correct(*actions):
     write("overlays/by-hand.json", overlay(*actions))
     return run("regen")
+
+
+def replace(name, schema):
+    """Return the actions that give a property another schema."""
+    owner, _, key = name.partition(".")
+    removal = {"target": at(name), "description": "The server differs.", "remove": True}
+    return [removal, update(owner, properties={key: schema})]
+
+
+def start(module):
+    """Start a project, with the package `fixes`, for an SDK in the current folder."""
+    run("init", f"python:{module}", "--name=fixes", "--python", sys.executable).expect(0)
+
+
+def with_fixes(code):
+    """Run some code in a new Python that has installed the corrections."""
+    program = f"import fixes; fixes.install()\n{code}"
+    return spawn(sys.executable, "-c", program, env={"PYTHONPATH": "generated"})
+
+
+PYDANTIC_HEADER = """
+import enum
+from datetime import date, datetime
+from typing import *
+from uuid import UUID
+from pydantic import *
+
+class Toy(BaseModel):
+    name: str
+class Size(str, enum.Enum):
+    small = "small"
+"""
+
+
+def write_models(declarations, more=""):
+    """Write shop.py, with a model for each name. Its one field, `v`, is declared as given."""
+    classes = [f"class {name}(BaseModel):\n    v: {text}" for name, text in declarations.items()]
+    write("shop.py", "\n".join([PYDANTIC_HEADER, more, *classes]))
+
+
+def setter_class(name, type_string, condition="False", message=""):
+    """Return the source of a class with `attribute_map`, whose one property is `v`."""
+    return f"""
+class {name}(object):
+    openapi_types = {{"v": {type_string!r}}}
+    attribute_map = {{"v": "v"}}
+
+    def __init__(self, v=None):
+        self.v = v
+
+    @property
+    def v(self):
+        return self._v
+
+    @v.setter
+    def v(self, v):
+        if {condition}:
+            raise ValueError({"Invalid value for `v`, " + message!r})
+        self._v = v
+"""
