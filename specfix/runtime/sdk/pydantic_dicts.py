@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from contextlib import suppress
 from copy import copy
 from functools import wraps
 from typing import Any
@@ -15,121 +14,165 @@ from .pydantic_values import read
 
 # The Kubernetes client's `to_dict` gives Python names, and another function gives the
 # wire form. The client uses that one only while each names the other in this attribute.
-_PAIR = "_openapi_generator_to_dict"
+_TWIN = "_openapi_generator_to_dict"
+
 _ABSENT = object()
 _LEFT_TO_THE_SDK = object()
 
 
 def correct_dict_methods(model: Any, name: str, correction: Correction) -> None:
     """Wrap both methods, if the class has them and the correction concerns them."""
-    if not {"from_dict", "to_dict"} <= vars(model).keys():
+    if "from_dict" not in vars(model) or "to_dict" not in vars(model):
         return
     if not correction.nullable and not correction.changes_values:
         return
+
     from_dict = model.from_dict.__func__
-    # A parent with a discriminator only hands the data on to a child.
+    # A parent with a discriminator builds nothing. It hands the data on to a child.
     if "model_validate" in inspect.unwrap(from_dict).__code__.co_names:
-        model.from_dict = classmethod(_reading(from_dict, name, correction))
-    if not hasattr(model.to_dict, _PAIR):
-        model.to_dict = _writing(model.to_dict, name, correction)
-        return
-    to_wire = _writing(getattr(model.to_dict, _PAIR), name, correction)
-    model.to_dict = _with_added_key(model.to_dict, name, correction)
-    setattr(model.to_dict, _PAIR, to_wire)
-    setattr(to_wire, _PAIR, model.to_dict)
+        model.from_dict = classmethod(_wrap_from_dict(from_dict, name, correction))
+
+    if hasattr(model.to_dict, _TWIN):
+        _correct_kubernetes_writing(model, name, correction)
+    else:
+        model.to_dict = _wrap_to_dict(model.to_dict, name, correction)
+
+
+def _correct_kubernetes_writing(model: Any, name: str, correction: Correction) -> None:
+    to_wire = _wrap_to_dict(getattr(model.to_dict, _TWIN), name, correction)
+    to_dict = _wrap_kubernetes_to_dict(model.to_dict, name, correction)
+    setattr(to_dict, _TWIN, to_wire)
+    setattr(to_wire, _TWIN, to_dict)
+    model.to_dict = to_dict
+
     if correction.added is not None and hasattr(model, "attribute_map"):
         model.attribute_map = {**model.attribute_map, name: correction.key}
         model.openapi_types = {**model.openapi_types, name: "object"}
 
 
-class _WithValue:
+class _ModelWithValue:
     """Stands for the class within `from_dict`, and supplies one field's value."""
 
     def __init__(self, model: Any, key: str, value: Any) -> None:
-        self._model, self._key, self._value = model, key, value
+        self._model = model
+        self._key = key
+        self._value = value
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._model, name)
 
     def model_validate(self, data: dict[str, Any]) -> Any:
-        data = {**data, self._key: self._value}
+        data = dict(data)
         if self._value is _ABSENT:
-            del data[self._key]
+            data.pop(self._key, None)
+        else:
+            data[self._key] = self._value
         return self._model.model_validate(data)
 
 
-def _reading(stock: Any, name: str, correction: Correction) -> Callable[..., Any]:
+def _wrap_from_dict(
+    stock: Any, name: str, correction: Correction
+) -> Callable[..., Any]:
+    """Return a `from_dict` that carries the field's value past the SDK's own code."""
+
     @wraps(stock)
     def from_dict(cls: Any, obj: Any) -> Any:
         if not isinstance(obj, dict) or not is_marked(cls, name, correction):
             return stock(cls, obj)
-        takes_python_names = hasattr(cls, "attribute_map")
-        is_by_name = takes_python_names and correction.key not in obj
-        given = name if is_by_name else correction.key
-        value = _value_to_supply(obj.get(given, _ABSENT), correction)
+
+        given_key = correction.key
+        if hasattr(cls, "attribute_map") and given_key not in obj:
+            # The Kubernetes client takes Python names too.
+            given_key = name
+        value = _value_to_supply(obj.get(given_key, _ABSENT), correction)
         if value is _LEFT_TO_THE_SDK:
             return stock(cls, obj)
-        rest = {key: item for key, item in obj.items() if key != given}
-        return stock(_WithValue(cls, correction.key, value), rest)
+
+        others = dict(obj)
+        others.pop(given_key, None)
+        return stock(_ModelWithValue(cls, correction.key, value), others)
 
     return from_dict
 
 
 def _value_to_supply(value: Any, correction: Correction) -> Any:
-    is_empty = value is None or value is _ABSENT
-    if correction.own_type is not None or (is_empty and correction.nullable):
+    if correction.own_type is not None:
         return value
-    if not is_empty and correction.also is not None:
-        with suppress(ValueError):
-            return read(correction.also, value)
-    return _LEFT_TO_THE_SDK
+    if value is None or value is _ABSENT:
+        # The SDK's code makes None of both, but only a null may be sent back.
+        return value if correction.nullable else _LEFT_TO_THE_SDK
+    if correction.also is None:
+        return _LEFT_TO_THE_SDK
+    try:
+        return read(correction.also, value)
+    except ValueError:
+        return _LEFT_TO_THE_SDK
 
 
-def _writing(stock: Any, name: str, correction: Correction) -> Callable[..., Any]:
+def _wrap_to_dict(stock: Any, name: str, correction: Correction) -> Callable[..., Any]:
+    """Return a `to_dict` that gives the wire form of all that the field may hold."""
+    key = correction.key
+
     @wraps(stock)
     def to_dict(self: Any) -> Any:
         if not is_marked(type(self), name, correction):
             return stock(self)
+
         value = getattr(self, name)
-        if value is None or not correction.changes_values:
+        if value is None:
             written = stock(self)
-            if value is None and correction.nullable and name in self.model_fields_set:
-                written[correction.key] = None
+            if correction.nullable and name in self.model_fields_set:
+                written[key] = None
             return written
-        with suppress(AttributeError, TypeError):
+        if not correction.changes_values:
+            return stock(self)
+
+        try:
             written = stock(self)
-            # A read-only field is left out.
-            is_sent = correction.key in written
-            return {**written, correction.key: _plain(value)} if is_sent else written
-        # The SDK's code took the value for a model, or a list of them.
-        without = copy(self)
-        vars(without)[name] = None
-        return {**stock(without), correction.key: _plain(value)}
+        except (AttributeError, TypeError):
+            # The SDK's code took the value for a model, or a list of them.
+            without_value = copy(self)
+            vars(without_value)[name] = None
+            written = stock(without_value)
+        else:
+            if key not in written:
+                # The field is read-only.
+                return written
+        return {**written, key: _wire_form(value)}
 
     return to_dict
 
 
-def _with_added_key(
+def _wrap_kubernetes_to_dict(
     stock: Any, name: str, correction: Correction
 ) -> Callable[..., Any]:
+    """Return a `to_dict` with Python names that shows an added field too."""
+
     @wraps(stock)
     def to_dict(self: Any, serialize: bool = False) -> Any:
         shown = stock(self, serialize)
-        if correction.added is not None and is_marked(type(self), name, correction):
-            as_shown = inspect.unwrap(stock).__globals__.get(
-                "_to_legacy_value", lambda value, _: value
-            )
-            key = correction.key if serialize else name
-            shown[key] = as_shown(getattr(self, name), serialize)
+        if correction.added is None or not is_marked(type(self), name, correction):
+            return shown
+
+        value = getattr(self, name)
+        to_legacy_value = inspect.unwrap(stock).__globals__.get("_to_legacy_value")
+        if to_legacy_value is not None:
+            value = to_legacy_value(value, serialize)
+        key = correction.key if serialize else name
+        shown[key] = value
         return shown
 
     return to_dict
 
 
-def _plain(value: Any) -> Any:
+def _wire_form(value: Any) -> Any:
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [_wire_form(item) for item in value]
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: _wire_form(item) for key, item in value.items()}
+
     to_dict = getattr(type(value), "to_dict", None)
-    return getattr(to_dict, _PAIR, to_dict)(value) if to_dict else value
+    if to_dict is None:
+        return value
+    to_wire = getattr(to_dict, _TWIN, to_dict)
+    return to_wire(value)

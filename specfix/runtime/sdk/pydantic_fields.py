@@ -6,7 +6,6 @@ import inspect
 from collections.abc import Callable
 from copy import copy
 from functools import cached_property
-from operator import attrgetter
 from types import FunctionType
 from typing import Annotated, Any, ForwardRef
 
@@ -14,143 +13,169 @@ import pydantic
 from pydantic._internal._decorators import Decorator
 from pydantic.fields import FieldInfo
 
-from .correction import Correction, Gone
+from .correction import Correction, Gone, Schema
+from .pydantic_annotations import names_in
 from .pydantic_dicts import correct_dict_methods
 from .pydantic_marks import Corrected, is_marked
 from .pydantic_values import is_coerced, read
-from .rebuilding import names_in, subclasses_of
-from .values import without_done_retyping
+from .rebuilding import subclasses_of, top_package
+from .values import without_needless_retyping
 
 
 def correct_field(model: Any, correction: Correction) -> list[type]:
-    """Gives the classes that have changed: the model, and a program's subclasses."""
+    """Apply a correction. Return the classes that changed, which need rebuilding."""
     name = _field_name(model, correction.key)
-    if name is None and correction.added is None:
-        raise Gone("the installed SDK has no such property")
     if name is not None:
         correction = _still_needed(model.model_fields[name], correction)
+    elif correction.added is not None:
+        name = correction.attribute
+    else:
+        raise Gone("the installed SDK has no such property")
     if not correction.takes_none and not correction.changes_values:
         return []
-    name = name or correction.attribute
-    sdk = model.__module__.partition(".")[0]
-    # The SDK's own subclasses have their own corrections. Later ones inherit this one.
-    heirs = [
-        each
-        for each in subclasses_of(model)
-        if each.__module__.partition(".")[0] != sdk and not _declares(each, model, name)
-    ]
-    for each in (model, *heirs):
-        _correct_declaration(each, name, correction)
-        _correct_validation(each, name, correction)
-        _correct_speakeasy_writing(each, name, correction)
+
+    classes = [model, *_programs_subclasses(model, name)]
+    for cls in classes:
+        _correct_declaration(cls, name, correction)
+        _correct_validation(cls, name, correction)
+        _correct_speakeasy_writing(cls, name, correction)
     correct_dict_methods(model, name, correction)
-    return [model, *heirs]
+    return classes
 
 
-def _declares(subclass: type, model: type, name: str) -> bool:
-    """Whether a program's subclass has its own meaning for a name."""
-    own = (base for base in subclass.__mro__ if base not in model.__mro__)
-    return any(
-        name in vars(base) or name in getattr(base, "__annotations__", ())
-        for base in own
-    )
+def _programs_subclasses(model: type, name: str) -> list[type]:
+    """Return the subclasses that the program has defined, if they inherit a field.
+
+    The SDK's own have their own corrections, and later ones inherit the correction.
+    """
+    subclasses = []
+    for subclass in subclasses_of(model):
+        is_of_sdk = top_package(subclass) == top_package(model)
+        if not is_of_sdk and not _redeclares(subclass, model, name):
+            subclasses.append(subclass)
+    return subclasses
+
+
+def _redeclares(subclass: type, model: type, name: str) -> bool:
+    """Whether a subclass of a model has its own meaning for a name."""
+    for base in subclass.__mro__:
+        if base in model.__mro__:
+            continue
+        if name in vars(base) or name in getattr(base, "__annotations__", ()):
+            return True
+    return False
 
 
 def _field_name(model: Any, key: str) -> str | None:
+    """Return the Python name of the field that has a name on the wire."""
     fields: dict[str, Any] = model.model_fields
     for name, field in fields.items():
-        marked = (getattr(mark, "alias", None) for mark in field.metadata)
-        aliases = (field.serialization_alias, field.alias, field.validation_alias)
-        named = (each for each in (*aliases, *marked) if each and isinstance(each, str))
-        if next(named, name) == key:
+        if _wire_name(name, field) == key:
             return name
+
     # An annotation that refers to a later class has not given up its alias yet.
-    unresolved = (
-        name
-        for name, field in fields.items()
-        if not getattr(field, "_complete", True)
-        or isinstance(field.annotation, ForwardRef)
-    )
-    return next((name for name in unresolved if _letters(name) == _letters(key)), None)
+    for name, field in fields.items():
+        is_quoted = isinstance(field.annotation, ForwardRef)
+        if (is_quoted or _is_incomplete(field)) and _letters(name) == _letters(key):
+            return name
+    return None
+
+
+def _wire_name(name: str, field: FieldInfo) -> str:
+    aliases = [field.serialization_alias, field.alias, field.validation_alias]
+    for mark in field.metadata:
+        # Fern keeps the alias in metadata of its own.
+        aliases.append(getattr(mark, "alias", None))
+    for alias in aliases:
+        if alias and isinstance(alias, str):
+            return alias
+    return name
 
 
 def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name)).lower()
 
 
+def _is_incomplete(field: FieldInfo) -> bool:
+    """Whether pydantic will make a field anew, from what the class body said."""
+    return not getattr(field, "_complete", True)
+
+
 def _still_needed(field: FieldInfo, correction: Correction) -> Correction:
-    """Without the parts that the installed SDK has caught up with."""
-    if _is_corrected(field):
-        # It comes from a corrected parent, so it says nothing of the SDK.
+    """Return a correction without the parts that the installed SDK has made itself."""
+    if any(isinstance(mark, Corrected) for mark in field.metadata):
+        # The field comes from a corrected parent, so it says nothing of the SDK.
         return correction
     if correction.added is not None:
         return Correction(correction.target, correction.key)
-    is_optional = correction.optional and field.is_required()
-    declared = names_in(field.annotation)
-    return without_done_retyping(correction._replace(optional=is_optional), declared)
-
-
-def _is_corrected(field: FieldInfo) -> bool:
-    return any(isinstance(mark, Corrected) for mark in field.metadata)
+    if not field.is_required():
+        correction = correction._replace(optional=False)
+    return without_needless_retyping(correction, names_in(field.annotation))
 
 
 def _correct_declaration(model: Any, name: str, correction: Correction) -> None:
+    """Mark the field as corrected, and give it a default if it becomes optional."""
     if name not in model.model_fields:
         _add_field(model, name, correction.key)
-    # A copy, since classes can share a FieldInfo.
-    field = model.model_fields[name] = copy(model.model_fields[name])
-    field.metadata = [*field.metadata, Corrected(correction)]
-    is_unresolved = not getattr(field, "_complete", True)
-    if is_unresolved:
-        # pydantic will make this field anew, from what the class body said.
-        field._original_annotation = Annotated[
-            field._original_annotation, field.metadata[-1]
-        ]
-    if correction.optional and field.is_required():
-        _default_to_none(field)
-        if is_unresolved:
-            assigned = field._original_assignment
-            is_field = isinstance(assigned, FieldInfo)
-            field._original_assignment = (
-                _default_to_none(copy(assigned)) if is_field else None
-            )
+
+    # Classes can share a FieldInfo, so a copy is changed.
+    field = copy(model.model_fields[name])
+    model.model_fields[name] = field
+    mark = Corrected(correction)
+    field.metadata = [*field.metadata, mark]
+    if _is_incomplete(field):
+        field._original_annotation = Annotated[field._original_annotation, mark]
+
+    if not correction.optional or not field.is_required():
+        return
+    _default_to_none(field)
+    if _is_incomplete(field):
+        assignment = None
+        if isinstance(field._original_assignment, FieldInfo):
+            assignment = copy(field._original_assignment)
+            _default_to_none(assignment)
+        field._original_assignment = assignment
 
 
-def _default_to_none(field: FieldInfo) -> FieldInfo:
+def _default_to_none(field: FieldInfo) -> None:
     field.default = None
     field._attributes_set = {**field._attributes_set, "default": None}
-    return field
 
 
 def _add_field(model: Any, name: str, key: str) -> None:
-    either = pydantic.AliasChoices(key, name)
-    declared = pydantic.Field(None, alias=key, validation_alias=either)
-    anything: Any = Any
-    model.model_fields[name] = FieldInfo.from_annotated_attribute(anything, declared)
+    """Add an optional field of any type. The correction's validator checks it."""
+    either_name = pydantic.AliasChoices(key, name)
+    declared = pydantic.Field(None, alias=key, validation_alias=either_name)
+    any_type: Any = Any
+    model.model_fields[name] = FieldInfo.from_annotated_attribute(any_type, declared)
     # A subclass finds its fields through the annotations.
     model.__annotations__[name] = Any
     setattr(model, name, _NoneIfAbsent())
     _spare_properties_of_subclasses(model, name)
+
     keeps_extras = model.model_config.get("extra") == "allow"
     if keeps_extras and key != name and not hasattr(model, key):
         # Until now, programs have used this value under its name on the wire.
-        alias = property(attrgetter(name), lambda self, new: setattr(self, name, new))
+        alias = property(
+            lambda self: getattr(self, name),
+            lambda self, value: setattr(self, name, value),
+        )
         setattr(model, key, alias)
 
 
 def _spare_properties_of_subclasses(model: Any, name: str) -> None:
     """pydantic would take a subclass's property of this name for a default."""
-    stock = model.__pydantic_init_subclass__.__func__
+    stock_init_subclass = model.__pydantic_init_subclass__.__func__
 
-    def on_subclass(cls: Any, /, **options: Any) -> None:
+    def init_subclass(cls: Any, /, **options: Any) -> None:
         default = getattr(cls.model_fields.get(name), "default", None)
         if isinstance(default, property | cached_property | FunctionType):
             del cls.model_fields[name]
             setattr(cls, name, default)
             cls.model_rebuild(force=True, raise_errors=False)
-        stock(cls, **options)
+        stock_init_subclass(cls, **options)
 
-    model.__pydantic_init_subclass__ = classmethod(on_subclass)
+    model.__pydantic_init_subclass__ = classmethod(init_subclass)
 
 
 class _NoneIfAbsent:
@@ -158,14 +183,14 @@ class _NoneIfAbsent:
 
     def __get__(self, instance: object, owner: type) -> None:
         if instance is None:
+            # On the class itself, pydantic would take a value for a default.
             raise AttributeError
 
 
 def _correct_validation(model: Any, name: str, correction: Correction) -> None:
     """Wrap the field's validation, with all of the SDK's own validators inside."""
-    validators = model.__pydantic_decorators__.field_validators
-    is_checked = any({name, "*"} & {*each.info.fields} for each in validators.values())
-    if not is_checked and not correction.changes_values:
+    if not correction.changes_values and not _has_validator(model, name):
+        # The field's mark lets None through, and nothing else would refuse it.
         return
 
     def validate(cls: type, value: Any, stock: Callable[[Any], Any]) -> Any:
@@ -175,22 +200,40 @@ def _correct_validation(model: Any, name: str, correction: Correction) -> None:
             return None if correction.takes_none else stock(value)
         if correction.own_type is not None:
             return read(correction.own_type, value)
-        if correction.also is None:
-            return stock(value)
-        try:
-            held = stock(value)
-        except (ValueError, TypeError) as error:
-            try:
-                return read(correction.also, value)
-            except ValueError:
-                raise error from None
-        try:
-            return read(correction.also, value) if is_coerced(value, held) else held
-        except ValueError:
-            return held
+        if correction.also is not None:
+            return _read_with_second_chance(value, stock, correction.also)
+        return stock(value)
 
     decorator = pydantic.field_validator(name, mode="wrap", check_fields=False)
+    validators = model.__pydantic_decorators__.field_validators
     _register(model, validators, decorator(validate))
+
+
+def _has_validator(model: Any, name: str) -> bool:
+    for validator in model.__pydantic_decorators__.field_validators.values():
+        if name in validator.info.fields or "*" in validator.info.fields:
+            return True
+    return False
+
+
+def _read_with_second_chance(
+    value: Any, stock: Callable[[Any], Any], also: Schema
+) -> Any:
+    """Let the SDK read a value. What it refuses or coerces may still fit `also`."""
+    try:
+        held = stock(value)
+    except (ValueError, TypeError) as stock_error:
+        try:
+            return read(also, value)
+        except ValueError:
+            raise stock_error from None
+
+    if not is_coerced(value, held):
+        return held
+    try:
+        return read(also, value)
+    except ValueError:
+        return held
 
 
 def _correct_speakeasy_writing(model: Any, name: str, correction: Correction) -> None:
@@ -198,14 +241,25 @@ def _correct_speakeasy_writing(model: Any, name: str, correction: Correction) ->
     if not correction.takes_none or not _is_speakeasy(model):
         return
     serializers = model.__pydantic_decorators__.model_serializers
-    stock = [*serializers.values()][-1].func if serializers else None
-    if stock is None and not correction.nullable:
+    if not serializers and not correction.nullable:
         return
-    arity = len(inspect.signature(stock).parameters) if stock else 0
+
+    stock = None
+    argument_count = 0
+    if serializers:
+        # pydantic uses only the last one, which need not take `info`.
+        stock = list(serializers.values())[-1].func
+        argument_count = len(inspect.signature(stock).parameters)
 
     def write(self: Any, handler: Any, info: Any) -> Any:
-        written = stock(*(self, handler, info)[:arity]) if stock else handler(self)
-        key = correction.key if stock or info.by_alias else name
+        if stock is None:
+            written = handler(self)
+            key = correction.key if info.by_alias else name
+        else:
+            arguments = [self, handler, info]
+            written = stock(*arguments[:argument_count])
+            key = correction.key
+
         if vars(self).get(name) is None and is_marked(type(self), name, correction):
             if correction.nullable and name in self.model_fields_set:
                 written[key] = None

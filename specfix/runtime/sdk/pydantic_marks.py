@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import core_schema
 
 from .correction import Correction
-from .rebuilding import models_in
+from .pydantic_annotations import models_in
 
 
 class Corrected:
@@ -19,46 +19,69 @@ class Corrected:
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
         schema = handler(source)
         if self.correction.changes_values:
+            # This validator does nothing. It is only there to carry the serializer.
             schema = core_schema.no_info_after_validator_function(
-                lambda value: value, schema, serialization=self._writer(source, schema)
+                lambda value: value,
+                schema,
+                serialization=self._serializer(source, schema),
             )
-        takes_none = self.correction.takes_none
-        return core_schema.nullable_schema(schema) if takes_none else schema
+        if self.correction.takes_none:
+            schema = core_schema.nullable_schema(schema)
+        return schema
 
-    def _writer(self, annotation: Any, stock: Any) -> Any:
+    def _serializer(self, annotation: Any, stock_schema: Any) -> Any:
         """The SDK writes values of its own type. Others are written as they are."""
-        wrap = core_schema.wrap_serializer_function_ser_schema
         if self.correction.also is None:
-            return wrap(
-                lambda value, write: write(value), schema=core_schema.any_schema()
-            )
-        if not (models := models_in(annotation)):
-            either = core_schema.union_schema([stock, core_schema.any_schema()])
-            return wrap(lambda value, write: write(value), schema=either)
+            return _serializer_by(core_schema.any_schema())
+
+        models = models_in(annotation)
+        if not models:
+            members = [stock_schema, core_schema.any_schema()]
+            return _serializer_by(core_schema.union_schema(members))
 
         # In a union with `any`, a subclass would be written with its own fields too.
         def write_models(value: Any, write: Any) -> Any:
-            return write(value) if _is_stock(value, stock, models) else value
+            if _holds_only_models(value, stock_schema, models):
+                return write(value)
+            return value
 
-        return wrap(write_models, schema=stock)
+        return core_schema.wrap_serializer_function_ser_schema(
+            write_models, schema=stock_schema
+        )
 
 
 def is_marked(model: Any, name: str, correction: Correction) -> bool:
-    """False for a subclass that declares the name anew. That is left as it is."""
-    marks = getattr(model.model_fields.get(name), "metadata", ())
-    return any(isinstance(m, Corrected) and m.correction == correction for m in marks)
+    """Whether a field has a correction. One that a subclass declares anew has none."""
+    field = model.model_fields.get(name)
+    if field is None:
+        return False
+    for mark in field.metadata:
+        if isinstance(mark, Corrected) and mark.correction == correction:
+            return True
+    return False
 
 
-def _is_stock(value: Any, schema: Any, models: tuple[type, ...]) -> bool:
+def _serializer_by(schema: Any) -> Any:
+    """Return a serializer that writes a value as a core schema says."""
+    return core_schema.wrap_serializer_function_ser_schema(
+        lambda value, write: write(value), schema=schema
+    )
+
+
+def _holds_only_models(value: Any, schema: Any, models: tuple[type, ...]) -> bool:
     """Whether a value is just the SDK's models, in the list or dict that it expects."""
-    kind = schema["type"]
     if value is None:
         return True
-    if kind == "list" or kind == "dict":
-        inner = schema.get("items_schema") or schema.get("values_schema")
-        items = value.values() if isinstance(value, dict) else value
-        is_so = type(value).__name__ == kind and inner is not None
-        return is_so and all(_is_stock(item, inner, models) for item in items)
-    if kind == "nullable" or (kind.startswith("function-") and "schema" in schema):
-        return _is_stock(value, schema["schema"], models)
+
+    kind = schema["type"]
+    if kind in ("list", "dict"):
+        item_schema = schema.get("items_schema") or schema.get("values_schema")
+        if item_schema is None or type(value).__name__ != kind:
+            return False
+        items = value.values() if kind == "dict" else value
+        return all(_holds_only_models(item, item_schema, models) for item in items)
+
+    wraps_a_schema = kind.startswith("function-") and "schema" in schema
+    if kind == "nullable" or wraps_a_schema:
+        return _holds_only_models(value, schema["schema"], models)
     return isinstance(value, models)

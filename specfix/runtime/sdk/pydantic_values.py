@@ -15,7 +15,7 @@ _SCALARS = (str, int, float, bool)
 
 
 def read(schema: Schema, value: Any) -> Any:
-    """The value as a model holds it. Raises ValueError if the schema refuses it."""
+    """Return the value as a model holds it, or raise ValueError if it is refused."""
     return convert(schema, value, _read_class_or_text)
 
 
@@ -25,23 +25,29 @@ def is_coerced(given: Any, held: Any) -> bool:
         return any(map(is_coerced, given, held))
     if isinstance(given, dict) and isinstance(held, dict):
         return any(map(is_coerced, given.values(), held.values()))
-    if type(held) is type(given) or type(held) not in _SCALARS:
+    if type(given) is int and type(held) is float:
         return False
-    return (type(given), type(held)) != (int, float)
+    return type(held) in _SCALARS and type(held) is not type(given)
 
 
 def _read_class_or_text(schema: Schema, value: Any) -> Any:
-    if "class" not in schema:
-        if isinstance(value, int | float):
-            raise ValueError("should be of type str")
-        return _adapter(schema["format"]).validate_python(value)
-    cls = class_of(schema)
+    if "class" in schema:
+        return _read_instance(class_of(schema), value)
+    if isinstance(value, int | float):
+        # pydantic would take a number for a Unix time.
+        raise ValueError("should be of type str")
+    return _adapter(schema["format"]).validate_python(value)
+
+
+def _read_instance(cls: Any, value: Any) -> Any:
     if isinstance(value, cls):
         return value
     if issubclass(cls, Enum):
         return cls(value)
-    # openapi-generator's from_dict knows of unions and unknown keys. pydantic does not.
-    return getattr(cls, "from_dict", cls.model_validate)(value)
+    if hasattr(cls, "from_dict"):
+        # openapi-generator's own reader knows of unions and of unknown keys.
+        return cls.from_dict(value)
+    return cls.model_validate(value)
 
 
 @cache
@@ -49,6 +55,11 @@ def _adapter(text_format: str) -> Any:
     # Imported only now: few corrections need it, and every program's start would pay.
     from pydantic import AnyUrl, SecretStr, TypeAdapter
 
-    times = {"date": date, "date-time": datetime}
-    wrappers = {"uuid": UUID, "uri": AnyUrl, "password": SecretStr}
-    return TypeAdapter({**times, **wrappers}[text_format])
+    classes = {
+        "date": date,
+        "date-time": datetime,
+        "uuid": UUID,
+        "uri": AnyUrl,
+        "password": SecretStr,
+    }
+    return TypeAdapter(classes[text_format])

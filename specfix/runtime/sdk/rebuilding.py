@@ -5,129 +5,143 @@ Each is rebuilt when it is next used. An SDK has hundreds, and a program uses a 
 
 from __future__ import annotations
 
-import re
 import sys
 import threading
-from collections.abc import Iterable, Iterator
-from enum import EnumMeta
-from typing import Annotated, Any, ForwardRef, Literal, get_args, get_origin
+from types import FunctionType
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic._internal._mock_val_ser import set_model_mocks
 
+from .pydantic_annotations import ForwardName, names_in, parts_of
+
 _BUILT_PARTS = ("__pydantic_validator__", "__pydantic_serializer__")
 _LOCK = threading.RLock()
+_being_built: set[type] = set()
 
 
 def rebuild_holders(changed: list[type], new_modules: list[str] | None) -> None:
-    """Only `new_modules` can hold those classes. With None, any module can."""
-    sdks = {cls.__module__.partition(".")[0] for cls in changed}
-    names = list(sys.modules) if new_modules is None else new_modules
-    modules = [n for n in names if n.partition(".")[0] in sdks and sys.modules.get(n)]
-    classes = _classes_in(modules)
-    models: list[Any] = [each for each in classes if issubclass(each, BaseModel)]
+    """Discard what pydantic has built from classes that have changed since.
+
+    Only `new_modules` can hold those classes. With None, any module can.
+    """
     if new_modules is None:
-        _supply_forward_references(models, modules)
+        sdk_modules = _modules_of_sdk(changed, list(sys.modules))
+    else:
+        sdk_modules = _modules_of_sdk(changed, new_modules)
+    sdk_classes = []
+    for module in sdk_modules:
+        sdk_classes += _classes_defined_in(sys.modules.get(module), module)
+
+    models = [cls for cls in sdk_classes if issubclass(cls, BaseModel)]
+    if new_modules is None:
+        _supply_forward_references(models, sdk_modules)
+        # The program's own models may hold a changed class too.
         models = subclasses_of(BaseModel)
-    holders: dict[str, list[type]] = {}
+
+    _discard_built_models(_with_holders(changed, models))
+    for cls in sdk_classes:
+        for member in list(vars(cls).values()):
+            _discard_call_validator(member)
+
+
+def subclasses_of(cls: type) -> list[Any]:
+    """Return the subclasses of a class at any depth, each once."""
+    children = cls.__subclasses__()
+    subclasses: list[type] = list(children)
+    for child in children:
+        subclasses += subclasses_of(child)
+    return list(dict.fromkeys(subclasses))
+
+
+def top_package(cls: type) -> str:
+    """Return the top-level package of a class, which tells whose class it is."""
+    return cls.__module__.partition(".")[0]
+
+
+def _modules_of_sdk(sdk_classes: list[type], modules: list[str]) -> list[str]:
+    """Return those of some loaded modules that are of the same SDK as some classes."""
+    packages = {top_package(cls) for cls in sdk_classes}
+    sdk_modules = []
+    for name in modules:
+        if name.partition(".")[0] in packages and sys.modules.get(name):
+            sdk_modules.append(name)
+    return sdk_modules
+
+
+def _classes_defined_in(holder: Any, module: str, prefix: str = "") -> list[type]:
+    """Return the classes that a module or a class defines, with their inner classes."""
+    classes = []
+    for name, value in list(getattr(holder, "__dict__", {}).items()):
+        if not isinstance(value, type) or value.__module__ != module:
+            continue
+        if value.__qualname__ == prefix + name:
+            classes.append(value)
+            classes += _classes_defined_in(value, module, f"{prefix}{name}.")
+    return classes
+
+
+def _with_holders(changed: list[type], models: list[Any]) -> list[type]:
+    """Return the changed classes, and each of `models` that holds one at any depth."""
+    holders_by_name: dict[str, list[type]] = {}
     for model in models:
-        fields = model.model_fields.values()
-        for name in set().union(*(names_in(field.annotation) for field in fields)):
-            holders.setdefault(name, []).append(model)
+        names = set()
+        for field in model.model_fields.values():
+            names |= names_in(field.annotation)
+        for name in names:
+            holders_by_name.setdefault(name, []).append(model)
+
     stale = list(dict.fromkeys(changed))
+    seen = set(stale)
+    # The list grows while it is read, so the holders of holders are found too.
     for cls in stale:
-        stale += [each for each in holders.pop(cls.__name__, ()) if each not in stale]
-    built = [c for c in stale if issubclass(c, BaseModel) and c.__pydantic_complete__]
+        for holder in holders_by_name.pop(cls.__name__, ()):
+            if holder not in seen:
+                seen.add(holder)
+                stale.append(holder)
+    return stale
+
+
+def _supply_forward_references(models: list[Any], sdk_modules: list[str]) -> None:
+    """Give each module the classes that its annotations name but it does not import.
+
+    An SDK with import cycles first built such models from another module's names.
+    """
+    namespaces = [vars(sys.modules[name]) for name in sdk_modules]
+    for model in models:
+        for field in model.model_fields.values():
+            for part in parts_of(field.annotation, model.__module__):
+                if isinstance(part, ForwardName) and part.name[0].isupper():
+                    _supply_name(part, namespaces)
+
+
+def _supply_name(forward: ForwardName, namespaces: list[dict[str, Any]]) -> None:
+    own_namespace = getattr(sys.modules.get(forward.module), "__dict__", {})
+    if forward.name in own_namespace:
+        return
+    for namespace in namespaces:
+        if forward.name in namespace:
+            own_namespace[forward.name] = namespace[forward.name]
+            return
+
+
+def _discard_built_models(classes: list[type]) -> None:
+    built = []
+    for cls in classes:
+        if issubclass(cls, BaseModel) and cls.__pydantic_complete__:
+            built.append(cls)
+
     for model in built:
         _rebuild_on_first_use(model)
+
+    # Before 2.8, pydantic has no placeholder for a schema, and would use the old one.
+    # So there all the old schemas are deleted, and then the models are built at once.
     for model in built:
-        # Before 2.8, pydantic has no placeholder for a schema, and would use the old.
         if isinstance(vars(model).get("__pydantic_core_schema__"), dict):
             del model.__pydantic_core_schema__
     for model in built:
         if "__pydantic_core_schema__" not in vars(model):
             _rebuild(model)
-    for cls in classes:
-        for method in list(vars(cls).values()):
-            _forget_validator(method)
-
-
-def subclasses_of(cls: type) -> list[Any]:
-    """All of them, at any depth."""
-    found: dict[type, None] = dict.fromkeys(cls.__subclasses__())
-    for each in list(found):
-        found.update(dict.fromkeys(subclasses_of(each)))
-    return list(found)
-
-
-def names_in(annotation: Any) -> set[str]:
-    """The names of the classes in an annotation, also of those not yet defined."""
-    names = set()
-    for part, _ in _parts_of(annotation, ""):
-        names.add(part if isinstance(part, str) else part.__name__)
-        # These count as the JSON type that they are read from, too.
-        if isinstance(part, EnumMeta):
-            names.update(base.__name__ for base in part.__bases__)
-        elif isinstance(part, type(BaseModel)):
-            names.add("dict")
-    return names
-
-
-def models_in(annotation: Any) -> tuple[type, ...]:
-    """The pydantic models in an annotation."""
-    parts = (part for part, _ in _parts_of(annotation, ""))
-    return tuple(part for part in parts if isinstance(part, type(BaseModel)))
-
-
-def _parts_of(
-    annotation: Any, module: str, aliases: tuple[Any, ...] = ()
-) -> Iterator[tuple[type | str, str]]:
-    """Each class or name in an annotation, and the module in which it is written."""
-    if isinstance(annotation, ForwardRef):
-        annotation = annotation.__forward_arg__
-    origin, arguments = get_origin(annotation), get_args(annotation)
-    head = origin or annotation
-    if isinstance(annotation, str):
-        yield from ((name, module) for name in re.findall(r"\w+", annotation))
-    elif origin is Literal:
-        yield from ((type(value), module) for value in arguments)
-    elif origin is Annotated:
-        yield from _parts_of(arguments[0], module, aliases)
-    else:
-        if isinstance(head, type):
-            yield head, module
-        elif type(head).__name__ == "TypeAliasType" and head not in aliases:
-            yield from _parts_of(head.__value__, head.__module__, (*aliases, head))
-        for argument in arguments:
-            yield from _parts_of(argument, module, aliases)
-
-
-def _supply_forward_references(models: Iterable[Any], sdk_modules: list[str]) -> None:
-    """Give each module the classes that its annotations name but it does not import.
-
-    An SDK with import cycles first built such models from another module's names.
-    """
-    homes = [vars(sys.modules[name]) for name in sdk_modules]
-    for model in models:
-        for field in model.model_fields.values():
-            for name, module in _parts_of(field.annotation, model.__module__):
-                own = getattr(sys.modules.get(module), "__dict__", {})
-                is_open = (
-                    isinstance(name, str) and name[0].isupper() and name not in own
-                )
-                if is_open and (found := [h[name] for h in homes if name in h]):
-                    own[name] = found[0]
-
-
-def _classes_in(modules: Iterable[str]) -> list[type]:
-    def defined_in(holder: Any, module: str, prefix: str) -> Iterator[type]:
-        for name, value in list(getattr(holder, "__dict__", {}).items()):
-            is_own = isinstance(value, type) and value.__module__ == module
-            if is_own and value.__qualname__ == prefix + name:
-                yield value
-                yield from defined_in(value, module, f"{prefix}{name}.")
-
-    return [cls for m in modules for cls in defined_in(sys.modules.get(m), m, "")]
 
 
 def _rebuild_on_first_use(model: Any) -> None:
@@ -144,35 +158,38 @@ class _Unbuilt:
     """
 
     def __init__(self, model: Any, name: str) -> None:
-        self._model, self._name = model, name
+        self._model = model
+        self._name = name
         self._placeholder = vars(model)[name]
 
     def __get__(self, instance: object, owner: type) -> Any:
+        model = self._model
         with _LOCK:
-            if not self._model.__pydantic_complete__ and self._model not in _building:
-                _building.add(self._model)
+            if not model.__pydantic_complete__ and model not in _being_built:
+                _being_built.add(model)
                 try:
-                    _rebuild(self._model)
+                    _rebuild(model)
                 finally:
-                    _building.remove(self._model)
-            built = vars(self._model).get(self._name, self)
-        return self._placeholder if built is self else built
-
-
-_building: set[type] = set()
+                    _being_built.remove(model)
+            built = vars(model).get(self._name, self)
+        if built is self:
+            # pydantic itself asks for it while it builds the model.
+            return self._placeholder
+        return built
 
 
 def _rebuild(model: Any) -> None:
     if model.model_rebuild(raise_errors=False, _parent_namespace_depth=0) is False:
         # A program's model was first built from the local names of some function.
-        known = {each.__name__: each for each in subclasses_of(BaseModel)}
-        model.model_rebuild(_types_namespace=known)
+        all_models = {cls.__name__: cls for cls in subclasses_of(BaseModel)}
+        model.model_rebuild(_types_namespace=all_models)
 
 
-def _forget_validator(method: Any) -> None:
+def _discard_call_validator(member: Any) -> None:
     """`validate_call` keeps its own copy of each model's checks, for dict arguments."""
-    if type(method).__name__ == "function" and hasattr(method, "raw_function"):
-        for cell in method.__closure__ or ():
-            wrapper: Any = getattr(cell.cell_contents, "__self__", None)
-            if hasattr(wrapper, "_create_validators"):
-                wrapper.__pydantic_complete__ = False
+    if type(member) is not FunctionType or not hasattr(member, "raw_function"):
+        return
+    for cell in member.__closure__ or ():
+        wrapper: Any = getattr(cell.cell_contents, "__self__", None)
+        if hasattr(wrapper, "_create_validators"):
+            wrapper.__pydantic_complete__ = False

@@ -5,73 +5,103 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 from .correction import Schema
-from .values import WrongType, class_of, is_read, member_for, type_names
+from .values import WrongType, class_of, index_of_member, is_class_or_time, type_names
+
+_SCALAR_TYPES = ("string", "integer", "number", "boolean")
+_JSON_CLASS_NAMES = {"str", "int", "float", "bool", "list", "dict"}
 
 
-def type_string(schema: Schema, model: type, otherwise: str) -> str:
-    """The type of a property of `model`. What fits no `anyOf` is `otherwise`."""
-    home = sys.modules[model.__module__.rpartition(".")[0] or model.__module__]
+def type_string(schema: Schema, model: type, fallback: str) -> str:
+    """Return the type string for a property of `model`.
+
+    A value that fits no member of an `anyOf` is read as `fallback`.
+    """
     if "items" in schema:
-        return f"list[{type_string(schema['items'], model, 'object')}]"
-    if is_read(schema) or schema.get("type") not in (None, "object", "array"):
+        item_type = type_string(schema["items"], model, "object")
+        return f"list[{item_type}]"
+    if is_class_or_time(schema) or schema.get("type") in _SCALAR_TYPES:
         return type_names(schema).pop()
-    if type_names(schema) <= {"str", "int", "float", "bool", "list", "dict"}:
+    if type_names(schema) <= _JSON_CLASS_NAMES:
+        # For this type, the ApiClient leaves the data as it is.
         return "object"
-    if "anyOf" not in schema:
-        inner = type_string(schema["additionalProperties"], model, "object")
-        return _chooser(home, lambda data: _map_format(home).format(inner))
-    members: list[str] = [
-        type_string(each, model, "object") for each in schema["anyOf"]
-    ]
+    if "anyOf" in schema:
+        return _union_type_string(schema, model, fallback)
+    return _map_type_string(schema, model)
+
+
+def _union_type_string(union: Schema, model: type, fallback: str) -> str:
+    member_types = [type_string(member, model, "object") for member in union["anyOf"]]
 
     def choose(data: Any) -> str:
         try:
-            index: int = schema["anyOf"].index(member_for(schema, data, _try_reading))
+            return member_types[index_of_member(union, data, _check_readable)]
         except WrongType:
-            return otherwise
-        return members[index]
+            return fallback
 
-    return _chooser(home, choose)
+    return _add_chooser_class(_models_package(model), choose)
 
 
-def _chooser(home: ModuleType, choose: Callable[[Any], str]) -> str:
-    """The name of a new class, among the SDK's models, that picks a type by the data.
+def _map_type_string(schema: Schema, model: type) -> str:
+    package = _models_package(model)
+    value_type = type_string(schema["additionalProperties"], model, "object")
+
+    def choose(data: Any) -> str:
+        # The spelling is looked up late, when the SDK's models have been imported.
+        if _spells_dict_with_brackets(package):
+            return f"dict[str, {value_type}]"
+        return f"dict(str, {value_type})"
+
+    return _add_chooser_class(package, choose)
+
+
+def _models_package(model: type) -> ModuleType:
+    """Return the module in which the ApiClient looks up the names of classes."""
+    package = model.__module__.rpartition(".")[0]
+    return sys.modules[package or model.__module__]
+
+
+def _add_chooser_class(package: ModuleType, choose: Callable[[Any], str]) -> str:
+    """Add a class to the SDK's models that picks a type by the data. Return its name.
 
     An ApiClient has no unions. But it asks a class with a discriminator what to read.
     """
-    members = {
-        **{table: {} for table in ("openapi_types", "swagger_types", "attribute_map")},
+    attributes = {
+        "openapi_types": {},
+        "swagger_types": {},
+        "attribute_map": {},
         "discriminator_value_class_map": {"": ""},
         "__init__": lambda self, **settings: None,
         "get_real_child_model": lambda self, data: choose(data),
     }
-    name = f"_CorrectedType{len(vars(home))}"
-    setattr(home, name, type(name, (), members))
+    name = f"_CorrectedType{len(vars(package))}"
+    setattr(package, name, type(name, (), attributes))
     return name
 
 
-def _try_reading(schema: Schema, value: Any) -> Any:
+def _check_readable(schema: Schema, value: Any) -> Any:
+    """Raise ValueError unless the ApiClient could read a value as a class or a time."""
     if "class" in schema:
         has_fields = getattr(class_of(schema), "attribute_map", None)
         if has_fields and not isinstance(value, dict):
             raise WrongType
-    elif not is_read(schema):
-        return value
-    elif isinstance(value, str):
+    elif is_class_or_time(schema):
+        if not isinstance(value, str):
+            raise WrongType
         # An SDK of this family depends on dateutil, and reads times with it.
-        __import__("dateutil.parser").parser.isoparse(value)
-    else:
-        raise WrongType
+        import_module("dateutil.parser").isoparse(value)
     return value
 
 
 @cache
-def _map_format(home: ModuleType) -> str:
-    """Newer generators write a dict's type with square brackets."""
-    tables = (getattr(each, "openapi_types", {}) for each in list(vars(home).values()))
-    is_square = any("dict[" in text for table in tables for text in table.values())
-    return "dict[str, {}]" if is_square else "dict(str, {})"
+def _spells_dict_with_brackets(package: ModuleType) -> bool:
+    """Newer generators write `dict[str, Pet]`, and older ones `dict(str, Pet)`."""
+    for model in list(vars(package).values()):
+        for declared in getattr(model, "openapi_types", {}).values():
+            if "dict[" in declared:
+                return True
+    return False

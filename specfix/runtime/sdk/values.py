@@ -1,11 +1,13 @@
-"""Checks a value against the schema in a correction."""
+"""Checks a value against the schema in a correction.
+
+A correction's schema uses only a few keywords, so this needs no library.
+"""
 
 from __future__ import annotations
 
 import operator
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -14,7 +16,8 @@ from .correction import Correction, Schema
 Reader = Callable[[Schema, Any], Any]
 """Turns a value into an SDK's class, a time or wrapped text, or raises ValueError."""
 
-_TYPES: dict[str, tuple[type, ...]] = {
+# The first class of each is the one that an annotation would name.
+_CLASSES_OF_TYPE: dict[str, tuple[type, ...]] = {
     "string": (str,),
     "integer": (int,),
     "number": (float, int),
@@ -22,10 +25,11 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "array": (list, tuple),
     "object": (dict, Mapping),
 }
-_TIME_NAMES = {"date-time": "datetime", "date": "date"}
-_WRAPPED_TEXT = ("uuid", "uri", "password")
-"""Text of these formats is held in a class of its own."""
-_LIMITS: dict[str, Callable[[Any, Any], object]] = {
+_CLASS_NAME_OF_TIME = {"date-time": "datetime", "date": "date"}
+# A model holds text of these formats in a class of its own.
+_WRAPPED_FORMATS = ("uuid", "uri", "password")
+
+_LIMIT_CHECKS: dict[str, Callable[[Any, Any], object]] = {
     "enum": lambda value, allowed: value in allowed,
     "minimum": operator.ge,
     "maximum": operator.le,
@@ -33,12 +37,12 @@ _LIMITS: dict[str, Callable[[Any, Any], object]] = {
     "exclusiveMaximum": operator.lt,
     "multipleOf": lambda value, step: value % step == 0,
     "pattern": lambda value, pattern: re.search(pattern, value),
-    **dict.fromkeys(
-        ("minLength", "minItems", "minProperties"), lambda value, n: len(value) >= n
-    ),
-    **dict.fromkeys(
-        ("maxLength", "maxItems", "maxProperties"), lambda value, n: len(value) <= n
-    ),
+    "minLength": lambda value, size: len(value) >= size,
+    "maxLength": lambda value, size: len(value) <= size,
+    "minItems": lambda value, size: len(value) >= size,
+    "maxItems": lambda value, size: len(value) <= size,
+    "minProperties": lambda value, size: len(value) >= size,
+    "maxProperties": lambda value, size: len(value) <= size,
 }
 
 
@@ -47,85 +51,118 @@ class WrongType(ValueError):
 
 
 def convert(schema: Schema, value: Any, read: Reader) -> Any:
-    """The value as a model holds it. Raises ValueError if the schema refuses it."""
+    """Return the value as a model holds it, or raise ValueError if it is refused."""
     if value is None and (schema.get("nullable") or not schema):
         return None
     if "anyOf" in schema:
-        return convert(member_for(schema, value, read), value, read)
-    if value is not None and is_read(schema):
+        member = schema["anyOf"][index_of_member(schema, value, read)]
+        return convert(member, value, read)
+
+    if value is not None and is_class_or_time(schema):
         return read(schema, value)
-    if value is not None and schema.get("format") in _WRAPPED_TEXT:
-        plain = {key: limit for key, limit in schema.items() if key != "format"}
-        convert(plain, _as_text(value), read)
+    if value is not None and schema.get("format") in _WRAPPED_FORMATS:
+        _check_type_and_limits(schema, _unwrapped(value))
         return read(schema, value)
-    if "class" in schema or not _has_type(value, schema.get("type")):
-        raise _wrong_type(schema)
-    for keyword, limit in schema.items():
-        if keyword in _LIMITS and not _LIMITS[keyword](value, limit):
-            demand = "be one of" if keyword == "enum" else f"keep to its {keyword}"
-            raise ValueError(f"must {demand} {limit!r}")
+
+    _check_type_and_limits(schema, value)
     if "items" in schema:
         return [convert(schema["items"], item, read) for item in value]
-    if inner := schema.get("additionalProperties"):
-        return {key: convert(inner, item, read) for key, item in value.items()}
+    item_schema = schema.get("additionalProperties")
+    if item_schema:
+        return {key: convert(item_schema, item, read) for key, item in value.items()}
     return value
 
 
-def member_for(choice: Schema, value: Any, read: Reader) -> Schema:
-    """The first member of an `anyOf` that takes a value."""
-    for member in choice["anyOf"]:
-        with suppress(ValueError):
+def index_of_member(union: Schema, value: Any, read: Reader) -> int:
+    """Return the position of the first member of an `anyOf` that takes a value."""
+    for index, member in enumerate(union["anyOf"]):
+        try:
             convert(member, value, read)
-            return dict(member)
-    raise _wrong_type(choice)
+        except ValueError:
+            continue
+        return index
+    raise _wrong_type(union)
 
 
-def is_read(schema: Schema) -> bool:
-    """Whether a model holds something else here than what JSON has."""
-    return "class" in schema or schema.get("format") in _TIME_NAMES
+def is_class_or_time(schema: Schema) -> bool:
+    """Whether a schema stands for a class of the SDK, a date or a datetime."""
+    return "class" in schema or schema.get("format") in _CLASS_NAME_OF_TIME
 
 
 def class_of(schema: Schema) -> Any:
-    """The SDK's class that a schema stands for."""
+    """Return the SDK's class that a schema stands for."""
     module, _, name = schema["class"].partition(":")
     return operator.attrgetter(name)(import_module(module))
 
 
 def type_names(schema: Schema) -> set[str]:
-    """The names of the Python types in a schema, such as `list` and `str`."""
+    """Return the names of the Python types in a schema, such as `list` and `str`."""
     if "class" in schema:
         return {re.split("[:.]", schema["class"])[-1]}
-    if schema.get("format") in _TIME_NAMES:
-        return {_TIME_NAMES[schema["format"]]}
-    inner = [schema[key] for key in ("items", "additionalProperties") if key in schema]
-    own = {_TYPES[schema["type"]][0].__name__} if "type" in schema else set()
-    return own.union(*map(type_names, (*inner, *schema.get("anyOf", ()))))
+    if schema.get("format") in _CLASS_NAME_OF_TIME:
+        return {_CLASS_NAME_OF_TIME[schema["format"]]}
+
+    names = set()
+    if "type" in schema:
+        names.add(_CLASSES_OF_TYPE[schema["type"]][0].__name__)
+    for keyword in ("items", "additionalProperties"):
+        if keyword in schema:
+            names |= type_names(schema[keyword])
+    for member in schema.get("anyOf", ()):
+        names |= type_names(member)
+    return names
 
 
-def without_done_retyping(correction: Correction, declared: set[str]) -> Correction:
-    """Without its change of type, if the SDK has made that change itself."""
+def without_needless_retyping(correction: Correction, declared: set[str]) -> Correction:
+    """Drop a correction's change of type if the SDK has made that change itself.
+
+    `declared` has the names of the types that the installed SDK gives the property.
+    """
     if correction.becomes is None:
         return correction
-    new, was = type_names(correction.becomes), type_names(correction.was or {})
-    # Names cannot tell list[str] from list[list[str]], so such a change is always made.
-    is_telling = bool(was - new) or not was
-    is_done = is_telling and declared >= new and declared.isdisjoint(was - new)
-    return correction._replace(becomes=None, was=None) if is_done else correction
+
+    new_names = type_names(correction.becomes)
+    old_names = type_names(correction.was or {})
+    dropped_names = old_names - new_names
+    if old_names and not dropped_names:
+        # Names cannot tell list[str] from list[list[str]], so the change is made.
+        return correction
+    if new_names <= declared and declared.isdisjoint(dropped_names):
+        return correction._replace(becomes=None, was=None)
+    return correction
+
+
+def _check_type_and_limits(schema: Schema, value: Any) -> None:
+    if "class" in schema or not _has_type(value, schema.get("type")):
+        raise _wrong_type(schema)
+
+    for keyword, limit in schema.items():
+        check = _LIMIT_CHECKS.get(keyword)
+        if check is None or check(value, limit):
+            continue
+        if keyword == "enum":
+            raise ValueError(f"must be one of {limit!r}")
+        raise ValueError(f"must keep to its {keyword} {limit!r}")
+
+
+def _has_type(value: Any, type_name: str | None) -> bool:
+    if type_name is None:
+        return True
+    if isinstance(value, bool):
+        # Python takes a bool for an int.
+        return type_name == "boolean"
+    return isinstance(value, _CLASSES_OF_TYPE[type_name])
 
 
 def _wrong_type(schema: Schema) -> WrongType:
-    return WrongType(f"should be of type {' or '.join(sorted(type_names(schema)))}")
+    names = " or ".join(sorted(type_names(schema)))
+    return WrongType(f"should be of type {names}")
 
 
-def _as_text(value: Any) -> Any:
+def _unwrapped(value: Any) -> Any:
+    """Return the text in a secret, a UUID or a URL. Any other value stays as it is."""
     if hasattr(value, "get_secret_value"):
         return value.get_secret_value()
-    is_wrapped = type(value).__name__.endswith(("UUID", "Url"))
-    return str(value) if is_wrapped else value
-
-
-def _has_type(value: Any, name: str | None) -> bool:
-    if name is None:
-        return True
-    is_boolean = isinstance(value, bool)
-    return isinstance(value, _TYPES[name]) and is_boolean == (name == "boolean")
+    if type(value).__name__.endswith(("UUID", "Url")):
+        return str(value)
+    return value
