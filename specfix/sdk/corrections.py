@@ -1,7 +1,6 @@
 """What it takes to make an SDK's classes follow the corrected spec, or why that cannot be done."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from specfix.codegen.names import added_attribute
 from specfix.document import ABSENT, Json, same
@@ -14,9 +13,13 @@ from specfix.sdk.value_types import (
     printable_type,
     unknown_keywords,
     value_type,
+    without_null,
 )
 from specfix.spec import Schema, Spec
-from specfix.spec.sdk import Sdk
+from specfix.spec.sdk import Sdk, SdkClass
+
+Arguments: TypeAlias = dict[str, Json]
+"""The arguments of the runtime's `Correction`, such as `{"optional": True}`."""
 
 
 class Correction(NamedTuple):
@@ -24,8 +27,7 @@ class Correction(NamedTuple):
 
     schema: str
     key: str
-    arguments: dict[str, Json]
-    """For the generated package's `Correction`."""
+    arguments: Arguments
     origin: str
     """The schema that the overlay changed: this one, or an ancestor."""
 
@@ -39,157 +41,218 @@ class Refusal(NamedTuple):
     """What it does, such as "removes a property"."""
 
 
-def plan_corrections(old: Spec, new: Spec, sdk: Sdk) -> tuple[list[Correction], list[Refusal]]:
-    """The corrections that turn an SDK's spec into the new one, and the changes that none can."""
+class CorrectionPlan(NamedTuple):
+    """The corrections that some changes call for, and the changes that none can make."""
+
+    corrections: list[Correction]
+    refusals: list[Refusal]
+
+
+def plan_corrections(old: Spec, new: Spec, sdk: Sdk) -> CorrectionPlan:
+    """Return what it takes to turn an SDK whose spec is `old` into one that follows `new`."""
     planner = Planner(old, sdk)
-    corrections, refusals = [], []
+    corrections = []
+    refusals = []
     for name in sorted({*old.raw_schemas, *new.raw_schemas}):
-        if same(old.raw_schemas.get(name), new.raw_schemas.get(name)):
+        if name not in new.raw_schemas:
+            refusals.append(Refusal(name, "", "removes a class"))
+        elif same(old.raw_schemas.get(name), new.raw_schemas[name]):
             continue
-        for found in planner.of_schema(name, new):
-            if isinstance(found, Refusal):
-                refusals.append(found)
-            else:
-                corrections.append(found)
-    return corrections + list(planner.inherited(corrections)), refusals
+        elif name not in old.raw_schemas or name not in sdk.classes:
+            refusals.append(Refusal(name, "", "adds a class"))
+        else:
+            plan = planner.plan_class(name, new[name])
+            corrections += plan.corrections
+            refusals += plan.refusals
+
+    corrections += planner.inherited(corrections)
+    return CorrectionPlan(corrections, refusals)
 
 
 class Planner:
     """Compares schemas with those of one SDK."""
 
     def __init__(self, spec: Spec, sdk: Sdk) -> None:
-        self._spec, self._sdk = spec, sdk
-        self._enums = {
-            each.path: value_type(spec[name], sdk)
-            for name, each in sdk.classes.items()
-            if each.kind == "enum" and name in spec.raw_schemas
-        }
+        self._spec = spec
+        self._sdk = sdk
+        self._enums = {}
+        for name, sdk_class in sdk.classes.items():
+            if sdk_class.kind == "enum" and name in spec.raw_schemas:
+                self._enums[sdk_class.path] = value_type(spec[name], sdk)
 
-    def of_schema(self, name: str, new: Spec) -> Iterator[Correction | Refusal]:
-        """What it takes for the SDK's class of this name to be as `new` has it."""
-        if name not in new.raw_schemas:
-            yield Refusal(name, "", "removes a class")
-        elif name not in self._spec.raw_schemas or name not in self._sdk.classes:
-            yield Refusal(name, "", "adds a class")
-        else:
-            before, after = self._spec[name], new[name]
-            keys = [*before.properties, *after.properties, *after.required]
-            is_model = self._sdk.classes[name].kind == "model"
-            for key in dict.fromkeys(["", *keys] if is_model else [""]):
-                try:
-                    if arguments := self._arguments(name, key, before, after):
-                        _refuse_for_tag(self._sdk.classes[name].tags.get(key), arguments)
-                        is_root = self._sdk.classes[name].kind == "root"
-                        yield Correction(name, "root" if is_root else key, arguments, name)
-                except Impossible as error:
-                    yield Refusal(name, key, str(error))
+    def plan_class(self, name: str, new: Schema) -> CorrectionPlan:
+        """Return what it takes for the SDK's class of this name to follow a schema."""
+        sdk_class = self._sdk.classes[name]
+        old = self._spec[name]
+        # The empty key stands for the class itself.
+        keys = [""]
+        if sdk_class.kind == "model":
+            keys += [*old.properties, *new.properties, *new.required]
 
-    def inherited(self, corrections: list[Correction]) -> Iterator[Correction]:
-        """The same for each subclass in the SDK, which lists its inherited fields by hand."""
-        done = {(each.schema, each.key) for each in corrections}
+        plan = CorrectionPlan([], [])
+        for key in dict.fromkeys(keys):
+            try:
+                if key:
+                    arguments = self._for_property(sdk_class, key, old, new)
+                else:
+                    arguments = self._for_class(sdk_class, old, new)
+                if not arguments:
+                    continue
+                _refuse_change_of_tag(sdk_class, key, arguments)
+            except Impossible as error:
+                plan.refusals.append(Refusal(name, key, str(error)))
+                continue
+            # pydantic keeps the value of a root model in a field of this name.
+            field = "root" if sdk_class.kind == "root" else key
+            plan.corrections.append(Correction(name, field, arguments, origin=name))
+        return plan
+
+    def inherited(self, corrections: list[Correction]) -> list[Correction]:
+        """Return the same corrections for the SDK's subclasses, which list their fields by hand."""
         by_schema: dict[str, list[Correction]] = {}
         for correction in corrections:
             by_schema.setdefault(correction.schema, []).append(correction)
-        for name, child in self._sdk.classes.items():
-            for correction in (c for base in child.bases for c in by_schema.get(base, ())):
-                own, parents = (self._raw(n, correction.key) for n in (name, correction.schema))
-                if (name, correction.key) not in done and same(own, parents):
-                    done.add((name, correction.key))
-                    yield correction._replace(schema=name)
+
+        inherited = []
+        for name, subclass in self._sdk.classes.items():
+            corrected_keys = {correction.key for correction in by_schema.get(name, [])}
+            for base in subclass.bases:
+                for correction in by_schema.get(base, []):
+                    key = correction.key
+                    if key not in corrected_keys and self._inherits(name, base, key):
+                        corrected_keys.add(key)
+                        inherited.append(correction._replace(schema=name))
+        return inherited
 
     def has_caught_up(self, correction: Correction, wanted: Schema) -> bool:
-        """Whether this SDK does by itself what a correction made an earlier one do."""
-        key, arguments = correction.key, correction.arguments
+        """Whether this SDK does by itself what a correction made an earlier one do.
+
+        `wanted` is the corrected schema of the correction's class.
+        """
+        key = correction.key
+        arguments = correction.arguments
         own = self._spec.find(correction.schema)
-        if own and key in wanted.properties:
-            if key not in own.properties or ("optional" in arguments and key in own.required):
-                return False
-            own, wanted = own.properties[key], wanted.properties[key]
-        if own is None or ("nullable" in arguments and not own.nullable):
+        if own is None:
             return False
-        if arguments.keys().isdisjoint(("also", "becomes")):
+
+        if key in wanted.properties:
+            if key not in own.properties:
+                return False
+            if "optional" in arguments and key in own.required:
+                return False
+            own = own.properties[key]
+            wanted = wanted.properties[key]
+
+        if "nullable" in arguments and not own.nullable:
+            return False
+        if "also" not in arguments and "becomes" not in arguments:
             return True
         try:
-            has, needs = (value_type(s._replace(nullable=False), self._sdk) for s in (own, wanted))
+            return covers(self._non_null_type(own), self._non_null_type(wanted), self._enums)
         except Impossible:
             return False
-        return covers(has, needs, self._enums)
 
-    def _raw(self, name: str, key: str) -> Json:
-        return self._spec.raw_schemas[name].get("properties", {}).get(key)
+    def _non_null_type(self, schema: Schema) -> ValueType:
+        return value_type(schema._replace(nullable=False), self._sdk)
 
-    def _arguments(self, name: str, key: str, before: Schema, after: Schema) -> dict[str, Json]:
-        kind = self._sdk.classes[name].kind
-        if key:
-            return self._of_property(name, key, before, after)
-        if kind == "model":
-            if _class_settings(before) != _class_settings(after):
+    def _inherits(self, name: str, base: str, key: str) -> bool:
+        """Whether a class has a property just as its base does, or lacks it as its base does."""
+        own_properties = self._spec.raw_schemas[name].get("properties", {})
+        base_properties = self._spec.raw_schemas[base].get("properties", {})
+        return same(own_properties.get(key), base_properties.get(key))
+
+    def _for_class(self, sdk_class: SdkClass, old: Schema, new: Schema) -> Arguments:
+        if sdk_class.kind == "model":
+            if not _have_same_class_settings(old, new):
                 raise Impossible("changes the class as a whole")
             return {}
-        arguments = self._of_value(before, after)
-        if arguments and kind == "choice":
+
+        arguments = self._for_value(old, new)
+        if arguments and sdk_class.kind == "choice":
             raise Impossible("changes a union that has a class of its own")
-        has_same_type = arguments.get("also", {}).get("type") in before.types
-        if kind == "enum" and arguments and not (has_same_type and len(arguments) == 1):
-            raise Impossible("changes an enum class in other ways than by more values")
+        if arguments and sdk_class.kind == "enum":
+            only_adds_values = list(arguments) == ["also"]
+            if not only_adds_values or arguments["also"].get("type") not in old.types:
+                raise Impossible("changes an enum class in other ways than by more values")
         return arguments
 
-    def _of_property(self, name: str, key: str, holder: Schema, now: Schema) -> dict[str, Json]:
-        before, after = holder.properties.get(key), now.properties.get(key)
-        if key in now.required and key not in holder.required:
+    def _for_property(self, sdk_class: SdkClass, key: str, old: Schema, new: Schema) -> Arguments:
+        """`old` and `new` are the schemas of the class."""
+        if key in new.required and key not in old.required:
             raise Impossible("makes a property required")
-        if after is None:
+        if key not in new.properties:
             raise Impossible("removes a property")
-        if before is None:
-            spelt = self._sdk.classes[name].attributes
-            taken = {spelt.get(each, each) for each in holder.properties}
-            added = [each for each in now.properties if each not in holder.properties]
-            _refuse_settings(after)
-            return {
-                **({"nullable": True} if after.nullable else {}),
-                "added": printable_type(
-                    value_type(after._replace(nullable=False), self._sdk), is_new=True
-                ),
-                "attribute": added_attribute(key, added, taken),
-            }
-        arguments = self._of_value(before, after)
-        if key in holder.required and key not in now.required:
-            # A None that was not set must not be sent, even where the SDK already takes null.
-            return {"optional": True, **({"nullable": True} if after.nullable else {}), **arguments}
+        if key not in old.properties:
+            return self._for_added_property(sdk_class, key, old, new)
+
+        arguments: Arguments = {}
+        if key in old.required and key not in new.required:
+            arguments["optional"] = True
+            # An optional field's None is not sent. Where the spec allows null, it still must be.
+            if new.properties[key].nullable:
+                arguments["nullable"] = True
+        return arguments | self._for_value(old.properties[key], new.properties[key])
+
+    def _for_added_property(
+        self, sdk_class: SdkClass, key: str, old: Schema, new: Schema
+    ) -> Arguments:
+        schema = new.properties[key]
+        _refuse_settings(schema)
+        taken_names = {sdk_class.attributes.get(old_key, old_key) for old_key in old.properties}
+        added_keys = [new_key for new_key in new.properties if new_key not in old.properties]
+
+        arguments: Arguments = {}
+        if schema.nullable:
+            arguments["nullable"] = True
+        arguments["added"] = printable_type(self._non_null_type(schema), is_new=True)
+        arguments["attribute"] = added_attribute(key, added_keys, taken_names)
         return arguments
 
-    def _of_value(self, before: Schema, after: Schema) -> dict[str, Json]:
-        _refuse_settings(after)
-        old, new = (value_type(each, self._sdk) for each in (before, after))
-        is_nullable = bool(new.pop("nullable", False)) or after.nullable
-        old.pop("nullable", None)
-        if before.nullable and not is_nullable and new:
+    def _for_value(self, old: Schema, new: Schema) -> Arguments:
+        _refuse_settings(new)
+        old_type = without_null(value_type(old, self._sdk))
+        new_type = value_type(new, self._sdk)
+        is_nullable = new.nullable or "nullable" in new_type
+        new_type = without_null(new_type)
+
+        arguments: Arguments = {}
+        # The empty type allows any value, and so null too.
+        if old.nullable and not is_nullable and new_type != {}:
             raise Impossible("forbids null")
-        arguments: dict[str, Json] = {"nullable": True} if is_nullable > before.nullable else {}
-        if covers(new, old, self._enums):
-            is_same = covers(old, new, self._enums)
-            return arguments | ({} if is_same else {"also": printable_type(_extra(new, old))})
-        if outline(new) == outline(old):
+        if is_nullable and not old.nullable:
+            arguments["nullable"] = True
+
+        if covers(new_type, old_type, self._enums):
+            if not covers(old_type, new_type, self._enums):
+                arguments["also"] = printable_type(_widening(new_type, old_type))
+        elif outline(new_type) == outline(old_type):
             raise Impossible("refuses values that the SDK takes")
-        return arguments | {"becomes": printable_type(new, is_new=True), "was": outline(old)}
+        else:
+            arguments["becomes"] = printable_type(new_type, is_new=True)
+            arguments["was"] = outline(old_type)
+        return arguments
 
 
-def _extra(new: ValueType, old: ValueType) -> ValueType:
-    """What a correction must state of a wider type."""
+def _widening(new: ValueType, old: ValueType) -> ValueType:
+    """Return what a correction must state of a type that has become wider."""
     if "enum" in new and "enum" in old:
-        added = [value for value in new["enum"] if value not in old["enum"]]
-        if {**new, "enum": []} == {**old, "enum": []}:
-            return {**new, "enum": added}
-    if (new.get("type"), old.get("type")) == ("number", "integer"):
+        differs_only_in_enum = {**new, "enum": old["enum"]} == old
+        if differs_only_in_enum:
+            added_values = [value for value in new["enum"] if value not in old["enum"]]
+            return {**new, "enum": added_values}
+    if new.get("type") == "number" and old.get("type") == "integer":
         # An integer must not turn into a float.
         return {"anyOf": [*members_of(old), new]}
     return new
 
 
-def _refuse_for_tag(picked_by: str | None, arguments: dict[str, Json]) -> None:
+def _refuse_change_of_tag(sdk_class: SdkClass, key: str, arguments: Arguments) -> None:
     """A union has its own list of tags. One that picks by name also forbids a null among them."""
-    changes_values = not arguments.keys() <= {"optional", "nullable"}
-    if picked_by == "name" or (picked_by and changes_values):
+    picked_by = sdk_class.tags.get(key)
+    if not picked_by:
+        return
+    only_allows_none = arguments.keys() <= {"optional", "nullable"}
+    if picked_by == "name" or not only_allows_none:
         raise Impossible("changes the value by which a union picks its member")
 
 
@@ -201,9 +264,17 @@ def _refuse_settings(schema: Schema) -> None:
         raise Impossible("sets `readOnly` or `writeOnly`")
 
 
-def _class_settings(schema: Schema) -> object:
-    sizes = [schema.keywords.get(key) for key in ("minProperties", "maxProperties")]
-    rest = schema._replace(
-        properties={}, required=(), description="", deprecated=False, keywords={}
+def _have_same_class_settings(old: Schema, new: Schema) -> bool:
+    """Whether two schemas of a model differ only in their properties and their prose."""
+    for keyword in ("minProperties", "maxProperties"):
+        if old.keywords.get(keyword) != new.keywords.get(keyword):
+            return False
+    if unknown_keywords(old) != unknown_keywords(new):
+        return False
+    return old == new._replace(
+        properties=old.properties,
+        required=old.required,
+        description=old.description,
+        deprecated=old.deprecated,
+        keywords=old.keywords,
     )
-    return rest, sizes, unknown_keywords(schema)

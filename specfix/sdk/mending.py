@@ -8,17 +8,20 @@ from specfix.codegen.lookup import Lookup
 from specfix.document import Json, type_name
 from specfix.document.yaml_reader import plain_scalar
 from specfix.errors import SpecfixError
-from specfix.sdk.diagnosis import Diagnosis, Spot, is_type_label, schema_at
-from specfix.sdk.tracebacks import Complaint
+from specfix.overlay import apply_actions
+from specfix.overlay.authoring import as_actions
+from specfix.sdk.diagnosis import Diagnosis, Finding, diagnose
+from specfix.sdk.positions import is_type_label, schema_at
+from specfix.sdk.tracebacks import read_traceback
 from specfix.spec import Schema, Spec
 from specfix.spec.shapes import is_of_type
 
 _REASONS = {
-    "optional": "The spec requires {key}, but a client failed on an object without it.",
-    "nullable": "A client failed on a null in {key}.",
-    "enum": "A client failed on a value of {key} that the spec does not list.",
-    "type": "A client failed on a value of {key} whose type the spec does not allow.",
-    "bound": "A client failed on a value of {key} that is outside the spec's bounds.",
+    "optional": "The spec requires {subject}, but a client failed on an object without it.",
+    "nullable": "A client failed on a null in {subject}.",
+    "enum": "A client failed on a value of {subject} that the spec does not list.",
+    "type": "A client failed on a value of {subject} whose type the spec does not allow.",
+    "bound": "A client failed on a value of {subject} that is outside the spec's bounds.",
 }
 # Text of these formats is parsed, so other text fails.
 _PARSED_FORMATS = ("date-time", "date", "uuid", "uri")
@@ -35,75 +38,171 @@ class Mend(NamedTuple):
     """Whether an overlay has this effect already."""
 
 
-def mend_for(complaint: Complaint, spot: Spot, lookup: Lookup) -> Mend:
-    """What it takes for the spec of `lookup` to allow the value that was refused."""
-    try:
-        edit, actions = _edit(complaint, spot, lookup)
-    except (SpecfixError, KeyError):
-        # An overlay has removed the property, or has changed what holds it.
-        edit, actions = "type", []
-    return Mend(spot.name, edit, actions, _REASONS[edit].format(key=spot.name))
+class _Edit(NamedTuple):
+    name: str
+    actions: list[Json]
 
 
-def explained_by_spec(diagnosis: Diagnosis, lookup: Lookup) -> Diagnosis:
-    """For an SDK's own document: a crash that it does not explain is a doubt, and no all-clear."""
-    placed = [each for each in diagnosis.placed if mend_for(*each, lookup).actions]
-    # The members of a union that were not meant complain too.
-    beside = {c.path[:size] for c, _ in placed for size in range(len(c.path))}
-    unexplained = [
-        f"By the pinned SDK, {spot.name} takes such a value. Is another version installed?"
-        for complaint, spot in diagnosis.placed
-        if (complaint, spot) not in placed
-        and not (
-            complaint.path and complaint.path[:-1] in beside and is_type_label(complaint.path[-1])
-        )
-    ]
-    return Diagnosis(placed, list(dict.fromkeys([*diagnosis.doubts, *unexplained])))
+def diagnose_text(text: str, upstream: Lookup, is_sdk: bool) -> Diagnosis:
+    """Find what a traceback complains of. `is_sdk` tells that upstream was read from an SDK."""
+    diagnosis = diagnose(read_traceback(text), upstream)
+    if is_sdk:
+        return _explained_by_sdk(diagnosis, upstream)
+    return diagnosis
+
+
+def mends_for(findings: Sequence[Finding], upstream: Lookup, corrected: Lookup) -> list[Mend]:
+    """Return the mends that the corrected spec needs. Each builds on those before it."""
+    mends = []
+    reported = set()
+    for finding in findings:
+        mend = _mend_for(finding, corrected)
+        if mend.actions:
+            mends.append(mend)
+            root, _ = apply_actions(corrected.spec.root, as_actions(mend.actions))
+            corrected = Lookup(Spec(root, corrected.spec.name))
+        elif mend.subject not in reported:
+            # If upstream needs actions here, then an overlay has made the correction already.
+            mends.append(_mend_for(finding, upstream)._replace(is_done=True))
+        reported.add(mend.subject)
+    return mends
+
+
+def enum_types(spec: Spec, schema: Schema) -> Sequence[str]:
+    """Return the types that an enum's values must have: the schema's own, or its items'."""
+    target = spec.resolve(schema)
+    return spec.resolve(target.items or target).types
 
 
 def typed_values(spec: Spec, schema: Schema, values: Sequence[Json]) -> list[Json] | None:
-    """Enum values in the schema's own type, or None if one cannot be of that type."""
-    target = spec.resolve(schema)
-    types = spec.resolve(target.items or target).types
-    typed = [plain_scalar(v) if isinstance(v, str) and "string" not in types else v for v in values]
-    fits = not types or all(any(is_of_type(each, name) for name in types) for each in typed)
-    return typed if fits else None
+    """Return enum values in the schema's own type, or None if one cannot be of that type.
+
+    For a schema of integers, "2" becomes 2.
+    """
+    types = enum_types(spec, schema)
+    typed = []
+    for value in values:
+        if isinstance(value, str) and "string" not in types:
+            value = plain_scalar(value)
+        if types and not _is_of_any_type(value, types):
+            return None
+        typed.append(value)
+    return typed
 
 
-def _edit(complaint: Complaint, spot: Spot, lookup: Lookup) -> tuple[str, list[Json]]:
-    schema, values = schema_at(spot, lookup), complaint.values
+def _explained_by_sdk(diagnosis: Diagnosis, sdk: Lookup) -> Diagnosis:
+    """Turn each finding that the SDK's own document does not explain into a doubt.
+
+    The SDK did crash, so it would be wrong to say that it takes the value.
+    """
+    explained = []
+    unexplained = []
+    for finding in diagnosis.findings:
+        if _mend_for(finding, sdk).actions:
+            explained.append(finding)
+        else:
+            unexplained.append(finding)
+
+    on_explained_paths: set[tuple[str, ...]] = set()
+    for finding in explained:
+        path = finding.complaint.path
+        on_explained_paths.update(path[:size] for size in range(len(path)))
+
+    doubts = list(diagnosis.doubts)
+    for complaint, position in unexplained:
+        path = complaint.path
+        if path and path[:-1] in on_explained_paths and is_type_label(path[-1]):
+            # The members of a union that were not meant complain too.
+            continue
+        doubts.append(
+            f"By the pinned SDK, {position.name} takes such a value. Is another version installed?"
+        )
+    return Diagnosis(explained, list(dict.fromkeys(doubts)))
+
+
+def _mend_for(finding: Finding, lookup: Lookup) -> Mend:
+    """Return what it takes for the spec of `lookup` to allow the value that was refused."""
+    try:
+        edit = _edit_for(finding, lookup)
+    except (SpecfixError, KeyError):
+        # An overlay has removed the property, or has changed what holds it.
+        edit = _Edit("type", [])
+    subject = finding.position.name
+    return Mend(subject, edit.name, edit.actions, _REASONS[edit.name].format(subject=subject))
+
+
+def _edit_for(finding: Finding, lookup: Lookup) -> _Edit:
+    complaint, position = finding
+    schema = schema_at(position, lookup)
     spec = lookup.spec.around(schema.location)
     fixer = Fixer(spec)
+
     if complaint.fault == "absent":
-        is_optional = spot.record and spot.key not in spot.record.schema.required
-        # An SDK's optional field can still refuse null, as `size: int = 10` does.
-        if spot.within or not spot.record or (is_optional and values and lookup.sdk.classes):
-            return "nullable", fixer.nullable(schema)
-        return "optional", fixer.optional(*lookup.property(spot.name))
+        if _needs_nullable(finding, lookup):
+            return _Edit("nullable", fixer.nullable(schema))
+        record, key = lookup.property(position.name)
+        return _Edit("optional", fixer.optional(record, key))
+
     if complaint.fault == "bound":
-        return "bound", fixer.unbound(schema, values)
-    if complaint.fault == "enum" and (typed := typed_values(spec, schema, values)) is not None:
-        # Where the spec has no enum, adding one would forbid every other value.
-        has_enum = any(each.enum for each in _alternatives(spec, schema, with_items=True))
-        return "enum", fixer.enum(schema, typed) if has_enum else []
-    new = [value for value in values if not _takes_any_like(spec, schema, value)]
-    return "type", fixer.widen(schema, new) if new else []
+        return _Edit("bound", fixer.unbound(schema, complaint.values))
+
+    if complaint.fault == "enum":
+        values = typed_values(spec, schema, complaint.values)
+        if values is not None:
+            if not any(part.enum for part in _alternatives(spec, schema, with_items=True)):
+                # To add an enum where the spec has none would forbid every other value.
+                return _Edit("enum", [])
+            return _Edit("enum", fixer.enum(schema, values))
+
+    # What is left is a value of the wrong type, also where an enum refused it.
+    samples = [value for value in complaint.values if not _takes_type_of(spec, schema, value)]
+    if not samples:
+        return _Edit("type", [])
+    return _Edit("type", fixer.widen(schema, samples))
 
 
-def _takes_any_like(spec: Spec, schema: Schema, sample: Json) -> bool:
-    return any(
-        each.format not in _PARSED_FORMATS and any(is_of_type(sample, name) for name in each.types)
-        if each.types
-        else not (each.any_of or each.one_of)
-        and (not each.properties or type_name(sample) == "object")
-        for each in _alternatives(spec, schema)
-    )
+def _needs_nullable(finding: Finding, lookup: Lookup) -> bool:
+    """Whether a missing or null value is one that making a property optional cannot allow."""
+    complaint, position = finding
+    if position.containers or position.record is None:
+        return True
+    # An SDK's optional field can still refuse null, as `size: int = 10` does.
+    is_optional = position.key not in position.record.schema.required
+    is_null = bool(complaint.values)
+    return is_optional and is_null and bool(lookup.sdk.classes)
+
+
+def _takes_type_of(spec: Spec, schema: Schema, sample: Json) -> bool:
+    """Whether a schema takes values of a sample's JSON type as they are."""
+    for alternative in _alternatives(spec, schema):
+        if alternative.types:
+            is_parsed = alternative.format in _PARSED_FORMATS
+            if not is_parsed and _is_of_any_type(sample, alternative.types):
+                return True
+        elif alternative.any_of or alternative.one_of:
+            # Its members have their own turn.
+            continue
+        elif not alternative.properties or type_name(sample) == "object":
+            return True
+    return False
+
+
+def _is_of_any_type(value: Json, types: Sequence[str]) -> bool:
+    return any(is_of_type(value, name) for name in types)
 
 
 def _alternatives(spec: Spec, schema: Schema, with_items: bool = False) -> Iterator[Schema]:
-    pending, seen = [schema], set()
+    """Yield a schema and the members of its unions, at any depth and with references followed."""
+    pending = [schema]
+    seen = set()
     while pending:
-        if (each := spec.resolve(pending.pop())).location not in seen:
-            seen.add(each.location)
-            yield each
-            pending += (*each.any_of, *each.one_of, *filter(None, [each.items] * with_items))
+        alternative = spec.resolve(pending.pop())
+        if alternative.location in seen:
+            continue
+        seen.add(alternative.location)
+        yield alternative
+
+        pending += alternative.any_of
+        pending += alternative.one_of
+        if with_items and alternative.items:
+            pending.append(alternative.items)

@@ -14,6 +14,7 @@ from specfix.escaping import printable
 from specfix.sdk.corrections import Correction
 from specfix.spec.sdk import Sdk
 
+# An argument stands within a call, within a list.
 _INDENT = source.INDENT * 2
 
 
@@ -30,11 +31,20 @@ def render_corrections(
     entries: list[ChangeEntry],
     overrides: Path | None,
 ) -> dict[str, str]:
-    """The text of each file, by name. `reasons` are by schema and property."""
+    """Return the text of each file, by name.
+
+    `reasons` are by schema and property. `overrides` is the user's folder of templates.
+    """
+
+    def parents_first(correction: Correction) -> tuple[int, str]:
+        return len(sdk.classes[correction.schema].bases), correction.schema
+
+    views = []
+    for correction in sorted(corrections, key=parents_first):
+        reason = reasons.get((correction.origin, correction.key), "")
+        views.append(_view(correction, sdk, reason))
+
     templates = Templates(overrides)
-    # A parent comes before its subclasses, which inherit from it.
-    ordered = sorted(corrections, key=lambda c: (len(sdk.classes[c.schema].bases), c.schema))
-    views = [_view(each, sdk, reasons.get((each.origin, each.key), "")) for each in ordered]
     files = {
         "__init__.py": templates.render("corrections_init.py.jinja"),
         "corrections.py": templates.render("corrections.py.jinja", corrections=views),
@@ -45,35 +55,59 @@ def render_corrections(
 
 
 def _view(correction: Correction, sdk: Sdk, reason: str) -> CorrectionView:
-    names = filter(None, (sdk.classes[correction.schema].path, correction.key))
-    lines = [source.lay_out(source.literal(name), _INDENT, after=",") for name in names]
+    arguments = [_argument(sdk.classes[correction.schema].path)]
+    if correction.key:
+        arguments.append(_argument(correction.key))
     for name, value in correction.arguments.items():
-        lines.append(source.lay_out(_expression(value), _INDENT, f"{name}=", ","))
-    return CorrectionView(lines + ([_reason(printable(reason))] if reason else []))
+        arguments.append(_argument(value, prefix=f"{name}="))
+    if reason:
+        arguments.append(_reason_argument(printable(reason)))
+    return CorrectionView(arguments)
 
 
-def _expression(value: Json, before: str = "") -> source.Expression:
+def _argument(value: Json, prefix: str = "") -> str:
+    return source.lay_out(_expression(value), _INDENT, prefix, ",")
+
+
+def _expression(value: Json, prefix: str = "") -> source.Expression:
+    """Return JSON data as a Python expression. `prefix` is its key, within a dict."""
     if isinstance(value, dict) and value:
-        items = (_expression(item, f"{source.literal(key)}: ") for key, item in value.items())
-        return source.Brackets(before + "{", tuple(items), "}")
+        entries = [_expression(item, f"{source.literal(key)}: ") for key, item in value.items()]
+        return source.Brackets(prefix + "{", tuple(entries), "}")
     if isinstance(value, list) and value:
-        return source.Brackets(before + "[", tuple(map(_expression, value)), "]", is_list=True)
-    # A number that was read from a file remembers its spelling, which need not be Python's.
-    return before + source.literal(float(value) if isinstance(value, float) else value)
+        items = [_expression(item) for item in value]
+        return source.Brackets(prefix + "[", tuple(items), "]", is_list=True)
+    if isinstance(value, float):
+        # A number that was read from a file remembers its spelling, which need not be Python's.
+        value = float(value)
+    return prefix + source.literal(value)
 
 
-def _reason(text: str) -> str:
-    if len(line := f"{_INDENT}reason={source.literal(text)},") <= source.WIDTH:
+def _reason_argument(reason: str) -> str:
+    """Return `reason=...`, with the text split over several literals if it is long."""
+    line = f"{_INDENT}reason={source.literal(reason)},"
+    if len(line) <= source.WIDTH:
         return line
-    inner = _INDENT + source.INDENT
-    parts = textwrap.wrap(
-        text,
-        source.WIDTH - len(inner) - 2,
-        drop_whitespace=False,
-        break_long_words=False,
-        break_on_hyphens=False,
+
+    inner_indent = _INDENT + source.INDENT
+    lines = [f"{_INDENT}reason=("]
+    for piece in _split_text(reason, width=source.WIDTH - len(inner_indent) - len('""')):
+        lines.append(inner_indent + source.literal(piece))
+    lines.append(f"{_INDENT}),")
+    return "\n".join(lines)
+
+
+def _split_text(text: str, width: int) -> list[str]:
+    """Split text between its words, into pieces that add up to it again."""
+    lines = textwrap.wrap(
+        text, width, drop_whitespace=False, break_long_words=False, break_on_hyphens=False
     )
-    # A space that did not fit stays with the line before it.
-    pieces = "\0".join(parts).replace("\0 ", " \0").split("\0")
-    lines = [inner + source.literal(piece) for piece in pieces if piece]
-    return "\n".join([f"{_INDENT}reason=(", *lines, f"{_INDENT}),"])
+    pieces: list[str] = []
+    for line in lines:
+        if pieces and line.startswith(" "):
+            # A space that did not fit stays with the piece before it.
+            pieces[-1] += " "
+            line = line[1:]
+        if line:
+            pieces.append(line)
+    return pieces

@@ -1,62 +1,133 @@
 """The environment in which a program's Python finds and installs a project's packages."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from specfix.errors import SpecfixError
+from specfix.errors import Place, SpecfixError
 from specfix.files import display
-from specfix.project.config import Package
 
+# This folder holds only sitecustomize.py, which reads what this module writes.
 _STARTUP = Path(__file__).with_name("startup")
-"""Holds only sitecustomize.py, which reads what this module writes."""
+_KUBERNETES_MODULES = ("kubernetes", "kubernetes.client")
+
+_PYTHON = re.compile(r"(python|pypy)[0-9.]*[tw]?(\.exe)?|py(\.exe)?", re.IGNORECASE)
+# Several flags may share a dash, and the last may take a value, as in `-uWerror`.
+_PYTHON_OPTIONS = re.compile(r"-(?=[A-Za-z])(?P<flags>[bBdEiIOPqRsSuvx]*)(?P<with_value>[cmWX]?)")
+_ISOLATING_FLAGS = "IES"
 
 
-def environment_for(packages: Sequence[Package], current: Mapping[str, str]) -> dict[str, str]:
-    """`current`, with the packages added. Raises if one has not been generated."""
-    for_client = [
-        p for p in packages if p.client or p.sdk_module in ("kubernetes", "kubernetes.client")
-    ]
-    if len(for_client) > 1 and any(each.client for each in for_client):
-        message = (
-            f"{for_client[0].name} and {for_client[1].name} are both for the Kubernetes client."
-        )
-        raise SpecfixError.at(for_client[1].place, message, "Choose one with --package.")
-    lines = [*current.get("SPECFIX_RUN", "").split("\n"), *map(_line_for, packages)]
-    folders = [str(_STARTUP), *filter(None, [current.get("PYTHONPATH")])]
-    return {
-        **current,
-        "SPECFIX_RUN": "\n".join(dict.fromkeys(filter(None, lines))),
-        "PYTHONPATH": os.pathsep.join(folders),
-    }
+class GeneratedPackage(NamedTuple):
+    """What `specfix run` must know of one of the project's packages."""
+
+    name: str
+    place: Place
+    """Where it is configured."""
+    folder: Path
+    sdk_module: str | None
+    """The SDK that it corrects in place, if it does."""
+    has_client: bool
+    """Whether its models take the place of the Kubernetes client's."""
 
 
-def _line_for(package: Package) -> str:
-    out = package.out.resolve()
+def environment_for(
+    packages: Sequence[GeneratedPackage], current: Mapping[str, str]
+) -> dict[str, str]:
+    """Return the `current` environment with the packages added. Raises if one cannot be used."""
+    _refuse_rivals_for_kubernetes(packages)
+
+    # Under another `specfix run`, its packages stay.
+    lines = [line for line in current.get("SPECFIX_RUN", "").split("\n") if line]
+    for package in packages:
+        line = _line_for(package)
+        if line not in lines:
+            lines.append(line)
+
+    python_path = str(_STARTUP)
+    if current.get("PYTHONPATH"):
+        python_path += os.pathsep + current["PYTHONPATH"]
+    return {**current, "SPECFIX_RUN": "\n".join(lines), "PYTHONPATH": python_path}
+
+
+def refuse_isolated_python(command: Sequence[str]) -> None:
+    """Raise if a command is Python with -I, -E or -S, which would skip the corrections."""
+    if not _PYTHON.fullmatch(Path(command[0]).name):
+        return
+    flags = _python_flags(command[1:])
+    for flag in _ISOLATING_FLAGS:
+        if flag in flags:
+            raise SpecfixError.at(
+                f"{command[0]} -{flag}",
+                "With this option, Python does not load what `specfix run` gives it.",
+                "Leave it out, or have the program call its package's install().",
+            )
+
+
+def _python_flags(arguments: Sequence[str]) -> str:
+    """Return the letters of Python's own flags. They end at a script, at -c or at -m."""
+    flags = ""
+    remaining = iter(arguments)
+    for argument in remaining:
+        options = _PYTHON_OPTIONS.match(argument)
+        if options is None:
+            break
+        flags += options["flags"]
+        if options["with_value"] in ("c", "m"):
+            break
+        if options["with_value"] and options.end() == len(argument):
+            # The value is the next argument, as in `-W error`.
+            next(remaining, None)
+    return flags
+
+
+def _refuse_rivals_for_kubernetes(packages: Sequence[GeneratedPackage]) -> None:
+    """A package that replaces the client's models must be the only one for that client."""
+    if not any(package.has_client for package in packages):
+        return
+    rivals = []
+    for package in packages:
+        if package.has_client or package.sdk_module in _KUBERNETES_MODULES:
+            rivals.append(package)
+    if len(rivals) > 1:
+        message = f"{rivals[0].name} and {rivals[1].name} are both for the Kubernetes client."
+        raise SpecfixError.at(rivals[1].place, message, "Choose one with --package.")
+
+
+def _line_for(package: GeneratedPackage) -> str:
+    """Return the package's line of SPECFIX_RUN. sitecustomize.py describes its fields."""
     if not _is_generated(package):
         message = f"The package {package.name} has not been generated."
-        raise SpecfixError.at(display(package.out), message, "Run `specfix regen` first.")
+        raise SpecfixError.at(display(package.folder), message, "Run `specfix regen` first.")
+
     # Within another package, it is imported by its dotted name.
-    top = out
-    while (top.parent / "__init__.py").is_file() and top.parent.name.isidentifier():
-        top = top.parent
-    name = ".".join(out.relative_to(top.parent).parts)
-    sdk, moment = "", ""
+    folder = package.folder.resolve()
+    import_root = folder.parent
+    while (import_root / "__init__.py").is_file() and import_root.name.isidentifier():
+        import_root = import_root.parent
+    dotted_name = ".".join(folder.relative_to(import_root).parts)
+
+    fields = [dotted_name, str(import_root)]
     if package.sdk_module:
-        sdk, moment = package.sdk_module.partition(".")[0], "before"
-    elif package.client:
-        sdk, moment = "kubernetes", "after"
-    fields = (name, str(top.parent), sdk, moment)
-    if any(char in field for field in fields for char in "\t\n") or "." in out.name:
+        fields += [package.sdk_module.partition(".")[0], "before"]
+    elif package.has_client:
+        fields += ["kubernetes", "after"]
+    else:
+        fields += ["", ""]
+
+    has_separator = any("\t" in field or "\n" in field for field in fields)
+    if has_separator or "." in folder.name:
         message = "Python cannot import a package from this path."
-        raise SpecfixError.at(display(package.out), message, "Set `out` to a plainer one.")
+        raise SpecfixError.at(display(package.folder), message, "Set `out` to a plainer one.")
     return "\t".join(fields)
 
 
-def _is_generated(package: Package) -> bool:
+def _is_generated(package: GeneratedPackage) -> bool:
     if package.sdk_module is not None:
-        return (package.out / "corrections.py").is_file()
-    start = package.out / "__init__.py"
-    if not start.is_file():
+        return (package.folder / "corrections.py").is_file()
+    init_file = package.folder / "__init__.py"
+    if not init_file.is_file():
         return False
-    return not package.client or b"install" in start.read_bytes()
+    # It may have been generated before `client` was set.
+    return not package.has_client or b"install" in init_file.read_bytes()

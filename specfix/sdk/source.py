@@ -1,22 +1,17 @@
 """An installed SDK as a source."""
 
-from typing import TYPE_CHECKING
-
 from specfix.document import Document
 from specfix.errors import SpecfixError
+from specfix.sdk.reading import read_sdk
 from specfix.sources.context import Context
 from specfix.sources.source import PIN_IT, Source
 from specfix.sources.upstream import Upstream
-from specfix.sources.urls import (
-    require_module,
-    sdk_module,
-)
-
-if TYPE_CHECKING:
-    pass
+from specfix.sources.urls import require_module, sdk_module
 
 
 class SdkSource(Source):
+    """`python:MODULE`. Its spec is made from the classes of that module."""
+
     is_pinnable = True
 
     @staticmethod
@@ -24,8 +19,6 @@ class SdkSource(Source):
         return sdk_module(address) is not None
 
     def read_as_written(self, context: Context) -> Document:
-        from specfix.sdk.reading import read_sdk
-
         module = require_module(self.address)
         if not context.may_import:
             message = "This command reads only a pinned copy, since importing an SDK runs its code."

@@ -2,29 +2,35 @@
 
 from collections.abc import Mapping
 from math import inf
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from specfix.document import Json, canonical, type_name
 from specfix.spec import Schema
+from specfix.spec.bounds import LOWER_BOUNDS, UPPER_BOUNDS
 from specfix.spec.sdk import Sdk
 
 ValueType: TypeAlias = dict[str, Json]
-"""JSON Schema with one `type`, a `class`, an `anyOf` of those, or nothing for any value."""
+"""JSON Schema with one `type`, a `class`, an `anyOf` of those, or nothing for any value.
 
-_TIMES = ("date-time", "date")
+`"inline": True` marks an object that has demands on its properties, but no class of its own.
+"""
+
+_TIME_FORMATS = ("date-time", "date")
 # An SDK has a Python type of its own for these. Other formats mean nothing to it.
-_FORMATS = (*_TIMES, "uuid", "uri", "byte", "password")
-_RANGE = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
-_LIMITS = {
+_KNOWN_FORMATS = (*_TIME_FORMATS, "uuid", "uri", "byte", "password")
+
+_NUMBER_LIMITS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
+_LIMITS_OF_TYPE: dict[str, tuple[str, ...]] = {
+    "boolean": (),
     "string": ("minLength", "maxLength", "pattern"),
-    "integer": _RANGE,
-    "number": _RANGE,
+    "integer": _NUMBER_LIMITS,
+    "number": _NUMBER_LIMITS,
     "array": ("minItems", "maxItems"),
     "object": ("minProperties", "maxProperties"),
 }
-_ALL_LIMITS = {keyword for keywords in _LIMITS.values() for keyword in keywords}
+_LIMITS = {*LOWER_BOUNDS, *UPPER_BOUNDS, "multipleOf", "pattern"}
 _PROSE = {"title", "example", "examples", "externalDocs", "xml", "$comment"}
-_INNER = ("items", "additionalProperties")
+_ITEM_KEYWORDS = ("items", "additionalProperties")
 
 
 class Impossible(Exception):
@@ -32,30 +38,49 @@ class Impossible(Exception):
 
 
 def value_type(schema: Schema, sdk: Sdk) -> ValueType:
-    """The values that a schema allows. Raises Impossible if no SDK could check it."""
-    if unknown := unknown_keywords(schema):
+    """Return the values that a schema allows. Raises Impossible if no SDK could check it."""
+    unknown = unknown_keywords(schema)
+    if unknown:
         raise Impossible(f"uses `{unknown[0]}`")
+
     members = _members(schema, sdk)
-    is_nullable = schema.nullable or any(each.get("nullable") for each in members)
-    members = [{k: v for k, v in each.items() if k != "nullable"} for each in members]
-    whole = {} if {} in members else members[0] if len(members) == 1 else {"anyOf": members}
-    return {**whole, "nullable": True} if is_nullable and whole else whole
+    is_nullable = schema.nullable or any(member.get("nullable") for member in members)
+    members = [without_null(member) for member in members]
+    if {} in members:
+        return {}
+
+    whole = _union_of(members)
+    if is_nullable:
+        whole["nullable"] = True
+    return whole
 
 
 def unknown_keywords(schema: Schema) -> list[str]:
-    """Those that constrain a value in a way that a correction cannot."""
-    harmless = _ALL_LIMITS | _PROSE
-    own = [
-        k
-        for k, v in schema.keywords.items()
-        if k not in harmless and k[:2] != "x-" and v is not False
-    ]
-    return own + ["allOf"] * bool(schema.all_of) + ["discriminator"] * bool(schema.discriminator)
+    """Return the keywords that constrain a value in a way that a correction cannot."""
+    unknown = []
+    for keyword, value in schema.keywords.items():
+        is_harmless = keyword in _PROSE or keyword.startswith("x-") or value is False
+        if keyword not in _LIMITS and not is_harmless:
+            unknown.append(keyword)
+    if schema.all_of:
+        unknown.append("allOf")
+    if schema.discriminator:
+        unknown.append("discriminator")
+    return unknown
 
 
-def members_of(value: ValueType) -> list[ValueType]:
-    """The alternatives of a type, without regard to null."""
-    return list(value.get("anyOf", [{k: v for k, v in value.items() if k != "nullable"}]))
+def without_null(whole: ValueType) -> ValueType:
+    """Return a copy of a type that says nothing of null."""
+    copy = dict(whole)
+    copy.pop("nullable", None)
+    return copy
+
+
+def members_of(whole: ValueType) -> list[ValueType]:
+    """Return the alternatives of a type, without regard to null."""
+    if "anyOf" in whole:
+        return list(whole["anyOf"])
+    return [without_null(whole)]
 
 
 def covers(new: ValueType, old: ValueType, enums: Mapping[str, ValueType]) -> bool:
@@ -63,35 +88,57 @@ def covers(new: ValueType, old: ValueType, enums: Mapping[str, ValueType]) -> bo
 
     `enums` has the values of each enum class.
     """
-    if new and not new.get("nullable") and old.get("nullable"):
+    if not new:
+        return True
+    if old.get("nullable") and not new.get("nullable"):
         return False
-    return all(any(_covers(n, o, enums) for n in members_of(new)) for o in members_of(old))
+    for old_member in members_of(old):
+        if not any(_covers_member(member, old_member, enums) for member in members_of(new)):
+            return False
+    return True
 
 
-def outline(value: ValueType) -> ValueType:
-    """A type without its enums, bounds and patterns."""
-    if "anyOf" in value:
-        first, *others = {canonical(each): each for each in map(outline, value["anyOf"])}.values()
-        return {"anyOf": [first, *others]} if others else first
-    kept: ValueType = {key: value[key] for key in ("type", "class") if key in value}
-    kept |= {"format": value["format"]} if value.get("format") in _TIMES else {}
-    return kept | {key: outline(value[key]) for key in _INNER if key in value}
+def outline(whole: ValueType) -> ValueType:
+    """Return a type without its enums, bounds and patterns."""
+    if "anyOf" in whole:
+        outlines = [outline(member) for member in whole["anyOf"]]
+        distinct = {canonical(member): member for member in outlines}
+        return _union_of(list(distinct.values()))
+
+    kept: ValueType = {}
+    for keyword in ("type", "class"):
+        if keyword in whole:
+            kept[keyword] = whole[keyword]
+    if whole.get("format") in _TIME_FORMATS:
+        kept["format"] = whole["format"]
+    for keyword in _ITEM_KEYWORDS:
+        if keyword in whole:
+            kept[keyword] = outline(whole[keyword])
+    return kept
 
 
-def printable_type(value: Json, is_new: bool = False) -> Json:
-    """A type as a correction states it. The properties of an inline object are not checked.
+def printable_type(whole: ValueType, is_new: bool = False) -> ValueType:
+    """Return a type as a correction states it. The properties of an inline object are not checked.
 
     Text in a type that `is_new` stays `str`, since the SDK may not know how to send a UUID.
     """
-    if isinstance(value, list):
-        return [printable_type(each, is_new) for each in value]
-    nested = (*_INNER, "anyOf")
-    left_out = ("inline", *(["format"] if is_new and value.get("format") not in _TIMES else []))
-    return {
-        key: printable_type(item, is_new) if key in nested else item
-        for key, item in value.items()
-        if key not in left_out
-    }
+    printable = dict(whole)
+    printable.pop("inline", None)
+    if is_new and whole.get("format") not in _TIME_FORMATS:
+        printable.pop("format", None)
+
+    for keyword in _ITEM_KEYWORDS:
+        if keyword in whole:
+            printable[keyword] = printable_type(whole[keyword], is_new)
+    if "anyOf" in whole:
+        printable["anyOf"] = [printable_type(member, is_new) for member in whole["anyOf"]]
+    return printable
+
+
+def _union_of(members: list[ValueType]) -> ValueType:
+    if len(members) == 1:
+        return members[0]
+    return {"anyOf": members}
 
 
 def _members(schema: Schema, sdk: Sdk) -> list[ValueType]:
@@ -99,75 +146,132 @@ def _members(schema: Schema, sdk: Sdk) -> list[ValueType]:
         if schema.ref not in sdk.classes:
             raise Impossible(f"refers to {schema.ref}, for which the SDK has no class")
         return [{"class": sdk.classes[schema.ref].path}]
-    if choices := (*schema.any_of, *schema.one_of):
+    if schema.any_of or schema.one_of:
+        return _members_of_union(schema, sdk)
+
+    types = schema.types or _implied_types(schema)
+    if not types:
+        return [{}]
+    return [_member_of_type(name, schema, sdk) for name in types]
+
+
+def _members_of_union(union: Schema, sdk: Sdk) -> list[ValueType]:
+    members = []
+    for choice in (*union.any_of, *union.one_of):
         # What stands beside the alternatives holds for each of them.
-        merged = (
-            each._replace(
-                types=each.types or schema.types,
-                enum=each.enum or schema.enum,
-                keywords={**schema.keywords, **each.keywords},
-            )
-            for each in choices
+        merged = choice._replace(
+            types=choice.types or union.types,
+            enum=choice.enum or union.enum,
+            keywords={**union.keywords, **choice.keywords},
         )
-        inner = [value_type(each, sdk) for each in merged]
-        return [
-            {**member, "nullable": each.get("nullable")}
-            for each in inner
-            for member in members_of(each)
-        ]
-    implied = dict.fromkeys(map(type_name, schema.enum or ()))
-    implied |= {"array": None} if schema.items else {"object": None} if schema.properties else {}
-    return [_of_type(name, schema, sdk) for name in schema.types or implied] or [{}]
+        whole = value_type(merged, sdk)
+        for member in members_of(whole):
+            members.append({**member, "nullable": whole.get("nullable")})
+    return members
 
 
-def _of_type(name: str, schema: Schema, sdk: Sdk) -> ValueType:
-    if name not in (*_LIMITS, "boolean"):
+def _implied_types(schema: Schema) -> list[str]:
+    """Return the types that the other keywords suggest, for a schema without `type`."""
+    types = [type_name(value) for value in schema.enum or ()]
+    if schema.items:
+        types.append("array")
+    elif schema.properties:
+        types.append("object")
+    return list(dict.fromkeys(types))
+
+
+def _member_of_type(name: str, schema: Schema, sdk: Sdk) -> ValueType:
+    """Return the values of one JSON type that a schema allows."""
+    if name not in _LIMITS_OF_TYPE:
         raise Impossible(f"uses the type {name!r}")
-    value: ValueType = {"type": name}
-    if name == "string" and schema.format in _FORMATS:
-        value["format"] = schema.format
+
+    member: ValueType = {"type": name}
+    if name == "string" and schema.format in _KNOWN_FORMATS:
+        member["format"] = schema.format
     if schema.enum is not None:
-        value["enum"] = list(schema.enum)
-    value |= {key: schema.keywords[key] for key in _LIMITS.get(name, ()) if key in schema.keywords}
+        member["enum"] = list(schema.enum)
+    for keyword in _LIMITS_OF_TYPE[name]:
+        if keyword in schema.keywords:
+            member[keyword] = schema.keywords[keyword]
+
     if name == "array":
-        value["items"] = value_type(schema.items, sdk) if schema.items else {}
-    if name == "object" and isinstance(schema.additional, Schema):
-        value["additionalProperties"] = value_type(schema.additional, sdk)
-    if name == "object" and (schema.properties or schema.required or schema.additional is False):
-        value["inline"] = True
-    return value
+        member["items"] = value_type(schema.items, sdk) if schema.items else {}
+    if name == "object":
+        if isinstance(schema.additional, Schema):
+            member["additionalProperties"] = value_type(schema.additional, sdk)
+        if schema.properties or schema.required or schema.additional is False:
+            member["inline"] = True
+    return member
 
 
-def _covers(new: ValueType, old: ValueType, enums: Mapping[str, ValueType]) -> bool:
+def _covers_member(new: ValueType, old: ValueType, enums: Mapping[str, ValueType]) -> bool:
     if not new or new == old:
         return True
-    old = enums.get(old.get("class", ""), old)
-    if "class" in new or "type" not in old:
+    if old.get("class") in enums:
+        old = enums[old["class"]]
+    if "class" in new or "inline" in new or "type" not in old:
         return False
-    if new["type"] != old["type"] and (new["type"], old["type"]) != ("number", "integer"):
+
+    is_wider_number = new["type"] == "number" and old["type"] == "integer"
+    if new["type"] != old["type"] and not is_wider_number:
         return False
-    formats = new.get("format"), old.get("format")
-    if formats[0] != formats[1] and (formats[0] or formats[1] in _TIMES):
-        return False
-    if "enum" in new and not ("enum" in old and all(v in new["enum"] for v in old["enum"])):
-        return False
-    inner = all(covers(new.get(key, {}), old.get(key, {}), enums) for key in _INNER)
-    return inner and "inline" not in new and _has_looser_limits(new, old)
+    for keyword in _ITEM_KEYWORDS:
+        if not covers(new.get(keyword, {}), old.get(keyword, {}), enums):
+            return False
+    return _covers_format(new, old) and _covers_enum(new, old) and _covers_limits(new, old)
 
 
-def _has_looser_limits(new: ValueType, old: ValueType) -> bool:
-    if new.get("pattern") not in (None, old.get("pattern")):
-        return False
-    if (step := new.get("multipleOf")) and old.get("multipleOf", step / 2) % step:
-        return False
-    return all(_reach(new, end) >= _reach(old, end) for end in ("min", "max"))
+def _covers_format(new: ValueType, old: ValueType) -> bool:
+    if "format" in new:
+        return bool(new["format"] == old.get("format"))
+    # Plain text may stand beside a UUID or a URL. In the place of a time, it is another type.
+    return old.get("format") not in _TIME_FORMATS
 
 
-def _reach(value: ValueType, end: str) -> tuple[float, bool]:
-    """How far values may go towards one end. The greater is the looser."""
-    sign = 1 if end == "max" else -1
-    inclusive = [f"{end}{measure}" for measure in ("imum", "Length", "Items", "Properties")]
-    limits = [(key, True) for key in inclusive] + [(f"exclusive{end.title()}imum", False)]
-    found = [(sign * value[key], is_inclusive) for key, is_inclusive in limits if key in value]
-    has_size = end == "min" and value["type"] in ("string", "array", "object")
-    return min(found, default=(0 if has_size else inf, True))
+def _covers_enum(new: ValueType, old: ValueType) -> bool:
+    if "enum" not in new:
+        return True
+    return "enum" in old and all(value in new["enum"] for value in old["enum"])
+
+
+def _covers_limits(new: ValueType, old: ValueType) -> bool:
+    pattern = new.get("pattern")
+    if pattern is not None and pattern != old.get("pattern"):
+        return False
+
+    step = new.get("multipleOf")
+    if step and ("multipleOf" not in old or old["multipleOf"] % step != 0):
+        return False
+
+    return _lower_end(new) <= _lower_end(old) and _upper_end(new) >= _upper_end(old)
+
+
+class _End(NamedTuple):
+    """One end of a range of numbers or sizes. Ends compare as they lie on the number line."""
+
+    limit: float
+    offset: int = 0
+    """For an exclusive end, 1 if it lies just above the limit, and -1 if just below."""
+
+
+def _lower_end(member: ValueType) -> _End:
+    ends = []
+    for keyword in LOWER_BOUNDS:
+        if keyword in member:
+            offset = 1 if keyword == "exclusiveMinimum" else 0
+            ends.append(_End(member[keyword], offset))
+    if ends:
+        return max(ends)
+    if member["type"] in ("string", "array", "object"):
+        # No size is below zero.
+        return _End(0)
+    return _End(-inf)
+
+
+def _upper_end(member: ValueType) -> _End:
+    ends = [_End(inf)]
+    for keyword in UPPER_BOUNDS:
+        if keyword in member:
+            offset = -1 if keyword == "exclusiveMaximum" else 0
+            ends.append(_End(member[keyword], offset))
+    return min(ends)

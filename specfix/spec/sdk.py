@@ -18,11 +18,11 @@ class SdkClass(NamedTuple):
     bases: list[str]
     """The schemas of its ancestors, the nearest first."""
     attributes: Mapping[str, str]
-    """By wire name, those that are spelt differently in Python."""
+    """By wire name, the Python names of the properties that are spelt differently there."""
     tags: Mapping[str, Json]
     """The properties by which a union picks this class, and how: by "name" or by "function".
 
-    The enum class of such a property has one entry, with no key.
+    The enum class of such a property has one entry, whose key is empty.
     """
 
     @property
@@ -41,7 +41,7 @@ class Sdk(NamedTuple):
 
     version: str
     classes: Mapping[str, SdkClass]
-    """By schema."""
+    """By the name of their schema."""
     replies: Mapping[str, list[str]]
     """The classes that each `module.method` reads replies into, if its errors do not name them."""
     unread: list[str]
@@ -49,28 +49,39 @@ class Sdk(NamedTuple):
 
 
 def sdk_of(root: Json) -> Sdk:
-    """The facts in a document. One that was not read from an SDK has no classes."""
+    """Return the facts in a document. One that was not read from an SDK has no classes."""
     facts = mapping_at(root, SDK_FACTS)
-    classes = {
-        name: SdkClass(
-            text_at(raw, "class"),
-            text_at(raw, "kind"),
-            _texts(raw, "bases"),
-            {key: str(attribute) for key, attribute in mapping_at(raw, "attributes").items()},
-            mapping_at(raw, "tags"),
-        )
-        for name, raw in mapping_at(facts, "classes").items()
-    }
-    replies = {key: _texts(facts["replies"], key) for key in mapping_at(facts, "replies")}
-    return Sdk(text_at(root, "info", "version"), classes, replies, _texts(facts, "unread"))
+    classes = mapping_at(facts, "classes")
+    replies = mapping_at(facts, "replies")
+    return Sdk(
+        version=text_at(root, "info", "version"),
+        classes={name: _sdk_class(raw) for name, raw in classes.items()},
+        replies={method: _texts_at(replies, method) for method in replies},
+        unread=_texts_at(facts, "unread"),
+    )
 
 
 def kubernetes_class(group: str, version: str, kind: str, classes: Container[str]) -> str:
-    """What Kubernetes' Python clients call a kind: `V1Job`, or after a clash `EventsV1Event`."""
-    short = version.capitalize() + kind
-    qualified = (group.partition(".")[0] or "core").capitalize() + short
-    return qualified if qualified in classes else short
+    """Return what Kubernetes' Python clients call a kind, such as `V1Job`.
+
+    A kind that is in two groups has the group in its name too, as `EventsV1Event` does.
+    """
+    short_name = version.capitalize() + kind
+    group_name = group.partition(".")[0] or "core"
+    long_name = group_name.capitalize() + short_name
+    return long_name if long_name in classes else short_name
 
 
-def _texts(holder: Json, key: str) -> list[str]:
-    return [str(each) for each in list_at(holder, key)]
+def _sdk_class(raw: Json) -> SdkClass:
+    attributes = mapping_at(raw, "attributes")
+    return SdkClass(
+        path=text_at(raw, "class"),
+        kind=text_at(raw, "kind"),
+        bases=_texts_at(raw, "bases"),
+        attributes={key: str(attribute) for key, attribute in attributes.items()},
+        tags=mapping_at(raw, "tags"),
+    )
+
+
+def _texts_at(holder: Json, key: str) -> list[str]:
+    return [str(item) for item in list_at(holder, key)]

@@ -47,8 +47,8 @@ def rebuild_holders(changed: list[type], new_modules: list[str] | None) -> None:
 
 def subclasses_of(cls: type) -> list[Any]:
     """Return the subclasses of a class at any depth, each once."""
-    children = cls.__subclasses__()
-    subclasses: list[type] = list(children)
+    children: list[type] = cls.__subclasses__()
+    subclasses = list(children)
     for child in children:
         subclasses += subclasses_of(child)
     return list(dict.fromkeys(subclasses))

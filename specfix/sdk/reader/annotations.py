@@ -1,4 +1,9 @@
-"""The annotation of a pydantic field, as a schema."""
+"""The annotation of a pydantic field, as a schema.
+
+An annotation is first read into its alternatives: a schema for each member of a union, and None
+for null. In these functions, `open_aliases` are the type aliases that are being read, since one
+may refer to itself.
+"""
 
 from __future__ import annotations
 
@@ -7,107 +12,162 @@ from collections.abc import Collection, Iterable, Mapping
 from enum import Enum
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from .schemas import BY_TYPE_NAME, Schema, enum_of, map_of, nullable
+from .schemas import BY_TYPE_NAME, Schema, array_of, enum_of, map_of, nullable
+from .tags import note_tag
 
-_RANGE = {"ge": "minimum", "gt": "minimum", "le": "maximum", "lt": "maximum"}
-_EXCLUSIVE = {"gt": "exclusiveMinimum", "lt": "exclusiveMaximum"}
-_SIZE_KEYWORDS = {"string": "Length", "array": "Items", "object": "Properties"}
+# These map the attributes of pydantic's constraints to keywords.
+_NUMBER_KEYWORDS = {
+    "ge": "minimum",
+    "gt": "minimum",
+    "le": "maximum",
+    "lt": "maximum",
+    "multiple_of": "multipleOf",
+}
+_EXCLUSIVE_FLAGS = {"gt": "exclusiveMinimum", "lt": "exclusiveMaximum"}
+_SIZE_KEYWORDS = {
+    "string": {"min_length": "minLength", "max_length": "maxLength"},
+    "array": {"min_length": "minItems", "max_length": "maxItems"},
+    "object": {"min_length": "minProperties", "max_length": "maxProperties"},
+}
+
 # What stands for a value that was left out, in Speakeasy's and Stainless's SDKs.
 _PLACEHOLDERS = ("Unset", "NotGiven", "Omit")
 
 
 def is_pydantic(cls: object) -> bool:
-    """Whether this is a pydantic 2 model."""
+    """Whether this is a pydantic 2 model. The interpreter need not have pydantic."""
     bases = getattr(cls, "__mro__", ())[1:]
     return any(base.__module__ == "pydantic.main" and hasattr(base, "model_dump") for base in bases)
 
 
-def alternatives(annotation: Any, aliases: tuple[Any, ...] = ()) -> list[Schema | None]:
-    """A schema for each type that an annotation allows. None stands for null."""
-    origin, arguments = get_origin(annotation), get_args(annotation)
+def alternatives_of(annotation: Any, open_aliases: tuple[Any, ...] = ()) -> list[Schema | None]:
+    """Return a schema for each type that an annotation allows. None stands for null."""
     if annotation is None or annotation is type(None):
         return [None]
+
+    origin = get_origin(annotation)
+    arguments = get_args(annotation)
     if origin is Annotated:
-        return with_limits(alternatives(arguments[0], aliases), arguments[1:])
+        alternatives = alternatives_of(arguments[0], open_aliases)
+        apply_metadata(alternatives, arguments[1:])
+        return alternatives
     if origin in (Union, types.UnionType):
-        return [found for each in arguments for found in alternatives(each, aliases)]
+        alternatives = []
+        for member in arguments:
+            alternatives += alternatives_of(member, open_aliases)
+        return alternatives
     if origin is Literal:
-        values = [each.value if isinstance(each, Enum) else each for each in arguments]
-        return [enum_of(values), *([None] if None in values else [])]
-    alias = origin or annotation
-    if type(alias).__name__ == "TypeAliasType":
-        if alias in aliases:
+        return _alternatives_of_literal(arguments)
+
+    head = origin or annotation
+    if type(head).__name__ == "TypeAliasType":
+        if head in open_aliases:
             return [{}]
-        meaning = alias.__value__[arguments] if arguments else alias.__value__
-        return alternatives(meaning, (*aliases, alias))
+        meaning = head.__value__[arguments] if arguments else head.__value__
+        return alternatives_of(meaning, (*open_aliases, head))
     if hasattr(annotation, "__supertype__"):
-        return alternatives(annotation.__supertype__, aliases)
+        # It is a NewType.
+        return alternatives_of(annotation.__supertype__, open_aliases)
     if getattr(annotation, "__name__", "") in _PLACEHOLDERS:
         return []
-    return [_of_class(alias, arguments, aliases) if isinstance(alias, type) else {}]
+    if isinstance(head, type):
+        return [_schema_of_class(head, arguments, open_aliases)]
+    return [{}]
 
 
-def with_limits(schemas: list[Schema | None], marks: Iterable[Any]) -> list[Schema | None]:
-    """The schemas, with the bounds and patterns among some metadata of an annotation."""
-    for mark in marks:
+def apply_metadata(alternatives: list[Schema | None], metadata: Iterable[Any]) -> None:
+    """Add the bounds, patterns and tags in an annotation's metadata to its alternatives."""
+    for mark in metadata:
+        # A Field() has metadata of its own.
         if isinstance(getattr(mark, "metadata", None), list):
-            with_limits(schemas, mark.metadata)
-        for schema in filter(None, schemas):
-            _add_limits(schema, mark)
-            _note_tag(schema, mark)
-    return schemas
+            apply_metadata(alternatives, mark.metadata)
+        for schema in alternatives:
+            if schema:
+                _add_limits(schema, mark)
+                note_tag(schema, mark)
 
 
-def joined(schemas: list[Schema | None]) -> Schema:
-    """One schema for some alternatives, without regard to null."""
-    members = [each for index, each in enumerate(schemas) if each and each not in schemas[:index]]
-    # openapi-generator spells a number as float or int, and bytes as bytes or str.
-    if any(each.get("type") == "number" for each in members):
-        members = [each for each in members if each.get("type") != "integer"]
-    if any(each.get("format") == "byte" for each in members):
-        members = [each for each in members if each.get("format") == "byte"][:1]
-    if {} in schemas or not members:
+def joined(alternatives: list[Schema | None]) -> Schema:
+    """Return one schema for some alternatives, without regard to null."""
+    if {} in alternatives:
         return {}
-    return members[0] if len(members) == 1 else {"anyOf": members}
+    members = []
+    for schema in alternatives:
+        if schema is not None and schema not in members:
+            members.append(schema)
+
+    # openapi-generator spells bytes as `bytes | str`, and a number as `float | int`.
+    for member in members:
+        if member.get("format") == "byte":
+            return member
+    if any(member.get("type") == "number" for member in members):
+        members = [member for member in members if member.get("type") != "integer"]
+
+    if not members:
+        return {}
+    if len(members) == 1:
+        return members[0]
+    return {"anyOf": members}
 
 
-def schema_of(annotation: Any, aliases: tuple[Any, ...] = ()) -> Schema:
-    """The schema of a list's items, or of any other value that is not a field."""
-    found = alternatives(annotation, aliases)
-    schema = joined(found)
-    return nullable(schema) if schema and None in found else schema
+def _alternatives_of_literal(arguments: tuple[Any, ...]) -> list[Schema | None]:
+    values = []
+    for argument in arguments:
+        values.append(argument.value if isinstance(argument, Enum) else argument)
+    if None in values:
+        return [enum_of(values), None]
+    return [enum_of(values)]
 
 
-def _of_class(cls: type, arguments: tuple[Any, ...], aliases: tuple[Any, ...]) -> Schema:
+def _schema_of_class(
+    cls: type, arguments: tuple[Any, ...], open_aliases: tuple[Any, ...]
+) -> Schema:
     if issubclass(cls, Enum) or is_pydantic(cls):
         return {"$ref": cls}
+
     if issubclass(cls, Mapping):
-        return map_of(schema_of(arguments[1], aliases) if arguments[1:] else {})
+        if len(arguments) < 2:
+            return map_of({})
+        return map_of(_schema_of_item(arguments[1], open_aliases))
+
     if arguments and (cls is Iterable or issubclass(cls, Collection)):
-        has_one_type = cls is not tuple or arguments[-1] is ...
-        return {"type": "array", "items": schema_of(arguments[0], aliases) if has_one_type else {}}
-    known = (BY_TYPE_NAME.get(base.__name__) for base in cls.__mro__)
-    return dict(next(filter(None, known), {}))
+        if cls is tuple and arguments[-1] is not ...:
+            # Each position has its own type, which OpenAPI 3.0 cannot say.
+            return array_of({})
+        return array_of(_schema_of_item(arguments[0], open_aliases))
+
+    for base in cls.__mro__:
+        if base.__name__ in BY_TYPE_NAME:
+            return dict(BY_TYPE_NAME[base.__name__])
+    return {}
 
 
-def _note_tag(member: Schema, mark: Any) -> None:
-    """Mark a union's member with the name of the property that picks it, or with its value."""
-    chooser = getattr(mark, "discriminator", None)
-    if "$ref" in member and isinstance(name := getattr(chooser, "discriminator", chooser), str):
-        member["tag-name"] = name
-    elif "$ref" in member and type(mark).__name__ == "Tag":
-        member["tag-value"] = mark.tag
+def _schema_of_item(annotation: Any, open_aliases: tuple[Any, ...]) -> Schema:
+    """Return the schema of the values in a list or a dict."""
+    alternatives = alternatives_of(annotation, open_aliases)
+    schema = joined(alternatives)
+    if schema and None in alternatives:
+        return nullable(schema)
+    return schema
 
 
 def _add_limits(schema: Schema, mark: Any) -> None:
-    if schema.get("type") in ("integer", "number"):
-        for name, keyword in {**_RANGE, "multiple_of": "multipleOf"}.items():
-            if isinstance(limit := getattr(mark, name, None), int | float):
+    type_name = schema.get("type", "")
+    if type_name in ("integer", "number"):
+        for attribute, keyword in _NUMBER_KEYWORDS.items():
+            limit = getattr(mark, attribute, None)
+            if isinstance(limit, int | float):
                 schema[keyword] = limit
-                schema.update({_EXCLUSIVE[name]: True} if name in _EXCLUSIVE else {})
-    elif size := _SIZE_KEYWORDS.get(schema.get("type", "")):
-        for end in ("min", "max"):
-            if isinstance(limit := getattr(mark, f"{end}_length", None), int):
-                schema[end + size] = limit
-        if size == "Length" and (pattern := getattr(mark, "pattern", None)):
+                if attribute in _EXCLUSIVE_FLAGS:
+                    schema[_EXCLUSIVE_FLAGS[attribute]] = True
+
+    for attribute, keyword in _SIZE_KEYWORDS.get(type_name, {}).items():
+        size = getattr(mark, attribute, None)
+        if isinstance(size, int):
+            schema[keyword] = size
+
+    if type_name == "string":
+        pattern = getattr(mark, "pattern", None)
+        if pattern:
+            # It may be text, or compiled.
             schema["pattern"] = getattr(pattern, "pattern", pattern)

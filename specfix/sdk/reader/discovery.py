@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from importlib import import_module
+from importlib.metadata import Distribution, distributions
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -15,10 +16,14 @@ from typing import Any, NamedTuple
 _PROGRAMS = re.compile(r"__main__|setup|conftest|tests?|e2e_test|test_\w*|\w*_test|examples?")
 _MAY_HOLD_MODELS = re.compile(r"(?m)^[ \t]*(class \w+(\[.*\])?\((?!object\))|attribute_map *[:=])")
 _SURELY_HOLDS_MODELS = re.compile(r"(?m)^[ \t]*(class \w+\(.*BaseModel|attribute_map *[:=])")
+
+# Speakeasy reads a reply with a call such as `unmarshal_json_response(List[models.Pet], reply)`.
 _REPLY_READER = "unmarshal_json_response("
+_REPLY_CLASS = re.compile(re.escape(_REPLY_READER) + r"\s*(?:\w+\[)*[\w.]*?(\w+)\]*,")
+_METHOD = re.compile(r"(?m)^    (?:async )?def (\w+)")
 
 
-class Found(NamedTuple):
+class Inventory(NamedTuple):
     """What a search of an SDK gave."""
 
     classes: list[type]
@@ -28,73 +33,113 @@ class Found(NamedTuple):
     """For a Speakeasy SDK, the classes that each `module.method` reads its replies into."""
 
 
-def search(root: ModuleType) -> Found:
+class _Module(NamedTuple):
+    name: str
+    source: str | None
+    """None for a module that is compiled."""
+
+
+def search(root: ModuleType) -> Inventory:
     """Import the modules below `root` that may define a model, and gather their classes."""
-    modules, unread = [root], []
-    replies: dict[str, list[str]] = {}
+    modules = [root]
+    unread = []
+    replies = {}
     for name, source in _modules_below(root.__name__, list(getattr(root, "__path__", ()))):
-        if source and _REPLY_READER in source:
-            replies.update(_replies_in(name.rpartition(".")[2], source))
-        if source is None or _MAY_HOLD_MODELS.search(source):
-            try:
-                modules.append(import_module(name))
-            except (Exception, SystemExit) as error:
-                # Most failures are optional parts, such as an async client without aiohttp.
-                if source is None or _SURELY_HOLDS_MODELS.search(source):
-                    unread.append(f"{name} ({type(error).__name__}: {error})")
-    top = root.__name__.partition(".")[0]
-    classes = (each for module in modules for each in _classes_in(module, top))
-    return Found(list(dict.fromkeys(classes)), unread, replies)
+        if source is not None and _REPLY_READER in source:
+            replies.update(_replies_in(name, source))
+        if source is not None and not _MAY_HOLD_MODELS.search(source):
+            continue
+        try:
+            modules.append(import_module(name))
+        except (Exception, SystemExit) as error:
+            # Most failures are optional parts, such as an async client without aiohttp.
+            if source is None or _SURELY_HOLDS_MODELS.search(source):
+                unread.append(f"{name} ({type(error).__name__}: {error})")
+
+    top_package = root.__name__.partition(".")[0]
+    classes: list[type] = []
+    for module in modules:
+        classes += _classes_in(module, top_package)
+    return Inventory(list(dict.fromkeys(classes)), unread, replies)
 
 
 def version_of(root: ModuleType) -> str:
-    """The version of the distribution that installed a module, or else the one that it states."""
-    from importlib.metadata import distributions
-
-    path = root.__name__.replace(".", "/")
-    location = Path(root.__file__ or next(iter(root.__path__))).as_posix()
+    """Return the version of the distribution that installed a module, or else its own."""
     for distribution in distributions():
-        files = (distribution.read_text("RECORD") or "").splitlines()
-        is_listed = any(line.startswith((f"{path}/", f"{path}.py,")) for line in files)
-        if is_listed and location.startswith(Path(str(distribution.locate_file(path))).as_posix()):
+        if _has_installed(distribution, root):
             return distribution.version
-    holders = (root, sys.modules[root.__name__.partition(".")[0]])
-    return next((str(each.__version__) for each in holders if hasattr(each, "__version__")), "")
+
+    top_package = sys.modules[root.__name__.partition(".")[0]]
+    for module in (root, top_package):
+        if hasattr(module, "__version__"):
+            return str(module.__version__)
+    return ""
 
 
-def _modules_below(package: str, folders: list[str]) -> Iterator[tuple[str, str | None]]:
-    """Each module's name, and its source if there is one. Nothing is imported."""
-    listed = {each.name: each for each in pkgutil.iter_modules(folders)}
+def _has_installed(distribution: Distribution, module: ModuleType) -> bool:
+    path = module.__name__.replace(".", "/")
+    record = distribution.read_text("RECORD") or ""
+    if not any(line.startswith((f"{path}/", f"{path}.py,")) for line in record.splitlines()):
+        return False
+
+    # Another copy of the module may come first on the path.
+    installed_at = Path(str(distribution.locate_file(path))).as_posix()
+    imported_from = Path(module.__file__ or next(iter(module.__path__))).as_posix()
+    return imported_from.startswith(installed_at)
+
+
+def _modules_below(package: str, folders: list[str]) -> Iterator[_Module]:
+    """Yield the modules in a package's folders, at any depth. Nothing is imported."""
+    listed = {module.name: module for module in pkgutil.iter_modules(folders)}
     # pkgutil passes over a package that has no __init__.py.
-    subfolders = [path for folder in folders for path in Path(folder).glob("*") if path.is_dir()]
-    for name in sorted({*listed, *(path.name for path in subfolders)} - {"__pycache__"}):
-        if not name.isidentifier() or _PROGRAMS.fullmatch(name):
+    subfolders = _subfolders_by_name(folders)
+
+    for name in sorted({*listed, *subfolders}):
+        if name == "__pycache__" or not name.isidentifier() or _PROGRAMS.fullmatch(name):
             continue
-        full = f"{package}.{name}"
-        inner = [str(path) for path in subfolders if path.name == name and not path.is_symlink()]
+        full_name = f"{package}.{name}"
         if name in listed:
             finder: Any = listed[name].module_finder
-            spec = finder.find_spec(full)
-            yield full, spec.loader.get_source(full)
-            inner = list(spec.submodule_search_locations or ())
-        if inner:
-            yield from _modules_below(full, inner)
+            spec = finder.find_spec(full_name)
+            yield _Module(full_name, spec.loader.get_source(full_name))
+            inner_folders = list(spec.submodule_search_locations or ())
+        else:
+            inner_folders = subfolders[name]
+        if inner_folders:
+            yield from _modules_below(full_name, inner_folders)
 
 
-def _classes_in(holder: object, top: str) -> Iterator[type]:
-    """Those that the SDK itself defines, and that can be found again by name."""
+def _subfolders_by_name(folders: list[str]) -> dict[str, list[str]]:
+    subfolders: dict[str, list[str]] = {}
+    for folder in folders:
+        for path in Path(folder).glob("*"):
+            # A symlink could lead in a circle.
+            if path.is_dir() and not path.is_symlink():
+                subfolders.setdefault(path.name, []).append(str(path))
+    return subfolders
+
+
+def _classes_in(holder: ModuleType | type, top_package: str) -> Iterator[type]:
+    """Yield the classes that the SDK itself defines, and that can be found again by name."""
+    holder_name = holder.__qualname__ if isinstance(holder, type) else ""
     for value in list(vars(holder).values()):
-        if not issubclass(type(value), type) or str(value.__module__).partition(".")[0] != top:
+        # isinstance would ask a lazy proxy for its class, which may run something.
+        if not issubclass(type(value), type):
             continue
-        outer = value.__qualname__.rpartition(".")[0]
-        if outer == (holder.__qualname__ if isinstance(holder, type) else ""):
+        is_of_sdk = str(value.__module__).partition(".")[0] == top_package
+        if is_of_sdk and value.__qualname__.rpartition(".")[0] == holder_name:
             yield value
-            yield from _classes_in(value, top)
+            yield from _classes_in(value, top_package)
 
 
-def _replies_in(module: str, source: str) -> Iterator[tuple[str, list[str]]]:
+def _replies_in(module: str, source: str) -> dict[str, list[str]]:
     """Speakeasy's errors name no class, but their tracebacks name the method."""
-    parts = re.split(r"(?m)^    (?:async )?def (\w+)", source)
+    short_name = module.rpartition(".")[2]
+    # After the text before the first method, names and bodies take turns.
+    parts = _METHOD.split(source)
+    replies = {}
     for method, body in zip(parts[1::2], parts[2::2], strict=True):
-        if names := re.findall(re.escape(_REPLY_READER) + r"\s*(?:\w+\[)*[\w.]*?(\w+)\]*,", body):
-            yield f"{module}.{method}", list(dict.fromkeys(names))
+        classes = _REPLY_CLASS.findall(body)
+        if classes:
+            replies[f"{short_name}.{method}"] = list(dict.fromkeys(classes))
+    return replies

@@ -8,7 +8,7 @@ from enum import Enum
 from typing import Any
 
 from .checks import add_checks, messages_in
-from .schemas import BY_TYPE_NAME, Described, Schema, enum_of, map_of, object_of
+from .schemas import BY_TYPE_NAME, Description, Schema, array_of, enum_of, map_of, object_of
 
 _LIST = re.compile(r"[Ll]ist\[(.*)\]")
 _MAP = re.compile(r"[Dd]ict[(\[]\w+, *(.*)[)\]]")
@@ -16,46 +16,61 @@ _MAP = re.compile(r"[Dd]ict[(\[]\w+, *(.*)[)\]]")
 
 def is_model(cls: type) -> bool:
     """Whether a class is of this family: it lists its fields, and each is a property."""
-    names, types = getattr(cls, "attribute_map", None), _types_of(cls)
-    if not isinstance(names, dict) or not isinstance(types, dict):
+    attribute_map = getattr(cls, "attribute_map", None)
+    type_strings = _type_strings(cls)
+    if not isinstance(attribute_map, dict) or not isinstance(type_strings, dict):
         return False
-    return all(
-        isinstance(types.get(name), str) and isinstance(getattr(cls, name, None), property)
-        for name in names
-    )
+    for name in attribute_map:
+        has_type = isinstance(type_strings.get(name), str)
+        if not has_type or not isinstance(getattr(cls, name, None), property):
+            return False
+    return True
 
 
-def describe(cls: Any) -> Described:
-    """The schema of a class. Its setters say what is required, and within which bounds."""
-    constants = [value for name, value in vars(cls).items() if name.isupper()]
-    if not cls.attribute_map and (values := enum_of(constants)):
-        return Described(values, "enum")
-    properties, required = {}, []
+def describe(cls: Any) -> Description:
+    """Describe a class. Its setters say what is required, and within which bounds."""
+    if not cls.attribute_map:
+        # An enum has no fields, but a constant for each value.
+        enum = enum_of(value for name, value in vars(cls).items() if name.isupper())
+        if enum:
+            return Description(enum, "enum", attributes={})
+
+    properties = {}
+    required = []
+    attributes = {}
     for name, key in cls.attribute_map.items():
         setter = getattr(cls, name).fset
-        properties[key] = _schema_of(_types_of(cls)[name], cls)
-        if "$ref" not in properties[key]:
-            add_checks(properties[key], setter)
+        schema = _schema_of(_type_strings(cls)[name], cls)
+        if "$ref" not in schema:
+            add_checks(schema, setter)
         if any("must not be `None`" in message for message in messages_in(setter)):
             required.append(key)
-    attributes = {key: name for name, key in cls.attribute_map.items()}
-    return Described(object_of(properties, required), attributes=attributes)
+        properties[key] = schema
+        attributes[key] = name
+    return Description(object_of(properties, required), "model", attributes)
 
 
-def _types_of(cls: type) -> Any:
-    return getattr(cls, "openapi_types", getattr(cls, "swagger_types", None))
+def _type_strings(cls: type) -> Any:
+    """Return the class's table of types, such as `{"tags": "list[str]"}`, if it has one."""
+    if hasattr(cls, "openapi_types"):
+        return cls.openapi_types
+    return getattr(cls, "swagger_types", None)
 
 
-def _schema_of(spelling: str, owner: type) -> Schema:
-    if item := _LIST.fullmatch(spelling):
-        return {"type": "array", "items": _schema_of(item[1], owner)}
-    if value := _MAP.fullmatch(spelling):
-        return map_of(_schema_of(value[1], owner))
-    if spelling in BY_TYPE_NAME:
-        return dict(BY_TYPE_NAME[spelling])
+def _schema_of(type_string: str, owner: type) -> Schema:
+    as_list = _LIST.fullmatch(type_string)
+    if as_list:
+        return array_of(_schema_of(as_list[1], owner))
+    as_map = _MAP.fullmatch(type_string)
+    if as_map:
+        return map_of(_schema_of(as_map[1], owner))
+    if type_string in BY_TYPE_NAME:
+        return dict(BY_TYPE_NAME[type_string])
+
     # The SDK's ApiClient looks a class up in the package of the models.
-    homes = (owner.__module__.rpartition(".")[0], owner.__module__)
-    found = (getattr(sys.modules.get(home), spelling, None) for home in homes)
-    classes = (each for each in found if isinstance(each, type))
-    model = next((each for each in classes if is_model(each) or issubclass(each, Enum)), None)
-    return {"$ref": model} if model else {}
+    package = owner.__module__.rpartition(".")[0]
+    for module in (package, owner.__module__):
+        cls = getattr(sys.modules.get(module), type_string, None)
+        if isinstance(cls, type) and (is_model(cls) or issubclass(cls, Enum)):
+            return {"$ref": cls}
+    return {}

@@ -1,4 +1,7 @@
-"""Pieces of OpenAPI 3.0 that both families of SDK need."""
+"""Pieces of OpenAPI 3.0 that both families of SDK need.
+
+Until all classes have their names, a `$ref` here holds the class itself.
+"""
 
 from __future__ import annotations
 
@@ -28,36 +31,69 @@ BY_TYPE_NAME: dict[str, Schema] = {
 }
 
 
-class Described(NamedTuple):
-    """One class. Until all classes have their names, a `$ref` in it holds a class."""
+class Description(NamedTuple):
+    """What has been read of one class."""
 
     schema: Schema
-    kind: str = "model"
+    kind: str
     """model, enum, root (it wraps one value) or choice (it wraps one of several)."""
-    attributes: dict[str, str] | None = None
-    """By wire name."""
+    attributes: dict[str, str]
+    """The Python name of each property, by its name on the wire."""
 
 
 def object_of(properties: dict[str, Schema], required: list[str]) -> Schema:
-    """The schema of a model."""
-    demands = {"required": required} if required else {}
-    return {"type": "object", **demands, "properties": properties}
+    """Return the schema of a model."""
+    schema: Schema = {"type": "object"}
+    if required:
+        schema["required"] = required
+    schema["properties"] = properties
+    return schema
+
+
+def array_of(item: Schema) -> Schema:
+    """Return the schema of a list."""
+    return {"type": "array", "items": item}
 
 
 def map_of(value: Schema) -> Schema:
-    """The schema of a dict."""
-    return {"type": "object", **({"additionalProperties": value} if value else {})}
+    """Return the schema of a dict."""
+    schema: Schema = {"type": "object"}
+    if value:
+        schema["additionalProperties"] = value
+    return schema
 
 
 def enum_of(values: Iterable[Any]) -> Schema:
-    """The schema of some constants. Those that JSON cannot hold are left out."""
-    plain = [each for each in values if type(each) in (str, int, float, bool)]
-    kinds = {type(each).__name__ for each in plain}
-    return (
-        {**(BY_TYPE_NAME[kinds.pop()] if len(kinds) == 1 else {}), "enum": plain} if plain else {}
-    )
+    """Return the schema of some constants. Those that JSON cannot hold are left out."""
+    json_values = [value for value in values if type(value) in (str, int, float, bool)]
+    if not json_values:
+        return {}
+    type_names = {type(value).__name__ for value in json_values}
+    if len(type_names) > 1:
+        return {"enum": json_values}
+    return {**BY_TYPE_NAME[type_names.pop()], "enum": json_values}
 
 
 def nullable(schema: Schema) -> Schema:
-    """A schema that also allows null."""
-    return {**({"allOf": [schema]} if "$ref" in schema else schema), "nullable": True}
+    """Return a schema that also allows null."""
+    if "$ref" in schema:
+        # A keyword beside a reference would mean nothing.
+        return {"allOf": [schema], "nullable": True}
+    return {**schema, "nullable": True}
+
+
+def references_in(schema: Schema) -> list[Schema]:
+    """Return each schema with a `$ref` that is written within a schema, or is that schema."""
+    parts = list(schema.get("properties", {}).values())
+    for keyword in ("allOf", "anyOf", "oneOf"):
+        parts += schema.get(keyword, [])
+    for keyword in ("items", "additionalProperties"):
+        if keyword in schema:
+            parts.append(schema[keyword])
+
+    references = []
+    if "$ref" in schema:
+        references.append(schema)
+    for part in parts:
+        references += references_in(part)
+    return references

@@ -1,0 +1,9 @@
+"""What a Python client's traceback complains of. Nothing here knows of any spec.
+
+The text may be any program's log, so each pattern is written to take linear time.
+"""
+
+from specfix.sdk.tracebacks.complaints import Complaint
+from specfix.sdk.tracebacks.text import Traceback, read_traceback
+
+__all__ = ["Complaint", "Traceback", "read_traceback"]

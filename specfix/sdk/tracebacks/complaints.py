@@ -1,0 +1,43 @@
+"""One error about one value, whichever kind of client reported it."""
+
+import ast
+from typing import Literal, NamedTuple, TypeAlias
+
+from specfix.document import Json
+
+Fault: TypeAlias = Literal["absent", "enum", "type", "bound", "unclear"]
+
+# pydantic cuts the middle out of a value that is longer than this.
+_MAX_SHOWN = 50
+
+
+class Complaint(NamedTuple):
+    """One error about one value."""
+
+    fault: Fault
+    owner: str
+    """A class, a module, a schema or an API method, as the traceback spells it."""
+    path: tuple[str, ...]
+    """The steps from the owner to the value."""
+    values: tuple[Json, ...] = ()
+    """The enum's new values, a sample of the wrong type, the bound's keywords, or a null."""
+    is_alternative: bool = False
+    """Whether `owner` is only one of several classes that were tried for the value."""
+    doubt: str = ""
+    """If the fault is unclear, why."""
+
+
+def enum_complaint(owner: str, path: tuple[str, ...], shown: str) -> Complaint:
+    """Return the complaint about a value that an enum lacks. `shown` is the value's repr."""
+    unclear = Complaint("unclear", owner, path, doubt="The error does not show the whole value.")
+    if len(shown) >= _MAX_SHOWN and "..." in shown:
+        return unclear
+    try:
+        literal = ast.literal_eval(shown)
+    except (ValueError, SyntaxError, MemoryError, RecursionError):
+        return unclear
+
+    values = tuple(literal) if isinstance(literal, list) else (literal,)
+    if not all(isinstance(value, str | int | float) for value in values):
+        return unclear
+    return Complaint("enum", owner, path, values)

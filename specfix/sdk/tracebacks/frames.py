@@ -1,0 +1,28 @@
+"""The lines of a traceback that name a file and a function."""
+
+import re
+from typing import NamedTuple
+
+# Python writes `"a/b.py", line 1, in f`, and pytest `a/b.py:1: in f`.
+_FRAME = re.compile(
+    r"(?<![^/\\\s])(?P<folder>[^/\\\s]*+)[/\\](?P<module>\w++)\.py\b"
+    r"(?:\"?, line \d+, in |:\d+:? in )?(?P<function>\w*)"
+)
+
+
+class Frame(NamedTuple):
+    """For `shop/models/pet.py` these are `models` and `pet`. The function may be empty."""
+
+    folder: str
+    module: str
+    function: str
+
+
+def frame_in(line: str) -> Frame | None:
+    """Return the frame that a line shows, if it shows one."""
+    if ".py" not in line:
+        return None
+    match = _FRAME.search(line[-500:])
+    if match is None:
+        return None
+    return Frame(match["folder"], match["module"], match["function"])

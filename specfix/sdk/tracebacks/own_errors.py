@@ -1,0 +1,82 @@
+"""The errors of the models that specfix generates.
+
+Each has a line with the fault, and then a line that hints at a `specfix patch` command.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from specfix.check.privacy import HIDDEN
+from specfix.document import Json
+from specfix.sdk.tracebacks.complaints import Complaint
+
+_HINT = re.compile(r"specfix patch (?P<edit>optional|type|--from-error) (?P<arguments>\S.*)")
+_SCHEMA = re.compile(r" \(in (.{0,300}?)\)(?: \[type=|\s*+$)")
+_GOT = re.compile(r", got (an object|a list|a string|an integer|a number|a boolean|null) \(in ")
+_SUBSCRIPT = re.compile(r"""\[(?:(?P<index>\d+)|\*|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")\]""")
+_SHELL_QUOTED = re.compile(r"'((?:[^']|'\"'\"')*)'")
+
+_SAMPLES: dict[str, Json] = {
+    "an object": {},
+    "a list": [],
+    "a string": "",
+    "an integer": 0,
+    "a number": 0.5,
+    "a boolean": False,
+    "null": None,
+}
+
+
+def own_complaints(lines: list[str]) -> Iterator[Complaint]:
+    """Yield a complaint for each hint."""
+    for fault_line, hint_line in pairwise(["", *lines]):
+        hint = _HINT.search(hint_line)
+        if hint is None:
+            continue
+
+        subject = _first_word(hint["arguments"])
+        schema = _SCHEMA.search(fault_line)
+        owner = schema[1] if schema else subject.rpartition(".")[0]
+        path: tuple[str, ...] = ()
+        if hint["edit"] != "--from-error":
+            path = (subject.removeprefix(f"{owner}."),)
+        if hint["edit"] == "optional":
+            yield Complaint("absent", owner, path)
+            continue
+
+        got = _GOT.search(fault_line)
+        if got is None:
+            continue
+        place = fault_line.partition(": expected ")[0]
+        path += _final_subscripts(place[-2000:])
+        sample = _SAMPLES[got[1]]
+        if sample is None:
+            yield Complaint("absent", owner, path, (None,))
+        else:
+            yield Complaint("type", owner, path, (sample,))
+
+
+def _final_subscripts(place: str) -> tuple[str, ...]:
+    """Return a step for each list or map that holds the value, as in `pet.tags[0][*]`.
+
+    A map's key is `*`. In the errors of the first release it is quoted.
+    """
+    steps: list[str] = []
+    end = 0
+    for subscript in _SUBSCRIPT.finditer(place):
+        if subscript.start() != end:
+            steps.clear()
+        steps.append(subscript["index"] or HIDDEN)
+        end = subscript.end()
+    if end != len(place):
+        return ()
+    return tuple(steps)
+
+
+def _first_word(text: str) -> str:
+    """Return the first word as a shell reads it. pydantic adds more text to the line."""
+    quoted = _SHELL_QUOTED.match(text)
+    if quoted:
+        return quoted[1].replace("'\"'\"'", "'")
+    return text.split()[0]

@@ -1,0 +1,98 @@
+"""Reads the output of a program, which may hold the errors of any kind of client."""
+
+import re
+from typing import NamedTuple
+
+from specfix.check.privacy import HIDDEN, looks_like_a_secret
+from specfix.sdk.tracebacks.complaints import Complaint
+from specfix.sdk.tracebacks.frames import frame_in
+from specfix.sdk.tracebacks.own_errors import own_complaints
+from specfix.sdk.tracebacks.pydantic_errors import has_detail, pydantic_complaints
+from specfix.sdk.tracebacks.setter_errors import setter_complaints
+
+_MAX_LINE = 20_000
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+# Speakeasy's errors name no class, but the lines of its code in a traceback may.
+_SPEAKEASY_CLASS = re.compile(
+    r"(?:unmarshal\w{0,40}+|get_pydantic_model)\(.{0,300}?\b(?:models|errors)\.(?:\w+\.)*(\w+)"
+)
+_SPEAKEASY_ARGUMENT = re.compile(r"\b(\w+)=utils\.get_pydantic_model\(")
+
+
+class Traceback(NamedTuple):
+    """The complaints in some text, and clues to the class that a reply was read into."""
+
+    complaints: list[Complaint]
+    classes: list[str]
+    """The classes that a line of Speakeasy's code names."""
+    methods: list[str]
+    """The frames, each as `module.function`."""
+    arguments: list[str]
+    """The arguments that Speakeasy's code was turning into models."""
+
+
+def read_traceback(text: str) -> Traceback:
+    """Return what some text complains of. A complaint that is repeated counts once."""
+    lines = _lines_of(text)
+
+    # By repr, since a complaint may hold a list, and since 0 must differ from False.
+    complaints = {}
+    for read_complaints in (own_complaints, setter_complaints, pydantic_complaints):
+        for complaint in read_complaints(lines):
+            masked = _without_secrets(complaint)
+            complaints[repr(masked)] = masked
+
+    methods = []
+    for line in lines:
+        frame = frame_in(line)
+        if frame:
+            methods.append(f"{frame.module}.{frame.function}")
+
+    return Traceback(
+        complaints=list(complaints.values()),
+        classes=_names_matching(_SPEAKEASY_CLASS, lines),
+        methods=methods,
+        arguments=_names_matching(_SPEAKEASY_ARGUMENT, lines),
+    )
+
+
+def _lines_of(text: str) -> list[str]:
+    text = _COLOUR.sub("", text)
+    # A traceback that was copied from a web page has no-break spaces.
+    text = text.replace("\xa0", " ")
+
+    lines = text.splitlines()
+    if not any(has_detail(line[:_MAX_LINE]) for line in lines):
+        # A log in JSON, or a repr, has the whole traceback on one line.
+        lines = "\n".join(lines).replace("\\n", "\n").split("\n")
+    return [line[:_MAX_LINE] for line in lines]
+
+
+def _names_matching(pattern: re.Pattern[str], lines: list[str]) -> list[str]:
+    """Return the first group of the first match on each line."""
+    names = []
+    for line in lines:
+        match = pattern.search(line)
+        if match:
+            names.append(match[1])
+    return names
+
+
+def _without_secrets(complaint: Complaint) -> Complaint:
+    """A complaint ends up in a report and an overlay, so it may hold no token or address."""
+    complaint = complaint._replace(path=tuple(_masked_step(step) for step in complaint.path))
+    if complaint.fault != "enum":
+        return complaint
+    if any(looks_like_a_secret(str(value)) for value in complaint.values):
+        doubt = "The value may be a secret or someone's data. If it is none, use `patch enum`."
+        return complaint._replace(fault="unclear", values=(), doubt=doubt)
+    return complaint
+
+
+def _masked_step(step: str) -> str:
+    is_index = step.isdecimal()
+    is_label_of_member = "[" in step
+    if is_index or is_label_of_member or not looks_like_a_secret(step):
+        return step
+    return HIDDEN
