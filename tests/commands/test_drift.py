@@ -6,6 +6,7 @@ from tests.support import (
     INTEGER,
     TEXT,
     make_optional,
+    openapi,
     overlay,
     pets,
     project,
@@ -159,3 +160,73 @@ def test_a_malformed_address_is_named(web):
     project(web.serve(pets()))
     run("fetch").expect(0)
     run("drift", "--against", "http://127.0.0.1:abc/x").expect(2, "127.0.0.1:abc")
+
+
+PET = "$.definitions.Pet"
+NEW_SIZE = {"target": f"{PET}.properties", "update": {"size": INTEGER}}
+SHORT_TAG = {"target": f"{PET}.properties.tag", "update": {"maxLength": 9}}
+
+
+def pet(*required, **properties):
+    own = pets()["definitions"]["Pet"]["properties"]
+    return pets(Pet=record(*required or ("name", "tag"), **own | properties))
+
+
+@pytest.mark.parametrize(
+    ("action", "today", "is_flagged"),
+    [
+        (SHORT_TAG, pet(tag=TEXT | {"minLength": 1}), True),
+        (SHORT_TAG, pet("name"), True),
+        (SHORT_TAG, pet("tag"), False),
+        (SHORT_TAG, pet(tag=TEXT | {"description": "New."}), False),
+        (SHORT_TAG, pet(name=INTEGER), False),
+        (make_optional("Pet", "tag"), pet(tag=INTEGER), True),
+        (make_optional("Pet", "tag"), pet("name", "tag", "age"), False),
+        (NEW_SIZE, pet(size=TEXT), True),
+        (NEW_SIZE, pet(name=INTEGER), False),
+    ],
+)
+def test_an_action_is_flagged_only_if_what_it_was_written_for_has_changed(
+    action, today, is_flagged
+):
+    project(write("spec.json", pets()))
+    write("overlays/fix.json", overlay(action))
+    today = write("new.json", today)
+    done = run("drift", "--against", today, "--fail-on=never", "--format=json").expect(0)
+    assert done.rows("actions", "upstream_changed") == [is_flagged]
+    assert done.rows("problems", "id") == (["upstream-changed"] if is_flagged else [])
+
+
+def test_the_next_step_is_named_only_if_there_is_something_to_take():
+    project(write("spec.json", pets()))
+    assert "update" not in run("drift", "--against", write("new.json", pets())).expect(0).out
+    run("drift", "--against=new.json", "--used-by=absent.py").expect(2, "absent.py")
+
+    faulty = pets(Toy=record(a={"$ref": "#/nowhere"}))
+    done = run("drift", "--against", write("new.json", faulty))
+    done.expect(1, "Make new.json the package's `source` first", "specfix update api")
+    assert done.err == ""
+
+
+def test_a_local_package_beside_a_pinned_one_is_passed_over(web):
+    write("spec.json", pets())
+    project(web.serve(pets()), '[packages.local]\nsource = "spec.json"')
+    run("fetch").expect(0, "Pinned upstream/api.json", "spec.json is local")
+    run("fetch", "api").expect(0, "Upstream is unchanged")
+    run("drift").expect(0, "Upstream is unchanged", "Not checked: its source is local")
+
+
+@pytest.mark.parametrize(
+    ("against", "expected"),
+    [
+        ({"B": record(b=TEXT, new=TEXT)}, ["property-added"]),
+        ({"C": record(c=TEXT)}, ["schema-added"]),
+        ({"A": record(a=TEXT), "B": record(b=TEXT)}, []),
+    ],
+)
+def test_against_replaces_the_sources_that_share_a_schema_with_it(against, expected):
+    write("a.json", openapi({"A": record(a=TEXT)}))
+    write("b.json", openapi({"B": record(b=TEXT)}))
+    write("specfix.toml", '[packages.api]\nsource = ["a.json", "b.json"]')
+    done = run("drift", "--against", write("new.json", openapi(against)), "--format=json")
+    assert done.rows("changes", "id") == expected

@@ -94,3 +94,46 @@ def test_a_new_source_is_compared_with_the_last_pin(moved):
     run("drift").expect(1, "Pet.old_age")
     run("update").expect(0, "Pet.old_age", "major")
     assert_settled()
+
+
+def test_an_overlay_outside_the_project_keeps_its_redundant_action(web, tmp_path_factory):
+    shared = write(tmp_path_factory.mktemp("shared") / "fix.yaml", OVERLAY.encode())
+    write("specfix.toml", f'[packages.api]\nsource = "{web.serve(AFTER)}"\noverlays = ["{shared}"]')
+    done = run("update", "--format=json").expect(0)
+    assert done.rows("actions", "outcome", "edit") == [("redundant", None), ("applied", None)]
+    assert shared.read_text() == OVERLAY
+
+
+def test_an_action_that_is_broken_in_another_package_stays_but_an_idle_one_goes(moved):
+    config = Path("specfix.toml")
+    config.write_text(f'{config.read_text()}\n[packages.other]\nsource = "other.json"\n')
+    config.write_text(f'{config.read_text()}overlays = ["overlays"]\n')
+    write("other.json", openapi({"Pet": record("name", name=TEXT)}))
+    run("update", "api").expect(0)
+    assert FILE.read_text() == OVERLAY
+
+    write("other.json", AFTER)
+    run("update", "api").expect(0, "Deleted 1 redundant action from overlays/fix.yaml")
+
+
+def test_an_action_that_cannot_be_deleted_safely_is_left_to_the_user(moved):
+    action = """{target: "$.components.schemas.Pet.required[?@ == 'tag']", remove: true}"""
+    text = f'overlay: 1.1.0\ninfo: {{title: Fixes, version: "1"}}\nactions: [{action}]\n'
+    write(FILE, text)
+    run("update").expect(0, "Delete Pet.tag (overlays/fix.yaml:3) by hand")
+    assert FILE.read_text() == text
+
+
+def test_without_a_pinned_copy_the_changes_are_unknown_and_not_none(moved):
+    assert json.loads(run("update", "--format=json").expect(0).out)["bump"] == "major"
+    assert json.loads(run("update", "--format=json").expect(0).out)["bump"] == "none"
+
+    Path("upstream/api.json").unlink()
+    report = json.loads(run("update", "--format=json").expect(0).out)
+    assert "bump" not in report and "changes" not in report
+    assert_settled()
+
+
+@pytest.mark.parametrize("name", ["notes.json", "notes.toml", "notes.lock", "notes.py"])
+def test_the_notes_go_to_no_file_that_looks_like_data_or_code(moved, name):
+    run("update", "--notes", name).expect(2, "Release notes are Markdown")

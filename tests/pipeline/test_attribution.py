@@ -2,7 +2,19 @@
 
 import pytest
 
-from tests.support import TEXT, array, make_optional, overlay, pets, project, record, run, write
+from specfix.api import diff
+from tests.support import (
+    TEXT,
+    array,
+    commit_all,
+    make_optional,
+    overlay,
+    pets,
+    project,
+    record,
+    run,
+    write,
+)
 
 
 @pytest.mark.parametrize("command", ["diff", "regen"])
@@ -50,3 +62,64 @@ def test_a_reply_that_now_refers_to_another_schema_is_tied_to_the_action_on_its_
     write("overlays/fix.json", overlay(*actions))
     causes = dict(run("diff", "--format=json").rows("changes", "id", "action"))
     assert causes["type-changed"]["target"] == reply
+
+
+def causes(spec, *actions):
+    """The index of the action for each change, by the change's property or else its id."""
+    project(write("spec.json", spec))
+    write("overlays/fix.json", overlay(*actions))
+    changes = diff().changes
+    return {change.property or change.id: change.action.index for change in changes}
+
+
+def test_an_item_of_a_list_is_tied_to_the_action_on_that_item_or_on_the_whole_list():
+    required = "$.definitions.Pet.required"
+    add_age = {"target": required, "update": ["age"]}
+    assert causes(pets(), add_age, make_optional("Pet", "tag")) == {"age": 0, "tag": 1}
+
+    remove_all = {"target": required, "remove": True}
+    expected = {"name": 1, "tag": 1}
+    assert causes(pets(), make_optional("Pet", "tag"), remove_all) == expected
+
+
+def test_an_item_within_an_all_of_is_tied_to_its_own_action_and_not_to_a_namesakes():
+    merged = {"allOf": [record("a", "b", "c", a=TEXT, b=TEXT, c=TEXT), record(d=TEXT)]}
+    actions = [
+        {"target": "$.definitions.Toy.allOf[0].required[?@ == 'a']", "remove": True},
+        {"target": "$.definitions.Toy.allOf[0].required[?@ == 'b']", "remove": True},
+        {"target": "$.definitions.Toy.allOf[1].properties.d", "update": {"maxLength": 9}},
+    ]
+    assert causes(pets(Toy=merged), *actions) == {"a": 0, "b": 1, "d": 2}
+
+
+def test_a_change_that_upstream_made_is_tied_to_no_action_nearby():
+    project(write("spec.json", pets()))
+    commit_all()
+    write("spec.json", pets(Owner=record(name=TEXT | {"maxLength": 9})))
+    action = {"target": "$.definitions.Owner.properties.name", "update": {"minLength": 1}}
+    write("overlays/fix.json", overlay(action))
+    rows = run("review", "--base=HEAD", "--format=json").rows("changes", "pointer", "action")
+    assert {pointer.rpartition("/")[2]: bool(cause) for pointer, cause in rows} == {
+        "maxLength": False,
+        "minLength": True,
+    }
+
+
+def test_an_edited_action_is_known_by_its_target_or_its_reason_and_causes_what_it_no_longer_does():
+    def bound(name, description="", **keywords):
+        target = f"$.definitions.Pet.properties.{name}"
+        return {"target": target, "description": description, "update": keywords}
+
+    project(write("spec.json", pets()))
+    old = [bound("name", maxLength=9), make_optional("Pet", "tag"), bound("owner", title="A")]
+    write("overlays/fix.json", overlay(*old))
+    commit_all()
+    new = [make_optional("Pet", "name"), bound("name", minLength=1), bound("age", minimum=0)]
+    write("overlays/fix.json", overlay(*new))
+
+    done = run("review", "--base=HEAD", "--format=json")
+    assert done.rows("actions", "edit") == ["changed", "changed", "added", "removed"]
+    rows = done.rows("changes", "property", "id", "action")
+    indexes = {(name, change): cause["index"] for name, change, cause in rows if cause}
+    assert indexes["name", "bound-loosened"] == indexes["name", "bound-tightened"] == 1
+    assert indexes["name", "property-became-optional"] == 0
