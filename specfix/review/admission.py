@@ -1,4 +1,4 @@
-"""Every path that a review is about to read, put to its `Confinement` first."""
+"""Puts every path that a review is about to read to its `Confinement` first."""
 
 from collections.abc import Callable, Sequence
 from glob import has_magic
@@ -15,10 +15,11 @@ from specfix.project.overlays import BUILTIN
 from specfix.project.wildcards import Tree, matching_files
 from specfix.review.confinement import Confinement
 from specfix.sources.context import Context
+from specfix.uses.files import files_in
 
 
 def load_admitted_config(path: Path, confinement: Confinement) -> Config:
-    """The config, unless the change has turned it into a symlink to a forbidden place."""
+    """Load the config, unless the change has turned it into a symlink to a forbidden place."""
     confinement.admit_chosen(path)
     confinement.is_config_new = confinement.is_untracked(path)
     return load_config(path)
@@ -26,8 +27,6 @@ def load_admitted_config(path: Path, confinement: Confinement) -> Config:
 
 def admit_programs(paths: Sequence[Path], confinement: Confinement) -> None:
     """Admit all that `--used-by` names."""
-    from specfix.uses.files import files_in
-
     for path in paths:
         confinement.admit_chosen(path)
         if path.is_dir():
@@ -36,106 +35,126 @@ def admit_programs(paths: Sequence[Path], confinement: Confinement) -> None:
 
 
 def load_admitted(
-    package: Package, before: Package | None, confinement: Confinement, context: Context
+    package: Package, counterpart: Package | None, confinement: Confinement, context: Context
 ) -> Build:
-    """As `load`, once all that the build will read is admitted. `before` is the base's package."""
-    admission = _Admission(package, before, confinement)
+    """Load a build, once all that it will read is admitted. `counterpart` is the base's package."""
+    admission = _Admission(package, counterpart, confinement)
     admission.admit_sources()
     admission.admit_output()
     admission.admit_templates()
     overlay_files = admission.admit_overlays()
+
     overlays = load_overlays(package.overlays, package.root)
     admission.admit_evidence(overlays, overlay_files)
+
+    # The files that a spec refers to are admitted one by one, as they are met.
     upstream = load_upstream(package, context._replace(disk=confinement))
     return build_from(package, upstream, overlays)
 
 
 class _Admission:
-    def __init__(self, package: Package, before: Package | None, confinement: Confinement) -> None:
-        self.package = package
-        self.confinement = confinement
-        self.before = before
+    """Admits the paths of one package. Those that the base names too are the base's choice."""
+
+    def __init__(
+        self, package: Package, counterpart: Package | None, confinement: Confinement
+    ) -> None:
+        self._package = package
+        self._confinement = confinement
+        self._base_outputs: list[Path | None] = []
+        self._base_sources: Sequence[str] = ()
+        self._base_overlays: Sequence[str] = ()
+        if counterpart is not None:
+            self._base_outputs = [counterpart.out, counterpart.patched_spec]
+            # From another folder, the same entries would name other files.
+            if counterpart.root == package.root:
+                self._base_sources = counterpart.sources
+                self._base_overlays = counterpart.overlays
 
     def admit_sources(self) -> None:
-        chosen = self.before.sources if self.before else ()
-        for part in self.package.parts:
-            if not part.is_pinned:
-                self.admit_entry(part.sources[0], chosen)
-                continue
-            for path in (part.root / lock.LOCK_NAME, *lock.copy_paths(part)):
-                self.confinement.admit_chosen(path)
+        for part in self._package.parts:
+            if part.is_pinned:
+                for path in (part.root / lock.LOCK_NAME, *lock.copy_paths(part)):
+                    self._confinement.admit_chosen(path)
+            else:
+                (source,) = part.sources
+                self._admit_entry(source, is_in_base=source in self._base_sources)
 
     def admit_output(self) -> None:
-        chosen = (self.before.out, self.before.patched_spec) if self.before else ()
-        for path in (self.package.out, self.package.patched_spec):
+        for path in (self._package.out, self._package.patched_spec):
             if path is None:
                 continue
-            if path in chosen:
-                self.confinement.admit_chosen(path)
+            if path in self._base_outputs:
+                self._confinement.admit_chosen(path)
             else:
-                self.confinement.admit_place(path)
-        out = self.confinement.resolve(self.package.out)
+                self._confinement.admit_place(path)
+
+        # The files there are read, to tell whether they are stale.
+        out = self._confinement.resolve(self._package.out)
         for name in Tree().names_in(out):
             if (out / name).is_symlink():
-                self.confinement.admit_chosen(out / name)
+                self._confinement.admit_chosen(out / name)
 
     def admit_templates(self) -> None:
-        folder = self.package.templates
+        folder = self._package.templates
         if folder is not None:
-            self.confinement.admit_place(folder)
-            visit_template_files(folder, self.admitted)
-
-    def admitted(self, path: Path) -> Path:
-        if path.is_dir():
-            self.confinement.admit_place(path)
-        else:
-            self.confinement.admit(path)
-        return path
+            self._confinement.admit_place(folder)
+            visit_template_files(folder, self._admit_template)
 
     def admit_overlays(self) -> dict[str, Path]:
-        """Gives the files, by the names that their actions know them by."""
-        chosen = self.before.overlays if self.before else ()
+        """Return the overlays' files, by the names that their actions know them by."""
         files = {}
-        for name in self.package.overlays:
-            if not name.startswith(BUILTIN):
-                for path in self.admit_entry(name, chosen, may_be_glob=True):
-                    files[display(path)] = path
+        for entry in self._package.overlays:
+            if entry.startswith(BUILTIN):
+                continue
+            is_in_base = entry in self._base_overlays
+            for path in self._admit_entry(entry, is_in_base, may_be_glob=True):
+                files[display(path)] = path
         return files
 
-    def admit_evidence(self, overlays: Overlays, files: dict[str, Path]) -> None:
+    def admit_evidence(self, overlays: Overlays, overlay_files: dict[str, Path]) -> None:
         for action in overlays.actions:
-            overlay = files.get(action.overlay.name)
+            overlay = overlay_files.get(action.overlay.name)
             if overlay is None:
                 # It is built in, and so is its evidence.
                 continue
+            folder = overlays.folders[action.overlay.name]
             for name in action.evidence:
-                path = overlays.folders[action.overlay.name] / portable(name)
-                self.confinement.admit(path, may_be_new=self.confinement.is_untracked(overlay))
+                may_be_new = self._confinement.is_untracked(overlay)
+                self._confinement.admit(folder / portable(name), may_be_new)
 
-    def admit_entry(
-        self, name: str, chosen: Sequence[str], may_be_glob: bool = False
-    ) -> list[Path]:
-        """Admit an entry of `source` or `overlays`, and give the files that it stands for.
+    def _admit_template(self, path: Path) -> Path:
+        if path.is_dir():
+            self._confinement.admit_place(path)
+        else:
+            self._confinement.admit(path)
+        return path
 
-        `chosen` has the base's entries for the same key.
-        """
-        refuse_url(name)
-        if name == STDIN:
+    def _admit_entry(self, entry: str, is_in_base: bool, may_be_glob: bool = False) -> list[Path]:
+        """Admit an entry of `source` or `overlays`, and return the files that it stands for."""
+        refuse_url(entry)
+        if entry == STDIN:
             message = "This package names `-`, and `review` does not read stdin."
-            raise SpecfixError.at(self.package.place, message, "Name a file.")
-        root, confinement = self.package.root, self.confinement
-        path = root / portable(name)
-        admit_folder: Callable[[Path], None] = confinement.admit_place
-        admit_file: Callable[[Path], None] = confinement.admit
-        if self.before and self.before.root == root and name in chosen:
-            admit_folder = admit_file = confinement.admit_chosen
+            raise SpecfixError.at(self._package.place, message, "Name a file.")
+
+        admit_folder: Callable[[Path], None]
+        admit_file: Callable[[Path], None]
+        if is_in_base:
+            admit_folder = self._confinement.admit_chosen
+            admit_file = self._confinement.admit_chosen
+        else:
+            admit_folder = self._confinement.admit_place
+            admit_file = self._confinement.admit
+
+        root = self._package.root
+        path = root / portable(entry)
         if path.is_dir():
             admit_folder(path)
             files = data_files(path)
-        elif may_be_glob and has_magic(name) and not path.exists():
-            files = matching_files(root, portable(name).parts, _AdmittedTree(admit_folder))
+        elif may_be_glob and has_magic(entry) and not path.exists():
+            files = matching_files(root, portable(entry).parts, _AdmittedTree(admit_folder))
         else:
             files = [path]
+
         for file in files:
             admit_file(file)
         return files
@@ -144,10 +163,10 @@ class _Admission:
 class _AdmittedTree(Tree):
     """The disk, where a folder is admitted before it is listed: names can be secrets too."""
 
-    def __init__(self, admit: Callable[[Path], None]) -> None:
-        self._admit = admit
+    def __init__(self, admit_folder: Callable[[Path], None]) -> None:
+        self._admit_folder = admit_folder
 
     def names_in(self, folder: Path) -> list[str]:
         if folder.is_dir():
-            self._admit(folder)
+            self._admit_folder(folder)
         return super().names_in(folder)

@@ -24,6 +24,8 @@ from specfix.sources.context import Context
 from specfix.sources.upstream import Upstream
 from specfix.sources.urls import path_of
 
+_COMMIT_A_COPY = "Commit a copy of it. `specfix fetch` pins a source that is a URL."
+
 
 class Base:
     """A project at a commit. Its files are copied into `scratch` as they are needed."""
@@ -32,81 +34,103 @@ class Base:
         self.ref = ref
         self.snapshot = Snapshot(open_commit(config.parent, ref), scratch)
         self._context = context
-        with self._reading():
+        with self._blaming_the_base():
             self.packages = packages_at(self.snapshot, config)
-        self._trusted = list(self.packages.values())
-        """With those that have moved here from another config."""
-        self._read: list[Package] = []
-        self._urls: set[str] = set()
+
+        # These decide what a change may read. Those that have moved here from another config
+        # join them as they are found.
+        self._trusted_packages = list(self.packages.values())
+        self._surveyed_packages: list[Package] = []
+        self._referred_urls: set[str] = set()
 
     def counterpart(self, package: Package) -> Package | None:
-        """What the base has in the place of one of today's packages. None if that is new."""
-        before = self._package(package)
-        if before is not None and before not in self._trusted:
-            self._trusted.append(before)
-        return before
+        """Return what the base has in the place of one of today's packages. None if that is new."""
+        if package.name in self.packages:
+            return self.packages[package.name]
 
-    def hosts_for(self, before: Package | None) -> BaseHosts:
-        """What today's counterpart of a package, or a new package, may download."""
-        packages = self._trusted
-        if before is not None:
-            packages = [before, *packages]
+        with self._blaming_the_base():
+            counterpart = self._renamed_or_moved(package)
+        if counterpart is not None and counterpart not in self._trusted_packages:
+            self._trusted_packages.append(counterpart)
+        return counterpart
+
+    def hosts_for(self, counterpart: Package | None) -> BaseHosts:
+        """Return what a package of today's may download. Its counterpart's settings come first."""
+        packages = self._trusted_packages
+        if counterpart is not None:
+            packages = [counterpart, *packages]
         return BaseHosts(packages, self.snapshot, self._context, self._refers_to)
 
     @cached_property
     def allowed_folders(self) -> list[Path]:
         """The folders that the base's `allow-refs` list."""
         folders = []
-        for package in self._trusted:
+        for package in self._trusted_packages:
             for address in package.access.allowed_refs:
                 if address.startswith("file:"):
                     folders.append(self.snapshot.resolve(path_of(address)))
         return folders
 
-    @property
-    def read_today(self) -> set[Path]:
-        """The files and folders that the base reads, though git does not hold them."""
-        self._read_everything()
-        return self.snapshot.read_today
+    def reads_beyond_git(self, real: Path) -> bool:
+        """Whether the base reads a file or a folder, though git does not hold it."""
+        self._survey()
+        return real in self.snapshot.read_today
 
-    def build(self, before: Package, now: Build) -> tuple[Build, list[Notice]]:
-        """The base's counterpart of a build.
+    def build(self, package: Package, todays_build: Build) -> tuple[Build, list[Notice]]:
+        """Return the build of one of the base's packages, whose counterpart is `todays_build`.
 
-        It also gives a warning if files that the base lacks were read as they are today.
+        A warning comes with it if files that the base lacks were read as they are today.
         """
-        with self._reading():
+        with self._blaming_the_base():
             self.snapshot.assumed.clear()
-            copy = relocated(self.snapshot, before)
-            upstream = self._upstream(copy, now)
+            copy = relocated(self.snapshot, package)
+            upstream = self._load_upstream(copy, todays_build)
             overlays = load_overlays(copy.overlays, copy.root)
-            then = build_from(copy, upstream, overlays, self._generated(before))
+            build = build_from(copy, upstream, overlays, self._folder_with_index(package))
+
             assumed = list(dict.fromkeys(self.snapshot.assumed))
-            return then, [self._vouch_for(assumed, then)] if assumed else []
+            if not assumed:
+                return build, []
+            return build, [self._check_assumed_files(assumed, build)]
+
+    def _renamed_or_moved(self, package: Package) -> Package | None:
+        """Return the base's package with the same `out`, or its namesake from another config."""
+        candidates = [old for old in self.packages.values() if old.out == package.out]
+        if not candidates:
+            candidates = moved_packages(self.snapshot, package.name)
+        if len(candidates) == 1:
+            return candidates[0]
+        if not candidates and not self.snapshot.has(package.out / OWNED_LIST):
+            return None
+
+        message = f"It has the models of {package.name}, but no one config for them."
+        next_step = f"Commit the config as {CONFIG_NAME}, and move it in a change of its own."
+        raise SpecfixError.at(package.place, message, next_step)
 
     def _refers_to(self, url: str) -> bool:
-        self._read_everything()
-        return without_secrets(url) in self._urls
+        self._survey()
+        return without_secrets(url) in self._referred_urls
 
-    def _read_everything(self) -> None:
-        """Have the snapshot note all that the base reads. Few reviews need to know."""
-        for package in self._trusted:
-            if package in self._read:
+    def _survey(self) -> None:
+        """Read all that the base reads, so that the snapshot notes it. Few reviews need to know."""
+        for package in self._trusted_packages:
+            if package in self._surveyed_packages:
                 continue
-            self._read.append(package)
-            for read in (self._read_sources, self._read_overlays, self._read_templates):
+            self._surveyed_packages.append(package)
+            for survey in (self._survey_sources, self._survey_overlays, self._survey_templates):
                 # What cannot be read allows nothing. `build` reports it where it matters.
                 with suppress(SpecfixError):
-                    read(package)
-            self._urls.update(self.snapshot.assumed)
+                    survey(package)
+            self._referred_urls.update(self.snapshot.assumed)
 
-    def _read_sources(self, package: Package) -> None:
+    def _survey_sources(self, package: Package) -> None:
         for part in package.parts:
             if not part.is_pinned:
                 self._load_part(part, self.snapshot)
                 # For a folder of CRDs, this notes the files within.
                 self.snapshot.copy(part.root / portable(part.sources[0]))
 
-    def _read_overlays(self, package: Package) -> None:
+    def _survey_overlays(self, package: Package) -> None:
         copy = relocated(self.snapshot, package)
         overlays = load_overlays(copy.overlays, copy.root)
         for action in overlays.actions:
@@ -114,78 +138,82 @@ class Base:
             for name in action.evidence:
                 self.snapshot.locate(folder / portable(name))
 
-    def _read_templates(self, package: Package) -> None:
+    def _survey_templates(self, package: Package) -> None:
         if package.templates:
+            # This notes the folder itself.
             self.snapshot.names_in(package.templates)
             visit_template_files(package.templates, self.snapshot.locate)
 
-    def _package(self, package: Package) -> Package | None:
-        if package.name in self.packages:
-            return self.packages[package.name]
-        with self._reading():
-            renamed = [each for each in self.packages.values() if each.out == package.out]
-            found = renamed or moved_packages(self.snapshot, package.name)
-            if len(found) > 1 or (not found and self.snapshot.has(package.out / OWNED_LIST)):
-                message = f"It has the models of {package.name}, but no one config for them."
-                next_step = (
-                    f"Commit the config as {CONFIG_NAME}, and move it in a change of its own."
-                )
-                raise SpecfixError.at(package.place, message, next_step)
-        return found[0] if found else None
-
-    def _generated(self, before: Package) -> Path:
-        """The folder with the base's index of classes. If it committed none, today's."""
-        index = before.out / INDEX
+    def _folder_with_index(self, package: Package) -> Path:
+        """Return the folder with the base's index of classes. If it committed none, today's."""
+        index = package.out / INDEX
         if self.snapshot.has(index):
             return self.snapshot.copy(index).parent
         self.snapshot.refuse_new_link(index)
-        return before.out
+        return package.out
 
-    def _upstream(self, before: Package, now: Build) -> Upstream:
-        refuse_unfit_sources(before, self._context)
-        today = dict(zip(now.package.sources, now.upstream.parts, strict=True))
-        return Upstream.of([self._part(each, today) for each in before.parts])
+    def _load_upstream(self, package: Package, todays_build: Build) -> Upstream:
+        refuse_unfit_sources(package, self._context)
+        todays_sources = todays_build.package.sources
+        todays_parts = dict(zip(todays_sources, todays_build.upstream.parts, strict=True))
 
-    def _part(self, before: Package, today: dict[str, Upstream]) -> Upstream:
-        (source,) = before.sources
-        if before.is_pinned and lock.entry_for(before) is None:
-            self.snapshot.assume(without_secrets(source))
-            if source in today:
-                return today[source]
-        # The lock vouches for a pinned source, and with it for all that it refers to.
-        disk = DISK if before.is_pinned else self.snapshot
-        return self._load_part(before, disk)
+        parts = []
+        for part in package.parts:
+            (source,) = part.sources
+            lacks_its_pin = part.is_pinned and lock.entry_for(part) is None
+            if lacks_its_pin:
+                self.snapshot.assume(without_secrets(source))
 
-    def _load_part(self, before: Package, disk: Disk) -> Upstream:
-        hosts = BaseHosts([before], self.snapshot, self._context, is_known=lambda _: True)
-        return load_part(before, self._context._replace(disk=disk, hosts=hosts))
+            if lacks_its_pin and source in todays_parts:
+                parts.append(todays_parts[source])
+            elif part.is_pinned:
+                # The lock vouches for a pinned source, and with it for all that it refers to.
+                parts.append(self._load_part(part, DISK))
+            else:
+                parts.append(self._load_part(part, self.snapshot))
+        return Upstream.of(parts)
 
-    def _vouch_for(self, assumed: list[str], then: Build) -> Notice:
-        """Today's files may stand in for the base's only if they give its committed models."""
-        before = then.package
-        templates = before.templates and self.snapshot.copy(before.templates, lambda _: True)
-        files = package_files(replace(then, package=replace(before, templates=templates)))
-        models = [name for name in files if name.endswith(".py") and not name.startswith("_")]
-        models += files.keys() & {INDEX}
-        place, lack = Place(assumed[0]), f"The base does not hold {first_few(assumed)}"
-        remedy = "Commit a copy of it. `specfix fetch` pins a source that is a URL."
-        if not self.snapshot.has(before.out):
+    def _load_part(self, part: Package, disk: Disk) -> Upstream:
+        hosts = BaseHosts([part], self.snapshot, self._context, base_refers_to=lambda url: True)
+        return load_part(part, self._context._replace(disk=disk, hosts=hosts))
+
+    def _check_assumed_files(self, assumed: list[str], build: Build) -> Notice:
+        """Return a warning if today's files give the base's committed models, or else raise."""
+        place = Place(assumed[0])
+        lack = f"The base does not hold {first_few(assumed)}"
+        if not self.snapshot.has(build.package.out):
             message = f"{lack}, nor any models to check today's against."
-            raise SpecfixError.at(place, message, remedy)
-        committed = self.snapshot.copy(before.out, lambda path: path.suffix == ".py")
-        if not all(has_content(committed / name, files[name]) for name in models):
+            raise SpecfixError.at(place, message, _COMMIT_A_COPY)
+        if not self._gives_committed_models(build):
             message = f"{lack}, and today's does not give the models that are committed there."
-            raise SpecfixError.at(place, message, remedy)
+            raise SpecfixError.at(place, message, _COMMIT_A_COPY)
+
         message = f"{lack}. The models agree with today's, but a change outside them is not seen."
-        return Problem(place, message, remedy).as_warning("base-assumed")
+        return Problem(place, message, _COMMIT_A_COPY).as_warning("base-assumed")
+
+    def _gives_committed_models(self, build: Build) -> bool:
+        package = build.package
+        if package.templates:
+            package = replace(package, templates=self.snapshot.copy_unfiltered(package.templates))
+        files = package_files(replace(build, package=package))
+
+        committed = self.snapshot.copy(package.out, wanted=lambda file: file.suffix == ".py")
+        for name, content in files.items():
+            # The support code may differ, since another release of specfix can have written it.
+            is_model = name.endswith(".py") and not name.startswith("_")
+            if (is_model or name == INDEX) and not has_content(committed / name, content):
+                return False
+        return True
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _blaming_the_base(self) -> Iterator[None]:
+        """Say of an error that it is the base's, and name its file as the working tree does."""
         try:
             yield
         except SpecfixError as error:
             place, message, next_step = error.problems[0]
-            if (original := self.snapshot.original(place.file)) != place.file:
+            original = self.snapshot.original_name(place.file)
+            if original != place.file:
                 place = place._replace(file=original)
                 next_step = "If this change mends that, check it with `regen --check` instead."
             message = f"The base, {self.ref}, cannot be read. {message}"

@@ -1,6 +1,5 @@
 """A project as it was at a commit: its packages, set up to read that commit's files."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,80 +13,111 @@ from specfix.project.wildcards import matching_files
 from specfix.review.snapshot import Snapshot
 from specfix.sources.access import OPTIONS, Access
 
+_PYPROJECT = "pyproject.toml"
+_CONFIG_NAMES = (CONFIG_NAME, _PYPROJECT)
+
 
 def packages_at(snapshot: Snapshot, config: Path) -> dict[str, Package]:
-    """The packages of a config at the commit, as they are written there."""
-    for name in (config.name, CONFIG_NAME, "pyproject.toml"):
-        if packages := _packages_in(snapshot, config.with_name(name)):
+    """Return the packages of a config at the commit, where it may have had another name."""
+    for name in (config.name, *_CONFIG_NAMES):
+        packages = _packages_at_commit(snapshot, config.with_name(name))
+        if packages:
             return packages
     return {}
 
 
 def moved_packages(snapshot: Snapshot, name: str) -> list[Package]:
-    """The packages of this name that were in another config at the commit, and have left it."""
+    """Return the packages of this name that another config had at the commit, and now lacks."""
     moved = []
-    for folder, entries in snapshot.commit.folders.items():
-        for path in (folder / each for each in (CONFIG_NAME, "pyproject.toml") if each in entries):
+    for config in _configs_at_commit(snapshot):
+        try:
+            packages = _packages_at_commit(snapshot, config)
+            if name in packages and name not in _packages_today(config):
+                moved.append(packages[name])
+        except SpecfixError:
             # Another project's config may be faulty, which is none of this review's business.
-            with suppress(SpecfixError):
-                before = _packages_in(snapshot, path).get(name)
-                if before and name not in (_packages(path, path) if path.is_file() else ()):
-                    moved.append(before)
+            continue
     return moved
 
 
 def relocated(snapshot: Snapshot, package: Package) -> Package:
-    """A package of the commit, with its paths leading to copies of the commit's files."""
-    overlays = [found for name in package.overlays for found in _overlays(snapshot, package, name)]
+    """Return a package of the commit, with its paths leading to copies of the commit's files."""
+    overlays = []
+    for entry in package.overlays:
+        overlays += _copy_overlays(snapshot, package.root, entry)
     if not package.is_pinned:
         return replace(package, overlays=overlays)
-    root = snapshot.copy(package.root, wanted=lambda _: False)
-    for path in filter(snapshot.has, pinned_files(package)):
-        copy = root / path.relative_to(package.root)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(snapshot.copy(path).read_bytes())
-    # A local source is read through the snapshot, by its path in the working tree.
-    sources = [
-        source if part.is_pinned else str(package.root / portable(source))
-        for source, part in zip(package.sources, package.parts, strict=True)
-    ]
+
+    # The lock and the pinned copies are found from the package's folder, so that moves too.
+    root = snapshot.copy(package.root, wanted=lambda file: False)
+    for path in pinned_files(package):
+        if snapshot.has(path):
+            copy = root / path.relative_to(package.root)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(snapshot.copy(path).read_bytes())
+
+    sources = []
+    for source, part in zip(package.sources, package.parts, strict=True):
+        if part.is_pinned:
+            sources.append(source)
+        else:
+            # A local source is read through the snapshot, by its path in the working tree.
+            sources.append(str(package.root / portable(source)))
     return replace(package, root=root, sources=sources, overlays=overlays)
 
 
 def access_at(snapshot: Snapshot, access: Access) -> Access:
-    """A package's credentials, with the commit's own certificates and keys."""
-    files: dict[str, Any] = {}
-    for name in OPTIONS:
-        path = getattr(access, name)
+    """Return a package's credentials, with the commit's own certificates and keys."""
+    copies: dict[str, Any] = {}
+    for option in OPTIONS:
+        path = getattr(access, option)
         if not isinstance(path, Path):
             continue
         if snapshot.has(path):
-            files[name] = snapshot.copy(path, wanted=lambda _: True)
+            copies[option] = snapshot.copy_unfiltered(path)
         elif snapshot.checkout.tracks(snapshot.resolve(path)):
             message = "The change adds this file, and `review` takes certificates from the base."
             raise SpecfixError.at(display(path), message, "Merge it in a change of its own.")
         else:
-            # Not through `today`, which would let the change quote a key as a file of the base's.
+            # `locate` would count a key among the base's files, which the change may quote.
             snapshot.refuse_new_link(path)
-    return replace(access, **files)
+    return replace(access, **copies)
 
 
-def _packages_in(snapshot: Snapshot, path: Path) -> dict[str, Package]:
-    return _packages(snapshot.copy(path), path) if snapshot.has(path) else {}
+def _configs_at_commit(snapshot: Snapshot) -> list[Path]:
+    configs = []
+    for folder, entries in snapshot.commit.folders.items():
+        for name in _CONFIG_NAMES:
+            if name in entries:
+                configs.append(folder / name)
+    return configs
 
 
-def _packages(file: Path, path: Path) -> dict[str, Package]:
-    """Those of the config in `file`, read as if it were at `path`."""
-    content = read_bytes(file)
-    is_config = path.name != "pyproject.toml" or configures(content)
-    return parse_config(content, path).packages if is_config else {}
+def _packages_at_commit(snapshot: Snapshot, config: Path) -> dict[str, Package]:
+    if not snapshot.has(config):
+        return {}
+    return _parse_packages(read_bytes(snapshot.copy(config)), config)
 
 
-def _overlays(snapshot: Snapshot, package: Package, name: str) -> list[str]:
-    """What stands for one entry of `overlays`: nothing, if there was no such file."""
-    if name.startswith(BUILTIN):
-        return [name]
-    paths = [package.root / portable(name)]
-    if not snapshot.exists(paths[0]):
-        paths = matching_files(package.root, portable(name).parts, snapshot)
+def _packages_today(config: Path) -> dict[str, Package]:
+    if not config.is_file():
+        return {}
+    return _parse_packages(read_bytes(config), config)
+
+
+def _parse_packages(content: bytes, config: Path) -> dict[str, Package]:
+    if config.name == _PYPROJECT and not configures(content):
+        return {}
+    return parse_config(content, config).packages
+
+
+def _copy_overlays(snapshot: Snapshot, root: Path, entry: str) -> list[str]:
+    """Return the entries that stand for one entry of `overlays`: none, if it matched no file."""
+    if entry.startswith(BUILTIN):
+        return [entry]
+    pattern = portable(entry)
+    if snapshot.exists(root / pattern):
+        paths = [root / pattern]
+    else:
+        paths = matching_files(root, pattern.parts, snapshot)
     return [str(snapshot.copy(path)) for path in paths]

@@ -9,10 +9,13 @@ from specfix.project.git import SUBMODULE, Commit, Git
 
 
 class Checkout:
-    """Paths have no symlink in their folders."""
+    """Answers questions about paths, whose folders must not be symlinks."""
 
     def __init__(self, git: Git, base: Commit | None, scratch: Path) -> None:
-        """A change can edit .gitignore, so what `base` ignores stays ignored."""
+        """A change can edit .gitignore, so what `base` ignores stays ignored.
+
+        A submodule's checkout has no base.
+        """
         self.top = git.folder
         self._git = git
         self._base = base
@@ -58,9 +61,9 @@ class Checkout:
         if path not in self._ignored_at_base:
             name = os.fsencode(f"./{path.relative_to(self.top).as_posix()}")
             options = ("--no-index", "--stdin", "-z")
-            done = self._base_rules.attempt("check-ignore", *options, feed=name + b"\0")
+            check = self._base_rules.attempt("check-ignore", *options, feed=name + b"\0")
             # 1 is "not ignored". Where git cannot tell, the file is better left unread.
-            self._ignored_at_base[path] = done.returncode != 1
+            self._ignored_at_base[path] = check.returncode != 1
         return self._ignored_at_base[path]
 
     @cached_property
@@ -78,6 +81,7 @@ class Checkout:
 
     @cached_property
     def _modes(self) -> dict[Path, str]:
+        """git's mode of each tracked path."""
         modes = {}
         for line in self._names("ls-files", "--stage"):
             details, _, name = line.partition("\t")
@@ -86,34 +90,36 @@ class Checkout:
 
     @cached_property
     def _modified(self) -> set[Path]:
-        return {self.top / name for name in self._names("ls-files", "--modified")}
+        return self._listed_paths("--modified")
 
     @cached_property
     def _untracked(self) -> set[Path]:
-        names = self._names("ls-files", "--others", "--exclude-standard")
-        return {self.top / name for name in names}
+        return self._listed_paths("--others", "--exclude-standard")
 
     @cached_property
     def _ignored(self) -> set[Path]:
-        options = ("--others", "--ignored", "--exclude-standard", "--directory")
-        return {self.top / name for name in self._names("ls-files", *options)}
+        return self._listed_paths("--others", "--ignored", "--exclude-standard", "--directory")
 
     @cached_property
     def _base_rules(self) -> Git:
         """git, in a working tree that holds only the base's .gitignore files."""
         assert self._base is not None
-        tree = Path(tempfile.mkdtemp(dir=self._scratch))
-        files = []
+        ignore_files = {}
         for folder, entries in self._base.folders.items():
             if ".gitignore" in entries:
-                files.append((folder / ".gitignore", entries[".gitignore"]))
-        for (path, _), content in zip(files, self._base.read(files), strict=True):
+                ignore_files[folder / ".gitignore"] = entries[".gitignore"]
+        contents = self._base.read(list(ignore_files.items()))
+
+        tree = Path(tempfile.mkdtemp(dir=self._scratch))
+        for path, content in zip(ignore_files, contents, strict=True):
             copy = tree / path.relative_to(self.top)
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
-        return Git(tree, Path(self._git.line("rev-parse", "--absolute-git-dir")))
+        git_dir = Path(self._git.line("rev-parse", "--absolute-git-dir"))
+        return Git(tree, git_dir)
 
     def _submodule_around(self, path: Path) -> "Checkout | None":
+        """Return the submodule that holds a path, if there is one and it is checked out."""
         for folder in path.parents:
             if self._modes.get(folder) == SUBMODULE and (folder / ".git").exists():
                 if folder not in self._submodules:
@@ -122,6 +128,10 @@ class Checkout:
                 return self._submodules[folder]
         return None
 
+    def _listed_paths(self, *options: str) -> set[Path]:
+        return {self.top / name for name in self._names("ls-files", *options)}
+
     def _names(self, command: str, *options: str) -> list[str]:
+        """Return the entries that a git command lists."""
         listing = os.fsdecode(self._git.output(command, "-z", *options))
         return [name for name in listing.split("\0") if name]

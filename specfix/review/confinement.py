@@ -19,7 +19,10 @@ _COMMIT_IT = "Commit a copy of it, or check a change that you trust with `specfi
 
 
 class Confinement(Disk):
-    """Each `admit` method raises unless the path may be read. None of them opens it."""
+    """Each `admit` method raises unless the path may be read. None of them opens it.
+
+    Here a `real` path is one whose symlinks have been followed.
+    """
 
     def __init__(self, base: Base) -> None:
         self._base = base
@@ -28,7 +31,7 @@ class Confinement(Disk):
         """If so, the config is of the user's own writing, and no pull request's."""
 
     def resolve(self, path: Path) -> Path:
-        """The path with its symlinks followed. Where they loop, opening it will say so."""
+        """Return the path with its symlinks followed. Where they loop, opening it will say so."""
         return real_path(path)
 
     def locate(self, path: Path) -> Path:
@@ -38,16 +41,22 @@ class Confinement(Disk):
         return path
 
     def admit(self, path: Path, may_be_new: bool = False) -> None:
-        """Admit a file that the change names. `may_be_new` if an untracked file names it."""
+        """Admit a file that the change names.
+
+        Set `may_be_new` if it is an untracked file that names it. That cannot be a pull request's.
+        """
         real = self.resolve(path)
         cause = self._fault_of_place(real) or self._fault_of_file(real, may_be_new)
-        if cause == _OF_GIT or (cause and real not in self._base.read_today):
+        if cause is None:
+            return
+        # git's own files can hold the CI job's token, so not even the base opens them.
+        if cause == _OF_GIT or not self._base.reads_beyond_git(real):
             raise _refusal(path, cause)
 
     def admit_chosen(self, path: Path) -> None:
         """Admit a path that the user or the base chose, unless a new symlink diverts it."""
         real = self.resolve(path)
-        if self._is_committed(real) or self._base.snapshot.resolve(path) == real:
+        if self._is_committed(real) or not self._is_behind_new_link(path):
             return
         if real.is_dir():
             self.admit_place(path)
@@ -58,19 +67,21 @@ class Confinement(Disk):
         """Admit a folder to list, or output to compare with. git may well ignore either."""
         real = self.resolve(path)
         cause = self._fault_of_place(real)
-        if cause and real not in self._base.read_today:
+        if cause is not None and not self._base.reads_beyond_git(real):
             raise _refusal(path, cause)
 
     def is_untracked(self, path: Path) -> bool:
         """Whether a file is in the working tree, but cannot have come with a pull request."""
-        real = self.resolve(path)
-        is_behind_link = self._base.snapshot.resolve(path) != real
-        return not is_behind_link and self._checkout.is_new(real)
+        return not self._is_behind_new_link(path) and self._checkout.is_new(self.resolve(path))
+
+    def _is_behind_new_link(self, path: Path) -> bool:
+        return self._base.snapshot.resolve(path) != self.resolve(path)
 
     def _is_committed(self, real: Path) -> bool:
         return self._checkout.tracks(real) and not self._checkout.is_overwritten(real)
 
     def _fault_of_place(self, real: Path) -> str | None:
+        """Return why a path is no part of the working tree, if it is none."""
         if not real.is_relative_to(self._checkout.top):
             return _OUTSIDE
         steps = real.relative_to(self._checkout.top).parts
@@ -79,16 +90,19 @@ class Confinement(Disk):
         return None
 
     def _fault_of_file(self, real: Path, may_be_new: bool) -> str | None:
+        """Return why a file in the working tree is no part of the change, if it is none."""
         checkout = self._checkout
         if checkout.is_overwritten(real):
             return _IGNORED
         if checkout.tracks(real):
             return None
+
         if checkout.is_new(real):
             # In a fresh checkout, an untracked file is the CI job's, and may hold credentials.
             if may_be_new or self.is_config_new or checkout.is_edited:
                 return None
             return _UNTRACKED
+
         if checkout.is_ignored(real) or checkout.was_ignored(real):
             return _IGNORED
         if os.path.lexists(real) and not real.is_dir():

@@ -22,34 +22,40 @@ class BaseHosts:
         packages: Sequence[Package],
         snapshot: Snapshot,
         context: Context,
-        is_known: Callable[[str], bool],
+        base_refers_to: Callable[[str], bool],
     ) -> None:
-        """`is_known` tells whether the base's own spec refers to a URL."""
+        """`base_refers_to` tells whether the base's own spec has a reference to a URL."""
         self._packages = packages
         self._snapshot = snapshot
         self._context = context
-        self._is_known = is_known
+        self._base_refers_to = base_refers_to
 
     def access_to_source(self, url: str) -> Access:
-        """Only the very URL will do: a token may open other paths on its server too."""
+        """Return the credentials for a source, or raise unless the base has the same source.
+
+        Only the very URL will do, since a token may open other paths on its server too.
+        """
         for package in self._packages:
-            if url in map(expand_source, package.sources):
+            if any(expand_source(source) == url for source in package.sources):
                 refuse_unfit_sources(package, self._context)
-                return self._access(package.access)
+                return self._effective_access(package.access)
+
         message = "This source is not pinned, and `review` downloads only what the base names."
         next_step = "Pin it with `specfix fetch`, and commit the result."
         raise SpecfixError.at(without_secrets(url), message, next_step)
 
     def access_to_reference(self, url: str) -> Access:
-        """The base's `allow-refs` must cover the URL."""
+        """Return how to download a `$ref`, or raise unless the base's `allow-refs` covers it."""
         for package in self._packages:
             if any(is_under_url(url, prefix) for prefix in package.access.allowed_refs):
-                access = self._access(package.access.for_strangers())
+                access = self._effective_access(package.access.for_strangers())
                 # The change could pick an address that redirects to wherever it likes.
-                return replace(access, may_leave_origin=self._is_known(url))
+                return replace(access, may_leave_origin=self._base_refers_to(url))
+
         message = "The spec refers to this, and the base's `allow-refs` does not list it."
         next_step = "Commit a copy of it, or merge the new `allow-refs` in a change of its own."
         raise SpecfixError.at(without_secrets(url), message, next_step)
 
-    def _access(self, configured: Access) -> Access:
+    def _effective_access(self, configured: Access) -> Access:
+        """Return a package's settings with the base's files, and the command line's on top."""
         return access_at(self._snapshot, configured).overridden_by(self._context.access)

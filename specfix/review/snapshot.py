@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from specfix.errors import SpecfixError
 from specfix.files import Disk, display, is_data_file, real_path
@@ -13,163 +14,224 @@ from specfix.review.checkout import Checkout
 _MAX_LINKS = 40
 
 
+class _Folder(NamedTuple):
+    """The entries of a folder, and the commit that holds them: the base, or a submodule's."""
+
+    commit: Commit
+    entries: dict[str, Entry]
+
+
+class _PendingCopy(NamedTuple):
+    """A file of a commit that is to be written to `destination`."""
+
+    path: Path
+    entry: Entry
+    destination: Path
+
+
 class Snapshot(Disk, Tree):
-    """Paths are those of the working tree, which is never touched.
+    """Reads a commit by the paths of the working tree, which it never changes.
 
     What git cannot hold, since it is ignored or outside the repository, is read as it is today.
     """
 
     def __init__(self, commit: Commit, scratch: Path) -> None:
         self.commit = commit
+        self.checkout = Checkout(commit.git, commit, scratch)
         self.assumed: list[str] = []
-        """What had to be read as it is today."""
+        """The names of the files and URLs that had to be read as they are today."""
         self.read_today: set[Path] = set()
         """The real paths of all such files, and of the folders that were listed."""
-        self.checkout = Checkout(commit.git, commit, scratch)
         self._scratch = scratch
-        self._folders = {path: (commit, entries) for path, entries in commit.folders.items()}
+        self._folders: dict[Path, _Folder] = {}
+        self._add_folders_of(commit)
 
     def resolve(self, path: Path) -> Path:
         """As `Path.resolve`, but by the commit's symlinks where it is within the repository."""
-        steps, place, links = list(path.absolute().parts), Path(), 0
-        while steps and links <= _MAX_LINKS:
+        steps = list(path.absolute().parts)
+        resolved = Path()
+        links_followed = 0
+        while steps:
             step = steps.pop(0)
-            place = place.parent if step == ".." else place / step
-            if target := self._link_at(place):
-                steps, place, links = [*Path(target).parts, *steps], place.parent, links + 1
-        if steps:
-            raise SpecfixError.at(display(path), "Its symlinks loop.", "Point them at a file.")
-        return place
+            resolved = resolved.parent if step == ".." else resolved / step
+            target = self._link_target(resolved)
+            if not target:
+                continue
+
+            links_followed += 1
+            if links_followed > _MAX_LINKS:
+                raise SpecfixError.at(display(path), "Its symlinks loop.", "Point them at a file.")
+            resolved = resolved.parent
+            steps = [*Path(target).parts, *steps]
+        return resolved
 
     def locate(self, path: Path) -> Path:
-        """A copy of the commit's file, or today's file if the commit has none."""
+        """Return a copy of the commit's file, or today's file if the commit has none."""
         if self.has(path):
             return self.copy(path)
-        self.assume(display(path))
-        return self.today(path)
-
-    def today(self, path: Path) -> Path:
-        """A path that the commit lacks, to read as it is."""
-        self.refuse_new_link(path)
-        self.read_today.add(self.resolve(path))
+        self._accept_todays_file(path)
         return path
-
-    def refuse_new_link(self, path: Path) -> None:
-        """Raises if a path leads elsewhere today than it does by the commit's symlinks."""
-        if real_path(path) != self.resolve(path):
-            message = "The base does not hold this, and a new symlink leads it elsewhere."
-            raise SpecfixError.at(display(path), message, "Put the file itself there, and no link.")
 
     def assume(self, name: str) -> None:
         """Note that something was read as it is today."""
         self.assumed.append(name)
 
+    def refuse_new_link(self, path: Path) -> None:
+        """Raise if a path leads elsewhere today than it does by the commit's symlinks."""
+        if real_path(path) != self.resolve(path):
+            message = "The base does not hold this, and a new symlink leads it elsewhere."
+            raise SpecfixError.at(display(path), message, "Put the file itself there, and no link.")
+
     def has(self, path: Path) -> bool:
         """Whether the commit itself holds a file or a folder."""
-        path = self.resolve(path)
-        return path == self.commit.top or self._entry(path) is not None
+        real = self.resolve(path)
+        return real == self.commit.top or self._entry(real) is not None
 
     def exists(self, path: Path) -> bool:
-        """Whether the commit has the file, or git cannot know of it."""
-        return self.has(path) or self._is_beyond_git(self.resolve(path))
-
-    def copy(self, path: Path, wanted: Callable[[Path], bool] = is_data_file) -> Path:
-        """Copy a file, or a folder's wanted files, out of the commit, and give the copy's path.
-
-        If the commit has no such file, nothing is at that path.
-        """
-        path = self.resolve(path)
-        copy = self._scratch.joinpath(*path.parts[1:])
-        files = {copy: path}
-        if self._is_folder(path):
-            copy.mkdir(parents=True, exist_ok=True)
-            inner = [path / name for name in self._names_in(path) if wanted(path / name)]
-            files = {copy / f.name: self.resolve(f) for f in inner if not self._is_folder(f)}
-        batches: dict[Commit, dict[Path, tuple[Path, Entry]]] = {}
-        for destination, real in files.items():
-            if entry := self._entry(real):
-                batches.setdefault(self._folders[real.parent][0], {})[destination] = real, entry
-            elif self._is_beyond_git(real):
-                self.assume(display(real))
-                _write(destination, self.today(real).read_bytes())
-        for commit, batch in batches.items():
-            for destination, content in zip(batch, commit.read(list(batch.values())), strict=True):
-                _write(destination, content)
-        return copy
+        """Whether the commit has the file, or it exists where git cannot know of it."""
+        return self.has(path) or self._exists_beyond_git(self.resolve(path))
 
     def is_file(self, path: Path) -> bool:
         """Whether a glob may match the path."""
         return self.exists(path) and not self._is_folder(path)
 
     def names_in(self, folder: Path) -> list[str]:
-        """The names in a folder that a wildcard may match."""
+        """Return the names in a folder that a wildcard may match."""
         real = self.resolve(folder)
-        return [name for name in self._names_in(real) if not self._is_left_out(real / name)]
+        names = self._all_names_in(real)
+        return [name for name in names if not self._is_empty_submodule(real / name)]
 
-    def original(self, name: str) -> str:
-        """For a message: the name of the file that `name` is a copy of, if it is one."""
+    def copy(self, path: Path, wanted: Callable[[Path], bool] = is_data_file) -> Path:
+        """Copy a file, or a folder's wanted files, out of the commit, and return the copy's path.
+
+        If the commit has no such file, nothing is at that path.
+        """
+        real = self.resolve(path)
+        copy = self._scratch.joinpath(*real.parts[1:])
+        if not self._is_folder(real):
+            self._copy_files({copy: real})
+            return copy
+
+        copy.mkdir(parents=True, exist_ok=True)
+        files = {}
+        for name in self._all_names_in(real):
+            if wanted(real / name) and not self._is_folder(real / name):
+                files[copy / name] = self.resolve(real / name)
+        self._copy_files(files)
+        return copy
+
+    def copy_unfiltered(self, path: Path) -> Path:
+        """As `copy`, but with all the files of a folder."""
+        return self.copy(path, wanted=lambda file: True)
+
+    def original_name(self, name: str) -> str:
+        """For a message, return the name of the file that `name` is a copy of, if it is one."""
         path = Path(name).absolute().resolve()
         if not path.is_relative_to(self._scratch):
             return name
         return display(self.original_path(path))
 
     def original_path(self, path: Path) -> Path:
-        """The path in the working tree that a copy stands for. Any other stays as it is."""
+        """Return the path in the working tree that a copy stands for. Any other stays as it is."""
         if not path.is_relative_to(self._scratch):
             return path
         return Path(self.commit.top.anchor, path.relative_to(self._scratch))
 
-    def _is_folder(self, path: Path) -> bool:
-        path = self.resolve(path)
-        return self._entries(path) is not None or (path.is_dir() and self._is_beyond_git(path))
+    def _copy_files(self, files: dict[Path, Path]) -> None:
+        """Copy files to the scratch folder. `files` has the real path for each destination."""
+        # git is run once for each commit, and not for each file.
+        by_commit: dict[Commit, list[_PendingCopy]] = {}
+        for destination, path in files.items():
+            entry = self._entry(path)
+            if entry is not None:
+                commit = self._folders[path.parent].commit
+                by_commit.setdefault(commit, []).append(_PendingCopy(path, entry, destination))
+            elif self._exists_beyond_git(path):
+                self._accept_todays_file(path)
+                _write(destination, path.read_bytes())
 
-    def _names_in(self, folder: Path) -> list[str]:
+        for commit, copies in by_commit.items():
+            contents = commit.read([(copy.path, copy.entry) for copy in copies])
+            for copy, content in zip(copies, contents, strict=True):
+                _write(copy.destination, content)
+
+    def _accept_todays_file(self, path: Path) -> None:
+        """Note that a file which the commit lacks is to be read as it is."""
+        self.assume(display(path))
+        self.refuse_new_link(path)
+        self.read_today.add(self.resolve(path))
+
+    def _is_folder(self, path: Path) -> bool:
+        real = self.resolve(path)
+        if self._entries(real) is not None:
+            return True
+        return real.is_dir() and self._exists_beyond_git(real)
+
+    def _all_names_in(self, folder: Path) -> list[str]:
+        """Return the commit's names in a folder, and those of today that git cannot know of."""
         names = set(self._entries(folder) or ())
         # Behind a symlink that the commit lacks lies nothing of the commit's.
         if real_path(folder) == folder and folder.is_dir():
             self.read_today.add(folder)
             for path in folder.iterdir():
-                if self._is_beyond_git(path):
+                if self._exists_beyond_git(path):
                     names.add(path.name)
+        # git itself never writes these two names, but a tree can be made by hand.
         return sorted(names - {".", ".."})
 
-    def _is_beyond_git(self, path: Path) -> bool:
-        is_inside = path.is_relative_to(self.commit.top)
-        return (not is_inside or self.checkout.is_ignored(path)) and path.exists()
+    def _exists_beyond_git(self, path: Path) -> bool:
+        if path.is_relative_to(self.commit.top) and not self.checkout.is_ignored(path):
+            return False
+        return path.exists()
 
-    def _is_left_out(self, path: Path) -> bool:
-        """A submodule that is not checked out, in which a wildcard finds nothing today either."""
+    def _is_empty_submodule(self, path: Path) -> bool:
+        """In a submodule that is not checked out, a wildcard finds nothing today either."""
         entry = self._entry(path)
-        return bool(entry and entry.mode == SUBMODULE and path.is_dir() and not any(path.iterdir()))
+        if entry is None or entry.mode != SUBMODULE:
+            return False
+        return path.is_dir() and not any(path.iterdir())
+
+    def _add_folders_of(self, commit: Commit) -> None:
+        for path, entries in commit.folders.items():
+            self._folders[path] = _Folder(commit, entries)
 
     def _entries(self, folder: Path) -> dict[str, Entry] | None:
-        """None if the commit has no such folder."""
-        if folder not in self._folders:
-            entry = self._entry(folder)
-            if entry is None or entry.mode not in (SUBMODULE, FOLDER):
-                return None
-            if entry.mode == FOLDER:
-                return {}
-            inner = self._folders[folder.parent][0].submodule(folder, entry)
-            self._folders |= {path: (inner, entries) for path, entries in inner.folders.items()}
-        return self._folders[folder][1]
+        """Return a folder's entries, or None if the commit has no such folder."""
+        if folder in self._folders:
+            return self._folders[folder].entries
+
+        entry = self._entry(folder)
+        if entry is None:
+            return None
+        if entry.mode == FOLDER:
+            # A commit lists only the folders that have entries.
+            return {}
+        if entry.mode == SUBMODULE:
+            outer_commit = self._folders[folder.parent].commit
+            self._add_folders_of(outer_commit.submodule(folder, entry))
+            return self._folders[folder].entries
+        return None
 
     def _entry(self, path: Path) -> Entry | None:
-        if not path.parent.is_relative_to(self.commit.top) or path == path.parent:
+        if path == path.parent or not path.parent.is_relative_to(self.commit.top):
             return None
-        return (self._entries(path.parent) or {}).get(path.name)
+        entries = self._entries(path.parent) or {}
+        return entries.get(path.name)
 
-    def _link_at(self, path: Path) -> str | None:
+    def _link_target(self, path: Path) -> str | None:
+        """Return where a path points if, for the commit, it is a symlink."""
         if not path.is_relative_to(self.commit.top):
             return str(path.readlink()) if path.is_symlink() else None
-        entry = self._entry(path)
-        if entry is None and self._is_own_link(path):
-            return str(path.readlink())
-        if entry is None or entry.mode != SYMLINK:
-            return None
-        return os.fsdecode(self._folders[path.parent][0].read([(path, entry)])[0])
 
-    def _is_own_link(self, path: Path) -> bool:
+        entry = self._entry(path)
+        if entry is None:
+            return str(path.readlink()) if self._is_ignored_link(path) else None
+        if entry.mode != SYMLINK:
+            return None
+        (target,) = self._folders[path.parent].commit.read([(path, entry)])
+        return os.fsdecode(target)
+
+    def _is_ignored_link(self, path: Path) -> bool:
         """Whether a path is a symlink that is kept out of git, and so came with no change."""
         if not path.is_symlink() or real_path(path.parent) != path.parent:
             return False
