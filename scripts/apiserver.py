@@ -1,6 +1,7 @@
 """A real kube-apiserver with its etcd, on loopback, for tests and for capturing specs."""
 
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -22,6 +23,8 @@ TOOLS = Path(os.environ.get("SPECFIX_TOOLS") or Path(__file__).resolve().parent.
 
 @dataclass(frozen=True)
 class ApiServer:
+    """A running server, with the token of its administrator."""
+
     version: str
     url: str
     token: str
@@ -37,77 +40,96 @@ class ApiServer:
 
 
 def find_binaries(version: str) -> Path | None:
-    """The folder with that kube-apiserver and an etcd: KUBEBUILDER_ASSETS, or what we installed."""
-    folders = [os.environ.get("KUBEBUILDER_ASSETS"), TOOLS / f"kubernetes-{version}" / "bin"]
-    for folder in filter(None, folders):
-        server = shutil.which("kube-apiserver", path=folder)
-        if server and shutil.which("etcd", path=folder):
-            said = subprocess.run([server, "--version"], capture_output=True, text=True).stdout
-            if said.strip().split("v")[-1].split("-")[0].split("+")[0] == version:
-                return Path(folder)
+    """Return the folder with an etcd and that kube-apiserver: KUBEBUILDER_ASSETS, or our own."""
+    folders = [TOOLS / f"kubernetes-{version}" / "bin"]
+    if os.environ.get("KUBEBUILDER_ASSETS"):
+        folders.insert(0, Path(os.environ["KUBEBUILDER_ASSETS"]))
+
+    for folder in folders:
+        program = shutil.which("kube-apiserver", path=folder)
+        if program and shutil.which("etcd", path=folder) and _version_of(program) == version:
+            return folder
     return None
+
+
+def _version_of(program: str) -> str | None:
+    output = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    match = re.search(r"\d+\.\d+\.\d+", output)
+    return match[0] if match else None
 
 
 @contextmanager
 def running(version: str, *flags: str) -> Iterator[ApiServer]:
+    """Run a server of this version, with more flags for kube-apiserver, until the block ends."""
     binaries = find_binaries(version)
     if binaries is None:
         raise SystemExit(f"kube-apiserver {version} is not installed. Run scripts/install-tools.")
+    if version.startswith("1.25."):
+        flags = ("--feature-gates=JobPodFailurePolicy=true", *flags)
+
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="apiserver-")))
         etcd_port, peer_port, port = free_ports(3)
-        etcd, peer = f"http://127.0.0.1:{etcd_port}", f"http://127.0.0.1:{peer_port}"
-        server = ApiServer(
-            version, f"https://127.0.0.1:{port}", secrets.token_hex(), folder / "apiserver.crt"
-        )
-        (folder / "tokens.csv").write_text(f"{server.token},admin,1,system:masters\n")
+        token = secrets.token_hex()
+        (folder / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
         (folder / "sa.key").write_bytes(_rsa_key())
-        if version.startswith("1.25."):
-            flags = ("--feature-gates=JobPodFailurePolicy=true", *flags)
+
         commands = [
-            [
-                binaries / "etcd",
-                "--data-dir=etcd",
-                "--unsafe-no-fsync",
-                f"--listen-client-urls={etcd}",
-                f"--advertise-client-urls={etcd}",
-                f"--listen-peer-urls={peer}",
-                f"--initial-advertise-peer-urls={peer}",
-                f"--initial-cluster=default={peer}",
-            ],
-            [
-                binaries / "kube-apiserver",
-                f"--etcd-servers={etcd}",
-                "--bind-address=127.0.0.1",
-                "--advertise-address=127.0.0.1",
-                "--endpoint-reconciler-type=none",
-                f"--secure-port={port}",
-                f"--cert-dir={folder}",
-                "--token-auth-file=tokens.csv",
-                "--authorization-mode=RBAC",
-                "--service-account-key-file=sa.key",
-                "--service-account-signing-key-file=sa.key",
-                "--service-account-issuer=https://localhost",
-                "--service-cluster-ip-range=10.0.0.0/24",
-                "--disable-admission-plugins=ServiceAccount",
-                *flags,
-            ],
+            [binaries / "etcd", *_etcd_flags(etcd_port, peer_port)],
+            [binaries / "kube-apiserver", *_apiserver_flags(port, etcd_port, folder), *flags],
         ]
         log = stack.enter_context((folder / "log").open("wb"))
         for command in commands:
             process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+            # The stack calls these in reverse.
             stack.callback(process.wait)
             stack.callback(process.kill)
+
+        server = ApiServer(version, f"https://127.0.0.1:{port}", token, folder / "apiserver.crt")
         _wait_until_ready(server, folder / "log")
         yield server
 
 
+def _etcd_flags(port: int, peer_port: int) -> list[str]:
+    client_url = f"http://127.0.0.1:{port}"
+    peer_url = f"http://127.0.0.1:{peer_port}"
+    return [
+        "--data-dir=etcd",
+        "--unsafe-no-fsync",
+        f"--listen-client-urls={client_url}",
+        f"--advertise-client-urls={client_url}",
+        f"--listen-peer-urls={peer_url}",
+        f"--initial-advertise-peer-urls={peer_url}",
+        f"--initial-cluster=default={peer_url}",
+    ]
+
+
+def _apiserver_flags(port: int, etcd_port: int, folder: Path) -> list[str]:
+    return [
+        f"--etcd-servers=http://127.0.0.1:{etcd_port}",
+        "--bind-address=127.0.0.1",
+        "--advertise-address=127.0.0.1",
+        "--endpoint-reconciler-type=none",
+        f"--secure-port={port}",
+        f"--cert-dir={folder}",
+        "--token-auth-file=tokens.csv",
+        "--authorization-mode=RBAC",
+        "--service-account-key-file=sa.key",
+        "--service-account-signing-key-file=sa.key",
+        "--service-account-issuer=https://localhost",
+        "--service-cluster-ip-range=10.0.0.0/24",
+        "--disable-admission-plugins=ServiceAccount",
+    ]
+
+
 def free_ports(count: int) -> list[int]:
+    """Return that many different ports on loopback, none of which is in use."""
+    ports = []
     with ExitStack() as stack:
-        sockets = [
-            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
-        ]
-        return [each.getsockname()[1] for each in sockets]
+        for _ in range(count):
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            ports.append(listener.getsockname()[1])
+    return ports
 
 
 def _rsa_key() -> bytes:
@@ -120,11 +142,16 @@ def _rsa_key() -> bytes:
 
 def _wait_until_ready(server: ApiServer, log: Path) -> None:
     deadline = time.monotonic() + 120
-    while time.monotonic() < deadline:
-        try:
-            if all(server.request("GET", p).ok for p in ("/readyz", "/api/v1/namespaces/default")):
-                return
-        except OSError:
-            pass
+    while not _is_ready(server):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"kube-apiserver did not start:\n{log.read_text()[-2000:]}")
         time.sleep(0.2)
-    raise TimeoutError(f"kube-apiserver did not start:\n{log.read_text()[-2000:]}")
+
+
+def _is_ready(server: ApiServer) -> bool:
+    try:
+        is_up = server.request("GET", "/readyz").ok
+        # The default namespace appears a moment later.
+        return is_up and server.request("GET", "/api/v1/namespaces/default").ok
+    except OSError:
+        return False

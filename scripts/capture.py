@@ -28,19 +28,20 @@ def capture(server: apiserver.ApiServer) -> str:
 
 
 def one_entry_a_line(spec: dict) -> str:
-    """Small on disk, and a diff still shows which schemas and paths have changed."""
-
-    def section(value: object) -> str:
-        if not isinstance(value, dict):
-            return json.dumps(value)
-        entries = (
-            f"  {json.dumps(key)}: {json.dumps(item, separators=(',', ':'))}"
-            for key, item in value.items()
-        )
-        return "{\n" + ",\n".join(entries) + "\n }"
-
-    sections = (f" {json.dumps(key)}: {section(value)}" for key, value in spec.items())
+    """Return JSON that is small, and whose diff still shows which schemas and paths changed."""
+    sections = []
+    for key, value in spec.items():
+        sections.append(f" {json.dumps(key)}: {section_text(value)}")
     return "{\n" + ",\n".join(sections) + "\n}\n"
+
+
+def section_text(section: object) -> str:
+    if not isinstance(section, dict):
+        return json.dumps(section)
+    lines = []
+    for key, value in section.items():
+        lines.append(f"  {json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}")
+    return "{\n" + ",\n".join(lines) + "\n }"
 
 
 if __name__ == "__main__":

@@ -5,28 +5,35 @@ from collections.abc import Mapping
 
 from specfix.codegen.annotations import PYTHON_TYPES
 from specfix.codegen.target import Family
-from specfix.document import Json, mapping_at, text_at
+from specfix.document import Json, Location, mapping_at, text_at
 from specfix.spec import Spec
-from specfix.spec.crd import crd_versions, list_schemas
-from specfix.spec.kubernetes import GROUP_VERSION_KIND, META, MICRO_TIME
+from specfix.spec.crd import array_schema, crd_versions, list_schemas
+from specfix.spec.kubernetes import GROUP_VERSION_KIND, META, MICRO_TIME, api_version_of
+from specfix.spec.references import reference_to
 from specfix.spec.shapes import NULL, ListOf, MapOf, Record, Recursion, Scalar, Shape, members_of
 
-_GROUP = "apidiscovery.k8s.io"
+_DISCOVERY_GROUP = "apidiscovery.k8s.io"
 _DISCOVERY = "io.k8s.api.apidiscovery."
-_FORMATS = {"date-time": "datetime", MICRO_TIME: "datetime", "date": "date"}
+_TYPES_BY_FORMAT = {"date-time": "datetime", MICRO_TIME: "datetime", "date": "date"}
 _QUANTITY = [Scalar("number"), Scalar("string")]
 _TEXT = {"type": "string"}
 _IN_NAMESPACE = "/namespaces/{namespace}"
-_COLLECTION = re.compile(
-    r"/(?:api|apis/(\w[\w.-]*))/(\w+)(/namespaces/\{namespace\})?/\w[\w.-]*", re.ASCII
+_COLLECTION_PATH = re.compile(
+    r"/(?:api|apis/(?P<group>\w[\w.-]*))/(?P<version>\w+)"
+    r"(?P<namespace>/namespaces/\{namespace\})?/\w[\w.-]*",
+    re.ASCII,
 )
 
 
 def openapi_type(
     shape: Shape, family: Family, names: Mapping[Record | Recursion, str], owner: str
 ) -> str:
-    """A type as the client's `openapi_types` spells it."""
-    match [member for member in members_of(shape) if member != NULL]:
+    """Return a type as the client's `openapi_types` spells it, such as "list[V1Container]".
+
+    `names` has the names of the classes, and `owner` is the schema that has the property.
+    """
+    members = [member for member in members_of(shape) if member != NULL]
+    match members:
         case [Record() as record]:
             return names[record]
         case [ListOf(item)]:
@@ -38,107 +45,127 @@ def openapi_type(
         case [Scalar(format="byte")]:
             return family.byte_type
         case [Scalar() as scalar]:
-            return _FORMATS.get(scalar.format or "", PYTHON_TYPES[scalar.type])
-        case members:
-            return "str" if members == _QUANTITY else "object"
+            return _TYPES_BY_FORMAT.get(scalar.format or "", PYTHON_TYPES[scalar.type])
+    if members == _QUANTITY:
+        return "str"
+    return "object"
 
 
 def collection_paths(spec: Spec) -> dict[str, str]:
-    """By schema, the path at which a server has the objects of its kind."""
+    """Return, by schema, the path at which a server has the objects of its kind."""
     paths: dict[str, str] = {}
-    for path, item in mapping_at(spec.root, "paths").items():
-        if match := _COLLECTION.fullmatch(path):
-            api_version = "/".join(filter(None, match.groups()[:2]))
-            kinds = (text_at(item, verb, GROUP_VERSION_KIND, "kind") for verb in ("get", "post"))
-            schema = spec.kinds.get((api_version, next(filter(None, kinds), "")))
-            # A kind in a namespace also has a path that lists it in all of them.
-            if schema and (match[3] or schema not in paths):
-                paths[schema] = path
-    for each in crd_versions(spec.root):
-        scope = "" if text_at(each.crd, "spec", "scope") == "Cluster" else _IN_NAMESPACE
-        plural = text_at(each.crd, "spec", "names", "plural")
-        if _COLLECTION.fullmatch(path := f"/apis/{each.group}/{each.version}{scope}/{plural}"):
-            paths[each.name] = path
+    for path, path_item in mapping_at(spec.root, "paths").items():
+        match = _COLLECTION_PATH.fullmatch(path)
+        if match is None:
+            continue
+        api_version = api_version_of(match["group"], match["version"])
+        schema = spec.kinds.get((api_version, _kind_served_by(path_item)))
+        # A kind in a namespace also has a path that lists it in all of them.
+        if schema and (match["namespace"] or schema not in paths):
+            paths[schema] = path
+
+    for version in crd_versions(spec.root):
+        is_namespaced = text_at(version.crd, "spec", "scope") != "Cluster"
+        scope = _IN_NAMESPACE if is_namespaced else ""
+        plural = text_at(version.crd, "spec", "names", "plural")
+        path = f"/apis/{version.group}/{version.version}{scope}/{plural}"
+        # Odd names in a CRD must not lead a call to some other path.
+        if _COLLECTION_PATH.fullmatch(path):
+            paths[version.name] = path
     return paths
 
 
+def _kind_served_by(path_item: Json) -> str:
+    listed = text_at(path_item, "get", GROUP_VERSION_KIND, "kind")
+    created = text_at(path_item, "post", GROUP_VERSION_KIND, "kind")
+    return listed or created
+
+
 def with_implied_models(spec: Spec, family: Family | None) -> Spec:
-    """A spec with the lists of its CRDs, and the models that the client imports but it lacks."""
+    """Return a spec with the lists of its CRDs, and the models that only the client has."""
     added = list_schemas(spec.root, spec.raw_schemas)
     if family and family.discovery_kind and META + "ListMeta" in spec.locations:
-        added |= _discovery_models(spec.dialect.schemas_prefix, family)
-    return Spec(spec.root, spec.name, added) if added else spec
+        added |= _discovery_models(spec.dialect.schemas_at, family)
+    if not added:
+        return spec
+    return Spec(spec.root, spec.name, added)
 
 
-def _discovery_models(prefix: str, family: Family) -> dict[str, Json]:
-    added: dict[str, Json] = {}
-    # Client 36 names a class for this that it does not have, so there it stays a dict.
-    kind: Json = {"type": "object"}
+def _discovery_models(schemas_at: Location, family: Family) -> dict[str, Json]:
+    """Return the schemas of API discovery, which the client imports but upstream's spec lacks."""
+    schemas: dict[str, Json] = {}
+    kind_schema: Json
     if family.style == "pydantic":
-        texts = dict.fromkeys(("group", "version", "kind"), _TEXT)
-        added[META + "GroupVersionKind"] = _record("The name of a type in the API.", **texts)
-        kind = {"$ref": f"{prefix}{META}GroupVersionKind"}
+        schemas[META + "GroupVersionKind"] = _object(
+            "The name of a type in the API.", group=_TEXT, version=_TEXT, kind=_TEXT
+        )
+        kind_schema = reference_to((*schemas_at, META + "GroupVersionKind"))
+    else:
+        # Client 36 names a class for this that it does not have, so there it stays a dict.
+        kind_schema = {"type": "object"}
+
     for version in ("v2", "v2beta1"):
-        added |= _discovery_schemas(version, prefix, kind)
-    return added
+        for name, schema in _discovery_schemas(version, schemas_at, kind_schema).items():
+            schemas[f"{_DISCOVERY}{version}.{name}"] = schema
+    return schemas
 
 
-def _record(description: str, **properties: Json) -> Json:
-    return {"description": description, "type": "object", "properties": properties}
+def _discovery_schemas(version: str, schemas_at: Location, kind_schema: Json) -> dict[str, Json]:
+    """Return one version's schemas, by their short names. Arguments follow their order."""
 
-
-def _list(item: Json) -> Json:
-    return {"type": "array", "items": item}
-
-
-def _discovery_schemas(version: str, prefix: str, kind: Json) -> dict[str, Json]:
-    def many(name: str) -> Json:
-        return _list({"$ref": f"{prefix}{_DISCOVERY}{version}.{name}"})
+    def list_of(name: str) -> Json:
+        return array_schema(reference_to((*schemas_at, f"{_DISCOVERY}{version}.{name}")))
 
     schemas = {
-        "APIGroupDiscoveryList": _record(
+        "APIGroupDiscoveryList": _object(
             "The API groups that a server offers.",
             apiVersion=_TEXT,
             kind=_TEXT,
-            metadata={"$ref": f"{prefix}{META}ListMeta"},
-            items=many("APIGroupDiscovery"),
+            metadata=reference_to((*schemas_at, META + "ListMeta")),
+            items=list_of("APIGroupDiscovery"),
         ),
-        "APIGroupDiscovery": _record(
+        "APIGroupDiscovery": _object(
             "An API group and its versions.",
             apiVersion=_TEXT,
             kind=_TEXT,
-            metadata={"$ref": f"{prefix}{META}ObjectMeta"},
-            versions=many("APIVersionDiscovery"),
+            metadata=reference_to((*schemas_at, META + "ObjectMeta")),
+            versions=list_of("APIVersionDiscovery"),
         ),
-        "APIVersionDiscovery": _record(
+        "APIVersionDiscovery": _object(
             "A version of an API group, and its resources.",
             version=_TEXT,
-            resources=many("APIResourceDiscovery"),
+            resources=list_of("APIResourceDiscovery"),
             freshness=_TEXT,
         ),
-        "APIResourceDiscovery": _record(
+        "APIResourceDiscovery": _object(
             "A resource, and what can be done with it.",
             resource=_TEXT,
-            responseKind=kind,
+            responseKind=kind_schema,
             scope=_TEXT,
             singularResource=_TEXT,
-            verbs=_list(_TEXT),
-            shortNames=_list(_TEXT),
-            categories=_list(_TEXT),
-            subresources=many("APISubresourceDiscovery"),
+            verbs=array_schema(_TEXT),
+            shortNames=array_schema(_TEXT),
+            categories=array_schema(_TEXT),
+            subresources=list_of("APISubresourceDiscovery"),
         ),
-        "APISubresourceDiscovery": _record(
+        "APISubresourceDiscovery": _object(
             "A subresource, such as a status.",
             subresource=_TEXT,
-            responseKind=kind,
-            acceptedTypes=_list(kind),
-            verbs=_list(_TEXT),
+            responseKind=kind_schema,
+            acceptedTypes=array_schema(kind_schema),
+            verbs=array_schema(_TEXT),
         ),
     }
+
     if version == "v2beta1":
-        # Positional arguments follow this order, which differs between the client's two versions.
+        # In the client's class for this version, that argument comes last.
         properties = schemas["APISubresourceDiscovery"]["properties"]
         properties["acceptedTypes"] = properties.pop("acceptedTypes")
-    for name in ("APIGroupDiscovery", "APIGroupDiscoveryList"):
-        schemas[name][GROUP_VERSION_KIND] = [{"group": _GROUP, "kind": name, "version": version}]
-    return {f"{_DISCOVERY}{version}.{name}": schema for name, schema in schemas.items()}
+    for kind in ("APIGroupDiscovery", "APIGroupDiscoveryList"):
+        tag = {"group": _DISCOVERY_GROUP, "kind": kind, "version": version}
+        schemas[kind][GROUP_VERSION_KIND] = [tag]
+    return schemas
+
+
+def _object(description: str, **properties: Json) -> Json:
+    return {"description": description, "type": "object", "properties": properties}

@@ -7,11 +7,14 @@ from pathlib import Path
 from specfix.check.finding import Finding
 from specfix.check.fixes import Fixer, with_reason
 from specfix.commands.result import FindingRow, Result
+from specfix.document import Json
 from specfix.errors import SpecfixError, counted
 from specfix.escaping import without_secrets
+from specfix.kubernetes.asking import Server
 from specfix.kubernetes.kubectl import Kubectl
-from specfix.kubernetes.probe import FAULTS, Observation, Prober, strongest
+from specfix.kubernetes.probe import Prober
 from specfix.kubernetes.server import ApiServer
+from specfix.kubernetes.verdicts import Observation, strongest
 from specfix.pipeline.samples import read_samples
 from specfix.project.additions import add_actions
 from specfix.project.config import Config
@@ -35,54 +38,93 @@ def probe(
     config: Config | None,
 ) -> Result:
     """Send each manifest by dry run, with one required field left out at a time."""
-    is_cluster = cluster_context(server) is not None
-    if not is_cluster and (not is_url(server) or "?" in server or "#" in server):
-        message = "This is not the address of a server."
-        next_step = "Write cluster:, or https://HOST:PORT."
-        raise SpecfixError.at(without_secrets(server), message, next_step)
+    _refuse_odd_address(server)
     if suggest:
         Inputs([], config).refuse_as_overlay(suggest, "--suggest")
     manifests = read_samples(paths)
+
+    # The spec decides what is safe to send, so it must come from this very server.
     context = context._replace(access=replace(context.access, may_leave_origin=False))
-    source = server if is_cluster else f"{server.rstrip('/')}/openapi/v2"
-    spec = open_source(source, Path.cwd()).read_spec(context).spec
-    api = Kubectl(server, rate) if is_cluster else ApiServer(server, context.access, rate)
-    prober = Prober(spec, api, trusts_aggregated=aggregated)
+    spec, api_server = _connect(server, context, rate)
+    prober = Prober(spec, api_server, trusts_aggregated=aggregated)
+
     observations: list[Observation] = []
-    for done, manifest in enumerate(manifests):
+    for index, manifest in enumerate(manifests):
         if context.on_progress:
-            context.on_progress("Manifests", done, len(manifests))
+            context.on_progress("Manifests", index, len(manifests))
         observations += prober.probe(manifest)
     observations = strongest(observations)
-    faults = [each for each in observations if each.verdict in FAULTS]
-    fields = counted(sum(1 for each in observations if each.record), "required field")
-    remarks = [f"{counted(len(manifests), 'manifest')}, {fields}: {len(faults)} to correct."]
-    if unprobed := sum(1 for each in observations if not each.record and not each.location):
-        remarks.append(f"Not probed: {counted(unprobed, 'manifest')}.")
+
+    remarks = _summary(len(manifests), observations)
     if suggest:
         with exclusive_project(config):
-            remarks.append(_suggest(suggest, spec, faults))
+            remarks.append(_suggest(suggest, spec, observations))
+
+    verdicts = {observation.verdict for observation in observations}
     return Result(
-        findings=[_row(each) for each in observations],
+        findings=[_row(observation) for observation in observations],
         remarks=remarks,
-        is_inconclusive={each.verdict for each in observations} == {"inconclusive"},
+        is_inconclusive=verdicts == {"inconclusive"},
     )
 
 
-def _suggest(path: Path, spec: Spec, faults: list[Observation]) -> str:
+def _refuse_odd_address(server: str) -> None:
+    is_plain_url = is_url(server) and "?" not in server and "#" not in server
+    if cluster_context(server) is None and not is_plain_url:
+        message = "This is not the address of a server."
+        next_step = "Write cluster:, or https://HOST:PORT."
+        raise SpecfixError.at(without_secrets(server), message, next_step)
+
+
+def _connect(server: str, context: Context, rate: float) -> tuple[Spec, Server]:
+    """Return the server's own spec, and the means to ask it."""
+    if cluster_context(server) is not None:
+        upstream = open_source(server, Path.cwd()).read_spec(context)
+        return upstream.spec, Kubectl(server, rate)
+    upstream = open_source(f"{server.rstrip('/')}/openapi/v2", Path.cwd()).read_spec(context)
+    return upstream.spec, ApiServer(server, context.access, rate)
+
+
+def _summary(manifest_count: int, observations: list[Observation]) -> list[str]:
+    field_count = 0
+    fault_count = 0
+    unprobed_count = 0
+    for observation in observations:
+        if observation.record:
+            field_count += 1
+        elif not observation.location:
+            unprobed_count += 1
+        if observation.is_fault:
+            fault_count += 1
+
+    manifests = counted(manifest_count, "manifest")
+    fields = counted(field_count, "required field")
+    remarks = [f"{manifests}, {fields}: {fault_count} to correct."]
+    if unprobed_count:
+        remarks.append(f"Not probed: {counted(unprobed_count, 'manifest')}.")
+    return remarks
+
+
+def _suggest(path: Path, spec: Spec, observations: list[Observation]) -> str:
+    """Add an action for each fault to an overlay file, and return a remark on that."""
     fixer = Fixer(spec)
-    actions = [
-        action
-        for each in faults
-        if each.record
-        for action in with_reason(fixer.optional(each.record, each.key), each.message)
-    ]
+    actions: list[Json] = []
+    for observation in observations:
+        if observation.is_fault and observation.record:
+            fix = fixer.optional(observation.record, observation.key)
+            actions += with_reason(fix, observation.message)
+
     with batch_in(*folders_of(path)) as batch:
         return add_actions(batch, path, "Required fields that the server does not require", actions)
 
 
-def _row(seen: Observation) -> FindingRow:
+def _row(observation: Observation) -> FindingRow:
     finding = Finding(
-        seen.verdict, seen.manifest, seen.location, seen.message, seen.record, seen.key or None
+        observation.verdict,
+        observation.manifest,
+        observation.location,
+        observation.message,
+        observation.record,
+        observation.key or None,
     )
-    return FindingRow.of(finding, is_failure=seen.verdict in FAULTS)
+    return FindingRow.of(finding, is_failure=observation.is_fault)

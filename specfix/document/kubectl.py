@@ -8,28 +8,23 @@ from specfix.document.limits import MAX_DIGITS
 from specfix.document.numbers import SpeltInt, read_float
 from specfix.document.values import Json, list_at, text_at, value_at
 
-_WORDS: dict[str, Json] = {
-    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
-    **dict.fromkeys(("y", "Y", "yes", "Yes", "YES", "on", "On", "ON"), True),
-    **dict.fromkeys(("n", "N", "no", "No", "NO", "off", "Off", "OFF"), False),
-    **dict.fromkeys(("true", "True", "TRUE"), True),
-    **dict.fromkeys(("false", "False", "FALSE"), False),
-    **dict.fromkeys((".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF"), math.inf),
-    **dict.fromkeys(("-.inf", "-.Inf", "-.INF"), -math.inf),
-    **dict.fromkeys((".nan", ".NaN", ".NAN"), math.nan),
-}
+_NULL_WORDS = {"", "~", "null", "Null", "NULL"}
+_TRUE_WORDS = {"y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE"}
+_FALSE_WORDS = {"n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE"}
+_NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
 _INTEGER = re.compile(
     r"[-+]?(?:(?P<octal>0[0-7]*)|[1-9][0-9]*|0[bB][01]+|0[oO][0-7]+|0[xX][0-9a-fA-F]+)"
 )
 _SIGNED_BINARY = re.compile(r"0b([-+][01]+)")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_UNDERSCORE_NOT_BETWEEN_DIGITS = re.compile(r"(?<![0-9])_|_(?![0-9])")
 _INT64 = range(-(2**63), 2**63)
 _UINT64 = range(2**64)
 _MAX_FLOAT32 = 3.4028235e38
 
 
 def is_kubernetes(data: Json) -> bool:
-    """Whether a document is an object, a list with one, or a watch event."""
+    """Whether a document is a Kubernetes object, a list with one, or a watch event."""
     for candidate in (data, value_at(data, ("object",)), *list_at(data)):
         kind = text_at(candidate, "kind")
         if kind and text_at(candidate, "apiVersion"):
@@ -43,34 +38,54 @@ def is_kubernetes(data: Json) -> bool:
 
 
 def kubectl_scalar(text: str) -> Json:
-    """What an unquoted scalar means: `yes` is true, and `0400` is 256."""
-    if text in _WORDS:
-        return _WORDS[text]
+    """Return what an unquoted scalar means: `yes` is true, and `0400` is 256."""
+    if text in _NULL_WORDS:
+        return None
+    if text in _TRUE_WORDS:
+        return True
+    if text in _FALSE_WORDS:
+        return False
     if text[0] not in "+-.0123456789" or len(text) > MAX_DIGITS:
         return text
-    if text[0] == "." and re.search(r"(?<![0-9])_|_(?![0-9])", text):
+
+    number = _number(text)
+    if number is None:
         return text
+    return number
+
+
+def _number(text: str) -> int | float | None:
+    """Return None if Go finds no number in the text."""
+    if _NOT_FINITE.fullmatch(text):
+        return float(text.replace(".", ""))
+    # Go ignores every underscore, unless the text begins with a dot.
+    if text.startswith(".") and _UNDERSCORE_NOT_BETWEEN_DIGITS.search(text):
+        return None
     digits = text.replace("_", "")
+
     integer = _integer(digits)
     if integer is not None:
         return integer
     if not _FLOAT.fullmatch(digits) or math.isinf(float(digits)):
-        return text
-    if not digits.lstrip("+-").isdecimal():
-        return read_float(digits)
-    # Go takes `089`, which is no octal number, and a number over 64 bits for floats.
-    number = float(digits)
-    return read_float(repr(number).removesuffix(".0"))
+        return None
+    if digits.lstrip("+-").isdecimal():
+        # Go takes `089`, which is no octal number, and a number over 64 bits for floats.
+        digits = repr(float(digits)).removesuffix(".0")
+    return read_float(digits)
 
 
 def _integer(digits: str) -> int | float | None:
-    """None if Go finds no integer of 64 bits there."""
-    if match := _INTEGER.fullmatch(digits):
-        number = int(digits, 8 if match["octal"] else 0)
-    elif match := _SIGNED_BINARY.fullmatch(digits):
-        number = int(match[1], 2)
+    """Return None if Go finds no integer of 64 bits there."""
+    usual = _INTEGER.fullmatch(digits)
+    if usual:
+        # With base 0, Python goes by the prefix, but it refuses a bare leading zero.
+        number = int(digits, 8 if usual["octal"] else 0)
     else:
-        return None
+        signed_binary = _SIGNED_BINARY.fullmatch(digits)
+        if signed_binary is None:
+            return None
+        number = int(signed_binary[1], 2)
+
     if number in _INT64:
         return number
     if number in _UINT64 and not digits.startswith("+"):
@@ -80,31 +95,46 @@ def _integer(digits: str) -> int | float | None:
 
 
 def kubectl_key(value: str | int | float) -> str:
-    """The JSON key for a scalar. A key is read as a value first, so `on` ends up as "true"."""
+    """Return the JSON key for a scalar. A key is read as a value first, so `on` becomes "true"."""
     if isinstance(value, str):
         return value
     if isinstance(value, int):
         return str(value).lower()
     if math.isnan(value):
         return ".nan"
-    if abs(value) > _MAX_FLOAT32:
-        return ".inf" if value > 0 else "-.inf"
-    # Go prints the fewest digits that give the same 32-bit float.
-    packed = struct.pack("f", value)
-    (rounded,) = struct.unpack("f", packed)
-    for digits in range(6, 9):
-        if struct.pack("f", float(f"{rounded:.{digits}g}")) == packed:
+    if value > _MAX_FLOAT32:
+        return ".inf"
+    if value < -_MAX_FLOAT32:
+        return "-.inf"
+    return _float32_text(value)
+
+
+def _float32_text(value: float) -> str:
+    """Write a number as Go does: with the fewest digits that give the same 32-bit float."""
+    rounded = _as_float32(value)
+    # `g` drops trailing zeros, so six digits cover any fewer. Nine are always enough.
+    for digits in (6, 7, 8, 9):
+        text = f"{rounded:.{digits}g}"
+        if _as_float32(float(text)) == rounded:
             break
-    else:
-        digits = 9
-    if abs(rounded) >= 1e6:
-        return re.sub(r"\.?0*e", "e", f"{rounded:.{digits - 1}e}")
-    return f"{rounded:.{digits}g}"
+    if abs(rounded) < 1e6:
+        return text
+    return re.sub(r"\.?0*e", "e", f"{rounded:.{digits - 1}e}")
+
+
+def _as_float32(value: float) -> float:
+    rounded: float = struct.unpack("f", struct.pack("f", value))[0]
+    return rounded
 
 
 def ambiguous_number(value: Json) -> SpeltInt | None:
-    """The first number in a YAML 1.2 value that Kubernetes would have read as another."""
-    if isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
-        return next(filter(None, map(ambiguous_number, items)), None)
-    return value if isinstance(value, SpeltInt) and value.is_ambiguous else None
+    """Return the first number in a YAML 1.2 value that Kubernetes would have read as another."""
+    if isinstance(value, SpeltInt) and value.is_ambiguous:
+        return value
+    if isinstance(value, dict):
+        value = list(value.values())
+    for item in list_at(value):
+        number = ambiguous_number(item)
+        if number is not None:
+            return number
+    return None

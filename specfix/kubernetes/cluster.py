@@ -5,52 +5,75 @@ from urllib.parse import quote
 
 from specfix.document import Document, Json, Stream, dump, mapping_at, parse, text_at
 from specfix.errors import SpecfixError, shorten
-from specfix.kubernetes.kubectl import Answer, Kubectl
+from specfix.kubernetes.kubectl import Kubectl, RawAnswer
 from specfix.kubernetes.openapi_index import is_index, spec_from_index
 from specfix.sources.context import Context
 from specfix.spec.crd import as_whole_crd
 from specfix.spec.dialects import CRD, SWAGGER, crds_in, dialect_of, require_dialect
 
 _CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+# A server or an installer sets these in any CRD's `spec`, so they are no sign of drift.
+_SET_ON_INSTALLING = ("conversion", "preserveUnknownFields")
 
 
 def read_cluster(source: str, context: Context) -> Document:
-    """Its /openapi/v3, or else its /openapi/v2.
+    """Return the cluster's /openapi/v3, or else its /openapi/v2.
 
-    To be compared with `context.form`, it is v2 if that is Swagger. If that is some CRDs, it is
-    the same CRDs as the cluster has them.
+    If the result is to be compared with `context.form`, it takes that form: /openapi/v2 for
+    Swagger, and for some CRDs the same CRDs as the cluster has them.
     """
-    cluster, dialect = Kubectl(source), dialect_of(context.form)
-    if dialect != CRD:
-        return (None if dialect == SWAGGER else _openapi3(cluster, context)) or _swagger(cluster)
-    crds = Stream(filter(None, (_served_crd(cluster, crd) for _, crd in crds_in(context.form))))
-    if not crds:
-        message = "The cluster has none of the package's CRDs."
-        raise SpecfixError.at(source, message, "Check the context, or install them.")
-    return Document(source, crds, "yaml", "")
+    cluster = Kubectl(source)
+    dialect = dialect_of(context.form)
+    if dialect == CRD:
+        return _read_crds(cluster, context.form)
+    if dialect == SWAGGER:
+        return _read_swagger(cluster)
+    return _read_openapi3(cluster, context) or _read_swagger(cluster)
 
 
-def _openapi3(cluster: Kubectl, context: Context) -> Document | None:
-    if (answer := cluster.read("/openapi/v3")).status == 404:
+def _read_openapi3(cluster: Kubectl, context: Context) -> Document | None:
+    answer = cluster.read("/openapi/v3")
+    if answer.status == 404:
         return None
-    index = _document(cluster, "/openapi/v3", answer)
+    index = _as_document(answer, cluster, "/openapi/v3")
     if not is_index(index.data):
         return None
-    return spec_from_index(index, partial(_group, cluster), context.on_progress)
+    return spec_from_index(index, partial(_read_group, cluster), context.on_progress)
 
 
-def _group(cluster: Kubectl, path: str) -> Document | None:
+def _read_group(cluster: Kubectl, path: str) -> Document | None:
+    """Return the document of an API group, or None if the group's server is down."""
     answer = cluster.read(path)
-    return None if answer.status == 503 else _document(cluster, path.partition("?")[0], answer)
+    if answer.status == 503:
+        return None
+    return _as_document(answer, cluster, path.partition("?")[0])
 
 
-def _swagger(cluster: Kubectl) -> Document:
-    root = _document(cluster, "/openapi/v2", cluster.read("/openapi/v2")).data
+def _read_swagger(cluster: Kubectl) -> Document:
+    root = _as_document(cluster.read("/openapi/v2"), cluster, "/openapi/v2").data
     require_dialect(root, cluster.name)
     return Document(cluster.name, root, "json", dump(root, "json"))
 
 
-def _document(cluster: Kubectl, path: str, answer: Answer) -> Document:
+def _read_crds(cluster: Kubectl, own_crds: Json) -> Document:
+    served_crds = Stream()
+    for _, own in crds_in(own_crds):
+        name = f"{text_at(own, 'spec', 'names', 'plural')}.{text_at(own, 'spec', 'group')}"
+        path = f"{_CRDS}/{quote(name, safe='')}"
+        answer = cluster.read(path)
+        if answer.status != 404:
+            served = _as_document(answer, cluster, path).data
+            spec = _comparable_spec(mapping_at(served, "spec"), own["spec"])
+            served_crds.append(as_whole_crd({**own, "spec": spec}))
+
+    if not served_crds:
+        message = "The cluster has none of the package's CRDs."
+        raise SpecfixError.at(cluster.name, message, "Check the context, or install them.")
+    return Document(cluster.name, served_crds, "yaml", "")
+
+
+def _as_document(answer: RawAnswer, cluster: Kubectl, path: str) -> Document:
+    """Parse the answer to a GET of `path`. Raises if it is a refusal."""
     if answer.status != 200:
         message = f"The cluster does not give {path}: {shorten(answer.message, 200)}."
         next_step = "Ask for the right to read it." if answer.status == 403 else "Try again."
@@ -58,29 +81,36 @@ def _document(cluster: Kubectl, path: str, answer: Answer) -> Document:
     return parse(answer.content, cluster.name)
 
 
-def _served_crd(cluster: Kubectl, own: Json) -> Json | None:
-    """The cluster's version of a CRD, without what a server or an installer adds to any."""
-    names = mapping_at(own, "spec", "names")
-    name = f"{text_at(names, 'plural')}.{text_at(own, 'spec', 'group')}"
-    path = f"{_CRDS}/{quote(name, safe='')}"
-    if (answer := cluster.read(path)).status == 404:
-        return None
-    spec = dict(mapping_at(_document(cluster, path, answer).data, "spec"))
-    for key in ("conversion", "preserveUnknownFields"):
+def _comparable_spec(served: dict[str, Json], own: dict[str, Json]) -> Json:
+    """Return the `spec` of a served CRD, without what a server or an installer does to any."""
+    spec = dict(served)
+    for key in _SET_ON_INSTALLING:
         spec.pop(key, None)
-        spec |= {key: own["spec"][key]} if key in own["spec"] else {}
-    kind = text_at(spec, "names", "kind")
-    implied = {"singular": kind.lower(), "listKind": f"{kind}List"}
-    served = mapping_at(spec, "names").items()
-    spec["names"] = {k: v for k, v in served if k in names or v != implied.get(k)}
-    return as_whole_crd({**own, "spec": _with_nulls_of(own["spec"], spec)})
+        if key in own:
+            spec[key] = own[key]
+
+    kind = text_at(served, "names", "kind")
+    default_names = {"singular": kind.lower(), "listKind": f"{kind}List"}
+    spec["names"] = {}
+    for key, name in mapping_at(served, "names").items():
+        if key in mapping_at(own, "names") or name != default_names.get(key):
+            spec["names"][key] = name
+
+    return _with_nulls_of(own, spec)
 
 
 def _with_nulls_of(own: Json, served: Json) -> Json:
-    """A server drops a key whose value is null, and that is no change."""
+    """A server drops a key whose value is null. That is no change, so this puts each one back."""
     if isinstance(own, list) and isinstance(served, list):
-        return [*map(_with_nulls_of, own, served), *served[len(own) :]]
+        shared_items = map(_with_nulls_of, own, served)
+        return [*shared_items, *served[len(own) :]]
     if not isinstance(own, dict) or not isinstance(served, dict):
         return served
-    nulls = {key: None for key, value in own.items() if value is None}
-    return nulls | {key: _with_nulls_of(own.get(key), value) for key, value in served.items()}
+
+    restored: dict[str, Json] = {}
+    for key, value in own.items():
+        if value is None:
+            restored[key] = None
+    for key, value in served.items():
+        restored[key] = _with_nulls_of(own.get(key), value)
+    return restored

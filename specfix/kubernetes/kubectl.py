@@ -13,7 +13,7 @@ from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError, shorten
 from specfix.escaping import without_link_secrets
 from specfix.files import too_large
-from specfix.kubernetes.server import Pace
+from specfix.kubernetes.asking import Answer, Pace
 from specfix.sources.download import timeout_seconds
 from specfix.sources.urls import cluster_context
 
@@ -21,11 +21,16 @@ _TIMEOUTS_IN_ALL = 4
 """One run of kubectl may take this many times `timeout_seconds()`."""
 _POD_TOKEN = Path("/var/run/secrets/kubernetes.io/serviceaccount/token")
 _HOST_AND_PATH = re.compile(r"^((?:\w+://)?[^/]*)(.*)")
-_REFUSAL = re.compile(r"^Error from server(?: \((\w+)\))?: (.*)", re.MULTILINE | re.DOTALL)
-_INVALID = re.compile(
-    r'^The (?:request is invalid:? ?|(?=\S+ ".*" is invalid))(.*)', re.MULTILINE | re.DOTALL
+
+# kubectl prints no status, so it is read back from these words.
+_REFUSAL = re.compile(
+    r"^Error from server(?: \((?P<reason>\w+)\))?: (?P<message>.*)", re.MULTILINE | re.DOTALL
 )
-_STATUSES = {
+_INVALID = re.compile(
+    r'^The (?:request is invalid:? ?|(?=\S+ ".*" is invalid))(?P<message>.*)',
+    re.MULTILINE | re.DOTALL,
+)
+_STATUS_BY_REASON = {
     "BadRequest": 400,
     "Forbidden": 403,
     "NotFound": 404,
@@ -35,107 +40,138 @@ _STATUSES = {
     "TooManyRequests": 429,
     "ServiceUnavailable": 503,
 }
-_LOG_IN = "Log in again, or get a new kubeconfig. `kubectl auth whoami` tries it."
-# What kubectl says, and what that means for the user.
-_FAILURES = {
-    "must be logged in|Please enter Username|tls: (expired|bad) certificate": (
+_OWN_ERROR_STARTS = ("error:", "Error in", "Unable to", "The connection")
+
+
+class _Failure(NamedTuple):
+    """A reason why kubectl got no answer, and the pattern of the words that show it."""
+
+    pattern: str
+    cause: str
+    next_step: str
+
+
+_FAILURES = (
+    _Failure(
+        "must be logged in|Please enter Username|tls: (expired|bad) certificate",
         "The cluster does not accept the kubeconfig's credentials: they are expired or missing",
-        _LOG_IN,
+        "Log in again, or get a new kubeconfig. `kubectl auth whoami` tries it.",
     ),
-    "getting credentials|exec plugin": (
+    _Failure(
+        "getting credentials|exec plugin",
         "The kubeconfig's exec plugin gave no credentials",
         "Install it, or log in with it. `kubectl auth whoami` shows what it says.",
     ),
-    "Error in configuration|invalid configuration": (
+    _Failure(
+        "Error in configuration|invalid configuration",
         "kubectl cannot use the kubeconfig",
         "Check KUBECONFIG, and the files that it names.",
     ),
-    "x509|tls:": (
+    _Failure(
+        "x509|tls:",
         "The cluster's certificate is not trusted",
         "Check the kubeconfig's `certificate-authority`, or get a new kubeconfig.",
     ),
-    "": ("kubectl cannot reach the cluster", "Check the kubeconfig, and that the cluster runs."),
-}
+)
+_UNREACHABLE = _Failure(
+    "", "kubectl cannot reach the cluster", "Check the kubeconfig, and that the cluster runs."
+)
 
 
-class Answer(NamedTuple):
-    """A body, or else why the server refused."""
+class RawAnswer(NamedTuple):
+    """The body of a reply as it came, or else why the server refused."""
 
     status: int
     content: bytes = b""
     reason: str = ""
     message: str = ""
 
+    def parsed(self) -> Answer:
+        """Return the answer as the server itself would have given it."""
+        if self.status == 200:
+            return Answer.parse(self.status, self.content)
+        return Answer(self.status, {"reason": self.reason, "message": self.message})
+
 
 class Kubectl:
-    """The cluster of a source `cluster:CONTEXT`. Only reads and dry runs can be sent to it."""
+    """The cluster of a source `cluster:CONTEXT`, as a `Server`.
+
+    Each request raises SpecfixError if the cluster cannot be reached, or does not know the user.
+    """
 
     def __init__(self, source: str, rate: float | None = None) -> None:
         """Raises if there is no kubectl, or no such context."""
         self.name = source
-        if (program := shutil.which("kubectl")) is None:
+        self._pace = Pace(rate) if rate else None
+
+        program = shutil.which("kubectl")
+        if program is None:
             message = "specfix asks a cluster through kubectl, which is not on the PATH."
             raise SpecfixError.at(source, message, "Install kubectl, or name the server's URL.")
+        self._command = [program]
         context = cluster_context(source)
-        self._command = [program, *([f"--context={context}"] if context else [])]
-        self._pace = Pace(rate) if rate else None
+        if context:
+            self._command.append(f"--context={context}")
+
         # A gateway such as Rancher serves a cluster under a path. Only from 1.34 on does --raw
         # put that path first, so kubectl is told of the host alone.
-        host, self._prefix = _HOST_AND_PATH.findall(self._server(context))[0]
-        self._command += [f"--server={host}"] if self._prefix else []
+        host, self._path_prefix = _HOST_AND_PATH.findall(self._server_address(context))[0]
+        if self._path_prefix:
+            self._command.append(f"--server={host}")
 
-    def read(self, path: str) -> Answer:
-        """GET a path. Raises if the cluster cannot be reached, or does not know the user."""
-        return self._ask("get", path)
+    def read(self, path: str) -> RawAnswer:
+        """Send a GET, and leave its body unparsed."""
+        return self._ask("get", f"--raw={self._path_prefix}{path}")
 
-    def get(self, path: str) -> tuple[int, Json]:
-        """The status and the parsed body of a GET."""
-        return _parsed(self.read(path))
+    def get(self, path: str) -> Answer:
+        """Send a GET."""
+        return self.read(path).parsed()
 
-    def dry_run(self, path: str, body: Json) -> tuple[int, Json]:
-        """The status and the parsed body of a POST that the server is told not to store."""
-        return _parsed(self._ask("create", f"{path}?dryRun=All", json.dumps(body).encode()))
+    def dry_run(self, path: str, body: Json) -> Answer:
+        """Send a POST that the server is told not to store."""
+        target = f"--raw={self._path_prefix}{path}?dryRun=All"
+        return self._ask("create", target, "--filename=-", stdin=json.dumps(body).encode()).parsed()
 
-    def _server(self, context: str | None) -> str:
-        """The context's address, or "" in a pod that has no kubeconfig."""
-        done = self._run("config", "view", "--minify", "--output=jsonpath={..cluster.server}")
-        if server := done.stdout.decode(errors="replace").strip():
-            return server.rstrip("/")
+    def _server_address(self, context: str | None) -> str:
+        """Return the context's address, or "" in a pod that has no kubeconfig."""
+        process = self._run("config", "view", "--minify", "--output=jsonpath={..cluster.server}")
+        address = process.stdout.decode(errors="replace").strip()
+        if address:
+            return address.rstrip("/")
         if not context and os.environ.get("KUBERNETES_SERVICE_HOST") and _POD_TOKEN.exists():
             return ""
+
         # Left to itself, kubectl would go on to ask whatever listens on port 8080.
-        said = _last_words(done.stderr)
-        if not said or "current-context must exist" in said:
-            where = os.environ.get("KUBECONFIG") or "~/.kube/config"
-            message = f"There is no kubeconfig with a current context at {where}."
+        error = _own_error(process.stderr)
+        if not error or "current-context must exist" in error:
+            path = os.environ.get("KUBECONFIG") or "~/.kube/config"
+            message = f"There is no kubeconfig with a current context at {path}."
             raise SpecfixError.at(self.name, message, "Set KUBECONFIG, or write cluster:CONTEXT.")
         next_step = "Check KUBECONFIG. `kubectl config get-contexts` lists its contexts."
-        raise SpecfixError.at(self.name, f"kubectl cannot use the kubeconfig: {said}.", next_step)
+        raise SpecfixError.at(self.name, f"kubectl cannot use the kubeconfig: {error}.", next_step)
 
-    def _ask(self, verb: str, path: str, body: bytes | None = None) -> Answer:
+    def _ask(self, *arguments: str, stdin: bytes = b"") -> RawAnswer:
         if self._pace:
             self._pace.wait()
-        from_stdin = [] if body is None else ["--filename=-"]
-        done = self._run(verb, f"--raw={self._prefix}{path}", *from_stdin, body=body or b"")
-        if len(done.stdout) > MAX_BYTES:
+        process = self._run(*arguments, stdin=stdin)
+        if len(process.stdout) > MAX_BYTES:
             raise too_large(self.name)
-        if done.returncode == 0:
-            return Answer(200, done.stdout)
-        said = done.stderr.decode(errors="replace")
-        if refusal := _REFUSAL.search(said):
-            reason = refusal[1] or ""
-            return Answer(_STATUSES.get(reason, 500), b"", reason, refusal[2].strip())
-        if invalid := _INVALID.search(said):
-            return Answer(422, b"", "Invalid", " ".join(invalid[1].split()))
-        everything = said + done.stdout.decode(errors="replace")
-        cause, next_step = next(v for k, v in _FAILURES.items() if re.search(k, everything))
-        raise SpecfixError.at(self.name, f"{cause} ({_last_words(done.stderr)}).", next_step)
+        if process.returncode == 0:
+            return RawAnswer(200, process.stdout)
 
-    def _run(self, *arguments: str, body: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        stderr = process.stderr.decode(errors="replace")
+        refusal = _refusal_in(stderr)
+        if refusal is not None:
+            return refusal
+        failure = _failure_in(stderr + process.stdout.decode(errors="replace"))
+        message = f"{failure.cause} ({_own_error(process.stderr)})."
+        raise SpecfixError.at(self.name, message, failure.next_step)
+
+    def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        command = [*self._command, *arguments]
         limit = timeout_seconds() * _TIMEOUTS_IN_ALL
         try:
-            command = [*self._command, *arguments]
-            return subprocess.run(command, input=body, capture_output=True, timeout=limit)
+            return subprocess.run(command, input=stdin, capture_output=True, timeout=limit)
         except subprocess.TimeoutExpired:
             message = f"kubectl gave no answer in {limit:.0f} s."
             next_step = (
@@ -147,18 +183,33 @@ class Kubectl:
             raise SpecfixError.at(self.name, message, "Install it again.") from None
 
 
-def _parsed(answer: Answer) -> tuple[int, Json]:
-    if answer.status != 200:
-        return answer.status, {"reason": answer.reason, "message": answer.message}
-    try:
-        return answer.status, json.loads(answer.content)
-    except ValueError:
-        return answer.status, None
+def _refusal_in(stderr: str) -> RawAnswer | None:
+    """Return the server's refusal that kubectl reports, or None if the server gave none."""
+    refusal = _REFUSAL.search(stderr)
+    if refusal:
+        reason = refusal["reason"] or ""
+        status = _STATUS_BY_REASON.get(reason, 500)
+        return RawAnswer(status, reason=reason, message=refusal["message"].strip())
+
+    invalid = _INVALID.search(stderr)
+    if invalid:
+        return RawAnswer(422, reason="Invalid", message=" ".join(invalid["message"].split()))
+    return None
 
 
-def _last_words(stderr: bytes) -> str:
-    """kubectl's own error. The lines before it may be a plugin's, and could hold a secret."""
-    lines = stderr.decode(errors="replace").replace(": \n* ", ": ").splitlines()
-    own = [line for line in lines if re.match("error:|Error in|Unable to|The connection", line)]
-    said = own[-1].removeprefix("error: ") if own else ""
-    return shorten(without_link_secrets(said), 200).rstrip(".")
+def _failure_in(output: str) -> _Failure:
+    for failure in _FAILURES:
+        if re.search(failure.pattern, output):
+            return failure
+    return _UNREACHABLE
+
+
+def _own_error(stderr: bytes) -> str:
+    """Return kubectl's own last error. Other lines may be a plugin's, and could hold a secret."""
+    # kubectl may put the cause on a line of its own, as an item of a list.
+    text = stderr.decode(errors="replace").replace(": \n* ", ": ")
+    for line in reversed(text.splitlines()):
+        if line.startswith(_OWN_ERROR_STARTS):
+            error = without_link_secrets(line.removeprefix("error: "))
+            return shorten(error, 200).rstrip(".")
+    return ""

@@ -1,7 +1,6 @@
-"""A Kubernetes API server, to which only reads and dry runs can be sent."""
+"""A Kubernetes API server that is asked by its URL."""
 
-import json
-import time
+from typing import Any
 
 import requests
 import urllib3
@@ -10,78 +9,66 @@ from specfix.document import Json
 from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError
 from specfix.escaping import without_secrets
+from specfix.kubernetes.asking import CONNECTION_BROKE, Answer, Pace
 from specfix.sources.access import Access
-from specfix.sources.download import describe_failure, retry_after, timeout_seconds
+from specfix.sources.download import describe_failure, timeout_seconds
+from specfix.sources.retrying import Reply, RetryPolicy
 from specfix.sources.session import credentials, open_session
 
-_ATTEMPTS = 3
-_MAX_WAIT = 10
+_RETRIES = RetryPolicy(attempts=3, statuses=(429,), first_pause=1, max_pause=10)
 _MAX_FAILURES_IN_A_ROW = 3
 
 
-class Pace:
-    """Keeps requests to a number a second."""
-
-    def __init__(self, rate: float) -> None:
-        self._interval = 1 / rate
-        self.next_turn = 0.0
-
-    def wait(self) -> None:
-        """Sleep until the next request may go."""
-        time.sleep(max(0.0, self.next_turn - time.monotonic()))
-        self.next_turn = time.monotonic() + self._interval
-
-
 class ApiServer:
-    """One API server, asked at a limited rate."""
+    """A `Server` that gets at most `rate` requests a second."""
 
     def __init__(self, url: str, access: Access, rate: float) -> None:
         self._url = url.rstrip("/")
         self._session = open_session(access)
-        self._options: Json = {
+        self._options: dict[str, Any] = {
             "verify": str(access.ca) if access.ca else True,
             **credentials(access, url),
         }
         self._pace = Pace(rate)
-        self._failures = 0
+        self._failures_in_a_row = 0
 
-    def get(self, path: str) -> tuple[int, Json]:
-        """The status and the parsed body of a GET."""
-        return self._send("GET", path, None)
+    def get(self, path: str) -> Answer:
+        """Send a GET."""
+        return self._ask("GET", path, None)
 
-    def dry_run(self, path: str, body: Json) -> tuple[int, Json]:
-        """The status and the parsed body of a POST that the server is told not to store."""
-        return self._send("POST", f"{path}?dryRun=All", body)
+    def dry_run(self, path: str, body: Json) -> Answer:
+        """Send a POST that the server is told not to store."""
+        return self._ask("POST", f"{path}?dryRun=All", body)
 
-    def _send(self, method: str, path: str, body: Json) -> tuple[int, Json]:
-        for _ in range(_ATTEMPTS):
-            self._pace.wait()
-            try:
-                with self._session.request(
-                    method,
-                    self._url + path,
-                    json=body,
-                    stream=True,
-                    allow_redirects=False,
-                    timeout=timeout_seconds(),
-                    **self._options,
-                ) as response:
-                    content = response.raw.read(MAX_BYTES, decode_content=True)
-            except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-                return self._failed(error)
-            self._failures = 0
-            if response.status_code != 429:
-                break
-            self._pace.next_turn += min(retry_after(response) or 1, _MAX_WAIT)
+    def _ask(self, method: str, path: str, body: Json) -> Answer:
         try:
-            return response.status_code, json.loads(content)
-        except ValueError:
-            return response.status_code, None
+            reply = _RETRIES.run(lambda: self._send_once(method, path, body))
+        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+            # An odd manifest can make a healthy server close one connection. That is no cause to
+            # send it again, nor to end the run.
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row < _MAX_FAILURES_IN_A_ROW:
+                return Answer(CONNECTION_BROKE, None)
+            message = f"The connection keeps failing ({describe_failure(error)})."
+            next_step = "Check the server and --ca."
+            raise SpecfixError.at(without_secrets(self._url), message, next_step) from None
 
-    def _failed(self, error: Exception) -> tuple[int, Json]:
-        # An odd manifest can make a healthy server close one connection.
-        self._failures += 1
-        if self._failures < _MAX_FAILURES_IN_A_ROW:
-            return 0, None
-        message = f"The connection keeps failing ({describe_failure(error)})."
-        raise SpecfixError.at(without_secrets(self._url), message, "Check the server and --ca.")
+        if reply.status in _RETRIES.statuses:
+            # The server is still busy, so the next request waits as well.
+            self._pace.postpone(min(reply.retry_after or _RETRIES.first_pause, _RETRIES.max_pause))
+        return Answer.parse(reply.status, reply.content)
+
+    def _send_once(self, method: str, path: str, body: Json) -> Reply:
+        self._pace.wait()
+        with self._session.request(
+            method,
+            self._url + path,
+            json=body,
+            stream=True,
+            allow_redirects=False,
+            timeout=timeout_seconds(),
+            **self._options,
+        ) as response:
+            content = response.raw.read(MAX_BYTES, decode_content=True)
+        self._failures_in_a_row = 0
+        return Reply(response.status_code, response.headers, content)

@@ -1,4 +1,8 @@
-"""A cluster as a source: through kubectl, or through the URL of its OpenAPI index."""
+"""A cluster as a source: through kubectl, or through the URL of its OpenAPI index.
+
+Every run imports this module, and most read a pinned copy. So what needs requests, which takes
+60 ms to import, is imported only where a cluster is really asked.
+"""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -6,20 +10,20 @@ from urllib.parse import urlsplit
 
 from specfix.document import Document
 from specfix.errors import SpecfixError
-from specfix.escaping import without_secrets
 from specfix.kubernetes.openapi_index import is_index, spec_from_index
 from specfix.sources.context import Context
+from specfix.sources.references import download_document
 from specfix.sources.source import PIN_IT, Source, UrlSource
 from specfix.sources.upstream import Upstream, refuse_lost_groups
-from specfix.sources.urls import (
-    cluster_context,
-)
+from specfix.sources.urls import cluster_context
 
 if TYPE_CHECKING:
     from specfix.sources.download import Download
 
 
 class ClusterSource(Source):
+    """`cluster:` for the kubeconfig's current context, or `cluster:CONTEXT`."""
+
     is_pinnable = True
 
     @staticmethod
@@ -35,33 +39,36 @@ class ClusterSource(Source):
         return read_cluster(self.address, context)
 
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
-        document = self.read_as_written(context)
-        refuse_lost_groups(document, known.document.data if known else context.form)
-        return Upstream(document)
+        return _as_upstream(self.read_as_written(context), context, known)
 
 
 class UrlOrIndexSource(UrlSource):
     """A URL that gives a spec, or else an API server's index of its groups."""
 
     def spec_from(
-        self, document: Document, found: "Download", context: Context, known: Upstream | None
+        self, document: Document, downloaded: "Download", context: Context, known: Upstream | None
     ) -> Upstream:
-        if is_index(document.data):
-            read = partial(self._group, context)
-            document = spec_from_index(document, read, context.on_progress)
-            refuse_lost_groups(document, known.document.data if known else context.form)
-            return Upstream(document)
-        return super().spec_from(document, found, context, known)
+        if not is_index(document.data):
+            return super().spec_from(document, downloaded, context, known)
+        spec = spec_from_index(document, partial(self._read_group, context), context.on_progress)
+        return _as_upstream(spec, context, known)
 
-    def _group(self, context: Context, path: str) -> Document | None:
-        """One document of an index. A gateway may serve the whole API under a path of its own."""
-        from specfix.sources.download import Unavailable, download
+    def _read_group(self, context: Context, path: str) -> Document | None:
+        """Return one document of the index, or None if its group is down."""
+        from specfix.sources.download import Unavailable
 
-        own = urlsplit(self.address)
-        prefix = own.path.rpartition("/openapi/v3")[0]
-        url = own._replace(path=prefix, query="", fragment="").geturl() + path
+        # A gateway may serve the whole API under a path of its own.
+        index_url = urlsplit(self.address)
+        prefix = index_url.path.rpartition("/openapi/v3")[0]
+        server = index_url._replace(path=prefix, query="", fragment="").geturl()
         try:
-            found = download(url, context._replace(on_progress=None))
+            return download_document(server + path, context._replace(on_progress=None))
         except Unavailable:
             return None
-        return found and found.parsed(without_secrets(url))
+
+
+def _as_upstream(spec: Document, context: Context, known: Upstream | None) -> Upstream:
+    """Raises if a group that is down has kinds in the spec that this one is compared with."""
+    earlier_spec = known.document.data if known else context.form
+    refuse_lost_groups(spec, earlier_spec)
+    return Upstream(spec)

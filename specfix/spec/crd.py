@@ -2,11 +2,11 @@
 
 from collections.abc import Container, Iterator
 from typing import NamedTuple
-from urllib.parse import quote
 
-from specfix.document import Json, Location, list_at, mapping_at, text_at, to_pointer
+from specfix.document import Json, Location, list_at, mapping_at, text_at
 from specfix.spec.dialects import crds_in, schemas_location
 from specfix.spec.kubernetes import GROUP_VERSION_KIND, META, meta_prefix, published_name
+from specfix.spec.references import reference_to
 
 BUILT_IN = "(built in)"
 """Begins the location of a schema that specfix supplies, and no document has."""
@@ -14,53 +14,8 @@ BUILT_IN = "(built in)"
 _TEXT = {"type": "string"}
 _INTEGER = {"type": "integer", "format": "int64"}
 _FLAG = {"type": "boolean"}
-
-
-def _record(description: str, *texts: str, required: tuple[str, ...] = (), **others: Json) -> Json:
-    properties = dict(sorted({**dict.fromkeys(texts, _TEXT), **others}.items()))
-    return {
-        "description": description,
-        "type": "object",
-        "properties": properties,
-        "required": list(required),
-    }
-
-
-def _metadata(home: str) -> dict[str, Json]:
-    """A CRD says only that `metadata` is an object. The server gives it this shape."""
-
-    def ref(name: str) -> Json:
-        return {"$ref": home + name}
-
-    return {
-        "ObjectMeta": _record(
-            "The name, labels and bookkeeping that every stored object has.",
-            *("name", "generateName", "namespace", "resourceVersion", "selfLink", "uid"),
-            annotations={"type": "object", "additionalProperties": _TEXT},
-            labels={"type": "object", "additionalProperties": _TEXT},
-            creationTimestamp=ref("Time"),
-            deletionTimestamp=ref("Time"),
-            deletionGracePeriodSeconds=_INTEGER,
-            generation=_INTEGER,
-            finalizers={"type": "array", "items": _TEXT},
-            managedFields={"type": "array", "items": ref("ManagedFieldsEntry")},
-            ownerReferences={"type": "array", "items": ref("OwnerReference")},
-        ),
-        "ManagedFieldsEntry": _record(
-            "The fields that one manager last wrote.",
-            *("apiVersion", "fieldsType", "manager", "operation", "subresource"),
-            fieldsV1={"type": "object"},
-            time=ref("Time"),
-        ),
-        "OwnerReference": _record(
-            "An object whose deletion takes this one with it.",
-            *("apiVersion", "kind", "name", "uid"),
-            required=("apiVersion", "kind", "name", "uid"),
-            blockOwnerDeletion=_FLAG,
-            controller=_FLAG,
-        ),
-        "Time": {"type": "string", "format": "date-time"},
-    }
+_SHARED_SCHEMA = ("spec", "validation", "openAPIV3Schema")
+"""Where a v1beta1 CRD may have one schema for all its versions."""
 
 
 class CrdVersion(NamedTuple):
@@ -68,7 +23,7 @@ class CrdVersion(NamedTuple):
 
     crd: Json
     location: Location
-    """Of its schema."""
+    """Where its schema is in the document."""
     version: str
 
     @property
@@ -87,96 +42,203 @@ class CrdVersion(NamedTuple):
         return published_name(self.group, self.version, self.kind)
 
 
+class NamedSchema(NamedTuple):
+    """A raw schema, with its name and its place in the document."""
+
+    name: str
+    location: Location
+    raw: Json
+
+
+class Setting(NamedTuple):
+    """Something that a CRD says beside its schemas, such as its scope."""
+
+    location: Location
+    value: Json
+
+
 def as_whole_crd(crd: Json) -> Json:
-    """A server leaves `kind` out of the items of a list, where it is implied."""
+    """Return a CRD with its `apiVersion` and `kind`, which the items of a server's list lack."""
     return {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", **crd}
 
 
 def crd_versions(root: Json) -> Iterator[CrdVersion]:
-    """Each version of each CRD in a document."""
+    """Yield each version of each CRD in a document."""
     for location, crd in crds_in(root):
-        for version, inner in _versions(crd):
-            yield CrdVersion(crd, (*location, *inner), version)
+        yield from _versions_of(crd, location)
 
 
-def crd_schemas(root: Json, named: Container[str]) -> Iterator[tuple[str, Location, Json]]:
-    """The name, location and raw schema of each CRD version.
+def _versions_of(crd: Json, location: Location) -> Iterator[CrdVersion]:
+    versions = list_at(crd, "spec", "versions")
+    for index, version in enumerate(versions):
+        keys: Location = ("spec", "versions", index, "schema", "openAPIV3Schema")
+        if not mapping_at(crd, *keys) and mapping_at(crd, *_SHARED_SCHEMA):
+            keys = _SHARED_SCHEMA
+        yield CrdVersion(crd, (*location, *keys), text_at(version, "name"))
 
-    They share the metadata of the `named` schemas, or else get one that is built in.
+    # A v1beta1 CRD may name its one version in this way.
+    only_version = text_at(crd, "spec", "version")
+    if only_version and not versions:
+        yield CrdVersion(crd, (*location, *_SHARED_SCHEMA), only_version)
+
+
+def crd_schemas(root: Json, named: Container[str]) -> Iterator[NamedSchema]:
+    """Yield the schema of each CRD version, as a server would publish it.
+
+    `named` has the names of the document's other schemas. If ObjectMeta is not among them, the
+    schemas of a built-in one follow.
     """
-    versions, home, meta = list(crd_versions(root)), _home_of(root), meta_prefix(named)
-    for each in versions:
-        raw = mapping_at(root, *each.location) or {"x-kubernetes-preserve-unknown-fields": True}
-        properties = {"apiVersion": _TEXT, "kind": _TEXT, "metadata": {}}
-        properties |= mapping_at(raw, "properties")
-        properties["metadata"] = {"$ref": f"{home}{meta}ObjectMeta"}
-        yield each.name, each.location, {**raw, "properties": properties, **_tag(each, each.kind)}
-    if versions and f"{meta}ObjectMeta" not in named:
-        for name, raw in _metadata(home + META).items():
+    versions = list(crd_versions(root))
+    if not versions:
+        return
+    schemas_at = schemas_location(root)
+    object_meta = meta_prefix(named) + "ObjectMeta"
+
+    for version in versions:
+        raw = mapping_at(root, *version.location) or {"x-kubernetes-preserve-unknown-fields": True}
+        # These three come first, whether or not the CRD declares them.
+        properties: dict[str, Json] = {"apiVersion": _TEXT, "kind": _TEXT, "metadata": {}}
+        properties.update(mapping_at(raw, "properties"))
+        properties["metadata"] = reference_to((*schemas_at, object_meta))
+        published = {**raw, "properties": properties, **_kind_tag(version, version.kind)}
+        yield NamedSchema(version.name, version.location, published)
+
+    if object_meta not in named:
+        for name, raw in _metadata_schemas(schemas_at).items():
             if META + name not in named:
-                yield META + name, (BUILT_IN, name), raw
+                yield NamedSchema(META + name, (BUILT_IN, name), raw)
 
 
 def list_schemas(root: Json, named: Container[str]) -> dict[str, Json]:
-    """The schema of a list of each CRD version, as a server would publish it."""
-    home, meta, schemas = _home_of(root), meta_prefix(named), {}
-    for each in crd_versions(root):
-        kind = text_at(each.crd, "spec", "names", "listKind") or f"{each.kind}List"
-        # The class of a property `list` has had this name since the first release.
-        if kind == f"{each.kind}List" and mapping_at(root, *each.location, "properties", "list"):
+    """Return, by name, the schema of a list of each CRD version, and that of a list's metadata."""
+    schemas_at = schemas_location(root)
+    list_meta = meta_prefix(named) + "ListMeta"
+
+    schemas = {}
+    for version in crd_versions(root):
+        usual_kind = f"{version.kind}List"
+        list_kind = text_at(version.crd, "spec", "names", "listKind") or usual_kind
+        # The class of a property `list` would have the same name, and it keeps that.
+        if list_kind == usual_kind and mapping_at(root, *version.location, "properties", "list"):
             continue
-        item = {"$ref": home + quote(to_pointer((each.name,))[1:])}
-        schemas[published_name(each.group, each.version, kind)] = _record(
-            f"A list of {each.kind} objects.",
-            *("apiVersion", "kind"),
-            required=("items",),
-            items={"type": "array", "items": item},
-            metadata={"$ref": f"{home}{meta}ListMeta"},
-        ) | _tag(each, kind)
+
+        properties = {
+            "apiVersion": _TEXT,
+            "items": array_schema(reference_to((*schemas_at, version.name))),
+            "kind": _TEXT,
+            "metadata": reference_to((*schemas_at, list_meta)),
+        }
+        schema = _object(f"A list of {version.kind} objects.", properties, required=("items",))
+        name = published_name(version.group, version.version, list_kind)
+        schemas[name] = schema | _kind_tag(version, list_kind)
+
     if schemas:
-        schemas[f"{meta}ListMeta"] = _record(
+        schemas[list_meta] = _object(
             "The version of a list, and where its next page begins.",
-            *("continue", "resourceVersion", "selfLink"),
-            remainingItemCount=_INTEGER,
+            {
+                "continue": _TEXT,
+                "remainingItemCount": _INTEGER,
+                "resourceVersion": _TEXT,
+                "selfLink": _TEXT,
+            },
         )
     return schemas
 
 
-def crd_settings(root: Json, schemas: Container[str]) -> dict[str, tuple[Location, Json]]:
-    """By a label for people, what the CRDs that define one of some schemas say beside those."""
+def crd_settings(root: Json, schemas: Container[str]) -> dict[str, Setting]:
+    """Return the settings of each CRD that defines one of these schemas.
+
+    A key is a label for people, such as "scope of backups.example.org".
+    """
     settings = {}
     for location, crd in crds_in(root):
-        if not any(each.name in schemas for each in crd_versions(as_whole_crd(crd))):
+        if not any(version.name in schemas for version in _versions_of(crd, location)):
             continue
         name = text_at(crd, "metadata", "name")
+
         for key, value in mapping_at(crd, "spec").items():
             if key not in ("versions", "validation"):
-                settings[f"{key} of {name}"] = ((*location, "spec", key), value)
+                settings[f"{key} of {name}"] = Setting((*location, "spec", key), value)
+
         for index, version in enumerate(list_at(crd, "spec", "versions")):
             for key, value in mapping_at(version).items():
                 if key not in ("name", "schema"):
                     label = f"{key} of {name} {text_at(version, 'name')}"
-                    settings[label] = ((*location, "spec", "versions", index, key), value)
+                    settings[label] = Setting((*location, "spec", "versions", index, key), value)
     return settings
 
 
-def _versions(crd: Json) -> Iterator[tuple[str, Location]]:
-    """Each version's name, and where its schema is. v1beta1 CRDs can share one."""
-    shared = ("spec", "validation", "openAPIV3Schema")
-    versions = list_at(crd, "spec", "versions")
-    for index, version in enumerate(versions):
-        own = ("spec", "versions", index, "schema", "openAPIV3Schema")
-        is_shared = not mapping_at(crd, *own) and mapping_at(crd, *shared)
-        yield text_at(version, "name"), shared if is_shared else own
-    if not versions and (only := text_at(crd, "spec", "version")):
-        yield only, shared
+def _kind_tag(version: CrdVersion, kind: str) -> dict[str, Json]:
+    """Return the extension that says which kind a schema is served as."""
+    tag = {"group": version.group, "kind": kind, "version": version.version}
+    return {GROUP_VERSION_KIND: [tag]}
 
 
-def _home_of(root: Json) -> str:
-    return f"#/{'/'.join(schemas_location(root))}/"
+def _metadata_schemas(schemas_at: Location) -> dict[str, Json]:
+    """A CRD says only that `metadata` is an object. The server gives it this shape."""
 
+    def reference(name: str) -> Json:
+        return reference_to((*schemas_at, META + name))
 
-def _tag(version: CrdVersion, kind: str) -> dict[str, Json]:
-    return {
-        GROUP_VERSION_KIND: [{"group": version.group, "kind": kind, "version": version.version}]
+    object_meta = {
+        "annotations": {"type": "object", "additionalProperties": _TEXT},
+        "creationTimestamp": reference("Time"),
+        "deletionGracePeriodSeconds": _INTEGER,
+        "deletionTimestamp": reference("Time"),
+        "finalizers": array_schema(_TEXT),
+        "generateName": _TEXT,
+        "generation": _INTEGER,
+        "labels": {"type": "object", "additionalProperties": _TEXT},
+        "managedFields": array_schema(reference("ManagedFieldsEntry")),
+        "name": _TEXT,
+        "namespace": _TEXT,
+        "ownerReferences": array_schema(reference("OwnerReference")),
+        "resourceVersion": _TEXT,
+        "selfLink": _TEXT,
+        "uid": _TEXT,
     }
+    managed_fields_entry = {
+        "apiVersion": _TEXT,
+        "fieldsType": _TEXT,
+        "fieldsV1": {"type": "object"},
+        "manager": _TEXT,
+        "operation": _TEXT,
+        "subresource": _TEXT,
+        "time": reference("Time"),
+    }
+    owner_reference = {
+        "apiVersion": _TEXT,
+        "blockOwnerDeletion": _FLAG,
+        "controller": _FLAG,
+        "kind": _TEXT,
+        "name": _TEXT,
+        "uid": _TEXT,
+    }
+    return {
+        "ObjectMeta": _object(
+            "The name, labels and bookkeeping that every stored object has.", object_meta
+        ),
+        "ManagedFieldsEntry": _object(
+            "The fields that one manager last wrote.", managed_fields_entry
+        ),
+        "OwnerReference": _object(
+            "An object whose deletion takes this one with it.",
+            owner_reference,
+            required=("apiVersion", "kind", "name", "uid"),
+        ),
+        "Time": {"type": "string", "format": "date-time"},
+    }
+
+
+def _object(description: str, properties: dict[str, Json], required: tuple[str, ...] = ()) -> Json:
+    return {
+        "description": description,
+        "type": "object",
+        "properties": properties,
+        "required": list(required),
+    }
+
+
+def array_schema(item: Json) -> Json:
+    """Return the schema of a list of these items."""
+    return {"type": "array", "items": item}

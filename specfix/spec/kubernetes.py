@@ -11,45 +11,50 @@ MICRO_TIME = "date-time-micro"
 
 _QUANTITY = "io.k8s.apimachinery.pkg.api.resource.Quantity"
 _RAW_EXTENSION = "io.k8s.apimachinery.pkg.runtime.RawExtension"
-_GO_TYPES = (
-    *("io.k8s.api.", "io.k8s.apimachinery.", "io.k8s.apiextensions-apiserver."),
-    *("io.k8s.kube-aggregator.", "com.github.openshift.api."),
+_GO_PACKAGES = (
+    "io.k8s.api.",
+    "io.k8s.apimachinery.",
+    "io.k8s.apiextensions-apiserver.",
+    "io.k8s.kube-aggregator.",
+    "com.github.openshift.api.",
 )
 
 
 def is_preprocessed(names: Container[str]) -> bool:
     """Whether the official client's release scripts have cut the names down, as to `v1.Job`."""
-    return META + "ObjectMeta" not in names and all(
-        name in names for name in ("v1.ObjectMeta", "v1.ManagedFieldsEntry")
-    )
+    if META + "ObjectMeta" in names:
+        return False
+    return "v1.ObjectMeta" in names and "v1.ManagedFieldsEntry" in names
 
 
 def meta_prefix(names: Container[str]) -> str:
-    """What the names of `ObjectMeta` and its like begin with, in a spec with these schemas."""
-    return "v1." if is_preprocessed(names) else META
+    """Return what the names of `ObjectMeta` and its like begin with, among these schemas."""
+    if is_preprocessed(names):
+        return "v1."
+    return META
 
 
 def published_name(group: str, version: str, kind: str) -> str:
-    """What an API server calls the schema of a custom resource."""
+    """Return a server's name for a custom resource's schema, such as `org.example.v1.Backup`."""
     return ".".join([*reversed(group.split(".")), version, kind])
 
 
 def is_custom_resource(name: str, raw: Json) -> bool:
     """Whether a named schema comes from a CRD. Go types are named after their packages."""
-    return any(
-        "." in (group := api_version.rpartition("/")[0])
-        and name == published_name(group, api_version.rpartition("/")[2], kind)
-        for api_version, kind in kinds_of(raw)
-    )
+    for api_version, kind in kinds_of(raw):
+        group, _, version = api_version.rpartition("/")
+        if "." in group and name == published_name(group, version, kind):
+            return True
+    return False
 
 
 def is_go_type(name: str) -> bool:
     """Whether a schema is made from Go code, where "" is as good as no value. A CRD's is not."""
-    return name.startswith(_GO_TYPES)
+    return name.startswith(_GO_PACKAGES)
 
 
 def with_go_semantics(name: str, schema: Schema) -> Schema:
-    """A schema, corrected where Kubernetes' Go type takes more than its spec can say."""
+    """Return a schema, corrected where Kubernetes' Go type takes more than its spec can say."""
     # Aggregated servers, such as OpenShift's, publish further copies as NAME_v2.
     name = name.partition("_v")[0]
     if name == _QUANTITY and schema.types == ("string",):
@@ -62,8 +67,15 @@ def with_go_semantics(name: str, schema: Schema) -> Schema:
 
 
 def kinds_of(raw: Json) -> Iterator[tuple[str, str]]:
-    """Each apiVersion and kind that a raw schema is served as."""
+    """Yield each apiVersion and kind that a raw schema is served as."""
     for entry in list_at(raw, GROUP_VERSION_KIND):
-        group, version = text_at(entry, "group"), text_at(entry, "version")
-        if kind := text_at(entry, "kind"):
-            yield (f"{group}/{version}" if group else version), kind
+        kind = text_at(entry, "kind")
+        if kind:
+            yield api_version_of(text_at(entry, "group"), text_at(entry, "version")), kind
+
+
+def api_version_of(group: str | None, version: str) -> str:
+    """Return an apiVersion such as "apps/v1". That of the core group is the version alone."""
+    if group:
+        return f"{group}/{version}"
+    return version

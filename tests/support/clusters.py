@@ -64,8 +64,8 @@ def embedded(data):
 def kubeconfig(server, user=None, path="kubeconfig", **cluster):
     """A file with the contexts `test`, which is the current one, and `nobody@test`."""
     address = {"server": server.url, "certificate-authority-data": embedded(server.ca.read_bytes())}
-    users = {"test": {"token": server.token} if user is None else user, "nobody": {"token": "no"}}
-    contexts = {"test": "test", "nobody@test": "nobody"}
+    if user is None:
+        user = {"token": server.token}
     return write(
         path,
         {
@@ -73,10 +73,10 @@ def kubeconfig(server, user=None, path="kubeconfig", **cluster):
             "kind": "Config",
             "current-context": "test",
             "clusters": [{"name": "test", "cluster": address | cluster}],
-            "users": [{"name": name, "user": each} for name, each in users.items()],
+            "users": [{"name": "test", "user": user}, {"name": "nobody", "user": {"token": "no"}}],
             "contexts": [
-                {"name": name, "context": {"cluster": "test", "user": each}}
-                for name, each in contexts.items()
+                {"name": "test", "context": {"cluster": "test", "user": "test"}},
+                {"name": "nobody@test", "context": {"cluster": "test", "user": "nobody"}},
             ],
         },
     ).resolve()

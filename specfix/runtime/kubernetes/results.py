@@ -1,4 +1,4 @@
-"""What `list` and `watch` give."""
+"""What the `list` and `watch` of a resource return."""
 
 from __future__ import annotations
 
