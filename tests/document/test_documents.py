@@ -114,8 +114,8 @@ def test_the_locale_and_the_hash_seed_change_nothing():
 @pytest.mark.parametrize("role", ["spec", "overlay", "payload"])
 def test_a_damaged_file_is_named_with_its_line_and_cause(content, place, cause, role):
     files = {"spec": pets(), "overlay": overlay({"target": "$"}), "payload": {}, role: content}
-    for name, each in files.items():
-        write(name, each)
+    for name, document in files.items():
+        write(name, document)
     done = run("check", "payload", "--spec", "spec", "--overlay", "overlay", "--schema", "Owner")
     done.expect(2, f"error: {role}{place}:", cause)
 

@@ -75,7 +75,7 @@ SCALARS = f"{NUMBER_LIKE} yes No ON off y N true 2024-01-31 null ~ yEs".split()
 @pytest.mark.server
 def test_scalars_and_keys_are_read_as_the_api_server_reads_them(cluster):
     lines = ["apiVersion: apps/v1", "kind: ControllerRevision", "metadata: {name: a}", "data:"]
-    lines.append(f"  values: [{', '.join(f'{{v: {each} }}' for each in SCALARS)}, 'yes', '0400']")
+    lines.append(f"  values: [{', '.join(f'{{v: {text} }}' for text in SCALARS)}, 'yes', '0400']")
     lines.append("  keys: {on: 1, n: 2, 0400: 3, 'yes': 4, 1.50: 5, 1e3: 6}")
     text = "\n".join(lines)
     reply = cluster("1.34.3").request(

@@ -160,8 +160,8 @@ NULL = {"type": "null"}
     ],
 )
 def test_a_constraint_that_moved_and_still_binds_breaks_its_removal(cat, path, place):
-    found, said = outcomes({"Cat": cat, "Status": STATUS, "Base": NEEDS_A}, remove(f"Cat.{path}"))
-    assert found == ["broken"] and f"still binds, from $.definitions.{place}" in said
+    results, said = outcomes({"Cat": cat, "Status": STATUS, "Base": NEEDS_A}, remove(f"Cat.{path}"))
+    assert results == ["broken"] and f"still binds, from $.definitions.{place}" in said
 
 
 @pytest.mark.parametrize(
@@ -262,8 +262,8 @@ def test_credentials_in_a_link_reach_no_file_and_no_report():
 
 def test_a_removal_that_applies_but_lifts_nothing_warns():
     schemas = {"Cat": {"allOf": [ref("Base")], "required": ["a"]}, "Base": NEEDS_A}
-    found, said = outcomes(schemas, make_optional("Cat", "a"))
-    assert found == ["applied"] and "applies, but the constraint still binds" in said
+    results, said = outcomes(schemas, make_optional("Cat", "a"))
+    assert results == ["applied"] and "applies, but the constraint still binds" in said
     assert outcomes(schemas, make_optional("Cat", "a"), make_optional("Base", "a"))[1] == ""
 
 
@@ -278,4 +278,4 @@ def test_an_action_that_a_later_one_builds_on_keeps_its_reason():
     home = "$.definitions.Pet.properties"
     first = {"target": home, "description": "REASON-A", "update": {"n": TEXT}, "date": 2024}
     regen(first, {"target": f"{home}.n", "description": "REASON-B", "update": {"x-nullable": True}})
-    assert all(each in Path("api/CHANGES.md").read_text() for each in ("REASON-A", "REASON-B"))
+    assert all(why in Path("api/CHANGES.md").read_text() for why in ("REASON-A", "REASON-B"))

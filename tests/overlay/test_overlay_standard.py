@@ -40,10 +40,9 @@ def test_the_jsonpath_compliance_suite(corpus):
             with pytest.raises(QueryError):
                 compile_standard(case["selector"])
         else:
-            found = [node.value for node in compile_query(case["selector"]).find(case["document"])]
-            assert any(same(found, each) for each in case.get("results", [case.get("result")])), (
-                case
-            )
+            values = [node.value for node in compile_query(case["selector"]).find(case["document"])]
+            allowed = case.get("results", [case.get("result")])
+            assert any(same(values, result) for result in allowed), case
 
 
 def test_a_production_set_of_overlays(corpus):

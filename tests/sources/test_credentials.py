@@ -41,8 +41,10 @@ def guarded():
     }
 
     def answer(request):
-        is_known = request.headers["Authorization"] == "Bearer s3cret"
-        request.document(pets()) if is_known else request.reply(401)
+        if request.headers["Authorization"] == "Bearer s3cret":
+            request.document(pets())
+        else:
+            request.reply(401)
 
     with WebServer(tls) as server:
         server.serve(answer)

@@ -157,7 +157,10 @@ def test_a_failed_download_exits_2_and_changes_nothing(web, waits, monkeypatch, 
     run("regen").expect(0)
     before = snapshot()
     web.serve(answer)
-    for command in [["fetch"], ["regen", "--update"], ["drift"]][: 1 if cause == "limit" else None]:
+    commands = [["fetch"]]
+    if cause != "limit":
+        commands += [["regen", "--update"], ["drift"]]
+    for command in commands:
         run(*command).expect(2, web.url, cause)
     assert snapshot() == before
 
@@ -215,9 +218,11 @@ def test_a_proxy_from_the_environment_is_used(web, monkeypatch):
     monkeypatch.setenv("http_proxy", web.url)
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
-    web.serve(BODY, "http://127.0.0.1:1/spec.json")
-    project("http://127.0.0.1:1/spec.json")
-    run("fetch").expect(0)
+    with WebServer() as origin:
+        web.serve(BODY, f"{origin.url}/spec.json")
+        project(f"{origin.url}/spec.json")
+        run("fetch").expect(0)
+    assert origin.requests == []
 
 
 def test_tls_needs_a_trusted_server_and_can_show_a_client_certificate(waits):
@@ -254,7 +259,7 @@ def test_a_urls_own_credentials_come_before_netrc(web, monkeypatch):
     for source in (moved.replace("://", "://me:p%40ss@"), web.serve(BODY)):
         project(source)
         run("fetch").expect(0)
-    logins = [base64.b64decode(each.headers["Authorization"][6:]) for each in web.requests]
+    logins = [base64.b64decode(request.headers["Authorization"][6:]) for request in web.requests]
     assert logins == [b"me:p@ss", b"me:p@ss", b"other:x"]
 
 
@@ -278,7 +283,11 @@ def test_ssl_cert_file_is_trusted_and_a_client_certificate_stays_at_its_origin(w
     shown = []
 
     def answer(*reply):
-        return lambda r: (shown.append(bool(r.connection.getpeercert())), r.reply(*reply))
+        def note_certificate(request):
+            shown.append(bool(request.connection.getpeercert()))
+            request.reply(*reply)
+
+        return note_certificate
 
     with WebServer(context) as web, WebServer(context) as other:
         url = web.serve(answer(302, b"", {"Location": other.serve(answer(200, BODY))}))
@@ -295,7 +304,7 @@ def test_ssl_cert_file_is_trusted_and_a_client_certificate_stays_at_its_origin(w
         ("https://h/a?a=(b)&token=s3cret", "https://h/a?a=***&token=***"),
         ("https://h/a?s3cret&x=1", "https://h/a?***&x=***"),
         ("https://h/a#access_token=s3cret", "https://h/a#access_token=***"),
-        *((f"https://me:a{each}s3cret@h:1/a", "https://h:1/a") for each in " /?#@:"),
+        *((f"https://me:a{sign}s3cret@h:1/a", "https://h:1/a") for sign in " /?#@:"),
         ("https://s3cret@h/a", "https://h/a"),
         *(
             (url, url)

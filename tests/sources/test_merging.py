@@ -6,6 +6,11 @@ from pathlib import Path
 import pytest
 from openapi_spec_validator import validate
 
+from specfix.document import parse
+from specfix.errors import SpecfixError
+from specfix.sources.merging import as_openapi
+from specfix.sources.upstream import Upstream
+from specfix.spec import Spec
 from tests.support import (
     INTEGER,
     TEXT,
@@ -64,13 +69,13 @@ def test_the_order_of_the_sources_changes_no_model():
     sources = write("spec.json", kubernetes()), write("a.json", WIDGET), write("b.json", GADGET)
     packages = []
     for order in (sources, sources[::-1]):
-        run("regen", *(f"--spec={each}" for each in order), "--out", "api").expect(0)
+        run("regen", *(f"--spec={source}" for source in order), "--out", "api").expect(0)
         packages.append(snapshot("api"))
     assert packages[0] == packages[1]
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "words"),
+    ("first", "second", "words"),
     [
         (WIDGET, WIDGET, "define Widget of example.org/v1"),
         (openapi({"org.example.v1.Widget": TEXT}), WIDGET, "define Widget"),
@@ -78,8 +83,8 @@ def test_the_order_of_the_sources_changes_no_model():
         (pets(), openapi({}), "OpenAPI 3.0, but one.json is 2.0"),
     ],
 )
-def test_a_clash_names_both_sources(one, other, words):
-    project(write("one.json", one), write("other.json", other))
+def test_a_clash_names_both_sources(first, second, words):
+    project(write("one.json", first), write("other.json", second))
     run("regen").expect(2, "one.json", "other.json", words)
     assert not Path("generated").exists()
 
@@ -162,3 +167,78 @@ def test_a_token_is_not_sent_to_two_servers(web, monkeypatch):
     project(web.serve(kubernetes()), other, extra="token-env = 'TOKEN'")
     run("regen").expect(2, "several servers")
     assert not web.requests
+
+
+def merged(*roots):
+    documents = []
+    for number, root in enumerate(roots):
+        documents.append(parse(json.dumps(root).encode(), f"{number}.json"))
+    return Upstream.of([Upstream(document) for document in documents])
+
+
+@pytest.mark.parametrize("key", ["servers", "host", "basePath", "schemes", "security"])
+def test_two_specs_with_operations_must_agree_on_how_they_are_called(key):
+    first = openapi({}, paths={"/a": {}}, **{key: ["a"]})
+    assert merged(first, openapi({}, **{key: ["b"]})).document.data[key] == ["a"]
+    assert merged(openapi({}, **{key: ["b"]}), first).document.data[key] == ["b"]
+    with pytest.raises(SpecfixError, match=f"1.json: Both this and 0.json .* another `{key}`"):
+        merged(first, openapi({}, paths={"/b": {}}))
+
+
+@pytest.mark.parametrize(
+    "section",
+    ["paths", "definitions", "parameters", "responses", "securityDefinitions", "webhooks"],
+)
+def test_each_section_is_joined_and_checked(section):
+    first, second, third = ({"swagger": "2.0", section: {name: {}}} for name in "abc")
+    assert list(merged(first, second, third).document.data[section]) == ["a", "b", "c"]
+    with pytest.raises(SpecfixError, match=f"2.json: Both this and 0.json define ..{section}.a"):
+        merged(first, second, {"swagger": "2.0", section: {"a": TEXT}})
+
+
+def test_a_shared_schema_may_list_other_kinds_and_the_sources_stay_as_they_were():
+    first = openapi({"Options": {"x-kubernetes-group-version-kind": [1]}})
+    second = openapi({"Options": {"x-kubernetes-group-version-kind": [2]}, "Pet": TEXT})
+    second["components"]["responses"] = {"Gone": {}}
+    upstream = merged(first, second)
+    schemas = {**first["components"]["schemas"], "Pet": TEXT}
+    assert upstream.document.data["components"] == {"schemas": schemas, "responses": {"Gone": {}}}
+    assert [part.document.data for part in upstream.parts] == [first, second]
+
+
+@pytest.mark.parametrize(
+    ("location", "place"),
+    [
+        (("definitions", "Pet"), "0.json at /definitions/Pet"),
+        (("definitions", "Toy"), "1.json at /definitions/Toy"),
+        (("x-specfix-crds", 1, "spec"), "2.json at /items/1/spec"),
+        (("definitions", "Absent"), "0.json + 1.json + 2.json at /definitions/Absent"),
+    ],
+)
+def test_a_location_is_traced_to_its_source(location, place):
+    crds = {"apiVersion": "v1", "kind": "List", "items": [WIDGET, GADGET]}
+    assert str(merged(pets(), pets(Toy=TEXT), crds).place(location)) == place
+
+
+@pytest.mark.parametrize("version", ["2.0", "3.0.3"])
+def test_only_swagger_loses_a_crds_unions(version):
+    def holding(leaf):
+        return record(a={"items": leaf, "additionalProperties": leaf, "allOf": [leaf]})
+
+    leaf = {"nullable": True, "oneOf": [{}], "anyOf": [{}], "not": {}}
+    upstream = merged(openapi({"Own": leaf}, version), crd("Gadget", holding(leaf)))
+    schemas = Spec(as_openapi(upstream.spec), "out").raw_schemas
+    if version == "2.0":
+        assert schemas["org.example.v1.Gadget"]["properties"]["spec"] == holding(
+            {"x-nullable": True}
+        )
+    else:
+        assert schemas["org.example.v1.Gadget"]["properties"]["spec"] == holding(leaf)
+    assert schemas["Own"] == leaf
+
+
+def test_a_folder_must_hold_crds_and_no_spec():
+    write("specs/spec.json", pets())
+    run("regen", "--spec=specs", "--out=api").expect(2, "holds no CustomResourceDefinition")
+    write("specs/widget.json", WIDGET)
+    run("regen", "--spec=specs", "--out=api").expect(2, "specs/spec.json", "beside CRDs")

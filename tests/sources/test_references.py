@@ -40,7 +40,7 @@ def test_relative_references_become_named_schemas_that_overlays_can_address(buil
     )
     api = build(Path("specs/api.json").resolve(), "--overlay", "fix.json")
     pet = api.Pet.from_wire({"owner": {"pets": [{"owner": {}}], "home": {"city": "x"}}, "tag": {}})
-    assert [type(each) for each in (pet.owner.pets[0], pet.owner.home, pet.tag)] == [
+    assert [type(model) for model in (pet.owner.pets[0], pet.owner.home, pet.tag)] == [
         api.Pet,
         api.Address,
         api.Tag,

@@ -19,9 +19,11 @@ class WebServer:
         self.is_closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.owner = self
+        scheme = "http"
         if tls:
+            scheme = "https"
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self._server.server_port}"
+        self.url = f"{scheme}://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.01,))
@@ -35,11 +37,14 @@ class WebServer:
         self._thread.join()
 
     def serve(self, answer, path="/spec.json"):
+        """Add a route, and return its URL."""
         self.routes[path] = answer
         return self.url + path
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """One request. A route's function answers it with `reply` or `document`."""
+
     def do_GET(self):
         self.server.owner.requests.append(self)
         routes = self.server.owner.routes
@@ -66,10 +71,14 @@ class _Handler(BaseHTTPRequestHandler):
     do_CONNECT = do_GET
 
     def document(self, content):
+        """Reply with bytes or a JSON value, or with 304 if the client has its ETag."""
         body = content if isinstance(content, bytes) else json.dumps(content).encode()
         etag = f'"{hashlib.sha256(body).hexdigest()}"'
         self.is_unchanged = self.headers.get("If-None-Match") == etag
-        self.reply(*((304, b"") if self.is_unchanged else (200, body)), {"ETag": etag})
+        if self.is_unchanged:
+            self.reply(304, b"", {"ETag": etag})
+        else:
+            self.reply(200, body, {"ETag": etag})
 
     def reply(self, status, body=b"", headers=None):
         self.send_response(status)
