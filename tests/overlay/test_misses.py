@@ -67,7 +67,25 @@ def test_only_a_whole_schema_path_or_version_may_be_missing(document, target, ou
     assert result_of(DOCUMENTS[document], **action).outcome == outcome
 
 
-KEYWORDS = ["required", "enum", "const", "format", "pattern", "default", "nullable", "x-nullable", "multipleOf", "uniqueItems", "readOnly", "writeOnly", "deprecated", "additionalProperties", "minimum", "maxLength", "minItems"]
+KEYWORDS = [
+    "required",
+    "enum",
+    "const",
+    "format",
+    "pattern",
+    "default",
+    "nullable",
+    "x-nullable",
+    "multipleOf",
+    "uniqueItems",
+    "readOnly",
+    "writeOnly",
+    "deprecated",
+    "additionalProperties",
+    "minimum",
+    "maxLength",
+    "minItems",
+]
 
 
 @pytest.mark.parametrize("keyword", KEYWORDS)
