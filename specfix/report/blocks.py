@@ -16,6 +16,8 @@ class Link(str):
 
 
 Cell: TypeAlias = str | tuple[str, ...]
+"""One span of text, or several that are shown with spaces between them."""
+Row: TypeAlias = tuple[Cell, ...]
 
 
 class Heading(NamedTuple):
@@ -31,13 +33,13 @@ class Paragraph(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Rows under a title."""
+    """Rows under a title. A table without rows is not shown."""
 
     title: str
     columns: tuple[str, ...]
-    rows: list[tuple[Cell, ...]]
+    rows: list[Row]
     is_minor: bool = False
-    """Markdown folds it, and a terminal shows only its first rows."""
+    """Markdown folds a minor table, and a terminal shows only its first rows."""
 
 
 class Command(NamedTuple):
@@ -51,11 +53,19 @@ Block: TypeAlias = Heading | Paragraph | Table | Command
 
 def spans(cell: Cell) -> list[str]:
     """The pieces of a cell that are not empty."""
-    return [span for span in (cell if isinstance(cell, tuple) else (cell,)) if span]
+    if isinstance(cell, str):
+        cell = (cell,)
+    return list(filter(None, cell))
 
 
 def without_empty_columns(table: Table) -> Table:
     """The table without the columns that no row fills."""
-    used = [i for i in range(len(table.columns)) if any(spans(row[i]) for row in table.rows)]
-    rows = [tuple(row[i] for i in used) for row in table.rows]
-    return table._replace(columns=tuple(table.columns[i] for i in used), rows=rows)
+    filled = []
+    for index in range(len(table.columns)):
+        if any(spans(row[index]) for row in table.rows):
+            filled.append(index)
+
+    rows = []
+    for row in table.rows:
+        rows.append(tuple(row[index] for index in filled))
+    return table._replace(columns=tuple(table.columns[index] for index in filled), rows=rows)

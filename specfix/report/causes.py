@@ -8,12 +8,24 @@ from typing import NamedTuple
 from specfix.diff.rules import LEVELS
 from specfix.errors import counted
 from specfix.pipeline.changes import ChangeRow
+from specfix.report.names import and_more, distinct, short_name, some
 
-_UNSTABLE = re.compile(r"v[0-9]+(alpha|beta)[0-9]*")
-_FEW = 3
+_UNSTABLE_VERSION = re.compile(r"v[0-9]+(alpha|beta)[0-9]*")
+_INSTABILITY = {"beta": 1, "alpha": 2}
+_KEYS_SHOWN = 3
+_DETAILS_SHOWN = 2
 # Programs meet these without using anything rare: every object that they build or read has them.
-_WIDE_REACHING = {"property-became-required", "property-added", "type-changed", "security-changed"}
-_WIDE_REACHING |= {"target-changed", "parameter-added", "parameter-became-required"}
+_WIDE_REACHING = frozenset(
+    {
+        "parameter-added",
+        "parameter-became-required",
+        "property-added",
+        "property-became-required",
+        "security-changed",
+        "target-changed",
+        "type-changed",
+    }
+)
 
 
 class Cause(NamedTuple):
@@ -25,44 +37,35 @@ class Cause(NamedTuple):
     python: str
 
 
+class _Grouping(NamedTuple):
+    """One way in which changes can share a cause."""
+
+    key_of: Callable[[ChangeRow], Hashable]
+    """Gives what the rows of a group have in common, or None for a row that is in no group."""
+    as_cause: Callable[[list[ChangeRow]], Cause]
+    min_size: int
+
+
 def causes_of(rows: Sequence[ChangeRow]) -> list[Cause]:
     """Rows of one level, grouped by the API, the edit or the object that they share."""
-    causes: list[Cause] = []
-    left = sorted(rows, key=rank)
-    groupings: list[tuple[Callable[[ChangeRow], Hashable], Callable[[list[ChangeRow]], Cause], int]]
-    # Each has what rows share, how a group of them is told, and how many make a group.
     groupings = [
-        (lambda row: row.lost_with(), _of_an_api, 2),
-        (_same_edit, _of_one_edit, _FEW + 1),
-        (_same_holder, _of_one_holder, 2),
+        _Grouping(_lost_api, _cause_for_an_api, min_size=2),
+        _Grouping(_edit, _cause_for_an_edit, min_size=4),
+        _Grouping(_holder, _cause_for_a_holder, min_size=2),
     ]
-    for key_of, tell, least in groupings:
-        groups: defaultdict[Hashable, list[ChangeRow]] = defaultdict(list)
-        for row in left:
-            # A row that has a reason or an action of its own to show is not merged with others.
-            key = key_of(row)
-            groups[(key, row.accepted, row.action) if key else id(row)].append(row)
-        causes += (tell(each) for each in groups.values() if len(each) >= least)
-        left = sorted((r for each in groups.values() if len(each) < least for r in each), key=rank)
-    causes += map(alone, left)
+    causes = []
+    ungrouped = list(rows)
+    for grouping in groupings:
+        groups = _grouped(sorted(ungrouped, key=rank), grouping.key_of)
+        ungrouped = []
+        for group in groups:
+            if len(group) >= grouping.min_size:
+                causes.append(grouping.as_cause(group))
+            else:
+                ungrouped += group
+
+    causes += map(alone, ungrouped)
     return sorted(causes, key=lambda cause: rank(cause.rows[0]))
-
-
-def rank(row: ChangeRow) -> tuple[object, ...]:
-    """Sorts the gravest first, and within a level, what programs are likeliest to meet."""
-    change = row.change
-    stage = _UNSTABLE.search(str(change.subject))
-    # The reach of a schema that is gone would take a walk through the old spec too.
-    is_ranked_by_reach = row.level in ("breaking", "caution") and change.id != "schema-removed"
-    return (
-        not row.counts,
-        -LEVELS.index(row.level),
-        bool(row.accepted),
-        not any(each.is_certain for each in row.uses or ()),
-        ("", "beta", "alpha").index(stage[1] if stage else ""),
-        change.id not in _WIDE_REACHING,
-        -row.reach().operations if is_ranked_by_reach else 0,
-    )
 
 
 def alone(row: ChangeRow) -> Cause:
@@ -70,80 +73,128 @@ def alone(row: ChangeRow) -> Cause:
     return Cause([row], short_name(row), row.change.detail, row.python or "")
 
 
-def short_name(row: ChangeRow) -> str:
-    """What a change is about, without the start of a long dotted name."""
-    subject = row.change.subject
+def rank(row: ChangeRow) -> tuple[int, ...]:
+    """Sorts the gravest first, and within a level, what programs are likeliest to meet."""
+    change = row.change
+    is_certainly_used = any(use.is_certain for use in row.uses or ())
+
+    instability = 0
+    version = _UNSTABLE_VERSION.search(str(change.subject))
+    if version:
+        instability = _INSTABILITY[version[1]]
+
+    operations = 0
+    # The reach of a schema that is gone would take a walk through the old spec too.
+    if row.level in ("breaking", "caution") and change.id != "schema-removed":
+        operations = row.reach().operations
+
     return (
-        ".".join([*subject.schema.split(".")[-3:], *subject.path])
-        if subject.schema
-        else str(subject)
+        not row.counts,
+        -LEVELS.index(row.level),
+        bool(row.accepted),
+        not is_certainly_used,
+        instability,
+        change.id not in _WIDE_REACHING,
+        -operations,
     )
 
 
-def some(names: Sequence[str]) -> str:
-    """The first few names, and the number of the others."""
-    names = list(dict.fromkeys(filter(None, names)))
-    return ", ".join(names[:_FEW]) + _and_more(len(names) - _FEW)
+def _grouped(
+    rows: list[ChangeRow], key_of: Callable[[ChangeRow], Hashable]
+) -> list[list[ChangeRow]]:
+    groups: defaultdict[Hashable, list[ChangeRow]] = defaultdict(list)
+    for row in rows:
+        key = key_of(row)
+        if key is None:
+            groups[id(row)].append(row)
+        else:
+            # A group shows one reason and one action, so its rows must agree on those.
+            groups[key, row.accepted, row.action].append(row)
+    return list(groups.values())
 
 
-def _and_more(count: int) -> str:
-    return f" and {count:,} more" if count > 0 else ""
+def _lost_api(row: ChangeRow) -> Hashable:
+    return row.lost_with()
 
 
-def _same_edit(row: ChangeRow) -> Hashable:
+def _edit(row: ChangeRow) -> Hashable:
+    """The same for one edit that was made in many places."""
     change = row.change
     if change.id in ("class-renamed", "class-removed"):
         return change.id, change.subject.schema
-    # Which objects need one more property is too important to be told as a count.
-    is_demand = change.id == "property-became-required" and row.level == "breaking"
-    return None if is_demand else (change.id, change.subject.path[-1:], change.detail)
+    if change.id == "property-became-required" and row.level == "breaking":
+        # Which objects need one more property is too important to be told as a count.
+        return None
+    return change.id, change.subject.path[-1:], change.detail
 
 
-def _same_holder(row: ChangeRow) -> Hashable:
-    subject = row.change.subject
-    is_of_a_property = row.change.id.startswith("property-")
-    holder = subject.path[:-1] if is_of_a_property or not subject.schema else subject.path
-    return (
-        row.change.id,
-        tuple(subject.owners[:1]),
-        holder,
-        is_of_a_property and row.change.detail,
-    )
+def _holder(row: ChangeRow) -> Hashable:
+    """The same for changes of one id within one object."""
+    change = row.change
+    subject = change.subject
+    owner = tuple(subject.owners[:1])
+    if change.id.startswith("property-"):
+        return change.id, owner, subject.path[:-1], change.detail
+    if subject.schema:
+        return change.id, owner, subject.path
+    return change.id, owner, subject.path[:-1]
 
 
-def _of_an_api(rows: list[ChangeRow]) -> Cause:
-    name, kinds = rows[0].lost_with() or ("", ())
-    operations = [row for row in rows if row.change.id == "operation-removed"]
-    classes = [row for row in rows if row.change.id != "operation-removed"]
-    counts = [counted(len(operations), "operation")] * bool(operations)
-    counts += [counted(len(classes), "class", "classes")] * bool(classes)
-    detail = f"lost {some(kinds)}: {', '.join(counts)}" if kinds else f"lost {', '.join(counts)}"
-    python = _first_of([row.python for row in (*classes, *operations)])
-    example = "" if kinds or not operations else f", such as {operations[0].change.subject}"
-    return Cause(rows, name, f"{detail}{example}.", python)
+def _cause_for_an_api(rows: list[ChangeRow]) -> Cause:
+    """Such as "batch/v1beta1 lost CronJob: 14 operations, 4 classes."."""
+    api = rows[0].lost_with()
+    assert api is not None
+    operations = []
+    classes = []
+    for row in rows:
+        if row.change.id == "operation-removed":
+            operations.append(row)
+        else:
+            classes.append(row)
+
+    counts = []
+    if operations:
+        counts.append(counted(len(operations), "operation"))
+    if classes:
+        counts.append(counted(len(classes), "class", "classes"))
+    losses = ", ".join(counts)
+
+    if api.kinds:
+        detail = f"lost {some(api.kinds)}: {losses}."
+    elif operations:
+        detail = f"lost {losses}, such as {operations[0].change.subject}."
+    else:
+        detail = f"lost {losses}."
+    return Cause(rows, api.name, detail, some(_python_names(classes + operations), shown=1))
 
 
-def _of_one_edit(rows: list[ChangeRow]) -> Cause:
+def _cause_for_an_edit(rows: list[ChangeRow]) -> Cause:
     first = rows[0]
-    what = short_name(first) + _and_more(len(rows) - 1)
-    return Cause(rows, what, first.change.detail, _first_of([row.python for row in rows]))
+    what = short_name(first) + and_more(len(rows) - 1)
+    return Cause(rows, what, first.change.detail, some(_python_names(rows), shown=1))
 
 
-def _first_of(python: list[str | None]) -> str:
-    names = list(dict.fromkeys(filter(None, python)))
-    return "".join(names[:1]) + _and_more(len(names) - 1)
+def _cause_for_a_holder(rows: list[ChangeRow]) -> Cause:
+    """Such as "Pet.name, tag", which is "Pet.name, .tag" in Python."""
+    last_keys: list[str] = []
+    for row in rows:
+        last_keys += row.change.subject.path[-1:]
+    keys = list(dict.fromkeys(last_keys))
+    what = ", ".join([short_name(rows[0]), *keys[1:_KEYS_SHOWN]])
+    what += and_more(len(keys) - _KEYS_SHOWN)
+
+    details = distinct(row.change.detail for row in rows)
+    detail = " ".join(details[:_DETAILS_SHOWN])
+    if len(details) > _DETAILS_SHOWN:
+        detail += f" And {len(details) - _DETAILS_SHOWN:,} more like that."
+
+    python_names: list[str] = []
+    for name in _python_names(rows):
+        if python_names and "." in name:
+            name = name[name.rfind(".") :]
+        python_names.append(name)
+    return Cause(rows, what, detail, some(python_names))
 
 
-def _of_one_holder(rows: list[ChangeRow]) -> Cause:
-    first = rows[0]
-    keys = list(dict.fromkeys(key for row in rows for key in row.change.subject.path[-1:]))
-    what = short_name(first) + "".join(f", {key}" for key in keys[1:_FEW])
-    what += _and_more(len(keys) - _FEW)
-    details = list(dict.fromkeys(row.change.detail for row in rows))
-    more = f" And {len(details) - 2:,} more like that." if len(details) > 2 else ""
-    python = list(dict.fromkeys(filter(None, (row.python for row in rows))))
-    names = [
-        *python[:1],
-        *(each[each.rfind(".") :] if "." in each else each for each in python[1:]),
-    ]
-    return Cause(rows, what, " ".join(details[:2]) + more, some(names))
+def _python_names(rows: list[ChangeRow]) -> list[str]:
+    return distinct(row.python for row in rows)

@@ -7,13 +7,14 @@ from specfix.commands.result import Result
 from specfix.diff.rules import LEVELS, Level
 from specfix.errors import counted
 from specfix.pipeline.changes import ChangeRow
-from specfix.report.blocks import Block, Cell, Code, Paragraph, Table
-from specfix.report.causes import Cause, alone, causes_of, rank, short_name, some
+from specfix.report.blocks import Block, Code, Paragraph, Row, Table
+from specfix.report.causes import Cause, alone, causes_of, rank
+from specfix.report.names import short_name, some
 
-_ROOM = {"breaking": 30, "caution": 8}
-"""How many causes a brief report shows of each level. The other levels get no table there."""
+_MAX_CAUSES = {"breaking": 30, "caution": 8}
+"""How many causes a digest shows of each level. The other levels get no table there."""
 _FEW = 8
-_USES = {"sent": "sent", "received": "received", "both": "sent and received"}
+_USE_IN_WORDS = {"sent": "sent", "received": "received", "both": "sent and received"}
 _COLUMNS = ("What", "Change", "Python", "Used at", "Use", "Action")
 
 
@@ -23,46 +24,44 @@ def advice(result: Result) -> Iterator[Block]:
         return
     rows = counting(result.changes)
     levels = Counter(row.level for row in rows if not row.accepted)
-    whose = "your programs" if result.changes[0].uses is not None else "programs"
+    programs = "programs" if result.changes[0].uses is None else "your programs"
     if levels["breaking"]:
-        todo = f"Adapt {whose} to {counted(levels['breaking'], 'breaking change')}."
+        text = f"Adapt {programs} to {counted(levels['breaking'], 'breaking change')}."
     elif levels["caution"]:
-        todo = f"Check {whose} against {counted(levels['caution'], 'change')}. None is breaking."
+        text = f"Check {programs} against {counted(levels['caution'], 'change')}. None is breaking."
     else:
-        todo = f"There is nothing to do for {whose}."
-    yield Paragraph(
-        f"{todo} The client's next release is a {result.bump} one." if result.bump else todo
-    )
-    if demands := [row for row in sorted(rows, key=rank) if row.endangers_replies]:
-        names = some([row.python or short_name(row) for row in demands])
+        text = f"There is nothing to do for {programs}."
+    if result.bump:
+        text += f" The client's next release is a {result.bump} one."
+    yield Paragraph(text)
+
+    dangerous = [row for row in sorted(rows, key=rank) if row.endangers_replies]
+    if dangerous:
         yield Paragraph(
-            f"Replies must now have {names}. The new client will crash against an older server"
-            " that leaves one out. `specfix patch optional` prevents that."
+            f"Replies must now have {_names(dangerous)}. The new client will crash against an"
+            " older server that leaves one out. `specfix patch optional` prevents that."
         )
 
 
 def counting(rows: Sequence[ChangeRow]) -> list[ChangeRow]:
-    """With `--used-by`, only the changes that are used. Otherwise all."""
+    """The changes that count. With `--used-by`, those are the ones that are used."""
     return [row for row in rows if row.counts]
 
 
 def listing(rows: Sequence[ChangeRow], levels: Sequence[Level], is_brief: bool) -> Iterator[Block]:
     """The changes of some levels. If `is_brief`, by their causes, and the harmless as counts."""
+    if is_brief:
+        rows = counting(rows)
     for level in levels:
-        chosen = [row for row in (counting(rows) if is_brief else rows) if row.level == level]
-        title = f"{level.capitalize()} ({len(chosen):,})"
+        of_level = [row for row in rows if row.level == level]
+        title = f"{level.capitalize()} ({len(of_level):,})"
         if not is_brief:
-            cells = [_cells(alone(row), is_brief) for row in sorted(chosen, key=rank)]
-            yield Table(title, _COLUMNS, cells, is_minor=level not in _ROOM)
-        elif level in _ROOM:
-            room, is_few = _ROOM[level], len(chosen) <= _FEW
-            causes = list(map(alone, sorted(chosen, key=rank))) if is_few else causes_of(chosen)
-            shown = causes[:room] if len(causes) <= _FEW else map(_by_one_name, causes[:room])
-            yield Table(title, _COLUMNS, [_cells(each, is_brief) for each in shown])
-            if rest := [row for each in causes[room:] for row in each.rows]:
-                yield Paragraph(f"And {len(rest):,} more, which --verbose lists: {_names(rest)}.")
-        elif chosen and level == "safe":
-            yield Paragraph(f"{title}: {_names(chosen)}.")
+            table_rows = [_table_row(alone(row), is_brief) for row in sorted(of_level, key=rank)]
+            yield Table(title, _COLUMNS, table_rows, is_minor=level not in _MAX_CAUSES)
+        elif level in _MAX_CAUSES:
+            yield from _digest(title, of_level, _MAX_CAUSES[level])
+        elif level == "safe" and of_level:
+            yield Paragraph(f"{title}: {_names(of_level)}.")
 
 
 def tally(rows: Sequence[ChangeRow]) -> Paragraph:
@@ -71,38 +70,101 @@ def tally(rows: Sequence[ChangeRow]) -> Paragraph:
         return Paragraph("No changes for the models.")
     used = counting(rows)
     levels = Counter(row.level for row in used)
-    counts = [f"{levels[level]:,} {level}" for level in reversed(LEVELS) if levels[level]]
-    counts += [f"{len(rows) - len(used):,} not used"] * (len(used) < len(rows))
+    counts = []
+    for level in reversed(LEVELS):
+        if levels[level]:
+            counts.append(f"{levels[level]:,} {level}")
+    if len(used) < len(rows):
+        counts.append(f"{len(rows) - len(used):,} not used")
     return Paragraph(f"{counted(len(rows), 'change')}: {', '.join(counts)}.")
 
 
-def _by_one_name(cause: Cause) -> Cause:
+def _digest(title: str, rows: list[ChangeRow], max_causes: int) -> Iterator[Block]:
+    """A table of the first causes of some changes, and a line about the rest."""
+    causes = _causes_or_rows(rows)
+    shown = causes[:max_causes]
+    if len(causes) > _FEW:
+        shown = list(map(_with_one_name, shown))
+    yield Table(title, _COLUMNS, [_table_row(cause, is_brief=True) for cause in shown])
+
+    hidden = []
+    for cause in causes[max_causes:]:
+        hidden += cause.rows
+    if hidden:
+        yield Paragraph(f"And {len(hidden):,} more, which --verbose lists: {_names(hidden)}.")
+
+
+def _causes_or_rows(rows: list[ChangeRow]) -> list[Cause]:
+    """A few changes are each told by themselves."""
+    if len(rows) <= _FEW:
+        return list(map(alone, sorted(rows, key=rank)))
+    return causes_of(rows)
+
+
+def _with_one_name(cause: Cause) -> Cause:
     """A long report has no room for both the spec's name and Python's."""
-    first = cause.rows[0]
-    is_named = cause.python and not first.lost_with()
-    return cause._replace(what=cause.python) if is_named else cause
+    if cause.python and not cause.rows[0].lost_with():
+        return cause._replace(what=cause.python)
+    return cause
 
 
 def _names(rows: Sequence[ChangeRow]) -> str:
-    return some([row.python or short_name(row) for row in rows])
+    return some(row.python or short_name(row) for row in rows)
 
 
-def _cells(cause: Cause, is_brief: bool) -> tuple[Cell, ...]:
+def _table_row(cause: Cause, is_brief: bool) -> Row:
     first = cause.rows[0]
-    use, operations = (
-        (None, 0) if is_brief and first.change.id == "schema-removed" else first.reach()
-    )
-    words = [_USES[use]] if use and len(cause.rows) == 1 else []
-    if operations and first.change.subject.schema and not is_brief:
-        words.append(counted(operations, "operation"))
-    uses = sorted((u for row in cause.rows for u in row.uses or ()), key=lambda u: not u.is_certain)
-    lines = [f"{each.file}:{each.line}{'' if each.is_certain else ' (possible)'}" for each in uses]
-    action = first.action
+    acceptance = ""
+    if first.accepted:
+        acceptance = f"Accepted: {first.accepted}"
+    python = cause.python
+    if python == cause.what:
+        python = ""
     return (
         Code(cause.what),
-        (cause.detail, f"Accepted: {first.accepted}" if first.accepted else ""),
-        Code("" if cause.python == cause.what else cause.python),
-        Code(some(lines) if is_brief else ", ".join(lines)),
-        "" if is_brief and use == "both" else ", ".join(words),
-        Code(f"{action.overlay.name.rpartition('/')[2]}:{action.place.line}" if action else ""),
+        (cause.detail, acceptance),
+        Code(python),
+        Code(_lines_of_use(cause, is_brief)),
+        _how_it_travels(cause, is_brief),
+        Code(_place_of_action(first)),
     )
+
+
+def _lines_of_use(cause: Cause, is_brief: bool) -> str:
+    """Such as "app.py:3, app.py:9 (possible)"."""
+    certain = []
+    possible = []
+    for row in cause.rows:
+        for use in row.uses or ():
+            if use.is_certain:
+                certain.append(f"{use.file}:{use.line}")
+            else:
+                possible.append(f"{use.file}:{use.line} (possible)")
+    if is_brief:
+        return some(certain + possible)
+    return ", ".join(certain + possible)
+
+
+def _how_it_travels(cause: Cause, is_brief: bool) -> str:
+    """Such as "received, 3 operations". A digest says only that something goes one way."""
+    row = cause.rows[0]
+    if is_brief and (len(cause.rows) > 1 or row.change.id == "schema-removed"):
+        return ""
+    use, operations = row.reach()
+    if is_brief and use == "both":
+        return ""
+
+    words = []
+    if use:
+        words.append(_USE_IN_WORDS[use])
+    if operations and row.change.subject.schema and not is_brief:
+        words.append(counted(operations, "operation"))
+    return ", ".join(words)
+
+
+def _place_of_action(row: ChangeRow) -> str:
+    """The file and the line of the action that caused a change, such as "pets.yaml:12"."""
+    if row.action is None:
+        return ""
+    file_name = row.action.overlay.name.rpartition("/")[2]
+    return f"{file_name}:{row.action.place.line}"

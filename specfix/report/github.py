@@ -1,93 +1,148 @@
 """Results as GitHub Actions workflow commands, which become annotations on a line."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from specfix.commands.result import Result
+from specfix.commands.result import FindingRow, Result
 from specfix.errors import Place, shorten
 from specfix.escaping import printable
-from specfix.pipeline.changes import OLDER_SERVERS
+from specfix.pipeline.actions import ActionRow
+from specfix.pipeline.changes import OLDER_SERVERS, ChangeRow
 from specfix.report.causes import Cause, alone, causes_of
 from specfix.report.changes import counting
 
-_SEVERITIES = {"breaking": "error", "caution": "warning", "safe": "notice"}
+_SEVERITY_OF_A_LEVEL = {"breaking": "error", "caution": "warning", "safe": "notice"}
 # GitHub shows no more for one step.
 _MAX_OF_A_SEVERITY = 10
-_IN_MESSAGES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
-_IN_PROPERTIES = {**_IN_MESSAGES, ":": "%3A", ",": "%2C"}
+_MAX_MESSAGE_LENGTH = 1_000
+_MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
+_PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ":": "%3A", ",": "%2C"}
+
+
+class _Annotation(NamedTuple):
+    severity: str
+    title: str
+    message: str
+    place: Place | None = None
 
 
 def as_annotations(results: Iterable[Result]) -> str:
     """The report for `--format github`."""
-    lines = [line for result in results for line in _annotations(result)]
+    by_severity: dict[str, list[_Annotation]] = {"error": [], "warning": [], "notice": []}
+    for result in results:
+        for annotation in _annotations_of(result):
+            if result.package:
+                annotation = annotation._replace(title=f"{result.package}: {annotation.title}")
+            by_severity[annotation.severity].append(annotation)
+
     shown = []
-    for severity in ("error", "warning", "notice"):
-        own = [each for each in lines if each.startswith(f"::{severity} ")]
-        if len(own) > _MAX_OF_A_SEVERITY:
-            message = f"{len(own) - _MAX_OF_A_SEVERITY + 1:,} more. The other formats list them."
-            own[_MAX_OF_A_SEVERITY - 1 :] = [_annotation(severity, "more", None, message)]
-        shown += own
-    return "".join(shown)
+    for severity, annotations in by_severity.items():
+        if len(annotations) > _MAX_OF_A_SEVERITY:
+            kept = annotations[: _MAX_OF_A_SEVERITY - 1]
+            message = f"{len(annotations) - len(kept):,} more. The other formats list them."
+            shown += [*kept, _Annotation(severity, "more", message)]
+        else:
+            shown += annotations
+    return "".join(map(_command, shown))
 
 
-def _annotations(result: Result) -> Iterator[str]:
-    lead = f"{result.package}: " if result.package else ""
+def _annotations_of(result: Result) -> Iterator[_Annotation]:
     for notice in result.notices:
         place, message, next_step = notice.problem
-        yield _annotation(
-            notice.severity, lead + notice.id, place, f"{message} {next_step}".strip()
-        )
+        yield _Annotation(notice.severity, notice.id, f"{message} {next_step}".strip(), place)
     for row in result.actions or ():
-        action, outcome = row.result.action, row.result.outcome
-        is_news = row.edit in ("added", "changed") or row.has_new_outcome
-        if outcome != "broken" and (is_news or (outcome == "redundant" and not action.is_builtin)):
-            severity = "warning" if outcome == "redundant" else "notice"
-            message = f"The action on {action.subject} is {outcome}. {action.description}"
-            yield _annotation(severity, lead + outcome, action.place, message.strip())
+        if _is_worth_telling(row):
+            yield _of_an_action(row)
     if result.next_command and result.status:
-        yield _annotation("notice", f"{lead}next step", None, f"Run: {result.next_command}")
-    for level in _SEVERITIES:
-        rows = [row for row in counting(result.changes or ()) if row.level == level]
-        is_few = len(rows) < _MAX_OF_A_SEVERITY
-        yield from (
-            _of_a_cause(each, lead) for each in (map(alone, rows) if is_few else causes_of(rows))
-        )
-    for finding in result.findings or ():
-        message = f"{finding.path}: {finding.message}" if finding.path else finding.message
-        severity = "error" if finding.is_failure else "warning"
-        yield _annotation(severity, lead + finding.id, finding.place, message)
+        yield _Annotation("notice", "next step", f"Run: {result.next_command}")
+    yield from _of_changes(result.changes or ())
+    yield from map(_of_a_finding, result.findings or ())
 
 
-def _of_a_cause(cause: Cause, lead: str) -> str:
+def _is_worth_telling(row: ActionRow) -> bool:
+    if row.result.outcome == "broken":
+        # It has a notice of its own.
+        return False
+    if row.edit in ("added", "changed") or row.has_new_outcome:
+        return True
+    return row.result.outcome == "redundant" and not row.result.action.is_builtin
+
+
+def _of_an_action(row: ActionRow) -> _Annotation:
+    action = row.result.action
+    outcome = row.result.outcome
+    severity = "warning" if outcome == "redundant" else "notice"
+    message = f"The action on {action.subject} is {outcome}. {action.description}"
+    return _Annotation(severity, outcome, message.strip(), action.place)
+
+
+def _of_changes(rows: Sequence[ChangeRow]) -> Iterator[_Annotation]:
+    for level in _SEVERITY_OF_A_LEVEL:
+        of_level = [row for row in counting(rows) if row.level == level]
+        if len(of_level) < _MAX_OF_A_SEVERITY:
+            causes = list(map(alone, of_level))
+        else:
+            causes = causes_of(of_level)
+        yield from map(_of_a_cause, causes)
+
+
+def _of_a_cause(cause: Cause) -> _Annotation:
     row = cause.rows[0]
-    message = f"{row.change.subject if len(cause.rows) == 1 else cause.what}: {cause.detail}"
-    message += f" {OLDER_SERVERS}" if row.endangers_replies else ""
-    message += f" In Python: {cause.python}" if cause.python else ""
-    place = row.action.place if row.action else None
-    place = Place(row.uses[0].file, row.uses[0].line) if row.uses else place
-    severity = "notice" if row.accepted else _SEVERITIES[row.level]
-    return _annotation(severity, f"{lead}{row.level}: {row.change.id}", place, message)
+    what = cause.what if len(cause.rows) > 1 else str(row.change.subject)
+    message = f"{what}: {cause.detail}"
+    if row.endangers_replies:
+        message += f" {OLDER_SERVERS}"
+    if cause.python:
+        message += f" In Python: {cause.python}"
+
+    place = None
+    if row.uses:
+        place = Place(row.uses[0].file, row.uses[0].line)
+    elif row.action:
+        place = row.action.place
+    severity = "notice" if row.accepted else _SEVERITY_OF_A_LEVEL[row.level]
+    return _Annotation(severity, f"{row.level}: {row.change.id}", message, place)
 
 
-def _annotation(severity: str, title: str, place: Place | None, message: str) -> str:
+def _of_a_finding(finding: FindingRow) -> _Annotation:
+    message = finding.message
+    if finding.path:
+        message = f"{finding.path}: {message}"
+    severity = "error" if finding.is_failure else "warning"
+    return _Annotation(severity, finding.id, message, finding.place)
+
+
+def _command(annotation: _Annotation) -> str:
+    """A line such as "::error file=a.yaml,line=3,title=stale::The output is stale."."""
+    severity, title, message, place = annotation
     properties = {}
-    if place and (file := _in_workspace(place.file)):
-        properties = {"file": file, **({"line": str(place.line)} if place.line else {})}
-    if place and (not properties or place.pointer):
-        message = f"{place}: {message}"
-    listed = (
-        f"{k}={_escaped(v, _IN_PROPERTIES)}" for k, v in {**properties, "title": title}.items()
-    )
-    return f"::{severity} {','.join(listed)}::{_escaped(shorten(message, 1000), _IN_MESSAGES)}\n"
+    if place is not None:
+        file = _in_workspace(place.file)
+        if file:
+            properties["file"] = file
+            if place.line:
+                properties["line"] = str(place.line)
+        if not file or place.pointer:
+            message = f"{place}: {message}"
+    properties["title"] = title
+
+    pairs = [f"{key}={_escaped(value, _PROPERTY_ESCAPES)}" for key, value in properties.items()]
+    message = _escaped(shorten(message, _MAX_MESSAGE_LENGTH), _MESSAGE_ESCAPES)
+    return f"::{severity} {','.join(pairs)}::{message}\n"
 
 
 def _in_workspace(file: str) -> str | None:
-    """GitHub finds a file by its path from the repository's root, wherever the step runs."""
+    """A file's path from the repository's root, which GitHub wants wherever the step runs."""
+    # It may be a URL or any other text, for which Path.is_file can raise.
     if not os.path.isfile(file):  # noqa: PTH113
         return None
-    path, workspace = Path(file).resolve(), Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
-    return path.relative_to(workspace).as_posix() if path.is_relative_to(workspace) else file
+    path = Path(file).resolve()
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
+    if path.is_relative_to(workspace):
+        return path.relative_to(workspace).as_posix()
+    return file
 
 
 def _escaped(text: str, escapes: dict[str, str]) -> str:

@@ -12,15 +12,49 @@ from specfix.report.blocks import (
     Command,
     Heading,
     Link,
+    Paragraph,
     Table,
     spans,
     without_empty_columns,
 )
 
 # GitHub's limit is 65,536. The rest is room for what a workflow adds.
-_MAX_SIZE = 65_000
-_FOLD_FROM = 10
+_MAX_BYTES = 65_000
 _MAX_ROWS = 2_000
+_MIN_ROWS_TO_FOLD = 10
+_MAX_SPAN_LENGTH = 400
+_MAX_PARAGRAPH_LENGTH = 1_000
+
+
+class _MarkdownTable:
+    """A table whose rows are escaped once, and which can then be shown at any length."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = without_empty_columns(table)
+        self._lines = []
+        for row in self._table.rows[:_MAX_ROWS]:
+            self._lines.append(_table_line(map(_cell, row)))
+
+    def text(self, allowance: int) -> str:
+        """A major table shows `allowance` rows. A minor one gets what is over `_MAX_ROWS`."""
+        table = self._table
+        if table.is_minor:
+            allowance = max(allowance - _MAX_ROWS, 0)
+        shown = self._lines[:allowance]
+
+        paragraphs = []
+        if shown:
+            header = [_table_line(table.columns), "|" + "---|" * len(table.columns)]
+            paragraphs.append("\n".join(header + shown))
+        hidden = len(table.rows) - len(shown)
+        if hidden:
+            paragraphs.append(f"{hidden:,} more not shown. The JSON report has them all.")
+
+        if table.title and table.is_minor and len(table.rows) >= _MIN_ROWS_TO_FOLD:
+            paragraphs = [f"<details><summary>{table.title}</summary>", *paragraphs, "</details>"]
+        elif table.title:
+            paragraphs.insert(0, f"### {table.title}")
+        return "\n\n".join(paragraphs)
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
@@ -28,54 +62,46 @@ def as_markdown(blocks: Iterable[Block]) -> str:
 
     If it is too long, rows are cut from the minor tables first, and the report says how many.
     """
-    parts = [
-        _Table(b) if isinstance(b, Table) else _simple(b)
-        for b in blocks
-        if not isinstance(b, Table) or b.rows
-    ]
+    parts: list[str | _MarkdownTable] = []
+    for block in blocks:
+        if not isinstance(block, Table):
+            parts.append(_prose(block))
+        elif block.rows:
+            parts.append(_MarkdownTable(block))
 
-    def document(allowance: int) -> str:
-        """Up to `_MAX_ROWS`, the allowance is for each major table. The rest is for the minor."""
-        major, minor = min(allowance, _MAX_ROWS), max(allowance - _MAX_ROWS, 0)
-        return "\n\n".join(p if isinstance(p, str) else p.text(major, minor) for p in parts) + "\n"
+    def size_with(allowance: int) -> int:
+        return len(_document(parts, allowance).encode(errors="replace"))
 
-    allowances = range(2 * _MAX_ROWS + 1)
-    fitting = bisect_right(
-        allowances, _MAX_SIZE, key=lambda n: len(document(n).encode(errors="replace"))
-    )
-    text = document(max(fitting - 1, 0))
-    if not fitting:
-        text = (
-            text.encode(errors="replace")[:_MAX_SIZE].decode(errors="ignore").rpartition("\n\n")[0]
-        )
-        text += "\n\nThe rest does not fit.\n"
+    first_too_large = bisect_right(range(2 * _MAX_ROWS + 1), _MAX_BYTES, key=size_with)
+    if first_too_large > 0:
+        return _document(parts, first_too_large - 1)
+
+    # It is too long even without any rows, so it ends after the last paragraph that fits.
+    start = _document(parts, 0).encode(errors="replace")[:_MAX_BYTES].decode(errors="ignore")
+    return start.rpartition("\n\n")[0] + "\n\nThe rest does not fit.\n"
+
+
+def _document(parts: list[str | _MarkdownTable], allowance: int) -> str:
+    paragraphs = []
+    for part in parts:
+        if isinstance(part, str):
+            paragraphs.append(part)
+        else:
+            paragraphs.append(part.text(allowance))
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _prose(block: Heading | Paragraph | Command) -> str:
+    if isinstance(block, Command):
+        return markdown_code(block.text)
+    text = markdown_text(shorten(block.text, _MAX_PARAGRAPH_LENGTH))
+    if isinstance(block, Heading):
+        return f"## {text}"
     return text
 
 
-def _simple(block: Block) -> str:
-    assert not isinstance(block, Table)
-    if isinstance(block, Command):
-        return markdown_code(block.text)
-    return ("## " if isinstance(block, Heading) else "") + markdown_text(shorten(block.text, 1000))
-
-
-class _Table:
-    def __init__(self, table: Table) -> None:
-        self.table = table = without_empty_columns(table)
-        self.rows = [f"| {' | '.join(map(_cell, row))} |" for row in table.rows[:_MAX_ROWS]]
-
-    def text(self, major: int, minor: int) -> str:
-        table = self.table
-        rows = self.rows[: minor if table.is_minor else major]
-        header = [f"| {' | '.join(table.columns)} |", "|" + "---|" * len(table.columns)]
-        paragraphs = ["\n".join(header + rows)] if rows else []
-        if hidden := len(table.rows) - len(rows):
-            paragraphs.append(f"{hidden:,} more not shown. The JSON report has them all.")
-        if table.title and table.is_minor and len(table.rows) >= _FOLD_FROM:
-            paragraphs = [f"<details><summary>{table.title}</summary>", *paragraphs, "</details>"]
-        elif table.title:
-            paragraphs.insert(0, f"### {table.title}")
-        return "\n\n".join(paragraphs)
+def _table_line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def _cell(cell: Cell) -> str:
@@ -83,6 +109,9 @@ def _cell(cell: Cell) -> str:
 
 
 def _span(span: str) -> str:
+    text = shorten(span, _MAX_SPAN_LENGTH)
     if isinstance(span, Link):
-        return markdown_link(shorten(span, 400))
-    return (markdown_code if isinstance(span, Code) else markdown_text)(shorten(span, 400))
+        return markdown_link(text)
+    if isinstance(span, Code):
+        return markdown_code(text)
+    return markdown_text(text)

@@ -1,62 +1,81 @@
 """Release notes for the people who use a generated package, in its Python names."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from specfix.commands.result import Result
 from specfix.errors import counted
 from specfix.escaping import markdown_code, markdown_text
 from specfix.pipeline.changes import OLDER_SERVERS, ChangeRow
-from specfix.report.causes import rank, short_name
+from specfix.report.causes import rank
+from specfix.report.names import distinct, short_name
 
 _SECTIONS = {
     "breaking": "Breaking changes",
     "caution": "Changes to check",
     "safe": "New and widened",
 }
-_WORDING = {"schema-added": "New class.", "schema-removed": "The class is gone."}
+_IN_WORDS_OF_PYTHON = {"schema-added": "New class.", "schema-removed": "The class is gone."}
 
 
 def release_notes(results: Sequence[Result]) -> str:
     """The text for `update --notes`."""
-    return "\n\n".join(part for result in results for part in _parts(result)) + "\n"
+    paragraphs: list[str] = []
+    for result in results:
+        paragraphs += _paragraphs_of(result)
+    return "\n\n".join(paragraphs) + "\n"
 
 
-def _parts(result: Result) -> Iterator[str]:
+def _paragraphs_of(result: Result) -> Iterator[str]:
     yield f"# {markdown_text(result.package or '')}"
     if result.changes is None:
         yield "The changes are unknown, since no earlier upstream was pinned."
         return
-    yield f"This is a {result.bump} release." if result.changes else "Nothing has changed."
+    if not result.changes:
+        yield "Nothing has changed."
+        return
+
+    yield f"This is a {result.bump} release."
     for level, title in _SECTIONS.items():
-        rows = sorted((row for row in result.changes if row.level == level), key=rank)
-        if lines := list(dict.fromkeys(_lines(rows))):
-            yield from (f"## {title}", "\n".join(lines))
-    if any(row.level == "docs" for row in result.changes):
-        yield (
-            "Descriptions have changed too."
-            if result.bump != "patch"
-            else "Only descriptions have changed."
-        )
+        rows = [row for row in result.changes if row.level == level]
+        if rows:
+            yield f"## {title}"
+            yield "\n".join(distinct(_list_items(sorted(rows, key=rank))))
+    if result.bump == "patch":
+        yield "Only descriptions have changed."
+    elif any(row.level == "docs" for row in result.changes):
+        yield "Descriptions have changed too."
 
 
-def _lines(rows: list[ChangeRow]) -> Iterator[str]:
+def _list_items(rows: list[ChangeRow]) -> Iterator[str]:
     # An operation that has no method concerns the package's users only as part of a whole API.
-    counts: dict[tuple[str, str], int] = {}
+    operations_by_api: Counter[str | None] = Counter()
     for row in rows:
-        change = row.change
-        if change.id in ("operation-added", "operation-removed") and not row.python:
-            api = row.lost_with()
-            key = (api.name if api else "", "removed" if api else "new")
-            counts[key] = counts.get(key, 0) + 1
+        if row.python or row.change.id not in ("operation-added", "operation-removed"):
+            yield _list_item(row)
             continue
-        # A program that is to be adapted has the old name.
-        name = row.old_python or row.new_python or short_name(row)
-        part = f"{change.subject.part}: " if change.subject.part and not change.subject.path else ""
-        detail = _WORDING.get(change.id, change.detail) if row.python else change.detail
-        warning = f" {OLDER_SERVERS}" if row.endangers_replies else ""
-        detail = detail.replace(f"{name} is ", "It is ", 1)
-        text = part * bool(row.python and "(" not in name) + detail + warning
-        yield f"- {markdown_code(name)}: {markdown_text(text)}"
-    for (name, state), count in counts.items():
-        where = f"{markdown_code(name)}: " if name else ""
-        yield f"- {where}{counted(count, f'{state} operation')}."
+        lost_api = row.lost_with()
+        operations_by_api[lost_api.name if lost_api else None] += 1
+
+    for api, count in operations_by_api.items():
+        if api is None:
+            yield f"- {counted(count, 'new operation')}."
+        else:
+            yield f"- {markdown_code(api)}: {counted(count, 'removed operation')}."
+
+
+def _list_item(row: ChangeRow) -> str:
+    change = row.change
+    # A program that is to be adapted has the old name.
+    name = row.old_python or row.new_python or short_name(row)
+
+    text = change.detail
+    if row.python:
+        text = _IN_WORDS_OF_PYTHON.get(change.id, text)
+    text = text.replace(f"{name} is ", "It is ", 1)
+    # The name of a method, unlike that of its argument, does not say which part changed.
+    if row.python and "(" not in name and change.subject.part and not change.subject.path:
+        text = f"{change.subject.part}: {text}"
+    if row.endangers_replies:
+        text += f" {OLDER_SERVERS}"
+    return f"- {markdown_code(name)}: {markdown_text(text)}"

@@ -1,8 +1,9 @@
 """Reports for a terminal, or as plain lines for a pipe or a log."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from textwrap import wrap
+from typing import NamedTuple
 
 import typer
 
@@ -14,78 +15,147 @@ from specfix.report.blocks import (
     Command,
     Heading,
     Mark,
+    Row,
     Table,
     spans,
     without_empty_columns,
 )
 
-_MINOR_ROWS = 8
-_MAJOR_ROWS = 50
-_MAX_PADDING = 64
+_MAX_MINOR_ROWS = 8
+_MAX_MAJOR_ROWS = 50
+_MAX_COLUMN_WIDTH = 64
+_MAX_SPAN_LENGTH = 400
+_MIN_WIDTH = 20
+_INDENT = "  "
+# GitHub's runners obey a line that begins with `::`. They and Azure's obey `##[` anywhere.
+_START_OF_A_COMMAND = re.compile(r"^\s*:(?=:)|##(?=(?:vso)?\[)")
 _COLOURS = {
-    **dict.fromkeys(("breaking", "broken", "error", "required-missing", "wrong-type"), "red"),
-    **dict.fromkeys(("safe", "applied"), "green"),
-    **dict.fromkeys(("docs", "skipped"), "bright_black"),
+    "breaking": "red",
+    "broken": "red",
+    "error": "red",
+    "required-missing": "red",
+    "wrong-type": "red",
     "caution": "yellow",
+    "safe": "green",
+    "applied": "green",
     "redundant": "cyan",
+    "docs": "bright_black",
+    "skipped": "bright_black",
 }
 
 
+class _Style(NamedTuple):
+    is_brief: bool
+    in_colour: bool
+    width: int | None
+
+
 def inert(line: str) -> str:
-    """A line that no terminal and no CI runner takes for a command."""
-    return re.sub(r"^(\s*):(?=:)|##(?=(?:vso)?\[)", lambda m: m[0] + " ", printable(line))
+    """The line in a form that no terminal and no CI runner takes for a command."""
+    return _START_OF_A_COMMAND.sub(r"\g<0> ", printable(line))
 
 
 def as_text(blocks: Iterable[Block], is_brief: bool, in_colour: bool, width: int | None) -> str:
     """The report for `--format text`. Without a `width`, no line is broken."""
+    style = _Style(is_brief, in_colour, width)
     lines: list[str] = []
     for block in blocks:
         if isinstance(block, Table):
-            lines += _table(block, is_brief, in_colour, width) if block.rows else ()
+            lines += _table_lines(block, style)
         elif isinstance(block, Heading):
-            own = _wrapped(block.text, width)
-            lines += [""] * bool(lines) + [f"\x1b[1m{x}\x1b[0m" if in_colour else x for x in own]
+            if lines:
+                lines.append("")
+            lines += _heading_lines(block, style)
         elif isinstance(block, Command):
-            lines.append(inert(f"  {block.text}"))
+            # It is not broken, so that it can be copied.
+            lines.append(inert(_INDENT + block.text))
         else:
             lines += _wrapped(block.text, width)
     return "".join(f"{line}\n" for line in lines)
 
 
-def _wrapped(text: str, width: int | None, margin: str = "") -> list[str]:
-    text = inert(margin + text)
+def _wrapped(text: str, width: int | None, indent: str = "") -> list[str]:
+    text = inert(indent + text)
     if width is None or len(text) <= width:
         return [text]
     # `inert` may add a space to a line.
-    lines = wrap(text, max(width - 1, 20), subsequent_indent=margin * 2, break_on_hyphens=False)
+    room = max(width - 1, _MIN_WIDTH)
+    lines = wrap(text, room, subsequent_indent=indent * 2, break_on_hyphens=False)
     return list(map(inert, lines))
 
 
-def _table(table: Table, is_brief: bool, in_colour: bool, width: int | None) -> Iterator[str]:
-    room = _MINOR_ROWS if table.is_minor else _MAJOR_ROWS
-    hidden = len(table.rows) - room if is_brief and table.title else 0
-    table = without_empty_columns(table._replace(rows=table.rows[:room]) if hidden > 0 else table)
-    cells = [[_plain(cell) for cell in row] for row in table.rows]
-    widths = [min(max(map(len, column)), _MAX_PADDING) for column in zip(*cells, strict=True)]
-    aligned = [inert("  " + "  ".join(map(str.ljust, row, widths)).rstrip()) for row in cells]
+def _heading_lines(heading: Heading, style: _Style) -> list[str]:
+    lines = _wrapped(heading.text, style.width)
+    if style.in_colour:
+        return [typer.style(line, bold=True) for line in lines]
+    return lines
+
+
+def _table_lines(table: Table, style: _Style) -> list[str]:
+    if not table.rows:
+        return []
+    lines = []
+    shown = table.rows
     if table.title:
-        colour = _COLOURS.get(table.title.split()[0].lower())
-        yield typer.style(table.title, fg=colour, bold=True) if in_colour else table.title
-    # Narrow columns would break names, so a table that is too wide runs on as prose.
-    is_too_wide = width is not None and max(map(len, aligned)) > width
-    for row, texts, line in zip(table.rows, cells, aligned, strict=True):
-        lines = _wrapped("  ".join(filter(None, texts)), width, "  ") if is_too_wide else [line]
-        yield from (_coloured(each, row) for each in lines) if in_colour else lines
-    if hidden > 0:
-        yield f"  and {hidden:,} more, which --verbose lists"
+        lines.append(_title(table, style))
+        if style.is_brief:
+            shown = table.rows[: _MAX_MINOR_ROWS if table.is_minor else _MAX_MAJOR_ROWS]
+
+    lines += _row_lines(without_empty_columns(table._replace(rows=shown)).rows, style)
+    if len(shown) < len(table.rows):
+        lines.append(f"{_INDENT}and {len(table.rows) - len(shown):,} more, which --verbose lists")
+    return lines
 
 
-def _plain(cell: Cell) -> str:
-    return " ".join(printable(shorten(span.strip(), 400)) for span in spans(cell))
+def _title(table: Table, style: _Style) -> str:
+    if not style.in_colour:
+        return table.title
+    first_word = table.title.split()[0].lower()
+    return typer.style(table.title, fg=_COLOURS.get(first_word), bold=True)
 
 
-def _coloured(line: str, row: tuple[Cell, ...]) -> str:
-    for mark in {span for cell in row for span in spans(cell) if isinstance(span, Mark)}:
+def _row_lines(rows: list[Row], style: _Style) -> list[str]:
+    texts_by_row = [list(map(_cell_text, row)) for row in rows]
+    aligned = _aligned(texts_by_row)
+    is_too_wide = style.width is not None and max(map(len, aligned)) > style.width
+
+    lines = []
+    for row, texts, aligned_line in zip(rows, texts_by_row, aligned, strict=True):
+        row_lines = [aligned_line]
+        if is_too_wide:
+            # Narrow columns would break names, so the table runs on as prose.
+            row_lines = _wrapped("  ".join(filter(None, texts)), style.width, _INDENT)
+        if style.in_colour:
+            row_lines = [_coloured(line, row) for line in row_lines]
+        lines += row_lines
+    return lines
+
+
+def _aligned(texts_by_row: list[list[str]]) -> list[str]:
+    """One line for each row, with its cells padded into columns."""
+    widths = []
+    for column in zip(*texts_by_row, strict=True):
+        widths.append(min(max(map(len, column)), _MAX_COLUMN_WIDTH))
+
+    lines = []
+    for texts in texts_by_row:
+        padded = map(str.ljust, texts, widths)
+        lines.append(inert(_INDENT + "  ".join(padded).rstrip()))
+    return lines
+
+
+def _cell_text(cell: Cell) -> str:
+    return " ".join(printable(shorten(span.strip(), _MAX_SPAN_LENGTH)) for span in spans(cell))
+
+
+def _coloured(line: str, row: Row) -> str:
+    """A line of a row, with the row's marks in their colours."""
+    marks = set()
+    for cell in row:
+        for span in spans(cell):
+            if isinstance(span, Mark):
+                marks.add(span)
+    for mark in marks:
         styled = typer.style(mark, fg=_COLOURS.get(mark, "yellow"))
         line = line.replace(f" {mark}", f" {styled}", 1)
     return line

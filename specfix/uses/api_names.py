@@ -4,12 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
+from typing import NamedTuple
 
 from specfix.codegen.plan import Plan, PlannedClass
-from specfix.spec import Operation
+from specfix.spec import Body, Operation
 from specfix.spec.shapes import Record, Shape, records_in
 
 _SDK_SUFFIX = re.compile(r"(_with_http_info|_without_preload_content|_async)$")
+_KUBERNETES_CLIENTS = ("kubernetes", "kubernetes_asyncio")
+
+
+class Candidates(NamedTuple):
+    """The operations that a method may be."""
+
+    operations: list[Operation]
+    is_certain: bool
 
 
 def folded(name: str) -> str:
@@ -18,66 +27,97 @@ def folded(name: str) -> str:
 
 
 class ApiNames:
-    """For a generated package, and for the SDKs that other generators make of the same spec."""
+    """The names in a generated package, and in SDKs that other generators make of its spec."""
 
     def __init__(self, plan: Plan, modules: Collection[str]) -> None:
         """`modules` has the packages that are known to hold the classes. If none, any may."""
-        self.plan, self._modules = plan, modules
+        self.plan = plan
+        self._modules = modules
         self._keys: dict[Record, dict[str, str]] = {}
 
-    def class_for(self, dotted: str) -> PlannedClass | None:
-        """The class that an imported name may be."""
-        return self.plan.meaning_of(dotted.rpartition(".")[2]) if "." in dotted else None
+    def class_for(self, dotted_name: str) -> PlannedClass | None:
+        """The class that an imported name, such as "api.Pet", may be."""
+        return self.plan.meaning_of(dotted_name.rpartition(".")[2])
 
-    def is_ours(self, dotted: str) -> bool:
+    def is_ours(self, dotted_name: str) -> bool:
         """Whether an imported name comes from the package or its SDK."""
-        parts = dotted.split(".")
-        is_client = parts[0] in ("kubernetes", "kubernetes_asyncio")
-        return is_client or not self._modules or any(each in parts for each in self._modules)
+        parts = dotted_name.split(".")
+        if not self._modules or parts[0] in _KUBERNETES_CLIENTS:
+            return True
+        return any(module in parts for module in self._modules)
 
     def key_for(self, record: Record, name: str) -> str | None:
         """The property that an attribute, an argument or a key stands for."""
         if record not in self._keys:
-            planned = self.plan.by_name.get(self.plan.names.get(record, ""))
-            own = {name: key for key, name in planned.attributes.items()} if planned else {}
-            self._keys[record] = {folded(key): key for key in record.members} | own
+            self._keys[record] = self._keys_of(record)
         keys = self._keys[record]
+        # openapi-generator puts `var_` before a name that Python reserves.
         return keys.get(name) or keys.get(folded(name.removeprefix("var_")))
 
-    def operations_for(
-        self, method: str, receiver: Collection[str]
-    ) -> tuple[list[Operation], bool]:
-        """Those that a method may be, and whether the names of its receiver confirm that."""
-        candidates = self._methods.get(folded(_SDK_SUFFIX.sub("", method)), [])
-        groups = {folded(each).removesuffix("api") for each in receiver}
-        if confirmed := [operation for group, operation in candidates if group in groups]:
-            return confirmed, True
+    def _keys_of(self, record: Record) -> dict[str, str]:
+        """A record's properties, by their folded names and by their attributes."""
+        keys = {folded(key): key for key in record.members}
+        planned = self.plan.by_name.get(self.plan.names.get(record, ""))
+        if planned is not None:
+            for key, attribute in planned.attributes.items():
+                keys[attribute] = key
+        return keys
+
+    def operations_for(self, method: str, receiver_names: Collection[str]) -> Candidates:
+        """The operations that a method may be. They are certain if its receiver has their tag."""
+        operations = self._by_method.get(folded(_SDK_SUFFIX.sub("", method)), [])
+        tags = {folded(name).removesuffix("api") for name in receiver_names}
+        confirmed = [operation for operation in operations if _tag_of(operation) in tags]
+        if confirmed:
+            return Candidates(confirmed, is_certain=True)
         # A single word, such as `get`, is the name of too many other methods.
         if "_" not in method.strip("_"):
-            return [], False
-        return [operation for _, operation in candidates], False
+            return Candidates([], is_certain=False)
+        return Candidates(operations, is_certain=False)
 
     def body_of(self, operation: Operation) -> list[Shape]:
-        """What an operation is sent."""
-        content = operation.body.content if operation.body else {}
-        shapes = [self.plan.shaper.shape_at(each) for each in list(content.values())[:1]]
+        """The shape that an operation is sent, if that has any model in it."""
+        if operation.body is None:
+            return []
+        shape = self._shape_of(operation.body)
         # Kubernetes describes every patch as a free-form object.
-        return [each for each in shapes if records_in(each)]
+        if shape is None or not records_in(shape):
+            return []
+        return [shape]
 
     def reply_of(self, operation: Operation) -> list[Shape]:
-        """What an operation's method returns."""
-        replies = (each for status, each in operation.responses.items() if status[:1] == "2")
-        return [self.plan.shaper.shape_at(s) for r in replies for s in list(r.content.values())[:1]]
+        """The shapes that an operation's method can return."""
+        shapes = []
+        for status, response in operation.responses.items():
+            if status.startswith("2"):
+                shape = self._shape_of(response)
+                if shape is not None:
+                    shapes.append(shape)
+        return shapes
+
+    def _shape_of(self, body: Body) -> Shape | None:
+        """The shape of a body in its first media type."""
+        if not body.content:
+            return None
+        return self.plan.shaper.shape_at(next(iter(body.content.values())))
 
     @cached_property
-    def _methods(self) -> dict[str, list[tuple[str, Operation]]]:
-        methods = defaultdict(list)
+    def _by_method(self) -> dict[str, list[Operation]]:
+        """The operations, by each folded name that their methods may have."""
+        operations = defaultdict(list)
         for label, operation in self.plan.spec.operations.items():
-            tag, name = folded(next(iter(operation.tags), "default")), folded(operation.id)
-            # Kubernetes' client takes the group out of each name, and others do so at the start.
-            names = {name, name.replace(tag, "", 1)}
-            if own := self.plan.methods.get(label):
-                names.add(folded(own.name))
-            for each in names - {""}:
-                methods[each].append((tag, operation))
-        return methods
+            name = folded(operation.id)
+            # Kubernetes' client takes the tag out of each name, and others do so at the start.
+            names = {name, name.replace(_tag_of(operation), "", 1)}
+            if label in self.plan.methods:
+                names.add(folded(self.plan.methods[label].name))
+            for method in names - {""}:
+                operations[method].append(operation)
+        return operations
+
+
+def _tag_of(operation: Operation) -> str:
+    """The folded name of the group of methods that an operation is in."""
+    if operation.tags:
+        return folded(operation.tags[0])
+    return "default"

@@ -13,7 +13,9 @@ from specfix.files import display, is_data_file, read_bytes, read_document
 from specfix.project.owned import OWNED_LIST
 
 MAX_FILES = 50_000
-_NOT_THE_USERS = ("node_modules", "site-packages", "__pycache__")
+_SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
+# A folder with one of these is an environment, or a package that specfix has generated.
+_MARKERS = ("pyvenv.cfg", "conda-meta", OWNED_LIST)
 
 
 class Program(NamedTuple):
@@ -35,59 +37,76 @@ class Inputs(NamedTuple):
 
 
 def read_inputs(paths: Sequence[Path]) -> Inputs:
-    """Raises if a program cannot be read, or if there is nothing to read."""
+    """Read files and folders. Raises if a program cannot be read, or if a folder has nothing."""
     inputs = Inputs([], [], [])
     for path in paths:
-        files = list(files_in(path)) if path.is_dir() else [path]
-        if not files:
-            message = "There is no Python file and no manifest here."
-            raise SpecfixError.at(display(path), message, "Name your programs or their folder.")
-        for file in files:
-            if not is_data_file(file):
-                inputs.programs.append(_program(file))
-            elif file is path:
-                inputs.documents.append(read_document(file))
-            elif b"apiVersion" in read_bytes(file):
-                _add_manifest(inputs, file)
+        if path.is_dir():
+            _read_folder(path, inputs)
+        elif is_data_file(path):
+            inputs.documents.append(read_document(path))
+        else:
+            inputs.programs.append(_read_program(path))
     return inputs
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """The programs and data files under a folder, without installed or generated ones."""
+    """The programs and data files under a folder, without hidden, installed or generated ones."""
     count = 0
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(each for each in folders if _is_the_users(Path(parent, each)))
-        for path in (Path(parent, name) for name in sorted(names) if name[0] != "."):
-            if path.is_file() and (path.suffix == ".py" or is_data_file(path)):
-                if (count := count + 1) > MAX_FILES:
-                    message = f"This has more than the limit of {MAX_FILES:,} files."
-                    raise SpecfixError.at(display(folder), message, "Name a folder within it.")
-                yield path
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in sorted(subfolders) if _is_searched(Path(parent, name))]
+        for name in sorted(names):
+            path = Path(parent, name)
+            if not _is_an_input(path):
+                continue
+            count += 1
+            if count > MAX_FILES:
+                message = f"This has more than the limit of {MAX_FILES:,} files."
+                raise SpecfixError.at(display(folder), message, "Name a folder within it.")
+            yield path
 
 
-def _is_the_users(folder: Path) -> bool:
-    is_installed = any(
-        (folder / mark).exists() for mark in ("pyvenv.cfg", "conda-meta", OWNED_LIST)
-    )
-    is_skipped = folder.name[0] == "." or folder.name in _NOT_THE_USERS
-    return not (is_skipped or is_installed)
+def _is_searched(folder: Path) -> bool:
+    if folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS:
+        return False
+    return not any((folder / marker).exists() for marker in _MARKERS)
 
 
-def _program(path: Path) -> Program:
-    name, content = display(path), read_bytes(path)
+def _is_an_input(path: Path) -> bool:
+    if path.name.startswith(".") or not path.is_file():
+        return False
+    return path.suffix == ".py" or is_data_file(path)
+
+
+def _read_folder(folder: Path, inputs: Inputs) -> None:
+    files = list(files_in(folder))
+    if not files:
+        message = "There is no Python file and no manifest here."
+        raise SpecfixError.at(display(folder), message, "Name your programs or their folder.")
+    for file in files:
+        if not is_data_file(file):
+            inputs.programs.append(_read_program(file))
+        elif b"apiVersion" in read_bytes(file):
+            _read_manifest(file, inputs)
+
+
+def _read_program(path: Path) -> Program:
+    name = display(path)
+    content = read_bytes(path)
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(content)
     except (SyntaxError, ValueError) as error:
+        place = Place(name, getattr(error, "lineno", None))
         message = f"This is no Python that specfix can read: {getattr(error, 'msg', error)}."
         next_step = "Correct it, leave it out, or run specfix on the Python that it is for."
-        raise SpecfixError.at(
-            Place(name, getattr(error, "lineno", None)), message, next_step
-        ) from None
-    return Program(name, path.parent.name if path.stem == "__init__" else path.stem, tree)
+        raise SpecfixError.at(place, message, next_step) from None
+
+    module = path.parent.name if path.stem == "__init__" else path.stem
+    return Program(name, module, tree)
 
 
-def _add_manifest(inputs: Inputs, path: Path) -> None:
+def _read_manifest(path: Path, inputs: Inputs) -> None:
+    """One that cannot be read is only warned of, since a Helm template looks like a manifest."""
     try:
         inputs.documents.append(read_document(path))
     except SpecfixError as error:

@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from specfix.codegen.plan import place_of
 from specfix.spec.shapes import Record
 
-Spot: TypeAlias = tuple[str, tuple[str, ...]]
-"""A schema, or an operation's inline one, and the properties that lead from there."""
+SchemaPath: TypeAlias = tuple[str, tuple[str, ...]]
+"""A named schema, or an operation's inline one, and the properties that lead on from there."""
 
 
 class Use(NamedTuple):
@@ -24,45 +23,47 @@ class Use(NamedTuple):
         return self._replace(is_certain=False)
 
 
-class Given(NamedTuple):
-    """An object that is built, or an operation that is called."""
+class Call(NamedTuple):
+    """A line that builds an object, or calls an operation."""
 
     use: Use
-    keys: Collection[str]
-    """The properties or arguments that it plainly gets."""
-    is_whole: bool
-    """Whether those are all."""
+    keys: Collection[str] = ()
+    """The properties or arguments that it plainly gives."""
+    has_no_other_keys: bool = False
+    """False if it may give more, as with `**arguments`."""
 
 
-@dataclass
 class Found:
     """All that some files use."""
 
-    classes: defaultdict[Spot, list[Use]] = field(default_factory=lambda: defaultdict(list))
-    built: defaultdict[Spot, list[Given]] = field(default_factory=lambda: defaultdict(list))
-    properties: defaultdict[Spot, list[Use]] = field(default_factory=lambda: defaultdict(list))
-    calls: defaultdict[str, list[Given]] = field(default_factory=lambda: defaultdict(list))
-    """By the operation's label."""
-    loaded: defaultdict[Spot, list[Use]] = field(default_factory=lambda: defaultdict(list))
-    """Classes that read data which specfix cannot see."""
-    strays: defaultdict[str, list[Use]] = field(default_factory=lambda: defaultdict(list))
-    """By their names, the attributes of objects whose class is unknown."""
+    def __init__(self) -> None:
+        self.classes: defaultdict[SchemaPath, list[Use]] = defaultdict(list)
+        self.constructions: defaultdict[SchemaPath, list[Call]] = defaultdict(list)
+        self.properties: defaultdict[SchemaPath, list[Use]] = defaultdict(list)
+        self.calls: defaultdict[str, list[Call]] = defaultdict(list)
+        """By the operation's label."""
+        self.loads: defaultdict[SchemaPath, list[Use]] = defaultdict(list)
+        """Where a class reads data that specfix cannot see."""
+        self.unresolved: defaultdict[str, list[Use]] = defaultdict(list)
+        """By their names, the attributes and keys of objects whose class is unknown."""
 
-    def add_object(self, record: Record, given: Given) -> None:
-        """An object of a record is built."""
-        for spot in _spots_of(record):
-            self.built[spot].append(given)
-        self.classes[place_of(record)].append(given.use)
+    def add_object(self, record: Record, call: Call) -> None:
+        """Note that an object of a record is built."""
+        for schema_path in _with_ancestors(record):
+            self.constructions[schema_path].append(call)
+        self.classes[place_of(record)].append(call.use)
 
     def add_property(self, record: Record, key: str, use: Use) -> None:
-        """A property is read or set."""
-        for owner, path in _spots_of(record):
+        """Note that a property is read or set."""
+        for owner, path in _with_ancestors(record):
             self.properties[owner, (*path, key)].append(use)
 
 
-def _spots_of(record: Record) -> list[Spot]:
-    """A record's own, and its ancestors': a change to those is told only of them."""
+def _with_ancestors(record: Record) -> list[SchemaPath]:
+    """A change to an inherited property is told only of the ancestor that declares it."""
     records = [record]
-    for each in records:
-        records += (parent for parent in each.parents if parent not in records)
+    for descendant in records:
+        for parent in descendant.parents:
+            if parent not in records:
+                records.append(parent)
     return list(map(place_of, records))

@@ -1,19 +1,21 @@
 """What an expression in a program may be."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from specfix.codegen.plan import PlannedClass
-from specfix.spec.shapes import Anything, ListOf, MapOf, Recursion, Shape, members_of
+from specfix.spec.shapes import Anything, ListOf, MapOf, Record, Recursion, Shape, members_of
 
 
 class Imported(NamedTuple):
-    """A module, or something from one that is no class of the package, or an instance of that."""
+    """A module, or something from a module that is no class of the package."""
 
-    dotted: str
+    dotted_name: str
+    is_called: bool = False
+    """If so, this stands for the result of the call, such as an SDK's client."""
 
 
-class Class(NamedTuple):
+class ModelClass(NamedTuple):
     """A class of the package."""
 
     planned: PlannedClass
@@ -27,39 +29,85 @@ class Instance(NamedTuple):
     is_certain: bool = True
 
 
-class Returning(NamedTuple):
-    """A function of the program's own."""
+class OwnFunction(NamedTuple):
+    """A function that the program defines."""
 
-    result: tuple["Guess", ...]
+    results: tuple["Guess", ...]
 
 
-Guess: TypeAlias = Imported | Class | Instance | Returning | None
+Guess: TypeAlias = Imported | ModelClass | Instance | OwnFunction | None
 """None stands for anything."""
 
 
-def instances(shapes: Iterable[Shape], is_certain: bool) -> list[Guess]:
+def instances_of(shapes: Iterable[Shape], is_certain: bool) -> list[Guess]:
     """A guess for each alternative of some shapes."""
-    return [
-        None if isinstance(each, Anything) else Instance(each, is_certain)
-        for shape in shapes
-        for member in members_of(shape)
-        for each in (members_of(member.target) if isinstance(member, Recursion) else [member])
-    ]
+    alternatives: list[Shape] = []
+    for shape in shapes:
+        for member in members_of(shape):
+            if isinstance(member, Recursion):
+                alternatives += members_of(member.target)
+            else:
+                alternatives.append(member)
 
-
-def items_of(guesses: Iterable[Guess]) -> Iterator[Guess]:
-    """What a loop over a value, or an index into it, gives."""
-    for each in guesses:
-        if isinstance(each, Instance) and isinstance(each.shape, ListOf | MapOf):
-            inner = each.shape.item if isinstance(each.shape, ListOf) else each.shape.value
-            yield from instances([inner], each.is_certain)
+    guesses: list[Guess] = []
+    for alternative in alternatives:
+        if isinstance(alternative, Anything):
+            guesses.append(None)
         else:
-            yield None
+            guesses.append(Instance(alternative, is_certain))
+    return guesses
+
+
+def items_of(guesses: Iterable[Guess]) -> list[Guess]:
+    """What a loop over a value, or an index into it, gives."""
+    items: list[Guess] = []
+    for guess in guesses:
+        match guess:
+            case Instance(ListOf() as shape, is_certain):
+                items += instances_of([shape.item], is_certain)
+            case Instance(MapOf() as shape, is_certain):
+                items += instances_of([shape.value], is_certain)
+            case _:
+                items.append(None)
+    return items
 
 
 def lists_of(guesses: Iterable[Guess]) -> list[Guess]:
-    """A list of such values."""
-    return [
-        each._replace(shape=ListOf(each.shape)) if isinstance(each, Instance) else None
-        for each in guesses
-    ]
+    """What a list of such values is."""
+    lists: list[Guess] = []
+    for guess in guesses:
+        if isinstance(guess, Instance):
+            lists.append(Instance(ListOf(guess.shape), guess.is_certain))
+        else:
+            lists.append(None)
+    return lists
+
+
+def results_of(functions: Iterable[Guess]) -> list[Guess]:
+    """What a call of a class or a function gives."""
+    results: list[Guess] = []
+    for function in functions:
+        if isinstance(function, ModelClass):
+            results += instances_of([function.planned.shape], function.is_certain)
+        elif isinstance(function, OwnFunction):
+            results += function.results
+        elif isinstance(function, Imported):
+            results.append(Imported(function.dotted_name, is_called=True))
+        else:
+            results.append(None)
+    return results
+
+
+def classes_among(guesses: Iterable[Guess]) -> list[ModelClass]:
+    """The guesses that are classes of the package."""
+    return [guess for guess in guesses if isinstance(guess, ModelClass)]
+
+
+def is_model(guess: Guess) -> bool:
+    """Whether a guess is an object with properties of its own."""
+    return isinstance(guess, Instance) and isinstance(guess.shape, Record)
+
+
+def is_module(guess: Guess) -> bool:
+    """Whether a guess may be a module, whose attributes are further imported names."""
+    return isinstance(guess, Imported) and not guess.is_called

@@ -1,82 +1,116 @@
 """The dicts and keyword arguments in a program that stand for models."""
 
 import ast
-from collections.abc import Sequence
+from typing import NamedTuple
 
 from specfix.spec.shapes import Record
-from specfix.uses.api_names import ApiNames
-from specfix.uses.found import Found, Given, Use
-from specfix.uses.guesses import Guess, Instance, instances, items_of
-
-Entries = Sequence[tuple[str | None, ast.AST, ast.expr]]
-"""The keys of a dict or the keywords of a call, each with its node and its value."""
+from specfix.uses.found import Call
+from specfix.uses.guesses import Guess, Instance, instances_of, items_of
+from specfix.uses.recorder import Recorder
 
 
-class Literals:
+class Entry(NamedTuple):
+    """An item of a dict, or a keyword argument."""
+
+    key: str | None
+    """None if it is computed or unpacked."""
+    node: ast.AST
+    """Where the key is written."""
+    value: ast.expr
+
+
+class LiteralReader:
     """Notes the properties that one file's literals set."""
 
-    def __init__(self, file: str, names: ApiNames, found: Found) -> None:
-        self.file, self.names, self.found = file, names, found
-        self.loose: dict[ast.AST, Entries] = {}
-        """The dicts that are not known to stand for anything."""
-        self.placed: set[ast.AST] = set()
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._dicts: dict[ast.AST, list[Entry]] = {}
+        self._understood: set[ast.AST] = set()
+        """The dicts that are known to stand for a value of the API."""
 
-    def add_loose_keys(self) -> None:
-        """Note the keys of the loose dicts, which may still reach the API, as a patch does."""
-        for node, entries in self.loose.items():
-            for key, at, value in () if node in self.placed else entries:
-                is_pointer = key == "path" and isinstance(value, ast.Constant)
-                steps = str(getattr(value, "value", "")).split("/") if is_pointer else []
-                for name in filter(None, (key, *steps)):
-                    self.found.strays[name].append(self.use(at, is_certain=False))
+    def add_dict(self, node: ast.Dict) -> None:
+        """Remember a dict. If it has an `apiVersion` and a `kind`, read it as that kind."""
+        entries = _entries_of(node)
+        self._dicts[node] = entries
 
-    def use(self, node: ast.AST, is_certain: bool = True) -> Use:
-        """The line of a node."""
-        # In a chain over several lines, an attribute is on the last.
-        line = getattr(node, "end_lineno" if isinstance(node, ast.Attribute) else "lineno", 1)
-        return Use(self.file, line, is_certain)
+        texts = {}
+        for key, _, value in entries:
+            if isinstance(value, ast.Constant):
+                texts[key] = str(value.value)
+        plan = self._recorder.names.plan
+        name = plan.spec.schema_for((texts.get("apiVersion", ""), texts.get("kind", "")))
+        if name:
+            self.read(node, instances_of([plan.shapes[name]], is_certain=True))
 
-    def build(
-        self,
-        record: Record,
-        node: ast.AST,
-        entries: Entries,
-        is_certain: bool,
-        is_whole: bool = True,
+    def add_dict_call(self, node: ast.Call) -> None:
+        """Remember a `dict(key=value)`."""
+        self._dicts[node] = keywords_of(node)
+
+    def note_other_keys(self) -> None:
+        """Note the keys of the dicts that were not understood. They may still reach the API."""
+        for node, entries in self._dicts.items():
+            if node in self._understood:
+                continue
+            for entry in entries:
+                names = [entry.key]
+                if entry.key == "path" and isinstance(entry.value, ast.Constant):
+                    # A JSON Patch names properties in a pointer.
+                    names += str(entry.value.value).split("/")
+                for name in filter(None, names):
+                    self._recorder.note_unresolved(name, entry.node)
+
+    def read(self, node: ast.expr, expected: list[Guess]) -> None:
+        """Read a dict or a list as one of the expected values. Any other node is left alone."""
+        for guess in expected:
+            if not isinstance(guess, Instance):
+                continue
+            items: list[ast.expr] = []
+            if isinstance(node, ast.List | ast.Tuple):
+                items = node.elts
+            elif isinstance(node, ast.Dict):
+                self._understood.add(node)
+                if isinstance(guess.shape, Record):
+                    self.read_object(guess.shape, node, _entries_of(node), guess.is_certain)
+                else:
+                    items = node.values
+            for item in items:
+                self.read(item, items_of([guess]))
+
+    def read_object(
+        self, record: Record, node: ast.AST, entries: list[Entry], is_certain: bool
     ) -> None:
-        """An object is built from these entries."""
+        """Note that a dict or a call builds an object of a record from some entries."""
+        recorder = self._recorder
         given = []
-        for name, at, value in entries:
-            if key := name and self.names.key_for(record, name):
-                self.found.add_property(record, key, self.use(at, is_certain))
-                self.read(value, instances([record.members[key].shape], is_certain))
-                is_null = isinstance(value, ast.Constant) and value.value is None
-                given += [] if is_null else [key]
-        is_whole = is_whole and all(name for name, _, _ in entries)
-        self.found.add_object(record, Given(self.use(node, is_certain), given, is_whole))
+        for entry in entries:
+            key = entry.key and recorder.names.key_for(record, entry.key)
+            if not key:
+                continue
+            recorder.found.add_property(record, key, recorder.use_at(entry.node, is_certain))
+            self.read(entry.value, instances_of([record.members[key].shape], is_certain))
+            if not _is_none(entry.value):
+                given.append(key)
 
-    def read(self, node: ast.expr, expected: list[Guess]) -> bool:
-        """Read a dict or a list that stands for a model. False if the node is neither."""
-        for each in (each for each in expected if isinstance(each, Instance)):
-            self.placed.update([node] if isinstance(node, ast.Dict) else ())
-            if isinstance(node, ast.Dict) and isinstance(each.shape, Record):
-                self.build(each.shape, node, entries_of(node), each.is_certain)
-            elif isinstance(node, ast.Dict | ast.List | ast.Tuple):
-                for item in node.values if isinstance(node, ast.Dict) else node.elts:
-                    self.read(item, list(items_of([each])))
-        return isinstance(node, ast.Dict | ast.List | ast.Tuple)
-
-    def manifest(self, node: ast.Dict) -> None:
-        """Read a dict by its `apiVersion` and `kind`, if it has them."""
-        texts = {k: str(v.value) for k, _, v in entries_of(node) if isinstance(v, ast.Constant)}
-        plan = self.names.plan
-        if name := plan.spec.schema_for((texts.get("apiVersion", ""), texts.get("kind", ""))):
-            self.read(node, instances([plan.shapes[name]], is_certain=True))
+        has_positional_arguments = isinstance(node, ast.Call) and bool(node.args)
+        has_no_other_keys = not has_positional_arguments and all(entry.key for entry in entries)
+        use = recorder.use_at(node, is_certain)
+        recorder.found.add_object(record, Call(use, given, has_no_other_keys))
 
 
-def entries_of(node: ast.Dict) -> Entries:
-    """A key that is computed or unpacked is None."""
-    return [
-        (str(key.value) if isinstance(key, ast.Constant) else None, key or value, value)
-        for key, value in zip(node.keys, node.values, strict=True)
-    ]
+def keywords_of(node: ast.Call) -> list[Entry]:
+    """The keyword arguments of a call."""
+    return [Entry(keyword.arg, keyword, keyword.value) for keyword in node.keywords]
+
+
+def _entries_of(node: ast.Dict) -> list[Entry]:
+    entries = []
+    for key, value in zip(node.keys, node.values, strict=True):
+        if isinstance(key, ast.Constant):
+            entries.append(Entry(str(key.value), key, value))
+        else:
+            entries.append(Entry(None, key or value, value))
+    return entries
+
+
+def _is_none(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None

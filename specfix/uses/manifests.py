@@ -1,53 +1,54 @@
 """What Kubernetes manifests use."""
 
-from collections.abc import Iterator
-
 from specfix.codegen.plan import Plan
 from specfix.document import Document, Json, Location, text_at
 from specfix.spec.shapes import ListOf, MapOf, Record, Shape, members_of
 from specfix.spec.unions import variant_for
-from specfix.uses.found import Found, Given, Use
+from specfix.uses.found import Call, Found, Use
 
 
 def read_manifests(document: Document, plan: Plan, found: Found) -> None:
-    """Add the uses of each object in a file whose kind the package has."""
-    for start, name, data in _resources(document.data, (), plan):
-        for at, record, inner in _objects_in(data, plan.shapes[name], start):
-            present = [key for key, value in inner.items() if value is not None]
-            found.add_object(record, Given(_use(document, at), present, is_whole=True))
-            for key in inner:
-                found.add_property(record, key, _use(document, (*at, key)))
+    """Add to `found` the uses of each object in a file whose kind the package has."""
+    _ManifestReader(document, plan, found).find_resources(document.data, ())
 
 
-def _resources(data: Json, at: Location, plan: Plan) -> Iterator[tuple[Location, str, Json]]:
-    """At any depth, since lists, templates and other resources hold them."""
-    if isinstance(data, dict):
-        if name := plan.spec.schema_for((text_at(data, "apiVersion"), text_at(data, "kind"))):
-            yield at, name, data
-        for key, inner in data.items():
-            yield from _resources(inner, (*at, key), plan)
-    elif isinstance(data, list):
-        for index, inner in enumerate(data):
-            yield from _resources(inner, (*at, index), plan)
+class _ManifestReader:
+    def __init__(self, document: Document, plan: Plan, found: Found) -> None:
+        self._document = document
+        self._plan = plan
+        self._found = found
 
-
-def _objects_in(
-    data: Json, shape: Shape, at: Location = ()
-) -> Iterator[tuple[Location, Record, Json]]:
-    """Each object in some data, with every record that it may be."""
-    for member in members_of(shape):
-        if isinstance(member, Record) and isinstance(data, dict):
-            record = variant_for(member, data)
-            yield at, record, data
-            for key in (each for each in data if each in record.members):
-                yield from _objects_in(data[key], record.members[key].shape, (*at, key))
-        elif isinstance(member, ListOf) and isinstance(data, list):
+    def find_resources(self, data: Json, location: Location) -> None:
+        """Read the resources at any depth, since lists, templates and other resources hold them."""
+        if isinstance(data, dict):
+            name = self._plan.spec.schema_for((text_at(data, "apiVersion"), text_at(data, "kind")))
+            if name:
+                self._read_value(data, self._plan.shapes[name], location)
+            for key, value in data.items():
+                self.find_resources(value, (*location, key))
+        elif isinstance(data, list):
             for index, item in enumerate(data):
-                yield from _objects_in(item, member.item, (*at, index))
-        elif isinstance(member, MapOf) and isinstance(data, dict):
-            for key, item in data.items():
-                yield from _objects_in(item, member.value, (*at, key))
+                self.find_resources(item, (*location, index))
 
+    def _read_value(self, data: Json, shape: Shape, location: Location) -> None:
+        """Read a value as each alternative of its shape that it may be."""
+        for member in members_of(shape):
+            if isinstance(member, Record) and isinstance(data, dict):
+                self._read_object(data, variant_for(member, data), location)
+            elif isinstance(member, ListOf) and isinstance(data, list):
+                for index, item in enumerate(data):
+                    self._read_value(item, member.item, (*location, index))
+            elif isinstance(member, MapOf) and isinstance(data, dict):
+                for key, value in data.items():
+                    self._read_value(value, member.value, (*location, key))
 
-def _use(document: Document, at: Location) -> Use:
-    return Use(document.name, document.place(at).line or 1)
+    def _read_object(self, data: dict[str, Json], record: Record, location: Location) -> None:
+        given = [key for key, value in data.items() if value is not None]
+        self._found.add_object(record, Call(self._use_at(location), given, has_no_other_keys=True))
+        for key, value in data.items():
+            self._found.add_property(record, key, self._use_at((*location, key)))
+            if key in record.members:
+                self._read_value(value, record.members[key].shape, (*location, key))
+
+    def _use_at(self, location: Location) -> Use:
+        return Use(self._document.name, self._document.place(location).line or 1)

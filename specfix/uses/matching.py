@@ -6,149 +6,205 @@ from functools import cached_property
 
 from specfix.codegen.plan import Plan, place_of
 from specfix.diff.change import Change
+from specfix.spec.model import Direction, Slot
 from specfix.spec.shapes import Record
 from specfix.uses.api_names import folded
-from specfix.uses.found import Found, Spot, Use
+from specfix.uses.found import Found, SchemaPath, Use
 
-_OF_A_CLASS = ("schema-removed", "class-removed", "class-renamed")
-_OF_A_NAME = ("property-removed", "attribute-renamed", "attribute-retyped")
-_OF_PROSE = ("description-changed", "deprecation-added", "deprecation-removed")
-_FAILS_TO_LOAD = ("type-changed", "nullable-removed", "format-changed", "discriminator-changed")
+_ABOUT_A_CLASS = ("schema-removed", "class-removed", "class-renamed")
+_ABOUT_A_NAME = ("property-removed", "attribute-renamed", "attribute-retyped")
+_ABOUT_PROSE = ("description-changed", "deprecation-added", "deprecation-removed")
+_CAN_FAIL_TO_LOAD = ("type-changed", "nullable-removed", "format-changed", "discriminator-changed")
 
 
 class Matcher:
-    """For programs that were written against the old package."""
+    """Finds the lines that a change affects, in files that were written for the old package."""
 
     def __init__(self, old: Plan, found: Found) -> None:
-        self._plan, self._found = old, found
-        self._reached: dict[str, set[str]] = {}
+        self._plan = old
+        self._found = found
+        self._reachable: dict[str, set[str]] = {}
 
     def uses_of(self, change: Change) -> list[Use]:
-        """Each line once, the certain ones first."""
+        """Each line that a change affects, once, and the certain ones first."""
         lines: dict[tuple[str, int], Use] = {}
-        for each in sorted(self._uses_of(change), key=lambda use: (not use.is_certain, use)):
-            lines.setdefault((each.file, each.line), each)
+        for use in sorted(self._all_uses_of(change), key=lambda use: (not use.is_certain, use)):
+            lines.setdefault((use.file, use.line), use)
         return list(lines.values())
 
     @cached_property
     def every_use(self) -> list[Use]:
-        """The first line in each file that uses a class or an operation."""
-        found = self._found
-        uses = [use for each in found.classes.values() for use in each]
-        uses += (given.use for each in found.calls.values() for given in each)
-        return list({each.file: each for each in sorted(uses, reverse=True)}.values())
+        """In each file that uses a class or an operation, the first line that does."""
+        uses: list[Use] = []
+        for uses_of_a_class in self._found.classes.values():
+            uses += uses_of_a_class
+        for calls in self._found.calls.values():
+            uses += [call.use for call in calls]
 
-    def _uses_of(self, change: Change) -> Iterator[Use]:
+        first_by_file: dict[str, Use] = {}
+        for use in sorted(uses):
+            first_by_file.setdefault(use.file, use)
+        return list(first_by_file.values())
+
+    def _all_uses_of(self, change: Change) -> Iterator[Use]:
         subject = change.subject
         if not subject.owners:
+            # It is about the whole API, as a change of servers is.
             yield from self.every_use
         if not subject.path:
             for label in subject.operations:
-                yield from self._of_calls(label, change)
-        for owner in subject.owners:
-            if change.id in _OF_A_CLASS:
-                planned = self._plan.by_schema.get(".".join((owner, *subject.path)))
-                spot = place_of(planned.record) if planned and planned.record else (owner, ())
-                yield from self._found.classes.get(spot, ())
-            elif "$defs" in subject.path or not subject.path:
-                yield from self._of_a_whole(owner)
-            else:
-                yield from self._of_a_property(change, (owner, subject.path[:-1]), subject.path[-1])
+                yield from self._uses_of_operation(label, change)
 
-    def _of_calls(self, label: str, change: Change) -> Iterator[Use]:
-        name = folded(change.subject.part.partition(" ")[2])
-        for use, keys, is_whole in self._found.calls.get(label, ()):
-            is_given = name in map(folded, keys)
-            if change.id == "parameter-removed" and not is_given:
-                yield from () if is_whole else [use.possibly()]
-            elif change.id != "parameter-became-required" or not is_given:
-                yield use
+        for owner in subject.owners:
+            if change.id in _ABOUT_A_CLASS:
+                yield from self._uses_of_class(owner, subject.path)
+            elif "$defs" in subject.path or not subject.path:
+                yield from self._uses_of_schema(owner)
+            else:
+                holder = owner, subject.path[:-1]
+                yield from self._uses_of_property(change, holder, subject.path[-1])
+
+    def _uses_of_operation(self, label: str, change: Change) -> Iterator[Use]:
+        parameter = folded(change.subject.part.partition(" ")[2])
+        for call in self._found.calls.get(label, ()):
+            is_given = parameter in map(folded, call.keys)
+            if change.id == "parameter-became-required" and is_given:
+                continue
+            if change.id != "parameter-removed" or is_given:
+                yield call.use
+            elif not call.has_no_other_keys:
+                yield call.use.possibly()
         if change.id == "operation-removed":
+            # The class of its inline body goes with it.
             yield from self._found.classes.get((f"{label}, request body", ()), ())
 
-    def _of_a_whole(self, owner: str) -> Iterator[Use]:
-        """A schema is used by its class, by the properties that hold it, and by operations."""
+    def _uses_of_class(self, owner: str, path: tuple[str, ...]) -> list[Use]:
+        planned = self._plan.by_schema.get(".".join((owner, *path)))
+        if planned is not None and planned.record is not None:
+            return self._found.classes.get(place_of(planned.record), [])
+        return self._found.classes.get((owner, ()), [])
+
+    def _uses_of_schema(self, owner: str) -> Iterator[Use]:
+        """A schema is used by its class, by the properties that hold it, and by requests."""
         yield from self._found.classes.get((owner, ()), ())
         for record, key in self._holders.get(owner, ()):
-            yield from self._named(place_of(record), key)
-        yield from self._in_operations(owner, "request")
+            yield from self._lines_that_name(place_of(record), key)
+        for label, slot in self._slots_in_use("request"):
+            if self._can_hold(label, slot, owner):
+                yield from self._possible_calls(label)
 
-    def _of_a_property(self, change: Change, holder: Spot, key: str) -> Iterator[Use]:
-        built = self._found.built.get(holder, ())
-        is_demand = change.id == "property-became-required" or change.case == "required"
-        if is_demand:
-            lacking = (each for each in built if key not in each.keys)
-            yield from (each.use if each.is_whole else each.use.possibly() for each in lacking)
+    def _uses_of_property(self, change: Change, holder: SchemaPath, key: str) -> Iterator[Use]:
+        owner, _ = holder
+        constructions = self._found.constructions.get(holder, [])
+        is_now_required = change.id == "property-became-required" or change.case == "required"
+        if is_now_required:
+            for call in constructions:
+                if key not in call.keys:
+                    yield call.use if call.has_no_other_keys else call.use.possibly()
         elif change.id == "property-added":
-            yield from (each.use for each in built)
+            for call in constructions:
+                yield call.use
         else:
-            yield from self._named(holder, key)
-            if change.id not in _OF_PROSE:
-                yield from (each.use.possibly() for each in built if not each.is_whole)
-        if change.id in _OF_PROSE or change.id in _OF_A_NAME:
+            yield from self._lines_that_name(holder, key)
+            for call in constructions:
+                if not call.has_no_other_keys and change.id not in _ABOUT_PROSE:
+                    yield call.use.possibly()
+
+        if change.id in _ABOUT_PROSE or change.id in _ABOUT_A_NAME:
             return
-        if is_demand or change.id in _FAILS_TO_LOAD:
+        if is_now_required or change.id in _CAN_FAIL_TO_LOAD:
             # A model refuses the whole of its data, even if the program never looks at this part.
-            yield from self._in_operations(holder[0], "reply")
-            for (owner, _), uses in self._found.loaded.items():
-                yield from uses if holder[0] in self._reachable(owner) else ()
-        if not built and change.subject.is_sent is not False:
-            # The program sends data that it gets from where specfix cannot see.
-            yield from self._in_operations(holder[0], "request", only_unseen=True)
+            yield from self._lines_that_load(owner)
+        if not constructions and change.subject.is_sent is not False:
+            yield from self._lines_that_send_unseen(owner)
 
-    def _named(self, holder: Spot, key: str) -> Iterator[Use]:
+    def _lines_that_name(self, holder: SchemaPath, key: str) -> Iterator[Use]:
         """The lines that name a property, or an attribute of some object that may be it."""
-        yield from self._found.properties.get((holder[0], (*holder[1], key)), ())
+        owner, path = holder
+        yield from self._found.properties.get((owner, (*path, key)), ())
         # If a class that the program does use has such an attribute, that is the likelier one.
-        if holder[0] in self._within_reach or folded(key) not in self._keys_within_reach:
-            yield from self._strays.get(folded(key), ())
+        if owner in self._schemas_in_use or folded(key) not in self._keys_in_use:
+            yield from self._unresolved.get(folded(key), ())
 
-    def _in_operations(
-        self, owner: str, direction: str, only_unseen: bool = False
-    ) -> Iterator[Use]:
-        for label, calls in self._found.calls.items():
-            slots = self._plan.spec.operations[label].slots()
-            for slot in (each for each in slots if each.direction == direction):
-                names = [each.ref for each in slot.schema.walk() if each.ref]
-                if only_unseen and any((name, ()) in self._found.built for name in names):
-                    continue
-                if owner == f"{label}, {slot.part}" or any(
-                    owner in self._reachable(n) for n in names
-                ):
-                    yield from (each.use.possibly() for each in calls)
+    def _lines_that_load(self, owner: str) -> Iterator[Use]:
+        """The lines that read a reply, or other data, that can hold a schema."""
+        for label, slot in self._slots_in_use("reply"):
+            if self._can_hold(label, slot, owner):
+                yield from self._possible_calls(label)
+        for (loaded, _), uses in self._found.loads.items():
+            if owner in self._reachable_from(loaded):
+                yield from uses
 
-    def _reachable(self, name: str) -> set[str]:
-        if name not in self._reached:
-            self._reached[name] = self._plan.spec.reachable([name])
-        return self._reached[name]
+    def _lines_that_send_unseen(self, owner: str) -> Iterator[Use]:
+        """The calls that can send a schema, in data that no line of the program builds."""
+        for label, slot in self._slots_in_use("request"):
+            is_seen = any((name, ()) in self._found.constructions for name in _schemas_in(slot))
+            if not is_seen and self._can_hold(label, slot, owner):
+                yield from self._possible_calls(label)
 
-    @cached_property
-    def _strays(self) -> dict[str, list[Use]]:
-        strays: dict[str, list[Use]] = defaultdict(list)
-        for name, uses in self._found.strays.items():
-            strays[folded(name)] += uses
-        return strays
-
-    @cached_property
-    def _within_reach(self) -> set[str]:
-        """The schemas that the classes and the operations in use can lead to."""
-        spec, owners = self._plan.spec, {owner for owner, _ in self._found.classes}
+    def _slots_in_use(self, direction: Direction) -> Iterator[tuple[str, Slot]]:
+        """The slots of one direction in the operations that are called, each with its label."""
         for label in self._found.calls:
-            for slot in spec.operations[label].slots():
-                owners |= {f"{label}, {slot.part}", *(e.ref for e in slot.schema.walk() if e.ref)}
-        return spec.reachable(owners)
+            for slot in self._plan.spec.operations[label].slots():
+                if slot.direction == direction:
+                    yield label, slot
+
+    def _can_hold(self, label: str, slot: Slot, owner: str) -> bool:
+        """Whether an operation's slot is a schema, or leads to it."""
+        if owner == f"{label}, {slot.part}":
+            return True
+        return any(owner in self._reachable_from(name) for name in _schemas_in(slot))
+
+    def _possible_calls(self, label: str) -> list[Use]:
+        return [call.use.possibly() for call in self._found.calls[label]]
+
+    def _reachable_from(self, name: str) -> set[str]:
+        if name not in self._reachable:
+            self._reachable[name] = self._plan.spec.reachable([name])
+        return self._reachable[name]
 
     @cached_property
-    def _keys_within_reach(self) -> set[str]:
-        records = (each.record for each in self._plan.classes if each.record)
-        return {folded(k) for r in records if r.owner in self._within_reach for k in r.members}
+    def _unresolved(self) -> dict[str, list[Use]]:
+        """The attributes of unknown objects, by their folded names."""
+        by_folded_name: dict[str, list[Use]] = defaultdict(list)
+        for name, uses in self._found.unresolved.items():
+            by_folded_name[folded(name)] += uses
+        return by_folded_name
+
+    @cached_property
+    def _schemas_in_use(self) -> set[str]:
+        """The schemas that the classes and the operations in use can lead to."""
+        owners = {owner for owner, _ in self._found.classes}
+        for label in self._found.calls:
+            for slot in self._plan.spec.operations[label].slots():
+                owners.add(f"{label}, {slot.part}")
+                owners.update(_schemas_in(slot))
+        return self._plan.spec.reachable(owners)
+
+    @cached_property
+    def _keys_in_use(self) -> set[str]:
+        """The folded names of those schemas' properties."""
+        keys: set[str] = set()
+        for record in self._records():
+            if record.owner in self._schemas_in_use:
+                keys.update(map(folded, record.members))
+        return keys
 
     @cached_property
     def _holders(self) -> dict[str, list[tuple[Record, str]]]:
-        """By a schema's name, the properties that refer to it."""
+        """By a schema's name, each record and key of a property that refers to it."""
         holders = defaultdict(list)
-        for record in filter(None, (each.record for each in self._plan.classes)):
+        for record in self._records():
             for key, member in record.members.items():
-                for inner in member.schema.walk():
-                    holders[inner.ref or ""].append((record, key))
+                for schema in member.schema.walk():
+                    if schema.ref:
+                        holders[schema.ref].append((record, key))
         return holders
+
+    def _records(self) -> list[Record]:
+        return [planned.record for planned in self._plan.classes if planned.record]
+
+
+def _schemas_in(slot: Slot) -> list[str]:
+    """The names of the schemas that a slot refers to itself."""
+    return [schema.ref for schema in slot.schema.walk() if schema.ref]

@@ -1,348 +1,295 @@
-"""What Python programs use. Each name stands for all that is ever assigned to it."""
+"""What Python programs use. This walks their syntax, and guesses the value of each expression."""
 
 import ast
-from collections import ChainMap
 from collections.abc import Iterable, Sequence
 
-from specfix.codegen.plan import place_of
-from specfix.spec import Operation
-from specfix.spec.shapes import Record, records_in
-from specfix.uses.api_names import ApiNames
+from specfix.uses.api_names import ApiNames, Candidates
+from specfix.uses.calls import CallReader
 from specfix.uses.files import Program
-from specfix.uses.found import Found, Given
+from specfix.uses.found import Found
 from specfix.uses.guesses import (
-    Class,
     Guess,
     Imported,
     Instance,
-    Returning,
-    instances,
+    OwnFunction,
+    classes_among,
+    is_model,
     items_of,
     lists_of,
+    results_of,
 )
-from specfix.uses.literals import Entries, Literals, entries_of
+from specfix.uses.literals import LiteralReader
+from specfix.uses.recorder import Recorder
+from specfix.uses.scopes import Namespace, Scopes
 
-_Names = dict[str, list[Guess]]
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
-_LOOPS = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-_UNIONS = ("Optional", "Union", "Annotated")
-_MAX_GUESSES = 20
+_Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+_TRANSPARENT_GENERICS = ("Optional", "Union", "Annotated")
 
 
 def read_programs(programs: Sequence[Program], names: ApiNames, found: Found) -> None:
-    """Add their uses. A first pass learns what each module gives to the others."""
-    exports: dict[str, _Names] = {}
-    for into in (Found(), found):
+    """Add the uses of some programs to `found`."""
+    exports: dict[str, Namespace] = {}
+    # The first pass only learns what each module gives to the others.
+    for destination in (Found(), found):
         for program in programs:
-            reader = _Reader(program.name, names, into, exports)
-            reader.guess(program.tree)
-            reader.literals.add_loose_keys()
-            exports.setdefault(program.module, {}).update(reader.scope.maps[0])
+            scopes = Scopes(names, exports)
+            recorder = Recorder(program.name, names, scopes, destination)
+            _ProgramReader(scopes, recorder).read(program.tree)
+            exports.setdefault(program.module, {}).update(scopes.globals)
 
 
-class _Reader:
-    def __init__(
-        self, file: str, names: ApiNames, found: Found, exports: dict[str, _Names]
-    ) -> None:
-        self.names, self.found, self.exports = names, found, exports
-        self.scope: ChainMap[str, list[Guess]] = ChainMap()
-        self.starred: list[str] = []
-        self.literals = Literals(file, names, found)
-        self.use = self.literals.use
+class _ProgramReader:
+    """Reads one module. A method that reads an expression returns what its value may be."""
 
-    def guess(self, node: ast.AST) -> list[Guess]:
-        """Note the uses within a node, and say what its value may be."""
+    def __init__(self, scopes: Scopes, recorder: Recorder) -> None:
+        self._scopes = scopes
+        self._recorder = recorder
+        self._literals = LiteralReader(recorder)
+        self._calls = CallReader(recorder, self._literals)
+
+    def read(self, module: ast.Module) -> None:
+        self._read_body(module)
+        self._literals.note_other_keys()
+
+    def _visit(self, node: ast.AST) -> list[Guess]:
+        """Note the uses within any node."""
         match node:
             case ast.Name(name):
-                known = self.scope.get(name)
-                return self.mentioned(self.from_a_star(name) if known is None else known, node)
-            case ast.Attribute(value, name):
-                own = self.scope.get(f"self.{name}") if _is_self(value) else None
-                if own:
-                    return own
-                owners = self.guess(value)
-                # A method that is handed on, as to a pager or a thread, is called later.
-                operations, is_certain = self.operations_of(node, owners)
-                for each in operations:
-                    self.found.calls[each.label].append(
-                        Given(self.use(node, is_certain), (), False)
-                    )
-                return self.attribute(owners, name, node, _is_self(value))
-            case ast.Subscript(value, ast.Constant(str(key))):
-                owners = self.guess(value)
-                return [*self.attribute(owners, key, node), *items_of(filter(_holds_items, owners))]
-            case ast.Subscript(value, index):
-                self.guess(index)
-                owners = self.guess(value)
-                return owners if isinstance(index, ast.Slice) else list(items_of(owners))
-            case ast.Call():
-                return self.call(node)
-            case ast.Dict():
-                self.literals.loose[node] = entries_of(node)
-                self.literals.manifest(node)
-            case ast.MatchClass(cls, _, names, patterns):
-                made = [each for guess in self.guess(cls) for each in _made_by(guess)]
-                for name, pattern in zip(names, patterns, strict=True):
-                    self.attribute(made, name, pattern)
-            case ast.Await(value):
-                return self.guess(value)
-            case ast.BoolOp(_, values):
-                return [each for value in values for each in self.guess(value)]
-            case ast.IfExp(test, one, other):
-                self.guess(test)
-                return self.guess(one) + self.guess(other)
-            case ast.List(items) | ast.Tuple(items):
-                return lists_of(each for item in items for each in self.guess(item))
+                guesses = self._scopes.look_up(name)
+                self._recorder.note_classes(guesses, node)
+                return guesses
             case ast.Constant():
                 return []
-            case _ if self.statement(node):
-                return [None]
+            case ast.Attribute():
+                return self._read_attribute(node)
+            case ast.Subscript():
+                return self._read_subscript(node)
+            case ast.Call():
+                return self._read_call(node)
+            case ast.Await(value):
+                return self._visit(value)
+            case ast.BoolOp(_, values):
+                return self._visit_all(values)
+            case ast.IfExp(test, if_true, if_false):
+                self._visit(test)
+                return self._visit_all([if_true, if_false])
+            case ast.List(items) | ast.Tuple(items):
+                return lists_of(self._visit_all(items))
+            case ast.Dict():
+                self._literals.add_dict(node)
+            case ast.MatchClass():
+                self._read_class_pattern(node)
+            case _:
+                if self._read_binding(node):
+                    return [None]
+
         for child in ast.iter_child_nodes(node):
-            self.guess(child)
+            self._visit(child)
         return [None]
 
-    def statement(self, node: ast.AST) -> bool:
-        """Follow a node that binds names. False for any other."""
+    def _visit_all(self, nodes: Iterable[ast.AST]) -> list[Guess]:
+        guesses: list[Guess] = []
+        for node in nodes:
+            guesses += self._visit(node)
+        return guesses
+
+    def _read_attribute(self, node: ast.Attribute) -> list[Guess]:
+        is_on_self = _is_self(node.value)
+        if is_on_self and self._scopes.on_self(node.attr):
+            return self._scopes.on_self(node.attr)
+        owners = self._visit(node.value)
+        self._calls.note_method(node, owners)
+        return self._recorder.read_attribute(owners, node.attr, node, is_on_self)
+
+    def _read_subscript(self, node: ast.Subscript) -> list[Guess]:
+        self._visit(node.slice)
+        owners = self._visit(node.value)
+        match node.slice:
+            case ast.Slice():
+                return owners
+            case ast.Constant(str(key)):
+                # It is a property of a dict that stands for a model, or a key of a map.
+                values = self._recorder.read_attribute(owners, key, node)
+                for owner in owners:
+                    if isinstance(owner, Instance) and not is_model(owner):
+                        values += items_of([owner])
+                return values
+        return items_of(owners)
+
+    def _read_call(self, node: ast.Call) -> list[Guess]:
+        self._visit_all(node.args)
+        for keyword in node.keywords:
+            self._visit(keyword.value)
+
+        function = node.func
+        if isinstance(function, ast.Attribute) and not _is_self(function.value):
+            return self._calls.read_method_call(node, function, self._visit(function.value))
+        operation = self._calls.operation_named_by(function)
+        if operation is not None:
+            return self._calls.read_operation_call(node, Candidates([operation], is_certain=True))
         match node:
-            case ast.Import(aliases):
-                for each in aliases:
-                    name = each.asname or each.name.partition(".")[0]
-                    self.bind(name, [Imported(each.name if each.asname else name)])
-            case ast.ImportFrom(module, aliases):
-                for each in aliases:
-                    if each.name == "*":
-                        self.starred.append(module or "")
-                    else:
-                        guesses = self.imported(f"{module or ''}.{each.name}")
-                        self.bind(each.asname or each.name, self.mentioned(guesses, each))
+            case ast.Call(ast.Name("getattr" | "setattr"), [owner, ast.Constant(str(name)), *_]):
+                return self._recorder.read_attribute(self._visit(owner), name, node)
+            case ast.Call(ast.Name("dict")):
+                self._literals.add_dict_call(node)
+        return self._calls.read_function_call(node, self._visit(function))
+
+    def _read_class_pattern(self, node: ast.MatchClass) -> None:
+        """Such as `case Pet(name=name)`."""
+        models = results_of(self._visit(node.cls))
+        for name, pattern in zip(node.kwd_attrs, node.kwd_patterns, strict=True):
+            self._recorder.read_attribute(models, name, pattern)
+
+    def _read_binding(self, node: ast.AST) -> bool:
+        """Read a node that binds names, with all within it. Returns False for any other node."""
+        match node:
+            case ast.Import():
+                self._read_import(node)
+            case ast.ImportFrom():
+                self._read_import_from(node)
             case ast.Assign(targets, value):
-                guesses = self.guess(value)
+                guesses = self._visit(value)
                 for target in targets:
-                    self.assign(target, guesses, value)
-            case ast.AnnAssign(target, annotation, value):
-                guesses = self.guess(value) if value else [None]
-                declared = self.declared(annotation)
-                self.assign(target, declared if any(declared) else guesses, value)
+                    self._assign(target, guesses, value)
+            case ast.AnnAssign():
+                self._read_annotated_assignment(node)
             case ast.NamedExpr(target, value) | ast.withitem(value, ast.expr() as target):
-                self.assign(target, self.guess(value))
+                self._assign(target, self._visit(value))
             case ast.For() | ast.AsyncFor():
-                self.assign(node.target, list(items_of(self.guess(node.iter))))
-                self.each_of([*node.body, *node.orelse])
-            case _ if isinstance(node, _LOOPS):
-                for loop in node.generators:
-                    self.assign(loop.target, list(items_of(self.guess(loop.iter))))
-                    self.each_of(loop.ifs)
-                self.each_of(
-                    [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-                )
-            case _ if isinstance(node, _Function):
-                self.function(node)
-            case ast.Module(body) | ast.ClassDef(body=body):
-                self.definition(node, body)
+                self._assign(node.target, items_of(self._visit(node.iter)))
+                self._visit_all([*node.body, *node.orelse])
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+                self._read_comprehension(node)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+                self._read_function(node)
+            case ast.ClassDef():
+                # A subclass of a model counts as that model.
+                models = classes_among(self._visit_all(node.bases))
+                self._scopes.bind(node.name, [*models] or [None])
+                self._read_body(node)
             case _:
                 return False
         return True
 
-    def each_of(self, nodes: Iterable[ast.AST]) -> None:
-        for each in nodes:
-            self.guess(each)
-
-    def definition(self, node: ast.AST, body: list[ast.stmt]) -> None:
-        if isinstance(node, ast.ClassDef):
-            bases = [each for base in node.bases for each in self.guess(base)]
-            self.bind(node.name, [each for each in bases if isinstance(each, Class)] or [None])
-        functions = []
-        for each in body:
-            if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef):
-                result = self.declared(each.returns) if each.returns else [None]
-                prefix = "self." if isinstance(node, ast.ClassDef) else ""
-                self.bind(prefix + each.name, [Returning(tuple(result))])
-                functions.append(each)
+    def _read_import(self, node: ast.Import) -> None:
+        for alias in node.names:
+            if alias.asname:
+                self._scopes.bind(alias.asname, [Imported(alias.name)])
             else:
-                self.guess(each)
-        # A function runs later, and sees what is bound below it too.
-        self.each_of(functions)
+                package = alias.name.partition(".")[0]
+                self._scopes.bind(package, [Imported(package)])
 
-    def function(self, node: _Function) -> None:
-        arguments = node.args
-        self.each_of([*arguments.defaults, *filter(None, arguments.kw_defaults)])
-        own: _Names = {
-            each.arg: self.declared(each.annotation) if each.annotation else [None]
-            for each in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)
-        }
-        self.scope = self.scope.new_child(own)
-        self.each_of(
-            [node.body] if isinstance(node, ast.Lambda) else [*node.decorator_list, *node.body]
-        )
-        self.scope = self.scope.parents
+    def _read_import_from(self, node: ast.ImportFrom) -> None:
+        module = node.module or ""
+        for alias in node.names:
+            if alias.name == "*":
+                self._scopes.import_star(module)
+                continue
+            guesses = self._scopes.imported(f"{module}.{alias.name}")
+            self._recorder.note_classes(guesses, alias)
+            self._scopes.bind(alias.asname or alias.name, guesses)
 
-    def declared(self, annotation: ast.expr) -> list[Guess]:
-        """The values that an annotation stands for."""
-        match annotation:
-            case ast.Constant(str(text)):
-                try:
-                    inner = ast.parse(text, mode="eval").body
-                except (SyntaxError, ValueError):
-                    return [None]
-                return self.declared(ast.increment_lineno(inner, annotation.lineno - 1))
-            case ast.BinOp(left, _, right):
-                return self.declared(left) + self.declared(right)
-            case ast.Subscript(generic, index):
-                parts = index.elts if isinstance(index, ast.Tuple) else [index]
-                guesses = [each for part in parts for each in self.declared(part)]
-                is_union = ast.unparse(generic).endswith(_UNIONS)
-                return guesses if is_union else lists_of(filter(None, guesses)) or [None]
-        return [each for guess in self.guess(annotation) for each in _made_by(guess)]
+    def _read_annotated_assignment(self, node: ast.AnnAssign) -> None:
+        guesses: list[Guess] = [None]
+        if node.value is not None:
+            guesses = self._visit(node.value)
+        declared = self._read_annotation(node.annotation)
+        if any(declared):
+            guesses = declared
+        self._assign(node.target, guesses, node.value)
 
-    def bind(self, name: str, guesses: list[Guess]) -> None:
-        names = self.scope.maps[-1 if name.startswith("self.") else 0]
-        merged = list(dict.fromkeys([*names.get(name, ()), *guesses]))
-        names[name] = merged if len(merged) <= _MAX_GUESSES else [None]
-
-    def assign(self, target: ast.expr, guesses: list[Guess], value: ast.expr | None = None) -> None:
+    def _assign(
+        self, target: ast.expr, guesses: list[Guess], value: ast.expr | None = None
+    ) -> None:
         match target:
             case ast.Name(name):
-                self.bind(name, guesses)
+                self._scopes.bind(name, guesses)
             case ast.Attribute(owner, name) if _is_self(owner):
-                self.bind(f"self.{name}", guesses)
+                self._scopes.bind_on_self(name, guesses)
             case ast.Tuple(parts) | ast.List(parts):
-                for each in parts:
-                    self.assign(each, [None])
+                for part in parts:
+                    self._assign(part, [None])
             case _:
-                expected = self.guess(target)
-                if value:
-                    self.literals.read(value, expected)
+                # As in `pet.owner = {...}`, the target says what a literal stands for.
+                expected = self._visit(target)
+                if value is not None:
+                    self._literals.read(value, expected)
 
-    def imported(self, dotted: str) -> list[Guess]:
-        *_, module, name = dotted.split(".")
-        if any(exported := self.exports.get(module, {}).get(name, [])):
-            return exported
-        planned = self.names.class_for(dotted)
-        return [Class(planned, self.names.is_ours(dotted)) if planned else Imported(dotted)]
+    def _read_comprehension(self, node: _Comprehension) -> None:
+        for loop in node.generators:
+            self._assign(loop.target, items_of(self._visit(loop.iter)))
+            self._visit_all(loop.ifs)
+        if isinstance(node, ast.DictComp):
+            self._visit_all([node.key, node.value])
+        else:
+            self._visit(node.elt)
 
-    def from_a_star(self, name: str) -> list[Guess]:
-        found = (each for module in self.starred for each in self.imported(f"{module}.{name}"))
-        return [each for each in found if not isinstance(each, Imported)] or [None]
+    def _read_body(self, node: ast.Module | ast.ClassDef) -> None:
+        functions = []
+        for statement in node.body:
+            if not isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+                self._visit(statement)
+                continue
+            functions.append(statement)
+            function = OwnFunction(tuple(self._read_annotation(statement.returns)))
+            if isinstance(node, ast.ClassDef):
+                self._scopes.bind_on_self(statement.name, [function])
+            else:
+                self._scopes.bind(statement.name, [function])
 
-    def mentioned(self, guesses: list[Guess], node: ast.AST) -> list[Guess]:
-        """Note that a node uses the classes among some guesses, and give the guesses back."""
-        for each in guesses:
-            if isinstance(each, Class):
-                record = each.planned.record
-                spot = place_of(record) if record else (each.planned.schema, ())
-                self.found.classes[spot].append(self.use(node, each.is_certain))
-        return guesses
+        # A function runs later, and sees what is bound below it too.
+        self._visit_all(functions)
 
-    def attribute(
-        self, owners: list[Guess], name: str, node: ast.AST, is_own: bool = False
-    ) -> list[Guess]:
+    def _read_function(self, node: _Function) -> None:
+        signature = node.args
+        self._visit_all(signature.defaults)
+        self._visit_all(filter(None, signature.kw_defaults))
+        parameters: Namespace = {}
+        for parameter in (*signature.posonlyargs, *signature.args, *signature.kwonlyargs):
+            parameters[parameter.arg] = self._read_annotation(parameter.annotation)
+
+        self._scopes.enter_function(parameters)
+        if isinstance(node, ast.Lambda):
+            self._visit(node.body)
+        else:
+            self._visit_all([*node.decorator_list, *node.body])
+        self._scopes.leave_function()
+
+    def _read_annotation(self, annotation: ast.expr | None) -> list[Guess]:
+        """The values that an annotation stands for."""
+        match annotation:
+            case None:
+                return [None]
+            case ast.Constant(str()):
+                return self._read_annotation(_unquoted(annotation))
+            case ast.BinOp(left, _, right):
+                return self._read_annotation(left) + self._read_annotation(right)
+            case ast.Subscript():
+                return self._read_generic(annotation)
+        return results_of(self._visit(annotation))
+
+    def _read_generic(self, annotation: ast.Subscript) -> list[Guess]:
+        """Any generic but a union, such as `Iterable[Pet]`, is taken for a list."""
+        arguments = [annotation.slice]
+        if isinstance(annotation.slice, ast.Tuple):
+            arguments = annotation.slice.elts
         guesses: list[Guess] = []
-        is_alone = sum(isinstance(getattr(each, "shape", None), Record) for each in owners) == 1
-        for owner in owners:
-            if isinstance(owner, Imported) and not _is_made(owner):
-                guesses += self.mentioned(self.imported(f"{owner.dotted}.{name}"), node)
-            elif isinstance(owner, Instance) and isinstance(owner.shape, Record):
-                for record in (owner.shape, *owner.shape.variants.values()):
-                    if key := self.names.key_for(record, name):
-                        use = self.use(node, owner.is_certain and is_alone)
-                        self.found.add_property(record, key, use)
-                        guesses += instances([record.members[key].shape], owner.is_certain)
-            elif not isinstance(owner, Instance | Class):
-                if not is_own:
-                    self.found.strays[name].append(self.use(node, is_certain=False))
-                guesses.append(None)
-        return guesses
+        for argument in arguments:
+            guesses += self._read_annotation(argument)
 
-    def call(self, node: ast.Call) -> list[Guess]:
-        self.each_of([*node.args, *(each.value for each in node.keywords)])
-        entries = [(each.arg, each, each.value) for each in node.keywords]
-        function = node.func
-        if isinstance(function, ast.Attribute) and not _is_self(function.value):
-            return self.method(node, function, entries)
-        if isinstance(function, ast.Call) and (named := self.operation_in(function)):
-            return self.operation(node, [named], True, entries)
-        match node:
-            case ast.Call(ast.Name("getattr" | "setattr"), [owner, ast.Constant(str(name)), *_]):
-                return self.attribute(self.guess(owner), name, node)
-            case ast.Call(ast.Name("dict")):
-                self.literals.loose[node] = entries
-        return self.called(node, self.guess(function), entries)
+        if ast.unparse(annotation.value).endswith(_TRANSPARENT_GENERICS):
+            return guesses
+        return lists_of(filter(None, guesses)) or [None]
 
-    def called(self, node: ast.Call, functions: list[Guess], entries: Entries) -> list[Guess]:
-        for planned, is_certain in (each for each in functions if isinstance(each, Class)):
-            for record in records_in(planned.shape):
-                self.literals.build(record, node, entries, is_certain, is_whole=not node.args)
-        return [each for function in functions for each in _made_by(function)]
 
-    def method(self, node: ast.Call, function: ast.Attribute, entries: Entries) -> list[Guess]:
-        owners, name = self.guess(function.value), function.attr
-        if classes := [each for each in owners if isinstance(each, Class)]:
-            made = [each for owner in classes for each in _made_by(owner)]
-            if node.args and not self.literals.read(node.args[0], made):
-                for each in classes:
-                    for record in records_in(each.planned.shape):
-                        self.found.loaded[place_of(record)].append(self.use(node, False))
-            return made
-        if name == "operation" and (named := self.operation_in(node)):
-            self.found.calls[named.label].append(Given(self.use(node), (), is_whole=False))
-        operations, is_certain = self.operations_of(function, owners)
-        if operations:
-            return self.operation(node, operations, is_certain, entries)
-        if modules := [
-            each for each in owners if isinstance(each, Imported) and not _is_made(each)
-        ]:
-            return self.called(node, self.attribute(list(modules), name, function), entries)
-        match name, node.args:
-            case "get" | "setdefault" | "pop", [ast.Constant(str(key)), *_]:
-                return [*self.attribute(owners, key, node), None]
-        return [None]
-
-    def operations_of(
-        self, method: ast.Attribute, owners: list[Guess]
-    ) -> tuple[list[Operation], bool]:
-        if owners and all(isinstance(each, Instance | Class) for each in owners):
-            return [], False
-        receiver = [each.dotted.split(".")[-1] for each in owners if isinstance(each, Imported)]
-        receiver.append(getattr(method.value, "attr", getattr(method.value, "id", "")))
-        return self.names.operations_for(method.attr, receiver)
-
-    def operation_in(self, node: ast.Call) -> Operation | None:
-        """The one that `api.operation("GET /pets")` names."""
-        match node:
-            case ast.Call(ast.Attribute(_, "operation"), [ast.Constant(str(label))]):
-                return self.names.plan.spec.operations.get(label)
+def _unquoted(annotation: ast.Constant) -> ast.expr | None:
+    """The expression in a quoted annotation, on the same line. None if it is no expression."""
+    try:
+        expression = ast.parse(str(annotation.value), mode="eval").body
+    except (SyntaxError, ValueError):
         return None
-
-    def operation(
-        self, node: ast.Call, operations: list[Operation], is_certain: bool, entries: Entries
-    ) -> list[Guess]:
-        keys, guesses = [key for key, _, _ in entries if key], []
-        for each in operations:
-            is_whole = len(keys) == len(entries) and not node.args
-            self.found.calls[each.label].append(Given(self.use(node, is_certain), keys, is_whole))
-            for value in (*node.args, *(value for key, _, value in entries if key == "body")):
-                self.literals.read(value, instances(self.names.body_of(each), is_certain))
-            guesses += instances(self.names.reply_of(each), is_certain)
-        return guesses or [None]
-
-
-def _made_by(function: Guess) -> list[Guess]:
-    """What a call of it gives."""
-    if isinstance(function, Class):
-        return instances([function.planned.shape], function.is_certain)
-    if isinstance(function, Returning):
-        return list(function.result)
-    # An SDK's client is known by its class.
-    return [Imported(f"{function.dotted}()")] if isinstance(function, Imported) else [None]
-
-
-def _is_made(guess: Imported) -> bool:
-    """Whether it is the result of a call, which `_made_by` marks with brackets."""
-    return guess.dotted.endswith("()")
-
-
-def _holds_items(guess: Guess) -> bool:
-    return isinstance(guess, Instance) and not isinstance(guess.shape, Record)
+    return ast.increment_lineno(expression, annotation.lineno - 1)
 
 
 def _is_self(node: ast.expr) -> bool:

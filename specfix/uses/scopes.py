@@ -1,0 +1,76 @@
+"""What the names in a program stand for. Each stands for all that is ever assigned to it."""
+
+from collections import ChainMap
+from typing import TypeAlias
+
+from specfix.uses.api_names import ApiNames
+from specfix.uses.guesses import Guess, Imported, ModelClass
+
+Namespace: TypeAlias = dict[str, list[Guess]]
+
+_MAX_GUESSES = 20
+
+
+class Scopes:
+    """The names of one module, and of the functions that are being read within it."""
+
+    def __init__(self, api_names: ApiNames, exports: dict[str, Namespace]) -> None:
+        """`exports` has the names of the program's other modules."""
+        self.globals: Namespace = {}
+        self._api_names = api_names
+        self._exports = exports
+        self._chain = ChainMap(self.globals)
+        self._star_imports: list[str] = []
+
+    def enter_function(self, parameters: Namespace) -> None:
+        """Begin the scope of a function."""
+        self._chain = self._chain.new_child(parameters)
+
+    def leave_function(self) -> None:
+        """End the innermost scope."""
+        self._chain = self._chain.parents
+
+    def bind(self, name: str, guesses: list[Guess]) -> None:
+        """Add to what a name in the innermost scope may be."""
+        self._chain[name] = _merged(self._chain.maps[0].get(name, []), guesses)
+
+    def bind_on_self(self, name: str, guesses: list[Guess]) -> None:
+        """Add to what `self.name` may be. All the classes of a module share these."""
+        self.globals[f"self.{name}"] = _merged(self.on_self(name), guesses)
+
+    def import_star(self, module: str) -> None:
+        """Note a `from module import *`."""
+        self._star_imports.append(module)
+
+    def look_up(self, name: str) -> list[Guess]:
+        """What a name may be."""
+        if name in self._chain:
+            return self._chain[name]
+        guesses: list[Guess] = []
+        for module in self._star_imports:
+            for guess in self.imported(f"{module}.{name}"):
+                if not isinstance(guess, Imported):
+                    guesses.append(guess)
+        return guesses or [None]
+
+    def on_self(self, name: str) -> list[Guess]:
+        """What `self.name` may be. Empty if the module never sets it."""
+        return self.globals.get(f"self.{name}", [])
+
+    def imported(self, dotted_name: str) -> list[Guess]:
+        """What a name in another module, such as "api.models.Pet", may be."""
+        *_, module, name = dotted_name.split(".")
+        exported = self._exports.get(module, {}).get(name, [])
+        if any(exported):
+            return exported
+        planned = self._api_names.class_for(dotted_name)
+        if planned is not None:
+            return [ModelClass(planned, self._api_names.is_ours(dotted_name))]
+        return [Imported(dotted_name)]
+
+
+def _merged(known: list[Guess], guesses: list[Guess]) -> list[Guess]:
+    merged = list(dict.fromkeys([*known, *guesses]))
+    if len(merged) > _MAX_GUESSES:
+        return [None]
+    return merged
