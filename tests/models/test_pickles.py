@@ -67,6 +67,18 @@ def test_what_a_release_pickled_loads_whole(target):
         assert json.loads(done.out) == [edited, built, {"newer": 1}]
 
 
+@pytest.mark.parametrize(
+    ("text", "printed"),
+    [
+        ("cPACKAGE._values\n_Null\n(Vnull\ntR.", "NULL"),
+        ("cPACKAGE._json\nExactNumber\n(V1.10\ntR.", "1.10"),
+    ],
+)
+def test_a_null_and_a_number_load_from_the_modules_that_they_had(models, text, printed):
+    package = models(SCHEMAS)
+    assert repr(pickle.loads(text.replace("PACKAGE", package.__name__).encode())) == printed
+
+
 def test_every_error_pickles(models):
     api = models(SCHEMAS)
     rule = api.Rule(action="Fail")

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 from typing import IO, TYPE_CHECKING, Annotated, Any, TypeAlias
 
-from .codecs import Codec, Mark, Number, Policy, Scalar, digits_of
+from .codecs import Codec, Policy, Scalar
+from .hints import Mark
 from .json_text import ExactNumber, wire_number
+from .scalars import Number, digits_of
 from .values import is_instance_of
 
 FileContent: TypeAlias = str | bytes | IO[bytes] | os.PathLike[str]
@@ -28,21 +30,36 @@ class File:
 
 def is_file(value: object) -> bool:
     """Whether a value is bytes or a file, which JSON cannot hold."""
-    kinds = (bytes, bytearray, File, os.PathLike)
-    return isinstance(value, kinds) or callable(getattr(value, "read", None))
+    if isinstance(value, (bytes, bytearray, File, os.PathLike)):
+        return True
+    return callable(getattr(value, "read", None))
 
 
 def as_file(value: Any) -> Any:
-    """A `File` for `(name, content)` or `(name, content, media type)`."""
-    is_entry = isinstance(value, tuple) and len(value) in (2, 3)
-    if is_entry and isinstance(value[0], str):
-        return File(value[1], value[0], *value[2:])
-    return value
+    """Turn `(name, content)` or `(name, content, media type)` into a `File`.
+
+    Any other value is returned as it is.
+    """
+    if not isinstance(value, tuple) or len(value) not in (2, 3):
+        return value
+    name, content, *media_type = value
+    if not isinstance(name, str):
+        return value
+    return File(content, name, *media_type)
 
 
-class _Binary(Scalar, Mark):
+class _Format(Mark):
+    """A mark that replaces the codec of the type before it."""
+
+    def __init__(self, codec: Codec) -> None:
+        self.codec = codec
+
     def apply(self, codec: Codec, codec_for: Any) -> Codec:
-        return self
+        return self.codec
+
+
+class _Binary(Scalar):
+    """A string, for which a program may give a file."""
 
     def fits(self, value: Any) -> bool:
         return isinstance(value, str) or is_file(as_file(value))
@@ -52,15 +69,12 @@ class _Binary(Scalar, Mark):
         return as_file(value)
 
 
-class _TextOf(Scalar, Mark):
+class _TextOf(Scalar):
     """A string, for which a program may give a UUID or a Decimal."""
 
     def __init__(self, class_name: str) -> None:
         super().__init__(str, "a string")
         self.class_name = class_name
-
-    def apply(self, codec: Codec, codec_for: Any) -> Codec:
-        return self
 
     def fits(self, value: Any) -> bool:
         return super().fits(value) or is_instance_of(value, self.class_name)
@@ -73,11 +87,8 @@ class _TextOf(Scalar, Mark):
         return str(value)
 
 
-class _DecimalNumber(Number, Mark):
+class _DecimalNumber(Number):
     """A number whose digits `to_wire` keeps too, even the last zero of `1.10`."""
-
-    def apply(self, codec: Codec, codec_for: Any) -> Codec:
-        return self
 
     def write(self, value: Any) -> Any:
         if isinstance(value, ExactNumber):
@@ -85,9 +96,9 @@ class _DecimalNumber(Number, Mark):
         return super().write(value)
 
 
-UuidText: TypeAlias = Annotated[str, _TextOf("UUID")]
-DecimalText: TypeAlias = Annotated[str, _TextOf("Decimal")]
-DecimalNumber: TypeAlias = Annotated[float, _DecimalNumber()]
+UuidText: TypeAlias = Annotated[str, _Format(_TextOf("UUID"))]
+DecimalText: TypeAlias = Annotated[str, _Format(_TextOf("Decimal"))]
+DecimalNumber: TypeAlias = Annotated[float, _Format(_DecimalNumber())]
 
 if TYPE_CHECKING:
     Binary: TypeAlias = (
@@ -95,4 +106,4 @@ if TYPE_CHECKING:
     )
 else:
     # pydantic has no schema for an open file.
-    Binary = Annotated[str, _Binary(str, "a string or a file")]
+    Binary = Annotated[str, _Format(_Binary(str, "a string or a file"))]

@@ -6,39 +6,46 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from .codecs import ANY, Codec, ListOf, Mark, Policy, Reading, once
+from .attempts import once
+from .codecs import ANY, Codec, ListOf, Policy, Reading
 from .errors import ModelError
-from .hints import class_named
+from .hints import Mark, class_named
 
 
 class Again(Codec, Mark):
-    """Stands for the named schema that it is written in, at any depth."""
+    """Stands for a named list, map or union within itself, at any depth.
+
+    A list of such lists, `Tree`, is `list[Annotated[Any, Again("Tree")]]`.
+    """
 
     def __init__(self, name: str) -> None:
-        self.wanted = self.name = name
+        self.name = name
+        self.wanted = name
 
-    def apply(self, codec: Codec, codec_for: Any) -> Codec:
+    def apply(self, codec: Codec, codec_for: Callable[[Any], Codec]) -> Codec:
         return self
 
     @cached_property
-    def _whole(self) -> Codec:
+    def target(self) -> Codec:
+        """The codec that it stands for, which does not exist yet when this is made."""
         codec: Codec = class_named(self.name).__codec__()
         return codec
 
+    @property
+    def nullable(self) -> bool:  # type: ignore[override]
+        return self.target.nullable
+
     def fits(self, value: Any) -> bool:
-        return self._whole.fits(value)
+        return self.target.fits(value)
 
     def read(self, value: Any, reading: Reading) -> Any:
-        return once(self._whole, self._whole.read, value, reading)
+        return once(self.target, self.target.read, value, reading)
 
     def take(self, value: Any, policy: Policy) -> Any:
-        return once(self._whole, self._whole.take, value, policy)
-
-    def take_item(self, value: Any, policy: Policy) -> Any:
-        return once(self._whole, self._whole.take_item, value, policy)
+        return once(self.target, self.target.take, value, policy)
 
     def write(self, value: Any) -> Any:
-        return self._whole.write(value)
+        return self.target.write(value)
 
 
 class ByPosition(Mark):
@@ -47,29 +54,29 @@ class ByPosition(Mark):
     def __init__(self, *hints: Any) -> None:
         self.hints = hints
 
-    def apply(self, codec: Codec, codec_for: Any) -> Codec:
-        return _Positional([codec_for(hint) for hint in self.hints])
+    def apply(self, codec: Codec, codec_for: Callable[[Any], Codec]) -> Codec:
+        return PositionalList([codec_for(hint) for hint in self.hints])
 
 
-class _Positional(ListOf):
+class PositionalList(ListOf):
+    """The codec for `ByPosition`."""
+
     def __init__(self, codecs: list[Codec]) -> None:
         super().__init__(ANY)
         self.codecs = codecs
 
+    def item_at(self, index: int) -> Codec:
+        if index < len(self.codecs):
+            return self.codecs[index]
+        return self.codecs[-1]
+
     def read(self, value: Any, reading: Reading) -> Any:
         if not isinstance(value, list):
             return super().read(value, reading)
-        return self._each(value, lambda codec, item: codec.read(item, reading))
-
-    def take(self, value: Any, policy: Policy) -> Any:
-        self.require_fit(value)
-        return self._each(value, lambda codec, item: codec.take_item(item, policy))
-
-    def _each(self, value: Any, work: Callable[[Codec, Any], Any]) -> list[Any]:
         items = []
         for index, item in enumerate(value):
             try:
-                items.append(work(self.codecs[min(index, len(self.codecs) - 1)], item))
+                items.append(self.item_at(index).read(item, reading))
             except ModelError as error:
                 raise error.at_index(index) from None
         return items
@@ -78,41 +85,53 @@ class _Positional(ListOf):
 class OrAnything(Mark):
     """The spec allows other values too, which are kept as they are.
 
-    With `of_other_types`, only those of another JSON type.
+    With `of_other_types`, it allows only those of another JSON type.
     """
 
     def __init__(self, of_other_types: bool = False) -> None:
         self.of_other_types = of_other_types
 
-    def apply(self, codec: Codec, codec_for: Any) -> Codec:
-        return _Tolerant(codec, self.of_other_types)
+    def apply(self, codec: Codec, codec_for: Callable[[Any], Codec]) -> Codec:
+        return Tolerant(codec, self.of_other_types)
 
 
-class _Tolerant(Codec):
+class Tolerant(Codec):
+    """The codec for `OrAnything`."""
+
     def __init__(self, inner: Codec, of_other_types: bool) -> None:
         self.inner = inner
         self.wanted = inner.wanted
-        self.nullable = inner.nullable
         self.is_tolerant = not of_other_types
-        self.of_other_types = of_other_types
+
+    @property
+    def nullable(self) -> bool:  # type: ignore[override]
+        return self.inner.nullable
 
     def fits(self, value: Any) -> bool:
         return self.inner.fits(value)
 
+    def excuses(self, value: Any) -> bool:
+        """Whether a value is kept even if the inner codec refuses it."""
+        return self.is_tolerant or not self.inner.fits(value)
+
     def read(self, value: Any, reading: Reading) -> Any:
-        return self._either(value, lambda codec: codec.read(value, reading))
+        try:
+            return self.inner.read(value, reading)
+        except ModelError:
+            if not self.excuses(value):
+                raise
+        return ANY.read(value, reading)
 
     def take(self, value: Any, policy: Policy) -> Any:
-        return self._either(value, lambda codec: codec.take(value, policy))
+        try:
+            return self.inner.take(value, policy)
+        except ModelError:
+            if not self.excuses(value):
+                raise
+        return ANY.take(value, policy)
 
     def write(self, value: Any) -> Any:
-        is_kept = self.is_tolerant and isinstance(value, dict)
-        return (ANY if is_kept else self.inner).write(value)
-
-    def _either(self, value: Any, work: Callable[[Codec], Any]) -> Any:
-        try:
-            return work(self.inner)
-        except ModelError:
-            if self.of_other_types and self.inner.fits(value):
-                raise
-            return work(ANY)
+        if self.is_tolerant and isinstance(value, dict):
+            # This did not fit when it was read, so its keys must not be respelt.
+            return ANY.write(value)
+        return self.inner.write(value)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from copy import copy
 from functools import cache
 from typing import Any
 
@@ -13,28 +11,42 @@ from .errors import ModelError
 
 
 def as_validation_error(error: ModelError, title: str) -> Exception:
-    """An error that programs can catch as ModelError or as ValidationError."""
+    """Return an error that programs can catch as ModelError or as ValidationError."""
     if isinstance(error, ValidationError):
         return error
-    # Before pydantic 2.10, ValidationError cannot be subclassed.
-    with suppress(TypeError):
-        detail = {"type": "value_error", "input": None, "ctx": {"error": error}}
-        both: Exception = _error_class().from_exception_data(
-            title, [{**detail, "loc": error.steps}]
-        )
-        vars(both).update(vars(copy(error)))
-        return both
-    return error
+
+    detail = {
+        "type": "value_error",
+        "input": None,
+        "ctx": {"error": error},
+        "loc": error.steps,
+    }
+    try:
+        combined: Exception = _error_class().from_exception_data(title, [detail])
+    except TypeError:
+        # Before pydantic 2.10, ValidationError cannot be subclassed.
+        return error
+    vars(combined).update(vars(error))
+    return combined
 
 
 @cache
 def _error_class() -> Any:
-    def reduce(both: Any) -> Any:
-        # pickle cannot find this class by name, so the error is made again.
-        plain = ModelError(both.reason)
-        vars(plain).update(vars(both))
-        return as_validation_error, (plain, both.title)
-
-    members = {"__init__": lambda *_: None, "__module__": ModelError.__module__}
-    members["__reduce__"] = reduce
+    """Make the class that is both. Tracebacks show it as a plain ModelError."""
+    members = {
+        "__module__": ModelError.__module__,
+        "__init__": _skip_init,
+        "__reduce__": _reduce,
+    }
     return type("ModelError", (ModelError, ValidationError), members)
+
+
+def _skip_init(*arguments: Any) -> None:
+    """pydantic's arguments do not suit ModelError, whose attributes are copied in."""
+
+
+def _reduce(combined: Any) -> Any:
+    """pickle cannot find the class by name, so the error is made again."""
+    error = ModelError(combined.reason)
+    vars(error).update(vars(combined))
+    return as_validation_error, (error, combined.title)

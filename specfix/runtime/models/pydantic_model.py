@@ -18,7 +18,7 @@ from pydantic import (
 from .base import WireModel
 from .codecs import ANY, Policy
 from .errors import ModelError, suggestion
-from .layout import Layout
+from .layout import FieldSpec, Layout
 from .pydantic_errors import as_validation_error
 from .pydantic_layout import ByPydantic, Checked, PydanticLayout
 from .values import NULL, copy_json
@@ -40,6 +40,8 @@ class Model(WireModel, BaseModel):
     model_config = ConfigDict(extra="allow", defer_build=True, protected_namespaces=())
 
     __layout_class__: ClassVar[type[Layout]] = PydanticLayout
+    __unknown_variant__: ClassVar[type[Model]]
+    # How values are taken by a constructor or an assignment, and by `model_validate`.
     __policy__: ClassVar[Policy] = Policy()
     __validate_policy__: ClassVar[Policy] = Policy("keep", keeps_none=True)
 
@@ -60,6 +62,7 @@ class Model(WireModel, BaseModel):
                 given = layout.by_wire_name(fields)
             except ModelError as error:
                 raise as_validation_error(error, type(self).__name__) from None
+
             if layout.has_built or layout.is_subclass:
                 layout.validate(given, self.__policy__, self)
                 return
@@ -75,33 +78,27 @@ class Model(WireModel, BaseModel):
         def __setattr__(self, name, value):
             layout = self.__layout__.load()
             field = layout.by_name.get(name)
-            if field is None:
-                if not (name.startswith("_") or hasattr(type(self), name)):
-                    hint = suggestion(name, layout.by_name)
-                    raise AttributeError(f"{type(self).__name__} has no {name!r}{hint}")
-                return super().__setattr__(name, value)
-            try:
-                if layout.is_subclass:
-                    layout.assign(self, name, None if value is NULL else value)
-                else:
-                    self.__dict__[name] = layout.take_field(
-                        field, value, self.__policy__
-                    )
-            except ModelError as error:
-                raise as_validation_error(error, type(self).__name__) from None
-            if value is None and not field.required:
-                return self.__pydantic_fields_set__.discard(name)
-            return self.__pydantic_fields_set__.add(name)
+            if field is not None:
+                _set_field(self, field, value)
+            elif name.startswith("_") or hasattr(type(self), name):
+                # A private attribute, or a property.
+                super().__setattr__(name, value)
+            else:
+                hint = suggestion(name, layout.by_name)
+                raise AttributeError(f"{type(self).__name__} has no {name!r}{hint}")
 
         def __delattr__(self, name):
             if name in self.__layout__.load().by_name:
-                return setattr(self, name, None)
-            return super().__delattr__(name)
+                setattr(self, name, None)
+            else:
+                super().__delattr__(name)
 
         @classmethod
         def model_rebuild(cls, *, _parent_namespace_depth=2, **options):
-            # This method's own frame is one more for pydantic to skip.
-            depth = _parent_namespace_depth and _parent_namespace_depth + 1
+            depth = _parent_namespace_depth
+            if depth:
+                # This method's own frame is one more for pydantic to skip.
+                depth += 1
             with _REBUILDING:
                 was_built = super().model_rebuild(
                     _parent_namespace_depth=depth, **options
@@ -118,22 +115,25 @@ class Model(WireModel, BaseModel):
     def __setstate__(self, state: dict[Any, Any]) -> None:
         """The spec may have gained fields since the pickle was written."""
         super().__setstate__(state)
-        layout, extra = self.__layout__.load(), self.__pydantic_extra__ or {}
-        for field in layout.fields.values():
-            if field.name not in vars(self):
-                if field.key in extra:
-                    self.__pydantic_fields_set__.add(field.name)
-                vars(self)[field.name] = extra.pop(field.key, None)
+        extra = self.__pydantic_extra__ or {}
+        for field in self.__layout__.load().fields.values():
+            if field.name in vars(self):
+                continue
+            if field.key in extra:
+                self.__pydantic_fields_set__.add(field.name)
+            vars(self)[field.name] = extra.pop(field.key, None)
         object.__setattr__(self, "__pydantic_extra__", extra)
 
     @model_validator(mode="before")
     @classmethod
     def _take_fields(cls, data: Any) -> Any:
+        """Put what `model_validate` is given through the codecs."""
         if not isinstance(data, Mapping) or isinstance(data, Checked):
             return data
         layout = cls.__layout__
-        take = layout.unchecked if layout.is_subclass else layout.take_fields
-        return take(data, cls.__validate_policy__)
+        if layout.is_subclass:
+            return layout.unchecked(data, cls.__validate_policy__)
+        return layout.take_fields(data, cls.__validate_policy__)
 
     @field_validator("*", mode="wrap")
     @classmethod
@@ -145,6 +145,25 @@ class Model(WireModel, BaseModel):
         if isinstance(field.codec, ByPydantic):
             return handler(value)
         return cls.__layout__.take_field(field, value, cls.__validate_policy__)
+
+
+def _set_field(model: Model, field: FieldSpec, value: Any) -> None:
+    """Check a value and set it. None unsets an optional field."""
+    layout = model.__layout__
+    try:
+        if not layout.is_subclass:
+            vars(model)[field.name] = layout.take_field(field, value, model.__policy__)
+        elif value is NULL:
+            layout.assign(model, field.name, None)
+        else:
+            layout.assign(model, field.name, value)
+    except ModelError as error:
+        raise as_validation_error(error, type(model).__name__) from None
+
+    if value is None and not field.required:
+        model.__pydantic_fields_set__.discard(field.name)
+    else:
+        model.__pydantic_fields_set__.add(field.name)
 
 
 class _Absent:
@@ -160,3 +179,6 @@ if not TYPE_CHECKING:
 
 class UnknownVariant(Model):
     """A member of a union that the spec does not list. `model_extra` has its data."""
+
+
+Model.__unknown_variant__ = UnknownVariant
