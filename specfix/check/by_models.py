@@ -1,51 +1,52 @@
-"""A payload against the shape of its schema."""
+"""Every place where a payload does not fit the models.
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
+A model stops at its first fault, and says nothing of what it merely keeps. So this module walks
+through the payload itself, but it asks the models' own codecs for each verdict: whether a value
+is read, what is required, which variant a tag names, and in which order a union tries its members.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from specfix.check.effort import Effort
 from specfix.check.finding import UNREADABLE, Finding
 from specfix.check.masks import MASKED, count_masked
+from specfix.check.model_codecs import CountedAttempts, RecordLayout, codec_of, type_names
 from specfix.check.privacy import could_be_listed
 from specfix.check.samples import Sample
 from specfix.document import Json, Location, show, type_name
 from specfix.errors import nearest
-from specfix.spec.shapes import (
-    ANYTHING,
-    NULL,
-    Anything,
-    Choice,
-    ListOf,
-    MapOf,
-    Record,
-    Recursion,
-    Scalar,
-    Shape,
-    is_of_type,
-    members_of,
-)
-from specfix.spec.unions import union_of, variant_for
+from specfix.runtime.models.choice import Choice
+from specfix.runtime.models.codecs import ANY, Codec, ListOf, MapOf, Nullable, OneOfValues, Reading
+from specfix.runtime.models.errors import ModelError
+from specfix.runtime.models.layout import FieldSpec
+from specfix.runtime.models.marks import Again, Tolerant
+from specfix.spec.shapes import Record, Shape
 
 _TYPO_LIKENESS = 0.75
-_MEMBERS_PER_STEP = 10
 _MAX_SHOWN_VALUES = 60
+_FINDINGS_PER_STEP = 10
+_LEVELS_PER_STEP = 20
 
 
-class _Spot(NamedTuple):
-    """Where a value is, in the payload and in the spec."""
+class _Position(NamedTuple):
+    """Where a value is, in the payload and in the spec. `Finding` explains the fields."""
 
     location: Location = ()
     record: Record | None = None
     key: str | None = None
     within: tuple[str, ...] = ()
 
-    def inside(self, step: str | int, part: str) -> "_Spot":
-        return _Spot((*self.location, step), self.record, self.key, (*self.within, part))
+    def of_property(self, record: Record | None, key: str) -> "_Position":
+        return _Position((*self.location, key), record, key)
+
+    def of_item(self, step: str | int, keyword: str) -> "_Position":
+        return _Position((*self.location, step), self.record, self.key, (*self.within, keyword))
 
 
 class _Hint(NamedTuple):
+    """What a person may have meant by a word that the spec does not know."""
+
     meant: str | None
     is_typo: bool
 
@@ -54,10 +55,10 @@ _NO_TYPO = _Hint(None, is_typo=False)
 
 
 def check_sample(sample: Sample, shape: Shape, effort: Effort | None = None) -> list[Finding]:
-    """Every way in which a sample does not fit a shape. Raises if that takes too many steps."""
+    """Return every way in which a sample does not fit a shape. Raises after too many steps."""
     effort = effort or Effort()
     effort.begin(sample.document)
-    return list(_Checker(sample, effort).value(sample.data, shape, _Spot()))
+    return _Checker(sample, effort).check(sample.data, codec_of(shape), _Position())
 
 
 def may_be_data(sample: Sample, value: Json, listed: Sequence[Json]) -> bool:
@@ -69,236 +70,300 @@ def may_be_data(sample: Sample, value: Json, listed: Sequence[Json]) -> bool:
 
 
 def show_enum(values: Sequence[Json]) -> str:
-    """The start of an enum, as a message quotes it."""
+    """Return the start of an enum, as a message quotes it."""
     return show(values[:_MAX_SHOWN_VALUES], 120)
 
 
 def objects_of(
     data: Json, shape: Shape, at: Location = ()
 ) -> Iterator[tuple[Location, Record, Json]]:
-    """Each object in a payload that has a record, with its location."""
-    fitting = [member for member in members_of(shape) if _fits(data, member)]
-    match fitting:
-        case [Record() as record]:
-            yield at, record, data
-            for key, member in record.members.items():
-                if key in data:
-                    yield from objects_of(data[key], member.shape, (*at, key))
-        case [ListOf(inner) | MapOf(inner)]:
-            for step, item in enumerate(data) if isinstance(data, list) else data.items():
-                yield from objects_of(item, inner, (*at, step))
+    """Yield each object in a payload that can be only one record, with its location."""
+    return _objects_in(data, codec_of(shape), at)
+
+
+def _objects_in(data: Json, codec: Codec, at: Location) -> Iterator[tuple[Location, Record, Json]]:
+    fitting = _alternatives_for(data, codec)
+    if len(fitting) != 1:
+        return
+
+    codec = fitting[0]
+    if isinstance(codec, RecordLayout):
+        yield at, codec.record, data
+        for key, field in codec.load().fields.items():
+            if key in data:
+                yield from _objects_in(data[key], field.codec, (*at, key))
+    elif isinstance(codec, ListOf):
+        for index, item in enumerate(data):
+            yield from _objects_in(item, codec.item_at(index), (*at, index))
+    elif isinstance(codec, MapOf):
+        for key, item in data.items():
+            yield from _objects_in(item, codec.value, (*at, key))
 
 
 class _Checker:
+    """Checks one sample. Each `check` method returns the findings in a value."""
+
     def __init__(self, sample: Sample, effort: Effort) -> None:
-        self.sample = sample
-        self.effort = effort
-        self.has_typos = sample.about.is_example or not sample.about.is_reply
-        self.tried: dict[tuple[Shape, int], list[Finding]] = {}
-        """Within a union, what each record made of each object. Its members may share records."""
-        self.open_choices = 0
+        self._sample = sample
+        self._effort = effort
+        self._may_have_typos = sample.about.is_example or not sample.about.is_reply
+        self._attempts = CountedAttempts(effort)
+        self._reading = Reading(owns_data=True, attempts=self._attempts)
+        # The members of a union may hold the same classes, which then check each object once.
+        self._open_unions = 0
+        self._known: dict[tuple[Codec, int], list[Finding]] = {}
 
-    def value(self, value: Json, shape: Shape, spot: _Spot) -> Iterator[Finding]:
+    def check(self, value: Json, codec: Codec, position: _Position) -> list[Finding]:
         if value == MASKED:
-            return
-        if isinstance(shape, Recursion):
-            yield from self.once(value, shape, lambda: self.value(value, shape.target, spot))
-        elif not _fits(value, shape):
-            if _is_untyped(shape):
-                return
-            expected = " or ".join(dict.fromkeys(map(_type_word, members_of(shape))))
-            yield self.finding(
-                "wrong-type", spot, f"Expected {expected}, got {type_name(value)}.", value
-            )
-        elif isinstance(shape, Record):
-            record = variant_for(shape, value)
-            if record is not shape:
-                # A variant need not extend its base, whose demands hold all the same.
-                members = record.members
-                keys = [k for k in shape.members if k not in members or not members[k].required]
-                yield from self.missing(value, shape, keys, spot.location)
-                for key in keys:
-                    if key in members and members[key].is_lent and value.get(key) is not None:
-                        at = _Spot((*spot.location, key), shape, key)
-                        yield from self.value(value[key], shape.members[key].shape, at)
-            yield from self.once(value, record, lambda: self.record(value, record, spot.location))
-        elif isinstance(shape, Scalar):
-            if shape.enum and value not in shape.enum:
-                yield self.not_in_enum(value, shape.enum, spot)
-        elif isinstance(shape, ListOf):
-            shapes = shape.positions or (shape.item,)
-            for index, item in enumerate(value):
-                inner = shapes[min(index, len(shapes) - 1)]
-                yield from self.value(item, inner, spot.inside(index, "items"))
-        elif isinstance(shape, MapOf) and shape.value != ANYTHING and not shape.is_partial:
-            for key, item in value.items():
-                if item is not None:
-                    yield from self.value(item, shape.value, spot.inside(key, "additional"))
-        elif isinstance(shape, Choice):
-            yield from self.choice(value, shape, spot)
+            return []
+        if not isinstance(value, dict | list) or not codec.fits(value):
+            return self._check_as_a_whole(value, codec, position)
 
-    def once(
-        self, value: Json, shape: Shape, findings: Callable[[], Iterator[Finding]]
-    ) -> Iterable[Finding]:
-        if not self.open_choices or not isinstance(value, dict | list):
-            return findings()
-        if (attempt := (shape, id(value))) not in self.tried:
-            self.tried[attempt] = list(findings())
-        return self.tried[attempt]
+        codec = _unwrapped(codec, value)
+        attempt = (codec, id(value))
+        if self._open_unions and attempt in self._known:
+            return self._known[attempt]
 
-    def record(self, data: Json, record: Record, location: Location) -> Iterator[Finding]:
+        findings = []
+        if isinstance(codec, RecordLayout):
+            findings = self._check_object(value, codec, position)
+        elif isinstance(codec, Choice):
+            findings = self._check_union(value, codec, position)
+        elif isinstance(codec, Again):
+            findings = self.check(value, codec.target, position)
+        elif isinstance(codec, ListOf):
+            findings = self._check_list(value, codec, position)
+        elif isinstance(codec, MapOf):
+            findings = self._check_map(value, codec, position)
+
+        if self._open_unions and isinstance(codec, RecordLayout | Again):
+            self._known[attempt] = findings
+        return findings
+
+    def _check_as_a_whole(self, value: Json, codec: Codec, position: _Position) -> list[Finding]:
+        """Check a scalar, or a list or an object that stands where another type belongs."""
+        try:
+            codec.read(value, self._reading)
+        except ModelError:
+            message = f"Expected {' or '.join(type_names(codec))}, got {type_name(value)}."
+            return [self._finding("wrong-type", position, message, value)]
+
+        # A model reads a value that its enum lacks, but a program could not set it.
+        if isinstance(codec, Choice):
+            self._attempts.count_members(codec)
+        enums = []
+        for alternative in _alternatives_for(value, codec):
+            if not isinstance(alternative, OneOfValues) or alternative.lists(value):
+                return []
+            enums.append(alternative.values)
+        if not enums:
+            return []
+        return [self._not_in_enum(value, enums[0], position)]
+
+    def _check_list(self, items: Json, codec: ListOf, position: _Position) -> list[Finding]:
+        findings = []
+        for index, item in enumerate(items):
+            findings += self.check(item, codec.item_at(index), position.of_item(index, "items"))
+        return findings
+
+    def _check_map(self, data: Json, codec: MapOf, position: _Position) -> list[Finding]:
+        if codec.value is ANY:
+            return []
+        findings = []
+        for key, item in data.items():
+            if item is not None:
+                findings += self.check(item, codec.value, position.of_item(key, "additional"))
+        return findings
+
+    def _check_object(self, data: Json, layout: RecordLayout, position: _Position) -> list[Finding]:
+        findings = []
+        variant = layout.variant_for(data)
+        while isinstance(variant, RecordLayout):
+            findings += self._check_as_base(data, layout, variant, position)
+            layout = variant
+            variant = layout.variant_for(data)
+
+        record = layout.record
+        # With a masked tag, the object may be a variant that has more properties.
+        is_variant_unknown = bool(record.variants) and data.get(record.discriminator) == MASKED
         for key, value in data.items():
-            member = record.members.get(key)
-            spot = _Spot((*location, key), record, key)
-            if member is None and record.additional is None:
-                # With a masked tag, the object may be a variant that has this property.
-                if not record.variants or data.get(record.discriminator) != MASKED:
-                    yield self.unknown_property(data, record, key, spot)
-            elif member and member.is_lent:
-                continue
-            elif value is not None and (shape := member.shape if member else record.additional):
-                yield from self.value(value, shape, spot)
-        yield from self.missing(data, record, _required_keys(record), location)
+            field = layout.fields.get(key)
+            codec = field.codec if field else layout.additional
+            if codec is None:
+                if not is_variant_unknown:
+                    findings.append(self._unknown_property(data, record, key, position))
+            elif value is not None:
+                findings += self.check(value, codec, position.of_property(record, key))
 
-    def missing(
-        self, data: Json, record: Record, keys: Iterable[str], location: Location
-    ) -> Iterator[Finding]:
-        strays = None
-        for key in keys:
-            member = record.members[key]
-            if member.required and data.get(key) is None and not (member.nullable and key in data):
-                message = f"Required, but {'null' if key in data else 'missing'}."
-                spot = _Spot((*location, key), record, key)
-                if strays is None:
-                    strays = tuple(name for name in data if name not in record.members)
-                is_misspelt = key not in data and self.hint(key, strays).is_typo
-                finding = self.finding("required-missing", spot, message, None)
-                yield finding._replace(is_typo=is_misspelt)
+        return findings + self._missing(data, record, layout.required.values(), position)
 
-    def choice(self, value: Json, choice: Choice, spot: _Spot) -> list[Finding]:
-        """The findings for the member that the value comes closest to."""
-        members = [member for member in choice.members if _fits(value, member)]
-        self.effort.spend(len(choice.members) // _MEMBERS_PER_STEP)
-        misses: Counter[Shape] = Counter()
-        if isinstance(value, dict):
-            records, tag, hints = _union_of(choice)
-            if tag and value.get(tag.key) == MASKED:
-                tag = None
-            hints = [hint for hint in hints if value.get(hint.key) != MASKED]
-            misses.update(r for r in records for hint in hints if not hint.allows(r, value))
-            members = [
-                *(each for each in records if not tag or tag.allows(each, value)),
-                *(each for each in members if not isinstance(each, Record)),
-            ]
-            if tag and not members:
-                allowed = tuple(each for values in tag.values.values() for each in values)
-                at_tag = _Spot((*spot.location, tag.key), key=tag.key)
-                return [self.not_in_enum(value[tag.key], allowed, at_tag)]
-        attempts: list[tuple[tuple[bool, int, int], list[Finding]]] = []
-        self.open_choices += 1
-        for member in sorted(members, key=misses.__getitem__):
-            findings = list(self.value(value, member, spot))
-            if attempts:
-                self.effort.spend(1 + len(findings) // 10)
-            is_unreadable = any(each.id in UNREADABLE for each in findings)
-            attempts.append(((is_unreadable, misses[member], len(findings)), findings))
+    def _check_as_base(
+        self, data: Json, base: RecordLayout, variant: RecordLayout, position: _Position
+    ) -> list[Finding]:
+        """A variant need not extend its base, whose demands hold all the same."""
+        findings = self._missing(data, base.record, base.required_beyond(variant), position)
+        for field in base.typed_beyond(variant):
+            value = data.get(field.key)
+            if value is not None:
+                inner = position.of_property(base.record, field.key)
+                findings += self.check(value, field.codec, inner)
+        return findings
+
+    def _check_union(self, value: Json, choice: Choice, position: _Position) -> list[Finding]:
+        """Return the findings for the member that a model would be, or would raise the error of."""
+        self._attempts.count_members(choice)
+        candidates = choice.candidates(_masked_as_null(value), self._attempts)
+        if choice.tag and not candidates:
+            # A model would keep this as an unknown variant.
+            key = choice.tag.key
+            allowed = tuple(choice.tag.values)
+            return [self._not_in_enum(value[key], allowed, position.of_property(None, key))]
+
+        outcomes: list[list[Finding]] = []
+        self._open_unions += 1
+        for candidate in candidates:
+            findings = self.check(value, candidate, position)
+            if outcomes:
+                self._effort.spend(1 + len(findings) // _FINDINGS_PER_STEP)
+            outcomes.append(findings)
             if not findings:
                 break
-        self.open_choices -= 1
-        best = min(attempts, key=lambda attempt: attempt[0])[1]
-        if best and len(attempts) > 1 and count_masked(value):
-            # A masked value might tell which member this is. Only what they all find is sure.
-            for _, findings in attempts:
-                faults = {(found.id, found.location) for found in findings}
-                best = [found for found in best if (found.id, found.location) in faults]
-        # A value may be several members at once, each of which knows some of its keys.
-        for (is_unreadable, _, _), findings in attempts:
-            if not is_unreadable:
-                best = _without_known_keys(best, findings, spot.location)
-        return best
+        self._open_unions -= 1
+        return self._findings_of_chosen_member(value, outcomes)
 
-    def not_in_enum(self, value: Json, allowed: tuple[Json, ...], spot: _Spot) -> Finding:
-        hint = self.hint(value, allowed) if isinstance(value, str) else _NO_TYPO
-        is_data = may_be_data(self.sample, value, allowed)
-        message = f"{'The value' if is_data else show(value)} is not one of {show_enum(allowed)}."
-        if hint.meant and not self.sample.is_secret:
+    def _findings_of_chosen_member(
+        self, value: Json, outcomes: list[list[Finding]]
+    ) -> list[Finding]:
+        """`outcomes` has the findings for each candidate, in the order that models try them."""
+        if len(outcomes) == 1:
+            return outcomes[0]
+        readable = [outcome for outcome in outcomes if _is_readable(outcome)]
+        findings = readable[0] if readable else outcomes[0]
+
+        if findings and count_masked(value):
+            # A masked value might tell which member this is. Only what they all find is sure.
+            for outcome in outcomes:
+                findings = _shared_with(findings, outcome)
+
+        # A value may be several members at once, each of which knows a part of it.
+        for outcome in readable[1:]:
+            self._effort.spend(len(findings) // _FINDINGS_PER_STEP)
+            findings = _not_accepted_by(findings, outcome)
+        return findings
+
+    def _missing(
+        self, data: Json, record: Record, required: Collection[FieldSpec], position: _Position
+    ) -> list[Finding]:
+        missing = [field.key for field in required if not field.is_present_in(data)]
+        if not missing:
+            return []
+
+        unknown_keys = [key for key in data if key not in record.members]
+        findings = []
+        for key in missing:
+            inner = position.of_property(record, key)
+            if key in data:
+                finding = self._finding("required-missing", inner, "Required, but null.", None)
+            else:
+                finding = self._finding("required-missing", inner, "Required, but missing.", None)
+                finding = finding._replace(is_typo=self._hint(key, unknown_keys).is_typo)
+            findings.append(finding)
+        return findings
+
+    def _not_in_enum(self, value: Json, allowed: tuple[Json, ...], position: _Position) -> Finding:
+        hint = _NO_TYPO
+        if isinstance(value, str):
+            hint = self._hint(value, allowed)
+        is_data = may_be_data(self._sample, value, allowed)
+
+        subject = "The value" if is_data else show(value)
+        message = f"{subject} is not one of {show_enum(allowed)}."
+        if hint.meant and not self._sample.is_secret:
             message += f" Did you mean {hint.meant!r}?"
-        finding = self.finding("not-in-enum", spot, message, value)
+        finding = self._finding("not-in-enum", position, message, value)
         return finding._replace(is_typo=hint.is_typo, is_data=is_data)
 
-    def unknown_property(self, data: Json, record: Record, key: str, spot: _Spot) -> Finding:
-        hint = self.hint(key, record.members)
-        near = hint.meant
-        if near and near in data and near.lower() != key.lower().replace("_", ""):
+    def _unknown_property(self, data: Json, record: Record, key: str, at: _Position) -> Finding:
+        hint = self._hint(key, record.members)
+        if hint.meant in data and str(hint.meant).lower() != key.lower().replace("_", ""):
             # Both are there, so this is a sibling, as hostIPs is of hostIP.
             hint = _NO_TYPO
+
         message = f"Unknown property {key!r}."
         if hint.meant:
             message += f" Did you mean {hint.meant!r}?"
-        finding = self.finding("unknown-property", spot, message, data[key])
+        finding = self._finding("unknown-property", at.of_property(record, key), message, data[key])
         return finding._replace(is_typo=hint.is_typo)
 
-    def hint(self, word: str, known: Collection[Json]) -> _Hint:
-        if not self.has_typos or not known:
+    def _hint(self, word: str, known: Collection[Json]) -> _Hint:
+        if not self._may_have_typos or not known:
             return _NO_TYPO
-        if not self.effort.may_hint(len(known)):
+        if not self._effort.may_hint(len(known)):
             # What might be a typo must not get into the spec.
             return _Hint(None, is_typo=True)
-        meant = _likely_meant(word, known)
+        words = [candidate for candidate in known if isinstance(candidate, str)]
+        meant = nearest(word, words, _TYPO_LIKENESS)
         return _Hint(meant, is_typo=meant is not None)
 
-    def finding(self, finding_id: str, spot: _Spot, message: str, value: Json) -> Finding:
-        self.effort.spend(1 + len(spot.location) // 20)
-        location, record, key, within = spot
-        return Finding(finding_id, self.sample, location, message, record, key, within, value)
+    def _finding(self, finding_id: str, position: _Position, message: str, value: Json) -> Finding:
+        self._effort.spend(1 + len(position.location) // _LEVELS_PER_STEP)
+        location, record, key, within = position
+        return Finding(finding_id, self._sample, location, message, record, key, within, value)
 
 
-_union_of = lru_cache(maxsize=1024)(union_of)
+def _unwrapped(codec: Codec, value: Json) -> Codec:
+    """Return the codec that decides on a value that is not null."""
+    if isinstance(codec, Tolerant) and codec.excuses(value):
+        return ANY
+    if isinstance(codec, Nullable | Tolerant):
+        return _unwrapped(codec.inner, value)
+    return codec
 
 
-@lru_cache(maxsize=1024)
-def _required_keys(record: Record) -> list[str]:
-    return [key for key, member in record.members.items() if member.required]
+def _alternatives_for(value: Json, codec: Codec) -> list[Codec]:
+    """Return the codec, or those members of its union, whose type a value has."""
+    codec = _unwrapped(codec, value)
+    if isinstance(codec, Again):
+        return _alternatives_for(value, codec.target)
+    if isinstance(codec, Choice):
+        alternatives = []
+        for member in (*codec.layouts, *codec.others):
+            alternatives += _alternatives_for(value, member)
+        return alternatives
+    if codec.fits(value):
+        return [codec]
+    return []
 
 
-def _likely_meant(word: str, known: Collection[Json]) -> str | None:
-    return nearest(word, [name for name in known if isinstance(name, str)], _TYPO_LIKENESS)
+def _masked_as_null(value: Json) -> Json:
+    """A null counts neither for nor against a class, and so it is with a masked property."""
+    if not isinstance(value, dict) or MASKED not in value.values():
+        return value
+    entries = dict(value)
+    for key, item in value.items():
+        if item == MASKED:
+            entries[key] = None
+    return entries
 
 
-def _without_known_keys(
-    findings: list[Finding], of_other_member: list[Finding], at: Location
-) -> list[Finding]:
-    """Without the unknown properties of the object `at` that another member takes."""
-    if findings is of_other_member:
-        return findings
+def _is_readable(findings: list[Finding]) -> bool:
+    return not any(finding.id in UNREADABLE for finding in findings)
+
+
+def _shared_with(findings: list[Finding], of_other_member: list[Finding]) -> list[Finding]:
+    """Return the findings that another member has too."""
+    faults = {(finding.id, finding.location) for finding in of_other_member}
+    return [finding for finding in findings if (finding.id, finding.location) in faults]
+
+
+def _not_accepted_by(findings: list[Finding], of_other_member: list[Finding]) -> list[Finding]:
+    """Return the findings at places where another member finds fault too, or further up."""
     refused = {finding.location for finding in of_other_member}
     kept = []
     for finding in findings:
-        is_own_key = finding.id == "unknown-property" and finding.location[:-1] == at
-        if not is_own_key or finding.location in refused:
+        location = finding.location
+        while location and location not in refused:
+            location = location[:-1]
+        if location:
             kept.append(finding)
     return kept
-
-
-def _is_untyped(shape: Shape) -> bool:
-    """Whether values of other types are valid too. A union's members are taken as typed."""
-    only, *others = [each for each in members_of(shape) if each != NULL] or [NULL]
-    return not others and isinstance(only, Record | ListOf | MapOf) and only.is_untyped
-
-
-def _fits(value: Json, shape: Shape) -> bool:
-    if isinstance(shape, Recursion):
-        return _fits(value, shape.target)
-    if isinstance(shape, Scalar):
-        return is_of_type(value, shape.type)
-    if isinstance(shape, Choice):
-        return any(_fits(value, member) for member in shape.members)
-    return isinstance(shape, Anything) or isinstance(
-        value, list if isinstance(shape, ListOf) else dict
-    )
-
-
-def _type_word(shape: Shape) -> str:
-    if isinstance(shape, Scalar | Recursion):
-        return shape.type if isinstance(shape, Scalar) else shape.name
-    return "array" if isinstance(shape, ListOf) else "object"

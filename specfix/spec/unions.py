@@ -1,8 +1,12 @@
-"""Which records an object in a union can be. `check` asks here, and models print the answer."""
+"""Which property tells the records of a union apart.
+
+This is decided once, from the spec. A model has the answer in its annotation, as `Tagged` and
+`Hinted`, and `runtime/models/choice.py` then chooses the member for each value.
+"""
 
 import re
 from collections.abc import Mapping
-from itertools import chain, combinations
+from itertools import combinations
 from typing import NamedTuple
 
 from specfix.document import Json
@@ -15,11 +19,6 @@ class Tag(NamedTuple):
 
     key: str
     values: Mapping[Record, tuple[Json, ...]]
-
-    def allows(self, record: Record, data: Mapping[str, Json]) -> bool:
-        """An object without the property, or with a null in it, can be any record."""
-        own = self.values.get(record)
-        return own is None or data.get(self.key) is None or data[self.key] in own
 
 
 class Union(NamedTuple):
@@ -34,28 +33,32 @@ class Union(NamedTuple):
 
 
 def union_of(choice: Choice) -> Union:
-    """A declared discriminator comes first, and then the first enum that sets records apart."""
-    listed = [each for each in members_of(with_variants(choice)) if isinstance(each, Record)]
-    reached = {variant for record in listed for variant in record.variants.values()}
-    records = [record for record in listed if record not in reached] or listed
+    """Find a union's tag: a declared discriminator, or else the first enum that can serve."""
+    listed = _records_among(with_variants(choice))
+    variants = set(_variants_of(listed))
+    records = [record for record in listed if record not in variants] or listed
     if len(records) < 2:
         return Union(records, None, [])
+
     declared = _declared_tags(choice, records)
     for key in dict.fromkeys([*declared, *records[0].members]):
-        if tag := _deciding_tag(key, records, declared.get(key)):
-            return Union(records, tag, [each for each in declared.values() if each.key != key])
+        tag = _deciding_tag(key, records, declared.get(key))
+        if tag:
+            hints = [hint for hint in declared.values() if hint.key != key]
+            return Union(records, tag, hints)
     return Union(records, None, list(declared.values()))
 
 
 def with_variants(shape: Shape) -> Shape:
-    """A shape, widened by the records that the discriminators of its records lead to."""
-    members = members_of(shape)
-    variants = [v for each in members if isinstance(each, Record) for v in each.variants.values()]
-    return either(*members, *variants) if variants else shape
+    """Return a shape, widened by the records that the discriminators of its records lead to."""
+    variants = _variants_of(_records_among(shape))
+    if not variants:
+        return shape
+    return either(*members_of(shape), *variants)
 
 
 def variant_for(record: Record, data: Mapping[str, Json]) -> Record:
-    """The record that an object is read as, where `record` is expected."""
+    """Return the record that an object's tags lead to, where `record` is expected."""
     passed = []
     while record.variants and record not in passed:
         passed.append(record)
@@ -63,31 +66,51 @@ def variant_for(record: Record, data: Mapping[str, Json]) -> Record:
     return record
 
 
+def spellings(text: str) -> tuple[Json, ...]:
+    """Return the values that a key of a discriminator's mapping can mean, such as "1" and 1."""
+    if text in ("true", "false"):
+        return text, text == "true"
+    if re.fullmatch(r"-?[0-9]{1,100}", text):
+        return text, int(text)
+    return (text,)
+
+
+def _records_among(shape: Shape) -> list[Record]:
+    return [member for member in members_of(shape) if isinstance(member, Record)]
+
+
+def _variants_of(records: list[Record]) -> list[Record]:
+    variants: list[Record] = []
+    for record in records:
+        variants += record.variants.values()
+    return variants
+
+
 def _declared_tags(choice: Choice, records: list[Record]) -> dict[str, Tag]:
+    """Return what the union's discriminators say of these records, by property."""
     values: dict[str, dict[Record, tuple[Json, ...]]] = {}
     for key, text, record in choice.mapping:
         if record in records:
             by_record = values.setdefault(key, {})
-            by_record[record] = (*by_record.get(record, ()), *spellings(text))
+            by_record[record] = by_record.get(record, ()) + spellings(text)
     return {key: Tag(key, by_record) for key, by_record in values.items()}
 
 
-def spellings(text: str) -> tuple[Json, ...]:
-    """A mapping's keys are always text, even where the property holds a number or a boolean."""
-    if text in ("true", "false"):
-        return text, text == "true"
-    return (text, int(text)) if re.fullmatch(r"-?[0-9]{1,100}", text) else (text,)
-
-
 def _deciding_tag(key: str, records: list[Record], declared: Tag | None) -> Tag | None:
+    """Return a property as a tag, if every record limits it, and two have no value in common."""
     values = {}
     for record in records:
-        own = (declared and declared.values.get(record)) or record.enum_of(key)
-        # An optional enum with several values is more likely a setting than a tag.
-        if not own or not (declared or len(own) == 1 or record.members[key].required):
+        allowed = record.enum_of(key)
+        if declared:
+            allowed = declared.values.get(record, allowed)
+        elif len(allowed) > 1 and not record.members[key].required:
+            # An optional enum with several values is more likely a setting than a tag.
             return None
-        values[record] = own
-    if any(isinstance(value, float) for value in chain(*values.values())):
-        return None
-    pairs = combinations(map(set, values.values()), 2)
-    return Tag(key, values) if any(one.isdisjoint(other) for one, other in pairs) else None
+        if not allowed or any(isinstance(value, float) for value in allowed):
+            return None
+        values[record] = allowed
+
+    for first, second in combinations(map(set, values.values()), 2):
+        if first.isdisjoint(second):
+            return Tag(key, values)
+    return None
