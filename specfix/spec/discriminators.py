@@ -1,7 +1,7 @@
 """Which record each value of a discriminator chooses, also where its mapping is silent."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from specfix.document import Json
 from specfix.spec.flatten import ancestors, flatten
@@ -9,18 +9,32 @@ from specfix.spec.model import Discriminator, Schema
 from specfix.spec.shapes import Mapped, Record
 from specfix.spec.spec import Spec
 
-_OWN_VALUE = ("x-ms-discriminator-value", "x-discriminator-value")
+_OWN_VALUE_KEYWORDS = ("x-ms-discriminator-value", "x-discriminator-value")
+
+
+class _Candidate(NamedTuple):
+    """A record that a discriminator may choose."""
+
+    name: str
+    """The named schema through which it is offered."""
+    record: Record
+    enum: list[str]
+    """The values that its own schema allows for the tag."""
 
 
 def tag_text(value: Json) -> str:
-    """A tag's value as a mapping spells it."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    """Return a tag's value as a mapping spells it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value)
 
 
 def tag_enum(spec: Spec, record: Record, key: str) -> list[str]:
-    """The values that a record's own schema allows for a tag, if it limits them."""
+    """Return the values that a record's own schema allows for a tag, if it limits them."""
     schema = record.schema.properties.get(key)
-    return list(map(tag_text, (schema and flatten(spec, schema).enum) or ()))
+    if schema is None:
+        return []
+    return [tag_text(value) for value in flatten(spec, schema).enum or ()]
 
 
 def entries_of(
@@ -30,54 +44,77 @@ def entries_of(
     records_of: Callable[[str], list[Record]],
     parent: Record | None = None,
 ) -> list[Mapped]:
-    """The entries of a mapping, and those that are implied for the other `names`."""
+    """Return the entries of a mapping, and those that are implied for the other `names`.
+
+    `names` are the members of a union, or else the schemas that stand in for `parent`.
+    """
     key, mapping = discriminator
-    entries = [Mapped(key, value, r) for value, name in mapping.items() for r in records_of(name)]
-    enums = {(name, r): tag_enum(spec, r, key) for name in names for r in records_of(name)}
-    common = tag_enum(spec, parent, key) if parent else _common_enum(list(enums.values()))
-    for (name, record), enum in enums.items():
-        if name not in mapping.values():
-            values = _implied_values(name, spec[name], enum, common)
-            if parent:
-                values = [value for value in values or [name] if value not in mapping]
-            else:
-                # In a union, several members may share a value, and the best fit wins.
-                values = values or enum
-            entries += [Mapped(key, value, record) for value in values]
+    entries = []
+    for value, name in mapping.items():
+        for record in records_of(name):
+            entries.append(Mapped(key, value, record))
+
+    candidates = []
+    for name in dict.fromkeys(names):
+        for record in records_of(name):
+            candidates.append(_Candidate(name, record, tag_enum(spec, record, key)))
+    common_enum = tag_enum(spec, parent, key) if parent else _common_enum(candidates)
+
+    mapped_names = set(mapping.values())
+    for candidate in candidates:
+        if candidate.name in mapped_names:
+            continue
+        values = _implied_values(candidate, spec[candidate.name], common_enum)
+        if parent:
+            values = values or [candidate.name]
+            values = [value for value in values if value not in mapping]
+        else:
+            # In a union, several members may share a value, and the best fit wins.
+            values = values or candidate.enum
+        for value in values:
+            entries.append(Mapped(key, value, candidate.record))
     return entries
 
 
-def _implied_values(name: str, schema: Schema, enum: list[str], common: list[str]) -> list[str]:
-    """The values that choose the schema `name`, whose tag has the values `enum`.
-
-    An enum that equals `common`, which all the candidates have, does not tell them apart.
-    """
-    for keyword in _OWN_VALUE:
-        if keyword in schema.keywords:
-            return [tag_text(schema.keywords[keyword])]
-    if name in enum or not enum:
-        return [name]
-    if set(enum) != set(common):
-        return enum
-    return [value for value in enum if _letters(value) == _letters(name.rpartition(".")[2])]
-
-
 def variants_from(spec: Spec, entries: Sequence[Mapped]) -> dict[str, Record]:
-    """One record for each value. A value that unrelated records claim chooses none of them."""
-    claims: defaultdict[str, dict[Record, None]] = defaultdict(dict)
-    for _, value, record in entries:
-        claims[value][record] = None
+    """Return one record for each value. One that unrelated records claim chooses none of them."""
+    claims: dict[str, list[Record]] = {}
+    for entry in entries:
+        claims.setdefault(entry.value, []).append(entry.record)
+
     variants = {}
-    for value, (first, *others) in claims.items():
+    for value, records in claims.items():
+        first, *others = dict.fromkeys(records)
         # A child inherits its parent's enum, and with it the claim.
-        if all(first.owner in ancestors(spec, spec.find(each.owner)) for each in others):
+        if all(first.owner in ancestors(spec, spec.find(record.owner)) for record in others):
             variants[value] = first
     return variants
 
 
-def _common_enum(enums: list[list[str]]) -> list[str]:
-    is_common = len(enums) > 1 and all(set(each) == set(enums[0]) for each in enums)
-    return enums[0] if is_common else []
+def _implied_values(candidate: _Candidate, schema: Schema, common_enum: list[str]) -> list[str]:
+    """Return the values that choose a schema that the mapping does not name."""
+    for keyword in _OWN_VALUE_KEYWORDS:
+        if keyword in schema.keywords:
+            return [tag_text(schema.keywords[keyword])]
+    if candidate.name in candidate.enum or not candidate.enum:
+        return [candidate.name]
+    if set(candidate.enum) != set(common_enum):
+        return candidate.enum
+
+    # All candidates have this enum, so only a value like the name can tell: `cat` for `v1.Cat`.
+    short_name = _letters(candidate.name.rpartition(".")[2])
+    return [value for value in candidate.enum if _letters(value) == short_name]
+
+
+def _common_enum(candidates: list[_Candidate]) -> list[str]:
+    """Return the tag's enum, if there are several candidates and they all have the same."""
+    if len(candidates) < 2:
+        return []
+    enum = candidates[0].enum
+    for candidate in candidates:
+        if set(candidate.enum) != set(enum):
+            return []
+    return enum
 
 
 def _letters(text: str) -> str:

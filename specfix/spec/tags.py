@@ -7,39 +7,56 @@ from specfix.spec.unions import spellings
 
 
 def own_tags(record: Record) -> dict[str, Json]:
-    """The value of each tag that only one value can choose this record by."""
+    """Return the tags of a record whose value is beyond doubt, such as {"kind": "cat"}."""
     mapped = _mapped_texts(record)
-    tags: dict[str, Json] = {}
-    if not mapped and not any(base.unions for base in (record, *record.parents)):
-        return tags
+    is_in_a_union = any(base.unions for base in (record, *record.parents))
+    if not mapped and not is_in_a_union:
+        return {}
+
+    tags = {}
     for key, member in record.members.items():
         if not _can_be_filled_in(member):
             continue
-        allowed = record.enum_of(key)
-        if len(mapped.get(key, ())) == 1:
-            for value in spellings(*mapped[key]):
-                if _is_valid(value, member):
-                    tags.setdefault(key, value)
-        elif len(allowed) == 1 and _is_valid(allowed[0], member) and _tells_apart(record, key):
-            tags[key] = allowed[0]
+        for value in _possible_tags(record, key, mapped.get(key, set())):
+            if _is_valid(value, member):
+                tags[key] = value
+                break
     return tags
 
 
+def _possible_tags(record: Record, key: str, texts: set[str]) -> tuple[Json, ...]:
+    """Return the spellings of the one value that chooses a record, if there is just one."""
+    if len(texts) == 1:
+        (text,) = texts
+        return spellings(text)
+    allowed = record.enum_of(key)
+    if len(allowed) == 1 and _tells_apart(record, key):
+        return allowed
+    return ()
+
+
 def _mapped_texts(record: Record) -> dict[str, set[str]]:
-    """By property, the values with which discriminators choose the record."""
+    """Return, by property, the values with which discriminators choose the record."""
     mapped = {key: set(texts) for key, texts in record.chosen_by.items()}
     for parent in record.parents:
         key = parent.discriminator
         texts = {text for text, variant in parent.variants.items() if variant is record}
         if key not in record.members or not texts:
             continue
-        if texts == {record.owner} and not record.enum_of(key):
-            # The schema's name is the standard's guess, and servers often want another value.
-            all_by_name = all(text == variant.owner for text, variant in parent.variants.items())
-            if not all_by_name or not record.members[key].required:
-                continue
+        is_only_its_name = texts == {record.owner} and not record.enum_of(key)
+        if is_only_its_name and not _trusts_names(parent, record.members[key]):
+            continue
         mapped.setdefault(key, set()).update(texts)
     return mapped
+
+
+def _trusts_names(parent: Record, tag: Member) -> bool:
+    """Whether to send a schema's name as its tag.
+
+    That is the standard's guess, and servers often want another value. So it is sent only if some
+    value must be, and no sibling goes by anything but its name.
+    """
+    return tag.required and all(text == variant.owner for text, variant in parent.variants.items())
 
 
 def _can_be_filled_in(member: Member) -> bool:
@@ -63,28 +80,38 @@ def _tells_apart(record: Record, key: str) -> bool:
 
 
 def _is_needed_against(rival: Record, record: Record, key: str) -> bool:
+    """Whether a server needs the property's one value to tell the record from a rival."""
     (value,) = record.enum_of(key)
     if value in rival.enum_of(key):
         return False
+
     other_keys = record.members.keys() - {key}
-    other_tags = [other for other in other_keys if _differ_in(other, record, rival)]
+    other_tags = [other_key for other_key in other_keys if _differ_in(other_key, record, rival)]
     if rival.enum_of(key):
-        is_told_already = any(record.members[other].required for other in other_tags)
-        return record.members[key].required or not is_told_already
+        # The rival has other values. An optional tag is needless beside a required one.
+        has_required_tag = any(record.members[tag].required for tag in other_tags)
+        return record.members[key].required or not has_required_tag
     if other_tags:
         return False
+
     is_default = record.members[key].schema.default == value
-    return key in rival.members or is_default or other_keys <= rival.members.keys()
+    looks_like_rival = other_keys <= rival.members.keys()
+    return key in rival.members or is_default or looks_like_rival
 
 
 def _differ_in(key: str, record: Record, rival: Record) -> bool:
     """Whether no value of a property fits both records."""
-    own = record.chosen_by.get(key) or set(map(tag_text, record.enum_of(key)))
-    theirs = rival.chosen_by.get(key) or set(map(tag_text, rival.enum_of(key)))
-    return bool(own and theirs and own.isdisjoint(theirs))
+    own_texts = _texts_allowed(record, key)
+    rival_texts = _texts_allowed(rival, key)
+    return bool(own_texts and rival_texts and own_texts.isdisjoint(rival_texts))
+
+
+def _texts_allowed(record: Record, key: str) -> set[str]:
+    return record.chosen_by.get(key) or set(map(tag_text, record.enum_of(key)))
 
 
 def _is_valid(value: Json, member: Member) -> bool:
+    """Whether a property's annotation would allow a value as its default."""
     if isinstance(value, float):
         return False
     for shape in members_of(member.shape):
