@@ -18,37 +18,66 @@ class AnnotatedLayout(Layout):
     """A layout that comes from the annotations of its class."""
 
     def describe(self) -> Description:
-        additional = hint_of(self.model, "__additional__")
-        variants = vars(self.model).get("__variants__", {})
-        return Description(
-            self.describe_fields(),
-            additional=None if additional is None else self.codec_for(additional),
-            variants={tag: class_named(n).__layout__ for tag, n in variants.items()},
-            foreign_tags=self._tags_of_siblings(),
-        )
+        fields = self.describe_fields()
+
+        additional = None
+        hint = hint_of(self.model, "__additional__")
+        if hint is not None:
+            additional = self.codec_for(hint)
+
+        # A program's subclass does not inherit variants: its own class is wanted.
+        variants = {}
+        for tag, class_name in vars(self.model).get("__variants__", {}).items():
+            variants[tag] = self.class_named(class_name).__layout__
+
+        return Description(fields, additional, variants, self._tags_of_siblings())
 
     def _tags_of_siblings(self) -> dict[str, dict[str, str]]:
+        """Return, by property, the tags with which a parent chooses another class."""
         model = self.model
-        foreign: dict[str, dict[str, str]] = {}
-        generated = next((c for c in model.__mro__ if "__schema__" in vars(c)), model)
-        own = {generated.__name__, *model.__parents__, *model.__variants__.values()}
-        for parent in map(class_named, model.__parents__):
-            others = {t: n for t, n in parent.__variants__.items() if n not in own}
-            if others:
-                foreign.setdefault(parent.__discriminator__, others)
-        return foreign
+        own_line = {
+            _generated_class(model).__name__,
+            *model.__parents__,
+            *model.__variants__.values(),
+        }
+
+        foreign_tags: dict[str, dict[str, str]] = {}
+        for parent in map(self.class_named, model.__parents__):
+            siblings = {}
+            for tag, class_name in parent.__variants__.items():
+                if class_name not in own_line:
+                    siblings[tag] = class_name
+            if siblings:
+                foreign_tags.setdefault(parent.__discriminator__, siblings)
+        return foreign_tags
 
     def describe_fields(self) -> list[FieldSpec]:
-        """The class's fields, which each style declares in its own way."""
+        """Return the class's fields, which each style declares in its own way."""
         raise NotImplementedError
 
+    def class_named(self, name: str) -> Any:
+        """Return a parent or a variant of the class."""
+        return class_named(name)
+
     def codec_for(self, hint: Any, may_be_absent: bool = False) -> Codec:
-        """The codec for an annotation, as this style adapts it."""
+        """Return the codec for an annotation, as this style adapts it."""
         return codec_for(hint, may_be_absent, self.adapt)
 
     def adapt(self, codec: Codec, hint: Any) -> Codec:
-        """Lets a style put a codec of its own in the place of the usual one."""
+        """Let a style put a codec of its own in the place of the usual one."""
         return codec
+
+
+def is_generated(model: type) -> bool:
+    """Whether specfix wrote a class. A program's subclass only inherits its schema."""
+    return "__schema__" in vars(model)
+
+
+def _generated_class(model: type) -> type:
+    for owner in model.__mro__:
+        if is_generated(owner):
+            return owner
+    return model
 
 
 class WireModel:
@@ -56,12 +85,18 @@ class WireModel:
 
     __slots__ = ()
 
+    # The name of the class's schema in the spec.
     __schema__: ClassVar[str] = ""
+    # The property whose value chooses a variant, and the class for each such value.
     __discriminator__: ClassVar[str] = ""
     __variants__: ClassVar[dict[str, str]] = {}
+    # The classes whose schemas this one extends through `allOf`.
     __parents__: ClassVar[Sequence[str]] = ()
+    # By wire name, the values that tell this class from others. They are filled in.
     __tags__: ClassVar[dict[str, Any]] = {}
+    # Whether the schema has no `type`, and so allows values that are no object.
     __untyped__: ClassVar[bool] = False
+    # Each class has its own codec, which does the work of the methods below.
     __layout_class__: ClassVar[type[Layout]] = Layout
     __layout__: ClassVar[Any]
 
@@ -77,8 +112,11 @@ class WireModel:
     @classmethod
     def from_json(cls: type[ModelT], text: str | bytes, strict: bool = True) -> ModelT:
         """`from_wire` of JSON text. Unlike `json.loads`, it rounds no number."""
-        if cls.from_wire.__func__ is not vars(WireModel)["from_wire"].__func__:  # type: ignore[attr-defined]
-            return cls.from_wire(loads(text), strict)
+        model: Any = cls
+        if model.from_wire.__func__ is not _FROM_WIRE:
+            # A subclass has its own `from_wire`, which must not be skipped.
+            instance: ModelT = model.from_wire(loads(text), strict)
+            return instance
         reading = Reading(strict, owns_data=True)
         return without_collecting(lambda: _read(cls, loads(text), reading))
 
@@ -98,6 +136,9 @@ class WireModel:
         return without_collecting(lambda: json_text(self.to_wire))
 
 
+_FROM_WIRE = vars(WireModel)["from_wire"].__func__
+
+
 def _read(model: type[ModelT], data: Any, reading: Reading) -> ModelT:
     if not isinstance(data, Mapping):
         raise wrong_type(data, model.__layout__.wanted)
@@ -112,14 +153,17 @@ class OneOf:
 
     @classmethod
     def from_wire(cls, data: Any, strict: bool = True) -> Any:
+        """Read parsed JSON. `strict=False` tolerates missing fields and wrong types."""
         return cls.__codec__().read(data, Reading(strict))
 
     @classmethod
     def from_json(cls, text: str | bytes, strict: bool = True) -> Any:
+        """`from_wire` of JSON text. Unlike `json.loads`, it rounds no number."""
         return cls.from_wire(loads(text), strict)
 
     @classmethod
     def from_dict(cls, data: Any) -> Any:
+        """Build from a dict with snake_case or wire keys. A misspelt key raises."""
         return cls.__codec__().take(data, Policy())
 
     @classmethod

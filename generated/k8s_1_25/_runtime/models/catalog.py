@@ -28,16 +28,22 @@ class Catalog:
         """Import the class of this name. Raises AttributeError if there is none."""
         if name not in self.modules:
             raise AttributeError(f"module {self.package!r} has no attribute {name!r}")
-        model = getattr(import_module(f".{self.modules[name]}", self.package), name)
+        module = import_module(f".{self.modules[name]}", self.package)
+        model = getattr(module, name)
         setattr(sys.modules[self.package], name, model)
         return model
 
     def keep_function(self, name: str) -> None:
-        """Import a class now, as its module would later hide a package's function."""
+        """Import a class whose module is named like a function of the package.
+
+        Importing the class `Partial` later would put its module in the place of the
+        function `partial`. So it is imported now, and the function is put back.
+        """
         package = sys.modules[self.package]
-        function = getattr(package, self.modules[name])
+        module_name = self.modules[name]
+        function = getattr(package, module_name)
         self.load(name)
-        setattr(package, self.modules[name], function)
+        setattr(package, module_name, function)
 
     def model_for(self, schema: str) -> Any:
         """The class of a schema, by its name in the spec."""
@@ -47,15 +53,18 @@ class Catalog:
         return self.load(self.schemas[schema])
 
     def model_of(self, api_version: object, kind: object) -> Any:
-        """The class for an `apiVersion` and a `kind`, or None."""
+        """Return the class for an `apiVersion` and a `kind`, or None."""
         name = self.kinds.get(f"{api_version} {kind}")
-        return name and self.load(name)
+        if name is None:
+            return None
+        return self.load(name)
 
     def from_wire(self, data: Any, strict: bool = True) -> Any:
         """Read parsed JSON as the class that its `apiVersion` and `kind` name."""
         if not isinstance(data, Mapping):
             raise wrong_type(data, "an object")
-        api_version, kind = data.get("apiVersion"), data.get("kind")
+        api_version = data.get("apiVersion")
+        kind = data.get("kind")
         model = self.model_of(api_version, kind)
         if model is None:
             raise UnknownModelError(

@@ -19,7 +19,10 @@ _is_paused = False
 
 
 def without_collecting(work: Callable[[], T]) -> T:
-    """The collector belongs to the whole process, so only a lone thread pauses it."""
+    """Call `work` with the collector paused, if this is the only thread.
+
+    The collector belongs to the whole process, so other threads would see the pause.
+    """
     global _is_paused
     if not gc.isenabled() or not _is_only_thread():
         return work()

@@ -30,6 +30,7 @@ class ModelError(ValueError):
     """What the program could do instead, before it doubts the spec."""
 
     def __init__(self, reason: str, edit: str = "") -> None:
+        """`edit` is the `specfix patch` command that would mend a spec at fault."""
         super().__init__(reason)
         self.reason = reason
         self.schema: str | None = None
@@ -42,6 +43,7 @@ class ModelError(ValueError):
         self._declared_status = ""
         self._edit = edit
         self._within = ""
+        """The way from the property to the value at fault, such as `[0]`."""
 
     def __str__(self) -> str:
         if self.operation is None:
@@ -56,23 +58,23 @@ class ModelError(ValueError):
 
     def _describe(self) -> str:
         if self.property is None:
-            return f"{self.path}: {self.reason}" if self.path else self.reason
-        place = _join(self.path, self.property) + self._within
-        subject = f"{self.schema}.{self.property}"
-        if not re.fullmatch(r"[\w./-]+", subject):
-            from shlex import quote
+            if self.path:
+                return f"{self.path}: {self.reason}"
+            return self.reason
 
-            subject = quote(subject)
+        place = _join(self.path, self.property) + self._within
         text = f"{place}: {self.reason} (in {self.schema})"
         if self.advice:
             text += f"\n{self.advice}"
         if self._edit:
+            subject = _quoted_for_shell(f"{self.schema}.{self.property}")
             text += f"\nIf the spec is wrong: specfix patch {self._edit} {subject}"
         return text
 
     def in_reply(self, operation: str, status: str, response: Any) -> ModelError:
         """Say whose reply is at fault. `status` is as the spec has it, such as 2XX."""
-        self.operation, self._declared_status = operation, status
+        self.operation = operation
+        self._declared_status = status
         self.response = response
         return self
 
@@ -111,8 +113,10 @@ class ModelError(ValueError):
 
     def _add_property(self, name: str, schema: str) -> None:
         if self.schema is None:
-            self.schema, self.property = schema, name
-            self.path, self._within = "", self.path
+            self.schema = schema
+            self.property = name
+            self._within = self.path
+            self.path = ""
         else:
             self.path = _join(name, self.path)
 
@@ -122,20 +126,35 @@ class UnknownModelError(ModelError, KeyError):
 
 
 def wrong_type(value: object, expected: str) -> ModelError:
-    """The error for a value of another type than `expected`."""
+    """Return the error for a value of another type than `expected`."""
     # The value stays out of the message, since it may be a secret.
-    found = _JSON_TYPES.get(type(value), type(value).__name__)
-    return ModelError(f"expected {expected}, got {found}", edit="type")
+    actual = _JSON_TYPES.get(type(value), type(value).__name__)
+    return ModelError(f"expected {expected}, got {actual}", edit="type")
 
 
 def suggestion(word: object, candidates: Iterable[str], likeness: float = 0.6) -> str:
-    """The end of a message, which names the closest candidate if one is close."""
+    """Return the end of a message, such as "; did you mean 'name'?", or nothing."""
+    # Only errors get here, and importing this would slow every start.
     from difflib import get_close_matches
 
-    spellings = {each.lower(): each for each in candidates}
+    spellings = {candidate.lower(): candidate for candidate in candidates}
     matches = get_close_matches(str(word).lower(), spellings, 1, likeness)
-    return f"; did you mean {spellings[matches[0]]!r}?" if matches else ""
+    if not matches:
+        return ""
+    return f"; did you mean {spellings[matches[0]]!r}?"
+
+
+def _quoted_for_shell(word: str) -> str:
+    if re.fullmatch(r"[\w./-]+", word):
+        return word
+    # Only errors get here, and importing this would slow every start.
+    from shlex import quote
+
+    return quote(word)
 
 
 def _join(outer: str, inner: str) -> str:
-    return f"{outer}.{inner}" if outer and inner and inner[0] != "[" else outer + inner
+    """Join two parts of a path, as in `spec.rules` or `rules[0]`."""
+    if not outer or not inner or inner.startswith("["):
+        return outer + inner
+    return f"{outer}.{inner}"

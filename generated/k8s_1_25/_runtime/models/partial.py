@@ -16,13 +16,11 @@ def partial(model: type[ModelT], /, **fields: Any) -> ModelT:
     Names and types are checked as usual. Give a dict, or another partial model, for a
     nested object, and NULL for a field that the patch is to delete.
     """
-    layout = getattr(model, "__layout__", None)
-    if not isinstance(model, type) or not hasattr(layout, "take_fields"):
+    if not isinstance(model, type) or not hasattr(model, "__layout__"):
         raise TypeError(
             f"partial() takes a generated class that has fields, not {model!r:.80}"
         )
-    by_name = model.__layout__.load().by_name
-    # A keyword names an attribute, even where it is also another's wire name.
-    given = {by_name[n].key if n in by_name else n: v for n, v in fields.items()}
-    instance: ModelT = model.__layout__.take(given, _PARTIAL)
+
+    layout = model.__layout__.load()
+    instance: ModelT = layout.take(layout.keywords_by_wire_name(fields), _PARTIAL)
     return instance

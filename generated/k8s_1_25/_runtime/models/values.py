@@ -1,4 +1,7 @@
-"""Values that no schema describes: copying them, and making them JSON."""
+"""Values that no schema describes: copying them, and making them JSON.
+
+These loops visit every free-form value of a reply, so they avoid calls where they can.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ from datetime import date, datetime
 from enum import Enum
 from typing import Any
 
-from . import times as _times
+from . import times
 from .json_text import ExactNumber, parse_number, wire_number
 
 SCALARS = frozenset({str, int, float, bool, type(None)})
@@ -26,24 +29,26 @@ NULL: Any = _Null.NULL
 
 
 def copy_json(value: Any) -> Any:
-    """New containers around the same leaves, so that an edit stays in one place."""
+    """Copy the containers but not the leaves, so that an edit stays in one place."""
+    if type(value) in SCALARS:
+        return value
     if type(value) is dict or isinstance(value, Mapping):
         entries = dict(value)
         for key, item in value.items():
-            if type(item) is dict:
-                entries[key] = copy_json(item) if item else {}
+            if type(item) is dict and not item:
+                entries[key] = {}
             elif type(item) not in SCALARS:
                 entries[key] = copy_json(item)
         return entries
     if isinstance(value, list):
-        return [item if type(item) in SCALARS else copy_json(item) for item in value]
+        return [copy_json(item) for item in value]
     if type(value) in (tuple, set, deque, bytearray):
         return type(value)(map(copy_json, value))
     return value
 
 
 def copy_parsed(value: Any) -> Any:
-    """`copy_json` for parsed JSON, in which a Decimal is a number."""
+    """Like `copy_json`, but for parsed JSON, in which a Decimal is a number."""
     if type(value) in SCALARS:
         return value
     if type(value) is dict or isinstance(value, Mapping):
@@ -60,21 +65,25 @@ def copy_parsed(value: Any) -> Any:
 
 
 def is_instance_of(value: object, class_name: str) -> bool:
-    """By name, since importing `decimal` or `uuid` would slow every start."""
+    """Like `isinstance`, but by name. Importing `decimal` or `uuid` slows the start."""
     return any(base.__name__ == class_name for base in type(value).__mro__)
 
 
 def without_nones(value: Any) -> Any:
-    """A copy in which no dict has None for a value."""
+    """Return a copy in which no dict has None for a value."""
     if isinstance(value, Mapping):
-        return {k: without_nones(v) for k, v in value.items() if v is not None}
+        entries = {}
+        for key, item in value.items():
+            if item is not None:
+                entries[key] = without_nones(item)
+        return entries
     if isinstance(value, list | tuple):
         return [without_nones(item) for item in value]
     return value
 
 
 def to_json(value: Any) -> Any:
-    """The wire form of a value, which shares no container with it."""
+    """Return the wire form of a value, which shares no container with it."""
     if type(value) is dict or isinstance(value, Mapping):
         entries = dict(value)
         for key, item in value.items():
@@ -84,31 +93,52 @@ def to_json(value: Any) -> Any:
                 entries[key] = to_json(item)
         return entries
     if isinstance(value, list | tuple):
-        return [item if type(item) in SCALARS else to_json(item) for item in value]
+        items = list(value)
+        for index, item in enumerate(value):
+            if type(item) not in SCALARS:
+                items[index] = to_json(item)
+        return items
+
+    if value is NULL:
+        return None
     if isinstance(value, Enum):
-        return None if value is NULL else to_json(value.value)
+        return to_json(value.value)
+    if isinstance(value, datetime):
+        return times.spell(value)
     if isinstance(value, date):
-        return _times.spell(value) if isinstance(value, datetime) else value.isoformat()
+        return value.isoformat()
+    if isinstance(value, ExactNumber):
+        return wire_number(value)
     return _object_to_json(value)
 
 
 def _object_to_json(value: Any) -> Any:
-    if isinstance(value, ExactNumber):
-        return wire_number(value)
+    """Write a model, or any other object that the official Kubernetes client sends."""
     # The class is asked, since some objects answer to any attribute.
     kind = type(value)
     if hasattr(kind, "to_wire"):
         return value.to_wire()
-    if isinstance(keys := getattr(value, "attribute_map", None), dict):
-        # One of the official Kubernetes client's own models, or a look-alike.
-        names = getattr(value, "openapi_types", keys)
-        fields = {keys[name]: getattr(value, name) for name in names}
-        return to_json({key: item for key, item in fields.items() if item is not None})
-    # What that client sends of other objects.
+    if isinstance(getattr(value, "attribute_map", None), dict):
+        return to_json(_entries_of_client_model(value))
+
     for method in ("get_secret_value", "to_dict", "model_dump"):
         if hasattr(kind, method):
             return to_json(getattr(value, method)())
     if hasattr(kind, "__dataclass_fields__"):
-        return to_json({n: getattr(value, n) for n in kind.__dataclass_fields__})
+        fields = {name: getattr(value, name) for name in kind.__dataclass_fields__}
+        return to_json(fields)
+
     # By name, since importing these two would slow every start.
-    return str(value) if kind.__name__ in ("Decimal", "UUID") else copy_json(value)
+    if kind.__name__ in ("Decimal", "UUID"):
+        return str(value)
+    return copy_json(value)
+
+
+def _entries_of_client_model(model: Any) -> dict[str, Any]:
+    """Return what is set in one of that client's own models, or in a look-alike."""
+    entries = {}
+    for name in getattr(model, "openapi_types", model.attribute_map):
+        value = getattr(model, name)
+        if value is not None:
+            entries[model.attribute_map[name]] = value
+    return entries

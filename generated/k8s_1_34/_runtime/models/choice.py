@@ -1,195 +1,298 @@
-"""The codec of a union, and how it picks a member."""
+"""The codec of a union, and how it chooses a member.
+
+`specfix check` runs this code too, so it reports on the member that a model would be.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from .codecs import ANY, Attempts, Codec, Mark, Policy, Reading, Scalar
+from .codecs import ANY, Codec, Nullable, Policy, Reading
 from .errors import ModelError, wrong_type
 from .layout import Layout
 from .values import copy_json, copy_parsed, to_json
 
 
 class Hinted:
-    """Marks a union with a discriminator: each value of `key`, and its class.
+    """Marks a union with a discriminator: each value of `key`, and its class's name.
 
     A class whose value matches is tried first.
     """
 
     def __init__(self, key: str, *classes: tuple[Any, str]) -> None:
         self.key = key
-        self.classes = classes
-
-    def values_for(self, name: str) -> list[Any]:
-        return [value for value, chosen in self.classes if chosen == name]
+        self.values = [value for value, _ in classes]
+        self.values_by_class: dict[str, list[Any]] = {}
+        for value, class_name in classes:
+            self.values_by_class.setdefault(class_name, []).append(value)
 
 
 class Tagged(Hinted):
     """Marks the property that decides. A class whose value differs is ruled out."""
 
 
-class Choice(Codec):
-    """A union. A tag rules members out, and the best fit of the rest wins."""
+class _Distance(NamedTuple):
+    """How far an object is from a class. An earlier count outweighs all later ones."""
 
-    def __init__(self, members: list[Codec], nullable: bool) -> None:
+    wrong_enums: int
+    missing_fields: int
+    unknown_keys: int
+    minus_enums: int
+    """Negative, since the more of its enums a class finds, the likelier it is."""
+
+
+class Choice(Codec):
+    """A union. A value becomes the first of its `candidates` that accepts it."""
+
+    def __init__(self, members: list[Codec], has_null: bool) -> None:
         self.members = members
-        self.nullable = nullable
+        self.has_null = has_null
         self.marks: list[Hinted] = []
         self.wanted = " or ".join(dict.fromkeys(member.wanted for member in members))
-        kinds = [member.untouched for member in members if member.untouched]
-        self.untouched = str if str in kinds else next(iter(kinds), None)
-        self._scalars = {*kinds, *([int] if float in kinds else [])}
+
+        self._untouched_types: set[type] = set()
+        for member in members:
+            if member.untouched is None:
+                continue
+            self._untouched_types.add(member.untouched)
+            if member.untouched is float:
+                self._untouched_types.add(int)
+            # Only one type can skip the call of `read`, and strings are the commonest.
+            if self.untouched is None or member.untouched is str:
+                self.untouched = member.untouched
+
+    @cached_property
+    def nullable(self) -> bool:  # type: ignore[override]
+        """This waits for its first use, since a member may lead back to this union."""
+        return self.has_null or any(member.nullable for member in self.members)
+
+    @cached_property
+    def tag(self) -> Tagged | None:
+        """The property that decides between the classes, if there is one."""
+        for mark in self.marks:
+            if isinstance(mark, Tagged):
+                return mark
+        return None
+
+    @cached_property
+    def layouts(self) -> list[Layout]:
+        """The classes, less those that the discriminator of another one leads to."""
+        layouts = []
+        variants: set[Layout] = set()
+        for member in self.members:
+            if isinstance(member, Layout):
+                layouts.append(member.load())
+                variants.update(member.variants.values())
+        bases = [layout for layout in layouts if layout not in variants]
+        return bases or layouts
+
+    @cached_property
+    def others(self) -> list[Codec]:
+        """The members that are no classes."""
+        return [member for member in self.members if not isinstance(member, Layout)]
+
+    @cached_property
+    def _enums(self) -> dict[Layout, dict[str, Sequence[Any]]]:
+        """For each class, by property, the values that enums and marks allow."""
+        enums = {}
+        for layout in self.layouts:
+            enums[layout] = layout.enums()
+            for mark in self.marks:
+                values = mark.values_by_class.get(layout.model.__name__)
+                if values:
+                    enums[layout][mark.key] = values
+        return enums
 
     def fits(self, value: Any) -> bool:
         return any(member.fits(value) for member in self.members)
 
+    def enum_values(self) -> Sequence[Any]:
+        values: list[Any] = []
+        for member in self.members:
+            if not member.enum_values():
+                return ()
+            values += member.enum_values()
+        return values
+
     def read(self, value: Any, reading: Reading) -> Any:
-        if type(value) in self._scalars or (value is None and self.nullable):
+        if type(value) in self._untouched_types or (value is None and self.nullable):
             return value
         if reading.attempts is None:
             # Attempts are remembered by id, so one object must not appear twice.
-            value = value if reading.owns_data else copy_parsed(value)
+            if not reading.owns_data:
+                value = copy_parsed(value)
             reading = Reading(reading.strict, owns_data=True, attempts={})
-        candidates = self._candidates(value)
-        if len(candidates) > 1 and not (isinstance(value, Mapping) and self._layouts):
-            candidates.sort(key=partial(_misfit, value, reading.attempts))
-        if not candidates and isinstance(value, Mapping) and self._layouts:
+
+        candidates = self.candidates(value, reading.attempts)
+        if not candidates and self._is_for_a_class(value):
             # A newer server's variant. Its data is kept, as an unknown enum value is.
-            return self._layouts[0].unknown_variant().read(value, reading)
-        strictly = reading._replace(strict=True)
+            return self.layouts[0].unknown_variant().read(value, reading)
+
+        readers = [candidate.read for candidate in candidates]
         try:
-            return self._first(candidates, value, lambda c: c.read(value, strictly))
+            return self._first_success(readers, value, reading._replace(strict=True))
         except ModelError:
             if reading.strict:
                 raise
-            return (candidates[0] if candidates else ANY).read(value, reading)
+            if candidates:
+                return candidates[0].read(value, reading)
+            return ANY.read(value, reading)
 
     def take(self, value: Any, policy: Policy) -> Any:
-        if self._layouts and getattr(value, "__schema__", None) == "":
-            # Only an `UnknownVariant`, which `read` made, has no schema.
+        # Only an `UnknownVariant`, which `read` made, has an empty schema name.
+        if self.layouts and getattr(value, "__schema__", None) == "":
             return value
         if policy.attempts is None:
-            value, policy = copy_json(value), policy._replace(attempts={})
-        candidates = self._candidates(value, respell=True)
-        if not candidates and isinstance(value, Mapping) and self._tag:
-            allowed = ", ".join(repr(each) for each, _ in self._tag.classes)
-            raise ModelError(f"`{self._tag.key}` is not one of {allowed}")
-        if isinstance(value, Mapping) and self._spans_classes(value):
-            # `anyOf` allows several at once. The best class keeps the others' keys.
-            for layout in self._layouts:
-                value = layout.respell(value)
-            policy = policy._replace(unknown_keys="keep")
-        taken = self._first(candidates, value, lambda each: each.take(value, policy))
-        if len(candidates) > 1 and isinstance(value, Mapping):
-            self._guess_no_tag(taken, value, candidates, policy)
-        return taken
+            value = copy_json(value)
+            policy = policy._replace(attempts={})
+        if self._is_for_a_class(value):
+            return self._take_dict(value, policy)
 
-    def _guess_no_tag(
-        self, model: Any, given: Mapping[str, Any], members: list[Codec], policy: Policy
-    ) -> None:
-        """A dict that fits several members does not get the tag of the first."""
-        tags = getattr(model, "__tags__", None)
-        if not tags:
-            return
-        layout = model.__layout__
-        entries = layout.respell(given)
-        filled_in = [key for key in tags if entries.get(key) is None]
-        if policy.keeps_none:
-            filled_in = [key for key in filled_in if key not in entries]
-        if not filled_in:
-            return
-        fitting = [member for member in members if _takes(member, given, policy)]
-        if len(fitting) == 1:
-            return
-        for key in filled_in:
-            field = layout.fields[key]
-            if field.required:
-                reason = f"`{field.name}` must say which member of the union this is"
-                raise ModelError(reason).at(key, layout.schema)
-            setattr(model, field.name, None)
+        takers = [member.take for member in self._fitting(value)]
+        return self._first_success(takers, value, policy)
 
     def write(self, value: Any) -> Any:
+        fitting = self._fitting(value)
+        if len(fitting) == 1:
+            return fitting[0].write(value)
+        return to_json(value)
+
+    def candidates(self, value: Any, attempts: dict[Any, Any] | None) -> list[Codec]:
+        """Return the members that a server's value could be, the likeliest first."""
+        if self._is_for_a_class(value):
+            return self._candidates_for_object(value, respells=False)
+        members = self._fitting(value)
+        if len(members) > 1:
+            members.sort(key=lambda member: _misfit(member, value, attempts))
+        return members
+
+    def _is_for_a_class(self, value: Any) -> bool:
+        return isinstance(value, Mapping) and bool(self.layouts)
+
+    def _fitting(self, value: Any) -> list[Codec]:
+        """Return the members whose type a value has."""
         fitting = [member for member in self.members if member.fits(value)]
-        is_clear = len(fitting) == 1 and (
-            isinstance(fitting[0], Mark) or not isinstance(fitting[0], Scalar)
-        )
-        return fitting[0].write(value) if is_clear else to_json(value)
+        if not fitting and len(self.layouts) == 1 and not self.others:
+            # This is one class with its variants. That class may allow other types.
+            return [self.layouts[0]]
+        return fitting
 
-    @cached_property
-    def _layouts(self) -> list[Layout]:
-        """The classes, less those that another's discriminator chooses."""
-        layouts = [each.load() for each in self.members if isinstance(each, Layout)]
-        chosen = {variant for each in layouts for variant in each.variants.values()}
-        return [each for each in layouts if each not in chosen] or layouts
+    def _candidates_for_object(
+        self, value: Mapping[str, Any], respells: bool
+    ) -> list[Codec]:
+        """Return the classes that the tag allows, the closest first, and the maps."""
+        distances = {}
+        for layout in self.layouts:
+            entries = layout.respell(value) if respells else value
+            if self._tag_allows(layout, entries):
+                distances[layout] = self._distance(layout, entries)
+        classes = sorted(distances, key=distances.__getitem__)
+        maps = [member for member in self.others if member.fits(value)]
 
-    @cached_property
-    def _tag(self) -> Tagged | None:
-        return next((mark for mark in self.marks if isinstance(mark, Tagged)), None)
+        if classes and value and distances[classes[0]].unknown_keys == len(value):
+            # Even the closest class knows none of the keys.
+            return [*maps, *classes]
+        return [*classes, *maps]
 
-    @cached_property
-    def _expected(self) -> list[dict[str, Sequence[Any]]]:
-        """For each class, by property, the values that enums and marks allow."""
-        expected = [layout.enums() for layout in self._layouts]
-        for mark in self.marks:
-            for layout, own in zip(self._layouts, expected, strict=True):
-                if values := mark.values_for(layout.model.__name__):
-                    own[mark.key] = values
-        return expected
+    def _tag_allows(self, layout: Layout, entries: Mapping[str, Any]) -> bool:
+        """An object without the tag, or with a null in it, can be any class."""
+        if self.tag is None or entries.get(self.tag.key) is None:
+            return True
+        allowed = self._enums[layout].get(self.tag.key)
+        return allowed is None or entries[self.tag.key] in allowed
 
-    def _spans_classes(self, value: Mapping[str, Any]) -> bool:
-        """Whether no tag decides, and only several classes together have every key."""
-        if self._tag and self._layouts[0].respell(value).get(self._tag.key) is not None:
-            return False
-        known = [{k for k in value if each.field_for(k)} for each in self._layouts]
-        if not known or max(map(len, known)) == len(value):
-            return False
-        return len(set().union(*known)) == len(value)
+    def _distance(self, layout: Layout, entries: Mapping[str, Any]) -> _Distance:
+        enums = 0
+        wrong_enums = 0
+        for key, allowed in self._enums[layout].items():
+            if entries.get(key) is not None:
+                enums += 1
+                if entries[key] not in allowed:
+                    wrong_enums += 1
 
-    def _candidates(self, value: Any, respell: bool = False) -> list[Codec]:
-        """The members that a value could be, the likeliest first."""
-        fitting = [member for member in self.members if member.fits(value)]
-        if not isinstance(value, Mapping) or not self._layouts:
-            return fitting
-        ranked = []
-        for layout, expected in zip(self._layouts, self._expected, strict=True):
-            entries = layout.respell(value) if respell else value
-            given = [key for key in expected if entries.get(key) is not None]
-            misses = [key for key in given if entries[key] not in expected[key]]
-            if not self._tag or self._tag.key not in misses:
-                lacking = sum(key not in entries for key in layout.required)
-                unknown = sum(key not in layout.fields for key in entries)
-                ranked.append(((len(misses), lacking, unknown, -len(given)), layout))
-        ranked.sort(key=lambda entry: entry[0])
-        maps = [member for member in fitting if not isinstance(member, Layout)]
-        classes = [layout for _, layout in ranked]
-        # Whether every key is unknown even to the best class.
-        knows_none = ranked and value and ranked[0][0][2] == len(value)
-        return [*maps, *classes] if knows_none else [*classes, *maps]
+        missing_fields = len(layout.required.keys() - entries.keys())
+        unknown_keys = len(entries) - len(entries.keys() & layout.fields.keys())
+        return _Distance(wrong_enums, missing_fields, unknown_keys, -enums)
 
-    def _first(
-        self, candidates: list[Codec], value: Any, attempt: Callable[[Codec], Any]
+    def _first_success(
+        self,
+        attempts: Sequence[Callable[[Any, Any], Any]],
+        value: Any,
+        options: Reading | Policy,
     ) -> Any:
+        """Return the first result. If all fail, raise the likeliest member's error."""
         errors = []
-        for candidate in candidates:
+        for attempt in attempts:
             try:
-                return attempt(candidate)
+                return attempt(value, options)
             except ModelError as error:
                 errors.append(error)
-        raise errors[0] if errors else wrong_type(value, self.wanted)
+        if errors:
+            raise errors[0]
+        raise wrong_type(value, self.wanted)
+
+    def _take_dict(self, given: Mapping[str, Any], policy: Policy) -> Any:
+        """Take a program's dict, where at least one member is a class."""
+        candidates = self._candidates_for_object(given, respells=True)
+        if not candidates and self.tag:
+            allowed = ", ".join(map(repr, self.tag.values))
+            raise ModelError(f"`{self.tag.key}` is not one of {allowed}")
+
+        if self._spans_classes(given):
+            # `anyOf` allows several at once. The best class keeps the others' keys.
+            for layout in self.layouts:
+                given = layout.respell(given)
+            policy = policy._replace(unknown_keys="keep")
+
+        takers = [candidate.take for candidate in candidates]
+        model = self._first_success(takers, given, policy)
+
+        # A dict that fits several members must not get the tag of the first.
+        filled_in = _tags_filled_in(model, given, policy)
+        if filled_in and len(candidates) > 1:
+            fitting = [codec for codec in candidates if _takes(codec, given, policy)]
+            if len(fitting) > 1:
+                _remove_tags(model, filled_in)
+        return model
+
+    def _spans_classes(self, given: Mapping[str, Any]) -> bool:
+        """Whether no tag decides, and only several classes together know every key."""
+        if self.tag and self.layouts[0].respell(given).get(self.tag.key) is not None:
+            return False
+
+        known_to_any: set[str] = set()
+        for layout in self.layouts:
+            known = {key for key in given if layout.field_for(key)}
+            if len(known) == len(given):
+                return False
+            known_to_any |= known
+        return len(known_to_any) == len(given)
 
 
-def _misfit(value: Any, attempts: Attempts | None, codec: Codec) -> int:
-    """How badly a value fits a member, from 0 to 2.
+def union_codec(members: list[Codec], has_null: bool) -> Codec:
+    """Return the simplest codec for a value of any of the members, or perhaps null."""
+    if ANY in members:
+        return ANY
+    if len(members) > 1:
+        return Choice(members, has_null)
+    if has_null:
+        return Nullable(members[0])
+    return members[0]
 
-    Reading accepts too much to tell members apart, so this asks whether a program could
-    have set the value.
+
+def _misfit(member: Codec, value: Any, attempts: dict[Any, Any] | None) -> int:
+    """Return 0 if a value fits a member, 1 if it has unknown keys, and otherwise 2.
+
+    Reading accepts too much to tell `list[Cat]` from `list[Dog]`, so this asks whether
+    a program could have set the value.
     """
-    exact = Policy("refuse", keeps_none=True, attempts=attempts)
-    for rank, policy in enumerate((exact, exact._replace(unknown_keys="keep"))):
-        if _takes(codec, value, policy):
-            return rank
+    exact = Policy("refuse", keeps_none=True, is_trial=True, attempts=attempts)
+    if _takes(member, value, exact):
+        return 0
+    if _takes(member, value, exact._replace(unknown_keys="keep")):
+        return 1
     return 2
 
 
@@ -199,3 +302,28 @@ def _takes(codec: Codec, value: Any, policy: Policy) -> bool:
     except ModelError:
         return False
     return True
+
+
+def _tags_filled_in(model: Any, given: Mapping[str, Any], policy: Policy) -> list[str]:
+    """Return the tags that a model has from its class, and not from the dict."""
+    tags = getattr(model, "__tags__", None)
+    if not tags or policy.is_trial:
+        return []
+
+    entries = model.__layout__.respell(given)
+    filled_in = []
+    for key in tags:
+        is_null = policy.keeps_none and key in entries
+        if entries.get(key) is None and not is_null:
+            filled_in.append(key)
+    return filled_in
+
+
+def _remove_tags(model: Any, keys: list[str]) -> None:
+    layout = model.__layout__
+    for key in keys:
+        field = layout.fields[key]
+        if field.required:
+            reason = f"`{field.name}` must say which member of the union this is"
+            raise ModelError(reason).at(key, layout.schema)
+        setattr(model, field.name, None)

@@ -1,25 +1,23 @@
-"""How each type of value is read from the wire, taken from a program, and written."""
+"""Codecs. Each knows three things about one type of value.
+
+- `read` turns JSON from a server into a Python value, and refuses as little as it can.
+- `take` checks a value that a program gave, and refuses all that looks like a mistake.
+- `write` turns a Python value back into JSON.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from copy import copy
-from datetime import date, datetime
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 from enum import Enum
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
-from . import times as _times
-from . import values as _values
+from . import times
 from .errors import ModelError, suggestion, wrong_type
-from .json_text import parse_number
-from .values import SCALARS, copy_json, copy_parsed, is_instance_of, to_json
+from .values import NULL as NULL
+from .values import SCALARS, copy_json, copy_parsed, to_json
 
-# Templates import NULL from here, and pickles look for its class here.
-NULL = _values.NULL
-_Null = type(NULL)
-
-Attempts: TypeAlias = dict[Any, Any]
-"""Within a union, what each class made of each object, so that none is tried twice."""
+_TYPO_LIKENESS = 0.8
 
 
 class Reading(NamedTuple):
@@ -28,7 +26,8 @@ class Reading(NamedTuple):
     strict: bool = True
     owns_data: bool = False
     """Whether nobody else has the data, so that free-form parts need no copy."""
-    attempts: Attempts | None = None
+    attempts: dict[Any, Any] | None = None
+    """Within a union, what has been tried already. See `attempts.py`."""
 
 
 class Policy(NamedTuple):
@@ -36,94 +35,80 @@ class Policy(NamedTuple):
 
     unknown_keys: Literal["refuse", "warn", "keep"] = "refuse"
     keeps_none: bool = False
+    """Whether None is a null. Otherwise it leaves an optional field out."""
     checks_enums: bool = True
     is_partial: bool = False
     """Whether required fields may be missing."""
     is_from_server: bool = False
     """Whether the values are a server's reply, which the program may have edited."""
-    attempts: Attempts | None = None
+    is_trial: bool = False
+    """Whether a union only tries a server's value, to see how well it fits a member.
+
+    Then no tag is filled in, and no time goes into an error's "did you mean".
+    """
+    attempts: dict[Any, Any] | None = None
+    """Within a union, what has been tried already. See `attempts.py`."""
 
 
 class Codec:
     """Any JSON value. The other codecs narrow this one."""
 
     wanted = "a JSON value"
+    """How an error names the type."""
     nullable = True
     untouched: type | None = None
-    """Values of exactly this type are read as they are."""
+    """Values of exactly this type are read as they are, so loops skip the call."""
     is_tolerant = False
-    """Whether it keeps a value that does not fit."""
+    """Whether it keeps any value that does not fit."""
 
     def fits(self, value: Any) -> bool:
         """Whether a value is of the right type, without a look inside it."""
         return True
 
-    def read(self, value: Any, reading: Reading) -> Any:
-        """The Python value for JSON that a server sent."""
-        if reading.strict and not self.fits(value):
-            raise wrong_type(value, self.wanted)
-        return value if reading.owns_data else copy_parsed(value)
-
-    def take(self, value: Any, policy: Policy) -> Any:
-        """The checked value for one that a program gave. Raises ModelError."""
-        self.require_fit(value)
-        return value if type(value) in SCALARS else copy_json(value)
-
     def require_fit(self, value: Any) -> None:
+        """Raise ModelError for a value of the wrong type."""
         if not self.fits(value):
             raise wrong_type(value, self.wanted)
 
+    def read(self, value: Any, reading: Reading) -> Any:
+        """Return the Python value for JSON that a server sent, or raise ModelError."""
+        if reading.strict and not self.fits(value):
+            raise wrong_type(value, self.wanted)
+        if reading.owns_data:
+            return value
+        return copy_parsed(value)
+
+    def take(self, value: Any, policy: Policy) -> Any:
+        """Return the value to keep for one that a program gave, or raise ModelError."""
+        self.require_fit(value)
+        if type(value) in SCALARS:
+            return value
+        return copy_json(value)
+
     def take_item(self, value: Any, policy: Policy) -> Any:
-        is_null = value is None or value is NULL
-        return None if is_null and self.nullable else self.take(value, policy)
+        """Take an item of a list, where None is a null."""
+        if (value is None or value is NULL) and self.nullable:
+            return None
+        return self.take(value, policy)
 
     def write(self, value: Any) -> Any:
-        """The JSON for a value."""
+        """Return the JSON for a value."""
         return to_json(value)
 
     def within(self, step: object) -> Codec:
-        """The codec of one of a value's fields, items or entries."""
+        """Return the codec of one of a value's fields, items or entries."""
         return ANY
 
     def wire_name(self, key: str) -> str:
-        """A key as the wire spells it."""
+        """Return a key as the wire spells it."""
         return key
+
+    def enum_values(self) -> Sequence[Any]:
+        """Return the only values that a program may give, or none if it is free."""
+        return ()
 
 
 ANY = Codec()
-
-
-class Mark:
-    """Something in an annotation that changes the codec of the type before it."""
-
-    def apply(self, codec: Codec, codec_for: Callable[[Any], Codec]) -> Codec:
-        raise NotImplementedError
-
-
-def once(
-    codec: Codec, work: Callable[[Any, Any], Any], value: Any, how: Reading | Policy
-) -> Any:
-    """Within a union, do `work` once for each value, and remember the result.
-
-    Members of a union share classes, so nested unions would otherwise take
-    exponential time.
-    """
-    attempts = how.attempts
-    if attempts is None:
-        return work(value, how)
-    # `attempts` is the last field of both a Reading and a Policy.
-    key = (codec, id(value), how[:-1])
-    if key not in attempts:
-        # The value is kept too, so that no other object can get its id.
-        try:
-            attempts[key] = work(value, how), value
-        except ModelError as error:
-            attempts[key] = copy(error), value
-    result = attempts[key][0]
-    if isinstance(result, ModelError):
-        # A copy, since each caller adds its own path to it.
-        raise copy(result)
-    return result
 
 
 class Scalar(Codec):
@@ -132,7 +117,8 @@ class Scalar(Codec):
     nullable = False
 
     def __init__(self, kind: type, wanted: str) -> None:
-        self.kind = self.untouched = kind
+        self.kind = kind
+        self.untouched = kind
         self.wanted = wanted
 
     def fits(self, value: Any) -> bool:
@@ -140,32 +126,12 @@ class Scalar(Codec):
             return self.kind is bool
         if self.kind is int and isinstance(value, float):
             return value.is_integer()
-        return isinstance(value, (int, float) if self.kind is float else self.kind)
+        if self.kind is float:
+            return isinstance(value, (int, float))
+        return isinstance(value, self.kind)
 
 
-class Number(Scalar):
-    """Any number. A Decimal becomes a float that keeps its digits."""
-
-    def __init__(self) -> None:
-        super().__init__(float, "a number")
-
-    def fits(self, value: Any) -> bool:
-        return super().fits(value) or is_instance_of(value, "Decimal")
-
-    def read(self, value: Any, reading: Reading) -> Any:
-        if type(value) not in SCALARS and is_instance_of(value, "Decimal"):
-            return parse_number(digits_of(value))
-        return super().read(value, reading)
-
-    def take(self, value: Any, policy: Policy) -> Any:
-        return self.read(value, Reading())
-
-
-def digits_of(decimal: Any) -> str:
-    """A Decimal as JSON writes it."""
-    if not decimal.is_finite():
-        raise ModelError("expected a finite number")
-    return str(decimal)
+TEXT = Scalar(str, "a string")
 
 
 class OneOfValues(Codec):
@@ -182,76 +148,70 @@ class OneOfValues(Codec):
     def fits(self, value: Any) -> bool:
         return any(scalar.fits(value) for scalar in self.scalars)
 
+    def lists(self, value: Any) -> bool:
+        """Whether a value is one of the enum's."""
+        return self.fits(value) and value in self.values
+
+    def enum_values(self) -> Sequence[Any]:
+        return self.values
+
     def take(self, value: Any, policy: Policy) -> Any:
-        value = value.value if isinstance(value, Enum) else value
-        if not self.fits(value) or (policy.checks_enums and value not in self.values):
-            allowed = ", ".join(map(repr, self.values))
-            hint = suggestion(
-                value, (v for v in self.values if isinstance(v, str)), 0.8
-            )
+        if isinstance(value, Enum):
+            value = value.value
+        if self.lists(value) or (not policy.checks_enums and self.fits(value)):
+            return value
+        if policy.is_trial:
+            raise ModelError("not in the enum")
+
+        allowed = ", ".join(map(repr, self.values))
+        words = [word for word in self.values if isinstance(word, str)]
+        hint = suggestion(value, words, _TYPO_LIKENESS)
+        reason = f"{value!r:.80} is not one of {allowed}{hint}"
+        if hint or not self.fits(value):
             # A near miss or another type is the program's slip, and not the spec's.
-            edit = "enum" if self.fits(value) and not hint else ""
-            raise ModelError(f"{value!r:.80} is not one of {allowed}{hint}", edit)
-        return value
+            raise ModelError(reason)
+        raise ModelError(reason, edit="enum")
 
 
 class Time(Codec):
-    """A timestamp in the form of RFC 3339."""
+    """A timestamp in the form of RFC 3339. In a reply, other text stays a string."""
 
     wanted = "a timestamp"
     nullable = False
 
     def __init__(self, is_micro: bool) -> None:
         self.is_micro = is_micro
-        self.kind = _times.MicroTimestamp if is_micro else _times.Timestamp
+        self.kind = times.MicroTimestamp if is_micro else times.Timestamp
 
     def fits(self, value: Any) -> bool:
         return isinstance(value, str | datetime)
 
     def read(self, value: Any, reading: Reading) -> Any:
         if isinstance(value, str):
-            return _times.parse(value, self.kind) or value
+            return times.parse(value, self.kind) or value
         if reading.strict:
             raise wrong_type(value, "a timestamp as a string")
         return copy_json(value)
 
     def take(self, value: Any, policy: Policy) -> Any:
-        moment = _times.parse(value) if isinstance(value, str) else value
+        moment = value
+        if isinstance(value, str):
+            moment = times.parse(value)
         if moment is None:
             raise ModelError("expected a timestamp such as 2024-01-31T12:00:00Z")
-        if super().take(moment, policy).utcoffset() is None:
+        self.require_fit(moment)
+        if moment.utcoffset() is None:
             raise ModelError("a datetime needs a time zone, such as timezone.utc")
-        return _times.to_micro(moment) if self.is_micro else moment
+        if self.is_micro:
+            return times.to_micro(moment)
+        return moment
 
     def write(self, value: Any) -> Any:
         if not isinstance(value, datetime):
             return to_json(value)
-        return _times.spell(_times.to_micro(value) if self.is_micro else value)
-
-
-class Day(Codec):
-    """A date without a time."""
-
-    wanted = "a date"
-    nullable = False
-
-    def fits(self, value: Any) -> bool:
-        return isinstance(value, str | date) and not isinstance(value, datetime)
-
-    def read(self, value: Any, reading: Reading) -> Any:
-        if not isinstance(value, str):
-            return TEXT.read(value, reading)
-        try:
-            day = date.fromisoformat(value)
-        except ValueError:
-            return value
-        return day if day.isoformat() == value else value
-
-    def take(self, value: Any, policy: Policy) -> Any:
-        day = self.read(value, Reading()) if isinstance(value, str) else value
-        if isinstance(day, str):
-            raise ModelError("expected a date such as 2024-01-31")
-        return super().take(day, policy)
+        if self.is_micro:
+            value = times.to_micro(value)
+        return times.spell(value)
 
 
 class ListOf(Codec):
@@ -262,6 +222,10 @@ class ListOf(Codec):
 
     def __init__(self, item: Codec) -> None:
         self.item = item
+
+    def item_at(self, index: int) -> Codec:
+        """Return the codec of the item at an index."""
+        return self.item
 
     def within(self, step: object) -> Codec:
         return self.item
@@ -274,37 +238,47 @@ class ListOf(Codec):
             if reading.strict:
                 raise wrong_type(value, self.wanted)
             return copy_json(value)
+
         codec = self.item
         untouched = codec.untouched
         items: list[Any] = []
         try:
             for item in value:
-                items.append(
-                    item if type(item) is untouched else codec.read(item, reading)
-                )
+                if type(item) is untouched:
+                    items.append(item)
+                else:
+                    items.append(codec.read(item, reading))
         except ModelError as error:
             raise error.at_index(len(items)) from None
         return items
 
     def take(self, value: Any, policy: Policy) -> Any:
         self.require_fit(value)
-        items: list[Any] = []
-        for item in value:
+        items = []
+        for index, item in enumerate(value):
             try:
-                items.append(self.item.take_item(item, policy))
+                items.append(self.item_at(index).take_item(item, policy))
             except ModelError as error:
-                raise error.at_index(len(items)) from None
+                raise error.at_index(index) from None
         return items
 
     def write(self, value: Any) -> Any:
         if type(value) is not list and not self.fits(value):
             return to_json(value)
-        write = self.item.write
-        return [item if type(item) in SCALARS else write(item) for item in value]
+        items = []
+        for item in value:
+            if type(item) in SCALARS:
+                items.append(item)
+            else:
+                items.append(self.item.write(item))
+        return items
 
 
 class MapOf(Codec):
-    """Its values may be null, which is how a merge patch deletes a key."""
+    """An object with any keys.
+
+    Its values may be null, which is how a merge patch deletes a key.
+    """
 
     wanted = "an object"
     nullable = False
@@ -323,9 +297,10 @@ class MapOf(Codec):
             return super().read(value, reading)
         codec = self.value
         if codec is ANY:
-            return value if reading.owns_data else copy_parsed(value)
+            return ANY.read(value, reading)
+
         untouched = codec.untouched
-        entries, key = dict(value), None
+        entries = dict(value)
         try:
             for key, item in value.items():
                 if type(item) is not untouched and item is not None:
@@ -336,23 +311,26 @@ class MapOf(Codec):
 
     def take(self, value: Any, policy: Policy) -> Any:
         self.require_fit(value)
-        entries = {}
+        entries: dict[Any, Any] = {}
         for key, item in value.items():
+            if item is None or item is NULL:
+                entries[key] = None
+                continue
             try:
-                is_null = item is None or item is NULL
-                entries[key] = None if is_null else self.value.take(item, policy)
+                entries[key] = self.value.take(item, policy)
             except ModelError as error:
                 raise error.at_key(key) from None
         return entries
 
     def write(self, value: Any) -> Any:
-        if self.value is ANY or not (type(value) is dict or self.fits(value)):
+        is_map = type(value) is dict or self.fits(value)
+        if self.value is ANY or not is_map:
             return to_json(value)
-        write = self.value.write
-        return {k: v if type(v) in SCALARS else write(v) for k, v in value.items()}
-
-
-TEXT = Scalar(str, "a string")
+        entries = dict(value)
+        for key, item in value.items():
+            if type(item) not in SCALARS:
+                entries[key] = self.value.write(item)
+        return entries
 
 
 class Nullable(Codec):
@@ -367,7 +345,9 @@ class Nullable(Codec):
         return self.inner.fits(value)
 
     def read(self, value: Any, reading: Reading) -> Any:
-        return None if value is None else self.inner.read(value, reading)
+        if value is None:
+            return None
+        return self.inner.read(value, reading)
 
     def take(self, value: Any, policy: Policy) -> Any:
         return self.inner.take(value, policy)
@@ -380,3 +360,6 @@ class Nullable(Codec):
 
     def wire_name(self, key: str) -> str:
         return self.inner.wire_name(key)
+
+    def enum_values(self) -> Sequence[Any]:
+        return self.inner.enum_values()

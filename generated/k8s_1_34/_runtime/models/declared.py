@@ -31,7 +31,8 @@ class DeclaredLayout(AnnotatedLayout):
     def describe_fields(self) -> list[FieldSpec]:
         fields = []
         for name, (key, required) in self.model.__attributes__.items():
-            codec = self.codec_for(hint_of(self.model, name), not required)
+            hint = hint_of(self.model, name)
+            codec = self.codec_for(hint, may_be_absent=not required)
             fields.append(FieldSpec(name, key, codec, required))
         return fields
 
@@ -53,8 +54,12 @@ class DeclaredModel(WireModel):
 
 
 def declared_in(model: type) -> dict[str, Declaration]:
-    """The `Field`s of a class's own body, by attribute."""
-    return {n: each for n, each in vars(model).items() if type(each) is Declaration}
+    """Return the `Field`s of a class's own body, by attribute."""
+    declarations = {}
+    for name, value in vars(model).items():
+        if type(value) is Declaration:
+            declarations[name] = value
+    return declarations
 
 
 class _Extra(MutableMapping[str, Any]):
@@ -62,33 +67,36 @@ class _Extra(MutableMapping[str, Any]):
 
     def __init__(self, model: DeclaredModel) -> None:
         self._model = model
-        self._fields = {each.key for each in model.__attributes__.values()}
-
-    @property
-    def _rest(self) -> dict[str, Any]:
-        return getattr(self._model, REST, None) or {}
+        self._field_keys = {field.key for field in model.__attributes__.values()}
 
     def __getitem__(self, key: str) -> Any:
-        return self._rest[self._own(key)]
+        self._refuse_field(key)
+        return self._rest()[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
-        rest = self._rest
-        rest[self._own(key)] = value
+        self._refuse_field(key)
+        rest = self._rest()
+        rest[key] = value
         object.__setattr__(self._model, REST, rest)
 
     def __delitem__(self, key: str) -> None:
-        del self._rest[self._own(key)]
+        self._refuse_field(key)
+        del self._rest()[key]
 
     def __iter__(self) -> Iterator[str]:
-        return (key for key in self._rest if key not in self._fields)
+        for key in self._rest():
+            if key not in self._field_keys:
+                yield key
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(self._rest().keys() - self._field_keys)
 
     def __repr__(self) -> str:
         return repr(dict(self))
 
-    def _own(self, key: str) -> str:
-        if key in self._fields:
+    def _rest(self) -> dict[str, Any]:
+        return getattr(self._model, REST, None) or {}
+
+    def _refuse_field(self, key: str) -> None:
+        if key in self._field_keys:
             raise KeyError(f"{key} has an attribute of its own")
-        return key

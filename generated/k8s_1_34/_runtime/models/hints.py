@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from datetime import date, datetime
 from functools import partial
-from types import UnionType
+from types import NoneType, UnionType
 from typing import (
     Annotated,
     Any,
@@ -19,83 +19,89 @@ from typing import (
 )
 
 from .. import PACKAGE
-from .choice import Choice, Hinted
-from .codecs import (
-    ANY,
-    TEXT,
-    Codec,
-    Day,
-    ListOf,
-    MapOf,
-    Mark,
-    Nullable,
-    Number,
-    OneOfValues,
-    Scalar,
-    Time,
-)
+from .choice import Choice, Hinted, union_codec
+from .codecs import ANY, Codec, ListOf, MapOf, Time
+from .scalars import SCALAR_CODECS, Day, enum_codec
 from .times import SIX_DIGITS
 
 Adapter: TypeAlias = Callable[[Codec, Any], Codec]
-"""Given the usual codec for a hint, and that hint, gives the one to use."""
+"""Given the usual codec for a hint, and that hint, it returns the one to use."""
 
-_SCALARS: dict[type, Scalar] = {
-    str: TEXT,
-    int: Scalar(int, "an integer"),
-    float: Number(),
-    bool: Scalar(bool, "a boolean"),
-}
-_SIMPLE: dict[object, Codec] = {datetime: Time(is_micro=False), date: Day()}
+_DATE_CODECS: dict[type, Codec] = {datetime: Time(is_micro=False), date: Day()}
 _MICRO_TIME = Time(is_micro=True)
 
 
+class Mark:
+    """Something in `Annotated[...]` that changes the codec of the type before it."""
+
+    def apply(self, codec: Codec, codec_for: Callable[[Any], Codec]) -> Codec:
+        """Return the codec to use in the place of the type's own."""
+        raise NotImplementedError
+
+
+def _keep_codec(codec: Codec, hint: Any) -> Codec:
+    return codec
+
+
 def codec_for(
-    hint: Any, may_be_absent: bool = False, adapt: Adapter = lambda codec, _: codec
+    hint: Any, may_be_absent: bool = False, adapt: Adapter = _keep_codec
 ) -> Codec:
-    """With `may_be_absent`, None in the hint only says that the field is optional."""
-    origin, arguments = get_origin(hint), get_args(hint)
+    """Return the codec for an annotation, such as `list[Pet] | None`.
+
+    With `may_be_absent`, None in the hint only says that the field is optional.
+    """
+    origin = get_origin(hint)
+    arguments = get_args(hint)
+
     if origin in (Union, UnionType):
-        members = [codec_for(a, adapt=adapt) for a in arguments if a is not type(None)]
-        nullable = len(members) < len(arguments) and not may_be_absent
-        if ANY in members:
-            return ANY
-        if len(members) > 1:
-            return Choice(members, nullable)
-        return Nullable(members[0]) if nullable else members[0]
+        members = []
+        for argument in arguments:
+            if argument is not NoneType:
+                members.append(codec_for(argument, adapt=adapt))
+        return union_codec(members, NoneType in arguments and not may_be_absent)
     if origin is Annotated and SIX_DIGITS in arguments[1:]:
         return adapt(_MICRO_TIME, hint)
     if origin in (Annotated, ClassVar):
         codec = codec_for(arguments[0], may_be_absent, adapt)
-        for mark in arguments[1:]:
-            if isinstance(mark, Hinted) and isinstance(codec, Choice):
-                codec.marks.append(mark)
-            elif isinstance(mark, Mark):
-                codec = mark.apply(codec, partial(codec_for, adapt=adapt))
-        return codec
+        return _with_marks(codec, arguments[1:], adapt)
     if origin is Literal:
-        kinds = dict.fromkeys(type(value) for value in arguments)
-        return OneOfValues(arguments, [_SCALARS.get(kind, TEXT) for kind in kinds])
+        return enum_codec(arguments)
     if origin is list and arguments:
         return adapt(ListOf(codec_for(arguments[0], adapt=adapt)), hint)
     if origin is dict and arguments:
         return adapt(MapOf(codec_for(arguments[1], adapt=adapt)), hint)
+
     layout: Codec | None = getattr(hint, "__layout__", None)
-    return layout or adapt(_SCALARS.get(hint) or _SIMPLE.get(hint) or ANY, hint)
+    if layout is not None:
+        return layout
+    return adapt(SCALAR_CODECS.get(hint) or _DATE_CODECS.get(hint) or ANY, hint)
+
+
+def _with_marks(codec: Codec, marks: tuple[Any, ...], adapt: Adapter) -> Codec:
+    for mark in marks:
+        if isinstance(mark, Hinted) and isinstance(codec, Choice):
+            codec.marks.append(mark)
+        elif isinstance(mark, Mark):
+            codec = mark.apply(codec, partial(codec_for, adapt=adapt))
+    return codec
 
 
 def hint_of(model: type, name: str) -> Any:
-    """The annotation of an attribute, or None if the class has none for it.
+    """Return the annotation of an attribute, or None if the class has none for it.
 
     `typing.get_type_hints` would also resolve those of a subclass, which may not exist.
     """
     for owner in model.__mro__:
-        if name in (annotations := vars(owner).get("__annotations__", {})):
-            hint = annotations[name]
-            names = vars(sys.modules[owner.__module__])
-            return eval(hint, names) if isinstance(hint, str) else hint
+        annotations = vars(owner).get("__annotations__", {})
+        if name not in annotations:
+            continue
+        hint = annotations[name]
+        if isinstance(hint, str):
+            return eval(hint, vars(sys.modules[owner.__module__]))
+        return hint
     return None
 
 
 def class_named(name: str) -> Any:
-    """The class of this name in the same package."""
+    """Return the class of this name in the same package."""
     return getattr(sys.modules[PACKAGE], name)

@@ -33,7 +33,7 @@ def loads(text: str | bytes) -> Any:
 
 
 def parse_number(digits: str) -> float:
-    """A plain float if that is written with these digits, or else an ExactNumber."""
+    """Return a plain float if that prints as these digits, or else an ExactNumber."""
     number = float(digits)
     if repr(number) == digits:
         return number
@@ -41,7 +41,7 @@ def parse_number(digits: str) -> float:
 
 
 def wire_number(number: ExactNumber, is_decimal: bool = False) -> float:
-    """A number as `to_wire` gives it.
+    """Return a number as `to_wire` gives it.
 
     YAML writers and orjson refuse a subclass of float, so `1.10` becomes a plain one.
     """
@@ -68,7 +68,7 @@ def _fits_a_float(number: ExactNumber) -> bool:
 
 
 def json_text(write: Callable[[], Any]) -> str:
-    """JSON text for the wire form that `write` gives, with each number's own digits."""
+    """Return what `write` gives as JSON text, in which each number has its digits."""
     exact_numbers: list[ExactNumber] = []
     token = _exact_numbers.set(exact_numbers)
     try:
@@ -89,7 +89,9 @@ def dumps(wire: Any) -> str:
     if isinstance(wire, dict):
         entries = []
         for key, value in wire.items():
-            name = key if isinstance(key, str) else json.dumps(key)
-            entries.append(f"{json.dumps(name)}: {dumps(value)}")
+            if not isinstance(key, str):
+                # A number, a boolean or None becomes a string, as in `json.dumps`.
+                key = json.dumps(key)
+            entries.append(f"{json.dumps(key)}: {dumps(value)}")
         return "{" + ", ".join(entries) + "}"
     return json.dumps(wire)

@@ -10,16 +10,18 @@ from .. import PACKAGE
 _MOVED = {
     "_client_plain": "kubernetes.plain",
     "_client_pydantic": "kubernetes.pydantic_model",
-    "_codecs": "models.codecs",
+    "_codecs": "models.values",
     "_errors": "models.errors",
     "_formats": "models.formats",
     "_http_replies": "http.replies",
     "_http_streams": "http.streams",
+    "_json": "models.json_text",
     "_plain": "models.plain",
     "_pydantic": "models.pydantic_model",
     "_pydantic_errors": "models.pydantic_errors",
     "_results": "kubernetes.results",
     "_times": "models.times",
+    "_values": "models.values",
 }
 
 
@@ -29,8 +31,9 @@ class _MovedModule(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        new_name = _MOVED[self.__name__.rpartition(".")[2]]
-        return getattr(import_module(f"{PACKAGE}._runtime.{new_name}"), name)
+        old_name = self.__name__.removeprefix(f"{PACKAGE}.")
+        module = import_module(f"{PACKAGE}._runtime.{_MOVED[old_name]}")
+        return getattr(module, name)
 
 
 def register_moved_modules() -> None:

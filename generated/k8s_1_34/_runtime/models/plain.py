@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any
 
+from .base import is_generated
 from .codecs import Policy
 from .declared import REST, DeclaredLayout, DeclaredModel, Field, declared_in
 from .errors import suggestion
@@ -17,28 +18,37 @@ from .layout import FieldSpec, Layout
 
 __all__ = ["Field", "Model"]
 
-_new, _set = object.__new__, object.__setattr__
+# These get past a model's own checks. They are looked up once, since `build` is hot.
+_new_object = object.__new__
+_set_attribute = object.__setattr__
+
+_POLICY = Policy()
 
 
 class _PlainLayout(DeclaredLayout):
     @cached_property
     def keys(self) -> dict[str, str]:
         """Wire names, by attribute."""
-        return {name: each.key for name, each in self.model.__attributes__.items()}
+        return {name: field.key for name, field in self.model.__attributes__.items()}
 
     def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
         if rest:
-            for key in [key for key in rest if key in self.fields]:
-                values[self.fields[key].name] = None
-                del rest[key]
-            if rest:
-                values[REST] = rest
-        model = _new(self.model)
-        _set(model, "__dict__", values)
+            unknown = {}
+            for key, value in rest.items():
+                if key in self.fields:
+                    values[self.fields[key].name] = None
+                else:
+                    unknown[key] = value
+            if unknown:
+                values[REST] = unknown
+
+        model = _new_object(self.model)
+        _set_attribute(model, "__dict__", values)
         return model
 
     def entries(self, model: Any) -> dict[str, Any]:
-        keys, entries = self.keys, {}
+        keys = self.keys
+        entries = {}
         for name, value in model.__dict__.items():
             if name in keys:
                 entries[keys[name]] = value
@@ -51,10 +61,11 @@ class _PlainLayout(DeclaredLayout):
         return layout
 
     def store(self, model: Model, field: FieldSpec, value: Any) -> None:
+        """Check a value and set it. None unsets an optional field."""
         if value is None and not field.required:
             vars(model).pop(field.name, None)
         else:
-            vars(model)[field.name] = self.take_field(field, value, Policy())
+            vars(model)[field.name] = self.take_field(field, value, _POLICY)
 
 
 class Model(DeclaredModel):
@@ -65,12 +76,12 @@ class Model(DeclaredModel):
     def __init_subclass__(cls, **options: Any) -> None:
         _let_super_reach_fields(cls)
         super().__init_subclass__(**options)
-        own = declared_in(cls)
-        for name in own:
+
+        required = []
+        for name, field in declared_in(cls).items():
             setattr(cls, name, None)
-        required = [
-            n for n, f in own.items() if f.required and f.key not in cls.__tags__
-        ]
+            if field.required and field.key not in cls.__tags__:
+                required.append(name)
         if required and "__init__" in vars(cls):
             cls.__init__ = _reporting_missing(cls.__init__, required)  # type: ignore[method-assign]
 
@@ -78,13 +89,14 @@ class Model(DeclaredModel):
         # With this in sight, a type checker would allow any attribute.
 
         def __setattr__(self, name, value):
-            layout, model = self.__layout__.load(), type(self)
+            model = type(self)
+            layout = self.__layout__.load()
             field = layout.by_name.get(name)
             if field and not hasattr(getattr(model, name), "__set__"):
                 layout.store(self, field, value)
-            elif hasattr(model, name) or "__schema__" not in vars(model):
+            elif hasattr(model, name) or not is_generated(model):
                 # A property, or an attribute of a program's own subclass.
-                _set(self, name, value)
+                _set_attribute(self, name, value)
             else:
                 hint = suggestion(name, layout.by_name)
                 raise AttributeError(f"{model.__name__} has no {name!r}{hint}")
@@ -102,30 +114,42 @@ class Model(DeclaredModel):
 
     def __repr__(self) -> str:
         values = vars(self)
-        shown = [
-            f"{name}={'NULL' if values[name] is None else repr(values[name])}"
-            for name in self.__attributes__
-            if name in values
-        ]
+        arguments = []
+        for name in self.__attributes__:
+            if name not in values:
+                continue
+            if values[name] is None:
+                arguments.append(f"{name}=NULL")
+            else:
+                arguments.append(f"{name}={values[name]!r}")
         if self.model_extra:
-            shown.append(f"model_extra={self.model_extra!r}")
-        return f"{type(self).__name__}({', '.join(shown)})"
+            arguments.append(f"model_extra={self.model_extra!r}")
+        return f"{type(self).__name__}({', '.join(arguments)})"
 
     def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The entries by wire name, and a subclass's own attributes."""
-        ours = {*self.__attributes__, REST}
-        others = {name: each for name, each in vars(self).items() if name not in ours}
-        return self.__layout__.entries(self), others
+        """Return the entries by wire name, and a subclass's own attributes."""
+        own_attributes = {}
+        for name, value in vars(self).items():
+            if name not in self.__attributes__ and name != REST:
+                own_attributes[name] = value
+        return self.__layout__.entries(self), own_attributes
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
-        entries, others = state
+        """Go by wire names, since the class may have other fields by now."""
+        entries, own_attributes = state
         names = {field.key: name for name, field in self.__attributes__.items()}
-        vars(self).update({names[k]: v for k, v in entries.items() if k in names})
-        if rest := {key: value for key, value in entries.items() if key not in names}:
-            vars(self)[REST] = rest
-        vars(self).update(others)
+        unknown = {}
+        for key, value in entries.items():
+            if key in names:
+                vars(self)[names[key]] = value
+            else:
+                unknown[key] = value
+        if unknown:
+            vars(self)[REST] = unknown
+        vars(self).update(own_attributes)
 
     def _fill(self, arguments: Mapping[str, Any]) -> None:
+        """Check and set the arguments of a generated `__init__`."""
         layout = self.__layout__.load()
         for name, field in layout.by_name.items():
             value = arguments.get(name)
@@ -135,38 +159,45 @@ class Model(DeclaredModel):
                 layout.store(self, field, value)
 
 
-class _Stored:
+class _StoredValue:
     """A field's value for `super()`, which looks in classes, not in the instance."""
 
     def __init__(self, name: str) -> None:
         self._name = name
 
     def __get__(self, model: Model | None, owner: type) -> Any:
-        return None if model is None else vars(model).get(self._name)
+        if model is None:
+            return None
+        return vars(model).get(self._name)
 
 
 def _let_super_reach_fields(model: type[Model]) -> None:
-    """Only a field that a subclass overrides gets this, since it slows reading."""
+    """Make `super().name` work in a subclass that wraps the field `name`.
+
+    Only a field that is overridden gets this, since it slows reading.
+    """
     for name in model.__attributes__:
-        for owner in [each for each in model.__mro__ if name in vars(each)][1:]:
-            if issubclass(owner, Model) and vars(owner)[name] is None:
-                setattr(owner, name, _Stored(name))
+        owners = [owner for owner in model.__mro__ if name in vars(owner)]
+        for overridden in owners[1:]:
+            if issubclass(overridden, Model) and vars(overridden)[name] is None:
+                setattr(overridden, name, _StoredValue(name))
 
 
 def _reporting_missing(init: Any, required: list[str]) -> Any:
-    """Type checkers see a required argument, and a run without it raises ModelError."""
+    """Wrap `__init__`, so that a missing argument is a ModelError and no TypeError."""
     if not init.__code__.co_kwonlyargcount:
         return init
 
     @wraps(init)
-    def checked(self: Model, /, **arguments: Any) -> None:
+    def checked_init(self: Model, /, **arguments: Any) -> None:
         for name in required:
+            # An unknown argument may be the missing one, misspelt. Python reports that.
             if name not in arguments and arguments.keys() <= self.__attributes__.keys():
                 layout = self.__layout__.load()
-                layout.require(layout.by_name[name], {}, Policy())
+                layout.require(layout.by_name[name], {}, _POLICY)
         init(self, **arguments)
 
-    return checked
+    return checked_init
 
 
 class UnknownVariant(Model):

@@ -30,10 +30,11 @@ class Timestamp(datetime):
         return repr(self.plain())
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        return (*super().__reduce_ex__(protocol)[:2], {"spelling": self.spelling})
+        reduced = super().__reduce_ex__(protocol)
+        return reduced[0], reduced[1], {"spelling": self.spelling}
 
     def plain(self) -> datetime:
-        """The same moment as an ordinary datetime."""
+        """Return the same moment as an ordinary datetime."""
         return datetime.combine(self.date(), self.timetz())
 
 
@@ -41,24 +42,28 @@ class MicroTimestamp(Timestamp):
     """Keeps its six digits even where the official client writes it."""
 
     def isoformat(self, sep: str = "T", timespec: str = "auto") -> str:
-        digits = "microseconds" if timespec == "auto" else timespec
-        return super().isoformat(sep, digits)
+        if timespec == "auto":
+            timespec = "microseconds"
+        return super().isoformat(sep, timespec)
 
 
 def parse(text: str, kind: type[Timestamp] = Timestamp) -> Timestamp | None:
-    """The time that RFC 3339 text means, or None if it is not such text."""
+    """Return the time that RFC 3339 text means, or None if it is not such text."""
+    # Python 3.10 parses no `Z`, and a fraction only if it has three or six digits.
     if kind is Timestamp and is_usual(text):
         try:
             return kind.fromisoformat(f"{text[:-1]}+00:00")
         except ValueError:
             return None
+
     match = _RFC_3339.fullmatch(text)
     if match is None:
         return None
     day, clock, fraction, offset = match.groups()
-    microseconds = f".{fraction:0<6.6}" if fraction else ""
+    if fraction:
+        clock += "." + fraction[:6].ljust(6, "0")
     try:
-        moment = kind.fromisoformat(f"{day}T{clock}{microseconds}{offset or '+00:00'}")
+        moment = kind.fromisoformat(f"{day}T{clock}{offset or '+00:00'}")
     except ValueError:
         return None
     moment.spelling = text
@@ -66,18 +71,20 @@ def parse(text: str, kind: type[Timestamp] = Timestamp) -> Timestamp | None:
 
 
 def spell(moment: datetime) -> str:
-    """A time as RFC 3339 text. One that was read is spelt as it was."""
+    """Return a time as RFC 3339 text. One that was read is spelt as it was."""
     if isinstance(moment, Timestamp) and moment.spelling:
         return moment.spelling
     text = moment.isoformat()
     if moment.tzinfo is UTC:
-        return f"{text[:-6]}Z"
-    is_spelt_out = type(moment.tzinfo) is timezone and moment.tzname() == "+00:00"
-    return text if is_spelt_out else text.replace("+00:00", "Z")
+        return text.removesuffix("+00:00") + "Z"
+    if type(moment.tzinfo) is timezone and moment.tzname() == "+00:00":
+        # This is SPELT_OUT_UTC, or a copy of it.
+        return text
+    return text.replace("+00:00", "Z")
 
 
 def to_micro(moment: datetime) -> datetime:
-    """The same moment in UTC, as a time that is written with six digits."""
+    """Return the same moment in UTC, as a time that is written with six digits."""
     if isinstance(moment, MicroTimestamp):
         return moment
     if moment.utcoffset() is not None:

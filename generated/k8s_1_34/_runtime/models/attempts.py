@@ -1,0 +1,44 @@
+"""Within a union, a class tries each object only once.
+
+The members of a union often hold the same classes. If each member read them anew,
+nested unions would take exponential time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+from .codecs import Codec, Policy, Reading
+from .errors import ModelError
+
+
+def once(
+    codec: Codec,
+    attempt: Callable[[Any, Any], Any],
+    value: Any,
+    options: Reading | Policy,
+) -> Any:
+    """Call `attempt(value, options)`, or repeat the outcome of the same call before."""
+    attempts = options.attempts
+    if attempts is None:
+        return attempt(value, options)
+
+    # `attempts` is the last field of both a Reading and a Policy.
+    other_options = options[:-1]
+    key = (codec, id(value), other_options)
+    if key in attempts:
+        outcome, _ = attempts[key]
+    else:
+        try:
+            outcome = attempt(value, options)
+        except ModelError as error:
+            outcome = copy(error)
+        # The value is kept too, so that no other object can get its id.
+        attempts[key] = (outcome, value)
+
+    if isinstance(outcome, ModelError):
+        # A copy, since each caller adds its own path to it.
+        raise copy(outcome)
+    return outcome

@@ -1,0 +1,198 @@
+"""The fields of a model class, and which of them a program's key means.
+
+A program may spell a key as the wire does (`hostIPs`), as the attribute is called
+(`host_ips`), or as another client calls that attribute (`host_i_ps`).
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .codecs import ANY, Codec, Policy
+from .errors import ModelError, suggestion
+from .spelling import warn_program
+from .values import without_nones
+
+
+class FieldSpec(NamedTuple):
+    """One field of a model."""
+
+    name: str
+    """The name of its attribute."""
+    key: str
+    """Its name on the wire."""
+    codec: Codec
+    required: bool
+
+    def is_present_in(self, entries: Mapping[str, Any]) -> bool:
+        """Whether an object has a value for it. A null counts only if allowed."""
+        if entries.get(self.key) is not None:
+            return True
+        return self.key in entries and self.codec.nullable
+
+
+class FieldTable(Codec):
+    """The half of a `Layout` that looks up fields. It is empty until `load` has run."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        self.schema: str = model.__schema__
+
+    def load(self) -> FieldTable:
+        """Call `set_fields`, unless that has been done."""
+        raise NotImplementedError
+
+    def set_fields(self, fields: list[FieldSpec], additional: Codec | None) -> None:
+        """Fill the table. `additional` is for other keys, if the schema has any."""
+        self.fields = {field.key: field for field in fields}
+        self.by_name = {field.name: field for field in fields}
+        self.required = {field.key: field for field in fields if field.required}
+        self.additional = additional
+        self._others = additional or ANY
+        self._by_stem: dict[str, FieldSpec] | None = None
+
+    def field_for(self, key: object) -> FieldSpec | None:
+        """Return the field that a key means, in any spelling."""
+        if not isinstance(key, str):
+            return None
+        field = self.fields.get(key) or self.by_name.get(key)
+        if field is None and key.islower() and self.additional is None:
+            return self._fields_by_stem().get(_stem(key))
+        return field
+
+    def _fields_by_stem(self) -> dict[str, FieldSpec]:
+        if self._by_stem is None:
+            by_stem: dict[str, FieldSpec] = {}
+            for field in self.fields.values():
+                by_stem.setdefault(_stem(field.name), field)
+            self._by_stem = by_stem
+        return self._by_stem
+
+    def within(self, step: object) -> Codec:
+        field = self.load().field_for(step)
+        if field is None:
+            return self._others
+        return field.codec
+
+    def wire_name(self, key: str) -> str:
+        field = self.load().field_for(key)
+        if field is None:
+            return key
+        return field.key
+
+    def enums(self) -> dict[str, Sequence[Any]]:
+        """Return the values of each field that has an enum, by wire name."""
+        enums = {}
+        for key, field in self.load().fields.items():
+            values = field.codec.enum_values()
+            if values:
+                enums[key] = values
+        return enums
+
+    def respell(
+        self, given: Mapping[Any, Any], policy: Policy | None = None
+    ) -> dict[str, Any]:
+        """Return the same entries under their wire names.
+
+        A key that is no field, or a second spelling of one, stays as it is. With a
+        policy, it is also reported as the policy says.
+        """
+        if policy and policy.is_from_server and self.additional:
+            # In an object that takes any key, `log_level` need not mean `logLevel`.
+            return dict(given)
+
+        entries = {}
+        for key, item in given.items():
+            field = self.field_for(key)
+            if field is None:
+                if policy and self.additional is None:
+                    self.report_stray_key(key, policy)
+                entries[key] = item
+            elif field.key != key and (field.key in given or field.key in entries):
+                if policy:
+                    self.report_stray_key(key, policy)
+                entries[key] = item
+            else:
+                entries[field.key] = item
+        return entries
+
+    def report_stray_key(self, key: Any, policy: Policy) -> None:
+        """Raise or warn for a key that is no field, or is a second spelling of one."""
+        if policy.unknown_keys == "keep":
+            return
+        may_be_patch = policy.is_partial or policy.unknown_keys == "warn"
+        if may_be_patch and str(key).startswith("$"):
+            # This is a directive of a strategic merge patch.
+            return
+
+        field = self.field_for(key)
+        if field:
+            reason = f"{key!r} and {field.key!r} are the same field"
+        else:
+            reason = f"unknown key {key!r}"
+            if not policy.is_trial:
+                reason += suggestion(key, [*self.fields, *self.by_name])
+
+        if policy.unknown_keys == "refuse":
+            raise ModelError(reason).at(key, self.schema)
+        warn_program(f"{self.model.__name__}: {reason} (it is sent as it is)")
+
+    def keywords_by_wire_name(self, keywords: dict[str, Any]) -> dict[str, Any]:
+        """Return a call's keyword arguments under their wire names.
+
+        A keyword names an attribute, even where it is also another's wire name.
+        """
+        entries = {}
+        for name, value in keywords.items():
+            if name in self.by_name:
+                entries[self.by_name[name].key] = value
+            else:
+                entries[name] = value
+        return entries
+
+    def safe_to_respell(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
+        """Return a dict without the Nones that respelling would turn into nulls.
+
+        A server ignores `node_selector: None`, but in a patch `nodeSelector: null`
+        deletes. The same goes for every None beneath a key that is respelt.
+        """
+        entries = {}
+        for key, item in given.items():
+            if key in self.fields or self.field_for(key) is None:
+                entries[key] = item
+            elif item is not None:
+                entries[key] = without_nones(item)
+        return entries
+
+    def dict_entries(self, given: Mapping[Any, Any]) -> dict[str, Any]:
+        """Return the values, by wire name, of a dict that stands in for a model."""
+        return self.respell(self.safe_to_respell(given), Policy("warn"))
+
+    def is_dump(self, given: Mapping[Any, Any]) -> bool:
+        """Whether a dict is from `to_dict()`, where None only means unset.
+
+        Such a dict has every attribute's name, and some of those are no wire names.
+        """
+        self.load()
+        names = getattr(self.model, "openapi_types", self.by_name).keys()
+        return len(names) > 1 and given.keys() >= names and names != self.fields.keys()
+
+    def for_dump(
+        self, given: Mapping[Any, Any], policy: Policy
+    ) -> tuple[Mapping[Any, Any], Policy]:
+        """Return what to take of a `to_dict()`, and how.
+
+        Its unknown keys are the server's own, so they are kept.
+        """
+        return given, policy._replace(
+            unknown_keys="keep", keeps_none=False, is_from_server=False
+        )
+
+
+def _stem(name: str) -> str:
+    """Drop what clients differ in, so that `_from`, `from_` and `var_from` are one."""
+    name = name.removeprefix("var_").strip("_")
+    # `cluster_i_ps` is `cluster_ips`.
+    return re.sub(r"_(?=[a-z]s$)", "", name)
