@@ -17,7 +17,7 @@ def without_data_keys(findings: list[Finding], vocabulary: Vocabulary) -> list[F
     if not findings or findings[0].sample.about.is_example:
         return findings
     if not findings[0].sample.about.is_private:
-        return [_with_hidden(finding, _is_personal) for finding in findings]
+        return [_with_hidden_keys(finding, _is_personal) for finding in findings]
 
     def is_data(key: str) -> bool:
         return key not in vocabulary.names
@@ -25,11 +25,12 @@ def without_data_keys(findings: list[Finding], vocabulary: Vocabulary) -> list[F
     maps = _maps_among(findings, vocabulary)
     discreet = []
     for finding in findings:
+        key = finding.key or ""
         is_property = False
-        if finding.id == "unknown-property" and looks_like_a_name(finding.key or ""):
+        if finding.id == "unknown-property" and looks_like_a_name(key):
             is_in_a_map = finding.location[:-1] in maps
-            is_property = not is_in_a_map or vocabulary.is_familiar(finding.key or "")
-        discreet.append(_with_hidden(finding, is_data, shows_last=is_property))
+            is_property = not is_in_a_map or vocabulary.is_familiar(key)
+        discreet.append(_with_hidden_keys(finding, is_data, shows_last=is_property))
     return discreet
 
 
@@ -39,12 +40,12 @@ def _is_personal(key: str) -> bool:
 
 def _maps_among(findings: list[Finding], vocabulary: Vocabulary) -> set[Location]:
     """The objects that have none of the properties that the spec gives them, and look like maps."""
-    unknown: dict[Location, set[str | int]] = {}
+    unknown_keys: dict[Location, set[str | int]] = {}
     for finding in findings:
         if finding.id == "unknown-property":
-            unknown.setdefault(finding.location[:-1], set()).add(finding.location[-1])
+            unknown_keys.setdefault(finding.location[:-1], set()).add(finding.location[-1])
     maps = set()
-    for location, keys in unknown.items():
+    for location, keys in unknown_keys.items():
         members = mapping_at(findings[0].sample.data, *location)
         holder = str(location[-1]) if location else ""
         if keys == members.keys() and vocabulary.is_map([members], holder):
@@ -52,19 +53,23 @@ def _maps_among(findings: list[Finding], vocabulary: Vocabulary) -> set[Location
     return maps
 
 
-def _with_hidden(
+def _with_hidden_keys(
     finding: Finding, is_data: Callable[[str], bool], shows_last: bool = False
 ) -> Finding:
     shown = list(finding.location)
-    for index, step in enumerate(shown[:-1] if shows_last else shown):
+    for index, step in enumerate(finding.location):
         if isinstance(step, str) and is_data(step):
             shown[index] = HIDDEN
+    if shows_last:
+        shown[-1] = finding.location[-1]
     if tuple(shown) == finding.location:
         return finding
+
     finding = finding._replace(shown=tuple(shown))
     if shows_last or finding.key is None or not is_data(finding.key):
         return finding
     if finding.id == "unknown-property":
         finding = finding._replace(message="Unknown properties, whose keys look like data.")
-    subject = finding.subject and (*finding.subject[:-1], HIDDEN)
-    return finding._replace(key=HIDDEN, subject=subject)
+    if finding.subject:
+        finding = finding._replace(subject=(*finding.subject[:-1], HIDDEN))
+    return finding._replace(key=HIDDEN)

@@ -30,7 +30,7 @@ class Effort:
     """
 
     def __init__(self, passes: int = 1) -> None:
-        """`passes` says how often a large input may be checked."""
+        """Each input earns steps by its size. `passes` says how often it may be checked."""
         self.patterns = Patterns()
         self._passes = passes
         self._earned = 0

@@ -1,4 +1,7 @@
-"""Evidence for one fault: the least of a sample that shows it, and none of its data."""
+"""Evidence for one fault: the least of a sample that shows it, and none of its data.
+
+An exhibit is such a body, in a wrapper that says what it is a value of and where its fault is.
+"""
 
 from collections.abc import Iterator
 from math import ceil, floor, inf
@@ -7,6 +10,7 @@ from specfix.check.finding import Finding
 from specfix.check.infer import format_of
 from specfix.check.judge import Judge
 from specfix.check.samples import About, Content, Sample
+from specfix.check.vocabulary import Vocabulary
 from specfix.document import (
     ABSENT,
     Document,
@@ -20,146 +24,184 @@ from specfix.document import (
 )
 
 _MARK = "specfix-evidence"
-_FORMAT = 1
-_TEXTS = {"date-time": "2000-01-01T00:00:00Z", "date": "2000-01-01", None: ""}
-_CONTENTS: tuple[Content, ...] = ("json", "other", "empty", "malformed")
-_KEY = "key"
-_LONGEST = 10_000
-_LOWER_BOUNDS = ("minimum", "exclusiveMinimum")
-_UPPER_BOUNDS = ("maximum", "exclusiveMaximum")
+_VERSION = 1
+_CONTENTS: dict[str, Content] = {"other": "other", "empty": "empty", "malformed": "malformed"}
+_BLANK_TEXTS = {"date-time": "2000-01-01T00:00:00Z", "date": "2000-01-01", None: ""}
+_BLANK_NUMBERS = {"integer": 0, "number": 0.5}
+_BLANK_KEY = "key"
+_MAX_LENGTH = 10_000
 
 
 def is_exhibit(data: Json) -> bool:
     """Whether a parsed file is evidence in this form."""
-    return bool(value_at(data, (_MARK,)) == _FORMAT)
+    return bool(value_at(data, (_MARK,)) == _VERSION)
 
 
 def sample_in(document: Document) -> Sample:
     """The sample that an exhibit holds."""
-    data, status = document.data, document.data.get("status")
+    exhibit = document.data
+    status = exhibit.get("status")
     about = About(
-        schema=text_at(data, "schema"),
-        operation=text_at(data, "operation"),
+        schema=text_at(exhibit, "schema"),
+        operation=text_at(exhibit, "operation"),
         status=status if isinstance(status, int) else 0,
-        media_type=text_at(data, "media-type"),
-        content=next((each for each in _CONTENTS if each == data.get("content")), "json"),
-        is_reply=data.get("side") == "reply",
+        media_type=text_at(exhibit, "media-type"),
+        content=_CONTENTS.get(text_at(exhibit, "content"), "json"),
+        is_reply=exhibit.get("side") == "reply",
     )
-    return Sample(document, ("body",), data.get("body"), about)
+    return Sample(document, ("body",), exhibit.get("body"), about)
 
 
 def shows_a_mend(document: Document, before: Judge, after: Judge) -> tuple[bool, Finding | None]:
-    """Whether an exhibit's fault is found `before`, and the finding if it is still there `after`.
+    """Whether an exhibit fails `before`, and its finding if that is still there `after`."""
+    old_faults = _faults_of(document, before)
+    new_faults = _faults_of(document, after)
+    location = tuple(list_at(document.data, "at"))
+    remaining = new_faults.get((text_at(document.data, "fault"), location))
+    mended = old_faults.keys() - new_faults.keys()
+    return bool(remaining or mended), remaining
 
-    An exhibit lacks all else that its schema demands, so only faults on the way to `at` count.
-    """
-    sample, at = sample_in(document), tuple(list_at(document.data, "at"))
-    fault, is_strict = document.data.get("fault"), document.data.get("strict") is True
-    was, now = (
-        {
-            (f.id, f.location): f
-            for f in judge.findings(sample, is_strict)
-            if at[: len(f.location)] == f.location
-        }
-        for judge in (before, after)
-    )
-    left = now.get((fault, at))
-    return bool(left or was.keys() - now.keys()), left
+
+def _faults_of(document: Document, judge: Judge) -> dict[tuple[str, Location], Finding]:
+    """Only the faults on the way to `at`, since an exhibit lacks all else that is required."""
+    location = tuple(list_at(document.data, "at"))
+    is_strict = document.data.get("strict") is True
+    faults = {}
+    for finding in judge.findings(sample_in(document), is_strict):
+        if location[: len(finding.location)] == finding.location:
+            faults[finding.id, finding.location] = finding
+    return faults
 
 
 def exhibit_for(finding: Finding, is_strict: bool, before: Judge, after: Judge) -> Json | None:
     """The smallest exhibit that fails `before` and passes `after`, if there is one."""
     about = finding.sample.about
-    head = {
-        _MARK: _FORMAT,
+    wrapper = {
+        _MARK: _VERSION,
         "fault": finding.id,
         "strict": is_strict,
         "side": "reply" if about.is_reply else "request",
     }
     if about.operation:
-        head |= {"operation": about.operation, "status": about.status, "content": about.content}
-        head["media-type"] = about.media_type
+        wrapper["operation"] = about.operation
+        wrapper["status"] = about.status
+        wrapper["content"] = about.content
+        wrapper["media-type"] = about.media_type
     else:
-        head["schema"] = about.schema or before.spec.schema_for(finding.sample.kind)
-    for at, body in _candidates(finding, before, after):
-        exhibit = {**head, "at": list(at), "body": body}
-        fails, left = shows_a_mend(Document("", exhibit, "json", ""), before, after)
-        if fails and not left:
+        wrapper["schema"] = about.schema or before.spec.schema_for(finding.sample.kind)
+
+    location = _public_location(finding.location, before.vocabulary, after.vocabulary)
+    for body in _candidate_bodies(finding, location, before, after):
+        exhibit = {**wrapper, "at": list(location), "body": body}
+        fails, remaining = shows_a_mend(Document("", exhibit, "json", ""), before, after)
+        if fails and not remaining:
             return exhibit
     return None
 
 
-def _candidates(finding: Finding, before: Judge, after: Judge) -> Iterator[tuple[Location, Json]]:
-    """First the path to the fault alone, and then with its neighbours, by which unions are told.
-
-    Each key is one that the corrected spec has, and so is public.
-    """
-    names = after.vocabulary.names
+def _public_location(location: Location, before: Vocabulary, after: Vocabulary) -> Location:
+    """A location with only such keys as one of the specs has, and that are therefore public."""
     steps: list[str | int] = []
-    for step in finding.location:
+    for step in location:
         if isinstance(step, int):
             steps.append(0)
+        elif step in after.names or step in before.names:
+            steps.append(step)
         else:
-            steps.append(step if step in names or step in before.vocabulary.names else _KEY)
-    at = tuple(steps)
-    value = value_at(finding.sample.data, finding.location)
+            steps.append(_BLANK_KEY)
+    return tuple(steps)
+
+
+def _candidate_bodies(
+    finding: Finding, location: Location, before: Judge, after: Judge
+) -> Iterator[Json]:
+    """First the path to the fault alone, and then with its neighbours, which tell unions apart."""
+    data = finding.sample.data
+    value = value_at(data, finding.location)
     if finding.id == "not-in-enum":
         leaves = [value]
     else:
         schema = mapping_at(before.spec.root, *finding.origin)
-        leaves = [_blank(value, names, set(), depth=1), *_made_up(value, schema)]
-    for with_neighbours in (False, True):
-        for leaf in leaves:
-            judge = after if with_neighbours else None
-            yield at, _along(finding.sample.data, finding.location, at, leaf, judge)
+        leaves = [_blank(value, after.vocabulary.names, set(), depth=1)]
+        leaves += _out_of_bounds(value, schema)
+    for leaf in leaves:
+        yield _cut_down(data, finding.location, location, leaf, None)
+    for leaf in leaves:
+        yield _cut_down(data, finding.location, location, leaf, after.vocabulary)
 
 
-def _made_up(value: Json, schema: dict[str, Json]) -> list[Json]:
+def _out_of_bounds(value: Json, schema: dict[str, Json]) -> list[Json]:
     """Values of the same type that break a schema's bounds. They come from the schema alone."""
     if isinstance(value, str):
-        return ["-", "x" * _beyond(schema, "maxLength")]
+        return ["-", "x" * _length_beyond(schema, "maxLength")]
     if isinstance(value, list):
-        return [[None] * _beyond(schema, "maxItems")]
+        return [[None] * _length_beyond(schema, "maxItems")]
     if isinstance(value, dict):
-        return [{f"{_KEY}{number}": None for number in range(_beyond(schema, "maxProperties"))}]
-    if type_name(value) not in ("integer", "number"):
+        count = _length_beyond(schema, "maxProperties")
+        return [{f"{_BLANK_KEY}{number}": None for number in range(count)}]
+    if not _is_a_number(value):
         return []
     numbers = []
-    for keyword in (*_LOWER_BOUNDS, *_UPPER_BOUNDS):
-        bound: Json = schema.get(keyword)
-        if type_name(bound) in ("integer", "number") and -inf < bound < inf:
-            numbers.append(floor(bound) - 1 if keyword in _LOWER_BOUNDS else ceil(bound) + 1)
-    # For `multipleOf`, and the formats of integers.
+    for keyword in ("minimum", "exclusiveMinimum"):
+        if _is_finite(schema.get(keyword)):
+            numbers.append(floor(schema[keyword]) - 1)
+    for keyword in ("maximum", "exclusiveMaximum"):
+        if _is_finite(schema.get(keyword)):
+            numbers.append(ceil(schema[keyword]) + 1)
+    # These are for `multipleOf`, and for the formats of integers.
     return [*numbers, 1, 0.1234567, 2**31, 2**63]
 
 
-def _beyond(schema: dict[str, Json], keyword: str) -> int:
-    """A length that is over a bound, or else 2."""
+def _is_a_number(value: Json) -> bool:
+    return type_name(value) in _BLANK_NUMBERS
+
+
+def _is_finite(value: Json) -> bool:
+    return _is_a_number(value) and -inf < value < inf
+
+
+def _length_beyond(schema: dict[str, Json], keyword: str) -> int:
+    """A length that is over a bound. Without a bound, 2."""
     bound = schema.get(keyword)
-    return min(bound + 1, _LONGEST) if isinstance(bound, int) else 2
+    if not isinstance(bound, int):
+        return 2
+    return min(bound + 1, _MAX_LENGTH)
 
 
-def _along(data: Json, path: Location, at: Location, leaf: Json, judge: Judge | None) -> Json:
-    """`data` cut down to `path`, spelt as `at`. With `judge`, its neighbours stay, blanked."""
+def _cut_down(
+    data: Json, path: Location, public_path: Location, leaf: Json, vocabulary: Vocabulary | None
+) -> Json:
+    """Only the way along `path`, with the keys of `public_path`, and `leaf` at its end.
+
+    With a `vocabulary`, the neighbours on the way stay too, as blank values.
+    """
     if not path:
         return leaf
-    inner = _along(value_at(data, path[:1]), path[1:], at[1:], leaf, judge)
-    if isinstance(at[0], int):
+    key = path[0]
+    public_key = public_path[0]
+    inner = _cut_down(value_at(data, (key,)), path[1:], public_path[1:], leaf, vocabulary)
+    if isinstance(public_key, int):
         return [inner]
-    others = {}
-    if judge and at[0] == path[0]:
-        others = mapping_at(_blank(data, judge.vocabulary.names, judge.enum_values, depth=2))
-        others.pop(str(path[0]), None)
-    return others if inner is ABSENT else others | {at[0]: inner}
+
+    members = {}
+    if vocabulary and public_key == key:
+        members = mapping_at(_blank(data, vocabulary.names, vocabulary.enum_values, depth=2))
+        members.pop(public_key, None)
+    if inner is not ABSENT:
+        members[public_key] = inner
+    return members
 
 
 def _blank(value: Json, names: set[str], tags: set[str], depth: int) -> Json:
     """A value of the same type that tells nothing. The spec's own names and tags may stay."""
     if isinstance(value, dict):
-        keys = [key for key in value if key in names and depth > 0]
-        return {key: _blank(value[key], names, tags, depth - 1) for key in keys}
+        members = {}
+        for key, item in value.items():
+            if depth > 0 and key in names:
+                members[key] = _blank(item, names, tags, depth - 1)
+        return members
     if isinstance(value, list):
         return [_blank(item, names, tags, depth) for item in value[:1]]
     if isinstance(value, str):
-        return value if value in tags else _TEXTS[format_of([value])]
-    return {"integer": 0, "number": 0.5}.get(type_name(value), value)
+        return value if value in tags else _BLANK_TEXTS[format_of([value])]
+    return _BLANK_NUMBERS.get(type_name(value), value)

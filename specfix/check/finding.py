@@ -9,7 +9,7 @@ from specfix.errors import Place
 from specfix.spec.shapes import Record
 
 UNREADABLE = ("required-missing", "wrong-type")
-"""Generated models refuse these, and keep what the other findings are about."""
+"""Generated models refuse a value with these findings. They read one with any other."""
 
 
 class Finding(NamedTuple):
@@ -44,44 +44,57 @@ class Finding(NamedTuple):
     @property
     def place(self) -> Place:
         """The line in the sample's file."""
-        document, at, _, about = self.sample
-        if not about.is_private:
-            return document.place((*at, *self.location))
-        # Many tools write a whole recording on one line.
-        is_one_line = at and document.text.find("\n", 0, -2) < 0
-        return Place(document.name, 1, to_pointer(at[:-1])) if is_one_line else document.place(at)
+        document = self.sample.document
+        start = self.sample.location
+        if not self.sample.about.is_private:
+            return document.place((*start, *self.location))
+        # Many tools write a whole recording on one line. Only a pointer helps there.
+        is_one_line = document.text.find("\n", 0, -2) < 0
+        if start and is_one_line:
+            return Place(document.name, 1, to_pointer(start[:-1]))
+        return document.place(start)
 
     @property
     def path(self) -> str:
         """The way to the value within the sample, such as `spec.rules[0].action`."""
-        steps = (
-            f".{step}" if step == "*" or str(step).isidentifier() else f"[{step!r}]"
-            for step in (self.location if self.shown is None else self.shown)
-        )
-        return "".join(steps).removeprefix(".")
+        steps = self.location if self.shown is None else self.shown
+        path = ""
+        for step in steps:
+            if step == "*" or str(step).isidentifier():
+                path += f".{step}"
+            else:
+                path += f"[{step!r}]"
+        return path.removeprefix(".")
 
     @property
     def schema(self) -> str | None:
         """The named schema that has the property, if there is one."""
-        return self.record.owner if self.record else next(iter(self.subject), None)
+        if self.record:
+            return self.record.owner
+        if self.subject:
+            return self.subject[0]
+        return None
 
     @property
     def property_path(self) -> str | None:
-        """From the named schema, through any inline objects."""
+        """The way to the property from the named schema, through any inline objects."""
         if self.subject:
             return ".".join(self.subject[1:]) or None
-        return self.key and ".".join((*(self.record.path if self.record else ()), self.key))
+        if self.key and self.record:
+            return ".".join((*self.record.path, self.key))
+        return self.key
 
 
 def grouped(findings: Iterable[Finding]) -> list[Finding]:
     """The first finding of each fault, with their number and their operations."""
     faults: dict[object, list[Finding]] = {}
-    for each in findings:
-        where = each.subject or each.record or each.path
-        faults.setdefault((each.id, where, each.key, each.message), []).append(each)
+    for finding in findings:
+        where = finding.subject or finding.record or finding.path
+        faults.setdefault((finding.id, where, finding.key, finding.message), []).append(finding)
     return [_as_one(alike) for alike in faults.values()]
 
 
 def _as_one(alike: list[Finding]) -> Finding:
-    labels = dict.fromkeys(each.sample.about.operation for each in alike)
-    return alike[0]._replace(times=len(alike), operations=tuple(filter(None, labels)))
+    labels = dict.fromkeys(finding.sample.about.operation for finding in alike)
+    labels.pop("", None)
+    return alike[0]._replace(times=len(alike), operations=tuple(labels))

@@ -9,8 +9,8 @@ MASKED = "\0masked\0"
 MASK = "REDACTED"
 """What a generated client writes in the place of a secret."""
 
-# The first release marked nothing, and wrote 0 for each number under such a name.
-_RELEASED_SECRET_NAME = re.compile(
+# A client of specfix 0.1 marked nothing, and wrote 0 for each number under such a name.
+_UNMARKED_SECRET_NAME = re.compile(
     r"(?i)(pass(word|wd|phrase|code)?|secret|token|credential|auth(orization)?|cookie"
     r"|(api|access|private|secret|subscription)[-_]?key|^key|signature|^sig|session|otp)"
     r"s?\]?$"
@@ -35,7 +35,8 @@ def with_marked_values(data: Json, entry: Json, side: str) -> Json:
             steps.append(step.replace("~1", "/").replace("~0", "~"))
         if not steps:
             return MASKED
-        parent, key = value_at(data, tuple(steps[:-1])), steps[-1]
+        parent = value_at(data, tuple(steps[:-1]))
+        key = steps[-1]
         if isinstance(parent, dict) and key in parent:
             parent[key] = MASKED
         elif isinstance(parent, list) and value_at(parent, (key,)) is not ABSENT:
@@ -43,16 +44,16 @@ def with_marked_values(data: Json, entry: Json, side: str) -> Json:
     return data
 
 
-def with_released_masks(value: Json, is_secret: bool = False) -> Json:
-    """Put MASKED for each value that the first release's client may have masked."""
+def with_unmarked_masks(value: Json, is_secret: bool = False) -> Json:
+    """Put MASKED for each value that a client of specfix 0.1 may have masked."""
     if isinstance(value, list):
-        return [with_released_masks(item, is_secret) for item in value]
+        return [with_unmarked_masks(item, is_secret) for item in value]
     if isinstance(value, dict):
         members = {}
         for key, item in value.items():
             is_count = type(item) is int and key.lower().endswith("s")
-            hides = not is_count and bool(_RELEASED_SECRET_NAME.search(key))
-            members[key] = with_released_masks(item, is_secret or hides)
+            hides = not is_count and bool(_UNMARKED_SECRET_NAME.search(key))
+            members[key] = with_unmarked_masks(item, is_secret or hides)
         return members
     if isinstance(value, str) and MASK in value:
         return MASKED

@@ -34,7 +34,7 @@ def looks_like_a_secret(text: str) -> bool:
 
 
 def could_be_listed(value: Json, listed: Sequence[Json]) -> bool:
-    """Whether a value is of a kind with those of an enum, as "sms" is with "email".
+    """Whether a value looks like those that an enum lists, as "sms" looks like "email".
 
     An enum that is wrong for its property would otherwise collect names, ids and tokens.
     """
@@ -42,13 +42,15 @@ def could_be_listed(value: Json, listed: Sequence[Json]) -> bool:
         return True
     if isinstance(value, dict | list):
         return False
-    text, models = str(value), [str(model) for model in listed[:100]]
-    most_digits = max(map(_digits_in, models), default=0)
-    if not re.search("[A-Za-z]{2}", text):
-        # A number, as such or as text.
-        signs = set(text) - set("".join(models)) - set("0123456789.-_")
-        return _digits_in(text) <= max(most_digits + 1, 3) and not any(map(_is_a_sign, signs))
-    longest = max(map(len, models), default=0)
+    text = str(value)
+    known = [str(member) for member in listed[:100]]
+    most_digits = max(map(_digits_in, known), default=0)
+    is_a_number = not re.search("[A-Za-z]{2}", text)
+    if is_a_number:
+        is_short = _digits_in(text) <= max(most_digits + 1, 3)
+        return is_short and not _has_new_punctuation(text, [*known, ".-_"])
+
+    longest = max(map(len, known), default=0)
     if len(text) > max(longest, _LONGEST_WORD) or _digits_in(text) > max(most_digits, 4):
         return False
     # Listed values may have dates in them, as the names of versions do.
@@ -56,8 +58,7 @@ def could_be_listed(value: Json, listed: Sequence[Json]) -> bool:
         return False
     if _LOWER_CASE_PHRASE.fullmatch(text):
         return True
-    signs = set(text) - set("".join(models)) - set("_-")
-    return not any(map(_is_a_sign, signs))
+    return not _has_new_punctuation(text, [*known, "-_"])
 
 
 def without_data(media_type: str) -> str:
@@ -89,5 +90,6 @@ def _digits_in(text: str) -> int:
     return sum(map(str.isdigit, text))
 
 
-def _is_a_sign(character: str) -> bool:
-    return not character.isalnum()
+def _has_new_punctuation(text: str, known: list[str]) -> bool:
+    new_characters = set(text) - set("".join(known))
+    return not all(character.isalnum() for character in new_characters)

@@ -14,90 +14,118 @@ _IDENTIFYING_KEYS = ("name", "mountPath", "containerPort", "port", "key", "type"
 
 def compare_returned(sent: list[Sample], returned: list[Sample]) -> Iterator[Finding]:
     """Pair each sent object with its reply, and find what the server dropped or changed."""
-    by_name = {_identity(each): each for each in returned}
+    by_name = {_kind_and_name(reply): reply for reply in returned}
     effort = Effort()
     for index, sample in enumerate(sent):
-        reply = by_name.get(_identity(sample)) if _identity(sample)[1] else None
-        if reply is None and len(sent) == len(returned):
+        kind, name = _kind_and_name(sample)
+        if name and (kind, name) in by_name:
+            reply = by_name[kind, name]
+        elif len(sent) == len(returned):
             reply = returned[index]
-        if reply is None:
-            yield Finding("value-dropped", sample, (), "No object of this kind and name came back.")
         else:
-            is_secret = sample.is_secret or reply.is_secret
-            effort.begin(sample.document)
-            yield from _Comparer(sample, is_secret, effort).value(
-                _as_stored(sample), reply.data, ()
-            )
+            yield Finding("value-dropped", sample, (), "No object of this kind and name came back.")
+            continue
+        effort.begin(sample.document)
+        comparer = _Comparer(sample, sample.is_secret or reply.is_secret, effort)
+        yield from comparer.compare(_as_stored(sample), reply.data, ())
 
 
-def _identity(sample: Sample) -> tuple[str, str]:
-    return sample.kind[1], text_at(sample.data, "metadata", "name")
+def _kind_and_name(sample: Sample) -> tuple[str, str]:
+    return text_at(sample.data, "kind"), text_at(sample.data, "metadata", "name")
 
 
 def _as_stored(sample: Sample) -> Json:
     """A Secret's stringData comes back as data."""
-    if sample.kind[1] != "Secret" or not (texts := mapping_at(sample.data, "stringData")):
+    texts = mapping_at(sample.data, "stringData")
+    if text_at(sample.data, "kind") != "Secret" or not texts:
         return sample.data
-    encoded = {
-        key: b64encode(str(text).encode(errors="replace")).decode() for key, text in texts.items()
-    }
-    return {**sample.data, "stringData": None, "data": mapping_at(sample.data, "data") | encoded}
+    data = dict(mapping_at(sample.data, "data"))
+    for key, text in texts.items():
+        data[key] = b64encode(str(text).encode(errors="replace")).decode()
+    return {**sample.data, "stringData": None, "data": data}
 
 
 class _Comparer:
     def __init__(self, sample: Sample, is_secret: bool, effort: Effort) -> None:
-        self.effort = effort
-        self.sample = sample
-        self.is_secret = is_secret
+        self._sample = sample
+        self._is_secret = is_secret
+        self._effort = effort
 
-    def value(self, sent: Json, got: Json, at: Location, hint: str = "") -> Iterator[Finding]:
+    def compare(
+        self, sent: Json, returned: Json, location: Location, hint: str = ""
+    ) -> Iterator[Finding]:
         # Each item of a list is tried against the others, at every depth.
-        self.effort.spend(1)
-        if sent is None or (sent in ({}, []) and got in (ABSENT, None)):
+        self._effort.spend(1)
+        is_dropped = returned is ABSENT or returned is None
+        if sent is None or (is_dropped and sent in ({}, [])):
             return
-        if isinstance(sent, dict) and isinstance(got, dict):
+        if isinstance(sent, dict) and isinstance(returned, dict):
             for key, item in sent.items():
-                hint = "" if key in got else self.hint(key, sent, got)
-                yield from self.value(item, got.get(key, ABSENT), (*at, key), hint)
-        elif isinstance(sent, list) and isinstance(got, list):
-            yield from self.items(sent, got, at)
-        elif got is ABSENT or got is None:
-            yield self.finding(
-                "value-dropped", at, f"Sent {self.shown(sent)}, which was dropped.{hint}"
-            )
-        elif not same(sent, got):
-            other = "another" if self.is_secret else show(got)
-            yield self.finding(
-                "value-changed", at, f"Sent {self.shown(sent)}, and {other} came back."
-            )
+                hint = self._hint(key, sent, returned)
+                yield from self.compare(item, returned.get(key, ABSENT), (*location, key), hint)
+        elif isinstance(sent, list) and isinstance(returned, list):
+            yield from self._compare_lists(sent, returned, location)
+        elif is_dropped:
+            message = f"Sent {self._show(sent)}, which was dropped.{hint}"
+            yield self._finding("value-dropped", location, message)
+        elif not same(sent, returned):
+            other = "another" if self._is_secret else show(returned)
+            message = f"Sent {self._show(sent)}, and {other} came back."
+            yield self._finding("value-changed", location, message)
 
-    def items(self, sent: list[Json], got: list[Json], at: Location) -> Iterator[Finding]:
-        left = dict(enumerate(got))
+    def _compare_lists(
+        self, sent: list[Json], returned: list[Json], location: Location
+    ) -> Iterator[Finding]:
+        unpaired = dict(enumerate(returned))
         order = []
         for index, item in enumerate(sent):
-            match = self.match(item, left, sent[index + 1 :])
-            order += [] if match is None else [match]
-            yield from self.value(item, ABSENT if match is None else left.pop(match), (*at, index))
+            position = self._position_of(item, unpaired, later=sent[index + 1 :])
+            counterpart = ABSENT
+            if position is not None:
+                order.append(position)
+                counterpart = unpaired.pop(position)
+            yield from self.compare(item, counterpart, (*location, index))
         if order != sorted(order):
-            yield self.finding("value-changed", at, "The items came back in another order.")
+            yield self._finding("value-changed", location, "The items came back in another order.")
 
-    def match(self, item: Json, left: dict[int, Json], later: list[Json]) -> int | None:
+    def _position_of(self, item: Json, unpaired: dict[int, Json], later: list[Json]) -> int | None:
         """The returned item that stands for a sent one, though the server may have added others."""
-        keys = [key for key in _IDENTIFYING_KEYS if key in mapping_at(item)][:1]
-        fitting = (i for i, each in left.items() if not any(self.value(item, each, ())))
-        named = (i for i, each in left.items() for k in keys if value_at(each, (k,)) == item[k])
-        unclaimed = (i for i in list(left)[:1] if keys != ["name"] and left[i] not in later)
-        return next((index for way in (fitting, named, unclaimed) for index in way), None)
+        for position, candidate in unpaired.items():
+            if not any(self.compare(item, candidate, ())):
+                return position
 
-    def hint(self, key: str, sent: Json, got: Json) -> str:
-        if not self.effort.may_hint(len(got)):
+        key = _identifying_key(item)
+        if key is not None:
+            for position, candidate in unpaired.items():
+                if value_at(candidate, (key,)) == item[key]:
+                    return position
+
+        # An item with a name that did not come back is gone. Any other may have been changed.
+        if key == "name" or not unpaired:
+            return None
+        position = next(iter(unpaired))
+        return None if unpaired[position] in later else position
+
+    def _hint(self, key: str, sent: Json, returned: Json) -> str:
+        """For a key that was dropped, a similar one that came back unasked."""
+        if key in returned or not self._effort.may_hint(len(returned)):
             return ""
-        near = nearest(key, [each for each in got if each not in sent], cutoff=0.8)
-        return f" Did you mean {near!r}? That came back as {self.shown(got[near])}." if near else ""
+        added = [name for name in returned if name not in sent]
+        meant = nearest(key, added, cutoff=0.8)
+        if not meant:
+            return ""
+        return f" Did you mean {meant!r}? That came back as {self._show(returned[meant])}."
 
-    def shown(self, value: Json) -> str:
-        return "a secret value" if self.is_secret else show(value)
+    def _show(self, value: Json) -> str:
+        return "a secret value" if self._is_secret else show(value)
 
-    def finding(self, finding_id: str, at: Location, message: str) -> Finding:
-        key = next((step for step in reversed(at) if isinstance(step, str)), None)
-        return Finding(finding_id, self.sample, at, message, key=key)
+    def _finding(self, finding_id: str, location: Location, message: str) -> Finding:
+        keys = [step for step in location if isinstance(step, str)]
+        return Finding(finding_id, self._sample, location, message, key=keys[-1] if keys else None)
+
+
+def _identifying_key(item: Json) -> str | None:
+    for key in _IDENTIFYING_KEYS:
+        if key in mapping_at(item):
+            return key
+    return None

@@ -4,20 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from urllib.parse import unquote, urlsplit
 
 from specfix.check.masks import MASK
+from specfix.check.path_tree import PathTree
+from specfix.check.privacy import HIDDEN
 from specfix.check.recordings import Exchange
 from specfix.spec import Operation, Spec
 from specfix.spec.access import all_servers
 
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
-_SPANS_SEGMENTS = re.compile(r"(?i)path|file|ref|branch|proxy|\+")
-_MAX_UNLISTED_PREFIX = 4
+_BasePath: TypeAlias = tuple[str, ...]
+
+_MAX_GUESSED_SEGMENTS = 4
+_SHORTEST_MASKED_WORD = 4
 _METHOD = re.compile(r"[A-Z-]{1,12}")
+_VARIABLE_SCHEME = re.compile(r"\{\w*\}(?=://)")
 
 
 class Routed(NamedTuple):
@@ -32,14 +35,6 @@ class Routed(NamedTuple):
     """If no request was under the spec's base path, the number of segments taken for one."""
 
 
-@dataclass
-class _Node:
-    literals: dict[str, "_Node"] = field(default_factory=dict)
-    templates: dict[tuple[str, ...], "_Node"] = field(default_factory=dict)
-    """By the text around a segment's placeholders."""
-    operations: dict[str, Operation] = field(default_factory=dict)
-
-
 class _Address(NamedTuple):
     host: str
     port: int | None
@@ -47,163 +42,173 @@ class _Address(NamedTuple):
     ends_in_slash: bool
 
 
+class _Request(NamedTuple):
+    exchange: Exchange
+    address: _Address
+
+
+class _Match(NamedTuple):
+    segments: list[str] | None
+    """Those after the base path. None if the request is under no base path."""
+    operation: Operation | None
+
+
 class Router:
-    """Finds operations by their paths. A literal segment comes before a placeholder."""
+    """Sorts recorded exchanges by host, base path and operation."""
 
     def __init__(self, spec: Spec) -> None:
-        self._root = _Node()
-        self._words: set[str] = set()
         self._operations = spec.operations
+        self._paths = PathTree(spec.operations.values())
         self._masked_word = cache(self._find_masked_word)
-        for operation in spec.operations.values():
-            if not operation.is_webhook:
-                self._add(operation)
-        servers = [_address(re.sub(r"\{\w*\}(?=://)", "https", url)) for url in all_servers(spec)]
-        self._hosts = {each.host for each in servers}
-        bases = {tuple(each.segments) for each in servers}
+        servers = [_address(_VARIABLE_SCHEME.sub("https", url)) for url in all_servers(spec)]
+        self._hosts = {server.host for server in servers}
+        bases = {tuple(server.segments) for server in servers}
         self._bases = sorted(bases, key=lambda base: (-len(base), base))
 
     def route(self, exchanges: Sequence[Exchange]) -> Routed:
-        """The API is at the spec's own host, or else at the one where most requests fit."""
-        addresses = [_address(each.url) for each in exchanges]
-        pairs, guessed = list(zip(exchanges, addresses, strict=True)), None
-        found = [self._under(self._bases, e.method, a.segments) for e, a in pairs]
-        if not any(operation for _, operation in found) and (bases := self._likely_bases(pairs)):
-            found, guessed = (
-                [self._under(bases, e.method, a.segments) for e, a in pairs],
-                len(bases[0]),
-            )
-        votes = Counter((a.host, a.port) for a, (_, o) in zip(addresses, found, strict=True) if o)
-        hosts = {host for host, _ in votes} & self._hosts or {
-            h for (h, _), _ in votes.most_common(1)
-        }
-        known, unknown, foreign = [], [], 0
-        for exchange, address, (rest, operation) in zip(exchanges, addresses, found, strict=True):
-            if address.host not in hosts or address[:2] not in votes or rest is None:
+        """Find each exchange's operation."""
+        requests = [_Request(exchange, _address(exchange.url)) for exchange in exchanges]
+        matches = self._match_all(self._bases, requests)
+        guessed = None
+        if not any(match.operation for match in matches):
+            base = self._guess_base(requests)
+            if base is not None:
+                matches = self._match_all([base], requests)
+                guessed = len(base)
+
+        servers = self._servers_of_the_api(requests, matches)
+        known = []
+        unknown = []
+        foreign = 0
+        for (exchange, address), match in zip(requests, matches, strict=True):
+            if (address.host, address.port) not in servers or match.segments is None:
                 foreign += 1
-            elif operation:
-                known.append((exchange, self._by_its_slash(operation, address)))
+            elif match.operation:
+                known.append((exchange, self._by_last_slash(match.operation, address)))
             else:
-                shown = "/".join(each if each in self._words else "*" for each in rest)
-                method = exchange.method if _METHOD.fullmatch(exchange.method) else "*"
-                unknown.append((exchange, f"{method} /{shown}"))
+                unknown.append((exchange, self._label(exchange.method, match.segments)))
         return Routed(known, unknown, foreign, guessed)
 
     def with_whole_path(self, exchange: Exchange) -> Exchange | None:
-        """An exchange whose URL has the words back that a weak password has masked in it.
+        """Put back the words of a path that were masked because a weak password was the same.
 
         None if no reading of the URL has an operation, or several have.
         """
         segments = tuple(_address(exchange.url).segments)
         if not any(MASK in segment for segment in segments):
             return exchange
-        secret = self._masked_word(exchange.method, segments)
-        if secret is None:
+        word = self._masked_word(exchange.method, segments)
+        if word is None:
             return None
-        parts = urlsplit(exchange.url)
-        return exchange._replace(url=parts._replace(path=parts.path.replace(MASK, secret)).geturl())
+        url = urlsplit(exchange.url)
+        return exchange._replace(url=url._replace(path=url.path.replace(MASK, word)).geturl())
 
     def _find_masked_word(self, method: str, segments: tuple[str, ...]) -> str | None:
         masked = next(segment for segment in segments if MASK in segment)
-        before, after = masked.partition(MASK)[0], masked.rpartition(MASK)[2]
+        before = masked.partition(MASK)[0]
+        after = masked.rpartition(MASK)[2]
         # The mask may also stand where any value would do.
         candidates = {MASK}
-        for word in self._words.union(*self._bases):
+        for word in self._paths.words.union(*self._bases):
             if word.startswith(before) and word.endswith(after):
                 candidates.add(word.removeprefix(before).removesuffix(after))
+
         by_operation: dict[str, str] = {}
         for candidate in sorted(candidates):
-            # The first release masked nothing shorter.
-            if len(candidate) < 4:
+            if len(candidate) < _SHORTEST_MASKED_WORD:
                 continue
             whole = [segment.replace(MASK, candidate) for segment in segments]
-            if operation := self._under(self._bases, method, whole)[1]:
+            operation = self._match(self._bases, method, whole).operation
+            if operation:
                 by_operation.setdefault(operation.label, candidate)
-        return by_operation.popitem()[1] if len(by_operation) == 1 else None
+        if len(by_operation) != 1:
+            return None
+        (word,) = by_operation.values()
+        return word
 
-    def _likely_bases(self, pairs: list[tuple[Exchange, _Address]]) -> list[tuple[str, ...]]:
+    def _match_all(self, bases: Sequence[_BasePath], requests: list[_Request]) -> list[_Match]:
+        return [
+            self._match(bases, exchange.method, address.segments) for exchange, address in requests
+        ]
+
+    def _match(self, bases: Sequence[_BasePath], method: str, segments: list[str]) -> _Match:
+        """The match under the first base path that has an operation, or else that fits at all."""
+        first_rest = None
+        for base in bases:
+            if not _starts_with(segments, base):
+                continue
+            rest = segments[len(base) :]
+            operation = self._paths.find(method, rest)
+            if operation:
+                return _Match(rest, operation)
+            if first_rest is None:
+                first_rest = rest
+        return _Match(first_rest, None)
+
+    def _guess_base(self, requests: list[_Request]) -> _BasePath | None:
         """The base path that a proxy may have put in the place of the spec's, if one fits."""
-        prefixes = Counter(
-            tuple(address.segments[:size])
-            for exchange, address in pairs
-            for size in range(_MAX_UNLISTED_PREFIX + 1)
-            # One of the spec's own words is no base path, and placeholders alone fit any path.
-            if self._root.literals.keys().isdisjoint(address.segments[:size])
-            and not self._words.isdisjoint(address.segments[size:])
-            and self._find(exchange.method, address.segments[size:])
-        )
-        return [base for base, _ in prefixes.most_common(1)]
+        votes: Counter[_BasePath] = Counter()
+        for exchange, address in requests:
+            for length in range(_MAX_GUESSED_SEGMENTS + 1):
+                base = address.segments[:length]
+                rest = address.segments[length:]
+                # What starts one of the spec's own paths is no base path.
+                if any(map(self._paths.has_first_segment, base)):
+                    break
+                # Placeholders alone would fit any path.
+                has_a_word = not self._paths.words.isdisjoint(rest)
+                if has_a_word and self._paths.find(exchange.method, rest):
+                    votes[tuple(base)] += 1
+        return max(votes, key=votes.__getitem__, default=None)
 
-    def _by_its_slash(self, operation: Operation, address: _Address) -> Operation:
+    def _servers_of_the_api(
+        self, requests: list[_Request], matches: list[_Match]
+    ) -> set[tuple[str, int | None]]:
+        """The API is at the spec's own hosts, or else at the one where most requests fit."""
+        votes: Counter[tuple[str, int | None]] = Counter()
+        for request, match in zip(requests, matches, strict=True):
+            if match.operation:
+                votes[request.address.host, request.address.port] += 1
+        hosts = self._hosts.intersection(host for host, _ in votes)
+        if votes and not hosts:
+            busiest_host, _ = max(votes, key=votes.__getitem__)
+            hosts = {busiest_host}
+        return {(host, port) for host, port in votes if host in hosts}
+
+    def _by_last_slash(self, operation: Operation, address: _Address) -> Operation:
         """A last slash counts only where the spec has the path both with and without one."""
-        path = operation.path.rstrip("/") + "/" * address.ends_in_slash
+        path = operation.path.rstrip("/")
+        if address.ends_in_slash:
+            path += "/"
         return self._operations.get(f"{operation.method} {path}", operation)
 
-    def _under(
-        self, bases: Sequence[tuple[str, ...]], method: str, segments: list[str]
-    ) -> tuple[list[str] | None, Operation | None]:
-        """The segments after the base path, and their operation."""
-        rests = [
-            segments[len(base) :]
-            for base in bases
-            if len(base) <= len(segments)
-            and all(b == s or "{" in b for b, s in zip(base, segments, strict=False))
-        ]
-        found = ((rest, operation) for rest in rests if (operation := self._find(method, rest)))
-        return next(found, (rests[0] if rests else None, None))
-
-    def _add(self, operation: Operation) -> None:
-        node = self._root
-        for segment in filter(None, re.split("[?#]", operation.path)[0].split("/")):
-            if len(texts := tuple(_PLACEHOLDER.split(segment))) == 1:
-                self._words.add(segment)
-                node = node.literals.setdefault(segment, _Node())
-            else:
-                parent, node = node, node.templates.setdefault(texts, _Node())
-                # `{name}.json` comes before `{name}`.
-                ordered = sorted(parent.templates.items(), key=lambda each: -len("".join(each[0])))
-                parent.templates = dict(ordered)
-        node.operations.setdefault(operation.method, operation)
-
-    def _find(self, method: str, segments: list[str]) -> Operation | None:
-        exact = _descend(self._root, method, segments, may_span=False)
-        return exact or _descend(self._root, method, segments, may_span=True)
+    def _label(self, method: str, segments: list[str]) -> str:
+        """Such as "GET /pets/*". It shows only the spec's own words."""
+        if not _METHOD.fullmatch(method):
+            method = HIDDEN
+        shown = [segment if segment in self._paths.words else HIDDEN for segment in segments]
+        return f"{method} /{'/'.join(shown)}"
 
 
-def _descend(node: _Node, method: str, segments: list[str], may_span: bool) -> Operation | None:
-    if not segments:
-        return node.operations.get(method)
-    first, rest = segments[0], segments[1:]
-    children = [node.literals[first]] if first in node.literals else []
-    children += (child for texts, child in node.templates.items() if _fills(first, texts))
-    for child in children:
-        if found := _descend(child, method, rest, may_span):
-            return found
-    # OpenAPI cannot say that a last parameter holds slashes, but its name can.
-    last = node.templates[("", "")].operations.get(method) if ("", "") in node.templates else None
-    return (
-        last if may_span and last and _SPANS_SEGMENTS.search(last.path.rpartition("{")[2]) else None
-    )
-
-
-def _fills(segment: str, texts: tuple[str, ...]) -> bool:
-    """Whether a segment has these texts, with something between each two."""
-    first, *middle, last = texts
-    position = len(first)
-    for text in middle:
-        if (found := segment.find(text, position + 1)) < 0:
+def _starts_with(segments: list[str], base: _BasePath) -> bool:
+    if len(segments) < len(base):
+        return False
+    for segment, expected in zip(segments, base, strict=False):
+        is_variable = "{" in expected
+        if segment != expected and not is_variable:
             return False
-        position = found + len(text)
-    has_ends = segment.startswith(first) and segment.endswith(last)
-    return has_ends and len(segment) - len(last) > position
+    return True
 
 
 def _address(url: str) -> _Address:
-    host, port, path = "", None, ""
+    """As much of a URL as can be read."""
+    host = ""
+    path = ""
+    port = None
     with suppress(ValueError):
         parts = urlsplit(url)
-        host, path = parts.hostname or "", parts.path
+        host = parts.hostname or ""
+        path = parts.path
         port = parts.port
-    return _Address(
-        host, port, [unquote(each) for each in path.split("/") if each], path[-1:] == "/"
-    )
+    segments = [unquote(segment) for segment in path.split("/") if segment]
+    return _Address(host, port, segments, path.endswith("/"))

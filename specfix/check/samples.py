@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from specfix.document import Document, Json, Location, Stream, list_at, mapping_at, text_at
+from specfix.spec.model import Direction
 
 _EVENT_TYPES = ("ADDED", "MODIFIED", "DELETED", "ERROR", "BOOKMARK")
 _SECRET_KINDS = ("Secret", "SecretList", "TokenRequest", "TokenReview")
@@ -37,6 +38,13 @@ class About(NamedTuple):
         """The side of its operation, as a message names it: "request" or "404 reply"."""
         return f"{self.status} reply" if self.status else "request"
 
+    @property
+    def direction(self) -> Direction | None:
+        """The way that it travels, if it has one."""
+        if not self.has_direction:
+            return None
+        return "reply" if self.is_reply else "request"
+
 
 class Sample(NamedTuple):
     """One captured object, and where in its file it is."""
@@ -54,30 +62,39 @@ class Sample(NamedTuple):
     @property
     def is_secret(self) -> bool:
         """Whether it is a Kubernetes Secret or token. Without a `kind`, its keys tell."""
-        kind, keys = self.kind[1], mapping_at(self.data).keys()
-        return kind in _SECRET_KINDS or (not kind and bool(keys & {"data", "stringData"}))
+        kind = text_at(self.data, "kind")
+        if kind:
+            return kind in _SECRET_KINDS
+        members = mapping_at(self.data)
+        return "data" in members or "stringData" in members
 
 
 def samples_in(
     document: Document, splits_arrays: bool = True, unwraps: bool = True
 ) -> Iterator[Sample]:
-    """Each object of a file. Unless `splits_arrays`, a JSON array is one sample.
+    """Each object of a file.
 
-    Unless it `unwraps`, so is a list or a watch event of Kubernetes.
+    With `splits_arrays`, each item of a JSON array is a sample. With `unwraps`, so is each object
+    in a Kubernetes List or watch event.
     """
     pending: list[tuple[Location, Json]] = [((), document.data)]
     while pending:
         location, data = pending.pop()
-        if isinstance(data, Stream) or (isinstance(data, list) and splits_arrays):
-            pending += reversed([((*location, index), item) for index, item in enumerate(data)])
-        elif not unwraps:
-            yield Sample(document, location, data)
-        elif text_at(data, "kind") == "List" and "items" in data:
-            items = enumerate(list_at(data, "items"))
-            pending += reversed([((*location, "items", index), item) for index, item in items])
-        elif text_at(data, "type") in _EVENT_TYPES and data.keys() == {"type", "object"}:
+        if isinstance(data, Stream) or (splits_arrays and isinstance(data, list)):
+            pending += reversed(_items(location, data))
+        elif unwraps and text_at(data, "kind") == "List" and "items" in data:
+            pending += reversed(_items((*location, "items"), list_at(data, "items")))
+        elif unwraps and _is_a_watch_event(data):
             # A bookmark's object is a placeholder that holds only a resourceVersion.
             if data["type"] != "BOOKMARK":
                 pending.append(((*location, "object"), data["object"]))
         else:
             yield Sample(document, location, data)
+
+
+def _items(location: Location, items: list[Json]) -> list[tuple[Location, Json]]:
+    return [((*location, index), item) for index, item in enumerate(items)]
+
+
+def _is_a_watch_event(data: Json) -> bool:
+    return text_at(data, "type") in _EVENT_TYPES and data.keys() == {"type", "object"}

@@ -1,17 +1,19 @@
 """The fix that a maintainer would write for each fault. A likely typo is never adopted."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Hashable, Mapping, Sequence, Set
 from itertools import groupby
 from typing import NamedTuple
 
 from specfix.check.exchange_fixes import ExchangeFixer
+from specfix.check.exchanges import is_form
 from specfix.check.finding import Finding
 from specfix.check.fixes import Fixer
 from specfix.check.infer import Inferrer, format_of
 from specfix.check.judge import Judge
 from specfix.check.privacy import HIDDEN
 from specfix.check.samples import About, Sample
-from specfix.document import Json, Location, canonical, list_at, mapping_at, value_at
+from specfix.document import Json, Location, canonical, list_at, value_at
+from specfix.spec.loosening import remove_bound
 
 _REASONS = {
     "required-missing": "The spec requires {}, but it was missing.",
@@ -32,7 +34,7 @@ _NO_FIX = {
     "no-alternative": "the union may need a new member",
     "keyword-unmet": "no loosening of this keyword is clearly the right one",
 }
-_UNPLACED = "no one place in the spec is clearly the one to edit"
+_NO_PLACE = "no one place in the spec is clearly the one to edit"
 _ABOUT_A_KEY = ("unknown-property", "required-missing")
 
 
@@ -49,137 +51,156 @@ class Suggester:
 
     def __init__(self, judge: Judge, samples: Sequence[Sample], mixed: Set[Location]) -> None:
         """`mixed` has the schemas whose values are known to be in several formats."""
-        self._judge, self._spec, self._mixed = judge, judge.spec, mixed
+        self._judge = judge
+        self._spec = judge.spec
+        self._mixed = mixed
         self._document = samples[0].document
         self._inferrer = Inferrer(judge.spec, judge.vocabulary, self._can_read)
-        self._exchanges = ExchangeFixer(judge, samples, Fixer(judge.spec), self._inferrer)
+        self._exchanges = ExchangeFixer(judge.spec, samples, self._inferrer)
 
     def fixes(self, findings: Sequence[Finding], refusals: Mapping[object, str]) -> list[Fix]:
         """A fix for each fault. One within what another rewrites waits for a next round.
 
         `refusals` has the actions that were tried before, each with why it is not tried again.
         """
-        faults: dict[object, list[Finding]] = {}
-        for _, of_a_sample in groupby(findings, lambda each: id(each.sample)):
-            for each in self._exchanges.reframed(list(of_a_sample)):
-                faults.setdefault(self._fault_of(each), []).append(each)
-        fixes, rewritten = [], set[Location]()
+        faults: dict[Hashable, list[Finding]] = {}
+        for _, of_one_sample in groupby(findings, lambda finding: id(finding.sample)):
+            for finding in self._exchanges.reframed(list(of_one_sample)):
+                faults.setdefault(self._fault_of(finding), []).append(finding)
+
+        fixes = []
+        rewritten: set[Location] = set()
         # Outermost first, since rewriting a schema moves all that is within it.
-        for alike in sorted(faults.values(), key=lambda each: len(self._place_of(each[0]))):
-            at = self._place_of(alike[0])
-            if any(at[:size] in rewritten for size in range(1, len(at) + 1)):
+        for alike in sorted(faults.values(), key=lambda alike: len(self._place_of(alike[0]))):
+            place = self._place_of(alike[0])
+            if any(place[:length] in rewritten for length in range(1, len(place) + 1)):
                 continue
             fix = self._fix(alike)
-            if refusal := refusals.get(canonical(fix.actions)):
+            refusal = refusals.get(canonical(fix.actions))
+            if refusal:
                 fix = Fix(alike, [], refusal)
             fixes.append(fix)
-            if fix.actions and at and _kind_of(alike[0]) not in _ABOUT_A_KEY:
-                rewritten.add(at)
+            if fix.actions and place and _kind_of(alike[0]) not in _ABOUT_A_KEY:
+                rewritten.add(place)
         return _without_early_additions(fixes)
 
     def _place_of(self, finding: Finding) -> Location:
-        kind = _kind_of(finding)
-        if kind in ("undeclared-null", "wrong-type"):
+        """The place in the spec that a fix would edit. Empty if there is none."""
+        if _kind_of(finding) in ("undeclared-null", "wrong-type"):
             return finding.site
         return finding.origin or self._exchanges.place_of(finding)
 
-    def _fault_of(self, finding: Finding) -> object:
+    def _fault_of(self, finding: Finding) -> Hashable:
         """A key that the findings which one fix would mend have in common."""
-        kind, at = _kind_of(finding), self._place_of(finding)
-        bound = finding.keyword if kind == "out-of-bounds" else ""
-        detail = finding.key if kind in _ABOUT_A_KEY else bound
+        kind = _kind_of(finding)
+        detail = None
+        if kind in _ABOUT_A_KEY:
+            detail = finding.key
+        elif kind == "out-of-bounds":
+            detail = finding.keyword
         return (
             kind,
-            at or finding.message,
+            self._place_of(finding) or finding.message,
             detail,
             finding.is_typo,
             finding.is_data,
-            self._exchanges.case_of(finding),
+            self._exchanges.reshaped_operation(finding),
         )
 
     def _fix(self, alike: list[Finding]) -> Fix:
-        first, kind = alike[0], _kind_of(alike[0])
-        if first.is_typo:
-            return Fix(alike, [], "it is likely a typo in the payload")
-        if kind == "wrong-type" and all(each.sample.about.is_example for each in alike):
-            return Fix(alike, [], "the example, and not the schema, may be wrong")
-        if first.is_data:
-            return Fix(alike, [], "its value may be a secret or someone's data")
-        if kind in _REASONS and any(self._judge.is_form(each.sample) for each in alike):
-            return Fix(alike, [], "the spec describes this JSON body as form fields")
-        if found := self._exchanges.fix(alike):
-            return Fix(alike, *found)
+        first = alike[0]
+        kind = _kind_of(first)
+        objection = self._objection_to(kind, alike)
+        if objection:
+            return Fix(alike, [], objection)
+        of_exchange = self._exchanges.fix(alike)
+        if of_exchange:
+            return Fix(alike, of_exchange.actions, of_exchange.reason)
         if kind not in _REASONS or not self._place_of(first):
-            return Fix(alike, [], _NO_FIX.get(kind, _UNPLACED))
-        subject = ".".join(filter(None, (first.schema, first.property_path))) or "A value"
-        actions = self._actions(
-            kind, first, list({canonical(f.value): f.value for f in alike}.values())
-        )
-        return Fix(alike, actions, _REASONS[kind].format(subject) if actions else _UNPLACED)
+            return Fix(alike, [], _NO_FIX.get(kind, _NO_PLACE))
 
-    def _actions(self, kind: str, first: Finding, values: list[Json]) -> list[Json]:
-        key, at = first.key or "", self._place_of(first)
-        spec = self._spec.around(at)
+        distinct_values = {canonical(finding.value): finding.value for finding in alike}
+        actions = self._actions(kind, first, list(distinct_values.values()))
+        if not actions:
+            return Fix(alike, [], _NO_PLACE)
+        subject = ".".join(filter(None, (first.schema, first.property_path))) or "A value"
+        return Fix(alike, actions, _REASONS[kind].format(subject))
+
+    def _objection_to(self, kind: str, alike: list[Finding]) -> str | None:
+        """Why the spec must not be made to fit these findings, if it must not."""
+        samples = [finding.sample for finding in alike]
+        if alike[0].is_typo:
+            return "it is likely a typo in the payload"
+        if kind == "wrong-type" and all(sample.about.is_example for sample in samples):
+            return "the example, and not the schema, may be wrong"
+        if alike[0].is_data:
+            return "its value may be a secret or someone's data"
+        if kind in _REASONS and any(is_form(self._spec, sample) for sample in samples):
+            return "the spec describes this JSON body as form fields"
+        return None
+
+    def _actions(self, kind: str, finding: Finding, values: list[Json]) -> list[Json]:
+        key = finding.key or ""
+        place = self._place_of(finding)
+        spec = self._spec.around(place)
+        fixer = Fixer(spec)
         inferrer = self._inferrer
         if spec is not self._spec:
             inferrer = Inferrer(spec, self._judge.vocabulary, self._can_read)
-        fixer = Fixer(spec)
+
+        if kind == "required-missing" and finding.record:
+            return fixer.optional(finding.record, key)
         if kind == "required-missing":
-            return fixer.optional(first.record, key) if first.record else fixer.unrequire(at, key)
+            return fixer.unrequire(place, key)
         if kind == "unknown-property" and key == HIDDEN:
-            return fixer.update(at, {"additionalProperties": True})
+            return fixer.update(place, {"additionalProperties": True})
         if kind == "unknown-property":
-            return fixer.add_property(at, key, inferrer.schema_for(values, holder=key))
-        if not isinstance(value_at(self._spec.root, at), dict):
+            return fixer.add_property(place, key, inferrer.schema_for(values, holder=key))
+
+        raw = value_at(spec.root, place)
+        if not isinstance(raw, dict):
             return []
-        schema = self._spec.written_at(at)
+        schema = spec.written_at(place)
         if kind == "undeclared-null":
+            # It may have a `nullable` that its dialect ignores.
             return fixer.nullable(schema._replace(nullable=False))
         if kind == "wrong-type":
-            likely = "" if first.location else self._exchanges.likely_at(at)
-            holder = (first.property_path or "").rpartition(".")[2]
+            likely = "" if finding.location else self._exchanges.likely_at(place)
+            holder = (finding.property_path or "").rpartition(".")[2]
             return fixer.widen(schema, values, inferrer.schema_for(values, likely, holder=holder))
+        if kind == "not-in-enum" and list_at(raw, "enum"):
+            return fixer.update(place, {"enum": values})
         if kind == "not-in-enum":
-            is_listed = list_at(self._spec.root, *at, "enum")
-            return fixer.update(at, {"enum": values}) if is_listed else fixer.enum(schema, values)
+            return fixer.enum(schema, values)
         if kind == "wrong-format":
-            return fixer.reformat(schema, None if at in self._mixed else format_of(values))
-        # In the older dialects, `exclusiveMinimum` is only a flag on `minimum`.
-        bound = first.keyword.removeprefix("exclusive").lower()
-        flag = f"exclusive{bound.title()}"
-        is_pair = isinstance(mapping_at(self._spec.root, *at).get(flag), bool)
-        return fixer.replace(at, [bound, flag] if is_pair else [first.keyword], {})
+            return fixer.reformat(schema, None if place in self._mixed else format_of(values))
+        return fixer.replace(place, *remove_bound(raw, finding.keyword))
 
     def _can_read(self, name: str, value: Json) -> bool:
         sample = Sample(self._document, (), value, About(name, is_reply=True))
-        faults = {each.id for each in self._judge.findings(sample, strict=True)}
+        faults = {finding.id for finding in self._judge.findings(sample, strict=True)}
         return faults <= {"unknown-property", "undeclared-null"}
 
 
 def _without_early_additions(fixes: list[Fix]) -> list[Fix]:
     """A property is added only after its object is mended, which may make that another member."""
-    mended = {
-        (id(each.sample), each.location[:size])
-        for fix in fixes
-        for each in fix.findings
-        if fix.actions and each.id != "unknown-property"
-        for size in range(len(each.location))
-    }
-    return [
-        fix
-        for fix in fixes
-        if not any(
-            each.id == "unknown-property" and (id(each.sample), each.location[:-1]) in mended
-            for each in fix.findings
-        )
-    ]
+    mended_objects = set()
+    for fix in fixes:
+        for finding in fix.findings:
+            if fix.actions and finding.id != "unknown-property":
+                for length in range(len(finding.location)):
+                    mended_objects.add((id(finding.sample), finding.location[:length]))
+
+    def must_wait(finding: Finding) -> bool:
+        holder = id(finding.sample), finding.location[:-1]
+        return finding.id == "unknown-property" and holder in mended_objects
+
+    return [fix for fix in fixes if not any(map(must_wait, fix.findings))]
 
 
 def _kind_of(finding: Finding) -> str:
     """The models report a null as a missing value or a wrong type. Its fix is the same."""
     is_null = value_at(finding.sample.data, finding.location) is None
-    return (
-        "undeclared-null"
-        if is_null and finding.id in ("required-missing", "wrong-type")
-        else finding.id
-    )
+    if is_null and finding.id in ("required-missing", "wrong-type"):
+        return "undeclared-null"
+    return finding.id

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from specfix.check.privacy import looks_like_a_name, words_in
-from specfix.document import Json, mapping_at, text_at, type_name
+from specfix.document import Json, list_at, mapping_at, text_at, type_name
 from specfix.spec.references import objects_in
 
 _MAX_PROPERTIES = 100
@@ -53,9 +53,19 @@ class Vocabulary:
         for _, node in objects_in(self._root):
             if "properties" in node:
                 names.update(mapping_at(node, "properties"))
-            if isinstance(required := node.get("required"), list):
-                names.update(map(str, required))
+            if "required" in node:
+                names.update(map(str, list_at(node, "required")))
         return names
+
+    @cached_property
+    def enum_values(self) -> set[str]:
+        """The strings that the spec itself lists, and which are therefore no secret."""
+        values = []
+        for _, node in objects_in(self._root):
+            values += list_at(node, "enum")
+            values.append(node.get("const"))
+            values += mapping_at(node, "discriminator", "mapping").keys()
+        return {value for value in values if isinstance(value, str)}
 
     @cached_property
     def _words(self) -> set[str]:
@@ -81,19 +91,29 @@ class Vocabulary:
 
         In doubt they are: a map is a true schema for any object, and shows none of its keys.
         """
-        keys = {key for members in objects for key in members}
+        keys: set[str] = set()
+        values: list[Json] = []
+        for members in objects:
+            keys.update(members)
+            values += members.values()
         if len(keys) > _MAX_PROPERTIES or not all(map(looks_like_a_name, keys)):
             return True
-        values = [value for members in objects for value in members.values()]
         if len(keys) > 2 and _are_records_of_one_kind(values):
             return True
-        strange = sum(not self.is_familiar(key) for key in keys)
-        types = {type_name(value).replace("integer", "number") for value in values} - {"null"}
-        if not strange or len(types) > 1:
-            return strange == len(keys) > 2
+
+        unfamiliar = sum(not self.is_familiar(key) for key in keys)
+        if unfamiliar == 0:
+            return False
+        if _have_several_types(values):
+            return len(keys) > 2 and unfamiliar == len(keys)
         if _names_a_collection(holder):
-            return 2 * strange >= len(keys)
-        return 2 * strange > len(keys) > 1
+            return unfamiliar >= len(keys) / 2
+        return len(keys) > 1 and unfamiliar > len(keys) / 2
+
+
+def _have_several_types(values: list[Json]) -> bool:
+    types = set(map(type_name, values)) - {"null"}
+    return len(types) > 1 and types != {"integer", "number"}
 
 
 def _are_records_of_one_kind(values: list[Json]) -> bool:

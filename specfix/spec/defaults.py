@@ -11,7 +11,7 @@ from typing import Any
 from jsonschema import ValidationError
 from jsonschema.validators import extend
 
-from specfix.document import Json, canonical
+from specfix.document import Json, canonical, mapping_at
 from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance
 from specfix.spec.patterns import has_pattern
 
@@ -19,7 +19,7 @@ from specfix.spec.patterns import has_pattern
 def bounded_check(stock_check: Any) -> Any:
     """openapi-spec-validator's check of defaults, up to a default's first fault.
 
-    It raises TooIntricate for a pattern that cannot be matched, and TimeoutError at the limit.
+    The check raises TooIntricate for a pattern that is too slow, and TimeoutError at the limit.
     """
     keywords = _BoundedKeywords(stock_check.value_validator_cls)
 
@@ -33,6 +33,8 @@ def bounded_check(stock_check: Any) -> Any:
 
 
 class _BoundedKeywords:
+    """Each keyword takes jsonschema's arguments: a validator, the demand, a value and a schema."""
+
     def __init__(self, stock: Any) -> None:
         self.stock = stock
         self.allowance = Allowance(MAX_PATTERN_SECONDS)
@@ -52,14 +54,15 @@ class _BoundedKeywords:
             "unevaluatedProperties": lambda *_: (),
             "unevaluatedItems": lambda *_: (),
         }
-        known = {key: each for key, each in replacements.items() if key in self.stock.VALIDATORS}
+        known = {key: replacements[key] for key in replacements.keys() & self.stock.VALIDATORS}
         bounded = extend(self.stock, known)  # type: ignore[no-untyped-call]
         stock_evolve = bounded.evolve
 
         def evolve(validator: Any, **changes: Any) -> Any:
             """jsonschema calls this for each subschema that it enters."""
             self.allowance.seconds_left()
-            if isinstance(schema := changes.get("schema"), dict) and "$schema" in schema:
+            schema = changes.get("schema")
+            if isinstance(schema, dict) and "$schema" in schema:
                 # jsonschema would switch to that dialect's own, unbounded keywords.
                 changes["schema"] = {key: schema[key] for key in schema if key != "$schema"}
             return stock_evolve(validator, **changes)
@@ -94,16 +97,20 @@ class _BoundedKeywords:
     def pattern_properties(
         self, validator: Any, patterns: Json, value: Json, schema: Json
     ) -> Iterator[Any]:
-        for key in value if isinstance(value, dict) else ():
+        for key in mapping_at(value):
             for pattern, inner in patterns.items():
                 if self.matches(pattern, key):
                     yield from validator.descend(value[key], inner, path=key)
 
     def additional_properties(self, validator: Any, inner: Json, value: Json, schema: Json) -> Any:
-        if isinstance(value, dict) and (patterns := schema.get("patternProperties")):
-            value = {
-                k: v for k, v in value.items() if not any(self.matches(p, k) for p in patterns)
-            }
+        patterns = schema.get("patternProperties")
+        if isinstance(value, dict) and patterns:
+            # jsonschema would match the patterns itself, so it gets only the keys that are left.
+            others = {}
+            for key, item in value.items():
+                if not any(self.matches(pattern, key) for pattern in patterns):
+                    others[key] = item
+            value = others
             schema = {**schema, "patternProperties": {}}
         return self.stock.VALIDATORS["additionalProperties"](validator, inner, value, schema)
 

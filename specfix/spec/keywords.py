@@ -1,12 +1,13 @@
 """What the keywords of one raw schema mean, in the words of JSON Schema 2020-12."""
 
-from specfix.document import Json
+from specfix.document import Json, list_at
 from specfix.spec.dialects import Dialect
 
 INT_OR_STRING = "int-or-string"
 """Kubernetes' format for a value of either type."""
 
-_NULL_FLAGS = ("x-nullable", "nullable")
+NULL_FLAGS = ("x-nullable", "nullable")
+
 _EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
 
 
@@ -28,7 +29,10 @@ def respell(raw: dict[str, Json]) -> dict[str, Json]:
         keywords = {**keywords, "type": [name or "null" for name in written_type]}
 
     if raw.get("x-kubernetes-int-or-string") is True or raw.get("format") == INT_OR_STRING:
-        keywords = {**keywords, "type": ["integer", "string"], "format": INT_OR_STRING}
+        types = ["integer", "string"]
+        if "null" in list_at(keywords, "type"):
+            types.append("null")
+        keywords = {**keywords, "type": types, "format": INT_OR_STRING}
         keywords.pop("x-kubernetes-int-or-string", None)
 
     # Before OpenAPI 3.1, `exclusiveMinimum` is only a flag on `minimum`.
@@ -53,4 +57,4 @@ def null_flag_of(raw: dict[str, Json], dialect: Dialect) -> str | None:
 
 def has_null_flag(raw: dict[str, Json]) -> bool:
     """Whether a schema's author meant to allow null, even if the dialect ignores the flag."""
-    return any(raw.get(flag) is True for flag in _NULL_FLAGS)
+    return any(raw.get(flag) is True for flag in NULL_FLAGS)

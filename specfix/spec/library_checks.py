@@ -1,16 +1,12 @@
-"""openapi-spec-validator's checks, all of them, run over plain dicts.
+"""All of openapi-spec-validator's checks, made quick, bounded in time, and given places.
 
-The library spends most of its time on path objects, and follows references to any host or file.
-This module hands its own keyword validators a lighter path that stays within the document.
-tests/spec/test_validation.py compares the verdicts with those of the stock library.
+The library has a class for each check. This module extends some of them, and runs them over
+`LibraryPath`s. tests/spec/test_validation.py compares the verdicts with the stock library's.
 """
 
-import json
 from collections.abc import Iterator
-from contextlib import nullcontext
 from functools import cache
-from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeAlias
 
 import jsonschema_rs
 import openapi_spec_validator as library
@@ -20,91 +16,120 @@ from openapi_schema_validator._specifications import REGISTRY
 from openapi_spec_validator import schemas
 from openapi_spec_validator.validation.exceptions import OpenAPIValidationError
 from openapi_spec_validator.validation.registries import KeywordValidatorRegistry
-from referencing import Registry
-from referencing.jsonschema import DRAFT4
 
-from specfix.document import ABSENT, Json, Location, from_pointer, to_pointer, value_at
-from specfix.document.limits import MAX_REFERENCE_CHAIN
+from specfix.document import Json, Location, to_pointer
 from specfix.spec.defaults import bounded_check
-from specfix.spec.dialects import OPENAPI_3_0, SWAGGER, Dialect
+from specfix.spec.dialects import OPENAPI_3_0, OPENAPI_3_1, OPENAPI_3_2, SWAGGER, Dialect
+from specfix.spec.faults import OUT_OF_TIME, TOO_INTRICATE, Fault
+from specfix.spec.library_paths import LibraryPath
 from specfix.spec.patterns import TooIntricate
 from specfix.spec.size import count_values
-from specfix.spec.validation import OUT_OF_TIME, TOO_INTRICATE
+from specfix.spec.strict.assertions import plain
 
-_VERSIONS: dict[str, tuple[Any, Any]] = {
-    "2.0": (library.OpenAPIV2SpecValidator, schemas.schema_v2),
-    "3.0": (library.OpenAPIV30SpecValidator, schemas.schema_v30),
-    "3.1": (library.OpenAPIV31SpecValidator, schemas.schema_v31),
-    "3.2": (library.OpenAPIV32SpecValidator, schemas.schema_v32),
+_Check: TypeAlias = Any
+"""One of the library's classes, which has no type annotations that mypy could extend."""
+
+_VALIDATORS: dict[Dialect, Any] = {
+    SWAGGER: library.OpenAPIV2SpecValidator,
+    OPENAPI_3_0: library.OpenAPIV30SpecValidator,
+    OPENAPI_3_1: library.OpenAPIV31SpecValidator,
+    OPENAPI_3_2: library.OpenAPIV32SpecValidator,
+}
+_META_SCHEMAS: dict[Dialect, Any] = {
+    SWAGGER: schemas.schema_v2,
+    OPENAPI_3_0: schemas.schema_v30,
+    OPENAPI_3_1: schemas.schema_v31,
+    OPENAPI_3_2: schemas.schema_v32,
 }
 _MAX_CHECKED_TWICE = 1_000
 """For a larger schema, Python takes too long to put Rust's finding in its own words."""
-_LOCATING_CHECKS = ("schema", "default", "operation", "parameters", "tags")
+_MASK = "The value"
+"""Stands in a message for the offending value, which can be megabytes long."""
 
 
-def library_faults(root: Json, dialect: Dialect) -> Iterator[tuple[Location, str]]:
+def library_faults(root: Json, dialect: Dialect) -> list[Fault]:
     """Where and why openapi-spec-validator finds a spec invalid."""
-    try:
-        for error in _errors(_meta_validator(dialect), root):
-            yield from _root_causes(error)
-    except ValueError as error:
-        yield (), f"The document is not JSON: {error}."
-    faults: list[tuple[Location, str]] = []
-    checks = dict(_VERSIONS[dialect.name][0].keyword_validators)
-    checks["default"] = _until_too_slow(bounded_check(checks["default"]), faults)
-    checks["schema"] = type("Schema", (checks["schema"],), {"_collect_properties": _properties})
+    faults = _meta_schema_faults(root, dialect)
+
+    checks = dict(_VALIDATORS[dialect].keyword_validators)
+    checks["default"] = _giving_up_when_slow(bounded_check(checks["default"]), faults)
+    checks["schema"] = _extend(checks["schema"], _collect_properties=_declared_properties)
     if dialect != SWAGGER:
-        checks["schema"] = _sieved(checks["schema"], dialect)
-    for name in _LOCATING_CHECKS:
-        lead = "The default does not fit its schema: " if name == "default" else ""
-        checks[name] = _locating(checks[name], lead, faults)
+        checks["schema"] = _with_rust_first(checks["schema"], dialect)
+    for name in ("schema", "default", "operation", "parameters", "tags"):
+        checks[name] = _recording_places(checks[name], faults, is_of_defaults=name == "default")
+
     registry: Any = KeywordValidatorRegistry(checks)
     registry["schema"].visited_schema_ids = _Seen()
     registry["schema"].meta_checked_schema_ids = _Seen()
     registry["operation"].operation_ids_registry = _Seen()
-    top = _Path(_Document(root), (), root)
+    top = LibraryPath.at_root(root)
     # The library leaves out Swagger's `definitions`, unless an operation reaches them.
     if dialect == SWAGGER and "definitions" in top:
         registry["schema"].meta_checked_schema_ids = _Everything()
         list(registry["schemas"](top / "definitions"))
     list(registry["__root__"](top))
-    yield from faults
+    return faults
+
+
+def _meta_schema_faults(root: Json, dialect: Dialect) -> list[Fault]:
+    try:
+        errors = _errors(_meta_validator(dialect), root)
+    except ValueError as cause:
+        return [Fault((), f"The document is not JSON: {cause}.")]
+    faults = []
+    for error in errors:
+        faults += _root_causes(error)
+    return faults
+
+
+@cache
+def _meta_validator(dialect: Dialect) -> Any:
+    meta_schema = dict(_META_SCHEMAS[dialect])
+    return jsonschema_rs.validator_for(meta_schema, validate_formats=False, mask=_MASK)
 
 
 def _errors(validator: Any, value: Json) -> list[Any]:
     try:
         return list(validator.iter_errors(value))
     except ValueError:
-        # jsonschema-rs takes no subclass of a number, and one that keeps its digits is one.
-        return list(validator.iter_errors(json.loads(json.dumps(value))))
+        return list(validator.iter_errors(plain(value)))
 
 
-@cache
-def _meta_validator(dialect: Dialect) -> Any:
-    # With a mask, messages leave out the offending value, which can be megabytes long.
-    meta_schema = dict(_VERSIONS[dialect.name][1])
-    return jsonschema_rs.validator_for(meta_schema, validate_formats=False, mask="The value")
-
-
-def _root_causes(error: Any) -> Iterator[tuple[Location, str]]:
+def _root_causes(error: Any) -> list[Fault]:
     """Of the ways in which a value fails a `oneOf`, those of the branch that it came closest to."""
-    branches = [branch for branch in getattr(error.kind, "context", None) or () if branch]
-    meant = [b for b in branches if not any('"$ref" is a required' in e.message for e in b)]
-    if not meant:
-        yield tuple(error.instance_path), f"{error.message}."
-        return
-    closest = min(meant, key=lambda b: (len(b), -max(len(each.instance_path) for each in b)))
-    for cause in closest:
-        yield from _root_causes(cause)
+    branches = []
+    for branch in getattr(error.kind, "context", None) or ():
+        # Nearly everything in a spec may also be a reference, which is seldom what was meant.
+        is_for_a_reference = any('"$ref" is a required' in cause.message for cause in branch)
+        if branch and not is_for_a_reference:
+            branches.append(branch)
+    if not branches:
+        return [Fault(tuple(error.instance_path), f"{error.message}.")]
+
+    faults = []
+    for cause in min(branches, key=_distance):
+        faults += _root_causes(cause)
+    return faults
 
 
-def _sieved(check: Any, dialect: Dialect) -> Any:
-    """The same check of a schema's keywords, which Python makes only where Rust finds a fault."""
+def _distance(branch: list[Any]) -> tuple[int, int]:
+    """A branch is close if it has few errors, and those lie deep within the value."""
+    return len(branch), -max(len(cause.instance_path) for cause in branch)
 
-    def validate(self: Any, schema: "_Path", value: Json) -> Any:
+
+def _extend(check: _Check, **methods: Any) -> _Check:
+    """A subclass of a check, with some methods replaced."""
+    return type(check.__name__, (check,), methods)
+
+
+def _with_rust_first(check: _Check, dialect: Dialect) -> _Check:
+    """Check a schema's keywords with jsonschema-rs, and in Python only if that finds a fault."""
+
+    def validate_schema_meta(self: Any, schema: LibraryPath, value: Json) -> Any:
         try:
-            kind = _schema_class(self, schema, value, dialect)
-            errors = _errors(_sieve_for(kind), value)
+            python_validator = _python_validator_for(self, schema, value, dialect)
+            errors = _errors(_rust_twin_of(python_validator), value)
         except ValueError:
             return check._validate_schema_meta(self, schema, value)
         if not errors:
@@ -118,82 +143,58 @@ def _sieved(check: Any, dialect: Dialect) -> Any:
                 return OpenAPIValidationError(f"{error.message} at {where}")
         return None
 
-    return type(check.__name__, (check,), {"_validate_schema_meta": validate})
+    return _extend(check, _validate_schema_meta=validate_schema_meta)
 
 
-def _schema_class(check: Any, schema: "_Path", value: Json, dialect: Dialect) -> Any:
-    """jsonschema's validator for a schema's dialect. Raises ValueError for an unknown one."""
+def _python_validator_for(check: Any, schema: LibraryPath, value: Json, dialect: Dialect) -> Any:
+    """jsonschema's class for a schema's draft. Raises ValueError if Rust has no such draft."""
     if dialect == OPENAPI_3_0:
         return OAS30Validator
-    kind = check._get_validator_class_for_dialect(check._get_schema_dialect_id(schema, value))
-    if kind is None or kind is Draft3Validator:
+    draft = check._get_schema_dialect_id(schema, value)
+    validator = check._get_validator_class_for_dialect(draft)
+    if validator is None or validator is Draft3Validator:
         raise ValueError
-    return kind
+    return validator
 
 
 @cache
-def _sieve_for(kind: Any) -> Any:
-    own = [(url, REGISTRY.contents(url)) for url in REGISTRY if "//spec.openapis.org/" in url]
+def _rust_twin_of(python_validator: Any) -> Any:
+    resources = [(url, REGISTRY.contents(url)) for url in REGISTRY if "//spec.openapis.org/" in url]
     return jsonschema_rs.validator_for(
-        dict(kind.META_SCHEMA),
+        dict(python_validator.META_SCHEMA),
         validate_formats=True,
-        registry=jsonschema_rs.Registry(own),
-        mask="The value",
+        registry=jsonschema_rs.Registry(resources),
+        mask=_MASK,
     )
 
 
-def _locating(check: Any, lead: str, faults: list[tuple[Location, str]]) -> Any:
-    """A check that records its errors with their place, since the library gives none."""
+def _recording_places(check: _Check, faults: list[Fault], is_of_defaults: bool) -> _Check:
+    """Add a check's errors to `faults` with their place, since the library gives none."""
 
     def call(self: Any, *arguments: Any, **options: Any) -> tuple[()]:
-        for path in arguments:
-            if type(path) is _Path:
-                break
         try:
             for error in check.__call__(self, *arguments, **options):
                 # Patterns are ECMAScript's, and Python's `re` rejects valid ones such as \p{L}.
-                if error.validator_value != "regex":
-                    faults.append((path.location, lead + _wording(error)))
-                    if lead:
-                        break
+                if error.validator_value == "regex":
+                    continue
+                message = _wording(error)
+                if is_of_defaults:
+                    message = f"The default does not fit its schema: {message}"
+                faults.append(Fault(_location_among(arguments), message))
         except Exception:
             # The library raises on values of the wrong type, which the meta-schema has reported,
             # and on a default whose `allOf` leads back to itself, which is legal.
             pass
         return ()
 
-    return type(check.__name__, (check,), {"__call__": call})
+    return _extend(check, __call__=call)
 
 
-def _until_too_slow(check: Any, faults: list[tuple[Location, str]]) -> Any:
-    """A check that reports once that its time is up, and then passes over the other defaults."""
-    has_given_up = False
-
-    def call(self: Any, schema: "_Path", value: Json) -> Iterator[Any]:
-        nonlocal has_given_up
-        try:
-            yield from () if has_given_up else check.__call__(self, schema, value)
-        except TooIntricate:
-            faults.append((schema.location, TOO_INTRICATE))
-        except TimeoutError:
-            has_given_up = True
-            faults.append((schema.location, OUT_OF_TIME))
-
-    return type(check.__name__, (check,), {"__call__": call})
-
-
-def _properties(_: Any, schema: "_Path") -> set[str]:
-    """The names that a schema's parts declare. The library's own walks shared parts again."""
-    names: set[str] = set()
-    seen, pending = set(), [schema]
-    while pending:
-        part = pending.pop()
-        if id(part.value) not in seen:
-            seen.add(id(part.value))
-            names.update((part / "properties").keys())
-            pending += (each for key in ("allOf", "anyOf", "oneOf") for each in part / key)
-            pending += (part / key for key in ("items", "not") if key in part)
-    return names
+def _location_among(arguments: tuple[Any, ...]) -> Location:
+    for argument in arguments:
+        if isinstance(argument, LibraryPath):
+            return argument.location
+    return ()
 
 
 def _wording(error: Any) -> str:
@@ -201,8 +202,46 @@ def _wording(error: Any) -> str:
     if message.startswith("Required list"):
         return "`required` names a property that no part of the `allOf` has."
     if isinstance(error.instance, dict | list):
-        message = message.replace(repr(error.instance), "The value")
+        message = message.replace(repr(error.instance), _MASK)
     return f"{message}."
+
+
+def _giving_up_when_slow(check: _Check, faults: list[Fault]) -> _Check:
+    """Report once that the time for defaults is up, and then pass over the others."""
+    has_given_up = False
+
+    def call(self: Any, schema: LibraryPath, value: Json) -> Iterator[Any]:
+        nonlocal has_given_up
+        if has_given_up:
+            return
+        try:
+            yield from check.__call__(self, schema, value)
+        except TooIntricate:
+            faults.append(Fault(schema.location, TOO_INTRICATE))
+        except TimeoutError:
+            has_given_up = True
+            faults.append(Fault(schema.location, OUT_OF_TIME))
+
+    return _extend(check, __call__=call)
+
+
+def _declared_properties(_: Any, schema: LibraryPath) -> set[str]:
+    """The names that a schema's parts declare. The library's own walks shared parts again."""
+    names: set[str] = set()
+    seen = set()
+    pending = [schema]
+    while pending:
+        part = pending.pop()
+        if id(part.value) in seen:
+            continue
+        seen.add(id(part.value))
+        names.update((part / "properties").keys())
+        for keyword in ("allOf", "anyOf", "oneOf"):
+            pending += part / keyword
+        for keyword in ("items", "not"):
+            if keyword in part:
+                pending.append(part / keyword)
+    return names
 
 
 class _Seen(set[Any]):
@@ -216,65 +255,3 @@ class _Everything:
 
     def __contains__(self, item: object) -> bool:
         return True
-
-
-class _Document:
-    def __init__(self, root: Json) -> None:
-        self.root = root
-        self.targets: dict[str, tuple[Location, Json]] = {}
-        # A registry with no way to retrieve refuses every other document.
-        self.resolver = Registry().resolver_with_root(DRAFT4.create_resource(root))
-
-    def follow(self, location: Location, value: Json) -> tuple[Location, Json]:
-        for _ in range(MAX_REFERENCE_CHAIN):
-            if type(value) is not dict or type(ref := value.get("$ref")) is not str:
-                return location, value
-            if ref not in self.targets:
-                target = from_pointer(ref)
-                found = value_at(self.root, target) if ref.startswith("#/") else ABSENT
-                self.targets[ref] = target, ({} if found is ABSENT else found)
-            location, value = self.targets[ref]
-        return location, {}
-
-
-class _Path:
-    """As much of jsonschema-path's SchemaPath as the library's checks use."""
-
-    __slots__ = ("document", "location", "value")
-
-    def __init__(self, document: _Document, location: Location, value: Json) -> None:
-        if type(value) is dict and "$ref" in value:
-            location, value = document.follow(location, value)
-        self.document, self.location, self.value = document, location, value
-
-    def __contains__(self, key: str) -> bool:
-        return type(self.value) is dict and key in self.value
-
-    def __truediv__(self, key: str) -> "_Path":
-        value = self.value.get(key) if type(self.value) is dict else None
-        return _Path(self.document, (*self.location, key), value)
-
-    def __getitem__(self, key: str) -> Json:
-        return self.value[key]
-
-    def __iter__(self) -> Iterator["_Path"]:
-        for index, item in enumerate(self.value if type(self.value) is list else ()):
-            yield _Path(self.document, (*self.location, index), item)
-
-    def keys(self) -> list[str]:
-        return list(self.value) if type(self.value) is dict else []
-
-    def items(self) -> list[tuple[str, "_Path"]]:
-        return [(key, self / key) for key in self.keys()]
-
-    def read_value(self) -> Json:
-        return self.value
-
-    def read_str(self, default: str = "") -> str:
-        return self.value if isinstance(self.value, str) else default
-
-    def resolve(self) -> Any:
-        return nullcontext(SimpleNamespace(contents=self.value, resolver=self.document.resolver))
-
-    def _clone_with_parts(self, parts: tuple[()]) -> "_Path":
-        return _Path(self.document, (), self.document.root)

@@ -52,7 +52,7 @@ class Schema(NamedTuple):
     additional_items: "Schema | None" = None
 
     def walk(self, with_keywords: bool = True) -> Iterator["Schema"]:
-        """This schema and those written inside it."""
+        """This schema and those inside it. `with_keywords` adds those by pattern or position."""
         pending = [self]
         while pending:
             schema = pending.pop()
@@ -67,7 +67,8 @@ class Schema(NamedTuple):
                 pending.append(schema.additional)
             if with_keywords and (schema.by_pattern or schema.by_position):
                 pending += (*schema.by_pattern.values(), *schema.by_position)
-                pending += filter(None, [schema.additional_items])
+                if schema.additional_items:
+                    pending.append(schema.additional_items)
 
 
 class Parameter(NamedTuple):
@@ -134,7 +135,9 @@ class Operation(NamedTuple):
     @property
     def label(self) -> str:
         """Such as "GET /pets". It is unique within a spec."""
-        return f"{self.method} {'webhook ' * self.is_webhook}{self.path}"
+        if self.is_webhook:
+            return f"{self.method} webhook {self.path}"
+        return f"{self.method} {self.path}"
 
     def slots(self) -> Iterator[Slot]:
         """Every schema that the operation sends or receives, each under a part of its own."""
@@ -147,9 +150,13 @@ class Operation(NamedTuple):
 
 
 def _slots_of(body: Body, part: str, direction: Direction) -> Iterator[Slot]:
-    # In Swagger all media types share one schema. JSON goes unnamed, so both dialects agree on it.
-    for media_type, schema in {id(each[1]): each for each in body.content.items()}.values():
-        is_named = media_type != "application/json" and media_type in schema.location
-        yield Slot(f"{part} as {media_type}" if is_named else part, direction, schema)
+    # In Swagger all media types share one schema, which gets one slot.
+    distinct = {id(schema): (media_type, schema) for media_type, schema in body.content.items()}
+    for media_type, schema in distinct.values():
+        # JSON goes unnamed, so that its slot is the same in Swagger and OpenAPI 3.
+        if media_type != "application/json" and media_type in schema.location:
+            yield Slot(f"{part} as {media_type}", direction, schema)
+        else:
+            yield Slot(part, direction, schema)
     for name, header in body.headers.items():
         yield Slot(f"{part} header {name}", direction, header.schema)

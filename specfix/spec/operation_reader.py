@@ -1,39 +1,33 @@
-"""Swagger 2.0 and OpenAPI 3 paths to Operations, which take OpenAPI 3's shape."""
+"""Reads the paths, webhooks and callbacks of a document into `Operation`s."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from specfix.document import (
-    ABSENT,
-    Json,
-    Location,
-    from_pointer,
-    list_at,
-    mapping_at,
-    same,
-    text_at,
-    value_at,
-)
-from specfix.document.limits import MAX_REFERENCE_CHAIN
+from specfix.document import Json, Location, list_at, mapping_at, same, text_at
 from specfix.spec.dialects import SWAGGER, Dialect
-from specfix.spec.model import Body, Operation, Parameter, Schema
+from specfix.spec.message_reader import MessageReader
+from specfix.spec.model import Body, Operation, Parameter
+from specfix.spec.references import Follower, Target, look_up, reference_in
 from specfix.spec.schema_reader import SchemaReader
 
+_JSON = "application/json"
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _PATH_KEYS = {*_METHODS, "parameters"}
-_INHERITED = ("swagger", "openapi", "security", "consumes", "produces")
+_INHERITED_FROM_ROOT = ("swagger", "openapi", "security", "consumes", "produces")
 _IN_BODY = ("body ", "formData ")
 _OPERATION_KEYS = {
-    *("operationId", "deprecated", "parameters", "requestBody", "responses", "security"),
-    *("consumes", "produces"),
+    "operationId",
+    "deprecated",
+    "parameters",
+    "requestBody",
+    "responses",
+    "security",
+    "consumes",
+    "produces",
 }
-_PARAMETER_KEYS = {"name", "in", "required", "deprecated", "description", "schema"}
-_SERIALISATION_KEYS = {"collectionFormat", "allowEmptyValue", "style", "explode"}
-_BODY_KEYS = {"name", "in", "required", "description", "schema", "content", "headers"}
-_STYLES = {"ssv": "spaceDelimited", "pipes": "pipeDelimited", "tsv": "tabDelimited"}
 
-_Declared = dict[str, tuple[Location, Json]]
-"""Raw parameters, by place and name."""
+_RawParameters: TypeAlias = dict[str, Target]
+"""By place and name, such as "query limit"."""
 
 
 class _PathItem(NamedTuple):
@@ -41,7 +35,7 @@ class _PathItem(NamedTuple):
 
     path: str
     is_webhook: bool
-    parameters: _Declared
+    parameters: _RawParameters
     keywords: dict[str, Json]
 
 
@@ -50,241 +44,206 @@ class OperationReader:
 
     def __init__(self, root: Json, dialect: Dialect, schemas: SchemaReader) -> None:
         self._root = root
-        self._is_swagger = dialect == SWAGGER
-        self._schemas = schemas
-        self._parameters: dict[tuple[Location, str], Parameter] = {}
-        self._references: dict[str, tuple[Location, Json]] = {}
-        self._shared_parameters: dict[str, tuple[str, tuple[Location, Json]]] = {}
+        self._dialect = dialect
+        self._follower = Follower(root)
+        self._messages = MessageReader(dialect, schemas, self._follower)
+        self._shared_parameters: dict[str, tuple[str, Target]] = {}
         self._reused: dict[Location, list[Operation]] = {}
-        self.followed: set[Location] = set()
+
+    @property
+    def followed(self) -> set[Location]:
         """The shared parameters, bodies and responses that operations have referred to."""
+        return {target.location for target in self._follower.targets.values() if target}
+
+    def follow(self, location: Location, raw: Json) -> Target:
+        """The object that `raw` is or refers to, and where that is."""
+        return self._follower.follow(location, raw)
 
     def reuse(self, other: "OperationReader", operations: Iterable[Operation]) -> None:
         """Take the operations of another document, for each path that is written just as there."""
-        shared = [*((key,) for key in _INHERITED), *other.followed]
-        held = [(value_at(self._root, at), value_at(other._root, at), at) for at in shared]
-        # Only a path that has changed too can refer to a parameter that is new.
-        is_alike = (
-            same(a, b) or (a is ABSENT and at[-2:-1] == ("parameters",)) for a, b, at in held
-        )
-        if not all(is_alike):
+        if not self._shares_the_same_with(other):
             return
         by_path: dict[str, list[Operation]] = {}
-        for each in (each for each in operations if not each.is_webhook):
-            by_path.setdefault(each.path, []).append(each)
-        ours, theirs = mapping_at(self._root, "paths"), mapping_at(other._root, "paths")
-        self._reused = {("paths", p): o for p, o in by_path.items() if same(ours.get(p), theirs[p])}
+        for operation in operations:
+            if not operation.is_webhook:
+                by_path.setdefault(operation.path, []).append(operation)
+        own_paths = mapping_at(self._root, "paths")
+        other_paths = mapping_at(other._root, "paths")
+        for path, of_path in by_path.items():
+            if same(own_paths.get(path), other_paths[path]):
+                self._reused["paths", path] = of_path
+
+    def _shares_the_same_with(self, other: "OperationReader") -> bool:
+        """Whether all that the other's operations take from outside their paths is alike here."""
+        own_root = mapping_at(self._root)
+        other_root = mapping_at(other._root)
+        for key in _INHERITED_FROM_ROOT:
+            if not same(own_root.get(key), other_root.get(key)):
+                return False
+        for ref, theirs in other._follower.targets.items():
+            ours = look_up(self._root, ref)
+            if ours is None and (theirs is None or theirs.location[-2:-1] == ("parameters",)):
+                # Only a path that differs too can refer to a parameter that one document lacks.
+                continue
+            if ours is None or theirs is None or not same(ours.value, theirs.value):
+                return False
+        return True
 
     def operations(self) -> Iterator[Operation]:
         """Those of `paths`, and then those of `webhooks`."""
         for section in ("paths", "webhooks"):
             for path, raw in mapping_at(self._root, section).items():
-                known = self._reused.get((section, path))
-                yield from known or self._of_path((section, path), raw, path, section == "webhooks")
+                location = (section, path)
+                if location in self._reused:
+                    yield from self._reused[location]
+                else:
+                    yield from self._of_path(location, raw, path, is_webhook=section == "webhooks")
 
     def other_operations(self, operations: Iterable[Operation]) -> Iterator[Operation]:
         """The callbacks of some operations, `x-webhooks`, and those that are only components."""
         yield from self._of_section("x-webhooks")
         yield from self._of_section("components", "pathItems")
         yield from self._callbacks("", ("components",), mapping_at(self._root, "components"))
-        for each in operations:
-            yield from self._callbacks(f"{each.id or each.label} ", each.location, each.keywords)
+        for operation in operations:
+            prefix = f"{operation.id or operation.label} "
+            yield from self._callbacks(prefix, operation.location, operation.keywords)
 
     def calls_back(self, operations: Iterable[Operation]) -> Iterator[Operation]:
         """`x-webhooks`, and some operations' callbacks, which are named by their labels."""
         yield from self._of_section("x-webhooks")
-        for each in operations:
-            for callback in self._callbacks("", each.location, each.keywords):
-                keywords = {**callback.keywords, "address": callback.location[-2]}
-                yield callback._replace(path=f"{callback.path} of {each.label}", keywords=keywords)
+        for operation in operations:
+            for callback in self._callbacks("", operation.location, operation.keywords):
+                yield callback._replace(
+                    path=f"{callback.path} of {operation.label}",
+                    keywords={**callback.keywords, "address": callback.location[-2]},
+                )
+
+    def shared_parts(self) -> Iterator[tuple[str, Body | Parameter]]:
+        """The bodies, responses, parameters and headers that operations can refer to, by name."""
+        home = () if self._dialect == SWAGGER else ("components",)
+        for section in ("requestBodies", "responses", "parameters", "headers"):
+            for name, raw in mapping_at(self._root, *home, section).items():
+                if not isinstance(raw, dict) or "$ref" in raw:
+                    continue
+                location = (*home, section, name)
+                if section in ("requestBodies", "responses") or raw.get("in") == "body":
+                    yield name, self._messages.body(location, raw, [_JSON])
+                elif section == "headers":
+                    yield name, self._messages.parameter(location, raw, header_name=name)
+                else:
+                    yield name, self._messages.parameter(location, raw)
 
     def _of_section(self, *section: str) -> Iterator[Operation]:
         for name, raw in mapping_at(self._root, *section).items():
             yield from self._of_path((*section, name), raw, name, is_webhook=True)
 
     def _callbacks(
-        self, prefix: str, at: Location, holder: Mapping[str, Json]
+        self, prefix: str, holder_location: Location, holder: Mapping[str, Json]
     ) -> Iterator[Operation]:
-        for name, raw in mapping_at(holder["callbacks"]).items() if "callbacks" in holder else ():
-            location, callback = self.follow((*at, "callbacks", name), raw)
+        for name, raw in mapping_at(holder.get("callbacks")).items():
+            location, callback = self.follow((*holder_location, "callbacks", name), raw)
             for address, item in callback.items():
-                path = prefix + (name if len(callback) == 1 else f"{name} {address}")
+                path = prefix + name
+                if len(callback) > 1:
+                    path += f" {address}"
                 yield from self._of_path((*location, address), item, path, is_webhook=True)
 
-    def shared_parts(self) -> Iterator[tuple[str, Body | Parameter]]:
-        """The bodies, responses, parameters and headers that operations can refer to, by name."""
-        home = () if self._is_swagger else ("components",)
-        for section in ("requestBodies", "responses", "parameters", "headers"):
-            for name, raw in mapping_at(self._root, *home, section).items():
-                location = (*home, section, name)
-                if not isinstance(raw, dict) or "$ref" in raw:
-                    continue
-                if section in ("requestBodies", "responses") or raw.get("in") == "body":
-                    yield name, self._read_body(location, raw, ["application/json"])
-                else:
-                    yield name, self._parameter(location, raw, name * (section == "headers"))
-
-    def _of_path(self, at: Location, raw: Json, path: str, is_webhook: bool) -> Iterator[Operation]:
-        location, item = self.follow(at, raw)
-        declared = self._declared(location, item)
+    def _of_path(
+        self, written_location: Location, raw: Json, path: str, is_webhook: bool
+    ) -> Iterator[Operation]:
+        if path.startswith("x-"):
+            return
+        target_location, item = self.follow(written_location, raw)
+        parameters = self._raw_parameters(target_location, item)
         # Unlike other objects, a path item may have keys of its own beside its `$ref`.
-        own = {k: v for k, v in mapping_at(raw).items() if k != "$ref"} if location != at else {}
-        if own:
-            item, declared = item | own, declared | self._declared(at, own)
-        shared = {f"{key} of the path": item[key] for key in item if key not in _PATH_KEYS}
-        owner = _PathItem(path, is_webhook, declared, shared)
+        siblings = {}
+        if reference_in(raw) is not None:
+            siblings = {key: value for key, value in raw.items() if key != "$ref"}
+            item = item | siblings
+            parameters |= self._raw_parameters(written_location, siblings)
+
+        keywords = {f"{key} of the path": item[key] for key in item if key not in _PATH_KEYS}
+        path_item = _PathItem(path, is_webhook, parameters, keywords)
         for method in _METHODS:
-            if isinstance(item.get(method), dict) and not path.startswith("x-"):
-                yield self._operation(
-                    (*(at if method in own else location), method), item[method], owner
-                )
+            if isinstance(item.get(method), dict):
+                location = written_location if method in siblings else target_location
+                yield self._operation((*location, method), item[method], path_item)
 
-    def follow(self, location: Location, raw: Json) -> tuple[Location, dict[str, Json]]:
-        """The object that `raw` is or refers to, and where that is."""
-        for _ in range(MAX_REFERENCE_CHAIN):
-            if not isinstance(raw, dict):
-                return location, {}
-            ref = raw.get("$ref")
-            if not isinstance(ref, str) or not ref.startswith("#/"):
-                return location, raw
-            if ref not in self._references:
-                target = from_pointer(ref)
-                self._references[ref] = target, value_at(self._root, target)
-                self.followed.add(target)
-            location, raw = self._references[ref]
-        return location, {}
+    def _raw_parameters(self, location: Location, holder: Json) -> _RawParameters:
+        parameters = {}
+        for index, written in enumerate(list_at(holder, "parameters")):
+            ref = reference_in(written)
+            if ref is not None and ref in self._shared_parameters:
+                key, parameter = self._shared_parameters[ref]
+            else:
+                parameter = self.follow((*location, "parameters", index), written)
+                key = _key_of(parameter.value)
+                if ref is not None:
+                    self._shared_parameters[ref] = key, parameter
+            parameters[key] = parameter
+        return parameters
 
-    def _declared(self, location: Location, owner: Json) -> _Declared:
-        declared = {}
-        for index, each in enumerate(list_at(owner, "parameters")):
-            ref = each.get("$ref") if type(each) is dict else None
-            entry = self._shared_parameters.get(ref) if type(ref) is str else None
-            if entry is None:
-                at, raw = self.follow((*location, "parameters", index), each)
-                place, name = str(raw.get("in")), str(raw.get("name"))
-                entry = f"{place} {name.lower() if place == 'header' else name}", (at, raw)
-                if type(ref) is str:
-                    self._shared_parameters[ref] = entry
-            declared[entry[0]] = entry[1]
-        return declared
+    def _operation(self, location: Location, raw: Json, path_item: _PathItem) -> Operation:
+        parameters = {}
+        in_body = {}
+        for key, parameter in (path_item.parameters | self._raw_parameters(location, raw)).items():
+            if key.startswith(_IN_BODY):
+                in_body[key] = parameter
+            else:
+                parameters[key] = self._messages.parameter(parameter.location, parameter.value)
 
-    def _operation(self, location: Location, raw: Json, owner: _PathItem) -> Operation:
-        declared = owner.parameters | self._declared(location, raw)
-        in_body = {key: declared.pop(key) for key in list(declared) if key.startswith(_IN_BODY)}
+        responses = {}
         produces = self._media_types(raw, "produces")
-        responses = {
-            status: self._read_body(*self.follow((*location, "responses", status), each), produces)
-            for status, each in mapping_at(raw, "responses").items()
-            if not status.startswith("x-")
-        }
+        for status, written in mapping_at(raw, "responses").items():
+            if not status.startswith("x-"):
+                response = self.follow((*location, "responses", status), written)
+                responses[status] = self._messages.body(response.location, response.value, produces)
+
+        keywords = {key: value for key, value in raw.items() if key not in _OPERATION_KEYS}
         return Operation(
             location,
             method=str(location[-1]).upper(),
-            path=owner.path,
-            is_webhook=owner.is_webhook,
+            path=path_item.path,
+            is_webhook=path_item.is_webhook,
             tags=tuple(map(str, list_at(raw, "tags"))),
             id=text_at(raw, "operationId"),
             deprecated=raw.get("deprecated") is True,
-            parameters={key: self._parameter(*found) for key, found in declared.items()},
-            body=self._body(location, raw, in_body),
+            parameters=parameters,
+            body=self._request_body(location, raw, in_body),
             responses=responses,
-            security=list_at(raw if "security" in raw else self._root, "security"),
-            keywords=owner.keywords | {key: raw[key] for key in raw if key not in _OPERATION_KEYS},
+            security=self._inherited_list(raw, "security"),
+            keywords=path_item.keywords | keywords,
         )
+
+    def _inherited_list(self, operation: Json, key: str) -> list[Json]:
+        """An operation's own list, even an empty one, takes the place of the document's."""
+        if key in operation:
+            return list_at(operation, key)
+        return list_at(self._root, key)
 
     def _media_types(self, operation: Json, key: str) -> list[str]:
-        declared = list_at(operation if key in operation else self._root, key)
-        return list(map(str, declared)) or ["application/json"]
+        return list(map(str, self._inherited_list(operation, key))) or [_JSON]
 
-    def _body(self, location: Location, raw: Json, declared: _Declared) -> Body | None:
+    def _request_body(self, location: Location, raw: Json, in_body: _RawParameters) -> Body | None:
         if "requestBody" in raw:
-            return self._read_body(*self.follow((*location, "requestBody"), raw["requestBody"]), [])
-        form = {}
-        for key, found in declared.items():
+            body = self.follow((*location, "requestBody"), raw["requestBody"])
+            return self._messages.body(body.location, body.value, [])
+        if not in_body:
+            return None
+
+        consumes = self._media_types(raw, "consumes")
+        fields = {}
+        for key, parameter in in_body.items():
             place, _, name = key.partition(" ")
             if place == "body":
-                return self._read_body(*found, self._media_types(raw, "consumes"))
-            form[name] = self._parameter(*found)
-        if not form:
-            return None
-        schema = Schema(
-            (*location, "parameters"),
-            types=("object",),
-            properties={n: p.schema._replace(description=p.description) for n, p in form.items()},
-            required=tuple(name for name, field in form.items() if field.required),
-        )
-        content = dict.fromkeys(self._media_types(raw, "consumes"), schema)
-        return Body(schema.location, bool(schema.required), "", content, {}, {}, form)
+                return self._messages.body(parameter.location, parameter.value, consumes)
+            fields[name] = self._messages.parameter(parameter.location, parameter.value)
+        return self._messages.form((*location, "parameters"), fields, consumes)
 
-    def _read_body(self, location: Location, raw: Json, media_types: list[str]) -> Body:
-        content = {}
-        if "schema" in raw:
-            schema = self._schemas.read(raw["schema"], (*location, "schema"))
-            content = dict.fromkeys(media_types, schema)
-        if raw.keys() <= {"description", "schema"}:
-            return Body(location, False, text_at(raw.get("description")), content, {}, {})
-        keywords = {key: value for key, value in raw.items() if key not in _BODY_KEYS}
-        for media_type, entry in mapping_at(raw.get("content")).items():
-            at = (*location, "content", media_type, "schema")
-            content[media_type] = self._schemas.read(value_at(entry, ("schema",)), at)
-            for key, value in mapping_at(entry).items():
-                if key != "schema":
-                    keywords[f"{key} of {media_type}"] = value
-        headers = {
-            name.lower(): self._parameter(*self.follow((*location, "headers", name), header), name)
-            for name, header in mapping_at(raw.get("headers")).items()
-        }
-        required, description = raw.get("required") is True, text_at(raw, "description")
-        return Body(location, required, description, content, headers, keywords)
 
-    def _parameter(self, location: Location, raw: Json, header_name: str = "") -> Parameter:
-        """A response's header does not hold its own name, so that is given."""
-        if known := self._parameters.get((location, header_name)):
-            return known
-        keywords = {key: value for key, value in raw.items() if key not in _PARAMETER_KEYS}
-        if self._is_swagger:
-            own = {
-                key: keywords.pop(key)
-                for key in list(keywords)
-                if key not in _SERIALISATION_KEYS and not key.startswith("x-")
-            }
-            schema = self._schemas.read(own, location)
-        else:
-            schema = self._schemas.read(raw.get("schema"), (*location, "schema"))
-        place = "header" if header_name else text_at(raw, "in")
-        style, explode = self._settle_style(keywords, place, schema)
-        parameter = self._parameters[location, header_name] = Parameter(
-            location,
-            name=header_name or text_at(raw, "name"),
-            place=place,
-            style=style,
-            explode=explode,
-            required=raw.get("required") is True,
-            deprecated=raw.get("deprecated") is True,
-            description=text_at(raw, "description"),
-            schema=schema,
-            keywords=keywords,
-            content=self._content_of(location, raw),
-        )
-        return parameter
-
-    def _content_of(self, location: Location, raw: Json) -> Schema | None:
-        for media_type in mapping_at(raw.get("content")):
-            at = ("content", media_type, "schema")
-            return self._schemas.read(value_at(raw, at), (*location, *at))
-        return None
-
-    def _settle_style(
-        self, keywords: dict[str, Json], place: str, schema: Schema
-    ) -> tuple[str, bool]:
-        """`style` and `explode`. In `keywords` they stay only where they are not the default."""
-        usual = "form" if place in ("query", "cookie", "formData") else "simple"
-        if self._is_swagger and schema.types == ("array",):
-            separator = str(keywords.pop("collectionFormat", "csv"))
-            keywords.update(style=_STYLES.get(separator, usual), explode=separator == "multi")
-        style = str(keywords.get("style", usual))
-        if keywords.get("explode") == (style == "form"):
-            del keywords["explode"]
-        if keywords.get("style") == usual:
-            del keywords["style"]
-        return style, bool(keywords.get("explode", style == "form"))
+def _key_of(parameter: Json) -> str:
+    place = str(parameter.get("in"))
+    name = str(parameter.get("name"))
+    if place == "header":
+        name = name.lower()
+    return f"{place} {name}"

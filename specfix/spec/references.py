@@ -30,9 +30,14 @@ def reference_in(node: Json) -> str | None:
     return None
 
 
+def pointer_to(location: Location) -> str:
+    """A place in the same document, as a `$ref` spells it."""
+    return "#" + quote(to_pointer(location), safe="/~")
+
+
 def reference_to(location: Location) -> dict[str, Json]:
     """An object that refers to a place in the same document."""
-    return {"$ref": "#" + quote(to_pointer(location), safe="/~")}
+    return {"$ref": pointer_to(location)}
 
 
 def look_up(root: Json, ref: str | None) -> Target | None:
@@ -68,8 +73,10 @@ class Follower:
         return self.targets[ref]
 
     def follow(self, location: Location, node: Json) -> Target:
-        """The end of a chain of references. A broken or endless one ends in an empty object."""
+        """The object at the end of a chain of references, or an empty one if there is none."""
         for _ in range(MAX_REFERENCE_CHAIN):
+            if not isinstance(node, dict):
+                break
             if reference_in(node) is None:
                 return Target(location, node)
             target = self.step(node)

@@ -1,186 +1,217 @@
-"""A raw schema to a Schema, with each dialect's spellings brought to one."""
+"""Reads a raw schema into a `Schema`, which is what models are made from."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 from specfix.document import ABSENT, Json, Location, from_pointer, list_at, mapping_at, text_at
 from specfix.spec.dialects import Dialect
+from specfix.spec.keywords import NULL_FLAGS, respell
 from specfix.spec.media import kind_of
 from specfix.spec.model import Discriminator, Schema
 
-INT_OR_STRING = "int-or-string"
+_Fields: TypeAlias = dict[str, Any]
+"""The fields of the Schema that is being read."""
 
-_FLAGS = {
-    "nullable": "nullable",
-    "x-nullable": "nullable",
-    "readOnly": "read_only",
-    "writeOnly": "write_only",
-    "deprecated": "deprecated",
-}
+_FLAGS = {"readOnly": "read_only", "writeOnly": "write_only", "deprecated": "deprecated"}
 _COMPOSITIONS = {"allOf": "all_of", "oneOf": "one_of", "anyOf": "any_of"}
 _STRUCTURE = frozenset(
     {"properties", "required", "items", "additional", "enum", "discriminator"}
-    | {"all_of", "one_of", "any_of"}
+    | set(_COMPOSITIONS.values())
 )
-_WITH_SCHEMAS = frozenset({"patternProperties", "prefixItems", "items"})
-_EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
+_RARE_WITH_SCHEMAS = frozenset({"patternProperties", "prefixItems", "items"})
 
 
 class SchemaReader:
-    """Reads the schemas of one dialect."""
+    """Reads the schemas of one dialect. It never raises, since validation reports faults."""
 
     def __init__(self, dialect: Dialect) -> None:
-        self._home = dialect.schemas_at
+        self._dialect = dialect
         self._prefix = dialect.schemas_prefix
-        self._ref_has_siblings = not dialect.reference_hides_siblings
 
     def name_of(self, ref: str) -> str:
         """The name of the schema that `ref` leads to. For any other place, text with a `#`."""
-        if ref.startswith(self._prefix) and ref.count("/") == len(self._home) + 1:
-            name = ref[len(self._prefix) :]
-            return from_pointer(ref)[-1] if "~" in name or "%" in name else name
-        return ref if ref.startswith("#") else f"#!{ref}"
+        if not ref.startswith("#"):
+            return f"#!{ref}"
+        name = ref.removeprefix(self._prefix)
+        if name == ref or "/" in name:
+            return ref
+        if "~" in name or "%" in name:
+            return from_pointer(ref)[-1]
+        return name
 
     def read(self, raw: Json, location: Location) -> Schema:
-        """The Schema for the raw one at `location`. It never raises: validation reports faults."""
+        """The Schema for the raw one at `location`."""
+        if raw is False:
+            return Schema(location, keywords={"not": {}})
         if not isinstance(raw, dict):
-            return Schema(location, keywords={"not": {}} if raw is False else {})
-        facts: dict[str, Any] = {"location": location}
-        keywords: dict[str, Json] = {}
-        for key, value in raw.items():
-            if key in ("description", "format") and type(value) is str:
-                facts[key] = value
-            elif not self._read_keyword(facts, key, value, location):
-                keywords[key] = value
-        if keywords:
-            _settle_keywords(facts, keywords)
-            facts["keywords"] = keywords
-            if not _WITH_SCHEMAS.isdisjoint(keywords):
-                self._read_inner_schemas(facts, keywords, location)
-        if not _STRUCTURE.isdisjoint(facts):
-            self._settle_structure(facts, location)
-        if _is_raw_content(facts, keywords):
-            facts["format"] = "binary"
-        if facts.get("format") == INT_OR_STRING:
-            facts["types"] = ("integer", "string")
-        return Schema(**facts)
+            return Schema(location, keywords={})
 
-    def _read_keyword(self, facts: dict[str, Any], key: str, value: Json, at: Location) -> bool:
-        """Put a keyword among the facts, unless it is unknown or malformed."""
+        fields: _Fields = {"location": location}
+        others: dict[str, Json] = {}
+        for keyword, value in respell(raw).items():
+            if keyword in ("description", "format") and type(value) is str:
+                fields[keyword] = value
+            elif not self._read_keyword(fields, keyword, value, location):
+                others[keyword] = value
+
+        if others:
+            fields["keywords"] = others
+            if not _RARE_WITH_SCHEMAS.isdisjoint(others):
+                self._read_rare_schemas(fields, others, location)
+        if not _STRUCTURE.isdisjoint(fields):
+            self._simplify(fields, location)
+        if "contentMediaType" in others and _is_a_file(fields, others):
+            fields["format"] = "binary"
+        return Schema(**fields)
+
+    def _read_keyword(self, fields: _Fields, keyword: str, value: Json, parent: Location) -> bool:
+        """Set the fields that a keyword stands for. False if it is unknown or malformed."""
         kind = type(value)
-        if key == "type" and kind is str:
-            facts["types"] = (value,)
-            if value == "file":
-                facts.update(types=("string",), format="binary")
-        elif key == "$ref" and kind is str:
-            facts["ref"] = self.name_of(value)
-        elif key == "properties" and kind is dict:
-            facts[key] = {name: self.read(each, (*at, key, name)) for name, each in value.items()}
-        elif key == "items" and kind in (dict, bool):
-            facts[key] = self.read(value, (*at, key))
-        elif key == "required" and kind is list:
-            facts[key] = tuple(dict.fromkeys(name for name in value if isinstance(name, str)))
-        elif key == "additionalProperties" and kind in (dict, bool):
-            facts["additional"] = (
-                value if kind is bool else not value or self.read(value, (*at, key))
-            )
-        elif key in _FLAGS and kind is bool:
-            facts[_FLAGS[key]] = value or facts.get(_FLAGS[key], False)
-        elif key == "default":
-            facts[key] = value
-        elif key == "const" or (key == "enum" and kind is list and "enum" not in facts):
-            values = [value] if key == "const" else value
-            facts["enum"] = tuple(each for each in values if each is not None)
-            if None in values:
-                facts["nullable"] = True
-        elif key == "type" and kind is list:
-            names = {"null" if name is None else str(name) for name in value}
-            facts["types"] = tuple(sorted(names - {"null"} or names))
-            if "null" in names:
-                facts["nullable"] = True
-        elif key in _COMPOSITIONS and kind is list:
-            parts = (self.read(part, (*at, key, index)) for index, part in enumerate(value))
-            facts[_COMPOSITIONS[key]] = tuple(parts)
-        elif key == "discriminator" and (name := value if kind is str else _tag_of(value)):
-            mapping = {
-                tag: self.name_of(target) if "#" in target else target
-                for tag, target in mapping_at(value, "mapping").items()
-                if isinstance(target, str)
-            }
-            facts[key] = Discriminator(name, mapping)
+        if keyword == "type" and kind is str:
+            fields["types"] = (value,)
+        elif keyword == "$ref" and kind is str:
+            fields["ref"] = self.name_of(value)
+        elif keyword == "properties" and kind is dict:
+            fields["properties"] = self._read_named(value, (*parent, keyword))
+        elif keyword == "items" and kind in (dict, bool):
+            fields["items"] = self.read(value, (*parent, keyword))
+        elif keyword == "required" and kind is list:
+            names = [name for name in value if isinstance(name, str)]
+            fields["required"] = tuple(dict.fromkeys(names))
+        elif keyword in NULL_FLAGS and kind is bool:
+            if value:
+                fields["nullable"] = True
+        elif keyword in _FLAGS and kind is bool:
+            fields[_FLAGS[keyword]] = value
+        elif keyword == "default":
+            fields["default"] = value
+        elif keyword == "const":
+            _set_enum(fields, [value])
+        elif keyword == "enum" and kind is list and "enum" not in fields:
+            _set_enum(fields, value)
+        elif keyword == "type" and kind is list:
+            _set_types(fields, value)
+        elif keyword == "additionalProperties" and kind in (dict, bool):
+            fields["additional"] = self._read_additional(value, (*parent, keyword))
+        elif keyword in _COMPOSITIONS and kind is list:
+            fields[_COMPOSITIONS[keyword]] = self._read_listed(value, (*parent, keyword))
+        elif keyword == "discriminator" and _property_of(value):
+            fields["discriminator"] = self._read_discriminator(value)
         else:
             return False
         return True
 
-    def _read_inner_schemas(self, facts: dict[str, Any], raw: Json, at: Location) -> None:
+    def _read_named(self, raws: dict[str, Json], location: Location) -> dict[str, Schema]:
+        return {name: self.read(raw, (*location, name)) for name, raw in raws.items()}
+
+    def _read_listed(self, raws: list[Json], location: Location) -> tuple[Schema, ...]:
+        return tuple(self.read(raw, (*location, index)) for index, raw in enumerate(raws))
+
+    def _read_additional(self, raw: Json, location: Location) -> Schema | bool:
+        if isinstance(raw, bool):
+            return raw
+        if not raw:
+            return True
+        return self.read(raw, location)
+
+    def _read_discriminator(self, raw: Json) -> Discriminator:
+        mapping = {}
+        for tag, target in mapping_at(raw, "mapping").items():
+            if isinstance(target, str):
+                # A mapping may hold a reference, or just a name.
+                mapping[tag] = self.name_of(target) if "#" in target else target
+        return Discriminator(_property_of(raw), mapping)
+
+    def _read_rare_schemas(self, fields: _Fields, raw: Json, location: Location) -> None:
         patterns = mapping_at(raw, "patternProperties")
-        facts["by_pattern"] = {
-            key: self.read(each, (*at, "patternProperties", key)) for key, each in patterns.items()
-        }
-        key = "prefixItems" if "prefixItems" in raw else "items"
-        items = enumerate(list_at(raw, key))
-        facts["by_position"] = tuple(self.read(each, (*at, key, index)) for index, each in items)
+        fields["by_pattern"] = self._read_named(patterns, (*location, "patternProperties"))
+        # Older drafts list a tuple's schemas under `items`.
+        keyword = "prefixItems" if "prefixItems" in raw else "items"
+        fields["by_position"] = self._read_listed(list_at(raw, keyword), (*location, keyword))
         if "additionalItems" in raw:
-            facts["additional_items"] = self.read(raw["additionalItems"], (*at, "additionalItems"))
+            rest_location = (*location, "additionalItems")
+            fields["additional_items"] = self.read(raw["additionalItems"], rest_location)
 
-    def _settle_structure(self, facts: dict[str, Any], location: Location) -> None:
-        if "ref" in facts:
-            if self._ref_has_siblings:
-                facts["all_of"] = (Schema(location, facts.pop("ref")), *facts.get("all_of", ()))
+    def _simplify(self, fields: _Fields, location: Location) -> None:
+        """Bring the several ways to write one structure to the simplest."""
+        if "ref" in fields:
+            if self._dialect.reference_hides_siblings:
+                for name in _STRUCTURE:
+                    fields.pop(name, None)
             else:
-                for key in _STRUCTURE:
-                    facts.pop(key, None)
+                reference = Schema(location, fields.pop("ref"))
+                fields["all_of"] = (reference, *fields.get("all_of", ()))
             return
-        for key in ("one_of", "any_of"):
-            if key in facts:
-                _settle_choice(facts, key)
-        present = _STRUCTURE.intersection(facts)
-        if present in ({"all_of"}, {"one_of"}, {"any_of"}):
-            (key,) = present
-            if len(facts[key]) == 1:
-                _unwrap(facts, facts.pop(key)[0])
+
+        for name in ("one_of", "any_of"):
+            if name in fields:
+                _simplify_union(fields, name)
+        structure = _STRUCTURE.intersection(fields)
+        if len(structure) == 1:
+            (name,) = structure
+            if name in _COMPOSITIONS.values() and len(fields[name]) == 1:
+                _unwrap(fields, fields.pop(name)[0])
 
 
-def _is_raw_content(facts: dict[str, Any], keywords: dict[str, Json]) -> bool:
+def _set_enum(fields: _Fields, values: list[Json]) -> None:
+    fields["enum"] = tuple(value for value in values if value is not None)
+    if None in values:
+        fields["nullable"] = True
+
+
+def _set_types(fields: _Fields, written: list[Json]) -> None:
+    names = set(map(str, written))
+    if "null" in names:
+        fields["nullable"] = True
+        if len(names) > 1:
+            names.remove("null")
+    fields["types"] = tuple(sorted(names))
+
+
+def _property_of(discriminator: Json) -> str:
+    """Swagger's discriminator is just the property's name."""
+    return text_at(discriminator) or text_at(discriminator, "propertyName")
+
+
+def _is_a_file(fields: _Fields, keywords: dict[str, Json]) -> bool:
     """OpenAPI 3.1 spells a file as a string with a media type and no encoding."""
-    if "contentMediaType" not in keywords or "contentEncoding" in keywords or "format" in facts:
+    if "contentEncoding" in keywords or fields.get("format"):
         return False
-    is_string = facts.get("types") == ("string",)
+    is_string = fields.get("types") == ("string",)
     return is_string and kind_of(str(keywords["contentMediaType"])) == "bytes"
 
 
-def _tag_of(discriminator: Json) -> str:
-    return text_at(discriminator, "propertyName")
-
-
-def _settle_keywords(facts: dict[str, Any], keywords: dict[str, Json]) -> None:
-    if keywords.get("x-kubernetes-int-or-string") is True:
-        del keywords["x-kubernetes-int-or-string"]
-        facts["format"] = INT_OR_STRING
-    for exclusive, bound in _EXCLUSIVE_BOUNDS.items():
-        is_flag = isinstance(keywords.get(exclusive), bool)
-        if is_flag and keywords.pop(exclusive) and bound in keywords:
-            keywords[exclusive] = keywords.pop(bound)
-
-
-def _settle_choice(facts: dict[str, Any], key: str) -> None:
+def _simplify_union(fields: _Fields, name: str) -> None:
     """Read a null member as nullable, and members that are bare types as a list of types."""
-    members = tuple(each for each in facts[key] if each.types != ("null",) and each.enum != ())
-    if len(members) < len(facts[key]):
-        facts["nullable"] = True
-    facts[key] = members
-    bare = all(each.types and each == Schema(each.location, types=each.types) for each in members)
-    if members and bare:
-        facts["types"] = tuple(sorted({name for each in facts.pop(key) for name in each.types}))
+    members = []
+    for member in fields[name]:
+        if member.types == ("null",) or member.enum == ():
+            fields["nullable"] = True
+        else:
+            members.append(member)
+
+    if members and all(map(_is_a_bare_type, members)):
+        types: set[str] = set()
+        for member in members:
+            types.update(member.types)
+        fields["types"] = tuple(sorted(types))
+        del fields[name]
+    else:
+        fields[name] = tuple(members)
 
 
-def _unwrap(facts: dict[str, Any], inner: Schema) -> None:
+def _is_a_bare_type(schema: Schema) -> bool:
+    return bool(schema.types) and schema == Schema(schema.location, types=schema.types)
+
+
+def _unwrap(fields: _Fields, inner: Schema) -> None:
     """Stand for the only member of a composition. What the wrapper says comes first."""
-    for key, value in inner._asdict().items():
-        if key == "keywords":
-            facts[key] = {**value, **facts.get(key, {})}
-        elif key == "default":
-            facts[key] = value if facts.get(key, ABSENT) is ABSENT else facts[key]
-        elif key != "location" and not facts.get(key):
-            facts[key] = value
+    for name, value in inner._asdict().items():
+        if name == "keywords":
+            fields[name] = {**value, **fields.get(name, {})}
+        elif name == "default":
+            if fields.get(name, ABSENT) is ABSENT:
+                fields[name] = value
+        elif name != "location" and not fields.get(name):
+            fields[name] = value
     if inner.ref is None:
-        facts["location"] = inner.location
+        fields["location"] = inner.location

@@ -1,7 +1,8 @@
 """A limit on what operations share. Each reads a shared response or parameter for itself."""
 
-from specfix.document import Json, from_pointer, mapping_at, text_at, value_at
+from specfix.document import Json, list_at, mapping_at
 from specfix.errors import SpecfixError
+from specfix.spec.references import look_up, reference_in
 from specfix.spec.size import Quota, weight_of
 
 _MAX_SHARED_VALUES = 300_000
@@ -33,13 +34,15 @@ class _Sharing:
         """The values that the references within a part of an operation lead to."""
         if depth > _MAX_DEPTH:
             return 0
-        if ref := text_at(node, "$ref"):
+        ref = reference_in(node)
+        if ref:
             return self._weight_of(ref, depth)
-        children = node
         if isinstance(node, dict):
             children = [child for key, child in node.items() if key not in _NOT_FOLLOWED]
+        else:
+            children = list_at(node)
         weight = 0
-        for child in children if isinstance(children, list) else ():
+        for child in children:
             if isinstance(child, dict | list):
                 weight += self.weight_behind(child, depth + 1)
         return weight
@@ -48,6 +51,8 @@ class _Sharing:
         if ref not in self._weights:
             # Entered first, so that a reference that leads back here ends the search.
             self._weights[ref] = 0
-            target = value_at(self._root, from_pointer(ref)) if ref.startswith("#/") else None
-            self._weights[ref] = weight_of(target) + self.weight_behind(target, depth + 1)
+            target = look_up(self._root, ref)
+            if target:
+                behind = self.weight_behind(target.value, depth + 1)
+                self._weights[ref] = weight_of(target.value) + behind
         return self._weights[ref]

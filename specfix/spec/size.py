@@ -7,9 +7,10 @@ _SMALL = 20_000
 
 
 class Quota:
-    """An amount of work. It doubles for a document of 20,000 values, and grows with the square.
+    """A limit on work, which grows with the square of a document's size.
 
-    That lets a large document have work that grows with its size times its number of parts.
+    A tiny document gets `amount`, one of 20,000 values twice that, and one of 200,000 values about
+    a hundred times that.
     """
 
     def __init__(self, amount: int, root: Json) -> None:

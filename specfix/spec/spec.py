@@ -5,7 +5,6 @@ from copy import copy
 from functools import cached_property
 
 from specfix.document import (
-    ABSENT,
     Json,
     Location,
     from_pointer,
@@ -20,7 +19,7 @@ from specfix.spec.dialects import CRD, MERGED_CRDS, require_dialect
 from specfix.spec.kubernetes import kinds_of, with_go_semantics
 from specfix.spec.model import Operation, Schema
 from specfix.spec.operation_reader import OperationReader
-from specfix.spec.references import Follower
+from specfix.spec.references import Follower, look_up
 from specfix.spec.schema_reader import SchemaReader
 from specfix.spec.sdk import SDK_FACTS, kubernetes_class
 from specfix.spec.sharing import refuse_vast_sharing
@@ -45,11 +44,12 @@ class Spec:
         self.follower = Follower(root)
         self._reader = SchemaReader(self.dialect)
         self._schemas: dict[str, Schema | None] = {}
-        self._ends: dict[str, Schema] = {}
+        self._chain_ends: dict[str, Schema] = {}
         self.operation_reader = self.new_operation_reader()
 
     def __getitem__(self, name: str) -> Schema:
-        if (schema := self.find(name)) is None:
+        schema = self.find(name)
+        if schema is None:
             raise KeyError(name)
         return schema
 
@@ -64,7 +64,10 @@ class Spec:
         return self.locations[name][0] == BUILT_IN
 
     def around(self, location: Location) -> "Spec":
-        """The same spec, in the dialect of one place. A merged spec has CRDs beside OpenAPI."""
+        """The same spec, with the dialect that holds at a location.
+
+        That differs only in a merged spec, which has CRDs beside OpenAPI.
+        """
         if location[:1] != (MERGED_CRDS,):
             return self
         view = copy(self)
@@ -73,33 +76,40 @@ class Spec:
 
     def owner_of(self, ref: str) -> str | None:
         """The named schema that a written reference leads to, or into."""
-        if (name := self._reader.name_of(ref)) in self.raw_schemas:
+        name = self._reader.name_of(ref)
+        if name in self.raw_schemas:
             return name
-        home, steps = self.dialect.schemas_at, from_pointer(ref) if ref[:2] == "#/" else ()
-        return steps[len(home)] if steps[: len(home)] == home and steps[len(home) :] else None
+        if ref.startswith(self.dialect.schemas_prefix):
+            return from_pointer(ref)[len(self.dialect.schemas_at)]
+        return None
 
     def reuse_from(self, other: "Spec") -> None:
         """Take over the schemas and operations that another spec has read, if they are the same."""
+        # A cached property is in `vars` once it has been worked out.
         if "operations" in vars(other) and "operations" not in vars(self):
             self.operation_reader.reuse(other.operation_reader, other.operations.values())
-        for name, raw in self.raw_schemas.items() if self.dialect == other.dialect else ():
-            is_there = name in other._schemas and other.locations.get(name) == self.locations[name]
-            if is_there and same(raw, other.raw_schemas[name]):
+        if self.dialect != other.dialect:
+            return
+        for name, raw in self.raw_schemas.items():
+            is_read = name in other._schemas and other.locations.get(name) == self.locations[name]
+            if is_read and same(raw, other.raw_schemas[name]):
                 self._schemas.setdefault(name, other._schemas[name])
 
     def resolve(self, schema: Schema) -> Schema:
         """The end of a chain of references. It still has a `ref` if the chain leads nowhere."""
-        if schema.ref is None:
+        start = schema.ref
+        if start is None:
             return schema
-        if schema.ref in self._ends:
-            return self._ends[schema.ref]
-        seen: list[str] = []
-        while schema.ref is not None and schema.ref not in seen:
-            seen.append(schema.ref)
-            self.limit_chain(len(seen), seen[0])
+        if start in self._chain_ends:
+            return self._chain_ends[start]
+
+        followed: list[str] = []
+        while schema.ref is not None and schema.ref not in followed:
+            followed.append(schema.ref)
+            self.limit_chain(len(followed), start)
             schema = self.find(schema.ref) or schema
         if schema.ref is None:
-            self._ends[seen[0]] = schema
+            self._chain_ends[start] = schema
         return schema
 
     def limit_chain(self, length: int, start: str) -> None:
@@ -115,19 +125,18 @@ class Spec:
     def operations(self) -> dict[str, Operation]:
         """By a label such as "GET /pets"."""
         refuse_vast_sharing(self.root, self.name)
-        return {each.label: each for each in self.operation_reader.operations()}
+        return _by_label(self.operation_reader.operations())
 
     @cached_property
     def operations_and_callbacks(self) -> dict[str, Operation]:
-        """With those too that the server calls, and that are written outside `webhooks`."""
-        others = self.operation_reader.calls_back(self.operations.values())
-        return self.operations | {each.label: each for each in others}
+        """The operations, with their callbacks and `x-webhooks`."""
+        callbacks = self.operation_reader.calls_back(self.operations.values())
+        return self.operations | _by_label(callbacks)
 
     def written_at(self, location: Location) -> Schema:
         """The Schema at a location, which it keeps even where it only wraps another."""
-        return self._reader.read(value_at(self.root, location), location)._replace(
-            location=location
-        )
+        schema = self._reader.read(value_at(self.root, location), location)
+        return schema._replace(location=location)
 
     def new_operation_reader(self) -> OperationReader:
         """A reader that has followed no reference yet."""
@@ -146,11 +155,14 @@ class Spec:
         """The schema of an apiVersion and kind. In an installed client, it goes by its name."""
         if kind in self.kinds or not mapping_at(self.root, SDK_FACTS):
             return self.kinds.get(kind)
-        group, _, version = kind[0].rpartition("/")
+        api_version, kind_name = kind
+        group, _, version = api_version.rpartition("/")
         # A custom resource may share its version and kind with a built-in one.
-        is_built_in = "." not in group or group.endswith(".k8s.io")
-        name = kubernetes_class(group, version, kind[1], self.raw_schemas)
-        return name if all(kind) and is_built_in and name in self.raw_schemas else None
+        is_custom = "." in group and not group.endswith(".k8s.io")
+        if is_custom or not api_version or not kind_name:
+            return None
+        name = kubernetes_class(group, version, kind_name, self.raw_schemas)
+        return name if name in self.raw_schemas else None
 
     @cached_property
     def subtypes(self) -> dict[str, list[str]]:
@@ -165,33 +177,38 @@ class Spec:
 
     def descendants(self, name: str) -> list[str]:
         """A schema, and then those that extend it, directly or not."""
-        found, seen = [name], {name}
-        for parent in found:
-            children = [child for child in self.subtypes.get(parent, ()) if child not in seen]
-            found += children
-            seen.update(children)
-        return found
+        family = [name]
+        seen = {name}
+        for parent in family:
+            for child in self.subtypes.get(parent, ()):
+                if child not in seen:
+                    seen.add(child)
+                    family.append(child)
+        return family
 
     def references(self, name: str) -> set[str]:
         """The schemas that a value of this one can directly hold or be."""
-        found = set()
-        if schema := self.find(name):
-            for inner in schema.walk():
-                if inner.ref is not None:
-                    found.add(inner.ref)
-                if inner.discriminator:
-                    found.update(inner.discriminator.mapping.values(), self.subtypes.get(name, ()))
-        return found
+        schema = self.find(name)
+        if schema is None:
+            return set()
+        names = set()
+        for inner in schema.walk():
+            if inner.ref is not None:
+                names.add(inner.ref)
+            if inner.discriminator:
+                names.update(inner.discriminator.mapping.values())
+                names.update(self.subtypes.get(name, ()))
+        return names
 
     def reachable(self, names: Iterable[str]) -> set[str]:
         """These schemas, and all that they refer to, directly or not."""
-        found = set(names)
-        pending = list(found)
+        reached = set(names)
+        pending = list(reached)
         while pending:
-            new = self.references(pending.pop()) - found
-            found |= new
+            new = self.references(pending.pop()) - reached
+            reached |= new
             pending += new
-        return found
+        return reached
 
     def _find_schemas(self) -> Iterator[tuple[str, Location, Json]]:
         home = self.dialect.schemas_at
@@ -202,11 +219,13 @@ class Spec:
 
     def _read(self, ref: str) -> Schema | None:
         if ref in self.raw_schemas:
-            return with_go_semantics(
-                ref, self._reader.read(self.raw_schemas[ref], self.locations[ref])
-            )
-        if not ref.startswith("#/"):
+            schema = self._reader.read(self.raw_schemas[ref], self.locations[ref])
+            return with_go_semantics(ref, schema)
+        target = look_up(self.root, ref)
+        if target is None:
             return None
-        location = from_pointer(ref)
-        raw = value_at(self.root, location)
-        return None if raw is ABSENT else self._reader.read(raw, location)
+        return self._reader.read(target.value, target.location)
+
+
+def _by_label(operations: Iterable[Operation]) -> dict[str, Operation]:
+    return {operation.label: operation for operation in operations}

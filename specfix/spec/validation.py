@@ -1,46 +1,32 @@
 """What makes a document an invalid spec."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from specfix.document import ABSENT, Json, Location, from_pointer, mapping_at, value_at
-from specfix.document.limits import MAX_PATTERN_SECONDS
+from specfix.document import Json, Location, from_pointer, mapping_at, value_at
 from specfix.errors import nearest, shorten
 from specfix.escaping import without_secrets
 from specfix.spec.dialects import CRD, MERGED_CRDS, Dialect, crds_in
+from specfix.spec.faults import OUT_OF_TIME as OUT_OF_TIME
+from specfix.spec.faults import TOO_INTRICATE as TOO_INTRICATE
+from specfix.spec.faults import UNCHECKED as UNCHECKED
+from specfix.spec.faults import Fault as Fault
 from specfix.spec.kubernetes import is_go_type
-from specfix.spec.references import objects_in
-
-UNCHECKED = "The spec is not fully validated."
-"""Leads the message of a Fault that is only a limit of specfix's."""
-TOO_INTRICATE = f"{UNCHECKED} Matching this default against its pattern runs over the limit."
-OUT_OF_TIME = (
-    f"{UNCHECKED} Checking defaults ran over the limit of {MAX_PATTERN_SECONDS} s,"
-    " so this one and those after it are not checked."
-)
+from specfix.spec.references import look_up, objects_in, reference_in
 
 _COMPOSITIONS = ("allOf", "oneOf", "anyOf")
 _MAY_HOLD_MORE = frozenset(
-    {*_COMPOSITIONS, "$ref", "additionalProperties", "patternProperties", "discriminator"}
-    | {"x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource"}
+    {
+        *_COMPOSITIONS,
+        "$ref",
+        "additionalProperties",
+        "patternProperties",
+        "discriminator",
+        "x-kubernetes-preserve-unknown-fields",
+        "x-kubernetes-embedded-resource",
+    }
 )
 _MAX_HINTS = 20
 MAX_MESSAGE = 300
-
-
-class Fault(NamedTuple):
-    """One way in which a spec is invalid."""
-
-    location: Location
-    message: str
-    hint: str = ""
-
-    @property
-    def identity(self) -> tuple[Location, str]:
-        """Equal for the same fault in two documents, though an overlay moved items of a list."""
-        return tuple(key for key in self.location if isinstance(key, str)), self.message.split(
-            ": "
-        )[0]
 
 
 def spec_faults(root: Json, dialect: Dialect) -> list[Fault]:
@@ -56,70 +42,76 @@ def spec_faults(root: Json, dialect: Dialect) -> list[Fault]:
         openapi = dict(root)
         openapi.pop(MERGED_CRDS, None)
         objects += objects_in(openapi)
-        for location, message in library_faults(openapi, dialect):
+        for location, message, _ in library_faults(openapi, dialect):
             if not _is_go_zero(openapi, location, message):
                 faults.append(Fault(location, shorten(message, MAX_MESSAGE)))
     faults += _dangling_references(root, objects)
-    faults += _required_strangers(objects)
+    faults += _required_without_property(objects)
     return faults
 
 
 def _is_go_zero(root: Json, location: Location, message: str) -> bool:
     """Kubernetes' OpenAPI 3 gives Go's zero value as a default, whether or not that is valid."""
-    is_of_kubernetes = location[:2] == ("components", "schemas") and any(
-        is_go_type(name) and name.startswith("io.k8s.") for name in map(str, location[2:3])
-    )
+    if location[:2] != ("components", "schemas") or not message.startswith("The default"):
+        return False
+    name = str(location[2])
     is_zero = value_at(root, (*location, "default")) in ({}, "")
-    return is_of_kubernetes and is_zero and message.startswith("The default")
+    return is_zero and name.startswith("io.k8s.") and is_go_type(name)
 
 
-def _dangling_references(root: Json, parts: list[tuple[Location, Json]]) -> Iterator[Fault]:
-    anchors = {f"#{node['$anchor']}" for _, node in parts if "$anchor" in node}
-    hints: dict[str, str | None] = dict.fromkeys(anchors)
-    dangling = 0
-    for location, node in parts:
-        refs = [node["$ref"]] if "$ref" in node else []
-        if "discriminator" in node:
-            refs += mapping_at(node, "discriminator", "mapping").values()
-        for ref in refs:
-            if not isinstance(ref, str):
+def _dangling_references(root: Json, objects: list[tuple[Location, Json]]) -> Iterator[Fault]:
+    sound = {"#"}
+    for _, node in objects:
+        if "$anchor" in node:
+            sound.add(f"#{node['$anchor']}")
+
+    hints: dict[str, str] = {}
+    for location, node in objects:
+        if "$ref" not in node and "discriminator" not in node:
+            continue
+        own_ref = reference_in(node)
+        if own_ref is not None and not own_ref.startswith("#"):
+            message = f"The reference {without_secrets(own_ref)} leads out of the document."
+            yield Fault(location, message, "Refer to a schema within it.")
+
+        for ref in (own_ref, *mapping_at(node, "discriminator", "mapping").values()):
+            if not isinstance(ref, str) or not ref.startswith("#") or ref in sound:
                 continue
-            if not ref.startswith("#"):
-                if ref is node.get("$ref"):
-                    message = f"The reference {without_secrets(ref)} leads out of the document."
-                    yield Fault(location, message, "Refer to a schema within it.")
+            if look_up(root, ref):
+                sound.add(ref)
                 continue
             if ref not in hints:
-                target = from_pointer(ref)
-                hints[ref] = None
-                if value_at(root, target) is ABSENT or (not target and ref != "#"):
-                    dangling += 1
-                    siblings = mapping_at(root, *target[:-1]) if dangling < _MAX_HINTS else ()
-                    match = target and nearest(target[-1], siblings, _likeness(target[-1]))
-                    hints[ref] = f"Did you mean {match!r}?" if match else ""
-            if (hint := hints[ref]) is not None:
-                yield Fault(location, f"The reference {ref} leads nowhere.", hint)
+                hints[ref] = _hint_for(root, ref) if len(hints) < _MAX_HINTS else ""
+            yield Fault(location, f"The reference {ref} leads nowhere.", hints[ref])
 
 
-def _likeness(name: str) -> float:
-    """A slip of a letter or two. Long dotted names are mostly alike anyway."""
-    return max(0.8, 1 - 2 / (len(name) + 1))
+def _hint_for(root: Json, ref: str) -> str:
+    keys = from_pointer(ref)
+    if not keys:
+        return ""
+    name = keys[-1]
+    # Allow a slip of only a letter or two, since long dotted names are mostly alike anyway.
+    likeness = max(0.8, 1 - 2 / (len(name) + 1))
+    meant = nearest(name, mapping_at(root, *keys[:-1]), likeness)
+    return f"Did you mean {meant!r}?" if meant else ""
 
 
-def _required_strangers(parts: list[tuple[Location, Json]]) -> Iterator[Fault]:
-    strangers = 0
-    for location, node in parts:
-        required, properties = node.get("required"), node.get("properties")
+def _required_without_property(objects: list[tuple[Location, Json]]) -> list[Fault]:
+    faults: list[Fault] = []
+    for location, node in objects:
+        required = node.get("required")
+        properties = node.get("properties")
         if not isinstance(required, list) or not isinstance(properties, dict):
             continue
-        is_part = any(key in _COMPOSITIONS for key in location[-2:-1])
+        # The property may be declared in another part of the same schema.
+        is_part = len(location) > 1 and location[-2] in _COMPOSITIONS
         if is_part or not _MAY_HOLD_MORE.isdisjoint(node):
             continue
         for name in required:
-            if isinstance(name, str) and name not in properties:
-                strangers += 1
-                match = nearest(name, properties if strangers <= _MAX_HINTS else ())
-                hint = f"Did you mean {match!r}?" if match else "Take it out of `required`."
-                yield Fault(
-                    (*location, "required"), f"{name!r} is required, but is no property.", hint
-                )
+            if not isinstance(name, str) or name in properties:
+                continue
+            meant = nearest(name, properties) if len(faults) < _MAX_HINTS else None
+            hint = f"Did you mean {meant!r}?" if meant else "Take it out of `required`."
+            message = f"{name!r} is required, but is no property."
+            faults.append(Fault((*location, "required"), message, hint))
+    return faults

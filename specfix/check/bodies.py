@@ -1,0 +1,93 @@
+"""The body of a recorded request or reply, unpacked and parsed."""
+
+import json
+import re
+import zlib
+from typing import NamedTuple
+
+from specfix.check.effort import Unpacking
+from specfix.check.masks import MASK
+from specfix.check.samples import Content
+from specfix.document import Json
+from specfix.spec.media import essence, is_json
+
+_MEDIA_TYPE = re.compile(r"[a-z0-9.+_-]{1,60}/[a-z0-9.+_-]{1,100}")
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+_RAW_DEFLATE = -zlib.MAX_WBITS
+_PIECE = 512
+
+
+class Message(NamedTuple):
+    """The body of a request or a reply."""
+
+    media_type: str
+    content: Content
+    data: Json = None
+    has_mask: bool = False
+    """Whether its text has the word that masks a secret."""
+
+
+def read_body(
+    headers: dict[str, str], content: str | bytes | None, unpacking: Unpacking
+) -> Message:
+    """Parse a body. Header names are in lower case. `content` is None if it is not recorded."""
+    media_type = essence(headers.get("content-type", ""))
+    if not _MEDIA_TYPE.fullmatch(media_type):
+        media_type = ""
+    if content is None:
+        return Message(media_type, "unknown")
+    unpacking.spend(len(content))
+    if not content.strip():
+        return Message(media_type, "empty")
+    if media_type and not is_json(media_type):
+        return Message(media_type, "other")
+    if isinstance(content, str):
+        return _parse(content.removeprefix("\ufeff"), media_type, unpacking)
+
+    message = _parse(_text_of(content), media_type, unpacking)
+    if message.content in ("json", "unknown"):
+        return message
+    # Some tools unpack a body and keep its `Content-Encoding`, so the header cannot decide.
+    unpacked = _unpack(content, _GZIP_OR_ZLIB, unpacking)
+    unpacked = unpacked or _unpack(content, _RAW_DEFLATE, unpacking)
+    if unpacked:
+        message = _parse(_text_of(unpacked), media_type, unpacking)
+    is_packed = headers.get("content-encoding", "identity").lower() != "identity"
+    if is_packed and message.content != "json":
+        # It may be packed in a way that specfix cannot read, such as Brotli.
+        return Message(media_type, "unknown")
+    return message
+
+
+def _text_of(content: bytes) -> str:
+    return content.decode(json.detect_encoding(content), "replace")
+
+
+def _parse(text: str, media_type: str, unpacking: Unpacking) -> Message:
+    has_mask = MASK in text
+    if text.lstrip().startswith(("[", "{")):
+        # A parsed value takes 30 times the memory of its text, so they are counted first.
+        unpacking.spend(0, values=text.count(",") + text.count("[") + text.count("{"))
+    try:
+        return Message(media_type, "json", json.loads(text), has_mask)
+    except RecursionError:
+        return Message(media_type, "unknown")
+    except ValueError:
+        return Message(media_type, "malformed" if media_type else "other", has_mask=has_mask)
+
+
+def _unpack(content: bytes, window_bits: int, unpacking: Unpacking) -> bytes:
+    """Empty if the content is not packed so. Raises if it is too large."""
+    inflater = zlib.decompressobj(window_bits)
+    pieces = []
+    # Piece by piece, so that what is corrupt at its end is counted too.
+    for start in range(0, len(content), _PIECE):
+        try:
+            piece = inflater.decompress(content[start : start + _PIECE])
+        except zlib.error:
+            return b""
+        unpacking.spend(len(piece))
+        pieces.append(piece)
+        if inflater.eof:
+            break
+    return b"".join(pieces)

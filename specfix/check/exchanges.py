@@ -1,0 +1,140 @@
+"""One side of a recorded exchange against its operation: the status and the media type."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from specfix.check.finding import Finding
+from specfix.check.samples import Sample
+from specfix.errors import SpecfixError, did_you_mean
+from specfix.spec import Body, Operation, Schema, Spec
+from specfix.spec.dialects import SWAGGER
+from specfix.spec.media import essence, is_json, preference
+
+_WITHOUT_BODY = (204, 205, 304)
+
+
+class Expectation(NamedTuple):
+    """What a spec expects of a sample's value, and what is wrong before that is looked at."""
+
+    schema: Schema | None
+    """None if the value is not to be judged."""
+    findings: list[Finding]
+
+
+def operation_named(spec: Spec, name: str) -> Operation:
+    """By a label such as "GET /pets", or by its operationId. Raises if there is none."""
+    known = {operation.id: operation for operation in spec.operations.values() if operation.id}
+    known |= spec.operations
+    method, _, path = name.strip().partition(" ")
+    operation = known.get(name) or known.get(f"{method.upper()} {path.strip()}")
+    if operation:
+        return operation
+    next_step = did_you_mean(name, known, 'Write it as the spec does, such as "GET /pets/{id}".')
+    raise SpecfixError.at(spec.name, f"There is no operation {name!r}.", next_step)
+
+
+def body_for(spec: Spec, sample: Sample) -> Body | None:
+    """What the spec says of a sample's side of its operation, if it has that operation."""
+    if not sample.about.operation:
+        return None
+    operation = spec.operations.get(sample.about.operation)
+    status = sample.about.status
+    if operation is None:
+        return None
+    if not status:
+        return operation.body
+    responses = {key.upper(): response for key, response in operation.responses.items()}
+    for key in (str(status), f"{status // 100}XX", "DEFAULT"):
+        if key in responses:
+            return responses[key]
+    return None
+
+
+def is_form(spec: Spec, sample: Sample) -> bool:
+    """Whether Swagger describes a sample's body by form fields, and so without a schema."""
+    body = body_for(spec, sample)
+    return body is not None and bool(body.fields)
+
+
+def expectation_for(spec: Spec, sample: Sample) -> Expectation:
+    """The schema of a request's or a reply's body, and the faults of its status and media type."""
+    about = sample.about
+    operation = spec.operations.get(about.operation)
+    if operation is None:
+        return _only(sample, "unknown-operation", "The spec has no such operation.")
+    body = body_for(spec, sample)
+    if body is None and about.status:
+        return _only(sample, "undeclared-status", f"The spec lacks the status {about.status}.")
+    if about.content == "unknown" or operation.method == "HEAD" or about.status in _WITHOUT_BODY:
+        return Expectation(None, [])
+
+    if about.content == "empty":
+        if body is not None and _must_have_content(body, about.status):
+            return _only(sample, "body-missing", f"The {about.side} has no body.")
+        return Expectation(None, [])
+    if body is None or not body.content:
+        # A redirect's body is only a note for a browser.
+        if 300 <= about.status < 400 and about.content != "json":
+            return Expectation(None, [])
+        message = f"The {about.side} has a body that the spec does not describe."
+        return _only(sample, "undeclared-body", message)
+    return _of_content(spec, sample, body.content)
+
+
+def _of_content(spec: Spec, sample: Sample, content: Mapping[str, Schema]) -> Expectation:
+    about = sample.about
+    findings = []
+    schema = _schema_for(content, about.media_type)
+    if schema is None:
+        message = f"The spec lacks the media type {about.media_type} for the {about.side}."
+        findings.append(_fault(sample, "undeclared-media-type", message))
+        if spec.dialect == SWAGGER:
+            # There one schema serves every media type.
+            schema = next(iter(content.values()))
+    if schema is None or about.content == "other":
+        return Expectation(None, findings)
+
+    # A file may hold JSON, and plain text is often sent under JSON's media type.
+    target = spec.resolve(schema)
+    if target.format == "binary":
+        return Expectation(None, findings)
+    if about.content == "malformed":
+        if target.types != ("string",):
+            message = f"The {about.side} says that it is JSON, and is not."
+            findings.append(_fault(sample, "not-json", message))
+        return Expectation(None, findings)
+    return Expectation(schema, findings)
+
+
+def _fault(sample: Sample, finding_id: str, message: str) -> Finding:
+    return Finding(finding_id, sample, (), message, value=sample.data)
+
+
+def _only(sample: Sample, finding_id: str, message: str) -> Expectation:
+    return Expectation(None, [_fault(sample, finding_id, message)])
+
+
+def _must_have_content(body: Body, status: int) -> bool:
+    if not 200 <= status < 300:
+        return body.required
+    # A client crashes on an empty success only if it must parse that as JSON.
+    for media_type, schema in body.content.items():
+        is_text = not schema.ref and schema.types == ("string",)
+        if is_text or not is_json(media_type):
+            return False
+    return bool(body.content)
+
+
+def _schema_for(content: Mapping[str, Schema], media_type: str) -> Schema | None:
+    """The most exact of the media types that match. A body without one is taken for any."""
+    if not media_type:
+        return content[min(content, key=preference)]
+    matching = []
+    for declared in content:
+        # Of fnmatch's wildcards, a bracket means nothing in a media range.
+        if fnmatchcase(media_type, essence(declared).replace("[", "")):
+            matching.append(declared)
+    if not matching:
+        return None
+    return content[min(matching, key=lambda declared: (declared.count("*"), len(declared)))]

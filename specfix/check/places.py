@@ -1,0 +1,82 @@
+"""The place in a spec that a finding is about, and that a fix would edit."""
+
+from specfix.check.finding import Finding
+from specfix.document import Location, value_at
+from specfix.spec import Schema, Spec
+from specfix.spec.flatten import flatten
+from specfix.spec.shaper import Shaper
+from specfix.spec.trail import properties_in
+
+_ONLY_MEMBERS = (("allOf", 0), ("oneOf", 0), ("anyOf", 0), ("oneOf", 1), ("anyOf", 1))
+"""Where the only member of a wrapper can be. In a union, it may come after a null."""
+
+
+def written_location(schema: Schema) -> Location:
+    """A Schema stands for the only member of a wrapper. This is the wrapper's own location."""
+    location = schema.location
+    while location[-2:] in _ONLY_MEMBERS:
+        location = location[:-2]
+    return location
+
+
+def subject_at(shaper: Shaper, location: Location) -> tuple[str, ...]:
+    """The name of the schema around a location, and the properties that lead there."""
+    properties = properties_in(location)
+    owner = shaper.trail_to(location).owner
+    if owner:
+        return owner, *properties
+    if location[0] == "paths" and len(location) > 4:
+        _, path, method, section, status, *_ = location
+        side = f"response {status}" if section == "responses" else "request body"
+        return f"{str(method).upper()} {path}, {side}", *properties
+    if location[0] == "components":
+        location = location[1:]
+    return "/".join(map(str, location[:2])), *properties
+
+
+def with_place(finding: Finding, root_schema: Schema, shaper: Shaper) -> Finding:
+    """A finding of the models, with its `site` and `origin`. `root_schema` is the sample's."""
+    is_null = value_at(finding.sample.data, finding.location) is None
+    if finding.id == "unknown-property" or (finding.id == "required-missing" and not is_null):
+        if finding.record is None:
+            return finding
+        location = finding.record.schema.location
+        return finding._replace(site=location, origin=location)
+
+    schema = _schema_of_value(finding, root_schema, shaper.spec)
+    if schema is None:
+        return finding
+    site = written_location(schema)
+    finding = finding._replace(site=site, origin=shaper.spec.resolve(schema).location)
+    if finding.key is None:
+        finding = finding._replace(subject=subject_at(shaper, site))
+    return finding
+
+
+def _schema_of_value(finding: Finding, root_schema: Schema, spec: Spec) -> Schema | None:
+    record = finding.record
+    schema: Schema | bool | None
+    if finding.key is None:
+        schema = root_schema
+    elif record is None:
+        return None
+    elif finding.key in record.members:
+        schema = record.members[finding.key].schema
+    else:
+        schema = record.schema.additional
+
+    for step in finding.within:
+        if not isinstance(schema, Schema):
+            return None
+        schema = _inner_schema(spec, schema, step)
+    return schema if isinstance(schema, Schema) else None
+
+
+def _inner_schema(spec: Spec, schema: Schema, step: str) -> Schema | bool | None:
+    """The `items` or the `additional` of a schema, or of its first alternative that has any."""
+    whole = flatten(spec, schema)
+    for alternative in (whole, *whole.one_of, *whole.any_of):
+        inner: Schema | bool | None = getattr(flatten(spec, alternative), step)
+        if inner:
+            return inner
+    return None

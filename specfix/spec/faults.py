@@ -1,0 +1,28 @@
+"""A way in which a spec is invalid, or could not be validated."""
+
+from typing import NamedTuple
+
+from specfix.document import Location
+from specfix.document.limits import MAX_PATTERN_SECONDS
+
+UNCHECKED = "The spec is not fully validated."
+"""Leads the message of a Fault that is only a limit of specfix's."""
+TOO_INTRICATE = f"{UNCHECKED} Matching this default against its pattern runs over the limit."
+OUT_OF_TIME = (
+    f"{UNCHECKED} Checking defaults ran over the limit of {MAX_PATTERN_SECONDS} s,"
+    " so this one and those after it are not checked."
+)
+
+
+class Fault(NamedTuple):
+    """One way in which a spec is invalid."""
+
+    location: Location
+    message: str
+    hint: str = ""
+
+    @property
+    def identity(self) -> tuple[Location, str]:
+        """Equal for the same fault in two documents, though an overlay moved items of a list."""
+        keys = tuple(key for key in self.location if isinstance(key, str))
+        return keys, self.message.partition(": ")[0]
