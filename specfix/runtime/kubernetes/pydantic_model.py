@@ -11,7 +11,8 @@ import pydantic
 
 from ..models.codecs import ANY, Codec, ListOf, MapOf, Policy, Reading, Scalar
 from ..models.errors import ModelError
-from ..models.layout import FieldSpec, Layout, ModelT
+from ..models.fields import FieldSpec
+from ..models.layout import Layout, ModelT
 from ..models.pydantic_errors import as_validation_error
 from ..models.pydantic_layout import Checked, PydanticLayout
 from ..models.pydantic_model import Model as PydanticModel
