@@ -4,9 +4,9 @@ import typing as _typing
 
 from . import _index
 from ._runtime.models.catalog import Catalog as _Catalog
-from ._runtime.models.codecs import NULL
 from ._runtime.models.errors import ModelError
 from ._runtime.models.partial import partial
+from ._runtime.models.values import NULL
 
 _models = _Catalog(_index.MODULES, _index.SCHEMAS, _index.KINDS)
 from_wire = _models.from_wire

@@ -9,8 +9,7 @@ from .. import PACKAGE
 from .attempts import once
 from .codecs import ANY, Codec, Policy, Reading
 from .errors import ModelError, wrong_type
-from .fields import FieldSpec as FieldSpec
-from .fields import FieldTable
+from .fields import FieldSpec, FieldTable
 from .values import NULL, SCALARS, to_json
 
 ModelT = TypeVar("ModelT", bound="AnyModel")

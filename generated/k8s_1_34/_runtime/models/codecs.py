@@ -14,8 +14,7 @@ from typing import Any, Literal, NamedTuple
 
 from . import times
 from .errors import ModelError, suggestion, wrong_type
-from .values import NULL as NULL
-from .values import SCALARS, copy_json, copy_parsed, to_json
+from .values import NULL, SCALARS, copy_json, copy_parsed, to_json
 
 _TYPO_LIKENESS = 0.8
 
