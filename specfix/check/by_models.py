@@ -19,7 +19,7 @@ from specfix.errors import nearest
 from specfix.runtime.models.choice import Choice
 from specfix.runtime.models.codecs import ANY, Codec, ListOf, MapOf, Nullable, OneOfValues, Reading
 from specfix.runtime.models.errors import ModelError
-from specfix.runtime.models.layout import FieldSpec
+from specfix.runtime.models.fields import FieldSpec
 from specfix.runtime.models.marks import Again, Tolerant
 from specfix.spec.shapes import Record, Shape
 

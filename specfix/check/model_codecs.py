@@ -15,8 +15,9 @@ from specfix.document import Json, type_name
 from specfix.runtime.models.base import AnnotatedLayout, WireModel
 from specfix.runtime.models.choice import Choice, Hinted, Tagged, union_codec
 from specfix.runtime.models.codecs import ANY, Codec, ListOf, MapOf, Nullable, OneOfValues, Policy
+from specfix.runtime.models.fields import FieldSpec
 from specfix.runtime.models.hints import codec_for
-from specfix.runtime.models.layout import Description, FieldSpec
+from specfix.runtime.models.layout import Description
 from specfix.runtime.models.marks import Again, PositionalList, Tolerant
 from specfix.runtime.models.scalars import SCALAR_CODECS, enum_codec
 from specfix.spec import shapes

@@ -15,7 +15,8 @@ from pydantic import BaseModel, ValidationError
 from .base import AnnotatedLayout, is_generated
 from .codecs import Codec, Policy, Reading
 from .errors import ModelError
-from .layout import FieldSpec, Layout
+from .fields import FieldSpec
+from .layout import Layout
 from .pydantic_errors import as_validation_error
 from .values import NULL
 

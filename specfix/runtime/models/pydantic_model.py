@@ -18,7 +18,8 @@ from pydantic import (
 from .base import WireModel
 from .codecs import ANY, Policy
 from .errors import ModelError, suggestion
-from .layout import FieldSpec, Layout
+from .fields import FieldSpec
+from .layout import Layout
 from .pydantic_errors import as_validation_error
 from .pydantic_layout import ByPydantic, Checked, PydanticLayout
 from .values import NULL, copy_json
