@@ -6,8 +6,8 @@ from collections.abc import Iterator, MutableMapping
 from typing import Any, ClassVar, NamedTuple
 
 from .base import AnnotatedLayout, WireModel
+from .fields import FieldSpec
 from .hints import hint_of
-from .layout import FieldSpec
 
 REST = "__rest__"
 """The attribute that has, by wire name, what a model's fields cannot hold."""

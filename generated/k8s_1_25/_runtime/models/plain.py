@@ -14,7 +14,8 @@ from .base import is_generated
 from .codecs import Policy
 from .declared import REST, DeclaredLayout, DeclaredModel, Field, declared_in
 from .errors import suggestion
-from .layout import FieldSpec, Layout
+from .fields import FieldSpec
+from .layout import Layout
 
 __all__ = ["Field", "Model"]
 
