@@ -9,9 +9,10 @@ from typing import Any, ClassVar
 from .codecs import Codec, Policy, Reading
 from .collector import without_collecting
 from .errors import wrong_type
+from .fields import FieldSpec
 from .hints import class_named, codec_for, hint_of
 from .json_text import json_text, loads
-from .layout import Description, FieldSpec, Layout, ModelT
+from .layout import Description, Layout, ModelT
 
 
 class AnnotatedLayout(Layout):
