@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 from .. import PACKAGE
 from .attempts import once
@@ -11,6 +11,9 @@ from .codecs import ANY, Codec, Policy, Reading
 from .errors import ModelError, wrong_type
 from .fields import FieldSpec, FieldTable
 from .values import NULL, SCALARS, to_json
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 ModelT = TypeVar("ModelT", bound="AnyModel")
 
@@ -22,7 +25,7 @@ class AnyModel(Protocol):
     __layout__: ClassVar[Any]
 
     @classmethod
-    def from_wire(cls: type[ModelT], data: Any, strict: bool = True) -> ModelT: ...
+    def from_wire(cls, data: Any, strict: bool = True) -> Self: ...
 
     def to_wire(self) -> dict[str, Any]: ...
 
