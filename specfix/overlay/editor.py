@@ -24,8 +24,7 @@ class OverLimit(Exception):
 class Editor:
     """Copies a container when it is first changed, and shares all the rest with the original.
 
-    Its work is charged to the overlay's budget, at rates that make a step about as long as one
-    of a query.
+    Its work is charged to the overlay's budget, where several quick operations make one step.
     """
 
     def __init__(self, root: Json, updates: list[Json]) -> None:

@@ -111,11 +111,6 @@ def describe_failure(error: BaseException) -> str:
     return str(getattr(error, "strerror", None) or type(error).__name__)
 
 
-def retry_after(response: requests.Response) -> float | None:
-    """The seconds that a reply asks us to wait, or None if it gives none that is valid."""
-    return Reply(response.status_code, response.headers, b"").retry_after
-
-
 def _is_confirmed(content: bytes, earlier_copies: list[bytes]) -> bool:
     """Whether the same content came before, and no copy went on past its end."""
     for copy in earlier_copies:

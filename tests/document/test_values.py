@@ -88,7 +88,7 @@ def test_200_levels_are_the_limit(start, innermost):
 
 
 def test_an_alias_counts_at_the_depth_where_it_is_used():
-    anchor = "- &x " + "[" * 100 + "]" * 100
+    anchor = "- &x " + "[{a: " * 50 + "1" + "}]" * 50
     assert read(f"{anchor}\n- {'[' * 99}*x{']' * 99}")
     with pytest.raises(SpecfixError, match="limit of 200 levels"):
         read(f"{anchor}\n- {'[' * 100}*x{']' * 100}")

@@ -155,3 +155,38 @@ def test_a_common_slip_is_respelt(text, standard):
 def test_a_query_past_a_limit_is_refused(text, fault):
     with pytest.raises(QueryError, match=fault):
         compile_query(text).find(["a"])
+
+
+KEYS = dict.fromkeys(map(str, range(1600)), 0)
+
+
+@pytest.mark.parametrize(
+    ("document", "action", "steps"),
+    [
+        ([{"a": 1}] + [[]] * 800, {"target": "$..a"}, 300),
+        ([{"a": 1}] + [0] * 800, {"target": "$.*.a"}, 1050),
+        ([[0]] + [0] * 800, {"target": "$.*[0]"}, 1400),
+        ([{"a": "x"}] + [{"a": "y"}] * 1600, {"target": "$[?@.a == 'x']"}, 105),
+        ([1] + [0] * 100, {"target": "$[?@ == 1 || !(@ == 0 || @ == 2)]"}, 300),
+        ({"enum": [0] * 1000}, {"target": "$.enum", "update": [1] * 1000}, 1000),
+        (KEYS, {"target": "$", "update": KEYS}, 3200),
+        ([0] * 1600, {"target": "$[0]", "remove": True}, 100),
+        (KEYS, {"target": "$.absent"}, 500),
+        (
+            {"a": {"allOf": [{"b": n} for n in range(100)]}},
+            {"target": "$.a.enum", "remove": True},
+            610,
+        ),
+    ],
+)
+def test_each_kind_of_work_is_charged_at_its_rate(monkeypatch, document, action, steps):
+    monkeypatch.setattr("specfix.overlay.budget.MAX_OVERLAY_STEPS", steps * 1.15)
+    apply(document, action)
+    monkeypatch.setattr("specfix.overlay.budget.MAX_OVERLAY_STEPS", steps * 0.85)
+    with pytest.raises(SpecfixError, match="the actions up to here"):
+        apply(document, action)
+
+
+def test_an_emptied_required_goes_at_any_depth():
+    action = {"target": "$.a.b.required[0]", "remove": True}
+    assert apply({"a": {"b": {"required": ["x"]}}}, action)[0] == {"a": {"b": {}}}
