@@ -160,3 +160,10 @@ def test_a_message_counts_and_lists():
     assert counted(2, "class", "classes") == "2 classes"
     assert [first_few("abc"), first_few("abcd")] == ["a, b, c", "a, b, c and more"]
     assert str(SpecfixError.at("cluster:", "It is down.")) == "cluster: It is down."
+
+
+def test_an_input_may_be_just_as_large_as_the_limit(monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 100)
+    path = write("full", b"a" * 100)
+    assert files.read_bytes(path) == files.stored_bytes(path) == b"a" * 100
+    run("lint", "-", stdin="a" * 101).expect(2, "stdin: The size is over the limit")
