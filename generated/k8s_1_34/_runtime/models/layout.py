@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeVar
 
-from typing_extensions import Self
-
 from .. import PACKAGE
 from .attempts import once
 from .codecs import ANY, Codec, Policy, Reading
