@@ -37,7 +37,7 @@ class Attribution:
             for edit in result.edits:
                 self._add(edit, index)
 
-    def action_for(self, change: Change, loosely: bool = True) -> Action | None:
+    def action_for(self, change: Change, loosely: bool) -> Action | None:
         """Return the action that made a change, if any did.
 
         With `loosely`, an action that only edited something nearby counts too.

@@ -132,6 +132,7 @@ def test_a_change_has_the_name_that_programs_know(old, new, name):
     [
         ("", 'style = "pydantic"', ["target-changed"]),
         ('client = "kubernetes-36"', 'client = "kubernetes-37"', ["target-changed"]),
+        ('include = ["Owner"]', 'include = ["Owner"]\nstyle = "pydantic"', ["target-changed"]),
         ("api = true", "", ["target-changed"]),
         ("", "api = true", []),
         ("api = true", 'api = true\ninclude = ["Owner"]', ["method-removed"]),
@@ -142,3 +143,23 @@ def test_a_setting_that_breaks_programs(before, after, expected):
     commit_all()
     project("spec.json", after)
     assert run("review", "--base=HEAD", "--format=json").rows("changes", "id") == expected
+
+
+def test_every_rename_is_found_also_after_something_that_is_gone():
+    def spec(names, schemas):
+        document = api(**schemas)
+        document["paths"] = {}
+        for path, name in names.items():
+            document["paths"] |= api(name=name, path=path)["paths"]
+        return document
+
+    old_schemas = {"Gone": OWNER, "Pet": record(owner=record(lastName=TEXT))}
+    new_schemas = {"Pet": record(owner=record(lastName=TEXT, last_name=TEXT))}
+    old = spec({"/a": "gone", "/b": "getB", "/c": "getC"}, old_schemas)
+    new = spec({"/b": "readB", "/c": "readC"}, new_schemas)
+    found = changes(old, new, only=PYTHON_ONLY)
+    assert [(change.id, change.schema, change.property, change.labels) for change in found] == [
+        ("attribute-renamed", "Pet", "owner.lastName", []),
+        ("method-renamed", None, None, ["GET /b"]),
+        ("method-renamed", None, None, ["GET /c"]),
+    ]

@@ -11,6 +11,13 @@ from tests.support import overlay, run, write
 from tests.support.sdks import drop, optional, update
 
 PET = """
+class Colour:
+    RED = "red"
+    BLUE = "blue"
+    allowable_values = [RED, BLUE]
+    openapi_types = {}
+    attribute_map = {}
+
 class Pet:
     openapi_types = {"name": "str", "tag": "str", "age": "int"}
     attribute_map = {"name": "name", "tag": "tag", "age": "age"}
@@ -34,7 +41,7 @@ REQUIRED = 'if {0} is None: raise ValueError("Invalid value for `{0}`, must not 
 
 
 def install_sdk(*required):
-    write("site/shop/__init__.py", "from shop.models import Pet")
+    write("site/shop/__init__.py", "from shop.models import Colour, Pet")
     source = PET
     for name in ("name", "tag", "age"):
         source += PROPERTY.format(name, REQUIRED.format(name) if name in required else "")
@@ -82,3 +89,18 @@ def test_each_correction_has_its_own_reason_and_retires_by_itself():
     report = run("drift").expect(1, "no longer needs Pet.tag").out
     assert "no longer needs Pet.name" not in report and "The SDK was" not in report
     assert json.loads(run("drift", "--format=json").out)["problems"] == []
+
+
+def test_an_edit_that_the_diff_does_not_show_gives_its_reason_to_its_own_property_alone():
+    note = update("Pet.tag", **{"x-note": 1}) | {"description": "Of notes."}
+    assert blamed(note, optional("Pet.tag"), optional("Pet.name")) == []
+    assert Path("generated/fixes/corrections.py").read_text().count("Of notes.") == 1
+
+
+def test_a_change_to_an_enum_class_is_tied_to_its_own_action():
+    green = update("Colour", enum=["green"]) | {"description": "Of colours."}
+    assert blamed(green, optional("Pet.tag")) == []
+    assert Path("generated/fixes/corrections.py").read_text().count("Of colours.") == 1
+
+    no_red = {"target": "$..Colour.enum[?@ == 'red']", "remove": True}
+    assert blamed(green, no_red, optional("Pet.tag")) == [("not-in-place", 1)]

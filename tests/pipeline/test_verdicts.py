@@ -160,3 +160,37 @@ def test_a_schema_that_is_gone_has_the_use_that_it_had():
     old = write("old.json", openapi({"Pet": BEFORE}, paths={"/pets": returning("Pet")}))
     (change,) = diff(old, write("new.json", openapi({})), only="schema-removed").changes
     assert (change.use, change.operations, change.python) == ("received", 1, "Pet")
+
+
+@pytest.mark.parametrize(
+    ("after", "sent", "received"),
+    [
+        (AFTER["caution"], "safe", "caution"),
+        (record("name", name=TEXT | {"maxLength": 9}, age=INTEGER), "breaking", "safe"),
+    ],
+)
+def test_the_level_of_a_change_depends_on_who_sends_the_schema(after, sent, received):
+    sending = {"post": {"requestBody": as_json(ref("Sent")), "responses": {}}}
+    paths = {"/in": sending, "/out": returning("Received")}
+    old = write("old.json", openapi({"Sent": BEFORE, "Received": BEFORE}, paths=paths))
+    new = write("new.json", openapi({"Sent": after, "Received": after}, paths=paths))
+    levels = {change.schema: change.level for change in diff(old, new).changes}
+    assert levels == {"Sent": sent, "Received": received}
+
+
+def test_folders_of_crds_are_compared_by_their_content():
+    def folder(name, schema):
+        version = {"name": "v1", "served": True, "storage": True}
+        spec = {
+            "group": "shop.test",
+            "scope": "Cluster",
+            "names": {"kind": "Pet", "plural": "pets"},
+            "versions": [version | {"schema": {"openAPIV3Schema": schema}}],
+        }
+        crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
+        write(f"{name}/pets.json", crd | {"metadata": {"name": "pets.shop.test"}, "spec": spec})
+        return name
+
+    project(folder("old", BEFORE))
+    run("drift", "--against", folder("same", BEFORE)).expect(0, "Upstream is unchanged")
+    run("drift", "--against", folder("new", AFTER["breaking"])).expect(1, "age")
