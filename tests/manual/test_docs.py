@@ -110,19 +110,27 @@ def test_every_option_is_documented_and_every_documented_one_exists():
     assert set(re.findall(r"(?<![-|])--[a-z][a-z-]+", (DOCS / "commands.md").read_text())) == real
 
 
+def anchors_of(page):
+    """The anchor that GitHub gives each heading."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text().lower())
+    return {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text().lower()
+            assert anchor in anchors_of(linked), target
     assert page.name == "README.md" or page.relative_to(REPO).as_posix() in PAGES[0].read_text()
 
 
 def test_the_architectures_walk_names_real_code_and_ends_in_the_real_line():
     page = DOCS / "architecture.md"
     walk = page.read_text().partition("## One property")[2].partition("\n## ")[0]
-    names = re.findall(r"`((?:build|codegen|document|overlay|project|spec)\.[\w.]+)`", walk)
+    dotted = re.findall(r"`([a-z]+\.[\w.]+)`", walk)
+    names = [name for name in dotted if not name.endswith((".py", ".jinja"))]
     assert len(names) > 8 and all(pkgutil.resolve_name(f"specfix.{name}") for name in names)
     (line,) = blocks(page, "text")
     assert line in (REPO / "generated/k8s_1_25/v1_pod_failure_policy_rule.py").read_text()
