@@ -1,10 +1,9 @@
-"""New actions into an overlay file."""
+"""Adds actions to an overlay file, and their evidence beside it."""
 
 import os
-from itertools import chain, count
 from pathlib import Path
 
-from specfix.document import Json, canonical, dump, list_at, mapping_at, parse, syntax_for
+from specfix.document import Document, Json, canonical, dump, list_at, mapping_at, parse, syntax_for
 from specfix.errors import counted
 from specfix.files import (
     decompress_within_limit,
@@ -22,50 +21,77 @@ from specfix.project.writing import Batch
 def add_actions(
     batch: Batch, path: Path, title: str, actions: list[Json], is_tried: bool = False
 ) -> str:
-    """Write a new overlay, or add to an existing one what it does not have yet. Gives a remark.
+    """Writes a new overlay, or adds to an existing one what it lacks. Returns a remark on that.
 
     `is_tried` says that each action was found necessary on top of that overlay, so all are added.
     """
-    stored = stored_bytes(path) if actions and not is_stream(path) else None
-    content = decompress_within_limit(stored or b"", display(path))
-    if content.strip():
-        overlay = parse(content, display(path))
-        root = mapping_at(overlay.data)
-        is_blank = "overlay" in root and root.get("actions", 0) in (None, [])
-        present = [each.raw for each in ([] if is_blank else parse_overlay(overlay))]
-        effects = list(map(effect_of, present))
-        actions = actions if is_tried else [a for a in actions if effect_of(a) not in effects]
-        text = with_actions(overlay, _told_apart(actions, present)) if actions else ""
-        text = with_line_ends_of(content, text)
-    else:
-        text = new_overlay(title, _told_apart(actions, []), syntax_for(path, "yaml"))
+    name = display(path)
+    nothing_to_add = f"There is no action to add to {name}."
     if not actions:
-        return f"There is no action to add to {display(path)}."
+        return nothing_to_add
+
+    stored = None if is_stream(path) else stored_bytes(path)
+    content = decompress_within_limit(stored or b"", name)
+    if content.strip():
+        overlay = parse(content, name)
+        present = _actions_in(overlay)
+        if not is_tried:
+            effects = [effect_of(action) for action in present]
+            actions = [action for action in actions if effect_of(action) not in effects]
+        if not actions:
+            return nothing_to_add
+        text = with_line_ends_of(content, with_actions(overlay, _made_distinct(actions, present)))
+    else:
+        text = new_overlay(title, _made_distinct(actions, []), syntax_for(path, "yaml"))
+
     batch.edit(path, stored, text.encode())
-    return f"Wrote {counted(len(actions), 'action')} to {display(path)}."
+    return f"Wrote {counted(len(actions), 'action')} to {name}."
 
 
-def _told_apart(actions: list[Json], present: list[Json]) -> list[Json]:
-    """An action can be needed twice, but the standard forbids two that are equal."""
-    seen, distinct = set(map(canonical, present)), []
-    for action in actions:
-        unique, numbers = action, count(2)
-        while canonical(unique) in seen:
-            unique = action | {"description": f"{action.get('description', '')} ({next(numbers)})"}
-        seen.add(canonical(unique))
-        distinct.append(unique)
-    return distinct
+def effect_of(action: Json) -> Json:
+    """Returns what a raw action does, without its reason. It is equal for two that do the same."""
+    return [action.get(key) for key in ("target", "update", "remove", "copy")]
 
 
 def with_line_ends_of(content: bytes, text: str) -> str:
-    """A file's new text, with the line ends that the file has."""
-    return text.replace("\n", "\r\n") if b"\r\n" in content else text
+    """Returns a file's new text, with the line ends that the file has."""
+    if b"\r\n" in content:
+        return text.replace("\n", "\r\n")
+    return text
 
 
 def has_actions(path: Path) -> bool:
     """Whether a file is more than an empty overlay."""
     content = read_bytes(path)
-    return bool(content.strip() and list_at(parse(content, display(path)).data, "actions"))
+    if not content.strip():
+        return False
+    return bool(list_at(parse(content, display(path)).data, "actions"))
+
+
+def _actions_in(overlay: Document) -> list[Json]:
+    """Returns an overlay's raw actions. Raises if it is no overlay, but it may be an empty one."""
+    root = mapping_at(overlay.data)
+    if "overlay" in root and "actions" in root and root["actions"] in (None, []):
+        return []
+    return [action.raw for action in parse_overlay(overlay)]
+
+
+def _made_distinct(actions: list[Json], present: list[Json]) -> list[Json]:
+    """Returns the actions, with a number in the description of each that repeats another.
+
+    An action can be needed twice, but the standard forbids two that are equal.
+    """
+    seen = set(map(canonical, present))
+    distinct_actions = []
+    for action in actions:
+        description = action.get("description", "")
+        number = 1
+        while canonical(action) in seen:
+            number += 1
+            action = action | {"description": f"{description} ({number})"}
+        seen.add(canonical(action))
+        distinct_actions.append(action)
+    return distinct_actions
 
 
 class EvidenceFolder:
@@ -77,19 +103,23 @@ class EvidenceFolder:
         self._added: dict[Path, bytes] = {}
 
     def add(self, actions: list[Json], name: str, evidence: Json) -> list[Json]:
-        """Write a file of evidence. Gives the actions, which now name it."""
+        """Writes a file of evidence. Returns the actions, which now name it."""
         content = dump(evidence, "json").encode()
-        for stem in chain([name], (f"{name}-{number}" for number in count(2))):
-            path = self._folder / f"{stem}.json"
-            if path not in self._added and not os.path.lexists(path):
-                self._batch.edit(path, None, content)
-                self._added[path] = content
-            if self._added.get(path) == content or has_content(path, content):
-                break
-        named = {"x-specfix": {"evidence": f"evidence/{path.name}"}}
-        return [action | named for action in actions]
+        path = self._folder / f"{name}.json"
+        number = 1
+        while not self._store(path, content):
+            number += 1
+            path = self._folder / f"{name}-{number}.json"
 
+        extension = {"x-specfix": {"evidence": f"evidence/{path.name}"}}
+        return [action | extension for action in actions]
 
-def effect_of(action: Json) -> Json:
-    """What a raw action does, without its reason: equal for two that do the same."""
-    return [action.get(key) for key in ("target", "update", "remove", "copy")]
+    def _store(self, path: Path, content: bytes) -> bool:
+        """Writes a file unless there is one. Returns whether the file then has this content."""
+        if path in self._added:
+            return self._added[path] == content
+        if os.path.lexists(path):
+            return has_content(path, content)
+        self._batch.edit(path, None, content)
+        self._added[path] = content
+        return True

@@ -1,19 +1,20 @@
-"""specfix.toml, or `[tool.specfix]` in pyproject.toml."""
+"""The config: specfix.toml, or `[tool.specfix]` in pyproject.toml."""
 
 import keyword
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import permutations
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
 from specfix.document import Json, mapping_at, text_at
 from specfix.document.limits import MAX_SOURCES
-from specfix.errors import Place, Problem, SpecfixError, did_you_mean
+from specfix.errors import Notice, Place, Problem, SpecfixError, did_you_mean
 from specfix.files import display, identity, portable, read_bytes
+from specfix.project.config_tables import KeyPath, TableChecker, TableRules, has_type
 from specfix.project.sources import open_source
-from specfix.project.toml import TomlFile, parse_toml
+from specfix.project.toml import parse_toml
 from specfix.sources.access import OPTIONS, Access
 from specfix.sources.source import Source
 from specfix.sources.urls import sdk_module
@@ -21,27 +22,35 @@ from specfix.sources.urls import sdk_module
 CONFIG_NAME = "specfix.toml"
 
 _MAX_PACKAGES = 200
-_MAX_PROBLEMS = 50
-_PATHS = ("out", "patched-spec", "templates")
-_ACCESS_KEYS = {name.replace("_", "-"): name for name in OPTIONS}
-_PACKAGE_KEYS: dict[str, type] = {
-    "source": list,
-    **dict.fromkeys(("python", "style", "client", *_PATHS, *_ACCESS_KEYS), str),
-    **dict.fromkeys(("overlays", "include", "allow-refs", "accept"), list),
-    "api": bool,
-    "names": dict,
-}
-_RETIRED_PACKAGE_KEYS = ("old-names",)
-"""Keys that an earlier `specfix init` wrote. They have no effect."""
-_ACCEPT_KEYS: dict[str, type] = dict.fromkeys(
-    ("id", "schema", "property", "operation", "reason"), str
+_ACCESS_FIELDS = {name.replace("_", "-"): name for name in OPTIONS}
+"""The fields of `Access`, by their keys in the config."""
+
+_TOP_TABLE = TableRules({"packages": dict})
+_PACKAGE_TABLE = TableRules(
+    {
+        "source": list,
+        "python": str,
+        "style": str,
+        "client": str,
+        "out": str,
+        "patched-spec": str,
+        "templates": str,
+        **dict.fromkeys(_ACCESS_FIELDS, str),
+        "overlays": list,
+        "include": list,
+        "allow-refs": list,
+        "accept": list,
+        "api": bool,
+        "names": dict,
+    },
+    required=["source"],
+    retired=["old-names"],
 )
-_WORDS: dict[type, str] = {
-    str: "text in quotes",
-    list: "a list in brackets",
-    dict: "a table",
-    bool: "true or false",
-}
+_ACCEPT_TABLE = TableRules(
+    {"id": str, "schema": str, "property": str, "operation": str, "reason": str},
+    required=["id", "reason"],
+    is_repeated=True,
+)
 
 
 class Accepted(NamedTuple):
@@ -77,6 +86,8 @@ class Package:
     templates: Path | None = None
     access: Access = field(default_factory=Access)
     accepted: Sequence[Accepted] = ()
+    notices: Sequence[Notice] = ()
+    """Warnings about its settings."""
     is_configured: bool = False
     """If not, it comes from the command line, and has no lock."""
     has_models: bool = True
@@ -85,27 +96,33 @@ class Package:
     @property
     def parts(self) -> list["Package"]:
         """A package for each source, under the name that it is pinned by: NAME, NAME.2, and on."""
-        parts, pinned = [], 0
+        parts = []
+        pinnable_count = 0
         for source in self.sources:
-            pinned += open_source(source, self.root).is_pinnable
-            name = f"{self.name}.{pinned}" if pinned > 1 else self.name
+            if open_source(source, self.root).is_pinnable:
+                pinnable_count += 1
+            name = f"{self.name}.{pinnable_count}" if pinnable_count > 1 else self.name
             parts.append(replace(self, name=name, sources=(source,)))
         return parts
 
     def open_source(self) -> Source:
-        """The source of one of `parts`. Nothing is read yet."""
+        """Returns the source of one of `parts`. Nothing is read yet."""
         (source,) = self.sources
         return open_source(source, self.root)
 
     @property
     def sdk_module(self) -> str | None:
         """For a source `python:MODULE`, that module."""
-        return next((name for name in map(sdk_module, self.sources) if name is not None), None)
+        for source in self.sources:
+            module = sdk_module(source)
+            if module is not None:
+                return module
+        return None
 
     @property
     def is_pinned(self) -> bool:
         """Whether any of its upstream is read from a copy that the lock vouches for."""
-        return self.is_configured and any(each.open_source().is_pinnable for each in self.parts)
+        return self.is_configured and any(part.open_source().is_pinnable for part in self.parts)
 
 
 class Config(NamedTuple):
@@ -115,33 +132,37 @@ class Config(NamedTuple):
     packages: dict[str, Package]
 
     def select(self, names: Sequence[str]) -> list[Package]:
-        """The packages with these names, or all if none is named. Raises for an unknown name."""
-        for name in names:
+        """Returns the packages with these names, or all if none is named."""
+        packages = []
+        for name in dict.fromkeys(names or self.packages):
             if name not in self.packages:
+                message = f"There is no package {name!r}."
                 next_step = did_you_mean(name, self.packages, f"It has {', '.join(self.packages)}.")
-                raise SpecfixError.at(
-                    display(self.path), f"There is no package {name!r}.", next_step
-                )
-        return [self.packages[name] for name in dict.fromkeys(names or self.packages)]
+                raise SpecfixError.at(display(self.path), message, next_step)
+            packages.append(self.packages[name])
+        return packages
 
 
 def find_config(start: Path) -> Path | None:
-    """The nearest config, in this folder or above it."""
+    """Returns the nearest config, in this folder or above it."""
     for folder in (start, *start.parents):
         if (folder / CONFIG_NAME).exists():
             return folder / CONFIG_NAME
-        if (pyproject := folder / "pyproject.toml").is_file() and configures(read_bytes(pyproject)):
+        pyproject = folder / "pyproject.toml"
+        if pyproject.is_file() and configures(read_bytes(pyproject)):
             return pyproject
     return None
 
 
 def configures(pyproject: bytes) -> bool:
     """Whether a pyproject.toml has a table for specfix. It is not parsed, as it may be faulty."""
-    return re.search(rb"(?m)^[^#\n]*tool\.specfix\b", pyproject.replace(b"\0", b"")) is not None
+    # Without its NULs, UTF-16 matches too.
+    content = pyproject.replace(b"\0", b"")
+    return re.search(rb"(?m)^[^#\n]*tool\.specfix\b", content) is not None
 
 
 def load_config(path: Path | None) -> Config:
-    """Read the config at `path`, or else the nearest one."""
+    """Reads the config at `path`, or else the nearest one."""
     path = path or find_config(Path.cwd())
     if path is None:
         message = "There is no such file in this folder or above it."
@@ -150,11 +171,13 @@ def load_config(path: Path | None) -> Config:
 
 
 def parse_config(content: bytes, path: Path) -> Config:
-    """The config in `content`, with paths relative to `path`. Raises with all its faults."""
-    reader = _Reader(parse_toml(content, display(path)), path)
-    packages = reader.packages()
-    if reader.problems:
-        raise SpecfixError(*reader.problems)
+    """Returns the config in `content`, with paths relative to `path`. Raises with every fault."""
+    file = parse_toml(content, display(path))
+    prefix = ("tool", "specfix") if path.name == "pyproject.toml" else ()
+    checker = TableChecker(file, prefix)
+    packages = _ConfigReader(checker, path.parent).read(mapping_at(file.data, *prefix))
+    if checker.problems:
+        raise SpecfixError(*checker.problems)
     return Config(path, packages)
 
 
@@ -165,8 +188,10 @@ def is_package_name(name: str) -> bool:
 
 def refuse_unfit_for_sdk(package: Package) -> None:
     """Raises if a package with a `python:` source has a setting that is for generated models."""
-    if (module := package.sdk_module) is None:
+    module = package.sdk_module
+    if module is None:
         return
+
     if len(package.sources) > 1:
         message = "A python: source does not go with others, since its classes stay the SDK's."
         raise SpecfixError.at(package.place, message, "Give it a package of its own.")
@@ -179,133 +204,146 @@ def refuse_unfit_for_sdk(package: Package) -> None:
         raise SpecfixError.at(package.place, message, "Give it another name.")
 
 
-class _Reader:
-    def __init__(self, file: TomlFile, path: Path) -> None:
-        self.file = file
-        self.root = path.parent
-        self.prefix = ("tool", "specfix") if path.name == "pyproject.toml" else ()
-        self.problems: list[Problem] = []
+class _ConfigReader:
+    """Turns tables into packages. It goes on after a fault, which it reports to the checker."""
 
-    def packages(self) -> dict[str, Package]:
-        top = self.table(mapping_at(self.file.data, *self.prefix), (), {"packages": dict})
-        if not top.get("packages") and not self.problems:
-            self.report((), "No package is configured.", "Add [packages.NAME] with a `source`.")
-        if len(top.get("packages", ())) > _MAX_PACKAGES:
+    def __init__(self, checker: TableChecker, root: Path) -> None:
+        self._checker = checker
+        self._root = root
+
+    def read(self, top_table: Json) -> dict[str, Package]:
+        tables = self._checker.valid_keys(top_table, (), _TOP_TABLE).get("packages", {})
+        if not tables and not self._checker.problems:
+            next_step = "Add [packages.NAME] with a `source`."
+            self._checker.report((), "No package is configured.", next_step)
+        if len(tables) > _MAX_PACKAGES:
             message = f"There are more than the limit of {_MAX_PACKAGES} packages."
-            self.report(("packages",), message, "Split them among several configs.")
+            self._checker.report(("packages",), message, "Split them among several configs.")
             return {}
-        packages = {name: self.package(name, raw) for name, raw in top.get("packages", {}).items()}
-        for one, other in permutations(packages.values(), 2):
-            if one.name < other.name:
-                self.refuse_shared_outputs(one, other)
+
+        packages = {name: self._package(name, table) for name, table in tables.items()}
+        for first_name, second_name in combinations(sorted(packages), 2):
+            self._check_separate_outputs(packages[first_name], packages[second_name])
         return packages
 
-    def refuse_shared_outputs(self, one: Package, other: Package) -> None:
-        at, both = ("packages", other.name), f"{one.name} and {other.name}"
-        if identity(one.out) == identity(other.out):
-            self.report((*at, "out"), f"{both} have the same `out`.", "Give each its own folder.")
-        spec, other_spec = one.patched_spec, other.patched_spec
-        if spec and other_spec and identity(spec) == identity(other_spec):
+    def _check_separate_outputs(self, first: Package, second: Package) -> None:
+        at = ("packages", second.name)
+        both = f"{first.name} and {second.name}"
+        if _is_same_path(first.out, second.out):
+            message = f"{both} have the same `out`."
+            self._checker.report((*at, "out"), message, "Give each its own folder.")
+        if _is_same_path(first.patched_spec, second.patched_spec):
             message = f"{both} have the same `patched-spec`."
-            self.report((*at, "patched-spec"), message, "Give each its own file.")
+            self._checker.report((*at, "patched-spec"), message, "Give each its own file.")
 
-    def package(self, name: str, raw: Json) -> Package:
+    def _package(self, name: str, table: Json) -> Package:
         at = ("packages", name)
         if not is_package_name(name):
             message = f"{name!r} cannot be the name of a Python package."
-            self.report(at, message, "Use letters, digits and underscores.")
-        if source := text_at(raw, "source"):
-            raw = {**raw, "source": [source]}
-        keys = self.table(raw, at, _PACKAGE_KEYS, required=("source",))
-        if len(keys.get("source", ())) > MAX_SOURCES:
-            message = f"`source` is over the limit of {MAX_SOURCES} entries."
-            self.report((*at, "source"), message, "Put CRDs in one folder, and name that.")
-        for key in ("source", "overlays", "include", "allow-refs"):
-            if not all(isinstance(item, str) and "\0" not in item for item in keys.get(key, ())):
-                self.report((*at, key), f"`{key}` must hold only text.", "Put each item in quotes.")
-                del keys[key]
-        for key in ("out", "patched-spec"):
-            if key in keys and not keys[key].strip():
-                self.report((*at, key), f"`{key}` is empty.", "Name a path, or leave the key out.")
-        paths = {key: self.root / portable(keys[key]) for key in _PATHS if key in keys}
-        allowed = tuple(
-            item if "://" in item else (self.root / portable(item)).absolute().as_uri()
-            for item in keys.get("allow-refs", ())
-        )
-        credentials: dict[str, Json] = {
-            name: self.root / portable(keys[key]) if OPTIONS[name].kind is Path else keys[key]
-            for key, name in _ACCESS_KEYS.items()
-            if key in keys
-        }
+            self._checker.report(at, message, "Use letters, digits and underscores.")
+        settings = self._package_settings(table, at)
+        accepted = [self._accepted(entry, (*at, "accept")) for entry in settings.get("accept", ())]
+
+        # The style and the client are checked later, and an error then names this line.
+        place = self._checker.place(at)
+        if "client" in settings:
+            place = self._checker.place((*at, "client"))
+        elif "style" in settings:
+            place = self._checker.place((*at, "style"))
+
         return Package(
-            name,
-            self.root,
-            keys.get("source", ()),
-            out=paths.get("out", self.root / "generated" / name),
-            place=self.file.place(
-                *self.prefix, *at, *sorted({"client", "style"} & keys.keys())[:1]
-            ),
-            overlays=keys.get("overlays", ()),
-            python=self.interpreter(keys.get("python")),
-            style=keys.get("style"),
-            client=keys.get("client"),
-            include=keys.get("include", ()),
-            api=keys.get("api", False),
-            names=self.class_names((*at, "names"), keys.get("names", {})),
-            patched_spec=paths.get("patched-spec"),
-            templates=paths.get("templates"),
-            access=Access(**credentials, allowed_refs=allowed),
-            accepted=[self.accepted((*at, "accept"), each) for each in keys.get("accept", ())],
+            name=name,
+            root=self._root,
+            sources=settings.get("source", ()),
+            out=self._path(settings.get("out")) or self._root / "generated" / name,
+            place=place,
+            overlays=settings.get("overlays", ()),
+            python=self._interpreter(settings.get("python")),
+            style=settings.get("style"),
+            client=settings.get("client"),
+            include=settings.get("include", ()),
+            api=settings.get("api", False),
+            names=settings.get("names", {}),
+            patched_spec=self._path(settings.get("patched-spec")),
+            templates=self._path(settings.get("templates")),
+            access=self._access(settings),
+            accepted=accepted,
+            notices=self._retired_key_notices(table, at),
             is_configured=True,
         )
 
-    def class_names(self, at: tuple[str, ...], table: dict[str, Json]) -> dict[str, str]:
-        for key, name in table.items():
-            if not isinstance(name, str):
+    def _package_settings(self, table: Json, at: KeyPath) -> dict[str, Json]:
+        """Returns the valid entries of a package's table, with `source` always as a list."""
+        report = self._checker.report
+        single_source = text_at(table, "source")
+        if single_source:
+            table = {**table, "source": [single_source]}
+        settings = self._checker.valid_keys(table, at, _PACKAGE_TABLE)
+
+        if len(settings.get("source", ())) > MAX_SOURCES:
+            message = f"`source` is over the limit of {MAX_SOURCES} entries."
+            report((*at, "source"), message, "Put CRDs in one folder, and name that.")
+        for key in ("source", "overlays", "include", "allow-refs"):
+            if not all(has_type(item, str) for item in settings.get(key, ())):
+                report((*at, key), f"`{key}` must hold only text.", "Put each item in quotes.")
+                del settings[key]
+        for key in ("out", "patched-spec"):
+            if key in settings and not settings[key].strip():
+                report((*at, key), f"`{key}` is empty.", "Name a path, or leave the key out.")
+        for key, class_name in settings.get("names", {}).items():
+            if not isinstance(class_name, str):
                 next_step = 'Put both sides in quotes: "io.example.v1.Pet" = "Pet".'
-                self.report((*at, key), f"The name for {key!r} is not text.", next_step)
-        return table
+                report((*at, "names", key), f"The name for {key!r} is not text.", next_step)
+        return settings
 
-    def interpreter(self, name: str | None) -> str | None:
-        is_path = name is not None and re.search(r"[/\\]", name)
-        return str(self.root / portable(name)) if name and is_path else name
+    def _retired_key_notices(self, table: Json, at: KeyPath) -> list[Notice]:
+        # `init` used to write `old-names = false`, which asks for what happens anyway.
+        if not mapping_at(table).get("old-names"):
+            return []
+        place = self._checker.place((*at, "old-names"))
+        message = "`old-names` has no effect: the first release's class names are no longer kept."
+        next_step = "Delete it. To keep the old name of a class, give it that name under `names`."
+        return [Problem(place, message, next_step).as_warning("retired-key")]
 
-    def accepted(self, at: tuple[str, ...], raw: Json) -> Accepted:
-        keys = self.table(raw, at, _ACCEPT_KEYS, required=("id", "reason"))
-        return Accepted(self.file.place(*self.prefix, *at), **{"id": "", "reason": "", **keys})
+    def _accepted(self, table: Json, at: KeyPath) -> Accepted:
+        entries = self._checker.valid_keys(table, at, _ACCEPT_TABLE)
+        return Accepted(
+            place=self._checker.place(at),
+            id=entries.get("id", ""),
+            reason=entries.get("reason", ""),
+            schema=entries.get("schema", "*"),
+            property=entries.get("property", "*"),
+            operation=entries.get("operation", "*"),
+        )
 
-    def table(
-        self,
-        raw: Json,
-        at: tuple[str, ...],
-        known: Mapping[str, type],
-        required: Sequence[str] = (),
-    ) -> dict[str, Json]:
-        """The keys of a table that are valid. The rest are reported."""
-        if not isinstance(raw, dict):
-            header = ".".join((*self.prefix, *at))
-            # `accept` is a list of tables, which TOML heads with two brackets.
-            header = f"[[{header}]]" if known is _ACCEPT_KEYS else f"[{header}]"
-            self.report(at, f"`{at[-1]}` must be a table.", f"Write {header}.")
-            return {}
-        sound = {}
-        for key, value in raw.items():
-            if known is _PACKAGE_KEYS and key in _RETIRED_PACKAGE_KEYS:
-                continue
-            if key not in known:
-                next_step = did_you_mean(key, known, f"The keys here are {', '.join(known)}.")
-                self.report((*at, key), f"Unknown key {key!r}.", next_step)
-            elif not isinstance(value, known[key]) or (isinstance(value, str) and "\0" in value):
-                wanted = "text in quotes, or a list" if key == "source" else _WORDS[known[key]]
-                self.report((*at, key), f"`{key}` has the wrong type.", f"Make it {wanted}.")
+    def _access(self, settings: Mapping[str, Json]) -> Access:
+        credentials: dict[str, Json] = {}
+        for key, field_name in _ACCESS_FIELDS.items():
+            if OPTIONS[field_name].kind is Path:
+                credentials[field_name] = self._path(settings.get(key))
             else:
-                sound[key] = value
-        for key in required:
-            if not raw.get(key):
-                self.report(at, f"`{key}` is missing.", "Add it.")
-        return sound
+                credentials[field_name] = settings.get(key)
 
-    def report(self, at: tuple[str, ...], message: str, next_step: str) -> None:
-        # Finding a key's line takes a search of the file.
-        if len(self.problems) < _MAX_PROBLEMS:
-            self.problems.append(Problem(self.file.place(*self.prefix, *at), message, next_step))
+        allowed_refs = []
+        for location in settings.get("allow-refs", ()):
+            if "://" not in location:
+                location = (self._root / portable(location)).absolute().as_uri()
+            allowed_refs.append(location)
+        return Access(**credentials, allowed_refs=tuple(allowed_refs))
+
+    def _interpreter(self, name: str | None) -> str | None:
+        """A name without a slash is one on the PATH, and so is not relative to the config."""
+        if name and ("/" in name or "\\" in name):
+            return str(self._path(name))
+        return name
+
+    def _path(self, text: str | None) -> Path | None:
+        if text is None:
+            return None
+        return self._root / portable(text)
+
+
+def _is_same_path(first: Path | None, second: Path | None) -> bool:
+    if first is None or second is None:
+        return False
+    return identity(first) == identity(second)

@@ -1,6 +1,7 @@
 """One commit of a git repository: its entries, and their content."""
 
 import hashlib
+import io
 import os
 import re
 import subprocess
@@ -11,7 +12,10 @@ from typing import NamedTuple
 from specfix.errors import SpecfixError, shorten
 from specfix.files import display
 
-SYMLINK, SUBMODULE, FOLDER = "120000", "160000", "040000"
+# The modes of the entries that are not plain files.
+SYMLINK = "120000"
+SUBMODULE = "160000"
+FOLDER = "040000"
 
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S*\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})")
 # A commit can hold a folder that looks like a bare repository, whose config names programs to run.
@@ -26,7 +30,7 @@ class Entry(NamedTuple):
 
 
 class Git:
-    """git, run in one folder."""
+    """Runs git commands in one folder."""
 
     def __init__(self, folder: Path, git_dir: Path | None = None) -> None:
         """`git_dir` names a repository that git would not find by itself, as a submodule's."""
@@ -41,6 +45,7 @@ class Git:
             self._environment.pop("GIT_DIR", None)
 
     def attempt(self, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """Runs a git command with `feed` as its stdin. Its failure is for the caller to handle."""
         try:
             return subprocess.run(
                 ["git", *_SAFE_SETTINGS, *arguments],
@@ -53,37 +58,44 @@ class Git:
             raise SpecfixError.at("git", "It is not installed.", "Install git.") from None
 
     def output(self, *arguments: str, feed: bytes = b"") -> bytes:
-        """What a git command prints. Raises, with git's reason, if it fails."""
-        done = self.attempt(*arguments, feed=feed)
-        if done.returncode:
-            raise self._refusal(done.stderr.decode(errors="replace"))
-        return done.stdout
+        """Returns what a git command prints. Raises, with git's reason, if it fails."""
+        process = self.attempt(*arguments, feed=feed)
+        if process.returncode:
+            raise self._error_from(process.stderr)
+        return process.stdout
 
     def line(self, *arguments: str) -> str:
-        """The one line that a git command prints."""
+        """Returns the one line that a git command prints."""
         return os.fsdecode(self.output(*arguments)).rstrip("\r\n")
 
     def find_commit(self, ref: str) -> str | None:
-        done = self.attempt("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-        if b"dubious ownership" in done.stderr:
-            raise self._refusal(done.stderr.decode(errors="replace"))
-        return None if done.returncode else done.stdout.decode().strip()
+        """Returns the id of the commit that `ref` names, or None if this clone lacks it."""
+        process = self.attempt("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        if b"dubious ownership" in process.stderr:
+            raise self._error_from(process.stderr)
+        if process.returncode:
+            return None
+        return process.stdout.decode().strip()
 
-    def _refusal(self, said: str) -> SpecfixError:
-        place = display(self.folder)
-        if "not a git repository" in said:
+    def _error_from(self, stderr: bytes) -> SpecfixError:
+        complaint = stderr.decode(errors="replace")
+        if "not a git repository" in complaint:
             message = "This is not in a git repository."
-            return SpecfixError.at(place, message, "Run `review` in a clone.")
-        if "dubious ownership" in said:
+            next_step = "Run `review` in a clone."
+        elif "dubious ownership" in complaint:
             message = "git finds dubious ownership: this repository belongs to another user."
-            remedy = re.search(r"git config --global --add safe\.directory .*", said)
+            remedy = re.search(r"git config --global --add safe\.directory .*", complaint)
             command = remedy[0] if remedy else "git config --global --add safe.directory FOLDER"
-            return SpecfixError.at(place, message, f"If you trust it, run `{command}`.")
-        if "cannot use bare repository" in said:
+            next_step = f"If you trust it, run `{command}`."
+        elif "cannot use bare repository" in complaint:
             message = "This folder has the files of a bare git repository, which git must not obey."
-            return SpecfixError.at(place, message, "Remove its HEAD, objects and refs.")
-        cause = shorten(said.strip().partition("\n")[0].removeprefix("fatal: ").rstrip("."))
-        return SpecfixError.at(place, f"git fails: {cause}.", "Mend that, and try again.")
+            next_step = "Remove its HEAD, objects and refs."
+        else:
+            first_line = complaint.strip().partition("\n")[0]
+            cause = first_line.removeprefix("fatal: ").rstrip(".")
+            message = f"git fails: {shorten(cause)}."
+            next_step = "Mend that, and try again."
+        return SpecfixError.at(display(self.folder), message, next_step)
 
 
 class Commit:
@@ -96,30 +108,38 @@ class Commit:
         self.id = commit
         self.folders: dict[Path, dict[str, Entry]] = {top: {}}
         """Each folder's entries, by name."""
+
         listing = git.output("ls-tree", "-r", "-t", "-z", "--full-tree", commit)
-        for line in filter(None, os.fsdecode(listing).split("\0")):
-            details, _, name = line.partition("\t")
+        # Each line is "MODE TYPE ID<tab>PATH", and ends in a NUL.
+        for line in os.fsdecode(listing).split("\0")[:-1]:
+            details, _, path = line.partition("\t")
             mode, _, object_id = details.split()
-            folder, _, name = name.rpartition("/")
+            folder, _, name = path.rpartition("/")
             self.folders.setdefault(top / folder, {})[name] = Entry(mode, object_id)
 
     def read(self, files: Sequence[tuple[Path, Entry]]) -> list[bytes]:
-        """The content of files. For one in Git LFS that is the file itself, not its pointer."""
-        request = "".join(f"{entry.object}\n" for _, entry in files).encode()
-        output, offset, contents = self.git.output("cat-file", "--batch", feed=request), 0, []
+        """Returns the content of files. For one in Git LFS that is the file, not its pointer."""
+        request = "".join(f"{entry.object}\n" for _, entry in files)
+        output = io.BytesIO(self.git.output("cat-file", "--batch", feed=request.encode()))
+
+        contents = []
         for path, _ in files:
-            start = output.index(b"\n", offset) + 1
-            size = output[offset:start].split()[-1]
+            # git answers "ID blob SIZE", the content and a newline, or else "ID missing".
+            size = output.readline().split()[-1]
             if not size.isdigit():
                 message = "This clone lacks the file's content at that commit."
                 raise SpecfixError.at(display(path), message, "Fetch it, or use a full clone.")
-            content, offset = output[start : start + int(size)], start + int(size) + 1
+            content = output.read(int(size))
+            output.readline()
+
             pointer = _LFS_POINTER.match(content)
-            contents.append(self._large_file(path, pointer[1].decode()) if pointer else content)
+            if pointer:
+                content = self._large_file(path, pointer[1].decode())
+            contents.append(content)
         return contents
 
     def submodule(self, path: Path, entry: Entry) -> "Commit":
-        """A submodule, at the commit that this one records for it."""
+        """Returns a submodule, at the commit that this one records for it."""
         # One that has been removed or moved since is still in git's own folder.
         name = self._submodule_name(path.relative_to(self.top).as_posix())
         stored = self.git.folder / self.git.line("rev-parse", "--git-path", f"modules/{name}")
@@ -127,34 +147,44 @@ class Commit:
             git = Git(self.git.folder, git_dir)
             if git.find_commit(entry.object):
                 return Commit(git, path, entry.object)
+
         message = f"This clone lacks the submodule's commit {entry.object[:12]}."
         next_step = f"Check it out, and run `git -C {display(path)} fetch origin {entry.object}`."
         raise SpecfixError.at(display(path), message, next_step)
 
     def _submodule_name(self, path: str) -> str:
         listing = self.git.attempt("config", "--blob", f"{self.id}:.gitmodules", "--list").stdout
-        found = re.search(rf"(?m)^submodule\.(.*)\.path={re.escape(path)}$", os.fsdecode(listing))
-        return found[1] if found else path
+        match = re.search(rf"(?m)^submodule\.(.*)\.path={re.escape(path)}$", os.fsdecode(listing))
+        if match:
+            return match[1]
+        return path
 
     def _large_file(self, path: Path, digest: str) -> bytes:
-        """From LFS's own store, or the working tree if it is unchanged. Nothing is downloaded."""
-        home = self.git.folder / self.git.line("rev-parse", "--git-common-dir")
+        """Reads a file from LFS's own store, or from the working tree if it is unchanged there.
+
+        Nothing is downloaded.
+        """
+        git_dir = self.git.folder / self.git.line("rev-parse", "--git-common-dir")
         store = os.fsdecode(self.git.attempt("config", "lfs.storage").stdout).strip() or "lfs"
-        for place in (home / store / "objects" / digest[:2] / digest[2:4] / digest, path):
-            if place.is_file():
-                content = place.read_bytes()
+        stored_file = git_dir / store / "objects" / digest[:2] / digest[2:4] / digest
+        for candidate in (stored_file, path):
+            if candidate.is_file():
+                content = candidate.read_bytes()
                 if hashlib.sha256(content).hexdigest() == digest:
                     return content
+
         message = "This file is in Git LFS, and this clone lacks its content at that commit."
         raise SpecfixError.at(display(path), message, f"Run `git lfs fetch origin {self.id}`.")
 
 
 def open_commit(folder: Path, ref: str) -> Commit:
-    """The commit that `ref` names, in the repository around a folder."""
+    """Returns the commit that `ref` names, in the repository around a folder."""
     top = Path(Git(_before_any_link(folder)).line("rev-parse", "--show-toplevel")).resolve()
     git = Git(top)
-    if commit := git.find_commit(ref):
+    commit = git.find_commit(ref)
+    if commit:
         return Commit(git, top, commit)
+
     if git.line("rev-parse", "--is-shallow-repository") == "true":
         next_step = "Fetch it with `git fetch --unshallow`, or `fetch-depth: 0` on GitHub."
         raise SpecfixError.at(ref, "This shallow clone lacks that commit.", next_step)
@@ -162,10 +192,14 @@ def open_commit(folder: Path, ref: str) -> Commit:
 
 
 def _before_any_link(folder: Path) -> Path:
-    """A symlink in the current checkout may be a change's, and lead to another repository."""
-    here = Path.cwd()
-    if any((above / ".git").exists() for above in (here, *here.parents)):
+    """Returns the folder, or the one that holds the first symlink on the way there.
+
+    A symlink in the current checkout may be a change's, and lead to another repository.
+    """
+    current = Path.cwd()
+    is_in_checkout = any((parent / ".git").exists() for parent in (current, *current.parents))
+    if is_in_checkout:
         for step in reversed((folder, *folder.parents)):
-            if step.is_relative_to(here) and step.is_symlink():
+            if step.is_relative_to(current) and step.is_symlink():
                 return step.parent
     return folder

@@ -27,7 +27,7 @@ from specfix.files import (
 from specfix.project.config import Config, Package
 from specfix.project.lock import LOCK_NAME, UPSTREAM, pinned_files
 from specfix.project.overlays import BUILTIN, overlay_files
-from specfix.project.owned import OWNED_LIST, is_owned
+from specfix.project.owned import OWNED_LIST, is_generated
 from specfix.project.sources import open_source
 from specfix.sources.bundle import bundle, may_refer_outside
 
@@ -38,22 +38,24 @@ class Input(NamedTuple):
     """A file or a folder that a package is made from."""
 
     role: str
-    """What a message calls it: "an overlay of api"."""
+    """What a message calls it, such as "an overlay of api"."""
     kind: Kind = "other"
 
 
 class Inputs:
-    """Those of some packages and of their whole project, under any name or link."""
+    """The inputs of some packages and of their whole project, under any name or link."""
 
     def __init__(self, packages: Sequence[Package], config: Config | None) -> None:
         self._config = config
-        self._packages = [*packages, *(config.packages.values() if config else ())]
+        self._packages = list(packages)
         self._files: dict[Hashable, list[Input]] = {}
-        self._folders: dict[Hashable, Input] = {}
-        """Those of which every data file is read."""
+        self._data_folders: dict[Hashable, Input] = {}
+        """The folders in which every JSON or YAML file is an input, even a new one."""
         self._other_folders: dict[Hashable, Input] = {}
         self._globs: dict[str, Input] = {}
+
         if config:
+            self._packages += config.packages.values()
             self._add(config.path, Input("the config"))
         for package in self._packages:
             # What is wrong with a package is for the command that reads it to report.
@@ -61,19 +63,13 @@ class Inputs:
                 self._add_package(package)
 
     def role_of(self, path: Path, apart_from: Container[Kind] = ()) -> str | None:
-        """What a file is to a package, or would be once it is written. None if it is no input."""
-        found = list(self._files.get(identity(path), ()))
-        for spelling in (path, real_path(path)):
-            folder = self._folders.get(identity(spelling.parent))
-            if folder and is_data_file(spelling) and not spelling.name.startswith("."):
-                found.append(folder)
-        for pattern, overlay in self._globs.items():
-            if real_path(path).match(pattern) and not path.name.startswith("."):
-                found.append(overlay)
-        for role, kind in found:
+        """Returns what an input is to a package, or would be once it is written, or else None."""
+        for role, kind in self._inputs_at(path):
             if kind not in apart_from:
                 return role
-        return self._named_within.get(identity(path)) if path.is_file() else None
+        if path.is_file():
+            return self._indirect_roles.get(identity(path))
+        return None
 
     def refuse_as_output(self, path: Path, option: str, apart_from: Container[Kind] = ()) -> None:
         """Raises unless the file that an option or a setting names is free to be written."""
@@ -82,12 +78,15 @@ class Inputs:
         if path.is_dir():
             raise SpecfixError.at(display(path), f"{option} names a folder.", "Name a file.")
         role = self.role_of(path, apart_from) or self._generated_role(path)
-        if role:
+        if role is None:
+            return
+
+        if path.exists() or identity(path) in self._files:
             message = f"{option} would overwrite {role}."
-            if not self._files.get(identity(path)) and not path.exists():
-                message = f"{option} names a file that would be taken for {role}."
-            next_step = "Name another file: one that is not a spec or other file of the project."
-            raise SpecfixError.at(display(path), message, next_step)
+        else:
+            message = f"{option} names a file that would be taken for {role}."
+        next_step = "Name another file: one that is not a spec or other file of the project."
+        raise SpecfixError.at(display(path), message, next_step)
 
     def refuse_as_overlay(self, path: Path, option: str) -> None:
         """Raises unless actions may be added to this file."""
@@ -102,30 +101,54 @@ class Inputs:
         if (out / OWNED_LIST).is_file():
             # It has been the package's folder all along.
             return
-        folder = (self._folders | self._other_folders).get(identity(out))
-        holds_config = self._config and real_path(self._config.path.parent).is_relative_to(out)
-        if folder:
-            fault = f"holds {folder.role}"
-        elif holds_config or (out / "pyproject.toml").is_file():
-            fault = "holds the project"
-        else:
-            return
-        message = f"The package would fill this folder, which {fault}."
-        next_step = "Give it a folder of its own as `out`, such as generated/NAME."
-        raise SpecfixError.at(display(package.out), message, next_step)
+
+        content = self._content_of(out)
+        if content:
+            message = f"The package would fill this folder, which holds {content}."
+            next_step = "Give it a folder of its own as `out`, such as generated/NAME."
+            raise SpecfixError.at(display(package.out), message, next_step)
 
     def refuse_among(self, out: Path, names: Sequence[str]) -> None:
         """Raises if a package would write or remove an input in its folder."""
-        for name in sorted(set(names).intersection(os.listdir(out))):  # noqa: PTH208
-            if found := self._files.get(identity(out / name)):
-                message = f"The package would overwrite or remove {found[0].role}."
+        present = set(os.listdir(out))  # noqa: PTH208
+        for name in names:
+            # Looking at each of the thousands of files that a new package lacks would take a while.
+            if name.partition("/")[0] not in present:
+                continue
+            inputs = self._files.get(identity(out / name))
+            if inputs:
+                message = f"The package would overwrite or remove {inputs[0].role}."
                 raise SpecfixError.at(display(out / name), message, "Move it away.")
 
+    def _inputs_at(self, path: Path) -> list[Input]:
+        """Returns all that a file is or would be: by its name, by its folder, or by a glob."""
+        inputs = list(self._files.get(identity(path), ()))
+        for spelling in (path, real_path(path)):
+            folder = self._data_folders.get(identity(spelling.parent))
+            if folder and is_data_file(spelling) and not spelling.name.startswith("."):
+                inputs.append(folder)
+        for pattern, overlay in self._globs.items():
+            if real_path(path).match(pattern) and not path.name.startswith("."):
+                inputs.append(overlay)
+        return inputs
+
+    def _content_of(self, folder: Path) -> str | None:
+        """Returns what a folder holds that must not be mixed with generated files, if anything."""
+        key = identity(folder)
+        folder_input = self._other_folders.get(key) or self._data_folders.get(key)
+        if folder_input:
+            return folder_input.role
+        if self._config and real_path(self._config.path.parent).is_relative_to(folder):
+            return "the project"
+        if (folder / "pyproject.toml").is_file():
+            return "the project"
+        return None
+
     def _generated_role(self, path: Path) -> str | None:
-        file = real_path(path)
-        for package in self._config.packages.values() if self._config else ():
-            is_within = identity(file.parent) == identity(package.out)
-            if is_within and (file.suffix == ".py" or is_owned(package.out, file.name)):
+        if self._config is None:
+            return None
+        for package in self._config.packages.values():
+            if is_generated(package.out, real_path(path)):
                 return f"a generated file{_of(package)}"
         return None
 
@@ -133,14 +156,8 @@ class Inputs:
         for path in _local_sources(package):
             kind: Kind = "crd-folder" if path.is_dir() else "other"
             self._add(path, Input(f"the source{_of(package)}", kind))
-        overlay = Input(f"an overlay{_of(package)}", "overlay")
-        for name in package.overlays:
-            self._add(package.root / portable(name), overlay)
-            if glob.has_magic(name):
-                root = Path(glob.escape(str(real_path(package.root))))
-                self._globs[os.path.normpath(root / portable(name))] = overlay
-        for path in _overlays(package):
-            self._add(path, overlay)
+        self._add_overlays(package)
+
         if package.is_configured:
             self._add(package.root / LOCK_NAME, Input("the lock", "pin"))
         if package.templates:
@@ -148,8 +165,9 @@ class Inputs:
             for path in package.templates.glob("*.jinja"):
                 self._add(path, Input(f"a template{_of(package)}"))
         if package.patched_spec:
-            output = Input(f"the `patched-spec`{_of(package)}", "patched-spec")
-            self._files.setdefault(identity(package.patched_spec), []).append(output)
+            role = f"the `patched-spec`{_of(package)}"
+            self._add_file(package.patched_spec, Input(role, "patched-spec"))
+
         access = package.access
         for credential in (access.ca, access.client_cert, access.client_key):
             if credential:
@@ -159,17 +177,31 @@ class Inputs:
                 self._add(path, Input(f"a pinned copy{_of(package)}", "pin"))
             self._other_folders[identity(package.root / UPSTREAM)] = Input("the pinned copies")
 
-    def _add(self, path: Path, found: Input) -> None:
-        files = [path]
+    def _add_overlays(self, package: Package) -> None:
+        overlay = Input(f"an overlay{_of(package)}", "overlay")
+        for name in package.overlays:
+            self._add(package.root / portable(name), overlay)
+            if glob.has_magic(name):
+                root = Path(glob.escape(str(real_path(package.root))))
+                self._globs[os.path.normpath(root / portable(name))] = overlay
+        for path in _overlays(package):
+            self._add(path, overlay)
+
+    def _add(self, path: Path, new_input: Input) -> None:
+        """Notes a file, or a folder with all its JSON and YAML files."""
         if path.is_dir():
-            self._folders.setdefault(identity(path), found)
-            files = data_files(path)
-        for file in files:
-            self._files.setdefault(identity(file), []).append(found)
+            self._data_folders.setdefault(identity(path), new_input)
+            for file in data_files(path):
+                self._add_file(file, new_input)
+        else:
+            self._add_file(path, new_input)
+
+    def _add_file(self, path: Path, new_input: Input) -> None:
+        self._files.setdefault(identity(path), []).append(new_input)
 
     @cached_property
-    def _named_within(self) -> dict[Hashable, str]:
-        """The roles of the files that only reading the sources and overlays brings to light."""
+    def _indirect_roles(self) -> dict[Hashable, str]:
+        """The roles of the files that sources and overlays name. It takes reading those."""
         roles = {}
         for package in self._packages:
             for source in _local_sources(package):
@@ -182,7 +214,10 @@ class Inputs:
 
 
 def _of(package: Package) -> str:
-    return f" of {package.name}" if package.is_configured else ""
+    """Returns " of NAME" for a message. A package from the command line has no name to show."""
+    if package.is_configured:
+        return f" of {package.name}"
+    return ""
 
 
 def _local_sources(package: Package) -> Iterator[Path]:
@@ -201,32 +236,46 @@ def _overlays(package: Package) -> Iterator[Path]:
 
 
 def _referred_files(source: Path) -> list[Path]:
-    found = []
+    """Returns the local files that a spec refers to, as far as they can be read."""
+    paths = []
 
     def load(address: str) -> Json:
+        # urllib.request takes a while to import, and few specs refer to other files.
         from urllib.request import url2pathname
 
         if not address.startswith("file:"):
             return None
         path = Path(url2pathname(urlsplit(address).path))
-        found.append(path)
-        return read_document(path).data if path.is_file() else None
+        paths.append(path)
+        if not path.is_file():
+            return None
+        return read_document(path).data
 
-    with suppress(SpecfixError):
-        if source.is_file():
+    if source.is_file():
+        with suppress(SpecfixError):
             content = read_bytes(source)
             if may_refer_outside(decode(content, display(source))):
                 bundle(parse(content, display(source)), real_path(source).as_uri(), load)
-    return found
+    return paths
 
 
-def _evidence_files(overlay: Path) -> Iterator[Path]:
+def _evidence_files(overlay: Path) -> list[Path]:
+    """Returns the files that an overlay names as evidence, or none if it cannot be read."""
+    # JSONPath takes a while to import, and `fetch` needs none of it.
     from specfix.overlay import parse_overlay
 
-    with suppress(SpecfixError):
-        if overlay.is_file():
-            content = read_bytes(overlay)
-            if "evidence" in decode(content, display(overlay)):
-                for action in parse_overlay(parse(content, display(overlay))):
-                    for name in action.evidence:
-                        yield overlay.parent / portable(name)
+    if not overlay.is_file():
+        return []
+    try:
+        content = read_bytes(overlay)
+        if "evidence" not in decode(content, display(overlay)):
+            return []
+        actions = parse_overlay(parse(content, display(overlay)))
+    except SpecfixError:
+        return []
+
+    paths = []
+    for action in actions:
+        for name in action.evidence:
+            paths.append(overlay.parent / portable(name))
+    return paths

@@ -3,8 +3,11 @@
 Each source is pinned by itself, so a `package` here is one of `Package.parts`.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
+
+import tomli_w
 
 from specfix.document import Document, mapping_at, parse, text_at
 from specfix.errors import SpecfixError
@@ -16,6 +19,8 @@ from specfix.project.toml import parse_toml
 LOCK_NAME = "specfix.lock"
 UPSTREAM = "upstream"
 FORMAT = 1
+
+_HEADING = "# Written by `specfix fetch`. Commit it together with upstream/.\n"
 
 
 class Entry(NamedTuple):
@@ -32,31 +37,48 @@ class Entry(NamedTuple):
     """See `Upstream.moved_to`."""
 
 
+_ENTRY_KEYS = [field.replace("_", "-") for field in Entry._fields]
+
+
+class CopyPaths(NamedTuple):
+    """The places where a package's pinned copy can be."""
+
+    json: Path
+    yaml: Path
+    pending: Path
+    """While a new copy is being pinned, the old one is here."""
+
+
 def entry_for(package: Package) -> Entry | None:
-    """The package's entry in the lock, unless that is for another source than today's."""
+    """Returns the package's entry in the lock, unless that is for another source than today's."""
     entry = read_lock(package.root).get(package.name)
     if entry is None:
         return None
     # Masked again, since an older specfix left some secrets in.
     recorded = without_secrets(entry.source), entry.query_sha256
-    return entry if recorded == stored_source(package) else None
+    if recorded != stored_source(package):
+        return None
+    return entry
 
 
 def read_pinned(package: Package, entry: Entry) -> Document | None:
-    """The pinned copy, or None if its file is missing."""
-    present = [path for path in copy_paths(package) if path.exists()]
-    for path in present:
-        content = read_bytes(path)
-        if vouches_for(entry, content):
-            return parse(content, display(path))
-    if changed := [path for path in present if path.suffix != ".pending"]:
-        # A conflict marker or an LFS pointer is a more telling cause than a digest.
-        parse(read_bytes(changed[0]), display(changed[0]))
-        raise SpecfixError.at(
-            display(changed[0]),
-            f"This pinned copy does not match the SHA-256 in {LOCK_NAME}.",
-            f"Restore it and edit through an overlay, or run `specfix fetch {package.name}`.",
-        )
+    """Returns the pinned copy, or None if its file is missing. Raises if it has been changed."""
+    paths = copy_paths(package)
+    for path in paths:
+        if path.exists():
+            content = read_bytes(path)
+            if vouches_for(entry, content):
+                return parse(content, display(path))
+
+    for path in (paths.json, paths.yaml):
+        if path.exists():
+            # A conflict marker or an LFS pointer is a more telling cause than a digest.
+            parse(read_bytes(path), display(path))
+            raise SpecfixError.at(
+                display(path),
+                f"This pinned copy does not match the SHA-256 in {LOCK_NAME}.",
+                f"Restore it and edit through an overlay, or run `specfix fetch {package.name}`.",
+            )
     return None
 
 
@@ -69,7 +91,7 @@ def vouches_for(entry: Entry, content: bytes) -> bool:
 
 def is_pending(package: Package) -> bool:
     """Whether an earlier `pin` was cut short, so that another must finish it."""
-    return copy_paths(package)[-1].exists()
+    return copy_paths(package).pending.exists()
 
 
 def matches(entry: Entry, document: Document) -> bool:
@@ -78,26 +100,34 @@ def matches(entry: Entry, document: Document) -> bool:
 
 
 def pinned_files(package: Package) -> list[Path]:
-    """The lock, and each place where a pinned copy of the package's can be."""
-    copies = (path for part in package.parts if part.is_pinned for path in copy_paths(part))
-    return [package.root / LOCK_NAME, *copies]
+    """Returns the lock, and each place where a pinned copy of the package's can be."""
+    paths = [package.root / LOCK_NAME]
+    for part in package.parts:
+        if part.is_pinned:
+            paths += copy_paths(part)
+    return paths
 
 
-def copy_paths(package: Package) -> list[Path]:
-    """Where a package's pinned copy can be: as JSON, as YAML, or pending during a pin."""
-    folder, name = package.root / UPSTREAM, package.name
-    return [folder / f"{name}.json", folder / f"{name}.yaml", folder / f".{name}.pending"]
+def copy_paths(package: Package) -> CopyPaths:
+    """Returns the places where a package's pinned copy can be."""
+    folder = package.root / UPSTREAM
+    return CopyPaths(
+        json=folder / f"{package.name}.json",
+        yaml=folder / f"{package.name}.yaml",
+        pending=folder / f".{package.name}.pending",
+    )
 
 
 def stored_source(package: Package) -> tuple[str, str]:
-    """The source as the lock stores it: without secrets, and with a digest of its query."""
+    """Returns the source as the lock stores it: without secrets, and the digest of its query."""
     source = package.open_source().address
     query = source.partition("?")[2]
-    return without_secrets(source), query and sha256_of(query.encode())
+    query_digest = sha256_of(query.encode()) if query else ""
+    return without_secrets(source), query_digest
 
 
 def sha256_of(content: bytes) -> str:
-    """The digest, in the form that the lock stores."""
+    """Returns the digest, in the form that the lock stores."""
     # Loading OpenSSL takes a while, and a diff of two files needs no lock.
     import hashlib
 
@@ -105,16 +135,28 @@ def sha256_of(content: bytes) -> str:
 
 
 def read_lock(root: Path) -> dict[str, Entry]:
-    """The entries by package, or none if there is no lock. Raises for another format."""
+    """Returns the entries by package, or none if there is no lock. Raises for another format."""
     path = root / LOCK_NAME
     if not path.exists():
         return {}
+
     file = parse_toml(read_bytes(path), display(path))
     if file.data.get("version") != FORMAT:
         message = f"This lock is not in format {FORMAT}, the one that this specfix reads."
         next_step = "Upgrade specfix, or delete the lock and its copies and run `specfix fetch`."
         raise SpecfixError.at(file.place("version"), message, next_step)
-    return {
-        name: Entry(*(text_at(raw, key.replace("_", "-")) for key in Entry._fields))
-        for name, raw in mapping_at(file.data, "packages").items()
-    }
+
+    entries = {}
+    for name, table in mapping_at(file.data, "packages").items():
+        values = [text_at(table, key) for key in _ENTRY_KEYS]
+        entries[name] = Entry(*values)
+    return entries
+
+
+def lock_content(entries: Mapping[str, Entry]) -> bytes:
+    """Returns the content of a lock with these entries, by package."""
+    tables = {}
+    for name in sorted(entries):
+        pairs = zip(_ENTRY_KEYS, entries[name], strict=True)
+        tables[name] = {key: value for key, value in pairs if value}
+    return (_HEADING + tomli_w.dumps({"version": FORMAT, "packages": tables})).encode()

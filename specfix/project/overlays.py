@@ -10,7 +10,7 @@ from specfix.files import STDIN, data_files, display, portable, refuse_url
 from specfix.project.wildcards import Tree, matching_files
 
 BUILTIN = "builtin:"
-_BUILTIN_NAMES = ("kubernetes",)
+_BUILTIN_NAMES = ("builtin:kubernetes",)
 
 
 class OverlayFile(NamedTuple):
@@ -21,7 +21,7 @@ class OverlayFile(NamedTuple):
 
 
 def overlay_files(names: Iterable[str], root: Path) -> list[OverlayFile]:
-    """The files that these names stand for, in order, and each once."""
+    """Returns the files that these names stand for, in order, and each once."""
     files: dict[Path, OverlayFile] = {}
     for name in names:
         for file in _expand(name, root):
@@ -33,7 +33,9 @@ def _expand(name: str, root: Path) -> list[OverlayFile]:
     if name == STDIN:
         return [OverlayFile(Path(STDIN), "stdin")]
     if name.startswith(BUILTIN):
-        return [OverlayFile(path, f"{name}/{path.name}") for path in data_files(_builtin(name))]
+        paths = data_files(_builtin_folder(name))
+        return [OverlayFile(path, f"{name}/{path.name}") for path in paths]
+
     refuse_url(name)
     path = root / portable(name)
     paths = [path]
@@ -43,16 +45,17 @@ def _expand(name: str, root: Path) -> list[OverlayFile]:
         paths = matching_files(root, portable(name).parts, Tree())
         if not paths:
             raise SpecfixError.at(name, "No overlay matches this pattern.", "Check the pattern.")
-    return [OverlayFile(each, display(each)) for each in paths]
+    return [OverlayFile(path, display(path)) for path in paths]
 
 
-def _builtin(name: str) -> Path:
-    wanted = name.removeprefix(BUILTIN)
-    if wanted not in _BUILTIN_NAMES:
-        known = [BUILTIN + each for each in _BUILTIN_NAMES]
-        next_step = did_you_mean(name, known, f"Choose from {', '.join(known)}.")
+def _builtin_folder(name: str) -> Path:
+    if name not in _BUILTIN_NAMES:
+        next_step = did_you_mean(name, _BUILTIN_NAMES, f"Choose from {', '.join(_BUILTIN_NAMES)}.")
         raise SpecfixError.at(name, "There is no such built-in overlay.", next_step)
+
+    # A wheel carries the overlays inside the package. A checkout has them beside it.
     package = Path(__file__).parent.parent
-    # A wheel carries them inside the package. A checkout has them beside it.
-    in_checkout = package.parent / "overlays" / wanted
-    return package / "builtin" / wanted if (package / "builtin").is_dir() else in_checkout
+    folder = package / "builtin"
+    if not folder.is_dir():
+        folder = package.parent / "overlays"
+    return folder / name.removeprefix(BUILTIN)

@@ -4,21 +4,26 @@ import ast
 import json
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from specfix.document import list_at, value_at
 from specfix.errors import SpecfixError, counted, first_few
-from specfix.files import display, has_content, read_bytes, read_document
+from specfix.files import display, has_content, identity, read_bytes, read_document
 
 OWNED_LIST = ".specfix-files.json"
 INDEX = "_index.py"
+RUNTIME_FOLDER = "_runtime"
+
 _FORMAT = 1
+_IN_EVERY_PACKAGE = (OWNED_LIST, "CHANGES.md", "py.typed")
 
 
 class Difference(NamedTuple):
-    """How a folder differs from the package that it should hold."""
+    """How a folder differs from the package that it should hold.
+
+    Each name is relative to the folder and has forward slashes, such as `_runtime/lazy.py`.
+    """
 
     to_write: list[str]
     to_remove: list[str]
@@ -31,37 +36,113 @@ class Difference(NamedTuple):
         return sorted(self.to_write + self.to_remove)
 
 
+def owned_list(names: Iterable[str]) -> bytes:
+    """Returns the content of the list that marks these files as specfix's."""
+    listing = {"version": _FORMAT, "files": sorted(set(names) - {OWNED_LIST})}
+    return (json.dumps(listing, indent=2) + "\n").encode()
+
+
 def with_owned_list(files: Mapping[str, str]) -> dict[str, bytes]:
-    """The files as bytes, together with the list that marks them as specfix's."""
-    listing = json.dumps({"version": _FORMAT, "files": sorted(files)}, indent=2) + "\n"
-    return {name: text.encode() for name, text in {**files, OWNED_LIST: listing}.items()}
+    """Returns the files as bytes, together with the list that marks them as specfix's."""
+    contents = {name: text.encode() for name, text in files.items()}
+    contents[OWNED_LIST] = owned_list(files)
+    return contents
 
 
 def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Difference:
-    """What it would take for the folder `out` to hold these files."""
+    """Returns what it would take for the folder `out` to hold these files."""
     if out.exists() and not out.is_dir():
         raise SpecfixError.at(display(out), "This is a file.", "Name a folder for the package.")
-    listed = {OWNED_LIST, *_owned(out, force)}
-    present = _entries_in(out, _folders_of({*listed, *files}))
+    listed = {OWNED_LIST, *_read_owned_list(out, force)}
+    present = _entries_in(out, _folders_of(listed | files.keys()))
     for folder in sorted(_folders_of(files)):
         if folder in present and not present[folder].is_dir(follow_symlinks=False):
             message = "The package needs a folder here, and this is a file or a link."
             raise SpecfixError.at(display(out / folder), message, "Move it away.")
+
     # The list only filters what is really in the folder, so no entry in it can lead elsewhere.
-    owned = listed & present.keys()
-    owned = {name for name in owned if not present[name].is_dir(follow_symlinks=False)}
-    to_write = [
-        name
-        for name, content in files.items()
-        if name not in present or present[name].is_symlink() or not has_content(out / name, content)
-    ]
-    strangers = {name.lower() for name in present.keys() - owned}
-    foreign = [name for name in to_write if name.lower() in strangers]
+    owned = set()
+    not_owned_in_lower_case = set()
+    for name, entry in present.items():
+        if name in listed and not entry.is_dir(follow_symlinks=False):
+            owned.add(name)
+        else:
+            not_owned_in_lower_case.add(name.lower())
+
+    to_write = []
+    for name, content in files.items():
+        is_file = name in present and not present[name].is_symlink()
+        if not is_file or not has_content(out / name, content):
+            to_write.append(name)
+
+    # On macOS and Windows, writing `toy.py` would overwrite `Toy.py`.
+    foreign = [name for name in to_write if name.lower() in not_owned_in_lower_case]
     return Difference(to_write, sorted(owned - files.keys()), foreign)
 
 
+def refuse_foreign(out: Path, difference: Difference) -> None:
+    """Raises if writing would overwrite a file that is not specfix's."""
+    if not difference.foreign:
+        return
+    count = counted(len(difference.foreign), "file")
+    names = first_few(sorted(difference.foreign))
+    message = f"specfix does not own {count} that it would write: {names}."
+    next_step = "Move them away, or overwrite them with `specfix regen --force`."
+    raise SpecfixError.at(display(out), message, next_step)
+
+
+def is_generated(out: Path, file: Path) -> bool:
+    """Whether the package in the folder `out` has this file, or may well get it."""
+    out_identity = identity(out)
+    for folder in file.parents:
+        if identity(folder) == out_identity:
+            name = file.relative_to(folder).as_posix()
+            may_hold_modules = "/" not in name or name.startswith(f"{RUNTIME_FOLDER}/")
+            if may_hold_modules and name.endswith(".py"):
+                return True
+            return name in _IN_EVERY_PACKAGE or name in _read_owned_list(out, force=True)
+    return False
+
+
+def class_names_in(out: Path) -> dict[str, str]:
+    """Returns the class names of the package in a folder by schema, or none if it holds none."""
+    if not (out / INDEX).is_file():
+        return {}
+    try:
+        names = _schemas_table(read_bytes(out / INDEX).decode())
+    except (SpecfixError, ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return {}
+    return {schema: name for schema, name in names.items() if isinstance(name, str)}
+
+
+def _schemas_table(index: str) -> dict[str, object]:
+    """The file is only parsed: a pull request can put anything there."""
+    _, _, from_table_on = f"\n{index}".partition("\nSCHEMAS = {")
+    entries, closing, _ = from_table_on.partition("\n}")
+    if not closing:
+        return {}
+    return dict(ast.literal_eval("{" + entries + closing))
+
+
+def _read_owned_list(out: Path, force: bool) -> list[str]:
+    """Returns the names that a package's list has. Without `force`, a damaged list raises."""
+    path = out / OWNED_LIST
+    if not path.is_file():
+        return []
+    try:
+        listing = read_document(path).data
+    except SpecfixError:
+        listing = None
+
+    if value_at(listing, ("version",)) != _FORMAT and not force:
+        message = "This list of owned files is damaged, or is from a later specfix."
+        next_step = "Restore it, upgrade, or run `specfix regen --force`."
+        raise SpecfixError.at(display(path), message, next_step)
+    return [name for name in list_at(listing, "files") if isinstance(name, str)]
+
+
 def _folders_of(names: Iterable[str]) -> set[str]:
-    """The folders on the way to some files: `a` and `a/b` for `a/b/c.py`."""
+    """Returns the folders on the way to some files: `a` and `a/b` for `a/b/c.py`."""
     folders = set()
     for name in names:
         folder = name.rpartition("/")[0]
@@ -72,60 +153,17 @@ def _folders_of(names: Iterable[str]) -> set[str]:
 
 
 def _entries_in(out: Path, subfolders: set[str]) -> dict[str, os.DirEntry[str]]:
-    """What a folder and some of its subfolders hold, by relative path. No link is followed."""
+    """Returns what a folder and some of its subfolders hold, by name. No link is followed."""
+    if not out.exists():
+        return {}
+
     entries = {}
-    pending = [""] if out.exists() else []
-    while pending:
-        prefix = pending.pop()
+    prefixes = [""]
+    while prefixes:
+        prefix = prefixes.pop()
         for entry in os.scandir(out / prefix):
             name = prefix + entry.name
             entries[name] = entry
             if name in subfolders and entry.is_dir(follow_symlinks=False):
-                pending.append(f"{name}/")
+                prefixes.append(f"{name}/")
     return entries
-
-
-def refuse_foreign(out: Path, difference: Difference) -> None:
-    """Raises if writing would overwrite a file that is not specfix's."""
-    if foreign := sorted(difference.foreign):
-        shown = first_few(foreign)
-        message = (
-            f"specfix does not own {counted(len(foreign), 'file')} that it would write: {shown}."
-        )
-        raise SpecfixError.at(
-            display(out), message, "Move them away, or overwrite them with `specfix regen --force`."
-        )
-
-
-def class_names_in(out: Path) -> dict[str, str]:
-    """By schema, the class names of the package in a folder. Empty if it holds none."""
-    with suppress(SpecfixError, ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        index = read_bytes(out / INDEX).decode() if (out / INDEX).is_file() else ""
-        # The file is only parsed: a pull request can put anything there.
-        _, _, rest = f"\n{index}".partition("\nSCHEMAS = {")
-        table, end, _ = rest.partition("\n}")
-        if end:
-            names = dict(ast.literal_eval("{" + table + end))
-            return {schema: name for schema, name in names.items() if isinstance(name, str)}
-    return {}
-
-
-def is_owned(out: Path, name: str) -> bool:
-    """Whether the package in a folder has a file of this name, or is sure to get one."""
-    return name in (OWNED_LIST, "CHANGES.md", "py.typed", *_owned(out, force=True))
-
-
-def _owned(out: Path, force: bool) -> list[str]:
-    path = out / OWNED_LIST
-    if not path.is_file():
-        return []
-    try:
-        listing = read_document(path).data
-    except SpecfixError:
-        listing = None
-    if value_at(listing, ("version",)) != _FORMAT and not force:
-        message = "This list of owned files is damaged, or is from a later specfix."
-        raise SpecfixError.at(
-            display(path), message, "Restore it, upgrade, or run `specfix regen --force`."
-        )
-    return [name for name in list_at(listing, "files") if isinstance(name, str)]

@@ -9,10 +9,10 @@ from specfix.files import display, has_content, read_bytes, real_path, stored_by
 from specfix.project.config import Package
 from specfix.project.inputs import Inputs
 from specfix.project.lock import (
-    FORMAT,
     LOCK_NAME,
     Entry,
     copy_paths,
+    lock_content,
     read_lock,
     sha256_of,
     stored_source,
@@ -22,113 +22,132 @@ from specfix.project.writing import Batch, batch_in, folders_of
 from specfix.sources.upstream import Upstream
 from specfix.spec.sdk import sdk_of
 
-_HEADING = "# Written by `specfix fetch`. Commit it together with upstream/.\n"
-
 
 def pin(
     batch: Batch, sources: Sequence[tuple[Package, Upstream]], inputs: Inputs, force: bool = False
 ) -> None:
-    """Write the pinned copies of some `Package.parts` of one project, and then their entries.
+    """Writes the pinned copies of some `Package.parts` of one project, and then their entries.
 
-    Meanwhile the old copies lie aside as pending, so a killed run leaves a lock that matches.
+    Until the lock is written, each old copy is kept as a pending file. So wherever a run is killed,
+    there is a copy that the lock matches.
     """
     if not sources:
         return
-    root = sources[0][0].root
-    entries, pending = read_lock(root), []
+    first_package, _ = sources[0]
+    entries = read_lock(first_package.root)
+
+    pending_files = []
     for package, upstream in sources:
-        pending += _write_copy(batch, package, upstream, entries.get(package.name), inputs, force)
-        source, query = stored_source(package)
-        digest = sha256_of(upstream.document.text.encode())
-        version = sdk_of(upstream.document.data).version if package.sdk_module else ""
-        entries[package.name] = Entry(
-            source, digest, upstream.etag, query, version, upstream.moved_to
-        )
-    if not has_content(root / LOCK_NAME, text := _lock_text(entries)):
-        batch.write(root / LOCK_NAME, text)
-    for path in pending:
+        writer = _CopyWriter(package, upstream, entries.get(package.name), inputs)
+        if not writer.is_current:
+            writer.write(batch, force)
+        if not writer.is_current or writer.pending.exists():
+            pending_files.append(writer.pending)
+        entries[package.name] = _new_entry(package, upstream)
+
+    lock = first_package.root / LOCK_NAME
+    content = lock_content(entries)
+    if not has_content(lock, content):
+        batch.write(lock, content)
+    for path in pending_files:
         batch.remove_from(path.parent, [path.name])
 
 
-def pin_folders(package: Package) -> list[Path]:
-    """The folders to lock for pinning a package's sources."""
-    return folders_of(package.root / LOCK_NAME) if package.is_pinned else []
-
-
-def copy_path(package: Package, upstream: Upstream) -> Path:
-    """Where this upstream of one of `Package.parts` is pinned."""
-    as_json, as_yaml, _ = copy_paths(package)
-    return as_yaml if upstream.document.syntax == "yaml" else as_json
-
-
-def _write_copy(
-    batch: Batch,
-    package: Package,
-    upstream: Upstream,
-    entry: Entry | None,
-    inputs: Inputs,
-    force: bool,
-) -> list[Path]:
-    """Gives the pending copy that is to go once the lock is written, if there is one."""
-    content, final = upstream.document.text.encode(), copy_path(package, upstream)
-    *_, pending = copy_paths(package)
-    pinned = [path for path in copy_paths(package) if _is_pinned(path, entry)]
-    if final in pinned and has_content(final, content):
-        return [pending] if pending.exists() else []
-    if os.path.lexists(final) and final not in pinned and not has_content(final, content):
-        _refuse_foreign(final, pending, pinned, entry, inputs, force)
-    if pinned or not pending.exists():
-        # With no old copy, the new one lies there, and shows the next run that `final` is ours.
-        aside = read_bytes(pinned[0]) if pinned else content
-        batch.write_in(real_path(pending.parent), {pending.name: aside}, absent=())
-    for path in pinned:
-        if path not in (final, pending) and not inputs.role_of(path, apart_from=["pin"]):
-            batch.remove_from(path.parent, [path.name])
-    batch.write(final, content)
-    return [pending]
-
-
-def _is_pinned(path: Path, entry: Entry | None) -> bool:
-    content = stored_bytes(path)
-    return entry is not None and content is not None and vouches_for(entry, content)
-
-
-def _refuse_foreign(
-    final: Path,
-    pending: Path,
-    pinned: list[Path],
-    entry: Entry | None,
-    inputs: Inputs,
-    force: bool,
-) -> None:
-    """Raises unless a file that the lock does not match is a pinned copy all the same."""
-    if pending.is_file() and has_content(final, read_bytes(pending)):
-        return
-    if role := inputs.role_of(final, apart_from=["pin"]):
-        message = f"The pinned copy would overwrite {role}."
-        raise SpecfixError.at(display(final), message, "Move it away, or rename the package.")
-    # It was edited or damaged, or a killed run wrote it. Fetching is how that is mended.
-    is_only_copy = entry is not None and set(pinned) <= {pending} and not final.is_symlink()
-    if not is_only_copy and not force:
-        message = f"The pinned copy would overwrite this file, which {LOCK_NAME} does not list."
-        next_step = "Move it away, or overwrite it with `specfix regen --update --force`."
-        raise SpecfixError.at(display(final), message, next_step)
-
-
-def _lock_text(entries: dict[str, Entry]) -> bytes:
-    import tomli_w
-
-    packages = {
-        name: {key.replace("_", "-"): value for key, value in entry._asdict().items() if value}
-        for name, entry in sorted(entries.items())
-    }
-    return (_HEADING + tomli_w.dumps({"version": FORMAT, "packages": packages})).encode()
-
-
 def pin_imported(package: Package, upstream: Upstream) -> list[str]:
-    """Pin an SDK that a command had to import, so that no later one does. Gives a remark if so."""
+    """Pins an SDK that a command had to import, so that no later one does. Returns any remark."""
     if package.sdk_module is None or not upstream.is_fresh:
         return []
     with batch_in(*pin_folders(package)) as batch:
         pin(batch, [(package, upstream)], Inputs([package], None))
     return [f"Pinned {display(copy_path(package, upstream))}"]
+
+
+def pin_folders(package: Package) -> list[Path]:
+    """Returns the folders to lock for pinning a package's sources."""
+    if not package.is_pinned:
+        return []
+    return folders_of(package.root / LOCK_NAME)
+
+
+def copy_path(package: Package, upstream: Upstream) -> Path:
+    """Returns where this upstream of one of `Package.parts` is pinned."""
+    if upstream.document.syntax == "yaml":
+        return copy_paths(package).yaml
+    return copy_paths(package).json
+
+
+def _new_entry(package: Package, upstream: Upstream) -> Entry:
+    source, query_digest = stored_source(package)
+    return Entry(
+        source=source,
+        sha256=sha256_of(upstream.document.text.encode()),
+        etag=upstream.etag,
+        query_sha256=query_digest,
+        sdk_version=sdk_of(upstream.document.data).version if package.sdk_module else "",
+        moved_to=upstream.moved_to,
+    )
+
+
+class _CopyWriter:
+    """Replaces the pinned copy of one source."""
+
+    def __init__(
+        self, package: Package, upstream: Upstream, entry: Entry | None, inputs: Inputs
+    ) -> None:
+        self._entry = entry
+        self._inputs = inputs
+        self._content = upstream.document.text.encode()
+        self._path = copy_path(package, upstream)
+        self._old_copies = [path for path in copy_paths(package) if _is_pinned(path, entry)]
+        self.pending = copy_paths(package).pending
+        self.is_current = self._path in self._old_copies and has_content(self._path, self._content)
+
+    def write(self, batch: Batch, force: bool) -> None:
+        """Writes the pending file, removes a copy in the other syntax, and writes the new copy."""
+        if self._is_in_the_way():
+            self._refuse_users_file(force)
+
+        pending_folder = real_path(self.pending.parent)
+        if self._old_copies:
+            old_content = read_bytes(self._old_copies[0])
+            batch.write_in(pending_folder, {self.pending.name: old_content}, absent=())
+        elif not self.pending.exists():
+            # After a killed run, this shows the next one that specfix wrote the copy.
+            batch.write_in(pending_folder, {self.pending.name: self._content}, absent=())
+
+        for path in self._old_copies:
+            is_other_syntax = path not in (self._path, self.pending)
+            if is_other_syntax and not self._inputs.role_of(path, apart_from=["pin"]):
+                batch.remove_from(path.parent, [path.name])
+        batch.write(self._path, self._content)
+
+    def _is_in_the_way(self) -> bool:
+        """Whether the copy's place has a file that is neither the old copy nor the new one."""
+        if not os.path.lexists(self._path) or self._path in self._old_copies:
+            return False
+        if has_content(self._path, self._content):
+            return False
+        # A first pin that was killed leaves two equal files, and no entry.
+        return not (self.pending.is_file() and has_content(self._path, read_bytes(self.pending)))
+
+    def _refuse_users_file(self, force: bool) -> None:
+        """Raises unless the file that is in the way is a pinned copy that has been changed."""
+        place = display(self._path)
+        role = self._inputs.role_of(self._path, apart_from=["pin"])
+        if role:
+            message = f"The pinned copy would overwrite {role}."
+            raise SpecfixError.at(place, message, "Move it away, or rename the package.")
+
+        # If the lock lists a copy that is nowhere else, this is that copy: it was edited or
+        # damaged, or a killed run wrote it. Fetching is how that is mended.
+        is_elsewhere = any(path != self.pending for path in self._old_copies)
+        is_changed_copy = self._entry and not is_elsewhere and not self._path.is_symlink()
+        if not is_changed_copy and not force:
+            message = f"The pinned copy would overwrite this file, which {LOCK_NAME} does not list."
+            next_step = "Move it away, or overwrite it with `specfix regen --update --force`."
+            raise SpecfixError.at(place, message, next_step)
+
+
+def _is_pinned(path: Path, entry: Entry | None) -> bool:
+    content = stored_bytes(path)
+    return entry is not None and content is not None and vouches_for(entry, content)

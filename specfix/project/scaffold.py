@@ -47,89 +47,115 @@ overlays = [{overlays}]  # files, globs, folders or "builtin:kubernetes", in ord
 {choices}
 # out = "generated/{name}"
 """
+_SDK_HINTS = {"python": '# python = ".venv/bin/python"  # the interpreter that has the SDK'}
 _HINTS = {
-    "python": '# python = ".venv/bin/python"  # the interpreter that has the SDK',
     "style": '# style = "pydantic"  # or "plain"',
     "client": '# client = "kubernetes-36"  # be a drop-in for that official client',
     "api": "# api = true  # also generate a client, with a method for each operation",
 }
-_NO_CREDENTIALS = (
+_CREDENTIALS_HINT = (
     '# token-env = "API_TOKEN"  # the variable that holds a bearer token for the source'
 )
 
 
 def create_project(package: Package) -> Path:
-    """Write a config for one package and an empty folder for overlays. Gives the config's path."""
-    folder = package.root
-    path, pyproject = folder / CONFIG_NAME, folder / "pyproject.toml"
-    if os.path.lexists(path) or (pyproject.is_file() and configures(read_bytes(pyproject))):
-        found = display(path if os.path.lexists(path) else pyproject)
-        raise SpecfixError.at(found, "This project is configured already.", "Edit that file.")
-    sources = [_storable(each) for each in package.sources]
-    if not is_package_name(package.name):
-        message = f"{package.name!r} cannot be the name of a Python package."
-        raise SpecfixError.at("--name", message, "Use letters, digits and underscores.")
-    is_kubernetes = any(_holds_kubernetes(package, each) for each in package.sources)
-    text = (_CONFIG if package.sdk_module is None else _SDK_CONFIG).format(
-        name=package.name,
-        source=_setting("source", sources if sources[1:] else sources[0]),
-        overlays='"builtin:kubernetes", "overlays"' if is_kubernetes else '"overlays"',
-        choices="\n".join(_choices(package)),
-        credentials=_credentials(package.access) or _NO_CREDENTIALS,
-    )
+    """Writes a config for one package and an empty folder for overlays. Returns the config."""
+    _refuse_configured(package.root)
+    config_text = _config_text(package)
+
+    config = package.root / CONFIG_NAME
     # git keeps no empty folder.
-    keeper = folder / "overlays" / ".gitkeep"
-    with batch_in(folder) as batch:
-        if not os.path.lexists(keeper):
-            batch.edit(keeper, None, b"")
-        batch.edit(path, None, text.encode())
-    return path
+    placeholder = package.root / "overlays" / ".gitkeep"
+    with batch_in(package.root) as batch:
+        if not os.path.lexists(placeholder):
+            batch.edit(placeholder, None, b"")
+        batch.edit(config, None, config_text.encode())
+    return config
 
 
 def default_name(source: str, client: str | None) -> str:
-    """The name of a package that was given none."""
-    if client or _is_kubernetes(source):
+    """Returns the name of a package that was given none: `petstore` for `petstore-v2.json`."""
+    if client or _names_kubernetes(source):
         return "k8s"
     if sdk_module(source) is not None:
-        return f"{require_module(source).partition('.')[0]}_fixes"
-    stem = Path(urlsplit(source).path if is_url(source) else source).stem
-    word = re.split("[^a-z0-9]", stem.lower())[0]
-    is_telling = len(word) > 2 and word not in _POOR_NAMES
-    return word if is_telling and is_package_name(word) else "models"
+        top_module = require_module(source).partition(".")[0]
+        return f"{top_module}_fixes"
+
+    path = urlsplit(source).path if is_url(source) else source
+    first_word = re.split("[^a-z0-9]", Path(path).stem.lower())[0]
+    if len(first_word) > 2 and first_word not in _POOR_NAMES and is_package_name(first_word):
+        return first_word
+    return "models"
 
 
-def _is_kubernetes(source: str) -> bool:
-    top = (sdk_module(source) or "").partition(".")[0]
-    is_spec = KUBERNETES_TAG.fullmatch(source) or cluster_context(source) is not None
-    return top in ("kubernetes", "kubernetes_asyncio") or bool(is_spec)
+def _refuse_configured(folder: Path) -> None:
+    pyproject = folder / "pyproject.toml"
+    if os.path.lexists(folder / CONFIG_NAME):
+        config = folder / CONFIG_NAME
+    elif pyproject.is_file() and configures(read_bytes(pyproject)):
+        config = pyproject
+    else:
+        return
+    raise SpecfixError.at(display(config), "This project is configured already.", "Edit that file.")
+
+
+def _config_text(package: Package) -> str:
+    sources = [_storable(source) for source in package.sources]
+    if not is_package_name(package.name):
+        message = f"{package.name!r} cannot be the name of a Python package."
+        raise SpecfixError.at("--name", message, "Use letters, digits and underscores.")
+
+    overlays = '"overlays"'
+    if any(_holds_kubernetes(package, source) for source in package.sources):
+        overlays = '"builtin:kubernetes", "overlays"'
+
+    template = _CONFIG if package.sdk_module is None else _SDK_CONFIG
+    return template.format(
+        name=package.name,
+        source=_setting("source", sources[0] if len(sources) == 1 else sources),
+        overlays=overlays,
+        choices=_choices(package),
+        credentials=_credentials(package.access) or _CREDENTIALS_HINT,
+    )
+
+
+def _names_kubernetes(source: str) -> bool:
+    """Whether a source is a release of Kubernetes, a cluster, or the official client."""
+    if KUBERNETES_TAG.fullmatch(source) or cluster_context(source) is not None:
+        return True
+    module = sdk_module(source) or ""
+    return module.partition(".")[0] in ("kubernetes", "kubernetes_asyncio")
 
 
 def _holds_kubernetes(package: Package, source: str) -> bool:
     """Whether a source has Kubernetes' own API groups, as far as a local look can tell."""
+    path = package.root / portable(source)
     # A source that cannot be read is for `regen` to report.
     with suppress(SpecfixError, OSError):
-        if (path := package.root / portable(source)).is_dir():
+        if path.is_dir():
             return False
         if path.is_file():
             names = Spec(read_document(path).data, source).raw_schemas
-            return is_preprocessed(names) or any(n.startswith("io.k8s.api.") for n in names)
-    return bool(package.client) or _is_kubernetes(source)
+            return is_preprocessed(names) or any(name.startswith("io.k8s.api.") for name in names)
+    return bool(package.client) or _names_kubernetes(source)
 
 
-def _choices(package: Package) -> list[str]:
-    python = package.python and package.python.replace(os.sep, "/")
+def _choices(package: Package) -> str:
+    """Returns the settings that the user chose, and a hint for each other one that would fit."""
     settings: dict[str, str | bool | None] = {
-        "python": python,
+        "python": (package.python or "").replace(os.sep, "/"),
         "style": package.style,
         "client": package.client,
         "api": package.api,
     }
-    hinted = ("style", "client", "api") if package.sdk_module is None else ("python",)
-    return [
-        _setting(key, value) if value else _HINTS[key]
-        for key, value in settings.items()
-        if value or key in hinted
-    ]
+    hints = _HINTS if package.sdk_module is None else _SDK_HINTS
+    lines = []
+    for key, value in settings.items():
+        if value:
+            lines.append(_setting(key, value))
+        elif key in hints:
+            lines.append(hints[key])
+    return "\n".join(lines)
 
 
 def _setting(key: str, value: str | bool | list[str]) -> str:
@@ -141,15 +167,19 @@ def _credentials(access: Access) -> str:
     if variable and variable not in os.environ and not re.fullmatch("[A-Z_][A-Z0-9_]*", variable):
         message = "This may be the token itself, which does not belong in a committed file."
         raise SpecfixError.at("--token-env", message, "Name its variable, such as API_TOKEN.")
-    return "\n".join(
-        _setting(name.replace("_", "-"), value.as_posix() if isinstance(value, Path) else value)
-        for name in OPTIONS
-        if (value := getattr(access, name))
-    )
+
+    lines = []
+    for name in OPTIONS:
+        value = getattr(access, name)
+        if isinstance(value, Path):
+            value = value.as_posix()
+        if value:
+            lines.append(_setting(name.replace("_", "-"), value))
+    return "\n".join(lines)
 
 
 def _storable(text: str) -> str:
-    """A source as the config spells it. Raises if it does not belong in one."""
+    """Returns a source as the config spells it. Raises if it does not belong in one."""
     source = expand_source(text)
     if source.startswith("kubernetes@"):
         message = "This is not a Kubernetes release."

@@ -14,7 +14,7 @@ _KINDS: tuple[type[Source], ...] = (UrlOrIndexSource, ClusterSource, SdkSource, 
 
 
 def open_source(text: str, root: Path) -> Source:
-    """The source that some text names. Nothing is read yet."""
+    """Returns the source that some text names. Nothing is read yet."""
     address = expand_source(text)
     for kind in _KINDS:
         if kind.claims(address):

@@ -1,4 +1,4 @@
-"""Single files on the disk: writing one in another's likeness, and making that last."""
+"""Writing single files: keeping their owners and modes, and waiting until the disk has them."""
 
 import errno
 import os
@@ -9,49 +9,70 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-_FLUSHES_AT_ONCE = 8
+if sys.platform == "darwin":
+    import fcntl
+
+_FLUSH_THREADS = 8
 _CANNOT_FLUSH = (errno.EINVAL, errno.ENOTSUP, errno.EACCES, errno.EBADF)
+"""The errors of a file system that has no way to flush, as opposed to one that failed to."""
 
 
-def write_like(new: Path, content: bytes, model: Path) -> bool:
-    """Create a file with the owner, mode and attributes of `model`, if there is such a file.
+def write_replacement(new: Path, content: bytes, original: Path) -> bool:
+    """Creates a file with the owner, mode and attributes of `original`, if there is such a file.
 
-    False if we may not give it that owner.
+    Returns False if this process may not give it that owner.
     """
-    try:
-        status = model.lstat()
-    except FileNotFoundError:
-        status = None
-    if status and stat.S_ISDIR(status.st_mode):
-        raise IsADirectoryError(errno.EISDIR, f"{model.name} is a folder")
-    if status is None or not stat.S_ISREG(status.st_mode):
+    status = _regular_file_status(original)
+    if status is None:
         with new.open("xb") as file:
             file.write(content)
         return True
-    with open(new, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+
+    with open(new, "xb", opener=_open_private) as file:
         has_owner = _give_owner(file.fileno(), status)
         # Some file systems keep no modes. This copies the times too, which the write renews.
         with suppress(OSError):
-            shutil.copystat(model, new)
+            shutil.copystat(original, new)
         file.write(content)
     return has_owner
 
 
-def _give_owner(descriptor: int, model: os.stat_result) -> bool:
-    own = os.fstat(descriptor)
-    if sys.platform == "win32" or (own.st_uid, own.st_gid) == (model.st_uid, model.st_gid):
+def _regular_file_status(path: Path) -> os.stat_result | None:
+    """Returns None if there is nothing at a path, or a link. Raises if there is a folder."""
+    try:
+        status = path.lstat()
+    except FileNotFoundError:
+        return None
+    if stat.S_ISDIR(status.st_mode):
+        raise IsADirectoryError(errno.EISDIR, f"{path.name} is a folder")
+    if stat.S_ISREG(status.st_mode):
+        return status
+    return None
+
+
+def _open_private(path: str, flags: int) -> int:
+    """Nobody else may read a new file before it has the mode of the one that it replaces."""
+    return os.open(path, flags, 0o600)
+
+
+def _give_owner(descriptor: int, original: os.stat_result) -> bool:
+    if sys.platform == "win32":
         return True
+    current = os.fstat(descriptor)
+    if (current.st_uid, current.st_gid) == (original.st_uid, original.st_gid):
+        return True
+
     try:
         # Any member of a group may set that, but only root may set the owner.
-        os.fchown(descriptor, -1, model.st_gid)
-        os.fchown(descriptor, model.st_uid, -1)
+        os.fchown(descriptor, -1, original.st_gid)
+        os.fchown(descriptor, original.st_uid, -1)
     except OSError:
         return False
     return True
 
 
 def overwrite(path: Path, content: bytes) -> None:
-    """Give a file of text new content, while it stays the same file.
+    """Gives a file of text new content, while it stays the same file.
 
     Blank lines fill it up between the steps, so it reads as the old text or the new after each.
     """
@@ -64,6 +85,7 @@ def overwrite(path: Path, content: bytes) -> None:
         except OSError:
             file.truncate(size)
             raise
+
         file.seek(0)
         _write_all(file.fileno(), content.ljust(size, b"\n"))
         file.truncate(len(content))
@@ -72,23 +94,28 @@ def overwrite(path: Path, content: bytes) -> None:
 
 def _write_all(descriptor: int, content: bytes) -> None:
     while content:
-        content = content[os.write(descriptor, content) :]
+        written = os.write(descriptor, content)
+        content = content[written:]
 
 
 def flush_files(paths: Sequence[Path]) -> None:
-    """Wait until the disk has these files."""
+    """Waits until the disk has these files."""
+    if not paths:
+        return
+    # This takes a while to import, and a run that only reads flushes nothing.
     from concurrent.futures import ThreadPoolExecutor
 
     # A file system serves flushes that wait at the same time with one write of its journal.
-    shares = [paths[start::_FLUSHES_AT_ONCE] for start in range(_FLUSHES_AT_ONCE)]
+    thread_count = min(len(paths), _FLUSH_THREADS)
+    shares = [paths[start::thread_count] for start in range(thread_count)]
     try:
-        with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as pool:
-            list(pool.map(_flush_in_turn, filter(None, shares)))
+        with ThreadPoolExecutor(thread_count) as pool:
+            # Asking for the results raises the error of any thread.
+            list(pool.map(_flush_in_turn, shares))
     except RuntimeError:
         # The system allows no more threads.
         _flush_in_turn(paths)
-    if paths:
-        _empty_drive_cache(paths[-1])
+    _empty_drive_cache(paths[-1])
 
 
 def _flush_in_turn(paths: Sequence[Path]) -> None:
@@ -97,7 +124,7 @@ def _flush_in_turn(paths: Sequence[Path]) -> None:
 
 
 def flush_folder(folder: Path) -> None:
-    """Wait until the disk has the names in a folder. Windows has no call for that."""
+    """Waits until the disk has the names in a folder. Windows has no call for that."""
     if sys.platform != "win32":
         _flush(folder)
         _empty_drive_cache(folder)
@@ -118,8 +145,6 @@ def _flush(path: Path) -> None:
 def _empty_drive_cache(path: Path) -> None:
     """On macOS, fsync leaves the data in the drive's cache. One call empties it for all files."""
     if sys.platform == "darwin":
-        import fcntl
-
         with suppress(OSError):
             descriptor = os.open(path, os.O_RDONLY)
             try:

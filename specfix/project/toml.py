@@ -18,27 +18,40 @@ class TomlFile:
     data: dict[str, Json]
 
     def place(self, *keys: str) -> Place:
-        """The line of a key, found by looking for each part in turn: tomllib gives no positions."""
+        """Returns the line of a dotted key, or of as much of it as can be found.
+
+        tomllib gives no positions, so each key is looked for after the one before.
+        """
         offset = 0
         for key in keys:
+            # The key is outside any comment, may have quotes, and comes before `=`, `.` or `]`.
             pattern = rf"""^[^#\n]*?(?<![\w-])(["']?{re.escape(key)}["']?)\s*[=.\]]"""
-            start = self.text.rfind("\n", 0, offset) + 1
-            if match := re.compile(pattern, re.MULTILINE).search(self.text, start):
-                offset = match.start(1)
+            match = re.search(pattern, self.text[offset:], re.MULTILINE)
+            if match:
+                offset += match.end(1)
         return Place(self.name, line_at(self.text, offset))
 
 
 def parse_toml(content: bytes, name: str) -> TomlFile:
-    """Parse TOML. Raises with the line of a syntax error."""
+    """Parses TOML. Raises with the line of a syntax error."""
     text = decode(content, name)
     try:
         return TomlFile(name, text, tomllib.loads(text))
     except (ValueError, RecursionError) as error:
-        cause, _, position = str(error).partition(" (at ")
-        line = re.match(r"line (\d+)", position)
-        place = Place(name, int(line[1]) if line else line_at(text, len(text.rstrip())))
-        if "overwrite" in cause or "twice" in cause:
-            raise SpecfixError.at(place, "Duplicate key.", "Keep one of the two.") from None
-        is_escape = "\\" in cause or "hex" in cause
-        next_step = "Write paths with `/`." if is_escape else "Correct the syntax there."
-        raise SpecfixError.at(place, f"Invalid TOML: {cause}.", next_step) from None
+        raise _syntax_error(str(error), text, name) from None
+
+
+def _syntax_error(description: str, text: str, name: str) -> SpecfixError:
+    """tomllib describes an error as "CAUSE (at line 3, column 7)", or "(at end of document)"."""
+    cause, _, position = description.partition(" (at ")
+    match = re.match(r"line (\d+)", position)
+    line = int(match[1]) if match else line_at(text, len(text.rstrip()))
+    place = Place(name, line)
+
+    if "overwrite" in cause or "twice" in cause:
+        return SpecfixError.at(place, "Duplicate key.", "Keep one of the two.")
+    next_step = "Correct the syntax there."
+    if "\\" in cause or "hex" in cause:
+        # A bad escape mostly comes from a Windows path.
+        next_step = "Write paths with `/`."
+    return SpecfixError.at(place, f"Invalid TOML: {cause}.", next_step)

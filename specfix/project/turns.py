@@ -1,4 +1,4 @@
-"""One run of specfix at a time.
+"""File locks that let one run of specfix at a time change a project.
 
 A run locks its project's config first, and then all the folders that it writes in at once. So no
 two runs can wait for each other.
@@ -16,34 +16,43 @@ from specfix.project.config import Config
 
 @contextmanager
 def exclusive_project(config: Config | None) -> Iterator[None]:
-    """Wait until no other run changes this project. Download nothing within the block."""
-    with exclusive([config.path] if config and config.path.is_file() else []):
+    """Waits until no other run changes this project. Download nothing within the block."""
+    paths = []
+    if config and config.path.is_file():
+        paths.append(config.path)
+    with exclusive(paths):
         yield
 
 
 @contextmanager
 def exclusive(paths: Iterable[Path]) -> Iterator[None]:
-    """Wait until no other run has locked any of these files or folders.
+    """Waits until no other run has locked any of these files or folders.
 
     The locks are on those themselves, so they bind every user, and a killed run leaves none behind.
     """
-    by_inode = {}
+    paths_by_inode = {}
     for path in paths:
         with suppress(OSError):
             status = path.stat()
-            by_inode[status.st_ino, status.st_dev] = path
+            paths_by_inode[status.st_ino, status.st_dev] = path
+
     with ExitStack() as stack:
-        for (inode, device), path in sorted(by_inode.items()):
+        # Every run locks in the same order, whatever names it has for the files.
+        for (inode, device), path in sorted(paths_by_inode.items()):
+            # filelock takes a while to import, and a run that only reads locks nothing.
             from filelock import lock_descriptor
 
             # Some network file systems have no locks. There, a run that finds a file changed stops.
             with suppress(OSError):
-                if sys.platform == "win32":
-                    # Windows cannot open a folder, and its locks keep readers out.
-                    stand_in = Path(tempfile.gettempdir(), f"specfix-{device:x}-{inode:x}.lock")
-                    descriptor = os.open(stand_in, os.O_RDWR | os.O_CREAT)
-                else:
-                    descriptor = os.open(path, os.O_RDONLY)
+                descriptor = _open_for_locking(path, inode, device)
                 stack.callback(os.close, descriptor)
                 lock_descriptor(descriptor)
         yield
+
+
+def _open_for_locking(path: Path, inode: int, device: int) -> int:
+    if sys.platform == "win32":
+        # Windows cannot open a folder, and its locks keep readers out, so another file is locked.
+        lock_file = Path(tempfile.gettempdir(), f"specfix-{device:x}-{inode:x}.lock")
+        return os.open(lock_file, os.O_RDWR | os.O_CREAT)
+    return os.open(path, os.O_RDONLY)

@@ -5,15 +5,23 @@ from collections.abc import Sequence
 from fnmatch import fnmatch
 from glob import has_magic
 from pathlib import Path
+from typing import NamedTuple
 
 from specfix.files import real_path
+
+
+class _Progress(NamedTuple):
+    """A path that the first steps of a pattern have led to."""
+
+    path: Path
+    steps_done: int
 
 
 class Tree:
     """The folders that a glob walks: those on the disk, unless a subclass says otherwise."""
 
     def resolve(self, path: Path) -> Path:
-        """The path with its symlinks followed."""
+        """Returns the path with its symlinks followed."""
         return real_path(path)
 
     def is_file(self, path: Path) -> bool:
@@ -21,7 +29,7 @@ class Tree:
         return os.path.isfile(path)  # noqa: PTH113
 
     def names_in(self, folder: Path) -> list[str]:
-        """A folder's entries, sorted. Empty for anything that cannot be listed."""
+        """Returns a folder's entries, sorted, or none if it cannot be listed."""
         try:
             return sorted(path.name for path in folder.iterdir())
         except OSError:
@@ -29,37 +37,46 @@ class Tree:
 
 
 def matching_files(root: Path, pattern: Sequence[str], tree: Tree) -> list[Path]:
-    """The files under `root` that the steps of a pattern lead to, sorted by path.
+    """Returns the files under `root` that the steps of a pattern lead to, sorted by path.
 
     A wildcard passes over hidden names. A folder that several symlinks lead to is entered once.
     """
     files = set()
     entered = set()
-    pending = [(root, 0)]
+    pending = [_Progress(root, 0)]
     while pending:
-        path, position = pending.pop()
-        if position == len(pattern):
+        path, steps_done = pending.pop()
+        if steps_done == len(pattern):
             if tree.is_file(path):
                 files.add(path)
-            continue
-        step = pattern[position]
-        if not has_magic(step):
-            pending.append((path / step, position + 1))
-            continue
-        folder = tree.resolve(path)
-        if (folder, position) in entered:
-            continue
-        entered.add((folder, position))
-        # The last one in is the first one out, so that names are visited in their order.
-        for name in reversed(tree.names_in(path)):
-            if name.startswith(".") and not step.startswith("."):
-                continue
-            if step == "**":
-                pending.append((path / name, position))
-                if position == len(pattern) - 1:
-                    pending.append((path / name, position + 1))
-            elif fnmatch(name, step):
-                pending.append((path / name, position + 1))
-        if step == "**":
-            pending.append((path, position + 1))
+        elif not has_magic(pattern[steps_done]):
+            pending.append(_Progress(path / pattern[steps_done], steps_done + 1))
+        else:
+            real_progress = _Progress(tree.resolve(path), steps_done)
+            if real_progress not in entered:
+                entered.add(real_progress)
+                # The last one in is the first one out, so names are visited in their order.
+                pending += reversed(_expand_wildcard(path, steps_done, pattern, tree))
     return sorted(files, key=Path.as_posix)
+
+
+def _expand_wildcard(
+    folder: Path, steps_done: int, pattern: Sequence[str], tree: Tree
+) -> list[_Progress]:
+    """Returns all that the next step of a pattern leads to from a folder."""
+    step = pattern[steps_done]
+    reached = []
+    if step == "**":
+        # It matches no folder at all, too.
+        reached.append(_Progress(folder, steps_done + 1))
+
+    for name in tree.names_in(folder):
+        if name.startswith(".") and not step.startswith("."):
+            continue
+        if step == "**":
+            if steps_done == len(pattern) - 1:
+                reached.append(_Progress(folder / name, steps_done + 1))
+            reached.append(_Progress(folder / name, steps_done))
+        elif fnmatch(name, step):
+            reached.append(_Progress(folder / name, steps_done + 1))
+    return reached

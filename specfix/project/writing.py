@@ -1,4 +1,8 @@
-"""All that one run writes, as a batch: every new file is on the disk before any is replaced."""
+"""Writes all the files of one run as a batch.
+
+Each new file is first staged beside its place, under a hidden name. Only when the disk has all of
+them are they renamed, so a full disk or an error changes nothing.
+"""
 
 import errno
 import os
@@ -11,14 +15,16 @@ from pathlib import Path
 
 from specfix.errors import SpecfixError
 from specfix.files import display, is_stream, real_path, stored_bytes
-from specfix.project.storage import flush_files, flush_folder, overwrite, write_like
+from specfix.project.storage import flush_files, flush_folder, overwrite, write_replacement
 from specfix.project.turns import exclusive
 
-_STAGED = ".specfix-new"
+_STAGED_SUFFIX = ".specfix-new"
 
 
 @dataclass
 class _Change:
+    """What is to happen to one file."""
+
     path: Path
     content: bytes | None
     """None if the file is to be removed."""
@@ -26,79 +32,95 @@ class _Change:
     """The file that takes its place. None if it is written where it lies."""
     must_be_absent: bool = False
     must_hold: bytes | None = None
+    """The content that the file must still have, if it is a user's."""
 
 
 class Batch:
     """Changes to files, made in the order in which they are asked for. See `batch_in`."""
 
     def __init__(self) -> None:
+        self._id = os.urandom(6).hex()
         self._steps: list[list[_Change]] = []
-        """The disk has each step before the next begins."""
-        self._streams: list[tuple[Path, bytes]] = []
-        self._staged: list[Path] = []
-        self._entered: set[Path] = set()
+        """The disk has all the changes of one step before the next begins."""
+        self._stream_writes: list[tuple[Path, bytes]] = []
+        self._staged_files: list[Path] = []
+        self._prepared_folders: set[Path] = set()
         self._new_folders: list[Path] = []
-        self._emptied: set[Path] = set()
-        self._name = os.urandom(6).hex()
+        self._maybe_empty_folders: set[Path] = set()
 
     def write(self, path: Path, content: bytes) -> None:
-        """Replace a file, or the one that a symlink leads to. Its owner and its mode stay."""
+        """Replaces a file, or the one that a symlink leads to. Its owner and its mode stay."""
         if is_stream(path):
-            self._streams.append((path, content))
+            self._stream_writes.append((path, content))
             return
+
         change = _Change(real_path(path), content)
-        with _writing(path):
+        with _reporting_errors(path):
             self._stage(change)
         self._steps.append([change])
 
     def edit(self, path: Path, old: bytes | None, new: bytes) -> None:
-        """Change a user's file, which held `old` or was absent. Its hard links stay too.
+        """Changes a user's file, which held `old` or was absent. Its hard links stay too.
 
-        If something else has changed it by the end of the batch, that raises.
+        If something else has changed it by the end of the batch, the batch raises.
         """
         if is_stream(path):
-            self._streams.append((path, new))
+            self._stream_writes.append((path, new))
             return
-        change = _Change(real_path(path), new, must_be_absent=old is None, must_hold=old)
-        with _writing(path):
-            if old is not None and not os.access(path, os.W_OK):
+
+        exists = old is not None
+        change = _Change(real_path(path), new, must_be_absent=not exists, must_hold=old)
+        with _reporting_errors(path):
+            if exists and not os.access(path, os.W_OK):
                 raise PermissionError(errno.EACCES, "the file is read-only")
-            has_owner = self._stage(change)
-            if old is not None and (not has_owner or path.stat().st_nlink > 1):
+            keeps_owner = self._stage(change)
+            if exists and (not keeps_owner or path.stat().st_nlink > 1):
+                # A rename would lose its owner or its other names.
                 change.staged = None
         self._steps.append([change])
 
     def write_in(self, folder: Path, files: Mapping[str, bytes], absent: Container[str]) -> None:
-        """Replace files in a folder, following no symlink. Those in `absent` must not appear."""
+        """Replaces files in a folder, following no symlink. Those in `absent` must not appear."""
         step = []
-        with _writing(folder):
+        with _reporting_errors(folder):
             for name, content in files.items():
-                step.append(_Change(folder / name, content, must_be_absent=name in absent))
-                self._stage(step[-1])
-        self._steps.append(step)
+                change = _Change(folder / name, content, must_be_absent=name in absent)
+                self._stage(change)
+                step.append(change)
+        self._add_step(step)
 
     def remove_from(self, folder: Path, names: Iterable[str]) -> None:
-        """Remove files from a folder, and the subfolders that this leaves empty."""
+        """Removes files from a folder, and the subfolders that this leaves empty."""
         step = []
         for name in names:
             step.append(_Change(folder / name, None))
             for subfolder in Path(name).parents[:-1]:
-                self._emptied.add(folder / subfolder)
-        self._steps.append(step)
+                self._maybe_empty_folders.add(folder / subfolder)
+        self._add_step(step)
+
+    def tidy_subfolder(self, folder: Path) -> None:
+        """Removes what a killed run has staged in a folder, and the folder if that was all."""
+        if self._remove_leftovers(folder):
+            self._maybe_empty_folders.add(folder)
+
+    def _add_step(self, step: list[_Change]) -> None:
+        if step:
+            self._steps.append(step)
 
     def _stage(self, change: _Change) -> bool:
-        """Write a file's content beside it. False if that could not be given the file's owner."""
+        """Writes a file's content beside it. Returns False if that could not get its owner."""
         assert change.content is not None
         folder = change.path.parent
-        if folder not in self._entered:
-            self._entered.add(folder)
+        if folder not in self._prepared_folders:
+            self._prepared_folders.add(folder)
             self._make_folder(folder)
-            self._sweep(folder)
+            self._remove_leftovers(folder)
             if not os.access(folder, os.W_OK):
                 raise PermissionError(errno.EACCES, "the folder is read-only")
-        change.staged = folder / f".{self._name}-{len(self._staged)}{_STAGED}"
-        self._staged.append(change.staged)
-        return write_like(change.staged, change.content, change.path)
+
+        change.staged = folder / f".{self._id}-{len(self._staged_files)}{_STAGED_SUFFIX}"
+        self._staged_files.append(change.staged)
+        return write_replacement(change.staged, change.content, change.path)
 
     def _make_folder(self, folder: Path) -> None:
         if not folder.is_dir():
@@ -106,63 +128,65 @@ class Batch:
             folder.mkdir(exist_ok=True)
             self._new_folders.append(folder)
 
-    def _sweep(self, folder: Path) -> None:
-        """Remove what a run that was killed has left."""
-        for path in folder.glob(f".*{_STAGED}"):
-            if self._name not in path.name:
+    def _remove_leftovers(self, folder: Path) -> bool:
+        """Removes the files that a killed run has staged. Returns whether there were any."""
+        has_leftovers = False
+        for path in folder.glob(f".*{_STAGED_SUFFIX}"):
+            if self._id not in path.name:
+                has_leftovers = True
                 with suppress(OSError):
                     path.unlink()
+        return has_leftovers
 
     def _commit(self) -> None:
-        steps = [step for step in self._steps if step]
-        if steps:
-            with _writing(steps[0][0].path):
-                flush_files(self._staged)
-                for folder in self._new_folders:
-                    flush_folder(folder.parent)
-        for step in steps:
+        self._flush_staged_files()
+        for step in self._steps:
             for change in step:
                 _require_unchanged(change, "Nothing was written.")
+
         with _uninterrupted():
-            for step in steps:
-                with _writing(step[0].path, "The next run completes what was begun."):
-                    for change in step:
-                        _make(change)
-                    for folder in {change.path.parent for change in step}:
-                        flush_folder(folder)
-        for folder in sorted(self._emptied, reverse=True):
-            # This fails unless the folder is empty.
-            with suppress(OSError):
-                folder.rmdir()
-        for path, content in self._streams:
-            with _writing(path, "The text may be cut."), path.open("ab") as file:
-                file.write(content)
+            for step in self._steps:
+                _apply_step(step)
+
+        for folder in sorted(self._maybe_empty_folders, reverse=True):
+            _remove_if_empty(folder)
+        for path, content in self._stream_writes:
+            with _reporting_errors(path, "The text may be cut."), path.open("ab") as stream:
+                stream.write(content)
+
+    def _flush_staged_files(self) -> None:
+        if not self._steps:
+            return
+        first_change = self._steps[0][0]
+        with _reporting_errors(first_change.path):
+            flush_files(self._staged_files)
+            for folder in self._new_folders:
+                flush_folder(folder.parent)
 
     def _clean_up(self) -> None:
-        for path in self._staged:
+        """Removes the staged files and the new folders that were not used after all."""
+        for path in self._staged_files:
             with suppress(OSError):
                 path.unlink()
         for folder in reversed(self._new_folders):
-            # This fails unless the folder has stayed empty.
-            with suppress(OSError):
-                folder.rmdir()
+            _remove_if_empty(folder)
 
 
 @contextmanager
 def batch_in(*folders: Path) -> Iterator[Batch]:
-    """Lock these folders, and make a batch's changes when the block ends, unless it raises.
+    """Locks these folders, and makes a batch's changes when the block ends, unless it raises.
 
-    What is read within the block, no other run of specfix changes.
+    No other run of specfix changes what is read within the block.
     """
     batch = Batch()
-    folders = tuple(map(real_path, folders))
+    real_folders = [real_path(folder) for folder in folders]
     try:
-        for folder in folders:
-            with _writing(folder):
+        for folder in real_folders:
+            with _reporting_errors(folder):
                 batch._make_folder(folder)
-        with exclusive(folders):
-            for folder in folders:
-                batch._sweep(folder)
+        with exclusive(real_folders):
+            for folder in real_folders:
+                batch._remove_leftovers(folder)
             yield batch
             batch._commit()
     finally:
@@ -170,17 +194,29 @@ def batch_in(*folders: Path) -> Iterator[Batch]:
 
 
 def folders_of(*paths: Path) -> list[Path]:
-    """The folders to lock for writing these files."""
-    return [real_path(path).parent for path in paths if not is_stream(path)]
+    """Returns the folders to lock for writing these files."""
+    folders = []
+    for path in paths:
+        if not is_stream(path):
+            folders.append(real_path(path).parent)
+    return folders
 
 
 def changed_meanwhile(path: Path, outcome: str = "Nothing was written.") -> SpecfixError:
-    """The error for a file that something else wrote while specfix was working on it."""
+    """Returns the error for a file that something else wrote while specfix was working on it."""
     message = f"Something else changed this file while specfix was at work. {outcome}"
     return SpecfixError.at(display(path), message, "Run the command again.")
 
 
-def _make(change: _Change) -> None:
+def _apply_step(step: list[_Change]) -> None:
+    with _reporting_errors(step[0].path, "The next run completes what was begun."):
+        for change in step:
+            _apply(change)
+        for folder in {change.path.parent for change in step}:
+            flush_folder(folder)
+
+
+def _apply(change: _Change) -> None:
     # An editor takes no lock, so look once more at the last moment.
     _require_unchanged(change, "It is left as it is.")
     if change.content is None:
@@ -199,24 +235,29 @@ def _require_unchanged(change: _Change, outcome: str) -> None:
         raise changed_meanwhile(path, outcome)
 
 
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
     """Ctrl-C and a request to end take effect after the block."""
     if sys.platform == "win32":
         yield
         return
-    before = signal.pthread_sigmask(
-        signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-    )
+
+    delayed_signals = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+    previous_mask = signal.pthread_sigmask(signal.SIG_BLOCK, delayed_signals)
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous_mask)
 
 
 @contextmanager
-def _writing(path: Path, outcome: str = "What was there is unchanged.") -> Iterator[None]:
-    """Turn an OSError within the block into a short error about `path`."""
+def _reporting_errors(path: Path, outcome: str = "What was there is unchanged.") -> Iterator[None]:
+    """Turns an OSError within the block into a short error about `path`."""
     try:
         yield
     except OSError as error:

@@ -11,10 +11,12 @@ from tests.support import snapshot, write
 # Each run is a fork of one process that has done the imports, and is stopped at the given
 # operation on the disk: killed outright, or told that the disk is full.
 INTERRUPTER = """
-import errno, os, sys
-import specfix.cli, specfix.commands.regen, specfix.commands.update, specfix.commands.check
-import specfix.pipeline.rendering, specfix.sources.download, specfix.spec.library_checks
-import filelock, tomli_w
+import errno, importlib, os, pkgutil, sys
+import filelock, specfix.cli
+
+for folder in ("commands", "pipeline", "sources", "spec"):
+    for module in pkgutil.iter_modules([os.path.join(specfix.__path__[0], folder)]):
+        importlib.import_module(f"specfix.{folder}.{module.name}")
 
 def interrupt(event, arguments):
     global left
