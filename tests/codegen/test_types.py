@@ -1,4 +1,4 @@
-"""The type that each kind of schema gets, and what else its class says. One package has them all."""
+"""The type that each kind of schema gets, and what else its class says, all in one package."""
 
 import ast
 from pathlib import Path

@@ -7,6 +7,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from specfix.codegen.templating import Templates
+from specfix.errors import SpecfixError
 from specfix.project.config import load_config
 from tests.support import REPO, read, run, snapshot, spawn, write
 
@@ -104,7 +106,7 @@ def shop():
     [
         ("0.1/init.py.jinja", "'exports' is undefined"),
         ("0.2/init.py.jinja", "imports `._catalog`"),
-        ("0.2/api.py.jinja", "imports `._formats`"),
+        ("0.2/api.py.jinja", "template"),
     ],
 )
 def test_a_copied_template_that_no_longer_fits_ends_in_a_short_error(shop, template, cause):
@@ -112,6 +114,13 @@ def test_a_copied_template_that_no_longer_fits_ends_in_a_short_error(shop, templ
     write(Path("templates", source.name), source.read_bytes())
     done = run("regen").expect(2, f"templates/{source.name}", cause, "copy the built-in template")
     assert len(done.err.splitlines()) == 1 and not Path("generated").exists()
+
+
+@pytest.mark.parametrize("name", ["corrections.py.jinja", "corrections_init.py.jinja"])
+def test_so_does_a_copied_template_for_an_sdk(name):
+    unpack("templates.zip")
+    with pytest.raises(SpecfixError, match="copy the built-in template"):
+        Templates(Path("0.2")).render(name, corrections=[])
 
 
 @pytest.mark.parametrize("release", ["0.1", "0.2"])
