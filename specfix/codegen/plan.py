@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 from specfix.codegen.api_plan import Method, plan_methods
 from specfix.codegen.class_names import Naming, SchemasToName, name_classes
@@ -48,13 +47,6 @@ class PlannedClass:
         return names
 
 
-class FormerName(NamedTuple):
-    """A name that the first release gave to a class that is now called otherwise."""
-
-    name: str
-    now: str
-
-
 @dataclass(frozen=True)
 class Plan:
     """A package's classes and their names. Rendering and comparing both start from this."""
@@ -79,8 +71,6 @@ class Plan:
     has_api: bool
     address: str
     """The URL that the spec was downloaded from, if it was. Its servers may be relative."""
-    former_names: Sequence[FormerName] = ()
-    """Always empty. Delete it, and `FormerName`, with its loop in `python_changes.py`."""
 
     @cached_property
     def methods(self) -> dict[str, Method]:

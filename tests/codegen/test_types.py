@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import INTEGER, TEXT, array, as_json, openapi, record, ref, write
+from tests.support import INTEGER, TEXT, array, as_json, openapi, record, ref, run, write
 
 NUMBER = {"type": "number"}
 OBJECT = {"type": "object"}
@@ -257,3 +257,12 @@ def test_alternatives_widen_what_they_share_and_leave_the_objects_own_properties
 
 def test_a_type_that_a_field_shadows_is_imported_under_another_name(folder):
     assert annotations_in(folder, "shadowing") == {"list": "_list[str]", "date": "_date"}
+
+
+@pytest.mark.parametrize(("size", "is_typed"), [(500, True), (501, False)])
+def test_a_type_that_is_too_long_to_spell_out_is_free_form(size, is_typed):
+    lists = [{"type": "array", "items": {"const": number}} for number in range(249)]
+    scalars = [TEXT, INTEGER, {"type": "boolean"}][: size - 498]
+    spec = write("spec.json", openapi({"A": {"oneOf": lists + scalars}}, "3.1.0"))
+    done = run("regen", "--spec", spec, "--out=api").expect(0)
+    assert ("too long to spell out" not in done.err) == is_typed
