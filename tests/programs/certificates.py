@@ -18,9 +18,9 @@ def certificate(name: str) -> k8s.V1Certificate:
     return k8s.V1Certificate(metadata=k8s.V1ObjectMeta(name=name, labels={"a": name}), spec=spec)
 
 
-def spec_of(found: k8s.V1Certificate) -> k8s.V1CertificateSpec:
-    assert found.spec
-    return found.spec
+def spec_of(stored: k8s.V1Certificate) -> k8s.V1CertificateSpec:
+    assert stored.spec
+    return stored.spec
 
 
 def status_of_refusal(name: str) -> int:
@@ -42,7 +42,7 @@ for name in "abcd":
 certificates.create(certificate("dry"), namespace, dry_run=True)
 listed = certificates.list(namespace, page_size=2)
 assert_type(listed[0], k8s.V1Certificate)
-assert [spec_of(each).secret_name for each in listed] == [*"abcd", "web"]
+assert [spec_of(item).secret_name for item in listed] == ["a", "b", "c", "d", "web"]
 
 change = k8s.partial(k8s.V1Certificate, spec={"duration": "2160h", "dns_names": k8s.NULL})
 assert_type(change, k8s.V1Certificate)
@@ -77,7 +77,10 @@ for event in events:
         break
 assert seen == [
     ("ADDED", None),
-    *(("MODIFIED", name) for name in (None, "replaced", "applied", "applied")),
+    ("MODIFIED", None),
+    ("MODIFIED", "replaced"),
+    ("MODIFIED", "applied"),
+    ("MODIFIED", "applied"),
     ("DELETED", "applied"),
 ], seen
 print("all done")

@@ -13,23 +13,34 @@ import kubernetes
 import yaml
 from kubernetes import client
 
-source = "import pickle, sys, kubernetes.client as c; sys.stdout.buffer.write(pickle.dumps({}))"
-stock_model = "c.V1Probe(_exec=c.V1ExecAction(command=['c']))"
-pickled = subprocess.check_output([sys.executable, "-c", source.format(stock_model)])
+PICKLE_A_STOCK_MODEL = """
+import pickle, sys
+from kubernetes import client
+pickle.dump(client.V1Probe(_exec=client.V1ExecAction(command=["c"])), sys.stdout.buffer)
+"""
+pickled = subprocess.check_output([sys.executable, "-c", PICKLE_A_STOCK_MODEL])
 
 for package in sys.argv[1:]:
     importlib.import_module(package).install()
 
+
+def describe_classes():
+    """The modules, attributes and arguments of the classes, which client 37 has in another form."""
+    descriptions = {}
+    for name in dir(client.models):
+        if name[0].isupper():
+            model = getattr(client, name)
+            descriptions[name] = {
+                "module": model.__module__.rpartition(".")[2],
+                "attribute_map": list(model.attribute_map.items()),
+                "openapi_types": list(model.openapi_types.items()),
+                "arguments": list(inspect.signature(model).parameters),
+            }
+    return descriptions
+
+
 is_pydantic = kubernetes.__version__.startswith("37.")
-classes = {}
-for name in () if is_pydantic else filter(lambda name: name[0].isupper(), dir(client.models)):
-    model = getattr(client, name)
-    classes[name] = {
-        "module": model.__module__.rpartition(".")[2],
-        "attribute_map": list(model.attribute_map.items()),
-        "openapi_types": list(model.openapi_types.items()),
-        "arguments": list(inspect.signature(model).parameters),
-    }
+classes = {} if is_pydantic else describe_classes()
 
 text = json.dumps(
     {

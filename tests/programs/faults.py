@@ -33,7 +33,7 @@ elif fault == "events":
     event = {"metadata": metadata, "involvedObject": {"namespace": "default"}}
     client.CoreV1Api(api).create_namespaced_event("default", event)
     events = client.EventsV1Api(api).list_namespaced_event("default").items
-    assert metadata["name"] in [each.metadata.name for each in events]
+    assert metadata["name"] in [listed.metadata.name for listed in events]
 else:
     node = client.StorageV1Api(api).create_csi_node({"metadata": metadata, "spec": {"drivers": []}})
     assert node.spec.drivers is None

@@ -10,19 +10,23 @@ from pydantic import ValidationError
 document = json.loads(Path(sys.argv[1]).read_text())
 
 
-def takes_null(model, key):
-    if not hasattr(model, "model_validate"):
-        name = next(name for name, wire in model.attribute_map.items() if wire == key)
-        try:
-            setattr(model.__new__(model), name, None)
-        except ValueError:
-            return False
-        return True
+def setter_takes_null(model, key):
+    """For a class with `attribute_map`, whose setters have its checks."""
+    attributes = {wire_name: name for name, wire_name in model.attribute_map.items()}
     try:
-        getattr(model, "from_dict", model.model_validate)({key: None})
+        setattr(model.__new__(model), attributes[key], None)
+    except ValueError:
+        return False
+    return True
+
+
+def pydantic_takes_null(model, key):
+    read = getattr(model, "from_dict", model.model_validate)
+    try:
+        read({key: None})
     except ValidationError as error:
         # The other required fields are missing, and have errors of their own.
-        return all(each["loc"][:1] != (key,) for each in error.errors())
+        return all(detail["loc"][:1] != (key,) for detail in error.errors())
     except ValueError:
         return False
     return True
@@ -32,5 +36,9 @@ verdicts = {}
 for name, schema in document["components"]["schemas"].items():
     module, _, class_name = document["x-python-sdk"]["classes"][name]["class"].partition(":")
     for key in schema.get("required", ()):
-        verdicts[f"{name}.{key}"] = takes_null(getattr(import_module(module), class_name), key)
+        model = getattr(import_module(module), class_name)
+        if hasattr(model, "model_validate"):
+            verdicts[f"{name}.{key}"] = pydantic_takes_null(model, key)
+        else:
+            verdicts[f"{name}.{key}"] = setter_takes_null(model, key)
 print(json.dumps(verdicts))

@@ -58,30 +58,32 @@ whole_second = datetime(2024, 1, 31, 12, tzinfo=UTC)
 lease = client.V1Lease(
     metadata=client.V1ObjectMeta(name="a"), spec=client.V1LeaseSpec(renew_time=whole_second)
 )
-assert (
-    client.CoordinationV1Api(api).create_namespaced_lease(space, lease).spec.renew_time
-    == whole_second
-)
+stored_lease = client.CoordinationV1Api(api).create_namespaced_lease(space, lease)
+assert stored_lease.spec.renew_time == whole_second
 
 
-def bodies(policy):
+def pods_with(policy):
+    """A pod with an image pull policy, in each form that a program may write it."""
     head = {"apiVersion": "v1", "kind": "Pod", "metadata": {"generateName": "p-"}}
-    container = {"name": "main", "image": "app:1"}
-    model = client.V1Container(**container, image_pull_policy=policy)
+    model = client.V1Container(name="main", image="app:1", image_pull_policy=policy)
     yield client.V1Pod(metadata=head["metadata"], spec=client.V1PodSpec(containers=[model]))
-    for key in ("imagePullPolicy", "image_pull_policy") if is_installed else ("imagePullPolicy",):
-        containers = [{**container, **({key: policy} if policy else {})}]
-        yield {**head, "spec": {"containers": containers}}
-        yield client.V1Pod(metadata=head["metadata"], spec=client.V1PodSpec(containers=containers))
+
+    keys = ["imagePullPolicy"]
+    if is_installed:
+        keys.append("image_pull_policy")
+    for key in keys:
+        container = {"name": "main", "image": "app:1"}
+        if policy:
+            container[key] = policy
+        yield {**head, "spec": {"containers": [container]}}
+        yield client.V1Pod(metadata=head["metadata"], spec=client.V1PodSpec(containers=[container]))
 
 
 for policy in (None, "Always", "IfNotPresent", "Never"):
-    for body in bodies(policy):
-        assert (
-            policy
-            or "imagePullPolicy"
-            not in api.sanitize_for_serialization(body)["spec"]["containers"][0]
-        )
+    for body in pods_with(policy):
+        if policy is None:
+            sent = api.sanitize_for_serialization(body)
+            assert "imagePullPolicy" not in sent["spec"]["containers"][0]
         stored = core.create_namespaced_pod(space, body)
         assert stored.spec.containers[0].image_pull_policy == (policy or "IfNotPresent")
 
@@ -104,7 +106,7 @@ if is_installed:
                 "spec": {"containers": [container]},
             },
         )
-    ours, servers = [each for each in warned if each.category is UserWarning]
+    ours, servers = [warning for warning in warned if warning.category is UserWarning]
     assert "did you mean 'imagePullPolicy'" in str(ours.message)
     assert "The API server warns: unknown field" in str(servers.message)
     assert ours.filename == servers.filename == __file__

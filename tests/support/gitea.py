@@ -45,39 +45,65 @@ class Gitea(NamedTuple):
 
 @contextmanager
 def running():
-    import pwd
-
+    """Start a Gitea that has one administrator, and stop it afterwards."""
     program = tool("gitea/bin/gitea")
-    # Gitea refuses to run as root, and `nobody` may not be allowed into this repository.
-    account = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
-    ids = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
+    account = _account()
     (port,) = free_ports(1)
     server = Gitea(f"http://127.0.0.1:{port}", "tester", secrets.token_hex())
-    with tempfile.TemporaryDirectory(prefix="gitea-") as name:
-        home = Path(name)
+
+    with tempfile.TemporaryDirectory(prefix="gitea-") as folder:
+        home = Path(folder)
         (home / "app.ini").write_text(CONFIG.format(user=account.pw_name, port=port))
+        # The program is copied, since that account may not be allowed into this repository.
         command = [shutil.copy(program, home), "-w", home, "-c", home / "app.ini"]
         for path in (home, *home.iterdir()):
             os.chown(path, account.pw_uid, -1)
-        with (home / "output").open("wb") as log:
-            env = {"HOME": name, "USER": account.pw_name, "PATH": os.environ["PATH"]}
-            options = {"cwd": home, "env": env, "stdout": log, "stderr": log}
-            options |= ids if os.geteuid() == 0 else {}
-            admin = [
-                *("admin", "user", "create", "--admin", "--must-change-password=false"),
-                *(f"--username={server.user}", f"--password={server.password}"),
-                "--email=tester@example.invalid",
-            ]
-            for step in (["migrate"], admin):
+
+        log = home / "output"
+        with log.open("wb") as output:
+            options = _process_options(account, home, output)
+            for step in (["migrate"], _create_administrator(server)):
                 done = subprocess.run([*command, *step], **options)
-                assert done.returncode == 0, (home / "output").read_text()[-2000:]
+                assert done.returncode == 0, log.read_text()[-2000:]
             process = subprocess.Popen([*command, "web"], **options)
+
         try:
-            _wait_until_ready(server, home / "output")
+            _wait_until_ready(server, log)
             yield server
         finally:
             process.kill()
             process.wait()
+
+
+def _account():
+    """The account to run as. Gitea refuses to run as root."""
+    # Windows has no such module, and must still be able to collect the tests.
+    import pwd
+
+    if os.geteuid() == 0:
+        return pwd.getpwnam("nobody")
+    return pwd.getpwuid(os.geteuid())
+
+
+def _process_options(account, home, output):
+    env = {"HOME": str(home), "USER": account.pw_name, "PATH": os.environ["PATH"]}
+    options = {"cwd": home, "env": env, "stdout": output, "stderr": output}
+    if os.geteuid() == 0:
+        options |= {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
+    return options
+
+
+def _create_administrator(server):
+    return [
+        "admin",
+        "user",
+        "create",
+        "--admin",
+        "--must-change-password=false",
+        f"--username={server.user}",
+        f"--password={server.password}",
+        "--email=tester@example.invalid",
+    ]
 
 
 def _wait_until_ready(server, log):

@@ -122,9 +122,8 @@ def patching_with_to_dict_of_a_nested_model():
 def patching_with_a_model_that_was_read_from_a_dump():
     space, _ = _deployment()
     partial = read(_partial().to_dict(serialize=True), "V1Deployment")
-    return apps.patch_namespaced_deployment("a", space, partial).metadata.annotations, _template(
-        space
-    )
+    patched = apps.patch_namespaced_deployment("a", space, partial)
+    return patched.metadata.annotations, _template(space)
 
 
 def patching_with_to_dict_of_an_object_that_has_moved_on():
@@ -183,14 +182,15 @@ def a_conflict():
 
 
 def copying_to_another_namespace():
-    made, space = _config_map(), new_namespace()
+    made = _config_map()
+    space = new_namespace()
     made.metadata = client.V1ObjectMeta(name=made.metadata.name, labels=made.metadata.labels)
     return core.create_namespaced_config_map(space, made).data
 
 
 def copying_through_to_dict():
-    data, space = _config_map().to_dict(), new_namespace()
-    data["metadata"]["namespace"] = space
+    data = _config_map().to_dict()
+    data["metadata"]["namespace"] = new_namespace()
     return _dynamic().resources.get(api_version="v1", kind="ConfigMap").create(data).data.a_b
 
 
@@ -221,12 +221,13 @@ def listing_in_pages():
         )
     first = core.list_namespaced_secret(space, limit=1)
     rest = core.list_namespaced_secret(space, _continue=first.metadata._continue)
-    return [each.data for each in first.items + rest.items]
+    return [secret.data for secret in first.items + rest.items]
 
 
 def watching():
     made = _config_map()
-    space, version = made.metadata.namespace, made.metadata.resource_version
+    space = made.metadata.namespace
+    version = made.metadata.resource_version
     core.patch_namespaced_config_map("a", space, {"data": {"b": "2"}})
     for event in watch.Watch().stream(
         core.list_namespaced_config_map, space, resource_version=version, timeout_seconds=20
@@ -250,13 +251,14 @@ def the_reply_to_a_delete():
 
 def a_service_with_both_kinds_of_port():
     ports = [
-        client.V1ServicePort(name=f"p{n}", port=n, target_port=t) for n, t in ((1, 80), (2, "web"))
+        client.V1ServicePort(name="p1", port=1, target_port=80),
+        client.V1ServicePort(name="p2", port=2, target_port="web"),
     ]
     service = client.V1Service(
         metadata={"name": "a"}, spec=client.V1ServiceSpec(ports=ports, cluster_ip="None")
     )
     made = core.create_namespaced_service(new_namespace(), service)
-    return [each.target_port for each in made.spec.ports], made.spec.cluster_ips
+    return [port.target_port for port in made.spec.ports], made.spec.cluster_ips
 
 
 def a_status_subresource():
@@ -270,7 +272,8 @@ def a_status_subresource():
 
 def renewing_a_lease():
     moment = datetime.datetime(2024, 1, 31, 12, 0, 0, 5, tzinfo=datetime.UTC)
-    leases, space = client.CoordinationV1Api(api), new_namespace()
+    leases = client.CoordinationV1Api(api)
+    space = new_namespace()
     lease = client.V1Lease(metadata={"name": "a"}, spec=client.V1LeaseSpec(renew_time=moment))
     made = leases.create_namespaced_lease(space, lease)
     made.spec.renew_time += datetime.timedelta(seconds=1)
@@ -307,8 +310,8 @@ def the_servers_version():
 
 
 def copying_through_to_dict_without_its_nones():
-    data, space = without_nones(_config_map().to_dict()), new_namespace()
-    data["metadata"]["namespace"] = space
+    data = without_nones(_config_map().to_dict())
+    data["metadata"]["namespace"] = new_namespace()
     maps = _dynamic().resources.get(api_version="v1", kind="ConfigMap")
     return maps.create(data).metadata.ownerReferences
 
@@ -318,4 +321,6 @@ def sending_a_part_of_a_dynamic_object():
     maps = _dynamic().resources.get(api_version="v1", kind="ConfigMap")
     data = maps.get("a", namespace=space).data
     body = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "b"}}
-    return IS_PYDANTIC and maps.create({**body, "data": data}, namespace=space).data.a_b
+    if not IS_PYDANTIC:
+        return None
+    return maps.create({**body, "data": data}, namespace=space).data.a_b

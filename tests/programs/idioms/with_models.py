@@ -1,4 +1,7 @@
-"""What programs do with the client's models, with no server."""
+"""What programs do with the client's models, with no server.
+
+An idiom returns None on a client that does not support it.
+"""
 
 import collections
 import contextlib
@@ -78,15 +81,16 @@ def vars_of_a_model():
 
 def walking_the_attribute_map():
     model = client.V1EnvVar(name="a")
-    return [
-        (n, k, model.openapi_types[n], getattr(model, n)) for n, k in model.attribute_map.items()
-    ]
+    rows = []
+    for name, key in model.attribute_map.items():
+        rows.append((name, key, model.openapi_types[name], getattr(model, name)))
+    return rows
 
 
 def positional_arguments():
-    return IS_PYDANTIC or sent(
-        client.V1Container(["x"], None, None, None, "i", None, None, None, "n")
-    )
+    if IS_PYDANTIC:
+        return None
+    return sent(client.V1Container(["x"], None, None, None, "i", None, None, None, "n"))
 
 
 def the_signature():
@@ -177,6 +181,9 @@ def a_subclass_with_a_method():
 
 
 def a_subclass_that_skips_super_init():
+    if IS_PYDANTIC:
+        return None
+
     class Pair(client.V1HTTPHeader):
         def __init__(self, name, value):
             self._name, self._value = name, value
@@ -185,7 +192,7 @@ def a_subclass_that_skips_super_init():
         def __init__(self):
             self.command = ["a"]
 
-    return IS_PYDANTIC or (sent([Pair("a", "b"), Lax()]), Pair("a", "b").to_dict())
+    return sent([Pair("a", "b"), Lax()]), Pair("a", "b").to_dict()
 
 
 def a_subclass_with_a_field_of_its_own():
@@ -225,14 +232,23 @@ def a_mock_with_a_models_attributes():
 
 
 def reading_yaml_that_people_wrote():
-    number = "'{}'" if IS_PYDANTIC else "{}"
+    # Client 37 converts no value, and the others convert between numbers and text.
+    if IS_PYDANTIC:
+        version, port, cpu = "'1'", "80", "'0.5'"
+    else:
+        version, port, cpu = "1", "'80'", "0.5"
     text = f"""
-    metadata: {{labels: {{version: {number.format(1)}}}}}
+    metadata:
+      labels:
+        version: {version}
     spec:
       containers:
         - name: a
-          ports: [{{containerPort: {80 if IS_PYDANTIC else "'80'"}}}]
-          resources: {{limits: {{cpu: {number.format(0.5)}}}}}
+          ports:
+            - containerPort: {port}
+          resources:
+            limits:
+              cpu: {cpu}
     """
     return sent(api._ApiClient__deserialize_model(yaml.safe_load(text), client.V1Pod))
 
@@ -247,33 +263,30 @@ def reading_a_value_outside_an_enum():
 
 def reading_a_list_of_models():
     name = "List[V1ObjectMeta]" if IS_PYDANTIC else "list[V1ObjectMeta]"
-    return [each.name for each in read([META, META], name)]
+    return [metadata.name for metadata in read([META, META], name)]
 
 
 def there_and_back_through_a_dict():
     if not IS_PYDANTIC:
         return sent(client.V1ObjectMeta(**pod().metadata.to_dict()))
     data = pod(node_name="n").to_dict()
-    ways = client.V1Pod.from_dict, client.V1Pod.model_validate, lambda each: read(each, "V1Pod")
-    return without_nones([sent(way(data)) for way in ways]), "null" in json.dumps(
-        sent(ways[0](data))
-    )
+    pods = [client.V1Pod.from_dict(data), client.V1Pod.model_validate(data), read(data, "V1Pod")]
+    return without_nones(sent(pods)), "null" in json.dumps(sent(pods[0]))
 
 
 def pydantics_own_methods():
-    if IS_PYDANTIC:
-        changed = pod().model_copy(update={"kind": None})
-        dump = changed.model_dump(by_alias=True, exclude_none=True)
-        return (
-            without_nones(dump),
-            "kind" in sent(changed),
-            sent(client.V1Pod.from_json(pod().to_json())),
-        )
-    return None
+    if not IS_PYDANTIC:
+        return None
+    changed = pod().model_copy(update={"kind": None})
+    dump = changed.model_dump(by_alias=True, exclude_none=True)
+    through_json = client.V1Pod.from_json(pod().to_json())
+    return without_nones(dump), "kind" in sent(changed), sent(through_json)
 
 
 def from_dict_with_a_newer_field():
-    return IS_PYDANTIC and client.V1ObjectMeta.from_dict({"name": "a", "newer": 1}).name
+    if not IS_PYDANTIC:
+        return None
+    return client.V1ObjectMeta.from_dict({"name": "a", "newer": 1}).name
 
 
 def a_field_that_older_clusters_lack():
@@ -308,8 +321,10 @@ def adopting_with_kopf():
 
 
 def an_enum_member_in_a_dump():
+    if not IS_PYDANTIC:
+        return None
     word = enum.Enum("Word", {"A": "a"}, type=str)
-    return IS_PYDANTIC and yaml.safe_dump(sent(client.V1ObjectMeta(name=word.A)))
+    return yaml.safe_dump(sent(client.V1ObjectMeta(name=word.A)))
 
 
 def a_timestamp_as_the_client_writes_it():

@@ -15,17 +15,23 @@ warnings.simplefilter("error", UserWarning)
 warnings.simplefilter("error", RuntimeWarning)
 
 
-def outcomes():
-    found = {}
+def outcome_of(use):
+    try:
+        return repr(use())
+    except AssertionError as error:
+        failed_line = traceback.extract_tb(error.__traceback__)[-1].line
+        return f"raises AssertionError: {error}{failed_line}"
+    except Exception as error:
+        return f"raises {type(error).__name__}: {error}"
+
+
+def outcomes(module):
+    """By name, what each public function of a module returns or raises."""
+    by_name = {}
     for use in list(vars(module).values()):
         if getattr(use, "__module__", None) == module.__name__ and use.__name__[0].islower():
-            try:
-                found[use.__name__] = repr(use())
-            except Exception as error:
-                found[use.__name__] = f"raises {type(error).__name__}: {error}"
-                if isinstance(error, AssertionError):
-                    found[use.__name__] += traceback.extract_tb(error.__traceback__)[-1].line
-    return found
+            by_name[use.__name__] = outcome_of(use)
+    return by_name
 
 
 if moment == "before":
@@ -33,6 +39,6 @@ if moment == "before":
 module = importlib.import_module(f"with_{name}")
 if moment == "after":
     # Every class and method is built and used first.
-    outcomes()
+    outcomes(module)
     importlib.import_module("fixes").install()
-print(json.dumps(outcomes()))
+print(json.dumps(outcomes(module)))

@@ -1,3 +1,5 @@
+"""Uses of glean-api-client, whose pydantic models come from Speakeasy."""
+
 import pickle
 
 from exchange import answering, refuses, sent_to
@@ -49,8 +51,9 @@ def corrected_enum_value():
 
 
 def corrected_widened():
-    counts = [_search({"attachmentCount": v})[0].attachment_count for v in ("many", "007", 7)]
-    assert counts == ["many", "007", 7]
+    for count in ("many", "007", 7):
+        result, _ = _search({"attachmentCount": count})
+        assert result.attachment_count == count
     data = {"parentDocument": "id", "containerDocument": {"parentDocument": {"id": "a"}}}
     read, sent = _round_trip(data)
     assert sent == data and read.container_document.parent_document.id == "a"
@@ -65,10 +68,8 @@ def corrected_retyped():
 def corrected_added():
     read, sent = _round_trip({"reviewedBy": PERSON})
     assert read.reviewed_by == models.Person(**PERSON) and sent == {"reviewedBy": PERSON}
-    assert (
-        _search({}, source_document=models.Document(reviewed_by=PERSON))[1]["sourceDocument"]
-        == sent
-    )
+    _, request = _search({}, source_document=models.Document(reviewed_by=PERSON))
+    assert request["sourceDocument"] == sent
 
 
 def a_whole_exchange():

@@ -1,8 +1,10 @@
+"""Uses of ory-kratos-client, whose pydantic models come from openapi-generator."""
+
 import copy
 import datetime
 import pickle
 
-import ory_kratos_client as k
+import ory_kratos_client as kratos
 from exchange import answering, refuses, sent_to
 from pydantic import BaseModel
 
@@ -14,32 +16,36 @@ FLOW = {"id": "a", "expires_at": NOON, "issued_at": NOON, "request_url": "u", "s
 FLOW |= {"type": "api", "ui": UI}
 MESSAGE = {"id": "a", "body": "", "created_at": NOON, "updated_at": NOON, "recipient": "r"}
 MESSAGE |= {"send_count": 1, "status": "sent", "subject": "", "template_type": "stub"}
-EARLY = k.UiText(**TEXT)
+EARLY = kratos.UiText(**TEXT)
 
 
-class Mine(k.UiText):
+class Mine(kratos.UiText):
     note: str = ""
 
 
 class Holder(BaseModel):
-    texts: dict[str, list[k.UiContainer]]
+    texts: dict[str, list[kratos.UiContainer]]
 
 
 def _read_flow(**more):
     with answering(FLOW | more) as server:
-        return k.FrontendApi(k.ApiClient(k.Configuration(host=server.url))).get_login_flow("a")
+        return kratos.FrontendApi(
+            kratos.ApiClient(kratos.Configuration(host=server.url))
+        ).get_login_flow("a")
 
 
 def _create(body):
     with answering(IDENTITY, 201) as server:
-        k.IdentityApi(k.ApiClient(k.Configuration(host=server.url))).create_identity(body)
+        kratos.IdentityApi(kratos.ApiClient(kratos.Configuration(host=server.url))).create_identity(
+            body
+        )
         return sent_to(server)
 
 
 def corrected_optional():
     flow = _read_flow(ui=UI | {"messages": [TEXT | {"text": None}]})
     assert flow.ui.messages[0].text is None
-    text = k.UiText(id=1, type="info")
+    text = kratos.UiText(id=1, type="info")
     text.text = "a"
     text.text = None
     assert text.to_dict() == {"id": 1, "type": "info"} and refuses(lambda: setattr(text, "text", 5))
@@ -48,12 +54,12 @@ def corrected_optional():
 
 def corrected_within_other_models():
     ui = UI | {"messages": [{"id": 1, "type": "info"}]}
-    assert k.LoginFlow.model_validate(FLOW | {"ui": ui}).ui.messages[0].text is None
+    assert kratos.LoginFlow.model_validate(FLOW | {"ui": ui}).ui.messages[0].text is None
     assert Holder(texts={"a": [ui]}).model_dump()["texts"]["a"][0]["messages"][0]["text"] is None
 
 
 def corrected_in_a_programs_subclasses():
-    class Later(k.UiText):
+    class Later(kratos.UiText):
         pass
 
     for model in (Mine, Later):
@@ -65,70 +71,79 @@ def corrected_in_a_dict_argument():
 
 
 def corrected_nullable():
-    body = k.CreateIdentityBody(schema_id="s", traits={}, state=None)
+    body = kratos.CreateIdentityBody(schema_id="s", traits={}, state=None)
     assert _create(body) == {"schema_id": "s", "traits": {}, "state": None}
-    assert "state" not in k.CreateIdentityBody.from_dict({"traits": {}}).to_dict()
-    assert k.UiContainer.from_dict(UI | {"action": None}).to_dict()["action"] is None
-    assert refuses(lambda: k.UiContainer(method="POST", nodes=[]))
+    assert "state" not in kratos.CreateIdentityBody.from_dict({"traits": {}}).to_dict()
+    assert kratos.UiContainer.from_dict(UI | {"action": None}).to_dict()["action"] is None
+    assert refuses(lambda: kratos.UiContainer(method="POST", nodes=[]))
 
 
 def corrected_null_items():
-    container = k.UiContainer.from_dict(UI | {"nodes": [None]})
+    container = kratos.UiContainer.from_dict(UI | {"nodes": [None]})
     assert container.nodes == container.to_dict()["nodes"] == [None]
 
 
 def corrected_enum_value():
-    assert k.UiText.from_dict(TEXT | {"type": "warning"}).to_dict()["type"] == "warning"
-    assert refuses(lambda: k.UiText(**TEXT | {"type": "other"}))
+    assert kratos.UiText.from_dict(TEXT | {"type": "warning"}).to_dict()["type"] == "warning"
+    assert refuses(lambda: kratos.UiText(**TEXT | {"type": "other"}))
 
 
 def corrected_enum_dropped():
-    assert k.Identity.from_dict(IDENTITY | {"state": "any"}).state == "any"
-    assert refuses(lambda: k.Identity.from_dict(IDENTITY | {"state": 5}))
+    assert kratos.Identity.from_dict(IDENTITY | {"state": "any"}).state == "any"
+    assert refuses(lambda: kratos.Identity.from_dict(IDENTITY | {"state": 5}))
 
 
 def corrected_enum_classes():
-    message = k.Message.from_dict(MESSAGE | {"type": "sms", "status": "lost"})
-    assert message.type is k.CourierMessageType.SMS is k.CourierMessageType("sms")
-    assert message.status == "lost" and isinstance(message.status, k.CourierMessageStatus)
+    message = kratos.Message.from_dict(MESSAGE | {"type": "sms", "status": "lost"})
+    assert message.type is kratos.CourierMessageType.SMS is kratos.CourierMessageType("sms")
+    assert message.status == "lost" and isinstance(message.status, kratos.CourierMessageStatus)
     assert pickle.loads(pickle.dumps(message)) == message
-    assert k.ApiClient().sanitize_for_serialization(message)["status"] == "lost"
-    assert refuses(lambda: k.Message.from_dict(MESSAGE | {"type": "fax"}))
+    assert kratos.ApiClient().sanitize_for_serialization(message)["status"] == "lost"
+    assert refuses(lambda: kratos.Message.from_dict(MESSAGE | {"type": "fax"}))
 
 
 def corrected_widened():
-    assert [k.UiText.from_dict(TEXT | {"id": v}).to_dict()["id"] for v in ("7", 7)] == ["7", 7]
-    assert refuses(lambda: k.UiText.from_dict(TEXT | {"id": [7]}))
+    for value in ("7", 7):
+        assert kratos.UiText.from_dict(TEXT | {"id": value}).to_dict()["id"] == value
+    assert refuses(lambda: kratos.UiText.from_dict(TEXT | {"id": [7]}))
     assert _read_flow(issued_at="never").issued_at == "never"
     assert isinstance(_read_flow().issued_at, datetime.datetime)
 
 
 def corrected_model_widened():
     meta = {"label": "Name"}
-    assert k.UiNodeMeta.from_dict(meta).to_dict() == meta
-    label = k.UiNodeMeta.from_dict({"label": TEXT | {"newer": 1}}).label
+    assert kratos.UiNodeMeta.from_dict(meta).to_dict() == meta
+    label = kratos.UiNodeMeta.from_dict({"label": TEXT | {"newer": 1}}).label
     assert label.additional_properties == {"newer": 1}
 
 
 def corrected_retyped():
-    assert k.Version.from_dict({"version": 3}).to_dict() == {"version": 3}
-    assert refuses(lambda: k.Version(version="3"))
+    assert kratos.Version.from_dict({"version": 3}).to_dict() == {"version": 3}
+    assert refuses(lambda: kratos.Version(version="3"))
     data = {"session": [{"id": "a"}]}
-    login = k.SuccessfulNativeLogin.from_dict(data)
-    assert type(login.session[0]) is k.Session and login.to_dict() == data
+    login = kratos.SuccessfulNativeLogin.from_dict(data)
+    assert type(login.session[0]) is kratos.Session and login.to_dict() == data
 
 
 def corrected_bounds():
-    assert k.TokenPagination(page_size=5000).page_size == 5000
-    assert all(refuses(lambda n=n: k.TokenPagination(page_size=n)) for n in (0, 5001))
-    assert k.CreateRecoveryCodeForIdentityBody(identity_id="a", expires_in="1d").expires_in == "1d"
+    assert kratos.TokenPagination(page_size=5000).page_size == 5000
+    assert refuses(lambda: kratos.TokenPagination(page_size=0))
+    assert refuses(lambda: kratos.TokenPagination(page_size=5001))
+    assert (
+        kratos.CreateRecoveryCodeForIdentityBody(identity_id="a", expires_in="1d").expires_in
+        == "1d"
+    )
 
 
 def corrected_added():
     data = TEXT | {"level": 2, "seeAlso": [TEXT]}
-    text = k.UiText.from_dict(data)
-    assert (text.level, type(text.see_also[0]), text.additional_properties) == (2, k.UiText, {})
-    assert k.UiContainer(**UI, messages=[text]).to_dict()["messages"] == [data]
+    text = kratos.UiText.from_dict(data)
+    assert (text.level, type(text.see_also[0]), text.additional_properties) == (
+        2,
+        kratos.UiText,
+        {},
+    )
+    assert kratos.UiContainer(**UI, messages=[text]).to_dict()["messages"] == [data]
     text.level = None
     assert "level" not in text.to_dict() and refuses(lambda: setattr(text, "level", "x"))
     assert EARLY.level is None and EARLY.to_dict() == TEXT
@@ -139,12 +154,12 @@ def a_whole_reply():
 
 
 def a_neighbour():
-    return k.UiContainer.from_dict(UI | {"method": None})
+    return kratos.UiContainer.from_dict(UI | {"method": None})
 
 
 def another_class_with_an_enum():
-    return k.IdentityCredentials(type="warning")
+    return kratos.IdentityCredentials(type="warning")
 
 
 def identities():
-    return isinstance(EARLY, k.UiText), type(k.models.ui_text.__loader__).__name__
+    return isinstance(EARLY, kratos.UiText), type(kratos.models.ui_text.__loader__).__name__
