@@ -1,4 +1,4 @@
-"""How media types and statuses decide what is sent, what is read, and a method's types."""
+"""How a spec's media types and styles decide a method's arguments, and what it sends."""
 
 import inspect
 import io
@@ -9,11 +9,9 @@ import pytest
 from tests.support import INTEGER, TEXT, array, record, ref, write
 from tests.support.apis import (
     MockServer,
-    answers,
     content_of,
     one_client,
     parameter,
-    saying,
     spec_with,
 )
 
@@ -25,7 +23,7 @@ MULTIPART = "multipart/form-data"
 BYTES = "application/octet-stream"
 BINARY = {"type": "string", "format": "binary"}
 PET = ref("Pet")
-SCHEMAS = {name: record("name", name=TEXT) for name in ("Pet", "Exact", "Range", "Fallback")}
+SCHEMAS = {"Pet": record("name", name=TEXT)}
 REX = {"name": "Rex"}
 REX_TEXT = b'{"name": "Rex"}'
 RAW = "Binary | Iterator[bytes]"
@@ -56,45 +54,14 @@ BODIES = [
     ({"text/plain": TEXT, JSON: PET}, None, b"a", "text/plain", b"a"),
     ({"text/plain": TEXT, "a/b": BINARY}, RAW, b"a", "a/b", b"a"),
     ({FORM: PET, JSON: PET}, None, bytearray(b"a"), JSON, b"a"),
+    ({"a/b": BINARY, "text/plain": TEXT}, RAW, "a", "text/plain", b"a"),
+    ({"application/x-ndjson": TEXT, "a/b": BINARY}, RAW, b"a", "a/b", b"a"),
+    ({FORM: PET}, MODEL, {"name": "é"}, FORM, b"name=%C3%A9"),
     ({JSON: BINARY}, RAW, b"a", BYTES, b"a"),
     ({"image/*": BINARY}, RAW, ("a.png", b"a"), BYTES, b"a"),
     ({"image/*": BINARY}, RAW, ("a.png", b"a", "image/png"), "image/png", b"a"),
     ({"application/x-ndjson": PET}, RAW, b"a", "application/x-ndjson", b"a"),
     ({}, "Any", REX, JSON, REX_TEXT),
-]
-LINES = [
-    "application/x-ndjson",
-    "application/ndjson",
-    "application/jsonl",
-    "application/x-jsonlines",
-    "application/stream+json",
-]
-# What the spec says of a success, the method's annotation, and the header `Accept`.
-RESULTS = [
-    (answers(_200={JSON: PET}, _404={"a/b+json": TEXT}), "models.Pet", JSON),
-    (answers(_200={JSON: PET}, _204={JSON: TEXT}), "models.Pet | None", JSON),
-    (answers(_205={}, _206={JSON: PET}), "models.Pet | None", JSON),
-    (answers(_200={JSON: PET}, _201={"a/b+json": INTEGER}), "models.Pet | int", JSON),
-    (answers(_200={JSON: PET}, _default={JSON: INTEGER}), "models.Pet", JSON),
-    (answers(_default={JSON: PET}), "models.Pet", "*/*"),
-    (answers(_404={JSON: PET}), "Any", "*/*"),
-    (answers(_200={}), "Any", "*/*"),
-    (answers(_204={}), "None", "*/*"),
-    (answers(_200={"application/xml": PET, JSON: PET}), "models.Pet", JSON),
-    (answers(_200={"application/xml": PET}), "str", "application/xml"),
-    (answers(_200={"text/plain": PET}), "models.Pet", "text/plain"),
-    (answers(_200={BYTES: array(PET)}), "list[models.Pet]", BYTES),
-    (answers(_200={"image/png": TEXT}), "bytes", "image/png"),
-    (answers(_200={JSON: BINARY}), "bytes", "*/*"),
-    (answers(_200={"text/csv": BINARY | {"nullable": True}}), "bytes", "text/csv"),
-    (answers(_200={JSON: {"oneOf": [BINARY, INTEGER]}}), None, JSON),
-    (answers(_200={JSON: TEXT | {"format": "byte"}}), "str", JSON),
-    (answers(_200={"text/csv": TEXT, "text/html": TEXT}), "str", "text/csv"),
-    (answers(_200={"text/event-stream": PET}), "str", "text/event-stream"),
-    (answers(_200={"text/event-stream": PET, JSON: PET}), "models.Pet", JSON),
-    (answers(_200={LINES[0]: array(PET)}), "list[models.Pet]", LINES[0]),
-    (answers(_200={LINES[0]: TEXT}), "list[Any]", LINES[0]),
-    *[(answers(_200={lines: PET}), "list[models.Pet]", lines) for lines in LINES],
 ]
 LISTS = record(a=array(TEXT), b=array(TEXT), c=array(TEXT), d=TEXT, e=record(x=TEXT), f=TEXT)
 ENCODING = {
@@ -116,24 +83,7 @@ def encoded_as(media_type):
 
 
 PATHS = {
-    "GET /statuses": answers(
-        _default={JSON: ref("Fallback")},
-        _2XX={JSON: ref("Range")},
-        _4XX={JSON: ref("Range")},
-        _201={JSON: ref("Exact")},
-        _404={JSON: ref("Exact")},
-    ),
-    "GET /successes": answers(
-        _default={JSON: ref("Fallback")}, _201={JSON: ref("Exact")}, _202={JSON: PET}
-    ),
-    "GET /default": answers(_default={JSON: ref("Fallback")}),
-    "GET /several": answers(
-        _200={JSON: PET, "a/b+json": ref("Exact"), "text/csv": TEXT, "image/png": BINARY}
-    ),
-    "GET /feed": answers(_200={JSON: ref("Exact"), "text/event-stream": PET}),
-    "GET /whole": answers(_200={JSON: array(PET)}),
-    "HEAD /whole": answers(_200={JSON: array(PET)}),
-    "GET /silent": answers(_200={}),
+    "GET /bare": {},
     "POST /form": encoded_as(FORM),
     "POST /multipart": encoded_as(MULTIPART),
     "POST /mixed": taking({"multipart/mixed": record(file=BINARY)}),
@@ -175,8 +125,6 @@ PATHS = {
 }
 for number, (offered, *_) in enumerate(BODIES):
     PATHS[f"POST /body/{number}"] = taking(offered)
-for number, (responses, *_) in enumerate(RESULTS):
-    PATHS[f"GET /result/{number}"] = responses
 
 
 @pytest.fixture
@@ -188,14 +136,6 @@ def sent(api, label, /, **arguments):
     server = MockServer()
     api.call(api.mocked(server), label, **arguments)
     return server.requests[0]
-
-
-def received(api, label, route, **options):
-    """The result of a call, or the body of its error."""
-    try:
-        return api.call(api.mocked(MockServer(route), retries=0, **options), label)
-    except api.module.ApiError as error:
-        return error.body
 
 
 def method_of(api, label):
@@ -210,104 +150,6 @@ def test_how_each_kind_of_body_is_typed_and_sent(api):
         assert (request.headers["content-type"], request.content) == (expected_type, content)
         if annotation:
             assert method_of(api, label).__annotations__["body"] == annotation, offered
-
-
-def test_how_each_kind_of_reply_is_typed_and_asked_for(api):
-    for number, (responses, annotation, accept) in enumerate(RESULTS):
-        label = f"GET /result/{number}"
-        assert sent(api, label).headers["accept"] == accept, responses
-        if annotation:
-            assert method_of(api, label).__annotations__["return"] == annotation, responses
-    assert method_of(api, "HEAD /whole").__annotations__["return"] == "None"
-
-
-@pytest.mark.parametrize(
-    ("label", "by_status"),
-    [
-        (
-            "GET /statuses",
-            {201: "Exact", 200: "Range", 404: "Exact", 400: "Range", 500: "Fallback"},
-        ),
-        ("GET /successes", {200: "Exact", 202: "Pet", 299: "Exact", 300: "Fallback"}),
-        ("GET /default", {200: "Fallback", 404: "Fallback", 204: "NoneType", 205: "NoneType"}),
-        ("HEAD /whole", {200: "NoneType"}),
-    ],
-)
-def test_a_status_wins_over_its_range_and_that_over_default(api, label, by_status):
-    for status, class_name in by_status.items():
-        assert type(received(api, label, saying(status, REX))).__name__ == class_name, status
-
-
-@pytest.mark.parametrize(
-    ("label", "media_type", "class_name"),
-    [
-        ("GET /several", "A/B+json; charset=utf-8", "Exact"),
-        ("GET /several", "c/d+json", "Pet"),
-        ("GET /several", "text/html", "str"),
-        ("GET /several", "image/gif", "bytes"),
-        ("GET /feed", "text/event-stream", "str"),
-        ("GET /silent", "c/d+json", "dict"),
-        ("GET /silent", "application/xml", "str"),
-        ("GET /silent", "application/yaml", "str"),
-        ("GET /silent", None, "bytes"),
-    ],
-)
-def test_a_reply_is_read_as_the_nearest_media_type(api, label, media_type, class_name):
-    assert type(received(api, label, saying(200, REX_TEXT, media_type))).__name__ == class_name
-
-
-def test_json_that_does_not_parse(api):
-    assert received(api, "GET /silent", saying(200, b"{", JSON)) == "{"
-    assert received(api, "GET /whole", saying(200, b"\xef\xbb\xbf[]", JSON)) == []
-    for body, reason in ((b"", "it is empty"), (b'["\xff"]', "it is not JSON")):
-        with pytest.raises(api.models.ModelError, match=reason):
-            received(api, "GET /whole", saying(200, body, JSON))
-    for accept in ("*/*", f"a/b, {JSON};q=0.5", "a/b+json"):
-        with pytest.raises(api.models.ModelError, match="required"):
-            received(api, "GET /several", saying(200, {}), headers={"Accept": accept})
-
-
-def test_a_copy_of_a_client_may_be_lenient(api):
-    lenient = api.mocked(MockServer(saying(200, [{}]))).with_options(strict=False)
-    assert api.call(lenient.with_options(), "GET /whole")[0].name is None
-    with pytest.raises(api.models.ModelError):
-        api.call(lenient.with_options(strict=True), "GET /whole")
-
-
-@pytest.mark.parametrize(
-    ("route", "ending"),
-    [
-        (saying(404, b" a\n\n b\x1b ", "text/plain"), "404 Not Found: a b"),
-        (saying(404, b"a" * 301, "text/plain"), "404 Not Found: " + "a" * 300),
-        (saying(404, b"PK", "application/zip"), "404 Not Found"),
-        (saying(499), "499"),
-    ],
-)
-def test_an_errors_text_has_the_start_of_a_textual_body(api, route, ending):
-    with pytest.raises(api.module.ApiError) as caught:
-        api.call(api.mocked(MockServer(route)), "GET /whole")
-    assert str(caught.value) == f"GET /whole answered {ending}"
-    assert caught.value.operation == "GET /whole"
-
-
-def test_a_stream_asks_for_events_and_a_type_of_whole_json_does_not_bind_it(api):
-    server = MockServer(saying(200, b'data: {"name": "Rex"}\n\n', "text/event-stream"))
-    client = api.mocked(server)
-    with client.stream(client.default.get_feed) as stream:
-        assert [event.value for event in stream.iter_events()] == [api.models.Pet(name="Rex")]
-    assert server.requests[0].headers["accept"] == f"text/event-stream, {JSON}"
-
-    client = api.mocked(MockServer(saying(200, REX)))
-    with client.stream(client.default.get_whole) as stream:
-        assert list(stream.iter_json()) == [REX]
-
-
-def test_a_line_that_is_no_json_raises_unless_the_client_is_lenient(api):
-    client = api.mocked(MockServer(saying(200, b"1\nx\n")))
-    with client.stream(client.default.get_silent) as stream, pytest.raises(api.models.ModelError):
-        list(stream.iter_json())
-    with client.stream(client.with_options(strict=False).default.get_silent) as stream:
-        assert list(stream.iter_json()) == [1, "x"]
 
 
 LIST_VALUES = {"a": ["1", "2"], "b": ["1", "2"], "c": ["1"], "d": "1", "e": {"x": "1"}, "f": "1"}
@@ -434,7 +276,7 @@ def test_a_methods_signature_and_docstring(api):
         f"    content_type: The spec has {JSON},\n"
         f"    {FORM}.",
     ]
-    assert inspect.getdoc(method_of(api, "GET /whole")) == "GET /whole"
+    assert inspect.getdoc(method_of(api, "GET /bare")) == "GET /bare"
 
 
 def test_swaggers_form_fields_choose_the_media_type(api_of):

@@ -26,28 +26,24 @@ from tests.support import (
     tool,
     write,
 )
-from tests.support.apis import Api, MockServer, answers, one_client, saying, spec_with
+from tests.support.apis import Api, MockServer, answers, one_client, parameter, saying, spec_with
 from tests.support.linters import assert_passes_the_linters, pyright
 
 JSON = "application/json"
 HOSTILE = '"""\nimport pathlib; pathlib.Path("ran").touch()\n\\N{ \x00 \ud800 {{ 7*7 }} "\\'
 
 
-def query(name, schema=TEXT, place="query"):
-    return {"name": name, "in": place, "required": place == "path", "schema": schema}
-
-
 def pets():
     listing = {
         "operationId": "petsList",
         "tags": ["pets"],
-        "parameters": [query("pageSize", INTEGER)],
+        "parameters": [parameter("pageSize", schema=INTEGER)],
     }
     adding = {"operationId": "addPet", "tags": ["pets"], "requestBody": as_json(record(name=TEXT))}
     paths = {
         "GET /pets": listing | answers(_200={JSON: array(ref("Pet"))}),
         "POST /pets": adding | answers(_201={JSON: ref("Pet")}),
-        "GET /shops/{id}": {"tags": ["Pet shops"], "parameters": [query("id", place="path")]}
+        "GET /shops/{id}": {"tags": ["Pet shops"], "parameters": [parameter("id", place="path")]}
         | answers(_200={JSON: ref("Shop")}),
     }
     return spec_with(paths, {"Pet": record("name", name=TEXT), "Shop": record(name=TEXT)})
@@ -58,8 +54,8 @@ def python(program, executable=sys.executable):
 
 
 def test_names_of_groups_methods_and_arguments(api_of, web):
-    parameters = [query("id", place=each) for each in ("query", "path", "header")]
-    parameters += map(query, ("body", "self", "class", "foo[]", "foo", "$top", "2fa", "list"))
+    parameters = [parameter("id", place=place) for place in ("query", "path", "header")]
+    parameters += map(parameter, ("body", "self", "class", "foo[]", "foo", "$top", "2fa", "list"))
     paths = {
         "GET /a/{id}/{undeclared}": {"parameters": parameters},
         "GET /b": {"operationId": "issues/list", "tags": ["issues"]}
@@ -108,7 +104,11 @@ def test_names_that_would_clash_or_be_no_identifiers(api_of):
         "GET /d": {"operationId": "twice", "tags": ["pets"]},
         "GET /e": {"operationId": "a" * 200, "tags": ["pets"]},
         "GET /f": {"operationId": "f", "tags": ["v_2"]},
-        "GET /g": {"operationId": "g", "tags": ["v2"], "parameters": list(map(query, arguments))},
+        "GET /g": {
+            "operationId": "g",
+            "tags": ["v2"],
+            "parameters": list(map(parameter, arguments)),
+        },
     }
     tags = [{"name": "pets", "description": "All about pets."}]
     webhooks = {"added": {"post": {"responses": {"204": {"description": ""}}}}}
@@ -149,7 +149,9 @@ def test_an_inline_body_may_have_properties_beside_a_union(api_of):
 def test_text_from_a_spec_stays_text(api_of):
     operation = dict.fromkeys(("operationId", "summary", "description"), HOSTILE)
     operation |= {"tags": [HOSTILE], "security": [{HOSTILE: []}]} | answers(_200={HOSTILE: TEXT})
-    operation["parameters"] = [query("q", TEXT | {"enum": [HOSTILE]}) | {"description": HOSTILE}]
+    operation["parameters"] = [
+        parameter("q", schema=TEXT | {"enum": [HOSTILE]}) | {"description": HOSTILE}
+    ]
     operation["requestBody"] = {"content": {"a/b\r\nX-Evil: 1": {}}}
     label = "POST @other.invalid/ \"'\n"
     schemes = {HOSTILE: {"type": "apiKey", "in": "query", "name": HOSTILE}}
@@ -211,7 +213,7 @@ def test_a_union_in_an_operation_gives_the_same_tags_in_any_package(build, tmp_p
         "GET /a": union(cat="Cat", dog="Dog"),
         "GET /b": array(union(hound="Dog", cat="Cat")),
     }
-    paths = {label: answers(_200={"application/json": each}) for label, each in replies.items()}
+    paths = {label: answers(_200={"application/json": schema}) for label, schema in replies.items()}
     schemas = {name: record("kind", kind=TEXT) for name in ("Cat", "Dog")}
     models = build(write(tmp_path / "spec.json", spec_with(paths, schemas)), *options)
     assert models.Cat().to_wire() == {"kind": "cat"}
@@ -234,7 +236,7 @@ def test_methods_are_part_of_the_python_api():
     commit_all()
     spec = pets()
     spec["paths"]["/pets"]["post"]["tags"] = ["animals"]
-    spec["paths"]["/pets"]["get"]["parameters"].append(query("page_size"))
+    spec["paths"]["/pets"]["get"]["parameters"].append(parameter("page_size"))
     del spec["paths"]["/shops/{id}"]
     done = run("drift", "--against", write("new.json", spec), "--format=json").expect(1)
     assert {
@@ -266,7 +268,7 @@ def test_drift_counts_only_the_included_operations():
     project(write("spec.json", pets()), 'api = true\ninclude = ["pets"]')
     for path, status in (("/shops/{id}", 0), ("/pets", 1)):
         spec = pets()
-        spec["paths"][path]["get"]["parameters"].append(query("more") | {"required": True})
+        spec["paths"][path]["get"]["parameters"].append(parameter("more") | {"required": True})
         run("drift", "--against", write("new.json", spec)).expect(status)
 
 
@@ -333,11 +335,11 @@ REAL = {
 @pytest.mark.parametrize("name", REAL)
 def test_a_real_spec_gives_a_whole_client(build, corpus, name, tmp_path_factory):
     package = build(corpus / name, "--api", "--style", REAL[name])
-    for each in package._index.MODULES:
-        model = getattr(package, each)
+    for class_name in package._index.MODULES:
+        model = getattr(package, class_name)
         assert model.__layout__.load() if hasattr(model, "to_wire") else model.__codec__()
     spec = Spec(read(corpus / name), name)
-    labels = [label for label, each in spec.operations.items() if not each.is_webhook]
+    labels = [label for label, operation in spec.operations.items() if not operation.is_webhook]
     for is_async in (False, True):
         api = Api(package, is_async)
         client = api.client("http://127.0.0.1")
@@ -356,10 +358,10 @@ def test_a_real_spec_gives_a_whole_client(build, corpus, name, tmp_path_factory)
 def assert_objects_have_classes(spec, operation, data):
     sides = [(operation.body, data.bodies)] if operation.body else []
     for status, response in operation.responses.items():
-        sides.append((response, [each for each in data.responses if each.status == status]))
+        sides.append((response, [part for part in data.responses if part.status == status]))
     for body, parts in sides:
         if any(kind_of(m) == "json" and has_properties(spec, s) for m, s in body.content.items()):
-            assert any("models." in each.type for each in parts), operation.label
+            assert any("models." in part.type for part in parts), operation.label
 
 
 def has_properties(spec, schema):

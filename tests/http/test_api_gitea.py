@@ -70,7 +70,7 @@ def test_what_was_created_reads_back(api, client, here, token):
     wait, repository = api.wait, client.repository
     issue = wait(client.issue.get_issue(**here, index=1))
     assert (issue.title, issue.created_at.utcoffset() is not None) == ("Crash", True)
-    assert [(each.name, each.size) for each in issue.assets] == [("log.txt", 2)]
+    assert [(asset.name, asset.size) for asset in issue.assets] == [("log.txt", 2)]
     pull = wait(repository.repo_get_pull_request(**here, index=2))
     assert type(pull) is api.models.PullRequest and pull.head.ref == "topic"
     assert (
@@ -88,9 +88,13 @@ def test_pages_an_archive_and_a_typed_404(api, client, here):
     for number in range(4):
         api.wait(client.issue.create_issue(**here, body={"title": str(number)}))
     pages = api.wait(client.paginate(client.issue.list_issues, **here, limit=2, type="issues"))
-    assert [[each.title for each in page] for page in pages] == [["3", "2"], ["1", "0"], ["Crash"]]
+    assert [[issue.title for issue in page] for page in pages] == [
+        ["3", "2"],
+        ["1", "0"],
+        ["Crash"],
+    ]
     download, archive = client.repository.repo_get_archive, {**here, "archive": "topic.zip"}
-    chunks = api.streamed(client.stream(download, **archive), lambda each: each.iter_bytes())
+    chunks = api.streamed(client.stream(download, **archive), lambda stream: stream.iter_bytes())
     assert b"".join(chunks) == api.wait(download(**archive))
     assert ZipFile(io.BytesIO(b"".join(chunks))).read(f"{here['repo']}/docs/a b#?.txt") == b"hello"
     for repo in ("gone", f"../{here['owner']}/{here['repo']}"):
@@ -125,7 +129,7 @@ def test_every_operation_that_only_reads(api, client, here, server):
         "archive": "main.zip",
     }
     succeeded, contradicting = [], []
-    for label in [each for each in client.__methods__ if each.startswith("GET ")]:
+    for label in [label for label in client.__methods__ if label.startswith("GET ")]:
         method = client.operation(label)
         needed = [
             p.name for p in inspect.signature(method).parameters.values() if p.default is p.empty

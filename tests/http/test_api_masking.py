@@ -202,7 +202,7 @@ def test_the_shapes_of_secrets(api):
     secret = [prefix + "X" * 30 for prefix in TOKEN_PREFIXES.split()]
     secret += ["Bearer Xxxxxx", "bearer Xxxxxx", "Basic Xxxxxx", "PRIVATE KEY BLOCK-----"]
     secret += ["redis://:x@db", "http://x@git", "--password x", '<a name="token">', "listed: x"]
-    secret += [RANDOM, HASH, HASH.upper(), HASH[:24], "password%3A%20x", '{"key": "x"}']
+    secret += [RANDOM, HASH, HASH.upper(), HASH[:24], "password%3A%20x", "pw:x", '{"key": "x"}']
     harmless = ["task-" + "X" * 30, "Bearer tokens", "ssh://git@host", "a://host:80/a@b", "a: b"]
     harmless += [RANDOM[:15], HASH[:23], f"see {HASH}", "x9Qz-7LmK-2pW4-vB8r", '{"a": "x"}']
     harmless += ["AbstractFactoryBuilder", "123e4567-e89b-12d3-a456-426614174000", "{", ""]
@@ -280,6 +280,9 @@ def test_lines_events_and_forms_are_masked_value_by_value(api, body, media_type,
         (b"a=1", "application/x-www-form-urlencoded", "a=1"),
         (b'{"pin": "1', "application/x-www-form-urlencoded", None),
         (b"a\0b", "text/plain", None),
+        (b'{"pin":\n1} x', "text/plain", None),
+        (b'data: {"pin": 1}', "text/plain", None),
+        (b"1", "text/plain; charset=unknown", None),
         (b"[" * 5000 + b"]" * 5000, "text/plain", None),
         (b"\x89PNG", "image/png", b64encode(b"\x89PNG").decode()),
         (b"GIF8\xff", "image/gif", b64encode(b"GIF8\xff").decode()),
@@ -289,7 +292,7 @@ def test_lines_events_and_forms_are_masked_value_by_value(api, body, media_type,
         (b"\x1f\x8b", "image/svg+xml", None),
         (b" " * (8 * 2**20 + 1), "text/plain", None),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_which_bodies_without_a_mask_are_kept(api, body, media_type, text):
     client = api.mocked(MockServer(saying(200, body, media_type)), record="traffic.har")

@@ -183,6 +183,7 @@ def test_each_sign_of_the_last_page(pages, body, link):
         {"items": [], "a": {"b": {"has_more": True}}},
         {"items": [1], "_links": [1, {"relation": "next"}]},
         {"id": 1},
+        {"items": [1], "pages": 0, "truncated": None, "isLast": None},
         b"no JSON",
     ],
 )

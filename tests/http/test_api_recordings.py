@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import random
 import signal
 import sys
@@ -13,7 +14,7 @@ import pytest
 
 from specfix.document import from_pointer, value_at
 from tests.support import INTEGER, TEXT, as_json, capped, ref, run, seeds, spawn, write
-from tests.support.apis import answers, saying, spec_with
+from tests.support.apis import MockServer, answers, one_client, saying, spec_with
 
 JSON = "application/json"
 SPEC = spec_with(
@@ -240,6 +241,57 @@ def test_a_link_and_the_files_mode_stay(api, web):
     record(api, web, 2)
     assert Path("traffic.har").is_symlink() and len(entries("real.har")) == 2
     assert Path("real.har").stat().st_mode & 0o777 == 0o640
+
+
+@on_posix
+def test_a_hard_link_stays_and_a_pipe_is_not_written_to(api, web, caplog):
+    record(api, web, 1)
+    Path("linked.har").hardlink_to("traffic.har")
+    record(api, web, 2)
+    assert len(entries("linked.har")) == 2
+
+    os.mkfifo("pipe.har")
+    api.client(web.url, record="pipe.har")
+    assert "no regular file" in caplog.text
+
+
+@one_client
+def test_a_new_client_mends_a_cut_recording_and_leaves_a_formatted_one(api, web):
+    path = Path("traffic.har")
+    record(api, web, 1)
+    whole = path.read_bytes()
+    formatted = json.dumps(json.loads(whole), indent=2).encode()
+    cut = whole.removesuffix(b"\n]}}\n") + b',\n{"started'
+    for before, after in ((cut, whole), (formatted, formatted)):
+        path.write_bytes(before)
+        api.mocked(MockServer(), record=path)
+        assert path.read_bytes() == after
+
+    document = json.loads(whole)
+    document["log"]["pages"] = []
+    with_a_later_key = json.dumps(document, indent=2).encode()
+    path.write_bytes(with_a_later_key)
+    record(api, web, 2)
+    assert path.read_bytes() == with_a_later_key
+
+
+@one_client
+def test_a_failure_is_told_again_after_a_call_was_recorded(api, caplog):
+    client = api.mocked(MockServer(), record=write("traffic.har", b"notes"))
+    assert caplog.text.count("Calls are not recorded in") == 1
+    for content in (b"", b"notes"):
+        write("traffic.har", content)
+        api.call(client, "POST /admin/me")
+    assert caplog.text.count("Calls are not recorded in") == 2
+
+
+@one_client
+def test_a_stream_is_recorded_without_its_body(api, web):
+    web.serve(saying(200, "done"), "*")
+    client = api.client(web.url, record="traffic.har")
+    with client.stream(client.operation("POST /admin/me")) as stream:
+        assert list(stream.iter_json()) == ["done"]
+    assert "streamed" in entries()[0]["response"]["content"]["comment"]
 
 
 START = """

@@ -134,7 +134,9 @@ def test_a_stream_is_read_before_it_ends(api, web):
     client = api.client(web.url)
     first = anext if api.is_async else next
     assert (
-        api.streamed(client.stream(client.default.get_file), lambda s: first(s.iter_bytes()))
+        api.streamed(
+            client.stream(client.default.get_file), lambda stream: first(stream.iter_bytes())
+        )
         == b"first"
     )
 
@@ -154,27 +156,39 @@ def test_lines_and_events(api, web):
         web.serve(in_pieces, "/feed")
         return api.streamed(client.stream(client.default.get_feed), how)
 
-    assert read("a\r\nb\n\nc", "text/plain", lambda s: s.iter_lines()) == ["a", "b", "", "c"]
-    assert read(f"{line}\n\n{line}", "application/x-ndjson", lambda s: s.iter_json()) == [pet, pet]
+    assert read("a\r\nb\r\rc", "text/plain", lambda stream: stream.iter_lines()) == [
+        "a",
+        "b",
+        "",
+        "c",
+    ]
+    assert read(f"{line}\n\n{line}", "application/x-ndjson", lambda stream: stream.iter_json()) == [
+        pet,
+        pet,
+    ]
     assert api.wait(client.default.get_feed()) == [pet, pet]
     own = type("OwnPet", (api.models.Pet,), {})
-    assert read(line, "application/x-ndjson", lambda s: s.iter_json(own)) == [own(name=name)]
+    assert read(line, "application/x-ndjson", lambda stream: stream.iter_json(own)) == [
+        own(name=name)
+    ]
     text = f': hello\n\nevent: added\nid: 1\ndata: {{\ndata: "name": "{name}"}}\r\n\r\n'
     text += "data: [DONE]\n\n"
-    events = read(text, "text/event-stream", lambda s: s.iter_events())
-    assert [(each.name, each.id, each.value) for each in events] == [
+    events = read(text, "text/event-stream", lambda stream: stream.iter_events())
+    assert [(event.name, event.id, event.value) for event in events] == [
         ("added", "1", pet),
         ("message", "1", None),
     ]
     web.serve(saying(404, {"why": "x"}), "/feed")
     with pytest.raises(api.module.ApiError, match="why"):
-        api.streamed(client.stream(client.default.get_feed), lambda s: s.iter_lines())
+        api.streamed(client.stream(client.default.get_feed), lambda stream: stream.iter_lines())
 
 
 def test_events_as_servers_send_them(api):
     text = "\ufeffdata: é\n\nretry: 1\n\nid: 7\n\nevent: done\ndata:\n\ndata: cut"
     client = api.mocked(MockServer(saying(200, text.encode(), "text/plain; charset=latin-1")))
-    events = api.streamed(client.stream(client.default.get_feed), lambda s: s.iter_events())
+    events = api.streamed(
+        client.stream(client.default.get_feed), lambda stream: stream.iter_events()
+    )
     assert events == [("message", "é", "", None), ("done", "", "7", None)]
 
 
@@ -216,16 +230,12 @@ def test_only_idempotent_methods_are_repeated_and_only_so_often(api, get, web):
 
 def test_retry_after_is_honoured(get):
     ready = time.monotonic() + 1
-    assert (
-        get(
-            "GET /pets",
-            lambda r: (
-                saying(200, []) if time.monotonic() >= ready else saying(503, Retry_After="1")
-            )(r),
-            retries=1,
-        )
-        == []
-    )
+
+    def busy_until_ready(request):
+        route = saying(200, []) if time.monotonic() >= ready else saying(503, Retry_After="1")
+        route(request)
+
+    assert get("GET /pets", busy_until_ready, retries=1) == []
 
 
 def test_there_is_a_time_out(api, get, web):
@@ -239,7 +249,7 @@ def test_there_is_a_time_out(api, get, web):
 
 @pytest.mark.parametrize("library", [httpx, httpx2])
 def test_a_programs_own_http_client_is_used_and_left_open(api, web, library):
-    web.serve(in_turn(lambda r: r.connection.close(), saying(200, [REX])), "/v1/pets")
+    web.serve(in_turn(lambda request: request.connection.close(), saying(200, [REX])), "/v1/pets")
     kind = library.AsyncClient if api.is_async else library.Client
     http = kind(base_url=web.url + "/v1", headers={"X-Own": "1"}, params={"tenant": "a"})
     client = api.client(http=http)
@@ -266,7 +276,7 @@ def test_a_method_keeps_its_own_client_wherever_it_is_handed_in(api, web):
     own, other = api.client(web.url, token="own"), api.client(web.url + "/other", token="other")
     for through in (other.detailed, other.paginate):
         api.wait(through(own.default.get_pets))
-    assert [each.headers["Authorization"] for each in web.requests] == ["Bearer own"] * 2
+    assert [request.headers["Authorization"] for request in web.requests] == ["Bearer own"] * 2
     with pytest.raises(TypeError, match="`http` must be"):
         api.client(web.url, http=httpx2.Client() if api.is_async else httpx2.AsyncClient())
 
@@ -274,7 +284,7 @@ def test_a_method_keeps_its_own_client_wherever_it_is_handed_in(api, web):
 def test_a_reply_that_contradicts_the_spec(api, get):
     for answer, reason in (
         (saying(200, [{}]), "required"),
-        (saying(200, b"<p>", "text/html"), "not JSON"),
+        (saying(200, b"<p>", "text/html"), "not JSON, and has the type text/html"),
     ):
         with pytest.raises(api.models.ModelError, match=f"(?s)GET /pets.*{reason}") as caught:
             get("GET /pets", answer)

@@ -15,7 +15,7 @@ from uuid import UUID
 import pytest
 
 from tests.support import INTEGER, TEXT, array, as_json, record, ref, write
-from tests.support.apis import content_of, saying, spec_with
+from tests.support.apis import content_of, parameter, saying, spec_with
 
 BINARY = {"type": "string", "format": "binary"}
 VALUES = {
@@ -96,10 +96,6 @@ def sent(api_of, web):
     return send
 
 
-def parameter(name, place, schema=TEXT, **more):
-    return {"name": name, "in": place, "required": place == "path", "schema": schema, **more}
-
-
 def parts_of(request):
     head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
     return [
@@ -117,11 +113,14 @@ def test_the_table_of_parameter_styles(sent):
     cases, paths = [], {}
     for place, style, explode, *spellings in STYLES:
         for (schema, value), expected in zip(VALUES.values(), spellings, strict=True):
-            label = f"GET /{len(paths)}/" + "{color}" * (place == "path")
+            label = f"GET /{len(paths)}/"
+            if place == "path":
+                label += "{color}"
             paths[label] = {
                 "parameters": [parameter("color", place, schema, style=style, explode=explode)]
             }
-            cases += [(label, place, value, expected)] if expected else []
+            if expected:
+                cases.append((label, place, value, expected))
     assert len(cases) == 41
     for label, place, value, expected in cases:
         request = sent(spec_with(paths), label, color=value)
@@ -149,7 +148,7 @@ def test_each_collection_format(sent):
     label = "POST /" + "/".join(f"{{path_{name}}}" for name in formats)
     spec = spec_with({label: {"parameters": declared}}, version="2.0")
     request = sent(
-        spec, label, **{each["name"].replace("Data", "_data"): ["a", "b"] for each in declared}
+        spec, label, **{field["name"].replace("Data", "_data"): ["a", "b"] for field in declared}
     )
     path, query = request.path.split("?")
     assert list(map(unquote, path.split("/")[2:])) == list(formats.values())
@@ -215,7 +214,7 @@ def test_values_of_other_types_and_a_parameter_with_content(sent):
 
 def with_body(schemas, required=True, **more):
     content = content_of(schemas)["content"]
-    body = {"required": required, "content": {key: each | more for key, each in content.items()}}
+    body = {"required": required, "content": {key: entry | more for key, entry in content.items()}}
     return spec_with({"POST /a": {"requestBody": body}}, {"Pet": record("petName", petName=TEXT)})
 
 
@@ -321,7 +320,7 @@ def test_a_temporary_file_is_a_file_and_a_model_with_a_field_called_read_is_none
 
 def test_yaml_is_text_or_data(sent):
     spec = with_body({"application/apply-patch+yaml": {"type": "object"}})
-    assert [sent(spec, "POST /a", body=each).body for each in ("a: 1", {"a": 1})] == [
+    assert [sent(spec, "POST /a", body=body).body for body in ("a: 1", {"a": 1})] == [
         b"a: 1",
         b'{"a": 1}',
     ]

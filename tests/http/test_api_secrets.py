@@ -57,7 +57,7 @@ WAYS = [
     ({"api_key": {"cookie": SECRET}}, f"kc={SECRET}"),
     ({"headers": {"X-Api-Key": SECRET}}, f"x-api-key: {SECRET}"),
 ]
-each_way = pytest.mark.parametrize(("options", "spelling"), WAYS, ids=lambda each: str(each)[:22])
+each_way = pytest.mark.parametrize(("options", "spelling"), WAYS, ids=lambda way: str(way)[:22])
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_one_way_in_is_chosen_and_a_function_is_asked_each_time(api, web):
     )
     for label in ("GET /usual", "GET /public", "GET /both"):
         api.call(client, label)
-    assert [(each.path, each.headers["Authorization"]) for each in web.requests] == [
+    assert [(request.path, request.headers["Authorization"]) for request in web.requests] == [
         ("/usual", "Bearer one"),
         ("/public", None),
         ("/both?kq=k", "Bearer two"),
@@ -122,7 +122,7 @@ def test_credentials_follow_a_redirect_only_within_the_origin(api, web, options,
         other.serve(saying(302, Location=web.url + "/back"), "*")
         web.serve(saying(200, "done"), "/back")
         assert api.call(api.client(web.url, **options), "GET /usual") == "done"
-    assert [spelling in whole(each) for each in web.requests] == [True, True, False]
+    assert [spelling in whole(request) for request in web.requests] == [True, True, False]
     assert not has_secret(whole(other.requests[0]))
 
 
@@ -154,7 +154,7 @@ def test_nor_does_a_key_that_the_server_spells_otherwise(api, web, query):
         web.serve(saying(302, Location=f"{other.url}/{SECRET}"), "/usual")
         with pytest.raises(api.module.ApiError, match="credential in the path"):
             api.call(client, "GET /usual")
-    assert [each.path for each in other.requests] == ["/x?a=1"]
+    assert [request.path for request in other.requests] == ["/x?a=1"]
 
 
 @pytest.fixture
@@ -216,14 +216,16 @@ def test_a_redirect_never_turns_an_unfinished_write_into_a_read(api, web):
     web.serve(saying(204), "/moved")
     client = api.client(web.url)
     for label, status, then in (
-        *(("DELETE /usual", 302, []), ("POST /usual", 301, [])),
-        *(("DELETE /usual", 307, ["DELETE"]), ("POST /usual", 303, ["GET"])),
+        ("DELETE /usual", 302, []),
+        ("POST /usual", 301, []),
+        ("DELETE /usual", 307, ["DELETE"]),
+        ("POST /usual", 303, ["GET"]),
     ):
         web.requests.clear()
         web.serve(saying(status, Location="/moved"), "/usual")
         with nullcontext() if then else pytest.raises(api.module.ApiError, match="into a GET"):
             api.call(client, label)
-        assert [each.command for each in web.requests[1:]] == then
+        assert [request.command for request in web.requests[1:]] == then
 
 
 def test_a_key_among_an_own_clients_parameters_and_one_with_escaped_slashes(api, web, caplog):

@@ -8,7 +8,7 @@ import httpx2
 import pytest
 
 from specfix.spec import Spec
-from specfix.spec.access import server_of
+from specfix.spec.access import all_servers, server_of
 from tests.support import SPECFIX, project, run, spawn, write
 from tests.support.apis import MockServer, saying, spec_with
 
@@ -148,6 +148,10 @@ def test_servers_that_a_client_cannot_use_as_they_are_written(build):
         "https://api.test/v1/e",
         "http://first.test/f",
     ]
+    listed = all_servers(Spec(spec, "spec.json"))
+    assert listed[0] == "https://api.test/v1"
+    assert listed[-3:] == ["http://first.test", "http://second.test", "http://path.test"]
+
     for url, reason in (
         ("ftp://own.test", "no http"),
         ("https:///v1", "no http"),
