@@ -93,6 +93,8 @@ PATHS = {
     "GET /nothing": taking({JSON: {"type": "object", "additionalProperties": False}}),
     "DELETE /nothing": taking({JSON: {"type": "object", "additionalProperties": False}}),
     "GET /search": taking({JSON: PET}),
+    "GET /closed": taking({JSON: record(a=TEXT) | {"additionalProperties": False}}),
+    "GET /open": taking({JSON: {"type": "object"}}),
     "GET /defaults/{p}": {
         "parameters": [
             parameter("p", "path", array(TEXT)),
@@ -218,6 +220,8 @@ def test_which_methods_take_a_body_and_a_content_type(api):
         ("GET /nothing", []),
         ("DELETE /nothing", ["body"]),
         ("GET /search", ["body"]),
+        ("GET /closed", ["body"]),
+        ("GET /open", ["body"]),
         ("POST /zip", ["body", "content_type"]),
     ):
         assert list(inspect.signature(method_of(api, label)).parameters) == arguments
@@ -229,6 +233,7 @@ def test_the_styles_that_parameters_have_by_default(api):
     request = sent(api, label, o={"x": [1, 2], "y": None, "z": {"a": True}}, **values)
     assert request.url.raw_path == b"/defaults/a,b?q=0&q=1&x=1&x=2&z=%7B%22a%22%3A%20true%7D&flat=a"
     assert (request.headers["cookie"], request.headers["h"]) == ("c=a; c=b", "a,")
+    assert sent(api, label, p=["a"], flat=["a", "b"]).url.query == b"flat=a,b"
     assert sent(api, label, p=["a"], flat=[], o={}).url.raw_path == b"/defaults/a"
 
 

@@ -30,6 +30,11 @@ RESULTS = [
     (answers(_205={}, _206={JSON: PET}), "models.Pet | None", JSON),
     (answers(_200={JSON: PET}, _201={"a/b+json": INTEGER}), "models.Pet | int", JSON),
     (answers(_200={JSON: PET}, _default={JSON: INTEGER}), "models.Pet", JSON),
+    (
+        answers(_200={JSON: PET, "a/b+json": INTEGER, "text/csv": TEXT}),
+        "models.Pet | str",
+        f"{JSON}, text/csv",
+    ),
     (answers(_default={JSON: PET}), "models.Pet", "*/*"),
     (answers(_404={JSON: PET}), "Any", "*/*"),
     (answers(_200={}), "Any", "*/*"),
