@@ -43,7 +43,9 @@ class SdkProject:
 
     def use(self, *folders):
         """Where programs, and specfix's reader, find the SDK from now on."""
-        self.monkeypatch.setenv("PYTHONPATH", os.pathsep.join(map(str, (*folders, REPO / "tests"))))
+        # The programs import webserver.py, which lies beside this file.
+        path = os.pathsep.join(map(str, (*folders, Path(__file__).parent)))
+        self.monkeypatch.setenv("PYTHONPATH", path)
 
     @property
     def schemas(self):
