@@ -9,7 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from .correction import Schema
-from .values import class_of, convert
+from .values import WrongType, class_of, convert
 
 _SCALARS = (str, int, float, bool)
 
@@ -35,7 +35,7 @@ def _read_class_or_text(schema: Schema, value: Any) -> Any:
         return _read_instance(class_of(schema), value)
     if isinstance(value, int | float):
         # pydantic would take a number for a Unix time.
-        raise ValueError("should be of type str")
+        raise WrongType("should be of type str")
     return _adapter(schema["format"]).validate_python(value)
 
 
