@@ -216,3 +216,56 @@ def test_errors_about_one_property_build_on_each_other():
     corrected = run("apply", "spec.json", "fix.yaml").expect(0).out
     assert (corrected.count('"dog"'), corrected.count('"fish"')) == (2, 1)
     assert len(read("fix.yaml")["actions"]) == 3
+
+
+@pytest.mark.parametrize(
+    ("data", "correction", "words"),
+    [
+        ({"note": {}}, "Pet.note: type", "object"),
+        ({"note": []}, "Pet.note: type", "array"),
+        ({"note": 1}, "Pet.note: type", "integer"),
+        ({"note": 0.5}, "Pet.note: type", "number"),
+        ({"note": True}, "Pet.note: type", "boolean"),
+        ({"weight": "a"}, "Pet.weight: type", "string"),
+        ({"tags": [None]}, "Pet.tags: nullable", "items"),
+        ({"scores": {"a": "b"}}, "Pet.scores: type", "additionalProperties"),
+        ({"toys": {"a": {"name": 1}}}, "Toy.name: type", "integer"),
+    ],
+)
+def test_an_error_of_a_generated_model_gets_one_correction(models, data, correction, words):
+    traceback = error(models(SCHEMAS).Pet.from_wire, {"name": "aa", **data})
+    mend(traceback).expect(0, correction)
+    assert words in str(read("fix.yaml")["actions"])
+
+
+# Three classes have a property `name`, so only a clue tells which of them an error is about.
+NAMESAKES = {
+    "Pet": record("name", name=TEXT, toy=ref("Toy")),
+    "Toy": record("name", name=TEXT),
+    "AdoptPetBody": record("name", name=TEXT),
+    "Box": record("size", size=TEXT),
+    "Bag": record(size=TEXT),
+}
+
+
+@pytest.mark.parametrize(
+    ("traceback", "words"),
+    [
+        (as_reply("unmarshal_json(text, models.Pet)"), "Pet.name: optional"),
+        (as_reply('File "shop/toys.py", line 1, in get'), "Toy.name: optional"),
+        (as_reply("shop/toys.py:1: in get"), "Toy.name: optional"),
+        (as_reply("toy=utils.get_pydantic_model(toy, Unknown)"), "Toy.name: optional"),
+        (as_argument("PetApi.adopt_pet", "1"), "AdoptPetBody.name: optional"),
+        (as_argument("PetApi.adopt_pet", "toy"), "Toy.name: optional"),
+        (as_argument("Marshaller", "body").replace("name", "size"), "Box.size: optional"),
+        (as_argument("PetApi.other", "body"), "could be any of"),
+        (as_argument("some_function", "body"), "nothing at"),
+    ],
+    ids=range(9),
+)
+def test_the_class_of_an_argument_or_a_reply_is_told_from_clues(traceback, words):
+    classes = {name: {"class": f"shop:{name}", "kind": "model"} for name in NAMESAKES}
+    facts = {"classes": classes, "replies": {"toys.get": ["Toy"]}}
+    write("spec.json", openapi(NAMESAKES, **{"x-python-sdk": facts}))
+    done = run("patch", "--from-error=-", "--spec=spec.json", "--to=fix.yaml", stdin=traceback)
+    assert f"\n{words}" in f"\n{done.out}" or words in done.err

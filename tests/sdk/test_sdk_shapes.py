@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.support import SPECFIX, TEXT, array, ref, run, spawn, write
-from tests.support.sdks import correct, drop, optional, update
+from tests.support.sdks import correct, drop, optional, update, with_fixes
 
 HEADER = "from typing import *\nfrom pydantic import *\n"
 PETS = """
@@ -140,3 +140,21 @@ def test_a_value_past_a_removed_bound_has_the_fields_own_type():
     correct(drop("Pet.key", "maxLength"), drop("Pet.ids", "maxItems")).expect(0)
     code = "print(Pet(key='hunter', ids=[uuid.UUID(int=0), '0' * 32]))"
     assert corrected(code).expect(0, "SecretStr('***").out.count("UUID(") == 2
+
+
+def test_a_null_in_a_field_with_a_default_makes_it_nullable_past_any_validator():
+    check = "_check = field_validator('*')(lambda value: value + 0)"
+    start(f"class Pet(BaseModel):\n    size: int = 10\n    {check}")
+    mend("Pet(size=None)").expect(0, "Pet.size: nullable")
+    run("regen").expect(0)
+    corrected("print(Pet(size=None), Pet())").expect(0, "size=None size=10")
+
+
+def test_corrections_can_be_turned_off_and_are_installed_only_once(monkeypatch):
+    start("class Pet(BaseModel):\n    name: str")
+    correct(optional("Pet.name")).expect(0)
+    code = "import sys, shop; hooks = list(sys.meta_path); fixes.install()\n"
+    code += "print(shop.Pet(), sys.meta_path == hooks)"
+    with_fixes(code).expect(0, "name=None True")
+    monkeypatch.setenv("SPECFIX_CORRECTIONS", "off")
+    assert "Field required" in with_fixes(code).err

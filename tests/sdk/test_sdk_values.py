@@ -372,3 +372,27 @@ def test_a_corrected_setter_takes_what_the_spec_allows_and_no_more():
             expected.append(f"{name} {held}")
     done = with_fixes("\n".join(["from client import show", *calls])).expect(0)
     assert (done.out.splitlines(), done.err) == (expected, "")
+
+
+def test_a_corrected_setter_keeps_to_the_ways_of_its_sdk():
+    constants = "class Colour(object):\n RED = 'red'\n openapi_types = attribute_map = {}"
+    pet = setter_class("Pet", "dict[str, Colour]").replace("self._v", "self.__v")
+    write("store.py", pet + setter_class("Toy", "dict[str, str]") + constants)
+    start("store")
+    correct(
+        update("Colour", enum=["sky blue"]),
+        *replace("Pet.v", map_of(ref("Toy")) | {"maxProperties": 1}),
+    ).expect(0)
+    code = """
+import store, types
+pet = store.Pet({"a": 1})
+chooser = getattr(store, pet.openapi_types["v"])()
+print(store.Colour.SKY_BLUE, pet.v, chooser.get_real_child_model({}))
+pet.local_vars_configuration = types.SimpleNamespace(client_side_validation=False)
+pet.v = {"a": 1, "b": 2}
+print("unchecked")
+store.Pet(pet.v)
+"""
+    done = with_fixes(code)
+    assert done.out == "sky blue {'a': 1} dict[str, Toy]\nunchecked\n"
+    assert "must keep to its maxProperties 1" in done.err
