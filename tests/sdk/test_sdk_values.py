@@ -344,6 +344,7 @@ REQUIRED = "v is None", "must not be `None`"
 SETTER_CASES = [
     # The type, the setter's check, the corrected schema, and values with what the model holds.
     ("int", AT_MOST_5, INTEGER | {"maximum": 9}, [(9, "9"), ("3", "3"), (10, "refused")]),
+    ("int", (), NUMBER, [(1, "1"), (1.5, "1.5")]),
     ("str", REQUIRED, TEXT | NULLABLE, [(None, "None"), (1, "'1'")]),
     ("str", REQUIRED, any_of(TEXT, INTEGER), [(1, "1"), ("1", "'1'"), (None, "refused")]),
     ("str", (), INTEGER | {"maximum": 9}, [("9", "9"), (10, "refused")]),
