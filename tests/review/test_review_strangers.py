@@ -548,3 +548,20 @@ def test_the_change_cannot_supply_a_certificate_that_the_base_lacks(private, is_
         git("add", write("ca.pem", SECRET))
     review().expect(2, "ca.pem", words)
     assert not private.requests
+
+
+def test_any_of_the_bases_allowed_folders_may_open_a_file():
+    configure(allow_refs=["../outside", "..", "private"])
+    make_base()
+    write("private/owner.json", record(name=TEXT))
+    write("spec.json", pets(Owner={"$ref": "private/owner.json"}))
+    review().expect(0)
+
+
+def test_the_bases_source_cannot_become_a_link_to_a_file_that_the_ci_job_writes():
+    git("add", "--force", write(".env", pets()))
+    link("spec.json", ".env")
+    commit_all()
+    review().expect(0)
+    write(".env", {SECRET: SECRET})
+    review().expect(2, "spec.json", "git ignores")
