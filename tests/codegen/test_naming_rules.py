@@ -201,6 +201,28 @@ def test_the_official_name_and_the_users_own_come_before_the_one_on_disk():
     assert [names[schema] for schema in schemas] == ["V1Pod", "ComV1Toy", "B", "A"]
 
 
+@pytest.mark.parametrize("name", ["lower", "A-b", "Größe", "ModelError"])
+def test_a_name_of_your_own_must_be_a_plain_class_name(name):
+    plan = plan_of({"A": THING}, naming=Naming({"A": name}))
+    assert list(plan.by_name) == ["A"] and "cannot be the name" in plan.misfits[0].message
+
+
+def test_the_python_name_of_a_schema_and_of_a_property():
+    plan = plan_of({"a": record(bC=record(properties=record(dE=TEXT)))})
+    assert plan.python_name("a") == "A" and plan.python_name("a", ["bC"]) == "A.b_c"
+    assert plan.python_name("a", ["bC", "properties", "dE"]) == "ABCProperties.d_e"
+    assert plan.python_name("a", ["x"]) is None and plan.python_name("x") is None
+    assert ("a", ("bC", "properties")) in plan.by_place
+
+
+def test_an_object_that_is_reached_by_a_pointer_is_named_after_where_it_is_written():
+    in_reply = "#/paths/~1a/get/responses/2XX/content/application~1json/schema/properties/b"
+    holder = record(x={"$ref": in_reply}, y=ref("Z/$defs/part"))
+    paths = {"/a": operation("read", record(b=THING))}
+    names = names_of({"A": holder, "Z": {"$defs": {"part": THING}}}, paths=paths)
+    assert list(names.values()) == ["A", "ReadResponse2XX", "ReadResponse2XXB", "ZPart"]
+
+
 def test_the_names_of_operations_and_components():
     body = {"requestBody": as_json(THING), "responses": {}}
     parameters = [{"name": "filter", "in": "query", "schema": THING}]

@@ -10,14 +10,13 @@ import pytest
 
 from specfix.codegen.runtime_files import missing_support_module, runtime_files
 from tests.support import REPO, TEXT, openapi, project, record, run, snapshot, spawn, write
-from tests.support.interruptions import interrupted_runs
 
 PING = {"/ping": {"get": {"responses": {"204": {"description": ""}}}}}
 SPEC = openapi({"Pet": record(name=TEXT)}, paths=PING)
 OUT = Path("generated/api")
 RUNTIME = OUT / "_runtime"
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="This needs fork or symlinks.")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="This needs symlinks.")
 
 
 def regen(*options, settings=""):
@@ -193,12 +192,10 @@ def test_a_support_file_never_takes_the_place_of_an_input():
     run("regen", "--spec", source, "--out=api", "--force").expect(2, "the source")
 
 
-@posix_only
-@pytest.mark.slow
-def test_a_killed_run_leaves_nothing_in_a_folder_that_the_next_does_not_need():
+def test_what_a_killed_run_has_staged_goes_even_from_a_folder_that_is_not_needed():
     regen().expect(0)
-    without_client = snapshot(OUT)
-    project("spec.json", "api = true")
-    for _ in interrupted_runs("killed", "regen"):
-        regen().expect(0)
-        assert snapshot(OUT) == without_client
+    before = snapshot(OUT)
+    for folder in ("http", "models"):
+        write(RUNTIME / folder / ".0123456789ab-7.specfix-new", "half")
+    regen().expect(0)
+    assert snapshot(OUT) == before and runtime_folders() == {"models"}
