@@ -5,8 +5,8 @@ import csv
 import pytest
 
 from specfix.diff.rules import LEVELS
-from tests.diff.specs import rows, travelling
-from tests.support import INTEGER, TEXT, as_json, openapi, project, record, ref, run, write
+from tests.diff.specs import receiving, rows, sending, travelling
+from tests.support import INTEGER, TEXT, as_json, diff, openapi, project, record, ref, run, write
 
 
 def test_every_known_case(corpus):
@@ -99,6 +99,28 @@ def test_an_enum_beside_a_const_and_an_empty_part_beside_a_union():
     assert rows(old, new)[0] == "constraint-changed breaking"
     union = {"anyOf": [record(a=TEXT), {"maximum": 0}]}
     assert rows(travelling("request", union), travelling("request", union | {"allOf": [{}]})) == []
+
+
+def test_hundreds_of_changes_deep_in_a_small_spec_each_get_their_row():
+    def spec(limit):
+        schema = record(**{f"p{number}": TEXT | {"maxLength": limit} for number in range(600)})
+        for _ in range(4):
+            schema = record(a=schema)
+        return travelling("request", schema)
+
+    assert rows(spec(2), spec(1)) == ["bound-tightened breaking"] * 600
+
+
+@pytest.mark.parametrize(
+    ("operation", "expected"),
+    [(sending, ("breaking", "POST /a, request, x")), (receiving, ("safe", "POST /a, reply, x"))],
+)
+def test_members_that_now_overlap_within_an_operation(operation, expected):
+    union = record(x={"oneOf": [ref("Low"), INTEGER | {"minimum": 10}]})
+    paths = {"/a": {"post": operation(union)}, "/b": {"post": operation(TEXT)}}
+    old, new = (openapi({"Low": INTEGER | {"maximum": n}}, paths=paths) for n in (5, 20))
+    (row,) = [row for row in diff(old, new).rows("changes") if row["id"] == "constraint-changed"]
+    assert (row["level"], row["message"].partition(":")[0]) == expected
 
 
 def test_a_definition_within_a_schema_is_compared():

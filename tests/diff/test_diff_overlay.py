@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from specfix.document import same, value_at
+from tests.diff.specs import serving
 from tests.support import (
     TEXT,
     array,
@@ -107,6 +108,33 @@ def test_a_backport_leaves_a_shared_schema_alone():
     done = run("diff", "old.json", "new.json", "--only", "enum-value-removed", "--format=overlay")
     run("apply", "old.json", write("fix.yaml", done.out.encode()), "-o", "out.json").expect(0)
     assert read("out.json") == new
+
+
+def backported(old, new, change_id):
+    diff(old, new)
+    done = run("diff", "old.json", "new.json", "--only", change_id, "--format=overlay")
+    run("apply", "old.json", write("fix.yaml", done.out.encode()), "-o", "out.json").expect(0)
+    return read("out.json")
+
+
+def test_a_backport_brings_the_new_schemas_that_it_refers_to():
+    old = openapi({"Pet": record(name=TEXT)})
+    schemas = {
+        "Pet": record("toy", name=TEXT, toy=ref("Toy"), age=ref("Life/properties/age")),
+        "Toy": record(maker=ref("Maker")),
+        "Maker": TEXT,
+        "Life": record(age=TEXT),
+    }
+    new = openapi(schemas | {"Unrelated": TEXT})
+    assert backported(old, new, "property-added") == openapi(schemas)
+
+
+def test_a_backport_removes_several_items_of_one_list():
+    def taking(names):
+        return serving(parameters=[{"name": name, "in": "query", "schema": TEXT} for name in names])
+
+    old, new = taking("abcdefghijkl"), taking("abdefghijl")
+    assert backported(old, new, "parameter-removed") == new
 
 
 def test_a_change_to_the_python_alone_gives_no_action():

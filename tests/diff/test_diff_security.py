@@ -65,6 +65,7 @@ PROSE = ["description-changed docs"]
         (API_KEY, API_KEY | {"x-note": 1}, SAFE, SAFE),
         (API_KEY, API_KEY | {"description": "A key."}, PROSE, PROSE),
         (BEARER | {"description": "A token."}, BEARER | {"bearerFormat": "JWT"}, SAFE, BREAKING),
+        ({"x-note": 1} | BEARER, {"x-note": 1} | API_KEY, BREAKING, BREAKING),
         (None, API_KEY, SAFE, BREAKING),
     ],
 )
