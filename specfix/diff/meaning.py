@@ -9,7 +9,7 @@ from specfix.diff.proofs.context import ProofContext
 from specfix.diff.proofs.inclusion import includes
 from specfix.diff.proofs.value_sets import ValueSet
 from specfix.diff.traits import is_nullable_in_models
-from specfix.document import ABSENT, same, value_at
+from specfix.document import ABSENT, Json, same, value_at
 from specfix.spec import Schema, Spec
 from specfix.spec.flatten import MERGED
 from specfix.spec.raw_schema import RawSchema
@@ -22,16 +22,20 @@ class Version(NamedTuple):
 
     spec: Spec
     schema: Schema
-    written: list[RawSchema]
+    written: list[Json]
     """Several for a schema that is merged from parts, and none if the document lacks it."""
 
     @classmethod
     def of(cls, spec: Spec, schema: Schema, is_outermost: bool) -> "Version":
         """If `is_outermost`, the schema stands for the wrappers whose only member it is."""
-        return cls(spec, schema, _as_written(spec, schema, is_outermost))
+        return cls(spec.around(schema.location), schema, _as_written(spec, schema, is_outermost))
+
+    def raw_schemas(self) -> list[RawSchema]:
+        """What is written, as its dialect means it."""
+        return [RawSchema(self.spec, raw) for raw in self.written]
 
 
-def _as_written(spec: Spec, schema: Schema, is_outermost: bool) -> list[RawSchema]:
+def _as_written(spec: Spec, schema: Schema, is_outermost: bool) -> list[Json]:
     location = schema.location
     if MERGED in location:
         parts = []
@@ -44,17 +48,14 @@ def _as_written(spec: Spec, schema: Schema, is_outermost: bool) -> list[RawSchem
     raw = value_at(spec.root, location)
     if raw is ABSENT or isinstance(raw, list):
         return []
-    return [RawSchema(spec.around(location), raw)]
+    return [raw]
 
 
 def is_untouched(old: Version, new: Version) -> bool:
     """Whether both versions are the very same text, in the same dialect."""
-    if not old.written or len(old.written) != len(new.written):
+    if not old.written or old.spec.dialect.name != new.spec.dialect.name:
         return False
-    for before, after in zip(old.written, new.written, strict=True):
-        if before.spec.dialect.name != after.spec.dialect.name or not same(before.raw, after.raw):
-            return False
-    return True
+    return same(old.written, new.written)
 
 
 def corrected_by_proof(
@@ -63,12 +64,14 @@ def corrected_by_proof(
     """The changes without what is disproved, and with one more for an effect that none tells."""
     if not old.written or not new.written:
         return changes
+    old_schemas = old.raw_schemas()
+    new_schemas = new.raw_schemas()
     fingerprint_of = context.fingerprints.of
-    if list(map(fingerprint_of, old.written)) == list(map(fingerprint_of, new.written)):
+    if list(map(fingerprint_of, old_schemas)) == list(map(fingerprint_of, new_schemas)):
         return limit_effects(changes, possible=set())
 
-    old_values = ValueSet(old.written)
-    new_values = ValueSet(new.written)
+    old_values = ValueSet(old_schemas)
+    new_values = ValueSet(new_schemas)
     # By effect: True if it is disproved, and None if the proof was too long.
     is_disproved = {
         NARROWER: includes(new_values, old_values, context),

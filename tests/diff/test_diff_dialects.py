@@ -85,6 +85,13 @@ def test_a_keyword_beside_a_reference_begins_to_count_in_openapi_3_1():
     assert rows(new, old) == ["constraint-changed safe"]
 
 
+def test_a_keyword_beside_the_reference_of_a_body_comes_or_goes():
+    bodies = ref("B"), ref("B") | {"maximum": 1}
+    old, new = (openapi({"B": INTEGER}, "3.1.0", paths={"/a": {"post": sending(b)}}) for b in bodies)
+    assert rows(old, new) == ["bound-tightened breaking"]
+    assert rows(new, old) == ["bound-loosened safe"]
+
+
 def test_a_one_of_refuses_a_null_that_a_second_member_now_allows():
     union = {"oneOf": [ref("B"), {"type": "null"}]}
     old, new = (travelling("request", union, v, B=TEXT | NULLABLE) for v in ("3.1.0", "3.0.3"))

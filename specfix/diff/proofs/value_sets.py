@@ -52,6 +52,7 @@ class ValueSet:
         self.excluded: list[RawSchema] = []
         """Schemas that none of the values fits."""
         self._part_identities: set[tuple[str, int]] = set()
+        self._limits: dict[str, Limits] = {}
         self._listed: dict[str, list[Json] | None] = {}
         self._add_parts(self.schemas)
 
@@ -131,11 +132,17 @@ class ValueSet:
         for part in self.parts:
             allowed &= kinds_of(part)
         # A nullable schema overrules every `type` within it, so only `listed` can rule null out.
-        allowed.add("null")
+        if any(part.is_nullable for part in self.parts):
+            allowed.add("null")
         return [kind for kind in KINDS if kind in allowed]
 
     def limits(self, kind: str) -> Limits:
         """The tightest bounds that the parts set on a number, or on a size."""
+        if kind not in self._limits:
+            self._limits[kind] = self._tightest_limits(kind)
+        return self._limits[kind]
+
+    def _tightest_limits(self, kind: str) -> Limits:
         low, high = no_limits(kind)
         for part in self.parts:
             if not BOUNDS.isdisjoint(part.keywords):
@@ -290,7 +297,7 @@ def schemas_for_property(schema: RawSchema, key: str) -> list[RawSchema]:
     """The schemas that one schema applies to a property. Raises TooIntricate for a slow pattern."""
     keywords = schema.keywords
     schemas = []
-    properties = mapping_at(keywords, "properties")
+    properties = mapping_at(keywords.get("properties"))
     if key in properties:
         schemas.append(RawSchema(schema.spec, properties[key]))
     if "patternProperties" in keywords:
