@@ -87,7 +87,9 @@ def test_a_keyword_beside_a_reference_begins_to_count_in_openapi_3_1():
 
 def test_a_keyword_beside_the_reference_of_a_body_comes_or_goes():
     bodies = ref("B"), ref("B") | {"maximum": 1}
-    old, new = (openapi({"B": INTEGER}, "3.1.0", paths={"/a": {"post": sending(b)}}) for b in bodies)
+    old, new = (
+        openapi({"B": INTEGER}, "3.1.0", paths={"/a": {"post": sending(b)}}) for b in bodies
+    )
     assert rows(old, new) == ["bound-tightened breaking"]
     assert rows(new, old) == ["bound-loosened safe"]
 

@@ -12,11 +12,10 @@ from specfix.diff.proofs.context import ProofContext, StepCounter
 from specfix.diff.proofs.emptiness import EmptinessProver
 from specfix.diff.proofs.fingerprints import reference_key
 from specfix.diff.proofs.kinds import KINDS, NUMBERS, is_divisor, kinds_of, limits_of
-from specfix.diff.proofs.value_sets import ValueSet, identity_of, schemas_for_property
+from specfix.diff.proofs.value_sets import ValueSet, allows, identity_of, schemas_for_property
 from specfix.document import canonical, list_at, mapping_at
 from specfix.spec.patterns import TooIntricate
 from specfix.spec.raw_schema import RawSchema
-from specfix.spec.strict.scalars import fits
 
 _MATCH_ANY_TEXT = ("", ".*", "^.*")
 _TEXT = {"type": "string"}
@@ -111,7 +110,7 @@ class _Prover:
             return True
         listed = narrow.listed(kind)
         if listed is not None:
-            return all(fits(value, wide) for value in listed)
+            return all(allows(wide, value) for value in listed)
 
         if self._meets_keywords(wide, narrow, kind):
             return True

@@ -24,7 +24,6 @@ from specfix.document import Json, canonical, list_at, mapping_at
 from specfix.spec.bounds import BOUNDS
 from specfix.spec.patterns import has_pattern
 from specfix.spec.raw_schema import RawSchema
-from specfix.spec.strict.scalars import fits
 
 _MAX_LISTED_INTEGERS = 16
 _UNION_KEYWORDS = ("oneOf", "anyOf")
@@ -172,7 +171,7 @@ class ValueSet:
         return self._listed[kind]
 
     def _contains(self, value: Json) -> bool:
-        return all(fits(value, schema) for schema in self.schemas)
+        return all(allows(schema, value) for schema in self.schemas)
 
     def _candidates(self, kind: str) -> list[Json] | None:
         """A short list that has every value of a kind, and maybe others."""
@@ -286,6 +285,14 @@ class ValueSet:
     def item_values(self, index: int) -> ValueSet:
         """The values that a list may have at an index."""
         return ValueSet([part.item(index) for part in self.parts])
+
+
+def allows(schema: RawSchema, value: Json) -> bool:
+    """Whether a value that is neither a list nor an object is valid. May raise TooIntricate."""
+    # Importing jsonschema-rs takes about 20 ms, and many comparisons never get here.
+    from specfix.spec.strict.scalars import fits
+
+    return fits(value, schema)
 
 
 def identity_of(schema: RawSchema) -> tuple[str, int]:
