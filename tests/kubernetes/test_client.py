@@ -36,12 +36,12 @@ def test_everyday_calls_work_through_a_replaced_folder(client, cluster):
     [
         ("26.1.0", "job", RULE, "onPodConditions"),
         *(
-            (each, "events", "io.k8s.api.events.v1.Event", "eventTime")
-            for each in ("36.0.3", "37.0.2")
+            (version, "events", "io.k8s.api.events.v1.Event", "eventTime")
+            for version in ("36.0.3", "37.0.2")
         ),
         *(
-            (each, "csinode", "io.k8s.api.storage.v1.CSINodeSpec", "drivers")
-            for each in ("36.0.3", "37.0.2")
+            (version, "csinode", "io.k8s.api.storage.v1.CSINodeSpec", "drivers")
+            for version in ("36.0.3", "37.0.2")
         ),
     ],
     indirect=["client"],
@@ -81,7 +81,7 @@ def test_models_look_and_behave_as_the_clients_own(client):
     assert ours == stock
     if client.version != "37.0.2":
         modules = {path.stem for path in (client.folder / package).glob("[a-z]*.py")}
-        assert modules == {each["module"] for each in stock["classes"].values()}
+        assert modules == {model["module"] for model in stock["classes"].values()}
 
 
 @clients(36, 37)
@@ -231,7 +231,7 @@ def test_every_attribute_of_the_clients_own_stays_whatever_the_specs_age(client,
     client.spec = client.corpus / "kubernetes" / spec
     package = client.generate(f"of_{spec[:6]}")
     stock, ours = (
-        json.loads(client.python("-c", ATTRIBUTES, *each).expect(0).out) for each in ((), [package])
+        json.loads(client.python("-c", ATTRIBUTES, *packages).expect(0).out) for packages in ((), [package])
     )
     for name, (keys, types, arguments) in stock.items():
         assert keys.items() <= ours[name][0].items() and types.items() <= ours[name][1].items()
@@ -266,8 +266,8 @@ k8s.install()
 core = client.CoreV1Api(client.ApiClient(client.Configuration(host="{web.url}")))
 body = read({{"data": None, "immutable": None}}, "V1ConfigMap")
 body.immutable = k8s.NULL
-for each in (body, copy.copy(body), pickle.loads(pickle.dumps(body))):
-    core.patch_namespaced_config_map("a", "n", each)
+for model in (body, copy.copy(body), pickle.loads(pickle.dumps(body))):
+    core.patch_namespaced_config_map("a", "n", model)
 core.replace_namespaced_config_map("a", "n", body)
 """
     client.python("-c", READ + program).expect(0)

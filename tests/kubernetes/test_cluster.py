@@ -131,7 +131,7 @@ def test_drift_reports_a_crd_that_was_upgraded_on_the_server(server, use_kubecon
     swagger = (REPO / "upstream/kubernetes-1.34.3.json").as_posix()
     sources = {"served": "cluster:", "file": "crd.json", "both": [swagger, "crd.json"]}
     write("crd.json", before)
-    tables = (f"[packages.{name}]\nsource = {json.dumps(each)}\n" for name, each in sources.items())
+    tables = (f"[packages.{name}]\nsource = {json.dumps(source)}\n" for name, source in sources.items())
     write("specfix.toml", "".join(tables))
     run("fetch", "served").expect(0)
     for name in sources:
@@ -206,7 +206,7 @@ def test_the_kubeconfigs_proxy_is_used(server, use_kubeconfig, web):
     use_kubeconfig(server, **{"proxy-url": web.url})
     project("cluster:")
     run("fetch").expect(0)
-    assert {each.command for each in web.requests} == {"CONNECT"}
+    assert {request.command for request in web.requests} == {"CONNECT"}
 
 
 def test_review_never_contacts_the_cluster(server, use_kubeconfig, web):
@@ -232,9 +232,9 @@ def test_probe_finds_through_a_kubeconfig_what_it_finds_through_a_url(
     monkeypatch.setenv("TOKEN", server.token)
     signed = (server.url, "--token-env", "TOKEN", "--ca", server.ca)
     by_url, by_kubeconfig = (
-        run("probe", JOB, "--format=json", "--server", *each)
+        run("probe", JOB, "--format=json", "--server", *address)
         .expect(1)
         .rows("findings", "id", "path")
-        for each in (signed, ["cluster:"])
+        for address in (signed, ["cluster:"])
     )
     assert by_kubeconfig == by_url and {"comes-back-null", "required"} <= {i for i, _ in by_url}

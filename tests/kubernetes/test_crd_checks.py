@@ -126,17 +126,17 @@ REFUSED = {
         field(array(TEXT) | {"allOf": [{"uniqueItems": True}]}),
     ],
     "cannot stand beside": [
-        *(field(PAIR | {"additionalProperties": each}) for each in (False, TEXT)),
+        *(field(PAIR | {"additionalProperties": values}) for values in (False, TEXT)),
         field(PORT | FREE),
         field(PORT | PAIR | {EMBEDDED: True}),
     ],
     "must be true or absent": [field(PAIR | {PRESERVE: False})],
     "cannot stand within": [
         *(field(TEXT | {"allOf": [{key: "a"}]}) for key in ("title", "description", "default")),
-        *(field(PAIR | {"oneOf": [each]}) for each in (OBJECT, NULLABLE, FREE, PORT)),
+        *(field(PAIR | {"oneOf": [branch]}) for branch in (OBJECT, NULLABLE, FREE, PORT)),
         *(field(PAIR | {"anyOf": [{key: "atomic"}]}) for key in (LIST_TYPE, MAP_TYPE)),
-        *(field(PAIR | {"not": each}) for each in ({EMBEDDED: True}, {LIST_KEYS: ["a"]})),
-        *(field(OBJECT | {"not": {"additionalProperties": each}}) for each in (True, {})),
+        *(field(PAIR | {"not": branch}) for branch in ({EMBEDDED: True}, {LIST_KEYS: ["a"]})),
+        *(field(OBJECT | {"not": {"additionalProperties": values}}) for values in (True, {})),
         field(PAIR | {"allOf": [ruled({}, "true")]}),
         field(PAIR | {"not": {"anyOf": [{"properties": {"a": TEXT}}]}}),
         field(record(metadata=TEXT) | {"not": {"properties": {"metadata": {}}}}),
@@ -185,7 +185,7 @@ REFUSED = {
         listed("map", PAIR, "a"),
         listed("map", PAIR, "c"),
         listed("map", record("a", a=TEXT), "a", "a"),
-        *(listed("map", record("a", a=each), "a") for each in (TEXT | NULLABLE, PAIR, array(TEXT))),
+        *(listed("map", record("a", a=key), "a") for key in (TEXT | NULLABLE, PAIR, array(TEXT))),
     ],
     "of the type": [
         listed("map", PAIR),
@@ -385,7 +385,7 @@ def regen(location, keys, upstream=UPSTREAM):
 @pytest.mark.parametrize(("part", "edit"), ROWS)
 def test_an_edit_has_its_fault_or_none(part, edit):
     messages = [message for _, message in crd_faults((), edited(*edit))]
-    assert any(part in each for each in messages) if part else not messages, messages
+    assert any(part in message for message in messages) if part else not messages, messages
 
 
 @pytest.mark.parametrize(("part", "edit"), ROWS[::20])
@@ -477,7 +477,7 @@ def test_a_value_of_the_wrong_type_never_raises():
         for holder, key in slots_in(crd)
         if len(repr(holder[key])) < 80
     }
-    for crd, holder, key in [*slots.values(), *((crds[0], *each) for each in slots_in(crds[0]))]:
+    for crd, holder, key in [*slots.values(), *((crds[0], *slot) for slot in slots_in(crds[0]))]:
         saved = holder[key]
         for holder[key] in (None, True, 10**400, float("inf"), "a", [], [[]], [None], {"a": []}):
             list(crd_faults((), crd))

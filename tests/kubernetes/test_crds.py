@@ -26,7 +26,7 @@ def test_a_stream_a_list_and_a_folder_give_the_same_package():
         packages.append(snapshot("api"))
     assert packages[0] == packages[1] == packages[2]
     run("apply", "stream.yaml", "fix.json", "-o", "out.yaml").expect(0)
-    assert [each["kind"] for each in read("out.yaml")] == [
+    assert [document["kind"] for document in read("out.yaml")] == [
         WIDGET["kind"],
         "Namespace",
         GADGET["kind"],
@@ -73,7 +73,7 @@ OPERATORS = {
         "config",
     ),
 }
-LEGAL = [{}, *({"imagePullPolicy": each} for each in ("Always", "IfNotPresent", "Never"))]
+LEGAL = [{}, *({"imagePullPolicy": policy} for policy in ("Always", "IfNotPresent", "Never"))]
 
 
 @pytest.mark.server

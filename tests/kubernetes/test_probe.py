@@ -102,7 +102,7 @@ def test_the_built_in_overlays_cover_all_that_probe_finds(cluster, signed):
         "zero-filled",
     }
     assert [row for row in rows if row["schema"] is None] == []
-    kinds = {each["kind"] for path in MANIFESTS.iterdir() for each in as_list(read(path))}
+    kinds = {manifest["kind"] for path in MANIFESTS.iterdir() for manifest in as_list(read(path))}
     assert len(kinds) >= 50
     spec = REPO / "upstream/kubernetes-1.34.3.json"
     done = run("apply", spec, "builtin:kubernetes", "found.yaml", "-o", "out.json", "--format=json")

@@ -24,6 +24,7 @@ GADGET = crd(
         settings=record(logLevel=TEXT, retryCount=INTEGER) | OPEN,
         parts=array(record(name=TEXT, values=OPEN)),
         owner=record(name=TEXT),
+        limit=record("value", value=INTEGER | {"nullable": True}),
     ),
 )
 LAMP = crd("Lamp", record("bulbCount", bulbCount=INTEGER), scope="Cluster")
@@ -41,21 +42,19 @@ KINDS = [
     "Scale",
     "Secret",
     "Status",
-    "TokenRequest",
 ]
 
 
 def generate(major):
-    """Writes the package `k8s` for a client, and `plain` for none."""
+    """Writes the packages `k8s` and `second` for a client, and `plain` for none."""
     spec = json.loads((REPO / "upstream/kubernetes-1.25.3.json").read_bytes())
-    # The class of a Lease has to ask the server for its path.
+    # For the other kinds, `resource` has to ask the server for the path.
     for path in list(spec["paths"]):
         if not path.endswith(("/configmaps", "/deployments", "/namespaces", "/pods", "/bindings")):
             del spec["paths"][path]
     write("spec.json", json.dumps(spec))
     write("crds.json", {"kind": "List", "items": [GADGET, LAMP]})
-    include = [f"V1{kind}" for kind in KINDS if kind != "TokenRequest"]
-    include += ["*.v1.TokenRequest", "*.v1.CertificateSigningRequest", "*.v1.JSONSchemaProps"]
+    include = [f"V1{kind}" for kind in KINDS] + ["*.v1.TokenRequest", "*.v1.JSONSchemaProps"]
     write(
         "specfix.toml",
         f"""
@@ -63,6 +62,10 @@ def generate(major):
         source = ["spec.json", "crds.json"]
         client = "kubernetes-{major}"
         include = {json.dumps(include)}
+
+        [packages.second]
+        source = "crds.json"
+        client = "kubernetes-{major}"
 
         [packages.plain]
         source = "crds.json"
@@ -79,3 +82,4 @@ def test_each_case_holds_in_the_client(version):
     files = [CASES / name for name in ("calls.py", "classes.py", "watches.py", "writes.py")]
     environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     python_with(folders, "-m", "pytest", *options, *files, env=environment).expect(0, " passed")
+    python_with(folders, CASES / "before_install.py").expect(0, "all done")

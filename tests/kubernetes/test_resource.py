@@ -59,7 +59,7 @@ DEPLOYMENT = """
     deployments = k8s.resource(k8s.V1Deployment, field_manager="test")
     deployments.create({"metadata": {"name": NAME, "namespace": "default"}, "spec": spec})
     def images(found):
-        return [each.image for each in found.spec.template.spec.containers]
+        return [container.image for container in found.spec.template.spec.containers]
 """
 
 

@@ -139,6 +139,8 @@ def test_a_field_takes_what_the_clients_own_takes():
     assert k8s.V1Secret(data={"a": b"YQ=="}).to_wire() == {"data": {"a": "YQ=="}}
     schema = k8s.V1JSONSchemaProps(additional_properties=False, additional_items=True)
     assert schema.to_wire() == {"additionalProperties": False, "additionalItems": True}
+    with pytest.raises(ValueError, match="an object or a boolean"):
+        k8s.V1JSONSchemaProps(additional_properties="a")
     for fields in ({"finalizers": "b"}, {"finalizers": {"b": 1}}, {"creation_timestamp": "a"}):
         with pytest.raises(ValueError):
             k8s.V1ObjectMeta(**fields)
@@ -152,12 +154,12 @@ def test_of_two_spellings_the_wires_wins_unless_the_name_is_a_keyword():
         k8s.V1JSONSchemaProps.from_dict({"_not": {}, "not": {}})
 
 
-@pydantic_only
-def test_a_subclasss_own_to_dict_is_what_is_sent():
+def test_only_client_37_sends_a_subclasss_own_to_dict():
     class Own(k8s.V1ObjectMeta):
         def to_dict(self):
             return {"name": "own"}
 
     write = client.ApiClient().sanitize_for_serialization
-    assert write(Own()) == {"name": "own"}
-    assert write(k8s.V1Pod(metadata=Own())) == {"metadata": {"name": "own"}}
+    expected = {"name": "own"} if IS_PYDANTIC else {}
+    assert write(Own()) == expected
+    assert write(k8s.V1Pod(metadata=Own())) == {"metadata": expected}

@@ -2,11 +2,13 @@
 
 import copy
 import pickle
+from types import SimpleNamespace
 
 import k8s
 import plain
 import pytest
 from kubernetes import client
+from kubernetes.dynamic import DynamicClient
 from recording import IS_PYDANTIC, read
 
 APPLY = "application/apply-patch+yaml"
@@ -63,6 +65,17 @@ def send(request, server):
 def with_values(wire):
     """As with the stock client, a `to_dict()` sends None under a key that is not respelt."""
     return {key: value for key, value in wire.items() if value is not None}
+
+
+def put(server, path, body):
+    """Sends a body to any path, and gives what arrived."""
+    request = {"resource_path": path, "method": "PUT", "body": body}
+    request["header_params"] = {"Content-Type": "application/json"}
+    if IS_PYDANTIC:
+        server.api.call_api(*server.api.param_serialize(**request))
+    else:
+        server.api.call_api(**request, response_types_map={})
+    return server.body
 
 
 def stored_gadget(spec):
@@ -124,13 +137,12 @@ TAIL = {"metadata": {"generate_name": "a"}}
     ],
 )
 def test_a_dict_without_a_kind_goes_by_the_path(server, path, body, is_respelt):
-    request = {"resource_path": path, "method": "PUT", "body": body}
-    request["header_params"] = {"Content-Type": "application/json"}
-    if IS_PYDANTIC:
-        server.api.call_api(*server.api.param_serialize(**request))
-    else:
-        server.api.call_api(**request, response_types_map={})
-    assert ("_" not in str(server.body)) == is_respelt
+    assert ("_" not in str(put(server, path, body))) == is_respelt
+
+
+def test_only_the_list_of_a_patch_is_a_json_patch(server):
+    operations = [{"op": "remove", "path": "/spec/node_name"}]
+    assert put(server, "/api/v1/namespaces/n/pods/a", operations) == operations
 
 
 def test_the_options_of_a_delete_are_respelt(server):
@@ -245,7 +257,7 @@ def test_the_nulls_of_a_reply_go_back_in_all_but_a_patch(core, server):
     core.create_namespaced_config_map("n", model)
     core.replace_namespaced_config_map("a", "n", model)
     core.patch_namespaced_config_map("a", "n", model, _content_type=APPLY)
-    core.patch_namespaced_config_map("a", "n", model)
+    core.patch_namespaced_config_map("a", "n", pickle.loads(pickle.dumps(model)))
     assert [request.body for request in server.sent] == [stored, stored, stored, {"deep": {"b": 1}}]
     assert server.api.sanitize_for_serialization(model) == {"deep": {"b": 1}}
 
@@ -294,9 +306,25 @@ def test_a_changed_list_with_a_null_cannot_go_in_a_patch(send, items):
 
 
 def test_a_null_creation_timestamp_in_a_list_is_no_loss(send):
-    gadget = stored_gadget({"values": {"list": [{"creationTimestamp": None}]}})
+    embedded = {"metadata": {"creationTimestamp": None}}
+    gadget = stored_gadget({"values": {"list": [embedded]}})
     gadget.spec.values["list"].append(1)
-    assert send("patch", gadget) == {"values": {"list": [{"creationTimestamp": None}, 1]}}
+    assert send("patch", gadget) == {"values": {"list": [embedded, 1]}}
+
+
+def test_a_free_form_value_may_change_its_type(send):
+    gadget = stored_gadget({"values": {"a": 1, "b": [1], "c": {"d": 1}, "gone": None}})
+    values = {"a": [{"b": 1}], "b": {"c": 1}, "c": 1}
+    gadget.spec.values |= values
+    assert send("patch", gadget) == {"values": values}
+
+
+def test_none_is_a_null_only_in_a_field_that_is_required(send):
+    gadget = stored_gadget({"note": "a", "limit": {"value": 1}})
+    gadget.spec.note = None
+    gadget.spec.limit.value = None
+    assert send("patch", gadget) == {"limit": {"value": None}}
+    assert k8s.V1GadgetSpecLimit(value=None).to_wire() == {"value": None}
 
 
 def test_a_to_dict_keeps_free_form_nulls_in_a_replace_and_sends_none_in_a_patch(send):
@@ -338,6 +366,19 @@ def test_the_custom_objects_api_adds_the_kind_to_all_but_a_patch(server):
         api.patch_namespaced_custom_object(*GADGETS, "a", gadget, _content_type=APPLY)
         api.patch_namespaced_custom_object(*GADGETS, "a", gadget)
         assert [request.body for request in server.sent[-4:]] == [GADGET | spec] * 3 + [spec]
+
+
+def test_the_dynamic_client_sends_only_what_a_model_sets(server):
+    dynamic = DynamicClient(server.api, discoverer=lambda *arguments: None)
+    gadgets = SimpleNamespace(namespaced=False, path=lambda **keywords: "/gadgets")
+    gadget = k8s.V1Gadget(metadata={"name": "a"}, spec={"max_size": 1})
+    dynamic.create(gadgets, gadget, serialize=False)
+    dynamic.replace(gadgets, body=gadget, serialize=False)
+    dynamic.server_side_apply(gadgets, gadget, field_manager="m", serialize=False)
+    dynamic.patch(gadgets, gadget, content_type=APPLY, serialize=False)
+    dynamic.patch(gadgets, gadget, serialize=False)
+    wire = gadget.to_wire()
+    assert [request.body for request in server.sent] == [GADGET | wire] * 4 + [wire]
 
 
 def test_a_package_without_a_client_cannot_tell_whose_a_null_is(server):
