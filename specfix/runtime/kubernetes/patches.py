@@ -68,11 +68,14 @@ def guard_against_old_values(body: Any, wire: dict[str, Any], is_respelt: bool) 
     if sent_metadata.get("resourceVersion"):
         return
 
-    version = _snake_case_version(body)
-    if is_respelt and version:
-        wire["metadata"]["resourceVersion"] = version
+    given_metadata = _metadata_of_dict(body)
+    if is_respelt and given_metadata.get("resource_version"):
+        wire["metadata"]["resourceVersion"] = given_metadata["resource_version"]
         return
 
+    if "managed_fields" in given_metadata and "managedFields" not in sent_metadata:
+        # They were left out of the patch, so their age does not matter.
+        body = {**body, "metadata": {**given_metadata, "managed_fields": None}}
     old_key = next(marked_keys_in(body), None)
     if old_key is not None:
         raise ModelError(
@@ -82,10 +85,13 @@ def guard_against_old_values(body: Any, wire: dict[str, Any], is_respelt: bool) 
         )
 
 
-def _snake_case_version(body: Any) -> Any:
-    if isinstance(body, Mapping) and isinstance(body.get("metadata"), Mapping):
-        return body["metadata"].get("resource_version")
-    return None
+def _metadata_of_dict(body: Any) -> Mapping[str, Any]:
+    """Return an empty dict if the body or its metadata is a model, or missing."""
+    if isinstance(body, Mapping):
+        metadata = body.get("metadata")
+        if isinstance(metadata, Mapping):
+            return metadata
+    return {}
 
 
 def json_patch(layout: Layout, operations: Sequence[Any]) -> list[Any]:

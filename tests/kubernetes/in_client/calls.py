@@ -98,8 +98,15 @@ def test_a_bodys_own_kind_and_version_stay(maps, server):
     assert server.body == {"apiVersion": "v2", "kind": "Other"}
 
 
-def test_a_to_dict_that_may_be_old_is_refused_only_in_a_patch(maps):
-    old = read("V1ConfigMap", {**BODY, "binaryData": {"a": ""}}).to_dict()
+@pytest.mark.parametrize(
+    "stored",
+    [
+        {**BODY, "binaryData": {"a": ""}},
+        {"metadata": {"name": "a", "managedFields": [{"fieldsType": "FieldsV1"}]}},
+    ],
+)
+def test_a_to_dict_that_may_be_old_is_refused_only_in_a_patch(maps, stored):
+    old = read("V1ConfigMap", stored).to_dict()
     maps.replace(old, "n")
     with pytest.raises(k8s.ModelError, match="may be old"):
         maps.patch("a", old, "n")

@@ -21,7 +21,7 @@ METADATA = {
     "generateName": "a-",
     "selfLink": "/a",
     "resourceVersion": "7",
-    "managedFields": [{"manager": "m"}],
+    "managedFields": [{"manager": "m", "fieldsType": "FieldsV1"}],
     "ownerReferences": [OWNER],
 }
 POD = {"apiVersion": "v1", "kind": "Pod", "metadata": METADATA}
