@@ -231,7 +231,8 @@ def test_every_attribute_of_the_clients_own_stays_whatever_the_specs_age(client,
     client.spec = client.corpus / "kubernetes" / spec
     package = client.generate(f"of_{spec[:6]}")
     stock, ours = (
-        json.loads(client.python("-c", ATTRIBUTES, *packages).expect(0).out) for packages in ((), [package])
+        json.loads(client.python("-c", ATTRIBUTES, *packages).expect(0).out)
+        for packages in ((), [package])
     )
     for name, (keys, types, arguments) in stock.items():
         assert keys.items() <= ours[name][0].items() and types.items() <= ours[name][1].items()

@@ -131,7 +131,9 @@ def test_drift_reports_a_crd_that_was_upgraded_on_the_server(server, use_kubecon
     swagger = (REPO / "upstream/kubernetes-1.34.3.json").as_posix()
     sources = {"served": "cluster:", "file": "crd.json", "both": [swagger, "crd.json"]}
     write("crd.json", before)
-    tables = (f"[packages.{name}]\nsource = {json.dumps(source)}\n" for name, source in sources.items())
+    tables = (
+        f"[packages.{name}]\nsource = {json.dumps(source)}\n" for name, source in sources.items()
+    )
     write("specfix.toml", "".join(tables))
     run("fetch", "served").expect(0)
     for name in sources:
