@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.effects import WIDER, effects_of
-from specfix.diff.layout import all_but_schemas
 from specfix.diff.operations import operation_changes
 from specfix.diff.overlaps import overlap_changes
 from specfix.diff.schemas import SchemaComparer
@@ -14,6 +13,7 @@ from specfix.document import list_at, same, value_at
 from specfix.spec import Spec
 from specfix.spec.dialects import CRD
 from specfix.spec.references import objects_in, reference_in
+from specfix.spec.sections import all_but_schemas
 
 _CHANGES_OF_DIRECTION = ("read-only-changed", "write-only-changed")
 

@@ -5,10 +5,10 @@ Models take null wherever the author seems to have meant that. By the letter of 
 """
 
 from specfix.diff.change import Change, Site, Subject
-from specfix.diff.layout import NULL_KEYS
 from specfix.diff.proofs.value_sets import ValueSet
 from specfix.spec.keywords import has_null_flag
 from specfix.spec.patterns import TooIntricate
+from specfix.spec.sections import NULL_KEYS
 
 
 def hidden_null_change(old: ValueSet, new: ValueSet, subject: Subject, site: Site) -> Change | None:

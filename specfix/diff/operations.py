@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable, Iterator
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.keywords import keyword_changes, without_keys
-from specfix.diff.layout import crosses_swagger
 from specfix.diff.pairing import (
     counterparts,
     is_success,
@@ -23,6 +22,7 @@ from specfix.diff.security import asks_for_less, requirements_of
 from specfix.diff.wording import required_or_optional, transition
 from specfix.document import same
 from specfix.spec import Body, Operation, Schema
+from specfix.spec.sections import crosses_swagger
 
 _THE_OPERATION = Subject()
 """The subject of a change to an operation as a whole, before its label is filled in."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.keywords import keyword_changes, without_keys
-from specfix.diff.layout import is_ignored_parameter
 from specfix.diff.schemas import SchemaComparer
 from specfix.diff.wording import now_or_no_longer, required_or_optional, transition
 from specfix.document import ABSENT, Json, mapping_at
 from specfix.spec import Body, Operation, Parameter
 from specfix.spec.flatten import flatten
+from specfix.spec.sections import is_ignored_parameter
 
 _STYLES_WITH_A_PREFIX = ("label", "matrix")
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.formats import format_case
-from specfix.diff.layout import NULL_KEYS, TYPE_KEYS
 from specfix.diff.traits import has_inner_schemas, type_case, type_in_words
 from specfix.diff.wording import now_or_no_longer, transition
 from specfix.document import ABSENT, Json, canonical, same, show
 from specfix.spec import Schema
 from specfix.spec.model import Discriminator
+from specfix.spec.sections import NULL_KEYS, TYPE_KEYS
 
 _ENUM_KEYS = ("enum", "const")
 

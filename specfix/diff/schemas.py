@@ -6,7 +6,6 @@ from typing import NamedTuple
 from specfix.diff.alternatives import MemberMatcher, as_a_union
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.keywords import keyword_changes, without_keys
-from specfix.diff.layout import TYPE_KEYS, crosses_swagger
 from specfix.diff.meaning import Version, corrected_by_proof, is_untouched
 from specfix.diff.proofs.context import ProofContext
 from specfix.diff.schema_pair import (
@@ -29,6 +28,7 @@ from specfix.diff.wording import now_or_no_longer, required_or_optional
 from specfix.document import Location, mapping_at
 from specfix.spec import Schema, Spec
 from specfix.spec.flatten import MERGED, flatten
+from specfix.spec.sections import TYPE_KEYS, crosses_swagger
 from specfix.spec.size import Quota
 
 _MAX_REPEATS = 500

@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 from specfix.diff.change import Change, Site, Subject
 from specfix.diff.keywords import is_equivalent, keyword_changes
-from specfix.diff.layout import (
+from specfix.diff.security import only_offers_more
+from specfix.diff.wording import transition
+from specfix.document import ABSENT, Json, Location, mapping_at, same, text_at
+from specfix.spec import Spec
+from specfix.spec.crd import crd_settings
+from specfix.spec.sections import (
     SERVER_KEYS,
     Part,
     Parts,
@@ -15,11 +20,6 @@ from specfix.diff.layout import (
     shared_parts_of,
     without_description,
 )
-from specfix.diff.security import only_offers_more
-from specfix.diff.wording import transition
-from specfix.document import ABSENT, Json, Location, mapping_at, same, text_at
-from specfix.spec import Spec
-from specfix.spec.crd import crd_settings
 
 
 class _Difference(NamedTuple):

@@ -207,3 +207,24 @@ def test_a_line_that_is_no_json_raises_unless_the_client_is_lenient(api):
         list(stream.iter_json())
     with client.stream(client.with_options(strict=False).default.get_silent) as stream:
         assert list(stream.iter_json()) == [1, "x"]
+
+
+@pytest.mark.parametrize(
+    "content, media_type, expected",
+    [
+        ("café".encode(), BYTES, "café"),
+        ("café".encode("latin-1"), "text/csv; charset=latin-1", "café"),
+        (b"caf\xe9", "text/csv", b"caf\xe9"),
+    ],
+)
+def test_text_is_decoded_whatever_its_label_and_no_byte_is_lost(
+    api_of, content, media_type, expected
+):
+    api = api_of(spec_with({"GET /text": answers(_200={"text/csv": TEXT})}, SCHEMAS))
+    assert received(api, "GET /text", saying(200, content, media_type)) == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_with_a_byte_order_mark_and_no_charset(api, encoding):
+    (pet,) = received(api, "GET /whole", saying(200, '[{"name": "é"}]'.encode(encoding), JSON))
+    assert pet.name == "é"

@@ -214,6 +214,8 @@ def _parse_json(source: str | bytes, response: httpx2.Response) -> Any:
     if source.isascii():
         return loads(source)
     if isinstance(source, bytes):
+        if not response.charset_encoding:
+            return loads(source)
         source = source.decode(response.encoding or "utf-8")
     return loads(source.removeprefix(_BYTE_ORDER_MARK))
 
@@ -228,7 +230,7 @@ def _read_untyped(response: httpx2.Response) -> Any:
         with suppress(ValueError, RecursionError):
             return _parse_json(response.content, response)
     if _is_textual(media_type):
-        return response.text
+        return _decode(response)
     return response.content
 
 
@@ -237,12 +239,15 @@ def _read_text(response: httpx2.Response) -> str | bytes:
     value = _read_untyped(response)
     if isinstance(value, str):
         return value
+    return _decode(response)
 
-    # Decoding would destroy what the server labels as a file of some other kind.
-    is_labelled_binary = isinstance(value, bytes) and _media_type_of(response)
-    if is_labelled_binary and not response.charset_encoding:
+
+def _decode(response: httpx2.Response) -> str | bytes:
+    """A body as text. What is not text after all stays bytes, and so loses nothing."""
+    try:
+        return response.content.decode(response.encoding or "utf-8")
+    except ValueError:
         return response.content
-    return response.text
 
 
 def _asked_for_another_type(operation: Operation, response: httpx2.Response) -> bool:

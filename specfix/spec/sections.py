@@ -3,9 +3,9 @@
 from typing import NamedTuple, TypeAlias
 
 from specfix.document import Json, Location, list_at, mapping_at, text_at
-from specfix.spec import Spec
 from specfix.spec.dialects import MERGED_CRDS, SWAGGER
 from specfix.spec.sdk import SDK_FACTS
+from specfix.spec.spec import Spec
 
 TYPE_KEYS = ("type", "$ref", "allOf", "oneOf", "anyOf", "x-kubernetes-int-or-string")
 """The keys of a schema that can say which type it has, in any dialect."""
