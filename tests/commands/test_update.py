@@ -137,3 +137,9 @@ def test_without_a_pinned_copy_the_changes_are_unknown_and_not_none(moved):
 @pytest.mark.parametrize("name", ["notes.json", "notes.toml", "notes.lock", "notes.py"])
 def test_the_notes_go_to_no_file_that_looks_like_data_or_code(moved, name):
     run("update", "--notes", name).expect(2, "Release notes are Markdown")
+
+
+def test_an_action_that_is_deleted_no_longer_needs_its_evidence(moved):
+    with_evidence = "    remove: true\n    x-specfix: {evidence: gone.json}\n"
+    write(FILE, OVERLAY.replace("    remove: true\n", with_evidence).encode())
+    run("update").expect(0, "Deleted 1 redundant action")
