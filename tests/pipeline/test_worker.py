@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from specfix.pipeline.worker import Worker, forking_allowed
-from tests.support import make_optional, overlay, pets, spawn, write
+from tests.support import TEXT, make_optional, openapi, overlay, pets, record, spawn, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has a worker.")
 
@@ -127,3 +127,25 @@ def test_a_busy_worker_does_not_outlive_a_killed_run(way):
         parent.send_signal(getattr(signal, way))
         # The pipe ends only when no process holds it.
         parent.communicate(timeout=30)
+
+
+COUNT_FORKS = """
+import os, sys
+from specfix.cli import main
+os.register_at_fork(after_in_parent=lambda: print("forked", file=sys.stderr))
+main()
+"""
+
+
+def test_the_command_line_leaves_validating_and_large_jobs_to_children():
+    def forks(*arguments):
+        done = spawn(sys.executable, "-c", COUNT_FORKS, *arguments).expect(0)
+        return done.err.count("forked")
+
+    schemas = {f"Thing{number}": record(a=TEXT) for number in range(500)}
+    operation = {"get": {"responses": {"204": {"description": "Done."}}}}
+    paths = {f"/things{number}": operation for number in range(200)}
+    write("large.json", openapi(schemas, paths=paths))
+    assert forks("regen", "--spec=large.json", "--out=api") == 2
+    assert forks("diff", "large.json", "large.json") == 1
+    assert forks("diff", write("small.json", pets()), "small.json") == 0
