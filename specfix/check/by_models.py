@@ -17,7 +17,16 @@ from specfix.check.samples import Sample
 from specfix.document import Json, Location, show, type_name
 from specfix.errors import nearest
 from specfix.runtime.models.choice import Choice
-from specfix.runtime.models.codecs import ANY, Codec, ListOf, MapOf, Nullable, OneOfValues, Reading
+from specfix.runtime.models.codecs import (
+    ANY,
+    Codec,
+    ListOf,
+    MapOf,
+    Nullable,
+    OneOfValues,
+    Reading,
+    Scalar,
+)
 from specfix.runtime.models.errors import ModelError
 from specfix.runtime.models.fields import FieldSpec
 from specfix.runtime.models.marks import Again, Tolerant
@@ -192,7 +201,7 @@ class _Checker:
             if codec is None:
                 if not is_variant_unknown:
                     findings.append(self._unknown_property(data, record, key, position))
-            elif value is not None:
+            elif value is not None and not _is_plain_scalar(value, codec):
                 findings += self.check(value, codec, position.of_property(record, key))
 
         return findings + self._missing(data, record, layout.required.values(), position)
@@ -309,6 +318,11 @@ class _Checker:
         self._effort.spend(1 + len(position.location) // _LEVELS_PER_STEP)
         location, record, key, within = position
         return Finding(finding_id, self._sample, location, message, record, key, within, value)
+
+
+def _is_plain_scalar(value: Json, codec: Codec) -> bool:
+    """Whether a model takes a value as it is, with no enum to meet. Most values are such."""
+    return type(value) is codec.untouched and isinstance(codec, Scalar)
 
 
 def _unwrapped(codec: Codec, value: Json) -> Codec:
