@@ -60,6 +60,8 @@ SCHEMAS = {
     "Pong": record(t=TEXT) | chosen_by(x="Ping"),
     "Untyped": {"properties": {"t": TEXT}} | chosen_by(card="Typed"),
     "Typed": {"allOf": [ref("Untyped"), record(a=TEXT)]},
+    "Shared": record(t=TEXT, id=TEXT) | chosen_by(card="Apart"),
+    "Apart": record(number=TEXT),
     "Tree": array({"oneOf": [ref("Tree"), TEXT]}) | NULLABLE,
     "Forest": array(ref("Forest")),
     "PaysByCard": record(pay=ref("Card"), size=XZ),
@@ -170,6 +172,13 @@ def test_variants_and_recursion_keep_what_their_schema_allows(api, value, is_rea
             with pytest.raises(api.ModelError):
                 make(value)
     assert (findings("Holder", value, "id") == []) == is_read
+
+
+def test_a_variant_is_taken_for_its_base_and_another_class_is_not(api):
+    variant = api.Apart(number="1")
+    assert api.Shared.from_dict(variant) is variant
+    with pytest.raises(api.ModelError, match="expected Shared or a dict"):
+        api.Shared.from_dict(api.Bank())
 
 
 def test_a_program_may_not_give_a_tag_that_no_member_has(api):

@@ -34,6 +34,8 @@ SCHEMAS = {
         counts={"type": "object", "additionalProperties": INTEGER},
         times={"type": "object", "additionalProperties": TIME},
         inner=ref("Inner"),
+        byName={"type": "object", "additionalProperties": ref("Inner")},
+        some={"anyOf": [array(ref("Inner")), TEXT]},
         free={},
     ),
     "Inner": record("myId", myId=INTEGER, **{"from": TEXT, "odd name": TEXT}),
@@ -209,6 +211,17 @@ def test_a_misspelt_key_in_an_unchecked_dict_warns_at_the_programs_line(api):
     assert warning.filename == __file__ and "did you mean 'myId'" in str(warning.message)
 
 
+def test_a_dict_that_is_put_into_a_map_or_a_unions_list_is_sent_under_wire_names(api):
+    model = api.All(by_name={}, some=[])
+    model.by_name["a"] = {"my_id": 1}
+    model.some.append({"my_id": 2})
+    expected = {"byName": {"a": {"myId": 1}}, "some": [{"myId": 2}]}
+    assert model.to_wire() == expected
+
+    vars(model)["by_name"] = MappingProxyType(model.by_name)
+    assert model.to_wire() == expected
+
+
 def test_deleting_an_attribute_unsets_it(api):
     model = api.Inner(my_id=1, from_="a")
     del model.from_
@@ -275,3 +288,24 @@ def test_check_names_each_fault_with_its_place():
         "inner.new": "Unknown property 'new'.",
         "texts": "Expected array, got object.",
     }
+
+
+@pytest.mark.parametrize(
+    ("payload", "is_hinted"),
+    [
+        ({"hostIPs": ""}, True),
+        ({"hostIP": "", "hostIPs": ""}, False),
+        ({"hostIP": "", "host_ip": ""}, True),
+    ],
+)
+def test_check_takes_a_key_beside_a_similar_one_for_a_sibling_and_no_typo(payload, is_hinted):
+    spec = write("spec.json", openapi({"Pod": record(hostIP=TEXT)}))
+    done = run("check", write("a.json", payload), "--spec", spec, "--schema=Pod").expect(1)
+    assert ("Did you mean 'hostIP'?" in done.out) == is_hinted
+
+
+@pytest.mark.parametrize(("value", "is_shown"), [("medium", True), ("ann@example.org", False)])
+def test_check_shows_a_value_that_an_enum_lacks_unless_it_may_be_data(value, is_shown):
+    spec = write("spec.json", openapi(SCHEMAS, "3.1.0"))
+    done = run("check", write("a.json", {"word": value}), "--spec", spec, "--schema=All").expect(1)
+    assert (value in done.out) == is_shown

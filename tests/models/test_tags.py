@@ -85,21 +85,95 @@ def test_a_setting_with_one_value_is_not_turned_on(models):
 
 
 def test_a_setting_is_no_tag_where_another_property_tells_the_members_apart(models):
-    def only(value):
+    def fixed(value):
         return {"const": value, "default": value}
 
     api = models(
         {
-            "Done": record("type", type=only("done"), status=only("incomplete")),
-            "Added": record("type", type=only("added"), status=only("pending")),
-            "Pcm": record(type=only("pcm"), rate=only(24000)),
-            "Pcmu": record(type=only("pcmu")),
+            "Done": record("type", type=fixed("done"), status=fixed("incomplete")),
+            "Added": record("type", type=fixed("added"), status=fixed("pending")),
+            "Pcm": record(type=fixed("pcm"), rate=fixed(24000)),
+            "Pcmu": record(type=fixed("pcmu")),
             "Event": {"anyOf": [ref("Done"), ref("Added")]},
             "Format": {"anyOf": [ref("Pcm"), ref("Pcmu")]},
         },
         version="3.1.0",
     )
     assert (api.Done().to_wire(), api.Pcm().to_wire()) == ({"type": "done"}, {"type": "pcm"})
+
+
+def only(value, **keywords):
+    return TEXT | {"enum": [value], **keywords}
+
+
+# A member of a union, its rival, and the tags that the member fills in.
+RIVALS = {
+    "ReadOnly": (record(t=only("a", readOnly=True)), record(t=only("b")), {}),
+    "Formatted": (record(t=only("a", format="uuid")), record(t=only("b")), {}),
+    "Fraction": (record(t={"enum": [0.5]}), record(t={"enum": [1.5]}), {}),
+    "SameValue": (record(t=only("a"), x=TEXT), record(t=only("a"), y=TEXT), {}),
+    "FreeInRival": (record(t=only("a"), x=TEXT), record(t=TEXT, y=TEXT), {"t": "a"}),
+    "Default": (record(t=only("a", default="a"), x=TEXT), record(y=TEXT), {"t": "a"}),
+    "OnlyDifference": (record(t=only("a"), x=TEXT), record(x=TEXT), {"t": "a"}),
+    "OtherDifference": (record(t=only("a"), x=TEXT), record(y=TEXT), {}),
+    "TwoOptional": (
+        record(t=only("a"), u=only("c")),
+        record(t=only("b"), u=only("d")),
+        {"t": "a", "u": "c"},
+    ),
+    "TwoRequired": (
+        record("t", "u", t=only("a"), u=only("c")),
+        record(t=only("b"), u=only("d")),
+        {"t": "a", "u": "c"},
+    ),
+}
+
+
+@pytest.mark.parametrize("style", ["plain"])
+def test_a_value_is_filled_in_only_where_a_server_needs_it_to_tell_members_apart(models):
+    schemas = {}
+    for name, (member, rival, _) in RIVALS.items():
+        schemas[name] = member
+        schemas[f"{name}Union"] = {"oneOf": [ref(name), rival]}
+    api = models(schemas)
+    for name, (_, _, tags) in RIVALS.items():
+        assert api.model_for(name)().to_wire() == tags, name
+
+
+@pytest.mark.parametrize("style", ["plain"])
+def test_what_chooses_a_member_where_no_mapping_does(models):
+    def child(**keywords):
+        return {"allOf": [ref("Base"), record(a=TEXT)], **keywords}
+
+    def with_kinds(*kinds):
+        return {"allOf": [ref("Base"), record(t={"enum": list(kinds)})]}
+
+    api = models(
+        {
+            "Base": record("t", t=TEXT) | {"discriminator": {"propertyName": "t"}},
+            "Azure": child(**{"x-ms-discriminator-value": "azure"}),
+            "Vendor": child(**{"x-discriminator-value": "vendor"}),
+            "Named": with_kinds("Named", "alias"),
+            "First": with_kinds("one", "both"),
+            "Second": with_kinds("two", "both"),
+            "Open": record(state={"enum": ["new", "open"]}, a=TEXT),
+            "Shut": record(state={"enum": ["done", "shut"]}),
+            "Ticket": {"oneOf": [ref("Open"), ref("Shut")]},
+        }
+    )
+    chosen = {
+        "azure": api.Azure,
+        "vendor": api.Vendor,
+        "Azure": api.Base,
+        "Named": api.Named,
+        "alias": api.Base,
+        "two": api.Second,
+        "both": api.Base,
+    }
+    for tag, model in chosen.items():
+        assert type(api.Base.from_wire({"t": tag})) is model, tag
+    # An optional enum with several values is a setting, and rules out no member.
+    assert type(api.Ticket.from_wire({"state": "other", "a": ""})) is api.Open
 
 
 @pytest.mark.parametrize("include", [(), ("--include", "POST /pause")])
