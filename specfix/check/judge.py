@@ -8,7 +8,6 @@ from specfix.check.by_models import check_sample
 from specfix.check.discretion import without_data_keys
 from specfix.check.effort import Effort
 from specfix.check.exchanges import Expectation, expectation_for, is_form
-from specfix.check.exchanges import operation_named as operation_named
 from specfix.check.finding import Finding
 from specfix.check.masks import MASKED
 from specfix.check.places import with_place, written_location

@@ -158,7 +158,7 @@ class RecordLayout(AnnotatedLayout):
         fields = []
         for key, member in self.record.members.items():
             codec = codec_of(member.shape)
-            if member.is_lent:
+            if member.is_copied_from_base:
                 codec = Tolerant(codec, of_other_types=False)
             fields.append(FieldSpec(key, key, codec, member.required))
         return fields

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from specfix.check import masks
-from specfix.check.bodies import Message as Message
-from specfix.check.bodies import read_body
+from specfix.check.bodies import Message, read_body
 from specfix.check.effort import Unpacking
 from specfix.document import Document, Json, Location, list_at, mapping_at, text_at, value_at
 from specfix.errors import SpecfixError

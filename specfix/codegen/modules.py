@@ -87,7 +87,7 @@ class ModuleBuilder:
             name = field_names[key]
             required = member.required
             tag = literal(tags[key]) if key in tags else None
-            field = Field(name, key, member.shape, required, member.is_lent, tag)
+            field = Field(name, key, member.shape, required, member.is_copied_from_base, tag)
             declaration, parameter = self._field_writer.source_of(field, annotator)
             docstring = source.docstring(self._field_documentation(member))
             fields.append(FieldView(name, key, required, declaration, docstring))

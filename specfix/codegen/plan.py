@@ -110,10 +110,6 @@ class Plan:
                 classes.setdefault(place_of(planned.record), []).append(planned)
         return classes
 
-    def meaning_of(self, name: str) -> PlannedClass | None:
-        """Returns the class that a program gets if it imports this name."""
-        return self.by_name.get(name)
-
     def python_name(self, schema: str, path: Sequence[str] = ()) -> str | None:
         """Returns a schema's class, or a property's attribute, such as `V1Job.api_version`."""
         planned = self.by_schema.get(".".join([schema, *path[:-1]]))

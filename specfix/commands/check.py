@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from specfix.check.examples import examples_in
+from specfix.check.exchanges import operation_named
 from specfix.check.finding import Finding, grouped
-from specfix.check.judge import Judge, operation_named
+from specfix.check.judge import Judge
 from specfix.check.returned import compare_returned
 from specfix.check.samples import About, Sample
 from specfix.codegen.lookup import Lookup
@@ -22,8 +23,8 @@ from specfix.pipeline.load import load
 from specfix.pipeline.samples import SampleReader, read_samples
 from specfix.project.config import Package
 from specfix.project.inputs import Inputs
+from specfix.project.locking import exclusive_project
 from specfix.project.pinning import pin_imported
-from specfix.project.turns import exclusive_project
 from specfix.sources.context import Context
 from specfix.spec import Operation, Spec
 from specfix.spec.shapes import ListOf

@@ -9,8 +9,8 @@ from specfix.pipeline.load import load_upstream
 from specfix.project import lock
 from specfix.project.config import Package, load_config
 from specfix.project.inputs import Inputs
+from specfix.project.locking import exclusive_project
 from specfix.project.pinning import copy_path, pin, pin_folders
-from specfix.project.turns import exclusive_project
 from specfix.project.writing import batch_in
 from specfix.sources.context import Context
 from specfix.sources.upstream import Upstream

@@ -19,9 +19,9 @@ from specfix.pipeline.refreshing import refreshed
 from specfix.project.additions import add_actions, effect_of
 from specfix.project.config import Config, Package
 from specfix.project.inputs import Inputs
+from specfix.project.locking import exclusive_project
 from specfix.project.overlays import BUILTIN, overlay_files
 from specfix.project.pinning import pin_imported
-from specfix.project.turns import exclusive_project
 from specfix.project.writing import batch_in, folders_of
 from specfix.sdk.mending import Mend, diagnose_text, mends_for
 from specfix.sources.context import Context

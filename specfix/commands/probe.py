@@ -19,8 +19,8 @@ from specfix.pipeline.samples import read_samples
 from specfix.project.additions import add_actions
 from specfix.project.config import Config
 from specfix.project.inputs import Inputs
+from specfix.project.locking import exclusive_project
 from specfix.project.sources import open_source
-from specfix.project.turns import exclusive_project
 from specfix.project.writing import batch_in, folders_of
 from specfix.sources.context import Context
 from specfix.sources.urls import cluster_context, is_url

@@ -21,7 +21,7 @@ from specfix.pipeline.refreshing import refreshed
 from specfix.pipeline.validation import ValidationWorker
 from specfix.project.config import Config, Package, load_config
 from specfix.project.inputs import Inputs
-from specfix.project.turns import exclusive_project
+from specfix.project.locking import exclusive_project
 from specfix.project.writing import batch_in
 from specfix.sources.context import Context
 

@@ -26,8 +26,8 @@ from specfix.pipeline.validation import ValidationWorker
 from specfix.project.additions import with_line_ends_of
 from specfix.project.config import Config, Package, load_config
 from specfix.project.inputs import Inputs
+from specfix.project.locking import exclusive_project
 from specfix.project.overlays import overlay_files
-from specfix.project.turns import exclusive_project
 from specfix.project.writing import Batch, batch_in, changed_meanwhile, folders_of
 from specfix.sources.context import Context
 

@@ -102,11 +102,12 @@ class Build:
         return Build(self.package, self.upstream, names_on_disk=self.names_on_disk)
 
     def notices(self, strict: bool = False) -> list[Notice]:
-        """Return what is amiss with the download and the actions.
+        """Return what is amiss with the settings, the download and the actions.
 
         With `strict`, a redundant action is an error.
         """
-        notices = [*self.upstream.doubts, *outcome_notices(self.outcomes, strict)]
+        notices = [*self.package.notices, *self.upstream.doubts]
+        notices += outcome_notices(self.outcomes, strict)
         for problem in ambiguous_numbers(self.outcomes, self.upstream.document.data):
             notices.append(problem.as_error("ambiguous-number"))
         return notices

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from specfix.check.bodies import Message
 from specfix.check.effort import Unpacking
 from specfix.check.evidence import is_exhibit, sample_in
 from specfix.check.masks import MASK, count_masked, with_plain_masks
 from specfix.check.privacy import without_data
-from specfix.check.recordings import Exchange, Message, curl_reply, exchanges_in, is_recording
+from specfix.check.recordings import Exchange, curl_reply, exchanges_in, is_recording
 from specfix.check.routing import Router
 from specfix.check.samples import About, Sample, samples_in
 from specfix.document import Document, Location, parse

@@ -8,7 +8,8 @@ from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance
 from specfix.errors import shorten
 from specfix.pipeline.worker import Worker
 from specfix.spec.dialects import crds_in, dialect_of
-from specfix.spec.validation import MAX_MESSAGE, OUT_OF_TIME, Fault, spec_faults
+from specfix.spec.faults import OUT_OF_TIME, Fault
+from specfix.spec.validation import MAX_MESSAGE, spec_faults
 
 
 class Validity(NamedTuple):

@@ -8,7 +8,7 @@ from specfix.errors import Notice, Problem, shorten
 from specfix.overlay import Action, ActionResult, apply_actions
 from specfix.pipeline.build import Build
 from specfix.pipeline.validation import Validity, find_faults
-from specfix.spec.validation import OUT_OF_TIME, UNCHECKED, Fault
+from specfix.spec.faults import OUT_OF_TIME, UNCHECKED, Fault
 
 _MAX_BLAMED = 20
 _MAX_REPLAYS = 10

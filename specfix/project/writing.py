@@ -15,8 +15,8 @@ from pathlib import Path
 
 from specfix.errors import SpecfixError
 from specfix.files import display, is_stream, real_path, stored_bytes
+from specfix.project.locking import exclusive
 from specfix.project.storage import flush_files, flush_folder, overwrite, write_replacement
-from specfix.project.turns import exclusive
 
 _STAGED_SUFFIX = ".specfix-new"
 

@@ -79,7 +79,9 @@ class RecordFiller:
             base, variant = self._unrelated_variants.pop()
             for name in base.schema.properties:
                 if name not in variant.schema.properties:
-                    member = base.members[name]._replace(required_in=frozenset(), is_lent=True)
+                    member = base.members[name]._replace(
+                        required_in=frozenset(), is_copied_from_base=True
+                    )
                     _add_or_widen(variant, name, member)
 
     def _property_shape(self, record: Record, schema: Schema, trail: Trail) -> Shape:

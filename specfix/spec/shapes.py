@@ -82,7 +82,7 @@ class Member(NamedTuple):
     directions: frozenset[Direction]
     """Where it may appear: `readOnly` leaves only replies, and `writeOnly` only requests."""
     required_in: frozenset[Direction]
-    is_lent: bool = False
+    is_copied_from_base: bool = False
     """Whether it was copied from a base whose discriminator chooses this record.
 
     Its rules hold only where the base is expected, and not where this record is used by itself.

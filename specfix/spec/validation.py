@@ -6,10 +6,7 @@ from specfix.document import Json, Location, from_pointer, mapping_at, value_at
 from specfix.errors import nearest, shorten
 from specfix.escaping import without_secrets
 from specfix.spec.dialects import CRD, MERGED_CRDS, Dialect, crds_in
-from specfix.spec.faults import OUT_OF_TIME as OUT_OF_TIME
-from specfix.spec.faults import TOO_INTRICATE as TOO_INTRICATE
-from specfix.spec.faults import UNCHECKED as UNCHECKED
-from specfix.spec.faults import Fault as Fault
+from specfix.spec.faults import Fault
 from specfix.spec.kubernetes import is_go_type
 from specfix.spec.references import look_up, objects_in, reference_in
 

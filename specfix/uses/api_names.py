@@ -37,7 +37,7 @@ class ApiNames:
 
     def class_for(self, dotted_name: str) -> PlannedClass | None:
         """The class that an imported name, such as "api.Pet", may be."""
-        return self.plan.meaning_of(dotted_name.rpartition(".")[2])
+        return self.plan.by_name.get(dotted_name.rpartition(".")[2])
 
     def is_ours(self, dotted_name: str) -> bool:
         """Whether an imported name comes from the package or its SDK."""

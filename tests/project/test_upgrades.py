@@ -9,7 +9,6 @@ import pytest
 
 from specfix.codegen.templating import Templates
 from specfix.errors import SpecfixError
-from specfix.project.config import load_config
 from tests.support import REPO, read, run, snapshot, spawn, write
 
 RELEASED = REPO / "tests/released"
@@ -84,11 +83,8 @@ def test_with_its_entry_a_renamed_class_opens_the_first_releases_pickles():
 
 def test_old_names_gets_a_warning_only_if_it_asks_for_aliases():
     unpack("project-0.2.zip")
-    packages = load_config(None).packages
-    assert not packages["shop"].notices and not packages["checked"].notices
-    (notice,) = packages["dropin"].notices
-    assert notice.severity == "warning"
-    assert str(notice.problem).startswith("specfix.toml:15: `old-names` has no effect")
+    rows = run("regen", "--format=json").expect(0).rows("problems", "id", "package", "line")
+    assert [row for row in rows if row[0] == "retired-key"] == [("retired-key", "dropin", 15)]
 
 
 @pytest.fixture

@@ -20,8 +20,8 @@ from specfix.kubernetes.crd_rules.keywords import (
 )
 from specfix.kubernetes.crd_rules.nodes import RESOURCE_FIELDS, Node
 from specfix.kubernetes.crd_rules.patterns import pattern_fault
+from specfix.spec.faults import OUT_OF_TIME, TOO_INTRICATE
 from specfix.spec.patterns import TooIntricate, has_pattern
-from specfix.spec.validation import OUT_OF_TIME, TOO_INTRICATE
 
 _PYTHON_TYPES = {"object": dict, "array": list, "string": str, "boolean": bool}
 # The syntax that means something else to Go than to the matcher of `has_pattern`.
