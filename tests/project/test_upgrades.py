@@ -25,7 +25,7 @@ def python(program):
 
 @pytest.mark.parametrize(
     ("archive", "package"),
-    [("project.zip", "plain"), ("project-0.2.zip", "shop"), ("project-0.2.zip", "dropin")],
+    [("project.zip", "plain"), ("project-e7478bb.zip", "shop"), ("project-e7478bb.zip", "dropin")],
 )
 def test_the_old_support_files_go_and_a_users_own_stay(archive, package):
     unpack(archive)
@@ -50,7 +50,7 @@ def test_the_old_support_files_go_and_a_users_own_stay(archive, package):
 
 
 def test_each_alias_of_an_old_package_says_which_entry_keeps_its_name():
-    unpack("project-0.2.zip")
+    unpack("project-e7478bb.zip")
     aliases = {}
     for module in Path("generated/shop").glob("[a-z]*.py"):
         aliases.update(re.findall(r"(?m)^([A-Z]\w+) = ([A-Z]\w+)$", module.read_text("utf-8")))
@@ -82,7 +82,7 @@ def test_with_its_entry_a_renamed_class_opens_the_first_releases_pickles():
 
 
 def test_old_names_gets_a_warning_only_if_it_asks_for_aliases():
-    unpack("project-0.2.zip")
+    unpack("project-e7478bb.zip")
     rows = run("regen", "--format=json").expect(0).rows("problems", "id", "package", "line")
     assert [row for row in rows if row[0] == "retired-key"] == [("retired-key", "dropin", 15)]
 
@@ -91,7 +91,7 @@ def test_old_names_gets_a_warning_only_if_it_asks_for_aliases():
 def shop():
     """The project of the last release, narrowed to one small package with a client."""
     unpack("templates.zip", "released")
-    with ZipFile(RELEASED / "project-0.2.zip") as archive:
+    with ZipFile(RELEASED / "project-e7478bb.zip") as archive:
         archive.extract("spec.json")
     config = '[packages.shop]\nsource = "spec.json"\napi = true\ntemplates = "templates"\n'
     write("specfix.toml", config + 'include = ["addPet", "Buddy"]')
@@ -100,9 +100,9 @@ def shop():
 @pytest.mark.parametrize(
     ("template", "cause"),
     [
-        ("0.1/init.py.jinja", "'exports' is undefined"),
-        ("0.2/init.py.jinja", "imports `._catalog`"),
-        ("0.2/api.py.jinja", "template"),
+        ("f4150e3/init.py.jinja", "'exports' is undefined"),
+        ("e7478bb/init.py.jinja", "imports `._catalog`"),
+        ("e7478bb/api.py.jinja", "template"),
     ],
 )
 def test_a_copied_template_that_no_longer_fits_ends_in_a_short_error(shop, template, cause):
@@ -116,10 +116,10 @@ def test_a_copied_template_that_no_longer_fits_ends_in_a_short_error(shop, templ
 def test_so_does_a_copied_template_for_an_sdk(name):
     unpack("templates.zip")
     with pytest.raises(SpecfixError, match="copy the built-in template"):
-        Templates(Path("0.2")).render(name, corrections=[])
+        Templates(Path("e7478bb")).render(name, corrections=[])
 
 
-@pytest.mark.parametrize("release", ["0.1", "0.2"])
+@pytest.mark.parametrize("release", ["f4150e3", "e7478bb"])
 def test_the_other_copied_templates_still_work(shop, release):
     for source in Path("released", release).iterdir():
         if source.name not in ("init.py.jinja", "api.py.jinja"):
