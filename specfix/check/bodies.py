@@ -14,7 +14,7 @@ from specfix.spec.media import essence, is_json
 _MEDIA_TYPE = re.compile(r"[a-z0-9.+_-]{1,60}/[a-z0-9.+_-]{1,100}")
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _RAW_DEFLATE = -zlib.MAX_WBITS
-_PIECE = 512
+_PIECE_BYTES = 512
 
 
 class Message(NamedTuple):
@@ -52,9 +52,9 @@ def read_body(
     unpacked = unpacked or _unpack(content, _RAW_DEFLATE, unpacking)
     if unpacked:
         message = _parse(_text_of(unpacked), media_type, unpacking)
-    is_packed = headers.get("content-encoding", "identity").lower() != "identity"
-    if is_packed and message.content != "json":
-        # It may be packed in a way that specfix cannot read, such as Brotli.
+    is_compressed = headers.get("content-encoding", "identity").lower() != "identity"
+    if is_compressed and message.content != "json":
+        # It may be compressed in a way that specfix cannot read, such as Brotli.
         return Message(media_type, "unknown")
     return message
 
@@ -77,13 +77,13 @@ def _parse(text: str, media_type: str, unpacking: Unpacking) -> Message:
 
 
 def _unpack(content: bytes, window_bits: int, unpacking: Unpacking) -> bytes:
-    """Empty if the content is not packed so. Raises if it is too large."""
+    """Decompress a body. Returns b"" if it is not in this format, and raises if it is too large."""
     inflater = zlib.decompressobj(window_bits)
     pieces = []
-    # Piece by piece, so that what is corrupt at its end is counted too.
-    for start in range(0, len(content), _PIECE):
+    # Output is counted piece by piece, so a stream that is corrupt at its end still costs budget.
+    for start in range(0, len(content), _PIECE_BYTES):
         try:
-            piece = inflater.decompress(content[start : start + _PIECE])
+            piece = inflater.decompress(content[start : start + _PIECE_BYTES])
         except zlib.error:
             return b""
         unpacking.spend(len(piece))

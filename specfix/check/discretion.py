@@ -1,4 +1,4 @@
-"""Findings without the keys that may be someone's data, such as the logins that key a map."""
+"""Hides the keys in findings that may be private data, such as user names that key a map."""
 
 from collections.abc import Callable
 
@@ -9,10 +9,10 @@ from specfix.document import Location, mapping_at
 
 
 def without_data_keys(findings: list[Finding], vocabulary: Vocabulary) -> list[Finding]:
-    """The findings of one sample, with `*` for each such key.
+    """Return the findings of one sample, with `*` in place of each key that may be private.
 
-    Of a recording, only the spec's own names are shown, and those of undeclared properties.
-    A payload or a manifest shows all its keys but tokens, addresses, paths and phrases.
+    For recorded traffic, only the spec's own names and the names of undeclared properties are
+    shown. For a payload file, all keys are shown except tokens, addresses, paths and phrases.
     """
     if not findings or findings[0].sample.about.is_example:
         return findings
@@ -23,15 +23,15 @@ def without_data_keys(findings: list[Finding], vocabulary: Vocabulary) -> list[F
         return key not in vocabulary.names
 
     maps = _maps_among(findings, vocabulary)
-    discreet = []
+    redacted = []
     for finding in findings:
         key = finding.key or ""
         is_property = False
         if finding.id == "unknown-property" and looks_like_a_name(key):
             is_in_a_map = finding.location[:-1] in maps
             is_property = not is_in_a_map or vocabulary.is_familiar(key)
-        discreet.append(_with_hidden_keys(finding, is_data, shows_last=is_property))
-    return discreet
+        redacted.append(_with_hidden_keys(finding, is_data, shows_last=is_property))
+    return redacted
 
 
 def _is_personal(key: str) -> bool:

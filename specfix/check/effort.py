@@ -20,7 +20,7 @@ _VALUES_PER_BYTE = 1
 
 
 class TooManySteps(SpecfixError):
-    """A check was given up."""
+    """A check was stopped because it exceeded its budget of steps."""
 
 
 class Effort:
@@ -30,7 +30,7 @@ class Effort:
     """
 
     def __init__(self, passes: int = 1) -> None:
-        """Each input earns steps by its size. `passes` says how often it may be checked."""
+        """Each input file adds to the budget by its size, once for each of `passes` checks."""
         self.patterns = Patterns()
         self._passes = passes
         self._earned = 0
@@ -40,12 +40,12 @@ class Effort:
         self._candidates_left = _FREE_CANDIDATES
 
     def may_hint(self, candidates: int) -> bool:
-        """Whether one more word may be compared with so many, to find a typo."""
+        """Whether the budget for typo hints allows comparing a word with this many candidates."""
         self._candidates_left -= candidates
         return self._candidates_left >= 0
 
     def begin(self, document: Document) -> None:
-        """Say which file the next steps are for."""
+        """Attribute the next steps to a file. A new file adds to the budget."""
         self._name = document.name or self._name
         if id(document) not in self._documents:
             self._documents[id(document)] = document
@@ -55,7 +55,7 @@ class Effort:
             self._earned += self._passes * _STEPS_PER_BYTE * len(document.text)
 
     def spend(self, steps: int) -> None:
-        """Raises if there are too many."""
+        """Count some steps. Raises TooManySteps once they exceed the budget."""
         self._spent += steps
         if self._spent > _FREE_STEPS and self._spent > self._earned:
             raise TooManySteps.at(

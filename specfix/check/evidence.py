@@ -1,6 +1,8 @@
-"""Evidence for one fault: the least of a sample that shows it, and none of its data.
+"""Evidence for a fix: a minimal body that shows the fault, with none of the sample's data.
 
-An exhibit is such a body, in a wrapper that says what it is a value of and where its fault is.
+An "exhibit" is the stored form of that evidence. It has the `body`, the schema or operation that
+the body belongs to, the finding's id (`fault`) and the fault's location in the body (`at`).
+Throughout, `before` judges by the spec without the fix, and `after` by the spec with the fix.
 """
 
 from collections.abc import Iterator
@@ -33,7 +35,7 @@ _MAX_LENGTH = 10_000
 
 
 def is_exhibit(data: Json) -> bool:
-    """Whether a parsed file is evidence in this form."""
+    """Whether a parsed file is an exhibit."""
     return bool(value_at(data, (_MARK,)) == _VERSION)
 
 
@@ -53,7 +55,10 @@ def sample_in(document: Document) -> Sample:
 
 
 def shows_a_mend(document: Document, before: Judge, after: Judge) -> tuple[bool, Finding | None]:
-    """Whether an exhibit fails `before`, and its finding if that is still there `after`."""
+    """Return whether an exhibit shows a fault, and the finding that the fix leaves, if any.
+
+    `(True, None)` means that the exhibit fails without the fix and passes with it.
+    """
     old_faults = _faults_of(document, before)
     new_faults = _faults_of(document, after)
     location = tuple(list_at(document.data, "at"))
@@ -63,7 +68,10 @@ def shows_a_mend(document: Document, before: Judge, after: Judge) -> tuple[bool,
 
 
 def _faults_of(document: Document, judge: Judge) -> dict[tuple[str, Location], Finding]:
-    """Only the faults on the way to `at`, since an exhibit lacks all else that is required."""
+    """Return an exhibit's findings on the path to `at`, by their id and location.
+
+    Other findings mean nothing, since an exhibit leaves out even required properties.
+    """
     location = tuple(list_at(document.data, "at"))
     is_strict = document.data.get("strict") is True
     faults = {}
@@ -100,7 +108,7 @@ def exhibit_for(finding: Finding, is_strict: bool, before: Judge, after: Judge) 
 
 
 def _public_location(location: Location, before: Vocabulary, after: Vocabulary) -> Location:
-    """A location with only such keys as one of the specs has, and that are therefore public."""
+    """Return a location without private data: unknown keys become "key", and indexes 0."""
     steps: list[str | int] = []
     for step in location:
         if isinstance(step, int):
@@ -115,7 +123,11 @@ def _public_location(location: Location, before: Vocabulary, after: Vocabulary) 
 def _candidate_bodies(
     finding: Finding, location: Location, before: Judge, after: Judge
 ) -> Iterator[Json]:
-    """First the path to the fault alone, and then with its neighbours, which tell unions apart."""
+    """Yield bodies to try as the exhibit, the smallest first.
+
+    The first bodies have only the path to the fault. Later bodies add blanked sibling properties,
+    which may be needed to select the right member of a union.
+    """
     data = finding.sample.data
     value = value_at(data, finding.location)
     if finding.id == "not-in-enum":
@@ -161,7 +173,7 @@ def _is_finite(value: Json) -> bool:
 
 
 def _length_beyond(schema: dict[str, Json], keyword: str) -> int:
-    """A length that is over a bound. Without a bound, 2."""
+    """Return a length just over the bound `keyword`, or 2 if the schema has no such bound."""
     bound = schema.get(keyword)
     if not isinstance(bound, int):
         return 2
@@ -171,9 +183,9 @@ def _length_beyond(schema: dict[str, Json], keyword: str) -> int:
 def _cut_down(
     data: Json, path: Location, public_path: Location, leaf: Json, vocabulary: Vocabulary | None
 ) -> Json:
-    """Only the way along `path`, with the keys of `public_path`, and `leaf` at its end.
+    """Return `data` reduced to `path`, with the keys of `public_path` and `leaf` at the end.
 
-    With a `vocabulary`, the neighbours on the way stay too, as blank values.
+    With a `vocabulary`, the sibling properties along the path are kept too, with blank values.
     """
     if not path:
         return leaf
@@ -193,7 +205,7 @@ def _cut_down(
 
 
 def _blank(value: Json, names: set[str], tags: set[str], depth: int) -> Json:
-    """A value of the same type that tells nothing. The spec's own names and tags may stay."""
+    """Return a placeholder of the same type. Only keys in `names` and strings in `tags` stay."""
     if isinstance(value, dict):
         members = {}
         for key, item in value.items():

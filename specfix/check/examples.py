@@ -13,7 +13,7 @@ _SCHEMA_KEYS = {"type", "properties", "$ref", "allOf", "oneOf", "anyOf", "enum",
 
 
 def examples_in(spec: Spec, document: Document) -> list[Sample]:
-    """Those of schemas, parameters, bodies and replies. `document` only gives their lines."""
+    """Return every example in a spec as a sample. `document` supplies the line numbers."""
     samples = []
     for location, node in objects_in(spec.root):
         if "example" not in node and "examples" not in node:

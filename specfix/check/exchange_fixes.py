@@ -29,7 +29,7 @@ class ExchangeFix(NamedTuple):
 
 
 class ExchangeFixer:
-    """Mends what a spec says of requests and replies, short of the values within a body."""
+    """Fixes the statuses, media types and bodies of operations, but no value inside a body."""
 
     def __init__(self, spec: Spec, samples: Sequence[Sample], inferrer: Inferrer) -> None:
         self._spec = spec
@@ -39,9 +39,11 @@ class ExchangeFixer:
         self._is_swagger = spec.dialect == SWAGGER
 
     def reframed(self, findings: list[Finding]) -> list[Finding]:
-        """One sample's findings, or one in their place if its schema is meant for something else.
+        """Return one sample's findings, or a single finding if the whole schema is the wrong one.
 
-        To mend them one by one would spoil a schema that is right wherever else it is used.
+        That is so if a success falls under a `default` response that describes errors, or if the
+        body is an envelope around the expected object. Fixing each property would then spoil a
+        schema that is right everywhere else.
         """
         sample = findings[0].sample
         message = findings[0].message
@@ -53,7 +55,7 @@ class ExchangeFixer:
         is_success = sample.about.status // 100 == 2
         has_own_success = any(status.startswith("2") for status in responses)
         if is_success and has_own_success and body is responses.get("default"):
-            # There `default` describes the errors.
+            # Beside a 2xx response, `default` describes the errors.
             return [Finding("undeclared-status", sample, (), message)]
 
         for finding in findings:
@@ -66,7 +68,10 @@ class ExchangeFixer:
         return findings
 
     def likely_at(self, site: Location) -> str:
-        """The named schema of a value, or of its items. A value of another shape may hold it."""
+        """Return the name that the schema at `site`, or its `items`, refers to, or else "".
+
+        If a body has another shape than the spec says, it probably still contains that schema.
+        """
         schema = self._spec.written_at(site)
         name = (self._spec.resolve(schema).items or schema).ref
         if name is None or name not in self._spec.raw_schemas:
@@ -91,16 +96,16 @@ class ExchangeFixer:
         return body.location
 
     def reshaped_operation(self, finding: Finding) -> str:
-        """For a whole body of another shape, its operation's label. Otherwise empty.
+        """Return the operation's label if the whole body has the wrong type, and otherwise "".
 
-        Such a body is each operation's own fault, even if they share a response.
+        Such a fault is fixed for each operation separately, even if several share the response.
         """
         if finding.id == "wrong-type" and not finding.location and finding.value is not None:
             return finding.sample.about.operation
         return ""
 
     def fix(self, alike: list[Finding]) -> ExchangeFix | None:
-        """The fix for the findings of one fault. None if that lies within a body."""
+        """Return the fix for the findings of one fault, or None if the fault is inside a body."""
         first = alike[0]
         about = first.sample.about
         operation = self._spec.operations.get(about.operation)
@@ -171,14 +176,17 @@ class ExchangeFixer:
         return self._fixer.update(operation.location, {key: media_types})
 
     def _replace_shape(self, operation: Operation, body: Body, alike: list[Finding]) -> list[Json]:
-        """Replace a schema that no body had. If some had, there are no actions: it is widened."""
+        """Replace a body's schema if no sample fits it. Otherwise return no actions.
+
+        A schema that some samples fit is widened instead, by the `Suggester`.
+        """
         site = alike[0].site
         status = alike[0].sample.about.status
         if not site or self._json_bodies[operation.label, status] > len(alike):
             return []
         values = [finding.value for finding in alike]
         if all(value in ([], {}) for value in values):
-            # Some servers write "nothing" so, whatever the shape.
+            # Some servers send [] or {} for "no result", whatever the usual shape.
             return []
 
         schema = self._inferrer.schema_for(values, self.likely_at(site))
@@ -190,7 +198,11 @@ class ExchangeFixer:
         return self._fixer.replace(_own_place(operation, body), ["$ref"], own)
 
     def _may_get_content(self, body: Body) -> bool:
-        """Not if a success shares it with an error or has no body, or if it is really a schema."""
+        """Whether `content` can be added to a body in place.
+
+        It cannot if the body serves both a 2xx and a 4xx status, if it serves a 204, or if the
+        operation's `$ref` wrongly points to a schema.
+        """
         statuses = self._statuses[body.location]
         classes = {status[:1] for status in statuses}
         if {"2", "4"} <= classes or "204" in statuses:
@@ -204,12 +216,12 @@ class ExchangeFixer:
 
     def _content(self, samples: list[Sample], likely: str = "") -> dict[str, Json]:
         """The keys with which a response, or OpenAPI 3's request body, describes these bodies."""
-        by_media_type = defaultdict(list)
         bodies = [sample for sample in samples if sample.about.content in _DEFAULT_MEDIA_TYPES]
         if not bodies:
             return {}
         if self._is_swagger:
             return {"schema": self._schema_for(bodies, likely)}
+        by_media_type = defaultdict(list)
         for sample in bodies:
             media_type = sample.about.media_type or _DEFAULT_MEDIA_TYPES[sample.about.content]
             by_media_type[media_type].append(sample)
@@ -252,7 +264,7 @@ class ExchangeFixer:
 
     @cached_property
     def _statuses(self) -> dict[Location, list[str]]:
-        """For each response, the status under which each operation has it. A request's is empty."""
+        """By a body's location, the status of each of its uses. A request has the status ""."""
         statuses = defaultdict(list)
         for operation in self._spec.operations.values():
             if operation.body:
@@ -276,7 +288,7 @@ def _own_place(operation: Operation, body: Body) -> Location:
 
 
 def _is_wrapped(data: Json, record: Record) -> bool:
-    """Whether an object has none of a record's properties, and one within it has mostly those."""
+    """Whether `data` is an envelope: it has none of a record's keys, but holds such a record."""
     properties = record.members.keys()
     if not properties.isdisjoint(data):
         return False

@@ -1,4 +1,4 @@
-"""One side of a recorded exchange against its operation: the status and the media type."""
+"""Checks a recorded request or reply against its operation: status, body and media type."""
 
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
@@ -15,7 +15,7 @@ _WITHOUT_BODY = (204, 205, 304)
 
 
 class Expectation(NamedTuple):
-    """What a spec expects of a sample's value, and what is wrong before that is looked at."""
+    """The schema to check a sample's body against, and the findings made before that check."""
 
     schema: Schema | None
     """None if the value is not to be judged."""
@@ -23,7 +23,7 @@ class Expectation(NamedTuple):
 
 
 def operation_named(spec: Spec, name: str) -> Operation:
-    """By a label such as "GET /pets", or by its operationId. Raises if there is none."""
+    """Return the operation with this operationId or label ("GET /pets"), or else raise."""
     known = {operation.id: operation for operation in spec.operations.values() if operation.id}
     known |= spec.operations
     method, _, path = name.strip().partition(" ")
@@ -35,7 +35,7 @@ def operation_named(spec: Spec, name: str) -> Operation:
 
 
 def body_for(spec: Spec, sample: Sample) -> Body | None:
-    """What the spec says of a sample's side of its operation, if it has that operation."""
+    """Return the request body or the response that describes a sample, or None if none does."""
     if not sample.about.operation:
         return None
     operation = spec.operations.get(sample.about.operation)
@@ -62,27 +62,31 @@ def expectation_for(spec: Spec, sample: Sample) -> Expectation:
     about = sample.about
     operation = spec.operations.get(about.operation)
     if operation is None:
-        return _only(sample, "unknown-operation", "The spec has no such operation.")
+        return _expect_only_fault(sample, "unknown-operation", "The spec has no such operation.")
     body = body_for(spec, sample)
     if body is None and about.status:
-        return _only(sample, "undeclared-status", f"The spec lacks the status {about.status}.")
+        return _expect_only_fault(
+            sample, "undeclared-status", f"The spec lacks the status {about.status}."
+        )
     if about.content == "unknown" or operation.method == "HEAD" or about.status in _WITHOUT_BODY:
         return Expectation(None, [])
 
     if about.content == "empty":
         if body is not None and _must_have_content(body, about.status):
-            return _only(sample, "body-missing", f"The {about.side} has no body.")
+            return _expect_only_fault(sample, "body-missing", f"The {about.side} has no body.")
         return Expectation(None, [])
     if body is None or not body.content:
         # A redirect's body is only a note for a browser.
         if 300 <= about.status < 400 and about.content != "json":
             return Expectation(None, [])
         message = f"The {about.side} has a body that the spec does not describe."
-        return _only(sample, "undeclared-body", message)
-    return _of_content(spec, sample, body.content)
+        return _expect_only_fault(sample, "undeclared-body", message)
+    return _expectation_for_content(spec, sample, body.content)
 
 
-def _of_content(spec: Spec, sample: Sample, content: Mapping[str, Schema]) -> Expectation:
+def _expectation_for_content(
+    spec: Spec, sample: Sample, content: Mapping[str, Schema]
+) -> Expectation:
     about = sample.about
     findings = []
     schema = _schema_for(content, about.media_type)
@@ -90,7 +94,7 @@ def _of_content(spec: Spec, sample: Sample, content: Mapping[str, Schema]) -> Ex
         message = f"The spec lacks the media type {about.media_type} for the {about.side}."
         findings.append(_fault(sample, "undeclared-media-type", message))
         if spec.dialect == SWAGGER:
-            # There one schema serves every media type.
+            # In Swagger, one schema serves every media type.
             schema = next(iter(content.values()))
     if schema is None or about.content == "other":
         return Expectation(None, findings)
@@ -111,7 +115,7 @@ def _fault(sample: Sample, finding_id: str, message: str) -> Finding:
     return Finding(finding_id, sample, (), message, value=sample.data)
 
 
-def _only(sample: Sample, finding_id: str, message: str) -> Expectation:
+def _expect_only_fault(sample: Sample, finding_id: str, message: str) -> Expectation:
     return Expectation(None, [_fault(sample, finding_id, message)])
 
 
@@ -127,7 +131,10 @@ def _must_have_content(body: Body, status: int) -> bool:
 
 
 def _schema_for(content: Mapping[str, Schema], media_type: str) -> Schema | None:
-    """The most exact of the media types that match. A body without one is taken for any."""
+    """Return the schema of the most specific matching media type, or None if none matches.
+
+    A body without a media type gets the schema of the preferred type.
+    """
     if not media_type:
         return content[min(content, key=preference)]
     matching = []

@@ -22,22 +22,22 @@ class Finding(NamedTuple):
     record: Record | None = None
     key: str | None = None
     within: tuple[str, ...] = ()
-    """The way from the property's schema to the value's: "items" and "additional"."""
+    """The steps from the property's schema to the value's, each "items" or "additional"."""
     value: Json = ABSENT
     is_typo: bool = False
     times: int = 1
     """How many findings it stands for, after `grouped`."""
     site: Location = ()
-    """The schema that is written for the value. If a key is at fault, that of its object."""
+    """Where the spec declares the value's schema. For a missing or unknown key, the object's."""
     origin: Location = ()
-    """The schema that has the keyword at fault."""
+    """Where the failing keyword's schema is. It differs from `site` if that is a `$ref`."""
     keyword: str = ""
     subject: tuple[str, ...] = ()
     """The schema's name and the properties from there, where `record` does not give them."""
     shown: Location | None = None
     """The location without the keys that may be personal data."""
     operations: tuple[str, ...] = ()
-    """The labels of those in which it was seen, after `grouped`."""
+    """The labels of the operations in which it was seen, after `grouped`."""
     is_data: bool = False
     """Whether a value that an enum lacks may be a secret or personal, and is never shown."""
 
@@ -56,7 +56,7 @@ class Finding(NamedTuple):
 
     @property
     def path(self) -> str:
-        """The way to the value within the sample, such as `spec.rules[0].action`."""
+        """The path of the value within the sample, such as `spec.rules[0].action`."""
         steps = self.location if self.shown is None else self.shown
         path = ""
         for step in steps:
@@ -77,7 +77,7 @@ class Finding(NamedTuple):
 
     @property
     def property_path(self) -> str | None:
-        """The way to the property from the named schema, through any inline objects."""
+        """The path of the property from the named schema, through any inline objects."""
         if self.subject:
             return ".".join(self.subject[1:]) or None
         if self.key and self.record:
@@ -86,15 +86,15 @@ class Finding(NamedTuple):
 
 
 def grouped(findings: Iterable[Finding]) -> list[Finding]:
-    """The first finding of each fault, with their number and their operations."""
+    """Merge the findings of each fault into one, with `times` and `operations` filled in."""
     faults: dict[object, list[Finding]] = {}
     for finding in findings:
         where = finding.subject or finding.record or finding.path
         faults.setdefault((finding.id, where, finding.key, finding.message), []).append(finding)
-    return [_as_one(alike) for alike in faults.values()]
+    return [_merged(alike) for alike in faults.values()]
 
 
-def _as_one(alike: list[Finding]) -> Finding:
+def _merged(alike: list[Finding]) -> Finding:
     labels = dict.fromkeys(finding.sample.about.operation for finding in alike)
     labels.pop("", None)
     return alike[0]._replace(times=len(alike), operations=tuple(labels))

@@ -22,7 +22,7 @@ from specfix.spec.spelling import Speller
 
 
 class Fixer:
-    """Makes the raw actions for a correction. A method gives none if the spec already says so."""
+    """Builds overlay actions. Each method returns no actions if the spec needs no change."""
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
@@ -54,7 +54,7 @@ class Fixer:
         return self.replace(schema.location, *loosening.allow_null(self.spec, schema))
 
     def enum(self, schema: Schema, values: Sequence[Json]) -> list[Json]:
-        """Allow these values too. For a list, that means its items."""
+        """Add values to a schema's enum. For an array, add them to the enum of its items."""
         target = self.spec.resolve(schema)
         if target.items:
             return self.enum(target.items, values)
@@ -152,9 +152,10 @@ class Fixer:
         return actions + self.update(location, update)
 
     def _target(self, location: Location) -> str:
-        """The JSONPath of a location.
+        """Return the JSONPath of a location.
 
-        Within a CRD, it holds however the versions are ordered and the file is packed.
+        A CRD's version is selected by name and kind, not by index. The path then stays valid if
+        upstream reorders the versions, or moves the CRD within the file.
         """
         for crd_location, crd in crds_in(self.spec.root):
             start = location[: len(crd_location)]
@@ -169,10 +170,10 @@ class Fixer:
 
 
 def with_reason(actions: list[Json], reason: str, link: str | None = None) -> list[Json]:
-    """The actions with a description and a link. Credentials in a URL are masked."""
+    """Return the actions with a description and a link. Credentials in URLs are masked."""
     explained = []
     for action in actions:
-        # The order of the keys is the one in which they are written.
+        # The overlay file keeps this order, so the description follows the target.
         action = {"target": action["target"], "description": without_link_secrets(reason), **action}
         if link:
             action["x-specfix"] = {"link": without_link_secrets(link)}

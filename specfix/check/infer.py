@@ -1,4 +1,4 @@
-"""A schema for values of which the spec says nothing, from all the samples of them."""
+"""Infers a schema from sample values, for a property or a body that the spec lacks."""
 
 import re
 from collections.abc import Callable, KeysView, Sequence
@@ -24,7 +24,7 @@ _MAX_DEPTH = 20
 
 
 def format_of(values: Sequence[Json]) -> str | None:
-    """The format of date or time that all these values have, or int64 if they fit that."""
+    """Return "int64", "date-time" or "date" if all the values have that format, or else None."""
     if all(type(value) is int and value in INTEGER_FORMATS["int64"] for value in values):
         return "int64"
     for name, pattern in _TEXT_FORMATS.items():
@@ -34,7 +34,7 @@ def format_of(values: Sequence[Json]) -> str | None:
 
 
 class Inferrer:
-    """Writes schemas in a spec's own dialect. They require nothing: samples cannot prove that."""
+    """Infers schemas in a spec's dialect. None has `required`, which samples cannot prove."""
 
     def __init__(
         self, spec: Spec, vocabulary: Vocabulary, can_read: Callable[[str, Json], bool]
@@ -101,7 +101,7 @@ class Inferrer:
             value_schema = self.schema_for(values, likely, depth + 1)
             return {"type": "object", "additionalProperties": value_schema or True}
 
-        # A wrapper has one list, or else one object, which is where the likely schema went.
+        # In an envelope such as {"data": [...]}, the only list or object gets the likely schema.
         inner_keys = _keys_with(list, by_key) or _keys_with(dict, by_key)
         properties = {}
         for key, values in by_key.items():

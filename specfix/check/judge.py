@@ -1,4 +1,8 @@
-"""Judges samples by one spec: by what its models can read, or strictly, by its letter."""
+"""Checks samples against one spec.
+
+The default check reports what the generated models would refuse or not know. The strict check also
+validates against JSON Schema's exact rules, including bounds, patterns and formats.
+"""
 
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -26,7 +30,7 @@ if TYPE_CHECKING:
 
 
 class Judge:
-    """Finds the faults of samples. It keeps what it has worked out of its spec."""
+    """Finds the faults of samples, and caches the shapes and validators of its spec."""
 
     def __init__(self, spec: Spec, effort: Effort | None = None) -> None:
         self.spec = spec
@@ -49,7 +53,7 @@ class Judge:
 
     @property
     def unapplied(self) -> set[Location]:
-        """The keywords that strict validation has met and could not apply."""
+        """The locations of the keywords that strict validation could not apply."""
         locations: set[Location] = set()
         for validator in self._validators.values():
             locations |= validator.definitions.unapplied
@@ -70,7 +74,7 @@ class Judge:
         return self._judge(sample, self._by_models)
 
     def findings_by_letter(self, sample: Sample) -> list[Finding]:
-        """What `strict` can add to a sample's findings, without the cost of finding those again."""
+        """Return the findings of strict validation alone, without running the models' check."""
         return self._judge(sample, self._by_validator)
 
     def _judge(
@@ -125,9 +129,9 @@ class Judge:
         return findings_for(violations, sample, self.shaper)
 
     def _by_both(self, sample: Sample, schema: Schema) -> list[Finding]:
-        of_models = self._by_models(sample, schema)
+        model_findings = self._by_models(sample, schema)
         strict = self._by_validator(sample, schema)
-        return with_unknown_properties(strict, of_models, self.spec.root)
+        return with_unknown_properties(strict, model_findings, self.spec.root)
 
     def _validator_for(self, direction: Direction | None) -> "StrictValidator":
         if direction not in self._validators:

@@ -45,7 +45,10 @@ def with_marked_values(data: Json, entry: Json, side: str) -> Json:
 
 
 def with_unmarked_masks(value: Json, is_secret: bool = False) -> Json:
-    """Put MASKED for each value that a client of specfix 0.1 may have masked."""
+    """Put MASKED for each value that a client of specfix 0.1 may have masked.
+
+    `is_secret` says that the value lies under a key that looks like the name of a secret.
+    """
     if isinstance(value, list):
         return [with_unmarked_masks(item, is_secret) for item in value]
     if isinstance(value, dict):

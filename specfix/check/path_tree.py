@@ -66,14 +66,14 @@ def _descend(node: _Node, method: str, segments: list[str], may_span: bool) -> O
     if segment in node.literals:
         children.append(node.literals[segment])
     for texts, child in node.templates.items():
-        if _fills(segment, texts):
+        if _fits_template(segment, texts):
             children.append(child)
     for child in children:
         operation = _descend(child, method, rest, may_span)
         if operation:
             return operation
 
-    # OpenAPI cannot say that a last parameter holds slashes, but its name can.
+    # OpenAPI cannot say that a parameter holds slashes, but a name such as {path} suggests it.
     if may_span and _ONLY_A_PLACEHOLDER in node.templates:
         operation = node.templates[_ONLY_A_PLACEHOLDER].operations.get(method)
         if operation and _SPANS_SEGMENTS.search(operation.path.rpartition("{")[2]):
@@ -81,8 +81,8 @@ def _descend(node: _Node, method: str, segments: list[str], may_span: bool) -> O
     return None
 
 
-def _fills(segment: str, texts: tuple[str, ...]) -> bool:
-    """Whether a segment has these texts, with something between each two."""
+def _fits_template(segment: str, texts: tuple[str, ...]) -> bool:
+    """Whether a segment fits a template, given as the `texts` around its placeholders."""
     first, *middle, last = texts
     if not segment.startswith(first) or not segment.endswith(last):
         return False

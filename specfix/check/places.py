@@ -12,7 +12,10 @@ _ONLY_MEMBERS = (("allOf", 0), ("oneOf", 0), ("anyOf", 0), ("oneOf", 1), ("anyOf
 
 
 def written_location(schema: Schema) -> Location:
-    """A Schema stands for the only member of a wrapper. This is the wrapper's own location."""
+    """Return the location of the wrapper that a schema was unwrapped from, or else its own.
+
+    The reader replaces `{allOf: [X]}` by X, which keeps the location `.../allOf/0`.
+    """
     location = schema.location
     while location[-2:] in _ONLY_MEMBERS:
         location = location[:-2]
@@ -35,7 +38,7 @@ def subject_at(shaper: Shaper, location: Location) -> tuple[str, ...]:
 
 
 def with_place(finding: Finding, root_schema: Schema, shaper: Shaper) -> Finding:
-    """A finding of the models, with its `site` and `origin`. `root_schema` is the sample's."""
+    """Fill in `site` and `origin` of a finding of the models. `root_schema` is the sample's."""
     is_null = value_at(finding.sample.data, finding.location) is None
     if finding.id == "unknown-property" or (finding.id == "required-missing" and not is_null):
         if finding.record is None:

@@ -1,4 +1,4 @@
-"""Which keys and values of a payload are a spec's words, and which may be someone's data."""
+"""Heuristics that tell ordinary names and enum values from secrets and personal data."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _MEDIA_KINDS = ("application", "audio", "font", "image", "message", "multipart",
 
 @lru_cache(maxsize=4096)
 def looks_like_a_name(key: str) -> bool:
-    """False for an address, an id, a token, a path or a sentence."""
+    """Whether a key looks like a property name, and not an address, id, token, path or phrase."""
     return bool(_NAME.fullmatch(key)) and _digits_in(key) <= 4 and not looks_like_a_secret(key)
 
 
@@ -62,7 +62,7 @@ def could_be_listed(value: Json, listed: Sequence[Json]) -> bool:
 
 
 def without_data(media_type: str) -> str:
-    """A recorded media type, or a range such as `application/*` if it has an id or a token."""
+    """Return a media type, or a range such as `application/*` if it holds an id or a token."""
     kind = media_type.partition("/")[0]
     if kind in _MEDIA_KINDS or looks_like_a_name(kind):
         # It is in lower case by now, which hides how random a token is.
@@ -73,7 +73,7 @@ def without_data(media_type: str) -> str:
 
 
 def words_in(name: str) -> list[str]:
-    """Both `userName` and `user_name2` have "user" and "name"."""
+    """Split a name into lower-case words: `userName` and `user_name2` give "user", "name"."""
     return [word.lower() for word in _WORD.findall(name) if not word.isdigit()]
 
 

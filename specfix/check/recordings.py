@@ -39,7 +39,7 @@ def is_recording(data: Json) -> bool:
 
 
 def exchanges_in(document: Document, unpacking: Unpacking) -> Iterator[Exchange]:
-    """The exchanges of a recording. Raises for an entry that is none."""
+    """Yield the exchanges of a recording. Raises if an entry has no method or no URL."""
     is_har = "interactions" not in document.data
     home = ("log", "entries") if is_har else ("interactions",)
     may_be_binary = not is_har and "!!binary" in document.text
@@ -55,12 +55,14 @@ def exchanges_in(document: Document, unpacking: Unpacking) -> Iterator[Exchange]
         unpacking.spend(len(url), values=url.count("/") + len(request) + len(response))
 
         if is_har:
-            sent = _of_har(request, request.get("postData"), request.get("bodySize"), unpacking)
+            sent = _har_message(
+                request, request.get("postData"), request.get("bodySize"), unpacking
+            )
             size = value_at(response, ("content", "size"))
-            received = _of_har(response, response.get("content"), size, unpacking)
+            received = _har_message(response, response.get("content"), size, unpacking)
         else:
-            sent = _of_cassette(request, may_be_binary, unpacking)
-            received = _of_cassette(response, may_be_binary, unpacking)
+            sent = _cassette_message(request, may_be_binary, unpacking)
+            received = _cassette_message(response, may_be_binary, unpacking)
         yield Exchange(
             location,
             method=method.strip().upper(),
@@ -73,9 +75,9 @@ def exchanges_in(document: Document, unpacking: Unpacking) -> Iterator[Exchange]
 
 
 def curl_reply(content: bytes, unpacking: Unpacking) -> tuple[int, Message] | None:
-    """The status and the body of the last reply in the output of `curl -i`, if this is that."""
+    """Parse the output of `curl -i` into its last status and body. None for any other content."""
     try:
-        # PowerShell saves a program's output as UTF-16. A packed body survives the round trip.
+        # PowerShell saves a program's output as UTF-16. A compressed body survives the round trip.
         text = content.decode(json.detect_encoding(content), "surrogateescape")
     except UnicodeError:
         return None
@@ -127,7 +129,7 @@ def _with_masks(message: Message, document: Document, entry: Json, side: str) ->
 
 
 def _status_of(response: Json) -> int:
-    """0 if the request got no answer."""
+    """Return a recorded response's status, or 0 if the request got no answer."""
     for location in (("status", "code"), ("status",), ("status_code",)):
         match = _STATUS.fullmatch(str(value_at(response, location)))
         if match:
@@ -135,8 +137,8 @@ def _status_of(response: Json) -> int:
     return 0
 
 
-def _of_har(message: Json, body: Json, size: Json, unpacking: Unpacking) -> Message:
-    """One side of an entry. `size` is that of its body, which HAR gives as -1 if it is unknown."""
+def _har_message(message: Json, body: Json, size: Json, unpacking: Unpacking) -> Message:
+    """Read a HAR entry's request or response. `size` is the body's size, or -1 if unknown."""
     headers = {}
     for header in list_at(message, "headers"):
         value = text_at(header, "value")
@@ -149,7 +151,7 @@ def _of_har(message: Json, body: Json, size: Json, unpacking: Unpacking) -> Mess
 
     text = text_at(body, "text")
     if not text:
-        return _of_har_without_text(headers, body, size, unpacking)
+        return _har_message_without_text(headers, body, size, unpacking)
     content = _from_base64(text) if text_at(body, "encoding") == "base64" else text
     parsed = read_body(headers, content, unpacking)
     is_cut = parsed.content == "malformed" and size > len(text.encode(errors="replace"))
@@ -158,7 +160,7 @@ def _of_har(message: Json, body: Json, size: Json, unpacking: Unpacking) -> Mess
     return parsed
 
 
-def _of_har_without_text(
+def _har_message_without_text(
     headers: dict[str, str], body: Json, size: int, unpacking: Unpacking
 ) -> Message:
     """Browsers leave out large and cached bodies, and may still write an empty text."""
@@ -168,12 +170,12 @@ def _of_har_without_text(
         return read_body(headers, b"", unpacking)
     unknown = read_body(headers, None, unpacking)
     if size > 0 and unknown.media_type and not is_json(unknown.media_type):
-        # Of a body that is no JSON, nothing is checked but that it is there.
+        # A body that is not JSON is only checked for presence, so its text is not needed.
         return unknown._replace(content="other")
     return unknown
 
 
-def _of_cassette(message: Json, may_be_binary: bool, unpacking: Unpacking) -> Message:
+def _cassette_message(message: Json, may_be_binary: bool, unpacking: Unpacking) -> Message:
     headers = {}
     for name, value in mapping_at(message, "headers").items():
         if list_at(value):
@@ -187,7 +189,7 @@ def _of_cassette(message: Json, may_be_binary: bool, unpacking: Unpacking) -> Me
     elif isinstance(body, dict):
         body = body.get("string")
     if isinstance(body, str) and may_be_binary and _BASE64_LINES.fullmatch(body):
-        # The YAML reader hands on the text of a `!!binary`.
+        # The YAML reader leaves a `!!binary` value as base64 text.
         body = _from_base64(body)
     elif body is None and headers.get("content-length", "0") == "0":
         body = b""

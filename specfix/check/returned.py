@@ -1,4 +1,7 @@
-"""What was sent against what came back. What the server only added is no finding."""
+"""Compares objects sent to a server with what it returned, to find dropped or changed values.
+
+Values that the server only added are not reported.
+"""
 
 from base64 import b64encode
 from collections.abc import Iterator
@@ -89,7 +92,7 @@ class _Comparer:
             yield self._finding("value-changed", location, "The items came back in another order.")
 
     def _position_of(self, item: Json, unpaired: dict[int, Json], later: list[Json]) -> int | None:
-        """The returned item that stands for a sent one, though the server may have added others."""
+        """Return the index of the returned item that corresponds to a sent item, or else None."""
         for position, candidate in unpaired.items():
             if not any(self.compare(item, candidate, ())):
                 return position
@@ -107,7 +110,7 @@ class _Comparer:
         return None if unpaired[position] in later else position
 
     def _hint(self, key: str, sent: Json, returned: Json) -> str:
-        """For a key that was dropped, a similar one that came back unasked."""
+        """Return "Did you mean ...?" if a dropped key resembles one that the server added."""
         if key in returned or not self._effort.may_hint(len(returned)):
             return ""
         added = [name for name in returned if name not in sent]

@@ -28,11 +28,11 @@ class Routed(NamedTuple):
 
     known: list[tuple[Exchange, Operation]]
     unknown: list[tuple[Exchange, str]]
-    """Those that went to the API and have no operation, each with a label that hides its values."""
+    """Exchanges with the API that match no operation, each with a label such as "GET /pets/*"."""
     foreign: int
-    """The number of those that went to other hosts, or outside the API's base path."""
+    """The number of exchanges that went to other hosts, or outside the API's base path."""
     guessed: int | None
-    """If no request was under the spec's base path, the number of segments taken for one."""
+    """The number of segments in the guessed base path. None if no base path was guessed."""
 
 
 class _Address(NamedTuple):
@@ -49,7 +49,7 @@ class _Request(NamedTuple):
 
 class _Match(NamedTuple):
     segments: list[str] | None
-    """Those after the base path. None if the request is under no base path."""
+    """The segments after the base path. None if the request is under no base path."""
     operation: Operation | None
 
 
@@ -84,15 +84,15 @@ class Router:
             if (address.host, address.port) not in servers or match.segments is None:
                 foreign += 1
             elif match.operation:
-                known.append((exchange, self._by_last_slash(match.operation, address)))
+                known.append((exchange, self._by_trailing_slash(match.operation, address)))
             else:
                 unknown.append((exchange, self._label(exchange.method, match.segments)))
         return Routed(known, unknown, foreign, guessed)
 
     def with_whole_path(self, exchange: Exchange) -> Exchange | None:
-        """Put back the words of a path that were masked because a weak password was the same.
+        """Restore a word of the path that was masked because it equals a weak password.
 
-        None if no reading of the URL has an operation, or several have.
+        Returns None unless the possible words lead to exactly one operation.
         """
         segments = tuple(_address(exchange.url).segments)
         if not any(MASK in segment for segment in segments):
@@ -132,7 +132,10 @@ class Router:
         ]
 
     def _match(self, bases: Sequence[_BasePath], method: str, segments: list[str]) -> _Match:
-        """The match under the first base path that has an operation, or else that fits at all."""
+        """Match a path under the first base path that leads to an operation.
+
+        If none does, the match has no operation, and the segments after the first base that fits.
+        """
         first_rest = None
         for base in bases:
             if not _starts_with(segments, base):
@@ -146,7 +149,7 @@ class Router:
         return _Match(first_rest, None)
 
     def _guess_base(self, requests: list[_Request]) -> _BasePath | None:
-        """The base path that a proxy may have put in the place of the spec's, if one fits."""
+        """Guess the base path that a proxy has substituted for the spec's. None if none fits."""
         votes: Counter[_BasePath] = Counter()
         for exchange, address in requests:
             for length in range(_MAX_GUESSED_SEGMENTS + 1):
@@ -164,7 +167,7 @@ class Router:
     def _servers_of_the_api(
         self, requests: list[_Request], matches: list[_Match]
     ) -> set[tuple[str, int | None]]:
-        """The API is at the spec's own hosts, or else at the one where most requests fit."""
+        """Return the API's hosts and ports: the spec's hosts, or else the one with most matches."""
         votes: Counter[tuple[str, int | None]] = Counter()
         for request, match in zip(requests, matches, strict=True):
             if match.operation:
@@ -175,15 +178,15 @@ class Router:
             hosts = {busiest_host}
         return {(host, port) for host, port in votes if host in hosts}
 
-    def _by_last_slash(self, operation: Operation, address: _Address) -> Operation:
-        """A last slash counts only where the spec has the path both with and without one."""
+    def _by_trailing_slash(self, operation: Operation, address: _Address) -> Operation:
+        """Choose between `/pets` and `/pets/` by the request's URL, if the spec has both."""
         path = operation.path.rstrip("/")
         if address.ends_in_slash:
             path += "/"
         return self._operations.get(f"{operation.method} {path}", operation)
 
     def _label(self, method: str, segments: list[str]) -> str:
-        """Such as "GET /pets/*". It shows only the spec's own words."""
+        """Return a label such as "GET /pets/*". Segments that the spec lacks are hidden."""
         if not _METHOD.fullmatch(method):
             method = HIDDEN
         shown = [segment if segment in self._paths.words else HIDDEN for segment in segments]
@@ -201,7 +204,7 @@ def _starts_with(segments: list[str], base: _BasePath) -> bool:
 
 
 def _address(url: str) -> _Address:
-    """As much of a URL as can be read."""
+    """Split a URL. The parts of a malformed URL that cannot be parsed stay empty."""
     host = ""
     path = ""
     port = None

@@ -11,7 +11,7 @@ _SECRET_KINDS = ("Secret", "SecretList", "TokenRequest", "TokenReview")
 
 
 Content: TypeAlias = Literal["json", "malformed", "other", "empty", "unknown"]
-"""What a body is. It is unknown if the recording lacks it, or packs it in a foreign way."""
+"""What a body is. It is unknown if the recording lacks it, or its compression is unsupported."""
 
 
 class About(NamedTuple):
@@ -25,13 +25,13 @@ class About(NamedTuple):
     media_type: str = ""
     content: Content = "json"
     is_reply: bool = False
-    """If so, it comes from a server, which makes no typos."""
+    """Whether the sample comes from a server. Its unknown keys are then not taken for typos."""
     has_direction: bool = True
-    """If not, it may lack what only requests or only replies have, as a schema's example may."""
+    """False if it may be a request or a reply, so `readOnly` and `writeOnly` are optional."""
     is_example: bool = False
-    """If so, a person wrote it, even if it shows a reply."""
+    """Whether it is an example in the spec. A person wrote it, even if it shows a reply."""
     is_private: bool = False
-    """If so, it was recorded, and its strings may be secrets or personal data."""
+    """Whether it is from recorded traffic, whose strings may be secrets or personal data."""
 
     @property
     def side(self) -> str:
@@ -40,7 +40,7 @@ class About(NamedTuple):
 
     @property
     def direction(self) -> Direction | None:
-        """The way that it travels, if it has one."""
+        """Whether the sample is a request or a reply. None if it may be either."""
         if not self.has_direction:
             return None
         return "reply" if self.is_reply else "request"

@@ -1,4 +1,4 @@
-"""The violations that strict validation finds, as findings with an id and a message."""
+"""Turns the violations that strict validation reports into findings with an id and a message."""
 
 from specfix.check.by_models import may_be_data, show_enum
 from specfix.check.finding import Finding
@@ -31,7 +31,7 @@ _MESSAGES = {
 
 
 def findings_for(violations: list[Violation], sample: Sample, shaper: Shaper) -> list[Finding]:
-    """A finding for each violation. A null that fails both `type` and `enum` is one fault."""
+    """Returns a finding for each violation, but only one for a null that fails several keywords."""
     findings: dict[int | Location, Finding] = {}
     for number, violation in enumerate(violations):
         finding = _finding_for(violation, sample, shaper)
@@ -43,9 +43,9 @@ def findings_for(violations: list[Violation], sample: Sample, shaper: Shaper) ->
 
 
 def with_unknown_properties(
-    strict: list[Finding], of_models: list[Finding], root: Json
+    strict: list[Finding], model_findings: list[Finding], root: Json
 ) -> list[Finding]:
-    """The strict findings, with what only the models' findings know: unknown properties and typos.
+    """Adds the unknown properties and typos that the models' check found to the strict findings.
 
     JSON Schema allows properties that a schema does not name, but no generated class has them.
     """
@@ -58,7 +58,7 @@ def with_unknown_properties(
             faulty.add(finding.location[:length])
 
     unknown = []
-    for finding in of_models:
+    for finding in model_findings:
         if finding.id != "unknown-property":
             continue
         # The validator finds the unknown properties of a closed schema too. If it found other
@@ -69,7 +69,7 @@ def with_unknown_properties(
         unknown.append(finding._replace(keyword=forbidden.get(finding.location, "")))
 
     reported = {finding.location for finding in unknown}
-    typos = {finding.location for finding in of_models if finding.is_typo}
+    typos = {finding.location for finding in model_findings if finding.is_typo}
     others = []
     for finding in strict:
         if finding.id != "unknown-property" or finding.location not in reported:
@@ -86,7 +86,7 @@ def _finding_for(violation: Violation, sample: Sample, shaper: Shaper) -> Findin
 
     is_data = False
     if finding_id == "not-in-enum":
-        is_data = may_be_data(sample, violation.value, _listed(schema, violation.keyword))
+        is_data = may_be_data(sample, violation.value, _allowed_values(schema, violation.keyword))
     if violation.keyword in ABOUT_A_KEY:
         key = str(violation.location[-1])
         site = violation.origin
@@ -118,8 +118,8 @@ def _id_of(violation: Violation) -> str:
     return _IDS.get(violation.keyword, "keyword-unmet")
 
 
-def _listed(schema: dict[str, Json], keyword: str) -> list[Json]:
-    """The values of the `enum` or the `const` that is not met."""
+def _allowed_values(schema: dict[str, Json], keyword: str) -> list[Json]:
+    """Returns the values that a schema's `enum` or `const` allows."""
     if keyword == "enum":
         return list_at(schema, keyword)
     return [schema.get(keyword)]
@@ -128,15 +128,15 @@ def _listed(schema: dict[str, Json], keyword: str) -> list[Json]:
 def _message(finding_id: str, violation: Violation, schema: dict[str, Json], is_data: bool) -> str:
     if finding_id in _MESSAGES:
         return _MESSAGES[finding_id]
-    demand = schema.get(violation.keyword)
+    keyword_value = schema.get(violation.keyword)
     if finding_id == "unknown-property":
         return f"Unknown property {violation.location[-1]!r}."
     if finding_id == "wrong-type":
-        expected = " or ".join(map(str, list_at(demand))) or text_at(demand)
+        expected = " or ".join(map(str, list_at(keyword_value))) or text_at(keyword_value)
         return f"Expected {expected or 'a member of its union'}, got {type_name(violation.value)}."
     if finding_id == "not-in-enum":
         shown = "The value" if is_data else show(violation.value)
-        return f"{shown} is not one of {show_enum(_listed(schema, violation.keyword))}."
-    if isinstance(demand, str | int | float):
-        return f"It does not meet `{violation.keyword}`: {show(demand)}."
+        return f"{shown} is not one of {show_enum(_allowed_values(schema, violation.keyword))}."
+    if isinstance(keyword_value, str | int | float):
+        return f"It does not meet `{violation.keyword}`: {show(keyword_value)}."
     return f"It does not meet `{violation.keyword}`."

@@ -1,4 +1,4 @@
-"""The fix that a maintainer would write for each fault. A likely typo is never adopted."""
+"""Suggests overlay actions for findings. A likely typo is never added to the spec."""
 
 from collections.abc import Hashable, Mapping, Sequence, Set
 from itertools import groupby
@@ -59,9 +59,10 @@ class Suggester:
         self._exchanges = ExchangeFixer(judge.spec, samples, self._inferrer)
 
     def fixes(self, findings: Sequence[Finding], refusals: Mapping[object, str]) -> list[Fix]:
-        """A fix for each fault. One within what another rewrites waits for a next round.
+        """Return a fix for each fault.
 
-        `refusals` has the actions that were tried before, each with why it is not tried again.
+        A fault within a schema that another fix rewrites is left for the next round. `refusals`
+        maps rejected actions, in `canonical` form, to the reason why they were rejected.
         """
         faults: dict[Hashable, list[Finding]] = {}
         for _, of_one_sample in groupby(findings, lambda finding: id(finding.sample)):
@@ -91,7 +92,7 @@ class Suggester:
         return finding.origin or self._exchanges.place_of(finding)
 
     def _fault_of(self, finding: Finding) -> Hashable:
-        """A key that the findings which one fix would mend have in common."""
+        """Return a key that is equal for all the findings that one fix would correct."""
         kind = _kind_of(finding)
         detail = None
         if kind in _ABOUT_A_KEY:
@@ -113,9 +114,9 @@ class Suggester:
         objection = self._objection_to(kind, alike)
         if objection:
             return Fix(alike, [], objection)
-        of_exchange = self._exchanges.fix(alike)
-        if of_exchange:
-            return Fix(alike, of_exchange.actions, of_exchange.reason)
+        exchange_fix = self._exchanges.fix(alike)
+        if exchange_fix:
+            return Fix(alike, exchange_fix.actions, exchange_fix.reason)
         if kind not in _REASONS or not self._place_of(first):
             return Fix(alike, [], _NO_FIX.get(kind, _NO_PLACE))
 
@@ -183,7 +184,10 @@ class Suggester:
 
 
 def _without_early_additions(fixes: list[Fix]) -> list[Fix]:
-    """A property is added only after its object is mended, which may make that another member."""
+    """Drop the fixes that add a property to an object that another fix changes.
+
+    After that other fix, the object may match another member of a union, which has the property.
+    """
     mended_objects = set()
     for fix in fixes:
         for finding in fix.findings:
@@ -199,7 +203,7 @@ def _without_early_additions(fixes: list[Fix]) -> list[Fix]:
 
 
 def _kind_of(finding: Finding) -> str:
-    """The models report a null as a missing value or a wrong type. Its fix is the same."""
+    """Return a finding's id, but "undeclared-null" for a null reported as missing or mistyped."""
     is_null = value_at(finding.sample.data, finding.location) is None
     if is_null and finding.id in ("required-missing", "wrong-type"):
         return "undeclared-null"

@@ -1,4 +1,4 @@
-"""The words that properties are named with. They tell an object from a map with plain keys."""
+"""Tells property names from the keys of a map, such as user names, by the words in them."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -87,9 +87,9 @@ class Vocabulary:
         return key in self.names
 
     def is_map(self, objects: Sequence[dict[str, Json]], holder: str = "") -> bool:
-        """Whether the keys of some objects are data. `holder` is the property that has them.
+        """Whether some objects are maps, whose keys are data. `holder` names their property.
 
-        In doubt they are: a map is a true schema for any object, and shows none of its keys.
+        In doubt the answer is yes: a map's schema fits any object, and reveals none of its keys.
         """
         keys: set[str] = set()
         values: list[Json] = []

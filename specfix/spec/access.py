@@ -101,7 +101,7 @@ def folder_of(url: str) -> str:
 
 
 def own_scheme_of(spec: Spec, operation: Operation) -> str:
-    """http or https, for a Swagger operation whose `schemes` are not the API's. Or else ""."""
+    """Return "http" or "https" if a Swagger operation overrides `schemes`, and otherwise ""."""
     schemes = list_at(operation.keywords.get("schemes"))
     if spec.dialect != SWAGGER or not schemes or schemes == list_at(spec.root, "schemes"):
         return ""
@@ -130,7 +130,7 @@ def scheme_names(security: list[Json]) -> list[list[str]]:
 
 
 def _read_scheme(definition: Json) -> Scheme | None:
-    """None for a scheme that a client cannot serve, such as digest."""
+    """Read a security scheme. Returns None if clients do not support it, as with digest."""
     if text_at(definition, "type") == "apiKey":
         place = text_at(definition, "in")
         key = text_at(definition, "name")

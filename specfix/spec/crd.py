@@ -118,7 +118,7 @@ def list_schemas(root: Json, named: Container[str]) -> dict[str, Json]:
     for version in crd_versions(root):
         usual_kind = f"{version.kind}List"
         list_kind = text_at(version.crd, "spec", "names", "listKind") or usual_kind
-        # The class of a property `list` would have the same name, and it keeps that.
+        # The class of a property `list` is also called KindList, and has priority.
         if list_kind == usual_kind and mapping_at(root, *version.location, "properties", "list"):
             continue
 
@@ -175,7 +175,7 @@ def _kind_tag(version: CrdVersion, kind: str) -> dict[str, Json]:
 
 
 def _metadata_schemas(schemas_at: Location) -> dict[str, Json]:
-    """A CRD says only that `metadata` is an object. The server gives it this shape."""
+    """Return ObjectMeta and the schemas it uses. A CRD says only that `metadata` is an object."""
 
     def reference(name: str) -> Json:
         return reference_to((*schemas_at, META + name))

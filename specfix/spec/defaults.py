@@ -17,9 +17,10 @@ from specfix.spec.patterns import has_pattern
 
 
 def bounded_check(stock_check: Any) -> Any:
-    """openapi-spec-validator's check of defaults, up to a default's first fault.
+    """Return a subclass of openapi-spec-validator's check of defaults, with a time limit.
 
-    The check raises TooIntricate for a pattern that is too slow, and TimeoutError at the limit.
+    It stops at a default's first fault. It raises TooIntricate for a pattern that is too slow, and
+    TimeoutError at the limit.
     """
     keywords = _BoundedKeywords(stock_check.value_validator_cls)
 
@@ -33,7 +34,10 @@ def bounded_check(stock_check: Any) -> Any:
 
 
 class _BoundedKeywords:
-    """Each keyword takes jsonschema's arguments: a validator, the demand, a value and a schema."""
+    """Replacements for jsonschema's keyword functions, with the same arguments.
+
+    The arguments are the validator, the keyword's value, the instance and the schema.
+    """
 
     def __init__(self, stock: Any) -> None:
         self.stock = stock
@@ -115,7 +119,7 @@ class _BoundedKeywords:
         return self.stock.VALIDATORS["additionalProperties"](validator, inner, value, schema)
 
 
-def _unique_items(_: Any, is_asked: bool, value: Json, schema: Json) -> Iterator[Any]:
-    """jsonschema's own compares each object with every other."""
-    if is_asked and isinstance(value, list) and len(set(map(canonical, value))) < len(value):
+def _unique_items(_: Any, must_be_unique: bool, value: Json, schema: Json) -> Iterator[Any]:
+    """`uniqueItems` in linear time. jsonschema compares each object with every other."""
+    if must_be_unique and isinstance(value, list) and len(set(map(canonical, value))) < len(value):
         yield ValidationError("The value has non-unique elements")

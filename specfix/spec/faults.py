@@ -6,7 +6,7 @@ from specfix.document import Location
 from specfix.document.limits import MAX_PATTERN_SECONDS
 
 UNCHECKED = "The spec is not fully validated."
-"""Leads the message of a Fault that is only a limit of specfix's."""
+"""Starts the message of a Fault that reports a limit of specfix, not an error in the spec."""
 TOO_INTRICATE = f"{UNCHECKED} Matching this default against its pattern runs over the limit."
 OUT_OF_TIME = (
     f"{UNCHECKED} Checking defaults ran over the limit of {MAX_PATTERN_SECONDS} s,"

@@ -69,7 +69,7 @@ def enum_values_in(spec: Spec, schema: Schema) -> int:
 
 
 def _parts_of(spec: Spec, schema: Schema) -> list[Schema]:
-    """Returns all that a schema extends, the most distant first, and then the schema itself."""
+    """Returns the schemas that a schema extends, the most distant first, and then the schema."""
     parts: list[Schema] = []
     _collect_parts(spec, schema, parts, seen=set(), depth=0)
     return parts
@@ -87,13 +87,17 @@ def _collect_parts(
 
     for part in target.all_of:
         _collect_parts(spec, part, parts, seen, depth + 1)
-    if schema.ref is not None and target.discriminator and _lists_any(spec, target, seen):
+    if (
+        schema.ref is not None
+        and target.discriminator
+        and _has_alternative_among(spec, target, seen)
+    ):
         # This parent lists its children as alternatives. A child is not its own siblings.
         target = target._replace(one_of=(), any_of=())
     parts.append(target._replace(ref=None))
 
 
-def _lists_any(spec: Spec, parent: Schema, children: set[Location]) -> bool:
+def _has_alternative_among(spec: Spec, parent: Schema, children: set[Location]) -> bool:
     alternatives = parent.one_of + parent.any_of
     return any(spec.resolve(alternative).location in children for alternative in alternatives)
 
@@ -167,7 +171,7 @@ def _common_values(base: Schema, part: Schema) -> tuple[Json, ...]:
 
 
 def _merge_keywords(earlier: Mapping[str, Json], later: Mapping[str, Json]) -> dict[str, Json]:
-    """The later keyword wins, except that of two bounds the tighter one does."""
+    """Merges two sets of keywords. The later value wins, but of two bounds the tighter wins."""
     merged = {**earlier, **later}
     for key in earlier.keys() & later.keys():
         if not isinstance(earlier[key], int | float) or not isinstance(later[key], int | float):
@@ -208,7 +212,7 @@ def _intersection(schemas: list[Schema]) -> Schema:
 
 
 def _without_repeated_reference(schemas: list[Schema]) -> list[Schema]:
-    """If the first schemas all refer to the same one, only the last of those is kept."""
+    """Collapses a leading run of references to one target into the last reference of the run."""
     first = schemas[0]
     count = 1
     for schema in schemas[1:]:

@@ -25,7 +25,7 @@ class Inline(NamedTuple):
 
 
 def inline_schemas(spec: Spec) -> dict[Location, Inline]:
-    """Returns all the inline schemas of a spec that bear on its classes, by location."""
+    """Returns all the inline schemas of a spec that add or change a class, by location."""
     if spec.dialect == CRD:
         return {}
 
@@ -45,7 +45,7 @@ def inline_schemas(spec: Spec) -> dict[Location, Inline]:
 
 
 def words_for(operation: Operation) -> str:
-    """Returns what to name things after: the operationId, or else such as "get /pets/ by id"."""
+    """Returns the words for an operation's names: its operationId, or else its method and path."""
     has_letter_or_digit = re.search(r"[^\W_]", operation.id)
     if has_letter_or_digit:
         return operation.id
@@ -88,7 +88,7 @@ def _equality_key(spec: Spec, schema: Schema) -> Hashable:
     return canonical(value_at(spec.root, schema.location))
 
 
-def _bears_on_classes(schema: Schema) -> bool:
+def _affects_classes(schema: Schema) -> bool:
     """Whether a schema adds a class to the package, or changes one."""
     if schema.ref is not None:
         return _refers_to_unnamed(schema)
@@ -109,7 +109,7 @@ def _refers_to_unnamed(schema: Schema) -> bool:
 
 
 def _has_content_for_classes(body: Body) -> bool:
-    return any(map(_bears_on_classes, body.content.values()))
+    return any(map(_affects_classes, body.content.values()))
 
 
 def _is_simple(parameter: Parameter) -> bool:
@@ -165,14 +165,14 @@ def _in_operation(spec: Spec, operation: Operation) -> Iterator[Inline]:
 
 def _in_parameter(parameter: Parameter, identity: str, words: str) -> Iterator[Inline]:
     schema = parameter.content or parameter.schema
-    if not _is_simple(parameter) and _bears_on_classes(schema):
+    if not _is_simple(parameter) and _affects_classes(schema):
         yield Inline(identity, words, schema)
 
 
 def _in_body(spec: Spec, body: Body, identity: str, words: str) -> Iterator[Inline]:
     if _has_content_for_classes(body):
         for index, (media_type, schema) in enumerate(distinct_content(spec, body).items()):
-            if not _bears_on_classes(schema):
+            if not _affects_classes(schema):
                 continue
             if index == 0:
                 yield Inline(identity, words, schema)
@@ -185,7 +185,7 @@ def _in_body(spec: Spec, body: Body, identity: str, words: str) -> Iterator[Inli
 
 
 def _word_for_media_type(media_type: str) -> str:
-    """Returns such as `form`, `multipart` or `xml`."""
+    """Returns a word for a class name, such as `form`, `multipart` or `xml`."""
     kind = kind_of(media_type)
     if kind in ("form", "multipart"):
         return kind

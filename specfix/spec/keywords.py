@@ -12,7 +12,7 @@ _EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum
 
 
 def standard_keywords(raw: dict[str, Json], dialect: Dialect) -> dict[str, Json]:
-    """The keywords that count in a dialect. `null_flag_of` tells the rest about null."""
+    """Return the keywords that apply in a dialect, respelt. For null, see `null_flag_of`."""
     if dialect.reference_hides_siblings and "$ref" in raw:
         return {"$ref": raw["$ref"]}
     return respell(raw)

@@ -1,7 +1,7 @@
 """Labels for a union's inline alternatives.
 
-A label says what an alternative is, and not where it stands, so a class keeps its name when
-upstream reorders the union. `PaymentWithIban` has the label `with_iban`.
+A label comes from an alternative's content, and not from its position, so a class keeps its name
+when upstream reorders the union. `PaymentWithIban` has the label `with_iban`.
 """
 
 from collections import Counter
@@ -102,7 +102,7 @@ def _candidates(spec: Spec, alternative: Schema) -> list[_Candidate]:
 
 
 def _last_resort(spec: Spec, alternative: Schema) -> str:
-    """Returns a label for an alternative that has nothing to itself."""
+    """Returns a label for an alternative that has no unique candidate."""
     properties = flatten(spec, _innermost(alternative)).properties
     if properties:
         return "_".join(["with", *sorted(properties)[:_MAX_PROPERTIES_IN_LABEL]])

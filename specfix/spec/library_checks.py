@@ -42,7 +42,7 @@ _META_SCHEMAS: dict[Dialect, Any] = {
     OPENAPI_3_2: schemas.schema_v32,
 }
 _MAX_CHECKED_TWICE = 1_000
-"""For a larger schema, Python takes too long to put Rust's finding in its own words."""
+"""An invalid schema of up to this many values is checked again in Python, for its message."""
 _MASK = "The value"
 """Stands in a message for the offending value, which can be megabytes long."""
 
@@ -97,7 +97,7 @@ def _errors(validator: Any, value: Json) -> list[Any]:
 
 
 def _root_causes(error: Any) -> list[Fault]:
-    """Of the ways in which a value fails a `oneOf`, those of the branch that it came closest to."""
+    """Return the faults behind an error. For a `oneOf`, use the branch that came closest."""
     branches = []
     for branch in getattr(error.kind, "context", None) or ():
         # Nearly everything in a spec may also be a reference, which is seldom what was meant.
@@ -129,7 +129,7 @@ def _with_rust_first(check: _Check, dialect: Dialect) -> _Check:
     def validate_schema_meta(self: Any, schema: LibraryPath, value: Json) -> Any:
         try:
             python_validator = _python_validator_for(self, schema, value, dialect)
-            errors = _errors(_rust_twin_of(python_validator), value)
+            errors = _errors(_rust_meta_validator(python_validator), value)
         except ValueError:
             return check._validate_schema_meta(self, schema, value)
         if not errors:
@@ -158,7 +158,7 @@ def _python_validator_for(check: Any, schema: LibraryPath, value: Json, dialect:
 
 
 @cache
-def _rust_twin_of(python_validator: Any) -> Any:
+def _rust_meta_validator(python_validator: Any) -> Any:
     resources = [(url, REGISTRY.contents(url)) for url in REGISTRY if "//spec.openapis.org/" in url]
     return jsonschema_rs.validator_for(
         dict(python_validator.META_SCHEMA),
@@ -226,7 +226,7 @@ def _giving_up_when_slow(check: _Check, faults: list[Fault]) -> _Check:
 
 
 def _declared_properties(_: Any, schema: LibraryPath) -> set[str]:
-    """The names that a schema's parts declare. The library's own walks shared parts again."""
+    """Return the property names in a schema's parts. Unlike the library, visit each part once."""
     names: set[str] = set()
     seen = set()
     pending = [schema]
@@ -251,7 +251,10 @@ class _Seen(set[Any]):
 
 
 class _Everything:
-    """Swagger's meta-schema has checked every schema, so no second check is due."""
+    """A set that contains every schema, which makes the library skip its meta-schema check.
+
+    Swagger's meta-schema has already covered the schemas.
+    """
 
     def __contains__(self, item: object) -> bool:
         return True

@@ -1,6 +1,7 @@
-"""A light stand-in for the path objects that openapi-spec-validator's checks walk.
+"""A light replacement for the path objects that openapi-spec-validator's checks walk.
 
-The library's own take most of its time, and follow references to any host or file.
+The library's path objects take most of its running time, and would follow a reference to any host
+or file.
 """
 
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ class _Document:
 
 
 class LibraryPath:
-    """As much of jsonschema-path's `SchemaPath` as the checks use. It stays within the document."""
+    """The part of jsonschema-path's `SchemaPath` that the checks use, within one document."""
 
     __slots__ = ("document", "location", "value")
 

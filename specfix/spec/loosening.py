@@ -12,7 +12,7 @@ from specfix.spec.parts import written_parts
 from specfix.spec.spec import Spec
 from specfix.spec.spelling import Speller
 
-_OF_A_TYPE = (
+_TYPE_SPECIFIC_KEYWORDS = (
     "$ref",
     "allOf",
     "oneOf",
@@ -28,7 +28,10 @@ _OF_A_TYPE = (
     "x-kubernetes-int-or-string",
 )
 """The keywords that make sense only for the type that a schema has now."""
-_INTO_A_MEMBER = ("type", *(keyword for keyword in _OF_A_TYPE if keyword != "default"))
+_MEMBER_KEYWORDS = (
+    "type",
+    *(keyword for keyword in _TYPE_SPECIFIC_KEYWORDS if keyword != "default"),
+)
 """The keywords that move, when a schema becomes one member of a new union."""
 _NULL = {"type": "null"}
 
@@ -41,7 +44,7 @@ class Rewrite(NamedTuple):
 
 
 def allow_null(spec: Spec, schema: Schema) -> Rewrite:
-    """Allow null, in a way that counts by the letter of the dialect."""
+    """Return the rewrite that allows null by the exact rules of the dialect."""
     raw = mapping_at(spec.root, *schema.location)
     flag = spec.dialect.null_flag
     # `x-nullable` overrules an enum. Everywhere else, the enum must list the null.
@@ -65,17 +68,17 @@ def allow_null(spec: Spec, schema: Schema) -> Rewrite:
         for keyword in ("oneOf", "anyOf"):
             if keyword in raw:
                 return Rewrite([], {keyword: [_NULL]})
-    member = {keyword: raw[keyword] for keyword in _INTO_A_MEMBER if keyword in raw}
+    member = {keyword: raw[keyword] for keyword in _MEMBER_KEYWORDS if keyword in raw}
     return Rewrite(list(member), {"anyOf": [member, _NULL]})
 
 
 def replace_types(spec: Spec, schema: Schema, names: Sequence[str]) -> Rewrite:
     """Replace the type by one or several, and remove what belonged to the old one."""
-    removed = list(_OF_A_TYPE)
+    removed = list(_TYPE_SPECIFIC_KEYWORDS)
     if list(names) == ["number"]:
         removed.remove("format")
     new = Speller(spec.dialect).of_types(names)
-    # Only one string replaces another in a merge.
+    # A merge can replace a string by a string, but not where either `type` is a list.
     old_type = mapping_at(spec.root, *schema.location).get("type")
     if not isinstance(old_type, str) or not isinstance(new.get("type"), str):
         removed.append("type")
@@ -97,7 +100,7 @@ def allow_types_of(spec: Spec, schema: Schema, values: Sequence[Json], added: Js
         return Rewrite(["$ref", "default"], {"type": "string", "format": INT_OR_STRING})
 
     raw = mapping_at(spec.root, *schema.location)
-    old_member = {keyword: raw[keyword] for keyword in raw if keyword in _INTO_A_MEMBER}
+    old_member = {keyword: raw[keyword] for keyword in raw if keyword in _MEMBER_KEYWORDS}
     if dialect == CRD:
         return Rewrite(list(old_member), speller.anything())
 

@@ -46,13 +46,16 @@ class Schema(NamedTuple):
     keywords: Mapping[str, Json] = _EMPTY
     """Everything else, as written: bounds, patterns, examples, extensions."""
     by_pattern: Mapping[str, "Schema"] = _EMPTY
-    """`patternProperties`. Like the next two, it is among the keywords as well."""
+    """`patternProperties`. This field and the next two also stay in `keywords`, as written."""
     by_position: tuple["Schema", ...] = ()
     """`prefixItems`, or a list under `items`."""
     additional_items: "Schema | None" = None
 
     def walk(self, with_keywords: bool = True) -> Iterator["Schema"]:
-        """This schema and those inside it. `with_keywords` adds those by pattern or position."""
+        """Yield this schema and all schemas inside it, without following references.
+
+        `with_keywords` includes `by_pattern`, `by_position` and `additional_items`.
+        """
         pending = [self]
         while pending:
             schema = pending.pop()
@@ -79,7 +82,7 @@ class Parameter(NamedTuple):
     place: str
     """path, query, header, cookie, or Swagger's formData."""
     style: str
-    """How its value is spelt, in OpenAPI 3's words, whatever the dialect."""
+    """How its value is serialized, in OpenAPI 3's words, whatever the dialect."""
     explode: bool
     required: bool
     deprecated: bool
@@ -87,7 +90,7 @@ class Parameter(NamedTuple):
     schema: Schema
     keywords: Mapping[str, Json]
     content: Schema | None = None
-    """The schema of a value that is spelt in a media type, and not in a style."""
+    """The schema of a value that is serialized as a media type, and not in a style."""
 
 
 class Body(NamedTuple):
@@ -140,7 +143,7 @@ class Operation(NamedTuple):
         return f"{self.method} {self.path}"
 
     def slots(self) -> Iterator[Slot]:
-        """Every schema that the operation sends or receives, each under a part of its own."""
+        """Yield every schema that the operation sends or receives, each with a label."""
         for key, parameter in self.parameters.items():
             yield Slot(key, "request", parameter.schema)
         if self.body:

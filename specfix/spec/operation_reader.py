@@ -60,8 +60,8 @@ class OperationReader:
         return self._follower.follow(location, raw)
 
     def reuse(self, other: "OperationReader", operations: Iterable[Operation]) -> None:
-        """Take the operations of another document, for each path that is written just as there."""
-        if not self._shares_the_same_with(other):
+        """Reuse another reader's operations for each path that is equal in both documents."""
+        if not self._has_same_shared_parts(other):
             return
         by_path: dict[str, list[Operation]] = {}
         for operation in operations:
@@ -73,8 +73,8 @@ class OperationReader:
             if same(own_paths.get(path), other_paths[path]):
                 self._reused["paths", path] = of_path
 
-    def _shares_the_same_with(self, other: "OperationReader") -> bool:
-        """Whether all that the other's operations take from outside their paths is alike here."""
+    def _has_same_shared_parts(self, other: "OperationReader") -> bool:
+        """Whether the root keys and components that `other`'s operations use are equal here."""
         own_root = mapping_at(self._root)
         other_root = mapping_at(other._root)
         for key in _INHERITED_FROM_ROOT:
@@ -90,7 +90,7 @@ class OperationReader:
         return True
 
     def operations(self) -> Iterator[Operation]:
-        """Those of `paths`, and then those of `webhooks`."""
+        """Yield the operations under `paths`, and then under `webhooks`."""
         for section in ("paths", "webhooks"):
             for path, raw in mapping_at(self._root, section).items():
                 location = (section, path)
@@ -100,7 +100,7 @@ class OperationReader:
                     yield from self._of_path(location, raw, path, is_webhook=section == "webhooks")
 
     def other_operations(self, operations: Iterable[Operation]) -> Iterator[Operation]:
-        """The callbacks of some operations, `x-webhooks`, and those that are only components."""
+        """Yield `x-webhooks`, the operations in `components`, and these operations' callbacks."""
         yield from self._of_section("x-webhooks")
         yield from self._of_section("components", "pathItems")
         yield from self._callbacks("", ("components",), mapping_at(self._root, "components"))
@@ -109,7 +109,7 @@ class OperationReader:
             yield from self._callbacks(prefix, operation.location, operation.keywords)
 
     def calls_back(self, operations: Iterable[Operation]) -> Iterator[Operation]:
-        """`x-webhooks`, and some operations' callbacks, which are named by their labels."""
+        """Yield `x-webhooks`, and these operations' callbacks with paths like "done of PUT /a"."""
         yield from self._of_section("x-webhooks")
         for operation in operations:
             for callback in self._callbacks("", operation.location, operation.keywords):

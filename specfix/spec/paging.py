@@ -1,4 +1,4 @@
-"""What a spec shows of an operation's pages."""
+"""Detects which operations are paginated, from their parameters, extensions and headers."""
 
 import re
 from collections import Counter
@@ -25,9 +25,9 @@ _PAGING_NAME = re.compile(
 
 
 def paging_of(spec: Spec) -> dict[str, str]:
-    """What shows that each operation has pages, by label. Those without pages are left out.
+    """Return the sign of pagination of each paginated operation, by label.
 
-    That is LINK, or else the name of a parameter or an extension, as in `{"GET /pets": "offset"}`.
+    The sign is LINK, or the name of a parameter or an extension, as in `{"GET /pets": "offset"}`.
     """
     paging = {}
     with_link: Counter[str] = Counter()

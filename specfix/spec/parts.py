@@ -7,7 +7,7 @@ from specfix.spec.references import look_up, reference_in
 
 
 def written_parts(root: Json, start: Location) -> Iterator[tuple[Location, dict[str, Json]]]:
-    """A schema, and all that it takes in through `$ref` and `allOf`, each once and in order."""
+    """Yield a raw schema and each schema that it includes by `$ref` or `allOf`, once each."""
     seen = set()
     pending = [start]
     while pending:
@@ -29,7 +29,7 @@ def written_parts(root: Json, start: Location) -> Iterator[tuple[Location, dict[
 
 
 def whole_of(location: Location) -> Location:
-    """The outermost schema of whose `allOf` this one is a part, or else this one."""
+    """Return a location without its trailing `allOf` steps: `Pet/allOf/1` gives `Pet`."""
     while location[-2:-1] == ("allOf",):
         location = location[:-2]
     return location

@@ -16,7 +16,7 @@ from specfix.document.limits import MAX_BACKTRACKING, refuse_vast_pattern
 _MAX_LINEAR_REPEATS = 300
 _LONGEST_KEY = 1000
 
-_SECONDS_IN_ALL = 0.35
+_TOTAL_SECONDS = 0.35
 _SECONDS_PER_MATCH = 0.05
 _SECONDS_WHEN_SPENT = 0.0005
 # What an ordinary pattern takes is not counted, however many values there are.
@@ -35,31 +35,31 @@ class TooIntricate(Exception):
 class Patterns:
     """Matches patterns within one budget of processor time.
 
-    jsonschema-rs can limit backtracking too, but it then passes the text off as not matching.
+    jsonschema-rs can limit backtracking too, but at its limit it reports "no match".
     """
 
     def __init__(self) -> None:
         self.invalid: set[str] = set()
         """The patterns that could not be compiled."""
-        self._seconds_left = _SECONDS_IN_ALL
+        self._seconds_left = _TOTAL_SECONDS
         self._compiled: dict[str, Any] = {}
         self._given_up: set[str] = set()
         self._verdicts: dict[tuple[str, str], bool | None] = {}
         self._safe_keys: set[tuple[str, str]] = set()
 
     def matches(self, pattern: str, text: str) -> bool | None:
-        """Whether a text has a pattern. None if that cannot be told in time."""
+        """Whether a pattern matches within a text. None if that cannot be decided in time."""
         if is_linear(pattern):
-            # Rust takes no half of a surrogate pair.
+            # jsonschema-rs rejects a string with a lone surrogate.
             whole_text = text.encode(errors="replace").decode()
             return bool(_linear_validator(pattern).is_valid(whole_text))
-        # The clock must not give two answers to one question.
+        # A timeout depends on the clock, so the result is cached to keep it consistent.
         if (pattern, text) not in self._verdicts:
             self._verdicts[pattern, text] = self._backtrack(pattern, text)
         return self._verdicts[pattern, text]
 
     def can_match_keys(self, pattern: str, value: Json) -> bool:
-        """Whether jsonschema-rs itself is quick and right with a pattern, for each key within."""
+        """Whether jsonschema-rs matches a pattern quickly and correctly for all keys in a value."""
         pending = [value]
         while pending:
             value = pending.pop()
@@ -135,9 +135,9 @@ _SPEC_PATTERNS = Patterns()
 
 
 def has_pattern(text: str, pattern: str) -> bool:
-    """Whether a text of the spec's own, such as a default, has a pattern.
+    """Whether a pattern matches within a text from the spec itself, such as a default.
 
-    An invalid pattern demands nothing. Raises TooIntricate if there is no time to find out.
+    An invalid pattern matches everything. Raises TooIntricate if matching takes too long.
     """
     verdict = _SPEC_PATTERNS.matches(pattern, text)
     if verdict is not None:

@@ -1,4 +1,4 @@
-"""A schema by the letter of its dialect, for strict validation and for proofs.
+"""A schema read by the exact rules of its dialect, for strict validation and for comparing specs.
 
 A `Schema` is what models are made from. It is simpler, and it forgives more: a `nullable` counts
 there wherever it stands, since a model must not crash on a null that the author meant to allow.
@@ -24,7 +24,7 @@ class RawSchema:
         self.spec = spec
         self.raw = raw
         self.keywords: dict[str, Json] = {}
-        """Those that count in the dialect, spelt as in JSON Schema 2020-12."""
+        """The keywords that apply in the dialect, spelt as in JSON Schema 2020-12."""
         self.null_flag: str | None = None
         if isinstance(raw, dict):
             self.keywords = standard_keywords(raw, spec.dialect)
@@ -87,7 +87,7 @@ class RawSchema:
         values = self.keywords.get("enum")
         if not isinstance(values, list):
             return True
-        return canonical(value) in _canonical_values(_Enum(values))
+        return canonical(value) in _canonical_values(_IdentityKey(values))
 
     def positions(self) -> list[RawSchema]:
         """The schemas of a list's first items."""
@@ -103,7 +103,7 @@ class RawSchema:
         return self.inner("items")
 
 
-class _Enum:
+class _IdentityKey:
     """A list as the key of a cache: equal only to the very same list."""
 
     __slots__ = ("values",)
@@ -115,10 +115,10 @@ class _Enum:
         return id(self.values)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Enum) and other.values is self.values
+        return isinstance(other, _IdentityKey) and other.values is self.values
 
 
 @lru_cache(maxsize=256)
-def _canonical_values(enum: _Enum) -> frozenset[Hashable]:
+def _canonical_values(enum: _IdentityKey) -> frozenset[Hashable]:
     """Cached, since each value of one long enum is looked up in another."""
     return frozenset(map(canonical, enum.values))

@@ -121,7 +121,7 @@ class RecordFiller:
         if has_hidden_properties or schema.additional is True:
             record.additional = ANYTHING
         elif schema.by_pattern:
-            # The patterns' objects get their classes in either case.
+            # This call creates the classes of the patterns' objects, so it is always made.
             record.additional = self._shaper.pattern_values(schema, trail.down("value"))
             if allows_unmatched_keys(schema):
                 record.additional = ANYTHING
@@ -169,7 +169,7 @@ class RecordFiller:
     def _add_members_of_alternatives(
         self, record: Record, union: Schema, trail: Trail, required: set[str], seen: set[Location]
     ) -> None:
-        """An object with both properties and alternatives gets those of every alternative."""
+        """Adds the properties of every `oneOf` and `anyOf` alternative to a record."""
         written = union.one_of + union.any_of
         if not written:
             return

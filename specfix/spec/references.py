@@ -87,7 +87,7 @@ class Follower:
 
 
 def objects_in(root: Json, location: Location = ()) -> Iterator[tuple[Location, dict[str, Json]]]:
-    """The objects that are part of the spec itself, as examples and extensions are not."""
+    """Yield each object of a spec with its location, skipping examples, data and extensions."""
     if not isinstance(root, dict | list):
         return
     # The flag is set for an object such as `properties`, whose keys are names and not keywords.

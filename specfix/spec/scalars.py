@@ -12,7 +12,7 @@ _BARE_SCALARS: dict[tuple[str, ...], Scalar] = {(name,): Scalar(name) for name i
 def scalar_shape(schema: Schema, owner: str) -> Shape | None:
     """Returns the shape of a schema that has one scalar type, and None for any other schema.
 
-    Most schemas are like that, so this is the fast path. `owner` is the named schema around it.
+    Most schemas are scalars, so this is the fast path. `owner` is the enclosing named schema.
     """
     scalar = _BARE_SCALARS.get(schema.types)
     if scalar is None or schema.ref is not None:

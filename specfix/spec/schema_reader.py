@@ -28,7 +28,11 @@ class SchemaReader:
         self._prefix = dialect.schemas_prefix
 
     def name_of(self, ref: str) -> str:
-        """The name of the schema that `ref` leads to. For any other place, text with a `#`."""
+        """Return the name of the schema that `ref` points to.
+
+        A reference to any other place in the document is returned unchanged. A reference to another
+        document gets the prefix `#!`. So a result that starts with `#` is not a name.
+        """
         if not ref.startswith("#"):
             return f"#!{ref}"
         name = ref.removeprefix(self._prefix)
@@ -48,6 +52,7 @@ class SchemaReader:
         fields: _Fields = {"location": location}
         others: dict[str, Json] = {}
         for keyword, value in respell(raw).items():
+            # A fast path for two of the most frequent keywords.
             if keyword in ("description", "format") and type(value) is str:
                 fields[keyword] = value
             elif not self._read_keyword(fields, keyword, value, location):
@@ -132,7 +137,7 @@ class SchemaReader:
             fields["additional_items"] = self.read(raw["additionalItems"], rest_location)
 
     def _simplify(self, fields: _Fields, location: Location) -> None:
-        """Bring the several ways to write one structure to the simplest."""
+        """Normalize equivalent spellings: siblings of `$ref`, null members, one-member unions."""
         if "ref" in fields:
             if self._dialect.reference_hides_siblings:
                 for name in _STRUCTURE:
@@ -204,7 +209,7 @@ def _is_a_bare_type(schema: Schema) -> bool:
 
 
 def _unwrap(fields: _Fields, inner: Schema) -> None:
-    """Stand for the only member of a composition. What the wrapper says comes first."""
+    """Merge a composition's only member into `fields`. The wrapper's own values win."""
     for name, value in inner._asdict().items():
         if name == "keywords":
             fields[name] = {**value, **fields.get(name, {})}

@@ -1,4 +1,7 @@
-"""What the document of an installed SDK says beside its schemas: where each class is."""
+"""Facts about an installed Python SDK, such as the class behind each schema.
+
+specfix reads an SDK into an OpenAPI document, and keeps these facts under `x-python-sdk`.
+"""
 
 from collections.abc import Container, Mapping
 from typing import NamedTuple

@@ -39,7 +39,7 @@ def crosses_swagger(old: Spec, new: Spec) -> bool:
 
 
 def is_ignored_parameter(spec: Spec, label: str) -> bool:
-    """Whether a parameter, such as "header accept", means nothing. OpenAPI 3 says so of three."""
+    """Whether OpenAPI 3 ignores a parameter: the headers Accept, Content-Type, Authorization."""
     return label in _HEADERS_OF_THE_CLIENT and spec.dialect != SWAGGER
 
 
@@ -88,7 +88,7 @@ def security_schemes_of(spec: Spec) -> Parts:
 
 
 def shared_parts_of(spec: Spec) -> Parts:
-    """The parameters, responses and the like that operations can refer to, and notes on `paths`."""
+    """The reusable parameters, responses and the like, and the extensions under `paths`."""
     homes: list[Location] = [("parameters",), ("responses",)]
     for section in sorted(mapping_at(spec.root, "components")):
         if section not in ("schemas", "securitySchemes"):

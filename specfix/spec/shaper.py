@@ -1,4 +1,4 @@
-"""Works out the shapes of a spec's schemas."""
+"""Works out the shapes of a spec's schemas. shapes.py says what shapes and records are."""
 
 from collections import deque
 from functools import cached_property
@@ -60,7 +60,7 @@ class Shaper:
 
     @cached_property
     def inline(self) -> dict[Location, Inline]:
-        """The schemas of operations and shared components that bear on a class."""
+        """The unnamed schemas of operations and shared components that add or change a class."""
         return inline_schemas(self.spec)
 
     def shape_of(self, name: str) -> Shape:
@@ -70,7 +70,10 @@ class Shaper:
         return shape
 
     def shape_at(self, schema: Schema) -> Shape:
-        """Does the same for a schema of an operation. Ask for the named schemas first."""
+        """Returns the shape of an operation's schema, with its records filled.
+
+        Call `shape_of` for the named schemas first.
+        """
         inline = self.inline.get(schema.location)
         shape = self.shape(schema, Trail(inline.identity if inline else ""))
         self._fill_records()
@@ -166,7 +169,7 @@ class Shaper:
         """Returns the shape of a schema that is not a reference."""
         if schema.all_of:
             return self._all_of_shape(schema, trail)
-        # An object with properties of its own takes in those of its alternatives.
+        # An object with both properties and alternatives becomes one record, not a union.
         if not schema.properties and any(map(rules.gives_shape, schema.one_of + schema.any_of)):
             return self._union_shape(schema, trail)
 

@@ -1,4 +1,8 @@
-"""What a value of a schema looks like. Generated models and `check` both go by this reading."""
+"""Shapes: the types of a spec's values, from which models are generated and payloads checked.
+
+A shape is a schema with its references followed and its `allOf` merged. For example, an array of
+`$ref: Pet` has the shape `ListOf(Record("Pet", ...))`. A record is an object that becomes a class.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
@@ -25,7 +29,7 @@ class ListOf:
 
     item: "Shape"
     positions: tuple["Shape", ...] = ()
-    """The shapes of the first items, and last of all that of the others."""
+    """The shapes from `prefixItems`, followed by one shape for all further items."""
     is_untyped: bool = field(default=False, compare=False)
     """Whether the schema has no `type`, and so allows values that are no list too."""
 
@@ -90,7 +94,7 @@ class Member(NamedTuple):
 
     @property
     def required(self) -> bool:
-        """Whether a model needs it. One class serves requests and replies, so both must."""
+        """Whether the model's field is required: only if both requests and replies require it."""
         return self.required_in == BOTH_WAYS
 
     def widened_by(self, other: "Member") -> "Member":
@@ -104,13 +108,13 @@ class Record:
     """An object with properties of its own. It becomes a class."""
 
     owner: str
-    """The named schema that it is or is written in, or else the identity of an inline one."""
+    """The name of its schema or of the enclosing named schema, or else an `Inline.identity`."""
     path: tuple[str, ...]
     """The properties that lead to it from there."""
     schema: Schema
     members: dict[str, Member] = field(default_factory=dict)
     additional: "Shape | None" = None
-    """The shape of other properties, if the schema invites them."""
+    """The shape of other properties, if the schema explicitly allows them."""
     discriminator: str = ""
     variants: dict[str, "Record"] = field(default_factory=dict)
     """By the value of its discriminator, the records that are chosen in its place."""
@@ -190,7 +194,7 @@ def members_of(shape: Shape) -> tuple[Shape, ...]:
 
 
 def records_in(shape: Shape) -> list[Record]:
-    """Returns the records that a shape names itself, and not those within them."""
+    """Returns the records in a shape's lists, maps and choices, but not those inside records."""
     if isinstance(shape, Record):
         return [shape]
     if isinstance(shape, ListOf):

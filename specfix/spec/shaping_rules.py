@@ -14,7 +14,7 @@ _PATTERN_FOR_ANY_KEY = re.compile(r"\^?(\(?\.[*+]?\)?)?|\^?\(?\.[*+]\)?\$")
 
 
 def types_of(schema: Schema) -> tuple[str, ...]:
-    """Returns the JSON types of a schema's values. An enum rules out those that it lacks."""
+    """Returns the JSON types of a schema's values. With an enum, only the types of its values."""
     types = schema.types or _implied_types(schema)
     if not schema.enum:
         return types

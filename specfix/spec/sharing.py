@@ -1,4 +1,8 @@
-"""A limit on what operations share. Each reads a shared response or parameter for itself."""
+"""Limits the size of the operations with their references expanded.
+
+A shared response or parameter is read again for each operation that refers to it, so a small
+document could otherwise take very long to read.
+"""
 
 from specfix.document import Json, list_at, mapping_at
 from specfix.errors import SpecfixError
@@ -31,7 +35,7 @@ class _Sharing:
         self._weights: dict[str, int] = {}
 
     def weight_behind(self, node: Json, depth: int) -> int:
-        """The values that the references within a part of an operation lead to."""
+        """Return the total weight of everything that the references within `node` lead to."""
         if depth > _MAX_DEPTH:
             return 0
         ref = reference_in(node)

@@ -1,4 +1,7 @@
-"""Limits on work that a small document can multiply, and that a large one simply needs."""
+"""Measures documents, and limits work in proportion to their size.
+
+A small, hostile document can then not cause vast work, while a large, real one is not refused.
+"""
 
 from specfix.document import Json
 
@@ -45,7 +48,7 @@ def count_values(root: Json) -> int:
 
 
 def weight_of(root: Json) -> int:
-    """As `count_values`, where long text counts for more: it is shared, but written out."""
+    """Count values as `count_values` does, and add one for every 256 characters of text."""
     weight = 0
     values = [root]
     for value in values:

@@ -29,7 +29,7 @@ class Spec:
     """A parsed document as schemas and operations. Raises if it is not a spec."""
 
     def __init__(self, root: Json, name: str, added: Mapping[str, Json] | None = None) -> None:
-        """`added` has further schemas, for the names that the document lacks."""
+        """`name` is used in messages. `added` supplies schemas that the document lacks."""
         self.root = root
         self.name = name
         self.dialect = require_dialect(root, name)
@@ -54,7 +54,7 @@ class Spec:
         return schema
 
     def find(self, ref: str) -> Schema | None:
-        """What a Schema's `ref` leads to, if anything."""
+        """Return the schema for a name or a JSON pointer, or None if there is none."""
         if ref not in self._schemas:
             self._schemas[ref] = self._read(ref)
         return self._schemas[ref]
@@ -64,9 +64,9 @@ class Spec:
         return self.locations[name][0] == BUILT_IN
 
     def around(self, location: Location) -> "Spec":
-        """The same spec, with the dialect that holds at a location.
+        """Return a view of this spec with the dialect that applies at a location.
 
-        That differs only in a merged spec, which has CRDs beside OpenAPI.
+        The dialect differs only in a merged spec, which has CRDs beside OpenAPI.
         """
         if location[:1] != (MERGED_CRDS,):
             return self
@@ -75,7 +75,7 @@ class Spec:
         return view
 
     def owner_of(self, ref: str) -> str | None:
-        """The named schema that a written reference leads to, or into."""
+        """Return the name of the schema that a `$ref` points to or into, or else None."""
         name = self._reader.name_of(ref)
         if name in self.raw_schemas:
             return name
@@ -84,7 +84,7 @@ class Spec:
         return None
 
     def reuse_from(self, other: "Spec") -> None:
-        """Take over the schemas and operations that another spec has read, if they are the same."""
+        """Reuse what another spec has already read, wherever the two documents are equal."""
         # A cached property is in `vars` once it has been worked out.
         if "operations" in vars(other) and "operations" not in vars(self):
             self.operation_reader.reuse(other.operation_reader, other.operations.values())
@@ -96,7 +96,7 @@ class Spec:
                 self._schemas.setdefault(name, other._schemas[name])
 
     def resolve(self, schema: Schema) -> Schema:
-        """The end of a chain of references. It still has a `ref` if the chain leads nowhere."""
+        """Follow references to their end. The result has a `ref` if they dangle or loop."""
         start = schema.ref
         if start is None:
             return schema
@@ -123,7 +123,7 @@ class Spec:
 
     @cached_property
     def operations(self) -> dict[str, Operation]:
-        """By a label such as "GET /pets"."""
+        """The operations, by a label such as "GET /pets"."""
         refuse_vast_sharing(self.root, self.name)
         return _by_label(self.operation_reader.operations())
 
@@ -134,7 +134,7 @@ class Spec:
         return self.operations | _by_label(callbacks)
 
     def written_at(self, location: Location) -> Schema:
-        """The Schema at a location, which it keeps even where it only wraps another."""
+        """Read the schema at a location. A one-member `allOf` or union keeps that location."""
         schema = self._reader.read(value_at(self.root, location), location)
         return schema._replace(location=location)
 
@@ -152,7 +152,10 @@ class Spec:
         return kinds
 
     def schema_for(self, kind: tuple[str, str]) -> str | None:
-        """The schema of an apiVersion and kind. In an installed client, it goes by its name."""
+        """Return the name of the schema for an (apiVersion, kind), or None if there is none.
+
+        An installed Kubernetes client does not list its kinds, so its class names are searched.
+        """
         if kind in self.kinds or not mapping_at(self.root, SDK_FACTS):
             return self.kinds.get(kind)
         api_version, kind_name = kind
@@ -166,7 +169,7 @@ class Spec:
 
     @cached_property
     def subtypes(self) -> dict[str, list[str]]:
-        """For each schema, those that extend it through `allOf`."""
+        """By schema name, the names of the schemas that extend it directly through `allOf`."""
         subtypes: dict[str, list[str]] = {}
         for name, raw in self.raw_schemas.items():
             if isinstance(raw, dict) and "allOf" in raw:
@@ -176,7 +179,7 @@ class Spec:
         return subtypes
 
     def descendants(self, name: str) -> list[str]:
-        """A schema, and then those that extend it, directly or not."""
+        """Return `name`, and then the names of all schemas that extend it, directly or not."""
         family = [name]
         seen = {name}
         for parent in family:
@@ -187,7 +190,7 @@ class Spec:
         return family
 
     def references(self, name: str) -> set[str]:
-        """The schemas that a value of this one can directly hold or be."""
+        """Return the schemas that a named schema refers to, or that its discriminator selects."""
         schema = self.find(name)
         if schema is None:
             return set()

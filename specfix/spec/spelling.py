@@ -54,7 +54,7 @@ class Speller:
         return self.either(members)
 
     def either(self, members: list[Json]) -> Json:
-        """A schema for the values of all members, which each have another type."""
+        """A schema for the values of any member. The members must have different types."""
         if len(members) == 1:
             return members[0]
         if members and self._dialect.has_unions:

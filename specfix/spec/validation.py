@@ -11,7 +11,7 @@ from specfix.spec.kubernetes import is_go_type
 from specfix.spec.references import look_up, objects_in, reference_in
 
 _COMPOSITIONS = ("allOf", "oneOf", "anyOf")
-_MAY_HOLD_MORE = frozenset(
+_MAY_DECLARE_MORE_PROPERTIES = frozenset(
     {
         *_COMPOSITIONS,
         "$ref",
@@ -27,7 +27,7 @@ MAX_MESSAGE = 300
 
 
 def spec_faults(root: Json, dialect: Dialect) -> list[Fault]:
-    """The faults of a document, but for those that only an API server finds in a CRD."""
+    """Return a document's faults. Faults of a CRD that only an API server finds are left out."""
     faults = []
     objects: list[tuple[Location, Json]] = []
     for location, crd in crds_in(root):
@@ -57,10 +57,10 @@ def _is_go_zero(root: Json, location: Location, message: str) -> bool:
 
 
 def _dangling_references(root: Json, objects: list[tuple[Location, Json]]) -> Iterator[Fault]:
-    sound = {"#"}
+    valid_refs = {"#"}
     for _, node in objects:
         if "$anchor" in node:
-            sound.add(f"#{node['$anchor']}")
+            valid_refs.add(f"#{node['$anchor']}")
 
     hints: dict[str, str] = {}
     for location, node in objects:
@@ -72,10 +72,10 @@ def _dangling_references(root: Json, objects: list[tuple[Location, Json]]) -> It
             yield Fault(location, message, "Refer to a schema within it.")
 
         for ref in (own_ref, *mapping_at(node, "discriminator", "mapping").values()):
-            if not isinstance(ref, str) or not ref.startswith("#") or ref in sound:
+            if not isinstance(ref, str) or not ref.startswith("#") or ref in valid_refs:
                 continue
             if look_up(root, ref):
-                sound.add(ref)
+                valid_refs.add(ref)
                 continue
             if ref not in hints:
                 hints[ref] = _hint_for(root, ref) if len(hints) < _MAX_HINTS else ""
@@ -102,7 +102,7 @@ def _required_without_property(objects: list[tuple[Location, Json]]) -> list[Fau
             continue
         # The property may be declared in another part of the same schema.
         is_part = len(location) > 1 and location[-2] in _COMPOSITIONS
-        if is_part or not _MAY_HOLD_MORE.isdisjoint(node):
+        if is_part or not _MAY_DECLARE_MORE_PROPERTIES.isdisjoint(node):
             continue
         for name in required:
             if not isinstance(name, str) or name in properties:

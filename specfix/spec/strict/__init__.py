@@ -1,1 +1,1 @@
-"""Whether a value meets its schema by the letter. jsonschema-rs gives every verdict."""
+"""Strict validation of values, by the exact rules of JSON Schema. jsonschema-rs decides."""

@@ -1,4 +1,4 @@
-"""The keywords of one schema that hold no further schema, in a form that jsonschema-rs takes."""
+"""A schema's assertions (keywords without subschemas), in a form that jsonschema-rs accepts."""
 
 import json
 from functools import lru_cache
@@ -31,7 +31,7 @@ _NULL = {"type": "null"}
 
 
 class Assertions(NamedTuple):
-    """A schema's own demands on a value."""
+    """The assertions of one schema, split into usable and unusable keywords."""
 
     keywords: dict[str, Json]
     unapplied: list[str]
@@ -39,7 +39,7 @@ class Assertions(NamedTuple):
 
 
 def assertions_of(schema: RawSchema) -> Assertions:
-    """Each keyword is tried by itself, so that an invalid one does not spoil the others."""
+    """Return a schema's assertions. An invalid keyword is set aside, and the others apply."""
     keywords: dict[str, Json] = {}
     unapplied = [keyword for keyword in _UNSUPPORTED if keyword in schema.keywords]
 
@@ -51,34 +51,34 @@ def assertions_of(schema: RawSchema) -> Assertions:
     for keyword in _ASSERTIONS:
         if keyword not in schema.keywords:
             continue
-        demand = schema.keywords[keyword]
+        keyword_value = schema.keywords[keyword]
         if keyword == "required":
             # Specs often put `required: true` on a property, which demands nothing of its value.
-            if isinstance(demand, list):
-                keywords[keyword] = list(dict.fromkeys(map(str, demand)))
-        elif is_valid_keyword(keyword, demand):
-            keywords[keyword] = plain(demand)
+            if isinstance(keyword_value, list):
+                keywords[keyword] = list(dict.fromkeys(map(str, keyword_value)))
+        elif is_valid_keyword(keyword, keyword_value):
+            keywords[keyword] = plain(keyword_value)
         else:
             unapplied.append(keyword)
     return Assertions(keywords, unapplied)
 
 
 def with_null_flag(converted: Json, schema: RawSchema) -> Json:
-    """A converted schema that also allows null, if the original has a flag for that."""
+    """Return `converted`, extended to allow null if `schema` has a flag such as `nullable`."""
     if schema.is_nullable:
         return {"if": _NULL, "else": converted}
     if schema.null_flag and "enum" in converted:
-        # The enum lacks the null. Only that is at fault, and not the type.
+        # The enum does not list null. A null must then fail `enum` only, and not `type` too.
         return {"if": _NULL, "then": {"enum": converted["enum"]}, "else": converted}
     return converted
 
 
-def is_valid_keyword(keyword: str, demand: Json) -> bool:
+def is_valid_keyword(keyword: str, keyword_value: Json) -> bool:
     """Whether jsonschema-rs takes a schema with just this keyword."""
     # A large pattern never reaches jsonschema-rs, which would take long to compile it.
-    if keyword == "pattern" and isinstance(demand, str) and is_large(demand):
+    if keyword == "pattern" and isinstance(keyword_value, str) and is_large(keyword_value):
         return True
-    return compiles(json.dumps({keyword: demand}))
+    return compiles(json.dumps({keyword: keyword_value}))
 
 
 @lru_cache(maxsize=4096)
@@ -92,7 +92,7 @@ def compiles(schema_text: str) -> bool:
 
 
 def plain(value: Json) -> Json:
-    """A copy of built-in types. jsonschema-rs refuses a number that keeps its digits."""
+    """Return a copy made of built-in types, since jsonschema-rs rejects subclasses of numbers."""
     if type(value) in (str, int, bool):
         return value
     return json.loads(json.dumps(value))

@@ -35,7 +35,7 @@ _LARGE_ENUM = 300
 _WITH_ONE_SCHEMA = ("items", "additionalProperties", "then", "else")
 _WITH_NAMED_SCHEMAS = ("properties", "patternProperties", "dependentSchemas")
 _TESTS = ("not", "if", "contains", "propertyNames", "unevaluatedProperties", "unevaluatedItems")
-"""These act on whether their schema passes, which a placeholder would falsify."""
+"""These keywords depend on whether their subschema passes, so it cannot be a placeholder."""
 _IN_PLACE = ("allOf", "then", "else", "dependentSchemas")
 _INTO_A_VALUE = ("properties", "additionalProperties", "items", "prefixItems", "additionalItems")
 _NOT_REQUIRED_IN = {
@@ -119,7 +119,7 @@ class Definitions:
         self.deferred |= self._reference_targets
 
     def reached_from(self, root: int) -> set[int]:
-        """The definitions that a definition leads to, short of what is deferred."""
+        """The definitions that `root` leads to. The search does not go past a deferred one."""
         reached: set[int] = set()
         pending = [root]
         while pending:
@@ -186,7 +186,9 @@ class Definitions:
             self.unapplied.add((*location, keyword))
         if "required" in keywords:
             names = keywords["required"]
-            keywords["required"] = [name for name in names if self._travels(location, name)]
+            keywords["required"] = [
+                name for name in names if self._is_sent_in_direction(location, name)
+            ]
 
         # Go writes an empty string for an enum that is not set.
         if keywords.get("enum") and any(is_go_type(str(step)) for step in location[1:3]):
@@ -199,7 +201,7 @@ class Definitions:
                 keywords["type"] = list(self._spec[name].types)
         return keywords
 
-    def _travels(self, location: Location, name: str) -> bool:
+    def _is_sent_in_direction(self, location: Location, name: str) -> bool:
         """Whether a property of the object at a location belongs to this direction."""
         root = self._spec.root
         flags = _NOT_REQUIRED_IN[self._direction]
@@ -217,7 +219,7 @@ class Definitions:
 
         def link_to(keyword: str, *steps: str | int) -> Json:
             is_tested = use.is_tested or keyword in _TESTS
-            if keyword in _IN_PLACE and _sees_into_its_parts(schema):
+            if keyword in _IN_PLACE and _has_unevaluated_keyword(schema):
                 is_tested = True
             location = (*use.location, keyword, *steps)
             return self._link(self._number(_Use(location, is_tested, keyword == "allOf")))
@@ -248,7 +250,7 @@ class Definitions:
         if use.is_part and "discriminator" in schema.keywords:
             # A child that extends its own union is already one of the members.
             return []
-        is_tested = use.is_tested or _sees_into_its_parts(schema)
+        is_tested = use.is_tested or _has_unevaluated_keyword(schema)
         unions = []
         for keyword in ("oneOf", "anyOf"):
             members = []
@@ -274,7 +276,7 @@ class Definitions:
         if target is None:
             self.unapplied.add((*use.location, "$ref"))
             return []
-        is_tested = use.is_tested or _sees_into_its_parts(schema)
+        is_tested = use.is_tested or _has_unevaluated_keyword(schema)
         number = self._number(_Use(target.location, is_tested, use.is_part))
         if is_tested:
             self.tested_references.add(self._current)
@@ -320,7 +322,7 @@ class Definitions:
         return len(branches) > 1 and sum(map(_has_a_reference, branches)) > 1
 
 
-def _sees_into_its_parts(schema: RawSchema) -> bool:
+def _has_unevaluated_keyword(schema: RawSchema) -> bool:
     """The `unevaluated` keywords depend on what each part has evaluated, so none is deferred."""
     return "unevaluatedProperties" in schema.keywords or "unevaluatedItems" in schema.keywords
 
@@ -336,7 +338,7 @@ def _branches_of(schema: RawSchema) -> list[Json]:
             branches.append(keywords[keyword])
     if "$ref" in keywords:
         branches.append({"$ref": keywords["$ref"]})
-    # Of these, only one applies to any value within.
+    # These keywords never apply to the same inner value, so they count as one branch.
     inner = {keyword: keywords[keyword] for keyword in _INTO_A_VALUE if keyword in keywords}
     if inner:
         branches.append(inner)

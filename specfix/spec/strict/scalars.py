@@ -1,4 +1,4 @@
-"""Whether a single value, such as a null or one of an enum, meets a schema."""
+"""Validates one scalar, such as a null or an enum value, against a schema."""
 
 import json
 from functools import lru_cache, partial
@@ -15,9 +15,9 @@ from specfix.spec.strict.assertions import assertions_of, plain, with_null_flag
 
 _MAX_REPEATED_SCHEMAS = 2_000
 _CONDITIONS = ("not", "if", "then", "else")
-_UNUSED = ("format", "required", "dependentRequired")
+_IGNORED_KEYWORDS = ("format", "required", "dependentRequired")
 
-# By the identity of a raw schema. Each validator keeps its schema, so that no id is used again.
+# Keyed by `id(raw schema)`. Each entry keeps its schema alive, so that the id is not reused.
 _VALIDATORS: WeakKeyDictionary[Spec, dict[int, tuple[Any, Json]]] = WeakKeyDictionary()
 
 
@@ -33,13 +33,13 @@ def fits(value: Json, schema: RawSchema) -> bool:
     if validator is None:
         raise TooIntricate
     if isinstance(value, str):
-        # Rust takes no half of a surrogate pair.
+        # jsonschema-rs rejects a string with a lone surrogate.
         value = value.encode(errors="replace").decode()
     return bool(validator.is_valid(plain(value)))
 
 
 def _validator_for(schema: RawSchema) -> Any:
-    """None if the schema reaches others in too many ways, or too deep for jsonschema-rs."""
+    """Return a validator, or None if the inlined schema is too large or too deep to compile."""
     inliner = _Inliner()
     try:
         converted = inliner.convert(schema)
@@ -64,7 +64,7 @@ def _format_for(slow_pattern: str) -> str:
 
 
 class _Inliner:
-    """Writes out all that applies to a value itself, and leaves out what applies within one."""
+    """Inlines the subschemas that apply to a value itself, and drops `properties` and `items`."""
 
     def __init__(self) -> None:
         self.slow_patterns: set[str] = set()
@@ -77,7 +77,7 @@ class _Inliner:
             return schema.raw is not False
         identity = id(schema.raw)
         if identity in self._open:
-            # A schema that leads back to itself adds nothing by that.
+            # A cyclic reference adds no constraint.
             return True
         if identity in self._seen:
             self._repeats += 1
@@ -92,7 +92,7 @@ class _Inliner:
 
     def _assertions(self, schema: RawSchema) -> dict[str, Json]:
         keywords = assertions_of(schema).keywords
-        for keyword in _UNUSED:
+        for keyword in _IGNORED_KEYWORDS:
             keywords.pop(keyword, None)
         if "pattern" in keywords and not is_linear(keywords["pattern"]):
             pattern = keywords.pop("pattern")

@@ -1,4 +1,4 @@
-"""Which members of a written union its discriminator allows for an object."""
+"""Selects the members of a union by an object's tag, the value of its discriminator property."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class Tags(NamedTuple):
 
     key: str
     texts: list[set[str]]
-    """Empty for a member that only its own schema can tell, such as a union within the union."""
+    """For each member, the tags that select it. Empty if it has none, like a nested union."""
 
     def members_for(self, tag: Json) -> list[int]:
         """The positions of the members that a value of the property allows."""
@@ -35,10 +35,10 @@ def tags_of(spec: Spec, location: Location, keyword: str) -> Tags | None:
     """
     raw = mapping_at(spec.root, *location)
     key = text_at(raw, "discriminator", "propertyName")
-    names = [_last_word(reference_in(member) or "") for member in list_at(raw, keyword)]
+    names = [_last_segment(reference_in(member) or "") for member in list_at(raw, keyword)]
     mapping = {}
     for text, target in mapping_at(raw, "discriminator", "mapping").items():
-        mapping[text] = _last_word(str(target))
+        mapping[text] = _last_segment(str(target))
     if not key or not set(mapping.values()) <= set(names):
         return None
 
@@ -50,7 +50,7 @@ def tags_of(spec: Spec, location: Location, keyword: str) -> Tags | None:
 
 
 def _implied_texts(spec: Spec, location: Location, name: str, key: str) -> set[str]:
-    """What chooses a member that the mapping leaves out: its own enum, or else its name."""
+    """Return the tags of a member that the mapping omits: its enum values, or else its name."""
     member = flatten(spec, spec.written_at(location))
     if key in member.properties:
         values = flatten(spec, member.properties[key]).enum
@@ -62,5 +62,5 @@ def _implied_texts(spec: Spec, location: Location, name: str, key: str) -> set[s
     return {name}
 
 
-def _last_word(reference: str) -> str:
+def _last_segment(reference: str) -> str:
     return reference.rpartition("/")[2]

@@ -1,4 +1,8 @@
-"""Runs jsonschema-rs on a value, and leads each error back to its place in the spec."""
+"""Runs jsonschema-rs on a value, and maps each error back to its location in the spec.
+
+definitions.py explains numbered definitions, placeholders and deferring. A value is "unknown" if it
+was masked in a recording, or if matching it against a pattern timed out.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -58,7 +62,7 @@ class _Trace(NamedTuple):
 
 
 class StrictValidator:
-    """Judges the values of one spec in one direction. What it cannot know, it does not report."""
+    """Validates requests or replies. Errors that depend on an unknown value are left out."""
 
     def __init__(
         self,
@@ -80,7 +84,7 @@ class StrictValidator:
         self._can_be_slow = cache(self._has_slow_definitions)
         self._compiled_definitions = 0
 
-        # These hold for one value, and go by the identities of its parts.
+        # These caches are keyed by the ids of one value's parts, and are cleared after that value.
         self._visits = Visits(self.definitions)
         self._attempts: dict[tuple[int, int], list[Violation]] = {}
         self._holds_unknown: dict[int, bool] = {}
@@ -106,7 +110,7 @@ class StrictValidator:
             self._undecided_texts.clear()
 
     def _judge(self, value: Json, number: int) -> list[Violation]:
-        """Apply a definition to a value, or recall what came of that."""
+        """Apply a definition to a value, and cache the violations."""
         if value == self._masked:
             return []
         attempt = number, id(value)
@@ -120,7 +124,7 @@ class StrictValidator:
             self._refuse_slow_work(value, number)
         distinct = {}
         for error in validator.iter_errors(value):
-            for violation in self._read(error, value, number):
+            for violation in self._violations_of_error(error, value, number):
                 self._spend(1)
                 key = violation.keyword, violation.location, violation.site, violation.origin
                 distinct[key] = violation
@@ -168,7 +172,7 @@ class StrictValidator:
         return not reached.isdisjoint(self.definitions.slow_key_patterns)
 
     def _refuse_slow_work(self, value: Json, root: int) -> None:
-        """jsonschema-rs cannot be stopped, so what would keep it too long is refused before."""
+        """Raise if validating would take too long, since jsonschema-rs cannot be interrupted."""
         definitions = self.definitions
         self._spend(self._visits.count(definitions.schemas[root], value) // _VISITS_PER_STEP)
         for number in self._reached_from(root):
@@ -177,7 +181,7 @@ class StrictValidator:
                     self.undecided.add((*definitions.locations[number], "patternProperties"))
                     raise TooIntricate
 
-    def _read(self, error: Any, whole: Json, root: int) -> list[Violation]:
+    def _violations_of_error(self, error: Any, whole: Json, root: int) -> list[Violation]:
         """The violations that one error of jsonschema-rs stands for."""
         trace = self._trace(error.evaluation_path, root)
         location = _location_in(whole, error.instance_path)
@@ -189,10 +193,10 @@ class StrictValidator:
         keyword = error.kind.name
         if trace.number in self.definitions.unions:
             inner = self._judge_union(value, self.definitions.unions[trace.number])
-            return _moved(inner, location, trace.site)
+            return _relocated(inner, location, trace.site)
         is_placeholder = keyword == "not" and trace.is_by_reference
         if is_placeholder and trace.number in self.definitions.deferred:
-            return _moved(self._judge(value, trace.number), location, trace.site)
+            return _relocated(self._judge(value, trace.number), location, trace.site)
 
         details = error.kind.as_dict()
         self._spend(_STEPS_PER_ERROR + len(details.get("options", ())) // _OPTIONS_PER_STEP)
@@ -284,8 +288,8 @@ class StrictValidator:
         return self._holds_unknown[id(value)]
 
 
-def _moved(violations: list[Violation], location: Location, site: Location) -> list[Violation]:
-    """The violations of a value that was judged by itself, as those of the value around it."""
+def _relocated(violations: list[Violation], location: Location, site: Location) -> list[Violation]:
+    """Prefix the locations of an inner value's violations with that value's own `location`."""
     moved = []
     for violation in violations:
         if not violation.is_within:
@@ -308,14 +312,14 @@ def _keyword_of(error: Any, details: dict[str, Any]) -> str:
 
 
 def _is_base64(text: str) -> bool:
-    """In either alphabet, and with or without padding, as decoders take it."""
+    """Whether a text is standard or URL-safe base64, with or without padding."""
     one_line = re.sub(r"[\r\n]", "", text)
     match = re.fullmatch(r"([A-Za-z0-9+/_-]*)={0,2}", one_line)
     return match is not None and len(match[1]) % 4 != 1
 
 
 def _location_in(value: Json, instance_path: list[str | int]) -> Location:
-    """jsonschema-rs gives a key that looks like a number as one."""
+    """Convert an error's path to a Location. jsonschema-rs gives a key such as "200" as an int."""
     location: list[str | int] = []
     for step in instance_path:
         if isinstance(value, dict):

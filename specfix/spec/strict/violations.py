@@ -12,7 +12,7 @@ class Violation(NamedTuple):
 
     keyword: str
     location: Location
-    """Of the value. For a keyword in `ABOUT_A_KEY`, it ends with the key at fault."""
+    """Where the value is. For a keyword in `ABOUT_A_KEY`, it ends with the key at fault."""
     value: Json
     site: Location
     """The schema that is written for this value, such as a property's."""
@@ -56,7 +56,7 @@ def of_nearest_member(
     if not has_unknown:
         return nearest
 
-    # What is unknown might tell the members apart. Only what they all find is sure.
+    # A masked value might have selected another member, so report only the faults common to all.
     for rival in candidates:
         if not _wrong_tags_in(rival):
             faults = {(violation.keyword, violation.location) for violation in rival}

@@ -1,4 +1,4 @@
-"""How often jsonschema-rs would apply a schema to a value, at most."""
+"""Estimates jsonschema-rs's work in "visits": applications of a subschema to a value."""
 
 from collections.abc import Iterator
 
@@ -22,7 +22,7 @@ class Visits:
         self._counts.clear()
 
     def count(self, schema: Json, value: Json) -> int:
-        """The visits that a converted schema makes for a value, short of what is deferred."""
+        """Return the most visits that a converted schema can make, apart from deferred ones."""
         if not isinstance(schema, dict):
             return 0
         if "$ref" not in schema:
