@@ -1,4 +1,4 @@
-"""Spells shapes as the type annotations of one module, and collects the imports that those need."""
+"""Writes shapes as the type annotations of one module, and collects the imports that they need."""
 
 from collections.abc import Callable, Mapping, Set
 from typing import Literal, TypeAlias
@@ -22,9 +22,10 @@ from specfix.spec.shapes import (
 from specfix.spec.unions import Tag, union_of, with_variants
 
 Form: TypeAlias = Literal["checked", "field", "argument", "result"]
-"""Where a type stands.
+"""Where an annotation is used.
 
-The runtime reads a class's own annotations, which are `checked` and have marks such as `Tagged`.
+A class's own annotations are `checked`: the runtime validates data against them, guided by marks,
+which are `Annotated` metadata such as `Tagged(...)`.
 The other forms are only for type checkers: a constructor's `field`, and a method's `argument` or
 `result`.
 """
@@ -85,7 +86,7 @@ class Annotator:
         return name
 
     def adopt(self, other: "Annotator") -> bool:
-        """Takes over another's imports. Returns False if one of its names is shadowed here."""
+        """Adds the imports of `other`. If it uses a name that is shadowed here, returns False."""
         if not other._used_names.isdisjoint(self._shadowed):
             return False
         for module, names in other._imports.items():
@@ -94,7 +95,7 @@ class Annotator:
 
     @property
     def has_marks(self) -> bool:
-        """Whether any annotation so far would be spelt otherwise in the form `field`."""
+        """Whether any annotation so far has a mark or a format type, which `field` leaves out."""
         imports = self._imports
         return _CHOICE_MODULE in imports or _FORMATS_MODULE in imports or _MARKS_MODULE in imports
 
@@ -137,11 +138,11 @@ class Annotator:
             return types[0]
         return Alternatives(tuple(types))
 
-    def given(self, shape: Shape) -> list[Expression]:
+    def argument_types(self, shape: Shape) -> list[Expression]:
         """Returns the alternatives of the type of a method's argument."""
         return _alternatives(self.annotation(shape, form="argument"))
 
-    def read(self, shape: Shape) -> list[Expression]:
+    def result_types(self, shape: Shape) -> list[Expression]:
         """Returns the alternatives of the type of a method's result."""
         return _alternatives(self.annotation(shape, form="result"))
 
@@ -174,7 +175,7 @@ class Annotator:
         return marks
 
     def _tag_mark(self, mark: str, tag: Tag) -> Expression:
-        """Returns such as `Tagged("kind", ("cat", "Cat"), ("dog", "Dog"))`."""
+        """Returns a mark such as `Tagged("kind", ("cat", "Cat"), ("dog", "Dog"))`."""
         pairs = []
         for record, values in tag.values.items():
             class_name = literal(self._class_names[record])
@@ -265,7 +266,7 @@ class Annotator:
 
 
 def _import_order(name: str) -> tuple[int, str]:
-    """ruff puts constants first, then classes, and then functions."""
+    """Returns ruff's sort key for imported names: constants, classes, and then functions."""
     if name.isupper():
         return 0, name
     if name.islower():
@@ -300,7 +301,7 @@ def _simplified(members: tuple[Shape, ...]) -> list[Shape]:
 
 
 def _is_literal(scalar: Scalar) -> bool:
-    """Python has no literal type for a float, and 1 in an enum of numbers also allows 1.0."""
+    """Whether a scalar is an enum that `Literal` can express, which it cannot for floats."""
     if not scalar.enum:
         return False
     return not any(isinstance(value, float) for value in scalar.enum)

@@ -31,7 +31,7 @@ class Content(NamedTuple):
 
 
 Replies: TypeAlias = dict[str, list[Content]]
-"""By status, what a reply can be. The preferred media type comes first."""
+"""The possible contents of a reply, by status. The preferred media type comes first."""
 
 
 class FieldStyle(NamedTuple):
@@ -107,7 +107,7 @@ def encodings_of(body: Body, content: Content) -> Encodings:
 
 
 def _offered(shaper: Shaper, body: Body) -> list[Content]:
-    """A body's media types as the spec has them, without those that no header could hold."""
+    """A body's contents as the spec has them, without media types that are invalid in a header."""
     contents = []
     for media_type, schema in distinct_content(shaper.spec, body).items():
         if _PRINTABLE_ASCII.fullmatch(media_type):
@@ -128,7 +128,7 @@ def _swagger_forms(offered: list[Content]) -> list[Content]:
 
 
 def _as_sent(content: Content) -> Content:
-    """How a client sends what the spec offers as a request's body."""
+    """A request's content as the client sends it, with a misleading type or shape corrected."""
     media_type, kind, shape = content
     if _is_binary(shape) or kind in STREAMS:
         if kind == "json":
@@ -149,7 +149,7 @@ def _as_sent(content: Content) -> Content:
 
 
 def _reply_contents(shaper: Shaper, response: Body) -> list[Content]:
-    """What a reply with one status can be. Of media types that are read alike, the first stays."""
+    """The possible contents of one response. Of those that are read alike, the first is kept."""
     offered = _offered(shaper, response)
     has_json = any(content.kind == "json" for content in offered)
 
@@ -164,7 +164,7 @@ def _reply_contents(shaper: Shaper, response: Body) -> list[Content]:
 
 
 def _as_read(content: Content, has_json: bool) -> Content | None:
-    """How a client reads what the spec offers as a reply. None if it does not ask for that."""
+    """A response's content as the client reads it, or None if the client never requests it."""
     media_type, kind, shape = content
     if kind in STREAMS:
         # The shape is that of one line or event.

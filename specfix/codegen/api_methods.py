@@ -43,7 +43,7 @@ class MethodBuilder:
     def __init__(self, plan: Plan, methods: list[Method]) -> None:
         self._shaper = plan.shaper
         method_names = {method.name for method in methods}
-        self.types = Annotator(plan.names, method_names, lambda _: True)
+        self.types = Annotator(plan.names, shadowed=method_names, is_lazy=lambda _: True)
         self._arguments: dict[tuple[str, int, bool], _Argument] = {}
         """Many operations share a parameter, whose text is made only once."""
 
@@ -83,20 +83,21 @@ class MethodBuilder:
         if schema.default is not ABSENT and schema.default not in (None, ""):
             description += f" The spec's default is {show(schema.default)}."
 
-        types = self.types.given(self._shaper.shape_at(schema))
+        types = self.types.argument_types(self._shaper.shape_at(schema))
         self._arguments[key] = _argument(name, types, description, parameter.required)
         return self._arguments[key]
 
     def _body_arguments(self, body: Body, contents: list[Content]) -> list[_Argument]:
-        """`body`, and `content_type` if the program has a choice."""
-        # A form of Swagger's can be given as keywords instead.
+        """The argument `body`, and `content_type` if the caller can choose the media type."""
+        # The fields of a Swagger form can be passed as keyword arguments instead.
         is_required = body.required and not body.fields
         arguments = [_argument("body", self._body_types(contents), body.description, is_required)]
 
         if len(contents) > 1 or contents[0].kind == "bytes":
             choices = ", ".join(content.media_type for content in contents)
             types: list[Expression] = [self._builtin("str")]
-            arguments.append(_argument("content_type", types, f"The spec has {choices}.", False))
+            description = f"The spec has {choices}."
+            arguments.append(_argument("content_type", types, description, is_required=False))
         return arguments
 
     def _body_types(self, contents: list[Content]) -> list[Expression]:
@@ -107,7 +108,7 @@ class MethodBuilder:
 
         types: list[Expression] = []
         if shapes:
-            types += self.types.given(either(*shapes))
+            types += self.types.argument_types(either(*shapes))
 
         kinds = {content.kind for content in contents}
         if "bytes" in kinds:
@@ -141,7 +142,7 @@ class MethodBuilder:
                     other_types.append(self._type_of_other_content(content))
 
         if shapes:
-            return _union([*self.types.read(either(*shapes)), *other_types])
+            return _union([*self.types.result_types(either(*shapes)), *other_types])
         if set(other_types) <= {"None"}:
             # Many specs describe no body where there is one, such as a download.
             return self.types.use("typing", "Any")
@@ -150,7 +151,7 @@ class MethodBuilder:
     def _type_of_other_content(self, content: Content) -> Expression:
         """The result's type for a reply that is no JSON document."""
         if content.kind == "lines":
-            item = _union(self.types.read(content.shape))
+            item = _union(self.types.result_types(content.shape))
             return Brackets(f"{self._builtin('list')}[", (item,), "]")
         if content.kind == "bytes":
             return self._builtin("bytes")
@@ -162,7 +163,10 @@ class MethodBuilder:
 
 
 def _contents_asked_for(contents: list[Content]) -> list[Content]:
-    """What a plain call accepts: one type of JSON, and a stream only if there is nothing else."""
+    """The contents that an ordinary call accepts: the first JSON, and other non-streams.
+
+    Streams are accepted only if there is nothing else.
+    """
     asked_for = []
     has_json = False
     for content in contents:

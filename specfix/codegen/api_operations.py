@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from specfix.codegen.annotations import Annotator
 from specfix.codegen.api_content import JSON, Content, Replies, encodings_of
-from specfix.codegen.api_plan import Method, place_of
+from specfix.codegen.api_plan import Method, argument_place
 from specfix.codegen.plan import Plan
 from specfix.codegen.source import Brackets, Expression, literal, tuple_of
 from specfix.document import list_at, mapping_at
@@ -25,11 +25,11 @@ class OperationWriter:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._paging = paging_of(plan.spec)
-        self._annotator = Annotator(plan.names, set(), lambda _: True)
+        self._annotator = Annotator(plan.names, shadowed=set(), is_lazy=lambda _: True)
         self._types: dict[Shape, str] = {}
 
     def service(self) -> Brackets:
-        """Such as `Service(server="https://example.org", schemes={}, security=[])`."""
+        """The API's `Service`, such as `Service(server="https://example.org", ...)`."""
         spec = self._plan.spec
         schemes = {}
         for name, scheme in schemes_of(spec).items():
@@ -49,7 +49,7 @@ class OperationWriter:
         return _call("Service", arguments)
 
     def operation(self, method: Method, bodies: list[Content], replies: Replies) -> Brackets:
-        """Such as `Operation("GET /pets", Parameter("limit", "query"), Response("204"))`."""
+        """A method's `Operation`, such as `Operation("GET /pets", Response("204"))`."""
         operation = method.operation
         arguments: list[Expression] = [literal(operation.label)]
         for name, parameter in method.arguments.items():
@@ -81,7 +81,7 @@ class OperationWriter:
         return settings
 
     def _parameter(self, name: str, parameter: Parameter) -> Brackets:
-        place = place_of(parameter)
+        place = argument_place(parameter)
         arguments = [literal(name), literal(place)]
         if parameter.name != name:
             arguments.append(literal(parameter.name))

@@ -72,7 +72,7 @@ def group_module(group: str) -> str:
     return module_name(name)
 
 
-def place_of(parameter: Parameter) -> str:
+def argument_place(parameter: Parameter) -> str:
     """Where an argument goes: path, query, header, cookie or form."""
     return parameter.place.removesuffix("Data")
 
@@ -128,14 +128,14 @@ def _arguments(operation: Operation) -> dict[str, Parameter]:
     parameters = _path_parameters(operation) + _other_parameters(operation)
     parameters.sort(key=lambda parameter: _ORDER_OF_PLACES.index(parameter.place))
 
-    # A name belongs to the first place that has it. Later places are added: `id`, `id_query`.
+    # If two places have the same name, the later one gets a suffix: `id`, `id_query`.
     names = []
     first_places: dict[str, str] = {}
     for parameter in parameters:
         name = _identifier(parameter.name) or "value"
         first_place = first_places.setdefault(name, parameter.place)
         if name in _RESERVED_FOR_ARGUMENTS or parameter.place != first_place:
-            name = f"{name}_{place_of(parameter)}"
+            name = f"{name}_{argument_place(parameter)}"
         names.append(name)
 
     wire_names = [parameter.name for parameter in parameters]
@@ -189,8 +189,9 @@ def _other_parameters(operation: Operation) -> list[Parameter]:
 def _numbered(names: list[str], originals: list[str]) -> list[str]:
     """The names, with a number on each repeated one: `page_size`, `page_size_2`.
 
-    `originals` are what the names were made from. They decide which name stays as it is, so
-    that the order in the spec does not: first one that is its own original, then by the alphabet.
+    `originals` has the text that each name was made from. Among equal names, the one that equals
+    its original gets no number, or else the one whose original sorts first. The order in the spec
+    therefore never changes a name.
     """
     if len(set(names)) == len(names):
         return names

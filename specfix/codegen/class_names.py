@@ -35,7 +35,7 @@ class Naming(NamedTuple):
     own: Mapping[str, str] = MappingProxyType({})
     """The user's names, by schema or by the name that the class would otherwise have."""
     on_disk: Mapping[str, str] = MappingProxyType({})
-    """The names in the package that is there now, by schema. In a clash, these stay."""
+    """The names in the previously generated package, by schema. These win a clash."""
 
 
 class SchemasToName(NamedTuple):
@@ -46,7 +46,7 @@ class SchemasToName(NamedTuple):
     recursive_types: list[str]
     """The other named schemas that hold themselves, in a list or a map."""
     inline: Mapping[str, Record]
-    """The inline objects, by identity."""
+    """The inline objects by identity, such as `Pet.collar`. See `identities`."""
     operation_words: Mapping[str, str]
     """What to call the schemas of operations, by identity."""
 
@@ -134,7 +134,7 @@ class _Assignment:
             self._names[schema] = name
 
     def _may_keep(self, schema: str, name: str) -> bool:
-        """Whether the rules could give a class the name that it has, beside some other schemas."""
+        """Whether a class may keep its name on disk: only if the rules could have produced it."""
         if self._target.client and is_kubernetes_schema(schema):
             # A drop-in must have the official client's names, whatever was there before.
             return False

@@ -6,11 +6,11 @@ from specfix.spec.shapes import Record
 
 
 def import_cycles(records: list[Record]) -> dict[Record, set[Record]]:
-    """Returns, for each record, those that it leads to and that lead back to it, and itself.
+    """Returns each record's cycle: itself, and the records that it reaches and that reach it.
 
     These are the strongly connected components, found by Kosaraju's algorithm.
     """
-    imports = {record: _imported_by(record) for record in records}
+    imports = {record: _imports_of(record) for record in records}
     importers: dict[Record, list[Record]] = {record: [] for record in records}
     for record in records:
         for imported in imports[record]:
@@ -30,8 +30,8 @@ def import_cycles(records: list[Record]) -> dict[Record, set[Record]]:
     return cycles
 
 
-def _imported_by(record: Record) -> list[Record]:
-    """An annotation names a class together with its variants."""
+def _imports_of(record: Record) -> list[Record]:
+    """Returns the records that a record's annotations name, with their discriminated variants."""
     imported = []
     for neighbour in record.neighbours():
         imported.append(neighbour)
@@ -44,7 +44,7 @@ def _post_order(
 ) -> list[Record]:
     """Returns the records not seen before, in the order in which a depth-first search leaves them.
 
-    It keeps a stack of its own, since a chain of records can be longer than Python's.
+    It keeps a stack of its own, since a chain of records can exceed Python's recursion limit.
     """
     if start in seen:
         return []

@@ -19,7 +19,7 @@ class Field(NamedTuple):
     keeps_any_value: bool
     """Whether a value that does not fit the shape is kept, and not refused."""
     tag: str | None
-    """For a discriminator's tag, its value as source."""
+    """For a discriminator property, the source of the value that selects this class."""
 
 
 class FieldSource(NamedTuple):
@@ -79,9 +79,9 @@ class FieldWriter:
         return FieldSource(declaration, self._parameter(field, annotation, annotator))
 
     def _parameter(self, field: Field, annotation: Expression, annotator: Annotator) -> str:
-        """The official client's constructors have a default for every parameter."""
+        """Returns a field's parameter in `__init__`. In a drop-in, each one has a default."""
         is_optional = self._is_drop_in or not field.required
-        # Mostly the declaration's annotation will do, which saves spelling another.
+        # For speed, the declaration's annotation is reused unless it could differ.
         if annotator.has_marks or (self._is_drop_in and field.required):
             annotation = annotator.annotation(field.shape, is_optional, form="field")
         default = "None" if self._is_drop_in else _default_of(field)
@@ -97,5 +97,5 @@ def _default_of(field: Field) -> str | None:
 
 
 def _is_cacheable(shape: Shape) -> bool:
-    """Whether all equal shapes are spelt alike. An enum of 1 equals one of 1.0, but is not."""
+    """Whether equal shapes are sure to have equal source. Enums of 1 and of 1.0 do not."""
     return type(shape) is Scalar and (shape.enum is None or shape.type == "string")

@@ -1,4 +1,4 @@
-"""The name by which `model_for` and `__schema__` know an inline object, such as `Pet.collar`."""
+"""Gives each inline object an identity: a name such as `Pet.collar`, as `model_for` takes it."""
 
 from collections.abc import Iterable
 
@@ -41,7 +41,7 @@ def _stems(name: str, namesakes: list[Record]) -> list[str]:
 
 
 def _structure_digest(record: Record) -> str:
-    """The order of a schema's parts does not change this, and neither do its descriptions.
+    """Returns a digest of a record's structure, which ignores order and descriptions.
 
     Class names end in it, so it must stay the same from one release to the next.
     """

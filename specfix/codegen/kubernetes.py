@@ -1,4 +1,4 @@
-"""What a package for the official client needs: type strings, paths and further models."""
+"""The extras of a drop-in for the official Kubernetes client: type strings, paths and models."""
 
 import re
 from collections.abc import Mapping
@@ -15,6 +15,7 @@ from specfix.spec.shapes import NULL, ListOf, MapOf, Record, Recursion, Scalar, 
 _DISCOVERY_GROUP = "apidiscovery.k8s.io"
 _DISCOVERY = "io.k8s.api.apidiscovery."
 _TYPES_BY_FORMAT = {"date-time": "datetime", MICRO_TIME: "datetime", "date": "date"}
+# A resource quantity, such as 2 or "500m".
 _QUANTITY = [Scalar("number"), Scalar("string")]
 _TEXT = {"type": "string"}
 _IN_NAMESPACE = "/namespaces/{namespace}"
@@ -111,7 +112,7 @@ def _discovery_models(schemas_at: Location, family: Family) -> dict[str, Json]:
 
 
 def _discovery_schemas(version: str, schemas_at: Location, kind_schema: Json) -> dict[str, Json]:
-    """Return one version's schemas, by their short names. Arguments follow their order."""
+    """Return one version's schemas by short name, with properties in the client's order."""
 
     def list_of(name: str) -> Json:
         return array_schema(reference_to((*schemas_at, f"{_DISCOVERY}{version}.{name}")))

@@ -33,7 +33,7 @@ class Lookup:
 
     @cached_property
     def sdk(self) -> Sdk:
-        """Where an installed SDK has its classes. For any other spec, there are none."""
+        """The classes of the installed SDK that the spec was read from. Empty for other specs."""
         return sdk_of(self.spec.root)
 
     def shapes(self, name: str) -> dict[str, Shape]:
@@ -60,12 +60,12 @@ class Lookup:
 
     def shape(self, name: str) -> Shape:
         """Returns the shape of a schema. Raises if the name is unknown or ambiguous."""
-        _, shape = self._only_meaning(name)
+        _, shape = self._unique_match(name)
         return shape
 
     def reference(self, name: str) -> str:
         """Returns the name in the spec of what `shape` finds, or a pointer to an inline object."""
-        schema, shape = self._only_meaning(name)
+        schema, shape = self._unique_match(name)
         if schema in self.spec.raw_schemas:
             return schema
         pointer = to_pointer(self._inline_location(schema, shape))
@@ -175,7 +175,7 @@ class Lookup:
                 kinds[schema] = _VersionAndKind(match["version"].lower(), match["kind"].lower())
         return kinds
 
-    def _only_meaning(self, name: str) -> tuple[str, Shape]:
+    def _unique_match(self, name: str) -> tuple[str, Shape]:
         shapes = self.shapes(name)
         if not shapes:
             raise self._unknown_schema(name)

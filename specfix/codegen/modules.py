@@ -1,4 +1,4 @@
-"""All that `model.py.jinja` prints for one class, settled in advance."""
+"""Prepares the view of each class: all the pieces of source that `model.py.jinja` prints."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -74,11 +74,8 @@ class ModuleBuilder:
         field_names = planned.attributes
         if self._family and self._is_pydantic:
             field_names = {key: pydantic_field(name) for key, name in field_names.items()}
-        shadowed = {planned.name, *planned.attributes.values(), *field_names.values()}
-        for neighbour in record.neighbours():
-            shadowed.add(self._plan.names[neighbour])
-        annotator = Annotator(self._plan.names, shadowed, partial(self._is_lazy, record))
-        # The official client's models fill in no tag.
+        annotator = self._annotator_for(planned, record, field_names)
+        # The official client's models have no default for a discriminator property.
         tags = {} if self._family else own_tags(record)
 
         fields = []
@@ -95,7 +92,7 @@ class ModuleBuilder:
                 parameters.append(parameter)
 
         if self._family and not self._is_pydantic:
-            # The official client passes this, and programs give the others by position.
+            # The official client passes this one. There is no `*`, since it allows positions.
             anything = annotator.use("typing", "Any")
             parameters.append(f"{INDENT * 2}local_vars_configuration: {anything} = None,")
         elif parameters:
@@ -124,7 +121,7 @@ class ModuleBuilder:
 
     def union(self, planned: PlannedClass) -> ModuleView:
         """Returns the view of a named union, whose class only picks a member."""
-        annotator = Annotator(self._plan.names, self._plan.by_name.keys(), lambda _: True)
+        annotator = Annotator(self._plan.names, self._plan.by_name.keys(), is_lazy=lambda _: True)
         declaration = source.assignment("members", annotator.annotation(planned.shape), None)
         base = annotator.use("._runtime.models.base", "OneOf")
         return ModuleView(
@@ -134,10 +131,21 @@ class ModuleBuilder:
             imports=self._import_block(annotator.imports(), set()),
             docstring=source.docstring([_description(self._plan.spec[planned.schema])]),
             constants=[source.assignment("__schema__", None, literal(planned.schema))],
-            fields=[FieldView("members", "", True, declaration, "")],
+            fields=[
+                FieldView("members", key="", required=True, declaration=declaration, docstring="")
+            ],
             parameters=[],
             late_imports=[],
         )
+
+    def _annotator_for(
+        self, planned: PlannedClass, record: Record, field_names: Mapping[str, str]
+    ) -> Annotator:
+        """Returns an annotator that avoids the names of a module's fields and classes."""
+        shadowed = {planned.name, *planned.attributes.values(), *field_names.values()}
+        for neighbour in record.neighbours():
+            shadowed.add(self._plan.names[neighbour])
+        return Annotator(self._plan.names, shadowed, partial(self._is_lazy, record))
 
     def _is_lazy(self, record: Record, referred: Record) -> bool:
         """Whether the module of `record` names another class through `models`, without an import.

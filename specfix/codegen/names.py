@@ -12,7 +12,7 @@ from specfix.codegen.target import Family, Target
 
 MAX_NAME = 100
 MAX_PARTS = 30
-"""The most parts of a dotted name that a class takes. If they leave a clash, a digest ends it."""
+"""The most parts of a dotted schema name in a class name. A remaining clash gets a digest."""
 
 _PLURAL_ACRONYM = re.compile(r"(?<![A-Z])([A-Z]{2,}+)s(?![a-z])")
 _WORD_START = re.compile(r"(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z0-9])(?=[A-Z])")
@@ -136,7 +136,9 @@ def attribute_names(keys: Iterable[str], target: Target) -> dict[str, str]:
         return names
 
     def claim_order(key: str) -> tuple[bool, bool, str]:
-        return key != names[key], not key.isalnum(), key
+        is_renamed = key != names[key]
+        has_punctuation = not key.isalnum()
+        return is_renamed, has_punctuation, key
 
     claimed = set()
     last_numbers: dict[str, int] = {}
@@ -173,7 +175,7 @@ def _attribute_name(key: str, target: Target) -> str:
 
 
 def _drop_in_attribute_name(name: str, family: Family) -> str:
-    """Returns the official client's name for an attribute, wherever a class can have that."""
+    """Returns the official client's name for an attribute, with `_` added if that is reserved."""
     if name in _OFFICIAL_CLIENT_KEYWORDS:
         return f"_{name}"
     if family.style == "pydantic" and name.startswith("model_") and name in _PYDANTIC_ATTRIBUTES:
@@ -195,7 +197,7 @@ def added_attribute(key: str, added: Iterable[str], taken: Container[str]) -> st
 
 
 def pydantic_field(attribute: str) -> str:
-    """Returns the field behind an attribute of client 37: `var_from` for `_from`."""
+    """Returns the pydantic field behind a drop-in's attribute: `var_from` for `_from`."""
     if attribute.startswith("_") or attribute in _PYDANTIC_ATTRIBUTES or attribute == "field":
         return f"var_{attribute.lstrip('_')}"
     return attribute
@@ -273,7 +275,7 @@ class ClassNamer:
         return names
 
     def _distinct_base_names(self, schemas: set[str]) -> dict[str, str]:
-        """Gives every side of a clash one more dotted part, for as long as it has one."""
+        """Returns a name for each schema. Clashing names take more dotted parts while they can."""
         part_counts = dict.fromkeys(sorted(schemas), 2)
         names = {schema: base_name(schema) for schema in part_counts}
         while True:
@@ -303,5 +305,5 @@ def is_kubernetes_schema(schema: str) -> bool:
 
 @cache
 def _clash_key(class_name: str) -> str:
-    """Two classes clash if their modules differ at most in underscores."""
+    """Returns a key that is equal for classes whose modules differ at most in underscores."""
     return module_name(class_name).replace("_", "")

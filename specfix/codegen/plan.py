@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeAlias
 
 from specfix.codegen.api_plan import Method, plan_methods
 from specfix.codegen.class_names import Naming, SchemasToName, name_classes
@@ -19,6 +20,9 @@ from specfix.spec.inline import schemas_of
 from specfix.spec.sdk import Sdk
 from specfix.spec.shaper import Shaper
 from specfix.spec.shapes import NULL, Record, Recursion, Shape, members_of
+
+SchemaPath: TypeAlias = tuple[str, tuple[str, ...]]
+"""A named schema, or an operation's inline one, and the properties that lead on from there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,7 @@ class Plan:
     names: dict[Record | Recursion, str]
     """The class name of each record and recursive type, even of those that `include` leaves out."""
     shapes: dict[str, Shape]
-    """The shapes of the named schemas, and by their identities those of operations' schemas."""
+    """The shapes of named schemas by name, and of operations' inline schemas by identity."""
     schemas: set[str]
     """The named schemas that the package covers, with or without a class."""
     operations: list[Operation]
@@ -67,7 +71,7 @@ class Plan:
     fallbacks: list[Problem]
     """The values that are free-form, because they could not be typed."""
     misfits: list[Problem]
-    """The entries of `include` and `names` that do not fit this spec."""
+    """A problem for each entry of `include` or `names` in the config that does not fit the spec."""
     has_api: bool
     address: str
     """The URL that the spec was downloaded from, if it was. Its servers may be relative."""
@@ -102,12 +106,12 @@ class Plan:
         return {planned.name: planned for planned in self.classes}
 
     @cached_property
-    def by_place(self) -> dict[tuple[str, tuple[str, ...]], list[PlannedClass]]:
-        """The classes by where their objects are in the data. A union's members share a place."""
-        classes: dict[tuple[str, tuple[str, ...]], list[PlannedClass]] = {}
+    def by_place(self) -> dict[SchemaPath, list[PlannedClass]]:
+        """The classes by their `schema_path_of`. The members of a union share one path."""
+        classes: dict[SchemaPath, list[PlannedClass]] = {}
         for planned in self.classes:
             if planned.record:
-                classes.setdefault(place_of(planned.record), []).append(planned)
+                classes.setdefault(schema_path_of(planned.record), []).append(planned)
         return classes
 
     def python_name(self, schema: str, path: Sequence[str] = ()) -> str | None:
@@ -122,10 +126,10 @@ class Plan:
         return f"{planned.name}.{planned.attributes[path[-1]]}"
 
 
-def place_of(record: Record) -> tuple[str, tuple[str, ...]]:
-    """Returns a record's owner and the properties on the way from there, as a change names it.
+def schema_path_of(record: Record) -> SchemaPath:
+    """Returns where a record is, as a change names it: `("Pet", ("collar",))`.
 
-    Unlike `record.path`, this has no labels of alternatives.
+    Unlike `record.path`, this has only properties, and no labels for the members of unions.
     """
     if not record.path:
         return record.owner, ()
@@ -150,7 +154,10 @@ def plan_package(
     has_api: bool = False,
     address: str = "",
 ) -> Plan:
-    """Names every class and attribute. With `include`, keeps only what that selects, and needs."""
+    """Returns the plan of a package, with a name for every class and attribute.
+
+    With `include`, the plan has only the selected schemas and operations, and their dependencies.
+    """
     spec = with_implied_models(spec, target.family)
     shaper = Shaper(spec)
     # The whole spec is named, so that `include` never changes what a class is called.

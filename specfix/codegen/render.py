@@ -87,7 +87,7 @@ def _render_init(plan: Plan, templates: Templates) -> str:
 
 
 def _export_order(name: str) -> tuple[int, list[str]]:
-    """ruff sorts `__all__` into constants, classes and functions."""
+    """Returns ruff's sort key for `__all__`: constants, classes, and then functions."""
     if len(name) > 1 and name.isupper():
         group = 0
     elif name[0].islower():

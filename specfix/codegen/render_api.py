@@ -22,7 +22,7 @@ class GroupView(NamedTuple):
     """The class with a group's methods, for one of the two clients."""
 
     attribute: str
-    """The client's property that gives it, such as `pets`."""
+    """The client's property that returns the group, such as `pets`."""
     name: str
     module: str
     docstring: str
@@ -71,7 +71,7 @@ def _tag_descriptions(spec: Spec) -> dict[str, str]:
 
 
 def _group_views(first_method: Method, descriptions: dict[str, str]) -> list[GroupView]:
-    """The two classes of the group that a method is in."""
+    """The sync and the async class of the group that a method is in."""
     tag = first_tag(first_method.operation)
     if descriptions.get(tag):
         description = descriptions[tag]
@@ -119,7 +119,9 @@ def _group_files(
 
 
 def _operations_file(templates: Templates, operations: dict[str, Brackets]) -> str:
-    assignments = [source.assignment(name, None, call, "") for name, call in operations.items()]
+    assignments = [
+        source.assignment(name, None, call, indent="") for name, call in operations.items()
+    ]
     imports = source.import_from("._runtime.http.spec", _classes_called(operations.values()))
     return templates.render("api_operations.py.jinja", imports=imports, operations=assignments)
 

@@ -92,5 +92,5 @@ def _modules_imported(module: str, names: str) -> list[str]:
 
 
 def _names_in(names: str) -> list[str]:
-    """Returns `["a", "b"]` for `(a, b as c`."""
+    """Returns the names that an import pattern captured: `["a", "b"]` for the text `(a, b as c`."""
     return re.findall(r"(?:^|[(,])\s*(\w+)", names)

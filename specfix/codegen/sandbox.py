@@ -25,7 +25,7 @@ T = TypeVar("T")
 MAX_SECONDS = 0.5
 MAX_MEMORY = 400 * 2**20
 _SECONDS_PER_BYTE = 3e-6
-"""More time for each byte that templates are given, so that a large spec has enough."""
+"""The time limit grows by this much for each byte of context, to suit a large spec."""
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; from specfix.codegen.sandbox import serve; serve()"
 )
@@ -36,7 +36,7 @@ class OverLimit(Exception):
 
 
 class Sandbox:
-    """A process that starts at the first call, and ends when nothing refers to this any more."""
+    """A child process that starts at the first call, and is killed when this object is freed."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -112,7 +112,7 @@ def _limit_memory() -> None:
 def _start_deadline(seconds: float) -> None:
     """Ends this process after so much processor time, even in the middle of one long operation."""
     if sys.platform == "win32":
-        # This counts the time on the clock, part of which other programs may take.
+        # Windows has only a wall-clock timer, so leave room for other programs.
         faulthandler.dump_traceback_later(seconds * 10, exit=True)
     else:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 Steps: TypeAlias = tuple[str, ...]
 
 _MAX_SEARCHED_LENGTH = 32
-"""The search takes the fourth power of a path's length. Past this, a digest tells classes apart."""
+"""The search is O(n⁴) in a path's length. Longer paths are told apart by a digest instead."""
 
 
 class PathShortener:

@@ -20,13 +20,13 @@ _MAX_DOCSTRING_MARGIN = 8
 
 
 class Brackets(NamedTuple):
-    """Such as `dict[str, int]`, or a call."""
+    """An expression with items in brackets, such as `dict[str, int]` or a call."""
 
     opening: str
     items: tuple["Expression", ...]
     closing: str
     is_list: bool = False
-    """Whether square brackets make a list. A lone subscript takes no comma."""
+    """True for a list, False for a subscript, whose only item must not get a trailing comma."""
 
     def __str__(self) -> str:
         items = ", ".join(map(str, self.items))
@@ -48,7 +48,7 @@ Expression: TypeAlias = str | Brackets | Alternatives
 
 
 def tuple_of(items: Iterable[Expression]) -> Brackets:
-    """Returns a tuple of any length."""
+    """Returns a tuple expression with these items."""
     return Brackets("(", tuple(items), ")")
 
 
@@ -92,7 +92,7 @@ def lay_out(expression: Expression, indent: str, before: str = "", after: str = 
 
 
 def _lay_out_in_brackets(expression: Expression, indent: str, after: str = "") -> str:
-    """Within brackets, a long union needs no parentheses of its own."""
+    """Like `lay_out`, for an item within brackets, where a long union needs no parentheses."""
     if not isinstance(expression, Alternatives):
         return lay_out(expression, indent, after=after)
     line = f"{indent}{expression}{after}"

@@ -72,16 +72,17 @@ Two groups have each of these names, but a part of the spec may hold only one of
 
 
 class Target(NamedTuple):
-    """A style, and the major version of the official client if the package is a drop-in."""
+    """What a package is generated for. A drop-in replaces the official client's models."""
 
     style: Style = "plain"
     client: int | None = None
+    """The major version of the official Kubernetes client, such as 36."""
     is_in_place: bool = False
     """Whether the classes are an installed SDK's, and the package only corrects them."""
 
     @property
     def family(self) -> Family | None:
-        """The family of its client, if it has a client."""
+        """The family of the official client's version, or None if this is not a drop-in."""
         for family in FAMILIES:
             if self.client in family.versions:
                 return family

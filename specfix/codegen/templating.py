@@ -30,7 +30,7 @@ _BUILT_IN = Path(__file__).with_name("templates")
 _NAMES = sorted(path.name for path in _BUILT_IN.iterdir())
 _MAX_OUTPUT = 10_000_000
 _OUTPUT_PER_BYTE = 10
-"""More characters for each byte that templates are given, so that a large spec has enough."""
+"""The output limit grows by this much for each byte of context, to suit a large spec."""
 _COPY_AGAIN = "copy the built-in template of this version, and make your changes in that"
 
 
@@ -80,7 +80,10 @@ class Templates:
 
 
 def visit_template_files(folder: Path, locate: Callable[[Path], Path]) -> None:
-    """Calls `locate` with each path that rendering may read. It returns where to read that file."""
+    """Calls `locate` with each path that rendering the templates in `folder` may read.
+
+    `locate` returns the path at which that file is really read, to find what it includes.
+    """
     sandbox = Sandbox()
     pending = [folder / name for name in _NAMES]
     seen = set()
@@ -143,7 +146,7 @@ def _names_included(path: Path) -> list[str | None]:
     try:
         tree = _SHARED_ENVIRONMENT.parse(path.read_text(encoding="utf-8-sig"))
     except (TemplateSyntaxError, ValueError):
-        # Rendering fails on it too, before it reads another.
+        # Rendering this template fails too, before any other file is read.
         return []
     except RecursionError:
         return [None]

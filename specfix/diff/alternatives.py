@@ -1,4 +1,4 @@
-"""Which member of an old union became which of a new one."""
+"""Matches the members of an old `oneOf` or `anyOf` with those of a new one."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
@@ -6,14 +6,14 @@ from functools import partial
 from typing import NamedTuple
 
 from specfix.diff.proofs.fingerprints import Fingerprints
-from specfix.diff.traits import members_of
+from specfix.diff.traits import union_members
 from specfix.document import ABSENT, canonical, value_at
 from specfix.spec import Schema, Spec
 from specfix.spec.flatten import flatten
 from specfix.spec.raw_schema import RawSchema
 
-_Likeness = Callable[[Spec, Schema], Hashable]
-"""Gives the same key to members that are alike in one respect, or None if it does not apply."""
+_MatchKey = Callable[[Spec, Schema], Hashable]
+"""Returns a key that is equal for members that should be paired, or None if it does not apply."""
 
 
 class Pairing(NamedTuple):
@@ -30,8 +30,8 @@ class MemberMatcher:
     def __init__(self, old: Spec, new: Spec, fingerprints: Fingerprints) -> None:
         self._old = old
         self._new = new
-        # From the surest to the weakest. Each gives a key, so that a long union takes no search.
-        self._likenesses: list[_Likeness] = [
+        # The most reliable comes first. Matching by key keeps long unions from taking n² time.
+        self._match_keys: list[_MatchKey] = [
             _reference,
             partial(_fingerprint, fingerprints),
             _outline,
@@ -40,25 +40,25 @@ class MemberMatcher:
 
     def pair(self, old: Schema, new: Schema) -> Pairing:
         """Pair the members of two unions."""
-        pairing = Pairing([], members_of(old), members_of(new))
-        for likeness in self._likenesses:
-            pairing = self._pair_by(likeness, pairing)
+        pairing = Pairing([], union_members(old), union_members(new))
+        for match_key in self._match_keys:
+            pairing = self._pair_by(match_key, pairing)
         return pairing
 
-    def _pair_by(self, likeness: _Likeness, pairing: Pairing) -> Pairing:
-        """Add the pairs that one likeness finds among the members that are left."""
+    def _pair_by(self, match_key: _MatchKey, pairing: Pairing) -> Pairing:
+        """The pairing, with further pairs of unpaired members that have the same key."""
         candidates: defaultdict[Hashable, deque[Schema]] = defaultdict(deque)
         for member in pairing.added:
-            candidates[likeness(self._new, member)].append(member)
+            candidates[match_key(self._new, member)].append(member)
         candidates.pop(None, None)
 
         pairs = list(pairing.pairs)
         removed = []
         taken = set()
         for member in pairing.removed:
-            alike = candidates[likeness(self._old, member)]
+            alike = candidates[match_key(self._old, member)]
             # Two named schemas are two classes, even if their tags are the same.
-            if not alike or (likeness is _tags and member.ref and alike[0].ref):
+            if not alike or (match_key is _tags and member.ref and alike[0].ref):
                 removed.append(member)
                 continue
             partner = alike.popleft()
@@ -69,8 +69,8 @@ class MemberMatcher:
         return Pairing(pairs, removed, added)
 
 
-def as_a_union(schema: Schema, model: Schema) -> Schema:
-    """A schema as the only member of a union like `model`, so that the two can be compared."""
+def as_a_union(schema: Schema, other: Schema) -> Schema:
+    """`schema` as the only member of a union of the same sort as the union `other`."""
     member = schema._replace(
         description="",
         default=ABSENT,
@@ -81,16 +81,16 @@ def as_a_union(schema: Schema, model: Schema) -> Schema:
     )
     union = Schema(
         schema.location,
-        types=model.types,
+        types=other.types,
         nullable=schema.nullable,
         default=schema.default,
         description=schema.description,
-        discriminator=model.discriminator,
+        discriminator=other.discriminator,
         read_only=schema.read_only,
         write_only=schema.write_only,
         deprecated=schema.deprecated,
     )
-    if model.one_of:
+    if other.one_of:
         return union._replace(one_of=(member,))
     return union._replace(any_of=(member,))
 

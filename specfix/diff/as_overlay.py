@@ -1,4 +1,4 @@
-"""A difference as the actions of a standard overlay."""
+"""Turns the differences between two specs into the actions of a standard overlay."""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
@@ -51,7 +51,7 @@ def actions_between(old: Json, new: Json, location: Location = ()) -> Iterator[J
 
 
 def actions_for(changes: Iterable[Change], old: Spec, new: Spec) -> list[Json]:
-    """The actions that make only these changes, each with its reason."""
+    """The actions that make only these changes, each with a description of its change."""
     distinct: dict[Hashable, Json] = {}
     added_schemas = set()
     for change in changes:
@@ -86,7 +86,7 @@ def _schemas_referred_to(actions: list[Json], spec: Spec) -> set[str]:
 
 
 def _with_removals_by_index_last(actions: list[Json]) -> list[Json]:
-    """Removals from a list go last, and begin at its end, so that each index still holds."""
+    """The actions with removals by index last, the highest first, so that no index shifts."""
     by_index = []
     others = []
     for action in actions:
@@ -102,7 +102,7 @@ def _actions_for_change(change: Change, old: Spec, new: Spec) -> Iterator[Json]:
     name = change.subject.schema or ""
     site = change.site
     if _is_written_elsewhere(name, site, old, new):
-        # The change is made in its own schema, and not in one that others share.
+        # Edit the named schema itself, so that other users of the shared one are unaffected.
         before = {name: old.raw_schemas[name]}
         after = {name: new.raw_schemas[name]}
         yield from actions_between(before, after, old.locations[name][:-1])
@@ -166,7 +166,7 @@ def _only_keys(value: Json, keys: Iterable[str | int]) -> dict[str | int, Json]:
 
 
 def _creation(root: Json, location: Location, key: str | int, value: Json) -> Json:
-    """The action that adds a value under a key, with whatever should hold it and is missing."""
+    """The action that adds a value under a key, and creates any missing parents."""
     update = [value] if isinstance(key, int) else {key: value}
     if value_at(root, location) is ABSENT:
         return _creation(root, location[:-1], location[-1], update)
@@ -184,7 +184,10 @@ def _can_edit_in_place(before: Json, after: Json) -> bool:
 
 
 def _list_edits(before: Json, after: Json, location: Location) -> list[Json]:
-    """Removals of strings and an addition at the end, if both are lists and that is enough."""
+    """The actions that edit a list by removing strings and appending items.
+
+    The result is empty if either value is not a list, or if such edits are not enough.
+    """
     if not isinstance(before, list) or not isinstance(after, list):
         return []
     removed = []

@@ -15,13 +15,13 @@ class Subject(NamedTuple):
     part: str = ""
     """Such as "query limit" or "response 200"."""
     is_sent: bool | None = None
-    """Whether the client sends it, where an operation, `readOnly` or `writeOnly` settles that."""
+    """True if the client only sends it, False if it only receives it, and otherwise None."""
     anchor: Location = ()
     """The schema or property of the new spec whose documentation should mention the change."""
 
     @property
     def owners(self) -> list[str]:
-        """The named schema that it is within, or inline ones such as "POST /pets, request body"."""
+        """The schemas that contain the subject: ["Pet"], or ["POST /pets, request body"]."""
         if self.schema is not None:
             return [self.schema]
         return [f"{label}, {self.part}" for label in self.operations]
@@ -39,17 +39,17 @@ class Subject(NamedTuple):
 
 
 class Site(NamedTuple):
-    """Where a change is written: an object in each document, and its keys that can show it."""
+    """Where a change is written: the location of an object in each spec, and the keys in it."""
 
     old: Location
     new: Location
     keys: tuple[str | int, ...]
     item: Json = ABSENT
-    """If the key holds a list, the item that came or went."""
+    """If the key holds a list, the item that was added or removed."""
 
     @classmethod
     def of_value(cls, location: Location) -> "Site":
-        """The site of a value that came or went as a whole."""
+        """The site of a value that was added or removed as a whole."""
         return cls(location[:-1], location[:-1], location[-1:])
 
 
@@ -65,9 +65,9 @@ class Change(NamedTuple):
     site: Site
     detail: str
     case: str = ""
-    """What sets it apart from others of its id, where that changes the level."""
+    """A variant of the id with its own entry in `RULES`, such as "required" or "wider"."""
     is_beyond_proof: bool = False
-    """Whether it matters even if the same values are valid, as another class does."""
+    """Whether it matters even if the valid values are the same, as when a class is replaced."""
 
     @property
     def location(self) -> Location:

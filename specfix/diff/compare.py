@@ -8,7 +8,7 @@ from specfix.diff.operations import operation_changes
 from specfix.diff.overlaps import overlap_changes
 from specfix.diff.schemas import SchemaComparer
 from specfix.diff.settings import crd_changes, root_changes
-from specfix.diff.traits import of_required_property
+from specfix.diff.traits import regraded_as_required
 from specfix.document import list_at, same, value_at
 from specfix.spec import Spec
 from specfix.spec.dialects import CRD
@@ -23,7 +23,8 @@ def compare_specs(
 ) -> list[Change]:
     """Every change from one spec to another.
 
-    Equal changes to several operations are merged into one, unless their causes differ.
+    Equal changes to several operations are merged into one, unless `cause_of` returns different
+    causes for them, such as two actions of an overlay.
     """
     comparer = SchemaComparer(old, new)
     changes: list[Change] = []
@@ -59,9 +60,9 @@ def _named_schema_changes(comparer: SchemaComparer, name: str) -> Iterator[Chang
         return
 
     for change in comparer.compare(old[name], new[name], subject):
-        turns_the_whole = change.id in _CHANGES_OF_DIRECTION and not change.subject.path
-        if turns_the_whole and _is_of_a_required_property(new, name):
-            change = of_required_property(change, new, new[name])
+        changes_direction = change.id in _CHANGES_OF_DIRECTION and not change.subject.path
+        if changes_direction and _is_of_a_required_property(new, name):
+            change = regraded_as_required(change, new, new[name])
         yield change
 
 
@@ -76,7 +77,11 @@ def _is_of_a_required_property(spec: Spec, name: str) -> bool:
 
 
 def _share_all_but_schemas(old: Spec, new: Spec) -> bool:
-    """A quick test for a corrected spec, which shares with upstream all that no overlay touched."""
+    """Whether the specs are the very same objects outside their named schemas.
+
+    This is a fast path for a corrected spec, which shares with upstream all that no overlay
+    touched.
+    """
     before = all_but_schemas(old)
     after = all_but_schemas(new)
     return before.keys() == after.keys() and all(before[key] is after[key] for key in before)

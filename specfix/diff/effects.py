@@ -1,4 +1,4 @@
-"""What a change does to the values that a schema allows, and what a proof leaves of that."""
+"""The effects of a change: whether it makes a schema allow more values, fewer, or both."""
 
 from collections.abc import Set
 
@@ -26,13 +26,13 @@ _EFFECTS = {
     "property-became-optional": {WIDER},
     "property-became-required": {NARROWER},
 }
-# The case of one of these names its effect. Without a case it can have either.
+# For these ids, the case is the effect. A change without a case can have both effects.
 _WITH_EFFECT_AS_CASE = frozenset(
     {"type-changed", "pattern-changed", "constraint-changed", "additional-properties-changed"}
 )
-# If no value shows one of these, it is only another spelling.
+# A change with one of these ids is dropped if it provably has no effect.
 _ONLY_ABOUT_VALUES = _WITH_EFFECT_AS_CASE | {"bound-tightened", "bound-loosened"}
-# These change an annotation in Python, even if no value shows them.
+# These change a Python annotation, so without an effect they are kept as "harmless".
 _ALSO_ABOUT_TYPES = frozenset(
     {
         "alternative-removed",
@@ -45,7 +45,7 @@ _ALSO_ABOUT_TYPES = frozenset(
 
 
 def effects_of(change: Change) -> Set[str]:
-    """Whether a change says that the schema is `WIDER`, `NARROWER`, both or neither."""
+    """The effects that a change claims: `WIDER`, `NARROWER`, both or neither."""
     if change.case == "harmless":
         return set()
     if change.id in _WITH_EFFECT_AS_CASE:
@@ -63,7 +63,7 @@ def case_for(effects: Set[str]) -> str:
 
 
 def limit_effects(changes: list[Change], possible: Set[str]) -> list[Change]:
-    """What is left of some changes, given that they can have only the `possible` effects."""
+    """The changes, each dropped or given another case if its effects are not `possible`."""
     kept = []
     for change in changes:
         if change.is_beyond_proof or (change.case == "undecided" and possible):

@@ -1,4 +1,4 @@
-"""Which way a change of `format` goes."""
+"""Whether a change of `format` allows more values or fewer."""
 
 # Each ladder goes from the narrowest format to the widest.
 _LADDERS = (
@@ -6,7 +6,7 @@ _LADDERS = (
     ("uint8", "uint16", "uint32", "uint64"),
     ("float", "double"),
 )
-# Servers check these. Any other format is taken for a note.
+# Servers check these. Any other format is treated as documentation.
 _CHECKED = frozenset(
     {"int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64", "float", "byte", "binary"}
     | {"uuid", "email", "idn-email", "hostname", "idn-hostname", "ipv4", "ipv6", "time", "duration"}
@@ -31,5 +31,5 @@ def format_case(old: str | None, new: str | None) -> str:
 
 
 def _is_a_date(name: str | None) -> bool:
-    """Models give these a class of their own, in the place of `str`."""
+    """Whether a format is `date` or `date-time`, which models do not represent as `str`."""
     return name is not None and name.startswith("date")

@@ -1,4 +1,4 @@
-"""Changes in the keywords that need no structure to compare: bounds, extensions and prose."""
+"""Compares the keywords that are handled as plain values: bounds, extensions and descriptions."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from fractions import Fraction
@@ -71,7 +71,8 @@ def keyword_changes(
         if rule == _UNKNOWN:
             detail += " specfix cannot tell what that means."
         site = Site(old_location, new_location, (key,))
-        yield Change(rule.id, subject, site, detail, rule.case, is_beyond_proof=key[:2] == "x-")
+        is_extension = key.startswith("x-")
+        yield Change(rule.id, subject, site, detail, rule.case, is_beyond_proof=is_extension)
 
 
 def is_equivalent(keyword: str, before: Json, after: Json) -> bool:
@@ -84,7 +85,7 @@ def is_equivalent(keyword: str, before: Json, after: Json) -> bool:
 
 
 def without_keys(keywords: Mapping[str, Json], *keys: str) -> dict[str, Json]:
-    """A copy of some keywords that lacks these."""
+    """A copy of `keywords` without `keys`."""
     return {key: value for key, value in keywords.items() if key not in keys}
 
 
@@ -98,7 +99,7 @@ def _rule_for(keyword: str, before: Json, after: Json) -> _RuleKey:
     if keyword == "pattern":
         return _rule_for_a_pattern(before, after)
     if keyword in _CONSTRAINTS:
-        # With another keyword beside it, even one that comes or goes can work either way.
+        # These interact with other keywords, so even adding one can widen or narrow a schema.
         return _RuleKey("constraint-changed")
     if keyword in _STYLE_KEYWORDS:
         return _RuleKey("other-changed", "style")

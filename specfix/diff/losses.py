@@ -1,4 +1,4 @@
-"""Operations and schemas that went together, because one part of an API was withdrawn."""
+"""Groups removed operations and schemas by the part of the API that they belonged to."""
 
 import re
 from collections import defaultdict
@@ -23,14 +23,14 @@ class Api(NamedTuple):
 
 
 class Losses:
-    """Sorts the removals among some changes by their API. It does no work until it is asked."""
+    """Finds the `Api` of each removal among some changes. The work is done on first use."""
 
     def __init__(self, old: Spec, changes: Sequence[Change]) -> None:
         self._old = old
         self._changes = changes
 
     def api_of(self, change: Change) -> Api | None:
-        """For a removed operation, or a schema that went with one, the API that lost it."""
+        """The API of a removed operation, or of a removed schema that such an operation used."""
         if change.id == "operation-removed":
             return self._apis.get(change.subject.operations[0])
         if change.id == "schema-removed":
@@ -39,7 +39,7 @@ class Losses:
 
     @cached_property
     def _apis(self) -> dict[str, Api]:
-        """By an operation's label or a schema's name."""
+        """The API of each removed operation by label, and of the schemas they used by name."""
         removed: defaultdict[str, list[Operation]] = defaultdict(list)
         for change in self._changes:
             if change.id == "operation-removed":

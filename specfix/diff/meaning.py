@@ -1,4 +1,9 @@
-"""The changes to a schema's keywords, corrected by what can be proved of its values."""
+"""Checks the changes to a schema's keywords against the values that the schema allows.
+
+Keywords can mislead in both directions. A rewritten schema may allow the same values, and a
+harmless-looking edit may refuse some. So this module tries to prove that each version includes the
+other, and corrects the list of changes by the result.
+"""
 
 from typing import NamedTuple
 
@@ -23,15 +28,19 @@ class Version(NamedTuple):
     spec: Spec
     schema: Schema
     written: list[Json]
-    """Several for a schema that is merged from parts, and none if the document lacks it."""
+    """Its raw JSON: several values if it is merged from parts, and none if the spec lacks it."""
 
     @classmethod
     def of(cls, spec: Spec, schema: Schema, is_outermost: bool) -> "Version":
-        """If `is_outermost`, the schema stands for the wrappers whose only member it is."""
+        """The version of a schema in a spec.
+
+        The reader unwraps a composition with one member, such as `allOf: [X]`. With `is_outermost`,
+        `written` is the enclosing wrapper, whose own keywords count too.
+        """
         return cls(spec.around(schema.location), schema, _as_written(spec, schema, is_outermost))
 
     def raw_schemas(self) -> list[RawSchema]:
-        """What is written, as its dialect means it."""
+        """The values of `written`, to be read by the rules of the spec's dialect."""
         return [RawSchema(self.spec, raw) for raw in self.written]
 
 
@@ -61,7 +70,7 @@ def is_untouched(old: Version, new: Version) -> bool:
 def corrected_by_proof(
     changes: list[Change], old: Version, new: Version, subject: Subject, context: ProofContext
 ) -> list[Change]:
-    """The changes without what is disproved, and with one more for an effect that none tells."""
+    """The changes without the disproved ones, plus one for any effect that none reports."""
     if not old.written or not new.written:
         return changes
     old_schemas = old.raw_schemas()
@@ -83,17 +92,17 @@ def corrected_by_proof(
     site = Site(old.schema.location, new.schema.location, _COMPOSITIONS)
     if possible and _both_look_nullable(old, new):
         null_change = hidden_null_change(old_values, new_values, subject, site)
-        if null_change is not None and not _is_told(null_change, kept):
+        if null_change is not None and not _is_reported(null_change, kept):
             kept.append(null_change)
 
-    untold = set(possible)
+    unreported = set(possible)
     for change in kept:
-        untold -= effects_of(change)
-    if not untold:
+        unreported -= effects_of(change)
+    if not unreported:
         return kept
 
-    case = case_for(untold)
-    if any(is_disproved[effect] is None for effect in untold):
+    case = case_for(unreported)
+    if any(is_disproved[effect] is None for effect in unreported):
         case = "undecided"
     return [*kept, Change("constraint-changed", subject, site, _wording(case, new_values), case)]
 
@@ -104,8 +113,8 @@ def _both_look_nullable(old: Version, new: Version) -> bool:
     return is_nullable_in_models(new.spec, new.schema)
 
 
-def _is_told(change: Change, changes: list[Change]) -> bool:
-    """Whether a member of the schema's union has given the same row."""
+def _is_reported(change: Change, changes: list[Change]) -> bool:
+    """Whether the same change is listed already, from a member of the schema's union."""
     for other in changes:
         if other.subject == change.subject and other.detail == change.detail:
             return True
@@ -118,7 +127,7 @@ def _wording(case: str, new_values: ValueSet) -> str:
         return "It is too intricate for specfix to tell which values it allows now."
     if case == WIDER:
         return "It may allow other values now."
-    fate = "be refused"
+    outcome = "be refused"
     if any(union.is_exclusive for union in new_values.unions):
-        fate = "fit none or several of its alternatives"
-    return f"A value that was valid may now {fate}. specfix cannot rule that out."
+        outcome = "fit none or several of its alternatives"
+    return f"A value that was valid may now {outcome}. specfix cannot rule that out."

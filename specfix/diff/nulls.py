@@ -1,7 +1,7 @@
-"""Changes to whether null is valid, where the models take it before and after.
+"""Finds changes to the validity of null that the generated models do not show.
 
-Models take null wherever the author seems to have meant that. By the letter of the dialect, which
-`check --strict` follows, the author may have failed to allow it.
+Models accept null wherever the spec's author seems to have meant to allow it. `check --strict`
+follows the dialect exactly, so it refuses null for `nullable: true` in OpenAPI 3.1, for example.
 """
 
 from specfix.diff.change import Change, Site, Subject

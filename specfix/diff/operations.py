@@ -1,4 +1,4 @@
-"""Two specs' operations compared. What many operations share is one change."""
+"""Compares the operations of two specs. A change that several operations share is merged."""
 
 from collections.abc import Callable, Hashable, Iterator
 
@@ -31,7 +31,11 @@ _THE_OPERATION = Subject()
 def operation_changes(
     schemas: SchemaComparer, cause_of: Callable[[Change], object]
 ) -> Iterator[Change]:
-    """The operations that went, those that came, and then the changes within the others."""
+    """The removed operations, the added ones, and then the changes within the others.
+
+    `cause_of` returns what caused a change, such as an overlay's action. Changes with different
+    causes are not merged.
+    """
     old_operations = schemas.old.operations_and_callbacks
     new_operations = schemas.new.operations_and_callbacks
     new_labels = counterparts(schemas.old, schemas.new)
@@ -62,7 +66,7 @@ def operation_changes(
 
 
 class _Merger:
-    """Makes one change of those that several operations have in the same words."""
+    """Merges equal changes to several operations into one change that lists them all."""
 
     def __init__(self, cause_of: Callable[[Change], object]) -> None:
         self._cause_of = cause_of
@@ -198,12 +202,12 @@ class _OperationComparer:
             yield from self._schemas.compare(before, after, subject)
 
     def _form_field_changes(self, old: Body, new: Body, subject: Subject) -> Iterator[Change]:
-        """How the fields of a form are spelt. The form's schema has all else about them."""
+        """The changes to how form fields are serialized. The form's schema covers the rest."""
         for name, before in old.fields.items():
             if name not in new.fields:
                 continue
             field = subject._replace(path=(name,))
-            for change in self._parameters.spelling_changes(before, new.fields[name], field):
+            for change in self._parameters.serialization_changes(before, new.fields[name], field):
                 if change.id != "description-changed":
                     yield change
 
@@ -219,7 +223,7 @@ def _security_changes(old: Operation, new: Operation) -> Iterator[Change]:
 
 
 def _loses_a_success(old: Operation, new: Operation, status: str) -> bool:
-    """Whether a response that is gone was one of success, and no other has taken its place."""
+    """Whether a removed response was a success, and no other response replaces it."""
     was_a_success = is_success(status) or response_for(old, "200") is old.responses[status]
     if not was_a_success or response_for(new, status) is not None:
         return False

@@ -1,4 +1,8 @@
-"""A `oneOf` that is written as before, and refuses more because one of its members allows more."""
+"""Finds a `oneOf` whose text is unchanged, but whose members have come to overlap.
+
+A value must fit exactly one member of a `oneOf`. So if a member refers to a schema that has become
+wider, a value that was valid may now fit two members and be refused.
+"""
 
 from collections.abc import Iterator, Set
 
@@ -17,7 +21,7 @@ _MAX_MEMBERS = 50
 def overlap_changes(
     old: Spec, new: Spec, widened: Set[str], context: ProofContext
 ) -> Iterator[Change]:
-    """A change for each such `oneOf`. `widened` has the named schemas that allow more now."""
+    """A change for each `oneOf` that may overlap now. `widened` names the wider schemas."""
     if not widened or not new.dialect.has_unions:
         return
     for location, node in objects_in(new.root):
@@ -28,12 +32,12 @@ def overlap_changes(
         if not grown or not same(value_at(old.root, (*location, "oneOf")), members):
             continue
 
-        rivals = members[:_MAX_MEMBERS]
+        checked_members = members[:_MAX_MEMBERS]
         # So many pairs would take long even if each proof were short.
-        if not context.long_steps.spend(len(grown) * len(rivals) // 2):
+        if not context.long_steps.spend(len(grown) * len(checked_members) // 2):
             case = "undecided"
             detail = "It is too intricate for specfix to tell whether its alternatives overlap now."
-        elif _any_overlap_now(old, new, grown, rivals, context):
+        elif _any_overlap_now(old, new, grown, checked_members, context):
             case = "narrower"
             name = _name_of(new, grown[0])
             detail = f"{name} allows more, so a value may now fit several alternatives."
@@ -52,9 +56,9 @@ def _name_of(spec: Spec, member: Json) -> str | None:
 
 
 def _any_overlap_now(
-    old: Spec, new: Spec, grown: list[Json], rivals: list[Json], context: ProofContext
+    old: Spec, new: Spec, grown: list[Json], checked_members: list[Json], context: ProofContext
 ) -> bool:
-    """Whether a grown member and a rival were provably disjoint, and no longer are."""
+    """Whether a widened member and another were provably disjoint, and no longer are."""
 
     def overlap_now(first: Json, second: Json) -> bool:
         if not are_disjoint(RawSchema(old, first), RawSchema(old, second), context):
@@ -62,9 +66,9 @@ def _any_overlap_now(
         return not are_disjoint(RawSchema(new, first), RawSchema(new, second), context)
 
     for member in grown:
-        for rival in rivals:
+        for other in checked_members:
             # A proof can succeed in one direction only.
-            if rival is not member and (overlap_now(member, rival) or overlap_now(rival, member)):
+            if other is not member and (overlap_now(member, other) or overlap_now(other, member)):
                 return True
     return False
 

@@ -1,4 +1,4 @@
-"""Which operation, response or media type of an old spec is which of a new one."""
+"""Matches the operations, responses and media types of an old spec with those of a new one."""
 
 import re
 

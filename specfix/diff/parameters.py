@@ -1,4 +1,4 @@
-"""The parameters of two operations compared, or the headers of two responses."""
+"""Compares the parameters of two operations, or the headers of two responses."""
 
 from collections.abc import Iterator, Mapping
 
@@ -15,7 +15,7 @@ _STYLES_WITH_A_PREFIX = ("label", "matrix")
 
 
 class ParameterComparer:
-    """Compares each two parameters only once, however many operations share them."""
+    """Compares parameters, and caches the result for a pair that many operations share."""
 
     def __init__(self, schemas: SchemaComparer) -> None:
         self._schemas = schemas
@@ -56,15 +56,15 @@ class ParameterComparer:
     ) -> Iterator[Change]:
         yield from requirement_changes(noun, old, new, subject)
         yield from deprecation_changes(old, new, subject)
-        yield from self.spelling_changes(old, new, subject)
+        yield from self.serialization_changes(old, new, subject)
         old_schema = old.content or old.schema
         new_schema = new.content or new.schema
         yield from self._schemas.compare(old_schema, new_schema, subject)
 
-    def spelling_changes(
+    def serialization_changes(
         self, old: Parameter, new: Parameter, subject: Subject
     ) -> Iterator[Change]:
-        """How a parameter is written on the wire, and all else that it says beside its schema."""
+        """The changes to a parameter's media type, style, description and other keywords."""
         if not old.keywords and not new.keywords and old.description == new.description:
             return
         old_media_type = _media_type_of(old)
@@ -76,7 +76,7 @@ class ParameterComparer:
 
         ignored = ["content"]
         if self._is_a_single_value(old):
-            # Most styles spell a single value alike.
+            # Most styles serialize a single value in the same way.
             ignored.append("explode")
             if old.style not in _STYLES_WITH_A_PREFIX and new.style not in _STYLES_WITH_A_PREFIX:
                 ignored.append("style")
@@ -125,5 +125,5 @@ def _subject_of(label: str, owner: Subject) -> Subject:
 
 
 def _media_type_of(parameter: Parameter) -> Json:
-    """The media type in which a parameter is spelt, or ABSENT if it is spelt in a style."""
+    """The media type of a parameter's `content`, or ABSENT if it uses `style` instead."""
     return next(iter(mapping_at(parameter.keywords.get("content"))), ABSENT)

@@ -1,4 +1,8 @@
-"""The level of every kind of change, for the people who use the generated client."""
+"""The level of every kind of change, as it affects the users of the generated client.
+
+The level can depend on the `Use` of what changed: whether the client sends it, receives it, or
+both. For example, a new enum value is safe in a request, but calls for caution in a reply.
+"""
 
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -16,7 +20,7 @@ class Rule(NamedTuple):
     only_received: Level | None = None
 
     def level_for(self, use: Use | None) -> Level:
-        """The level of a change to something that travels in this way."""
+        """The level for something that is sent, received or both. None means unknown."""
         if use == "sent" and self.only_sent:
             return self.only_sent
         if use == "received" and self.only_received:

@@ -1,4 +1,4 @@
-"""An old and a new schema, and the changes in what the two say of a value as a whole."""
+"""Compares the keywords of two schemas that hold no inner schema, such as `type` and `enum`."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _ENUM_KEYS = ("enum", "const")
 
 
 class SchemaPair(NamedTuple):
-    """Two schemas that stand in the same place, and what their changes are about."""
+    """The old and the new version of a schema, and the subject for their changes."""
 
     old: Schema
     new: Schema
@@ -30,7 +30,7 @@ class SchemaPair(NamedTuple):
         case: str = "",
         item: Json = ABSENT,
     ) -> Change:
-        """A change that is written under some keys of the two schemas."""
+        """A change to this pair, in the keywords `keys`."""
         site = Site(self.old.location, self.new.location, keys, item)
         return Change(change_id, self.subject, site, detail, case)
 
@@ -106,7 +106,7 @@ def _only_gained_values(old: Discriminator | None, new: Discriminator | None) ->
 
 
 def enum_changes(pair: SchemaPair) -> Iterator[Change]:
-    """One change for an enum that came or went, or else one for each value that did."""
+    """One change if `enum` was added or removed, or else one for each added or removed value."""
     old = pair.old.enum
     new = pair.new.enum
     if same(old, new):

@@ -1,4 +1,4 @@
-"""Two schemas compared, at any depth: first keyword by keyword, and then by a proof."""
+"""Compares two schemas at any depth: first keyword by keyword, and then by their values."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,9 +20,9 @@ from specfix.diff.traits import (
     is_read_only,
     is_union,
     is_write_only,
-    members_of,
-    of_required_property,
+    regraded_as_required,
     type_in_words,
+    union_members,
 )
 from specfix.diff.wording import now_or_no_longer, required_or_optional
 from specfix.document import Location, mapping_at
@@ -32,7 +32,9 @@ from specfix.spec.sections import TYPE_KEYS, crosses_swagger
 from specfix.spec.size import Quota
 
 _MAX_REPEATS = 500
+"""The quota for comparing the same two schemas again, in a small spec."""
 _FREE_DEPTH = 3
+"""Deeper than this, visits to renamed or merged schemas count against that quota too."""
 _DEFINITION_KEYS = ("$defs", "definitions")
 _UNION_KEYS = ("oneOf", "anyOf")
 
@@ -57,15 +59,15 @@ class SchemaComparer:
         self._crosses_swagger = crosses_swagger(old, new)
         self._open_visits: set[_Visit] = set()
         self._past_visits: set[_Visit] = set()
-        """Those within the outermost comparison that is under way."""
+        """The visits since the current top-level comparison began."""
         self._repeats = Quota(_MAX_REPEATS, new.root)
 
     def compare(
         self, old: Schema, new: Schema, subject: Subject, is_outermost: bool = True
     ) -> list[Change]:
-        """The changes from one schema to another, each told as being about `subject`.
+        """The changes from one schema to another, with `subject` as their subject.
 
-        A member of a union is not `is_outermost`: it does not stand for what is around it.
+        `is_outermost` is False for a member of a union. See `Version.of` for its effect.
         """
         before = Version.of(self.old, old, is_outermost)
         after = Version.of(self.new, new, is_outermost)
@@ -90,8 +92,8 @@ class SchemaComparer:
             detail = f"The type went from {old.ref} to {new.ref}."
             return [pair.change("type-changed", TYPE_KEYS, detail)._replace(is_beyond_proof=True)]
 
-        pair = self._in_like_forms(pair)
-        visit = _Visit(pair.old.location, pair.new.location, bool(members_of(pair.old)))
+        pair = self._made_comparable(pair)
+        visit = _Visit(pair.old.location, pair.new.location, bool(union_members(pair.old)))
         if visit in self._open_visits:
             return []
         if self._is_over_limit(visit, is_renamed):
@@ -116,17 +118,20 @@ class SchemaComparer:
         return bool(old_target.properties and new_target.properties)
 
     def _is_over_limit(self, visit: _Visit, is_renamed: bool) -> bool:
-        """Count a visit. References and `allOf`s can lead to the same schemas in a million ways."""
+        """Count a visit, and return whether the quota of repeated visits is used up.
+
+        References and `allOf`s can lead to the same two schemas in exponentially many ways.
+        """
         if not self._open_visits:
             self._past_visits.clear()
-        # Neither of these is written where it is met, so the spec's size sets them no bound.
+        # Renamed and merged schemas are expanded here, so the spec's size does not bound them.
         is_unbounded = is_renamed or MERGED in visit.new
         is_deep = len(self._open_visits) > _FREE_DEPTH
         is_repeat = visit in self._past_visits or (is_unbounded and is_deep)
         self._past_visits.add(visit)
         return is_repeat and not self._repeats.spend(1)
 
-    def _in_like_forms(self, pair: SchemaPair) -> SchemaPair:
+    def _made_comparable(self, pair: SchemaPair) -> SchemaPair:
         """The two schemas, rewritten so that their keywords can be compared one by one."""
         old, new, subject = pair
         is_same_reference = old.ref is not None and old.ref == new.ref
@@ -140,8 +145,12 @@ class SchemaComparer:
         return SchemaPair(old, new, subject)
 
     def _as_unions(self, old: Schema, new: Schema) -> tuple[Schema, Schema]:
-        """A schema that became one of several, or the reverse, is a union that grew or shrank."""
-        if members_of(flatten(self.old, old)) and members_of(flatten(self.new, new)):
+        """Both schemas as unions, where only one of the two is written as a union.
+
+        From `A` to `oneOf: [A, B]` then reads as one more alternative, and not as another type. If
+        no members match, the schemas are returned unchanged.
+        """
+        if union_members(flatten(self.old, old)) and union_members(flatten(self.new, new)):
             return old, new
         if is_union(self.new, new):
             new_union = inlined(self.new, new)
@@ -154,10 +163,10 @@ class SchemaComparer:
         return old, new
 
     def _merged(self, old: Schema, new: Schema) -> tuple[Schema, Schema]:
-        """Each `allOf` as one schema.
+        """The two schemas, each with its `allOf` merged into one schema.
 
-        A parent that both name has rows of its own. So what it says counts here only for the
-        properties that the child mentions too.
+        A parent that both sides refer to is compared separately, under its own name. So only the
+        inherited properties that the child also mentions are kept here.
         """
         parents = {part.ref for part in old.all_of} & {part.ref for part in new.all_of}
         parents.discard(None)
@@ -230,11 +239,14 @@ class SchemaComparer:
         if before is not None and after is not None:
             for change in self.compare(before, after, subject):
                 if is_required and change.subject == subject:
-                    change = of_required_property(change, self.new, after)
+                    change = regraded_as_required(change, self.new, after)
                 yield change
 
     def _is_sent(self, old: Schema | None, new: Schema | None, default: bool | None) -> bool | None:
-        """False for a property that is `readOnly` on both sides, and True if it is `writeOnly`."""
+        """Whether a property is only sent (`writeOnly`) or only received (`readOnly`).
+
+        Returns True or False if all of its versions agree, and otherwise `default`.
+        """
         versions = []
         if old is not None:
             versions.append((self.old, old))
@@ -297,7 +309,7 @@ class SchemaComparer:
             yield pair.change("alternative-added", _UNION_KEYS, detail)
 
     def _definition_changes(self, pair: SchemaPair) -> Iterator[Change]:
-        """The changes within `$defs`. One that comes or goes shows where it is referred to."""
+        """The changes within `$defs`. An added or removed definition shows at its references."""
         for key in _DEFINITION_KEYS:
             new_definitions = mapping_at(pair.new.keywords.get(key))
             for name in mapping_at(pair.old.keywords.get(key)):
@@ -307,7 +319,7 @@ class SchemaComparer:
                 new = self.new.written_at((*pair.new.location, key, name))
                 subject = pair.subject._replace(path=(*pair.subject.path, key, name))
                 for change in self.compare(old, new, subject):
-                    # It is no part of the schema around it, whose proof says nothing of it.
+                    # The proof for the enclosing schema does not cover its definitions.
                     yield change._replace(is_beyond_proof=True)
 
 
@@ -317,7 +329,7 @@ def _without_parents(schema: Schema, parents: set[str | None]) -> Schema:
 
 
 def _with_inherited(child: Schema, whole: Schema, keys: set[str]) -> Schema:
-    """A child with its parents' types, and with all that they say of some properties."""
+    """`child` with the types of the flattened schema `whole`, and its properties in `keys`."""
     properties = {key: schema for key, schema in whole.properties.items() if key in keys}
     required = [key for key in whole.required if key in keys]
     return child._replace(properties=properties, required=tuple(required), types=whole.types)

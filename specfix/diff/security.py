@@ -1,4 +1,4 @@
-"""Whether a change to security lets in everyone who got in before."""
+"""Whether a change to security still accepts every client that was accepted before."""
 
 from collections.abc import Hashable
 from typing import NamedTuple, TypeAlias

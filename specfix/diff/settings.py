@@ -49,16 +49,16 @@ def root_changes(old: Spec, new: Spec) -> Iterator[Change]:
     for difference in _differences(security_schemes_of(old), security_schemes_of(new)):
         yield _security_scheme_change(difference, old)
 
-    # A change to a part that operations refer to is told as theirs.
+    # A change to a part that operations refer to is reported for those operations.
     used = old.operation_reader.followed | new.operation_reader.followed
     for difference in _differences(_unused_parts(old, used), _unused_parts(new, used)):
-        case = "extension" if _is_a_note(difference.label) else ""
+        case = "extension" if _is_documentation(difference.label) else ""
         yield difference.as_change("other-changed", case)
 
 
 def crd_changes(old: Spec, new: Spec) -> Iterator[Change]:
     """The changes to what CRDs say beside their schemas."""
-    # A CRD that comes or goes whole has a row for each schema, and needs no more.
+    # A CRD that is added or removed as a whole is already reported through its schemas.
     schemas = old.raw_schemas.keys() & new.raw_schemas.keys()
     for difference in _differences(_crd_parts(old, schemas), _crd_parts(new, schemas)):
         case = "withdrawn" if _withdraws_a_url(difference) else ""
@@ -85,13 +85,13 @@ def _security_scheme_change(difference: _Difference, old: Spec) -> Change:
     if before is ABSENT:
         is_extended = True
     elif after is ABSENT:
-        is_extended = not _is_required(old, scheme=str(difference.site.keys[0]))
+        is_extended = not _is_scheme_used(old, scheme=str(difference.site.keys[0]))
     else:
         is_extended = only_offers_more(before, after)
     return difference.as_change("security-changed", "extended" if is_extended else "")
 
 
-def _is_required(spec: Spec, scheme: str) -> bool:
+def _is_scheme_used(spec: Spec, scheme: str) -> bool:
     """Whether any operation names a security scheme."""
     for operation in spec.operations.values():
         for entry in operation.security:
@@ -105,7 +105,7 @@ def _unused_parts(spec: Spec, used: Set[Location]) -> Parts:
     return {label: part for label, part in parts.items() if part.location not in used}
 
 
-def _is_a_note(label: str) -> bool:
+def _is_documentation(label: str) -> bool:
     """Whether a shared part, such as "examples cat", means nothing to a client."""
     section = label.partition(" ")[0]
     return section in ("examples", "links", "paths") or section.startswith("x-")
@@ -122,7 +122,7 @@ def _withdraws_a_url(difference: _Difference) -> bool:
     if setting == "subresources":
         return not mapping_at(before).keys() <= mapping_at(after).keys()
     if before is ABSENT or after is ABSENT:
-        # A version that is gone has a row for its schema.
+        # A removed version is already reported through its schema.
         return False
     if setting == "names":
         return text_at(before, "plural") != text_at(after, "plural")

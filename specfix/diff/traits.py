@@ -1,4 +1,4 @@
-"""What a comparison asks of a schema beyond its keywords: its type in words, and its direction."""
+"""Small questions that the comparison asks about a schema, such as its type in words."""
 
 from specfix.diff.change import Change
 from specfix.spec import Schema, Spec
@@ -6,14 +6,14 @@ from specfix.spec.flatten import flatten, with_annotations
 
 
 def inlined(spec: Spec, schema: Schema) -> Schema:
-    """What a reference leads to, with what the reference says itself."""
+    """The target of a reference, with the annotations that are written beside the `$ref`."""
     target = spec.resolve(schema)
     if target is schema or target.ref:
         return schema
     return with_annotations(target, schema)
 
 
-def members_of(schema: Schema) -> list[Schema]:
+def union_members(schema: Schema) -> list[Schema]:
     """The members of a schema's `oneOf` and `anyOf`."""
     return [*schema.one_of, *schema.any_of]
 
@@ -32,26 +32,27 @@ def has_inner_schemas(schema: Schema) -> bool:
 
 
 def is_nullable_in_models(spec: Spec, schema: Schema) -> bool:
-    """Whether a schema, or one that it takes in or offers, looks as if it allows null."""
+    """Whether a schema, a part of its `allOf` or a member of its union is marked nullable."""
     whole = flatten(spec, schema)
     if schema.nullable or whole.nullable:
         return True
-    return any(member.nullable for member in members_of(whole))
+    return any(member.nullable for member in union_members(whole))
 
 
 def is_read_only(spec: Spec, schema: Schema) -> bool:
-    """Whether a schema, or one that it takes in, is `readOnly`."""
+    """Whether a schema is `readOnly`, itself or through a `$ref` or an `allOf`."""
     return schema.read_only or flatten(spec, schema).read_only
 
 
 def is_write_only(spec: Spec, schema: Schema) -> bool:
-    """Whether a schema, or one that it takes in, is `writeOnly`."""
+    """Whether a schema is `writeOnly`, itself or through a `$ref` or an `allOf`."""
     return schema.write_only or flatten(spec, schema).write_only
 
 
-def of_required_property(change: Change, spec: Spec, new: Schema) -> Change:
-    """A change to a required property. It is graver if a client must now send the property, or
-    if a reply no longer has it.
+def regraded_as_required(change: Change, spec: Spec, new: Schema) -> Change:
+    """A change to a required property, with the case "required" if that makes it more serious.
+
+    It does if a client must now send the property, or if a reply no longer has it.
     """
     if change.id == "read-only-changed" and not is_read_only(spec, new):
         return change._replace(case="required")
@@ -76,7 +77,7 @@ def type_in_words(schema: Schema) -> str:
 
 
 def type_case(old: Schema, new: Schema) -> str:
-    """The case of a `type-changed` between plain types. For any others, only a proof can tell."""
+    """The case of a `type-changed`: "wider" or "narrower" between plain types, or else ""."""
     for schema in (old, new):
         if schema.ref or not schema.types or has_inner_schemas(schema):
             return ""

@@ -30,7 +30,7 @@ class Reach(NamedTuple):
 
 
 class Usage:
-    """Answers for one spec, and remembers each answer."""
+    """Finds the `Reach` of changes in one spec, and caches the results."""
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
@@ -46,7 +46,7 @@ class Usage:
         return self._reaches[subject]
 
     def prepare(self) -> None:
-        """Follow every reference now, which the first question would do otherwise."""
+        """Build the indexes now, and not on the first call of `of`."""
         _ = self._holders, self._direct_users
 
     def _reach_of(self, subject: Subject) -> Reach:
@@ -78,7 +78,7 @@ class Usage:
         return Reach(use, len(sending | receiving))
 
     def _operations_with(self, name: str, direction: Use) -> set[str]:
-        """The labels of the operations in which a schema travels in one direction."""
+        """The labels of the operations that send, or receive, a schema at any depth."""
         if (name, direction) in self._labels:
             return self._labels[name, direction]
 
@@ -97,7 +97,7 @@ class Usage:
 
     @cached_property
     def _operations_referred_into(self) -> set[str]:
-        """Those whose inline schemas are referred to from elsewhere, as bundlers write it."""
+        """The labels of the operations that a `$ref` points into, as bundlers write them."""
         self.prepare()
         labels = set()
         for location in self._unnamed_targets:
@@ -108,14 +108,14 @@ class Usage:
 
     @cached_property
     def _holders(self) -> _Index:
-        """The named schemas that directly hold a schema."""
+        """For each named schema, the named schemas that refer to it directly."""
         holders = _new_index()
         for name, raw in self._spec.raw_schemas.items():
             for held, directions in self._schemas_in(raw):
                 for direction in directions:
                     holders[direction][held].add(name)
             if "discriminator" in mapping_at(raw):
-                # Where a parent with a discriminator travels, any of its descendants may.
+                # Any descendant can take the place of a parent with a discriminator.
                 for child in self._spec.descendants(name)[1:]:
                     for direction in _BOTH_WAYS:
                         holders[direction][child].add(name)
@@ -123,7 +123,7 @@ class Usage:
 
     @cached_property
     def _direct_users(self) -> _Index:
-        """The labels of the operations that name a schema themselves."""
+        """For each named schema, the labels of the operations that refer to it directly."""
         users = _new_index()
         for label, operation in self._spec.operations_and_callbacks.items():
             for schema, direction in _schemas_of(operation):
@@ -137,7 +137,11 @@ class Usage:
         return users
 
     def _schemas_in(self, root: Json) -> Iterator[tuple[str, _Directions]]:
-        """The named schemas that a raw schema refers to, with the ways that they travel in it."""
+        """The named schemas that a raw schema refers to, each with its possible directions.
+
+        A schema under `readOnly` is never sent, and one under `writeOnly` is never received. This
+        visits every schema of a spec, so it is one loop over raw JSON, without recursion.
+        """
         pending: list[tuple[Json, _Directions]] = [(root, _BOTH_WAYS)]
         followed = set()
         for raw, directions in pending:

@@ -1,1 +1,4 @@
-"""Results as text, Markdown, JSON and GitHub annotations."""
+"""Formats the results of commands as text, Markdown, JSON or GitHub annotations.
+
+`outline` turns results into the `blocks` that `text` and `markdown` print.
+"""

@@ -8,15 +8,15 @@ from specfix.errors import counted
 from specfix.pipeline.actions import ActionRow
 from specfix.pipeline.changes import ChangeRow
 from specfix.report.blocks import Block, Cell, Code, Link, Mark, Paragraph, Row, Table
-from specfix.report.names import some
+from specfix.report.names import first_few
 
 _OUTCOMES = ("broken", "applied", "redundant", "skipped")
 
 
 def applied_actions(
-    rows: Sequence[ActionRow], changes: Sequence[ChangeRow], room: int | None
+    rows: Sequence[ActionRow], changes: Sequence[ChangeRow], max_rows: int | None
 ) -> Iterator[Block]:
-    """Each action with what it changed. The broken always show, and up to `room` others."""
+    """Each action with what it changed. All broken ones are shown, and `max_rows` others."""
     if not rows:
         yield Paragraph("No overlays.")
         return
@@ -26,7 +26,7 @@ def applied_actions(
         changes_by_action[change.action].append(change)
 
     table_rows: list[Row] = []
-    for row in _chosen(rows, room):
+    for row in _chosen(rows, max_rows):
         action = row.result.action
         effect = _effect(changes_by_action[action], action.subject)
         is_proven = row.proofs and all(proof.holds for proof in row.proofs)
@@ -40,8 +40,8 @@ def applied_actions(
     yield Paragraph(text)
 
 
-def _chosen(rows: Sequence[ActionRow], room: int | None) -> list[ActionRow]:
-    """The actions to show, by their outcome. The applied and the redundant share the room."""
+def _chosen(rows: Sequence[ActionRow], max_rows: int | None) -> list[ActionRow]:
+    """The actions to show, sorted by outcome. Applied and redundant ones are picked in turn."""
     by_outcome = defaultdict(list)
     for row in rows:
         by_outcome[row.result.outcome].append(row)
@@ -50,7 +50,7 @@ def _chosen(rows: Sequence[ActionRow], room: int | None) -> list[ActionRow]:
     for turn in zip_longest(by_outcome["applied"], by_outcome["redundant"]):
         candidates += filter(None, turn)
     candidates += by_outcome["skipped"]
-    chosen = by_outcome["broken"] + candidates[:room]
+    chosen = by_outcome["broken"] + candidates[:max_rows]
     return sorted(chosen, key=lambda row: _OUTCOMES.index(row.result.outcome))
 
 
@@ -81,11 +81,11 @@ def reviewed_actions(rows: Sequence[ActionRow]) -> Table:
 
 
 def replayed_actions(rows: Sequence[ActionRow], is_brief: bool) -> Iterator[Block]:
-    """What became of the actions against a new upstream."""
+    """The outcomes of the actions when they are applied to a new upstream."""
     built_in = []
     retired = []
     to_look_at = []
-    steady = []
+    unchanged = []
     for row in rows:
         # A user cannot edit a built-in action, and needs to see it only if it stops the update.
         if is_brief and row.result.action.is_builtin and row.result.outcome != "broken":
@@ -95,16 +95,16 @@ def replayed_actions(rows: Sequence[ActionRow], is_brief: bool) -> Iterator[Bloc
         elif _needs_a_look(row):
             to_look_at.append(row)
         else:
-            steady.append(row)
+            unchanged.append(row)
 
     yield _table("Actions to look at", to_look_at)
     if retired:
-        subjects = some(retired) if is_brief else ", ".join(retired)
+        subjects = first_few(retired) if is_brief else ", ".join(retired)
         yield Paragraph(f"No longer needed: {subjects}.")
     if not is_brief:
-        yield _table_of_outcomes(f"Actions with the same outcome ({len(steady)})", steady)
-    elif steady:
-        yield Paragraph(f"{counted(len(steady), 'action')} with the same outcome.")
+        yield _table_of_outcomes(f"Actions with the same outcome ({len(unchanged)})", unchanged)
+    elif unchanged:
+        yield Paragraph(f"{counted(len(unchanged), 'action')} with the same outcome.")
     if built_in:
         yield _built_in_summary(built_in)
 

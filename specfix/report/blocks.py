@@ -1,4 +1,7 @@
-"""A report for people, before it is text or Markdown. Every string in it is plain text."""
+"""The blocks that a report is made of, before it is printed as text or as Markdown.
+
+Strings are not escaped yet. The subclasses of `str` say how a span of text is styled.
+"""
 
 from typing import NamedTuple, TypeAlias
 

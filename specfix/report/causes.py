@@ -1,4 +1,4 @@
-"""Changes grouped by their cause, the likeliest to be met first."""
+"""Groups changes by their cause, such as one withdrawn API, and sorts them by importance."""
 
 import re
 from collections import defaultdict
@@ -8,13 +8,13 @@ from typing import NamedTuple
 from specfix.diff.rules import LEVELS
 from specfix.errors import counted
 from specfix.pipeline.changes import ChangeRow
-from specfix.report.names import and_more, distinct, short_name, some
+from specfix.report.names import and_more, distinct, first_few, short_name
 
 _UNSTABLE_VERSION = re.compile(r"v[0-9]+(alpha|beta)[0-9]*")
 _INSTABILITY = {"beta": 1, "alpha": 2}
 _KEYS_SHOWN = 3
 _DETAILS_SHOWN = 2
-# Programs meet these without using anything rare: every object that they build or read has them.
+# These affect every program that uses the object or operation, whichever fields it touches.
 _WIDE_REACHING = frozenset(
     {
         "parameter-added",
@@ -29,12 +29,14 @@ _WIDE_REACHING = frozenset(
 
 
 class Cause(NamedTuple):
-    """One or more changes, told as one."""
+    """One or more changes that share one line of a report."""
 
     rows: list[ChangeRow]
     what: str
+    """What changed, by its name in the spec."""
     detail: str
     python: str
+    """What changed, by its name in Python, or ""."""
 
 
 class _Grouping(NamedTuple):
@@ -50,8 +52,8 @@ def causes_of(rows: Sequence[ChangeRow]) -> list[Cause]:
     """Rows of one level, grouped by the API, the edit or the object that they share."""
     groupings = [
         _Grouping(_lost_api, _cause_for_an_api, min_size=2),
-        _Grouping(_edit, _cause_for_an_edit, min_size=4),
-        _Grouping(_holder, _cause_for_a_holder, min_size=2),
+        _Grouping(_edit_key, _cause_for_an_edit, min_size=4),
+        _Grouping(_holder_key, _cause_for_a_holder, min_size=2),
     ]
     causes = []
     ungrouped = list(rows)
@@ -64,17 +66,17 @@ def causes_of(rows: Sequence[ChangeRow]) -> list[Cause]:
             else:
                 ungrouped += group
 
-    causes += map(alone, ungrouped)
+    causes += map(single_cause, ungrouped)
     return sorted(causes, key=lambda cause: rank(cause.rows[0]))
 
 
-def alone(row: ChangeRow) -> Cause:
-    """One change by itself."""
+def single_cause(row: ChangeRow) -> Cause:
+    """A `Cause` with only one change."""
     return Cause([row], short_name(row), row.change.detail, row.python or "")
 
 
 def rank(row: ChangeRow) -> tuple[int, ...]:
-    """Sorts the gravest first, and within a level, what programs are likeliest to meet."""
+    """The sort key that puts serious changes first, and then those likeliest to affect programs."""
     change = row.change
     is_certainly_used = any(use.is_certain for use in row.uses or ())
 
@@ -117,19 +119,19 @@ def _lost_api(row: ChangeRow) -> Hashable:
     return row.lost_with()
 
 
-def _edit(row: ChangeRow) -> Hashable:
-    """The same for one edit that was made in many places."""
+def _edit_key(row: ChangeRow) -> Hashable:
+    """A key that is equal for the same edit in many places. None keeps a row out of groups."""
     change = row.change
     if change.id in ("class-renamed", "class-removed"):
         return change.id, change.subject.schema
     if change.id == "property-became-required" and row.level == "breaking":
-        # Which objects need one more property is too important to be told as a count.
+        # Which objects need one more property is too important to be reduced to a count.
         return None
     return change.id, change.subject.path[-1:], change.detail
 
 
-def _holder(row: ChangeRow) -> Hashable:
-    """The same for changes of one id within one object."""
+def _holder_key(row: ChangeRow) -> Hashable:
+    """A key that is equal for changes of one id within one object."""
     change = row.change
     subject = change.subject
     owner = tuple(subject.owners[:1])
@@ -141,7 +143,7 @@ def _holder(row: ChangeRow) -> Hashable:
 
 
 def _cause_for_an_api(rows: list[ChangeRow]) -> Cause:
-    """Such as "batch/v1beta1 lost CronJob: 14 operations, 4 classes."."""
+    """The cause for a withdrawn API: "batch/v1beta1 lost CronJob: 14 operations, 4 classes"."""
     api = rows[0].lost_with()
     assert api is not None
     operations = []
@@ -160,22 +162,22 @@ def _cause_for_an_api(rows: list[ChangeRow]) -> Cause:
     losses = ", ".join(counts)
 
     if api.kinds:
-        detail = f"lost {some(api.kinds)}: {losses}."
+        detail = f"lost {first_few(api.kinds)}: {losses}."
     elif operations:
         detail = f"lost {losses}, such as {operations[0].change.subject}."
     else:
         detail = f"lost {losses}."
-    return Cause(rows, api.name, detail, some(_python_names(classes + operations), shown=1))
+    return Cause(rows, api.name, detail, first_few(_python_names(classes + operations), shown=1))
 
 
 def _cause_for_an_edit(rows: list[ChangeRow]) -> Cause:
     first = rows[0]
     what = short_name(first) + and_more(len(rows) - 1)
-    return Cause(rows, what, first.change.detail, some(_python_names(rows), shown=1))
+    return Cause(rows, what, first.change.detail, first_few(_python_names(rows), shown=1))
 
 
 def _cause_for_a_holder(rows: list[ChangeRow]) -> Cause:
-    """Such as "Pet.name, tag", which is "Pet.name, .tag" in Python."""
+    """The cause for changes within one object: "Pet.name, tag", or "Pet.name, .tag" in Python."""
     last_keys: list[str] = []
     for row in rows:
         last_keys += row.change.subject.path[-1:]
@@ -193,7 +195,7 @@ def _cause_for_a_holder(rows: list[ChangeRow]) -> Cause:
         if python_names and "." in name:
             name = name[name.rfind(".") :]
         python_names.append(name)
-    return Cause(rows, what, detail, some(python_names))
+    return Cause(rows, what, detail, first_few(python_names))
 
 
 def _python_names(rows: list[ChangeRow]) -> list[str]:

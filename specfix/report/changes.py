@@ -1,4 +1,4 @@
-"""The changes in a report: what to do about them, and then a digest or every row."""
+"""The changes in a report: advice, and then either every change or a digest grouped by cause."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,12 +8,12 @@ from specfix.diff.rules import LEVELS, Level
 from specfix.errors import counted
 from specfix.pipeline.changes import ChangeRow
 from specfix.report.blocks import Block, Code, Paragraph, Row, Table
-from specfix.report.causes import Cause, alone, causes_of, rank
-from specfix.report.names import short_name, some
+from specfix.report.causes import Cause, causes_of, rank, single_cause
+from specfix.report.names import first_few, short_name
 
 _MAX_CAUSES = {"breaking": 30, "caution": 8}
 """How many causes a digest shows of each level. The other levels get no table there."""
-_FEW = 8
+_MAX_UNGROUPED = 8
 _USE_IN_WORDS = {"sent": "sent", "received": "received", "both": "sent and received"}
 _COLUMNS = ("What", "Change", "Python", "Used at", "Use", "Action")
 
@@ -22,7 +22,7 @@ def advice(result: Result) -> Iterator[Block]:
     """What the reader has to do, before any detail."""
     if not result.changes:
         return
-    rows = counting(result.changes)
+    rows = relevant_rows(result.changes)
     levels = Counter(row.level for row in rows if not row.accepted)
     programs = "programs" if result.changes[0].uses is None else "your programs"
     if levels["breaking"]:
@@ -43,20 +43,25 @@ def advice(result: Result) -> Iterator[Block]:
         )
 
 
-def counting(rows: Sequence[ChangeRow]) -> list[ChangeRow]:
-    """The changes that count. With `--used-by`, those are the ones that are used."""
+def relevant_rows(rows: Sequence[ChangeRow]) -> list[ChangeRow]:
+    """The changes that can fail a run: with `--used-by` the used ones, and otherwise all."""
     return [row for row in rows if row.counts]
 
 
 def listing(rows: Sequence[ChangeRow], levels: Sequence[Level], is_brief: bool) -> Iterator[Block]:
-    """The changes of some levels. If `is_brief`, by their causes, and the harmless as counts."""
+    """A table for each of some levels.
+
+    A brief listing groups changes by cause, only names the safe ones, and omits those to docs.
+    """
     if is_brief:
-        rows = counting(rows)
+        rows = relevant_rows(rows)
     for level in levels:
         of_level = [row for row in rows if row.level == level]
         title = f"{level.capitalize()} ({len(of_level):,})"
         if not is_brief:
-            table_rows = [_table_row(alone(row), is_brief) for row in sorted(of_level, key=rank)]
+            table_rows = [
+                _table_row(single_cause(row), is_brief) for row in sorted(of_level, key=rank)
+            ]
             yield Table(title, _COLUMNS, table_rows, is_minor=level not in _MAX_CAUSES)
         elif level in _MAX_CAUSES:
             yield from _digest(title, of_level, _MAX_CAUSES[level])
@@ -68,7 +73,7 @@ def tally(rows: Sequence[ChangeRow]) -> Paragraph:
     """How many changes there are of each level."""
     if not rows:
         return Paragraph("No changes for the models.")
-    used = counting(rows)
+    used = relevant_rows(rows)
     levels = Counter(row.level for row in used)
     counts = []
     for level in reversed(LEVELS):
@@ -83,7 +88,7 @@ def _digest(title: str, rows: list[ChangeRow], max_causes: int) -> Iterator[Bloc
     """A table of the first causes of some changes, and a line about the rest."""
     causes = _causes_or_rows(rows)
     shown = causes[:max_causes]
-    if len(causes) > _FEW:
+    if len(causes) > _MAX_UNGROUPED:
         shown = list(map(_with_one_name, shown))
     yield Table(title, _COLUMNS, [_table_row(cause, is_brief=True) for cause in shown])
 
@@ -95,21 +100,21 @@ def _digest(title: str, rows: list[ChangeRow], max_causes: int) -> Iterator[Bloc
 
 
 def _causes_or_rows(rows: list[ChangeRow]) -> list[Cause]:
-    """A few changes are each told by themselves."""
-    if len(rows) <= _FEW:
-        return list(map(alone, sorted(rows, key=rank)))
+    """The changes grouped by cause, or one by one if there are only a few."""
+    if len(rows) <= _MAX_UNGROUPED:
+        return list(map(single_cause, sorted(rows, key=rank)))
     return causes_of(rows)
 
 
 def _with_one_name(cause: Cause) -> Cause:
-    """A long report has no room for both the spec's name and Python's."""
+    """The cause with its Python name in place of the spec's, to keep a long table narrow."""
     if cause.python and not cause.rows[0].lost_with():
         return cause._replace(what=cause.python)
     return cause
 
 
 def _names(rows: Sequence[ChangeRow]) -> str:
-    return some(row.python or short_name(row) for row in rows)
+    return first_few(row.python or short_name(row) for row in rows)
 
 
 def _table_row(cause: Cause, is_brief: bool) -> Row:
@@ -125,13 +130,13 @@ def _table_row(cause: Cause, is_brief: bool) -> Row:
         (cause.detail, acceptance),
         Code(python),
         Code(_lines_of_use(cause, is_brief)),
-        _how_it_travels(cause, is_brief),
+        _direction(cause, is_brief),
         Code(_place_of_action(first)),
     )
 
 
 def _lines_of_use(cause: Cause, is_brief: bool) -> str:
-    """Such as "app.py:3, app.py:9 (possible)"."""
+    """The cell "Used at", such as "app.py:3, app.py:9 (possible)"."""
     certain = []
     possible = []
     for row in cause.rows:
@@ -141,12 +146,12 @@ def _lines_of_use(cause: Cause, is_brief: bool) -> str:
             else:
                 possible.append(f"{use.file}:{use.line} (possible)")
     if is_brief:
-        return some(certain + possible)
+        return first_few(certain + possible)
     return ", ".join(certain + possible)
 
 
-def _how_it_travels(cause: Cause, is_brief: bool) -> str:
-    """Such as "received, 3 operations". A digest says only that something goes one way."""
+def _direction(cause: Cause, is_brief: bool) -> str:
+    """The cell "Use", such as "received, 3 operations". A digest has only "sent" or "received"."""
     row = cause.rows[0]
     if is_brief and (len(cause.rows) > 1 or row.change.id == "schema-removed"):
         return ""

@@ -7,7 +7,7 @@ from specfix.commands.result import FindingRow
 from specfix.report.blocks import Code, Mark, Row, Table
 
 _CRASHES = ("required-missing", "wrong-type", "undeclared-null", "not-in-enum")
-# For these, the table's title and the field say all that the message does, unless that has a hint.
+# For these, the message only repeats the title and the field, unless it has a "Did you mean?".
 _SELF_EXPLANATORY = ("undeclared-null", "unknown-property")
 _MINOR_VERDICTS = ("required", "zero-filled")
 

@@ -10,11 +10,11 @@ from specfix.errors import Place, shorten
 from specfix.escaping import printable
 from specfix.pipeline.actions import ActionRow
 from specfix.pipeline.changes import OLDER_SERVERS, ChangeRow
-from specfix.report.causes import Cause, alone, causes_of
-from specfix.report.changes import counting
+from specfix.report.causes import Cause, causes_of, single_cause
+from specfix.report.changes import relevant_rows
 
 _SEVERITY_OF_A_LEVEL = {"breaking": "error", "caution": "warning", "safe": "notice"}
-# GitHub shows no more for one step.
+# GitHub shows at most this many annotations of each severity for one step.
 _MAX_OF_A_SEVERITY = 10
 _MAX_MESSAGE_LENGTH = 1_000
 _MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -53,15 +53,15 @@ def _annotations_of(result: Result) -> Iterator[_Annotation]:
         place, message, next_step = notice.problem
         yield _Annotation(notice.severity, notice.id, f"{message} {next_step}".strip(), place)
     for row in result.actions or ():
-        if _is_worth_telling(row):
-            yield _of_an_action(row)
+        if _is_worth_reporting(row):
+            yield _action_annotation(row)
     if result.next_command and result.status:
         yield _Annotation("notice", "next step", f"Run: {result.next_command}")
-    yield from _of_changes(result.changes or ())
-    yield from map(_of_a_finding, result.findings or ())
+    yield from _change_annotations(result.changes or ())
+    yield from map(_finding_annotation, result.findings or ())
 
 
-def _is_worth_telling(row: ActionRow) -> bool:
+def _is_worth_reporting(row: ActionRow) -> bool:
     if row.result.outcome == "broken":
         # It has a notice of its own.
         return False
@@ -70,7 +70,7 @@ def _is_worth_telling(row: ActionRow) -> bool:
     return row.result.outcome == "redundant" and not row.result.action.is_builtin
 
 
-def _of_an_action(row: ActionRow) -> _Annotation:
+def _action_annotation(row: ActionRow) -> _Annotation:
     action = row.result.action
     outcome = row.result.outcome
     severity = "warning" if outcome == "redundant" else "notice"
@@ -78,17 +78,17 @@ def _of_an_action(row: ActionRow) -> _Annotation:
     return _Annotation(severity, outcome, message.strip(), action.place)
 
 
-def _of_changes(rows: Sequence[ChangeRow]) -> Iterator[_Annotation]:
+def _change_annotations(rows: Sequence[ChangeRow]) -> Iterator[_Annotation]:
     for level in _SEVERITY_OF_A_LEVEL:
-        of_level = [row for row in counting(rows) if row.level == level]
+        of_level = [row for row in relevant_rows(rows) if row.level == level]
         if len(of_level) < _MAX_OF_A_SEVERITY:
-            causes = list(map(alone, of_level))
+            causes = list(map(single_cause, of_level))
         else:
             causes = causes_of(of_level)
-        yield from map(_of_a_cause, causes)
+        yield from map(_cause_annotation, causes)
 
 
-def _of_a_cause(cause: Cause) -> _Annotation:
+def _cause_annotation(cause: Cause) -> _Annotation:
     row = cause.rows[0]
     what = cause.what if len(cause.rows) > 1 else str(row.change.subject)
     message = f"{what}: {cause.detail}"
@@ -106,7 +106,7 @@ def _of_a_cause(cause: Cause) -> _Annotation:
     return _Annotation(severity, f"{row.level}: {row.change.id}", message, place)
 
 
-def _of_a_finding(finding: FindingRow) -> _Annotation:
+def _finding_annotation(finding: FindingRow) -> _Annotation:
     message = finding.message
     if finding.path:
         message = f"{finding.path}: {message}"
@@ -134,7 +134,7 @@ def _command(annotation: _Annotation) -> str:
 
 
 def _in_workspace(file: str) -> str | None:
-    """A file's path from the repository's root, which GitHub wants wherever the step runs."""
+    """A file's path from the repository's root, as GitHub needs it. None if it is not a file."""
     # It may be a URL or any other text, for which Path.is_file can raise.
     if not os.path.isfile(file):  # noqa: PTH113
         return None

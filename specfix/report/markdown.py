@@ -36,7 +36,11 @@ class _MarkdownTable:
             self._lines.append(_table_line(map(_cell, row)))
 
     def text(self, allowance: int) -> str:
-        """A major table shows `allowance` rows. A minor one gets what is over `_MAX_ROWS`."""
+        """The table, cut to an allowance of rows from 0 to twice `_MAX_ROWS`.
+
+        A major table shows `allowance` rows, and a minor one `allowance - _MAX_ROWS`. So as the
+        allowance falls, minor tables lose all their rows before a major one loses any.
+        """
         table = self._table
         if table.is_minor:
             allowance = max(allowance - _MAX_ROWS, 0)

@@ -22,14 +22,14 @@ def distinct(names: Iterable[str | None]) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def some(names: Iterable[str | None], shown: int = _FEW) -> str:
+def first_few(names: Iterable[str | None], shown: int = _FEW) -> str:
     """The first few names and the number of the others, such as "a, b, c and 2 more"."""
     names = distinct(names)
     return ", ".join(names[:shown]) + and_more(len(names) - shown)
 
 
 def and_more(count: int) -> str:
-    """Such as " and 2 more", or nothing if there are no more."""
+    """A suffix such as " and 2 more", or "" if `count` is not positive."""
     if count > 0:
         return f" and {count:,} more"
     return ""

@@ -54,10 +54,10 @@ def problems(results: Sequence[Result]) -> Iterator[Block]:
 
 def _corrections(result: Result, is_brief: bool, packages: int) -> Iterator[Block]:
     """What the overlays did. In a brief report, all the packages share one screen."""
-    room = None
+    max_rows = None
     if is_brief:
-        room = max(_SCREEN_ROWS // packages - _ROWS_AROUND_THE_ACTIONS, _MIN_ACTIONS_SHOWN)
-    yield from applied_actions(result.actions or [], result.changes or [], room)
+        max_rows = max(_SCREEN_ROWS // packages - _ROWS_AROUND_THE_ACTIONS, _MIN_ACTIONS_SHOWN)
+    yield from applied_actions(result.actions or [], result.changes or [], max_rows)
     if result.changes and not is_brief:
         yield from listing(result.changes, LEVELS[::-1], is_brief=False)
         yield tally(result.changes)
@@ -78,7 +78,7 @@ def _comparison(command: str, result: Result, is_brief: bool) -> Iterator[Block]
 
 
 def _output_summary(output: Output) -> Paragraph:
-    """Such as "generated/api: 12 classes, 5 methods; 2 files changed."."""
+    """A line such as "generated/api: 12 classes, 5 methods; 2 files changed"."""
     contents = counted(output.classes, "class", "classes")
     if output.methods is not None:
         contents += f", {counted(output.methods, 'method')}"

@@ -48,7 +48,7 @@ def _paragraphs_of(result: Result) -> Iterator[str]:
 
 
 def _list_items(rows: list[ChangeRow]) -> Iterator[str]:
-    # An operation that has no method concerns the package's users only as part of a whole API.
+    # Added or removed operations that have no method in the package are only counted, by API.
     operations_by_api: Counter[str | None] = Counter()
     for row in rows:
         if row.python or row.change.id not in ("operation-added", "operation-removed"):
@@ -66,7 +66,7 @@ def _list_items(rows: list[ChangeRow]) -> Iterator[str]:
 
 def _list_item(row: ChangeRow) -> str:
     change = row.change
-    # A program that is to be adapted has the old name.
+    # The old name comes first, since readers search their programs for it.
     name = row.old_python or row.new_python or short_name(row)
 
     text = change.detail

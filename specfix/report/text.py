@@ -27,7 +27,7 @@ _MAX_COLUMN_WIDTH = 64
 _MAX_SPAN_LENGTH = 400
 _MIN_WIDTH = 20
 _INDENT = "  "
-# GitHub's runners obey a line that begins with `::`. They and Azure's obey `##[` anywhere.
+# GitHub's runners run a line that begins with `::` as a command. They and Azure's do so for `##[`.
 _START_OF_A_COMMAND = re.compile(r"^\s*:(?=:)|##(?=(?:vso)?\[)")
 _COLOURS = {
     "breaking": "red",

@@ -21,8 +21,8 @@ class Candidates(NamedTuple):
     is_certain: bool
 
 
-def folded(name: str) -> str:
-    """A name without its spelling, so that `host_ips`, `host_i_ps` and `hostIPs` are one."""
+def normalized(name: str) -> str:
+    """A name in lower case without separators: "hostips" for `host_ips` and `hostIPs`."""
     return re.sub(r"[\W_]", "", name).lower()
 
 
@@ -30,7 +30,7 @@ class ApiNames:
     """The names in a generated package, and in SDKs that other generators make of its spec."""
 
     def __init__(self, plan: Plan, modules: Collection[str]) -> None:
-        """`modules` has the packages that are known to hold the classes. If none, any may."""
+        """`modules` names the packages that hold the classes. If it is empty, any package may."""
         self.plan = plan
         self._modules = modules
         self._keys: dict[Record, dict[str, str]] = {}
@@ -52,11 +52,11 @@ class ApiNames:
             self._keys[record] = self._keys_of(record)
         keys = self._keys[record]
         # openapi-generator puts `var_` before a name that Python reserves.
-        return keys.get(name) or keys.get(folded(name.removeprefix("var_")))
+        return keys.get(name) or keys.get(normalized(name.removeprefix("var_")))
 
     def _keys_of(self, record: Record) -> dict[str, str]:
-        """A record's properties, by their folded names and by their attributes."""
-        keys = {folded(key): key for key in record.members}
+        """A record's properties, by their normalized names and by their attributes."""
+        keys = {normalized(key): key for key in record.members}
         planned = self.plan.by_name.get(self.plan.names.get(record, ""))
         if planned is not None:
             for key, attribute in planned.attributes.items():
@@ -64,9 +64,13 @@ class ApiNames:
         return keys
 
     def operations_for(self, method: str, receiver_names: Collection[str]) -> Candidates:
-        """The operations that a method may be. They are certain if its receiver has their tag."""
-        operations = self._by_method.get(folded(_SDK_SUFFIX.sub("", method)), [])
-        tags = {folded(name).removesuffix("api") for name in receiver_names}
+        """The operations that a method name may stand for.
+
+        They are certain if the receiver is named after their tag, as in `pets.list_pets` or
+        `PetsApi().list_pets`.
+        """
+        operations = self._by_method.get(normalized(_SDK_SUFFIX.sub("", method)), [])
+        tags = {normalized(name).removesuffix("api") for name in receiver_names}
         confirmed = [operation for operation in operations if _tag_of(operation) in tags]
         if confirmed:
             return Candidates(confirmed, is_certain=True)
@@ -76,7 +80,7 @@ class ApiNames:
         return Candidates(operations, is_certain=False)
 
     def body_of(self, operation: Operation) -> list[Shape]:
-        """The shape that an operation is sent, if that has any model in it."""
+        """A list with the shape of an operation's request body, or [] if that holds no model."""
         if operation.body is None:
             return []
         shape = self._shape_of(operation.body)
@@ -103,21 +107,21 @@ class ApiNames:
 
     @cached_property
     def _by_method(self) -> dict[str, list[Operation]]:
-        """The operations, by each folded name that their methods may have."""
+        """The operations, by each normalized name that their methods may have."""
         operations = defaultdict(list)
         for label, operation in self.plan.spec.operations.items():
-            name = folded(operation.id)
+            name = normalized(operation.id)
             # Kubernetes' client takes the tag out of each name, and others do so at the start.
             names = {name, name.replace(_tag_of(operation), "", 1)}
             if label in self.plan.methods:
-                names.add(folded(self.plan.methods[label].name))
+                names.add(normalized(self.plan.methods[label].name))
             for method in names - {""}:
                 operations[method].append(operation)
         return operations
 
 
 def _tag_of(operation: Operation) -> str:
-    """The folded name of the group of methods that an operation is in."""
+    """The normalized name of the group of methods that an operation is in."""
     if operation.tags:
-        return folded(operation.tags[0])
+        return normalized(operation.tags[0])
     return "default"

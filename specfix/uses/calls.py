@@ -2,7 +2,7 @@
 
 import ast
 
-from specfix.codegen.plan import place_of
+from specfix.codegen.plan import schema_path_of
 from specfix.spec import Operation
 from specfix.spec.shapes import records_in
 from specfix.uses.api_names import Candidates
@@ -22,7 +22,7 @@ from specfix.uses.recorder import Recorder
 
 
 class CallReader:
-    """Notes what the calls in one file use. A `read_` method returns what its call may give."""
+    """Records what calls use. Each `read_` method returns guesses for the call's result."""
 
     def __init__(self, recorder: Recorder, literals: LiteralReader) -> None:
         self._recorder = recorder
@@ -31,7 +31,7 @@ class CallReader:
         self._found = recorder.found
 
     def read_function_call(self, node: ast.Call, functions: list[Guess]) -> list[Guess]:
-        """Read a call of one of some functions or classes."""
+        """Read a call of a function or a class. `functions` has the guesses for the callee."""
         for planned, is_certain in classes_among(functions):
             for record in records_in(planned.shape):
                 self._literals.read_object(record, node, keywords_of(node), is_certain)
@@ -40,7 +40,7 @@ class CallReader:
     def read_method_call(
         self, node: ast.Call, method: ast.Attribute, owners: list[Guess]
     ) -> list[Guess]:
-        """Read a call of a method of something that is one of `owners`."""
+        """Read a call such as `x.method()`. `owners` has the guesses for `x`."""
         classes = classes_among(owners)
         if classes:
             return self._read_class_method_call(node, classes)
@@ -63,7 +63,7 @@ class CallReader:
         return [None]
 
     def _read_class_method_call(self, node: ast.Call, classes: list[ModelClass]) -> list[Guess]:
-        """Such as `Pet.from_wire(data)`, which makes a model of its first argument."""
+        """Read a call such as `Pet.from_wire(data)`, which makes a model of its first argument."""
         models = results_of(classes)
         if not node.args:
             return models
@@ -74,7 +74,7 @@ class CallReader:
         use = self._recorder.use_at(node, is_certain=False)
         for model_class in classes:
             for record in records_in(model_class.planned.shape):
-                self._found.loads[place_of(record)].append(use)
+                self._found.loads[schema_path_of(record)].append(use)
         return models
 
     def read_operation_call(self, node: ast.Call, candidates: Candidates) -> list[Guess]:
@@ -99,7 +99,7 @@ class CallReader:
         return replies or [None]
 
     def note_method(self, method: ast.Attribute, owners: list[Guess]) -> None:
-        """Note an attribute that may be a method that is handed on, as to a pager or a thread."""
+        """Record a method that may be passed on without a call, as to a pager or a thread."""
         operations, is_certain = self._operations_for(method, owners)
         for operation in operations:
             use = self._recorder.use_at(method, is_certain)
@@ -125,7 +125,7 @@ class CallReader:
 
 
 def _last_name_in(node: ast.expr) -> str:
-    """Such as "pets" for `api.pets`."""
+    """The last name in an expression, such as "pets" for `api.pets`, or else ""."""
     if isinstance(node, ast.Attribute):
         return node.attr
     if isinstance(node, ast.Name):

@@ -106,7 +106,7 @@ def _read_program(path: Path) -> Program:
 
 
 def _read_manifest(path: Path, inputs: Inputs) -> None:
-    """One that cannot be read is only warned of, since a Helm template looks like a manifest."""
+    """Add a manifest to `inputs`, or a warning if it is unreadable: it may be a Helm template."""
     try:
         inputs.documents.append(read_document(path))
     except SpecfixError as error:

@@ -2,13 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from specfix.codegen.plan import place_of
+from specfix.codegen.plan import SchemaPath, schema_path_of
 from specfix.spec.shapes import Record
-
-SchemaPath: TypeAlias = tuple[str, tuple[str, ...]]
-"""A named schema, or an operation's inline one, and the properties that lead on from there."""
 
 
 class Use(NamedTuple):
@@ -19,7 +16,7 @@ class Use(NamedTuple):
     is_certain: bool = True
 
     def possibly(self) -> "Use":
-        """The same line, where specfix cannot tell whether it is affected."""
+        """The same line, marked as only possibly affected."""
         return self._replace(is_certain=False)
 
 
@@ -28,13 +25,13 @@ class Call(NamedTuple):
 
     use: Use
     keys: Collection[str] = ()
-    """The properties or arguments that it plainly gives."""
+    """The properties or arguments that it passes by name."""
     has_no_other_keys: bool = False
     """False if it may give more, as with `**arguments`."""
 
 
 class Found:
-    """All that some files use."""
+    """Every use that has been found, indexed by what is used."""
 
     def __init__(self) -> None:
         self.classes: defaultdict[SchemaPath, list[Use]] = defaultdict(list)
@@ -51,7 +48,7 @@ class Found:
         """Note that an object of a record is built."""
         for schema_path in _with_ancestors(record):
             self.constructions[schema_path].append(call)
-        self.classes[place_of(record)].append(call.use)
+        self.classes[schema_path_of(record)].append(call.use)
 
     def add_property(self, record: Record, key: str, use: Use) -> None:
         """Note that a property is read or set."""
@@ -60,10 +57,13 @@ class Found:
 
 
 def _with_ancestors(record: Record) -> list[SchemaPath]:
-    """A change to an inherited property is told only of the ancestor that declares it."""
+    """The schema paths of a record and of all its ancestors.
+
+    A change to an inherited property is reported only for the ancestor that declares it.
+    """
     records = [record]
     for descendant in records:
         for parent in descendant.parents:
             if parent not in records:
                 records.append(parent)
-    return list(map(place_of, records))
+    return list(map(schema_path_of, records))

@@ -1,4 +1,8 @@
-"""What an expression in a program may be."""
+"""Guesses at the value of an expression in a user's program.
+
+An expression has a list of guesses, since a name can be assigned several values. "The package" is
+the one that specfix generates.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
@@ -12,7 +16,7 @@ class Imported(NamedTuple):
 
     dotted_name: str
     is_called: bool = False
-    """If so, this stands for the result of the call, such as an SDK's client."""
+    """Whether this is the result of calling that name, such as an SDK's client."""
 
 
 class ModelClass(NamedTuple):
@@ -36,7 +40,7 @@ class OwnFunction(NamedTuple):
 
 
 Guess: TypeAlias = Imported | ModelClass | Instance | OwnFunction | None
-"""None stands for anything."""
+"""None stands for an unknown value."""
 
 
 def instances_of(shapes: Iterable[Shape], is_certain: bool) -> list[Guess]:
@@ -59,7 +63,7 @@ def instances_of(shapes: Iterable[Shape], is_certain: bool) -> list[Guess]:
 
 
 def items_of(guesses: Iterable[Guess]) -> list[Guess]:
-    """What a loop over a value, or an index into it, gives."""
+    """The guesses for the items of a list, or for the values of a map."""
     items: list[Guess] = []
     for guess in guesses:
         match guess:
@@ -73,7 +77,7 @@ def items_of(guesses: Iterable[Guess]) -> list[Guess]:
 
 
 def lists_of(guesses: Iterable[Guess]) -> list[Guess]:
-    """What a list of such values is."""
+    """The guesses for a list whose items are `guesses`."""
     lists: list[Guess] = []
     for guess in guesses:
         if isinstance(guess, Instance):
@@ -84,7 +88,7 @@ def lists_of(guesses: Iterable[Guess]) -> list[Guess]:
 
 
 def results_of(functions: Iterable[Guess]) -> list[Guess]:
-    """What a call of a class or a function gives."""
+    """The guesses for the result of calling a class or a function."""
     results: list[Guess] = []
     for function in functions:
         if isinstance(function, ModelClass):

@@ -43,7 +43,7 @@ class LiteralReader:
             self.read(node, instances_of([plan.shapes[name]], is_certain=True))
 
     def add_dict_call(self, node: ast.Call) -> None:
-        """Remember a `dict(key=value)`."""
+        """Remember a call such as `dict(key=value)`."""
         self._dicts[node] = keywords_of(node)
 
     def note_other_keys(self) -> None:

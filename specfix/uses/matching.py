@@ -1,15 +1,15 @@
-"""Which of the uses that were found a change affects."""
+"""Picks, from all the uses that were found, those that a change affects."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from specfix.codegen.plan import Plan, place_of
+from specfix.codegen.plan import Plan, SchemaPath, schema_path_of
 from specfix.diff.change import Change
 from specfix.spec.model import Direction, Slot
 from specfix.spec.shapes import Record
-from specfix.uses.api_names import folded
-from specfix.uses.found import Found, SchemaPath, Use
+from specfix.uses.api_names import normalized
+from specfix.uses.found import Found, Use
 
 _ABOUT_A_CLASS = ("schema-removed", "class-removed", "class-renamed")
 _ABOUT_A_NAME = ("property-removed", "attribute-renamed", "attribute-retyped")
@@ -65,9 +65,9 @@ class Matcher:
                 yield from self._uses_of_property(change, holder, subject.path[-1])
 
     def _uses_of_operation(self, label: str, change: Change) -> Iterator[Use]:
-        parameter = folded(change.subject.part.partition(" ")[2])
+        parameter = normalized(change.subject.part.partition(" ")[2])
         for call in self._found.calls.get(label, ()):
-            is_given = parameter in map(folded, call.keys)
+            is_given = parameter in map(normalized, call.keys)
             if change.id == "parameter-became-required" and is_given:
                 continue
             if change.id != "parameter-removed" or is_given:
@@ -81,14 +81,14 @@ class Matcher:
     def _uses_of_class(self, owner: str, path: tuple[str, ...]) -> list[Use]:
         planned = self._plan.by_schema.get(".".join((owner, *path)))
         if planned is not None and planned.record is not None:
-            return self._found.classes.get(place_of(planned.record), [])
+            return self._found.classes.get(schema_path_of(planned.record), [])
         return self._found.classes.get((owner, ()), [])
 
     def _uses_of_schema(self, owner: str) -> Iterator[Use]:
-        """A schema is used by its class, by the properties that hold it, and by requests."""
+        """The uses of a schema's class, of properties that hold it, and of calls that send it."""
         yield from self._found.classes.get((owner, ()), ())
         for record, key in self._holders.get(owner, ()):
-            yield from self._lines_that_name(place_of(record), key)
+            yield from self._lines_that_name(schema_path_of(record), key)
         for label, slot in self._slots_in_use("request"):
             if self._can_hold(label, slot, owner):
                 yield from self._possible_calls(label)
@@ -119,12 +119,12 @@ class Matcher:
             yield from self._lines_that_send_unseen(owner)
 
     def _lines_that_name(self, holder: SchemaPath, key: str) -> Iterator[Use]:
-        """The lines that name a property, or an attribute of some object that may be it."""
+        """The lines that name a property, or an attribute of that name on an unknown object."""
         owner, path = holder
         yield from self._found.properties.get((owner, (*path, key)), ())
-        # If a class that the program does use has such an attribute, that is the likelier one.
-        if owner in self._schemas_in_use or folded(key) not in self._keys_in_use:
-            yield from self._unresolved.get(folded(key), ())
+        # If the program uses another class with this attribute, and not this one, it means that.
+        if owner in self._schemas_in_use or normalized(key) not in self._keys_in_use:
+            yield from self._unresolved.get(normalized(key), ())
 
     def _lines_that_load(self, owner: str) -> Iterator[Use]:
         """The lines that read a reply, or other data, that can hold a schema."""
@@ -150,7 +150,7 @@ class Matcher:
                     yield label, slot
 
     def _can_hold(self, label: str, slot: Slot, owner: str) -> bool:
-        """Whether an operation's slot is a schema, or leads to it."""
+        """Whether a parameter, body or response is the schema `owner`, or refers to it."""
         if owner == f"{label}, {slot.part}":
             return True
         return any(owner in self._reachable_from(name) for name in _schemas_in(slot))
@@ -165,10 +165,10 @@ class Matcher:
 
     @cached_property
     def _unresolved(self) -> dict[str, list[Use]]:
-        """The attributes of unknown objects, by their folded names."""
+        """The attributes of unknown objects, by their normalized names."""
         by_folded_name: dict[str, list[Use]] = defaultdict(list)
         for name, uses in self._found.unresolved.items():
-            by_folded_name[folded(name)] += uses
+            by_folded_name[normalized(name)] += uses
         return by_folded_name
 
     @cached_property
@@ -183,11 +183,11 @@ class Matcher:
 
     @cached_property
     def _keys_in_use(self) -> set[str]:
-        """The folded names of those schemas' properties."""
+        """The normalized names of the properties of `_schemas_in_use`."""
         keys: set[str] = set()
         for record in self._records():
             if record.owner in self._schemas_in_use:
-                keys.update(map(folded, record.members))
+                keys.update(map(normalized, record.members))
         return keys
 
     @cached_property

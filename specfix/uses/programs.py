@@ -1,4 +1,4 @@
-"""What Python programs use. This walks their syntax, and guesses the value of each expression."""
+"""Finds what Python programs use, by walking their syntax and guessing each expression's type."""
 
 import ast
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,7 @@ _TRANSPARENT_GENERICS = ("Optional", "Union", "Annotated")
 def read_programs(programs: Sequence[Program], names: ApiNames, found: Found) -> None:
     """Add the uses of some programs to `found`."""
     exports: dict[str, Namespace] = {}
-    # The first pass only learns what each module gives to the others.
+    # The first pass only learns the names that each module exports.
     for destination in (Found(), found):
         for program in programs:
             scopes = Scopes(names, exports)
@@ -136,7 +136,7 @@ class _ProgramReader:
         return self._calls.read_function_call(node, self._visit(function))
 
     def _read_class_pattern(self, node: ast.MatchClass) -> None:
-        """Such as `case Pet(name=name)`."""
+        """Record the attributes that a pattern such as `case Pet(name=name)` reads."""
         models = results_of(self._visit(node.cls))
         for name, pattern in zip(node.kwd_attrs, node.kwd_patterns, strict=True):
             self._recorder.read_attribute(models, name, pattern)
@@ -166,7 +166,7 @@ class _ProgramReader:
             case ast.ClassDef():
                 # A subclass of a model counts as that model.
                 models = classes_among(self._visit_all(node.bases))
-                self._scopes.bind(node.name, [*models] or [None])
+                self._scopes.bind(node.name, list(models) or [None])
                 self._read_body(node)
             case _:
                 return False
@@ -270,7 +270,7 @@ class _ProgramReader:
         return results_of(self._visit(annotation))
 
     def _read_generic(self, annotation: ast.Subscript) -> list[Guess]:
-        """Any generic but a union, such as `Iterable[Pet]`, is taken for a list."""
+        """The guesses for a generic type. Any but a union, such as `Iterable[Pet]`, is a list."""
         arguments = [annotation.slice]
         if isinstance(annotation.slice, ast.Tuple):
             arguments = annotation.slice.elts

@@ -2,7 +2,7 @@
 
 import ast
 
-from specfix.codegen.plan import place_of
+from specfix.codegen.plan import schema_path_of
 from specfix.spec.shapes import Record
 from specfix.uses.api_names import ApiNames
 from specfix.uses.found import Found, Use
@@ -27,7 +27,7 @@ class Recorder:
         self._scopes = scopes
 
     def use_at(self, node: ast.AST, is_certain: bool = True) -> Use:
-        """The line of a node."""
+        """A `Use` on the line of a node."""
         if isinstance(node, ast.Attribute) and node.end_lineno:
             # In a chain over several lines, an attribute is on the last.
             return Use(self._file, node.end_lineno, is_certain)
@@ -42,7 +42,7 @@ class Recorder:
             if guess.planned.record is None:
                 self.found.classes[guess.planned.schema, ()].append(use)
             else:
-                self.found.classes[place_of(guess.planned.record)].append(use)
+                self.found.classes[schema_path_of(guess.planned.record)].append(use)
 
     def note_unresolved(self, name: str, node: ast.AST) -> None:
         """Note an attribute or a key of an object whose class is unknown."""
@@ -51,7 +51,10 @@ class Recorder:
     def read_attribute(
         self, owners: list[Guess], name: str, node: ast.AST, is_on_self: bool = False
     ) -> list[Guess]:
-        """Note an attribute or a key of something that is one of `owners`. Returns its values."""
+        """Record a use of `x.name` or `x["name"]`, and return the guesses for its value.
+
+        `owners` has the guesses for `x`.
+        """
         has_one_model = sum(map(is_model, owners)) == 1
         values: list[Guess] = []
         for owner in owners:

@@ -1,4 +1,4 @@
-"""What the names in a program stand for. Each stands for all that is ever assigned to it."""
+"""The guesses for each name in a program. A name keeps every value that is assigned to it."""
 
 from collections import ChainMap
 from typing import TypeAlias

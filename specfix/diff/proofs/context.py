@@ -35,7 +35,7 @@ class StepCounter:
         self._steps = 0
 
     def count(self, values: ValueSet, kind: str) -> None:
-        """Count one look at some values. Raises TooIntricate if that is over a limit."""
+        """Count one step, weighted by the size of `values`. Raises TooIntricate over a limit."""
         steps = 1 + len(values.parts) // 8
         if kind in CONTAINERS:
             steps += values.member_count // 100

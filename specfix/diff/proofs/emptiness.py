@@ -10,7 +10,7 @@ _MAX_DEPTH = 3
 
 
 class EmptinessProver:
-    """Looks a few levels into objects, lists and unions for a demand that no value can meet."""
+    """Looks a few levels into objects, lists and unions for a constraint that no value meets."""
 
     def __init__(self, context: ProofContext, steps: StepCounter) -> None:
         self._known = context.emptiness
@@ -38,7 +38,7 @@ class EmptinessProver:
         return False
 
     def _allow_nothing(self, schemas: Sequence[RawSchema], depth: int) -> bool:
-        """Whether no value fits all of some schemas. Many proofs ask this of the same ones."""
+        """Whether provably no value fits all the schemas. The answer is cached across proofs."""
         # The references in a schema that both specs share can lead to different targets.
         key = depth, *[(id(schema.spec.root), identity_of(schema)) for schema in schemas]
         if key not in self._known:

@@ -40,7 +40,7 @@ class Fingerprints:
         self._by_spelling: dict[tuple[str, Hashable], int] = {}
         self._by_identity: dict[tuple[str, int], int] = {}
         self._properties: dict[tuple[str, int], NamedFingerprints] = {}
-        # Python would give the id of a value that it has freed to another.
+        # The caches use `id()` as a key, and Python reuses the id of a freed object.
         self._kept_alive: list[Json] = []
 
     def of(self, schema: RawSchema) -> int:
@@ -76,7 +76,7 @@ class Fingerprints:
         return frozenset([(name, self._of_raw(spec, raw)) for name, raw in by_name.items()])
 
     def _meaning(self, spec: Spec, raw: Json) -> Hashable:
-        """All that counts in a schema, with a fingerprint in the place of each inner one."""
+        """A key made of a schema's significant keywords, with fingerprints for inner schemas."""
         if isinstance(raw, list):
             return "list", *[self._of_raw(spec, item) for item in raw]
         if not isinstance(raw, dict):

@@ -1,8 +1,8 @@
-"""Proofs that one schema, the wide one, allows every value of a set, the narrow one.
+"""Proves that a schema, called `wide`, allows every value of a set, called `narrow`.
 
-A proof that fails shows nothing. Two things are taken for granted. A reference that both sides
-share means the same, since its target is compared by itself. And an object has no property that
-its schema does not mention.
+False means "not proved", and not "disproved". Proofs make two assumptions. First, a reference that
+both sides share means the same, since its target is compared separately. Second, an object has no
+property that its schema does not mention.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from specfix.spec.raw_schema import RawSchema
 
 _MATCH_ANY_TEXT = ("", ".*", "^.*")
 _TEXT = {"type": "string"}
-# By the kind that they apply to. A proof can see only that both sides have the same one.
+# By kind of value, the keywords that count as met only if both sides have the same value.
 _OPAQUE_KEYWORDS = {"object": ("dependencies",), "array": ("minContains", "maxContains")}
 # With a wider schema under one of these, the whole schema is wider.
 _MONOTONE_KEYWORDS = {
@@ -56,7 +56,7 @@ class _Prover:
         self._emptiness = EmptinessProver(context, self._steps)
         self._verdicts: dict[object, bool] = {}
         self._open_claims: dict[object, int] = {}
-        """The claims that are being proved, each with how deep in a value it arose."""
+        """The claims that are being proved, each with the nesting depth at which it began."""
         self._depth = 0
 
     def covers(self, wide: RawSchema, narrow: ValueSet) -> bool:
@@ -92,7 +92,7 @@ class _Prover:
         self._steps.count(narrow, kind)
         claim = identity_of(wide), narrow.identity, kind
         if claim in self._open_claims:
-            # A claim may rest on itself only for a value within, as in a recursive schema.
+            # By induction, a claim may assume itself for a nested value, but not for the same one.
             return self._open_claims[claim] < self._depth
 
         if claim not in self._verdicts:
@@ -105,7 +105,7 @@ class _Prover:
         """Try each way to show that `wide` allows `narrow`'s values of a kind, cheapest first."""
         if narrow.lacks(kind):
             return True
-        # A nullable schema lets null past its parts, so a shared part says nothing of null.
+        # `nullable` allows null whatever the parts say, so a shared part proves nothing for null.
         if kind != "null" and self._is_among(wide, narrow.parts):
             return True
         listed = narrow.listed(kind)
@@ -128,7 +128,7 @@ class _Prover:
         return False
 
     def _meets_keywords(self, wide: RawSchema, narrow: ValueSet, kind: str) -> bool:
-        """Whether `narrow` meets each of `wide`'s demands."""
+        """Whether `narrow`'s values of a kind meet each of `wide`'s keywords."""
         if not _meets_assertions(wide, narrow, kind):
             return False
         if kind == "array" and not self._meets_items(wide, narrow):
@@ -145,7 +145,7 @@ class _Prover:
         )
 
     def _has_like_keywords(self, wide: RawSchema, narrow: ValueSet, kind: str) -> bool:
-        """For the keywords that `narrow` can meet only by having them too."""
+        """Whether `narrow` has each opaque or monotone keyword of `wide`, at least as strictly."""
         keywords = wide.keywords
         for keyword in _OPAQUE_KEYWORDS.get(kind, ()):
             if keyword in keywords and not narrow.has_keyword(keyword, keywords[keyword]):
@@ -159,7 +159,7 @@ class _Prover:
         return True
 
     def _meets_parts(self, wide: RawSchema, narrow: ValueSet, kind: str) -> bool:
-        """For a reference and an `allOf`."""
+        """Whether `narrow` meets the target of `wide`'s reference, and each part of its `allOf`."""
         if wide.reference and reference_key(wide) not in narrow.references:
             target = wide.target()
             if target is None:
@@ -173,7 +173,7 @@ class _Prover:
         return reference_key(wide) in map(reference_key, narrow.parts)
 
     def _meets_union(self, keyword: str, wide: RawSchema, narrow: ValueSet, kind: str) -> bool:
-        """For an `anyOf` or a `oneOf`."""
+        """Whether `narrow` meets `wide`'s `anyOf` or `oneOf`."""
         members = wide.members(keyword)
         if not members:
             return True
@@ -198,7 +198,7 @@ class _Prover:
     def _covering_member(
         self, members: list[RawSchema], narrow: ValueSet, kind: str
     ) -> RawSchema | None:
-        """The first member that allows all the values. One that is a part of them goes first."""
+        """A member that allows all of `narrow`, or None. Those among its parts are tried first."""
         fingerprint_of = self._fingerprints.of
         parts = set(map(fingerprint_of, narrow.parts))
         for member in sorted(members, key=lambda member: fingerprint_of(member) not in parts):
@@ -210,7 +210,7 @@ class _Prover:
         return "not" not in wide.keywords or self.excludes(narrow, wide.inner("not"), kind)
 
     def _meets_condition(self, wide: RawSchema, narrow: ValueSet, kind: str) -> bool:
-        """For `if`, `then` and `else`."""
+        """Whether `narrow` meets `wide`'s `if`, `then` and `else`."""
         if "if" not in wide.keywords:
             return True
         test = wide.inner("if")
@@ -281,7 +281,7 @@ class _Prover:
         return True
 
     def _unchanged_keys(self, wide: RawSchema, narrow: ValueSet) -> set[str]:
-        """The properties on which both sides make the same demands, as most do."""
+        """The properties that have the same schema on both sides, and so need no proof."""
         keys: set[str] = set()
         if "patternProperties" not in wide.keywords:
             wanted = self._fingerprints.of_properties(wide)
@@ -292,7 +292,10 @@ class _Prover:
     def _meets_other_properties(
         self, wide: RawSchema, narrow: ValueSet, pattern: str | None = None
     ) -> bool:
-        """For the keys that `narrow` does not name: those with a pattern, or else all others."""
+        """Whether `narrow`'s unnamed properties meet a pattern's schema in `wide`.
+
+        Without a `pattern`, they must meet `additionalProperties`.
+        """
         if pattern is None:
             demand = wide.inner("additionalProperties")
         else:
@@ -314,7 +317,7 @@ class _Prover:
 
 
 def _meets_assertions(wide: RawSchema, narrow: ValueSet, kind: str) -> bool:
-    """For the keywords that hold no schema: `type`, `enum`, bounds, `multipleOf` and `pattern`."""
+    """Whether `narrow` meets `wide`'s `type`, `enum`, bounds, `multipleOf` and `pattern`."""
     keywords = wide.keywords
     if kind not in kinds_of(wide):
         return False

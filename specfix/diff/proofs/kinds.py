@@ -86,7 +86,11 @@ def limits_of(keywords: Mapping[str, Json], kind: str) -> Limits:
 
 
 def _bound(keyword: str, number: float, kind: str, inwards: int) -> Bound:
-    """The outermost integer, or fraction, that a keyword such as `minimum` allows."""
+    """The bound that a keyword such as `minimum` sets on integers, or on fractions.
+
+    `inwards` points into the allowed range: `_UP` for a lower bound. For example,
+    `exclusiveMinimum: 1` gives 2 for integers, and "just above 1" for fractions.
+    """
     is_exclusive = keyword.startswith("exclusive")
     if kind == "fraction":
         # A whole number is no fraction, so the fractions stop just short of it.

@@ -1,4 +1,8 @@
-"""The values that some schemas allow together, and plain facts about those values."""
+"""`ValueSet`: the values that fit several schemas at once, and simple facts about them.
+
+A set is described by its schemas, and is not enumerated. Most questions are about one kind of
+value, such as "string" or "integer": see `kinds.KINDS`.
+"""
 
 from __future__ import annotations
 
@@ -47,7 +51,7 @@ class ValueSet:
         self.references: set[str | None] = set()
         """The references that were followed to find the parts."""
         self.unions: list[Union] = []
-        """The unions of which no member has been chosen yet."""
+        """The open unions: those for which `split_by` has not chosen a member yet."""
         self.excluded: list[RawSchema] = []
         """Schemas that none of the values fits."""
         self._part_identities: set[tuple[str, int]] = set()
@@ -77,7 +81,7 @@ class ValueSet:
                 self.excluded.append(schema.inner("not"))
 
     def narrowed_to(self, schema: RawSchema) -> ValueSet:
-        """Those of the values that fit one more schema."""
+        """The subset of the values that also fit `schema`."""
         narrowed = self._copy()
         narrowed._add(schema)
         return narrowed
@@ -174,7 +178,7 @@ class ValueSet:
         return all(allows(schema, value) for schema in self.schemas)
 
     def _candidates(self, kind: str) -> list[Json] | None:
-        """A short list that has every value of a kind, and maybe others."""
+        """A short list with every value of a kind and perhaps others, or None if there is none."""
         if kind == "null":
             return [None]
         if kind == "boolean":
@@ -206,7 +210,7 @@ class ValueSet:
         return enums
 
     def lacks(self, kind: str) -> bool:
-        """Whether there is plainly no value of a kind."""
+        """Whether types, bounds or enums rule out a kind. `EmptinessProver` looks deeper."""
         if kind not in self.kinds:
             return True
         low, high = self.limits(kind)
@@ -247,7 +251,7 @@ class ValueSet:
         return keys
 
     def _conditional_schemas(self) -> list[RawSchema]:
-        """The schemas that only some of the values fit, or none."""
+        """The members of open unions, and the schemas under `if`, `not` and the like."""
         schemas = []
         for union in self.unions:
             schemas += union.members
