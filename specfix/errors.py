@@ -45,7 +45,7 @@ class Problem(NamedTuple):
 
 
 class Notice(NamedTuple):
-    """A problem that a command reports and goes on from. An error makes it exit 1."""
+    """A problem that a command reports without stopping. An error makes the command exit 1."""
 
     severity: Severity
     id: str

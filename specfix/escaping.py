@@ -1,4 +1,4 @@
-"""Text from a spec or an overlay, made to stay text wherever it is shown, and to show no secret."""
+"""Escapes untrusted text for terminals and Markdown, and masks the secrets in URLs."""
 
 import re
 from collections.abc import Callable
@@ -118,6 +118,7 @@ def without_link_secrets(text: str) -> str:
 
 
 def _picks_a_page(name: str, value: str) -> bool:
+    """Whether a URL parameter only selects a page, as `id=42` does, and so is safe to show."""
     if name.lower() in _PAGE_PARAMETERS:
         return True
     if not name or _SECRET_NAME.search(name):

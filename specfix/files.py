@@ -22,18 +22,18 @@ _DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 class Disk:
-    """The files as they are now. `review` reads its base through a subclass."""
+    """The files as they are now. `review` has subclasses that read a commit or restrict access."""
 
     def resolve(self, path: Path) -> Path:
         """The path with its symlinks followed."""
         return path.resolve()
 
     def locate(self, path: Path) -> Path:
-        """Where a file, or a folder's data files, can be read."""
+        """The path to open in order to read a file or a folder. A subclass may return a copy."""
         return path
 
     def assume(self, name: str) -> None:
-        """Called with each URL that is downloaded, so that a review can say what it assumed."""
+        """Note a URL that is downloaded. A review assumes that it was the same at its base."""
 
 
 DISK = Disk()

@@ -1,6 +1,6 @@
-"""JSON and JSON Lines, without the liberties that the standard library takes.
+"""Reads JSON and JSON Lines, more strictly than the standard library does.
 
-Left to itself, `json` lets duplicate keys, `NaN` and any depth pass, and forgets a number's digits.
+By default, `json` accepts duplicate keys, `NaN` and any depth, and forgets a number's digits.
 """
 
 import gc
@@ -64,10 +64,11 @@ def read_json(text: str, name: str) -> list[Json]:
     return values
 
 
-def json_lines(text: str) -> Iterator[tuple[Location, int]]:
-    """Yield the location and the line of each value. The number of its document leads a location.
+def line_numbers(text: str) -> Iterator[tuple[Location, int]]:
+    """Yield the location and line number of each value in valid JSON text.
 
-    A member of an object has the line of its key.
+    Each location starts with the index of its document. A member of an object has the line of its
+    key.
     """
     # The last entry is the current key within an object, or the current index within a list.
     location: list[str | int] = [-1]
@@ -141,7 +142,7 @@ def _skip_space(text: str, offset: int) -> int:
 
 def _locate_duplicate(text: str, name: str) -> SpecfixError:
     seen = set()
-    for location, line in json_lines(text):
+    for location, line in line_numbers(text):
         if location in seen:
             return duplicate_key(Place(name, line), location[-1])
         seen.add(location)

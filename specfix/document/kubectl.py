@@ -55,7 +55,7 @@ def kubectl_scalar(text: str) -> Json:
 
 
 def _number(text: str) -> int | float | None:
-    """Return None if Go finds no number in the text."""
+    """Return the number that Go reads from the text, or None if it reads none."""
     if _NOT_FINITE.fullmatch(text):
         return float(text.replace(".", ""))
     # Go ignores every underscore, unless the text begins with a dot.
@@ -75,7 +75,7 @@ def _number(text: str) -> int | float | None:
 
 
 def _integer(digits: str) -> int | float | None:
-    """Return None if Go finds no integer of 64 bits there."""
+    """Return the 64-bit integer that Go reads from the digits, or None if it reads none."""
     usual = _INTEGER.fullmatch(digits)
     if usual:
         # With base 0, Python goes by the prefix, but it refuses a bare leading zero.
@@ -128,7 +128,7 @@ def _as_float32(value: float) -> float:
 
 
 def ambiguous_number(value: Json) -> SpeltInt | None:
-    """Return the first number in a YAML 1.2 value that Kubernetes would have read as another."""
+    """Return the first number in a YAML 1.2 value that Kubernetes reads differently, as `0644`."""
     if isinstance(value, SpeltInt) and value.is_ambiguous:
         return value
     if isinstance(value, dict):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 
+# A limit that has an `_EVER` partner grows with the size of the input, up to that ceiling.
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 200
 MAX_ALIAS_NODES = 10_000
@@ -68,7 +69,7 @@ class Allowance:
 
 @lru_cache(maxsize=64)
 def refuse_vast_pattern(pattern: str) -> None:
-    """Raises TimeoutError for a pattern such as `(a{9999}){9999}`.
+    """Raises TimeoutError for a pattern too large to compile, such as `(a{9999}){9999}`.
 
     `regex` expands such counts while it compiles, where no time-out applies. So this adds up how
     long the pattern would be with its counts spelt out.

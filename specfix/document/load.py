@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from specfix.document.json_reader import json_lines, read_json, syntax_error
+from specfix.document.json_reader import line_numbers, read_json, syntax_error
 from specfix.document.text import decode
 from specfix.document.values import Json, Location, Stream, to_pointer, type_name, value_at
 from specfix.document.write import Syntax
@@ -33,7 +33,7 @@ class Document:
     text: str
 
     def place(self, location: Location) -> Place:
-        """The line of `location`, or of the closest thing around it. Without text, its pointer."""
+        """The line of `location`, or of its closest ancestor. Failing that, its JSON pointer."""
         closest = location if isinstance(self.data, Stream) else (0, *location)
         while closest:
             if closest in self._lines:
@@ -43,10 +43,10 @@ class Document:
 
     @cached_property
     def _lines(self) -> dict[Location, int]:
-        """The line of each value. The number of its document leads a location."""
+        """The line of each value, by a location that starts with the index of its document."""
         # Few runs need a position, so they cost a second pass instead of slowing the first.
         if self.syntax == "json":
-            return dict(json_lines(self.text))
+            return dict(line_numbers(self.text))
 
         from specfix.document.yaml_reader import yaml_marks
 

@@ -1,4 +1,4 @@
-"""How much a compressed file may unpack to. A few kilobytes can hold a million empty objects."""
+"""Limits against decompression bombs. A few compressed kilobytes can hold a million objects."""
 
 from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError
@@ -15,7 +15,7 @@ def max_unpacked(packed_size: int) -> int:
 
 
 def refuse_inflated(content: bytes, packed_size: int, name: str) -> None:
-    """Raises if unpacked content is out of all proportion to the size that it had."""
+    """Raises if unpacked content is implausibly large for its packed size."""
     max_bytes = max_unpacked(packed_size)
     if len(content) > max_bytes:
         raise _over_limit(name, f"{max_bytes // 2**20} MiB")
@@ -29,7 +29,7 @@ def refuse_inflated(content: bytes, packed_size: int, name: str) -> None:
 
 
 def _max_values(packed_size: int) -> int:
-    """The limit grows with the square of the size, so that it binds only small files."""
+    """The most values allowed. It grows quadratically, so that it restricts only small files."""
     return _MIN_ALLOWED_VALUES + packed_size**2 // 100_000
 
 

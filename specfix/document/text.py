@@ -1,4 +1,4 @@
-"""Bytes to text, and the files that turn out to be something other than a document."""
+"""Decodes a file to text, and rejects common non-documents such as HTML pages and LFS pointers."""
 
 import json
 import re

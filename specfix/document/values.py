@@ -137,12 +137,12 @@ def same(left: Json, right: Json) -> bool:
         return True
     if left != right:
         return False
-    # To Python, `true` equals `1`. Equal spellings rule that out far sooner than `canonical` can.
+    # To Python, `true` equals `1`. Comparing spellings rules that out faster than `canonical`.
     return spelling(left) == spelling(right) or canonical(left) == canonical(right)
 
 
 def spelling(value: Json) -> Hashable:
-    """A key that is quick to make. Only values that are equal as JSON share one."""
+    """A fast key for a value. Equal keys imply equal JSON, but the converse does not hold."""
     try:
         # Version 2 writes equal values as equal bytes. It takes only the built-in types.
         return marshal.dumps(value, 2)

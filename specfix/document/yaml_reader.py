@@ -65,7 +65,7 @@ def read_yaml(text: str, name: str) -> list[Json]:
 
 
 def yaml_marks(text: str) -> dict[Location, Mark]:
-    """The marks of valid YAML, by location. The number of its document leads a location."""
+    """The marks of valid YAML, by location. Each location starts with its document's index."""
     return _read(text, "", wants_marks=True).marks
 
 
@@ -86,8 +86,12 @@ def plain_scalar(text: str) -> Json:
 
 
 def _read(text: str, name: str, wants_marks: bool) -> "_Reader":
-    """Read each document by its own rules. Which those are is known only once it has been read."""
-    # kubectl ends the last line, which shows in a block of text.
+    """Read Kubernetes objects by kubectl's rules, and other documents as YAML 1.2.
+
+    Whether a document is a Kubernetes object shows only after parsing, so this may take several
+    passes. Returns the reader of the final pass.
+    """
+    # kubectl adds a missing final newline, which changes a block scalar at the end of the file.
     ended_text = text if text.endswith("\n") else text + "\n"
 
     # A good guess saves reading the text twice.
@@ -294,12 +298,12 @@ def _is_text(scalar_event: Any) -> bool:
 
 
 def _is_merge_key(event: Any) -> bool:
-    """Whether a key `<<` is one, and not text."""
+    """Whether a `<<` key is YAML's merge key, as opposed to the quoted or tagged text "<<"."""
     return type(event) is yaml.ScalarEvent and not event.style and event.tag not in _TEXT_TAGS
 
 
 def _weight(value: Json) -> int:
-    """For how many values this one counts, without those that it holds."""
+    """How much a value counts towards the limit on aliases, not including its children."""
     # Long text is shared in memory, but it is spelt out in whatever is written.
     characters = 0
     if isinstance(value, str):

@@ -1,4 +1,4 @@
-"""YAML that readers of 1.1 and of 1.2 both take for the same values."""
+"""Writes YAML that means the same to YAML 1.1 and YAML 1.2 parsers."""
 
 import re
 

@@ -36,7 +36,7 @@ class Server(Protocol):
 
 
 class Pace:
-    """Keeps requests to a number a second."""
+    """A rate limiter, which allows `rate` requests a second."""
 
     def __init__(self, rate: float) -> None:
         self._interval = 1 / rate

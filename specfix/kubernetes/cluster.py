@@ -82,7 +82,10 @@ def _as_document(answer: RawAnswer, cluster: Kubectl, path: str) -> Document:
 
 
 def _comparable_spec(served: dict[str, Json], own: dict[str, Json]) -> Json:
-    """Return the `spec` of a served CRD, without what a server or an installer does to any."""
+    """Return the `spec` of a served CRD, without the changes that installing makes to every CRD.
+
+    `own` is the `spec` of the same CRD in the user's files.
+    """
     spec = dict(served)
     for key in _SET_ON_INSTALLING:
         spec.pop(key, None)
@@ -100,7 +103,7 @@ def _comparable_spec(served: dict[str, Json], own: dict[str, Json]) -> Json:
 
 
 def _with_nulls_of(own: Json, served: Json) -> Json:
-    """A server drops a key whose value is null. That is no change, so this puts each one back."""
+    """Return `served` with the null members of `own` restored, since a server drops them."""
     if isinstance(own, list) and isinstance(served, list):
         shared_items = map(_with_nulls_of, own, served)
         return [*shared_items, *served[len(own) :]]

@@ -17,7 +17,7 @@ from specfix.kubernetes.asking import Answer, Pace
 from specfix.sources.download import timeout_seconds
 from specfix.sources.urls import cluster_context
 
-_TIMEOUTS_IN_ALL = 4
+_TIMEOUT_FACTOR = 4
 """One run of kubectl may take this many times `timeout_seconds()`."""
 _POD_TOKEN = Path("/var/run/secrets/kubernetes.io/serviceaccount/token")
 _HOST_AND_PATH = re.compile(r"^((?:\w+://)?[^/]*)(.*)")
@@ -169,7 +169,7 @@ class Kubectl:
 
     def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         command = [*self._command, *arguments]
-        limit = timeout_seconds() * _TIMEOUTS_IN_ALL
+        limit = timeout_seconds() * _TIMEOUT_FACTOR
         try:
             return subprocess.run(command, input=stdin, capture_output=True, timeout=limit)
         except subprocess.TimeoutExpired:

@@ -32,7 +32,7 @@ class _RequiredField(NamedTuple):
     """A field of a manifest that the spec requires."""
 
     holder: Location
-    """Where the object is that has the field."""
+    """The location of the object that has the field."""
     record: Record
     key: str
 
@@ -91,7 +91,7 @@ class Prober:
         ]
 
     def _try_empty(self, baseline: _Baseline, field: _RequiredField) -> list[Observation]:
-        """An empty list or map that the server accepts may come back as null."""
+        """Send a list or a map as empty, since a server may accept that and return null."""
         value = value_at(baseline.body, (*field.holder, field.key))
         if not isinstance(value, list | dict):
             return []

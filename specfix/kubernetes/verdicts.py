@@ -12,6 +12,14 @@ from specfix.spec.shapes import Record
 Verdict: TypeAlias = Literal[
     "comes-back-null", "defaulted", "required", "zero-filled", "inconclusive"
 ]
+"""What the server does with a field that the spec requires.
+
+- comes-back-null: it accepts the object, and its reply has no value for the field.
+- defaulted: it fills in a value when the field is left out.
+- required: it refuses the object without the field.
+- zero-filled: it fills in Go's zero value, such as "" or 0.
+- inconclusive: its answer shows none of these.
+"""
 
 _STRONGEST_FIRST: tuple[Verdict, ...] = (
     "comes-back-null",
@@ -20,8 +28,8 @@ _STRONGEST_FIRST: tuple[Verdict, ...] = (
     "zero-filled",
     "inconclusive",
 )
-# A webhook's denial, or an admission policy's. Validation says `KIND "NAME" is invalid` instead.
-# So does kubectl for a policy, but with no field before the colon.
+# Matches a denial by a webhook or an admission policy. A validation error says `KIND "NAME" is
+# invalid: FIELD: ...` instead. kubectl words a policy's denial that way too, but with no FIELD.
 _DENIED_BY_ADMISSION = re.compile(
     r'admission webhook "|\S+ (?:"(?:[^"\\]|\\.)*" )?is (?:forbidden: |invalid: : Validating)'
 )
@@ -45,9 +53,9 @@ class Observation(NamedTuple):
 
 
 def strongest(observations: list[Observation]) -> list[Observation]:
-    """Keep one observation of each field, since a schema may be used in several places.
+    """Keep the strongest observation of each field, since a schema may be used in several places.
 
-    The result is sorted with the strongest verdicts first, and of a field's it has the first.
+    The result is sorted with the strongest verdicts first.
     """
     ranked = sorted(observations, key=lambda seen: _STRONGEST_FIRST.index(seen.verdict))
     kept = []

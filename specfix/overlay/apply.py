@@ -26,7 +26,7 @@ def apply_actions(root: Json, actions: Iterable[Action]) -> tuple[Json, list[Act
 def _apply_all(root: Json, actions: list[Action]) -> tuple[Json, list[ActionResult]]:
     editor = Editor(root, [action.update for action in actions])
     results = []
-    # By an action's index, the constraint that it removes, if another schema has that too.
+    # By an action's index, the constraint that it removes, if another schema has it too.
     constraints_to_recheck: dict[int, Constraint] = {}
 
     for index, action in enumerate(actions):

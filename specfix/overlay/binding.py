@@ -1,4 +1,8 @@
-"""Finds a constraint that has moved elsewhere, such as behind a `$ref`, and still applies."""
+"""Finds where a removed constraint still applies from, such as behind a `$ref` or in an `allOf`.
+
+A constraint "binds" if it still restricts the values. Its "binding" is the location of the schema
+that holds it.
+"""
 
 from collections.abc import Callable
 
@@ -13,7 +17,7 @@ _STEPS_PER_SCHEMA = 6
 def find_binding(
     root: Json, schema_location: Location, has_constraint: Callable[[Json], bool]
 ) -> Location | None:
-    """Another schema that applies to the same values as this one, and has the constraint."""
+    """The location of another schema that has the constraint and applies to the same values."""
     search = _Search(root, value_at(root, schema_location), has_constraint)
     for location in _schemas_for_same_values(root, schema_location):
         binding = search.within(location)
@@ -36,7 +40,7 @@ class _Search:
         """The result for each schema so far, by its `id`."""
 
     def within(self, schema_location: Location, depth: int = 0) -> Location | None:
-        """Where a schema has the constraint: in itself, or in what it takes in."""
+        """Where a schema has the constraint, in itself or through `$ref` or `allOf`, or None."""
         for location, part in written_parts(self._root, schema_location):
             spend_on_action(_STEPS_PER_SCHEMA)
             if id(part) not in self._bindings and depth < MAX_REFERENCE_CHAIN:
@@ -78,7 +82,7 @@ def _schemas_for_same_values(root: Json, location: Location) -> list[Location]:
         return [location]
     keys_from_parent = location[len(parent_location) :]
 
-    # By `id`, since several parents may take in the same part.
+    # By `id`, since several parents may include the same part.
     locations = {}
     for parent in _schemas_for_same_values(root, parent_location):
         for part_location, part in written_parts(root, parent):

@@ -1,7 +1,7 @@
 """Limits on the work of actions and their queries. Without them, `$..*..*..*` can run for hours.
 
-The JSONPath library calls our segments and functions with no room for an argument of ours. So the
-budgets are in context variables, which also keeps those of two threads apart.
+The JSONPath library cannot pass extra arguments to our segments and functions. So the budgets are
+in context variables, which also keeps threads apart. `segments.py` defines a step.
 """
 
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ MAX_OVERLAY_STEPS = 300_000
 
 
 class OverBudget(Exception):
-    """A query has used up its steps, or those of all the actions."""
+    """A query has exceeded its own step limit, or the limit that all the actions share."""
 
 
 class _OverlayBudget(NamedTuple):
@@ -67,7 +67,7 @@ _QUERY: ContextVar[_QueryBudget] = ContextVar("query budget")
 
 @contextmanager
 def overlay_budget(root: Json) -> Iterator[None]:
-    """Within this, all queries and edits of a document draw on one budget."""
+    """Make all queries and edits within the block share one budget."""
     budget = _OverlayBudget(Quota(MAX_OVERLAY_STEPS, root), Allowance(MAX_PATTERN_SECONDS))
     token = _OVERLAY.set(budget)
     try:
@@ -78,7 +78,7 @@ def overlay_budget(root: Json) -> Iterator[None]:
 
 @contextmanager
 def query_budget(root: Json) -> Iterator[None]:
-    """Within this, one query of a document can run."""
+    """Set up the budget for the one query that runs within the block."""
     token = _QUERY.set(_QueryBudget(root, _OVERLAY.get(None)))
     try:
         yield
@@ -97,7 +97,7 @@ def spend_on_action(steps: int) -> None:
 
 
 def match_in_time(matcher: Callable[..., object], pattern: str, text: str) -> bool:
-    """Call `regex.search` or the like. Raises TimeoutError once patterns have had their time."""
+    """Call `regex.search` or the like. Raises TimeoutError if the time for patterns runs out."""
     pattern_time = _QUERY.get().pattern_time
     with pattern_time.running():
         refuse_vast_pattern(pattern)

@@ -1,4 +1,4 @@
-"""The built-in actions are written for Kubernetes' swagger.json. Other specs spell it otherwise."""
+"""Adapts the built-in actions, written for Kubernetes' swagger.json, to that spec's other forms."""
 
 from specfix.document import Json, mapping_at, to_jsonpath
 from specfix.overlay.jsonpath import Query, compile_query

@@ -1,4 +1,4 @@
-"""The constraint that a removal is meant to lift, and whether it binds after all."""
+"""Identifies the constraint that a `remove` action lifts, and checks whether it still applies."""
 
 from typing import NamedTuple
 

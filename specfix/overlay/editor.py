@@ -1,4 +1,4 @@
-"""The standard's merge and remove, on a document whose original stays as it was."""
+"""The Overlay standard's `update` and `remove`, applied copy-on-write to a document."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -28,13 +28,13 @@ class Editor:
     """
 
     def __init__(self, root: Json, updates: list[Json]) -> None:
-        """The edits may add more to a large document, and more if the `updates` are large."""
+        """The sizes of `root` and of the actions' `updates` set how much the edits may add."""
         self.root = root
         self.edits: list[Edit] = []
         self._copies: dict[int, Json] = {}
         """The containers that are ours to change, by `id`. Keeping them keeps the ids unique."""
         self._schemas_with_emptied_required: dict[int, Json] = {}
-        """By the `id` of the list that an action emptied."""
+        """The key is the `id` of the `required` list that an action emptied."""
         self._added_values = 0
         self._quota = Quota(MAX_ADDED_VALUES, [root, updates])
 
@@ -52,7 +52,7 @@ class Editor:
                 raise Incompatible("The root of the document cannot be removed.")
             keys_by_parent[location[:-1]].add(location[-1])
 
-        # Deepest first, so that no removal moves the items that a later one counts on.
+        # Deepest first, so that no removal shifts a list index that a later removal needs.
         for location in sorted(keys_by_parent, key=len, reverse=True):
             parent = self._writable(location)
             if isinstance(parent, dict):
@@ -61,7 +61,10 @@ class Editor:
                 self._remove_items(location, parent, keys_by_parent[location])
 
     def drop_emptied_required(self) -> None:
-        """Specs forbid an empty `required`. It goes last, as a later action may fill it again."""
+        """Delete each `required` list that the actions left empty, since OpenAPI forbids that.
+
+        Call this after the last action, because a later action may fill such a list again.
+        """
         for schema in self._schemas_with_emptied_required.values():
             if self._is_emptied_required(schema.get("required")):
                 del schema["required"]
@@ -96,7 +99,7 @@ class Editor:
         return not value and id(value) in self._schemas_with_emptied_required
 
     def _remove_members(self, location: Location, parent: Json, keys: set[str | int]) -> None:
-        # The edits are listed in the document's order. A single key is spared the search for it.
+        # The edits are listed in the document's order. A single key needs no scan of the parent.
         ordered_keys = list(keys)
         if len(keys) > 1:
             ordered_keys = [key for key in parent if key in keys]
@@ -164,7 +167,7 @@ class Editor:
         self.edits.append(Edit(location))
 
     def _writable(self, location: Location) -> Json:
-        """The container at a location, once it and all those around it are our own copies."""
+        """The container at a location, safe to change. It and its ancestors are copied once."""
         self.root = self._own_copy(self.root)
         container = self.root
         for key in location:

@@ -52,7 +52,7 @@ class QueryError(Exception):
 
 
 class PartialMatch(NamedTuple):
-    """What the longest start of a query that matches selects, and how many segments that has."""
+    """The nodes that the longest matching prefix of a query selects, and that prefix's length."""
 
     nodes: list[JSONPathNode]
     segment_count: int
@@ -87,7 +87,7 @@ class Query:
         last_index = len(self.segments) - 1
         with query_budget(root):
             for index, segment in enumerate(self.segments):
-                # `..a..b` reaches a value once for each `a` above it. Once is enough to go on from.
+                # `..a..b` reaches a value once for each `a` above it. Duplicates are dropped here.
                 starts = {node.location: node for node in nodes}
                 if isinstance(segment, DescentSegment) and index < last_index:
                     starts = _outermost(starts)
@@ -174,7 +174,7 @@ def _respell(match: re.Match[str]) -> str:
 
 
 def _outermost(nodes: dict[Location, JSONPathNode]) -> dict[Location, JSONPathNode]:
-    """The nodes without those that a descent from an earlier one passes anyway."""
+    """The nodes without those that lie within an earlier node, whose `..` visits them anyway."""
     kept: dict[Location, JSONPathNode] = {}
     for location, node in nodes.items():
         is_within_kept = any(location[:length] in kept for length in range(len(location)))

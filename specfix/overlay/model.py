@@ -1,4 +1,4 @@
-"""An action, and what became of it."""
+"""The data types for an overlay's actions and for the results of applying them."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
@@ -9,6 +9,7 @@ from specfix.overlay.jsonpath import Query
 from specfix.spec.dialects import OPENAPI_3_0, SWAGGER
 
 Outcome: TypeAlias = Literal["applied", "redundant", "skipped", "broken"]
+"""An action is redundant if it changes nothing, and skipped if its optional schema is absent."""
 
 _STRUCTURAL_KEYS = frozenset(
     {*SWAGGER.schemas_at, *OPENAPI_3_0.schemas_at}
@@ -27,14 +28,14 @@ class Action:
     description: str
     remove: bool
     update: Json
-    """ABSENT if it has none."""
+    """ABSENT if the action has no `update`."""
     copy: Query | None
     link: str
     may_skip: bool
     """Whether it says `if-missing: skip`."""
     evidence: tuple[str, ...]
     ignored: tuple[Problem, ...] = ()
-    """Other tools' keys in it. The first action also has those of the overlay as a whole."""
+    """A warning for each unknown key. The first action also carries the overlay's own warnings."""
 
     @property
     def raw(self) -> Json:
@@ -104,6 +105,6 @@ class ActionResult(NamedTuple):
     problem: Problem | None = None
     """Why it is broken."""
     is_incompatible: bool = False
-    """Whether the standard itself calls it an error."""
+    """Whether the Overlay standard itself defines this failure as an error."""
     doubt: Problem | None = None
     """Why an action that applies may not have its effect."""

@@ -60,9 +60,10 @@ class Advice(NamedTuple):
 
 
 def parse_overlay(document: Document, by_the_letter: bool = False) -> list[Action]:
-    """The actions of an overlay.
+    """The actions of an overlay. Raises one error that lists all its faults.
 
-    Raises with every fault in it. Other tools' keys are tolerated, unless `by_the_letter`.
+    `by_the_letter` enforces the standard strictly: other tools' keys and an empty `actions` list
+    are then faults too.
     """
     parser = _Parser(document, by_the_letter)
     actions = parser.parse()
@@ -225,7 +226,7 @@ class _Parser:
 
 
 def _is_mistake(key: str, raw: dict[str, Json], shape: _Shape) -> bool:
-    """Whether an unknown key of an object was meant to have an effect, or is another tool's."""
+    """Whether an unknown key looks like a mistake, as opposed to another tool's extension."""
     if shape is _EXTENSION:
         return True
     # If an action does nothing, an unknown key such as `delete` was meant to be its verb.

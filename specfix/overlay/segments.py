@@ -1,4 +1,4 @@
-"""The library's two kinds of segment, made to count their work and to pass over what cannot match.
+"""Subclasses of the JSONPath library's segments that count their work and skip non-matches early.
 
 The library builds objects for every value that it looks at. That is one *step* of the budget. A
 plain look at a value, such as whether it has a key, is a *check*, and takes a sixteenth as long.

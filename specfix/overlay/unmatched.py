@@ -1,4 +1,8 @@
-"""Why a target matches nothing: upstream caught up, the schema is absent, or it is broken."""
+"""Decides the outcome of an action whose target matches nothing.
+
+The action is redundant if upstream has already made the removal, skipped if it allows its schema to
+be absent, and otherwise broken.
+"""
 
 from specfix.document import Json, Location, list_at, mapping_at, to_jsonpath, value_at
 from specfix.errors import Problem, nearest, shorten
@@ -18,7 +22,7 @@ _MAX_LOCATIONS_FOR_HINTS = 100
 def judge_unmatched(
     action: Action, query: Query, root: Json, scopes: list[Location]
 ) -> ActionResult:
-    """The outcome of an action whose target selected nothing."""
+    """The result of an action whose target selected nothing in any of the `scopes` for `$`."""
     miss = _Miss(query, root, scopes)
     if action.remove and miss.is_already_removed():
         return ActionResult(action, "redundant")
@@ -107,6 +111,7 @@ class _Miss:
         return Problem(action.place, message, next_step)
 
     def _next_step(self, segment: int, candidates: list[str]) -> str:
+        """Advice on correcting the target, with a suggestion from `candidates` if one is close."""
         # `$.definitions.io.k8s.Job` is a common slip for `$.definitions['io.k8s.Job']`.
         rest_of_target = ".".join(self._query.names()[segment:])
         dotted_names = []
@@ -128,7 +133,7 @@ class _Miss:
         return self._failed_segment >= self._last_segment - 1
 
     def _schema_around_required(self, reached: Location) -> Location:
-        """The query has reached either the list `required`, or a schema that has none."""
+        """The schema's location, given that of its `required` list or of the schema itself."""
         if self._failed_segment == self._last_segment:
             return reached[:-1]
         return reached
@@ -153,7 +158,7 @@ class _Miss:
         return self._nearest(self._last_segment, values, cutoff=0.9) is not None
 
     def _candidates(self) -> list[str]:
-        """The keys at the deepest match, or the text that a filter could have been after."""
+        """The names that the target may have meant: keys and strings where it stopped matching."""
         candidates = []
         for location in self._reached[:_MAX_LOCATIONS_FOR_HINTS]:
             container = value_at(self._root, location)

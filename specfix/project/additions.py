@@ -21,9 +21,10 @@ from specfix.project.writing import Batch
 def add_actions(
     batch: Batch, path: Path, title: str, actions: list[Json], is_tried: bool = False
 ) -> str:
-    """Writes a new overlay, or adds to an existing one what it lacks. Returns a remark on that.
+    """Adds actions to an overlay file, which may be new. Returns a message for the user.
 
-    `is_tried` says that each action was found necessary on top of that overlay, so all are added.
+    An action that the overlay already has is left out, unless `is_tried`. That flag says that the
+    caller has applied the overlay and found each action to be needed even so.
     """
     name = display(path)
     nothing_to_add = f"There is no action to add to {name}."
@@ -49,7 +50,7 @@ def add_actions(
 
 
 def effect_of(action: Json) -> Json:
-    """Returns what a raw action does, without its reason. It is equal for two that do the same."""
+    """Returns a key for comparing raw actions by what they do, ignoring their descriptions."""
     return [action.get(key) for key in ("target", "update", "remove", "copy")]
 
 
@@ -95,7 +96,10 @@ def _made_distinct(actions: list[Json], present: list[Json]) -> list[Json]:
 
 
 class EvidenceFolder:
-    """The files of evidence beside an overlay. None that is there is ever replaced."""
+    """The `evidence` folder beside an overlay. Existing files in it are never replaced.
+
+    Evidence is a sample payload that shows why an action is needed.
+    """
 
     def __init__(self, batch: Batch, overlay: Path) -> None:
         self._batch = batch

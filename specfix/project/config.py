@@ -89,13 +89,13 @@ class Package:
     notices: Sequence[Notice] = ()
     """Warnings about its settings."""
     is_configured: bool = False
-    """If not, it comes from the command line, and has no lock."""
+    """False for a package that is made from command-line arguments. It then has no lock."""
     has_models: bool = True
-    """If not, it is a bare spec outside any project, and no program uses classes of it."""
+    """False for a bare spec outside any project, from which no classes were generated."""
 
     @property
     def parts(self) -> list["Package"]:
-        """A package for each source, under the name that it is pinned by: NAME, NAME.2, and on."""
+        """A one-source package for each source. Pinned ones are named NAME, NAME.2 and so on."""
         parts = []
         pinnable_count = 0
         for source in self.sources:
@@ -121,7 +121,7 @@ class Package:
 
     @property
     def is_pinned(self) -> bool:
-        """Whether any of its upstream is read from a copy that the lock vouches for."""
+        """Whether any of its sources is read from a pinned copy under upstream/."""
         return self.is_configured and any(part.open_source().is_pinnable for part in self.parts)
 
 

@@ -1,4 +1,4 @@
-"""One commit of a git repository: its entries, and their content."""
+"""Runs git, and reads the files of one commit without checking it out."""
 
 import hashlib
 import io
@@ -41,25 +41,25 @@ class Git:
             # In a hook, this names the index of the outer repository.
             self._environment.pop("GIT_INDEX_FILE", None)
         elif "GIT_WORK_TREE" not in os.environ:
-            # A hook sets this alone, and git then takes the current folder for the top.
+            # A hook sets only GIT_DIR, which makes git treat the current folder as the root.
             self._environment.pop("GIT_DIR", None)
 
-    def attempt(self, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        """Runs a git command with `feed` as its stdin. Its failure is for the caller to handle."""
+    def attempt(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """Runs a git command. The caller must check whether it failed."""
         try:
             return subprocess.run(
                 ["git", *_SAFE_SETTINGS, *arguments],
                 cwd=self.folder,
                 env=self._environment,
-                input=feed,
+                input=stdin,
                 capture_output=True,
             )
         except FileNotFoundError:
             raise SpecfixError.at("git", "It is not installed.", "Install git.") from None
 
-    def output(self, *arguments: str, feed: bytes = b"") -> bytes:
+    def output(self, *arguments: str, stdin: bytes = b"") -> bytes:
         """Returns what a git command prints. Raises, with git's reason, if it fails."""
-        process = self.attempt(*arguments, feed=feed)
+        process = self.attempt(*arguments, stdin=stdin)
         if process.returncode:
             raise self._error_from(process.stderr)
         return process.stdout
@@ -104,7 +104,7 @@ class Commit:
     def __init__(self, git: Git, top: Path, commit: str) -> None:
         self.git = git
         self.top = top
-        """Where its files are when they are checked out."""
+        """The root of the working tree. The commit's files are addressed by paths under it."""
         self.id = commit
         self.folders: dict[Path, dict[str, Entry]] = {top: {}}
         """Each folder's entries, by name."""
@@ -118,9 +118,9 @@ class Commit:
             self.folders.setdefault(top / folder, {})[name] = Entry(mode, object_id)
 
     def read(self, files: Sequence[tuple[Path, Entry]]) -> list[bytes]:
-        """Returns the content of files. For one in Git LFS that is the file, not its pointer."""
+        """Returns the content of each file. Git LFS pointers are replaced by the real content."""
         request = "".join(f"{entry.object}\n" for _, entry in files)
-        output = io.BytesIO(self.git.output("cat-file", "--batch", feed=request.encode()))
+        output = io.BytesIO(self.git.output("cat-file", "--batch", stdin=request.encode()))
 
         contents = []
         for path, _ in files:
@@ -140,7 +140,7 @@ class Commit:
 
     def submodule(self, path: Path, entry: Entry) -> "Commit":
         """Returns a submodule, at the commit that this one records for it."""
-        # One that has been removed or moved since is still in git's own folder.
+        # A submodule that has since been removed or moved is still under .git/modules.
         name = self._submodule_name(path.relative_to(self.top).as_posix())
         stored = self.git.folder / self.git.line("rev-parse", "--git-path", f"modules/{name}")
         for git_dir in (path / ".git", stored):
@@ -192,9 +192,10 @@ def open_commit(folder: Path, ref: str) -> Commit:
 
 
 def _before_any_link(folder: Path) -> Path:
-    """Returns the folder, or the one that holds the first symlink on the way there.
+    """Returns the parent of the first symlink in a folder's path, or else the folder itself.
 
-    A symlink in the current checkout may be a change's, and lead to another repository.
+    A symlink in the current checkout may come from the change under review, and lead to another
+    repository.
     """
     current = Path.cwd()
     is_in_checkout = any((parent / ".git").exists() for parent in (current, *current.parents))

@@ -1,4 +1,4 @@
-"""The files that packages are made from, which no output may take the place of."""
+"""Knows the input files of a project, so that no command overwrites an input with its output."""
 
 import glob
 import os
@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
-from urllib.parse import urlsplit
 
 from specfix.document import Json, parse
 from specfix.document.text import decode
@@ -30,6 +29,7 @@ from specfix.project.overlays import BUILTIN, overlay_files
 from specfix.project.owned import OWNED_LIST, is_generated
 from specfix.project.sources import open_source
 from specfix.sources.bundle import bundle, may_refer_outside
+from specfix.sources.urls import path_of
 
 Kind: TypeAlias = Literal["overlay", "crd-folder", "pin", "patched-spec", "other"]
 
@@ -43,7 +43,7 @@ class Input(NamedTuple):
 
 
 class Inputs:
-    """The inputs of some packages and of their whole project, under any name or link."""
+    """The input files of some packages and their project, recognised through any link or alias."""
 
     def __init__(self, packages: Sequence[Package], config: Config | None) -> None:
         self._config = config
@@ -63,7 +63,11 @@ class Inputs:
                 self._add_package(package)
 
     def role_of(self, path: Path, apart_from: Container[Kind] = ()) -> str | None:
-        """Returns what an input is to a package, or would be once it is written, or else None."""
+        """Returns a description such as "an overlay of api" if a path is an input, or else None.
+
+        A file that does not exist yet counts if it would become an input, as in a folder of
+        overlays. Inputs of the kinds in `apart_from` are ignored.
+        """
         for role, kind in self._inputs_at(path):
             if kind not in apart_from:
                 return role
@@ -99,10 +103,10 @@ class Inputs:
         if out.exists() and not out.is_dir():
             raise SpecfixError.at(display(out), "This is a file.", "Name a folder for the package.")
         if (out / OWNED_LIST).is_file():
-            # It has been the package's folder all along.
+            # specfix has generated a package here before.
             return
 
-        content = self._content_of(out)
+        content = self._protected_content_of(out)
         if content:
             message = f"The package would fill this folder, which holds {content}."
             next_step = "Give it a folder of its own as `out`, such as generated/NAME."
@@ -132,7 +136,7 @@ class Inputs:
                 inputs.append(overlay)
         return inputs
 
-    def _content_of(self, folder: Path) -> str | None:
+    def _protected_content_of(self, folder: Path) -> str | None:
         """Returns what a folder holds that must not be mixed with generated files, if anything."""
         key = identity(folder)
         folder_input = self._other_folders.get(key) or self._data_folders.get(key)
@@ -201,7 +205,7 @@ class Inputs:
 
     @cached_property
     def _indirect_roles(self) -> dict[Hashable, str]:
-        """The roles of the files that sources and overlays name. It takes reading those."""
+        """The roles of `$ref` targets and evidence files. Finding them means reading inputs."""
         roles = {}
         for package in self._packages:
             for source in _local_sources(package):
@@ -240,12 +244,9 @@ def _referred_files(source: Path) -> list[Path]:
     paths = []
 
     def load(address: str) -> Json:
-        # urllib.request takes a while to import, and few specs refer to other files.
-        from urllib.request import url2pathname
-
         if not address.startswith("file:"):
             return None
-        path = Path(url2pathname(urlsplit(address).path))
+        path = path_of(address)
         paths.append(path)
         if not path.is_file():
             return None

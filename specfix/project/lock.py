@@ -1,6 +1,7 @@
-"""specfix.lock, and the pinned copies under upstream/ that it vouches for.
+"""Reads specfix.lock, and the pinned copies under upstream/ whose digests it records.
 
-Each source is pinned by itself, so a `package` here is one of `Package.parts`.
+A pinned copy is a committed copy of a remote source, so that builds are repeatable and offline.
+Each source is pinned separately, so a `package` here is one of `Package.parts`.
 """
 
 from collections.abc import Mapping
@@ -50,7 +51,7 @@ class CopyPaths(NamedTuple):
 
 
 def entry_for(package: Package) -> Entry | None:
-    """Returns the package's entry in the lock, unless that is for another source than today's."""
+    """Returns the package's entry in the lock. None if it has none, or its source has changed."""
     entry = read_lock(package.root).get(package.name)
     if entry is None:
         return None
@@ -83,14 +84,14 @@ def read_pinned(package: Package, entry: Entry) -> Document | None:
 
 
 def vouches_for(entry: Entry, content: bytes) -> bool:
-    """Whether this is the content that an entry pins, whatever git has made of its line ends."""
+    """Whether content has the entry's digest, even if git has converted its line ends."""
     if entry.sha256 == sha256_of(content):
         return True
     return entry.sha256 == sha256_of(content.replace(b"\r\n", b"\n"))
 
 
 def is_pending(package: Package) -> bool:
-    """Whether an earlier `pin` was cut short, so that another must finish it."""
+    """Whether an earlier `pin` was interrupted, and so must be run again."""
     return copy_paths(package).pending.exists()
 
 

@@ -16,7 +16,7 @@ from specfix.project.config import Config
 
 @contextmanager
 def exclusive_project(config: Config | None) -> Iterator[None]:
-    """Waits until no other run changes this project. Download nothing within the block."""
+    """Locks a project for the block. Other runs wait, so download nothing within it."""
     paths = []
     if config and config.path.is_file():
         paths.append(config.path)
@@ -26,9 +26,10 @@ def exclusive_project(config: Config | None) -> Iterator[None]:
 
 @contextmanager
 def exclusive(paths: Iterable[Path]) -> Iterator[None]:
-    """Waits until no other run has locked any of these files or folders.
+    """Locks these files or folders for the block, waiting for any other run that holds one.
 
-    The locks are on those themselves, so they bind every user, and a killed run leaves none behind.
+    There are no separate lock files, except on Windows. So the locks work across users, and a
+    killed run leaves none behind.
     """
     paths_by_inode = {}
     for path in paths:

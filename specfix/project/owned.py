@@ -1,4 +1,8 @@
-"""The list of files that specfix owns in a package, and how the disk differs from a build."""
+"""The list of files that specfix owns in a package, and how the disk differs from a build.
+
+specfix owns the files that it generated, and overwrites or removes only those. Any other file in
+the package's folder is "foreign".
+"""
 
 import ast
 import json
@@ -28,7 +32,7 @@ class Difference(NamedTuple):
     to_write: list[str]
     to_remove: list[str]
     foreign: list[str]
-    """Those of `to_write` that exist, and are not specfix's."""
+    """The files of `to_write` that already exist, and that specfix does not own."""
 
     @property
     def names(self) -> list[str]:
@@ -116,7 +120,10 @@ def class_names_in(out: Path) -> dict[str, str]:
 
 
 def _schemas_table(index: str) -> dict[str, object]:
-    """The file is only parsed: a pull request can put anything there."""
+    """Returns the `SCHEMAS` dict from the source of an `_index.py`.
+
+    The file is only parsed: a pull request can put anything there.
+    """
     _, _, from_table_on = f"\n{index}".partition("\nSCHEMAS = {")
     entries, closing, _ = from_table_on.partition("\n}")
     if not closing:

@@ -54,7 +54,10 @@ def pin(
 
 
 def pin_imported(package: Package, upstream: Upstream) -> list[str]:
-    """Pins an SDK that a command had to import, so that no later one does. Returns any remark."""
+    """Pins a freshly imported SDK, so that later commands need not import it.
+
+    Returns the messages for the user: one if a copy was pinned, and otherwise none.
+    """
     if package.sdk_module is None or not upstream.is_fresh:
         return []
     with batch_in(*pin_folders(package)) as batch:
@@ -112,7 +115,7 @@ class _CopyWriter:
             old_content = read_bytes(self._old_copies[0])
             batch.write_in(pending_folder, {self.pending.name: old_content}, absent=())
         elif not self.pending.exists():
-            # After a killed run, this shows the next one that specfix wrote the copy.
+            # If this run is killed, the pending file tells the next run that the copy is ours.
             batch.write_in(pending_folder, {self.pending.name: self._content}, absent=())
 
         for path in self._old_copies:
@@ -149,5 +152,6 @@ class _CopyWriter:
 
 
 def _is_pinned(path: Path, entry: Entry | None) -> bool:
+    """Whether a file exists and has the digest that the entry records."""
     content = stored_bytes(path)
     return entry is not None and content is not None and vouches_for(entry, content)

@@ -11,7 +11,7 @@ from specfix.project.writing import Batch
 
 
 def publish(batch: Batch, out: Path, files: Mapping[str, bytes], difference: Difference) -> None:
-    """Makes the folder `out` hold these files. Wherever that is stopped, the next run goes on.
+    """Makes the folder `out` hold these files. If it is interrupted, the next run finishes the job.
 
     The list of owned files is written first, so that it names every file that specfix has written.
     """
@@ -22,7 +22,7 @@ def publish(batch: Batch, out: Path, files: Mapping[str, bytes], difference: Dif
     final_list = {OWNED_LIST: files[OWNED_LIST]}
 
     if difference.to_remove:
-        # Until the stale files are gone, the list must have those too.
+        # Until the stale files are gone, the list must name them too.
         interim_list = {OWNED_LIST: owned_list([*files, *difference.to_remove])}
         batch.write_in(out, interim_list, absent)
         batch.write_in(out, changed, absent)
@@ -37,7 +37,10 @@ def publish(batch: Batch, out: Path, files: Mapping[str, bytes], difference: Dif
 
 
 def _tidy_runtime_folders(batch: Batch, out: Path) -> None:
-    """A killed run may have staged files in a folder that this run does not write in."""
+    """Removes the staged files that a killed run left in the runtime's folders.
+
+    The batch cleans only the folders that it writes in, and this run may write in none of these.
+    """
     runtime = out / RUNTIME_FOLDER
     if not runtime.is_symlink():
         for folder, _, _ in os.walk(runtime):
@@ -45,7 +48,10 @@ def _tidy_runtime_folders(batch: Batch, out: Path) -> None:
 
 
 def _remove_bytecode(out: Path, names: list[str]) -> None:
-    """Python would take it for current if a module is rewritten within a second, at its size."""
+    """Removes the cached bytecode of these modules.
+
+    Python would reuse stale bytecode if a module is rewritten within a second and keeps its size.
+    """
     modules_by_folder: dict[str, set[str]] = {}
     for name in names:
         folder, _, file_name = name.rpartition("/")

@@ -1,4 +1,4 @@
-"""The files of a new project."""
+"""Creates the files of a new project, for `specfix init`."""
 
 import os
 import re
@@ -163,6 +163,7 @@ def _setting(key: str, value: str | bool | list[str]) -> str:
 
 
 def _credentials(access: Access) -> str:
+    """Returns the config's lines for the credentials that were given on the command line."""
     variable = access.token_env
     if variable and variable not in os.environ and not re.fullmatch("[A-Z_][A-Z0-9_]*", variable):
         message = "This may be the token itself, which does not belong in a committed file."

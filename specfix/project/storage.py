@@ -1,4 +1,4 @@
-"""Writing single files: keeping their owners and modes, and waiting until the disk has them."""
+"""Writes single files, keeping their owners and modes, and flushes them to the disk."""
 
 import errno
 import os
@@ -51,11 +51,12 @@ def _regular_file_status(path: Path) -> os.stat_result | None:
 
 
 def _open_private(path: str, flags: int) -> int:
-    """Nobody else may read a new file before it has the mode of the one that it replaces."""
+    """Opens a file with mode 0600, so that it is private until it gets the original's mode."""
     return os.open(path, flags, 0o600)
 
 
 def _give_owner(descriptor: int, original: os.stat_result) -> bool:
+    """Gives an open file the original's owner and group. Returns whether that succeeded."""
     if sys.platform == "win32":
         return True
     current = os.fstat(descriptor)
@@ -63,7 +64,7 @@ def _give_owner(descriptor: int, original: os.stat_result) -> bool:
         return True
 
     try:
-        # Any member of a group may set that, but only root may set the owner.
+        # The group comes first: any of its members may set it, but only root may set the owner.
         os.fchown(descriptor, -1, original.st_gid)
         os.fchown(descriptor, original.st_uid, -1)
     except OSError:
@@ -72,9 +73,10 @@ def _give_owner(descriptor: int, original: os.stat_result) -> bool:
 
 
 def overwrite(path: Path, content: bytes) -> None:
-    """Gives a file of text new content, while it stays the same file.
+    """Overwrites a text file in place, keeping its inode.
 
-    Blank lines fill it up between the steps, so it reads as the old text or the new after each.
+    The file is padded with newlines between the steps, so that after each step it parses as either
+    the old text or the new text.
     """
     with path.open("r+b", buffering=0) as file:
         size = file.seek(0, os.SEEK_END)

@@ -1,4 +1,7 @@
-"""The files that a glob matches. Unlike `glob.glob`, this ends where symlinks loop."""
+"""Finds the files that a glob matches. Unlike `glob.glob`, this is safe from symlink loops.
+
+A "step" is one path component of the pattern.
+"""
 
 import os
 from collections.abc import Sequence

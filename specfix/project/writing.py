@@ -1,7 +1,7 @@
 """Writes all the files of one run as a batch.
 
-Each new file is first staged beside its place, under a hidden name. Only when the disk has all of
-them are they renamed, so a full disk or an error changes nothing.
+Each new file is first "staged": written under a hidden name in its destination folder. Only when
+all are flushed to the disk are they renamed, so a full disk or an error changes nothing.
 """
 
 import errno
@@ -29,7 +29,7 @@ class _Change:
     content: bytes | None
     """None if the file is to be removed."""
     staged: Path | None = None
-    """The file that takes its place. None if it is written where it lies."""
+    """The staged file to rename to `path`. None if `path` is overwritten in place."""
     must_be_absent: bool = False
     must_hold: bytes | None = None
     """The content that the file must still have, if it is a user's."""
@@ -41,7 +41,7 @@ class Batch:
     def __init__(self) -> None:
         self._id = os.urandom(6).hex()
         self._steps: list[list[_Change]] = []
-        """The disk has all the changes of one step before the next begins."""
+        """All the changes of one step are flushed to the disk before the next step begins."""
         self._stream_writes: list[tuple[Path, bytes]] = []
         self._staged_files: list[Path] = []
         self._prepared_folders: set[Path] = set()
@@ -60,9 +60,9 @@ class Batch:
         self._steps.append([change])
 
     def edit(self, path: Path, old: bytes | None, new: bytes) -> None:
-        """Changes a user's file, which held `old` or was absent. Its hard links stay too.
+        """Changes a user's file, keeping its hard links. `old` is None if the file is new.
 
-        If something else has changed it by the end of the batch, the batch raises.
+        The batch raises if the file no longer holds `old` when the changes are made.
         """
         if is_stream(path):
             self._stream_writes.append((path, new))
@@ -80,7 +80,10 @@ class Batch:
         self._steps.append([change])
 
     def write_in(self, folder: Path, files: Mapping[str, bytes], absent: Container[str]) -> None:
-        """Replaces files in a folder, following no symlink. Those in `absent` must not appear."""
+        """Writes files in a folder, following no symlink.
+
+        `absent` has the names that did not exist. The batch raises if one appears in the meantime.
+        """
         step = []
         with _reporting_errors(folder):
             for name, content in files.items():
@@ -108,7 +111,7 @@ class Batch:
             self._steps.append(step)
 
     def _stage(self, change: _Change) -> bool:
-        """Writes a file's content beside it. Returns False if that could not get its owner."""
+        """Writes the staged file. Returns False if it could not be given the original's owner."""
         assert change.content is not None
         folder = change.path.parent
         if folder not in self._prepared_folders:
@@ -242,7 +245,7 @@ def _remove_if_empty(folder: Path) -> None:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Ctrl-C and a request to end take effect after the block."""
+    """Delays SIGINT, SIGTERM and SIGHUP until the block ends."""
     if sys.platform == "win32":
         yield
         return

@@ -1,1 +1,5 @@
-"""The base commit of a review, and what the change under review may read and download."""
+"""What `specfix review` may read and download, and how it reads the base commit.
+
+The "change" is the working tree under review, often an untrusted pull request. The "base" is the
+trusted commit that it is compared with. "Today's" files are those in the working tree.
+"""

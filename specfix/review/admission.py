@@ -1,4 +1,7 @@
-"""Puts every path that a review is about to read to its `Confinement` first."""
+"""Loads the change under review, first checking every path against the `Confinement`.
+
+To "admit" a path is to raise unless the review may read it.
+"""
 
 from collections.abc import Callable, Sequence
 from glob import has_magic
@@ -53,7 +56,7 @@ def load_admitted(
 
 
 class _Admission:
-    """Admits the paths of one package. Those that the base names too are the base's choice."""
+    """Admits the paths of one package. Paths that the base also names get a looser check."""
 
     def __init__(
         self, package: Package, counterpart: Package | None, confinement: Confinement
@@ -161,7 +164,7 @@ class _Admission:
 
 
 class _AdmittedTree(Tree):
-    """The disk, where a folder is admitted before it is listed: names can be secrets too."""
+    """A tree that admits each folder before listing it, since file names can be secrets too."""
 
     def __init__(self, admit_folder: Callable[[Path], None]) -> None:
         self._admit_folder = admit_folder

@@ -37,14 +37,14 @@ class Base:
         with self._blaming_the_base():
             self.packages = packages_at(self.snapshot, config)
 
-        # These decide what a change may read. Those that have moved here from another config
-        # join them as they are found.
+        # These packages decide what the change may read. `counterpart` adds any package that
+        # the base has in another config.
         self._trusted_packages = list(self.packages.values())
         self._surveyed_packages: list[Package] = []
         self._referred_urls: set[str] = set()
 
     def counterpart(self, package: Package) -> Package | None:
-        """Return what the base has in the place of one of today's packages. None if that is new."""
+        """Return the base's version of a package in the working tree, or None if it is new."""
         if package.name in self.packages:
             return self.packages[package.name]
 
@@ -72,7 +72,7 @@ class Base:
         return folders
 
     def reads_beyond_git(self, real: Path) -> bool:
-        """Whether the base reads a file or a folder, though git does not hold it."""
+        """Whether the base also reads this real path, though git does not hold it."""
         self._survey()
         return real in self.snapshot.read_today
 
@@ -112,7 +112,10 @@ class Base:
         return without_secrets(url) in self._referred_urls
 
     def _survey(self) -> None:
-        """Read all that the base reads, so that the snapshot notes it. Few reviews need to know."""
+        """Load all the base's inputs, so that the snapshot records which files and URLs they use.
+
+        This is slow and few reviews need it, so it runs on demand.
+        """
         for package in self._trusted_packages:
             if package in self._surveyed_packages:
                 continue
@@ -167,7 +170,7 @@ class Base:
             if lacks_its_pin and source in todays_parts:
                 parts.append(todays_parts[source])
             elif part.is_pinned:
-                # The lock vouches for a pinned source, and with it for all that it refers to.
+                # The lock's digest covers a pinned source together with the files it refers to.
                 parts.append(self._load_part(part, DISK))
             else:
                 parts.append(self._load_part(part, self.snapshot))
@@ -178,7 +181,10 @@ class Base:
         return load_part(part, self._context._replace(disk=disk, hosts=hosts))
 
     def _check_assumed_files(self, assumed: list[str], build: Build) -> Notice:
-        """Return a warning if today's files give the base's committed models, or else raise."""
+        """Check that today's files can stand in for the `assumed` ones, which the base lacks.
+
+        Return a warning if they reproduce the base's committed models, and otherwise raise.
+        """
         place = Place(assumed[0])
         lack = f"The base does not hold {first_few(assumed)}"
         if not self.snapshot.has(build.package.out):
@@ -207,7 +213,7 @@ class Base:
 
     @contextmanager
     def _blaming_the_base(self) -> Iterator[None]:
-        """Say of an error that it is the base's, and name its file as the working tree does."""
+        """Reword an error in the block as the base's, with the file's name in the working tree."""
         try:
             yield
         except SpecfixError as error:

@@ -9,12 +9,12 @@ from specfix.project.git import SUBMODULE, Commit, Git
 
 
 class Checkout:
-    """Answers questions about paths, whose folders must not be symlinks."""
+    """Tells the git status of paths. Symlinks in their folders must already be resolved."""
 
     def __init__(self, git: Git, base: Commit | None, scratch: Path) -> None:
-        """A change can edit .gitignore, so what `base` ignores stays ignored.
+        """`base` supplies trusted ignore rules, since the change can edit .gitignore.
 
-        A submodule's checkout has no base.
+        It is None for a submodule's checkout.
         """
         self.top = git.folder
         self._git = git
@@ -46,7 +46,7 @@ class Checkout:
         return not self.tracks(path) and self._base_ignores(path)
 
     def is_overwritten(self, path: Path) -> bool:
-        """Whether the change adds a file that the base ignores, and it now holds something else.
+        """Whether the change adds a file that the base ignores, and it was modified after checkout.
 
         A change can commit a `.env`, into which a step of the CI job then writes its secrets.
         """
@@ -61,7 +61,7 @@ class Checkout:
         if path not in self._ignored_at_base:
             name = os.fsencode(f"./{path.relative_to(self.top).as_posix()}")
             options = ("--no-index", "--stdin", "-z")
-            check = self._base_rules.attempt("check-ignore", *options, feed=name + b"\0")
+            check = self._base_rules.attempt("check-ignore", *options, stdin=name + b"\0")
             # 1 is "not ignored". Where git cannot tell, the file is better left unread.
             self._ignored_at_base[path] = check.returncode != 1
         return self._ignored_at_base[path]

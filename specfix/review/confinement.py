@@ -10,9 +10,9 @@ from specfix.errors import SpecfixError
 from specfix.files import Disk, display, real_path
 from specfix.review.base import Base
 
-_ONLY = "`review` reads only the change's own files, and those that the base reads."
+_POLICY = "`review` reads only the change's own files, and those that the base reads."
 _OUTSIDE = "This leads out of the repository."
-_OF_GIT = "This leads to git's own files."
+_IN_GIT_FOLDER = "This leads to git's own files."
 _IGNORED = "This leads to a file that git ignores."
 _UNTRACKED = "This leads to a file that git does not track."
 _COMMIT_IT = "Commit a copy of it, or check a change that you trust with `specfix regen --check`."
@@ -28,7 +28,7 @@ class Confinement(Disk):
         self._base = base
         self._checkout = base.snapshot.checkout
         self.is_config_new = False
-        """If so, the config is of the user's own writing, and no pull request's."""
+        """Whether the config is untracked, which means that no pull request wrote it."""
 
     def resolve(self, path: Path) -> Path:
         """Return the path with its symlinks followed. Where they loop, opening it will say so."""
@@ -43,14 +43,15 @@ class Confinement(Disk):
     def admit(self, path: Path, may_be_new: bool = False) -> None:
         """Admit a file that the change names.
 
-        Set `may_be_new` if it is an untracked file that names it. That cannot be a pull request's.
+        Set `may_be_new` if the file is named by an untracked file, which cannot come from a pull
+        request. The named file may then be untracked too.
         """
         real = self.resolve(path)
         cause = self._fault_of_place(real) or self._fault_of_file(real, may_be_new)
         if cause is None:
             return
         # git's own files can hold the CI job's token, so not even the base opens them.
-        if cause == _OF_GIT or not self._base.reads_beyond_git(real):
+        if cause == _IN_GIT_FOLDER or not self._base.reads_beyond_git(real):
             raise _refusal(path, cause)
 
     def admit_chosen(self, path: Path) -> None:
@@ -81,16 +82,16 @@ class Confinement(Disk):
         return self._checkout.tracks(real) and not self._checkout.is_overwritten(real)
 
     def _fault_of_place(self, real: Path) -> str | None:
-        """Return why a path is no part of the working tree, if it is none."""
+        """Return the reason if a path is outside the working tree or in `.git`, or else None."""
         if not real.is_relative_to(self._checkout.top):
             return _OUTSIDE
         steps = real.relative_to(self._checkout.top).parts
         if any(step.lower() == ".git" for step in steps):
-            return _OF_GIT
+            return _IN_GIT_FOLDER
         return None
 
     def _fault_of_file(self, real: Path, may_be_new: bool) -> str | None:
-        """Return why a file in the working tree is no part of the change, if it is none."""
+        """Return the reason if a file in the working tree is not part of the change, or None."""
         checkout = self._checkout
         if checkout.is_overwritten(real):
             return _IGNORED
@@ -111,12 +112,12 @@ class Confinement(Disk):
         return None
 
     def _is_under_allowed_refs(self, real: Path) -> bool:
-        """Whether the base lists a folder for it. That opens no hidden file, such as `.env`."""
+        """Whether the base's `allow-refs` covers a path. Hidden files, like `.env`, never count."""
         top = self._checkout.top
         for folder in self._base.allowed_folders:
             if not real.is_relative_to(folder):
                 continue
-            # A folder around the whole checkout says nothing of what git leaves out there.
+            # Allowing a folder around the whole checkout must not expose its ignored files.
             if top.is_relative_to(folder) and real.is_relative_to(top):
                 continue
             if not any(step.startswith(".") for step in real.relative_to(folder).parts):
@@ -128,4 +129,4 @@ def _refusal(path: Path, cause: str) -> SpecfixError:
     next_step = _COMMIT_IT
     if cause == _UNTRACKED:
         next_step = "If it belongs to the change, `git add` it."
-    return SpecfixError.at(display(path), f"{cause} {_ONLY}", next_step)
+    return SpecfixError.at(display(path), f"{cause} {_POLICY}", next_step)

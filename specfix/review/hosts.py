@@ -11,11 +11,12 @@ from specfix.review.base_project import access_at
 from specfix.review.snapshot import Snapshot
 from specfix.sources.access import Access
 from specfix.sources.context import Context
+from specfix.sources.source import PIN_IT
 from specfix.sources.urls import expand_source, is_under_url
 
 
 class BaseHosts:
-    """The `Hosts` that the base's packages name. The first package that names a URL counts."""
+    """The `Hosts` that the base's packages allow. The first package that lists a URL decides."""
 
     def __init__(
         self,
@@ -33,7 +34,7 @@ class BaseHosts:
     def access_to_source(self, url: str) -> Access:
         """Return the credentials for a source, or raise unless the base has the same source.
 
-        Only the very URL will do, since a token may open other paths on its server too.
+        The URL must match exactly, since a token may open other paths on its server too.
         """
         for package in self._packages:
             if any(expand_source(source) == url for source in package.sources):
@@ -41,8 +42,7 @@ class BaseHosts:
                 return self._effective_access(package.access)
 
         message = "This source is not pinned, and `review` downloads only what the base names."
-        next_step = "Pin it with `specfix fetch`, and commit the result."
-        raise SpecfixError.at(without_secrets(url), message, next_step)
+        raise SpecfixError.at(without_secrets(url), message, PIN_IT)
 
     def access_to_reference(self, url: str) -> Access:
         """Return how to download a `$ref`, or raise unless the base's `allow-refs` covers it."""

@@ -47,7 +47,7 @@ class Snapshot(Disk, Tree):
         self._add_folders_of(commit)
 
     def resolve(self, path: Path) -> Path:
-        """As `Path.resolve`, but by the commit's symlinks where it is within the repository."""
+        """Like `Path.resolve`, but within the repository it follows the commit's symlinks."""
         steps = list(path.absolute().parts)
         resolved = Path()
         links_followed = 0
@@ -170,7 +170,7 @@ class Snapshot(Disk, Tree):
     def _all_names_in(self, folder: Path) -> list[str]:
         """Return the commit's names in a folder, and those of today that git cannot know of."""
         names = set(self._entries(folder) or ())
-        # Behind a symlink that the commit lacks lies nothing of the commit's.
+        # A folder behind a symlink that the commit lacks is not the base's, so it is not listed.
         if real_path(folder) == folder and folder.is_dir():
             self.read_today.add(folder)
             for path in folder.iterdir():
@@ -180,12 +180,13 @@ class Snapshot(Disk, Tree):
         return sorted(names - {".", ".."})
 
     def _exists_beyond_git(self, path: Path) -> bool:
+        """Whether a path exists today, and is ignored by git or is outside the repository."""
         if path.is_relative_to(self.commit.top) and not self.checkout.is_ignored(path):
             return False
         return path.exists()
 
     def _is_empty_submodule(self, path: Path) -> bool:
-        """In a submodule that is not checked out, a wildcard finds nothing today either."""
+        """Whether a path is a submodule that is not checked out. Today's globs skip it too."""
         entry = self._entry(path)
         if entry is None or entry.mode != SUBMODULE:
             return False

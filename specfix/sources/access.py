@@ -12,7 +12,7 @@ class Option(NamedTuple):
     metavar: str
     help: str
     is_secret: bool = True
-    """Whether it proves who asks, and so must not reach another origin."""
+    """Whether it authenticates the user, and so must not be sent to another origin."""
 
 
 OPTIONS = {

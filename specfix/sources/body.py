@@ -1,6 +1,6 @@
-"""Reading and unpacking the body of an HTTP reply, so that one that is not whole is noticed.
+"""Reads and decompresses the body of an HTTP reply, and detects a damaged or incomplete body.
 
-urllib3 does both jobs, but it passes two faults in silence: a body that is longer than its
+urllib3 does both jobs, but it silently accepts two faults: a body that is longer than its
 Content-Length, and a compressed body that is cut short.
 """
 

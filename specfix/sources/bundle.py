@@ -1,7 +1,7 @@
-"""A spec in several files as one document, which overlays and the lock can then address.
+"""Bundles a spec of several files into one document, which overlays and the lock can address.
 
-A schema from another file becomes a named schema. Anything else, such as a path item or a
-response, is copied into the place of its reference.
+A schema from another file becomes a named schema. Anything else, such as a path item or a response,
+is copied into the place of its reference. An "address" is a URL, or a `file:` URI.
 """
 
 import re
@@ -37,12 +37,12 @@ _LOOKS_LIKE_REFERENCE = re.compile(r"[#/]|\.(json|ya?ml)$")
 
 @lru_cache(maxsize=2)
 def may_refer_outside(text: str) -> bool:
-    """Whether a text may refer to another file. A no spares a walk through every object."""
+    """Whether a text may have a `$ref` to another file. This is much faster than a full walk."""
     return _OUTSIDE_REFERENCE.search(text) is not None
 
 
 def bundle(document: Document, address: str, load: Load) -> Json | None:
-    """The spec at `address` with all that it refers to, or None if it is whole already."""
+    """The spec at `address` with the files that it refers to merged in, or None if unchanged."""
     if dialect_of(document.data) == CRD:
         return None
 
@@ -160,7 +160,7 @@ class _SchemaNames:
     """The names that schemas from other files get: `Pet`, and for a second one, `Pet_2`."""
 
     def __init__(self, fixed: dict[_Target, str] | None = None) -> None:
-        """`fixed` has the names that some schemas are to get."""
+        """`fixed` has names that were decided in advance, by an earlier pass."""
         self.given: dict[_Target, str] = {}
         self._fixed = fixed or {}
         self._targets_by_wanted_name: defaultdict[str, list[_Target]] = defaultdict(list)
@@ -180,7 +180,7 @@ class _SchemaNames:
         return self.given[target]
 
     def in_order_of_address(self) -> dict[_Target, str]:
-        """The same names, dealt out again by address among the schemas that wanted one name."""
+        """The given names, reassigned so that `Pet`, `Pet_2` and so on follow address order."""
         names = {}
         for targets in self._targets_by_wanted_name.values():
             given_names = [self.given[target] for target in targets]
@@ -292,7 +292,7 @@ class _Bundler:
         return "schema" in location or location[: len(self._schemas_at)] == self._schemas_at
 
     def _local_reference(self, ref: str, base: str) -> str:
-        """A reference as one within the spec. A schema from another file is added for that."""
+        """Rewrite a reference as `#/...`. A schema from another file is first added to the spec."""
         target = _target_of(ref, base)
         if target is None or self._is_local(ref, base):
             return ref

@@ -1,4 +1,4 @@
-"""What reading any source takes, so that a command passes one value along."""
+"""The settings for reading a source, gathered in one value that commands pass along."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol, TypeAlias
@@ -12,7 +12,7 @@ OnProgress: TypeAlias = Callable[[str, int, int | None], None]
 
 
 class Hosts(Protocol):
-    """Decides on downloads in the place of a config that is not trusted."""
+    """Decides what may be downloaded when the config is untrusted, as it is in a review."""
 
     def access_to_source(self, url: str) -> Access:
         """How to reach a package's source. Raises if it may not be downloaded."""
@@ -22,7 +22,7 @@ class Hosts(Protocol):
 
 
 class Context(NamedTuple):
-    """The credentials, whom to tell of progress, and which state of the disk to read."""
+    """The credentials, the progress callback, the view of the disk, and what a source may do."""
 
     access: Access = Access()
     on_progress: OnProgress | None = None
@@ -36,7 +36,7 @@ class Context(NamedTuple):
     hosts: Hosts | None = None
     """Set where the config is not trusted to say what may be downloaded."""
     form: Json = None
-    """The spec that the source will be compared with. A cluster gives its own in that form."""
+    """The spec to compare with, if any. A cluster is read in the same form: v2, v3 or CRDs."""
 
     def announce(self, step: str) -> None:
         """Tell a user who is waiting that a step of unknown length begins."""

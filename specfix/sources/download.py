@@ -37,7 +37,7 @@ _SUCCESS_STATUSES = (200, 203)
 _MAX_COPIES = 4
 _MAX_REDIRECTS = 10
 _MIN_BYTES_A_SECOND = 1024
-_TIMEOUTS_IN_ALL = 40
+_TIMEOUT_FACTOR = 40
 """One attempt may take this many times `timeout_seconds()`."""
 
 _IF_CUT_OFF = "Try again. Or download it yourself, check its end, and name the file as the source."
@@ -61,7 +61,7 @@ class Download(NamedTuple):
     """False if neither a length, chunks, a checksum nor JSON's syntax marked the body's end."""
 
     def parsed(self, name: str, earlier: Document | None = None) -> Document:
-        """The body as a document. Raises if it looks cut, by itself or beside an `earlier` copy."""
+        """The body as a document. Raises if it looks truncated, also against an `earlier` copy."""
         document = parse(decompress_within_limit(self.content, name), name)
         if self.is_surely_whole:
             return document
@@ -82,7 +82,8 @@ class Unavailable(SpecfixError):
 def download(url: str, context: Context, etag: str = "") -> Download | None:
     """The content at `url`, or None if it still has that ETag.
 
-    YAML that is cut may still parse. So a body with nothing to mark its end must come twice.
+    Truncated YAML may still parse. So if nothing marks the end of a body, it is downloaded until
+    two copies agree.
     """
     earlier_copies: list[bytes] = []
     for _ in range(_MAX_COPIES):
@@ -145,7 +146,7 @@ def _status_error(reply: Reply, name: str) -> SpecfixError:
         next_step = _NEXT_STEP_BY_STATUS.get(reply.status, "Check the address and the server.")
         return SpecfixError.at(name, f"{answer}.", next_step)
 
-    if _RETRIES.is_put_off(reply):
+    if _RETRIES.wait_is_too_long(reply):
         message = f"{answer}, and asks for a wait of {reply.retry_after:.0f} s."
         return SpecfixError.at(name, message, "Try again later.")
 
@@ -164,7 +165,11 @@ class _FinalReply(Reply):
 
 
 class _Attempt:
-    """One attempt at a download. It runs in a thread, since no socket time-out ends a trickle."""
+    """One attempt at a download.
+
+    It runs in a thread that can be abandoned, because a socket's time-out never fires while a
+    server keeps sending a few bytes.
+    """
 
     def __init__(self, url: str, context: Context, etag: str) -> None:
         self._url = url
@@ -207,7 +212,7 @@ class _Attempt:
             is_slow = self._received_bytes - bytes_at_check < _MIN_BYTES_A_SECOND * timeout
             # With the whole body here, only the end of the connection is awaited.
             is_complete = self._received_bytes == self._declared_bytes
-            is_overdue = now - started_at > timeout * _TIMEOUTS_IN_ALL
+            is_overdue = now - started_at > timeout * _TIMEOUT_FACTOR
             if is_overdue or (is_slow and not is_complete):
                 self._is_abandoned = True
                 message = f"The download is too slow, and timed out after {now - started_at:.0f} s."

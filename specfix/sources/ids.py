@@ -1,4 +1,4 @@
-"""References to a schema's `$id` or `$anchor`, as the JSON pointers that the rest understands."""
+"""Rewrites references to a schema's `$id` or `$anchor` as plain JSON pointers."""
 
 import re
 from copy import deepcopy

@@ -30,7 +30,7 @@ _UNION_KEYWORDS = ("oneOf", "anyOf", "not")
 
 
 def merge(documents: Sequence[Document]) -> Document:
-    """One document with all that these have. Raises if two disagree, and names both."""
+    """Merge the documents of several sources. Raises if two conflict, and names both."""
     _refuse_kinds_defined_twice(documents)
 
     specs = []
@@ -55,7 +55,7 @@ def merge(documents: Sequence[Document]) -> Document:
 
 
 def joined(roots: Sequence[Json]) -> dict[str, Json]:
-    """The paths, schemas and other parts of some OpenAPI documents. Of two, the first stays."""
+    """The union of some OpenAPI documents. Where two have the same key, the first one wins."""
     whole: dict[str, Json] = {}
     for root in roots:
         whole = _with_missing_keys(whole, root)
@@ -182,7 +182,10 @@ def _refuse_disagreement(earlier: Document, later: Document) -> None:
 
 
 def _without_kinds(part: Json) -> Json:
-    """Each API group's document lists other kinds for a schema that all of them share."""
+    """A part with its `x-kubernetes-group-version-kind` blanked out, for comparing.
+
+    Each API group's document lists different kinds on the schemas that all groups share.
+    """
     if isinstance(part, dict):
         return {**part, GROUP_VERSION_KIND: None}
     return part

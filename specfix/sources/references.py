@@ -12,9 +12,9 @@ from specfix.sources.urls import is_under_url, is_url, origin_of, path_of
 
 
 def with_referred_files(document: Document, address: str, home: str, context: Context) -> Document:
-    """The spec at `address` as one document, or `document` itself if that is whole already.
+    """The spec at `address` bundled into one document, or `document` itself if it needs no change.
 
-    The spec may refer to what is under the address `home`, and to what `allow-refs` lists.
+    The spec may refer to files under the address `home`, and to those that `allow-refs` lists.
     """
     resolved = with_ids_resolved(document)
     if resolved is not None:

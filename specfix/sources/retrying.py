@@ -1,8 +1,8 @@
 """The one loop that repeats an HTTP request.
 
 urllib3's `Retry` counts the attempts, picks the statuses, reads `Retry-After` and computes the
-pauses. It is not mounted on the session, because there it would be done with a request once the
-headers had come: a body that is cut off would not be asked for again.
+pauses. It is not mounted on the session, because there it stops retrying once the headers have
+arrived, so a body that is cut off would not be requested again.
 """
 
 import time
@@ -17,7 +17,7 @@ _ANY_METHOD = "*"
 
 
 class TransferFailed(Exception):
-    """An attempt brought no whole reply, and another may. The argument says why."""
+    """An attempt got no complete reply, but a retry might. The argument says why."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class RetryPolicy:
                 self._pause(retry, None)
                 continue
 
-            if not retry.is_retry(_ANY_METHOD, reply.status) or self.is_put_off(reply):
+            if not retry.is_retry(_ANY_METHOD, reply.status) or self.wait_is_too_long(reply):
                 return reply
             try:
                 retry = retry.increment()
@@ -90,7 +90,7 @@ class RetryPolicy:
                 return reply
             self._pause(retry, reply.retry_after)
 
-    def is_put_off(self, reply: Reply) -> bool:
+    def wait_is_too_long(self, reply: Reply) -> bool:
         """Whether a reply asks for so long a wait that this policy gives up."""
         return self.gives_up_on_long_pause and (reply.retry_after or 0) > self.max_pause
 

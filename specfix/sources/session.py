@@ -1,4 +1,4 @@
-"""An HTTP session: whom it trusts, and how it proves who asks."""
+"""Sets up an HTTP session: its trusted certificates and its credentials."""
 
 import os
 import ssl
@@ -31,7 +31,7 @@ def open_session(access: Access) -> requests.Session:
 
 
 def credentials(access: Access, url: str) -> dict[str, Any]:
-    """The arguments of a request that proves who asks. Send them to the origin of `url` only."""
+    """The `requests` arguments that authenticate a request. Use them only for `url`'s origin."""
     options: dict[str, Any] = {}
     if access.client_cert and access.client_key:
         options["cert"] = (str(access.client_cert), str(access.client_key))
@@ -69,7 +69,10 @@ class _BearerAuth(AuthBase):
 
 
 class _SessionWithoutRedirects(requests.Session):
-    """Even when told to follow none, requests reads a redirect's whole body, with no limit."""
+    """A session that never reads the body of a redirect.
+
+    Even with `allow_redirects=False`, requests would read all of it, with no size limit.
+    """
 
     def resolve_redirects(self, *arguments: Any, **options: Any) -> Any:
         return iter(())

@@ -36,7 +36,7 @@ class Source(ABC):
     """The folder that a relative address starts from."""
 
     is_pinnable: ClassVar[bool] = False
-    """Whether a project keeps a pinned copy, and `drift` can ask for today's."""
+    """Whether a project commits a copy of this source, which `drift` compares with the live one."""
 
     @staticmethod
     @abstractmethod
@@ -51,7 +51,7 @@ class Source(ABC):
     def read_spec(self, context: Context, known: Upstream | None = None) -> Upstream:
         """The whole spec, with the files that it refers to. Raises if it is not a spec.
 
-        A source that can tell that it still equals `known` gives that back.
+        `known` is the pinned copy, if any. A source returns it if it can tell that nothing changed.
         """
 
     def may_share_credentials(self, other: "Source") -> bool:

@@ -31,7 +31,7 @@ class Upstream:
     etag: str = ""
     merged_from: tuple["Upstream", ...] = ()
     moved_to: str = ""
-    """Where on its own host the source's URL redirected to, if the spec is relative to that."""
+    """The folder that the URL redirected to on the same host, if relative `servers` need it."""
 
     @staticmethod
     def of(parts: Sequence["Upstream"]) -> "Upstream":
@@ -54,7 +54,7 @@ class Upstream:
         return doubts
 
     def place(self, location: Location) -> Place:
-        """The source that has a location, and where it is there."""
+        """The file that a location of the merged spec came from, and its pointer in that file."""
         if self.merged_from:
             for crd_location, crd in crds_in(self.document.data):
                 if location[: len(crd_location)] == crd_location:

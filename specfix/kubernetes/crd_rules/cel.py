@@ -40,6 +40,7 @@ def cel_faults(node: Node) -> Iterator[str]:
 
 
 def _form_faults(rule: Schema) -> Iterator[str]:
+    """Yield the faults in a rule's fields that need no look at the CEL code itself."""
     expression = rule.get("rule", "").strip()
     if not expression:
         yield f"Each entry of `{RULES}` needs a `rule`."
@@ -65,6 +66,7 @@ def _surely_uses_old_self(code: str) -> bool:
 
 
 def _selection_faults(code: str, node: Node) -> Iterator[str]:
+    """Yield a fault for each `self.a.b` in the code that names an undeclared property."""
     if _REBINDING.search(code):
         return
     for selection in _SELECTION.finditer(code):
@@ -97,6 +99,7 @@ def _takes_any_name(schema: Schema) -> bool:
 
 
 def _property_called(cel_name: str, schema: Schema) -> Schema | None:
+    """Return the schema of the property that CEL spells as `cel_name`, or None."""
     properties: dict[str, Schema] = schema.get("properties", {})
     if cel_name in properties:
         return properties[cel_name]

@@ -1,7 +1,8 @@
-"""Why an API server would refuse a CRD.
+"""Runs all the rules on a CRD, to find why an API server would refuse it.
 
-A false alarm is worse than a miss, so the tests hold each rule against a real server. That has the
-last word: it also compiles CEL rules, weighs their cost and checks the formats of defaults.
+A false alarm is worse than a miss, so the tests hold each rule against a real server. A server can
+still refuse a CRD that passes here: it also compiles CEL rules, estimates their cost and checks the
+formats of defaults.
 """
 
 from collections.abc import Iterator
@@ -33,7 +34,7 @@ def crd_faults(
 
 
 def _faults_within(crd: Json, allowance: Allowance) -> Iterator[CrdFault]:
-    # The servers that took v1beta1 asked for much less, and none is at hand to say what.
+    # The servers that took v1beta1 checked much less, and the tests have no such server.
     is_legacy = text_at(crd, "apiVersion").endswith("/v1beta1")
     yield from identity_faults(crd)
     if not is_legacy:

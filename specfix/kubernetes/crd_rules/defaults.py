@@ -227,16 +227,19 @@ def _number_reasons(value: float, schema: Schema) -> Iterator[str]:
 
 
 def _may_be_rounded_to(whole: float, fractional: float) -> bool:
-    """Whether Go may cut the fraction off one number, and then find it equal to a whole one.
+    """Whether Go may truncate `fractional`, and then find it equal to `whole`.
 
-    It does so with a limit that it compares with a whole number, and with a value that it looks up
-    in an enum of whole numbers.
+    Go truncates a limit that it compares with a whole number, and a value that it looks up in an
+    enum of whole numbers.
     """
     return whole % 1 == 0 and fractional % 1 != 0 and whole - 1 < fractional < whole + 1
 
 
 def _may_equal(value: Json, choice: Json) -> bool:
-    """Go converts a number to the type of the choice first, so 1.5 is 1 and 65 is "A"."""
+    """Whether the server may find a value equal to an enum's choice.
+
+    Go converts a number to the type of the choice first, so 1.5 equals 1 and 65 equals "A".
+    """
     if is_number(value) and isinstance(choice, str):
         return len(choice) == 1
     if is_number(value) and is_number(choice) and _may_be_rounded_to(choice, value):

@@ -26,7 +26,7 @@ class CrdFault(NamedTuple):
 
 
 def is_number(value: Json) -> bool:
-    """Python counts `true` as a number, and JSON does not."""
+    """Whether a value is a JSON number. Python counts `true` as a number, and JSON does not."""
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
@@ -132,8 +132,11 @@ _UNSUPPORTED = frozenset(
 class Decoder:
     """Keeps the keywords that are set and well formed, and adds to `faults` for the rest.
 
-    The other rules read only the result, so they can trust its types. A `strict` decoder refuses
-    an unknown keyword, as kubectl asks the server to. Otherwise the server drops it and warns.
+    The other rules read only the result, so they can trust its types. A flag that is false is
+    mostly dropped, so `"nullable" in schema` means that it is true.
+
+    A `strict` decoder refuses an unknown keyword, as kubectl asks the server to. Otherwise the
+    server drops it and warns.
     """
 
     def __init__(self, faults: list[CrdFault], strict: bool) -> None:
@@ -167,7 +170,7 @@ class Decoder:
         if keyword == "not":
             return self.schema(value, location)
         if keyword in ("items", "additionalProperties") and isinstance(value, dict):
-            # These two have decoders of their own, which drop unknown keywords without a word.
+            # The server has separate decoders for these two, which silently drop unknown keywords.
             return Decoder(self._faults, strict=False).schema(value, location)
         if keyword == RULES:
             rules = []

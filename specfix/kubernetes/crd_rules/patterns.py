@@ -38,7 +38,7 @@ _ESCAPES = _ESCAPES_IN_SETS + "AbBz"
 
 
 def pattern_fault(pattern: str) -> str | None:
-    """Return the first reason for which Go would refuse a pattern, if specfix knows one."""
+    """Return the first reason for which Go would refuse a pattern, or None if none is known."""
     reason = next(_reasons(pattern), None)
     if reason is None:
         return None
@@ -59,7 +59,7 @@ def _reasons(pattern: str) -> Iterator[str]:
             size *= _repeat_count(token)
             yield from _repeat_reasons(token, previous, size)
         else:
-            # A count of zero hides what it repeats, so a size counts only once it is final.
+            # A following `{0}` would cancel the size, so it is recorded only at the next item.
             group_sizes[-1] = max(group_sizes[-1], size)
             size = 1
 

@@ -97,7 +97,7 @@ def _embedded_faults(node: Node) -> Iterator[str]:
 
 
 def junctor_faults(node: Node) -> Iterator[CrdFault]:
-    """Yield a fault for all that a schema's junctors say, and only the schema itself may say."""
+    """Yield a fault for each keyword in a schema's junctors that is allowed only outside them."""
     if node.in_junctor:
         return
     exempt = _int_or_string_branches(node.schema)
@@ -123,7 +123,10 @@ def _branch_faults(schema: Schema) -> Iterator[str]:
 
 
 def _int_or_string_branches(schema: Schema) -> list[Location]:
-    """Return the only branches that may have a `type`. The server asks for no extension."""
+    """Return the branches of an integer-or-string `anyOf`, which alone may have a `type`.
+
+    The server allows them even without `x-kubernetes-int-or-string`.
+    """
     exempt: list[Location] = []
     if _offers_int_or_string(schema):
         exempt += [("anyOf", 0), ("anyOf", 1)]
