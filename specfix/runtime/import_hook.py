@@ -1,7 +1,7 @@
-"""The package's import hook. With it, nothing is imported only to be patched.
+"""The package's import hook, which lets it patch modules without importing them early.
 
 The hook can report that a module has been imported, and it can answer an import with a
-module of its own. It joins `sys.meta_path` when it is first given something to do.
+module of its own. It is added to `sys.meta_path` on first use.
 """
 
 from __future__ import annotations
@@ -22,8 +22,8 @@ The module's own name is the last of them.
 def watch(names: Iterable[str], listener: Listener) -> None:
     """From now on, call `listener` whenever one of these modules has been run.
 
-    That includes a reload. A module's listeners are called in the order of their
-    arrival.
+    That includes a reload. A module's listeners are called in the order in which they
+    were added.
     """
     for name in names:
         _HOOK.listeners.setdefault(name, []).append(listener)

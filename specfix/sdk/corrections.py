@@ -1,4 +1,8 @@
-"""What it takes to make an SDK's classes follow the corrected spec, or why that cannot be done."""
+"""Plans the corrections that make an SDK's classes follow the corrected spec.
+
+A correction is a change that the generated package makes to a class at run time. A change that
+cannot be made that way, such as removing a property, becomes a refusal.
+"""
 
 from typing import NamedTuple, TypeAlias
 
@@ -108,7 +112,7 @@ class Planner:
         return plan
 
     def inherited(self, corrections: list[Correction]) -> list[Correction]:
-        """Return the same corrections for the SDK's subclasses, which list their fields by hand."""
+        """Return copies of the corrections for the SDK's subclasses, which repeat their fields."""
         by_schema: dict[str, list[Correction]] = {}
         for correction in corrections:
             by_schema.setdefault(correction.schema, []).append(correction)
@@ -125,7 +129,7 @@ class Planner:
         return inherited
 
     def has_caught_up(self, correction: Correction, wanted: Schema) -> bool:
-        """Whether this SDK does by itself what a correction made an earlier one do.
+        """Whether this version of the SDK no longer needs a correction.
 
         `wanted` is the corrected schema of the correction's class.
         """
@@ -162,6 +166,7 @@ class Planner:
         return same(own_properties.get(key), base_properties.get(key))
 
     def _for_class(self, sdk_class: SdkClass, old: Schema, new: Schema) -> Arguments:
+        """Return the arguments that correct a class as a whole, or {} if it needs none."""
         if sdk_class.kind == "model":
             if not _have_same_class_settings(old, new):
                 raise Impossible("changes the class as a whole")
@@ -177,7 +182,7 @@ class Planner:
         return arguments
 
     def _for_property(self, sdk_class: SdkClass, key: str, old: Schema, new: Schema) -> Arguments:
-        """`old` and `new` are the schemas of the class."""
+        """Return the arguments that correct a property. `old` and `new` describe its class."""
         if key in new.required and key not in old.required:
             raise Impossible("makes a property required")
         if key not in new.properties:
@@ -209,6 +214,7 @@ class Planner:
         return arguments
 
     def _for_value(self, old: Schema, new: Schema) -> Arguments:
+        """Return the arguments that change the allowed values from `old` to `new`."""
         _refuse_settings(new)
         old_type = without_null(value_type(old, self._sdk))
         new_type = value_type(new, self._sdk)
@@ -247,7 +253,11 @@ def _widening(new: ValueType, old: ValueType) -> ValueType:
 
 
 def _refuse_change_of_tag(sdk_class: SdkClass, key: str, arguments: Arguments) -> None:
-    """A union has its own list of tags. One that picks by name also forbids a null among them."""
+    """Raise Impossible for a change to the property by which a union picks its member.
+
+    The union has its own list of tags, which a correction cannot reach. Allowing None is the only
+    safe change, and only if the union picks by a function instead of by the property's name.
+    """
     picked_by = sdk_class.tags.get(key)
     if not picked_by:
         return
@@ -257,7 +267,10 @@ def _refuse_change_of_tag(sdk_class: SdkClass, key: str, arguments: Arguments) -
 
 
 def _refuse_settings(schema: Schema) -> None:
-    """The document of an SDK has none of these, so an overlay must have added it."""
+    """Raise Impossible for a default, `readOnly` or `writeOnly`, which no correction can set.
+
+    An SDK's document never has these keywords, so an overlay must have added them.
+    """
     if schema.default is not ABSENT:
         raise Impossible("sets a default")
     if schema.read_only or schema.write_only:

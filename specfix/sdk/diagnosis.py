@@ -1,4 +1,8 @@
-"""Which property of the spec each complaint of a traceback is about."""
+"""Finds the property of the spec that each complaint in a traceback is about.
+
+A complaint is one validation error. If its position is found, it becomes a finding. Otherwise it
+becomes a doubt: a sentence that tells the user why not.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -117,7 +121,10 @@ class _Locator:
         return list(by_name.values())
 
     def _shapes_of_argument(self, wrapper: str, argument: str) -> Iterator[list[Shape]]:
-        """Yield the shapes that an argument may have, by one clue at a time, the surest first."""
+        """Yield lists of shapes that an argument may have, from the most reliable clue down.
+
+        `wrapper` is the API method, or Speakeasy's wrapper model, that the error names.
+        """
         sdk = self._lookup.sdk
         yield self._shapes_and_lists(self._traceback.classes)
 
@@ -134,14 +141,15 @@ class _Locator:
         namesakes = [name for name in sdk.classes if letters(name).startswith(method)]
         yield self._shapes_and_lists(namesakes)
 
-        # A name with only an underscore need not be the SDK's at all.
+        # Search all classes only for a name that is surely the SDK's. A name with an underscore but
+        # no dot may be a function of the program.
         if "." in wrapper or wrapper in _SPEAKEASY_WRAPPERS:
             all_shapes = self._shapes_and_lists(list(sdk.classes))
             yield self._shapes_of_properties(all_shapes, self._traceback.arguments)
             yield all_shapes
 
     def _shapes_and_lists(self, names: Sequence[str]) -> list[Shape]:
-        """A body may be a list, of which a clue names only the items."""
+        """Return the shapes with these names, and a list of each, since a body may be a list."""
         shapes: list[Shape] = []
         for name in names:
             shapes += self._lookup.shapes(name).values()
@@ -186,7 +194,12 @@ def _position_in_reply(reply: str, path: Sequence[str]) -> Position:
 
 
 def _choose_union_members(findings: list[Finding], doubts: list[str]) -> Diagnosis:
-    """Of the members that were tried for one value, keep the only one whose enums all match."""
+    """Keep, for each union value, only the findings of the member that the server meant.
+
+    A client reports errors for every member that it tried. A member with an enum error is ruled
+    out, since its tag probably did not match. Unless exactly one member is left, the value becomes
+    a doubt.
+    """
     kept = []
     # By the path of a value, and then by the name of a member.
     tried: dict[tuple[str, ...], dict[str, list[Finding]]] = {}

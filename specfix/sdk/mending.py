@@ -1,4 +1,4 @@
-"""The overlay actions that mend what a traceback complains of."""
+"""Turns the errors in a client's traceback into overlay actions that allow the refused values."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -28,7 +28,7 @@ _PARSED_FORMATS = ("date-time", "date", "uuid", "uri")
 
 
 class Mend(NamedTuple):
-    """One edit of one property, as raw actions. There are none if the spec says so already."""
+    """One edit of one property. `actions` is empty if the spec already allows the value."""
 
     subject: str
     edit: str
@@ -44,7 +44,7 @@ class _Edit(NamedTuple):
 
 
 def diagnose_text(text: str, upstream: Lookup, is_sdk: bool) -> Diagnosis:
-    """Find what a traceback complains of. `is_sdk` tells that upstream was read from an SDK."""
+    """Find what a traceback complains of. `is_sdk` is whether upstream was read from an SDK."""
     diagnosis = diagnose(read_traceback(text), upstream)
     if is_sdk:
         return _explained_by_sdk(diagnosis, upstream)
@@ -180,7 +180,7 @@ def _takes_type_of(spec: Spec, schema: Schema, sample: Json) -> bool:
             if not is_parsed and _is_of_any_type(sample, alternative.types):
                 return True
         elif alternative.any_of or alternative.one_of:
-            # Its members have their own turn.
+            # `_alternatives` yields the members of this union separately.
             continue
         elif not alternative.properties or type_name(sample) == "object":
             return True

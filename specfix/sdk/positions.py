@@ -1,4 +1,8 @@
-"""Follows the path of a client's error through the shapes of a spec."""
+"""Follows the path of a client's error, such as `owner.tags.0`, to its position in a spec.
+
+It walks shapes, the simplified schemas of `specfix.spec.shapes`. A record is the shape of an object
+with named properties.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -156,7 +160,7 @@ def _as_label(
 
 
 def _as_type_label(step: str, here: _Branch) -> Iterator[_Branch]:
-    """A label such as `list[str]` leads no deeper into the value."""
+    """Yield the same branch if the step is a label such as `list[str]`, which leads no deeper."""
     if is_type_label(step):
         yield here
 

@@ -98,7 +98,7 @@ def _reason_argument(reason: str) -> str:
 
 
 def _split_text(text: str, width: int) -> list[str]:
-    """Split text between its words, into pieces that add up to it again."""
+    """Split text between words, so that joining the pieces gives the same text."""
     lines = textwrap.wrap(
         text, width, drop_whitespace=False, break_long_words=False, break_on_hyphens=False
     )

@@ -83,7 +83,7 @@ def _python_flags(arguments: Sequence[str]) -> str:
 
 
 def _refuse_rivals_for_kubernetes(packages: Sequence[GeneratedPackage]) -> None:
-    """A package that replaces the client's models must be the only one for that client."""
+    """Raise if a package replaces the Kubernetes client's models and another also patches it."""
     if not any(package.has_client for package in packages):
         return
     rivals = []

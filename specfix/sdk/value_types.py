@@ -118,9 +118,11 @@ def outline(whole: ValueType) -> ValueType:
 
 
 def printable_type(whole: ValueType, is_new: bool = False) -> ValueType:
-    """Return a type as a correction states it. The properties of an inline object are not checked.
+    """Return a type as it is written in a correction.
 
-    Text in a type that `is_new` stays `str`, since the SDK may not know how to send a UUID.
+    The `inline` mark is dropped, since the properties of an inline object are not checked. If the
+    type `is_new` to the property, formats other than times are dropped too, since the SDK may not
+    know how to send a value such as a UUID.
     """
     printable = dict(whole)
     printable.pop("inline", None)

@@ -1,4 +1,4 @@
-"""The client that awaits each reply."""
+"""The base class of the asynchronous client."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import anyio
 import httpx2
 
 from .auth import Credential
-from .client import AsyncHttp, BaseClient, client_of, rebound
+from .client import AsyncHttp, BaseClient, client_of, with_call_handler
 from .pages import Pages
 from .replies import Reply
 from .request import Call
@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 class AsyncBase(BaseClient[AsyncHttp]):
-    """All of `AsyncClient` but its groups of methods."""
+    """The base of the generated `AsyncClient`, which adds the groups of methods."""
 
     _is_async = True
 
@@ -47,7 +47,7 @@ class AsyncBase(BaseClient[AsyncHttp]):
     ) -> Reply[T]:
         """Call a method, and get the status and the headers too."""
         client = client_of(method, AsyncBase)
-        call = await rebound(method, _as_call)(*args, **kwargs)
+        call = await with_call_handler(method, _as_call)(*args, **kwargs)
         response = await client._send(call)
         return Reply(client._read(call, response), response)
 
@@ -59,7 +59,7 @@ class AsyncBase(BaseClient[AsyncHttp]):
         Raises RuntimeError if there may be more pages, which `Link` does not lead to.
         """
         client = client_of(method, AsyncBase)
-        call = await rebound(method, _as_call)(*args, **kwargs)
+        call = await with_call_handler(method, _as_call)(*args, **kwargs)
         pages = Pages(call.operation)
         page_url = None
         while True:
@@ -75,7 +75,7 @@ class AsyncBase(BaseClient[AsyncHttp]):
     ) -> AsyncGenerator[AsyncStream, None]:
         """Call a method, and read its reply piece by piece within `async with`."""
         client = client_of(method, AsyncBase)
-        call = await rebound(method, _as_call)(*args, **kwargs)
+        call = await with_call_handler(method, _as_call)(*args, **kwargs)
         response = await client._send(call, as_stream=True)
         try:
             yield AsyncStream(call.operation, response, client._options.strict)
@@ -125,4 +125,5 @@ class AsyncBase(BaseClient[AsyncHttp]):
 
 
 async def _as_call(operation: Operation, arguments: Mapping[str, Any]) -> Call:
+    """Return the call without sending it. An async method awaits its handler."""
     return Call(operation, arguments)

@@ -46,7 +46,7 @@ class Credentials:
         self._by_name: dict[str, Credential] = {}
         """By the name of their scheme in the spec."""
         self._undeclared: Credential | None = None
-        """One that the spec has no scheme for. Many are silent about how to log in."""
+        """A credential that has no scheme, since many specs omit their security."""
 
         for name, key in _api_keys_by_scheme(api, api_key).items():
             self._by_name[name] = Credential(api.schemes[name], key)
@@ -78,7 +78,10 @@ class Credentials:
                 self._by_name.setdefault(name, credential)
 
     def _choose(self, requirements: Security) -> Sequence[str]:
-        """The schemes of the first requirement that is met, or else met in part."""
+        """Return the schemes of the first security requirement that is fully met.
+
+        If there is none, return the given schemes of the first partly met requirement.
+        """
         first_partial: list[str] = []
         for requirement in requirements:
             given = [name for name in requirement if name in self._by_name]
@@ -117,7 +120,8 @@ def auth_for(credentials: Iterable[Credential], secrets: KnownSecrets) -> Auth:
     for scheme, value in credentials:
         if scheme.kind == "basic" and isinstance(value, tuple | list):
             user, password = value
-            # To mask a password that is the user's name would only give it away.
+            # If the password is a plain word that equals the user name, masking that
+            # name everywhere would reveal the password.
             if password != user or not is_plain_word(user):
                 secrets.add_credential(password or user)
             value = b64encode(f"{user}:{password}".encode()).decode()

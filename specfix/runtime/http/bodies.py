@@ -60,7 +60,7 @@ def payload_for(
 
 
 def checked_value(codec: Codec, value: Any) -> Any:
-    """A program's value, checked against its type. Dicts in it become models."""
+    """Return a value checked against its type, with dicts turned into models."""
     try:
         return codec.take(value, Policy())
     except ModelError as error:
@@ -68,7 +68,10 @@ def checked_value(codec: Codec, value: Any) -> Any:
 
 
 def _labelled_as(content_type: str, bodies: Sequence[Body]) -> list[Body]:
-    """The bodies of a media type. If the spec has none, all are tried under it."""
+    """Return the declared bodies that match the caller's `content_type`.
+
+    If none matches, all are returned. Each gets `content_type` as its media type.
+    """
     wanted = essence(content_type)
     matching = [body for body in bodies if essence(body.media_type) == wanted]
     return [body._replace(media_type=content_type) for body in matching or bodies]
@@ -147,7 +150,7 @@ def _split_field(key: str, value: Any, body: Body) -> Sequence[tuple[str, Any]]:
 
 
 def _part(name: str, value: Any, media_type: str | None) -> Part:
-    """One part. `media_type` is what the spec says of it, if anything."""
+    """Return one part. `media_type` is the type that the spec gives it, if any."""
     if media_type == _BYTES:
         # Without a media type, the library guesses a better one from the file's name.
         return _file_part(name, value, None)
@@ -175,7 +178,7 @@ def _file_part(name: str, value: Any, media_type: str | None) -> Part:
 
 
 def _file_name(content: Any) -> str:
-    """The name of a path or of an open file. Other content has none."""
+    """Return the base name of a path or an open file, and "" for other content."""
     path = content
     if not isinstance(content, os.PathLike):
         path = getattr(content, "name", "")

@@ -1,4 +1,4 @@
-"""What `Client` and `AsyncClient` share: settings, and all that needs no waiting."""
+"""What `Client` and `AsyncClient` share: settings, and the steps that do not send."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ class BaseClient(Generic[HttpT]):
             headers: Sent with every request to the server's own origin.
             timeout: Seconds for each step of a request, or None for no limit. The
                 default is 30, or the setting of `http`.
-            retries: How often an idempotent request is repeated after a passing fault.
+            retries: How often to repeat an idempotent request after a transient error.
             follow_redirects: If not, a redirect raises ApiError.
             strict: If not, replies may lack fields and have wrong types.
             record: A HAR file to write the traffic to, without credentials.
@@ -209,7 +209,10 @@ class BaseClient(Generic[HttpT]):
 
 
 def client_of(method: Callable[..., Any], client_class: type[T]) -> T:
-    """The client that a method belongs to, whose server and credentials it must use."""
+    """Return the client that a method such as `client.pets.get` belongs to.
+
+    The call must use that client's server and credentials.
+    """
     group = getattr(method, "__self__", None)
     if isinstance(group, Group):
         client = getattr(group._call, "__self__", None)
@@ -218,10 +221,14 @@ def client_of(method: Callable[..., Any], client_class: type[T]) -> T:
     raise TypeError("give a method of such a client, and then its arguments")
 
 
-def rebound(method: Any, call: Callable[[Operation, Mapping[str, Any]], Any]) -> Any:
-    """The same method on a new group, which hands its arguments to `call`.
+def with_call_handler(
+    method: Any, call: Callable[[Operation, Mapping[str, Any]], Any]
+) -> Any:
+    """Return a copy of a generated method that calls `call` instead of sending.
 
-    That tells which operation a method stands for, and sends nothing.
+    For example, `with_call_handler(client.pets.get, Call)(7)` returns a `Call` with the
+    operation and the arguments. `detailed`, `paginate` and `stream` then send it in
+    their own ways.
     """
     group_class = type(method.__self__)
     return getattr(group_class(call), method.__name__)

@@ -74,7 +74,10 @@ class Exchange:
         self._add_credentials(self.request, cookies)
 
     def wait_after_error(self, error: Any) -> float | None:
-        """The seconds until `request` is to be sent again, or None to give up."""
+        """Return the seconds to wait before a retry, or None to give up.
+
+        On giving up, it masks the secrets in the request that the error holds.
+        """
         library = sys.modules[library_of(self.request)]
         if retries.is_transient(error, library) and self._may_retry():
             return retries.backoff(self._failures)
@@ -84,7 +87,11 @@ class Exchange:
         return None
 
     def wait_after_reply(self, response: httpx2.Response) -> float | None:
-        """The seconds until `request` is to be sent, or None if this reply is final."""
+        """Return the seconds to wait before the next request, or None if done.
+
+        A redirect replaces `request`. In a final reply, it masks the secrets of the
+        requests that the reply holds.
+        """
         if response.next_request is not None:
             if self._follow(response.status_code, response.next_request):
                 return 0
@@ -115,7 +122,8 @@ class Exchange:
             return False
         self._redirects += 1
 
-        # Once another origin has had a say, credentials do not come back either.
+        # After a redirect to another origin, credentials are never sent again, not even
+        # to the first origin: the other server chose that URL.
         if not redirects.same_origin(redirected.url, self.first_request.url):
             self._has_left_origin = True
         if self._has_left_origin:

@@ -93,7 +93,7 @@ class Recorder:
         secrets.add_headers(request.headers)
         for cookie in response.headers.get_list("set-cookie"):
             secrets.add_cookie(cookie.partition(";")[0])
-        # Another thread may add to the remembered secrets meanwhile, hence the copy.
+        # The deque is copied, since another thread may add to it during the loop.
         known = [*secrets.spellings(), *self._remembered.copy()]
 
         masker = Masker(known, request.url.path, secrets.password_names)
@@ -108,7 +108,8 @@ class Recorder:
             if not is_plain_word(secret):
                 self._remembered.append(secret)
 
-        # What has a secret's name in one place may have another name elsewhere.
+        # A value that was found under a name such as `token` may also appear under a
+        # harmless name, so the entry is masked again with the new secrets.
         masker = Masker(known + new_secrets, request.url.path, secrets.password_names)
         return _entry(masker, operation, request, response, secrets.in_path)
 
@@ -190,6 +191,7 @@ def _shared_fields(
 
 
 def _body(masker: Masker, message: httpx2.Request | httpx2.Response) -> _RecordedBody:
+    """Return the masked body, or a comment that says why it is left out."""
     content_type = message.headers.get("content-type", "")
     recorded = {"size": -1, "mimeType": content_type}
     if masker.mask_header(content_type) != content_type:
@@ -211,7 +213,7 @@ def _body(masker: Masker, message: httpx2.Request | httpx2.Response) -> _Recorde
         recorded["text"] = masked.text
         return _RecordedBody(recorded, masked.pointers)
 
-    # Bytes that are no picture may be compressed text, in which a secret would hide.
+    # Only pictures are kept. Other bytes may be compressed text with a secret in it.
     if _is_picture(content, content_type) and masker.are_clean_bytes(content):
         recorded["text"] = b64encode(content).decode()
         recorded["encoding"] = "base64"

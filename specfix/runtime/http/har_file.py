@@ -1,4 +1,4 @@
-"""Adding an entry to a HAR file, so that the file parses whatever happens meanwhile.
+"""Appends to a HAR file, which stays valid despite crashes and concurrent writers.
 
 A recording is a fixed head, one line for each entry, and a fixed tail. So an entry is
 added by writing over the tail.
@@ -58,9 +58,10 @@ class _End(NamedTuple):
 
 
 def append(path: str, entry: bytes) -> None:
-    """Add one line of JSON. With an empty one, only see that the file is a recording.
+    """Add an entry, which is one line of JSON.
 
-    Raises OSError if it cannot, and then the file has the entries that it had.
+    With an empty entry, it only creates, checks or repairs the file. Raises OSError on
+    failure, and then the file keeps its earlier entries.
     """
     with _open_locked(path) as file:
         size = file.seek(0, os.SEEK_END)
@@ -78,10 +79,12 @@ def append(path: str, entry: bytes) -> None:
         else:
             return
 
-        # Only a rename is proof against a kill, but to copy a long recording for each
-        # call would take quadratic time. There one short write has to do.
+        # Only a rename is safe if the process is killed. But copying a long recording
+        # for each call would take quadratic time, so a short entry for a long recording
+        # is written in place.
         if size <= _MAX_COPIED_FILE or len(ending) > _MAX_ENTRY_IN_PLACE:
-            # It fails on Windows, in a read-only folder and on a nearly full disk.
+            # The rename fails on Windows, in a read-only folder and on a nearly full
+            # disk.
             with suppress(OSError):
                 _write_by_rename(path, end.offset, ending)
                 return
@@ -140,7 +143,7 @@ def _end_of_entries(file: FileIO, size: int) -> _End:
     if not _read(file, 0, 4096).lstrip().startswith(b"{"):
         raise OSError(_NO_RECORDING)
 
-    # A formatter may have been over the file.
+    # The user may have reformatted the file, which changes its head and tail.
     file.seek(0)
     content = file.readall()
     without_tail = content
@@ -202,7 +205,8 @@ def _write_in_place(file: FileIO, size: int, offset: int, ending: bytes) -> None
     """Write `ending` from `offset` on. If that fails, put the old ending back."""
     old_ending = _read(file, offset, size - offset)
     try:
-        # Spaces claim the room first. JSON may end in them, so a full disk is harmless.
+        # Reserve the space first. JSON allows trailing spaces, so the file stays valid
+        # if the disk fills up.
         _write(file, size, b" " * (offset + len(ending) - size))
         _write(file, offset, ending)
         file.truncate()

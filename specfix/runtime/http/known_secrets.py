@@ -35,7 +35,7 @@ class KnownSecrets:
         self._client_headers = client_headers
         self._values: set[str] = set()
         self._named_values: list[tuple[str, str]] = []
-        """Secrets with the name they came under, by which even a short one is known."""
+        """Pairs of a name and a secret. A short secret is recognised by its name."""
         self._spellings: list[str] | None = None
 
     def add_credential(self, value: str, name: str = "") -> None:
@@ -75,7 +75,7 @@ class KnownSecrets:
                 self._add(name, value.rpartition(" ")[2])
 
     def add_cookie(self, cookie: str) -> None:
-        """Add a `name=value` if it is a secret. A session is one, a theme is not."""
+        """Add a cookie, given as `name=value`, if it looks like a secret."""
         name, _, value = cookie.strip().partition("=")
         is_random = has_random_word(value, counts_hexadecimal=True)
         if is_random or self._is_secret("cookie", name, value):
@@ -115,10 +115,10 @@ class KnownSecrets:
         if not equals:
             value = name
 
-        # A very short value counts only under a telling name.
+        # A very short value may match by chance, so it needs a secret's name too.
         has_secret_name = is_secret_name(name)
-        is_telling = has_secret_name or len(value) >= SHORTEST_MASKED
-        if is_telling and value in self.spellings():
+        is_distinctive = has_secret_name or len(value) >= SHORTEST_MASKED
+        if is_distinctive and value in self.spellings():
             return True
         for known_name, secret in self._named_values:
             if value == secret and (has_secret_name or name == known_name):

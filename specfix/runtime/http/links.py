@@ -38,7 +38,10 @@ def links_in(header: str) -> dict[str, str]:
 
 
 def _parameters_at(header: str, position: int) -> tuple[dict[str, str], int]:
-    """A link's parameters, and where they end. A repeated one is ignored."""
+    """Return a link's parameters, and the position where they end.
+
+    If a parameter is repeated, its first value is used.
+    """
     parameters: dict[str, str] = {}
     while parameter := _PARAMETER.match(header, position):
         name, quoted, bare = parameter.groups("")

@@ -27,14 +27,15 @@ def mask_body(masker: Masker, content: bytes, content_type: str) -> Masked | Non
     except RecursionError:
         return None
 
-    # Text of any other kind has no structure to go by: it stays whole, or it goes.
+    # Other text has no structure that would allow masking a part of it. It is kept
+    # unchanged if it shows no sign of a secret, and otherwise left out.
     if masked is None and masker.is_clean(text):
         return Masked(text, [])
     return masked
 
 
 def _as_text(content: bytes, content_type: str) -> str | None:
-    """A body in the charset that it names, or in UTF-8. None if it is no such text."""
+    """Decode a body by its charset, or as UTF-8. Return None if it is not text."""
     headers = Message()
     headers["content-type"] = content_type
     try:

@@ -42,7 +42,7 @@ class _Context(NamedTuple):
     name: str
     """The key of the nearest object around the value."""
     is_secret: bool
-    """Whether the value, or one around it, was found to be a secret."""
+    """Whether the value, or an object or list that contains it, is a secret."""
 
 
 class Masker:
@@ -71,7 +71,7 @@ class Masker:
         self._json_depth = 0
 
     def mask_url(self, url: str, template: str, path_secrets: list[str]) -> str:
-        """Mask a URL. What the operation's path `template` fixes always stays."""
+        """Mask a URL. Fixed segments of the operation's path `template` are kept."""
         address, question_mark, query = url.partition("?")
         scheme, _, rest = address.partition("://")
         host, *segments = rest.split("/")
@@ -87,7 +87,11 @@ class Masker:
         return shown + question_mark + self.mask_form(query)
 
     def mask_header(self, value: str) -> str:
-        """Mask a header's value. A password such as `json` spares a media type."""
+        """Mask a header's value.
+
+        A secret that is an ordinary word is ignored here. Otherwise the password `json`
+        would mask `application/json`.
+        """
         value = _QUERY_PAIR.sub(self._mask_query_pair, value)
         if self._has_certain_secret(value):
             return MASK
@@ -120,7 +124,8 @@ class Masker:
         if self._is_about_secrets or self._mask_string(text, "") != text:
             return False
         if self._guesses:
-            # A secret's name counts anywhere: a table's head is far from its rows.
+            # A secret's name counts even with no value next to it, since in a table the
+            # column's name is far from its values.
             for word in set(re.findall(r"[\w-]+", text)):
                 if self._is_secret_name(word):
                     return False
@@ -139,7 +144,8 @@ class Masker:
         except ValueError:
             return None
 
-        # A bare value, or a list of them, has no name to go by. So the path decides.
+        # A bare string or a list of strings has no name to judge it by, so it counts as
+        # a secret if the path is one such as `/tokens`.
         first = data
         if type(data) is list and data:
             first = data[0]
@@ -303,6 +309,7 @@ class Masker:
         return has_token(text)
 
     def _discover(self, name: str, value: str) -> None:
+        """Add a value to `discovered` if it has a secret's name and is long enough."""
         if len(value) < _SHORTEST_DISCOVERED or value == MASK:
             return
         if self._is_secret_name(name):
@@ -310,7 +317,11 @@ class Masker:
 
 
 def _keys_labelled_as_secret(pairs: JsonObject) -> tuple[str, ...]:
-    """The keys of an object whose values another of its properties calls secret."""
+    """Return the keys that hold secrets according to another property of the object.
+
+    For example, `data` is secret beside `"kind": "Secret"`, and `value` is secret
+    beside `"name": "DB_PASSWORD"`.
+    """
     for key, value in pairs:
         if key == "kind" and value in ("Secret", "SecretList"):
             return ("data", "stringData", "items")

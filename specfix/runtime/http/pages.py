@@ -1,4 +1,9 @@
-"""Which page comes next, and whether the pages that were read are really all."""
+"""Finds the next page for `paginate`, and detects when pages would be missed.
+
+Only the `Link` header is followed. Many APIs paginate in other ways, and stopping at
+their first page would silently lose data. So a reply without a next link is searched
+for signs of more pages, such as `has_more` or a cursor.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +42,7 @@ class _Field(NamedTuple):
     name: str
     value: Any
 
-    def is_called(self, *patterns: re.Pattern[str]) -> bool:
+    def name_matches(self, *patterns: re.Pattern[str]) -> bool:
         """Whether the field's name is one that any of the patterns describes."""
         letters = re.sub("[^a-z]", "", self.name.lower().removeprefix("x-"))
         return any(pattern.fullmatch(letters) for pattern in patterns)
@@ -67,14 +72,14 @@ class Pages:
             self._followed_urls.add(url)
             return url
 
-        doubt = self._doubt(_Page(response), links)
-        if doubt:
+        reason = self._reason_to_expect_more(_Page(response), links)
+        if reason:
             advice = "paginate follows only `Link`, so call the method for each page"
-            raise self._error(f"{doubt}; {advice}")
+            raise self._error(f"{reason}; {advice}")
         return None
 
-    def _doubt(self, page: _Page, links: dict[str, str]) -> str:
-        """Why a page without a next link may not be the last, or "" if it is."""
+    def _reason_to_expect_more(self, page: _Page, links: dict[str, str]) -> str:
+        """Return why a page without a next link may not be the last, or else ""."""
         # A flag such as `has_more` always counts.
         for field in page.fields:
             if _says_more(field):
@@ -131,34 +136,35 @@ class _Page:
     def says_no_more(self) -> bool:
         """Whether a flag such as `has_more` is false."""
         for field in self.fields:
-            if field.value is False and field.is_called(_HAS_MORE):
+            if field.value is False and field.name_matches(_HAS_MORE):
                 return True
         return False
 
     def shows_more(self, field: _Field) -> bool:
         """Whether a field has a cursor, or counts more than this page holds."""
-        if field.is_called(_NEXT, _CURSOR):
+        if field.name_matches(_NEXT, _CURSOR):
             return bool(field.value)
         if type(field.value) is not int or self._is_empty:
             return False
-        if field.is_called(_TOTAL, _COUNT):
+        if field.name_matches(_TOTAL, _COUNT):
             shortest = min(self._list_lengths, default=0)
             return field.value > shortest and field.value not in self._list_lengths
-        return field.is_called(_PAGE_COUNT) and field.value > 1
+        return field.name_matches(_PAGE_COUNT) and field.value > 1
 
     def shows_end(self) -> bool:
-        """Whether a page, of which no field shows more, is known to be the last."""
+        """Whether the page is surely the last, given that no field `shows_more`."""
         for field in self.fields:
-            if field.is_called(_NEXT):
+            # A field such as `next` is empty here, or it would have shown more.
+            if field.name_matches(_NEXT):
                 return True
-            if field.is_called(_PAGE_COUNT) and field.value == 1:
+            if field.name_matches(_PAGE_COUNT) and field.value == 1:
                 return True
-            if field.is_called(_IS_LAST) and field.value is True:
+            if field.name_matches(_IS_LAST) and field.value is True:
                 return True
-            if field.is_called(_IS_TRUNCATED) and field.value is False:
+            if field.name_matches(_IS_TRUNCATED) and field.value is False:
                 return True
             # A `count` is no such sign, since it may count this page alone.
-            if field.is_called(_TOTAL) and self._holds_all(field.value):
+            if field.name_matches(_TOTAL) and self._holds_all(field.value):
                 return True
         return self._is_empty
 
@@ -170,17 +176,18 @@ class _Page:
         # Some servers, such as Gitea, give a full page's own length as the total.
         for name, text in self._query.multi_items():
             parameter = _field(name, text)
-            if parameter.is_called(_PAGE_SIZE) and parameter.value == total:
+            if parameter.name_matches(_PAGE_SIZE) and parameter.value == total:
                 return False
         may_be_default_size: bool = total >= 10 and total % 5 == 0
         return not may_be_default_size
 
 
 def _says_more(field: _Field) -> bool:
+    """Whether a field is a flag such as `has_more: true` or `is_last: false`."""
     if field.value is True:
-        return field.is_called(_HAS_MORE, _IS_TRUNCATED)
+        return field.name_matches(_HAS_MORE, _IS_TRUNCATED)
     if field.value is False:
-        return field.is_called(_IS_LAST)
+        return field.name_matches(_IS_LAST)
     return False
 
 

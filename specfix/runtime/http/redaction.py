@@ -35,7 +35,10 @@ def library_of(request_or_url: object) -> str:
 def redacted_request(
     request: httpx2.Request, secret_parameters: Collection[str]
 ) -> httpx2.Request:
-    """A request as it may be shown. Hooks and transports keep the one that was sent."""
+    """Return the request with its secrets masked.
+
+    The original is not changed, since event hooks and transports may still hold it.
+    """
     sent_headers = request.headers.raw
     shown_headers = []
     for name, value in sent_headers:
@@ -78,6 +81,7 @@ def _masked_url(url: object, secret_parameters: Collection[str]) -> str:
 
 
 def _use_text_for_log(record: logging.LogRecord) -> bool:
+    """Replace each URL in a log record by its masked text. No record is dropped."""
     if isinstance(record.args, tuple):
         record.args = tuple(getattr(arg, "text_for_log", arg) for arg in record.args)
     return True

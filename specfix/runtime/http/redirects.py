@@ -34,7 +34,8 @@ def reason_to_refuse(
     if new_scheme not in ("https", old_scheme):
         return f"a redirect from {old_scheme} to {new_scheme} is refused"
 
-    # Only these two say that the work is done, and that its result is elsewhere.
+    # Only a 303, or a 302 after a POST, means that the server has done the work. After
+    # any other redirect, changing to GET would silently drop the write.
     is_done = status == 303 or (status == 302 and previous.method == "POST")
     if redirected.method != previous.method and not is_done:
         return f"following this redirect would turn the {previous.method} into a GET"
@@ -61,7 +62,11 @@ def remove_credentials(request: httpx2.Request, secrets: KnownSecrets) -> None:
 def remaining_leak(
     first: httpx2.Request, redirected: httpx2.Request, secrets: KnownSecrets
 ) -> str:
-    """Where a request to another origin has a secret that cannot be removed, or ""."""
+    """Return why a redirect would still leak a secret to another origin, or "".
+
+    This covers the path, the host and the body, which `remove_credentials` cannot
+    clean.
+    """
     if secrets.appear_in(redirected.url.path):
         return "it redirects to another origin, with a credential in the path"
     if secrets.appear_in(redirected.url.host):

@@ -120,7 +120,8 @@ def declared_for(operation: Operation, response: httpx2.Response) -> Response | 
     if len(candidates) == 1:
         return candidates[0]
 
-    # Servers mislabel, so the nearest will do: the same media type, or the same kind.
+    # Servers often send a wrong Content-Type, so the closest declaration is used: one
+    # with the same media type, or else one of the same kind.
     media_type = _media_type_of(response)
     if is_json(media_type):
         kind = "json"
@@ -164,7 +165,8 @@ def read_json(
 
     listed = declared.status
     if listed.isdigit() and listed != str(response.status_code):
-        # The fault is the missing status, and not the schema that stood in for it.
+        # The schema of another status was used, so the error blames the status that the
+        # spec lacks, and not that schema.
         reason = f"the spec lacks this status, and its reply for {listed} does not fit"
         fault = ModelError(f"{reason}: {str(fault).splitlines()[0]}")
     raise fault.in_reply(operation.label, listed, response) from None
@@ -173,7 +175,10 @@ def read_json(
 def api_error(
     operation: Operation, response: httpx2.Response, secrets: KnownSecrets, reason: str
 ) -> ApiError:
-    """The error for a reply outside 2xx. Its text has `reason`, or else the body's."""
+    """Return the error for a reply outside 2xx.
+
+    Its message ends with `reason`, or with the start of the body if `reason` is empty.
+    """
     body = _read_untyped(response)
     declared = declared_for(operation, response)
     if declared and declared.kind == "json":
@@ -209,8 +214,9 @@ def _is_textual(media_type: str) -> bool:
 
 
 def _parse_json(source: str | bytes, response: httpx2.Response) -> Any:
-    """Parse a reply's JSON. Raises ValueError if it is none, or not in its charset."""
-    # To look up the charset takes a tenth of a small call's time, and ASCII needs none.
+    """Parse a reply's JSON. Raises ValueError for invalid JSON or a wrong charset."""
+    # Looking up the charset takes a tenth of a small call's time, and ASCII does not
+    # need it.
     if source.isascii():
         return loads(source)
     if isinstance(source, bytes):
@@ -243,7 +249,7 @@ def _read_text(response: httpx2.Response) -> str | bytes:
 
 
 def _decode(response: httpx2.Response) -> str | bytes:
-    """A body as text. What is not text after all stays bytes, and so loses nothing."""
+    """Return the body as text, or as bytes if it cannot be decoded."""
     try:
         return response.content.decode(response.encoding or "utf-8")
     except ValueError:

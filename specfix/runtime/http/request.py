@@ -16,8 +16,8 @@ from .styles import (
     Escape,
     checked_headers,
     escape_all,
+    escape_allowing_reserved,
     escape_cookie,
-    escape_unreserved,
     header_text,
     path_text,
     styled_pairs,
@@ -87,7 +87,7 @@ def draft_of(call: Call, server: str, is_async: bool) -> Draft:
         elif parameter.place == "cookie":
             cookies += _pairs(parameter, key, value, escape_cookie)
         elif parameter.allow_reserved:
-            query += _pairs(parameter, key, value, escape_unreserved)
+            query += _pairs(parameter, key, value, escape_allowing_reserved)
         else:
             query += _pairs(parameter, key, value, escape_all)
 
@@ -127,7 +127,8 @@ def _payload(call: Call, form_fields: dict[str, Any], is_async: bool) -> Payload
     if not operation.bodies:
         return Payload({})
 
-    # A form of Swagger's takes its fields as arguments, in `body`, or both.
+    # In Swagger 2, form fields are parameters. The caller may give them as arguments,
+    # in `body`, or both.
     body = call.arguments["body"]
     if body is None:
         if not any(parameter.place == "form" for parameter in operation.parameters):
@@ -151,7 +152,7 @@ def _parse_path(path: str) -> _PathTemplate:
 
     segments = []
     for segment in path.removeprefix("/").split("/"):
-        # In the result of this split, fixed text and names take turns.
+        # The split gives fixed text at even indexes, and names at odd ones.
         pieces = _PLACEHOLDER.split(segment)
         texts = [quote(text, safe="%!$&'()*+,;=:@") for text in pieces[0::2]]
         names = pieces[1::2]
@@ -162,7 +163,10 @@ def _parse_path(path: str) -> _PathTemplate:
 
 
 def _fill(segment: _Segment, values: dict[str, str]) -> str:
-    """A segment with its values. Raises if that would lead to another path."""
+    """Return a segment with its placeholders filled in.
+
+    Raises ValueError for an empty value, `.` or `..`, which would lead to another path.
+    """
     text = segment.start
     if not segment.placeholders:
         return text
@@ -174,7 +178,7 @@ def _fill(segment: _Segment, values: dict[str, str]) -> str:
             has_empty_value = True
         text += value + following
 
-    # No escaping keeps dots in their place: servers and proxies resolve `%2E%2E` too.
+    # Escaping the dots would not help: servers and proxies resolve `%2E%2E` too.
     if has_empty_value or text in (".", ".."):
         name, _ = segment.placeholders[0]
         raise ValueError(f"`{name}` is part of the path, and cannot be {text!r}")

@@ -12,7 +12,9 @@ SHORTEST_MASKED = 4
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _LONGEST_NAME = 200
+# Shorter text counts as an ordinary word, whatever its characters.
 _SHORTEST_RARE = 6
+# Text whose words are shorter than this on average counts as random.
 _SHORTEST_MEAN_WORD = 3.5
 
 # The next five patterns are matched against names as `words_of` gives them.
@@ -24,7 +26,7 @@ _SECRET_WORD = re.compile(
     r"|(recovery|backup|auth|authorization|verification|security|device) code"
     r"|card number|connection string)s?\b"
 )
-# These do so only at its end: `pin` is a secret, and `pin_order` is none.
+# These mark a secret only at the end of a name: `pin` does, but not `pin_order`.
 _SECRET_ENDING = re.compile(
     r"(\b(pass|pwd|pw|pin|sig|sid|cvc|cvv|ssn|psk|bearer|verifier|assertion)"
     r"|auth|authorization|cookie|signature|sess(ion)?( ?id)?|secret id|otp)s?"
@@ -60,7 +62,7 @@ _TOKEN = re.compile(
 _LOGIN = re.compile(
     r"://[^\s/:@]{0,200}:(?![0-9]{1,5}/)[^\s@]{1,200}@|https?://[^\s/@]{1,500}@"
 )
-# As JSON, YAML, XML, a shell and a multipart form put a name before its value.
+# A name before its value, as in JSON, YAML, XML, a shell command or a multipart form.
 _NAME_BEFORE_A_VALUE = re.compile(
     r"""(?:--|\bname=["'])([\w.\[\]-]{1,100})"""
     r"""|(?<![\w.\[\]-])([\w.\[\]-]{1,100})[\\"']{0,8}[ \t]{0,8}[:=>](?!REDACTED)"""

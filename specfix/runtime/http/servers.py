@@ -52,14 +52,15 @@ class Servers:
         base_path = self._spec_url.path
         both_from_root = relative_url.startswith("/") and base_path.startswith("/")
         if both_from_root and urlsplit(self.url).path.endswith(base_path):
-            # A proxy's prefix, which stands before the spec's base path, stays.
+            # Keep any prefix that a proxy puts before the spec's base path.
             return self.url.removesuffix(base_path) + relative_url
         return urljoin(self.url, relative_url)
 
     def _with_scheme(self, scheme: str) -> str:
         """The API's URL with the scheme that an operation demands."""
         parts = urlsplit(self.url)
-        # A program's server never loses TLS, and gains none on a port of its own.
+        # A server that the program gave is never downgraded to http. Nor is it upgraded
+        # if it has a custom port, which is unlikely to speak TLS.
         has_own_port = parts.port is not None and parts.netloc != self._spec_url.netloc
         if self._is_given and (scheme == "http" or has_own_port):
             return self.url

@@ -67,7 +67,7 @@ class Body(NamedTuple):
 
 
 class Response(NamedTuple):
-    """One thing that the server may answer."""
+    """One possible response of an operation: a status and a media type."""
 
     status: str
     type: str = ""
@@ -94,13 +94,17 @@ class Operation:
         self.security = security
         """None if the operation has the API's requirements."""
         self.server = server
-        """A URL of its own, which may be relative to the API's."""
+        """The operation's own server, if any. It may be relative to the API's URL."""
         self.origin = origin
         """Where the spec is served, if `server` is relative to that instead."""
         self.scheme = scheme
         """http or https, if Swagger gives it another scheme than the API's."""
         self.pages_by = pages_by
-        """The header `Link`, or else what in the spec shows that it has pages."""
+        """How the spec shows that the operation is paginated.
+
+        It is "Link" for that header, or else the name of a parameter or an extension,
+        such as "offset". It is empty if the spec shows no pagination.
+        """
 
         self.parameters: list[Parameter] = []
         self.bodies: list[Body] = []
@@ -122,9 +126,10 @@ class Operation:
         return [reply for reply in self.responses if reply.status.startswith("2")]
 
     def responses_for(self, status: int) -> list[Response]:
-        """The responses that describe a status: its own, `4XX` or the like, `default`.
+        """Return the responses that describe a status.
 
-        A success that the spec does not list is described by the first one it lists.
+        The exact status is tried first, then a range such as `4XX`, then `default`. For
+        an unlisted 2xx status, the first listed success comes before `default`.
         """
         candidates = [str(status), f"{status // 100}XX"]
         if 200 <= status < 300 and self.successes:

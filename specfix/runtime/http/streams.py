@@ -29,7 +29,10 @@ class Event(NamedTuple):
 
 
 class _LineSplitter:
-    """Splits at line ends. The library also splits at U+2028, which JSON may hold."""
+    """Splits chunks of bytes into lines, at CR and LF only.
+
+    The HTTP library's splitter also splits at U+2028, which a JSON string may contain.
+    """
 
     def __init__(self) -> None:
         self._unfinished = bytearray()
@@ -108,7 +111,7 @@ class _BaseStream:
         return httpx2.EventSource(relabelled, max_event_size=MAX_LINE)
 
     def _read_event(self, sent: httpx2.ServerSentEvent, model: Any) -> Event | None:
-        """None for an event with neither data nor a name, such as a lone `retry`."""
+        """Return the event, or None if it has no data and no name, like a `retry`."""
         if not sent.data and sent.event == "message":
             return None
         value = None

@@ -24,12 +24,13 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 def escape_all(text: str) -> str:
     """Escape text so that it means only itself, wherever it stands in a URL."""
+    # Most values need no escaping, and this check is faster than `quote`.
     if text.isascii() and text.isalnum():
         return text
     return quote(text, safe="")
 
 
-def escape_unreserved(text: str) -> str:
+def escape_allowing_reserved(text: str) -> str:
     """Escape for `allowReserved`. What would end the value is still escaped."""
     escaped = quote(text, safe="%:/?@!$'()*,")
     return re.sub("%(?![0-9A-Fa-f]{2})", "%25", escaped)

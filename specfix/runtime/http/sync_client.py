@@ -1,4 +1,4 @@
-"""The client that waits for each reply."""
+"""The base class of the synchronous client."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 import httpx2
 
 from .auth import Credential
-from .client import BaseClient, SyncHttp, client_of, rebound
+from .client import BaseClient, SyncHttp, client_of, with_call_handler
 from .pages import Pages
 from .replies import Reply
 from .request import Call
@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 class SyncBase(BaseClient[SyncHttp]):
-    """All of `Client` but its groups of methods."""
+    """The base of the generated `Client`, which adds the groups of methods."""
 
     _is_async = False
 
@@ -45,7 +45,7 @@ class SyncBase(BaseClient[SyncHttp]):
     ) -> Reply[T]:
         """Call a method, and get the status and the headers too."""
         client = client_of(method, SyncBase)
-        call = rebound(method, Call)(*args, **kwargs)
+        call = with_call_handler(method, Call)(*args, **kwargs)
         response = client._send(call)
         return Reply(client._read(call, response), response)
 
@@ -57,7 +57,7 @@ class SyncBase(BaseClient[SyncHttp]):
         Raises RuntimeError if there may be more pages, which `Link` does not lead to.
         """
         client = client_of(method, SyncBase)
-        call = rebound(method, Call)(*args, **kwargs)
+        call = with_call_handler(method, Call)(*args, **kwargs)
         pages = Pages(call.operation)
         page_url = None
         while True:
@@ -73,7 +73,7 @@ class SyncBase(BaseClient[SyncHttp]):
     ) -> Generator[Stream, None, None]:
         """Call a method, and read its reply piece by piece within a `with` block."""
         client = client_of(method, SyncBase)
-        call = rebound(method, Call)(*args, **kwargs)
+        call = with_call_handler(method, Call)(*args, **kwargs)
         response = client._send(call, as_stream=True)
         try:
             yield Stream(call.operation, response, client._options.strict)

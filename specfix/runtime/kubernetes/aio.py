@@ -1,4 +1,4 @@
-"""A package that replaces the client's `models` folder serves `kubernetes.aio` too."""
+"""Makes `kubernetes.aio` use a package that replaces the client's `models` folder."""
 
 from __future__ import annotations
 

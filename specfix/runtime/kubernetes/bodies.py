@@ -19,7 +19,11 @@ from .patches import guard_against_old_values, json_patch
 
 
 class WireBody(dict[str, Any]):
-    """A body in its wire form. Every generated package knows it by its attribute."""
+    """A body that already has its wire form, and must not be respelt.
+
+    Each generated package has its own copy of this class, so code checks for the
+    attribute `is_wire_form` instead of the type.
+    """
 
     is_wire_form = True
 
@@ -59,7 +63,11 @@ def wire_form(model: Any, method: str) -> dict[str, Any]:
 
 
 def _refuse_doubtful_nulls(model: Any, wire: dict[str, Any]) -> None:
-    """A package without `client` does not remember which nulls it has read."""
+    """Raise if a patch has a null that may have come from the server.
+
+    A package generated without the `client` setting does not remember which nulls it
+    has read, so it cannot tell them from nulls that are meant to delete.
+    """
     metadata = wire.get("metadata") or {}
     was_read = bool(metadata.get("uid"))
     if was_read and any(map(is_meaningful, free_form_nulls(ANY, wire))):

@@ -44,7 +44,7 @@ class Connection:
         return json.loads(reply.data)
 
     def stream(self, path: str, query: Mapping[str, object], seconds: int) -> Any:
-        """Return urllib3's unread response to a GET that may be silent for so long."""
+        """Return urllib3's unread response to a GET that lasts up to `seconds`."""
         return self._send("GET", path, query, None, JSON, seconds + _SECONDS_OF_GRACE)
 
     def _send(

@@ -33,7 +33,7 @@ class Request:
         self.has_dump = False
         """Whether a `to_dict()` was met in the body."""
         self.is_respelt = False
-        """Whether the body has a snake_case key whose value could change the object."""
+        """Whether the body has a snake_case key that takes effect once respelt."""
         self.is_from_server = False
         """Whether the body is a dict that a server sent, and so has wire names."""
 

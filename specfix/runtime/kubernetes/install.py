@@ -35,9 +35,10 @@ class _Swap(NamedTuple):
 
 
 class Installer:
-    """Has a package's `install`. `family` is the major versions of the client that fit.
+    """Provides a generated package's `install` function.
 
-    The client's own classes are called stock classes here.
+    `family` is the range of the client's major versions that the package supports. A
+    stock class is one of the client's own.
     """
 
     def __init__(self, catalog: Catalog, family: range) -> None:
@@ -95,7 +96,10 @@ class Installer:
         setattr(client, _INSTALLED_PACKAGE, self._catalog.package)
 
     def _leave_out_clashing_crds(self) -> None:
-        """A CRD's kind may be called Service too. The client's own V1Service stays."""
+        """Keep a CRD's class from replacing a stock class of the same name.
+
+        For example, a CRD's kind may be called Service, but V1Service must stay.
+        """
         custom_schemas = []
         for kind in kinds_in(self._catalog.package).values():
             if kind.is_custom:
@@ -111,7 +115,7 @@ class Installer:
                 self._modules.class_names.pop(module_name, None)
 
     def _refuse_if_late(self) -> None:
-        """Whoever already holds one of the stock classes would go on using it."""
+        """Raise if a module already holds a stock class, which it would keep using."""
         for name, module in list(sys.modules.items()):
             if self._holds_stock_class(name, module):
                 raise RuntimeError(
@@ -173,7 +177,10 @@ class Installer:
         return look_up
 
     def _replace_on_definition(self) -> None:
-        """Client 37 loads its classes on demand, and so does this package."""
+        """Replace each stock class as soon as its generated class is defined.
+
+        Both client 37 and this package load their classes on demand.
+        """
         # Only a package for client 37 has this module, which needs pydantic.
         base = import_module(".pydantic_model", __package__).Model
         subclasses = base.__subclasses__()
@@ -183,6 +190,7 @@ class Installer:
                 self._replace(model)
 
     def _replace(self, model: Any) -> None:
+        """Make a generated class take the place of its stock class, if it has one."""
         file_name = model.__module__.rpartition(".")[2]
         module_name = f"{MODELS}.{file_name}"
         if not self._modules.has(module_name):
@@ -204,7 +212,7 @@ def _load_stock_class(module_name: str, class_name: str) -> Any:
 
 
 def _teach_yaml_timestamps() -> None:
-    """PyYAML, which the client brings, knows datetime but none of its subclasses."""
+    """Let PyYAML dump a Timestamp. By default it refuses subclasses of datetime."""
     yaml = import_module("yaml").representer
     for representer in (yaml.SafeRepresenter, yaml.Representer):
         representer.add_multi_representer(Timestamp, representer.represent_datetime)

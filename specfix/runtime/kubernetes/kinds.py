@@ -132,7 +132,7 @@ def _kind_named(package: str, api_version: str, name: str) -> Kind | None:
 
 @cache
 def _kinds_by_path(package: str) -> dict[str, Kind]:
-    """The paths are without a namespace, as in `/api/v1/pods`."""
+    """Return the kinds by their paths without a namespace, such as `/api/v1/pods`."""
     kinds = {}
     for kind in kinds_in(package).values():
         if kind.path:

@@ -1,9 +1,11 @@
-"""How a model for the client is read, taken and written, in every version.
+"""How a Kubernetes model is read, checked and written, for every client version.
 
-Two things set it apart from other models. A patch must change only what the program
-changed, so a model remembers the nulls that it was read with. And programs send dumps,
-which is what a `to_dict()` is called here: dicts with snake_case keys, in which None
-only means that a field is unset.
+These models differ from others in two ways:
+
+- A patch must change only what the program changed, and a null in a patch deletes. So
+  a model remembers the nulls that the server sent, and leaves them out of patches.
+- Programs send dumps, the results of `to_dict()`. A dump has snake_case keys, and its
+  Nones only mean that a field is unset.
 """
 
 from __future__ import annotations
@@ -50,7 +52,7 @@ _HARMLESS_IF_OLD = _NEVER_CHANGING + _BOOKKEEPING["PATCH"]
 class ClientLayout(AnnotatedLayout):
     """What the layouts for every version of the client share."""
 
-    # The layout of each version has these methods of its own.
+    # Abstract methods, which `plain` and `pydantic_model` implement.
 
     @staticmethod
     @cache
@@ -67,6 +69,7 @@ class ClientLayout(AnnotatedLayout):
         raise NotImplementedError
 
     def keep_stored_values(self, model: Any, stored: dict[str, Any]) -> None:
+        """Save on a model what `stored_values` is to return."""
         raise NotImplementedError
 
     def was_read(self, model: Any) -> bool:
@@ -78,7 +81,7 @@ class ClientLayout(AnnotatedLayout):
         raise NotImplementedError
 
     def set_field(self, stock: Any, name: str, hint: Any) -> None:
-        """Give the class an attribute of the client's own class, or that one's type."""
+        """Add a stock class's attribute to the class, or replace its type."""
         raise NotImplementedError
 
     def relax(self, stock: Any, name: str) -> None:
@@ -86,7 +89,7 @@ class ClientLayout(AnnotatedLayout):
         raise NotImplementedError
 
     def finish_adoption(self, stock: Any) -> None:
-        """Is called once the class has all that the client's own has."""
+        """Update the class after the last call of `set_field` and `relax`."""
         raise NotImplementedError
 
     # The class.
@@ -123,6 +126,7 @@ class ClientLayout(AnnotatedLayout):
         return named_class is not None and not issubclass(self.model, named_class)
 
     def remember_nulls(self, model: Any, data: Mapping[str, Any]) -> None:
+        """Save the values of a reply that contain nulls, for `stored_values`."""
         stored = {}
         for key, value in data.items():
             if self._may_hide_null(key, value) and holds_null(value):
@@ -135,7 +139,8 @@ class ClientLayout(AnnotatedLayout):
         field = self.fields.get(key)
         if field is None:
             return True
-        # A field's own null is marked already, and a nested model has its own memory.
+        # A field that is itself null is tracked elsewhere, and a nested model remembers
+        # its own nulls.
         return self.is_custom and value is not None and layout_of(field.codec) is None
 
     # Taking a program's values.
@@ -145,7 +150,8 @@ class ClientLayout(AnnotatedLayout):
             # Without install(), a framework such as kopf fills in the client's classes.
             if type(value).__name__ == self.model.__name__:
                 return value
-            # A CRD spells out a type such as Condition anew, so any model may fit.
+            # A CRD has its own copy of a type such as Condition, so a model of any
+            # class is accepted by its data.
             if self.is_custom and not self.fits(value):
                 value = to_json(value)
         return super().take(value, policy)
@@ -172,7 +178,7 @@ class ClientLayout(AnnotatedLayout):
     # Writing.
 
     def sending(self, method: str) -> AbstractContextManager[None]:
-        """While this lasts, the package's models write a body for that HTTP method."""
+        """Return a context in which models write their bodies for an HTTP method."""
         return setting(REQUEST, Request(method))
 
     def dump_key(self, model: Any, name: str) -> str:
@@ -201,6 +207,10 @@ class ClientLayout(AnnotatedLayout):
         return entries
 
     def dict_entries(self, given: Mapping[Any, Any]) -> dict[str, Any]:
+        """Return the entries, by wire name, of a dict that stands in for a model.
+
+        The result depends on the current `REQUEST`, whose flags this method updates.
+        """
         request = REQUEST.get()
         if not request.method:
             return super().dict_entries(given)
@@ -222,7 +232,8 @@ class ClientLayout(AnnotatedLayout):
         else:
             given = self.safe_to_respell(given)
 
-        # The unknown keys of a server's reply or of a dump are no slips of the program.
+        # Unknown keys in a server's reply or in a dump are not typos, so they get no
+        # warning.
         if request.is_from_server and not is_dump:
             return self.respell(given, Policy("keep", is_from_server=True))
         if request.has_dump:
@@ -230,7 +241,7 @@ class ClientLayout(AnnotatedLayout):
         return self.respell(given, Policy("warn"))
 
     def _respelling_adds_change(self, given: Mapping[Any, Any]) -> bool:
-        """Whether a dict has a value that counts only once its key is respelt."""
+        """Whether a dict has a value that the server would ignore unless respelt."""
         for key, value in given.items():
             if value is None or key in _NEVER_CHANGING:
                 continue
@@ -241,7 +252,10 @@ class ClientLayout(AnnotatedLayout):
     def _for_whole_object(
         self, given: Mapping[Any, Any], is_dump: bool
     ) -> dict[Any, Any]:
-        """Like `safe_to_respell`, but nothing deletes, so free-form nulls can stay."""
+        """Drop the Nones that mean "unset", for a create, a replace or an apply.
+
+        A null deletes nothing in these requests, so free-form nulls are kept.
+        """
         entries: dict[Any, Any] = without_unset(self, given)
         if not is_dump:
             # Under a wire name, a None is a null that the program means.
@@ -252,6 +266,7 @@ class ClientLayout(AnnotatedLayout):
 
 
 def _without_bookkeeping(metadata: Mapping[Any, Any], method: str) -> Mapping[Any, Any]:
+    """Drop the `_BOOKKEEPING` keys, if the metadata is a stored object's dump."""
     is_stored = metadata.get("creation_timestamp") or metadata.get("managed_fields")
     if not is_stored:
         return metadata

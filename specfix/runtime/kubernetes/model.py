@@ -14,7 +14,7 @@ from .times import plain_datetime
 
 
 class _KubernetesModel:
-    """kopf knows a model by a base class from the client's package."""
+    """A base class for kopf, which recognises a model by the module of its bases."""
 
     __module__ = "kubernetes.client.models.base"
     __slots__ = ()

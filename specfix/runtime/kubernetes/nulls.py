@@ -1,7 +1,8 @@
-"""Nulls that are data. A patch must not send them back, since there a null deletes.
+"""Finds nulls that are data. A patch must not send them back, since they would delete.
 
-A free-form object is one whose keys the spec leaves open, such as a chart's values. A
-None there is a null of the data, whereas that of a field may only mean "unset".
+A free-form object is one whose keys the spec leaves open, such as a Helm chart's
+values. In such an object None is a real null, whereas in a declared field it may only
+mean "unset".
 """
 
 from __future__ import annotations
@@ -51,7 +52,7 @@ def free_form_nulls(codec: Codec, value: Any) -> Iterator[Location]:
 
 
 def is_meaningful(null_location: Location) -> bool:
-    """Go writes `creationTimestamp: null` into any embedded object. That is no data."""
+    """Whether a null is data, unlike the `creationTimestamp: null` that Go adds."""
     return bool(null_location[-1] != "creationTimestamp")
 
 
@@ -72,7 +73,7 @@ def without_unset(codec: Codec, value: Any) -> Any:
 
 
 def without_free_form_nulls(codec: Codec, value: Any) -> Any:
-    """Return a copy that deletes nothing in a free-form object. Lists stay whole."""
+    """Return a copy without the nulls in free-form objects, except within lists."""
     value = copy_json(value)
     for location in list(free_form_nulls(codec, value)):
         if _is_in_list(location):
@@ -102,10 +103,10 @@ def _is_free_form(codec: Codec, key: object) -> bool:
 
 
 def _is_beside_its_attribute(codec: Codec, key: Any, given: Mapping[Any, Any]) -> bool:
-    """Whether a key such as `logLevel` has `log_level` beside it, in an open object.
+    """Whether an object that allows any key has both `logLevel` and `log_level`.
 
-    There `log_level` is a key of its own. Even an unset `logLevel` has to stay, or else
-    `log_level` would be respelt.
+    In that case `log_level` is a separate key. `logLevel` must be kept even if it is
+    None, or else `log_level` would be respelt as `logLevel`.
     """
     layout = layout_of(codec)
     if layout is None or layout.additional is None:

@@ -1,9 +1,9 @@
-"""Tells the `to_dict()` of a model that was read from that of one that a program built.
+"""Marks the `to_dict()` of a model that was read from a server.
 
-In a patch, the first may hold values that another writer has changed since. Both must
-be plain dicts, for YAML writers and the like, so the mark is in the keys. A marked key
-is a copy of the attribute's name: it equals the name, but is another object. It stays
-that object when a dict is copied or filtered.
+Sent as a patch, such a dict may hold values that another writer has changed since. It
+must stay a plain dict, for YAML writers and the like, so the mark is in its keys. A
+marked key equals the attribute's name but is a separate string object, which `is` can
+recognise. That identity survives when the dict is copied or filtered.
 """
 
 from __future__ import annotations

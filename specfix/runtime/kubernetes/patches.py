@@ -86,7 +86,7 @@ def guard_against_old_values(body: Any, wire: dict[str, Any], is_respelt: bool) 
 
 
 def _metadata_of_dict(body: Any) -> Mapping[str, Any]:
-    """Return an empty dict if the body or its metadata is a model, or missing."""
+    """Return a dict body's metadata, or {} if either is a model or is missing."""
     if isinstance(body, Mapping):
         metadata = body.get("metadata")
         if isinstance(metadata, Mapping):

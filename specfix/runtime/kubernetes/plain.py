@@ -38,7 +38,7 @@ __all__ = ["Field", "Model"]
 
 _CONFIGURATION = "local_vars_configuration"
 _STORED = "__stored__"
-"""In a model that was read, its `stored_values`. In any other it is None, or absent."""
+"""The attribute for `stored_values`. It is None or absent unless the model was read."""
 _NOTHING_STORED: dict[str, Any] = {}
 
 
@@ -83,7 +83,7 @@ class _Layout(ClientLayout, DeclaredLayout):
         setattr(self.model, name, self.generated[name])
 
     def is_as_generated(self) -> bool:
-        """Whether the class is no program's subclass, and no program has patched it."""
+        """Whether the class is a generated one that the program has not patched."""
         if "__schema__" not in vars(self.model):
             return False
         if self.model.openapi_types.keys() != self.slots.keys():
@@ -91,7 +91,7 @@ class _Layout(ClientLayout, DeclaredLayout):
         return not any(map(self.is_patched, self.generated))
 
     def is_patched(self, name: str) -> bool:
-        """Whether a property or `__init__` is another than the generated one."""
+        """Whether the program has replaced a generated property or `__init__`."""
         return getattr(self.model, name) is not self.generated.get(name)
 
     def store(self, model: Model, name: str, value: Any) -> None:
@@ -273,7 +273,8 @@ class Model(ClientModel, DeclaredModel):
             value = arguments.get(name)
             is_enum = isinstance(field.codec, OneOfValues) and isinstance(value, str)
             if is_enum and configuration and not layout.is_patched(name):
-                # This is how client 36 builds a reply, and an enum binds no reply.
+                # Client 36 passes a configuration when it builds a reply. A server may
+                # send new enum values, so the check is skipped.
                 vars(self)[layout.slots[name]] = value
             elif value is not None or field.required:
                 setattr(self, name, value)
@@ -282,7 +283,7 @@ class Model(ClientModel, DeclaredModel):
 def _upgrade_state(
     layout: _Layout, entries: dict[str, Any], other_attributes: dict[str, Any]
 ) -> dict[str, Any]:
-    """Return today's state for one of specfix 0.1, whose entries are by wire name."""
+    """Convert a pickled state of specfix 0.1, whose entries are by wire name."""
     state = {}
     rest = {}
     for key, value in entries.items():
@@ -294,7 +295,10 @@ def _upgrade_state(
 
 
 def _default_configuration() -> SimpleNamespace:
-    """Return as much of the default Configuration as a model uses. A copy is slow."""
+    """Return the one setting of the default Configuration that a model uses.
+
+    Copying the whole Configuration, as the client does, is slow.
+    """
     validates = True
     module = sys.modules.get("kubernetes.client.configuration")
     if module is not None:

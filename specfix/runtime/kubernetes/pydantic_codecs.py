@@ -1,4 +1,4 @@
-"""Codecs that take what the models of client 37 take."""
+"""Codecs that accept the same loose input as the models of client 37."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .times import ClientTime
 
 @cache
 def datetime_adapter() -> pydantic.TypeAdapter[datetime]:
-    """Return pydantic's reader of times. Making it is slow, so it waits for a use."""
+    """Return pydantic's datetime parser. It is slow to build, so that is deferred."""
     return pydantic.TypeAdapter(datetime)
 
 
@@ -50,8 +50,8 @@ class LaxList(ListOf):
     """Takes a set, a generator or the keys of a dict too."""
 
     def fits(self, value: Any) -> bool:
-        no_lists = (str, bytes, bytearray, Mapping, pydantic.BaseModel)
-        return isinstance(value, Iterable) and not isinstance(value, no_lists)
+        not_lists = (str, bytes, bytearray, Mapping, pydantic.BaseModel)
+        return isinstance(value, Iterable) and not isinstance(value, not_lists)
 
 
 class PlainScalar(Scalar):

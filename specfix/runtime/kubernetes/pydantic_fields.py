@@ -1,6 +1,7 @@
-"""The pydantic fields of a class for client 37, and the attributes that they hold.
+"""Adapts the pydantic fields of a class for client 37.
 
-The two have the same name, except where pydantic allows none such as `_from`.
+An attribute normally has the same name as its field. But pydantic forbids a field name
+such as `_from`, so that attribute is a property that forwards to its field.
 """
 
 from __future__ import annotations
@@ -29,7 +30,10 @@ def forward_attribute(model: type, name: str, field_name: str) -> None:
 
 
 def adopt_field(model: Any, stock: Any, name: str, hint: Any) -> None:
-    """Give a class an attribute of a stock class. Only a required one stays so."""
+    """Add a stock class's attribute to a class, or replace its type with `hint`.
+
+    The field is optional, unless the class already had it as a required field.
+    """
     field_name = field_names(stock)[name]
     key = stock.attribute_map[name]
     existing = model.__pydantic_fields__.get(field_name)

@@ -90,7 +90,11 @@ class _Layout(ClientLayout, PydanticLayout):
         return fields
 
     def read(self, value: Any, reading: Reading) -> Any:
-        """Programs hand the client's reader `to_dict()` too, and patch `from_dict`."""
+        """Read a value, through `from_dict` where the client's behaviour needs it.
+
+        That is so if the program has patched `from_dict`, or if the value has
+        snake_case keys, as the result of `to_dict()` does.
+        """
         model = self.model
         fields = self.load().fields
         if type(value) is dict:
@@ -121,7 +125,11 @@ class _Layout(ClientLayout, PydanticLayout):
     def respell(
         self, given: Mapping[Any, Any], policy: Policy | None = None
     ) -> dict[str, Any]:
-        """Of two spellings the wire's wins, but `_from` beside `from` is an error."""
+        """Return the entries under their wire names.
+
+        If a field is given under both names, the wire name wins. The exception is a
+        name such as `_from` beside `from`, which raises ModelError.
+        """
         if self.load().additional:
             return super().respell(given, policy)
 
@@ -138,7 +146,8 @@ class _Layout(ClientLayout, PydanticLayout):
 
     def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
         model = super().build(values, rest)
-        # A field is in `rest` only if it is null: None if read, and NULL if taken.
+        # A field is in `rest` only if it is null. Its value there is None if the server
+        # sent the null, and NULL if the program gave it.
         for key in rest:
             if key in self.fields:
                 set_null_origin(model, key, WAS_READ if rest[key] is None else WAS_SET)
@@ -157,7 +166,7 @@ class _Layout(ClientLayout, PydanticLayout):
         return entries
 
     def write(self, value: Any) -> Any:
-        """The client sends a subclass's own `to_dict`, where there is one."""
+        """Write a model. As in the client, a subclass's own `to_dict` is used."""
         is_subclass = type(value) is not self.model and isinstance(value, ClientModel)
         if is_subclass and type(value).to_dict is not ClientModel.to_dict:
             return to_json(value.to_dict())
@@ -256,11 +265,12 @@ class Model(ClientModel, PydanticModel):
             if value is not None and value is not NULL:
                 continue
             field = cls.__layout__.field_for(key)
-            # Among checked values, only a null is still None.
+            # In `Checked` data the unset fields are gone, so a None is a null.
             if field and (value is NULL or field.required or isinstance(data, Checked)):
                 set_null_origin(model, field.key, WAS_SET)
         return model
 
+    # Type checkers should go on seeing the signatures of the base classes.
     if not TYPE_CHECKING:
 
         def __setattr__(self, name, value):
@@ -321,6 +331,7 @@ def _wire_form(model: Model) -> dict[str, Any]:
     return model.to_wire()
 
 
-# The client follows this pair to the wire form. Without it, it sends snake_case keys.
+# The client sends the wire form only if these two functions refer to each other through
+# this attribute. Otherwise it sends `to_dict()`, with snake_case keys.
 vars(ClientModel.to_dict)["_openapi_generator_to_dict"] = _wire_form
 vars(_wire_form)["_openapi_generator_to_dict"] = ClientModel.to_dict

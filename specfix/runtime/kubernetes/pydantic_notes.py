@@ -1,6 +1,6 @@
-"""What a model for client 37 notes of itself, among pydantic's private attributes.
+"""State that a model for client 37 keeps in pydantic's private attributes.
 
-Pickles hold these names and values.
+Pickles contain these names and values, so they must not change.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ NULLS = "nulls"
 STORED = "stored"
 """The layout's `stored_values`."""
 BUILT = "built"
-"""Is there if a program has built the model."""
+"""Present if the program built the model, and absent if it was read from a reply."""
 
 WAS_READ = "read"
 """The server sent the null, so it stays out of a patch."""

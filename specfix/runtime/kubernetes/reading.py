@@ -1,4 +1,4 @@
-"""Has the client's `ApiClient` read its replies through the package's models."""
+"""Patches the client's `ApiClient` to read replies through this package's models."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _IS_READING_REPLY: ContextVar[bool] = ContextVar("is_reading_reply", default=Fal
 
 
 class ReadCall(NamedTuple):
-    """One call of the client's reader, with all that a model needs to answer it."""
+    """The context of one call of the client's deserializer."""
 
     api: Any
     """The `ApiClient`."""

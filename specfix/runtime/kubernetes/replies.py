@@ -1,7 +1,8 @@
-"""Reads a reply for clients up to 36: by `openapi_types`, and as leniently as they do.
+"""Reads a reply for clients up to version 36, by `openapi_types` and as leniently.
 
-Programs also hand that reader YAML that people wrote, and count on it to turn a label
-of 1 into "1". So a value of another type goes to the client, which converts it.
+Programs also pass hand-written YAML to the client's deserializer, and rely on it to
+turn a label of 1 into "1". So a value of an unexpected type is passed to the client,
+which converts it.
 """
 
 from __future__ import annotations
@@ -55,6 +56,7 @@ class ReplyReader:
         try:
             for key, item in data.items():
                 if item is not None and key in fields:
+                    # This runs for each value of a reply, so it avoids needless calls.
                     name, read, untouched = fields[key]
                     values[name] = item if type(item) is untouched else read(item)
                 elif item is not None or self._call.is_reply:
@@ -72,7 +74,7 @@ class ReplyReader:
         return instance
 
     def _fields_of(self, model: Any) -> _Fields | None:
-        """Return None for a class that a program has extended or patched."""
+        """Return how to read each field, or None for a subclass or a patched class."""
         layout = model.__layout__.load()
         if not layout.is_as_generated():
             return None
@@ -170,7 +172,7 @@ class ReplyReader:
         return self._attempt(partial(convert, data, type_name), data)
 
     def _attempt(self, read: Callable[[], Any], data: Any) -> Any:
-        """Call the client. If it fails, a strict reader raises ModelError."""
+        """Return `read()`. On failure, raise ModelError if strict, or return `data`."""
         try:
             return read()
         except ModelError:

@@ -329,7 +329,7 @@ class Resource(Generic[ModelT]):
             query["force"] = "true"
 
         if isinstance(body, dict):
-            # Or else an installed package would respell it once more.
+            # The mark keeps the hook in `sending` from respelling the keys again.
             body = WireBody(body)
         reply = self._connection.fetch(method, path, query, body, content_type)
         return self._read(reply)
@@ -349,7 +349,7 @@ class Resource(Generic[ModelT]):
         strict = (
             self._strict
             and getattr(self._model, "__strict_replies__", True)
-            # The answer to a Binding, for one, is a Status.
+            # A reply may be of another kind: creating a Binding returns a Status.
             and data["kind"] == self._kind.name
         )
         try:
@@ -369,6 +369,7 @@ def _full_name(data: dict[str, Any]) -> str:
 
 
 def _policy_for(body: Fields, method: str) -> Policy:
+    """Return how to treat the unknown keys and the Nones of a dict body."""
     if is_from_server(body):
         return _DICT_POLICY._replace(
             unknown_keys="keep", keeps_none=True, is_from_server=True

@@ -1,4 +1,7 @@
-"""Has the client's `ApiClient` send through the models, which lose nothing."""
+"""Patches the client's `ApiClient` so that this package's models write request bodies.
+
+The client's own serializer would drop unknown fields and explicit nulls.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,7 @@ _IS_WRITTEN: ContextVar[bool] = ContextVar("is_written", default=False)
 
 
 class _Hook(NamedTuple):
-    """What a hooked `ApiClient` remembers, for whichever package comes next."""
+    """A record left on a patched `ApiClient`, for the next package that patches it."""
 
     package: str
     catalog: Catalog | None
@@ -43,7 +46,7 @@ def _hook_of(api_client: Any) -> _Hook | None:
 
 
 def hook_clients() -> None:
-    """Have each Kubernetes client send these models whole, even without install()."""
+    """Patch each Kubernetes client to send all fields, even without install()."""
     api_client = _enclosing_api_client()
     if api_client is not None:
         hook_reading(api_client, sys.modules[PACKAGE])
@@ -116,7 +119,8 @@ def _writing_through_models(
             if type(self).sanitize_for_serialization is write:
                 return obj
         elif _IS_WRITTEN.get() or catalog is None:
-            # Only a whole body goes by its kind: an owner reference names a kind too.
+            # Only the top-level dict is looked up by its `kind`. A nested dict, such as
+            # an owner reference, may have the `kind` of another object.
             return stock_write(self, obj)
         elif isinstance(obj, dict):
             obj = write_dict(obj, catalog)
@@ -146,7 +150,10 @@ def _hook_custom_objects(module: ModuleType) -> None:
 
 
 def _hook_dynamic_client(module: ModuleType) -> None:
-    """It would send a model's `to_dict()`, in which each unset field is a null."""
+    """Make `DynamicClient` accept models.
+
+    Unpatched, it sends a model's `to_dict()`, in which each unset field is a null.
+    """
     client = module.DynamicClient
     methods = {**_METHODS_BY_VERB, "server_side_apply": "APPLY"}
     for name, method in methods.items():

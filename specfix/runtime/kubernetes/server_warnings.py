@@ -1,4 +1,4 @@
-"""Passes on what an API server warns of, such as a field that it has dropped."""
+"""Turns an API server's `Warning` headers into Python warnings."""
 
 from __future__ import annotations
 

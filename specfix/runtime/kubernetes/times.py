@@ -10,9 +10,10 @@ from ..models.times import SPELT_OUT_UTC, Timestamp, is_usual, spell
 
 
 class ClientTime(Time):
-    """Gives plain datetimes, as the client does, unless one has a spelling to keep.
+    """Reads a timestamp as a plain datetime, as the client does.
 
-    Libraries such as orjson refuse a subclass of datetime.
+    Libraries such as orjson refuse a subclass of datetime. So the subclass `Timestamp`
+    is used only if a plain datetime would not be written back as the same text.
     """
 
     def __init__(self, is_micro: bool, utc: tzinfo | None) -> None:
@@ -20,7 +21,7 @@ class ClientTime(Time):
         self.utc = utc
 
     def read(self, value: Any, reading: Reading) -> Any:
-        # Nearly every time in a reply takes this short way.
+        # A fast path for the form of nearly every timestamp: `2024-01-31T12:00:00Z`.
         if type(value) is str and not self.is_micro and is_usual(value):
             try:
                 return datetime.fromisoformat(value[:-1]).replace(tzinfo=self.utc)

@@ -29,7 +29,10 @@ def changes(
     version: str,
     duration: float,
 ) -> Iterator[Event[Any]]:
-    """Yield the events after a resource version, with raw objects, for some seconds."""
+    """Yield the events after a resource version, for `duration` seconds.
+
+    Each event's object is a plain dict.
+    """
     deadline = time.monotonic() + duration
     while True:
         started = time.monotonic()
@@ -57,7 +60,7 @@ def changes(
 
 
 def _parse_event(line: bytes) -> Event[Any]:
-    """Raises the client's ApiException for an event that reports an error."""
+    """Return a line's event. Raises the client's ApiException for an ERROR event."""
     event = json.loads(line)
     if event["type"] == "ERROR":
         status = event["object"]
@@ -67,15 +70,16 @@ def _parse_event(line: bytes) -> Event[Any]:
 
 
 def _connect_with_retries(connect: Callable[[], Any], deadline: float) -> Any:
-    """Wait for a server that restarts. Raises if it is not back by the deadline."""
+    """Return `connect()`, retrying transient errors until the deadline."""
     network_error = import_module("urllib3.exceptions").HTTPError
     pause = _SHORTEST_PAUSE
     while True:
         try:
             return connect()
         except (network_error, api_exception()) as error:
-            may_pass = not hasattr(error, "status") or error.status in _RETRY_STATUSES
-            if not may_pass or time.monotonic() + pause > deadline:
+            is_network_error = not hasattr(error, "status")
+            is_transient = is_network_error or error.status in _RETRY_STATUSES
+            if not is_transient or time.monotonic() + pause > deadline:
                 raise
             # Importing logging at the top would slow the start of every program.
             logger = import_module("logging").getLogger(PACKAGE)
@@ -89,7 +93,7 @@ def _connect_with_retries(connect: Callable[[], Any], deadline: float) -> Any:
 
 
 def _lines(response: Any) -> Iterator[bytes]:
-    """Yield the whole lines of a response. A connection that breaks only ends them."""
+    """Yield the complete lines of a response, and stop if the connection breaks."""
     errors = import_module("urllib3.exceptions")
     unfinished = b""
     with suppress(errors.ProtocolError, errors.ReadTimeoutError):

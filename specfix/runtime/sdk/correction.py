@@ -1,4 +1,4 @@
-"""What one correction says."""
+"""The data that describes one change to an SDK's class."""
 
 from __future__ import annotations
 

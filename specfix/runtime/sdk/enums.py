@@ -21,7 +21,8 @@ def correct_enum(cls: Any, correction: Correction) -> None:
             if all(member.value != value for member in cls):
                 _add_member(cls, value)
     elif getattr(cls, "attribute_map", None) == {}:
-        # Such a class only has a constant for each value. The SDK reads any value.
+        # A class with an empty `attribute_map` is a list of constants. The SDK already
+        # accepts any value, so only the constants are added.
         for value in values:
             if value not in vars(cls).values():
                 setattr(cls, _free_name(cls, value), value)

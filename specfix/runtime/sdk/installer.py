@@ -22,7 +22,7 @@ class _Job(NamedTuple):
 
 
 class Installer:
-    """Has a package's `install`. It never imports a part of the SDK ahead of time."""
+    """Provides a package's `install` function. It imports no SDK module early."""
 
     def __init__(self, package: str, corrections: Sequence[Correction]) -> None:
         self._package = package
@@ -57,9 +57,10 @@ class Installer:
         self._catch_up(name, new_modules)
 
     def _catch_up(self, just_loaded: str, new_modules: list[str] | None) -> None:
-        """Apply all that can be applied now.
+        """Apply each pending correction whose class has been loaded.
 
-        Only `new_modules` can hold a corrected class yet. With None, any module can.
+        `just_loaded` is the module whose import led to this call, or "". `new_modules`
+        limits the search for models that use a corrected class. None means all modules.
         """
         jobs = self._take_waiting(just_loaded)
         misplaced_jobs = self._take_misplaced(just_loaded)
@@ -76,7 +77,7 @@ class Installer:
                 self._warn(correction, cause)
 
         if changed and "pydantic.main" in sys.modules:
-            # An SDK need not have pydantic, which this module imports.
+            # `rebuilding` imports pydantic, which not every SDK has.
             from .rebuilding import rebuild_holders
 
             rebuild_holders(changed, new_modules)
@@ -113,12 +114,15 @@ class Installer:
         return jobs
 
     def _is_missing(self, module: str) -> bool:
-        """Whether a package that is loaded lacks the next step towards a module."""
-        for step in _import_steps(module):
-            if step not in sys.modules:
-                break
-        else:
+        """Whether a module is known not to exist in the installed SDK.
+
+        For `a.b.c` with only `a` loaded, this checks whether `a.b` exists. Nothing is
+        imported.
+        """
+        unloaded = [step for step in _import_steps(module) if step not in sys.modules]
+        if not unloaded:
             return False
+        step = unloaded[0]
 
         package = sys.modules.get(step.rpartition(".")[0])
         if package is None or step in self._seen_on_disk:

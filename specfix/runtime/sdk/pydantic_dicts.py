@@ -12,9 +12,10 @@ from .correction import Correction
 from .pydantic_marks import is_marked
 from .pydantic_values import read
 
-# The Kubernetes client's `to_dict` gives Python names, and another function gives the
-# wire form. The client uses that one only while each names the other in this attribute.
-_TWIN = "_openapi_generator_to_dict"
+# The Kubernetes client's `to_dict` gives Python names, and a second function gives the
+# wire form. The client uses the second only if the two refer to each other through this
+# attribute.
+_COUNTERPART = "_openapi_generator_to_dict"
 
 _ABSENT = object()
 _LEFT_TO_THE_SDK = object()
@@ -32,17 +33,17 @@ def correct_dict_methods(model: Any, name: str, correction: Correction) -> None:
     if "model_validate" in inspect.unwrap(from_dict).__code__.co_names:
         model.from_dict = classmethod(_wrap_from_dict(from_dict, name, correction))
 
-    if hasattr(model.to_dict, _TWIN):
+    if hasattr(model.to_dict, _COUNTERPART):
         _correct_kubernetes_writing(model, name, correction)
     else:
         model.to_dict = _wrap_to_dict(model.to_dict, name, correction)
 
 
 def _correct_kubernetes_writing(model: Any, name: str, correction: Correction) -> None:
-    to_wire = _wrap_to_dict(getattr(model.to_dict, _TWIN), name, correction)
+    to_wire = _wrap_to_dict(getattr(model.to_dict, _COUNTERPART), name, correction)
     to_dict = _wrap_kubernetes_to_dict(model.to_dict, name, correction)
-    setattr(to_dict, _TWIN, to_wire)
-    setattr(to_wire, _TWIN, to_dict)
+    setattr(to_dict, _COUNTERPART, to_wire)
+    setattr(to_wire, _COUNTERPART, to_dict)
     model.to_dict = to_dict
 
     if correction.added is not None and hasattr(model, "attribute_map"):
@@ -96,6 +97,11 @@ def _wrap_from_dict(
 
 
 def _value_to_supply(value: Any, correction: Correction) -> Any:
+    """Return the field's value for `model_validate`, or a sentinel.
+
+    `_ABSENT` leaves the field unset. `_LEFT_TO_THE_SDK` means that the SDK's own
+    `from_dict` should read the value.
+    """
     if correction.own_type is not None:
         return value
     if value is None or value is _ABSENT:
@@ -174,5 +180,5 @@ def _wire_form(value: Any) -> Any:
     to_dict = getattr(type(value), "to_dict", None)
     if to_dict is None:
         return value
-    to_wire = getattr(to_dict, _TWIN, to_dict)
+    to_wire = getattr(to_dict, _COUNTERPART, to_dict)
     return to_wire(value)

@@ -34,7 +34,7 @@ def correct_field(model: Any, correction: Correction) -> list[type]:
     if not correction.takes_none and not correction.changes_values:
         return []
 
-    classes = [model, *_programs_subclasses(model, name)]
+    classes = [model, *_user_subclasses(model, name)]
     for cls in classes:
         _correct_declaration(cls, name, correction)
         _correct_validation(cls, name, correction)
@@ -43,10 +43,11 @@ def correct_field(model: Any, correction: Correction) -> list[type]:
     return classes
 
 
-def _programs_subclasses(model: type, name: str) -> list[type]:
-    """Return the subclasses that the program has defined, if they inherit a field.
+def _user_subclasses(model: type, name: str) -> list[type]:
+    """Return the subclasses outside the SDK that inherit a field.
 
-    The SDK's own have their own corrections, and later ones inherit the correction.
+    The SDK's subclasses have their own corrections. A subclass that is defined later
+    inherits the corrected field.
     """
     subclasses = []
     for subclass in subclasses_of(model):
@@ -73,7 +74,8 @@ def _field_name(model: Any, key: str) -> str | None:
         if _wire_name(name, field) == key:
             return name
 
-    # An annotation that refers to a later class has not given up its alias yet.
+    # If an annotation refers to a class that is not defined yet, pydantic has not read
+    # its alias. Such a field is matched by the letters of its name.
     for name, field in fields.items():
         is_quoted = isinstance(field.annotation, ForwardRef)
         if (is_quoted or _is_incomplete(field)) and _letters(name) == _letters(key):
@@ -97,7 +99,7 @@ def _letters(name: str) -> str:
 
 
 def _is_incomplete(field: FieldInfo) -> bool:
-    """Whether pydantic will make a field anew, from what the class body said."""
+    """Whether pydantic will recreate a field from its original declaration."""
     return not getattr(field, "_complete", True)
 
 
@@ -164,7 +166,10 @@ def _add_field(model: Any, name: str, key: str) -> None:
 
 
 def _spare_properties_of_subclasses(model: Any, name: str) -> None:
-    """pydantic would take a subclass's property of this name for a default."""
+    """Keep a subclass's property or method that has the name of an added field.
+
+    pydantic would otherwise treat it as the field's default value.
+    """
     stock_init_subclass = model.__pydantic_init_subclass__.__func__
 
     def init_subclass(cls: Any, /, **options: Any) -> None:
@@ -179,7 +184,7 @@ def _spare_properties_of_subclasses(model: Any, name: str) -> None:
 
 
 class _NoneIfAbsent:
-    """An object that was made or pickled earlier has no value for an added field."""
+    """Gives None for an added field, on objects made or pickled before it existed."""
 
     def __get__(self, instance: object, owner: type) -> None:
         if instance is None:
@@ -201,7 +206,7 @@ def _correct_validation(model: Any, name: str, correction: Correction) -> None:
         if correction.own_type is not None:
             return read(correction.own_type, value)
         if correction.also is not None:
-            return _read_with_second_chance(value, stock, correction.also)
+            return _read_with_fallback(value, stock, correction.also)
         return stock(value)
 
     decorator = pydantic.field_validator(name, mode="wrap", check_fields=False)
@@ -216,9 +221,7 @@ def _has_validator(model: Any, name: str) -> bool:
     return False
 
 
-def _read_with_second_chance(
-    value: Any, stock: Callable[[Any], Any], also: Schema
-) -> Any:
+def _read_with_fallback(value: Any, stock: Callable[[Any], Any], also: Schema) -> Any:
     """Let the SDK read a value. What it refuses or coerces may still fit `also`."""
     try:
         held = stock(value)
@@ -237,7 +240,10 @@ def _read_with_second_chance(
 
 
 def _correct_speakeasy_writing(model: Any, name: str, correction: Correction) -> None:
-    """Speakeasy's serializers list by hand the fields whose None is sent as null."""
+    """Make a Speakeasy model send a field's None as null only if it is nullable.
+
+    Speakeasy's serializers have a hard-coded list of the nullable fields.
+    """
     if not correction.takes_none or not _is_speakeasy(model):
         return
     serializers = model.__pydantic_decorators__.model_serializers

@@ -11,7 +11,7 @@ from .pydantic_annotations import models_in
 
 
 class Corrected:
-    """Lets a field hold and write what its correction allows."""
+    """Field metadata that extends the field's core schema as a correction says."""
 
     def __init__(self, correction: Correction) -> None:
         self.correction = correction
@@ -30,7 +30,10 @@ class Corrected:
         return schema
 
     def _serializer(self, annotation: Any, stock_schema: Any) -> Any:
-        """The SDK writes values of its own type. Others are written as they are."""
+        """Return a serializer that also writes values of the newly allowed types.
+
+        Values of the SDK's own type are still written as the SDK writes them.
+        """
         if self.correction.also is None:
             return _serializer_by(core_schema.any_schema())
 

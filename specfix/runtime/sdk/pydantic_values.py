@@ -20,7 +20,7 @@ def read(schema: Schema, value: Any) -> Any:
 
 
 def is_coerced(given: Any, held: Any) -> bool:
-    """Whether a lax SDK made another JSON type of a value, such as 7 of "007"."""
+    """Whether validation changed the JSON type of a value, as from "007" to 7."""
     if isinstance(given, list) and isinstance(held, list):
         return any(map(is_coerced, given, held))
     if isinstance(given, dict) and isinstance(held, dict):

@@ -1,6 +1,8 @@
-"""Has pydantic build a corrected class again, and every model and method that holds it.
+"""Makes pydantic rebuild each corrected class, and everything that uses the class.
 
-Each is rebuilt when it is next used. An SDK has hundreds, and a program uses a few.
+pydantic copies a class's validation into its holders: the models that have it as a
+field, and the methods that take it as an argument. Each is rebuilt on its next use,
+since an SDK has hundreds and a program uses only a few.
 """
 
 from __future__ import annotations
@@ -60,7 +62,7 @@ def top_package(cls: type) -> str:
 
 
 def _modules_of_sdk(sdk_classes: list[type], modules: list[str]) -> list[str]:
-    """Return those of some loaded modules that are of the same SDK as some classes."""
+    """Return the loaded `modules` that share a top-level package with a class."""
     packages = {top_package(cls) for cls in sdk_classes}
     sdk_modules = []
     for name in modules:
@@ -186,7 +188,10 @@ def _rebuild(model: Any) -> None:
 
 
 def _discard_call_validator(member: Any) -> None:
-    """`validate_call` keeps its own copy of each model's checks, for dict arguments."""
+    """Make a method with `validate_call` rebuild its validator on the next call.
+
+    That validator has its own copy of each model's checks, for dict arguments.
+    """
     if type(member) is not FunctionType or not hasattr(member, "raw_function"):
         return
     for cell in member.__closure__ or ():

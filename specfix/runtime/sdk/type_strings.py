@@ -66,9 +66,11 @@ def _models_package(model: type) -> ModuleType:
 
 
 def _add_chooser_class(package: ModuleType, choose: Callable[[Any], str]) -> str:
-    """Add a class to the SDK's models that picks a type by the data. Return its name.
+    """Add a class that picks a type by the data, and return the class's name.
 
-    An ApiClient has no unions. But it asks a class with a discriminator what to read.
+    An ApiClient cannot read unions. But for a class with a discriminator, it calls
+    `get_real_child_model(data)` to learn which type to read. The new class answers with
+    `choose(data)`.
     """
     attributes = {
         "openapi_types": {},

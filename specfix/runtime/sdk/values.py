@@ -14,7 +14,10 @@ from typing import Any
 from .correction import Correction, Schema
 
 Reader = Callable[[Schema, Any], Any]
-"""Turns a value into an SDK's class, a time or wrapped text, or raises ValueError."""
+"""Converts a value to an SDK's class, a time, a UUID, a URL or a secret.
+
+It raises ValueError for a value that it cannot convert.
+"""
 
 # The first class of each is the one that an annotation would name.
 _CLASSES_OF_TYPE: dict[str, tuple[type, ...]] = {

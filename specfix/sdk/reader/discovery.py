@@ -133,9 +133,12 @@ def _classes_in(holder: ModuleType | type, top_package: str) -> Iterator[type]:
 
 
 def _replies_in(module: str, source: str) -> dict[str, list[str]]:
-    """Speakeasy's errors name no class, but their tracebacks name the method."""
+    """Return the classes that each `module.method` of a Speakeasy module reads replies into.
+
+    Speakeasy's errors name no class, but their tracebacks name the method.
+    """
     short_name = module.rpartition(".")[2]
-    # After the text before the first method, names and bodies take turns.
+    # The split gives the text before the first method, then alternating names and bodies.
     parts = _METHOD.split(source)
     replies = {}
     for method, body in zip(parts[1::2], parts[2::2], strict=True):

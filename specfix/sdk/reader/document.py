@@ -71,7 +71,7 @@ def _document(
 
 
 def _describe_all(models: list[type]) -> tuple[dict[type, Description], list[str]]:
-    """Describe the models, and the classes that they refer to. Also return those that failed."""
+    """Return descriptions of the models and the classes they refer to, and a line per failure."""
     models_by_name = {cls.__name__: cls for cls in models}
     descriptions = {}
     failures = []
@@ -93,7 +93,7 @@ def _describe_all(models: list[type]) -> tuple[dict[type, Description], list[str
 
 
 def _has_importable_name(cls: type) -> bool:
-    """False for `Page[Pet]`, and for a class that a function has made."""
+    """Whether a class can be imported by name, unlike `Page[Pet]` or a local class."""
     return cls.__qualname__.replace(".", "").isidentifier()
 
 
@@ -106,9 +106,13 @@ def _describe(cls: type, models_by_name: dict[str, type]) -> Description:
 
 
 def _schema_names(classes: list[type]) -> dict[type, str]:
-    """Name each schema as its class. Of namesakes, all but the nearest also get their module."""
+    """Return each class's schema name, which is normally the name of the class.
+
+    If several classes share a name, all but the first by `_name_priority` get their module as a
+    prefix.
+    """
     by_name: dict[str, type] = {}
-    for cls in sorted(classes, key=_distance):
+    for cls in sorted(classes, key=_name_priority):
         name = cls.__qualname__
         if name in by_name:
             name = f"{cls.__module__}.{name}"
@@ -116,8 +120,8 @@ def _schema_names(classes: list[type]) -> dict[type, str]:
     return {cls: name for name, cls in by_name.items()}
 
 
-def _distance(cls: type) -> tuple[int, bool, str]:
-    """A class is nearer if its module is less deep, and then if it is among the models."""
+def _name_priority(cls: type) -> tuple[int, bool, str]:
+    """Return a sort key that puts shallow modules first, and then those under `models`."""
     module = cls.__module__
     return module.count("."), ".models" not in module, module
 

@@ -36,7 +36,7 @@ def summary_of(inventory: Inventory) -> str:
 
 
 def unreadable_models(other_classes: Iterable[type]) -> list[str]:
-    """Count the classes that were not read, but surely are models. Each family gets a phrase."""
+    """Return a phrase such as "3 of its classes (pydantic 1)" for each unreadable kind of model."""
     counts = Counter(_family_of(cls) for cls in other_classes)
     phrases = []
     for family in (_PYDANTIC_1, _WITHOUT_SETTERS):

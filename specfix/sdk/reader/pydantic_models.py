@@ -37,7 +37,7 @@ def describe(cls: Any, models_by_name: dict[str, type]) -> Description:
 
 
 def _resolve_annotations(cls: Any, models_by_name: dict[str, type]) -> None:
-    # Older versions of pydantic have only the second of these.
+    # Older versions of pydantic have only `__pydantic_complete__`.
     if getattr(cls, "__pydantic_fields_complete__", cls.__pydantic_complete__):
         return
     is_rebuilt = cls.model_rebuild(raise_errors=False)
@@ -56,7 +56,7 @@ def _describe_union(cls: Any, member_fields: list[str]) -> Description:
 def _describe_object(cls: Any) -> Description:
     fields = dict(cls.model_fields)
     if hasattr(cls, "from_dict"):
-        # There openapi-generator keeps the properties that it does not know.
+        # openapi-generator keeps unknown properties in this field, which is not in the API.
         fields.pop("additional_properties", None)
     keys = {name: _wire_name(name, field) for name, field in fields.items()}
     required = [keys[name] for name in fields if fields[name].is_required()]
@@ -85,7 +85,10 @@ def _wire_name(name: str, field: Any) -> str:
 
 
 def _field_schema(cls: Any, name: str, may_be_null: bool) -> Schema:
-    """Return a field's schema. Unless it `may_be_null`, its None only means that it is absent."""
+    """Return a field's schema.
+
+    Unless `may_be_null` is set, a None in the annotation only means that the field is optional.
+    """
     field = cls.model_fields[name]
     alternatives = alternatives_of(field.annotation)
     apply_metadata(alternatives, [field])

@@ -1,4 +1,4 @@
-"""Pieces of OpenAPI 3.0 that both families of SDK need.
+"""Builders of OpenAPI 3.0 schemas, for both pydantic models and classes with `attribute_map`.
 
 Until all classes have their names, a `$ref` here holds the class itself.
 """

@@ -174,7 +174,7 @@ def _add_finders() -> None:
 
 
 def _run_hidden_sitecustomize() -> None:
-    """This file hides any other of its name, which must still run."""
+    """Run the `sitecustomize` module that this file shadows, if there is one."""
     own_folder = _real_path(os.path.dirname(__file__))  # noqa: PTH120
     sys.path[:] = [folder for folder in sys.path if _real_path(folder) != own_folder]
     if _find_spec(__name__) is not None:

@@ -1,6 +1,7 @@
-"""What a Python client's traceback complains of. Nothing here knows of any spec.
+"""Parses a Python client's traceback into complaints, without using any spec.
 
-The text may be any program's log, so each pattern is written to take linear time.
+A complaint is one validation error about one value. The text may be any program's log, so each
+pattern is written to take linear time.
 """
 
 from specfix.sdk.tracebacks.complaints import Complaint

@@ -20,7 +20,13 @@ class Complaint(NamedTuple):
     path: tuple[str, ...]
     """The steps from the owner to the value."""
     values: tuple[Json, ...] = ()
-    """The enum's new values, a sample of the wrong type, the bound's keywords, or a null."""
+    """Details that depend on the fault.
+
+    - absent: `(None,)` if the value was null, and empty if it was missing or the error does not say
+    - enum: the values that were refused
+    - type: a sample value of the type that was refused
+    - bound: the keywords that may have been violated, such as `maxLength`
+    """
     is_alternative: bool = False
     """Whether `owner` is only one of several classes that were tried for the value."""
     doubt: str = ""

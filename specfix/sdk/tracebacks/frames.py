@@ -11,7 +11,10 @@ _FRAME = re.compile(
 
 
 class Frame(NamedTuple):
-    """For `shop/models/pet.py` these are `models` and `pet`. The function may be empty."""
+    """A frame. For `shop/models/pet.py`, `folder` is `models` and `module` is `pet`.
+
+    `function` is empty if the line does not name it.
+    """
 
     folder: str
     module: str

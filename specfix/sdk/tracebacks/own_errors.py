@@ -17,6 +17,7 @@ _GOT = re.compile(r", got (an object|a list|a string|an integer|a number|a boole
 _SUBSCRIPT = re.compile(r"""\[(?:(?P<index>\d+)|\*|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")\]""")
 _SHELL_QUOTED = re.compile(r"'((?:[^']|'\"'\"')*)'")
 
+# A value of each JSON type that an error can name.
 _SAMPLES: dict[str, Json] = {
     "an object": {},
     "a list": [],

@@ -38,6 +38,7 @@ _KEYWORDS_OF_BOUND = {
     "multiple_of": ("multipleOf",),
 }
 _TYPE_ERROR_ENDINGS = ("_type", "_parsing", "int_from_float", "timezone_aware")
+# A value of each Python type that an error can name.
 _SAMPLES: dict[str, Json] = {
     "str": "",
     "int": 0,
@@ -96,7 +97,8 @@ def pydantic_complaints(lines: list[str]) -> Iterator[Complaint]:
         if detail:
             complaint = _complaint_of(detail, owner, _path_in(previous_line))
             if not complaint.path and nested_read and nested_read.model == owner:
-                # The model was read by itself, so only its holder's code shows the place.
+                # The error has no path, since the nested model was validated separately. The
+                # traceback's line from the outer model shows which property it was.
                 complaint = complaint._replace(owner=nested_read.module, path=(nested_read.key,))
             yield complaint._replace(is_alternative=had_no_match)
         if next_title:

@@ -28,7 +28,11 @@ _BOUND = re.compile("|".join(_KEYWORDS_OF_BOUND))
 
 
 def setter_complaints(lines: list[str]) -> Iterator[Complaint]:
-    """Yield a complaint for each error. A setter's class is told from the last model's frame."""
+    """Yield a complaint for each error.
+
+    A setter's error does not name its class, so the owner is the module of the latest frame in a
+    folder of models.
+    """
     module = ""
     for line in lines:
         frame = frame_in(line)

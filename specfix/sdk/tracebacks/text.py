@@ -80,7 +80,7 @@ def _names_matching(pattern: re.Pattern[str], lines: list[str]) -> list[str]:
 
 
 def _without_secrets(complaint: Complaint) -> Complaint:
-    """A complaint ends up in a report and an overlay, so it may hold no token or address."""
+    """Return a complaint without tokens or addresses, since it ends up in reports and overlays."""
     complaint = complaint._replace(path=tuple(_masked_step(step) for step in complaint.path))
     if complaint.fault != "enum":
         return complaint
