@@ -47,7 +47,7 @@ class Patcher:
     def by_name(
         self, edit: str, name: str, values: Sequence[str], reason: str, link: str | None
     ) -> Result:
-        """Edit SCHEMA.PROPERTY. It fails if upstream already says so."""
+        """Add the actions for an edit of SCHEMA.PROPERTY. An edit with no effect is an error."""
         check_usage(edit, values)
         with self._project_locked():
             upstream = self._build.upstream.spec
@@ -63,7 +63,7 @@ class Patcher:
             return self._write([mend], link, [problem.as_error("no-change")])
 
     def from_error(self, path: Path, reason: str | None, link: str | None) -> Result:
-        """Mend each property that a traceback complains of. It fails if it cannot tell of one."""
+        """Add the actions that fix the errors in a traceback. An unclear one is reported."""
         # A program may take long to write its traceback, and other runs need not wait for that.
         name = input_name(path)
         text = _as_text(read_bytes(path), name)
@@ -71,7 +71,7 @@ class Patcher:
         with self._project_locked():
             build = self._build
             upstream = Lookup(build.upstream.spec)
-            findings, doubts = diagnose_text(text, upstream, is_sdk=build.in_place is not None)
+            findings, doubts = diagnose_text(text, upstream, is_sdk=build.in_place)
 
             problems = []
             for doubt in doubts:
@@ -98,7 +98,7 @@ class Patcher:
             yield
 
     def _overlays_have_effect_of(self, actions: list[Json]) -> bool:
-        """Whether the overlays hold these very actions, or others that leave them nothing to do."""
+        """Whether the overlays already have these actions, or others that make them redundant."""
         effects = [effect_of(action.raw) for action in self._build.overlays.actions]
         if all(effect_of(action) in effects for action in actions):
             return True
@@ -106,7 +106,7 @@ class Patcher:
         return results[-1].outcome == "redundant"
 
     def _write(self, mends: list[Mend], link: str | None, notices: list[Notice]) -> Result:
-        """Add the actions that are still needed to the overlay, and say what each mend came to."""
+        """Add the actions that are still needed to the overlay, with a remark on each mend."""
         package = self._package
         remarks = pin_imported(package, self._build.upstream)
         actions = []
