@@ -135,8 +135,8 @@ def diff(
 ) -> Report:
     """Compare two specs, or without any, a project's upstream with its corrected spec.
 
-    The report has `changes`, the gravest first, and the `bump` that they call for. It is not `ok`
-    if a change is at the level `fail_on` or above.
+    The report has `changes`, the most severe first, and the version `bump` that they call for. It
+    is not `ok` if a change is at the level `fail_on` or above.
     """
     options = _diff.Options(
         old=_optional_string(old),
@@ -208,11 +208,11 @@ def apply(
 ) -> Any:
     """Apply overlays to a JSON or YAML document, and return the corrected document.
 
-    For a spec that is a dict, and for a file of several YAML documents it is a list of them. With
-    `output`, the document is written to that file too.
+    The result is a dict for a spec, and a list for a file of several YAML documents. With `output`,
+    the document is written to that file too.
 
     Where `specfix apply` would exit 1 there is no document, so this raises `SpecfixError` then too.
-    With `strict`, that is so for an action that is redundant or matches nothing.
+    With `strict`, it also raises for an action that is redundant or matches nothing.
     """
     source_name = os.fspath(source)
     overlay_names = _strings(*overlays)

@@ -118,9 +118,9 @@ class _Checker:
         self._may_have_typos = sample.about.is_example or not sample.about.is_reply
         self._attempts = CountedAttempts(effort)
         self._reading = Reading(owns_data=True, attempts=self._attempts)
-        # The members of a union may hold the same classes, which then check each object once.
-        self._open_unions = 0
-        self._known: dict[tuple[Codec, int], list[Finding]] = {}
+        # The members of a union may hold the same classes, so findings within one are cached.
+        self._union_depth = 0
+        self._cached_findings: dict[tuple[Codec, int], list[Finding]] = {}
 
     def check(self, value: Json, codec: Codec, position: _Position) -> list[Finding]:
         if value == MASKED:
@@ -130,8 +130,8 @@ class _Checker:
 
         codec = _unwrapped(codec, value)
         attempt = (codec, id(value))
-        if self._open_unions and attempt in self._known:
-            return self._known[attempt]
+        if self._union_depth and attempt in self._cached_findings:
+            return self._cached_findings[attempt]
 
         findings = []
         if isinstance(codec, RecordLayout):
@@ -145,8 +145,8 @@ class _Checker:
         elif isinstance(codec, MapOf):
             findings = self._check_map(value, codec, position)
 
-        if self._open_unions and isinstance(codec, RecordLayout | Again):
-            self._known[attempt] = findings
+        if self._union_depth and isinstance(codec, RecordLayout | Again):
+            self._cached_findings[attempt] = findings
         return findings
 
     def _check_as_a_whole(self, value: Json, codec: Codec, position: _Position) -> list[Finding]:
@@ -209,7 +209,7 @@ class _Checker:
     def _check_as_base(
         self, data: Json, base: RecordLayout, variant: RecordLayout, position: _Position
     ) -> list[Finding]:
-        """A variant need not extend its base, whose demands hold all the same."""
+        """Return the findings of a base's own checks, which a variant need not inherit."""
         findings = self._missing(data, base.record, base.required_beyond(variant), position)
         for field in base.typed_beyond(variant):
             value = data.get(field.key)
@@ -219,7 +219,7 @@ class _Checker:
         return findings
 
     def _check_union(self, value: Json, choice: Choice, position: _Position) -> list[Finding]:
-        """Return the findings for the member that a model would be, or would raise the error of."""
+        """Return the findings for the member that a model would choose, or else the likeliest."""
         self._attempts.count_members(choice)
         candidates = choice.candidates(_masked_as_null(value), self._attempts)
         if choice.tag and not candidates:
@@ -229,7 +229,7 @@ class _Checker:
             return [self._not_in_enum(value[key], allowed, position.of_property(None, key))]
 
         outcomes: list[list[Finding]] = []
-        self._open_unions += 1
+        self._union_depth += 1
         for candidate in candidates:
             findings = self.check(value, candidate, position)
             if outcomes:
@@ -237,20 +237,23 @@ class _Checker:
             outcomes.append(findings)
             if not findings:
                 break
-        self._open_unions -= 1
+        self._union_depth -= 1
         return self._findings_of_chosen_member(value, outcomes)
 
     def _findings_of_chosen_member(
         self, value: Json, outcomes: list[list[Finding]]
     ) -> list[Finding]:
-        """`outcomes` has the findings for each candidate, in the order that models try them."""
+        """Return the findings to report for a union.
+
+        `outcomes` has the findings for each candidate, in the order that models try them.
+        """
         if len(outcomes) == 1:
             return outcomes[0]
         readable = [outcome for outcome in outcomes if _is_readable(outcome)]
         findings = readable[0] if readable else outcomes[0]
 
         if findings and count_masked(value):
-            # A masked value might tell which member this is. Only what they all find is sure.
+            # A masked value might tell which member this is. Keep what all members find.
             for outcome in outcomes:
                 findings = _shared_with(findings, outcome)
 
@@ -350,7 +353,7 @@ def _alternatives_for(value: Json, codec: Codec) -> list[Codec]:
 
 
 def _masked_as_null(value: Json) -> Json:
-    """A null counts neither for nor against a class, and so it is with a masked property."""
+    """Return an object with null for each masked property, so that it favours no class."""
     if not isinstance(value, dict) or MASKED not in value.values():
         return value
     entries = dict(value)
@@ -371,7 +374,7 @@ def _shared_with(findings: list[Finding], of_other_member: list[Finding]) -> lis
 
 
 def _not_accepted_by(findings: list[Finding], of_other_member: list[Finding]) -> list[Finding]:
-    """Return the findings at places where another member finds fault too, or further up."""
+    """Return the findings at or below a location where another member has a finding too."""
     refused = {finding.location for finding in of_other_member}
     kept = []
     for finding in findings:

@@ -1,8 +1,8 @@
 """The codecs that a generated package would have, made straight from shapes.
 
 A package gets its codecs from the annotations that `codegen/annotations.py` writes. `check` must
-not generate a package, so this module goes from a shape to the same classes of the runtime. It
-decides nothing about a value itself. `tests/agreement` holds the two ways together.
+not generate a package, so this module builds the same runtime codecs from a shape. It decides
+nothing about a value itself. `tests/agreement` verifies that both ways give the same verdicts.
 """
 
 from collections.abc import Sequence
@@ -172,7 +172,7 @@ class RecordLayout(AnnotatedLayout):
         return {_class_name(record): record for record in records}
 
     def build(self, values: dict[str, Any], rest: dict[str, Any]) -> None:
-        """`check` wants the verdict alone."""
+        """Build nothing: `check` only needs to know whether reading raises."""
 
 
 class _Recursion(Again):
@@ -198,7 +198,7 @@ class _FractionEnum(OneOfValues):
 
 
 class CountedAttempts(dict[Any, Any]):
-    """The runtime's memory of what it has tried within a union. Each try costs a step."""
+    """The cache of `runtime/models/attempts.py`. Each entry costs a step of the work limit."""
 
     def __init__(self, effort: Effort) -> None:
         super().__init__()
@@ -214,7 +214,10 @@ class CountedAttempts(dict[Any, Any]):
 
 
 class _CountedChoice(Choice):
-    """To rank `list[Cat]` against `list[Dog]`, the runtime tries the unions within them too."""
+    """A union that charges its trials to the work limit.
+
+    To rank `list[Cat]` against `list[Dog]`, the runtime calls `take` on the unions within them.
+    """
 
     def take(self, value: Any, policy: Policy) -> Any:
         if isinstance(policy.attempts, CountedAttempts):

@@ -1,7 +1,7 @@
 """The command line: the only code that prints or exits.
 
-Each command imports its work, and the code that prints its report, only when it runs. Importing
-all of them would add half a second to every run, and `--help` takes a tenth without.
+Each command imports its implementation and its report only when it runs. Importing all of them
+would add half a second to every run, while `--help` takes a tenth of a second without them.
 """
 
 import gc

@@ -27,9 +27,9 @@ _COLOURS = {"warning": "yellow", "error": "red"}
 
 @contextmanager
 def working(access: Access, python: str | None = None) -> Iterator[Context]:
-    """Give the context for a command's work, which shows its progress on a terminal.
+    """Yield the context for a command's work, which shows its progress on a terminal.
 
-    Leave the block before printing anything, so that the line of progress is gone.
+    Leave the block before printing anything, so that the progress line is cleared.
     """
     if not sys.stderr.isatty():
         yield Context(access, python=python)
@@ -83,7 +83,7 @@ def _report(
         return as_annotations(results)
 
     if report_format == "markdown":
-        # Only a comparison can be too long for a comment.
+        # Only a comparison (it has a `bump`) can be too long for a pull request's comment.
         is_brief = not verbose and any(result.bump for result in results)
         return as_markdown([*problems(results), *outline(command, results, is_brief)])
 

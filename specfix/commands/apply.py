@@ -33,7 +33,7 @@ class Applied(NamedTuple):
     corrected: Json
     """This must not be used if the result has an error."""
     output: Path | None
-    """The file that is for the corrected document, if any is."""
+    """The file to write the corrected document to, or None if there is none."""
 
     def as_text(self) -> str:
         """Return the corrected document in the output file's syntax, or else the original's."""

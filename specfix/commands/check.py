@@ -1,4 +1,7 @@
-"""The check command: real payloads against the corrected spec, or against what came back."""
+"""The check command: validating real payloads against the corrected spec.
+
+With `--returned`, it instead finds the values that were sent to a server and did not come back.
+"""
 
 import re
 from collections.abc import Sequence
@@ -149,7 +152,7 @@ def _examples(build: Build) -> list[Sample]:
 
 
 def _refuse_unknown_bodies(samples: list[Sample]) -> None:
-    """Statuses that fit are no all-clear if every body is unknown."""
+    """Raise if some bodies are unreadable and none is JSON, since then no body was checked."""
     if any(sample.about.content == "json" for sample in samples):
         return
     for sample in samples:
@@ -181,7 +184,7 @@ def _check_returned(options: Options, returned: Path, context: Context) -> Resul
 def _with_causes(
     losses: list[Finding], sent: list[Sample], spec: Spec, schema: str | None
 ) -> list[Finding]:
-    """Add to each lost value what the spec has against it, such as that its key is unknown."""
+    """Add the spec's explanation to each finding of a lost value, such as an unknown key."""
     about = About(Lookup(spec).reference(schema)) if schema else About()
     judge = Judge(spec)
     causes = {}

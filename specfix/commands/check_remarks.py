@@ -14,7 +14,7 @@ from specfix.spec import Spec
 def unchecked_remarks(
     build: Build, judge: Judge, samples: list[Sample], reader: SampleReader
 ) -> list[str]:
-    """Return a remark on each kind of thing that was passed over, or only guessed."""
+    """Return a remark for each kind of input that was skipped, and for a guessed base path."""
     remarks = []
     if build.in_place:
         remarks.append(

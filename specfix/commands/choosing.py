@@ -25,16 +25,16 @@ def unconfigured_package(
     name: str | None = None,
     out: Path = Path(),
 ) -> Package:
-    """Return a package for specs that an option names.
+    """Return a package for specs that are named on the command line.
 
-    They may refer to whatever the packages of the surrounding project may.
+    Their `$ref`s may lead to any place that a package of the surrounding project allows.
     """
     try:
         packages = _packages_around(config, name)
     except SpecfixError:
         if config or name:
             raise
-        # Such a spec needs no config, so a faulty one only allows nothing.
+        # These specs need no config, so a faulty config only means no allowed references.
         packages = []
 
     allowed_refs: list[str] = []
@@ -66,9 +66,13 @@ def compared_package(spec: str, config: Path | None, name: str | None) -> Packag
     if len(around) > 1:
         return package
 
-    (model,) = around
+    (configured,) = around
     return replace(
-        package, style=model.style, client=model.client, api=model.api, place=model.place
+        package,
+        style=configured.style,
+        client=configured.client,
+        api=configured.api,
+        place=configured.place,
     )
 
 
@@ -100,9 +104,10 @@ def one_package(
 
 
 def project_around(config: Path | None = None, replaced: Path | None = None) -> Config | None:
-    """Return the project whose files a command must leave alone, if it is run within one.
+    """Return the config of the surrounding project, or None if there is none.
 
-    A faulty config raises only if the command would overwrite `replaced`, which may be among them.
+    Commands use it to avoid overwriting the project's files. A faulty config counts as none, unless
+    the command is about to overwrite the file `replaced`, which may belong to the project.
     """
     path = config or find_config(Path.cwd())
     if path is None:
@@ -118,7 +123,7 @@ def project_around(config: Path | None = None, replaced: Path | None = None) -> 
 def refuse_together(
     first: str, others: Mapping[str, object], next_step: str = "Leave one out."
 ) -> None:
-    """Raise if any of the `others` is given, since it does not go with `first`."""
+    """Raise if any option in `others` has a value, since it conflicts with `first`."""
     for name, value in others.items():
         if value:
             raise SpecfixError.at(name, f"This does not go with {first}.", next_step)

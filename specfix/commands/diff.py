@@ -100,7 +100,7 @@ def _result(comparison: Comparison, gate: Gate, only: Sequence[str]) -> Result:
 
 
 def _uncounted_remarks(comparison: Comparison) -> list[str]:
-    """Outside a project nobody uses the classes, so one that is replaced only gets a remark."""
+    """Return a remark on retyped attributes, which outside a project do not count as changes."""
     if comparison.new.package.has_models or not comparison.retyped:
         return []
     subjects = first_few([str(change.subject) for change in comparison.retyped])

@@ -14,7 +14,7 @@ from specfix.spec.dialects import CRD
 
 
 def as_overlay(comparisons: Sequence[Comparison], only: Sequence[str]) -> str:
-    """Return the overlay's text. If `only` has any ids, it makes just the changes with those."""
+    """Return the overlay's text. A non-empty `only` limits it to the changes with those ids."""
     if len(comparisons) != 1:
         message = "An overlay is for one package."
         raise SpecfixError.at("--format overlay", message, "Choose one with --package.")
@@ -40,7 +40,8 @@ def _whole_difference(old: Spec, new: Spec) -> list[Json]:
 
     actions = list(actions_between(old.root, new.root))
     if actions and old.dialect == CRD:
-        # In a file of several CRDs `$` is each of them, which a path to one can collide with.
+        # In a file of several CRDs, `$` matches each CRD, so an action that is meant for one may
+        # change another too. Applying the actions shows whether that happens.
         outcome, _ = apply_actions(old.root, as_actions(actions))
         if not same(outcome, new.root):
             raise _no_overlay_for(new)
@@ -48,7 +49,7 @@ def _whole_difference(old: Spec, new: Spec) -> list[Json]:
 
 
 def _have_as_many_documents(old: Json, new: Json) -> bool:
-    """A file is either one object, or a list of CRDs."""
+    """Return whether both files are single objects, or lists with the same number of CRDs."""
     if isinstance(old, dict) or isinstance(new, dict):
         return isinstance(old, dict) and isinstance(new, dict)
     return len(old) == len(new)

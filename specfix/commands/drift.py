@@ -88,7 +88,7 @@ def _upstream_from(against: str, package: Package, pinned: Upstream, context: Co
 
 
 def _access_to(against: str, package: Package) -> Access:
-    """The other source gets the package's credentials only if all its own may share them."""
+    """Return the access for `against`, with credentials only if every source may share them."""
     source = open_source(against, Path.cwd())
     if all(part.open_source().may_share_credentials(source) for part in package.parts):
         return package.access
@@ -112,9 +112,10 @@ def _replace_sources(pinned: Upstream, new: Upstream, new_schemas: set[str]) -> 
 
 
 def _crds_to_ask_for(against: str, package: Package, pinned: Upstream) -> list[Json]:
-    """Against a cluster, only a package's CRDs are compared, unless it came from a cluster.
+    """Return the CRDs to fetch from an `--against` cluster, or [] to compare whole specs.
 
-    A served spec differs from the published one in hundreds of ways, which would bury them.
+    A cluster's spec differs from the published spec in hundreds of ways, which would bury the
+    changes to the CRDs. So whole specs are compared only if the package came from a cluster too.
     """
     if not _is_cluster(against) or any(_is_cluster(source) for source in package.sources):
         return []
@@ -161,7 +162,7 @@ def _result(comparison: Comparison, gate: Gate, against: str | None) -> Result:
 
 
 def _faults_of_overlays(build: Build) -> list[Notice]:
-    """Return an error at each action that makes the spec invalid. Upstream's faults are no news."""
+    """Return an error at each action that makes the spec invalid. Ignore upstream's faults."""
     validity = validate(build.upstream.document.data, build.corrected)
     return validity_notices(build, validity._replace(inherited=[]))
 
@@ -181,7 +182,7 @@ def _sdk_remarks(old: Build, new: Build) -> list[str]:
 
 
 def _against_remarks(against: str, comparison: Comparison, needs_update: bool) -> list[str]:
-    """Say what was compared, and what must happen before `update` can take the other source."""
+    """Return remarks on what was compared, and on what to do before running `update`."""
     package = comparison.new.package
     remarks = []
     if _crds_to_ask_for(against, package, comparison.old.upstream):

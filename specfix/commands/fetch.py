@@ -41,7 +41,7 @@ def fetch(config: Path | None, names: Sequence[str], context: Context) -> list[R
 
 
 def _remark(part: Package, upstream: Upstream) -> str:
-    """Say what becomes of one source. This reads the lock, so call it before pinning."""
+    """Return the report's line for one source. This reads the lock, so call it before pinning."""
     if not part.is_pinned:
         return f"{upstream.document.name} is local, and is used where it lies."
     if not upstream.is_fresh:

@@ -16,7 +16,7 @@ _NAME_ANOTHER = "Name another, such as NOTES.md."
 
 
 class Notes(NamedTuple):
-    """Where the release notes go, and the function that words them."""
+    """The file for the release notes, and the function that renders their text."""
 
     path: Path
     text_for: Callable[[Sequence[Result]], str]
@@ -32,7 +32,7 @@ def refuse_as_notes(path: Path, inputs: Inputs) -> None:
 
 
 def write_notes(batch: Batch, notes: Notes, results: Sequence[Result]) -> str:
-    """Put the notes above what the file has. Return a remark on that."""
+    """Put the notes at the top of their file, and return a remark for the report."""
     name = display(notes.path)
     stored = None if is_stream(notes.path) else stored_bytes(notes.path)
     if stored is not None and not any(result.changes for result in results):

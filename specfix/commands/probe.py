@@ -1,4 +1,4 @@
-"""The probe command: manifests against a live API server."""
+"""The probe command: asking a live Kubernetes API server which required fields it enforces."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,7 +38,7 @@ def probe(
     config: Config | None,
 ) -> Result:
     """Send each manifest by dry run, with one required field left out at a time."""
-    _refuse_odd_address(server)
+    _refuse_invalid_address(server)
     if suggest:
         Inputs([], config).refuse_as_overlay(suggest, "--suggest")
     manifests = read_samples(paths)
@@ -68,7 +68,7 @@ def probe(
     )
 
 
-def _refuse_odd_address(server: str) -> None:
+def _refuse_invalid_address(server: str) -> None:
     is_plain_url = is_url(server) and "?" not in server and "#" not in server
     if cluster_context(server) is None and not is_plain_url:
         message = "This is not the address of a server."
@@ -77,7 +77,7 @@ def _refuse_odd_address(server: str) -> None:
 
 
 def _connect(server: str, context: Context, rate: float) -> tuple[Spec, Server]:
-    """Return the server's own spec, and the means to ask it."""
+    """Return the server's own spec, and a client for sending it dry runs."""
     if cluster_context(server) is not None:
         upstream = open_source(server, Path.cwd()).read_spec(context)
         return upstream.spec, Kubectl(server, rate)

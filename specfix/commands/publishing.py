@@ -1,4 +1,4 @@
-"""Writing a generated package or comparing it with the disk, and what must stop the writing."""
+"""Writing a generated package or comparing it with the disk, and the checks before writing."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -62,9 +62,9 @@ def write_package(
 
 
 def compare_with_disk(generation: Generation, remedy: str) -> tuple[Output | None, list[Notice]]:
-    """Return how the disk compares with a sound build, and an error if it is stale.
+    """Return how the files on the disk compare with a build's, and an error if they are stale.
 
-    `remedy` is the command that the error tells the user to run.
+    For a build with errors, this is `(None, [])`. `remedy` is the command that the error suggests.
     """
     if not generation.is_sound:
         return None, []

@@ -54,7 +54,7 @@ class Output(NamedTuple):
     """The names of the files in which the disk differed."""
     is_written: bool
     is_in_place: bool
-    """If so, `classes` counts those of an SDK that the package corrects."""
+    """Whether the package corrects an installed SDK. `classes` then counts the corrected ones."""
     methods: int | None = None
     """This is None for a package without a client."""
 

@@ -18,16 +18,17 @@ from specfix.review.base import Base
 from specfix.review.confinement import Confinement
 from specfix.sources.context import Context
 
-# The other warnings are about upstream, which a pull request's author cannot help.
+# The other warnings are about upstream, which a pull request's author cannot fix.
 _WARNINGS_SHOWN = ("unknown-key", "still-binds", "sdk-unread", "group-unread")
 
 
 def review(
     config: Path | None, ref: str, gate: Gate, context: Context, worker: ValidationWorker
 ) -> list[Result]:
-    """Return a result for each of today's packages, then one for each that only `ref` has.
+    """Return a result for each current package, then one for each that only `ref` has.
 
-    The working tree may be a stranger's, so the base decides what is read and downloaded.
+    The working tree may be an untrusted pull request, so the config at the base commit `ref`
+    decides what may be read and downloaded.
     """
     # A pull request can name any module, or any cluster, as its source.
     context = context._replace(may_import=False, may_ask_cluster=False)

@@ -1,4 +1,4 @@
-"""Run a program with the project's packages importable and installed."""
+"""The run command: running a program with the project's packages importable and installed."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ from specfix.sdk.running import GeneratedPackage, environment_for, refuse_isolat
 
 
 def run(packages: Sequence[Package], command: Sequence[str]) -> int:
-    """Become the program. On Windows, which cannot do that, wait for it and return its status."""
+    """Replace this process with the program. On Windows, wait for it and return its status."""
     environment = environment_for([_generated(package) for package in packages], os.environ)
     program = shutil.which(command[0])
     if program is None:

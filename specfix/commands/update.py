@@ -63,7 +63,7 @@ def update(
         generations = [check_and_render(retirement.applied_to(build), worker) for build in builds]
         if not all(generation.is_sound for generation in generations):
             # These are checked again, since messages must name the lines that the files have now.
-            return [_refusal(check_and_render(build, worker)) for build in builds]
+            return [_unchanged_result(check_and_render(build, worker)) for build in builds]
 
         results = []
         for build, generation in zip(builds, generations, strict=True):
@@ -88,7 +88,7 @@ def _overlays_of(package: Package) -> set[Hashable]:
     return {identity(file.path) for file in overlay_files(package.overlays, package.root)}
 
 
-def _refusal(generation: Generation) -> Result:
+def _unchanged_result(generation: Generation) -> Result:
     return Result(
         package=generation.build.package.name,
         actions=generation.actions,
@@ -100,7 +100,7 @@ def _refusal(generation: Generation) -> Result:
 def _result(
     today: Build, generation: Generation, retirement: Retirement, context: Context
 ) -> Result:
-    """Compare a package with its pinned copy. `today` still has the actions that are to go."""
+    """Compare a package with its pinned copy. `today` still has its redundant actions."""
     pinned = last_pinned(today.package, context)
     old = replace(today, upstream=pinned) if pinned else today
     comparison = Comparison(old, today)
@@ -112,7 +112,7 @@ def _result(
     elif not comparison.is_same_upstream:
         rows, remarks = comparison.within_package()
 
-    for action in retirement.stuck:
+    for action in retirement.undeletable:
         if action in today.overlays.actions:
             remarks.append(
                 f"Delete {action.subject} ({action.place}) by hand: it is redundant,"

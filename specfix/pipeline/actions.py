@@ -18,7 +18,7 @@ ActionEdit: TypeAlias = Literal["added", "changed", "removed"]
 
 
 class Proof(NamedTuple):
-    """What one file of evidence shows of its action."""
+    """Whether one file of evidence (a sample payload) shows that its action is needed."""
 
     file: str
     holds: bool
@@ -31,7 +31,7 @@ class ActionRow(NamedTuple):
     result: ActionResult
     proofs: Sequence[Proof] = ()
     edit: ActionEdit | None = None
-    """What was done to it since the older build."""
+    """What was done to the action since the older build."""
     previous: Outcome | None = None
     """Its outcome in the older build."""
     upstream_changed: bool = False
@@ -51,7 +51,10 @@ def action_rows(outcomes: Sequence[ActionResult]) -> list[ActionRow]:
 def outcome_notices(
     outcomes: Sequence[ActionResult], strict: bool, if_broken: Severity = "error"
 ) -> Iterator[Notice]:
-    """Yield the warnings and errors about each action. `strict` fails one that is redundant."""
+    """Yield the warnings and errors about each action.
+
+    With `strict`, a redundant action is an error. `if_broken` is the severity for a broken action.
+    """
     for result in outcomes:
         for problem in result.action.ignored:
             yield problem.as_warning("unknown-key")

@@ -23,30 +23,30 @@ _TOP_LEVEL_MAPS = ((), ("paths",), ("definitions",), ("responses",), ("component
 
 
 class Attribution:
-    """Finds the cause of a change. Of several actions on one value, that is the last."""
+    """Finds the action that caused a change. If several edited one value, the last is the cause."""
 
     def __init__(self, results: Iterable[ActionResult]) -> None:
         self._actions: list[Action] = []
         self._edited_at: _Editors = {}
         self._edited_at_or_below: _Editors = {}
         self._edited_lists: defaultdict[Hashable, _Editors] = defaultdict(dict)
-        """By the item that a list gained or lost."""
+        """The editors of lists, by the item that the list gained or lost."""
 
         for index, result in enumerate(results):
             self._actions.append(result.action)
             for edit in result.edits:
                 self._add(edit, index)
 
-    def action_for(self, change: Change, loosely: bool) -> Action | None:
+    def action_for(self, change: Change, *, accept_nearby: bool) -> Action | None:
         """Return the action that made a change, if any did.
 
-        With `loosely`, an action that only edited something nearby counts too.
+        With `accept_nearby`, an action that only edited something nearby counts too.
         """
         if not change.site.keys:
             return None
 
         suspects = self._editors_of(change.site)
-        if not suspects and loosely:
+        if not suspects and accept_nearby:
             suspects = self._editors_near(change)
         if not suspects:
             return None
@@ -62,7 +62,10 @@ class Attribution:
             self._edited_at_or_below[ancestor] = index
 
     def _editors_of(self, site: Site) -> list[int]:
-        """Return the actions that edited the changed value, by the surest sign that finds any."""
+        """Return the indexes of the actions that edited the changed value.
+
+        If a list gained or lost an item, the actions that edited that very item are preferred.
+        """
         holders = _holders_of(site)
         changed = []
         for holder in holders:
@@ -100,7 +103,7 @@ class Attribution:
         return editors
 
     def _editors_near(self, change: Change) -> list[int]:
-        """Return the actions that edited something in the closest surroundings that have any."""
+        """Return the indexes of the actions whose edits are closest to a change."""
         for locations in _surroundings(change):
             editors = _look_up(self._edited_at_or_below, locations)
             if editors:
@@ -109,12 +112,13 @@ class Attribution:
 
 
 def _surroundings(change: Change) -> Iterator[list[_Keys]]:
-    """Yield the locations around a change, in ever wider circles."""
+    """Yield groups of locations around a change, from the nearest to the farthest."""
     holders = _holders_of(change.site)
     yield [holder for holder in holders if holder not in _TOP_LEVEL_MAPS]
 
-    # An operation that refers to another schema now shows the change in that schema. These
-    # lengths stand for one reply, for all replies or the body or the parameters, and for all of it.
+    # If an action points an operation at another schema, the change is located in that schema,
+    # but the edit is in the operation. Of ("paths", path, method, "responses", status), five keys
+    # are one reply, four are all replies (or the body, or the parameters), and three the operation.
     parts = _operation_parts(change)
     for length in (5, 4, 3):
         yield [part[:length] for part in parts]

@@ -102,7 +102,7 @@ class Build:
         return Build(self.package, self.upstream, names_on_disk=self.names_on_disk)
 
     def notices(self, strict: bool = False) -> list[Notice]:
-        """Return what is amiss with the settings, the download and the actions.
+        """Return the warnings and errors about the settings, the download and the actions.
 
         With `strict`, a redundant action is an error.
         """

@@ -39,7 +39,7 @@ class ChangeRow(NamedTuple):
     change: Change
     level: Level
     reach: Callable[[], Reach]
-    """Which operations it concerns. That is worked out on demand, as it takes reading them all."""
+    """Returns which operations are affected. It is lazy, since it reads every operation."""
     old_python: str | None = None
     """The class or attribute before the change, such as `Pet.tag`."""
     new_python: str | None = None
@@ -48,13 +48,13 @@ class ChangeRow(NamedTuple):
     """The reason that the config gives for accepting it."""
     is_failure: bool = False
     lost_with: Callable[[], Api | None] = lambda: None
-    """For a removal, the part of the API that it went with. That is worked out on demand."""
+    """For a removal, returns the larger part of the API that was removed with it, if any."""
     uses: Sequence[Use] | None = None
     """The lines of programs and manifests that it affects. It is None without `--used-by`."""
 
     @property
     def counts(self) -> bool:
-        """Whether it can fail a run. It cannot if `--used-by` found no use of it."""
+        """Whether the change can fail a run. It cannot if `--used-by` found no use of it."""
         return self.uses is None or len(self.uses) > 0
 
     @property
@@ -66,7 +66,7 @@ class ChangeRow(NamedTuple):
 
     @property
     def python(self) -> str | None:
-        """The name to show: today's, or the last one of something that is gone."""
+        """The Python name to show: the new name, or the old name of something that was removed."""
         return self.new_python or self.old_python
 
 

@@ -67,12 +67,12 @@ class Comparison:
 
     @cached_property
     def spec_changes(self) -> list[ChangeRow]:
-        """The changes to the spec alone, the gravest first. This spares planning the old build."""
+        """The changes to the spec alone, the most severe first. The old build is not planned."""
         return self._rows(self._compare_specs(), old_plan=None)
 
     @cached_property
     def changes(self) -> list[ChangeRow]:
-        """The changes to the spec and to the Python API, the gravest first."""
+        """The changes to the spec and to the Python API, the most severe first."""
         differences = self._differences
         changes = differences.in_spec + differences.in_python
         if self.new.package.has_models:
@@ -130,9 +130,9 @@ class Comparison:
 
     @cached_property
     def _differences(self) -> _Differences:
-        """All that differs. Comparing the specs takes longest, so a second core does that."""
+        """Every difference. Comparing the specs takes longest, so a second core does that."""
         # Whatever the new spec has read or planned, the old one reuses where it is the same.
-        _ = self.new.spec.operations
+        _ = self.new.spec.operations  # This fills the cache that `reuse_from` draws on.
         self.old.spec.reuse_from(self.new.spec)
         is_large = len(self.old.spec.operations) >= _OPERATIONS_WORTH_A_FORK
 
@@ -161,7 +161,7 @@ class Comparison:
 
     @cached_property
     def _attribution(self) -> Attribution:
-        """Only an action that differs between the builds can be the cause of a change."""
+        """The finder of causes, which considers only the actions that differ between the builds."""
         removed = []
         added_or_changed = []
         for row in self.actions:
@@ -172,7 +172,7 @@ class Comparison:
         # Of two actions on one value the later one wins, so those that are gone come first.
         edited = removed + added_or_changed
 
-        # An action also causes the change that comes from what it no longer does.
+        # A changed action also causes the undoing of the edits that its old version made.
         by_target = {result.action.target.text: result.action for result in edited}
         former_effects = []
         for before in self.old.outcomes:
@@ -183,7 +183,7 @@ class Comparison:
 
     def _action_for(self, change: Change) -> Action | None:
         # If upstream moved too, an edit nearby is no sign that an action is the cause.
-        return self._attribution.action_for(change, loosely=self.is_same_upstream)
+        return self._attribution.action_for(change, accept_nearby=self.is_same_upstream)
 
     def _rows(self, changes: Sequence[Change], old_plan: Plan | None) -> list[ChangeRow]:
         losses = Losses(self.old.spec, changes)

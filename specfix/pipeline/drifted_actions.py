@@ -1,4 +1,4 @@
-"""What a move of upstream means for each action: a new outcome, or a change beneath it."""
+"""How a new version of upstream affects each action: its outcome, or its target, may change."""
 
 from collections.abc import Sequence
 
@@ -49,7 +49,7 @@ def _changed_locations(comparison: Comparison) -> list[Location]:
 
 
 def _written_for(result: ActionResult) -> set[Location]:
-    """Return the properties, or other objects, that an action was written for."""
+    """Return the locations of the properties, or other objects, that an action corrects."""
     locations = set()
     for edit in result.edits:
         location = edit.location

@@ -19,7 +19,7 @@ from specfix.project.owned import compare
 
 @dataclass(frozen=True)
 class Generation:
-    """A build, and all that there is to report of it. If it is sound, it has its files too."""
+    """A build with its notices and, if none of them is an error, its generated files."""
 
     build: Build
     notices: Sequence[Notice]
@@ -49,7 +49,7 @@ class Generation:
         return compare(self.build.package.out, self.files).names + self.stale_spec()
 
     def stale_spec(self) -> list[str]:
-        """Return the name of `patched-spec` if the file on the disk differs, and else nothing."""
+        """Return a list with the name of the `patched-spec` file if it is stale, or else []."""
         path = self.build.package.patched_spec
         if path is None or has_content(path, self.patched_spec):
             return []
@@ -57,7 +57,7 @@ class Generation:
 
 
 class _Validation:
-    """The validation of one build, which runs until somebody asks for its notices."""
+    """The validation of one build. It runs in the worker, and `notices` waits for its result."""
 
     def __init__(self, build: Build, worker: ValidationWorker) -> None:
         self._build = build

@@ -1,4 +1,8 @@
-"""From a package's settings to its Build. The root folder and the credentials enter here."""
+"""Loading a package's overlays and upstream spec into a Build.
+
+A remote source is pinned: the project keeps a copy of it, which the lock file records. Later runs
+read that copy and need no network.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,9 +32,9 @@ def load(package: Package, context: Context, update: bool = False) -> Build:
 def build_from(
     package: Package, upstream: Upstream, overlays: Overlays, generated: Path | None = None
 ) -> Build:
-    """Return the Build of these parts. Raise if its spec still refers to a forbidden place.
+    """Return a Build. Raise if the corrected spec still has a `$ref` to a forbidden place.
 
-    `generated` is the folder with the package as it was last written, if that is not its `out`.
+    `generated` is the folder with the package as it was last written. The default is `package.out`.
     """
     build = Build(package, upstream, overlays, class_names_in(generated or package.out))
     for part in upstream.parts:
@@ -90,7 +94,10 @@ def refuse_unfit_sources(package: Package, context: Context) -> None:
 
 
 def load_part(package: Package, context: Context, update: bool = False) -> Upstream:
-    """Read one of a package's `parts`, from its pinned copy if there is one."""
+    """Read one source, from its pinned copy if there is one.
+
+    `package` is an item of `Package.parts`, and so has a single source.
+    """
     context.announce(f"Reading {without_secrets(package.sources[0])}")
     context = context._replace(
         access=package.access.overridden_by(context.access),
@@ -141,7 +148,7 @@ def last_pinned(package: Package, context: Context) -> Upstream | None:
 
 
 def _pinned_copy(package: Package, entry: lock.Entry | None) -> Upstream | None:
-    """Return the copy that the lock's entry vouches for, if there is one."""
+    """Return the pinned copy that the lock's entry records, or None if there is none."""
     if entry is None:
         return None
     document = lock.read_pinned(package, entry)
@@ -158,7 +165,7 @@ def _download_again(package: Package, entry: lock.Entry | None, context: Context
         # The download will replace the damaged copy.
         known = None
 
-    # After a pin that was cut short, only a whole download finishes it.
+    # If pinning was interrupted, a "not modified" reply would leave it unfinished.
     if lock.is_pending(package):
         known = None
     return _download(package, context, known)

@@ -1,8 +1,8 @@
-"""A limit on a package's size.
+"""A limit on a generated package's size.
 
-Each field spells out what it shares with others in the spec, such as a long enum. So a small spec
-can give a vast package. Size is counted in units: one is a value of an enum or a member of a union,
-and all else counts by how long it takes to write.
+A definition that many fields share in the spec, such as a long enum, is repeated at each field in
+the generated code. So a small spec can give a huge package. Size is counted in units: an enum value
+or a union member is one unit, and fields and text are weighted by the time to render them.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,7 @@
-"""An action's evidence must fail against upstream, and pass against the corrected spec."""
+"""Checking each action's evidence: the sample payloads that show why the action is needed.
+
+Evidence must fail against upstream, and pass against the corrected spec.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -39,7 +42,7 @@ def prove(build: Build) -> dict[Action, list[Proof]]:
                 proof = _proof_by_exhibit(name, document, upstream, corrected)
             else:
                 proof = _proof_by_payloads(name, document, result, upstream, corrected)
-            # Built-in evidence meets specs of every version and extent, and need not fit all.
+            # A built-in overlay serves many specs, and its evidence need not hold for each.
             if proof.holds or not action.is_builtin:
                 proofs.setdefault(action, []).append(proof)
     return proofs
@@ -93,7 +96,7 @@ def _proof_by_payloads(
         return Proof(name, True, _HOLDS)
     if not before:
         return Proof(name, False, _PROVES_NOTHING)
-    if _is_beside_the_point(before, result):
+    if _are_unrelated_to_action(before, result):
         return Proof(name, False, "fails upstream only in ways that this action does not mend")
     return Proof(name, True, _HOLDS)
 
@@ -119,7 +122,7 @@ def _schema_around(spec: Spec, location: Location) -> str | None:
     return None
 
 
-def _is_beside_the_point(findings: list[Finding], result: ActionResult) -> bool:
+def _are_unrelated_to_action(findings: list[Finding], result: ActionResult) -> bool:
     """Return whether an action only makes properties optional, and no finding is about those."""
     made_optional = set()
     for edit in result.edits:

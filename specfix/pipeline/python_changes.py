@@ -14,7 +14,7 @@ from specfix.spec.shapes import Record, Scalar, records_in
 
 
 def model_changes(old: Plan, new: Plan) -> Iterator[Change]:
-    """Yield a new style or client, and the classes and attributes that are renamed or gone."""
+    """Yield a change of style or client, and each class or attribute that is renamed or gone."""
     if not _is_same_kind(old.target, new.target):
         yield target_change(f"The models were for {old.target}, and are now for {new.target}.")
 
@@ -55,7 +55,7 @@ def lost_inline_classes(old: Plan, new: Plan, reported: Collection[Change]) -> I
 
 
 def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
-    """Yield the attributes whose data is alike but whose class is another, as after inlining."""
+    """Yield a change for each attribute that now takes another class, as after inlining."""
     for before in old.classes:
         after = new.by_schema.get(before.schema)
         if after is None or before.record is None or after.record is None:
@@ -76,7 +76,10 @@ def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
 
 
 def method_changes(old: Plan, new: Plan) -> Iterator[Change]:
-    """Yield the methods and arguments that are renamed or gone, unlike their operations."""
+    """Yield a change for each method or argument that is renamed or gone.
+
+    Only operations that both specs have are considered.
+    """
     if not old.has_api:
         return
     if not new.has_api:
@@ -121,7 +124,10 @@ def _class_removed(planned: PlannedClass) -> Change:
 
 
 def _must_have_same_attributes(before: PlannedClass, after: PlannedClass) -> bool:
-    """The same properties get the same attributes, which spares naming those of most classes."""
+    """Return whether two classes are sure to have the same attributes, without naming them.
+
+    Naming attributes is slow, and this holds for most classes.
+    """
     return (
         before.target == after.target
         and before.sdk_attributes == after.sdk_attributes
@@ -144,16 +150,21 @@ def _renamed_attributes(before: PlannedClass, after: PlannedClass) -> Iterator[C
 
 
 def _is_always_a_loss(change: Change) -> bool:
-    """Return whether it takes something away, and is breaking for senders and receivers alike."""
+    """Return whether a change removes or retypes something, and breaks senders and receivers."""
     is_loss = change.id.endswith(("-removed", "type-changed"))
     return is_loss and RULES[change.id, change.case] == Rule("breaking")
 
 
-def _share_a_class(old: Plan, took: list[Record], new: Plan, takes: list[Record]) -> bool:
-    """A class is still the same one if it has kept its name, or stands for the same schema."""
-    old_names = {old.names[record] for record in took}
-    old_schemas = {record.name for record in took}
-    return any(new.names[record] in old_names or record.name in old_schemas for record in takes)
+def _share_a_class(
+    old: Plan, old_records: list[Record], new: Plan, new_records: list[Record]
+) -> bool:
+    """Return whether any old class is among the new ones, by its name or by its schema."""
+    old_names = {old.names[record] for record in old_records}
+    old_schemas = {record.name for record in old_records}
+    for record in new_records:
+        if new.names[record] in old_names or record.name in old_schemas:
+            return True
+    return False
 
 
 def _count_api_keys(plan: Plan) -> int:

@@ -18,7 +18,7 @@ from specfix.sources.upstream import Upstream
 def refreshed(build: Build, context: Context) -> Build:
     """Return the build with its files as they are now, or the build itself if none has changed.
 
-    It keeps what it has downloaded.
+    A source that the build has just downloaded is kept, and not read again.
     """
     package = build.package
     overlays = build.overlays

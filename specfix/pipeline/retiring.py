@@ -1,4 +1,4 @@
-"""The project's own actions that upstream has made redundant, and its overlays without them."""
+"""Planning the deletion of the actions that upstream has made redundant."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ class TrimmedOverlay(NamedTuple):
 
     path: Path
     deleted: set[int]
-    """The indexes that those actions have now."""
+    """The indexes of the actions to delete, in the file as it is now."""
     document: Document
     """The overlay as it will be."""
 
@@ -27,7 +27,7 @@ class Retirement(NamedTuple):
 
     overlays: dict[str, TrimmedOverlay]
     """The overlays that are to change, by name."""
-    stuck: list[Action]
+    undeletable: list[Action]
     """Redundant actions that cannot be deleted without disturbing their file."""
 
     def deletes(self, action: Action) -> bool:
@@ -68,7 +68,7 @@ def plan_retirement(updated: Sequence[Build], others: Sequence[Build]) -> Retire
     redundant = _actions_with(("redundant",), updated) - needed
 
     overlays = {}
-    stuck = []
+    undeletable = []
     for name, (path, own_actions) in _editable_overlays(updated).items():
         file = identity(path)
         actions = [action for action in own_actions if (file, action.index) in redundant]
@@ -78,10 +78,10 @@ def plan_retirement(updated: Sequence[Build], others: Sequence[Build]) -> Retire
         indexes = {action.index for action in actions}
         text = without_actions(actions[0].overlay, indexes)
         if text is None:
-            stuck += actions
+            undeletable += actions
         else:
             overlays[name] = TrimmedOverlay(path, indexes, parse(text.encode(), name))
-    return Retirement(overlays, stuck)
+    return Retirement(overlays, undeletable)
 
 
 def _actions_with(outcomes: Sequence[Outcome], builds: Sequence[Build]) -> set[_ActionKey]:
@@ -96,7 +96,7 @@ def _actions_with(outcomes: Sequence[Outcome], builds: Sequence[Build]) -> set[_
 
 
 def _editable_overlays(builds: Sequence[Build]) -> dict[str, _EditableOverlay]:
-    """Return the project's own overlays, by name. One outside its folder may serve others too."""
+    """Return the overlays within the project, by name. Other projects may share those outside."""
     overlays: dict[str, _EditableOverlay] = {}
     for build in builds:
         paths = _real_paths(build)

@@ -30,10 +30,10 @@ def read_samples(paths: Sequence[Path]) -> list[Sample]:
 
 
 class SampleReader:
-    """Reads payloads and recordings for one spec, and counts what it has to pass over."""
+    """Reads payloads and recorded traffic for one spec, and counts what it has to skip."""
 
     def __init__(self, spec: Spec, about: About, splits_arrays: bool) -> None:
-        """`about` is what the user says of the payloads.
+        """`about` has the schema or the operation that the user named for the payloads.
 
         With `splits_arrays`, each item of a JSON array is a payload of its own.
         """
@@ -47,9 +47,9 @@ class SampleReader:
         self.masked = 0
         """The number of values that are masked, and so are not judged."""
         self.skipped: Counter[str] = Counter()
-        """The number of exchanges that were passed over, by the reason."""
+        """The number of exchanges that were skipped, by the reason."""
         self.guessed_base: int | None = None
-        """The length of a base path that is not the spec's. Its text may hold a secret."""
+        """The number of segments in a guessed base path. The path itself may hold a secret."""
 
     def read(self, paths: Sequence[Path]) -> list[Sample]:
         """Return every sample in these files and folders. Raise if there is none."""
@@ -192,7 +192,7 @@ class SampleReader:
 
 
 def _is_api_call(exchange: Exchange) -> bool:
-    """A browser also fetches pages and pictures, and asks for leave before it calls."""
+    """Return False for failed requests, and for a browser's pages, images and CORS preflights."""
     if exchange.status >= 300 or exchange.method in ("OPTIONS", "HEAD"):
         return False
     return exchange.method != "GET" or exchange.reply.content == "json"
@@ -209,7 +209,7 @@ def _files(paths: Sequence[Path]) -> list[Path]:
 
 
 def _refuse_empty(samples: list[Sample], paths: Sequence[Path]) -> None:
-    """Checking nothing must not pass."""
+    """Raise if there are no samples, since a check of nothing must not pass."""
     if not samples:
         message = "There is no payload here, so nothing was checked."
         raise SpecfixError.at(display(paths[0]), message, "Name a file with at least one object.")

@@ -1,6 +1,6 @@
-"""From findings to the actions that mend them all, each with its evidence.
+"""Working out the overlay actions that fix the findings of `check`, each with its evidence.
 
-A fix can bring more faults to light, so the samples are checked again after each round of fixes.
+A fix can reveal more faults, so the samples are checked again after each round of fixes.
 """
 
 import re
@@ -26,7 +26,7 @@ _USUAL_ROUNDS = 4
 _STEPS_PER_TRIAL = 4_000
 _MAX_NAME_LENGTH = 80
 
-_NO_USE = "no edit mended it"
+_INEFFECTIVE = "no edit mended it"
 _MALFORMED = "the spec is malformed there"
 _HARMFUL = "its fix would let a value fit several members of a `oneOf`"
 
@@ -41,7 +41,7 @@ class Suggestion(NamedTuple):
 
 
 class Suggestions(NamedTuple):
-    """What can be mended, and what cannot."""
+    """The suggested actions, and the faults that have no safe fix."""
 
     mends: list[Suggestion]
     unfixed: list[Fix]
@@ -54,8 +54,8 @@ def suggest(
     # All the rounds share one limit on their work.
     judge = Judge(build.spec, Effort(_USUAL_ROUNDS))
 
-    # If a new format had to be replaced again, it suited the values that failed but not the
-    # others. The search then starts afresh, and knows that this schema's values are mixed.
+    # If a schema's format is fixed twice, the first fix suited only some of its values. The search
+    # then starts again, knowing that this schema has values of mixed formats.
     mixed_formats: set[Location] = set()
     while True:
         search = _Search(judge, samples, findings, strict)
@@ -97,7 +97,7 @@ class _Search:
         unfixed = []
         for fix in proposed:
             if fix.actions:
-                fix = fix._replace(reason=_NO_USE)
+                fix = fix._replace(reason=_INEFFECTIVE)
             unfixed.append(fix)
         return unfixed
 
@@ -115,7 +115,7 @@ class _Search:
         for fix in fixes:
             if id(fix) in harmless_ids:
                 # It is applied now. If the fault calls for it again, it did not help.
-                reason = _NO_USE
+                reason = _INEFFECTIVE
             elif self._judge_after([fix]) is None:
                 reason = _MALFORMED
             else:
@@ -123,9 +123,9 @@ class _Search:
             self._refusals[canonical(fix.actions)] = reason
 
     def _apply_harmless(self, fixes: list[Fix]) -> list[Fix]:
-        """Apply and return those fixes that work, and leave each `oneOf` able to choose.
+        """Apply and return the fixes that work, and make no value fit several `oneOf` members.
 
-        It tries them all at once, and if that does harm, each half by itself.
+        All the fixes are tried at once. If that fails, each half is tried by itself, recursively.
         """
         judge = self._judge_after(fixes)
         if judge:

@@ -1,4 +1,4 @@
-"""Reporting a corrected spec's faults. Upstream's own warn, and an overlay's stop the run."""
+"""Reporting a corrected spec's faults: upstream's as warnings, and the overlays' as errors."""
 
 from bisect import bisect_left
 from collections.abc import Hashable
@@ -50,9 +50,10 @@ def _introduced(fault: Fault, cause: Action) -> Notice:
 
 
 class _Blame:
-    """Finds the action that introduced a fault, by replaying the first few actions alone.
+    """Finds the action that introduced a fault, by bisecting the list of actions.
 
-    That finds the cause even where it is far from the fault, as with a removed schema.
+    Each step is a replay: it applies the first N actions and validates the result. That finds the
+    cause even where it is far from the fault, as with a removed schema.
     """
 
     def __init__(self, build: Build) -> None:
@@ -86,7 +87,7 @@ class _Blame:
         return self._faults_by_count[count]
 
     def _only_editor(self, fault: Fault) -> Action | None:
-        """Return the action that wrote the very place of a fault, if no other did."""
+        """Return the action that wrote the value at fault, or None unless exactly one did."""
         # A reference may have lost its target to an action that edited something else.
         if fault.message.startswith("The reference"):
             return None

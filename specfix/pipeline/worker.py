@@ -53,7 +53,7 @@ class Worker(Generic[P, T]):
         warm_up: Callable[[], object] | None = None,
         is_worthwhile: bool = True,
     ) -> None:
-        """The child calls `warm_up` at once. Unless it `is_worthwhile`, there is no child."""
+        """The child calls `warm_up` as soon as it starts. Without `is_worthwhile`, none starts."""
         self._function = function
         self._warm_up = warm_up
         self._is_worthwhile = is_worthwhile
@@ -74,7 +74,7 @@ class Worker(Generic[P, T]):
             self._cleanup.close()
 
     def begin(self, *args: P.args, **kwargs: P.kwargs) -> None:
-        """Begin a call. If nobody asked for the result of the one before, that is dropped."""
+        """Begin a call. An uncollected result of the previous call is discarded."""
         self._call = partial(self._function, *args, **kwargs)
         if self._is_child_busy:
             with suppress(EOFError, pickle.UnpicklingError):
@@ -116,7 +116,7 @@ class Worker(Generic[P, T]):
         child = os.fork()
         if child == 0:
             try:
-                if _tie_life_to(parent):
+                if _die_with_parent(parent):
                     self._serve(child_requests, child_results)
             finally:
                 os._exit(0)
@@ -148,11 +148,11 @@ class Worker(Generic[P, T]):
 
 
 def _may_fork() -> bool:
-    # A child gets no copy of other threads, so a lock that one of them holds would never open.
+    # A child gets no copy of other threads, so a lock that one of them holds is never released.
     return _is_forking_allowed.get() and sys.platform == "linux" and threading.active_count() == 1
 
 
-def _tie_life_to(parent: int) -> bool:
+def _die_with_parent(parent: int) -> bool:
     """Have the kernel kill this process when its parent ends. Return whether that is set up."""
     # Some builds of Python lack ctypes. The child then ends, and the parent does the work.
     import ctypes

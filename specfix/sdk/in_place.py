@@ -1,4 +1,8 @@
-"""Tying each correction to an installed SDK, and each refusal, to the action that it comes from."""
+"""Correcting an installed SDK in place: which action causes each correction or refusal.
+
+A correction is a change that the generated package makes to one of the SDK's own classes at run
+time. A refusal is a change to the spec that cannot be made in that way.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -59,7 +63,7 @@ class InPlace:
     def notices(self) -> list[Notice]:
         """Return an error at each action whose change cannot be made in place.
 
-        If there is none, return a warning at each action that means nothing to the SDK.
+        If there is no such action, return a warning at each action that has no effect on the SDK.
         """
         impossible = dict.fromkeys(self._impossible_actions())
         if impossible:
@@ -73,7 +77,7 @@ class InPlace:
         return list(dict.fromkeys(actions))
 
     def retired_by(self, newer_spec: Spec, newer_sdk: Sdk) -> set[Action]:
-        """Return the actions that have corrections, of which a newer SDK needs none."""
+        """Return the actions whose corrections are all unnecessary in a newer SDK."""
         planner = Planner(newer_spec, newer_sdk)
         used: set[Action] = set()
         still_needed: set[Action] = set()
@@ -120,7 +124,10 @@ class InPlace:
         return [cause.action.place for cause in suspects or causes]
 
     def _causes(self, schema: str, key: str) -> list[_Cause]:
-        """Return the actions that changed a property, or with an empty key, the class itself."""
+        """Return each action that changed a property, with the id of its change.
+
+        An empty `key` stands for the class itself.
+        """
         is_model = schema in self.sdk.classes and self.sdk.classes[schema].kind == "model"
         path = (key,) if key and is_model else ()
 

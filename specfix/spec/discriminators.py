@@ -1,4 +1,7 @@
-"""Which record each value of a discriminator chooses, also where its mapping is silent."""
+"""Which record (object schema) each value of a discriminator chooses.
+
+That includes the values that the discriminator's `mapping` leaves implicit.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -16,7 +19,7 @@ class _Candidate(NamedTuple):
     """A record that a discriminator may choose."""
 
     name: str
-    """The named schema through which it is offered."""
+    """The name of the schema that leads to the record."""
     record: Record
     enum: list[str]
     """The values that its own schema allows for the tag."""
@@ -77,7 +80,7 @@ def entries_of(
 
 
 def variants_from(spec: Spec, entries: Sequence[Mapped]) -> dict[str, Record]:
-    """Return one record for each value. One that unrelated records claim chooses none of them."""
+    """Return the record that each value chooses. Omit values that unrelated records share."""
     claims: dict[str, list[Record]] = {}
     for entry in entries:
         claims.setdefault(entry.value, []).append(entry.record)

@@ -1,4 +1,8 @@
-"""The tags that a model fills in, so that a server can tell which record it is."""
+"""The tags that a model fills in by itself, such as `kind="cat"` for the class `Cat`.
+
+A tag is a property whose value tells a server which record (object schema) of a union it has been
+sent. A record's rivals are the other members of its unions.
+"""
 
 from specfix.document import Json, type_name
 from specfix.spec.discriminators import tag_text
@@ -53,8 +57,8 @@ def _mapped_texts(record: Record) -> dict[str, set[str]]:
 def _trusts_names(parent: Record, tag: Member) -> bool:
     """Whether to send a schema's name as its tag.
 
-    That is the standard's guess, and servers often want another value. So it is sent only if some
-    value must be, and no sibling goes by anything but its name.
+    That is OpenAPI's default, but servers often want another value. So the name is sent only if the
+    tag is required, and every variant of the parent is chosen by its own name.
     """
     return tag.required and all(text == variant.owner for text, variant in parent.variants.items())
 
@@ -62,7 +66,7 @@ def _trusts_names(parent: Record, tag: Member) -> bool:
 def _can_be_filled_in(member: Member) -> bool:
     if "request" not in member.directions:
         return False
-    # There the program must choose between the value and a null.
+    # For a required, nullable property, the program must choose between the value and null.
     return not (member.required and member.nullable)
 
 

@@ -1,4 +1,4 @@
-"""Which property tells the records of a union apart.
+"""Finding the tag of a union: the property that tells its records (object schemas) apart.
 
 This is decided once, from the spec. A model has the answer in its annotation, as `Tagged` and
 `Hinted`, and `runtime/models/choice.py` then chooses the member for each value.
@@ -59,9 +59,9 @@ def with_variants(shape: Shape) -> Shape:
 
 def variant_for(record: Record, data: Mapping[str, Json]) -> Record:
     """Return the record that an object's tags lead to, where `record` is expected."""
-    passed = []
-    while record.variants and record not in passed:
-        passed.append(record)
+    visited = []
+    while record.variants and record not in visited:
+        visited.append(record)
         record = record.variants.get(tag_text(data.get(record.discriminator)), record)
     return record
 
@@ -97,7 +97,10 @@ def _declared_tags(choice: Choice, records: list[Record]) -> dict[str, Tag]:
 
 
 def _deciding_tag(key: str, records: list[Record], declared: Tag | None) -> Tag | None:
-    """Return a property as a tag, if every record limits it, and two have no value in common."""
+    """Return the property `key` as a tag, or None if it cannot serve as one.
+
+    Every record must limit its values, and at least two records must have no value in common.
+    """
     values = {}
     for record in records:
         allowed = record.enum_of(key)

@@ -1,4 +1,7 @@
-"""Formats for which a program may give a richer value than the one that it reads."""
+"""Formats for which a program may give a file, a UUID or a Decimal.
+
+A reply's value in such a format is read as a plain string or number.
+"""
 
 from __future__ import annotations
 

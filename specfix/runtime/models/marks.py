@@ -1,4 +1,4 @@
-"""What an annotation says of a value, beyond its Python type."""
+"""Marks: metadata in `Annotated[...]` for what a Python type cannot express."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .hints import Mark, class_named
 
 
 class Again(Codec, Mark):
-    """Stands for a named list, map or union within itself, at any depth.
+    """A recursive reference to a named list, map or union, from within itself.
 
     A list of such lists, `Tree`, is `list[Annotated[Any, Again("Tree")]]`.
     """
@@ -27,7 +27,7 @@ class Again(Codec, Mark):
 
     @cached_property
     def target(self) -> Codec:
-        """The codec that it stands for, which does not exist yet when this is made."""
+        """The codec of the named type. It is found lazily, as it contains this one."""
         codec: Codec = class_named(self.name).__codec__()
         return codec
 
@@ -49,7 +49,7 @@ class Again(Codec, Mark):
 
 
 class ByPosition(Mark):
-    """The types of a list's first items, and last of all that of the others."""
+    """Gives each position of a list its type. The last is for all further items."""
 
     def __init__(self, *hints: Any) -> None:
         self.hints = hints
@@ -83,9 +83,9 @@ class PositionalList(ListOf):
 
 
 class OrAnything(Mark):
-    """The spec allows other values too, which are kept as they are.
+    """Marks that a value which does not fit the type is kept as it is.
 
-    With `of_other_types`, it allows only those of another JSON type.
+    With `of_other_types`, only a value of another JSON type is kept.
     """
 
     def __init__(self, of_other_types: bool = False) -> None:

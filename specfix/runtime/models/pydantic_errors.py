@@ -32,7 +32,7 @@ def as_validation_error(error: ModelError, title: str) -> Exception:
 
 @cache
 def _error_class() -> Any:
-    """Make the class that is both. Tracebacks show it as a plain ModelError."""
+    """Return a subclass of both errors. Tracebacks show it as a plain ModelError."""
     members = {
         "__module__": ModelError.__module__,
         "__init__": _skip_init,
@@ -42,7 +42,7 @@ def _error_class() -> Any:
 
 
 def _skip_init(*arguments: Any) -> None:
-    """pydantic's arguments do not suit ModelError, whose attributes are copied in."""
+    """Ignore pydantic's arguments. `as_validation_error` sets the attributes."""
 
 
 def _reduce(combined: Any) -> Any:

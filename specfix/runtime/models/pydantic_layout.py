@@ -26,14 +26,15 @@ _set_attribute = object.__setattr__
 
 
 class Checked(dict[str, Any]):
-    """Values by wire name that a model's validator need not take again as a whole.
+    """Values by wire name, which `Model._take_fields` must pass on unchanged.
 
-    The codecs have passed them, or for a subclass will check each with its field.
+    Either the codecs have checked them already, or the model is a program's subclass,
+    where each value is checked later by its field's validator.
     """
 
 
 class ByPydantic(Codec):
-    """A field of a program's subclass, with constraints that no codec knows."""
+    """The codec of a field that a program's subclass declares. pydantic checks it."""
 
     def __init__(self, codec: Codec) -> None:
         self.codec = codec
@@ -44,7 +45,7 @@ class ByPydantic(Codec):
 
 
 class PydanticLayout(AnnotatedLayout):
-    """The layout of a class that pydantic holds the values of."""
+    """The layout of a pydantic model."""
 
     def __init__(self, model: Any) -> None:
         super().__init__(model)
@@ -120,7 +121,7 @@ class PydanticLayout(AnnotatedLayout):
     def _validate_subclass(
         self, given: Mapping[Any, Any], policy: Policy, instance: Any
     ) -> Any:
-        """A subclass's validators come before the codecs."""
+        """Build a subclass, whose own validators see the values before the codecs."""
         try:
             return self._run_pydantic(self.unchecked(given, policy), instance)
         except ValidationError:

@@ -49,7 +49,8 @@ class Model(WireModel, BaseModel):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if cls.__layout__.is_subclass:
-            # Or else pydantic would look for their classes in the subclass's module.
+            # Resolve the bases' annotations now. pydantic would otherwise look for
+            # the classes that they name in the subclass's module.
             for base in cls.__bases__:
                 if issubclass(base, Model):
                     base.__layout__.load()
@@ -73,7 +74,8 @@ class Model(WireModel, BaseModel):
                 layout.validate(given, self.__policy__, self)
                 layout.has_built = True
 
-        # Or else `model_validate` would go through it, and refuse unknown fields.
+        # Without this flag, `model_validate` would call `__init__`, which refuses
+        # unknown fields.
         __init__.__pydantic_base_init__ = True
 
         def __setattr__(self, name, value):
@@ -114,7 +116,7 @@ class Model(WireModel, BaseModel):
         return self.to_wire() == other.to_wire()
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
-        """The spec may have gained fields since the pickle was written."""
+        """Restore a pickle, and add the fields that the spec has gained since."""
         super().__setstate__(state)
         extra = self.__pydantic_extra__ or {}
         for field in self.__layout__.load().fields.values():
@@ -139,7 +141,10 @@ class Model(WireModel, BaseModel):
     @field_validator("*", mode="wrap")
     @classmethod
     def _keep_checked(cls, value: Any, handler: Any, info: ValidationInfo) -> Any:
-        """pydantic would turn 1 into 1.0, so it checks only what no codec knows."""
+        """Check a field with its codec, where pydantic would turn 1 into 1.0.
+
+        Only free-form fields and a subclass's own fields are left to pydantic.
+        """
         field = cls.__layout__.load().by_name[info.field_name or ""]
         if field.codec is ANY:
             return handler(copy_json(value))
@@ -168,7 +173,7 @@ def _set_field(model: Model, field: FieldSpec, value: Any) -> None:
 
 
 class _Absent:
-    """Hides a method of the metaclass, which pydantic would take for a default."""
+    """Hides `ABCMeta.register`, which pydantic would take for a field's default."""
 
     def __get__(self, instance: object, owner: type) -> Any:
         raise AttributeError("register")
