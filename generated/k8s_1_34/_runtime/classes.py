@@ -1,7 +1,7 @@
 """The package's classes, for annotations. Each is imported when it is first asked for.
 
-Importing them by name would load every class that one can reach, and importing them
-for type checkers only would make `typing.get_type_hints` fail.
+Importing them by name would load every class that a model refers to, directly or not.
+Importing them for type checkers only would make `typing.get_type_hints` fail.
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""Codecs. Each knows three things about one type of value.
+"""Codecs. Each converts and checks one type of value, with three methods.
 
 - `read` turns JSON from a server into a Python value, and refuses as little as it can.
 - `take` checks a value that a program gave, and refuses all that looks like a mistake.
@@ -43,7 +43,7 @@ class Policy(NamedTuple):
     is_trial: bool = False
     """Whether a union only tries a server's value, to see how well it fits a member.
 
-    Then no tag is filled in, and no time goes into an error's "did you mean".
+    A trial fills in no tag, and skips the slow search for a "did you mean".
     """
     attempts: dict[Any, Any] | None = None
     """Within a union, what has been tried already. See `attempts.py`."""
@@ -58,7 +58,7 @@ class Codec:
     untouched: type | None = None
     """Values of exactly this type are read as they are, so loops skip the call."""
     is_tolerant = False
-    """Whether it keeps any value that does not fit."""
+    """Whether the codec keeps a value that does not fit, instead of raising."""
 
     def fits(self, value: Any) -> bool:
         """Whether a value is of the right type, without a look inside it."""
@@ -103,7 +103,7 @@ class Codec:
         return key
 
     def enum_values(self) -> Sequence[Any]:
-        """Return the only values that a program may give, or none if it is free."""
+        """Return the values of the enum, or an empty sequence if there is no enum."""
         return ()
 
 
@@ -148,7 +148,7 @@ class OneOfValues(Codec):
         return any(scalar.fits(value) for scalar in self.scalars)
 
     def lists(self, value: Any) -> bool:
-        """Whether a value is one of the enum's."""
+        """Whether the enum lists this value."""
         return self.fits(value) and value in self.values
 
     def enum_values(self) -> Sequence[Any]:
@@ -167,7 +167,7 @@ class OneOfValues(Codec):
         hint = suggestion(value, words, _TYPO_LIKENESS)
         reason = f"{value!r:.80} is not one of {allowed}{hint}"
         if hint or not self.fits(value):
-            # A near miss or another type is the program's slip, and not the spec's.
+            # A near miss or another type is a mistake in the program, not the spec.
             raise ModelError(reason)
         raise ModelError(reason, edit="enum")
 

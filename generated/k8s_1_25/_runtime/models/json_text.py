@@ -43,7 +43,9 @@ def parse_number(digits: str) -> float:
 def wire_number(number: ExactNumber, is_decimal: bool = False) -> float:
     """Return a number as `to_wire` gives it.
 
-    YAML writers and orjson refuse a subclass of float, so `1.10` becomes a plain one.
+    YAML writers and orjson refuse a subclass of float, so `1.10` becomes a plain float.
+    The number stays exact within `json_text`, in a decimal field, and where a float
+    would change its value.
     """
     exact_numbers = _exact_numbers.get()
     if exact_numbers is not None:

@@ -87,7 +87,7 @@ class Model(DeclaredModel):
             cls.__init__ = _reporting_missing(cls.__init__, required)  # type: ignore[method-assign]
 
     if not TYPE_CHECKING:
-        # With this in sight, a type checker would allow any attribute.
+        # A type checker that saw `__setattr__` would allow any attribute.
 
         def __setattr__(self, name, value):
             model = type(self)
@@ -175,7 +175,7 @@ class _StoredValue:
 def _let_super_reach_fields(model: type[Model]) -> None:
     """Make `super().name` work in a subclass that wraps the field `name`.
 
-    Only a field that is overridden gets this, since it slows reading.
+    Only an overridden field gets the descriptor, since a descriptor slows reading.
     """
     for name in model.__attributes__:
         owners = [owner for owner in model.__mro__ if name in vars(owner)]
@@ -185,7 +185,7 @@ def _let_super_reach_fields(model: type[Model]) -> None:
 
 
 def _reporting_missing(init: Any, required: list[str]) -> Any:
-    """Wrap `__init__`, so that a missing argument is a ModelError and no TypeError."""
+    """Wrap `__init__`, so that a missing argument raises ModelError, not TypeError."""
     if not init.__code__.co_kwonlyargcount:
         return init
 

@@ -64,7 +64,7 @@ def _parse_date(text: str) -> date | None:
         day = date.fromisoformat(text)
     except ValueError:
         return None
-    # Python also parses 20240131, which would be written back otherwise.
+    # Python also parses 20240131, which would be written back as 2024-01-31.
     if day.isoformat() != text:
         return None
     return day

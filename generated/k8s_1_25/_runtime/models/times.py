@@ -18,7 +18,7 @@ _RFC_3339 = re.compile(
     re.ASCII,
 )
 is_usual = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\dZ", re.ASCII).fullmatch
-"""Whether `spell` would write a time just so, which spares remembering its text."""
+"""Matches text that `spell` reproduces exactly, so that it need not be stored."""
 
 
 class Timestamp(datetime):
@@ -39,7 +39,7 @@ class Timestamp(datetime):
 
 
 class MicroTimestamp(Timestamp):
-    """Keeps its six digits even where the official client writes it."""
+    """A time with six fraction digits, even if the Kubernetes client writes it."""
 
     def isoformat(self, sep: str = "T", timespec: str = "auto") -> str:
         if timespec == "auto":

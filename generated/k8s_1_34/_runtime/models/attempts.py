@@ -1,4 +1,4 @@
-"""Within a union, a class tries each object only once.
+"""A cache that lets each class try each object only once within a union.
 
 The members of a union often hold the same classes. If each member read them anew,
 nested unions would take exponential time.
@@ -20,7 +20,7 @@ def once(
     value: Any,
     options: Reading | Policy,
 ) -> Any:
-    """Call `attempt(value, options)`, or repeat the outcome of the same call before."""
+    """Return `attempt(value, options)`. Within a union, cache the result or error."""
     attempts = options.attempts
     if attempts is None:
         return attempt(value, options)

@@ -1,4 +1,4 @@
-"""What every model can do, whatever its style."""
+"""The base classes of models and named unions, in both styles: plain and pydantic."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class AnnotatedLayout(Layout):
         if hint is not None:
             additional = self.codec_for(hint)
 
-        # A program's subclass does not inherit variants: its own class is wanted.
+        # A program's subclass ignores variants, so that it reads data as itself.
         variants = {}
         for tag, class_name in vars(self.model).get("__variants__", {}).items():
             variants[tag] = self.class_named(class_name).__layout__
@@ -34,9 +34,12 @@ class AnnotatedLayout(Layout):
         return Description(fields, additional, variants, self._tags_of_siblings())
 
     def _tags_of_siblings(self) -> dict[str, dict[str, str]]:
-        """Return, by property, the tags with which a parent chooses another class."""
+        """Return the discriminator values with which a parent chooses a sibling.
+
+        For `Cat`, whose parent is `Pet`, this may be `{"kind": {"dog": "Dog"}}`.
+        """
         model = self.model
-        own_line = {
+        own_lineage = {
             _generated_class(model).__name__,
             *model.__parents__,
             *model.__variants__.values(),
@@ -46,7 +49,7 @@ class AnnotatedLayout(Layout):
         for parent in map(self.class_named, model.__parents__):
             siblings = {}
             for tag, class_name in parent.__variants__.items():
-                if class_name not in own_line:
+                if class_name not in own_lineage:
                     siblings[tag] = class_name
             if siblings:
                 foreign_tags.setdefault(parent.__discriminator__, siblings)
@@ -65,7 +68,7 @@ class AnnotatedLayout(Layout):
         return codec_for(hint, may_be_absent, self.adapt)
 
     def adapt(self, codec: Codec, hint: Any) -> Codec:
-        """Let a style put a codec of its own in the place of the usual one."""
+        """Return the codec to use. A style overrides this to replace some codecs."""
         return codec
 
 
@@ -93,9 +96,9 @@ class WireModel:
     __variants__: ClassVar[dict[str, str]] = {}
     # The classes whose schemas this one extends through `allOf`.
     __parents__: ClassVar[Sequence[str]] = ()
-    # By wire name, the values that tell this class from others. They are filled in.
+    # Default values that identify this class in a union, such as {"kind": "cat"}.
     __tags__: ClassVar[dict[str, Any]] = {}
-    # Whether the schema has no `type`, and so allows values that are no object.
+    # Whether the schema has no `type`, and so allows values other than objects.
     __untyped__: ClassVar[bool] = False
     # Each class has its own codec, which does the work of the methods below.
     __layout_class__: ClassVar[type[Layout]] = Layout

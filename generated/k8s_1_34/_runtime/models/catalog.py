@@ -34,10 +34,10 @@ class Catalog:
         return model
 
     def keep_function(self, name: str) -> None:
-        """Import a class whose module is named like a function of the package.
+        """Stop a class's module from shadowing a package function of the same name.
 
         Importing the class `Partial` later would put its module in the place of the
-        function `partial`. So it is imported now, and the function is put back.
+        function `partial`. So the class is imported now, and the function is put back.
         """
         package = sys.modules[self.package]
         module_name = self.modules[name]

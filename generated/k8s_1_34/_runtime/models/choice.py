@@ -1,6 +1,7 @@
 """The codec of a union, and how it chooses a member.
 
-`specfix check` runs this code too, so it reports on the member that a model would be.
+A tag is a property whose value tells the classes of a union apart, such as `kind`.
+`specfix check` runs this code too, so it chooses the same member as a model does.
 """
 
 from __future__ import annotations
@@ -16,9 +17,10 @@ from .values import copy_json, copy_parsed, to_json
 
 
 class Hinted:
-    """Marks a union with a discriminator: each value of `key`, and its class's name.
+    """Marks a union with a discriminator that ranks its classes but excludes none.
 
-    A class whose value matches is tried first.
+    With `Hinted("kind", ("cat", "Cat"), ("dog", "Dog"))`, an object whose `kind` is
+    "dog" is tried as a Dog first.
     """
 
     def __init__(self, key: str, *classes: tuple[Any, str]) -> None:
@@ -30,7 +32,7 @@ class Hinted:
 
 
 class Tagged(Hinted):
-    """Marks the property that decides. A class whose value differs is ruled out."""
+    """Like `Hinted`, but a class whose value differs is ruled out."""
 
 
 class _Distance(NamedTuple):
@@ -39,8 +41,8 @@ class _Distance(NamedTuple):
     wrong_enums: int
     missing_fields: int
     unknown_keys: int
-    minus_enums: int
-    """Negative, since the more of its enums a class finds, the likelier it is."""
+    negated_enum_count: int
+    """Negated, since a class is closer if the object has more of its enum fields."""
 
 
 class Choice(Codec):
@@ -65,7 +67,7 @@ class Choice(Codec):
 
     @cached_property
     def nullable(self) -> bool:  # type: ignore[override]
-        """This waits for its first use, since a member may lead back to this union."""
+        """Whether null is allowed. It is lazy, since a union may contain itself."""
         return self.has_null or any(member.nullable for member in self.members)
 
     @cached_property
@@ -78,7 +80,7 @@ class Choice(Codec):
 
     @cached_property
     def layouts(self) -> list[Layout]:
-        """The classes, less those that the discriminator of another one leads to."""
+        """The member classes, without those that are variants of another member."""
         layouts = []
         variants: set[Layout] = set()
         for member in self.members:
@@ -90,7 +92,7 @@ class Choice(Codec):
 
     @cached_property
     def others(self) -> list[Codec]:
-        """The members that are no classes."""
+        """The members that are not classes, such as strings and lists."""
         return [member for member in self.members if not isinstance(member, Layout)]
 
     @cached_property
@@ -165,7 +167,7 @@ class Choice(Codec):
             return self._candidates_for_object(value, respells=False)
         members = self._fitting(value)
         if len(members) > 1:
-            members.sort(key=lambda member: _misfit(member, value, attempts))
+            members.sort(key=lambda member: _misfit_rank(member, value, attempts))
         return members
 
     def _is_for_a_class(self, value: Any) -> bool:
@@ -218,15 +220,15 @@ class Choice(Codec):
 
     def _first_success(
         self,
-        attempts: Sequence[Callable[[Any, Any], Any]],
+        converters: Sequence[Callable[[Any, Any], Any]],
         value: Any,
         options: Reading | Policy,
     ) -> Any:
         """Return the first result. If all fail, raise the likeliest member's error."""
         errors = []
-        for attempt in attempts:
+        for convert in converters:
             try:
-                return attempt(value, options)
+                return convert(value, options)
             except ModelError as error:
                 errors.append(error)
         if errors:
@@ -249,7 +251,7 @@ class Choice(Codec):
         takers = [candidate.take for candidate in candidates]
         model = self._first_success(takers, given, policy)
 
-        # A dict that fits several members must not get the tag of the first.
+        # If a dict fits several members, the tag of the first would be a guess.
         filled_in = _tags_filled_in(model, given, policy)
         if filled_in and len(candidates) > 1:
             fitting = [codec for codec in candidates if _takes(codec, given, policy)]
@@ -258,7 +260,10 @@ class Choice(Codec):
         return model
 
     def _spans_classes(self, given: Mapping[str, Any]) -> bool:
-        """Whether no tag decides, and only several classes together know every key."""
+        """Whether a dict has no tag, and its keys come from several classes.
+
+        That is, no single class knows every key, but each key is known to some class.
+        """
         if self.tag and self.layouts[0].respell(given).get(self.tag.key) is not None:
             return False
 
@@ -282,7 +287,7 @@ def union_codec(members: list[Codec], has_null: bool) -> Codec:
     return members[0]
 
 
-def _misfit(member: Codec, value: Any, attempts: dict[Any, Any] | None) -> int:
+def _misfit_rank(member: Codec, value: Any, attempts: dict[Any, Any] | None) -> int:
     """Return 0 if a value fits a member, 1 if it has unknown keys, and otherwise 2.
 
     Reading accepts too much to tell `list[Cat]` from `list[Dog]`, so this asks whether

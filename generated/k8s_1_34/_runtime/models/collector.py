@@ -1,4 +1,4 @@
-"""A pause of the garbage collector that no other thread and no child process sees.
+"""Pausing the garbage collector, without affecting other threads or child processes.
 
 Reading a large reply makes many objects and no garbage, and the collector would spend
 longer on scanning them than the reading takes.

@@ -1,4 +1,4 @@
-"""What the models that do without pydantic share: `Field`, and `model_extra`."""
+"""`Field` and `model_extra`, for the models that do not use pydantic."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .fields import FieldSpec
 from .hints import hint_of
 
 REST = "__rest__"
-"""The attribute that has, by wire name, what a model's fields cannot hold."""
+"""The attribute that holds, by wire name, the data that fits none of the fields."""
 
 
 class Declaration(NamedTuple):
@@ -63,7 +63,7 @@ def declared_in(model: type) -> dict[str, Declaration]:
 
 
 class _Extra(MutableMapping[str, Any]):
-    """A view, so that looking at a model with no such properties adds nothing to it."""
+    """A live view of a model's unknown properties. Reading it stores nothing."""
 
     def __init__(self, model: DeclaredModel) -> None:
         self._model = model

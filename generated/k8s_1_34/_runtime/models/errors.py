@@ -72,14 +72,14 @@ class ModelError(ValueError):
         return text
 
     def in_reply(self, operation: str, status: str, response: Any) -> ModelError:
-        """Say whose reply is at fault. `status` is as the spec has it, such as 2XX."""
+        """Record the reply at fault. `status` is as the spec has it, such as 2XX."""
         self.operation = operation
         self._declared_status = status
         self.response = response
         return self
 
     def by_program(self) -> ModelError:
-        """A program's value of the wrong type is no reason to doubt the spec."""
+        """Mark the value as a program's, so that a wrong type suggests no patch."""
         if self._edit == "type":
             self._edit = ""
         return self
@@ -91,7 +91,7 @@ class ModelError(ValueError):
         return self
 
     def at_other_property(self, key: object, schema: str) -> ModelError:
-        """The same for a property that the schema does not name."""
+        """Like `at`, for a property that the schema does not name."""
         self.steps = (str(key), *self.steps)
         if self.schema is None:
             # `specfix patch` edits only named properties.

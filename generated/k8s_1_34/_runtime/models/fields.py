@@ -96,8 +96,8 @@ class FieldTable(Codec):
     ) -> dict[str, Any]:
         """Return the same entries under their wire names.
 
-        A key that is no field, or a second spelling of one, stays as it is. With a
-        policy, it is also reported as the policy says.
+        An unknown key, or a second spelling of a field, stays as it is. If there is a
+        policy, such a key also raises or warns, as the policy says.
         """
         if policy and policy.is_from_server and self.additional:
             # In an object that takes any key, `log_level` need not mean `logLevel`.
@@ -119,7 +119,7 @@ class FieldTable(Codec):
         return entries
 
     def report_stray_key(self, key: Any, policy: Policy) -> None:
-        """Raise or warn for a key that is no field, or is a second spelling of one."""
+        """Raise or warn for an unknown key, or for a second spelling of a field."""
         if policy.unknown_keys == "keep":
             return
         may_be_patch = policy.is_partial or policy.unknown_keys == "warn"
@@ -142,7 +142,8 @@ class FieldTable(Codec):
     def keywords_by_wire_name(self, keywords: dict[str, Any]) -> dict[str, Any]:
         """Return a call's keyword arguments under their wire names.
 
-        A keyword names an attribute, even where it is also another's wire name.
+        If a keyword is one field's attribute and another field's wire name, it means
+        the attribute.
         """
         entries = {}
         for name, value in keywords.items():
@@ -171,9 +172,10 @@ class FieldTable(Codec):
         return self.respell(self.safe_to_respell(given), Policy("warn"))
 
     def is_dump(self, given: Mapping[Any, Any]) -> bool:
-        """Whether a dict is from `to_dict()`, where None only means unset.
+        """Whether a dict is a dump: the result of a model's `to_dict()`.
 
-        Such a dict has every attribute's name, and some of those are no wire names.
+        In a dump, None only means unset. A dump is recognized by having every
+        attribute's name as a key, provided that those differ from the wire names.
         """
         self.load()
         names = getattr(self.model, "openapi_types", self.by_name).keys()
@@ -182,9 +184,9 @@ class FieldTable(Codec):
     def for_dump(
         self, given: Mapping[Any, Any], policy: Policy
     ) -> tuple[Mapping[Any, Any], Policy]:
-        """Return what to take of a `to_dict()`, and how.
+        """Return the entries and the policy with which to take a dump.
 
-        Its unknown keys are the server's own, so they are kept.
+        A dump's unknown keys came from the server, so they are kept.
         """
         return given, policy._replace(
             unknown_keys="keep", keeps_none=False, is_from_server=False
@@ -192,7 +194,7 @@ class FieldTable(Codec):
 
 
 def _stem(name: str) -> str:
-    """Drop what clients differ in, so that `_from`, `from_` and `var_from` are one."""
+    """Normalize an attribute's name: `_from`, `from_` and `var_from` give `from`."""
     name = name.removeprefix("var_").strip("_")
     # `cluster_i_ps` is `cluster_ips`.
     return re.sub(r"_(?=[a-z]s$)", "", name)

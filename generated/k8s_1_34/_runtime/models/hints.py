@@ -1,4 +1,4 @@
-"""Codecs from a model's annotations, so that what a class says is what it checks."""
+"""Building codecs from a model's annotations, which thus define what is checked."""
 
 from __future__ import annotations
 
@@ -89,7 +89,8 @@ def _with_marks(codec: Codec, marks: tuple[Any, ...], adapt: Adapter) -> Codec:
 def hint_of(model: type, name: str) -> Any:
     """Return the annotation of an attribute, or None if the class has none for it.
 
-    `typing.get_type_hints` would also resolve those of a subclass, which may not exist.
+    `typing.get_type_hints` would resolve all annotations, and those of a program's
+    subclass may name types that do not exist at run time.
     """
     for owner in model.__mro__:
         annotations = vars(owner).get("__annotations__", {})

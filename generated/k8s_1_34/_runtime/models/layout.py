@@ -1,4 +1,8 @@
-"""The codec of a model class: how its fields are read, taken and written."""
+"""The layout: the codec of a model class, which reads, takes and writes its fields.
+
+A variant is a class that a discriminator chooses in the place of its base class, such
+as `Cat` for `Pet`. The discriminator's value in an object is its tag.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +39,7 @@ class Description(NamedTuple):
 
     fields: list[FieldSpec]
     additional: Codec | None
-    """The codec of the other properties, if the schema invites them."""
+    """The codec of the other properties, if the schema declares any."""
     variants: dict[str, Layout]
     """By the value of the discriminator, the classes that stand in for this one."""
     foreign_tags: dict[str, dict[str, str]]
@@ -50,14 +54,14 @@ class Layout(FieldTable):
 
     nullable = False
     remembers_nulls = False
-    """Whether `remember_nulls` wants every object, and not only one with other keys."""
+    """Whether to call `remember_nulls` even if there is no null or unknown key."""
 
     def __init__(self, model: Any) -> None:
         super().__init__(model)
         self.wanted = f"an object for {model.__name__}"
         self.is_loaded = False
 
-    # What each style fills in.
+    # The methods that each style implements.
 
     def describe(self) -> Description:
         """Return the class's fields and variants."""
@@ -86,7 +90,8 @@ class Layout(FieldTable):
     def load(self) -> Layout:
         """Fill the tables on first use, since resolving annotations imports classes.
 
-        Two threads may both get here. They work out the same, and set the flag last.
+        Two threads may both get here. That is safe: both compute the same tables, and
+        `is_loaded` is set last.
         """
         if self.is_loaded:
             return self
@@ -96,7 +101,7 @@ class Layout(FieldTable):
         self.variants = description.variants
         self._foreign_tags = description.foreign_tags
 
-        # These two spare the loops of `_read` and `write` a look-up for each value.
+        # These tables save attribute look-ups in the hot loops of `_read` and `write`.
         codecs = {}
         readers = {}
         for field in description.fields:
@@ -112,7 +117,11 @@ class Layout(FieldTable):
         return isinstance(value, (Mapping, self.model)) or self._is_child(value)
 
     def _is_child(self, value: Any) -> bool:
-        """Whether a value's schema extends this one. The classes do not inherit."""
+        """Whether a value's schema extends this one through `allOf`.
+
+        `isinstance` cannot tell, since generated classes do not inherit from each
+        other.
+        """
         kind = type(value)
         if not isinstance(getattr(kind, "__layout__", None), Layout):
             return False
@@ -279,13 +288,13 @@ class Layout(FieldTable):
         """Return the class that an object's tag chooses. It may have variants too."""
         chosen = self._named_by_tag(entries)
 
-        # Where two mappings name each other, the object stays what it was taken for.
-        passed = [self]
+        # If the mappings form a cycle, no variant is chosen.
+        visited = [self]
         layout = chosen
         while layout is not None:
-            if layout in passed:
+            if layout in visited:
                 return None
-            passed.append(layout)
+            visited.append(layout)
             layout = layout._named_by_tag(entries)
         return chosen
 
@@ -304,7 +313,7 @@ class Layout(FieldTable):
         return fields
 
     def typed_beyond(self, variant: Layout) -> list[FieldSpec]:
-        """Return the fields that this class checks, and a variant of it only holds."""
+        """Return the fields whose type this class checks, and a variant does not."""
         fields = []
         for key, field in self.fields.items():
             if key in variant.fields and variant.fields[key].codec.is_tolerant:
@@ -314,7 +323,10 @@ class Layout(FieldTable):
     def _check_as_base(
         self, variant: Layout, entries: Mapping[str, Any], options: Reading | Policy
     ) -> None:
-        """A variant need not extend this class, whose demands hold all the same."""
+        """Apply this class's own checks to an object that is one of its variants.
+
+        A variant need not extend this class, so its own checks may not cover them.
+        """
         policy = options if isinstance(options, Policy) else None
         for field in self.required_beyond(variant):
             self.require(field, entries, policy)
@@ -336,7 +348,7 @@ class Layout(FieldTable):
     def require(
         self, field: FieldSpec, entries: Mapping[str, Any], policy: Policy | None = None
     ) -> None:
-        """Raise unless `entries` has a required field. A reply has no policy."""
+        """Raise if `entries` lacks a required field. `policy` is None for a reply."""
         if field.is_present_in(entries) or (policy and policy.is_partial):
             return
         reason = f"`{field.name}` is required, but is missing or null"

@@ -1,4 +1,4 @@
-"""Opens the pickles that specfix 0.1 wrote, which name support modules elsewhere."""
+"""Lets pickles from specfix 0.1 load, although the modules they name have moved."""
 
 import sys
 from importlib import import_module
@@ -26,7 +26,7 @@ _MOVED = {
 
 
 class _MovedModule(ModuleType):
-    """Stands under a module's old name, and imports it only if a pickle asks."""
+    """A proxy under a module's old name, which imports the new module on demand."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):

@@ -1,4 +1,4 @@
-"""Warnings, such as of a misspelt key, that name the program's own line."""
+"""Warnings, such as for a misspelt key, that point at the calling program's line."""
 
 from __future__ import annotations
 

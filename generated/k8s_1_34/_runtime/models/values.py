@@ -29,7 +29,7 @@ NULL: Any = _Null.NULL
 
 
 def copy_json(value: Any) -> Any:
-    """Copy the containers but not the leaves, so that an edit stays in one place."""
+    """Return a deep copy of the containers. Other objects are shared, not copied."""
     if type(value) in SCALARS:
         return value
     if type(value) is dict or isinstance(value, Mapping):
@@ -114,7 +114,7 @@ def to_json(value: Any) -> Any:
 
 def _object_to_json(value: Any) -> Any:
     """Write a model, or any other object that the official Kubernetes client sends."""
-    # The class is asked, since some objects answer to any attribute.
+    # The class is asked, since some objects, such as mocks, have every attribute.
     kind = type(value)
     if hasattr(kind, "to_wire"):
         return value.to_wire()
@@ -135,7 +135,7 @@ def _object_to_json(value: Any) -> Any:
 
 
 def _entries_of_client_model(model: Any) -> dict[str, Any]:
-    """Return what is set in one of that client's own models, or in a look-alike."""
+    """Return the set fields, by wire name, of a model of the Kubernetes client."""
     entries = {}
     for name in getattr(model, "openapi_types", model.attribute_map):
         value = getattr(model, name)
