@@ -54,7 +54,7 @@ def sample_in(document: Document) -> Sample:
     return Sample(document, ("body",), exhibit.get("body"), about)
 
 
-def shows_a_mend(document: Document, before: Judge, after: Judge) -> tuple[bool, Finding | None]:
+def check_exhibit(document: Document, before: Judge, after: Judge) -> tuple[bool, Finding | None]:
     """Return whether an exhibit shows a fault, and the finding that the fix leaves, if any.
 
     `(True, None)` means that the exhibit fails without the fix and passes with it.
@@ -101,7 +101,7 @@ def exhibit_for(finding: Finding, is_strict: bool, before: Judge, after: Judge) 
     location = _public_location(finding.location, before.vocabulary, after.vocabulary)
     for body in _candidate_bodies(finding, location, before, after):
         exhibit = {**wrapper, "at": list(location), "body": body}
-        fails, remaining = shows_a_mend(Document("", exhibit, "json", ""), before, after)
+        fails, remaining = check_exhibit(Document("", exhibit, "json", ""), before, after)
         if fails and not remaining:
             return exhibit
     return None

@@ -9,10 +9,10 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from specfix.check.by_models import check_sample
-from specfix.check.discretion import without_data_keys
 from specfix.check.effort import Effort
 from specfix.check.exchanges import Expectation, expectation_for, is_form
 from specfix.check.finding import Finding
+from specfix.check.hidden_keys import without_data_keys
 from specfix.check.masks import MASKED
 from specfix.check.places import with_place, written_location
 from specfix.check.samples import Sample
@@ -73,7 +73,7 @@ class Judge:
             return self._judge(sample, self._by_both)
         return self._judge(sample, self._by_models)
 
-    def findings_by_letter(self, sample: Sample) -> list[Finding]:
+    def strict_findings(self, sample: Sample) -> list[Finding]:
         """Return the findings of strict validation alone, without running the models' check."""
         return self._judge(sample, self._by_validator)
 

@@ -143,7 +143,7 @@ class Suggester:
     def _actions(self, kind: str, finding: Finding, values: list[Json]) -> list[Json]:
         key = finding.key or ""
         place = self._place_of(finding)
-        spec = self._spec.around(place)
+        spec = self._spec.with_dialect_at(place)
         fixer = Fixer(spec)
         inferrer = self._inferrer
         if spec is not self._spec:

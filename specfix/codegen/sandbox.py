@@ -89,14 +89,14 @@ def serve() -> None:
         function, arguments = pickle.loads(job)
 
         seconds_left += len(job) * _SECONDS_PER_BYTE
-        started = time.process_time()
+        started = time.thread_time()
         _start_deadline(max(seconds_left, 0.001))
         try:
             answer = function(*arguments)
         except SpecfixError as error:
             answer = error
         _cancel_deadline()
-        seconds_left -= time.process_time() - started
+        seconds_left -= time.thread_time() - started
 
         pickle.dump(answer, sys.stdout.buffer)
         sys.stdout.buffer.flush()

@@ -53,7 +53,8 @@ def _with_overlay(build: Build, overlay: Path) -> Build:
             return build
 
     added = load_overlays([str(overlay.absolute())], Path())
-    return replace(build, overlays=Overlays(build.overlays.actions + added.actions))
+    actions = build.overlays.actions + added.actions
+    return replace(build, overlays=Overlays(actions, build.overlays.folders | added.folders))
 
 
 def _write(batch: Batch, overlay: Path, suggestions: list[Suggestion]) -> str:
@@ -65,7 +66,7 @@ def _write(batch: Batch, overlay: Path, suggestions: list[Suggestion]) -> str:
             actions += evidence_folder.add(suggestion.actions, suggestion.name, suggestion.evidence)
         else:
             actions += suggestion.actions
-    return add_actions(batch, overlay, _TITLE, actions, is_tried=True)
+    return add_actions(batch, overlay, _TITLE, actions, repeats_are_needed=True)
 
 
 def _unfixed_remarks(unfixed: list[Fix]) -> list[str]:

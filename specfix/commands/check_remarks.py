@@ -57,7 +57,7 @@ def strict_remarks(spec: Spec, samples: list[Sample], findings: list[Finding]) -
     further = []
     try:
         for sample in samples:
-            for finding in judge.findings_by_letter(sample):
+            for finding in judge.strict_findings(sample):
                 if (id(finding.sample), finding.location) not in reported:
                     further.append(finding)
     except TooManySteps:

@@ -11,10 +11,10 @@ from specfix.pipeline.build import Build
 from specfix.pipeline.comparison import Comparison
 from specfix.pipeline.corrections import in_place_of
 from specfix.pipeline.drifted_actions import drifted_actions, upstream_change_warnings
+from specfix.pipeline.fault_notices import validity_notices
 from specfix.pipeline.judging import Gate, judge
 from specfix.pipeline.load import build_from, last_pinned, load_overlays, load_upstream
 from specfix.pipeline.validation import validate
-from specfix.pipeline.validity import validity_notices
 from specfix.project.config import Package, load_config
 from specfix.project.sources import open_source
 from specfix.sources.access import Access
@@ -92,7 +92,7 @@ def _access_to(against: str, package: Package) -> Access:
     source = open_source(against, Path.cwd())
     if all(part.open_source().may_share_credentials(source) for part in package.parts):
         return package.access
-    return package.access.for_strangers()
+    return package.access.without_credentials()
 
 
 def _replace_sources(pinned: Upstream, new: Upstream, new_schemas: set[str]) -> Upstream:

@@ -30,7 +30,7 @@ def lint(overlays: Sequence[str]) -> Result:
 def _findings_in(file: OverlayFile) -> list[FindingRow]:
     content = read_bytes(file.path)
     try:
-        actions = parse_overlay(parse(content, file.name), by_the_letter=True)
+        actions = parse_overlay(parse(content, file.name), strict=True)
     except SpecfixError as error:
         return [_row("invalid-overlay", problem, is_failure=True) for problem in error.problems]
 

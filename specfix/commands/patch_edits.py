@@ -60,7 +60,7 @@ class PropertyEdit:
         self._edit = edit
         self._record = record
         self._key = key
-        self._spec = lookup.spec.around(record.schema.location)
+        self._spec = lookup.spec.with_dialect_at(record.schema.location)
         self._fixer = Fixer(self._spec)
 
     def actions(self, values: Sequence[str]) -> list[Json]:

@@ -127,7 +127,7 @@ def _is_written_elsewhere(name: str, site: Site, old: Spec, new: Spec) -> bool:
         return False
     old_home = old.locations[name]
     new_home = new.locations[name]
-    if old.around(old_home).dialect == CRD:
+    if old.with_dialect_at(old_home).dialect == CRD:
         return False
     return site.old[: len(old_home)] != old_home or site.new[: len(new_home)] != new_home
 

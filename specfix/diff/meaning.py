@@ -37,7 +37,9 @@ class Version(NamedTuple):
         The reader unwraps a composition with one member, such as `allOf: [X]`. With `is_outermost`,
         `written` is the enclosing wrapper, whose own keywords count too.
         """
-        return cls(spec.around(schema.location), schema, _as_written(spec, schema, is_outermost))
+        return cls(
+            spec.with_dialect_at(schema.location), schema, _as_written(spec, schema, is_outermost)
+        )
 
     def raw_schemas(self) -> list[RawSchema]:
         """The values of `written`, to be read by the rules of the spec's dialect."""

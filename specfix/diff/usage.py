@@ -62,7 +62,7 @@ class Usage:
         return reach._replace(use="sent" if subject.is_sent else "received")
 
     def _reach_of_schema(self, name: str) -> Reach:
-        if self._spec.around(self._spec.locations.get(name, ())).dialect == CRD:
+        if self._spec.with_dialect_at(self._spec.locations.get(name, ())).dialect == CRD:
             # A CRD lists no operations, and a server both takes and gives its objects.
             return Reach("both", 0)
 

@@ -51,17 +51,17 @@ class Allowance:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Run one job, and take its time off the budget. Raises TimeoutError if that spends it."""
-        self._deadline = time.process_time() + self._seconds + _FREE_SECONDS
+        self._deadline = time.thread_time() + self._seconds + _FREE_SECONDS
         try:
             yield
         finally:
-            self._seconds = min(self._seconds, self._deadline - time.process_time())
+            self._seconds = min(self._seconds, self._deadline - time.thread_time())
         if self.is_spent:
             raise TimeoutError
 
     def seconds_left(self) -> float:
         """The seconds that the running job still has. Raises TimeoutError if there are none."""
-        seconds = self._deadline - time.process_time()
+        seconds = self._deadline - time.thread_time()
         if seconds <= 0:
             raise TimeoutError
         return seconds

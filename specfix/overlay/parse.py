@@ -59,13 +59,13 @@ class Advice(NamedTuple):
     problem: Problem
 
 
-def parse_overlay(document: Document, by_the_letter: bool = False) -> list[Action]:
+def parse_overlay(document: Document, strict: bool = False) -> list[Action]:
     """The actions of an overlay. Raises one error that lists all its faults.
 
-    `by_the_letter` enforces the standard strictly: other tools' keys and an empty `actions` list
+    `strict` enforces the standard strictly: other tools' keys and an empty `actions` list
     are then faults too.
     """
-    parser = _Parser(document, by_the_letter)
+    parser = _Parser(document, strict)
     actions = parser.parse()
     if parser.problems:
         raise SpecfixError(*parser.problems)
@@ -97,10 +97,10 @@ def advice_on(action: Action) -> Iterator[Advice]:
 class _Parser:
     """Reads one overlay. It goes on past a fault, so that `problems` ends up with all of them."""
 
-    def __init__(self, document: Document, by_the_letter: bool) -> None:
+    def __init__(self, document: Document, strict: bool) -> None:
         self.problems: list[Problem] = []
         self._document = document
-        self._by_the_letter = by_the_letter
+        self._by_the_letter = strict
         self._ignored_keys: list[Problem] = []
         """The warnings that the next action is to carry."""
 

@@ -53,7 +53,7 @@ class ChangeRow(NamedTuple):
     """The lines of programs and manifests that it affects. It is None without `--used-by`."""
 
     @property
-    def counts(self) -> bool:
+    def is_relevant(self) -> bool:
         """Whether the change can fail a run. It cannot if `--used-by` found no use of it."""
         return self.uses is None or len(self.uses) > 0
 
@@ -96,7 +96,7 @@ def apply_threshold(
         matched_entries.update(entries)
         if entries:
             row = row._replace(accepted=entries[-1].reason)
-        elif row.level in failing_levels and row.counts:
+        elif row.level in failing_levels and row.is_relevant:
             row = row._replace(is_failure=True)
         marked.append(row)
 

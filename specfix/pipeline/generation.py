@@ -10,10 +10,10 @@ from specfix.overlay import Action
 from specfix.pipeline.actions import ActionRow, Proof, all_skipped_notices
 from specfix.pipeline.build import Build
 from specfix.pipeline.corrections import Corrections, corrections_of
+from specfix.pipeline.fault_notices import validity_notices
 from specfix.pipeline.proofs import proof_notices, prove
 from specfix.pipeline.rendering import package_files, patched_spec
 from specfix.pipeline.validation import ValidationWorker
-from specfix.pipeline.validity import validity_notices
 from specfix.project.owned import compare
 
 

@@ -80,7 +80,7 @@ def refuse_unfit_sources(package: Package, context: Context) -> None:
     refuse_unfit_for_sdk(package)
 
     access = package.access.overridden_by(context.access)
-    has_credentials = access != access.for_strangers()
+    has_credentials = access != access.without_credentials()
     if not has_credentials:
         return
 

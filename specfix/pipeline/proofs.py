@@ -6,7 +6,7 @@ Evidence must fail against upstream, and pass against the corrected spec.
 from collections.abc import Mapping, Sequence
 
 from specfix.check.by_models import check_sample
-from specfix.check.evidence import is_exhibit, shows_a_mend
+from specfix.check.evidence import check_exhibit, is_exhibit
 from specfix.check.finding import Finding
 from specfix.check.judge import Judge
 from specfix.check.samples import samples_in
@@ -72,7 +72,7 @@ def _read_evidence(build: Build, action: Action, name: str) -> Document:
 
 def _proof_by_exhibit(name: str, document: Document, upstream: Judge, corrected: Judge) -> Proof:
     """Judge a file that `check --suggest` wrote, which says what its value is an instance of."""
-    fails_upstream, remaining = shows_a_mend(document, upstream, corrected)
+    fails_upstream, remaining = check_exhibit(document, upstream, corrected)
     if remaining:
         return Proof(name, False, f"still fails: {remaining.message.rstrip('.')}")
     if not fails_upstream:

@@ -19,12 +19,12 @@ from specfix.project.writing import Batch
 
 
 def add_actions(
-    batch: Batch, path: Path, title: str, actions: list[Json], is_tried: bool = False
+    batch: Batch, path: Path, title: str, actions: list[Json], repeats_are_needed: bool = False
 ) -> str:
     """Adds actions to an overlay file, which may be new. Returns a message for the user.
 
-    An action that the overlay already has is left out, unless `is_tried`. That flag says that the
-    caller has applied the overlay and found each action to be needed even so.
+    An action that the overlay already has is left out, unless `repeats_are_needed`. A caller
+    sets that if it has applied the overlay, and found each action to be needed even so.
     """
     name = display(path)
     nothing_to_add = f"There is no action to add to {name}."
@@ -36,7 +36,7 @@ def add_actions(
     if content.strip():
         overlay = parse(content, name)
         present = _actions_in(overlay)
-        if not is_tried:
+        if not repeats_are_needed:
             effects = [effect_of(action) for action in present]
             actions = [action for action in actions if effect_of(action) not in effects]
         if not actions:

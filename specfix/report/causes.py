@@ -91,7 +91,7 @@ def rank(row: ChangeRow) -> tuple[int, ...]:
         operations = row.reach().operations
 
     return (
-        not row.counts,
+        not row.is_relevant,
         -LEVELS.index(row.level),
         bool(row.accepted),
         not is_certainly_used,

@@ -45,7 +45,7 @@ def advice(result: Result) -> Iterator[Block]:
 
 def relevant_rows(rows: Sequence[ChangeRow]) -> list[ChangeRow]:
     """The changes that can fail a run: with `--used-by` the used ones, and otherwise all."""
-    return [row for row in rows if row.counts]
+    return [row for row in rows if row.is_relevant]
 
 
 def listing(rows: Sequence[ChangeRow], levels: Sequence[Level], is_brief: bool) -> Iterator[Block]:

@@ -48,7 +48,7 @@ class BaseHosts:
         """Return how to download a `$ref`, or raise unless the base's `allow-refs` covers it."""
         for package in self._packages:
             if any(is_under_url(url, prefix) for prefix in package.access.allowed_refs):
-                access = self._effective_access(package.access.for_strangers())
+                access = self._effective_access(package.access.without_credentials())
                 # The change could pick an address that redirects to wherever it likes.
                 return replace(access, may_leave_origin=self._base_refers_to(url))
 

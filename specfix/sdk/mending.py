@@ -134,7 +134,7 @@ def _mend_for(finding: Finding, lookup: Lookup) -> Mend:
 def _edit_for(finding: Finding, lookup: Lookup) -> _Edit:
     complaint, position = finding
     schema = schema_at(position, lookup)
-    spec = lookup.spec.around(schema.location)
+    spec = lookup.spec.with_dialect_at(schema.location)
     fixer = Fixer(spec)
 
     if complaint.fault == "absent":

@@ -70,6 +70,10 @@ def _python_flags(arguments: Sequence[str]) -> str:
     flags = ""
     remaining = iter(arguments)
     for argument in remaining:
+        if argument == "--check-hash-based-pycs":
+            # Of Python's long options, only this one goes on to run a program.
+            next(remaining, None)
+            continue
         options = _PYTHON_OPTIONS.match(argument)
         if options is None:
             break

@@ -46,7 +46,7 @@ class Access:
                 changes[name] = value
         return replace(self, **changes)
 
-    def for_strangers(self) -> Self:
+    def without_credentials(self) -> Self:
         """A copy without the credentials, for another origin than the source's."""
         changes: dict[str, Any] = {}
         for name, option in OPTIONS.items():

@@ -43,6 +43,6 @@ class Context(NamedTuple):
         if self.on_progress:
             self.on_progress(step, 0, None)
 
-    def for_strangers(self) -> "Context":
+    def without_credentials(self) -> "Context":
         """A copy without the credentials, for another origin than the source's."""
-        return self._replace(access=self.access.for_strangers())
+        return self._replace(access=self.access.without_credentials())

@@ -65,7 +65,7 @@ def _context_for(target: str, spec_address: str, context: Context) -> Context:
             return context
     elif context.hosts:
         context = context._replace(access=context.hosts.access_to_reference(target))
-    return context.for_strangers()
+    return context.without_credentials()
 
 
 def _is_under(target: str, folder: str, disk: Disk) -> bool:

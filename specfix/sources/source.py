@@ -96,7 +96,7 @@ class UrlSource(Source):
 
         # After a redirect to another origin, the credentials stay behind.
         if origin_of(downloaded.url) != origin_of(self.address):
-            context = context.for_strangers()
+            context = context.without_credentials()
         server = urlsplit(downloaded.url)._replace(path="", query="", fragment="").geturl()
         whole = with_referred_files(document, downloaded.url, server, context)
 

@@ -108,7 +108,7 @@ class OperationReader:
             prefix = f"{operation.id or operation.label} "
             yield from self._callbacks(prefix, operation.location, operation.keywords)
 
-    def calls_back(self, operations: Iterable[Operation]) -> Iterator[Operation]:
+    def callback_operations(self, operations: Iterable[Operation]) -> Iterator[Operation]:
         """Yield `x-webhooks`, and these operations' callbacks with paths like "done of PUT /a"."""
         yield from self._of_section("x-webhooks")
         for operation in operations:

@@ -77,7 +77,7 @@ class Patterns:
         verdict = self.matches(pattern, key)
         if verdict is None or len(key) > _LONGEST_KEY or self._seconds_left <= 0:
             return False
-        started = time.process_time()
+        started = time.thread_time()
         if _backtracking_validator(pattern).is_valid(key) != verdict:
             return False
         self._charge(started, _FREE_TO_MATCH)
@@ -92,7 +92,7 @@ class Patterns:
         free_seconds = _FREE_TO_MATCH + _FREE_PER_CHARACTER * len(text)
         has_time = self._seconds_left > 0
         timeout = _SECONDS_PER_MATCH if has_time else _SECONDS_WHEN_SPENT
-        started = time.process_time()
+        started = time.thread_time()
         try:
             return compiled.search(text, timeout=timeout + free_seconds) is not None
         except (TimeoutError, MemoryError):
@@ -116,7 +116,7 @@ class Patterns:
         self._compiled[pattern] = None
         # In JSON Schema `\d` and `\w` are ASCII, but with this flag `\p{L}` would be too.
         flags = 0 if _has_unicode_class(pattern) else regex.ASCII
-        started = time.process_time()
+        started = time.thread_time()
         try:
             refuse_vast_pattern(pattern)
             self._compiled[pattern] = regex.compile(_with_strict_end(pattern), flags)
@@ -128,7 +128,7 @@ class Patterns:
         return self._compiled[pattern]
 
     def _charge(self, started: float, free_seconds: float) -> None:
-        self._seconds_left -= max(time.process_time() - started - free_seconds, 0)
+        self._seconds_left -= max(time.thread_time() - started - free_seconds, 0)
 
 
 _SPEC_PATTERNS = Patterns()

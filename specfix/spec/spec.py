@@ -63,7 +63,7 @@ class Spec:
         """Whether specfix supplies a named schema, which the document itself lacks."""
         return self.locations[name][0] == BUILT_IN
 
-    def around(self, location: Location) -> "Spec":
+    def with_dialect_at(self, location: Location) -> "Spec":
         """Return a view of this spec with the dialect that applies at a location.
 
         The dialect differs only in a merged spec, which has CRDs beside OpenAPI.
@@ -130,7 +130,7 @@ class Spec:
     @cached_property
     def operations_and_callbacks(self) -> dict[str, Operation]:
         """The operations, with their callbacks and `x-webhooks`."""
-        callbacks = self.operation_reader.calls_back(self.operations.values())
+        callbacks = self.operation_reader.callback_operations(self.operations.values())
         return self.operations | _by_label(callbacks)
 
     def written_at(self, location: Location) -> Schema:

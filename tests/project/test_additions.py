@@ -12,9 +12,9 @@ FIXES = Path("fixes.yaml")
 ACTION = {"target": "$.a", "description": "Why.", "update": {"b": 1}}
 
 
-def add(*actions, is_tried=False):
+def add(*actions, repeats_are_needed=False):
     with batch_in(Path()) as batch:
-        return add_actions(batch, FIXES, "Fixes", list(actions), is_tried)
+        return add_actions(batch, FIXES, "Fixes", list(actions), repeats_are_needed)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_an_action_is_added_unless_one_has_its_effect(change, is_added):
 
 def test_an_action_that_is_needed_again_gets_a_number():
     add(ACTION, ACTION)
-    add(ACTION, is_tried=True)
+    add(ACTION, repeats_are_needed=True)
     descriptions = [action["description"] for action in read(FIXES)["actions"]]
     assert descriptions == ["Why.", "Why. (2)", "Why. (3)"]
 

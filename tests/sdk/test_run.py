@@ -42,7 +42,16 @@ def test_signals_pass_through():
     assert spawn(*SPECFIX, "run", "sh", "-c", "kill -PIPE $$").status == -signal.SIGPIPE
 
 
-@pytest.mark.parametrize("options", [["-I"], ["-uE"], ["-W", "error", "-S"], ["-Xdev", "-I"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["-I"],
+        ["-uE"],
+        ["-W", "error", "-S"],
+        ["-Xdev", "-I"],
+        ["--check-hash-based-pycs", "always", "-I"],
+    ],
+)
 def test_a_python_that_would_skip_the_corrections_is_refused(options):
     python(*options, "-c", USE).expect(2, "does not load", "install()")
 

@@ -6,7 +6,7 @@ import re
 from functools import wraps
 from typing import Any
 
-from ..models.spelling import warn_program
+from ..models.warning import warn_program
 
 # For example: 299 - "unknown field \"spec.size\""
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
