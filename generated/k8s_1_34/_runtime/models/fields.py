@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from .codecs import ANY, Codec, Policy
 from .errors import ModelError, suggestion
-from .spelling import warn_program
 from .values import without_nones
+from .warning import warn_program
 
 
 class FieldSpec(NamedTuple):
