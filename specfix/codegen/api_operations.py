@@ -12,7 +12,13 @@ from specfix.codegen.plan import Plan
 from specfix.codegen.source import Brackets, Expression, literal, tuple_of
 from specfix.document import list_at, mapping_at
 from specfix.spec import Operation, Parameter
-from specfix.spec.access import own_scheme_of, own_server_of, scheme_names, schemes_of, server_of
+from specfix.spec.access import (
+    own_scheme_of,
+    own_server_of,
+    scheme_names,
+    security_schemes_of,
+    server_of,
+)
 from specfix.spec.media import kind_of
 from specfix.spec.paging import paging_of
 from specfix.spec.passwords import password_names
@@ -32,7 +38,7 @@ class OperationWriter:
         """The API's `Service`, such as `Service(server="https://example.org", ...)`."""
         spec = self._plan.spec
         schemes = {}
-        for name, scheme in schemes_of(spec).items():
+        for name, scheme in security_schemes_of(spec).items():
             scheme_arguments = [literal(scheme.kind)]
             if scheme.key:
                 scheme_arguments.append(literal(scheme.key))

@@ -15,7 +15,7 @@ from specfix.codegen.source import INDENT, Brackets
 from specfix.codegen.templating import Templates
 from specfix.document import list_at, text_at
 from specfix.spec import Spec
-from specfix.spec.access import schemes_of
+from specfix.spec.access import security_schemes_of
 
 
 class GroupView(NamedTuple):
@@ -161,7 +161,7 @@ def _api_file(
         "api.py.jinja",
         groups=groups,
         imports=[group.import_at(1) for group in in_import_order],
-        names="Scheme, Service" if schemes_of(plan.spec) else "Service",
+        names="Scheme, Service" if security_schemes_of(plan.spec) else "Service",
         api=source.assignment("_API", None, writer.service(), indent=""),
         methods=method_entries,
     )

@@ -9,7 +9,7 @@ from specfix.diff.change import NOWHERE, Change, Subject
 from specfix.diff.pairing import counterparts, renamed_parameters
 from specfix.diff.rules import RULES, Rule
 from specfix.pipeline.changes import target_change
-from specfix.spec.access import schemes_of
+from specfix.spec.access import security_schemes_of
 from specfix.spec.shapes import Record, Scalar, records_in
 
 
@@ -168,7 +168,7 @@ def _share_a_class(
 
 
 def _count_api_keys(plan: Plan) -> int:
-    return len({scheme for scheme in schemes_of(plan.spec).values() if scheme.key})
+    return len({scheme for scheme in security_schemes_of(plan.spec).values() if scheme.key})
 
 
 def _renamed_arguments(before: Method, after: Method, subject: Subject) -> Iterator[Change]:

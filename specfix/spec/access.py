@@ -1,6 +1,10 @@
 """Where a spec's servers are, and how a client logs in to them.
 
-`address` is the URL that a spec was downloaded from, or "" if it is a file.
+`address` is the URL that a spec was downloaded from, or "" if it is a file. A server's URL may be
+relative to it.
+
+OpenAPI uses the word "scheme" for two things. A security scheme says how a credential is sent.
+Swagger's `schemes` lists URL schemes, such as https, which this module calls protocols.
 """
 
 import re
@@ -14,13 +18,20 @@ from specfix.spec.spec import Spec
 
 # Matched against an address's host and path.
 _FILE_IN_A_REPOSITORY = re.compile(
-    r"^([^/]*\.githubusercontent\.com|cdn\.jsdelivr\.net|unpkg\.com|api\.apis\.guru)/"
-    r"|/raw/|/releases/(latest/)?download/"
+    r"""
+    ^(                                  # a host that serves other people's files
+        [^/]*\.githubusercontent\.com | cdn\.jsdelivr\.net | unpkg\.com | api\.apis\.guru
+    )/
+    | /raw/                             # a file in a Git repository, on any host
+    | /releases/(latest/)?download/     # a file of a release
+    """,
+    re.VERBOSE,
 )
+_SERVER_VARIABLE = re.compile(r"\{(?P<name>[^{}]*)\}")
 
 
 class Scheme(NamedTuple):
-    """How one credential is sent."""
+    """A security scheme: how one credential is sent."""
 
     kind: str
     """bearer, basic, or for an API key its place: header, query or cookie."""
@@ -29,27 +40,28 @@ class Scheme(NamedTuple):
 
 
 class OwnServer(NamedTuple):
-    """The server of an operation that does not use the API's."""
+    """A server that one operation uses instead of the API's. Both fields are "" if it has none."""
 
     url: str = ""
-    """A relative one stays relative, so that it follows a program's own URL."""
+    """A relative URL stays relative, so that it follows the base URL that a client is given."""
     origin: str = ""
     """What `url` is relative to, if that is not the API's origin."""
 
 
 def server_of(spec: Spec, address: str = "") -> str:
-    """The URL of the spec's first server, or only a path if its host is unknown."""
+    """The URL of the spec's first server. It is only a path, or "", if the host is unknown."""
     base = _base_url(address)
     if spec.dialect == SWAGGER:
         return _swagger_server(spec, base)
 
     written = _first_server(spec.root.get("servers"))
+    if not written:
+        # OpenAPI's default server is "/".
+        return urljoin(base, "/").rstrip("/")
     url = _usable_url(written)
-    if written and not url:
+    if not url:
         return ""
-    if base:
-        url = urljoin(base, url or "/")
-    return url.rstrip("/")
+    return urljoin(base, url).rstrip("/")
 
 
 def all_servers(spec: Spec) -> list[str]:
@@ -60,8 +72,8 @@ def all_servers(spec: Spec) -> list[str]:
 
     servers = list(list_at(spec.root, "servers"))
     for operation in spec.operations.values():
-        servers += list_at(operation.keywords.get("servers"))
-        servers += list_at(operation.keywords.get("servers of the path"))
+        servers += list_at(operation.own_servers)
+        servers += list_at(operation.path_servers)
     for server in servers:
         urls.append(text_at(server, "url"))
     return list(dict.fromkeys(urls))
@@ -69,13 +81,15 @@ def all_servers(spec: Spec) -> list[str]:
 
 def own_server_of(spec: Spec, operation: Operation, address: str) -> OwnServer:
     """The server that an operation or its path names. It is empty if there is no usable one."""
-    servers = operation.keywords.get("servers") or operation.keywords.get("servers of the path")
+    servers = operation.own_servers or operation.path_servers
     url = _usable_url(_first_server(servers))
     if url.startswith(("https://", "http://")):
         return OwnServer(url.rstrip("/"))
-    if not url or urlsplit(url).scheme:
+    has_other_protocol = bool(urlsplit(url).scheme)
+    if not url or has_other_protocol:
         return OwnServer()
 
+    # The URL is relative to where the spec came from, which may not be where the API is.
     base = _base_url(address)
     if not base:
         return OwnServer(url)
@@ -87,9 +101,9 @@ def own_server_of(spec: Spec, operation: Operation, address: str) -> OwnServer:
     return OwnServer(resolved.path, f"{resolved.scheme}://{resolved.netloc}")
 
 
-def servers_at(spec: Spec, address: str) -> list[object]:
+def servers_at(spec: Spec, address: str) -> list[str | OwnServer]:
     """Every server that a client uses. Two addresses that give the same list are equivalent."""
-    servers: list[object] = [server_of(spec, address)]
+    servers: list[str | OwnServer] = [server_of(spec, address)]
     for operation in spec.operations.values():
         servers.append(own_server_of(spec, operation, address))
     return servers
@@ -102,14 +116,16 @@ def folder_of(url: str) -> str:
 
 def own_scheme_of(spec: Spec, operation: Operation) -> str:
     """Return "http" or "https" if a Swagger operation overrides `schemes`, and otherwise ""."""
-    schemes = list_at(operation.keywords.get("schemes"))
-    if spec.dialect != SWAGGER or not schemes or schemes == list_at(spec.root, "schemes"):
+    if spec.dialect != SWAGGER:
         return ""
-    return _safest(schemes)
+    protocols = list_at(operation.keywords.get("schemes"))
+    if not protocols or protocols == list_at(spec.root, "schemes"):
+        return ""
+    return _safest_protocol(protocols)
 
 
-def schemes_of(spec: Spec) -> dict[str, Scheme]:
-    """The security schemes that a client can serve, by name."""
+def security_schemes_of(spec: Spec) -> dict[str, Scheme]:
+    """The security schemes that generated clients support, by name."""
     location = spec.dialect.security_schemes_at
     schemes = {}
     for name, written in mapping_at(spec.root, *location).items():
@@ -121,7 +137,7 @@ def schemes_of(spec: Spec) -> dict[str, Scheme]:
 
 
 def scheme_names(security: list[Json]) -> list[list[str]]:
-    """The names of the schemes in each of some security requirements."""
+    """The names of the security schemes in each requirement, such as `[["key"], ["oauth"]]`."""
     requirements = []
     for requirement in security:
         if isinstance(requirement, dict):
@@ -149,16 +165,17 @@ def _read_scheme(definition: Json) -> Scheme | None:
 def _swagger_server(spec: Spec, base: str) -> str:
     host = text_at(spec.root, "host")
     path = text_at(spec.root, "basePath").rstrip("/")
-    schemes = list_at(spec.root, "schemes")
-    if not host and not base:
+    protocols = list_at(spec.root, "schemes")
+    if host:
+        return f"{_safest_protocol(protocols)}://{host}{path}"
+    if not base:
         return path
 
-    if not host:
-        base_parts = urlsplit(base)
-        host = base_parts.netloc
-        if not schemes or base_parts.scheme in schemes:
-            schemes = [base_parts.scheme]
-    return f"{_safest(schemes)}://{host}{path}"
+    # Without `host`, the API is where the spec came from, by the same protocol if that is allowed.
+    source = urlsplit(base)
+    if not protocols or source.scheme in protocols:
+        protocols = [source.scheme]
+    return f"{_safest_protocol(protocols)}://{source.netloc}{path}"
 
 
 def _first_server(servers: Json) -> str:
@@ -168,14 +185,14 @@ def _first_server(servers: Json) -> str:
     server = servers[0]
 
     def default_of(placeholder: re.Match[str]) -> str:
-        variable = mapping_at(server, "variables", placeholder[1])
-        return str(variable.get("default", placeholder[0]))
+        variable = mapping_at(server, "variables", placeholder["name"])
+        return str(variable.get("default", placeholder.group()))
 
-    return re.sub(r"\{([^{}]*)\}", default_of, text_at(server, "url")).strip()
+    return _SERVER_VARIABLE.sub(default_of, text_at(server, "url")).strip()
 
 
 def _usable_url(url: str) -> str:
-    """A server's URL as generated code may have it, or "" if no request could go there."""
+    """A URL without its login, or "" if it is malformed or still has a `{variable}`."""
     if "{" in url:
         return ""
     try:
@@ -186,7 +203,7 @@ def _usable_url(url: str) -> str:
         return url
 
     # A user and a password do not belong in generated code.
-    host = parts.netloc.rpartition("@")[2]
+    _login, _, host = parts.netloc.rpartition("@")
     return parts._replace(scheme=parts.scheme or "https", netloc=host).geturl()
 
 
@@ -199,8 +216,8 @@ def _base_url(address: str) -> str:
     return parts._replace(query="", fragment="").geturl()
 
 
-def _safest(schemes: list[Json]) -> str:
+def _safest_protocol(protocols: list[Json]) -> str:
     """https, unless only http is allowed."""
-    if "http" in schemes and "https" not in schemes:
+    if "http" in protocols and "https" not in protocols:
         return "http"
     return "https"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from specfix.document import Json, Location, list_at, mapping_at, text_at
 from specfix.spec.dialects import crds_in, schemas_location
 from specfix.spec.kubernetes import GROUP_VERSION_KIND, META, meta_prefix, published_name
-from specfix.spec.references import reference_to
+from specfix.spec.references import Target, reference_to
 
 BUILT_IN = "(built in)"
 """Begins the location of a schema that specfix supplies, and no document has."""
@@ -48,13 +48,6 @@ class NamedSchema(NamedTuple):
     name: str
     location: Location
     raw: Json
-
-
-class Setting(NamedTuple):
-    """Something that a CRD says beside its schemas, such as its scope."""
-
-    location: Location
-    value: Json
 
 
 def as_whole_crd(crd: Json) -> Json:
@@ -118,7 +111,7 @@ def list_schemas(root: Json, named: Container[str]) -> dict[str, Json]:
     for version in crd_versions(root):
         usual_kind = f"{version.kind}List"
         list_kind = text_at(version.crd, "spec", "names", "listKind") or usual_kind
-        # The class of a property `list` is also called KindList, and has priority.
+        # If the kind has a property `list`, the class of that property takes the name KindList.
         if list_kind == usual_kind and mapping_at(root, *version.location, "properties", "list"):
             continue
 
@@ -145,10 +138,11 @@ def list_schemas(root: Json, named: Container[str]) -> dict[str, Json]:
     return schemas
 
 
-def crd_settings(root: Json, schemas: Container[str]) -> dict[str, Setting]:
+def crd_settings(root: Json, schemas: Container[str]) -> dict[str, Target]:
     """Return the settings of each CRD that defines one of these schemas.
 
-    A key is a label for people, such as "scope of backups.example.org".
+    A setting is anything that a CRD says beside its schemas. Each key of the result is a label for
+    people, such as "scope of backups.example.org".
     """
     settings = {}
     for location, crd in crds_in(root):
@@ -158,13 +152,13 @@ def crd_settings(root: Json, schemas: Container[str]) -> dict[str, Setting]:
 
         for key, value in mapping_at(crd, "spec").items():
             if key not in ("versions", "validation"):
-                settings[f"{key} of {name}"] = Setting((*location, "spec", key), value)
+                settings[f"{key} of {name}"] = Target((*location, "spec", key), value)
 
         for index, version in enumerate(list_at(crd, "spec", "versions")):
             for key, value in mapping_at(version).items():
                 if key not in ("name", "schema"):
                     label = f"{key} of {name} {text_at(version, 'name')}"
-                    settings[label] = Setting((*location, "spec", "versions", index, key), value)
+                    settings[label] = Target((*location, "spec", "versions", index, key), value)
     return settings
 
 

@@ -15,6 +15,8 @@ from specfix.document import Json, canonical, mapping_at
 from specfix.document.limits import MAX_PATTERN_SECONDS, Allowance
 from specfix.spec.patterns import has_pattern
 
+_MAX_CHOICES_SHOWN = 100
+
 
 def bounded_check(stock_check: Any) -> Any:
     """Return a subclass of openapi-spec-validator's check of defaults, with a time limit.
@@ -43,7 +45,8 @@ class _BoundedKeywords:
         self.stock = stock
         self.allowance = Allowance(MAX_PATTERN_SECONDS)
         self.first_errors: dict[tuple[str, int], tuple[Json, list[Any]]] = {}
-        """By reference and value. Each keeps its value, so that the id is not used again."""
+        """By reference and `id(value)`: the value, kept so that the id is not reused, and a list
+        with its first error, if it has one."""
         self._enums: dict[int, set[Hashable]] = {}
 
     def validator_class(self) -> Any:
@@ -64,7 +67,7 @@ class _BoundedKeywords:
 
         def evolve(validator: Any, **changes: Any) -> Any:
             """jsonschema calls this for each subschema that it enters."""
-            self.allowance.seconds_left()
+            self._raise_if_out_of_time()
             schema = changes.get("schema")
             if isinstance(schema, dict) and "$schema" in schema:
                 # jsonschema would switch to that dialect's own, unbounded keywords.
@@ -74,6 +77,10 @@ class _BoundedKeywords:
         bounded.evolve = evolve
         return bounded
 
+    def _raise_if_out_of_time(self) -> None:
+        # This call raises TimeoutError once the time is up.
+        self.allowance.seconds_left()
+
     def reference(self, validator: Any, ref: str, value: Json, schema: Json) -> list[Any]:
         """Try a value against a schema once, however many references lead there."""
         key = ref, id(value)
@@ -81,17 +88,17 @@ class _BoundedKeywords:
             errors = self.stock.VALIDATORS["$ref"](validator, ref, value, schema)
             self.first_errors[key] = value, list(islice(errors, 1))
         # jsonschema writes its path into an error, so each caller gets a new one.
-        errors = self.first_errors[key][1]
+        _value, errors = self.first_errors[key]
         return [ValidationError(error.message, instance=error.instance) for error in errors]
 
     def enum(self, _: Any, choices: Json, value: Json, schema: Json) -> Iterator[Any]:
         if id(choices) not in self._enums:
             self._enums[id(choices)] = set(map(canonical, choices))
         if canonical(value) not in self._enums[id(choices)]:
-            yield ValidationError(f"{value!r} is not one of {choices[:100]!r}")
+            yield ValidationError(f"{value!r} is not one of {choices[:_MAX_CHOICES_SHOWN]!r}")
 
     def matches(self, pattern: str, text: str) -> bool:
-        self.allowance.seconds_left()
+        self._raise_if_out_of_time()
         return has_pattern(text, pattern)
 
     def pattern(self, _: Any, pattern: str, value: Json, schema: Json) -> Iterator[Any]:

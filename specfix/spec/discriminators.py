@@ -1,6 +1,7 @@
 """Which record (object schema) each value of a discriminator chooses.
 
-That includes the values that the discriminator's `mapping` leaves implicit.
+That includes the values that the discriminator's `mapping` leaves implicit. The "tag" is the
+property that the discriminator names.
 """
 
 from collections.abc import Callable, Sequence
@@ -49,7 +50,8 @@ def entries_of(
 ) -> list[Mapped]:
     """Return the entries of a mapping, and those that are implied for the other `names`.
 
-    `names` are the members of a union, or else the schemas that stand in for `parent`.
+    Without a `parent`, `names` are the members of a union. With one, the discriminator belongs to
+    that record, and `names` are its alternatives and subtypes.
     """
     key, mapping = discriminator
     entries = []
@@ -69,6 +71,7 @@ def entries_of(
             continue
         values = _implied_values(candidate, spec[candidate.name], common_enum)
         if parent:
+            # A subtype's name is OpenAPI's default value, unless the mapping uses it for another.
             values = values or [candidate.name]
             values = [value for value in values if value not in mapping]
         else:
@@ -88,7 +91,7 @@ def variants_from(spec: Spec, entries: Sequence[Mapped]) -> dict[str, Record]:
     variants = {}
     for value, records in claims.items():
         first, *others = dict.fromkeys(records)
-        # A child inherits its parent's enum, and with it the claim.
+        # Subtypes inherit their parent's enum and so repeat its values, which is no conflict.
         if all(first.owner in ancestors(spec, spec.find(record.owner)) for record in others):
             variants[value] = first
     return variants
@@ -105,8 +108,9 @@ def _implied_values(candidate: _Candidate, schema: Schema, common_enum: list[str
         return candidate.enum
 
     # All candidates have this enum, so only a value like the name can tell: `cat` for `v1.Cat`.
-    short_name = _letters(candidate.name.rpartition(".")[2])
-    return [value for value in candidate.enum if _letters(value) == short_name]
+    _package, _, short_name = candidate.name.rpartition(".")
+    wanted = _letters(short_name)
+    return [value for value in candidate.enum if _letters(value) == wanted]
 
 
 def _common_enum(candidates: list[_Candidate]) -> list[str]:

@@ -7,6 +7,8 @@ from specfix.document.limits import MAX_PATTERN_SECONDS
 
 UNCHECKED = "The spec is not fully validated."
 """Starts the message of a Fault that reports a limit of specfix, not an error in the spec."""
+INVALID_DEFAULT = "The default does not fit its schema"
+"""Starts the message of a Fault about a `default`."""
 TOO_INTRICATE = f"{UNCHECKED} Matching this default against its pattern runs over the limit."
 OUT_OF_TIME = (
     f"{UNCHECKED} Checking defaults ran over the limit of {MAX_PATTERN_SECONDS} s,"
@@ -25,4 +27,5 @@ class Fault(NamedTuple):
     def identity(self) -> tuple[Location, str]:
         """Equal for the same fault in two documents, though an overlay moved items of a list."""
         keys = tuple(key for key in self.location if isinstance(key, str))
-        return keys, self.message.partition(": ")[0]
+        summary, _, _details = self.message.partition(": ")
+        return keys, summary

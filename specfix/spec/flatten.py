@@ -15,6 +15,11 @@ If two parts of an `allOf` declare the same property, its merged schema has the 
 """
 
 
+def is_merged(schema: Schema) -> bool:
+    """Whether a schema stands for several declarations of one property. See MERGED."""
+    return MERGED in schema.location
+
+
 def flatten(spec: Spec, schema: Schema) -> Schema:
     """Returns the schema behind any references, with the parts of its `allOf` merged into it."""
     schema = spec.resolve(schema)
@@ -22,8 +27,9 @@ def flatten(spec: Spec, schema: Schema) -> Schema:
         return schema
 
     merged = _merge_parts(_parts_of(spec, schema))
+    # A parent's discriminator chooses among its children, so a child does not inherit it, unless
+    # the child has alternatives to choose among.
     discriminator = None
-    # A parent's discriminator chooses among its children. It says nothing within a child.
     if merged.one_of or merged.any_of or schema.discriminator:
         discriminator = merged.discriminator
     return merged._replace(location=schema.location, all_of=(), discriminator=discriminator)
@@ -87,12 +93,9 @@ def _collect_parts(
 
     for part in target.all_of:
         _collect_parts(spec, part, parts, seen, depth + 1)
-    if (
-        schema.ref is not None
-        and target.discriminator
-        and _has_alternative_among(spec, target, seen)
-    ):
-        # This parent lists its children as alternatives. A child is not its own siblings.
+    is_parent = schema.ref is not None
+    if is_parent and target.discriminator and _has_alternative_among(spec, target, seen):
+        # This parent lists its children as alternatives, which a child must not inherit.
         target = target._replace(one_of=(), any_of=())
     parts.append(target._replace(ref=None))
 
@@ -195,7 +198,7 @@ def _intersection(schemas: list[Schema]) -> Schema:
     description = ""
     for schema in schemas:
         description = schema.description or description
-        if MERGED in schema.location:
+        if is_merged(schema):
             for part in schema.all_of:
                 parts[part.location] = part
         else:

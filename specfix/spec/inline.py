@@ -9,6 +9,7 @@ from specfix.spec.dialects import CRD
 from specfix.spec.labels import holds_object
 from specfix.spec.media import essence, kind_of, preference
 from specfix.spec.model import Body, Operation, Parameter, Schema
+from specfix.spec.parts import is_within
 from specfix.spec.spec import Spec
 
 _SIMPLE_TYPES = {("string",), ("integer",), ("boolean",)}
@@ -62,7 +63,8 @@ def distinct_content(spec: Spec, body: Body) -> dict[str, Schema]:
     """Returns a body's schemas, the preferred media type first. Equal schemas are one object."""
     media_types = sorted(body.content, key=preference)
     content = {media_type: body.content[media_type] for media_type in media_types}
-    if len(set(map(id, content.values()))) < 2:
+    has_several_schemas = len(set(map(id, content.values()))) > 1
+    if not has_several_schemas:
         return content
 
     first_schemas: dict[Hashable, Schema] = {}
@@ -105,6 +107,7 @@ def _affects_classes(schema: Schema) -> bool:
 
 def _refers_to_unnamed(schema: Schema) -> bool:
     """A reference to a part of a schema can lead to an object that nothing else leads to."""
+    # `Schema.ref` is a bare name for a named schema, and starts with "#" for anything else.
     return schema.ref is not None and schema.ref.startswith("#")
 
 
@@ -119,7 +122,7 @@ def _is_simple(parameter: Parameter) -> bool:
 
 
 def _in_component(spec: Spec, name: str, component: Body | Parameter) -> Iterator[Inline]:
-    section = str(component.location[-2])
+    *_, section, _name = component.location
     if section == "responses":
         noun = "response"
     elif isinstance(component, Body):
@@ -147,7 +150,7 @@ def _in_operation(spec: Spec, operation: Operation) -> Iterator[Inline]:
         if _is_simple(parameter):
             continue
         noun = f"{parameter.name} parameter"
-        if parameter.location[: len(operation.location)] == operation.location:
+        if is_within(parameter.location, operation.location):
             yield from _in_parameter(parameter, f"{label}, {key}", f"{words} {noun}")
         else:
             # All the operations of a path share this parameter.
@@ -174,7 +177,8 @@ def _in_body(spec: Spec, body: Body, identity: str, words: str) -> Iterator[Inli
         for index, (media_type, schema) in enumerate(distinct_content(spec, body).items()):
             if not _affects_classes(schema):
                 continue
-            if index == 0:
+            is_preferred = index == 0
+            if is_preferred:
                 yield Inline(identity, words, schema)
             else:
                 word = _word_for_media_type(media_type)
@@ -189,5 +193,5 @@ def _word_for_media_type(media_type: str) -> str:
     kind = kind_of(media_type)
     if kind in ("form", "multipart"):
         return kind
-    subtype = essence(media_type).partition("/")[2]
+    _, _, subtype = essence(media_type).partition("/")
     return subtype.removeprefix("vnd.")

@@ -56,7 +56,7 @@ def is_go_type(name: str) -> bool:
 def with_go_semantics(name: str, schema: Schema) -> Schema:
     """Return a schema, corrected where Kubernetes' Go type takes more than its spec can say."""
     # Aggregated servers, such as OpenShift's, publish further copies as NAME_v2.
-    name = name.partition("_v")[0]
+    name, _, _copy_number = name.partition("_v")
     if name == _QUANTITY and schema.types == ("string",):
         return schema._replace(types=("number", "string"))
     if name == META + "MicroTime" and schema.format == "date-time":

@@ -83,8 +83,10 @@ def _candidates(spec: Spec, alternative: Schema) -> list[_Candidate]:
             candidates.append(_Candidate("tag", schema.enum[0]))
     for part in written.all_of:
         if part.ref:
-            candidates.append(_Candidate("parent", part.ref.rpartition("/")[2]))
-    if written is not alternative:
+            _, _, parent_name = part.ref.rpartition("/")
+            candidates.append(_Candidate("parent", parent_name))
+    is_list_or_map = written is not alternative
+    if is_list_or_map:
         candidates.append(_Candidate("container", "item" if alternative.items else "value"))
 
     for key in required_first:

@@ -20,7 +20,7 @@ from openapi_spec_validator.validation.registries import KeywordValidatorRegistr
 from specfix.document import Json, Location, to_pointer
 from specfix.spec.defaults import bounded_check
 from specfix.spec.dialects import OPENAPI_3_0, OPENAPI_3_1, OPENAPI_3_2, SWAGGER, Dialect
-from specfix.spec.faults import OUT_OF_TIME, TOO_INTRICATE, Fault
+from specfix.spec.faults import INVALID_DEFAULT, OUT_OF_TIME, TOO_INTRICATE, Fault
 from specfix.spec.library_paths import LibraryPath
 from specfix.spec.patterns import TooIntricate
 from specfix.spec.size import count_values
@@ -64,8 +64,9 @@ def library_faults(root: Json, dialect: Dialect) -> list[Fault]:
     registry["schema"].meta_checked_schema_ids = _Seen()
     registry["operation"].operation_ids_registry = _Seen()
     top = LibraryPath.at_root(root)
-    # The library leaves out Swagger's `definitions`, unless an operation reaches them.
+    # The checks are generators, which `list` runs. They add what they find to `faults`.
     if dialect == SWAGGER and "definitions" in top:
+        # By itself, the library would check only the definitions that an operation reaches.
         registry["schema"].meta_checked_schema_ids = _Everything()
         list(registry["schemas"](top / "definitions"))
     list(registry["__root__"](top))
@@ -93,6 +94,7 @@ def _errors(validator: Any, value: Json) -> list[Any]:
     try:
         return list(validator.iter_errors(value))
     except ValueError:
+        # jsonschema-rs rejects subclasses of numbers, so it gets a copy without any.
         return list(validator.iter_errors(plain(value)))
 
 
@@ -127,6 +129,7 @@ def _with_rust_first(check: _Check, dialect: Dialect) -> _Check:
     """Check a schema's keywords with jsonschema-rs, and in Python only if that finds a fault."""
 
     def validate_schema_meta(self: Any, schema: LibraryPath, value: Json) -> Any:
+        """Return an error, or None if the schema is valid."""
         try:
             python_validator = _python_validator_for(self, schema, value, dialect)
             errors = _errors(_rust_meta_validator(python_validator), value)
@@ -179,7 +182,7 @@ def _recording_places(check: _Check, faults: list[Fault], is_of_defaults: bool) 
                     continue
                 message = _wording(error)
                 if is_of_defaults:
-                    message = f"The default does not fit its schema: {message}"
+                    message = f"{INVALID_DEFAULT}: {message}"
                 faults.append(Fault(_location_among(arguments), message))
         except Exception:
             # The library raises on values of the wrong type, which the meta-schema has reported,

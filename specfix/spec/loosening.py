@@ -48,22 +48,23 @@ def allow_null(spec: Spec, schema: Schema) -> Rewrite:
     raw = mapping_at(spec.root, *schema.location)
     flag = spec.dialect.null_flag
     # `x-nullable` overrules an enum. Everywhere else, the enum must list the null.
-    listed = {}
+    null_in_enum = {}
     if "enum" in raw and flag != "x-nullable":
-        listed["enum"] = [None]
+        null_in_enum["enum"] = [None]
 
     if flag and "$ref" in raw:
         return Rewrite(["$ref"], Speller(spec.dialect).nullable({"$ref": raw["$ref"]}))
     if flag:
-        return Rewrite([], {flag: True, **listed})
+        return Rewrite([], {flag: True, **null_in_enum})
 
+    # The dialect has no flag, so null must be added as a type, or as a member of a union.
     is_plain = raw.keys().isdisjoint(("$ref", "allOf", "oneOf", "anyOf", "const"))
     if is_plain and "null" in list_at(raw, "type"):
-        return Rewrite([], listed)
+        return Rewrite([], null_in_enum)
     if is_plain and isinstance(raw.get("type"), list):
-        return Rewrite([], {"type": ["null"], **listed})
+        return Rewrite([], {"type": ["null"], **null_in_enum})
     if is_plain and "type" in raw:
-        return Rewrite(["type"], {"type": [raw["type"], "null"], **listed})
+        return Rewrite(["type"], {"type": [raw["type"], "null"], **null_in_enum})
     if raw.keys().isdisjoint(("type", "$ref", "allOf")):
         for keyword in ("oneOf", "anyOf"):
             if keyword in raw:
@@ -95,10 +96,22 @@ def allow_types_of(spec: Spec, schema: Schema, values: Sequence[Json], added: Js
         return Rewrite(["$ref", "allOf", "format"], {"type": "number"})
     if types == {"integer", "string"} and dialect == CRD:
         return Rewrite(["type", "format"], speller.of_types(["integer", "string"]))
-    if types == {"integer", "string"} and dialect == SWAGGER and spec.kinds:
+    if types == {"integer", "string"} and dialect == SWAGGER and _is_of_kubernetes(spec):
         # Kubernetes' own generators know this spelling, and no list of types.
         return Rewrite(["$ref", "default"], {"type": "string", "format": INT_OR_STRING})
 
+    return _add_to_union(spec, schema, values, added)
+
+
+def _is_of_kubernetes(spec: Spec) -> bool:
+    """Whether any schema of a spec is served as a Kubernetes kind."""
+    return bool(spec.kinds)
+
+
+def _add_to_union(spec: Spec, schema: Schema, values: Sequence[Json], added: Json) -> Rewrite:
+    """Make a schema a union of its old self and the new types, as far as the dialect can."""
+    dialect = spec.dialect
+    speller = Speller(dialect)
     raw = mapping_at(spec.root, *schema.location)
     old_member = {keyword: raw[keyword] for keyword in raw if keyword in _MEMBER_KEYWORDS}
     if dialect == CRD:
@@ -118,6 +131,7 @@ def allow_types_of(spec: Spec, schema: Schema, values: Sequence[Json], added: Js
     if not dialect.has_unions:
         return Rewrite(list(old_member), _with_more_types(spec, schema, members) | null_flag)
     if list(old_member) == ["anyOf"]:
+        # It is a union already, and merging appends the new members.
         return Rewrite([], {"anyOf": members, **null_flag})
     return Rewrite(list(old_member), {"anyOf": [old_member, *members], **null_flag})
 

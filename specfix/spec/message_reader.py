@@ -28,9 +28,10 @@ class MessageReader:
             schema = self._schemas.read(raw["schema"], (*location, "schema"))
             content = dict.fromkeys(media_types, schema)
         description = text_at(raw, "description")
-        # Most of Swagger's responses have nothing more.
+        required = raw.get("required") is True
+        # A fast path, since most of Swagger's responses have nothing more.
         if raw.keys() <= {"description", "schema"}:
-            return Body(location, False, description, content, {}, {})
+            return Body(location, required, description, content, headers={}, keywords={})
 
         keywords = {key: value for key, value in raw.items() if key not in _BODY_KEYS}
         for media_type, entry in mapping_at(raw, "content").items():
@@ -42,7 +43,7 @@ class MessageReader:
         for name, written in mapping_at(raw, "headers").items():
             header = self._follower.follow((*location, "headers", name), written)
             headers[name.lower()] = self.parameter(header.location, header.value, name)
-        return Body(location, raw.get("required") is True, description, content, headers, keywords)
+        return Body(location, required, description, content, headers, keywords)
 
     def form(
         self, location: Location, fields: dict[str, Parameter], media_types: list[str]
@@ -56,7 +57,15 @@ class MessageReader:
                 required.append(name)
         schema = Schema(location, types=("object",), properties=properties, required=(*required,))
         content = dict.fromkeys(media_types, schema)
-        return Body(location, bool(required), "", content, {}, {}, fields)
+        return Body(
+            location,
+            required=bool(required),
+            description="",
+            content=content,
+            headers={},
+            keywords={},
+            fields=fields,
+        )
 
     def parameter(self, location: Location, raw: Json, header_name: str = "") -> Parameter:
         """A parameter, or a response's header, which does not hold its own name."""

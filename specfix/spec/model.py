@@ -30,12 +30,14 @@ class Schema(NamedTuple):
     format: str | None = None
     nullable: bool = False
     enum: tuple[Json, ...] | None = None
+    """The values of `enum` or `const`, without null. It is empty if only null is listed."""
     default: Json = ABSENT
     description: str = ""
     properties: Mapping[str, "Schema"] = _EMPTY
     required: tuple[str, ...] = ()
     items: "Schema | None" = None
     additional: "Schema | bool | None" = None
+    """`additionalProperties`, or None if the schema does not have that keyword."""
     all_of: tuple["Schema", ...] = ()
     one_of: tuple["Schema", ...] = ()
     any_of: tuple["Schema", ...] = ()
@@ -134,6 +136,17 @@ class Operation(NamedTuple):
     responses: Mapping[str, Body]
     security: list[Json]
     keywords: Mapping[str, Json]
+    """Everything else, as written. The keys of its path item are here too: see `path_keyword`."""
+
+    @property
+    def own_servers(self) -> Json:
+        """The `servers` of the operation itself, as written, or None."""
+        return self.keywords.get("servers")
+
+    @property
+    def path_servers(self) -> Json:
+        """The `servers` of its path item, as written, or None."""
+        return self.keywords.get(path_keyword("servers"))
 
     @property
     def label(self) -> str:
@@ -152,12 +165,18 @@ class Operation(NamedTuple):
             yield from _slots_of(response, f"response {status}", "reply")
 
 
+def path_keyword(key: str) -> str:
+    """Return what `Operation.keywords` calls a key of the path item: "servers of the path"."""
+    return f"{key} of the path"
+
+
 def _slots_of(body: Body, part: str, direction: Direction) -> Iterator[Slot]:
     # In Swagger all media types share one schema, which gets one slot.
     distinct = {id(schema): (media_type, schema) for media_type, schema in body.content.items()}
     for media_type, schema in distinct.values():
+        is_written_for_this_type = media_type in schema.location
         # JSON goes unnamed, so that its slot is the same in Swagger and OpenAPI 3.
-        if media_type != "application/json" and media_type in schema.location:
+        if is_written_for_this_type and media_type != "application/json":
             yield Slot(f"{part} as {media_type}", direction, schema)
         else:
             yield Slot(part, direction, schema)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from specfix.document import Json, Location, list_at, mapping_at, same, text_at
 from specfix.spec.dialects import SWAGGER, Dialect
 from specfix.spec.message_reader import MessageReader
-from specfix.spec.model import Body, Operation, Parameter
+from specfix.spec.model import Body, Operation, Parameter, path_keyword
 from specfix.spec.references import Follower, Target, look_up, reference_in
 from specfix.spec.schema_reader import SchemaReader
 
@@ -15,6 +15,7 @@ _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace",
 _PATH_KEYS = {*_METHODS, "parameters"}
 _INHERITED_FROM_ROOT = ("swagger", "openapi", "security", "consumes", "produces")
 _IN_BODY = ("body ", "formData ")
+"""How the keys of Swagger's parameters begin, if OpenAPI 3 would put them in the request body."""
 _OPERATION_KEYS = {
     "operationId",
     "deprecated",
@@ -48,6 +49,7 @@ class OperationReader:
         self._follower = Follower(root)
         self._messages = MessageReader(dialect, schemas, self._follower)
         self._shared_parameters: dict[str, tuple[str, Target]] = {}
+        """By reference, a parameter's key (such as "query limit") and its definition."""
         self._reused: dict[Location, list[Operation]] = {}
 
     @property
@@ -82,10 +84,12 @@ class OperationReader:
                 return False
         for ref, theirs in other._follower.targets.items():
             ours = look_up(self._root, ref)
-            if ours is None and (theirs is None or theirs.location[-2:-1] == ("parameters",)):
+            if ours is None:
                 # Only a path that differs too can refer to a parameter that one document lacks.
-                continue
-            if ours is None or theirs is None or not same(ours.value, theirs.value):
+                is_harmless = theirs is None or _is_shared_parameter(theirs.location)
+                if not is_harmless:
+                    return False
+            elif theirs is None or not same(ours.value, theirs.value):
                 return False
         return True
 
@@ -113,9 +117,10 @@ class OperationReader:
         yield from self._of_section("x-webhooks")
         for operation in operations:
             for callback in self._callbacks("", operation.location, operation.keywords):
+                *_, address, _method = callback.location
                 yield callback._replace(
                     path=f"{callback.path} of {operation.label}",
-                    keywords={**callback.keywords, "address": callback.location[-2]},
+                    keywords={**callback.keywords, "address": address},
                 )
 
     def shared_parts(self) -> Iterator[tuple[str, Body | Parameter]]:
@@ -162,7 +167,7 @@ class OperationReader:
             item = item | siblings
             parameters |= self._raw_parameters(written_location, siblings)
 
-        keywords = {f"{key} of the path": item[key] for key in item if key not in _PATH_KEYS}
+        keywords = {path_keyword(key): item[key] for key in item if key not in _PATH_KEYS}
         path_item = _PathItem(path, is_webhook, parameters, keywords)
         for method in _METHODS:
             if isinstance(item.get(method), dict):
@@ -227,7 +232,7 @@ class OperationReader:
     def _request_body(self, location: Location, raw: Json, in_body: _RawParameters) -> Body | None:
         if "requestBody" in raw:
             body = self.follow((*location, "requestBody"), raw["requestBody"])
-            return self._messages.body(body.location, body.value, [])
+            return self._messages.body(body.location, body.value, media_types=[])
         if not in_body:
             return None
 
@@ -241,7 +246,13 @@ class OperationReader:
         return self._messages.form((*location, "parameters"), fields, consumes)
 
 
+def _is_shared_parameter(location: Location) -> bool:
+    """Whether a location ends in `parameters/NAME`."""
+    return len(location) >= 2 and location[-2] == "parameters"
+
+
 def _key_of(parameter: Json) -> str:
+    """Return a parameter's place and name, such as "query limit"."""
     place = str(parameter.get("in"))
     name = str(parameter.get("name"))
     if place == "header":

@@ -12,15 +12,25 @@ LINK = "Link"
 
 _MIN_OPERATIONS_WITH_LINK = 10
 """How many operations must page by `Link` for others with the same parameter to count so too."""
+_MIN_RATIO_WITH_LINK = 2
+"""They must also outnumber those others by this factor."""
 _EXTENSIONS = ("x-ms-pageable", "x-speakeasy-pagination", "x-fern-pagination", "x-pagination")
 # The names of paging parameters, reduced to their letters and digits in lower case.
 _PAGING_NAME = re.compile(
-    r"(per|current|start|next)?page(size|len|length|limit|number|num|no|index|token|key|info)?"
-    r"|page(after|before|offset)|(items|results|records)perpage"
-    r"|(pagination|paging|continuation|scroll).*|.*cursor|(next|skip|start)(token|key)"
-    r"|offset|skip|start(at|index|position|after)?|(next|key)?marker|bookmark|continue"
-    r"|(starting|search)?after(id)?|(ending)?before(id)?|(since|max|min|from|last)id"
-    r"|limit|top|take|max(results|items|records|keys|pagesize)"
+    r"""
+    # A page, or its size
+      (per|current|start|next)?page(size|len|length|limit|number|num|no|index|token|key|info)?
+    | page(after|before|offset) | (items|results|records)perpage
+    # A cursor or a token
+    | (pagination|paging|continuation|scroll).* | .*cursor | (next|skip|start)(token|key)
+    | (next|key)?marker | bookmark | continue
+    # A position, or the item at which to go on
+    | offset | skip | start(at|index|position|after)?
+    | (starting|search)?after(id)? | (ending)?before(id)? | (since|max|min|from|last)id
+    # A number of items
+    | limit | top | take | max(results|items|records|keys|pagesize)
+    """,
+    re.VERBOSE,
 )
 
 
@@ -43,7 +53,8 @@ def paging_of(spec: Spec) -> dict[str, str]:
 
     # GitHub declares the header on most operations with `per_page`, and sends it on all.
     for label, sign in paging.items():
-        if with_link[sign] >= max(_MIN_OPERATIONS_WITH_LINK, 2 * without_link[sign]):
+        needed = max(_MIN_OPERATIONS_WITH_LINK, _MIN_RATIO_WITH_LINK * without_link[sign])
+        if with_link[sign] >= needed:
             paging[label] = LINK
     return paging
 

@@ -23,13 +23,19 @@ def written_parts(root: Json, start: Location) -> Iterator[tuple[Location, dict[
         target = look_up(root, reference_in(raw))
         if target:
             pending.append(target.location)
-        if text_at(raw, "in"):
+        is_parameter = bool(text_at(raw, "in"))
+        if is_parameter:
             # OpenAPI 3 moved a parameter's constraints into its `schema`.
             pending.append((*location, "schema"))
 
 
+def is_within(location: Location, outer: Location) -> bool:
+    """Whether a location is `outer`, or lies inside it."""
+    return location[: len(outer)] == outer
+
+
 def whole_of(location: Location) -> Location:
     """Return a location without its trailing `allOf` steps: `Pet/allOf/1` gives `Pet`."""
-    while location[-2:-1] == ("allOf",):
+    while len(location) >= 2 and location[-2] == "allOf":
         location = location[:-2]
     return location

@@ -14,18 +14,36 @@ from specfix.document import Json
 from specfix.document.limits import MAX_BACKTRACKING, refuse_vast_pattern
 
 _MAX_LINEAR_REPEATS = 300
+_REPEATS_PER_UNICODE_CLASS = 100
 _LONGEST_KEY = 1000
 
 _TOTAL_SECONDS = 0.35
 _SECONDS_PER_MATCH = 0.05
 _SECONDS_WHEN_SPENT = 0.0005
-# What an ordinary pattern takes is not counted, however many values there are.
+"""The time for one match once the total is used up."""
+
+# The seconds that an ordinary pattern takes are not counted, however many values there are.
 _FREE_TO_COMPILE = 0.002
 _FREE_TO_MATCH = 0.00002
 _FREE_PER_CHARACTER = 0.0000005
 
-_COUNT = re.compile(r"(?P<group>\)?)\{(?:\d{0,9},)?(?P<count>\d{1,9}),?\}")
-_ESCAPE_CLASS_OR_END = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]?|\$")
+_COUNT = re.compile(
+    r"""
+    (?P<group>\)?)          # a parenthesis, if what is repeated is a group
+    \{ (?:\d{0,9},)?        # the lower bound of {2,5}
+    (?P<count>\d{1,9})      # the upper bound, or the only number of {5} and {5,}
+    ,? \}
+    """,
+    re.VERBOSE,
+)
+_ESCAPE_CLASS_OR_END = re.compile(
+    r"""
+      \\.                           # an escape, which may be a literal dollar sign
+    | \[ (?:\\.|[^\]\\])*+ \]?      # a character class, which may hold one
+    | \$                            # the anchor
+    """,
+    re.VERBOSE,
+)
 
 
 class TooIntricate(Exception):
@@ -79,6 +97,7 @@ class Patterns:
             return False
         started = time.thread_time()
         if _backtracking_validator(pattern).is_valid(key) != verdict:
+            # The verdicts differ if jsonschema-rs has reached its limit of backtracking.
             return False
         self._charge(started, _FREE_TO_MATCH)
         self._safe_keys.add((pattern, key))
@@ -159,7 +178,7 @@ def is_large(pattern: str) -> bool:
             largest_count = max(largest_count, count)
     # A class such as that of all letters is large by itself.
     if _has_unicode_class(pattern):
-        largest_count *= 100
+        largest_count *= _REPEATS_PER_UNICODE_CLASS
     return largest_count * math.prod(group_counts) > _MAX_LINEAR_REPEATS
 
 

@@ -26,6 +26,7 @@ class RawSchema:
         self.keywords: dict[str, Json] = {}
         """The keywords that apply in the dialect, spelt as in JSON Schema 2020-12."""
         self.null_flag: str | None = None
+        """`nullable` or `x-nullable`, if the schema has that flag and the dialect heeds it."""
         if isinstance(raw, dict):
             self.keywords = standard_keywords(raw, spec.dialect)
             self.null_flag = null_flag_of(raw, spec.dialect)
@@ -99,6 +100,7 @@ class RawSchema:
         if index < len(positions):
             return positions[index]
         if self.members("items"):
+            # Older drafts list the first items under `items`, and have another key for the rest.
             return self.inner("additionalItems")
         return self.inner("items")
 

@@ -1,4 +1,12 @@
-"""Fills in a record: its members, its parents and its variants."""
+"""Fills in a record, which is an object schema that becomes a class.
+
+- Its members are its properties.
+- Its parents are the records that it extends through `allOf`.
+- Its variants are the records that its discriminator chooses among. It is their base.
+- Its alternatives are the schemas under its `oneOf` and `anyOf`.
+
+A `Trail` is the path of properties that leads to an inline object, whose class is named after it.
+"""
 
 from collections import Counter
 from typing import NamedTuple, Protocol
@@ -9,8 +17,9 @@ from specfix.spec.flatten import flatten, inherited_discriminator
 from specfix.spec.kubernetes import is_custom_resource
 from specfix.spec.labels import holds_object, labels_of
 from specfix.spec.model import Direction, Discriminator, Schema
+from specfix.spec.parts import is_within
 from specfix.spec.scalars import scalar_shape
-from specfix.spec.shapes import ANYTHING, BOTH_WAYS, NULL, Member, Record, Shape, members_of
+from specfix.spec.shapes import ANYTHING, BOTH_WAYS, Member, Record, Shape, allows_null
 from specfix.spec.shaping_rules import allows_unmatched_keys
 from specfix.spec.spec import Spec
 from specfix.spec.trail import Trail
@@ -33,8 +42,8 @@ class ShapeSource(Protocol):
     def trail_to(self, location: Location) -> Trail: ...
 
 
-class _UnrelatedVariant(NamedTuple):
-    """A record that a base's discriminator chooses, although it does not extend that base."""
+class _IncompleteVariant(NamedTuple):
+    """A record that a base's discriminator chooses, although it lacks properties of that base."""
 
     base: Record
     variant: Record
@@ -46,37 +55,35 @@ class RecordFiller:
     def __init__(self, spec: Spec, shaper: ShapeSource) -> None:
         self._spec = spec
         self._shaper = shaper
-        self._unrelated_variants: list[_UnrelatedVariant] = []
+        self._incomplete_variants: list[_IncompleteVariant] = []
 
     def fill(self, record: Record, ancestor_names: list[str]) -> None:
-        """Gives a record its members. The records that those lead to may still be empty."""
+        """Fills in one record. The records that it refers to may still be empty afterwards."""
         schema = record.schema
         trail = Trail(record.owner, record.path)
         required = set(schema.required) | self._required_by_alternatives(schema, seen=set())
 
         for name, property_schema in schema.properties.items():
-            # Most properties are scalars. They name no class, and so need no trail of their own.
+            # Most properties are scalars. Trying that first saves making a trail for each.
             shape = scalar_shape(property_schema, record.owner)
             if shape is None:
                 shape = self._property_shape(record, property_schema, trail.down(name))
             record.members[name] = self._member(record, shape, property_schema, name in required)
 
         self._add_variants(record)
-        # If all its variants are subclasses, those hold the properties of the alternatives.
-        variants = record.variants.values()
-        if not variants or not all(_extends(variant, record) for variant in variants):
+        if not _variants_replace_alternatives(record):
             self._add_members_of_alternatives(record, schema, trail, required, seen=set())
         self._add_additional(record, trail)
         self._add_parents(record, ancestor_names)
 
     def copy_base_members(self) -> None:
-        """Gives each variant that does not extend its base the properties of that base.
+        """Gives each variant the properties of its base that it lacks.
 
         Call this once all records are filled. The variant may also be used by itself, so the
         copies are never required.
         """
-        while self._unrelated_variants:
-            base, variant = self._unrelated_variants.pop()
+        while self._incomplete_variants:
+            base, variant = self._incomplete_variants.pop()
             for name in base.schema.properties:
                 if name not in variant.schema.properties:
                     member = base.members[name]._replace(
@@ -85,22 +92,21 @@ class RecordFiller:
                     _add_or_widen(variant, name, member)
 
     def _property_shape(self, record: Record, schema: Schema, trail: Trail) -> Shape:
-        record_location = record.schema.location
-        is_inherited = schema.location[: len(record_location)] != record_location
+        is_inherited = not is_within(schema.location, record.schema.location)
         if is_inherited and schema.ref is None:
-            # Its class is named after the schema that declares the property.
+            # An inline object's class is named after the schema that declares the property.
             trail = self._shaper.trail_to(schema.location)
         return self._shaper.shape(schema, trail)
 
     def _member(self, record: Record, shape: Shape, schema: Schema, is_required: bool) -> Member:
-        nullable = shape is ANYTHING or members_of(shape)[-1] == NULL
+        nullable = allows_null(shape)
         directions = self._directions(schema)
         if not is_required:
-            return Member(shape, nullable, schema, directions, frozenset())
+            return Member(shape, nullable, schema, directions, required_in=frozenset())
 
         required_in = directions
         if schema.default is not ABSENT and self._is_in_crd(record):
-            # An API server fills in defaults before it looks for required fields.
+            # A Kubernetes API server fills in defaults before it looks for required fields.
             required_in -= {"request"}
         return Member(shape, nullable, schema, directions, required_in)
 
@@ -108,6 +114,7 @@ class RecordFiller:
         return is_custom_resource(record.owner, self._spec.raw_schemas.get(record.owner))
 
     def _directions(self, schema: Schema) -> frozenset[Direction]:
+        """Returns whether a property is sent in requests, in replies, or in both."""
         for part in (schema, self._spec.resolve(schema), *schema.all_of):
             if part.read_only:
                 return frozenset({"reply"})
@@ -116,15 +123,15 @@ class RecordFiller:
         return BOTH_WAYS
 
     def _add_additional(self, record: Record, trail: Trail) -> None:
+        """Sets the shape of undeclared properties, if the schema explicitly allows any."""
         schema = record.schema
-        has_hidden_properties = any(map(schema.keywords.get, _KEYWORDS_THAT_ADD_PROPERTIES))
-        if has_hidden_properties or schema.additional is True:
+        may_have_other_properties = any(map(schema.keywords.get, _KEYWORDS_THAT_ADD_PROPERTIES))
+        if may_have_other_properties or schema.additional is True:
             record.additional = ANYTHING
         elif schema.by_pattern:
-            # This call creates the classes of the patterns' objects, so it is always made.
-            record.additional = self._shaper.pattern_values(schema, trail.down("value"))
-            if allows_unmatched_keys(schema):
-                record.additional = ANYTHING
+            # Even if the result goes unused, this creates the classes of the patterns' objects.
+            values = self._shaper.pattern_values(schema, trail.down("value"))
+            record.additional = ANYTHING if allows_unmatched_keys(schema) else values
         elif isinstance(schema.additional, Schema):
             record.additional = self._shaper.shape(schema.additional, trail.down("value"))
 
@@ -132,16 +139,17 @@ class RecordFiller:
         parents: dict[Record, None] = {}
         for name in ancestor_names:
             for parent in self._shaper.records_of(name):
-                if parent is not record and not parent.path:
+                if parent is not record and not parent.is_nested:
                     parents[parent] = None
         record.parents = list(parents)
 
     def _add_variants(self, record: Record) -> None:
-        """Notes the records that a discriminator chooses among its alternatives and children."""
+        """Sets a record's variants, which come from its alternatives and its subtypes."""
         schema = record.schema
-        names = [member.ref for member in schema.one_of + schema.any_of if member.ref]
-        if not record.path:
-            names += self._spec.descendants(record.owner)[1:]
+        alternatives = schema.one_of + schema.any_of
+        names = [alternative.ref for alternative in alternatives if alternative.ref]
+        if not record.is_nested:
+            names += self._spec.all_subtypes(record.owner)
         discriminator = schema.discriminator or self._inherited_discriminator(record, names)
         if discriminator is None:
             return
@@ -152,13 +160,15 @@ class RecordFiller:
                 continue
             record.discriminator = discriminator.property
             record.variants[value] = variant
-            if not _extends(variant, record):
+            if not _has_base_properties(variant, record):
+                # Where the base is expected, an object has more than this variant declares.
                 variant.additional = variant.additional or ANYTHING
-                self._unrelated_variants.append(_UnrelatedVariant(record, variant))
+                self._incomplete_variants.append(_IncompleteVariant(record, variant))
 
     def _inherited_discriminator(self, record: Record, names: list[str]) -> Discriminator | None:
-        """Returns the discriminator of a record's parent, narrowed to the record's own children."""
-        if not names or record.path or record.owner not in self._spec.raw_schemas:
+        """Returns the discriminator of a record's ancestor, narrowed to the schemas in `names`."""
+        is_named_schema = not record.is_nested and record.owner in self._spec.raw_schemas
+        if not names or not is_named_schema:
             return None
         inherited = inherited_discriminator(self._spec, self._spec[record.owner])
         if inherited is None or not inherited.property:
@@ -169,7 +179,10 @@ class RecordFiller:
     def _add_members_of_alternatives(
         self, record: Record, union: Schema, trail: Trail, required: set[str], seen: set[Location]
     ) -> None:
-        """Adds the properties of every `oneOf` and `anyOf` alternative to a record."""
+        """Adds the properties of every `oneOf` and `anyOf` alternative to a record.
+
+        It recurses into nested unions. `seen` has the alternatives so far, since they may loop.
+        """
         written = union.one_of + union.any_of
         if not written:
             return
@@ -185,7 +198,7 @@ class RecordFiller:
                 if name in record.schema.properties:
                     continue
                 if object_counts[name] > 1:
-                    # Several alternatives have a class here, and the label tells those apart.
+                    # Several alternatives need a class for this property, so the names must differ.
                     property_trail = trail.labelled(label).down(name)
                 else:
                     property_trail = trail.down(name)
@@ -200,7 +213,7 @@ class RecordFiller:
             requirements = []
             for written in alternatives:
                 alternative = flatten(self._spec, written)
-                # Where an alternative requires a property without a schema, any value will do.
+                # A required name counts only if this alternative or the union has its schema.
                 declared = union.properties.keys() | alternative.properties.keys()
                 names = declared & set(alternative.required)
                 if alternative.location not in seen:
@@ -228,5 +241,12 @@ def _count_object_properties(alternatives: list[Schema]) -> Counter[str]:
     return counts
 
 
-def _extends(variant: Record, base: Record) -> bool:
+def _variants_replace_alternatives(record: Record) -> bool:
+    """Whether each alternative's properties can be left to a variant that acts as a subclass."""
+    if not record.variants:
+        return False
+    return all(_has_base_properties(variant, record) for variant in record.variants.values())
+
+
+def _has_base_properties(variant: Record, base: Record) -> bool:
     return base.schema.properties.keys() <= variant.schema.properties.keys()

@@ -15,7 +15,7 @@ _NAME_MAPS = frozenset(
 
 
 class Target(NamedTuple):
-    """The place that a reference leads to, and the value there."""
+    """A value in a document and its location, such as what a reference leads to."""
 
     location: Location
     value: Json
@@ -102,6 +102,7 @@ def objects_in(root: Json, location: Location = ()) -> Iterator[tuple[Location, 
         if not holds_names:
             yield location, node
         for key, child in node.items():
+            # This loop sees every value of a spec, and `type` is faster than `isinstance`.
             kind = type(child)
             if kind is not dict and kind is not list:
                 continue

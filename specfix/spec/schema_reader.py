@@ -11,13 +11,18 @@ from specfix.spec.model import Discriminator, Schema
 _Fields: TypeAlias = dict[str, Any]
 """The fields of the Schema that is being read."""
 
+EXTERNAL = "#!"
+"""Is put before a reference to another document, so that it cannot be taken for a name."""
+
 _FLAGS = {"readOnly": "read_only", "writeOnly": "write_only", "deprecated": "deprecated"}
 _COMPOSITIONS = {"allOf": "all_of", "oneOf": "one_of", "anyOf": "any_of"}
 _STRUCTURE = frozenset(
     {"properties", "required", "items", "additional", "enum", "discriminator"}
     | set(_COMPOSITIONS.values())
 )
+"""The fields that say what is inside a value, or which values are allowed."""
 _RARE_WITH_SCHEMAS = frozenset({"patternProperties", "prefixItems", "items"})
+"""The keywords with subschemas that `_read_keyword` leaves. It leaves `items` if that is a list."""
 
 
 class SchemaReader:
@@ -31,14 +36,16 @@ class SchemaReader:
         """Return the name of the schema that `ref` points to.
 
         A reference to any other place in the document is returned unchanged. A reference to another
-        document gets the prefix `#!`. So a result that starts with `#` is not a name.
+        document gets the prefix EXTERNAL. So a result that starts with `#` is not a name.
         """
         if not ref.startswith("#"):
-            return f"#!{ref}"
+            return EXTERNAL + ref
         name = ref.removeprefix(self._prefix)
         if name == ref or "/" in name:
+            # It leads outside the named schemas, or to a place inside one of them.
             return ref
-        if "~" in name or "%" in name:
+        is_escaped = "~" in name or "%" in name
+        if is_escaped:
             return from_pointer(ref)[-1]
         return name
 
@@ -189,6 +196,7 @@ def _simplify_union(fields: _Fields, name: str) -> None:
     """Read a null member as nullable, and members that are bare types as a list of types."""
     members = []
     for member in fields[name]:
+        # `_set_enum` has taken the null out of `enum: [null]`, which leaves it empty.
         if member.types == ("null",) or member.enum == ():
             fields["nullable"] = True
         else:

@@ -31,12 +31,14 @@ class SdkClass(NamedTuple):
     @property
     def module(self) -> str:
         """The name of its module."""
-        return self.path.partition(":")[0]
+        module, _, _name = self.path.partition(":")
+        return module
 
     @property
     def name(self) -> str:
         """Its name within that module."""
-        return self.path.partition(":")[2]
+        _module, _, name = self.path.partition(":")
+        return name
 
 
 class Sdk(NamedTuple):

@@ -1,9 +1,10 @@
 """Where the dialects keep the parts of a spec that are neither schemas nor operations."""
 
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from specfix.document import Json, Location, list_at, mapping_at, text_at
 from specfix.spec.dialects import MERGED_CRDS, SWAGGER
+from specfix.spec.references import Target
 from specfix.spec.sdk import SDK_FACTS
 from specfix.spec.spec import Spec
 
@@ -21,14 +22,8 @@ _STRUCTURAL_KEYS = frozenset(
 )
 _HEADERS_OF_THE_CLIENT = ("header accept", "header content-type", "header authorization")
 
-
-class Part(NamedTuple):
-    """A value in a spec, and where it is."""
-
-    location: Location
-    value: Json
-
-
+Part: TypeAlias = Target
+"""A value in a spec, and where it is."""
 Parts: TypeAlias = dict[str, Part]
 """By a label for people, such as "security scheme basic"."""
 
@@ -72,14 +67,15 @@ def servers_of(spec: Spec) -> list[Json]:
 
     servers = []
     for server in map(without_description, list_at(spec.root, "servers")):
-        if len(mapping_at(server)) == 1:
+        has_only_a_url = len(mapping_at(server)) == 1
+        if has_only_a_url:
             server = server.get("url")
         servers.append(server)
     return servers or ["/"]
 
 
 def security_schemes_of(spec: Spec) -> Parts:
-    """The security schemes that a spec defines."""
+    """All the security schemes that a spec defines, as they are written."""
     home = spec.dialect.security_schemes_at
     schemes = {}
     for name, scheme in mapping_at(spec.root, *home).items():
@@ -96,8 +92,9 @@ def shared_parts_of(spec: Spec) -> Parts:
 
     parts = {}
     for home in homes:
+        *_, section_name = home
         for name, value in mapping_at(spec.root, *home).items():
-            parts[f"{home[-1]} {name}"] = Part((*home, name), value)
+            parts[f"{section_name} {name}"] = Part((*home, name), value)
     for name, value in mapping_at(spec.root, "paths").items():
         if name.startswith("x-"):
             parts[f"paths {name}"] = Part(("paths", name), value)

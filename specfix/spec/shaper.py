@@ -7,12 +7,13 @@ from specfix.document import Location, to_pointer
 from specfix.errors import Place, Problem
 from specfix.spec import shaping_rules as rules
 from specfix.spec.discriminators import entries_of, tag_enum
-from specfix.spec.flatten import MERGED, ancestors, flatten
+from specfix.spec.flatten import MERGED, ancestors, flatten, is_merged
 from specfix.spec.inline import Inline, inline_schemas
 from specfix.spec.labels import labels_of
 from specfix.spec.model import Discriminator, Schema
 from specfix.spec.records import RecordFiller
 from specfix.spec.scalars import SCALAR_TYPES, scalar_of_type, scalar_shape
+from specfix.spec.schema_reader import EXTERNAL
 from specfix.spec.shapes import (
     ANYTHING,
     NULL,
@@ -23,7 +24,7 @@ from specfix.spec.shapes import (
     Recursion,
     Shape,
     either,
-    members_of,
+    records_among,
 )
 from specfix.spec.shaping_limits import ShapingLimits, is_too_long_to_spell
 from specfix.spec.spec import Spec
@@ -35,6 +36,11 @@ class Shaper:
 
     A record starts out empty and waits in a queue for its members. So objects that refer to each
     other, in a cycle or in a long chain, need no recursion.
+
+    `shape_of` and `shape_at` are the entry points. Each calls `shape`, which recurses through
+    references, lists, maps and unions, and stops at an object by queuing its record. Then
+    `_fill_records` hands each queued record to RecordFiller, which calls `shape` for its
+    properties, until the queue is empty.
     """
 
     def __init__(self, spec: Spec) -> None:
@@ -103,7 +109,7 @@ class Shaper:
         target = self.spec.find(name)
         if target is None or name in self._open_references:
             return []
-        return _records_among(self._reference_shape(Schema(target.location, ref=name)))
+        return records_among(self._reference_shape(Schema(target.location, ref=name)))
 
     def pattern_values(self, schema: Schema, trail: Trail) -> Shape:
         """Returns the shape of the values under `patternProperties` and `additionalProperties`."""
@@ -128,6 +134,7 @@ class Shaper:
             inline = self.inline.get(location[:length])
             if inline:
                 return trail_along(inline.identity, location[length:])
+        # No schema encloses this place, so it has no owner, and its last keys name its class.
         return Trail("", tuple(map(str, location[-3:])))
 
     def _fill_records(self) -> None:
@@ -144,16 +151,19 @@ class Shaper:
 
         target = self.spec.find(name)
         if target is None:
-            reason = f"its reference to {name.removeprefix('#!')} leads nowhere"
+            reason = f"its reference to {name.removeprefix(EXTERNAL)} leads nowhere"
             return self._fall_back(schema, reason)
         is_named = name in self.spec.raw_schemas
         if name in self._open_references:
-            if is_named and self._container_depth > self._open_references[name]:
+            is_inside_own_container = self._container_depth > self._open_references[name]
+            if is_named and is_inside_own_container:
+                # The real target replaces ANYTHING below, once the outer call has worked it out.
                 return self.recursions.setdefault(name, Recursion(name, ANYTHING))
             return self._fall_back(schema, f"{name} holds itself with no object in between")
 
         self._open_references[name] = self._container_depth
-        self.spec.limit_chain(len(self._open_references), next(iter(self._open_references)))
+        outermost = next(iter(self._open_references))
+        self.spec.limit_chain(len(self._open_references), outermost)
         trail = Trail(name) if is_named else self.trail_to(target.location)
         shape = self.shape(target, trail)
         del self._open_references[name]
@@ -169,7 +179,7 @@ class Shaper:
         """Returns the shape of a schema that is not a reference."""
         if schema.all_of:
             return self._all_of_shape(schema, trail)
-        # An object with both properties and alternatives becomes one record, not a union.
+        # Alternatives make a union only if there are no properties. With both, it is one record.
         if not schema.properties and any(map(rules.gives_shape, schema.one_of + schema.any_of)):
             return self._union_shape(schema, trail)
 
@@ -198,7 +208,7 @@ class Shaper:
         if reference and not self._is_named_schema(trail):
             return self.shape(reference, trail)
 
-        is_new_merge = MERGED in schema.location and schema.location not in self.records
+        is_new_merge = is_merged(schema) and schema.location not in self.records
         if is_new_merge and not self._limits.allows_merged_record(schema):
             return self._fall_back(schema, "its `allOf`s combine in more ways than the limit")
 
@@ -220,7 +230,7 @@ class Shaper:
             members.append(self.shape(alternative, trail.labelled(label)))
 
         union = either(*members)
-        records = frozenset(_records_among(union))
+        records = frozenset(records_among(union))
         self._limits.count_union(schema, len(records))
         if len(records) > 1 and records not in self._unions:
             self._unions.add(records)
@@ -244,13 +254,17 @@ class Shaper:
         entries = entries_of(self.spec, discriminator, names, self.records_of)
         for key, value, record in entries:
             is_implied_name = value == record.owner and value not in discriminator.mapping
-            # Beside a mapping, a schema's own name is seldom what the server wants.
-            if not (is_implied_name and discriminator.mapping):
-                record.chosen_by.setdefault(key, set()).add(value)
+            if is_implied_name and discriminator.mapping:
+                # Beside a mapping, a schema's own name is seldom what the server wants.
+                continue
+            record.chosen_by.setdefault(key, set()).add(value)
         return entries
 
     def _object_shape(self, schema: Schema, trail: Trail) -> Shape:
-        if schema.properties or (schema.additional is False and self._is_named_schema(trail)):
+        if schema.properties:
+            return self._record(schema, trail)
+        if schema.additional is False and self._is_named_schema(trail):
+            # A named object that allows no properties at all gets an empty class.
             return self._record(schema, trail)
 
         trail = trail.into_container("value")
@@ -272,7 +286,7 @@ class Shaper:
         return self.records[schema.location]
 
     def _list_shape(self, schema: Schema, trail: Trail) -> ListOf:
-        if trail.path and schema.properties and len(schema.types) > 1:
+        if trail.is_nested and schema.properties and len(schema.types) > 1:
             # The value may be an object too, whose class has this trail.
             trail = trail.down("item")
         else:
@@ -295,7 +309,8 @@ class Shaper:
         positions = self._element_shapes(schemas, trail)
         item = either(*positions)
 
-        # The last position is the shape of all further items.
+        # The last position must be the shape of all further items. It already is, if the list is
+        # open and has a schema for them.
         if not is_open:
             positions.append(item)
         elif not further_items:
@@ -320,7 +335,7 @@ class Shaper:
         return shape
 
     def _is_named_schema(self, trail: Trail) -> bool:
-        return not trail.path and trail.owner in self.spec.raw_schemas
+        return not trail.is_nested and trail.owner in self.spec.raw_schemas
 
     def _fall_back(self, schema: Schema, reason: str) -> Shape:
         """Notes why a schema cannot be typed, and returns the shape of any value."""
@@ -330,8 +345,3 @@ class Shaper:
             "Its data is kept. An overlay can give it a type.",
         )
         return ANYTHING
-
-
-def _records_among(shape: Shape) -> list[Record]:
-    """Returns the records that a value of this shape can be itself."""
-    return [member for member in members_of(shape) if isinstance(member, Record)]

@@ -131,6 +131,11 @@ class Record:
         return ".".join((self.owner, *self.path))
 
     @property
+    def is_nested(self) -> bool:
+        """Whether it is written inside its owner, as `Pet.collar` is, and is not the owner."""
+        return bool(self.path)
+
+    @property
     def is_untyped(self) -> bool:
         """Whether its schema has no `type`, and so allows values that are no object too."""
         return not self.schema.types
@@ -181,6 +186,7 @@ def either(*shapes: Shape, mapping: tuple[Mapped, ...] = ()) -> Shape:
     if len(members) == 1:
         return next(iter(members))
     if NULL in members:
+        # This moves null to the end.
         del members[NULL]
         members[NULL] = None
     return Choice(tuple(members), tuple(dict.fromkeys(mapping)))
@@ -191,6 +197,17 @@ def members_of(shape: Shape) -> tuple[Shape, ...]:
     if isinstance(shape, Choice):
         return shape.members
     return (shape,)
+
+
+def allows_null(shape: Shape) -> bool:
+    """Whether null is a value of a shape."""
+    # Only the last member of a choice can be null, since `either` puts it there.
+    return shape is ANYTHING or members_of(shape)[-1] == NULL
+
+
+def records_among(shape: Shape) -> list[Record]:
+    """Returns the records that a value of this shape can be itself, and not those in its lists."""
+    return [member for member in members_of(shape) if isinstance(member, Record)]
 
 
 def records_in(shape: Shape) -> list[Record]:

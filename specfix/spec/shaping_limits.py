@@ -2,7 +2,7 @@
 
 from specfix.document import Location, to_pointer
 from specfix.errors import Place, SpecfixError, shorten
-from specfix.spec.flatten import MERGED, enum_values_in
+from specfix.spec.flatten import enum_values_in, is_merged
 from specfix.spec.model import Schema
 from specfix.spec.shapes import Choice, ListOf, MapOf, Record, Shape
 from specfix.spec.size import Quota
@@ -11,6 +11,7 @@ from specfix.spec.spec import Spec
 _MAX_SHAPE_SIZE = 500
 _MAX_PROPERTIES = 50_000
 _MAX_MERGED_RECORDS = 200
+_EXTRA_MERGED_RECORDS_PER_SCHEMA = 3
 
 # All work is counted in properties. These say how other work compares with one property.
 _VALUES_PER_PROPERTY = 20
@@ -32,7 +33,7 @@ class ShapingLimits:
         """Counts a new record."""
         schema = record.schema
         self._spend(schema, len(schema.properties) + len(record.name) // _NAME_LENGTH_PER_PROPERTY)
-        if MERGED in schema.location:
+        if is_merged(schema):
             self._merged_records += 1
         else:
             self._written_records += 1
@@ -66,7 +67,8 @@ class ShapingLimits:
         for part in schema.all_of:
             self._merged_parts.add(part.location)
         # A spec that merges many schemas, each in a few ways, is never over the limit.
-        limit = _MAX_MERGED_RECORDS + 3 * (len(self._merged_parts) + self._written_records)
+        schema_count = len(self._merged_parts) + self._written_records
+        limit = _MAX_MERGED_RECORDS + _EXTRA_MERGED_RECORDS_PER_SCHEMA * schema_count
         return self._merged_records < limit
 
     def _spend(self, schema: Schema, properties: int) -> None:

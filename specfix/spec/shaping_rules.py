@@ -9,8 +9,13 @@ from specfix.spec.spec import Spec
 
 _UNTYPABLE_KEYWORDS = ("$dynamicRef", "$recursiveRef", "if", "type")
 """`type` is among a schema's other keywords only if its value could not be read."""
-_PATTERN_FOR_ANY_KEY = re.compile(r"\^?(\(?\.[*+]?\)?)?|\^?\(?\.[*+]\)?\$")
-"""Such as `.*`, `^.+$` or `(.*)`."""
+_PATTERN_FOR_ANY_KEY = re.compile(
+    r"""
+      \^? ( \(? \. [*+]? \)? )?     # with no end anchor: nothing, `.`, `^.*` or `(.+)`
+    | \^? \(? \. [*+] \)? \$        # with an end anchor, the dot must repeat: `^.+$` or `(.*)$`
+    """,
+    re.VERBOSE,
+)
 
 
 def types_of(schema: Schema) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ def refuse_vast_sharing(root: Json, name: str) -> None:
     sharing = _Sharing(root)
     for section in ("paths", "webhooks"):
         for item in mapping_at(root, section).values():
-            if not quota.spend(sharing.weight_behind(item, 0)):
+            if not quota.spend(sharing.weight_behind(item, depth=0)):
                 message = (
                     "With the parameters, bodies and path items that they share, the operations"
                     f" have more than the limit of {quota.limit:,} values."
@@ -30,6 +30,8 @@ def refuse_vast_sharing(root: Json, name: str) -> None:
 
 
 class _Sharing:
+    """Adds up weights. A weight is a number of values, in which a long text counts as several."""
+
     def __init__(self, root: Json) -> None:
         self._root = root
         self._weights: dict[str, int] = {}

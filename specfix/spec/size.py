@@ -7,6 +7,7 @@ from specfix.document import Json
 
 _SMALL = 20_000
 """So many values make a spec of about half a megabyte."""
+_CHARACTERS_PER_VALUE = 256
 
 
 class Quota:
@@ -54,10 +55,10 @@ def weight_of(root: Json) -> int:
     for value in values:
         weight += 1
         if isinstance(value, dict):
-            weight += sum(map(len, value)) // 256
+            weight += sum(map(len, value)) // _CHARACTERS_PER_VALUE
             values += value.values()
         elif isinstance(value, list):
             values += value
         elif isinstance(value, str):
-            weight += len(value) // 256
+            weight += len(value) // _CHARACTERS_PER_VALUE
     return weight

@@ -80,6 +80,7 @@ class Spec:
         if name in self.raw_schemas:
             return name
         if ref.startswith(self.dialect.schemas_prefix):
+            # The name is the first key after the prefix, as in `#/definitions/Pet/properties/id`.
             return from_pointer(ref)[len(self.dialect.schemas_at)]
         return None
 
@@ -156,8 +157,12 @@ class Spec:
 
         An installed Kubernetes client does not list its kinds, so its class names are searched.
         """
-        if kind in self.kinds or not mapping_at(self.root, SDK_FACTS):
-            return self.kinds.get(kind)
+        if kind in self.kinds:
+            return self.kinds[kind]
+        is_read_from_sdk = bool(mapping_at(self.root, SDK_FACTS))
+        if not is_read_from_sdk:
+            return None
+
         api_version, kind_name = kind
         group, _, version = api_version.rpartition("/")
         # A custom resource may share its version and kind with a built-in one.
@@ -173,15 +178,22 @@ class Spec:
         subtypes: dict[str, list[str]] = {}
         for name, raw in self.raw_schemas.items():
             if isinstance(raw, dict) and "allOf" in raw:
+                # An `allOf` of just one reference has been read as that reference.
                 for parent in (self[name], *self[name].all_of):
                     if parent.ref is not None:
                         subtypes.setdefault(parent.ref, []).append(name)
+        return subtypes
+
+    def all_subtypes(self, name: str) -> list[str]:
+        """Return the names of all schemas that extend a schema, directly or not."""
+        _itself, *subtypes = self.descendants(name)
         return subtypes
 
     def descendants(self, name: str) -> list[str]:
         """Return `name`, and then the names of all schemas that extend it, directly or not."""
         family = [name]
         seen = {name}
+        # The list grows as the loop goes through it.
         for parent in family:
             for child in self.subtypes.get(parent, ()):
                 if child not in seen:

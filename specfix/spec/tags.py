@@ -1,7 +1,8 @@
 """The tags that a model fills in by itself, such as `kind="cat"` for the class `Cat`.
 
 A tag is a property whose value tells a server which record (object schema) of a union it has been
-sent. A record's rivals are the other members of its unions.
+sent. A record's rivals are the other members of its unions. A "text" is a tag's value as a
+discriminator's mapping spells it, such as "true" for True.
 """
 
 from specfix.document import Json, type_name
@@ -96,8 +97,11 @@ def _is_needed_against(rival: Record, record: Record, key: str) -> bool:
         has_required_tag = any(record.members[tag].required for tag in other_tags)
         return record.members[key].required or not has_required_tag
     if other_tags:
+        # Another property already tells the two apart.
         return False
 
+    # No enum tells the two apart, so the value is sent if the record could pass for the rival
+    # without it, or if it is the default anyway.
     is_default = record.members[key].schema.default == value
     looks_like_rival = other_keys <= rival.members.keys()
     return key in rival.members or is_default or looks_like_rival

@@ -14,6 +14,11 @@ class Trail(NamedTuple):
     path: tuple[str, ...] = ()
     """The names of properties, and the labels of alternatives, that lead there."""
 
+    @property
+    def is_nested(self) -> bool:
+        """Whether it leads to a schema inside the owner, and not to the owner itself."""
+        return bool(self.path)
+
     def down(self, step: str) -> "Trail":
         """Returns this trail with one more step."""
         return Trail(self.owner, (*self.path, step))
@@ -24,7 +29,7 @@ class Trail(NamedTuple):
         The items of `Pet.toys` are just `Pet.toys`. Those of a named list `Pets` need a step,
         as in `Pets.item`, since the name `Pets` is taken.
         """
-        if self.path:
+        if self.is_nested:
             return self
         return self.down(step)
 

@@ -11,7 +11,10 @@ from typing import NamedTuple
 
 from specfix.document import Json
 from specfix.spec.discriminators import tag_text
-from specfix.spec.shapes import Choice, Record, Shape, either, members_of
+from specfix.spec.shapes import Choice, Record, Shape, either, members_of, records_among
+
+# The length is limited, since `int` refuses a very long text.
+_INTEGER = re.compile(r"-?[0-9]{1,100}")
 
 
 class Tag(NamedTuple):
@@ -34,24 +37,26 @@ class Union(NamedTuple):
 
 def union_of(choice: Choice) -> Union:
     """Find a union's tag: a declared discriminator, or else the first enum that can serve."""
-    listed = _records_among(with_variants(choice))
+    listed = records_among(with_variants(choice))
     variants = set(_variants_of(listed))
+    # If the records are all variants of each other, none is left out.
     records = [record for record in listed if record not in variants] or listed
     if len(records) < 2:
-        return Union(records, None, [])
+        return Union(records, tag=None, hints=[])
 
     declared = _declared_tags(choice, records)
+    # Every record has the tag, so the properties of any one record are enough to try.
     for key in dict.fromkeys([*declared, *records[0].members]):
         tag = _deciding_tag(key, records, declared.get(key))
         if tag:
             hints = [hint for hint in declared.values() if hint.key != key]
             return Union(records, tag, hints)
-    return Union(records, None, list(declared.values()))
+    return Union(records, tag=None, hints=list(declared.values()))
 
 
 def with_variants(shape: Shape) -> Shape:
     """Return a shape, widened by the records that the discriminators of its records lead to."""
-    variants = _variants_of(_records_among(shape))
+    variants = _variants_of(records_among(shape))
     if not variants:
         return shape
     return either(*members_of(shape), *variants)
@@ -70,13 +75,9 @@ def spellings(text: str) -> tuple[Json, ...]:
     """Return the values that a key of a discriminator's mapping can mean, such as "1" and 1."""
     if text in ("true", "false"):
         return text, text == "true"
-    if re.fullmatch(r"-?[0-9]{1,100}", text):
+    if _INTEGER.fullmatch(text):
         return text, int(text)
     return (text,)
-
-
-def _records_among(shape: Shape) -> list[Record]:
-    return [member for member in members_of(shape) if isinstance(member, Record)]
 
 
 def _variants_of(records: list[Record]) -> list[Record]:

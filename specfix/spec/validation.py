@@ -6,7 +6,7 @@ from specfix.document import Json, Location, from_pointer, mapping_at, value_at
 from specfix.errors import nearest, shorten
 from specfix.escaping import without_secrets
 from specfix.spec.dialects import CRD, MERGED_CRDS, Dialect, crds_in
-from specfix.spec.faults import Fault
+from specfix.spec.faults import INVALID_DEFAULT, Fault
 from specfix.spec.kubernetes import is_go_type
 from specfix.spec.references import look_up, objects_in, reference_in
 
@@ -23,6 +23,9 @@ _MAY_DECLARE_MORE_PROPERTIES = frozenset(
     }
 )
 _MAX_HINTS = 20
+"""Only so many faults get a "Did you mean", since the search for one is slow."""
+_MIN_LIKENESS = 0.8
+_MAX_WRONG_LETTERS = 2
 MAX_MESSAGE = 300
 
 
@@ -49,7 +52,7 @@ def spec_faults(root: Json, dialect: Dialect) -> list[Fault]:
 
 def _is_go_zero(root: Json, location: Location, message: str) -> bool:
     """Kubernetes' OpenAPI 3 gives Go's zero value as a default, whether or not that is valid."""
-    if location[:2] != ("components", "schemas") or not message.startswith("The default"):
+    if location[:2] != ("components", "schemas") or not message.startswith(INVALID_DEFAULT):
         return False
     name = str(location[2])
     is_zero = value_at(root, (*location, "default")) in ({}, "")
@@ -86,10 +89,10 @@ def _hint_for(root: Json, ref: str) -> str:
     keys = from_pointer(ref)
     if not keys:
         return ""
-    name = keys[-1]
+    *parent_keys, name = keys
     # Allow a slip of only a letter or two, since long dotted names are mostly alike anyway.
-    likeness = max(0.8, 1 - 2 / (len(name) + 1))
-    meant = nearest(name, mapping_at(root, *keys[:-1]), likeness)
+    likeness = max(_MIN_LIKENESS, 1 - _MAX_WRONG_LETTERS / (len(name) + 1))
+    meant = nearest(name, mapping_at(root, *parent_keys), likeness)
     return f"Did you mean {meant!r}?" if meant else ""
 
 

@@ -20,7 +20,7 @@ from specfix.spec.patterns import is_linear
 from specfix.spec.raw_schema import RawSchema
 from specfix.spec.references import objects_in
 from specfix.spec.shaper import Shaper
-from specfix.spec.shapes import Record, members_of
+from specfix.spec.shapes import records_among
 from specfix.spec.strict.assertions import assertions_of, compiles, with_null_flag
 from specfix.spec.strict.tags import Tags, tags_of
 from specfix.spec.unions import spellings
@@ -43,6 +43,7 @@ _NOT_REQUIRED_IN = {
     "request": ("readOnly",),
     None: ("readOnly", "writeOnly"),
 }
+"""By direction, the flags that excuse a missing property. None is an unknown direction."""
 
 
 class _Use(NamedTuple):
@@ -73,7 +74,8 @@ class SlowPattern(NamedTuple):
 
 def number_in(link: Json) -> int:
     """The definition that a converted schema such as `{"$ref": "#/$defs/7"}` refers to."""
-    return int(link["$ref"].rpartition("/")[2])
+    _, _, number = link["$ref"].rpartition("/")
+    return int(number)
 
 
 class Definitions:
@@ -102,8 +104,10 @@ class Definitions:
         self._numbers: dict[_Use, int] = {}
         self._reference_targets: set[int] = set()
         self._links: list[list[int]] = []
+        """For each definition, the numbers of those that it refers to."""
         self._pending: deque[_Use] = deque()
         self._current = 0
+        """The number of the definition that is being converted."""
 
     def number_of(self, location: Location) -> int:
         """Convert the schema at a location, with all that it leads to, and return its number."""
@@ -139,6 +143,7 @@ class Definitions:
         return {"$ref": "#/$defs/root", "$defs": definitions}
 
     def _number(self, use: _Use) -> int:
+        """Return a use's number. A new use is `true` until `number_of` gets to converting it."""
         if use not in self._numbers:
             self._numbers[use] = self._add(True, use.location)
             self._pending.append(use)
@@ -158,6 +163,7 @@ class Definitions:
     def _convert(self, use: _Use) -> Json:
         schema = RawSchema(self._spec, value_at(self._spec.root, use.location))
         if not isinstance(schema.raw, dict):
+            # The schema `false` allows nothing. `true`, or a malformed schema, allows everything.
             return schema.raw is not False
 
         converted = self._assertions(schema, use.location) | self._inner_schemas(schema, use)
@@ -191,7 +197,7 @@ class Definitions:
             ]
 
         # Go writes an empty string for an enum that is not set.
-        if keywords.get("enum") and any(is_go_type(str(step)) for step in location[1:3]):
+        if keywords.get("enum") and _is_in_go_type(location):
             keywords["enum"] = [*keywords["enum"], ""]
         # A Quantity may be a number, and a RawExtension anything, whatever their schemas say.
         name = self._names.get(location, "")
@@ -222,7 +228,7 @@ class Definitions:
             if keyword in _IN_PLACE and _has_unevaluated_keyword(schema):
                 is_tested = True
             location = (*use.location, keyword, *steps)
-            return self._link(self._number(_Use(location, is_tested, keyword == "allOf")))
+            return self._link(self._number(_Use(location, is_tested, is_part=keyword == "allOf")))
 
         converted: dict[str, Json] = {}
         for keyword in (*_WITH_ONE_SCHEMA, *_TESTS):
@@ -290,9 +296,7 @@ class Definitions:
         if is_union or not self._is_whole_parent(use):
             return []
         conditions = []
-        for record in members_of(self._shaper.shape_of(self._names[use.location])):
-            if not isinstance(record, Record):
-                continue
+        for record in records_among(self._shaper.shape_of(self._names[use.location])):
             key = record.discriminator
             for text, variant in record.variants.items():
                 has_tag = {
@@ -320,6 +324,11 @@ class Definitions:
             return has_parts
         branches = _branches_of(schema)
         return len(branches) > 1 and sum(map(_has_a_reference, branches)) > 1
+
+
+def _is_in_go_type(location: Location) -> bool:
+    # A schema's name is the second key, as in `definitions/NAME`, or else the third.
+    return any(is_go_type(str(key)) for key in location[1:3])
 
 
 def _has_unevaluated_keyword(schema: RawSchema) -> bool:

@@ -74,6 +74,7 @@ class _Inliner:
 
     def convert(self, schema: RawSchema) -> Json:
         if not isinstance(schema.raw, dict):
+            # The schema `false` allows nothing. `true`, or a malformed schema, allows everything.
             return schema.raw is not False
         identity = id(schema.raw)
         if identity in self._open:

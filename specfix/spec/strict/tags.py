@@ -39,7 +39,8 @@ def tags_of(spec: Spec, location: Location, keyword: str) -> Tags | None:
     mapping = {}
     for text, target in mapping_at(raw, "discriminator", "mapping").items():
         mapping[text] = _last_segment(str(target))
-    if not key or not set(mapping.values()) <= set(names):
+    maps_only_to_members = set(mapping.values()) <= set(names)
+    if not key or not maps_only_to_members:
         return None
 
     texts = []
@@ -63,4 +64,5 @@ def _implied_texts(spec: Spec, location: Location, name: str, key: str) -> set[s
 
 
 def _last_segment(reference: str) -> str:
-    return reference.rpartition("/")[2]
+    _, _, segment = reference.rpartition("/")
+    return segment

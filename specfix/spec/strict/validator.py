@@ -2,6 +2,9 @@
 
 definitions.py explains numbered definitions, placeholders and deferring. A value is "unknown" if it
 was masked in a recording, or if matching it against a pattern timed out.
+
+`_judge` runs jsonschema-rs once, and passes each error to `_violations_of_error`. If the error is a
+placeholder's, that calls `_judge` again for the deferred schema, or for each member of the union.
 """
 
 import re
@@ -44,6 +47,8 @@ _ABOUT_STRUCTURE = (
 _ABOUT_SUBSCHEMAS = ("not", "oneOf", "anyOf")
 
 _MAX_COMPILED_DEFINITIONS = 10_000
+
+# Work is counted in steps. These say how other work compares with one step.
 _STEPS_PER_ERROR = 3
 _OPTIONS_PER_STEP = 30
 _VISITS_PER_STEP = 20
@@ -96,12 +101,14 @@ class StrictValidator:
         try:
             return self._judge_whole(value, number)
         except ValueError:
+            # jsonschema-rs rejects subclasses of numbers, so it gets a copy without any.
             return self._judge_whole(plain(value), number)
 
     def _judge_whole(self, value: Json, number: int) -> list[Violation]:
         try:
             return self._judge(value, number)
         except TooIntricate:
+            # The pattern is noted in `undecided`, and the value gets the benefit of the doubt.
             return []
         finally:
             self._visits.forget()
@@ -253,6 +260,7 @@ class StrictValidator:
 
         self._spend(len(positions) - 1)
         attempts = [self._judge(value, union.members[position]) for position in positions]
+        # A member fits if it has no violations.
         fitting = attempts.count([])
         if fitting == 0:
             has_unknown = len(attempts) > 1 and self._has_unknown(value)
@@ -305,6 +313,7 @@ def _keyword_of(error: Any, details: dict[str, Any]) -> str:
         return "pattern"
     if keyword != "falseSchema":
         return keyword
+    # The schema `false` refused the value, so the keyword that holds the `false` is reported.
     holder = str(error.evaluation_path[-1])
     if holder == "$ref" or holder in ABOUT_A_KEY:
         return "not"
@@ -314,8 +323,9 @@ def _keyword_of(error: Any, details: dict[str, Any]) -> str:
 def _is_base64(text: str) -> bool:
     """Whether a text is standard or URL-safe base64, with or without padding."""
     one_line = re.sub(r"[\r\n]", "", text)
-    match = re.fullmatch(r"([A-Za-z0-9+/_-]*)={0,2}", one_line)
-    return match is not None and len(match[1]) % 4 != 1
+    match = re.fullmatch(r"(?P<digits>[A-Za-z0-9+/_-]*)={0,2}", one_line)
+    # Digits come in groups of four. One digit left over is only six bits, and so not a byte.
+    return match is not None and len(match["digits"]) % 4 != 1
 
 
 def _location_in(value: Json, instance_path: list[str | int]) -> Location:

@@ -43,15 +43,16 @@ def of_nearest_member(
     """What to report of a value that fits no member of the union at `location`.
 
     `attempts` has the violations of each member. The value is invalid whichever is chosen.
+    `has_unknown` says whether part of the value is masked, or was too slow to match to a pattern.
     """
     candidates = [attempt for attempt in attempts if not _has_another_type(attempt)]
     if not candidates:
         return of_union("type", value, location)
 
     nearest = min(candidates, key=lambda attempt: (_wrong_tags_in(attempt), len(attempt)))
-    has_wrong_tag = any(violation.is_about_a_tag and violation.location for violation in nearest)
+    has_wrong_tag = any(violation.is_about_a_tag and violation.is_within for violation in nearest)
     if len(candidates) > 1 and has_wrong_tag:
-        # To give the nearest member this tag would make it stand for two things.
+        # The tag fits no member. Blaming the nearest would suggest adding the tag to its enum.
         return of_union("anyOf", value, location)
     if not has_unknown:
         return nearest
@@ -59,17 +60,17 @@ def of_nearest_member(
     # A masked value might have selected another member, so report only the faults common to all.
     for rival in candidates:
         if not _wrong_tags_in(rival):
-            faults = {(violation.keyword, violation.location) for violation in rival}
-            nearest = [
-                violation
-                for violation in nearest
-                if (violation.keyword, violation.location) in faults
-            ]
+            nearest = _shared_with(nearest, rival)
     return nearest
 
 
+def _shared_with(own: list[Violation], others: list[Violation]) -> list[Violation]:
+    faults = {(violation.keyword, violation.location) for violation in others}
+    return [violation for violation in own if (violation.keyword, violation.location) in faults]
+
+
 def _has_another_type(attempt: list[Violation]) -> bool:
-    return any(violation.keyword == "type" and not violation.location for violation in attempt)
+    return any(violation.keyword == "type" and not violation.is_within for violation in attempt)
 
 
 def _wrong_tags_in(attempt: list[Violation]) -> int:
