@@ -1,4 +1,8 @@
-"""Matches the members of an old `oneOf` or `anyOf` with those of a new one."""
+"""Matches the members of an old `oneOf` or `anyOf` with those of a new one.
+
+A member's *tags* are what tells it from the others at a glance: its types, and its properties with
+only one possible value, such as `kind: {enum: [cat]}`.
+"""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
@@ -40,7 +44,7 @@ class MemberMatcher:
 
     def pair(self, old: Schema, new: Schema) -> Pairing:
         """Pair the members of two unions."""
-        pairing = Pairing([], union_members(old), union_members(new))
+        pairing = Pairing(pairs=[], removed=union_members(old), added=union_members(new))
         for match_key in self._match_keys:
             pairing = self._pair_by(match_key, pairing)
         return pairing
@@ -50,6 +54,7 @@ class MemberMatcher:
         candidates: defaultdict[Hashable, deque[Schema]] = defaultdict(deque)
         for member in pairing.added:
             candidates[match_key(self._new, member)].append(member)
+        # A key of None means that this way of matching does not apply to a member.
         candidates.pop(None, None)
 
         pairs = list(pairing.pairs)
@@ -57,8 +62,11 @@ class MemberMatcher:
         taken = set()
         for member in pairing.removed:
             alike = candidates[match_key(self._old, member)]
-            # Two named schemas are two classes, even if their tags are the same.
-            if not alike or (match_key is _tags and member.ref and alike[0].ref):
+            if not alike:
+                removed.append(member)
+                continue
+            if match_key is _tags and member.ref and alike[0].ref:
+                # Two named schemas are two classes, even if their tags are the same.
                 removed.append(member)
                 continue
             partner = alike.popleft()

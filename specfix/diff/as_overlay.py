@@ -94,6 +94,7 @@ def _with_removals_by_index_last(actions: list[Json]) -> list[Json]:
             by_index.append(action)
         else:
             others.append(action)
+    # The length comes first, so that `[10]` counts as higher than `[9]`.
     by_index.sort(key=lambda action: (len(action["target"]), action["target"]), reverse=True)
     return others + by_index
 
@@ -128,22 +129,31 @@ def _is_written_elsewhere(name: str, site: Site, old: Spec, new: Spec) -> bool:
     old_home = old.locations[name]
     new_home = new.locations[name]
     if old.with_dialect_at(old_home).dialect == CRD:
+        # A CRD cannot use `$ref`, so its schemas are always edited where they are written.
         return False
-    return site.old[: len(old_home)] != old_home or site.new[: len(new_home)] != new_home
+    return not (_is_within(site.old, old_home) and _is_within(site.new, new_home))
+
+
+def _is_within(location: Location, outer: Location) -> bool:
+    return location[: len(outer)] == outer
 
 
 def _actions_at_site(change: Change, old_root: Json, new_root: Json) -> Iterator[Json]:
+    """The actions that edit the object or the list in which a change is written."""
     site = change.site
     key = site.keys[0]
     before = value_at(old_root, site.old)
     after = value_at(new_root, site.new)
+    is_list_index = isinstance(key, int)
+    # `site.item` is an enum value or a required name that only one side has, or else ABSENT.
     if _has_item(list_at(before, key), site.item):
         yield _item_removal((*site.old, key), site.item)
     elif _has_item(list_at(after, key), site.item):
         yield _update(site.old, {key: [site.item]})
-    elif isinstance(key, int) and change.id.endswith("-removed"):
+    elif is_list_index and change.id.endswith("-removed"):
         yield _removal((*site.old, key))
-    elif before is ABSENT or isinstance(key, int):
+    elif is_list_index or before is ABSENT:
+        # The value is a new item of a list, or the old spec lacks the object around it.
         value = value_at(after, (key,))
         if value is not ABSENT:
             yield _creation(old_root, site.old, key, value)

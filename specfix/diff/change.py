@@ -1,8 +1,16 @@
 """One difference between two specs."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from specfix.document import ABSENT, Json, Location
+
+Direction: TypeAlias = Literal["sent", "received"]
+"""Which way a value travels, as the client sees it."""
+
+
+def inline_schema_name(label: str, part: str) -> str:
+    """The name of a schema that is written within an operation: "POST /pets, request body"."""
+    return f"{label}, {part}"
 
 
 class Subject(NamedTuple):
@@ -14,8 +22,8 @@ class Subject(NamedTuple):
     operations: tuple[str, ...] = ()
     part: str = ""
     """Such as "query limit" or "response 200"."""
-    is_sent: bool | None = None
-    """True if the client only sends it, False if it only receives it, and otherwise None."""
+    direction: Direction | None = None
+    """Set if the client only sends it, or only receives it."""
     anchor: Location = ()
     """The schema or property of the new spec whose documentation should mention the change."""
 
@@ -24,7 +32,13 @@ class Subject(NamedTuple):
         """The schemas that contain the subject: ["Pet"], or ["POST /pets, request body"]."""
         if self.schema is not None:
             return [self.schema]
-        return [f"{label}, {self.part}" for label in self.operations]
+        return [inline_schema_name(label, self.part) for label in self.operations]
+
+    @property
+    def parameter_name(self) -> str:
+        """For a subject that is a parameter, its name: "limit" for the part "query limit"."""
+        _place, _, name = self.part.partition(" ")
+        return name
 
     def __str__(self) -> str:
         if self.schema is not None:

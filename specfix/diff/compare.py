@@ -60,7 +60,9 @@ def _named_schema_changes(comparer: SchemaComparer, name: str) -> Iterator[Chang
         return
 
     for change in comparer.compare(old[name], new[name], subject):
-        changes_direction = change.id in _CHANGES_OF_DIRECTION and not change.subject.path
+        is_of_the_whole_schema = not change.subject.path
+        changes_direction = is_of_the_whole_schema and change.id in _CHANGES_OF_DIRECTION
+        # A property that refers to this schema takes on its `readOnly` and `writeOnly`.
         if changes_direction and _is_of_a_required_property(new, name):
             change = regraded_as_required(change, new, new[name])
         yield change

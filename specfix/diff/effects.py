@@ -1,4 +1,8 @@
-"""The effects of a change: whether it makes a schema allow more values, fewer, or both."""
+"""The effects of a change: whether it makes a schema allow more values, fewer, or both.
+
+A change's `case` is a variant of its id that has its own level. It is "harmless" if the allowed
+values are provably the same, and "undecided" if the proof was too long.
+"""
 
 from collections.abc import Set
 
@@ -56,7 +60,7 @@ def effects_of(change: Change) -> Set[str]:
 
 
 def case_for(effects: Set[str]) -> str:
-    """The case of a change that has these effects."""
+    """The case of a change that has these effects: the only effect, or else an empty string."""
     if len(effects) == 1:
         return next(iter(effects))
     return ""
@@ -66,7 +70,8 @@ def limit_effects(changes: list[Change], possible: Set[str]) -> list[Change]:
     """The changes, each dropped or given another case if its effects are not `possible`."""
     kept = []
     for change in changes:
-        if change.is_beyond_proof or (change.case == "undecided" and possible):
+        is_still_undecided = change.case == "undecided" and bool(possible)
+        if change.is_beyond_proof or is_still_undecided:
             kept.append(change)
             continue
 

@@ -15,7 +15,11 @@ _CHECKED = frozenset(
 
 
 def format_case(old: str | None, new: str | None) -> str:
-    """The case of a `format-changed`, between two formats that differ."""
+    """The case of a `format-changed`, between two formats that differ.
+
+    It is "another" between two unrelated formats that servers check, and empty if they check
+    neither. None stands for a schema without a `format`.
+    """
     if _is_a_date(old) or _is_a_date(new):
         return "date or time"
     for ladder in _LADDERS:

@@ -28,6 +28,7 @@ _DEFAULTS = {
     "allowReserved": False,
     "allowEmptyValue": False,
 }
+# These hold lists whose order means nothing.
 _UNORDERED = frozenset(
     {"tags", "servers", "x-kubernetes-group-version-kind", "x-kubernetes-list-map-keys"}
     | {"x-kubernetes-unions", "x-kubernetes-validations", "x-extensible-enum"}
@@ -35,6 +36,8 @@ _UNORDERED = frozenset(
 
 
 class _RuleKey(NamedTuple):
+    """The id and the case of a change, by which `RULES` gives its level."""
+
     id: str
     case: str = ""
 
@@ -62,7 +65,7 @@ def keyword_changes(
             continue
 
         # A key can name its place too, as "encoding of multipart/form-data" does.
-        keyword = key.partition(" of ")[0]
+        keyword, _, _place = key.partition(" of ")
         rule = _rule_for(keyword, before, after)
         if rule.id == "description-changed":
             detail = f"The {key} changed."

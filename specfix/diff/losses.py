@@ -11,7 +11,15 @@ from specfix.document import text_at
 from specfix.spec import Operation, Spec
 from specfix.spec.kubernetes import GROUP_VERSION_KIND
 
-_KUBERNETES_PATH = re.compile(r"/apis/(?P<group>[^/]+\.[^/]+|[a-z]+)/(?P<version>v[0-9]\w*)(?:/|$)")
+_KUBERNETES_PATH = re.compile(
+    r"""
+    /apis
+    /(?P<group> [^/]+\.[^/]+ | [a-z]+ )  # "networking.k8s.io" or "batch"
+    /(?P<version> v[0-9]\w* )            # "v1" or "v1beta1"
+    (?: / | $ )
+    """,
+    re.VERBOSE,
+)
 
 
 class Api(NamedTuple):

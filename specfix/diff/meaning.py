@@ -14,7 +14,7 @@ from specfix.diff.proofs.context import ProofContext
 from specfix.diff.proofs.inclusion import includes
 from specfix.diff.proofs.value_sets import ValueSet
 from specfix.diff.traits import is_nullable_in_models
-from specfix.document import ABSENT, Json, same, value_at
+from specfix.document import ABSENT, Json, Location, same, value_at
 from specfix.spec import Schema, Spec
 from specfix.spec.flatten import MERGED
 from specfix.spec.raw_schema import RawSchema
@@ -49,17 +49,25 @@ class Version(NamedTuple):
 def _as_written(spec: Spec, schema: Schema, is_outermost: bool) -> list[Json]:
     location = schema.location
     if MERGED in location:
+        # No document has this schema. It is merged from the parts of an `allOf`.
         parts = []
         for part in schema.all_of:
             parts += _as_written(spec, part, is_outermost=False)
         return parts
 
-    while is_outermost and isinstance(location[-1], int) and location[-2] in _COMPOSITIONS:
-        location = location[:-2]
+    if is_outermost:
+        location = _outermost_wrapper(location)
     raw = value_at(spec.root, location)
     if raw is ABSENT or isinstance(raw, list):
         return []
     return [raw]
+
+
+def _outermost_wrapper(location: Location) -> Location:
+    """A location without the steps into compositions at its end, such as `("allOf", 0)`."""
+    while isinstance(location[-1], int) and location[-2] in _COMPOSITIONS:
+        location = location[:-2]
+    return location
 
 
 def is_untouched(old: Version, new: Version) -> bool:
@@ -83,12 +91,13 @@ def corrected_by_proof(
 
     old_values = ValueSet(old_schemas)
     new_values = ValueSet(new_schemas)
-    # By effect: True if it is disproved, and None if the proof was too long.
-    is_disproved = {
-        NARROWER: includes(new_values, old_values, context),
-        WIDER: includes(old_values, new_values, context),
+    # An inclusion rules out an effect. Each verdict is None if its proof was too long.
+    is_ruled_out = {
+        NARROWER: includes(wide=new_values, narrow=old_values, context=context),
+        WIDER: includes(wide=old_values, narrow=new_values, context=context),
     }
-    possible = {effect for effect in is_disproved if not is_disproved[effect]}
+    possible = {effect for effect, verdict in is_ruled_out.items() if not verdict}
+    undecided = {effect for effect, verdict in is_ruled_out.items() if verdict is None}
     kept = limit_effects(changes, possible)
 
     site = Site(old.schema.location, new.schema.location, _COMPOSITIONS)
@@ -103,9 +112,7 @@ def corrected_by_proof(
     if not unreported:
         return kept
 
-    case = case_for(unreported)
-    if any(is_disproved[effect] is None for effect in unreported):
-        case = "undecided"
+    case = "undecided" if unreported & undecided else case_for(unreported)
     return [*kept, Change("constraint-changed", subject, site, _wording(case, new_values), case)]
 
 

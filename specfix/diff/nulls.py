@@ -35,7 +35,9 @@ def _why_null_is_refused(values: ValueSet) -> str:
         schemas += union.members
 
     for schema in schemas:
-        if schema.is_nullable or not isinstance(schema.raw, dict) or not has_null_flag(schema.raw):
+        has_flag = isinstance(schema.raw, dict) and has_null_flag(schema.raw)
+        is_flag_ignored = has_flag and not schema.is_nullable
+        if not is_flag_ignored:
             continue
         dialect = schema.spec.dialect
         if dialect.null_flag is None:

@@ -59,6 +59,7 @@ def operation_changes(
         if label not in new_labels:
             continue
         new = new_operations[new_labels[label]]
+        # A corrected spec shares with upstream each operation that no overlay touched.
         if old is not new:
             for change in comparer.compare(old, new):
                 merger.add(change, label)
@@ -74,6 +75,8 @@ class _Merger:
         self._labels: dict[Hashable, list[str]] = {}
 
     def add(self, change: Change, label: str) -> None:
+        """Add a change to the operation `label`."""
+        # The anchor is a location within one operation, and would keep equal changes apart.
         subject = change.subject._replace(anchor=())
         if change.id == "description-changed" and not subject.part:
             # Each operation's description is a change of its own, though the wording is equal.
@@ -106,7 +109,7 @@ class _OperationComparer:
         yield from self._keyword_changes(old, new)
 
         # The server calls a webhook, so there the client receives requests and sends replies.
-        request = Subject(is_sent=not new.is_webhook)
+        request = Subject(direction="received" if new.is_webhook else "sent")
         yield from self._parameter_changes(old, new, request)
         yield from self._body_changes(old.body, new.body, request._replace(part="request body"))
         for status in {**old.responses, **new.responses}:
@@ -133,6 +136,7 @@ class _OperationComparer:
         for old_name, new_name in renamed_parameters(old, new).items():
             new_labels[f"path {old_name}"] = f"path {new_name}"
             subject = request._replace(part=f"path {old_name}")
+            # The name is in the key of the path, two steps above the operation.
             site = Site(old.location[:-2], new.location[:-2], (old.path, new.path))
             detail = f"It is now called {new_name}. The URLs are the same."
             yield Change("parameter-renamed", subject, site, detail)
@@ -156,7 +160,9 @@ class _OperationComparer:
             yield Change("body-removed", subject, Site.of_value(old.location), "The body is gone.")
 
     def _response_changes(self, old: Operation, new: Operation, status: str) -> Iterator[Change]:
-        subject = Subject(part=f"response {status}", is_sent=new.is_webhook)
+        subject = Subject(
+            part=f"response {status}", direction="sent" if new.is_webhook else "received"
+        )
         site = Site((*old.location, "responses"), (*new.location, "responses"), (status,))
         if status not in old.responses:
             yield Change("response-added", subject, site, "New response.")
@@ -180,23 +186,24 @@ class _OperationComparer:
         yield from self._parameters.compare(old.headers, new.headers, "header", subject)
 
     def _content_changes(self, old: Body, new: Body, subject: Subject) -> Iterator[Change]:
+        """The changes to media types and their schemas. A shared schema is compared only once."""
         compared = set()
         for media_type in {**old.content, **new.content}:
             before = schema_for(old, media_type)
             after = schema_for(new, media_type)
-            if before is None or after is None:
-                site = Site((*old.location, "content"), (*new.location, "content"), (media_type,))
-                if before is None:
-                    yield Change("media-type-added", subject, site, f"Now also as {media_type}.")
-                else:
-                    yield Change("media-type-removed", subject, site, f"No longer as {media_type}.")
+            if before is None:
+                site = _site_of_media_type(old, new, media_type)
+                yield Change("media-type-added", subject, site, f"Now also as {media_type}.")
+            elif after is None:
+                site = _site_of_media_type(old, new, media_type)
+                yield Change("media-type-removed", subject, site, f"No longer as {media_type}.")
             elif (id(before), id(after)) not in compared:
                 compared.add((id(before), id(after)))
                 if not _are_the_same_reference(before, after):
                     yield from self._schemas.compare(before, after, subject)
 
         if old.content and new.content and not compared:
-            # No media type is left, but the data may well be the same.
+            # The two share no media type, but the data may well be the same.
             before = next(iter(old.content.values()))
             after = next(iter(new.content.values()))
             yield from self._schemas.compare(before, after, subject)
@@ -212,6 +219,10 @@ class _OperationComparer:
                     yield change
 
 
+def _site_of_media_type(old: Body, new: Body, media_type: str) -> Site:
+    return Site((*old.location, "content"), (*new.location, "content"), (media_type,))
+
+
 def _security_changes(old: Operation, new: Operation) -> Iterator[Change]:
     if old.security == new.security:
         return
@@ -224,11 +235,15 @@ def _security_changes(old: Operation, new: Operation) -> Iterator[Change]:
 
 def _loses_a_success(old: Operation, new: Operation, status: str) -> bool:
     """Whether a removed response was a success, and no other response replaces it."""
-    was_a_success = is_success(status) or response_for(old, "200") is old.responses[status]
-    if not was_a_success or response_for(new, status) is not None:
+    stood_for_200 = response_for(old, "200") is old.responses[status]
+    if not is_success(status) and not stood_for_200:
         return False
-    # A 200 takes the place of a range or of `default`, but not of another status.
-    return status.isdigit() or response_for(new, "200") is None
+    if response_for(new, status) is not None:
+        return False
+    if status.isdigit():
+        return True
+    # The status is a range or `default`, and a 200 takes the place of those.
+    return response_for(new, "200") is None
 
 
 def _are_the_same_reference(old: Schema, new: Schema) -> bool:

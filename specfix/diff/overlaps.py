@@ -16,6 +16,9 @@ from specfix.spec.references import objects_in, reference_in
 from specfix.spec.trail import properties_in
 
 _MAX_MEMBERS = 50
+"""A widened member is checked for overlap with only this many members of its union."""
+_STEPS_TO_A_RESPONSE = 4
+"""The length of a location such as `("paths", "/pets", "get", "responses")`."""
 
 
 def overlap_changes(
@@ -29,12 +32,17 @@ def overlap_changes(
             continue
         members = list_at(node, "oneOf")
         grown = [member for member in members if _name_of(new, member) in widened]
-        if not grown or not same(value_at(old.root, (*location, "oneOf")), members):
+        if not grown:
+            continue
+        if not same(value_at(old.root, (*location, "oneOf")), members):
+            # An edited `oneOf` is covered by the comparison of its schema.
             continue
 
         checked_members = members[:_MAX_MEMBERS]
-        # So many pairs would take long even if each proof were short.
-        if not context.long_steps.spend(len(grown) * len(checked_members) // 2):
+        # The pairs are charged to the quota, since many take long even if each proof is short.
+        pair_count = len(grown) * len(checked_members) // 2
+        is_within_quota = context.long_steps.spend(pair_count)
+        if not is_within_quota:
             case = "undecided"
             detail = "It is too intricate for specfix to tell whether its alternatives overlap now."
         elif _any_overlap_now(old, new, grown, checked_members, context):
@@ -74,6 +82,7 @@ def _any_overlap_now(
 
 
 def _subject_at(spec: Spec, location: Location) -> Subject:
+    """The named schema, or else the request or reply of an operation, that holds a location."""
     path = properties_in(location)
     home = spec.dialect.schemas_at
     if location[: len(home)] == home:
@@ -83,5 +92,7 @@ def _subject_at(spec: Spec, location: Location) -> Subject:
     for operation in spec.operations.values():
         if location[: len(operation.location)] == operation.location:
             labels.append(operation.label)
-    is_sent = "responses" not in location[:4] and "webhooks" not in location[:4]
-    return Subject(None, path, tuple(labels), "request" if is_sent else "reply", is_sent)
+    start = location[:_STEPS_TO_A_RESPONSE]
+    if "responses" in start or "webhooks" in start:
+        return Subject(None, path, tuple(labels), part="reply", direction="received")
+    return Subject(None, path, tuple(labels), part="request", direction="sent")

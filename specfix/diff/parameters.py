@@ -74,6 +74,7 @@ class ParameterComparer:
             detail = transition("media type", old_media_type, new_media_type)
             yield Change("other-changed", subject, site, detail, "style")
 
+        # The media type is compared above, and its schema by the caller.
         ignored = ["content"]
         if self._is_a_single_value(old):
             # Most styles serialize a single value in the same way.
@@ -119,6 +120,7 @@ def prose_and_keyword_changes(
 
 
 def _subject_of(label: str, owner: Subject) -> Subject:
+    """The subject for a parameter, or for a header if `owner` has a part: "response 200"."""
     if owner.part:
         return owner._replace(part=f"{owner.part} header {label}")
     return owner._replace(part=label)

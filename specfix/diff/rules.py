@@ -34,7 +34,7 @@ _WIDER = Rule("caution", only_sent="safe")
 _STRICTER = Rule("breaking", only_received="caution")
 _EITHER_WAY = Rule("breaking", only_received="caution")
 
-# By the id and the case of a change.
+# By the id and the case of a change. A case is a variant of an id, and "" is the plain one.
 RULES: dict[tuple[str, str], Rule] = {
     ("schema-added", ""): Rule("safe"),
     ("schema-removed", ""): Rule("breaking"),

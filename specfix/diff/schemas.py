@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from specfix.diff.alternatives import MemberMatcher, as_a_union
-from specfix.diff.change import Change, Site, Subject
+from specfix.diff.change import Change, Direction, Site, Subject
 from specfix.diff.keywords import keyword_changes, without_keys
 from specfix.diff.meaning import Version, corrected_by_proof, is_untouched
 from specfix.diff.proofs.context import ProofContext
@@ -49,7 +49,11 @@ class _Visit(NamedTuple):
 
 
 class SchemaComparer:
-    """Compares schemas of an old spec with those of a new one, and survives cycles."""
+    """Compares schemas of an old spec with those of a new one, and survives cycles.
+
+    `compare` calls `_compare_keywords`, which guards against cycles and calls `_changes_in`. That
+    goes through the keywords, and calls `compare` again for each pair of inner schemas.
+    """
 
     def __init__(self, old: Spec, new: Spec) -> None:
         self.old = old
@@ -67,7 +71,8 @@ class SchemaComparer:
     ) -> list[Change]:
         """The changes from one schema to another, with `subject` as their subject.
 
-        `is_outermost` is False for a member of a union. See `Version.of` for its effect.
+        `is_outermost` is False for a member of a union, which is judged without the keywords of
+        the schema around it.
         """
         before = Version.of(self.old, old, is_outermost)
         after = Version.of(self.new, new, is_outermost)
@@ -95,6 +100,7 @@ class SchemaComparer:
         pair = self._made_comparable(pair)
         visit = _Visit(pair.old.location, pair.new.location, bool(union_members(pair.old)))
         if visit in self._open_visits:
+            # This is a cycle. The outer visit reports the changes.
             return []
         if self._is_over_limit(visit, is_renamed):
             detail = "It is too intricate for specfix to compare."
@@ -123,9 +129,11 @@ class SchemaComparer:
         References and `allOf`s can lead to the same two schemas in exponentially many ways.
         """
         if not self._open_visits:
+            # A new top-level comparison begins.
             self._past_visits.clear()
         # Renamed and merged schemas are expanded here, so the spec's size does not bound them.
-        is_unbounded = is_renamed or MERGED in visit.new
+        is_merged_from_parts = MERGED in visit.new
+        is_unbounded = is_renamed or is_merged_from_parts
         is_deep = len(self._open_visits) > _FREE_DEPTH
         is_repeat = visit in self._past_visits or (is_unbounded and is_deep)
         self._past_visits.add(visit)
@@ -218,7 +226,7 @@ class SchemaComparer:
         subject = pair.subject._replace(
             path=(*pair.subject.path, name),
             anchor=(after or new).location,
-            is_sent=self._is_sent(before, after, pair.subject.is_sent),
+            direction=self._direction_of(before, after) or pair.subject.direction,
         )
 
         if before is None and after is not None:
@@ -235,31 +243,32 @@ class SchemaComparer:
             change_id = f"property-became-{required_or_optional(is_required)}"
             site = Site(old.location, new.location, ("required",), name)
             detail = now_or_no_longer(is_required, "required")
-            yield Change(change_id, subject, site, detail, is_beyond_proof=after is not None)
+            # A declared property has an attribute, whose type changes even if the values do not.
+            is_declared = after is not None
+            yield Change(change_id, subject, site, detail, is_beyond_proof=is_declared)
         if before is not None and after is not None:
             for change in self.compare(before, after, subject):
-                if is_required and change.subject == subject:
+                is_of_this_property = change.subject == subject
+                if is_required and is_of_this_property:
                     change = regraded_as_required(change, self.new, after)
                 yield change
 
-    def _is_sent(self, old: Schema | None, new: Schema | None, default: bool | None) -> bool | None:
-        """Whether a property is only sent (`writeOnly`) or only received (`readOnly`).
-
-        Returns True or False if all of its versions agree, and otherwise `default`.
-        """
+    def _direction_of(self, old: Schema | None, new: Schema | None) -> Direction | None:
+        """A property's only direction, if all its versions are `readOnly` or all `writeOnly`."""
         versions = []
         if old is not None:
             versions.append((self.old, old))
         if new is not None:
             versions.append((self.new, new))
         if versions and all(is_read_only(spec, schema) for spec, schema in versions):
-            return False
+            return "received"
         if versions and all(is_write_only(spec, schema) for spec, schema in versions):
-            return True
-        return default
+            return "sent"
+        return None
 
     def _additional_property_changes(self, pair: SchemaPair) -> Iterator[Change]:
         key = "additionalProperties"
+        # `additional` is False only for `additionalProperties: false`.
         was_open = pair.old.additional is not False
         is_open = pair.new.additional is not False
         if was_open == is_open:

@@ -82,10 +82,12 @@ def _security_scheme_change(difference: _Difference, old: Spec) -> Change:
         change = difference.as_change("description-changed")
         return change._replace(detail="The description changed.")
 
+    # The case "extended" says that every client that was accepted before still is.
     if before is ABSENT:
         is_extended = True
     elif after is ABSENT:
-        is_extended = not _is_scheme_used(old, scheme=str(difference.site.keys[0]))
+        (scheme_name,) = difference.site.keys
+        is_extended = not _is_scheme_used(old, str(scheme_name))
     else:
         is_extended = only_offers_more(before, after)
     return difference.as_change("security-changed", "extended" if is_extended else "")
@@ -107,7 +109,7 @@ def _unused_parts(spec: Spec, used: Set[Location]) -> Parts:
 
 def _is_documentation(label: str) -> bool:
     """Whether a shared part, such as "examples cat", means nothing to a client."""
-    section = label.partition(" ")[0]
+    section, _, _name = label.partition(" ")
     return section in ("examples", "links", "paths") or section.startswith("x-")
 
 
@@ -118,7 +120,8 @@ def _crd_parts(spec: Spec, schemas: Set[str]) -> Parts:
 def _withdraws_a_url(difference: _Difference) -> bool:
     """Whether a change to a CRD's setting takes away a URL that worked."""
     label, _, before, after = difference
-    setting = label.partition(" ")[0]
+    # A label is such as "scope of widgets.example.com".
+    setting, _, _rest = label.partition(" ")
     if setting == "subresources":
         return not mapping_at(before).keys() <= mapping_at(after).keys()
     if before is ABSENT or after is ABSENT:

@@ -9,6 +9,7 @@ def inlined(spec: Spec, schema: Schema) -> Schema:
     """The target of a reference, with the annotations that are written beside the `$ref`."""
     target = spec.resolve(schema)
     if target is schema or target.ref:
+        # It is no reference, or one that cannot be followed to its end.
         return schema
     return with_annotations(target, schema)
 

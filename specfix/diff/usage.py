@@ -18,7 +18,9 @@ _Index: TypeAlias = dict[Use, defaultdict[str, set[str]]]
 
 _BOTH_WAYS: _Directions = ("sent", "received")
 _PLAIN_TYPES = (("string",), ("integer",), ("boolean",))
+# The keys under these keywords are names, and not keywords.
 _NAME_MAPS = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
+# The values of these keywords are data, in which a `$ref` is no reference.
 _DATA_KEYWORDS = ("example", "examples", "default", "enum", "const", "required")
 
 
@@ -53,13 +55,14 @@ class Usage:
         if subject.schema is not None:
             reach = self._reach_of_schema(subject.schema)
         elif subject.part and not self._operations_referred_into.isdisjoint(subject.operations):
+            # A `$ref` from elsewhere can use this part in the other direction too.
             return Reach("both", len(subject.operations))
         else:
             reach = Reach(None, len(subject.operations))
 
-        if subject.is_sent is None:
+        if subject.direction is None:
             return reach
-        return reach._replace(use="sent" if subject.is_sent else "received")
+        return reach._replace(use=subject.direction)
 
     def _reach_of_schema(self, name: str) -> Reach:
         if self._spec.with_dialect_at(self._spec.locations.get(name, ())).dialect == CRD:
@@ -98,12 +101,13 @@ class Usage:
     @cached_property
     def _operations_referred_into(self) -> set[str]:
         """The labels of the operations that a `$ref` points into, as bundlers write them."""
+        # Building the indexes fills `_unnamed_targets`.
         self.prepare()
         labels = set()
         for location in self._unnamed_targets:
-            if len(location) >= 3 and location[0] == "paths":
-                path, method = location[1:3]
-                labels.add(f"{str(method).upper()} {path}")
+            match location:
+                case ("paths", path, method, *_):
+                    labels.add(f"{str(method).upper()} {path}")
         return labels
 
     @cached_property
@@ -116,7 +120,8 @@ class Usage:
                     holders[direction][held].add(name)
             if "discriminator" in mapping_at(raw):
                 # Any descendant can take the place of a parent with a discriminator.
-                for child in self._spec.descendants(name)[1:]:
+                _itself, *descendants = self._spec.descendants(name)
+                for child in descendants:
                     for direction in _BOTH_WAYS:
                         holders[direction][child].add(name)
         return holders
@@ -129,11 +134,14 @@ class Usage:
             for schema, direction in _schemas_of(operation):
                 if schema.ref is not None and schema.ref in self._spec.raw_schemas:
                     users[direction][schema.ref].add(label)
-                elif schema.ref or schema.types not in _PLAIN_TYPES:
-                    raw = value_at(self._spec.root, schema.location)
-                    for held, directions in self._schemas_in(raw):
-                        if direction in directions:
-                            users[direction][held].add(label)
+                    continue
+                if not schema.ref and schema.types in _PLAIN_TYPES:
+                    # Most parameters are like this, and hold no schema that is worth a search.
+                    continue
+                raw = value_at(self._spec.root, schema.location)
+                for held, directions in self._schemas_in(raw):
+                    if direction in directions:
+                        users[direction][held].add(label)
         return users
 
     def _schemas_in(self, root: Json) -> Iterator[tuple[str, _Directions]]:

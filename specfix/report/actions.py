@@ -60,8 +60,10 @@ def _effect(changes: Sequence[ChangeRow], action_subject: str) -> Cell:
         return ""
     first = changes[0]
     name = ".".join(first.change.subject.path) or first.change.subject.schema or ""
+    *_, last_part = name.split(".")
+    # What changed is named only if the action's own cell does not already end in that name.
     lead = ""
-    if not action_subject.endswith(name.rpartition(".")[2]):
+    if not action_subject.endswith(last_part):
         lead = f"{name}:"
     others = ""
     if len(changes) > 1:
@@ -91,6 +93,7 @@ def replayed_actions(rows: Sequence[ActionRow], is_brief: bool) -> Iterator[Bloc
         if is_brief and row.result.action.is_builtin and row.result.outcome != "broken":
             built_in.append(row)
         elif row.edit:
+            # The only edit that an update makes is to retire an action.
             retired.append(row.result.action.subject)
         elif _needs_a_look(row):
             to_look_at.append(row)

@@ -10,7 +10,7 @@ from specfix.errors import counted
 from specfix.pipeline.changes import ChangeRow
 from specfix.report.names import and_more, distinct, first_few, short_name
 
-_UNSTABLE_VERSION = re.compile(r"v[0-9]+(alpha|beta)[0-9]*")
+_UNSTABLE_VERSION = re.compile(r"v[0-9]+(?P<stage>alpha|beta)[0-9]*")
 _INSTABILITY = {"beta": 1, "alpha": 2}
 _KEYS_SHOWN = 3
 _DETAILS_SHOWN = 2
@@ -83,13 +83,14 @@ def rank(row: ChangeRow) -> tuple[int, ...]:
     instability = 0
     version = _UNSTABLE_VERSION.search(str(change.subject))
     if version:
-        instability = _INSTABILITY[version[1]]
+        instability = _INSTABILITY[version["stage"]]
 
     operations = 0
-    # The reach of a schema that is gone would take a walk through the old spec too.
+    # Removed schemas are left out, since counting for them takes a walk through the old spec too.
     if row.level in ("breaking", "caution") and change.id != "schema-removed":
         operations = row.reach().operations
 
+    # False sorts before True, so each `not` puts the rows with that quality first.
     return (
         not row.is_relevant,
         -LEVELS.index(row.level),
@@ -104,6 +105,7 @@ def rank(row: ChangeRow) -> tuple[int, ...]:
 def _grouped(
     rows: list[ChangeRow], key_of: Callable[[ChangeRow], Hashable]
 ) -> list[list[ChangeRow]]:
+    """The rows in groups of equal keys. A row whose key is None is a group of its own."""
     groups: defaultdict[Hashable, list[ChangeRow]] = defaultdict(list)
     for row in rows:
         key = key_of(row)
@@ -134,12 +136,15 @@ def _holder_key(row: ChangeRow) -> Hashable:
     """A key that is equal for changes of one id within one object."""
     change = row.change
     subject = change.subject
-    owner = tuple(subject.owners[:1])
+    first_owner = tuple(subject.owners[:1])
+    path_of_object = subject.path[:-1]
     if change.id.startswith("property-"):
-        return change.id, owner, subject.path[:-1], change.detail
+        # These are several properties of one object, to which the same happened.
+        return change.id, first_owner, path_of_object, change.detail
     if subject.schema:
-        return change.id, owner, subject.path
-    return change.id, owner, subject.path[:-1]
+        # These are several changes to one value, such as the values that its enum lost.
+        return change.id, first_owner, subject.path
+    return change.id, first_owner, path_of_object
 
 
 def _cause_for_an_api(rows: list[ChangeRow]) -> Cause:
@@ -193,6 +198,7 @@ def _cause_for_a_holder(rows: list[ChangeRow]) -> Cause:
     python_names: list[str] = []
     for name in _python_names(rows):
         if python_names and "." in name:
+            # Only the first name keeps its class.
             name = name[name.rfind(".") :]
         python_names.append(name)
     return Cause(rows, what, detail, first_few(python_names))

@@ -24,7 +24,9 @@ def advice(result: Result) -> Iterator[Block]:
         return
     rows = relevant_rows(result.changes)
     levels = Counter(row.level for row in rows if not row.accepted)
-    programs = "programs" if result.changes[0].uses is None else "your programs"
+    # With `--used-by` every row has a list of uses, and without it none does.
+    has_used_by = result.changes[0].uses is not None
+    programs = "your programs" if has_used_by else "programs"
     if levels["breaking"]:
         text = f"Adapt {programs} to {counted(levels['breaking'], 'breaking change')}."
     elif levels["caution"]:
@@ -58,12 +60,13 @@ def listing(rows: Sequence[ChangeRow], levels: Sequence[Level], is_brief: bool) 
     for level in levels:
         of_level = [row for row in rows if row.level == level]
         title = f"{level.capitalize()} ({len(of_level):,})"
+        is_major = level in _MAX_CAUSES
         if not is_brief:
             table_rows = [
                 _table_row(single_cause(row), is_brief) for row in sorted(of_level, key=rank)
             ]
-            yield Table(title, _COLUMNS, table_rows, is_minor=level not in _MAX_CAUSES)
-        elif level in _MAX_CAUSES:
+            yield Table(title, _COLUMNS, table_rows, is_minor=not is_major)
+        elif is_major:
             yield from _digest(title, of_level, _MAX_CAUSES[level])
         elif level == "safe" and of_level:
             yield Paragraph(f"{title}: {_names(of_level)}.")
@@ -153,16 +156,19 @@ def _lines_of_use(cause: Cause, is_brief: bool) -> str:
 def _direction(cause: Cause, is_brief: bool) -> str:
     """The cell "Use", such as "received, 3 operations". A digest has only "sent" or "received"."""
     row = cause.rows[0]
-    if is_brief and (len(cause.rows) > 1 or row.change.id == "schema-removed"):
-        return ""
-    use, operations = row.reach()
-    if is_brief and use == "both":
-        return ""
+    if is_brief:
+        # The rows of a group can differ, and a removed schema's use is slow to find.
+        if len(cause.rows) > 1 or row.change.id == "schema-removed":
+            return ""
+        use = row.reach().use
+        return use if use in ("sent", "received") else ""
 
+    use, operations = row.reach()
     words = []
     if use:
         words.append(_USE_IN_WORDS[use])
-    if operations and row.change.subject.schema and not is_brief:
+    # A change to operations names them already.
+    if operations and row.change.subject.schema:
         words.append(counted(operations, "operation"))
     return ", ".join(words)
 

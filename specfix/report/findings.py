@@ -14,6 +14,7 @@ _MINOR_VERDICTS = ("required", "zero-filled")
 
 def finding_tables(command: str, rows: Sequence[FindingRow]) -> Iterator[Table]:
     """The tables that suit a command's findings."""
+    # Only the findings in recorded traffic name operations.
     if any(row.operations for row in rows):
         yield from _traffic_tables(rows)
     elif command == "probe":
@@ -67,7 +68,8 @@ def _traffic_tables(rows: Sequence[FindingRow]) -> Iterator[Table]:
 def _traffic_row(row: FindingRow) -> Row:
     field = ".".join(filter(None, (row.schema, row.property)))
     message = row.message
-    if field and row.id in _SELF_EXPLANATORY and "?" not in message:
+    has_suggestion = "?" in message
+    if field and row.id in _SELF_EXPLANATORY and not has_suggestion:
         message = ""
 
     operations = ""

@@ -55,7 +55,8 @@ def _annotations_of(result: Result) -> Iterator[_Annotation]:
     for row in result.actions or ():
         if _is_worth_reporting(row):
             yield _action_annotation(row)
-    if result.next_command and result.status:
+    has_failed = bool(result.status)
+    if result.next_command and has_failed:
         yield _Annotation("notice", "next step", f"Run: {result.next_command}")
     yield from _change_annotations(result.changes or ())
     yield from map(_finding_annotation, result.findings or ())
@@ -125,6 +126,7 @@ def _command(annotation: _Annotation) -> str:
             if place.line:
                 properties["line"] = str(place.line)
         if not file or place.pointer:
+            # GitHub can point only to a file and a line, so the message gives any other place.
             message = f"{place}: {message}"
     properties["title"] = title
 
@@ -146,5 +148,6 @@ def _in_workspace(file: str) -> str | None:
 
 
 def _escaped(text: str, escapes: dict[str, str]) -> str:
+    """Text that cannot end a workflow command, or start one: old runners take `##[` for that."""
     lines = "\n".join(map(printable, text.splitlines()))
     return lines.translate(str.maketrans(escapes)).replace("##[", "## [")

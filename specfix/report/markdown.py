@@ -76,6 +76,7 @@ def as_markdown(blocks: Iterable[Block]) -> str:
     def size_with(allowance: int) -> int:
         return len(_document(parts, allowance).encode(errors="replace"))
 
+    # The size grows with the allowance, so a binary search finds the largest that fits.
     first_too_large = bisect_right(range(2 * _MAX_ROWS + 1), _MAX_BYTES, key=size_with)
     if first_too_large > 0:
         return _document(parts, first_too_large - 1)

@@ -25,6 +25,7 @@ def outline(command: str, results: Sequence[Result], is_brief: bool) -> Iterator
         if command in ("regen", "apply"):
             yield from _corrections(result, is_brief, packages=len(results))
         elif result.changes is not None or command == "update":
+            # `changes` is None if nothing was compared. An update still reports its actions then.
             yield from _comparison(command, result, is_brief)
         yield from finding_tables(command, result.findings or [])
         if result.output:
@@ -56,7 +57,8 @@ def _corrections(result: Result, is_brief: bool, packages: int) -> Iterator[Bloc
     """What the overlays did. In a brief report, all the packages share one screen."""
     max_rows = None
     if is_brief:
-        max_rows = max(_SCREEN_ROWS // packages - _ROWS_AROUND_THE_ACTIONS, _MIN_ACTIONS_SHOWN)
+        rows_per_package = _SCREEN_ROWS // packages
+        max_rows = max(rows_per_package - _ROWS_AROUND_THE_ACTIONS, _MIN_ACTIONS_SHOWN)
     yield from applied_actions(result.actions or [], result.changes or [], max_rows)
     if result.changes and not is_brief:
         yield from listing(result.changes, LEVELS[::-1], is_brief=False)

@@ -48,14 +48,16 @@ def _paragraphs_of(result: Result) -> Iterator[str]:
 
 
 def _list_items(rows: list[ChangeRow]) -> Iterator[str]:
-    # Added or removed operations that have no method in the package are only counted, by API.
+    """The items of a section. Operations that have no method in the package are only counted."""
+    # Only a removed operation has an API that it was lost with. New ones are counted under None.
     operations_by_api: Counter[str | None] = Counter()
     for row in rows:
-        if row.python or row.change.id not in ("operation-added", "operation-removed"):
+        is_whole_operation = row.change.id in ("operation-added", "operation-removed")
+        if is_whole_operation and not row.python:
+            lost_api = row.lost_with()
+            operations_by_api[lost_api.name if lost_api else None] += 1
+        else:
             yield _list_item(row)
-            continue
-        lost_api = row.lost_with()
-        operations_by_api[lost_api.name if lost_api else None] += 1
 
     for api, count in operations_by_api.items():
         if api is None:
@@ -73,8 +75,10 @@ def _list_item(row: ChangeRow) -> str:
     if row.python:
         text = _IN_WORDS_OF_PYTHON.get(change.id, text)
     text = text.replace(f"{name} is ", "It is ", 1)
-    # The name of a method, unlike that of its argument, does not say which part changed.
-    if row.python and "(" not in name and change.subject.part and not change.subject.path:
+    names_an_argument = "(" in name
+    is_about_a_whole_part = change.subject.part and not change.subject.path
+    if row.python and is_about_a_whole_part and not names_an_argument:
+        # The name of a method alone does not say which part changed, such as "response 200".
         text = f"{change.subject.part}: {text}"
     if row.endangers_replies:
         text += f" {OLDER_SERVERS}"

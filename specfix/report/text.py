@@ -27,8 +27,13 @@ _MAX_COLUMN_WIDTH = 64
 _MAX_SPAN_LENGTH = 400
 _MIN_WIDTH = 20
 _INDENT = "  "
-# GitHub's runners run a line that begins with `::` as a command. They and Azure's do so for `##[`.
-_START_OF_A_COMMAND = re.compile(r"^\s*:(?=:)|##(?=(?:vso)?\[)")
+_START_OF_A_COMMAND = re.compile(
+    r"""
+      ^\s* : (?= : )              # GitHub's runners run a line that begins with `::`.
+    | \#\# (?= (?:vso)? \[ )      # They and Azure's run `##[` or `##vso[` anywhere in a line.
+    """,
+    re.VERBOSE,
+)
 _COLOURS = {
     "breaking": "red",
     "broken": "red",
@@ -51,7 +56,10 @@ class _Style(NamedTuple):
 
 
 def inert(line: str) -> str:
-    """The line in a form that no terminal and no CI runner takes for a command."""
+    """The line in a form that no terminal and no CI runner takes for a command.
+
+    Control characters are made printable, and a space is put into `::` or `##[`.
+    """
     return _START_OF_A_COMMAND.sub(r"\g<0> ", printable(line))
 
 

@@ -10,6 +10,7 @@ from specfix.codegen.plan import Plan, PlannedClass
 from specfix.spec import Body, Operation
 from specfix.spec.shapes import Record, Shape, records_in
 
+# Generated SDKs have variants of each method, with these suffixes.
 _SDK_SUFFIX = re.compile(r"(_with_http_info|_without_preload_content|_async)$")
 _KUBERNETES_CLIENTS = ("kubernetes", "kubernetes_asyncio")
 

@@ -8,6 +8,7 @@ from specfix.spec.shapes import records_in
 from specfix.uses.api_names import Candidates
 from specfix.uses.found import Call
 from specfix.uses.guesses import (
+    UNKNOWN,
     Guess,
     Imported,
     Instance,
@@ -45,6 +46,7 @@ class CallReader:
         if classes:
             return self._read_class_method_call(node, classes)
 
+        # The method that `api.operation("GET /pets")` returns may be called out of sight.
         named = self.operation_named_by(node)
         if named is not None:
             self._found.calls[named.label].append(Call(self._recorder.use_at(node)))
@@ -59,8 +61,9 @@ class CallReader:
 
         match method.attr, node.args:
             case "get" | "setdefault" | "pop", [ast.Constant(str(key)), *_]:
-                return [*self._recorder.read_attribute(owners, key, node), None]
-        return [None]
+                # It is like `x[key]`, except that the result can also be the default.
+                return [*self._recorder.read_attribute(owners, key, node), UNKNOWN]
+        return [UNKNOWN]
 
     def _read_class_method_call(self, node: ast.Call, classes: list[ModelClass]) -> list[Guess]:
         """Read a call such as `Pet.from_wire(data)`, which makes a model of its first argument."""
@@ -86,8 +89,9 @@ class CallReader:
                 keys.append(keyword.arg)
             if keyword.arg == "body":
                 possible_bodies.append(keyword.value)
-        has_no_other_keys = len(keys) == len(node.keywords) and not node.args
-        call = Call(self._recorder.use_at(node, candidates.is_certain), keys, has_no_other_keys)
+        unpacks_a_dict = len(keys) < len(node.keywords)
+        may_have_other_keys = unpacks_a_dict or bool(node.args)
+        call = Call(self._recorder.use_at(node, candidates.is_certain), keys, may_have_other_keys)
 
         replies: list[Guess] = []
         for operation in candidates.operations:
@@ -96,7 +100,7 @@ class CallReader:
                 expected = instances_of(self._names.body_of(operation), candidates.is_certain)
                 self._literals.read(argument, expected)
             replies += instances_of(self._names.reply_of(operation), candidates.is_certain)
-        return replies or [None]
+        return replies or [UNKNOWN]
 
     def note_method(self, method: ast.Attribute, owners: list[Guess]) -> None:
         """Record a method that may be passed on without a call, as to a pager or a thread."""
@@ -113,6 +117,7 @@ class CallReader:
         return None
 
     def _operations_for(self, method: ast.Attribute, owners: list[Guess]) -> Candidates:
+        """The operations that `x.method` may run. There are none if `x` is surely a model."""
         if owners and all(isinstance(owner, Instance | ModelClass) for owner in owners):
             return Candidates([], is_certain=False)
 

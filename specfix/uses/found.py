@@ -26,21 +26,26 @@ class Call(NamedTuple):
     use: Use
     keys: Collection[str] = ()
     """The properties or arguments that it passes by name."""
-    has_no_other_keys: bool = False
-    """False if it may give more, as with `**arguments`."""
+    may_have_other_keys: bool = True
+    """Whether it may pass more than `keys`, as by position or with `**arguments`."""
 
 
 class Found:
-    """Every use that has been found, indexed by what is used."""
+    """Every use that has been found, indexed by what is used.
+
+    A `SchemaPath` is a schema's name and the properties that lead on from there: `("Pet", ())` is
+    the schema Pet, and `("Pet", ("name",))` is its property.
+    """
 
     def __init__(self) -> None:
         self.classes: defaultdict[SchemaPath, list[Use]] = defaultdict(list)
         self.constructions: defaultdict[SchemaPath, list[Call]] = defaultdict(list)
+        """Where an object is built from keyword arguments, a dict or a manifest."""
         self.properties: defaultdict[SchemaPath, list[Use]] = defaultdict(list)
         self.calls: defaultdict[str, list[Call]] = defaultdict(list)
         """By the operation's label."""
         self.loads: defaultdict[SchemaPath, list[Use]] = defaultdict(list)
-        """Where a class reads data that specfix cannot see."""
+        """Where a class reads data that specfix cannot see, as in `Pet.from_wire(data)`."""
         self.unresolved: defaultdict[str, list[Use]] = defaultdict(list)
         """By their names, the attributes and keys of objects whose class is unknown."""
 

@@ -1,7 +1,8 @@
 """Guesses at the value of an expression in a user's program.
 
-An expression has a list of guesses, since a name can be assigned several values. "The package" is
-the one that specfix generates.
+An expression has a list of guesses, since a name can be assigned several values. The list holds
+`UNKNOWN` if the value may be anything. It is empty if the value cannot be a part of the API, as
+for the constant `3`. "The package" is the one that specfix generates.
 """
 
 from collections.abc import Iterable
@@ -37,10 +38,21 @@ class OwnFunction(NamedTuple):
     """A function that the program defines."""
 
     results: tuple["Guess", ...]
+    """The guesses for what it returns, taken from its annotation."""
 
 
-Guess: TypeAlias = Imported | ModelClass | Instance | OwnFunction | None
-"""None stands for an unknown value."""
+class Unknown:
+    """A value of which nothing is known, so that it may be any model."""
+
+
+UNKNOWN = Unknown()
+
+Guess: TypeAlias = Imported | ModelClass | Instance | OwnFunction | Unknown
+
+
+def known_among(guesses: Iterable[Guess]) -> list[Guess]:
+    """The guesses other than `UNKNOWN`."""
+    return [guess for guess in guesses if guess is not UNKNOWN]
 
 
 def instances_of(shapes: Iterable[Shape], is_certain: bool) -> list[Guess]:
@@ -56,7 +68,7 @@ def instances_of(shapes: Iterable[Shape], is_certain: bool) -> list[Guess]:
     guesses: list[Guess] = []
     for alternative in alternatives:
         if isinstance(alternative, Anything):
-            guesses.append(None)
+            guesses.append(UNKNOWN)
         else:
             guesses.append(Instance(alternative, is_certain))
     return guesses
@@ -72,7 +84,7 @@ def items_of(guesses: Iterable[Guess]) -> list[Guess]:
             case Instance(MapOf() as shape, is_certain):
                 items += instances_of([shape.value], is_certain)
             case _:
-                items.append(None)
+                items.append(UNKNOWN)
     return items
 
 
@@ -83,7 +95,7 @@ def lists_of(guesses: Iterable[Guess]) -> list[Guess]:
         if isinstance(guess, Instance):
             lists.append(Instance(ListOf(guess.shape), guess.is_certain))
         else:
-            lists.append(None)
+            lists.append(UNKNOWN)
     return lists
 
 
@@ -98,7 +110,7 @@ def results_of(functions: Iterable[Guess]) -> list[Guess]:
         elif isinstance(function, Imported):
             results.append(Imported(function.dotted_name, is_called=True))
         else:
-            results.append(None)
+            results.append(UNKNOWN)
     return results
 
 

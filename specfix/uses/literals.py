@@ -83,7 +83,9 @@ class LiteralReader:
         recorder = self._recorder
         given = []
         for entry in entries:
-            key = entry.key and recorder.names.key_for(record, entry.key)
+            if not entry.key:
+                continue
+            key = recorder.names.key_for(record, entry.key)
             if not key:
                 continue
             recorder.found.add_property(record, key, recorder.use_at(entry.node, is_certain))
@@ -92,9 +94,10 @@ class LiteralReader:
                 given.append(key)
 
         has_positional_arguments = isinstance(node, ast.Call) and bool(node.args)
-        has_no_other_keys = not has_positional_arguments and all(entry.key for entry in entries)
+        has_computed_keys = any(not entry.key for entry in entries)
+        may_have_other_keys = has_positional_arguments or has_computed_keys
         use = recorder.use_at(node, is_certain)
-        recorder.found.add_object(record, Call(use, given, has_no_other_keys))
+        recorder.found.add_object(record, Call(use, given, may_have_other_keys))
 
 
 def keywords_of(node: ast.Call) -> list[Entry]:
@@ -108,6 +111,7 @@ def _entries_of(node: ast.Dict) -> list[Entry]:
         if isinstance(key, ast.Constant):
             entries.append(Entry(str(key.value), key, value))
         else:
+            # For `**other`, the parser gives None as the key.
             entries.append(Entry(None, key or value, value))
     return entries
 

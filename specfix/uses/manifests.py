@@ -44,7 +44,8 @@ class _ManifestReader:
 
     def _read_object(self, data: dict[str, Json], record: Record, location: Location) -> None:
         given = [key for key, value in data.items() if value is not None]
-        self._found.add_object(record, Call(self._use_at(location), given, has_no_other_keys=True))
+        call = Call(self._use_at(location), given, may_have_other_keys=False)
+        self._found.add_object(record, call)
         for key, value in data.items():
             self._found.add_property(record, key, self._use_at((*location, key)))
             if key in record.members:

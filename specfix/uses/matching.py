@@ -1,15 +1,20 @@
-"""Picks, from all the uses that were found, those that a change affects."""
+"""Picks, from all the uses that were found, those that a change affects.
+
+An *owner* is the name of a schema: "Pet", or "POST /pets, request body" for an inline one. A
+*holder* is the object that has a property, as an owner and the path of properties within it. A
+*label* names an operation, such as "GET /pets". A *slot* is a parameter, a body or a response.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from specfix.codegen.plan import Plan, SchemaPath, schema_path_of
-from specfix.diff.change import Change
+from specfix.diff.change import Change, inline_schema_name
 from specfix.spec.model import Direction, Slot
 from specfix.spec.shapes import Record
 from specfix.uses.api_names import normalized
-from specfix.uses.found import Found, Use
+from specfix.uses.found import Call, Found, Use
 
 _ABOUT_A_CLASS = ("schema-removed", "class-removed", "class-renamed")
 _ABOUT_A_NAME = ("property-removed", "attribute-renamed", "attribute-retyped")
@@ -52,79 +57,102 @@ class Matcher:
             # It is about the whole API, as a change of servers is.
             yield from self.every_use
         if not subject.path:
+            # It is not about a property, so it affects the calls of its operations, if it has any.
             for label in subject.operations:
                 yield from self._uses_of_operation(label, change)
 
         for owner in subject.owners:
             if change.id in _ABOUT_A_CLASS:
                 yield from self._uses_of_class(owner, subject.path)
-            elif "$defs" in subject.path or not subject.path:
+            elif not subject.path or "$defs" in subject.path:
+                # Programs do not name a definition, so its change counts for the whole schema.
                 yield from self._uses_of_schema(owner)
             else:
-                holder = owner, subject.path[:-1]
-                yield from self._uses_of_property(change, holder, subject.path[-1])
+                *outer_keys, key = subject.path
+                yield from self._uses_of_property(change, (owner, tuple(outer_keys)), key)
 
     def _uses_of_operation(self, label: str, change: Change) -> Iterator[Use]:
-        parameter = normalized(change.subject.part.partition(" ")[2])
+        """The calls of an operation that a change affects."""
         for call in self._found.calls.get(label, ()):
-            is_given = parameter in map(normalized, call.keys)
-            if change.id == "parameter-became-required" and is_given:
-                continue
-            if change.id != "parameter-removed" or is_given:
+            if change.id == "parameter-became-required":
+                if not _passes(call, change.subject.parameter_name):
+                    yield call.use
+            elif change.id == "parameter-removed":
+                if _passes(call, change.subject.parameter_name):
+                    yield call.use
+                elif call.may_have_other_keys:
+                    yield call.use.possibly()
+            else:
                 yield call.use
-            elif not call.has_no_other_keys:
-                yield call.use.possibly()
         if change.id == "operation-removed":
             # The class of its inline body goes with it.
-            yield from self._found.classes.get((f"{label}, request body", ()), ())
+            yield from self._lines_that_name_class(inline_schema_name(label, "request body"))
 
     def _uses_of_class(self, owner: str, path: tuple[str, ...]) -> list[Use]:
+        """The uses of the class for the object at a path, or else of the owner's own class."""
         planned = self._plan.by_schema.get(".".join((owner, *path)))
         if planned is not None and planned.record is not None:
             return self._found.classes.get(schema_path_of(planned.record), [])
-        return self._found.classes.get((owner, ()), [])
+        return self._lines_that_name_class(owner)
 
     def _uses_of_schema(self, owner: str) -> Iterator[Use]:
         """The uses of a schema's class, of properties that hold it, and of calls that send it."""
-        yield from self._found.classes.get((owner, ()), ())
-        for record, key in self._holders.get(owner, ()):
-            yield from self._lines_that_name(schema_path_of(record), key)
+        yield from self._lines_that_name_class(owner)
+        for record, key in self._referring_properties.get(owner, ()):
+            yield from self._lines_that_name_property(schema_path_of(record), key)
         for label, slot in self._slots_in_use("request"):
             if self._can_hold(label, slot, owner):
                 yield from self._possible_calls(label)
 
     def _uses_of_property(self, change: Change, holder: SchemaPath, key: str) -> Iterator[Use]:
+        """The lines that name, set, load or send a property, as far as a change affects them."""
         owner, _ = holder
+        yield from self._direct_uses_of_property(change, holder, key)
+        if change.id in _ABOUT_PROSE or change.id in _ABOUT_A_NAME:
+            # These do not affect data that only passes through a program.
+            return
+
+        if _makes_required(change) or change.id in _CAN_FAIL_TO_LOAD:
+            # A model refuses the whole of its data, even if the program never looks at this part.
+            yield from self._lines_that_load(owner)
+        is_built_by_the_program = bool(self._found.constructions.get(holder))
+        may_be_sent = change.subject.direction != "received"
+        if may_be_sent and not is_built_by_the_program:
+            yield from self._lines_that_send_unseen(owner)
+
+    def _direct_uses_of_property(
+        self, change: Change, holder: SchemaPath, key: str
+    ) -> Iterator[Use]:
+        """The affected lines that name a property, or that build the object that has it."""
         constructions = self._found.constructions.get(holder, [])
-        is_now_required = change.id == "property-became-required" or change.case == "required"
-        if is_now_required:
+        if _makes_required(change):
             for call in constructions:
                 if key not in call.keys:
-                    yield call.use if call.has_no_other_keys else call.use.possibly()
+                    yield call.use.possibly() if call.may_have_other_keys else call.use
         elif change.id == "property-added":
             for call in constructions:
                 yield call.use
+        elif change.id in _ABOUT_PROSE:
+            yield from self._lines_that_name_property(holder, key)
         else:
-            yield from self._lines_that_name(holder, key)
+            yield from self._lines_that_name_property(holder, key)
             for call in constructions:
-                if not call.has_no_other_keys and change.id not in _ABOUT_PROSE:
+                if call.may_have_other_keys:
                     yield call.use.possibly()
 
-        if change.id in _ABOUT_PROSE or change.id in _ABOUT_A_NAME:
-            return
-        if is_now_required or change.id in _CAN_FAIL_TO_LOAD:
-            # A model refuses the whole of its data, even if the program never looks at this part.
-            yield from self._lines_that_load(owner)
-        if not constructions and change.subject.is_sent is not False:
-            yield from self._lines_that_send_unseen(owner)
+    def _lines_that_name_class(self, owner: str) -> list[Use]:
+        return self._found.classes.get((owner, ()), [])
 
-    def _lines_that_name(self, holder: SchemaPath, key: str) -> Iterator[Use]:
+    def _lines_that_name_property(self, holder: SchemaPath, key: str) -> Iterator[Use]:
         """The lines that name a property, or an attribute of that name on an unknown object."""
         owner, path = holder
         yield from self._found.properties.get((owner, (*path, key)), ())
-        # If the program uses another class with this attribute, and not this one, it means that.
-        if owner in self._schemas_in_use or normalized(key) not in self._keys_in_use:
-            yield from self._unresolved.get(normalized(key), ())
+
+        name = normalized(key)
+        # `unknown.name` is taken for another schema's property, if only that schema is in use.
+        means_another_schema = owner not in self._schemas_in_use and name in self._keys_in_use
+        if not means_another_schema:
+            yield from self._unresolved.get(name, ())
 
     def _lines_that_load(self, owner: str) -> Iterator[Use]:
         """The lines that read a reply, or other data, that can hold a schema."""
@@ -138,8 +166,8 @@ class Matcher:
     def _lines_that_send_unseen(self, owner: str) -> Iterator[Use]:
         """The calls that can send a schema, in data that no line of the program builds."""
         for label, slot in self._slots_in_use("request"):
-            is_seen = any((name, ()) in self._found.constructions for name in _schemas_in(slot))
-            if not is_seen and self._can_hold(label, slot, owner):
+            is_built = any((name, ()) in self._found.constructions for name in _schemas_in(slot))
+            if not is_built and self._can_hold(label, slot, owner):
                 yield from self._possible_calls(label)
 
     def _slots_in_use(self, direction: Direction) -> Iterator[tuple[str, Slot]]:
@@ -151,7 +179,7 @@ class Matcher:
 
     def _can_hold(self, label: str, slot: Slot, owner: str) -> bool:
         """Whether a parameter, body or response is the schema `owner`, or refers to it."""
-        if owner == f"{label}, {slot.part}":
+        if owner == inline_schema_name(label, slot.part):
             return True
         return any(owner in self._reachable_from(name) for name in _schemas_in(slot))
 
@@ -166,10 +194,10 @@ class Matcher:
     @cached_property
     def _unresolved(self) -> dict[str, list[Use]]:
         """The attributes of unknown objects, by their normalized names."""
-        by_folded_name: dict[str, list[Use]] = defaultdict(list)
+        by_name: dict[str, list[Use]] = defaultdict(list)
         for name, uses in self._found.unresolved.items():
-            by_folded_name[normalized(name)] += uses
-        return by_folded_name
+            by_name[normalized(name)] += uses
+        return by_name
 
     @cached_property
     def _schemas_in_use(self) -> set[str]:
@@ -177,7 +205,7 @@ class Matcher:
         owners = {owner for owner, _ in self._found.classes}
         for label in self._found.calls:
             for slot in self._plan.spec.operations[label].slots():
-                owners.add(f"{label}, {slot.part}")
+                owners.add(inline_schema_name(label, slot.part))
                 owners.update(_schemas_in(slot))
         return self._plan.spec.reachable(owners)
 
@@ -191,18 +219,28 @@ class Matcher:
         return keys
 
     @cached_property
-    def _holders(self) -> dict[str, list[tuple[Record, str]]]:
+    def _referring_properties(self) -> dict[str, list[tuple[Record, str]]]:
         """By a schema's name, each record and key of a property that refers to it."""
-        holders = defaultdict(list)
+        properties = defaultdict(list)
         for record in self._records():
             for key, member in record.members.items():
                 for schema in member.schema.walk():
                     if schema.ref:
-                        holders[schema.ref].append((record, key))
-        return holders
+                        properties[schema.ref].append((record, key))
+        return properties
 
     def _records(self) -> list[Record]:
         return [planned.record for planned in self._plan.classes if planned.record]
+
+
+def _passes(call: Call, parameter: str) -> bool:
+    """Whether a call passes a parameter by name, in any spelling: `page_size` for `pageSize`."""
+    return normalized(parameter) in map(normalized, call.keys)
+
+
+def _makes_required(change: Change) -> bool:
+    """Whether an object must now have a property, such as a new one or one no longer read-only."""
+    return change.id == "property-became-required" or change.case == "required"
 
 
 def _schemas_in(slot: Slot) -> list[str]:

@@ -1,4 +1,8 @@
-"""Finds what Python programs use, by walking their syntax and guessing each expression's type."""
+"""Finds what Python programs use, by walking their syntax and guessing each expression's type.
+
+Reading an expression records the uses within it, and returns a list of guesses for its value. The
+list holds `UNKNOWN` if the value may be anything, and is empty if it cannot be a part of the API.
+"""
 
 import ast
 from collections.abc import Iterable, Sequence
@@ -8,6 +12,7 @@ from specfix.uses.calls import CallReader
 from specfix.uses.files import Program
 from specfix.uses.found import Found
 from specfix.uses.guesses import (
+    UNKNOWN,
     Guess,
     Imported,
     Instance,
@@ -15,6 +20,7 @@ from specfix.uses.guesses import (
     classes_among,
     is_model,
     items_of,
+    known_among,
     lists_of,
     results_of,
 )
@@ -24,23 +30,32 @@ from specfix.uses.scopes import Namespace, Scopes
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+# A value of `Optional[Pet]` is itself a `Pet`, whereas a value of `list[Pet]` contains some.
 _TRANSPARENT_GENERICS = ("Optional", "Union", "Annotated")
 
 
 def read_programs(programs: Sequence[Program], names: ApiNames, found: Found) -> None:
     """Add the uses of some programs to `found`."""
     exports: dict[str, Namespace] = {}
-    # The first pass only learns the names that each module exports.
-    for destination in (Found(), found):
-        for program in programs:
-            scopes = Scopes(names, exports)
-            recorder = Recorder(program.name, names, scopes, destination)
-            _ProgramReader(scopes, recorder).read(program.tree)
-            exports.setdefault(program.module, {}).update(scopes.globals)
+    # A module can import from one that is read after it. So the first pass only fills `exports`,
+    # and its uses are thrown away.
+    _read_pass(programs, names, exports, Found())
+    _read_pass(programs, names, exports, found)
+
+
+def _read_pass(
+    programs: Sequence[Program], names: ApiNames, exports: dict[str, Namespace], found: Found
+) -> None:
+    """Read each program once. Add its uses to `found`, and its globals to `exports`."""
+    for program in programs:
+        scopes = Scopes(names, exports)
+        recorder = Recorder(program.name, names, scopes, found)
+        _ProgramReader(scopes, recorder).read(program.tree)
+        exports.setdefault(program.module, {}).update(scopes.globals)
 
 
 class _ProgramReader:
-    """Reads one module. A method that reads an expression returns what its value may be."""
+    """Reads one module. `_visit` hands each node to a `_read_` method, which visits its parts."""
 
     def __init__(self, scopes: Scopes, recorder: Recorder) -> None:
         self._scopes = scopes
@@ -53,7 +68,7 @@ class _ProgramReader:
         self._literals.note_other_keys()
 
     def _visit(self, node: ast.AST) -> list[Guess]:
-        """Note the uses within any node."""
+        """Record the uses within any node, and return the guesses for its value."""
         match node:
             case ast.Name(name):
                 guesses = self._scopes.look_up(name)
@@ -76,19 +91,21 @@ class _ProgramReader:
                 return self._visit_all([if_true, if_false])
             case ast.List(items) | ast.Tuple(items):
                 return lists_of(self._visit_all(items))
-            case ast.Dict():
-                self._literals.add_dict(node)
-            case ast.MatchClass():
-                self._read_class_pattern(node)
-            case _:
-                if self._read_binding(node):
-                    return [None]
 
-        for child in ast.iter_child_nodes(node):
-            self._visit(child)
-        return [None]
+        # The value of any other node is not guessed, but there can be uses within it.
+        if isinstance(node, ast.Dict):
+            self._literals.add_dict(node)
+        elif isinstance(node, ast.MatchClass):
+            self._read_class_pattern(node)
+
+        is_fully_read = self._read_if_it_binds_names(node)
+        if not is_fully_read:
+            for child in ast.iter_child_nodes(node):
+                self._visit(child)
+        return [UNKNOWN]
 
     def _visit_all(self, nodes: Iterable[ast.AST]) -> list[Guess]:
+        """Visit some nodes, and return the guesses for all of them in one list."""
         guesses: list[Guess] = []
         for node in nodes:
             guesses += self._visit(node)
@@ -96,8 +113,10 @@ class _ProgramReader:
 
     def _read_attribute(self, node: ast.Attribute) -> list[Guess]:
         is_on_self = _is_self(node.value)
-        if is_on_self and self._scopes.on_self(node.attr):
-            return self._scopes.on_self(node.attr)
+        if is_on_self:
+            assigned = self._scopes.on_self(node.attr)
+            if assigned:
+                return assigned
         owners = self._visit(node.value)
         self._calls.note_method(node, owners)
         return self._recorder.read_attribute(owners, node.attr, node, is_on_self)
@@ -115,7 +134,8 @@ class _ProgramReader:
                     if isinstance(owner, Instance) and not is_model(owner):
                         values += items_of([owner])
                 return values
-        return items_of(owners)
+            case _:
+                return items_of(owners)
 
     def _read_call(self, node: ast.Call) -> list[Guess]:
         self._visit_all(node.args)
@@ -125,14 +145,15 @@ class _ProgramReader:
         function = node.func
         if isinstance(function, ast.Attribute) and not _is_self(function.value):
             return self._calls.read_method_call(node, function, self._visit(function.value))
+        # In `api.operation("GET /pets")(...)`, the function is itself a call.
         operation = self._calls.operation_named_by(function)
         if operation is not None:
             return self._calls.read_operation_call(node, Candidates([operation], is_certain=True))
         match node:
             case ast.Call(ast.Name("getattr" | "setattr"), [owner, ast.Constant(str(name)), *_]):
                 return self._recorder.read_attribute(self._visit(owner), name, node)
-            case ast.Call(ast.Name("dict")):
-                self._literals.add_dict_call(node)
+        if isinstance(function, ast.Name) and function.id == "dict":
+            self._literals.add_dict_call(node)
         return self._calls.read_function_call(node, self._visit(function))
 
     def _read_class_pattern(self, node: ast.MatchClass) -> None:
@@ -141,7 +162,7 @@ class _ProgramReader:
         for name, pattern in zip(node.kwd_attrs, node.kwd_patterns, strict=True):
             self._recorder.read_attribute(models, name, pattern)
 
-    def _read_binding(self, node: ast.AST) -> bool:
+    def _read_if_it_binds_names(self, node: ast.AST) -> bool:
         """Read a node that binds names, with all within it. Returns False for any other node."""
         match node:
             case ast.Import():
@@ -166,7 +187,7 @@ class _ProgramReader:
             case ast.ClassDef():
                 # A subclass of a model counts as that model.
                 models = classes_among(self._visit_all(node.bases))
-                self._scopes.bind(node.name, list(models) or [None])
+                self._scopes.bind(node.name, list(models) or [UNKNOWN])
                 self._read_body(node)
             case _:
                 return False
@@ -191,17 +212,18 @@ class _ProgramReader:
             self._scopes.bind(alias.asname or alias.name, guesses)
 
     def _read_annotated_assignment(self, node: ast.AnnAssign) -> None:
-        guesses: list[Guess] = [None]
+        guesses: list[Guess] = [UNKNOWN]
         if node.value is not None:
             guesses = self._visit(node.value)
         declared = self._read_annotation(node.annotation)
-        if any(declared):
+        if known_among(declared):
             guesses = declared
         self._assign(node.target, guesses, node.value)
 
     def _assign(
         self, target: ast.expr, guesses: list[Guess], value: ast.expr | None = None
     ) -> None:
+        """Bind a target to the guesses for its value. `value` is the assigned expression."""
         match target:
             case ast.Name(name):
                 self._scopes.bind(name, guesses)
@@ -209,7 +231,7 @@ class _ProgramReader:
                 self._scopes.bind_on_self(name, guesses)
             case ast.Tuple(parts) | ast.List(parts):
                 for part in parts:
-                    self._assign(part, [None])
+                    self._assign(part, [UNKNOWN])
             case _:
                 # As in `pet.owner = {...}`, the target says what a literal stands for.
                 expected = self._visit(target)
@@ -226,6 +248,7 @@ class _ProgramReader:
             self._visit(node.elt)
 
     def _read_body(self, node: ast.Module | ast.ClassDef) -> None:
+        """Read a module or a class: first its other statements, and then its functions."""
         functions = []
         for statement in node.body:
             if not isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
@@ -260,17 +283,20 @@ class _ProgramReader:
         """The values that an annotation stands for."""
         match annotation:
             case None:
-                return [None]
+                return [UNKNOWN]
             case ast.Constant(str()):
                 return self._read_annotation(_unquoted(annotation))
             case ast.BinOp(left, _, right):
+                # This is a union, such as `Pet | None`.
                 return self._read_annotation(left) + self._read_annotation(right)
             case ast.Subscript():
                 return self._read_generic(annotation)
-        return results_of(self._visit(annotation))
+            case _:
+                # A class as an annotation stands for what a call of that class returns.
+                return results_of(self._visit(annotation))
 
     def _read_generic(self, annotation: ast.Subscript) -> list[Guess]:
-        """The guesses for a generic type. Any but a union, such as `Iterable[Pet]`, is a list."""
+        """The guesses for a generic type. Every container, such as `set[Pet]`, counts as a list."""
         arguments = [annotation.slice]
         if isinstance(annotation.slice, ast.Tuple):
             arguments = annotation.slice.elts
@@ -280,7 +306,7 @@ class _ProgramReader:
 
         if ast.unparse(annotation.value).endswith(_TRANSPARENT_GENERICS):
             return guesses
-        return lists_of(filter(None, guesses)) or [None]
+        return lists_of(known_among(guesses)) or [UNKNOWN]
 
 
 def _unquoted(annotation: ast.Constant) -> ast.expr | None:

@@ -7,6 +7,7 @@ from specfix.spec.shapes import Record
 from specfix.uses.api_names import ApiNames
 from specfix.uses.found import Found, Use
 from specfix.uses.guesses import (
+    UNKNOWN,
     Guess,
     Imported,
     Instance,
@@ -40,6 +41,7 @@ class Recorder:
                 continue
             use = self.use_at(node, guess.is_certain)
             if guess.planned.record is None:
+                # The class is a union, so it stands for a named schema as a whole.
                 self.found.classes[guess.planned.schema, ()].append(use)
             else:
                 self.found.classes[schema_path_of(guess.planned.record)].append(use)
@@ -55,6 +57,7 @@ class Recorder:
 
         `owners` has the guesses for `x`.
         """
+        # If `x` may be any of several models, the use of each one's property is only possible.
         has_one_model = sum(map(is_model, owners)) == 1
         values: list[Guess] = []
         for owner in owners:
@@ -67,15 +70,17 @@ class Recorder:
                     use = self.use_at(node, is_certain and has_one_model)
                     values += self._read_property(record, name, use, is_certain)
                 case Instance() | ModelClass():
+                    # A list, a scalar or a class is known, and has no properties.
                     pass
                 case _:
                     # `self` is an object of the program's own, and no model.
                     if not is_on_self:
                         self.note_unresolved(name, node)
-                    values.append(None)
+                    values.append(UNKNOWN)
         return values
 
     def _read_property(self, record: Record, name: str, use: Use, is_certain: bool) -> list[Guess]:
+        """Record a use of a property, also in the subtypes that a discriminator can select."""
         values: list[Guess] = []
         for variant in (record, *record.variants.values()):
             key = self.names.key_for(variant, name)

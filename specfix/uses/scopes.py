@@ -1,21 +1,27 @@
-"""The guesses for each name in a program. A name keeps every value that is assigned to it."""
+"""The guesses for the value of each name in a program.
+
+Control flow is not followed, so an assignment adds to a name's guesses and does not replace them.
+If a name collects more than `_MAX_GUESSES`, they are all replaced by `UNKNOWN`. Uses of that name's
+attributes are then found by the attribute's name alone, and reported as possible.
+"""
 
 from collections import ChainMap
 from typing import TypeAlias
 
 from specfix.uses.api_names import ApiNames
-from specfix.uses.guesses import Guess, Imported, ModelClass
+from specfix.uses.guesses import UNKNOWN, Guess, Imported, ModelClass, known_among
 
 Namespace: TypeAlias = dict[str, list[Guess]]
 
 _MAX_GUESSES = 20
+"""Bounds the work for a name, since every use of the name goes through all of its guesses."""
 
 
 class Scopes:
     """The names of one module, and of the functions that are being read within it."""
 
     def __init__(self, api_names: ApiNames, exports: dict[str, Namespace]) -> None:
-        """`exports` has the names of the program's other modules."""
+        """`exports` has the globals of the program's modules, by the last part of their names."""
         self.globals: Namespace = {}
         self._api_names = api_names
         self._exports = exports
@@ -49,9 +55,10 @@ class Scopes:
         guesses: list[Guess] = []
         for module in self._star_imports:
             for guess in self.imported(f"{module}.{name}"):
+                # `Imported` only says that the module is not known to define the name.
                 if not isinstance(guess, Imported):
                     guesses.append(guess)
-        return guesses or [None]
+        return guesses or [UNKNOWN]
 
     def on_self(self, name: str) -> list[Guess]:
         """What `self.name` may be. Empty if the module never sets it."""
@@ -61,16 +68,17 @@ class Scopes:
         """What a name in another module, such as "api.models.Pet", may be."""
         *_, module, name = dotted_name.split(".")
         exported = self._exports.get(module, {}).get(name, [])
-        if any(exported):
+        if known_among(exported):
             return exported
         planned = self._api_names.class_for(dotted_name)
         if planned is not None:
-            return [ModelClass(planned, self._api_names.is_ours(dotted_name))]
+            return [ModelClass(planned, is_certain=self._api_names.is_ours(dotted_name))]
         return [Imported(dotted_name)]
 
 
-def _merged(known: list[Guess], guesses: list[Guess]) -> list[Guess]:
-    merged = list(dict.fromkeys([*known, *guesses]))
+def _merged(earlier: list[Guess], added: list[Guess]) -> list[Guess]:
+    """Both lists without duplicates, or only `UNKNOWN` if that makes too many guesses."""
+    merged = list(dict.fromkeys([*earlier, *added]))
     if len(merged) > _MAX_GUESSES:
-        return [None]
+        return [UNKNOWN]
     return merged

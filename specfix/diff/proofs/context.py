@@ -12,6 +12,11 @@ from specfix.spec.size import Quota
 _MAX_STEPS_OF_A_PROOF = 50_000
 _MAX_SHARED_STEPS = 10_000
 _STEPS_OF_A_SHORT_PROOF = 30
+# A step on a large set of values costs more. So many of each thing count as one more step.
+_PARTS_PER_STEP = 8
+_MEMBERS_PER_STEP_FOR_CONTAINERS = 100
+_MEMBERS_PER_STEP_FOR_SCALARS = 4
+_ENUM_VALUES_PER_STEP = 32
 
 
 class ProofContext:
@@ -36,14 +41,14 @@ class StepCounter:
 
     def count(self, values: ValueSet, kind: str) -> None:
         """Count one step, weighted by the size of `values`. Raises TooIntricate over a limit."""
-        steps = 1 + len(values.parts) // 8
+        steps = 1 + len(values.parts) // _PARTS_PER_STEP
         if kind in CONTAINERS:
-            steps += values.member_count // 100
+            steps += values.member_count // _MEMBERS_PER_STEP_FOR_CONTAINERS
         else:
             # A single value is tried against every member of a union.
-            steps += values.member_count // 4
+            steps += values.member_count // _MEMBERS_PER_STEP_FOR_SCALARS
         if kind == "string" or kind in NUMBERS:
-            steps += values.enum_size // 32
+            steps += values.enum_size // _ENUM_VALUES_PER_STEP
 
         self._steps += steps
         quota = self._context.long_steps

@@ -43,7 +43,7 @@ class EmptinessProver:
         key = depth, *[(id(schema.spec.root), identity_of(schema)) for schema in schemas]
         if key not in self._known:
             values = ValueSet(schemas)
-            # Null is the first kind, and the least likely to be allowed.
+            # `all` stops at the first allowed kind. Null is the least likely, so it goes last.
             kinds = reversed(values.kinds)
             self._known[key] = all(self.is_empty(values, kind, depth) for kind in kinds)
         return self._known[key]

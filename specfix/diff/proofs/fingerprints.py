@@ -66,6 +66,7 @@ class Fingerprints:
         fingerprint = self._by_spelling.get(text)
         if fingerprint is None:
             meaning = self._meaning(spec, raw)
+            # A meaning that is new gets the next free number.
             fingerprint = self._by_meaning.setdefault(meaning, len(self._by_meaning))
             self._by_spelling[text] = fingerprint
         self._by_identity[identity] = fingerprint

@@ -3,6 +3,10 @@
 False means "not proved", and not "disproved". Proofs make two assumptions. First, a reference that
 both sides share means the same, since its target is compared separately. Second, an object has no
 property that its schema does not mention.
+
+A proof takes one kind of value, such as "string", at a time: `covers` calls `_covers_kind`, which
+caches `_prove`. That checks each keyword with a `_meets_` method. These call `covers` again for
+properties and items, and `_covers_kind` for schemas that apply to the same value, as in `allOf`.
 """
 
 from collections.abc import Sequence
@@ -58,6 +62,7 @@ class _Prover:
         self._open_claims: dict[object, int] = {}
         """The claims that are being proved, each with the nesting depth at which it began."""
         self._depth = 0
+        """How many calls of `covers` are open. It grows with each step into a property or item."""
 
     def covers(self, wide: RawSchema, narrow: ValueSet) -> bool:
         """Whether `wide` allows every value of `narrow`."""
@@ -122,6 +127,7 @@ class _Prover:
         if self._emptiness.is_empty(narrow, kind):
             return True
         if kind != "object":
+            # There is none either if a `not` rules out all values of the kind.
             for negated in narrow.inner_schemas("not"):
                 if self._covers_kind(negated, ValueSet(), kind):
                     return True
@@ -187,6 +193,7 @@ class _Prover:
         if chosen is None:
             return False
         if wide.is_exclusive(keyword):
+            # For a `oneOf`, the values must also fit none of the other members.
             ruled_out = set(map(fingerprint_of, narrow.excluded))
             for member in members:
                 if member is chosen or fingerprint_of(member) in ruled_out:
@@ -286,7 +293,8 @@ class _Prover:
         if "patternProperties" not in wide.keywords:
             wanted = self._fingerprints.of_properties(wide)
             for part in narrow.parts_with("properties"):
-                keys.update(dict(wanted & self._fingerprints.of_properties(part)))
+                shared = wanted & self._fingerprints.of_properties(part)
+                keys.update([name for name, _fingerprint in shared])
         return keys
 
     def _meets_other_properties(
@@ -300,6 +308,7 @@ class _Prover:
             demand = wide.inner("additionalProperties")
         else:
             demand = wide.inner("patternProperties", pattern)
+        # A set without parts has all values, as the schema `true` does.
         for part in narrow.parts or [RawSchema(wide.spec, True)]:
             schemas = _schemas_of_other_properties(part, wide, pattern)
             if all(self._covers_schema(demand, schema) for schema in schemas):
@@ -372,6 +381,8 @@ def _schemas_of_other_properties(
     wide_patterns = mapping_at(wide.keywords, "patternProperties")
     schemas = [part.inner("additionalProperties")]
     for own_pattern in own_patterns:
-        if pattern is not None or own_pattern not in wide_patterns:
+        # A key that matches none of `wide`'s patterns cannot match one that both sides have.
+        cannot_match = pattern is None and own_pattern in wide_patterns
+        if not cannot_match:
             schemas.append(part.inner("patternProperties", own_pattern))
     return schemas

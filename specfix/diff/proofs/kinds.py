@@ -17,6 +17,8 @@ _SIZE_KEYWORDS = {
     "array": ("minItems", "maxItems"),
     "object": ("minProperties", "maxProperties"),
 }
+_MAX_BOUND = 1e300
+"""A bound beyond this is ignored, since arithmetic on it can overflow a float."""
 _UP = 1
 _DOWN = -1
 
@@ -71,16 +73,16 @@ def limits_of(keywords: Mapping[str, Json], kind: str) -> Limits:
     low, high = no_limits(kind)
     if kind in _SIZE_KEYWORDS:
         min_keyword, max_keyword = _SIZE_KEYWORDS[kind]
-        if _is_number(keywords.get(min_keyword)):
+        if _is_usable_bound(keywords.get(min_keyword)):
             low = Bound(keywords[min_keyword])
-        if _is_number(keywords.get(max_keyword)):
+        if _is_usable_bound(keywords.get(max_keyword)):
             high = Bound(keywords[max_keyword])
     elif kind in NUMBERS:
         for keyword in ("minimum", "exclusiveMinimum"):
-            if _is_number(keywords.get(keyword)):
+            if _is_usable_bound(keywords.get(keyword)):
                 low = max(low, _bound(keyword, keywords[keyword], kind, inwards=_UP))
         for keyword in ("maximum", "exclusiveMaximum"):
-            if _is_number(keywords.get(keyword)):
+            if _is_usable_bound(keywords.get(keyword)):
                 high = min(high, _bound(keyword, keywords[keyword], kind, inwards=_DOWN))
     return Limits(low, high)
 
@@ -104,8 +106,8 @@ def _bound(keyword: str, number: float, kind: str, inwards: int) -> Bound:
     return Bound(whole)
 
 
-def _is_number(value: Json) -> bool:
-    return type(value) is not bool and isinstance(value, int | float) and abs(value) < 1e300
+def _is_usable_bound(value: Json) -> bool:
+    return type(value) is not bool and isinstance(value, int | float) and abs(value) < _MAX_BOUND
 
 
 def is_divisor(value: Json) -> bool:

@@ -218,6 +218,7 @@ class ValueSet:
             return True
         if kind == "fraction" and any(divisor.denominator == 1 for divisor in self.divisors()):
             return True
+        # None would mean that the values cannot be listed, and not that there are none.
         return self.listed(kind) == []
 
     @cached_property
@@ -316,6 +317,7 @@ def schemas_for_property(schema: RawSchema, key: str) -> list[RawSchema]:
             if has_pattern(key, pattern):
                 schemas.append(schema.inner("patternProperties", pattern))
 
+    # Both `true` and `{}` allow any value.
     if not schemas and keywords.get("additionalProperties", True) not in (True, {}):
         schemas.append(schema.inner("additionalProperties"))
     return schemas
