@@ -78,7 +78,7 @@ def regen(
     spec: _Paths | None = None,
     overlay: _Paths | None = None,
     out: _Path | None = None,
-    style: str | None = None,
+    style: Literal["plain", "pydantic"] | None = None,
     client: str | None = None,
     api: bool = False,
     include: _Names | None = None,
@@ -205,11 +205,12 @@ def apply(
     ca: _Path | None = None,
     client_cert: _Path | None = None,
     client_key: _Path | None = None,
-) -> Any:
+) -> dict[str, Any] | Any:
     """Apply overlays to a JSON or YAML document, and return the corrected document.
 
-    The result is a dict for a spec, and a list for a file of several YAML documents. With `output`,
-    the document is written to that file too.
+    The result is a dict for a spec, and a list for a file of several YAML documents. The `| Any` in
+    its type allows for that list, and yet lets callers use a spec as a dict without a cast. With
+    `output`, the document is written to that file too.
 
     Where `specfix apply` would exit 1 there is no document, so this raises `SpecfixError` then too.
     With `strict`, it also raises for an action that is redundant or matches nothing.
@@ -235,7 +236,11 @@ def _failures_as_errors() -> Iterator[None]:
     """Raise `SpecfixError` for every exception with which the command line would exit 2."""
     try:
         yield
-    except SpecfixError:
+    except SpecfixError as error:
+        # Only a file's error is exposed. One from a parser or the network may quote a secret.
+        original = error.__context__
+        if isinstance(original, OSError) and original.filename:
+            error.__cause__ = original
         raise
     except Exception as error:
         raise as_specfix_error(error) from error

@@ -25,6 +25,7 @@ _SINGLE_INPUTS = {
     "--schema",
     "--server",
 }
+"""The options that a user may expect to be repeatable, but that take one value."""
 
 
 def application(commands: Sequence[Command]) -> typer.Typer:
@@ -71,6 +72,7 @@ class _CommandWithSingleInputs(TyperCommand):
     """Refuses an input that is given twice, where typer would silently keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # `given` has a parameter once for each time that it is on the command line.
         _, _, given = self.make_parser(ctx).parse_args(args=list(args))
         for parameter in given:
             name = parameter.opts[0]

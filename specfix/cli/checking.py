@@ -1,4 +1,7 @@
-"""The command lines of check, patch and probe."""
+"""The command lines of check, patch and probe.
+
+Each function imports its implementation only when it runs, which keeps the start quick.
+"""
 
 from pathlib import Path
 from typing import Annotated
@@ -114,7 +117,8 @@ def patch(
     if from_error:
         result = patcher.from_error(from_error, reason, link)
     else:
-        result = patcher.by_name(edit or "", name or "", values or (), reason or "", link)
+        assert edit and name and reason  # The checks above have made sure of that.
+        result = patcher.by_name(edit, name, values or (), reason, link)
     finish("patch", [result], report_format)
 
 

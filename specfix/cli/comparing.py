@@ -1,4 +1,7 @@
-"""The command lines of diff, review, drift and update."""
+"""The command lines of diff, review, drift and update.
+
+Each function imports its implementation only when it runs, which keeps the start quick.
+"""
 
 import sys
 from enum import StrEnum
@@ -73,6 +76,7 @@ def review(
     """Show what the working tree does to spec and models."""
     from specfix.pipeline.validation import validation_worker
 
+    # The worker starts first, so that it imports the validator while this process imports the rest.
     with validation_worker() as worker:
         from specfix.cli.output import finish, working
         from specfix.commands import review as command
@@ -120,6 +124,7 @@ def update(
     """Take today's upstream, retire actions, and regenerate."""
     from specfix.pipeline.validation import validation_worker
 
+    # The worker starts first, so that it imports the validator while this process imports the rest.
     with validation_worker() as worker:
         from specfix.cli.output import finish, working
         from specfix.commands import update as command

@@ -1,4 +1,7 @@
-"""The command lines of init, fetch, regen, apply and lint."""
+"""The command lines of init, fetch, regen, apply and lint.
+
+Each function imports its implementation only when it runs, which keeps the start quick.
+"""
 
 import sys
 from pathlib import Path
@@ -131,6 +134,7 @@ def apply(
 
     report_stream = sys.stdout
     if applied.output is None:
+        # The document takes stdout, so the report goes to stderr.
         report_stream = sys.stderr
         if not has_errors(applied.result.notices):
             sys.stdout.write(applied.as_text())

@@ -22,6 +22,8 @@ from specfix.sources.context import Context
 
 _MAX_NOTICES_OF_AN_ID = {"warning": 5, "error": 20}
 _MAX_NOTICE_LENGTH = 1_000
+_NO_ID = ""
+"""The id for the problems that stop a command. Unlike notices, they have none of their own."""
 _COLOURS = {"warning": "yellow", "error": "red"}
 
 
@@ -67,7 +69,7 @@ def finish_without_report(results: Sequence[Result], verbose: bool) -> NoReturn:
 
 def show_failure(error: SpecfixError) -> None:
     """Print why a command could not do its job."""
-    _show_notices([problem.as_error("") for problem in error.problems], verbose=False)
+    _show_notices([problem.as_error(_NO_ID) for problem in error.problems], verbose=False)
 
 
 def _report(
@@ -94,7 +96,8 @@ def _report(
 
 def _width_of(stream: TextIO) -> int | None:
     """Return the width that text must fit, or None if lines may be of any length."""
-    # readline exports both variables unasked, which must not break the lines of a log.
+    # A user asks for a width by setting COLUMNS alone. readline exports it together with LINES,
+    # unasked, which must not wrap the lines of a log.
     is_asked_for = "COLUMNS" in os.environ and "LINES" not in os.environ
     if stream.isatty() or is_asked_for:
         return shutil.get_terminal_size().columns
@@ -119,10 +122,10 @@ def _show_notices(notices: list[Notice], verbose: bool) -> None:
             hidden[kind] += 1
 
     for (severity, notice_id), count in hidden.items():
-        if notice_id:
-            _say(severity, f"{count:,} more ({notice_id}); --verbose lists all.")
-        else:
+        if notice_id == _NO_ID:
             _say(severity, f"{count:,} more.")
+        else:
+            _say(severity, f"{count:,} more ({notice_id}); --verbose lists all.")
 
 
 def _say(severity: Severity, text: str) -> None:

@@ -47,6 +47,7 @@ def apply(
     source: str, overlays: Sequence[str], output: Path | None, strict: bool, context: Context
 ) -> Applied:
     """Apply the overlays. Unless that gives an error, write the document to `output`, if given."""
+    # As an output, `-` means stdout, which the caller writes to.
     if str(output) == STDIN:
         output = None
     if output:
@@ -87,6 +88,7 @@ def _refuse_as_output(output: Path, source: str, overlays: Sequence[str], contex
 def _notices(document: Document, outcomes: list[ActionResult], strict: bool) -> list[Notice]:
     # By the Overlay standard, an action whose target matches nothing succeeds.
     if_broken: Severity = "warning"
+    # It fails only if it is incompatible with its target, such as a list merged into an object.
     if strict or any(result.is_incompatible for result in outcomes):
         if_broken = "error"
 

@@ -131,6 +131,8 @@ def _reader_for(spec: Spec, options: Options) -> SampleReader:
 
     if options.schema:
         lookup = Lookup(spec)
+        # `--strict` lets the spec alone say which keys are allowed. In a reply, as opposed to a
+        # payload that a person wrote, an unknown key is not taken for a typo.
         about = About(lookup.reference(options.schema), is_reply=options.strict)
         is_list = isinstance(lookup.shape(options.schema), ListOf)
         return SampleReader(spec, about, splits_arrays=not is_list)
@@ -167,7 +169,10 @@ def _refuse_unknown_bodies(samples: list[Sample]) -> None:
 def _check_returned(options: Options, returned: Path, context: Context) -> Result:
     """Compare what was sent with what came back. With a spec, an unknown key gets a hint."""
     package = None
-    if options.specs or options.overlays or options.package or options.config or options.schema:
+    asks_for_a_spec = any(
+        (options.specs, options.overlays, options.package, options.config, options.schema)
+    )
+    if asks_for_a_spec:
         package = _chosen_package(options)
 
     sent = read_samples(options.payloads)
@@ -189,7 +194,8 @@ def _with_causes(
     judge = Judge(spec)
     causes = {}
     for sample in sent:
-        if schema or spec.schema_for(sample.kind):
+        has_schema = schema or spec.schema_for(sample.kind)
+        if has_schema:
             for cause in judge.findings(sample._replace(about=about), strict=False):
                 causes[id(cause.sample.data), cause.location] = cause
 
@@ -204,6 +210,7 @@ def _with_causes(
 
 def _with_cause(loss: Finding, cause: Finding) -> Finding:
     message = loss.message
+    # A loss may already suggest the key that was meant, which the cause would only repeat.
     if "Did you mean" not in message:
         message += f" {cause.message}"
     return loss._replace(record=cause.record, message=message)

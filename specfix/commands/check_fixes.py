@@ -66,6 +66,7 @@ def _write(batch: Batch, overlay: Path, suggestions: list[Suggestion]) -> str:
             actions += evidence_folder.add(suggestion.actions, suggestion.name, suggestion.evidence)
         else:
             actions += suggestion.actions
+    # The overlay was applied first, so an action that it already has is needed once more.
     return add_actions(batch, overlay, _TITLE, actions, repeats_are_needed=True)
 
 

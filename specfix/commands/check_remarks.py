@@ -21,10 +21,10 @@ def unchecked_remarks(
             "Not checked: bounds, patterns and the form of times, which an SDK may refuse."
         )
 
-    if reader.guessed_base is not None:
+    if reader.guessed_segments is not None:
         base = "that there is none"
-        if reader.guessed_base > 0:
-            base = f"one of {counted(reader.guessed_base, 'segment')}"
+        if reader.guessed_segments > 0:
+            base = f"one of {counted(reader.guessed_segments, 'segment')}"
         remarks.append(f"No request is under the spec's base path, so specfix assumed {base}.")
 
     if reader.skipped:

@@ -29,16 +29,8 @@ def unconfigured_package(
 
     Their `$ref`s may lead to any place that a package of the surrounding project allows.
     """
-    try:
-        packages = _packages_around(config, name)
-    except SpecfixError:
-        if config or name:
-            raise
-        # These specs need no config, so a faulty config only means no allowed references.
-        packages = []
-
     allowed_refs: list[str] = []
-    for package in packages:
+    for package in _packages_around(config, name):
         allowed_refs += package.access.allowed_refs
 
     folder = out.absolute()
@@ -64,6 +56,7 @@ def compared_package(spec: str, config: Path | None, name: str | None) -> Packag
     if not around:
         return replace(package, has_models=False)
     if len(around) > 1:
+        # Nothing says which package the spec belongs to, so it gets the default kind of models.
         return package
 
     (configured,) = around
@@ -134,7 +127,13 @@ def _select(project: Config, name: str | None) -> list[Package]:
 
 
 def _packages_around(config: Path | None, name: str | None) -> list[Package]:
-    """Return the project's packages, or none outside a project. Raise if its config is faulty."""
-    if config or name or find_config(Path.cwd()):
+    """Return the surrounding project's packages, for a command that also works without a project.
+
+    A faulty config counts as no project, unless `--config` or `--package` asks for that config.
+    """
+    if config or name:
         return configured_packages(config, name)
+    project = project_around()
+    if project:
+        return _select(project, name=None)
     return []

@@ -101,7 +101,8 @@ def _result(comparison: Comparison, gate: Gate, only: Sequence[str]) -> Result:
 
 def _uncounted_remarks(comparison: Comparison) -> list[str]:
     """Return a remark on retyped attributes, which outside a project do not count as changes."""
-    if comparison.new.package.has_models or not comparison.retyped:
+    is_within_a_project = comparison.new.package.has_models
+    if is_within_a_project or not comparison.retyped:
         return []
     subjects = first_few([str(change.subject) for change in comparison.retyped])
     return [f"Not counted outside a project: generated models get another class for {subjects}."]

@@ -80,9 +80,11 @@ def _upstream_from(against: str, package: Package, pinned: Upstream, context: Co
         is_configured=False,
     )
     crds = _crds_to_ask_for(against, package, pinned)
+    # A cluster is read in the form of the document that it is compared with: v2, v3 or CRDs.
     context = context._replace(form=crds or pinned.document.data)
     new = load_upstream(stand_in, context, update=True)
-    if not pinned.merged_from:
+    has_several_sources = bool(pinned.merged_from)
+    if not has_several_sources:
         return new
     return _replace_sources(pinned, new, schema_names(crds or new.document.data))
 

@@ -1,4 +1,8 @@
-"""The fetch command: download each package's upstream, and pin it."""
+"""The fetch command: download each package's upstream, and pin it.
+
+To pin is to keep a copy in the project, which the lock file records. A package has one "part" for
+each of its sources. An upstream "is fresh" if it was just downloaded, and not read from that copy.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -39,6 +39,7 @@ def write_notes(batch: Batch, notes: Notes, results: Sequence[Result]) -> str:
         return f"Left {name} as it was, since there is no change to tell of."
 
     history = stored or b""
+    # A null byte gives away UTF-16 and binary files.
     if b"\0" in history:
         raise SpecfixError.at(name, "This is not UTF-8 text.", _NAME_ANOTHER)
     byte_order_mark = codecs.BOM_UTF8 if history.startswith(codecs.BOM_UTF8) else b""

@@ -1,4 +1,8 @@
-"""The patch command: an overlay action from a property's name, or from a traceback."""
+"""The patch command: an overlay action from a property's name, or from a traceback.
+
+A `Mend` is the correction of one property. It has no actions if upstream is right already, and
+`is_done` if an overlay makes that correction already.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -77,9 +81,9 @@ class Patcher:
             for doubt in doubts:
                 message = f"specfix cannot tell what to correct. {doubt}"
                 problems.append(Problem(Place(name), message, _BY_HAND))
-            if not findings and problems:
-                raise SpecfixError(*problems)
             if not findings:
+                if problems:
+                    raise SpecfixError(*problems)
                 message = "This holds no client error about a required field, a type or an enum."
                 raise SpecfixError.at(name, message, "Give the whole traceback; 2>&1 pipes it.")
 

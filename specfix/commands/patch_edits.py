@@ -83,7 +83,7 @@ class PropertyEdit:
             case "remove":
                 self._refuse_discriminator()
                 return self._fixer.remove_property(self._record, self._key)
-            case _:
+            case _:  # `check_usage` leaves only "rename".
                 return self._rename(values[0])
 
     @property
@@ -137,7 +137,8 @@ class PropertyEdit:
     def _refuse_discriminator(self) -> None:
         family = [self._record, *self._record.parents]
         is_discriminator = any(record.discriminator == self._key for record in family)
-        if is_discriminator or self._key in self._record.chosen_by:
+        is_discriminator_of_a_union = self._key in self._record.chosen_by
+        if is_discriminator or is_discriminator_of_a_union:
             message = "A discriminator tells schemas apart by this property."
             next_step = "Write the actions by hand, and change the discriminator too."
             raise SpecfixError.at(self.subject, message, next_step)
@@ -153,7 +154,9 @@ def _new_property(lookup: Lookup, dotted_name: str) -> tuple[Record, str]:
     if not owner or not key:
         raise SpecfixError.at(dotted_name, "This names no property.", "Write SCHEMA.PROPERTY.")
 
-    if lookup.shapes(owner) or "." not in owner:
+    # A schema's name can have dots too. For an unknown name without any, `shape` raises.
+    is_a_schema = bool(lookup.shapes(owner))
+    if is_a_schema or "." not in owner:
         shape = lookup.shape(owner)
     else:
         # The owner is itself a property, as in `Pet.collar.size`.

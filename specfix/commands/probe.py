@@ -90,6 +90,7 @@ def _summary(manifest_count: int, observations: list[Observation]) -> list[str]:
     fault_count = 0
     unprobed_count = 0
     for observation in observations:
+        # Without a record (the object that has the field) or a location, it is of a whole manifest.
         if observation.record:
             field_count += 1
         elif not observation.location:

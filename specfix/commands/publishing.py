@@ -1,4 +1,7 @@
-"""Writing a generated package or comparing it with the disk, and the checks before writing."""
+"""Writing a generated package or comparing it with the disk, and the checks before writing.
+
+`Inputs` knows the files that the project reads, and refuses any output that would overwrite one.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -52,13 +55,15 @@ def write_package(
     if not force:
         refuse_foreign(package.out, difference)
         _refuse_emptying(generation.build, difference)
-        if package.patched_spec and stale_spec:
-            _refuse_overwriting_other_than_a_spec(package.patched_spec)
+        if stale_spec:
+            _refuse_overwriting_other_than_a_spec(stale_spec)
 
     publish(batch, package.out, generation.files, difference)
-    if package.patched_spec and stale_spec:
-        batch.write(package.patched_spec, generation.patched_spec)
-    return _output(generation, difference.names + stale_spec, is_written=True)
+    differing = list(difference.names)
+    if stale_spec:
+        batch.write(stale_spec, generation.patched_spec)
+        differing.append(display(stale_spec))
+    return _output(generation, differing, is_written=True)
 
 
 def compare_with_disk(generation: Generation, remedy: str) -> tuple[Output | None, list[Notice]]:
@@ -101,6 +106,7 @@ def _output(generation: Generation, differing: list[str], is_written: bool) -> O
     build = generation.build
     classes = len(build.plan.classes)
     if generation.corrections and generation.corrections.in_place:
+        # Of an SDK's classes, only those that are corrected count.
         corrections = generation.corrections.in_place.corrections
         classes = len({correction.schema for correction in corrections})
 

@@ -60,6 +60,7 @@ def regen(options: Options, context: Context, worker: ValidationWorker) -> list[
     for package in packages:
         refuse_bad_settings(package, inputs)
 
+    # Importing an SDK runs its code, which a mere check must not do.
     context = context._replace(may_import=not options.check)
     builds = [load(package, context, options.update) for package in packages]
     if options.check:
@@ -68,6 +69,7 @@ def regen(options: Options, context: Context, worker: ValidationWorker) -> list[
 
     # A package that is not the project's own need not wait for the project's other runs.
     with exclusive_project(None if options.specs else project):
+        # Another run may have changed the overlays or the pins while this one waited.
         builds = [refreshed(build, context) for build in builds]
         generations = _generate(builds, context, worker, options.strict)
         return _write(generations, inputs, options.force)
@@ -129,6 +131,7 @@ def _write(generations: Sequence[Generation], inputs: Inputs, force: bool) -> li
     """Write all the packages and pin their sources, or if any package has an error, none."""
     if not all(generation.is_sound for generation in generations):
         results = [_result(generation) for generation in generations]
+        # The remark is for the whole run, so it goes at the end of the report.
         results[-1] = replace(results[-1], remarks=["Nothing was written."])
         return results
 

@@ -28,12 +28,14 @@ def review(
     """Return a result for each current package, then one for each that only `ref` has.
 
     The working tree may be an untrusted pull request, so the config at the base commit `ref`
-    decides what may be read and downloaded.
+    decides what may be read and downloaded. To "admit" a file is to check it against that.
     """
     # A pull request can name any module, or any cluster, as its source.
     context = context._replace(may_import=False, may_ask_cluster=False)
-    # If there is no config to find, `load_config` raises the error that says so.
-    config = config or find_config(Path.cwd()) or load_config(None).path
+    config = config or find_config(Path.cwd())
+    if config is None:
+        # There is no config to find, and `load_config` raises the error that says so.
+        config = load_config(None).path
 
     results = []
     with tempfile.TemporaryDirectory(prefix="specfix-") as scratch:
@@ -64,9 +66,9 @@ def _compare_with_base(
     new = generation.build
     output, staleness = compare_with_disk(generation, "specfix regen")
     old: Build | None = None
-    doubts: list[Notice] = []
+    base_notices: list[Notice] = []
     if before is not None:
-        old, doubts = base.build(before, new)
+        old, base_notices = base.build(before, new)
 
     comparison = Comparison(old or new.uncorrected, new)
     changes, include_remarks = comparison.within_package()
@@ -89,7 +91,7 @@ def _compare_with_base(
         actions=actions,
         changes=verdict.changes,
         output=output,
-        notices=notices + staleness + doubts + verdict.notices,
+        notices=notices + staleness + base_notices + verdict.notices,
         remarks=remarks + include_remarks,
         bump=verdict.bump,
     )

@@ -39,7 +39,10 @@ def update(
     context: Context,
     worker: ValidationWorker,
 ) -> list[Result]:
-    """Pin, delete redundant actions and regenerate. If an action is broken, change nothing."""
+    """Pin, delete redundant actions and regenerate. If an action is broken, change nothing.
+
+    To pin is to keep a copy of today's upstream. A `Retirement` is the plan of those deletions.
+    """
     project = load_config(config)
     config_as_read = stored_bytes(project.path)
     packages = project.select(names)
@@ -189,7 +192,8 @@ def _write_overlay(batch: Batch, name: str, overlay: TrimmedOverlay, builds: lis
     stored = stored_bytes(overlay.path)
     content = decompress_within_limit(stored or b"", name)
     for build in builds:
-        if name in build.overlays.folders and not is_as_read(build, name, content):
+        uses_overlay = name in build.overlays.folders
+        if uses_overlay and not is_as_read(build, name, content):
             raise changed_meanwhile(overlay.path)
 
     text = with_line_ends_of(content, overlay.document.text)

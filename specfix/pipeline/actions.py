@@ -12,7 +12,7 @@ from specfix.errors import Notice, Place, Problem, Severity
 from specfix.spec.dialects import MERGED_CRDS
 
 if TYPE_CHECKING:
-    from specfix.overlay import Action, ActionResult, Outcome
+    from specfix.overlay import Action, ActionResult, Edit, Outcome
 
 ActionEdit: TypeAlias = Literal["added", "changed", "removed"]
 
@@ -31,10 +31,11 @@ class ActionRow(NamedTuple):
     result: ActionResult
     proofs: Sequence[Proof] = ()
     edit: ActionEdit | None = None
-    """What was done to the action since the older build."""
+    """What was done to the action since the older build. It is None if nothing was."""
     previous: Outcome | None = None
-    """Its outcome in the older build."""
+    """Its outcome in the older build, if that had the action."""
     upstream_changed: bool = False
+    """Whether upstream has changed what the action corrects."""
     is_failure: bool = False
 
     @property
@@ -46,6 +47,13 @@ class ActionRow(NamedTuple):
 def action_rows(outcomes: Sequence[ActionResult]) -> list[ActionRow]:
     """Return a row for each action, with nothing but its outcome."""
     return [ActionRow(result) for result in outcomes]
+
+
+def name_edited_in_required(edit: Edit) -> str | None:
+    """Return the name that an edit adds to or removes from a `required` list, if it does that."""
+    if edit.location[-1:] == ("required",) and isinstance(edit.item, str):
+        return edit.item
+    return None
 
 
 def outcome_notices(
@@ -87,10 +95,12 @@ def ambiguous_numbers(outcomes: Sequence[ActionResult], root: Json) -> Iterator[
 
 
 def _is_within_kubernetes(root: Json, location: Location) -> bool:
-    if location[:1] == (MERGED_CRDS,):
+    top_level = location[:1]
+    if top_level == (MERGED_CRDS,):
         return True
     if isinstance(root, Stream):
-        return is_kubernetes(value_at(root, location[:1]))
+        # In a file of several YAML documents, a location starts with the index of its document.
+        return is_kubernetes(value_at(root, top_level))
     return is_kubernetes(root)
 
 
@@ -128,6 +138,7 @@ def paired_actions(old: Sequence[ActionResult], new: Sequence[ActionResult]) -> 
             if after.action in paired:
                 continue
             key = key_of(after.action)
+            # Two actions are not the same one just because both lack a description.
             if key and candidates[key]:
                 before = candidates[key].pop(0)
                 del unpaired[before.action]

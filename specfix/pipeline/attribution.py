@@ -1,4 +1,9 @@
-"""Finding the overlay action that caused a change, by where the action edited the document."""
+"""Finding the overlay action that caused a change, by where the action edited the document.
+
+A change's `Site` has the location of the changed object (the holder) in both documents, and the
+keys that changed in it. The `item` of a site or an edit is what a list gained or lost, and is
+`ABSENT` if a whole value was set or removed.
+"""
 
 from __future__ import annotations
 
@@ -21,6 +26,12 @@ _Editors: TypeAlias = dict[_Keys, int]
 _TOP_LEVEL_MAPS = ((), ("paths",), ("definitions",), ("responses",), ("components", "schemas"))
 """Two things are not near each other just because both are in one of these."""
 
+# The lengths of the prefixes of a location such as ("paths", path, method, "responses", status).
+_ONE_REPLY = 5
+_SECTION_OF_OPERATION = 4
+"""All the replies, or the request body, or the parameters."""
+_WHOLE_OPERATION = 3
+
 
 class Attribution:
     """Finds the action that caused a change. If several edited one value, the last is the cause."""
@@ -42,7 +53,8 @@ class Attribution:
 
         With `accept_nearby`, an action that only edited something nearby counts too.
         """
-        if not change.site.keys:
+        is_python_only = not change.site.keys
+        if is_python_only:
             return None
 
         suspects = self._editors_of(change.site)
@@ -117,10 +129,9 @@ def _surroundings(change: Change) -> Iterator[list[_Keys]]:
     yield [holder for holder in holders if holder not in _TOP_LEVEL_MAPS]
 
     # If an action points an operation at another schema, the change is located in that schema,
-    # but the edit is in the operation. Of ("paths", path, method, "responses", status), five keys
-    # are one reply, four are all replies (or the body, or the parameters), and three the operation.
+    # but the edit is in the operation.
     parts = _operation_parts(change)
-    for length in (5, 4, 3):
+    for length in (_ONE_REPLY, _SECTION_OF_OPERATION, _WHOLE_OPERATION):
         yield [part[:length] for part in parts]
 
     parents = [holder[:-1] for holder in holders]
@@ -129,6 +140,7 @@ def _surroundings(change: Change) -> Iterator[list[_Keys]]:
 
 def _operation_parts(change: Change) -> list[_Keys]:
     """Return where each operation of a change has the reply, body or parameters in question."""
+    # The subject's part is such as "response 200", "request body" or "query limit".
     kind, _, status = change.subject.part.partition(" ")
     part: _Keys = ("parameters",)
     if kind == "response":
@@ -138,6 +150,7 @@ def _operation_parts(change: Change) -> list[_Keys]:
 
     locations = []
     for label in change.subject.operations:
+        # A label is such as "GET /pets".
         method, _, path = label.partition(" ")
         locations.append(("paths", path, method.lower(), *part))
     return locations

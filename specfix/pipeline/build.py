@@ -44,7 +44,7 @@ class Build:
     upstream: Upstream
     overlays: Overlays = field(default_factory=Overlays)
     names_on_disk: dict[str, str] = field(default_factory=dict)
-    """The class names that the package has now, by schema. They settle clashes."""
+    """The package's present class names, by schema. In a clash, a class keeps its name."""
 
     @property
     def corrected(self) -> Json:

@@ -22,6 +22,7 @@ Bump: TypeAlias = Literal["none", "patch", "minor", "major"]
 
 BUMPS: tuple[Bump, ...] = ("none", "patch", "minor", "major")
 OLDER_SERVERS = "If an older server leaves it out of a reply, the new client will crash."
+"""What reports say of a change that `endangers_replies`."""
 
 _BUMP_BY_LEVEL: dict[Level, Bump] = {
     "docs": "patch",
@@ -78,7 +79,9 @@ def target_change(detail: str) -> Change:
 def package_change(detail: str) -> ChangeRow:
     """Return the row for a change to the package as a whole."""
     change = target_change(detail)
-    return ChangeRow(change, RULES[change.id, change.case].level, lambda: Reach(None, 0))
+    return ChangeRow(
+        change, RULES[change.id, change.case].level, lambda: Reach(use=None, operations=0)
+    )
 
 
 def apply_threshold(
@@ -117,6 +120,7 @@ def bump_for(rows: Iterable[ChangeRow]) -> Bump:
 
 def _accepts(entry: Accepted, change: Change) -> bool:
     subject = change.subject
+    # A subject without operations is matched as "", which `*` accepts and a name does not.
     labels = subject.operations or ("",)
     return (
         fnmatchcase(change.id, entry.id)

@@ -45,7 +45,10 @@ class _Differences(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """An old build against a new one. Each property is worked out once, on demand."""
+    """An old build against a new one. Each property is worked out once, on demand.
+
+    A build's "plan" has the classes and methods of its package, with their Python names.
+    """
 
     old: Build
     new: Build
@@ -67,7 +70,7 @@ class Comparison:
 
     @cached_property
     def spec_changes(self) -> list[ChangeRow]:
-        """The changes to the spec alone, the most severe first. The old build is not planned."""
+        """The changes to the spec alone, the most severe first. They have no old Python names."""
         return self._rows(self._compare_specs(), old_plan=None)
 
     @cached_property
@@ -92,7 +95,8 @@ class Comparison:
         """The attributes that take another class, although their data is the same."""
         reported = set()
         for change in self._differences.in_spec:
-            if change.id == "type-changed" and not change.case:
+            # The other cases, "wider" and "narrower", do not say that the type is replaced.
+            if change.id == "type-changed" and change.case == "":
                 reported.add(str(change.subject))
         retyped = self._differences.retyped
         return [change for change in retyped if str(change.subject) not in reported]
@@ -113,7 +117,8 @@ class Comparison:
     def _is_included(self, change: Change) -> bool:
         subject = change.subject
         # A change to the Python API alone can only be about something that the package has.
-        if not change.site.keys:
+        is_python_only = not change.site.keys
+        if is_python_only:
             return True
         if subject.schema in self.old.plan.schemas or subject.schema in self.new.plan.schemas:
             return True
@@ -139,12 +144,14 @@ class Comparison:
         with Worker(self._compare_specs, is_worthwhile=is_large) as worker:
             worker.begin()
             new_plan = self.new.plan
+            # Planning has read the new spec's schemas, so there is more to reuse now.
             self.old.spec.reuse_from(self.new.spec)
             old_plan = self.old.plan
 
             in_python = [*model_changes(old_plan, new_plan), *method_changes(old_plan, new_plan)]
             retyped = list(retyped_attributes(old_plan, new_plan))
             if is_large:
+                # The rows will need this, and the process would otherwise only wait for the worker.
                 self._new_usage.prepare()
             return _Differences(worker.result(), in_python, retyped)
 
@@ -167,7 +174,7 @@ class Comparison:
         for row in self.actions:
             if row.edit == "removed":
                 removed.append(row.result)
-            elif row.edit:
+            elif row.edit in ("added", "changed"):
                 added_or_changed.append(row.result)
         # Of two actions on one value the later one wins, so those that are gone come first.
         edited = removed + added_or_changed
@@ -192,19 +199,22 @@ class Comparison:
 
     def _row(self, change: Change, old_plan: Plan | None, losses: Losses) -> ChangeRow:
         subject = change.subject
-        usage = self._new_usage
-        if subject.schema is not None and subject.schema not in self.new.spec.raw_schemas:
-            usage = self._old_usage
+        is_schema_gone = (
+            subject.schema is not None and subject.schema not in self.new.spec.raw_schemas
+        )
+        usage = self._old_usage if is_schema_gone else self._new_usage
 
         rule = RULES[change.id, change.case]
         level = rule.level
-        # Finding the use takes reading every operation, so it is done only where it matters.
+        # Some levels depend on whether a client sends or receives the subject. Finding that out
+        # takes reading every operation, so it is done only for those.
         if rule.only_sent or rule.only_received:
             level = rule.level_for(usage.of(subject).use)
 
         old_name = python_name(old_plan, subject) if old_plan else None
         new_name = python_name(self.new.plan, subject)
         if change.id == "property-removed" and old_name:
+            # The attribute is gone, so whatever the new plan finds there is something else.
             new_name = None
 
         return ChangeRow(

@@ -6,7 +6,7 @@ from specfix.diff.compare import compare_specs
 from specfix.document import ABSENT, Location
 from specfix.errors import Notice, Problem
 from specfix.overlay import ActionResult
-from specfix.pipeline.actions import ActionRow
+from specfix.pipeline.actions import ActionRow, name_edited_in_required
 from specfix.pipeline.comparison import Comparison
 from specfix.spec.dialects import NAME_MAPS
 
@@ -16,7 +16,7 @@ def drifted_actions(comparison: Comparison) -> list[ActionRow]:
     changed = _changed_locations(comparison)
     rows = []
     for row, before in zip(comparison.actions, comparison.old.outcomes, strict=True):
-        upstream_changed = _any_overlap(_written_for(before), changed)
+        upstream_changed = _any_overlap(_corrected_locations(before), changed)
         rows.append(row._replace(upstream_changed=upstream_changed, is_failure=row.has_new_outcome))
     return rows
 
@@ -42,26 +42,37 @@ def _changed_locations(comparison: Comparison) -> list[Location]:
     for change in compare_specs(comparison.old.upstream.spec, comparison.new.upstream.spec):
         site = change.site
         if site.keys == ("required",) and site.item is not ABSENT:
+            # A name that joins or leaves `required` counts as a change to that property.
             locations.append((*site.old, "properties", site.item))
         elif change.id != "description-changed":
+            # `site.old` is the object that changed. The first key, if any, stands for the change.
             locations.append((*site.old, *site.keys[:1]))
     return locations
 
 
-def _written_for(result: ActionResult) -> set[Location]:
+def _corrected_locations(result: ActionResult) -> set[Location]:
     """Return the locations of the properties, or other objects, that an action corrects."""
     locations = set()
     for edit in result.edits:
         location = edit.location
-        if location[-1:] == ("required",) and isinstance(edit.item, str):
-            locations.add((*location[:-1], "properties", edit.item))
-        elif len(location) < 2 or location[-2] in NAME_MAPS:
-            # The edit adds or removes a whole property or schema.
-            locations.add(location)
+        required_name = name_edited_in_required(edit)
+        if required_name is not None:
+            schema_location = location[:-1]
+            locations.add((*schema_location, "properties", required_name))
+        elif _is_keyword(location):
+            object_location = location[:-1]
+            locations.add(object_location)
         else:
-            # The edit is to one keyword of an object.
-            locations.add(location[:-1])
+            locations.add(location)
     return locations
+
+
+def _is_keyword(location: Location) -> bool:
+    """Return False for a whole property, schema or path, and for a top-level key."""
+    if len(location) < 2:
+        return False
+    parent_key = location[-2]
+    return parent_key not in NAME_MAPS
 
 
 def _any_overlap(targets: set[Location], changed: list[Location]) -> bool:

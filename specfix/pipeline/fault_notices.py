@@ -12,6 +12,7 @@ from specfix.spec.faults import OUT_OF_TIME, UNCHECKED, Fault
 
 _MAX_BLAMED = 20
 _MAX_REPLAYS = 10
+"""A replay applies some of the actions, and validates the whole spec again."""
 
 
 def validity_notices(build: Build, validity: Validity) -> list[Notice]:
@@ -27,9 +28,14 @@ def validity_notices(build: Build, validity: Validity) -> list[Notice]:
     return notices
 
 
+def _is_a_limit(fault: Fault) -> bool:
+    """Return whether a fault only says that a default took too long to validate."""
+    return fault.message.startswith(UNCHECKED)
+
+
 def _inherited(build: Build, fault: Fault) -> Notice:
     place = build.upstream.place(fault.location)
-    if not fault.message.startswith(UNCHECKED):
+    if not _is_a_limit(fault):
         message = f"Upstream is invalid. {fault.message}"
         next_step = fault.hint or "An overlay can mend it."
         return Problem(place, message, next_step).as_warning("upstream-invalid")
@@ -43,7 +49,7 @@ def _inherited(build: Build, fault: Fault) -> Notice:
 
 def _introduced(fault: Fault, cause: Action) -> Notice:
     where = shorten(to_jsonpath(fault.location))
-    effect = "too slow to check" if fault.message.startswith(UNCHECKED) else "invalid"
+    effect = "too slow to check" if _is_a_limit(fault) else "invalid"
     message = f"This action makes the spec {effect} at {where}. {fault.message}"
     next_step = fault.hint or "Correct the action."
     return Problem(cause.place, message, next_step).as_error("overlay-invalid")
@@ -68,6 +74,7 @@ class _Blame:
 
     def cause_of(self, fault: Fault) -> Action:
         """Return the action after which the spec has this fault."""
+        # With few actions every replay is affordable. With more, a shortcut saves some.
         if len(self._actions) > _MAX_REPLAYS:
             editor = self._only_editor(fault)
             if editor:
@@ -78,7 +85,8 @@ class _Blame:
 
         # The last action needs no replay: the spec is known to be faulty after it.
         earlier = range(len(self._actions) - 1)
-        return self._actions[bisect_left(earlier, True, key=is_faulty_after)]
+        first_faulty = bisect_left(earlier, True, key=is_faulty_after)
+        return self._actions[first_faulty]
 
     def _faults_after(self, count: int) -> set[Hashable]:
         if count not in self._faults_by_count:
@@ -89,7 +97,8 @@ class _Blame:
     def _only_editor(self, fault: Fault) -> Action | None:
         """Return the action that wrote the value at fault, or None unless exactly one did."""
         # A reference may have lost its target to an action that edited something else.
-        if fault.message.startswith("The reference"):
+        is_about_a_reference = fault.message.startswith("The reference")
+        if is_about_a_reference:
             return None
         editors = [result for result in self._build.outcomes if _wrote(result, fault)]
         if len(editors) != 1:
@@ -98,4 +107,5 @@ class _Blame:
 
 
 def _wrote(result: ActionResult, fault: Fault) -> bool:
+    """Return whether an action edited the faulty value, or something that holds it."""
     return any(fault.location[: len(edit.location)] == edit.location for edit in result.edits)

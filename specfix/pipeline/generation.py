@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from specfix.errors import Notice, Place, Problem, SpecfixError, has_errors
 from specfix.files import display, has_content
@@ -46,14 +47,18 @@ class Generation:
 
     def stale_files(self) -> list[str]:
         """Return the names of the files on the disk that differ from these."""
-        return compare(self.build.package.out, self.files).names + self.stale_spec()
+        names = list(compare(self.build.package.out, self.files).names)
+        stale_spec = self.stale_spec()
+        if stale_spec:
+            names.append(display(stale_spec))
+        return names
 
-    def stale_spec(self) -> list[str]:
-        """Return a list with the name of the `patched-spec` file if it is stale, or else []."""
+    def stale_spec(self) -> Path | None:
+        """Return the path of the `patched-spec` file, or None unless it is stale."""
         path = self.build.package.patched_spec
         if path is None or has_content(path, self.patched_spec):
-            return []
-        return [display(path)]
+            return None
+        return path
 
 
 class _Validation:
@@ -72,6 +77,7 @@ class _Validation:
 def check_and_render(build: Build, worker: ValidationWorker, strict: bool = False) -> Generation:
     """Check a build and compute its files. The worker validates the spec in the meantime."""
     notices = build.notices(strict)
+    # The Overlay standard makes an incompatible action an error, so there is no corrected spec.
     if any(result.is_incompatible for result in build.outcomes):
         return Generation(build, notices)
     notices += all_skipped_notices(build.outcomes, build.upstream.document, strict)

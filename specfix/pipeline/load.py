@@ -86,8 +86,11 @@ def refuse_unfit_sources(package: Package, context: Context) -> None:
 
     sources = [part.open_source() for part in package.parts]
     urls = [source for source in sources if is_url(source.address)]
-    for url in urls[1:]:
-        if not urls[0].may_share_credentials(url):
+    if not urls:
+        return
+    first_url, *other_urls = urls
+    for url in other_urls:
+        if not first_url.may_share_credentials(url):
             message = "The sources are on several servers, and the credentials can be for one only."
             next_step = "Download the others, and name the files."
             raise SpecfixError.at(package.place, message, next_step)
@@ -174,6 +177,7 @@ def _download_again(package: Package, entry: lock.Entry | None, context: Context
 def _download(package: Package, context: Context, known: Upstream | None) -> Upstream:
     """Download a source. Return `known` itself if the server says that it has not changed."""
     source = package.open_source()
+    # `hosts` is set where the config is untrusted, and then decides what may be downloaded.
     if context.hosts and is_url(source.address):
         context = context._replace(access=context.hosts.access_to_source(source.address))
 

@@ -14,7 +14,7 @@ from specfix.document import Document, Location
 from specfix.errors import Notice, Problem, SpecfixError
 from specfix.files import portable, read_document
 from specfix.overlay import Action, ActionResult
-from specfix.pipeline.actions import Proof
+from specfix.pipeline.actions import Proof, name_edited_in_required
 from specfix.pipeline.build import Build
 from specfix.spec import Spec
 
@@ -84,6 +84,7 @@ def _proof_by_payloads(
     name: str, document: Document, result: ActionResult, upstream: Judge, corrected: Judge
 ) -> Proof:
     """Judge a file of plain payloads."""
+    # Each is None if that spec has no schema for a payload, and empty if all the payloads fit.
     before = _findings(document, result, upstream)
     after = _findings(document, result, corrected)
     if after is None:
@@ -126,9 +127,11 @@ def _are_unrelated_to_action(findings: list[Finding], result: ActionResult) -> b
     """Return whether an action only makes properties optional, and no finding is about those."""
     made_optional = set()
     for edit in result.edits:
-        if edit.location[-1:] == ("required",) and isinstance(edit.item, str):
-            made_optional.add(edit.item)
+        name = name_edited_in_required(edit)
+        if name is not None:
+            made_optional.add(name)
 
-    if len(made_optional) != len(result.edits):
+    has_other_edits = len(made_optional) != len(result.edits)
+    if has_other_edits:
         return False
     return not any(finding.key in made_optional for finding in findings)

@@ -1,4 +1,8 @@
-"""Changes to the generated Python that the spec alone does not show."""
+"""Changes to the generated Python that the spec alone does not show.
+
+Each function compares two plans, which have a package's classes and methods with their names.
+A record is an object with properties. No key of the spec shows these changes, hence `NOWHERE`.
+"""
 
 from collections.abc import Collection, Iterator
 
@@ -23,13 +27,14 @@ def model_changes(old: Plan, new: Plan) -> Iterator[Change]:
         after = new.by_schema.get(before.schema)
         if after is None:
             # A class that goes with its schema or its property has a row already.
-            if not subject.path and before.schema in new.spec.raw_schemas:
+            is_named_schema = not subject.path
+            if is_named_schema and before.schema in new.spec.raw_schemas:
                 yield _class_removed(before)
             continue
 
         if before.name != after.name:
             yield Change("class-renamed", subject, NOWHERE, f"{before.name} is now {after.name}.")
-        if not _must_have_same_attributes(before, after):
+        if not _surely_have_same_attributes(before, after):
             yield from _renamed_attributes(before, after)
 
 
@@ -43,9 +48,11 @@ def lost_inline_classes(old: Plan, new: Plan, reported: Collection[Change]) -> I
             broken_operations.update(change.subject.operations)
 
     for before in old.classes:
-        if before.record is None or before.schema in old.spec.raw_schemas:
+        is_named_schema = before.schema in old.spec.raw_schemas
+        if before.record is None or is_named_schema:
             continue
-        if before.schema in new.by_schema or before.name in new.modules:
+        still_exists = before.schema in new.by_schema or before.name in new.modules
+        if still_exists:
             continue
         # The owner is a named schema, or a part of an operation: "POST /pets, request body".
         owner = before.record.owner
@@ -123,7 +130,7 @@ def _class_removed(planned: PlannedClass) -> Change:
     return Change("class-removed", _subject_of(planned), NOWHERE, detail)
 
 
-def _must_have_same_attributes(before: PlannedClass, after: PlannedClass) -> bool:
+def _surely_have_same_attributes(before: PlannedClass, after: PlannedClass) -> bool:
     """Return whether two classes are sure to have the same attributes, without naming them.
 
     Naming attributes is slow, and this holds for most classes.
@@ -152,7 +159,8 @@ def _renamed_attributes(before: PlannedClass, after: PlannedClass) -> Iterator[C
 def _is_always_a_loss(change: Change) -> bool:
     """Return whether a change removes or retypes something, and breaks senders and receivers."""
     is_loss = change.id.endswith(("-removed", "type-changed"))
-    return is_loss and RULES[change.id, change.case] == Rule("breaking")
+    breaks_both_sides = Rule("breaking", only_sent=None, only_received=None)
+    return is_loss and RULES[change.id, change.case] == breaks_both_sides
 
 
 def _share_a_class(

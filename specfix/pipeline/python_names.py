@@ -18,18 +18,21 @@ def python_name(plan: Plan, subject: Subject) -> str | None:
 
 def _name_in_inline_class(plan: Plan, subject: Subject) -> str | None:
     """Look among the classes of objects that are written within a schema or an operation."""
-    owners = subject.owners
-    if not owners:
+    if not subject.owners:
         return None
+    # A subject that several operations share is named after the first.
+    owner = subject.owners[0]
+    holder_path = subject.path[:-1]
 
-    for holder in plan.by_place.get((owners[0], subject.path[:-1]), ()):
+    for holder in plan.by_place.get((owner, holder_path), ()):
         if not subject.path:
             return holder.name
         attribute = holder.attributes.get(subject.path[-1])
         if attribute:
             return f"{holder.name}.{attribute}"
 
-    own_class = plan.by_schema.get(".".join((owners[0], *subject.path)))
+    # The subject may be an inline object itself, which is listed under a name like "Pet.collar".
+    own_class = plan.by_schema.get(".".join((owner, *subject.path)))
     return own_class.name if own_class else None
 
 
@@ -40,10 +43,10 @@ def _name_in_client(plan: Plan, subject: Subject) -> str | None:
     if method is None:
         return None
 
-    # For a parameter, the part is such as "query limit".
-    _, _, wire_name = subject.part.partition(" ")
+    # For a parameter, the part is such as "query limit". Other parts match no argument.
+    place, _, wire_name = subject.part.partition(" ")
     for argument, parameter in method.arguments.items():
         is_same_name = wire_name.lower() == parameter.name.lower()
-        if is_same_name and subject.part.startswith(parameter.place):
+        if is_same_name and place.startswith(parameter.place):
             return f"{method.dotted}({argument})"
     return method.dotted

@@ -64,7 +64,8 @@ def _render_modules(
     plan: Plan, reasons: dict[Location, list[str]], templates: Templates
 ) -> dict[str, str]:
     """Render the classes and the client. A second core takes half the work of a large package."""
-    # This process also renders the client, where a method is about as much work as a class.
+    # This process also renders the client, where a method is about as much work as a class. So the
+    # shares are equal if own_count + len(methods) == len(classes) - own_count.
     own_count = max(len(plan.classes) - len(plan.methods), 0) // 2
     own_classes = plan.classes[:own_count]
     other_classes = plan.classes[own_count:]
@@ -103,6 +104,7 @@ def _reasons_by_correction(in_place: InPlace) -> dict[tuple[str, str], str]:
 
 def _reason_of(action: Action, otherwise: str) -> str:
     """Return an action's description on one line, followed by its link."""
+    # Cutting a huge description first saves time. The margin is for spaces that then collapse.
     words = action.description[: 2 * _MAX_REASON].split()
     reason = shorten(" ".join(words), _MAX_REASON) or otherwise
     if action.link:

@@ -1,4 +1,9 @@
-"""Reading the payloads and recordings in files, folders and stdin."""
+"""Reading the payloads and recordings in files, folders and stdin.
+
+A sample is one value to check: a payload, or one side of a recorded exchange (a request with its
+reply). Its `About` says which schema or operation it belongs to. An exhibit is a file with one
+sample, which `check --suggest` writes as evidence.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,6 +23,9 @@ from specfix.errors import SpecfixError
 from specfix.files import data_files, display, input_name, read_bytes, read_document
 from specfix.spec import Spec
 from specfix.spec.media import essence
+
+_RECORDED_BY_A_CLIENT = b'"specfix"'
+"""The creator's name in a HAR file from a generated client, which can mask values without MASK."""
 
 
 def read_samples(paths: Sequence[Path]) -> list[Sample]:
@@ -41,6 +49,7 @@ class SampleReader:
         self._about = about
         self._splits_arrays = splits_arrays
         self._unpacking = Unpacking()
+        """Limits how far compressed bodies may grow, by the size of their files."""
 
         self.exchanges = 0
         """The number of recorded exchanges that gave samples."""
@@ -48,8 +57,8 @@ class SampleReader:
         """The number of values that are masked, and so are not judged."""
         self.skipped: Counter[str] = Counter()
         """The number of exchanges that were skipped, by the reason."""
-        self.guessed_base: int | None = None
-        """The number of segments in a guessed base path. The path itself may hold a secret."""
+        self.guessed_segments: int | None = None
+        """The number of segments in the base path, if that was guessed. The path may be secret."""
 
     def read(self, paths: Sequence[Path]) -> list[Sample]:
         """Return every sample in these files and folders. Raise if there is none."""
@@ -82,9 +91,10 @@ class SampleReader:
         self._unpacking.begin(name, len(content))
 
         # Looking for masks takes a walk through every value, which most files can be spared.
-        may_be_masked = MASK.encode() in content or b'"specfix"' in content
+        may_be_masked = MASK.encode() in content or _RECORDED_BY_A_CLIENT in content
         for sample in self._parse(name, content):
             if may_be_masked:
+                # The reader of recordings has marked their masked values already.
                 if not is_recording(sample.document.data):
                     sample = sample._replace(data=with_plain_masks(sample.data))
                 self.masked += count_masked(sample.data)
@@ -111,6 +121,7 @@ class SampleReader:
             # A reply is checked whole, even if it is a list.
             yield from samples_in(document, splits_arrays=False, unwraps=False)
         elif self._about.schema and document.data == []:
+            # Splitting an empty array would leave nothing to check.
             yield Sample(document, (), [])
         else:
             yield from samples_in(document, self._splits_arrays)
@@ -124,7 +135,9 @@ class SampleReader:
             raise SpecfixError.at(name, "This reply has no JSON body.", "Use --operation.")
 
         about = about._replace(status=status, is_reply=True, is_private=True)
-        return self._sample(Document(name, None, "json", "null"), (), reply, about)
+        # curl's output is no JSON or YAML document, so an empty one carries the file's name.
+        placeholder = Document(name, None, "json", "null")
+        return self._sample(placeholder, (), reply, about)
 
     def _from_recording(self, document: Document) -> Iterator[Sample]:
         for exchange, label in self._with_operations(self._usable_exchanges(document)):
@@ -132,7 +145,7 @@ class SampleReader:
             about = About(operation=label, is_private=True)
 
             # Only a request that the server accepted shows what the spec should allow.
-            if exchange.status < 300 and label in self._spec.operations:
+            if _is_success(exchange) and label in self._spec.operations:
                 location = (*exchange.location, "request")
                 yield self._sample(document, location, exchange.request, about)
 
@@ -144,6 +157,7 @@ class SampleReader:
         """Return the exchanges that have an answer and a known path."""
         usable = []
         for exchange in exchanges_in(document, self._unpacking):
+            # A recorder writes 0 for a request that got no reply, and 1xx is no final reply.
             if exchange.status < 200:
                 self.skipped["without an answer"] += 1
             elif exchange.may_have_masked_path:
@@ -161,9 +175,9 @@ class SampleReader:
 
         That includes calls to operations that the spec lacks, unless `--operation` names one.
         """
-        known, unknown, foreign, guessed_base = self._router.route(exchanges)
-        if guessed_base is not None:
-            self.guessed_base = guessed_base
+        known, unknown, foreign, guessed_segments = self._router.route(exchanges)
+        if guessed_segments is not None:
+            self.guessed_segments = guessed_segments
 
         wanted = self._about.operation
         chosen = []
@@ -186,14 +200,19 @@ class SampleReader:
     ) -> Sample:
         media_type = message.media_type
         if media_type and media_type not in self._declared_media_types:
+            # Reports show the media type, and an undeclared one may hold an id or a token.
             media_type = without_data(media_type)
         about = about._replace(media_type=media_type, content=message.content)
         return Sample(document, location, message.data, about)
 
 
+def _is_success(exchange: Exchange) -> bool:
+    return 200 <= exchange.status < 300
+
+
 def _is_api_call(exchange: Exchange) -> bool:
     """Return False for failed requests, and for a browser's pages, images and CORS preflights."""
-    if exchange.status >= 300 or exchange.method in ("OPTIONS", "HEAD"):
+    if not _is_success(exchange) or exchange.method in ("OPTIONS", "HEAD"):
         return False
     return exchange.method != "GET" or exchange.reply.content == "json"
 

@@ -1,6 +1,7 @@
 """Working out the overlay actions that fix the findings of `check`, each with its evidence.
 
 A fix can reveal more faults, so the samples are checked again after each round of fixes.
+A `Judge` checks samples against one spec, and its `Effort` limits the steps that this may take.
 """
 
 import re
@@ -23,7 +24,9 @@ from specfix.spec import Spec
 
 _MAX_ROUNDS = 12
 _USUAL_ROUNDS = 4
+"""The limit on steps allows for checking every sample this many times."""
 _STEPS_PER_TRIAL = 4_000
+"""The steps that are charged for trying some fixes in vain."""
 _MAX_NAME_LENGTH = 80
 
 _INEFFECTIVE = "no edit mended it"
@@ -61,7 +64,7 @@ def suggest(
         search = _Search(judge, samples, findings, strict)
         unfixed = search.run(mixed_formats)
         fixed_twice = _formats_fixed_twice(search.applied)
-        if fixed_twice <= mixed_formats:
+        if fixed_twice.issubset(mixed_formats):
             break
         mixed_formats |= fixed_twice
 
@@ -82,7 +85,7 @@ class _Search:
         self._samples = samples
         self._strict = strict
         self._refusals: dict[object, str] = {}
-        """Why some actions must not be proposed again."""
+        """Why not to propose a list of actions again, by the `canonical` form of that list."""
 
     def run(self, mixed_formats: set[Location]) -> list[Fix]:
         """Apply all the fixes that help, and return the faults that remain."""
@@ -96,6 +99,7 @@ class _Search:
 
         unfixed = []
         for fix in proposed:
+            # A fix without actions already says why there are none. The others ran out of rounds.
             if fix.actions:
                 fix = fix._replace(reason=_INEFFECTIVE)
             unfixed.append(fix)
@@ -132,7 +136,8 @@ class _Search:
             findings: list[Finding] = []
             for sample in self._samples:
                 findings += judge.findings(sample, self._strict)
-            if _ambiguous_values(findings) <= _ambiguous_values(self._findings):
+            newly_ambiguous = _ambiguous_values(findings) - _ambiguous_values(self._findings)
+            if not newly_ambiguous:
                 self.judge = judge
                 self._findings = findings
                 return fixes
@@ -205,7 +210,8 @@ def _with_evidence(
 def _evidence_name(finding: Finding) -> str:
     """Return a name such as `pet-tag-required-missing`."""
     if finding.schema:
-        short_name = finding.schema.rpartition(".")[2]
+        # Of "io.k8s.api.core.v1.Pod", this keeps "Pod".
+        _, _, short_name = finding.schema.rpartition(".")
         subject = f"{short_name} {finding.property_path or ''}"
     else:
         about = finding.sample.about

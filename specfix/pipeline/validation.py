@@ -37,7 +37,7 @@ def validate(upstream: Json, corrected: Json) -> Validity:
     if not faults or corrected is upstream:
         return Validity(inherited=faults, introduced=[])
 
-    # Without a whole check, nothing shows which faults are the overlays'.
+    # A validation that ran out of time is incomplete, so its faults cannot be put down to overlays.
     for fault in faults:
         if fault.message == OUT_OF_TIME:
             return Validity(inherited=[fault], introduced=[])

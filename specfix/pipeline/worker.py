@@ -20,6 +20,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _PR_SET_PDEATHSIG = 1
+"""The option of Linux's prctl(2) that sets the signal a process gets when its parent ends."""
 
 _is_forking_allowed = ContextVar("is_forking_allowed", default=False)
 
@@ -165,7 +166,7 @@ def _stop(child: int) -> None:
     """End a child if it still runs, and reap it."""
     # If the caller ignores SIGCHLD, the system has already reaped a dead child.
     with suppress(OSError):
-        ended, _ = os.waitpid(child, os.WNOHANG)
-        if not ended:
+        reaped_pid, _ = os.waitpid(child, os.WNOHANG)
+        if reaped_pid != child:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)

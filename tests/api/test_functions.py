@@ -7,11 +7,13 @@ import re
 import shlex
 import shutil
 from pathlib import Path
+from typing import Any, get_type_hints
 
 import pytest
 
 from specfix import api
 from specfix.api import SpecfixError, apply, check, diff, regen
+from specfix.codegen.target import Style
 from tests.support import overlay, read, run, snapshot, write
 from tests.support.manual import DOCS, blocks
 
@@ -263,6 +265,44 @@ def test_apply_gives_no_document_where_its_command_exits_1(name, strict):
     with pytest.raises(SpecfixError, match=name):
         apply("openapi.json", name, strict=strict, output="out.json")
     assert not Path("out.json").exists()
+
+
+def test_the_error_for_a_missing_file_has_the_oserror_as_its_cause():
+    for call in (
+        lambda: diff("openapi.json", "absent.json"),
+        lambda: check("absent.json"),
+        lambda: apply("absent.json", "overlays"),
+    ):
+        with pytest.raises(SpecfixError) as raised:
+            call()
+        assert isinstance(raised.value.__cause__, FileNotFoundError)
+
+
+def test_a_parsers_exception_is_no_cause():
+    write("cut.yaml", "password: [s3cret")
+    with pytest.raises(SpecfixError) as raised:
+        diff("openapi.json", "cut.yaml")
+    assert raised.value.__cause__ is None
+
+
+def test_a_type_checker_knows_the_styles_and_what_apply_returns():
+    assert get_type_hints(regen)["style"] == Style | None
+    assert get_type_hints(apply)["return"] == dict[str, Any] | Any
+
+
+def test_a_change_has_uses_only_with_used_by():
+    assert diff("openapi.json", "newer.json").changes[0].uses is None
+    assert isinstance(diff("openapi.json", "newer.json", used_by="app.py").changes[0].uses, list)
+
+
+def test_a_faulty_config_stops_a_diff_of_two_specs_only_if_it_is_asked_for():
+    Path("specfix.toml").unlink()
+    outside_a_project = run("diff", "openapi.json", "newer.json").expect(0).out
+
+    write("specfix.toml", "[broken")
+    assert run("diff", "openapi.json", "newer.json").expect(0).out == outside_a_project
+    run("diff", "openapi.json", "newer.json", "--config", "specfix.toml").expect(2)
+    run("diff", "openapi.json", "newer.json", "--package", "api").expect(2)
 
 
 def test_the_examples_of_the_manual():
