@@ -1,4 +1,7 @@
-"""The body of a recorded request or reply, unpacked and parsed."""
+"""The body of a recorded request or reply, unpacked and parsed.
+
+`Unpacking` is the budget for the size of all bodies. Its `spend` raises once that is used up.
+"""
 
 import json
 import re
@@ -22,6 +25,7 @@ class Message(NamedTuple):
 
     media_type: str
     content: Content
+    """Such as "json" or "empty". "other" is not JSON, and "unknown" could not be read."""
     data: Json = None
     has_mask: bool = False
     """Whether its text has the word that masks a secret."""
@@ -47,7 +51,8 @@ def read_body(
     message = _parse(_text_of(content), media_type, unpacking)
     if message.content in ("json", "unknown"):
         return message
-    # Some tools unpack a body and keep its `Content-Encoding`, so the header cannot decide.
+    # The bytes are not JSON, so they may be compressed. The header cannot decide that, since some
+    # tools unpack a body and keep its `Content-Encoding`.
     unpacked = _unpack(content, _GZIP_OR_ZLIB, unpacking)
     unpacked = unpacked or _unpack(content, _RAW_DEFLATE, unpacking)
     if unpacked:

@@ -34,6 +34,7 @@ from specfix.spec.shapes import Record, Shape
 
 _TYPO_LIKENESS = 0.75
 _MAX_SHOWN_VALUES = 60
+# What counts as one step of the work limit (`Effort`).
 _FINDINGS_PER_STEP = 10
 _LEVELS_PER_STEP = 20
 
@@ -124,6 +125,7 @@ class _Checker:
 
     def check(self, value: Json, codec: Codec, position: _Position) -> list[Finding]:
         if value == MASKED:
+            # The recorder hid this value, so it may have been anything.
             return []
         if not isinstance(value, dict | list) or not codec.fits(value):
             return self._check_as_a_whole(value, codec, position)
@@ -232,6 +234,7 @@ class _Checker:
         self._union_depth += 1
         for candidate in candidates:
             findings = self.check(value, candidate, position)
+            # Only the candidates after the first multiply the work.
             if outcomes:
                 self._effort.spend(1 + len(findings) // _FINDINGS_PER_STEP)
             outcomes.append(findings)
@@ -297,7 +300,8 @@ class _Checker:
 
     def _unknown_property(self, data: Json, record: Record, key: str, at: _Position) -> Finding:
         hint = self._hint(key, record.members)
-        if hint.meant in data and str(hint.meant).lower() != key.lower().replace("_", ""):
+        is_other_spelling = str(hint.meant).lower() == key.lower().replace("_", "")
+        if hint.meant in data and not is_other_spelling:
             # Both are there, so this is a sibling, as hostIPs is of hostIP.
             hint = _NO_TYPO
 
@@ -311,7 +315,7 @@ class _Checker:
         if not self._may_have_typos or not known:
             return _NO_TYPO
         if not self._effort.may_hint(len(known)):
-            # What might be a typo must not get into the spec.
+            # The budget for hints is used up. What might be a typo must not get into the spec.
             return _Hint(None, is_typo=True)
         words = [candidate for candidate in known if isinstance(candidate, str)]
         meant = nearest(word, words, _TYPO_LIKENESS)

@@ -5,14 +5,17 @@ from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError
 from specfix.spec.patterns import Patterns
 
+# Steps of checking. An exhibit is a small body that is stored as the evidence for a fix.
 _FREE_STEPS = 100_000
 _STEPS_PER_FILE = 5_000
 _STEPS_PER_EXHIBIT = 1_000
 _STEPS_PER_BYTE = 2
 
+# Words that are compared for a "did you mean".
 _FREE_CANDIDATES = 1_000_000
 _CANDIDATES_PER_BYTE = 10
 
+# Unpacked bytes and parsed values, in all and for each byte of a recording.
 _FREE_BYTES = 16 * 2**20
 _BYTES_PER_BYTE = 100
 _FREE_VALUES = 200_000
@@ -40,7 +43,7 @@ class Effort:
         self._candidates_left = _FREE_CANDIDATES
 
     def may_hint(self, candidates: int) -> bool:
-        """Whether the budget for typo hints allows comparing a word with this many candidates."""
+        """Charge for comparing a word with this many candidates. Return False if over budget."""
         self._candidates_left -= candidates
         return self._candidates_left >= 0
 
@@ -50,7 +53,7 @@ class Effort:
         if id(document) not in self._documents:
             self._documents[id(document)] = document
             self._candidates_left += _CANDIDATES_PER_BYTE * len(document.text)
-            # Evidence that is only being tried has no name yet.
+            # A document without a name is an exhibit that is only being tried.
             self._earned += _STEPS_PER_FILE if document.name else _STEPS_PER_EXHIBIT
             self._earned += self._passes * _STEPS_PER_BYTE * len(document.text)
 

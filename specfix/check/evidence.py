@@ -28,10 +28,13 @@ from specfix.document import (
 _MARK = "specfix-evidence"
 _VERSION = 1
 _CONTENTS: dict[str, Content] = {"other": "other", "empty": "empty", "malformed": "malformed"}
+# The placeholders for a string, by its format, and for a number, by its type.
 _BLANK_TEXTS = {"date-time": "2000-01-01T00:00:00Z", "date": "2000-01-01", None: ""}
 _BLANK_NUMBERS = {"integer": 0, "number": 0.5}
 _BLANK_KEY = "key"
 _MAX_LENGTH = 10_000
+_ODD_NUMBERS = (1, 0.1234567, 2**31, 2**63)
+"""Numbers that are likely to break a `multipleOf`, or the format int32 or int64."""
 
 
 def is_exhibit(data: Json) -> bool:
@@ -131,13 +134,14 @@ def _candidate_bodies(
     data = finding.sample.data
     value = value_at(data, finding.location)
     if finding.id == "not-in-enum":
+        # The fix adds this very value to the spec, so no placeholder would do.
         leaves = [value]
     else:
         schema = mapping_at(before.spec.root, *finding.origin)
         leaves = [_blank(value, after.vocabulary.names, set(), depth=1)]
         leaves += _out_of_bounds(value, schema)
     for leaf in leaves:
-        yield _cut_down(data, finding.location, location, leaf, None)
+        yield _cut_down(data, finding.location, location, leaf, vocabulary=None)
     for leaf in leaves:
         yield _cut_down(data, finding.location, location, leaf, after.vocabulary)
 
@@ -145,6 +149,7 @@ def _candidate_bodies(
 def _out_of_bounds(value: Json, schema: dict[str, Json]) -> list[Json]:
     """Values of the same type that break a schema's bounds. They come from the schema alone."""
     if isinstance(value, str):
+        # "-" is likely to break a `minLength`, a `pattern` or a `format`.
         return ["-", "x" * _length_beyond(schema, "maxLength")]
     if isinstance(value, list):
         return [[None] * _length_beyond(schema, "maxItems")]
@@ -160,8 +165,7 @@ def _out_of_bounds(value: Json, schema: dict[str, Json]) -> list[Json]:
     for keyword in ("maximum", "exclusiveMaximum"):
         if _is_finite(schema.get(keyword)):
             numbers.append(ceil(schema[keyword]) + 1)
-    # These are for `multipleOf`, and for the formats of integers.
-    return [*numbers, 1, 0.1234567, 2**31, 2**63]
+    return [*numbers, *_ODD_NUMBERS]
 
 
 def _is_a_number(value: Json) -> bool:
@@ -196,24 +200,26 @@ def _cut_down(
         return [inner]
 
     members = {}
+    # Where a key was replaced, the object is a map, whose other keys are private too.
     if vocabulary and public_key == key:
         members = mapping_at(_blank(data, vocabulary.names, vocabulary.enum_values, depth=2))
         members.pop(public_key, None)
+    # For a missing property the leaf is ABSENT, and the exhibit must lack the key too.
     if inner is not ABSENT:
         members[public_key] = inner
     return members
 
 
-def _blank(value: Json, names: set[str], tags: set[str], depth: int) -> Json:
-    """Return a placeholder of the same type. Only keys in `names` and strings in `tags` stay."""
+def _blank(value: Json, names: set[str], texts: set[str], depth: int) -> Json:
+    """Return a placeholder of the same type. Only keys in `names` and strings in `texts` stay."""
     if isinstance(value, dict):
         members = {}
         for key, item in value.items():
             if depth > 0 and key in names:
-                members[key] = _blank(item, names, tags, depth - 1)
+                members[key] = _blank(item, names, texts, depth - 1)
         return members
     if isinstance(value, list):
-        return [_blank(item, names, tags, depth) for item in value[:1]]
+        return [_blank(item, names, texts, depth) for item in value[:1]]
     if isinstance(value, str):
-        return value if value in tags else _BLANK_TEXTS[format_of([value])]
+        return value if value in texts else _BLANK_TEXTS[format_of([value])]
     return _BLANK_NUMBERS.get(type_name(value), value)

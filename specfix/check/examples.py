@@ -39,7 +39,9 @@ def _illustrated_schema(location: Location, node: Json) -> Location | None:
     if "schema" not in node:
         is_a_schema = not _SCHEMA_KEYS.isdisjoint(node)
         return location if is_a_schema else None
-    if location[-2:-1] == ("content",) and not is_json(str(location[-1])):
+    # A media type object lies at `.../content/<media type>`.
+    is_media_type_object = location[-2:-1] == ("content",)
+    if is_media_type_object and not is_json(str(location[-1])):
         # The example of another media type, such as XML, is only text.
         return None
     return (*location, "schema")
@@ -52,6 +54,7 @@ def _examples_of(spec: Spec, location: Location, node: Json) -> Iterator[tuple[L
         yield (*location, "examples", index), value
     if "schema" not in node:
         return
+    # Only an object that holds a schema, such as a parameter, has its examples by name.
     for name, entry in mapping_at(node, "examples").items():
         entry_location = (*location, "examples", name)
         if spec.dialect == SWAGGER:

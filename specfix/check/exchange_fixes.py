@@ -1,4 +1,9 @@
-"""Fixes for an operation as a whole: its statuses, its media types, and the shape of its bodies."""
+"""Fixes for an operation as a whole: its statuses, its media types, and the shape of its bodies.
+
+A finding's `location` is its path within the body, so it is empty for all the faults fixed here.
+Its `site` is where the spec declares the schema. `likely` names a schema that a body probably
+contains, which the `Inferrer` then tries first.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -19,6 +24,7 @@ from specfix.spec.references import reference_in
 from specfix.spec.shapes import Record
 
 _DEFAULT_MEDIA_TYPES = {"json": "application/json", "other": "*/*"}
+"""For each kind of content that a spec can describe, the media type to use if none was recorded."""
 
 
 class ExchangeFix(NamedTuple):
@@ -79,7 +85,7 @@ class ExchangeFixer:
         return name
 
     def place_of(self, finding: Finding) -> Location:
-        """What a finding about a status, a body or a media type would edit."""
+        """Return what the fix for a status, a body or a media type would edit, or else ()."""
         about = finding.sample.about
         operation = self._spec.operations.get(about.operation)
         if operation is None or finding.location:
@@ -124,7 +130,7 @@ class ExchangeFixer:
         if first.id == "undeclared-media-type":
             actions = self._add_media_types(operation, body, samples)
             return ExchangeFix(actions, f"The {about.side} came in another media type.")
-        if first.id == "body-missing" and not about.status:
+        if first.id == "body-missing" and not about.has_status:
             actions = self._fixer.update(body.location, {"required": False})
             return ExchangeFix(actions, f"{operation.label} accepted a request without a body.")
         if self.reshaped_operation(first):
@@ -147,6 +153,7 @@ class ExchangeFixer:
     ) -> ExchangeFix | None:
         side = samples[0].about.side
         if body is None and self._is_swagger:
+            # Swagger has no `requestBody` to add.
             return None
         if body is None:
             update = {"requestBody": self._content(samples)}
@@ -155,6 +162,7 @@ class ExchangeFixer:
         if self._may_get_content(body):
             actions = self._fixer.update(body.location, self._content(samples))
             return ExchangeFix(actions, f"The {side} has a body.")
+        # The operation gets a response of its own, in the place of the one that it refers to.
         own = {"description": body.description, **self._content(samples, self._schema_name(body))}
         actions = self._fixer.replace(_own_place(operation, body), ["$ref"], own)
         return ExchangeFix(actions, f"The {side} of {operation.label} has a body.")
@@ -182,7 +190,8 @@ class ExchangeFixer:
         """
         site = alike[0].site
         status = alike[0].sample.about.status
-        if not site or self._json_bodies[operation.label, status] > len(alike):
+        some_sample_fits = self._json_bodies[operation.label, status] > len(alike)
+        if not site or some_sample_fits:
             return []
         values = [finding.value for finding in alike]
         if all(value in ([], {}) for value in values):
@@ -190,7 +199,8 @@ class ExchangeFixer:
             return []
 
         schema = self._inferrer.schema_for(values, self.likely_at(site))
-        if len(self._statuses[body.location]) == 1:
+        is_used_once = len(self._statuses[body.location]) == 1
+        if is_used_once:
             return self._fixer.replace(site[:-1], ["schema"], {"schema": schema})
         # Other operations share this response, and nothing says that they are wrong too.
         shared = value_at(self._spec.root, body.location)
@@ -276,7 +286,7 @@ class ExchangeFixer:
 
 def _media_types_key(sample: Sample) -> str:
     """Swagger's key for the media types of a sample's side."""
-    return "produces" if sample.about.status else "consumes"
+    return "produces" if sample.about.has_status else "consumes"
 
 
 def _own_place(operation: Operation, body: Body) -> Location:

@@ -42,7 +42,7 @@ def body_for(spec: Spec, sample: Sample) -> Body | None:
     status = sample.about.status
     if operation is None:
         return None
-    if not status:
+    if not sample.about.has_status:
         return operation.body
     responses = {key.upper(): response for key, response in operation.responses.items()}
     for key in (str(status), f"{status // 100}XX", "DEFAULT"):
@@ -64,7 +64,7 @@ def expectation_for(spec: Spec, sample: Sample) -> Expectation:
     if operation is None:
         return _expect_only_fault(sample, "unknown-operation", "The spec has no such operation.")
     body = body_for(spec, sample)
-    if body is None and about.status:
+    if body is None and about.has_status:
         return _expect_only_fault(
             sample, "undeclared-status", f"The spec lacks the status {about.status}."
         )
@@ -99,11 +99,12 @@ def _expectation_for_content(
     if schema is None or about.content == "other":
         return Expectation(None, findings)
 
-    # A file may hold JSON, and plain text is often sent under JSON's media type.
     target = spec.resolve(schema)
     if target.format == "binary":
+        # A file may hold anything, even JSON.
         return Expectation(None, findings)
     if about.content == "malformed":
+        # Plain text is often sent under JSON's media type, which is no fault for a string.
         if target.types != ("string",):
             message = f"The {about.side} says that it is JSON, and is not."
             findings.append(_fault(sample, "not-json", message))
@@ -120,7 +121,10 @@ def _expect_only_fault(sample: Sample, finding_id: str, message: str) -> Expecta
 
 
 def _must_have_content(body: Body, status: int) -> bool:
-    if not 200 <= status < 300:
+    """Whether an empty body is a fault. `status` is 0 for a request."""
+    is_success = 200 <= status < 300
+    if not is_success:
+        # Only a request's body can be `required`, so an empty error reply is no fault.
         return body.required
     # A client crashes on an empty success only if it must parse that as JSON.
     for media_type, schema in body.content.items():
@@ -144,4 +148,5 @@ def _schema_for(content: Mapping[str, Schema], media_type: str) -> Schema | None
             matching.append(declared)
     if not matching:
         return None
+    # The fewest wildcards win, and then the fewest parameters.
     return content[min(matching, key=lambda declared: (declared.count("*"), len(declared)))]

@@ -18,8 +18,10 @@ class Finding(NamedTuple):
     id: str
     sample: Sample
     location: Location
+    """The path of the faulty value within the sample. Empty for the sample as a whole."""
     message: str
     record: Record | None = None
+    """The object schema that has, or lacks, the property `key`."""
     key: str | None = None
     within: tuple[str, ...] = ()
     """The steps from the property's schema to the value's, each "items" or "additional"."""
@@ -49,9 +51,12 @@ class Finding(NamedTuple):
         if not self.sample.about.is_private:
             return document.place((*start, *self.location))
         # Many tools write a whole recording on one line. Only a pointer helps there.
+        # The last two characters are not searched, since they may be the line's own CRLF.
         is_one_line = document.text.find("\n", 0, -2) < 0
         if start and is_one_line:
-            return Place(document.name, 1, to_pointer(start[:-1]))
+            # The last step is "request" or "response", within the recording's entry.
+            entry = start[:-1]
+            return Place(document.name, 1, to_pointer(entry))
         return document.place(start)
 
     @property

@@ -56,6 +56,10 @@ def _maps_among(findings: list[Finding], vocabulary: Vocabulary) -> set[Location
 def _with_hidden_keys(
     finding: Finding, is_data: Callable[[str], bool], shows_last: bool = False
 ) -> Finding:
+    """Return a finding with `*` for each key that `is_data`, wherever a report would show it.
+
+    `shows_last` exempts the last key of the location, which is the name of an undeclared property.
+    """
     shown = list(finding.location)
     for index, step in enumerate(finding.location):
         if isinstance(step, str) and is_data(step):

@@ -19,6 +19,7 @@ _TEXT_FORMATS = {
     "date": re.compile(r"\d{4}-\d\d-\d\d", re.ASCII),
 }
 _MIN_LIKENESS = 0.6
+"""The share of keys that objects must have in common with a named schema to be taken for it."""
 _MAX_CANDIDATES = 5
 _MAX_DEPTH = 20
 
@@ -34,7 +35,7 @@ def format_of(values: Sequence[Json]) -> str | None:
 
 
 class Inferrer:
-    """Infers schemas in a spec's dialect. None has `required`, which samples cannot prove."""
+    """Infers schemas in a spec's dialect. They lack `required`, which samples cannot prove."""
 
     def __init__(
         self, spec: Spec, vocabulary: Vocabulary, can_read: Callable[[str, Json], bool]
@@ -53,6 +54,7 @@ class Inferrer:
         `likely` names the schema to try first for objects, and to take for an empty list.
         `holder` is the name of the property that has the values.
         """
+        # A value that the recorder has masked may have been of any type.
         if MASKED in values or depth >= _MAX_DEPTH:
             return self._speller.anything()
         by_type: dict[str, list[Json]] = {}
@@ -62,17 +64,17 @@ class Inferrer:
         if "number" in by_type:
             by_type.pop("integer", None)
 
-        members = []
+        alternatives = []
         for name, alike in sorted(by_type.items()):
             if name == "object":
-                members.append(self._for_objects(alike, likely, depth, holder))
+                alternatives.append(self._for_objects(alike, likely, depth, holder))
             elif name == "array":
-                members.append(self._for_lists(alike, likely, depth))
+                alternatives.append(self._for_lists(alike, likely, depth))
             elif name == "string" and format_of(alike):
-                members.append({"type": name, "format": format_of(alike)})
+                alternatives.append({"type": name, "format": format_of(alike)})
             else:
-                members.append({"type": name})
-        schema = self._speller.either(members)
+                alternatives.append({"type": name})
+        schema = self._speller.either(alternatives)
         return self._speller.nullable(schema) if nulls else schema
 
     def _for_lists(self, lists: list[Json], likely: str, depth: int) -> Json:
@@ -133,7 +135,9 @@ class Inferrer:
         # Among equals, the shortest name is mostly the general one: APIError, not APIRepoError.
         candidates.sort(key=lambda name: (-likeness[name], len(name), name))
 
-        if len(keys & self._properties.get(likely, set())) >= _MIN_LIKENESS * len(keys):
+        # The likely schema comes first, however many other properties it has.
+        shared_with_likely = len(keys & self._properties.get(likely, set()))
+        if shared_with_likely >= _MIN_LIKENESS * len(keys):
             candidates = list(dict.fromkeys([likely, *candidates]))
         return candidates
 

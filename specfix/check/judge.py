@@ -46,7 +46,8 @@ class Judge:
         """Made on demand: `regen` has judges even where no action has evidence."""
         shaper = Shaper(self.spec)
         for name, raw in self.spec.raw_schemas.items():
-            # A union gives its shared properties to its members, as it does in the models.
+            # Shaping a union adds its shared properties to its members. So unions are shaped
+            # first, or a member that is checked by itself would differ from its model.
             if "discriminator" in mapping_at(raw):
                 shaper.shape_of(name)
         return shaper
@@ -69,6 +70,7 @@ class Judge:
 
     def findings(self, sample: Sample, strict: bool) -> list[Finding]:
         """Every way in which a sample does not fit. Raises if nothing says what it is."""
+        # A Swagger form has no schema in the spec for the strict validator to apply.
         if strict and not is_form(self.spec, sample):
             return self._judge(sample, self._by_both)
         return self._judge(sample, self._by_models)
@@ -95,6 +97,7 @@ class Judge:
     def _expectation_for_payload(self, sample: Sample) -> Expectation:
         name = sample.about.schema or self.spec.schema_for(sample.kind)
         if name:
+            # This is the name of a schema, or else a JSON pointer to one.
             if name in self.spec.locations:
                 return Expectation(Schema(self.spec.locations[name], ref=name), [])
             target = look_up(self.spec.root, name)
@@ -102,6 +105,7 @@ class Judge:
                 return Expectation(Schema(target.location, ref=name), [])
             message = f"The spec has no {name}."
         elif all(sample.kind) and self.spec.kinds:
+            # The payload has an `apiVersion` and a `kind`, but the spec has only other kinds.
             kind = " ".join(sample.kind)
             message = f"The spec has no {kind}. {self._hint_for_kind(kind)}"
         else:

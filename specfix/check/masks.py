@@ -11,9 +11,14 @@ MASK = "REDACTED"
 
 # A client of specfix 0.1 marked nothing, and wrote 0 for each number under such a name.
 _UNMARKED_SECRET_NAME = re.compile(
-    r"(?i)(pass(word|wd|phrase|code)?|secret|token|credential|auth(orization)?|cookie"
-    r"|(api|access|private|secret|subscription)[-_]?key|^key|signature|^sig|session|otp)"
-    r"s?\]?$"
+    r"""
+    ( pass(word|wd|phrase|code)? | secret | token | credential | auth(orization)? | cookie
+    | (api|access|private|secret|subscription)[-_]?key | signature | session | otp
+    | ^key | ^sig    # only as the whole name
+    )
+    s? \]? $         # at the end of the name, as in `tokens` or `user[token]`
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -30,6 +35,7 @@ def has_marks(entry: Json) -> bool:
 def with_marked_values(data: Json, entry: Json, side: str) -> Json:
     """Put MASKED wherever an entry says that the body of its request or response is masked."""
     for pointer in list_at(entry, "_masked", side):
+        # A JSON pointer starts with "/". The empty pointer means the whole body.
         steps = []
         for step in str(pointer).split("/")[1:]:
             steps.append(step.replace("~1", "/").replace("~0", "~"))
@@ -54,6 +60,7 @@ def with_unmarked_masks(value: Json, is_secret: bool = False) -> Json:
     if isinstance(value, dict):
         members = {}
         for key, item in value.items():
+            # A number under a plural, such as `max_tokens`, is a count and was not masked.
             is_count = type(item) is int and key.lower().endswith("s")
             hides = not is_count and bool(_UNMARKED_SECRET_NAME.search(key))
             members[key] = with_unmarked_masks(item, is_secret or hides)

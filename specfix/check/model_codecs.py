@@ -1,5 +1,7 @@
 """The codecs that a generated package would have, made straight from shapes.
 
+A shape is the type that a schema gives to its values, and a record is the shape of an object.
+
 A package gets its codecs from the annotations that `codegen/annotations.py` writes. `check` must
 not generate a package, so this module builds the same runtime codecs from a shape. It decides
 nothing about a value itself. `tests/agreement` verifies that both ways give the same verdicts.
@@ -32,7 +34,8 @@ _DATE_FORMATS = {"date-time": datetime, MICRO_TIME: datetime, "date": date}
 
 def codec_of(shape: Shape) -> Codec:
     """Return the codec with which a model would read a value of this shape."""
-    # Shapes can be equal and yet be read differently, as an enum of 1 and one of 1.0 are.
+    # The `id` is part of the cache's key, since shapes can be equal and yet be read differently,
+    # as an enum of 1 and one of 1.0 are.
     return _codec_of(id(shape), shape)
 
 
@@ -70,6 +73,7 @@ def _single_codec(shape: Shape) -> Codec:
 
     codec = _container_codec(shape)
     if shape.is_untyped:
+        # The schema has no `type`, so it allows values of other types too.
         return Tolerant(codec, of_other_types=True)
     return codec
 

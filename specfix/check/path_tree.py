@@ -8,7 +8,9 @@ from specfix.spec import Operation
 
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _ONLY_A_PLACEHOLDER = ("", "")
+"""The texts before and after the placeholder of a segment such as `{id}`."""
 _SPANS_SEGMENTS = re.compile(r"(?i)path|file|ref|branch|proxy|\+")
+"""Matches a parameter whose value may have slashes, such as `{filepath}` or `{key+}`."""
 
 
 @dataclass
@@ -45,7 +47,8 @@ class PathTree:
         path = re.split("[?#]", operation.path)[0]
         for segment in filter(None, path.split("/")):
             texts = tuple(_PLACEHOLDER.split(segment))
-            if len(texts) == 1:
+            is_literal = len(texts) == 1
+            if is_literal:
                 self.words.add(segment)
                 node = node.literals.setdefault(segment, _Node())
                 continue
@@ -59,6 +62,7 @@ class PathTree:
 
 
 def _descend(node: _Node, method: str, segments: list[str], may_span: bool) -> Operation | None:
+    """Return the operation below a node. With `may_span`, a last placeholder may take the rest."""
     if not segments:
         return node.operations.get(method)
     segment, *rest = segments
@@ -76,8 +80,10 @@ def _descend(node: _Node, method: str, segments: list[str], may_span: bool) -> O
     # OpenAPI cannot say that a parameter holds slashes, but a name such as {path} suggests it.
     if may_span and _ONLY_A_PLACEHOLDER in node.templates:
         operation = node.templates[_ONLY_A_PLACEHOLDER].operations.get(method)
-        if operation and _SPANS_SEGMENTS.search(operation.path.rpartition("{")[2]):
-            return operation
+        if operation:
+            _, _, last_parameter = operation.path.rpartition("{")
+            if _SPANS_SEGMENTS.search(last_parameter):
+                return operation
     return None
 
 
@@ -86,6 +92,7 @@ def _fits_template(segment: str, texts: tuple[str, ...]) -> bool:
     first, *middle, last = texts
     if not segment.startswith(first) or not segment.endswith(last):
         return False
+    # Each placeholder must take at least one character.
     position = len(first)
     for text in middle:
         start = segment.find(text, position + 1)

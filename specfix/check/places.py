@@ -1,4 +1,8 @@
-"""The place in a spec that a finding is about, and that a fix would edit."""
+"""The place in a spec that a finding is about, and that a fix would edit.
+
+A finding's `site` is where the spec declares the value's schema. Its `origin` is where that leads,
+if it is a `$ref`. Its `subject` names the place for a report, such as ("Pet", "owner", "name").
+"""
 
 from specfix.check.finding import Finding
 from specfix.document import Location, value_at
@@ -40,7 +44,9 @@ def subject_at(shaper: Shaper, location: Location) -> tuple[str, ...]:
 def with_place(finding: Finding, root_schema: Schema, shaper: Shaper) -> Finding:
     """Fill in `site` and `origin` of a finding of the models. `root_schema` is the sample's."""
     is_null = value_at(finding.sample.data, finding.location) is None
-    if finding.id == "unknown-property" or (finding.id == "required-missing" and not is_null):
+    is_absent = finding.id == "required-missing" and not is_null
+    if finding.id == "unknown-property" or is_absent:
+        # The fault is in the keys of an object, so the fix would edit that object's schema.
         if finding.record is None:
             return finding
         location = finding.record.schema.location
@@ -57,11 +63,14 @@ def with_place(finding: Finding, root_schema: Schema, shaper: Shaper) -> Finding
 
 
 def _schema_of_value(finding: Finding, root_schema: Schema, spec: Spec) -> Schema | None:
+    """Return the schema of the faulty value, or None if no single schema describes it."""
     record = finding.record
     schema: Schema | bool | None
     if finding.key is None:
+        # The value is not within any property.
         schema = root_schema
     elif record is None:
+        # The value is a union's tag, and chooses none of the members.
         return None
     elif finding.key in record.members:
         schema = record.members[finding.key].schema

@@ -13,6 +13,10 @@ from specfix.document import Document, Json, Location, list_at, mapping_at, text
 from specfix.errors import SpecfixError
 from specfix.spec.media import is_json
 
+_MAX_CASSETTE_KEYS = 3
+"""Beside `interactions`, a cassette has only a key or two such as `version`."""
+_UNKNOWN_SIZE = -1
+
 _STATUS = re.compile(r"([1-5][0-9]{2})(\.0)?")
 _STATUS_LINE = re.compile(rb"HTTP/[0-9.]{1,3} ([1-5][0-9]{2})\b")
 _END_OF_HEAD = re.compile(rb"\n\r*\n")
@@ -27,6 +31,7 @@ class Exchange(NamedTuple):
     url: str
     request: Message
     status: int
+    """0 if the request got no answer."""
     reply: Message
     may_have_masked_path: bool = False
     """Whether a part of the URL that the spec fixes may have been masked."""
@@ -34,7 +39,8 @@ class Exchange(NamedTuple):
 
 def is_recording(data: Json) -> bool:
     """Whether a parsed file is a HAR file or a cassette."""
-    is_cassette = isinstance(value_at(data, ("interactions",)), list) and len(data) <= 3
+    has_interactions = isinstance(value_at(data, ("interactions",)), list)
+    is_cassette = has_interactions and len(data) <= _MAX_CASSETTE_KEYS
     return is_cassette or isinstance(value_at(data, ("log", "entries")), list)
 
 
@@ -99,7 +105,8 @@ def curl_reply(content: bytes, unpacking: Unpacking) -> tuple[int, Message] | No
         return None
 
     headers = {}
-    for line in head.decode("latin-1").splitlines()[1:]:
+    _status_line, *header_lines = head.decode("latin-1").splitlines()
+    for line in header_lines:
         name, _, value = line.partition(":")
         headers[name.lower()] = value.strip()
     return status, read_body(headers, content[start:], unpacking)
@@ -116,8 +123,10 @@ def _with_masks(message: Message, document: Document, entry: Json, side: str) ->
     data = message.data
     try:
         if masks.has_marks(entry):
+            # A generated client lists what it masked.
             data = masks.with_marked_values(data, entry, side)
         elif masks.is_by_a_client(document.data):
+            # A client of specfix 0.1 did not, so its masks have to be guessed.
             data = masks.with_unmarked_masks(data)
         elif message.has_mask:
             data = masks.with_plain_masks(data)
@@ -147,7 +156,7 @@ def _har_message(message: Json, body: Json, size: Json, unpacking: Unpacking) ->
     if not headers.get("content-type"):
         headers["content-type"] = text_at(body, "mimeType")
     if not isinstance(size, int):
-        size = -1
+        size = _UNKNOWN_SIZE
 
     text = text_at(body, "text")
     if not text:
@@ -165,7 +174,8 @@ def _har_message_without_text(
 ) -> Message:
     """Browsers leave out large and cached bodies, and may still write an empty text."""
     looks_empty = not body or value_at(body, ("text",)) == ""
-    is_empty = size == 0 or (size < 0 and looks_empty)
+    is_size_known = size > _UNKNOWN_SIZE
+    is_empty = size == 0 if is_size_known else looks_empty
     if is_empty and headers.get("content-length", "0") == "0":
         return read_body(headers, b"", unpacking)
     unknown = read_body(headers, None, unpacking)
@@ -183,6 +193,7 @@ def _cassette_message(message: Json, may_be_binary: bool, unpacking: Unpacking) 
         headers[name.lower()] = str(value)
     unpacking.spend(sum(map(len, headers.values())))
 
+    # Recorders differ: the body is text, or an object with `string` or `base64_string`.
     body = message.get("body", message.get("content"))
     if text_at(body, "base64_string"):
         body = _from_base64(body["base64_string"])

@@ -13,6 +13,8 @@ from specfix.document import ABSENT, Json, Location, mapping_at, same, show, tex
 from specfix.errors import nearest
 
 _IDENTIFYING_KEYS = ("name", "mountPath", "containerPort", "port", "key", "type", "ip")
+"""The keys by which Kubernetes tells the items of a list apart, the most telling first."""
+_TYPO_LIKENESS = 0.8
 
 
 def compare_returned(sent: list[Sample], returned: list[Sample]) -> Iterator[Finding]:
@@ -57,6 +59,7 @@ class _Comparer:
     def compare(
         self, sent: Json, returned: Json, location: Location, hint: str = ""
     ) -> Iterator[Finding]:
+        """Yield what was dropped or changed. `hint` is added to the message for a dropped value."""
         # Each item of a list is tried against the others, at every depth.
         self._effort.spend(1)
         is_dropped = returned is ABSENT or returned is None
@@ -94,7 +97,8 @@ class _Comparer:
     def _position_of(self, item: Json, unpaired: dict[int, Json], later: list[Json]) -> int | None:
         """Return the index of the returned item that corresponds to a sent item, or else None."""
         for position, candidate in unpaired.items():
-            if not any(self.compare(item, candidate, ())):
+            came_back_unchanged = not any(self.compare(item, candidate, ()))
+            if came_back_unchanged:
                 return position
 
         key = _identifying_key(item)
@@ -107,14 +111,17 @@ class _Comparer:
         if key == "name" or not unpaired:
             return None
         position = next(iter(unpaired))
-        return None if unpaired[position] in later else position
+        if unpaired[position] in later:
+            # That one is the counterpart of an item that was sent later.
+            return None
+        return position
 
     def _hint(self, key: str, sent: Json, returned: Json) -> str:
         """Return "Did you mean ...?" if a dropped key resembles one that the server added."""
         if key in returned or not self._effort.may_hint(len(returned)):
             return ""
         added = [name for name in returned if name not in sent]
-        meant = nearest(key, added, cutoff=0.8)
+        meant = nearest(key, added, cutoff=_TYPO_LIKENESS)
         if not meant:
             return ""
         return f" Did you mean {meant!r}? That came back as {self._show(returned[meant])}."

@@ -63,6 +63,7 @@ class Router:
         servers = [_address(_VARIABLE_SCHEME.sub("https", url)) for url in all_servers(spec)]
         self._hosts = {server.host for server in servers}
         bases = {tuple(server.segments) for server in servers}
+        # The longest base path is tried first.
         self._bases = sorted(bases, key=lambda base: (-len(base), base))
 
     def route(self, exchanges: Sequence[Exchange]) -> Routed:
@@ -92,6 +93,7 @@ class Router:
     def with_whole_path(self, exchange: Exchange) -> Exchange | None:
         """Restore a word of the path that was masked because it equals a weak password.
 
+        With the password "admin", a client records `/admin/users` as `/REDACTED/users`.
         Returns None unless the possible words lead to exactly one operation.
         """
         segments = tuple(_address(exchange.url).segments)
@@ -105,8 +107,8 @@ class Router:
 
     def _find_masked_word(self, method: str, segments: tuple[str, ...]) -> str | None:
         masked = next(segment for segment in segments if MASK in segment)
-        before = masked.partition(MASK)[0]
-        after = masked.rpartition(MASK)[2]
+        before, _, _ = masked.partition(MASK)
+        _, _, after = masked.rpartition(MASK)
         # The mask may also stand where any value would do.
         candidates = {MASK}
         for word in self._paths.words.union(*self._bases):

@@ -11,7 +11,10 @@ _SECRET_KINDS = ("Secret", "SecretList", "TokenRequest", "TokenReview")
 
 
 Content: TypeAlias = Literal["json", "malformed", "other", "empty", "unknown"]
-"""What a body is. It is unknown if the recording lacks it, or its compression is unsupported."""
+"""What a body is. "malformed" claims to be JSON and is not, and "other" does not claim to be.
+
+A body is "unknown" if the recording lacks it, or its compression is unsupported.
+"""
 
 
 class About(NamedTuple):
@@ -34,9 +37,14 @@ class About(NamedTuple):
     """Whether it is from recorded traffic, whose strings may be secrets or personal data."""
 
     @property
+    def has_status(self) -> bool:
+        """Whether the sample is an operation's reply. A request has no status."""
+        return self.status != 0
+
+    @property
     def side(self) -> str:
         """The side of its operation, as a message names it: "request" or "404 reply"."""
-        return f"{self.status} reply" if self.status else "request"
+        return f"{self.status} reply" if self.has_status else "request"
 
     @property
     def direction(self) -> Direction | None:

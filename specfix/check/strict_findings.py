@@ -32,6 +32,7 @@ _MESSAGES = {
 
 def findings_for(violations: list[Violation], sample: Sample, shaper: Shaper) -> list[Finding]:
     """Returns a finding for each violation, but only one for a null that fails several keywords."""
+    # The findings for one null share a key, its location. Every other finding has its own key.
     findings: dict[int | Location, Finding] = {}
     for number, violation in enumerate(violations):
         finding = _finding_for(violation, sample, shaper)
@@ -49,7 +50,9 @@ def with_unknown_properties(
 
     JSON Schema allows properties that a schema does not name, but no generated class has them.
     """
+    # By location, the keyword with which the validator forbids a property.
     forbidden = {}
+    # The locations of the validator's findings, and of all the values around them.
     faulty: set[Location] = set()
     for finding in strict:
         if finding.id == "unknown-property":
@@ -64,7 +67,8 @@ def with_unknown_properties(
         # The validator finds the unknown properties of a closed schema too. If it found other
         # faults in that object instead, it has chosen another member of a union than the models.
         is_closed = value_at(root, (*finding.origin, "additionalProperties")) is False
-        if is_closed and finding.location not in forbidden and finding.location[:-1] in faulty:
+        object_has_faults = finding.location[:-1] in faulty
+        if is_closed and object_has_faults and finding.location not in forbidden:
             continue
         unknown.append(finding._replace(keyword=forbidden.get(finding.location, "")))
 
@@ -88,6 +92,7 @@ def _finding_for(violation: Violation, sample: Sample, shaper: Shaper) -> Findin
     if finding_id == "not-in-enum":
         is_data = may_be_data(sample, violation.value, _allowed_values(schema, violation.keyword))
     if violation.keyword in ABOUT_A_KEY:
+        # A key is missing or forbidden, so the place in the spec is the schema of its object.
         key = str(violation.location[-1])
         site = violation.origin
         subject = (*subject_at(shaper, site), key)

@@ -1,4 +1,7 @@
-"""Suggests overlay actions for findings. A likely typo is never added to the spec."""
+"""Suggests overlay actions for findings. A likely typo is never added to the spec.
+
+A fault is one mistake in the spec, and `alike` is the list of all the findings that show it.
+"""
 
 from collections.abc import Hashable, Mapping, Sequence, Set
 from itertools import groupby
@@ -147,6 +150,7 @@ class Suggester:
         fixer = Fixer(spec)
         inferrer = self._inferrer
         if spec is not self._spec:
+            # This part of the spec is written in another dialect, which new schemas must follow.
             inferrer = Inferrer(spec, self._judge.vocabulary, self._can_read)
 
         if kind == "required-missing" and finding.record:
@@ -154,6 +158,7 @@ class Suggester:
         if kind == "required-missing":
             return fixer.unrequire(place, key)
         if kind == "unknown-property" and key == HIDDEN:
+            # The key looks like private data, so the object is taken for a map.
             return fixer.update(place, {"additionalProperties": True})
         if kind == "unknown-property":
             return fixer.add_property(place, key, inferrer.schema_for(values, holder=key))
@@ -166,8 +171,10 @@ class Suggester:
             # It may have a `nullable` that its dialect ignores.
             return fixer.nullable(schema._replace(nullable=False))
         if kind == "wrong-type":
-            likely = "" if finding.location else self._exchanges.likely_at(place)
-            holder = (finding.property_path or "").rpartition(".")[2]
+            # A whole body of another type probably still contains the schema that was expected.
+            is_whole_body = not finding.location
+            likely = self._exchanges.likely_at(place) if is_whole_body else ""
+            _, _, holder = (finding.property_path or "").rpartition(".")
             return fixer.widen(schema, values, inferrer.schema_for(values, likely, holder=holder))
         if kind == "not-in-enum" and list_at(raw, "enum"):
             return fixer.update(place, {"enum": values})
@@ -175,9 +182,11 @@ class Suggester:
             return fixer.enum(schema, values)
         if kind == "wrong-format":
             return fixer.reformat(schema, None if place in self._mixed else format_of(values))
+        # What remains is a bound or a pattern that the values do not meet.
         return fixer.replace(place, *remove_bound(raw, finding.keyword))
 
     def _can_read(self, name: str, value: Json) -> bool:
+        """Whether a value fits the named schema, apart from unknown properties and nulls."""
         sample = Sample(self._document, (), value, About(name, is_reply=True))
         faults = {finding.id for finding in self._judge.findings(sample, strict=True)}
         return faults <= {"unknown-property", "undeclared-null"}

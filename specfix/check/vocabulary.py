@@ -8,6 +8,8 @@ from specfix.document import Json, list_at, mapping_at, text_at, type_name
 from specfix.spec.references import objects_in
 
 _MAX_PROPERTIES = 100
+_MIN_KEYS_FOR_A_PATTERN = 3
+"""Two keys may be alike by chance, as `home` and `work` both hold an address."""
 _COMMON_WORDS = """
     access account action active added address admin after age agent alias all allow allowed alt
     amount api app archived args attempt attribute auth author available avatar average avg back
@@ -69,17 +71,21 @@ class Vocabulary:
 
     @cached_property
     def _words(self) -> set[str]:
+        """The common words and those in the spec's names, each without a final "s"."""
         names = {_COMMON_WORDS, *self.names, *mapping_at(self._root, "paths")}
         for location, node in objects_in(self._root):
-            if "in" in node:
+            is_parameter = "in" in node
+            if is_parameter:
                 names.add(text_at(node, "name"))
-            if location[-2:-1] in (("definitions",), ("schemas",)):
+            is_named_schema = location[-2:-1] in (("definitions",), ("schemas",))
+            if is_named_schema:
                 names.add(str(location[-1]))
         return {word.removesuffix("s") for word in words_in(" ".join(names))}
 
     def is_familiar(self, key: str) -> bool:
         """Whether a key has a word that properties are named with. `alice` has none."""
         if len(key) == 1:
+            # A name such as `x` has no words, and reveals nothing.
             return True
         for word in words_in(key):
             if len(word) > 1 and word.removesuffix("s") in self._words:
@@ -98,15 +104,17 @@ class Vocabulary:
             values += members.values()
         if len(keys) > _MAX_PROPERTIES or not all(map(looks_like_a_name, keys)):
             return True
-        if len(keys) > 2 and _are_records_of_one_kind(values):
+        if len(keys) >= _MIN_KEYS_FOR_A_PATTERN and _are_records_of_one_kind(values):
             return True
 
         unfamiliar = sum(not self.is_familiar(key) for key in keys)
         if unfamiliar == 0:
             return False
         if _have_several_types(values):
-            return len(keys) > 2 and unfamiliar == len(keys)
+            # A map's values mostly have one type, so every key must look like data.
+            return len(keys) >= _MIN_KEYS_FOR_A_PATTERN and unfamiliar == len(keys)
         if _names_a_collection(holder):
+            # The property's name suggests a map, so half of the keys are enough.
             return unfamiliar >= len(keys) / 2
         return len(keys) > 1 and unfamiliar > len(keys) / 2
 
@@ -124,7 +132,7 @@ def _are_records_of_one_kind(values: list[Json]) -> bool:
 
 
 def _names_a_collection(name: str) -> bool:
-    """Such as `scores`, `by_user` and `ownerMap`."""
+    """Whether a name suggests a map, as `scores`, `by_user` and `ownerMap` do."""
     words = words_in(name)
     if {"by", "per", "map"} & set(words):
         return True

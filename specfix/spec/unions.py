@@ -67,7 +67,10 @@ def variant_for(record: Record, data: Mapping[str, Json]) -> Record:
     visited = []
     while record.variants and record not in visited:
         visited.append(record)
-        record = record.variants.get(tag_text(data.get(record.discriminator)), record)
+        tag = data.get(record.discriminator)
+        # An absent or null tag matches no key of the mapping, not even "None".
+        if tag is not None:
+            record = record.variants.get(tag_text(tag), record)
     return record
 
 

@@ -2,6 +2,9 @@
 
 import pytest
 
+from specfix.spec import Spec
+from specfix.spec.shaper import Shaper
+from specfix.spec.unions import variant_for
 from tests.support import INTEGER, TEXT, openapi, record, ref, run, write
 
 
@@ -64,3 +67,28 @@ def test_with_a_null_tag_a_value_may_be_several_members_at_once(models):
     assert api.Either.from_dict({"t": None, "x": 1, "y": "s"}).to_wire()["y"] == "s"
     with pytest.raises(api.ModelError, match="unknown key 'y'"):
         api.Either.from_dict({"t": "a", "x": 1, "y": "s"})
+
+
+@pytest.mark.parametrize("payload", [{}, {"t": None}])
+def test_an_absent_or_null_tag_does_not_match_the_key_none(models, payload):
+    mapping = {"None": ref("NoAuth")["$ref"], "Basic": ref("BasicAuth")["$ref"]}
+    tag = {"discriminator": {"propertyName": "t", "mapping": mapping}}
+    schemas = {
+        "Either": record(t=TEXT | {"nullable": True}) | tag,
+        "NoAuth": {"allOf": [ref("Either"), record("reason", reason=TEXT)]},
+        "BasicAuth": {"allOf": [ref("Either"), record(user=TEXT)]},
+    }
+    for options in ([], ["--strict"]):
+        check(schemas, payload, *options).expect(0, "all fit")
+        check(schemas, {"t": "None"}, *options).expect(1, "Required, but missing")
+
+    api = models(schemas)
+    assert type(api.Either.from_wire(payload)) is type(api.Either.from_dict(payload)) is api.Either
+    assert type(api.Either.from_wire({"t": "None", "reason": "r"})) is api.NoAuth
+    assert api.BasicAuth(t=api.NULL).to_wire() == {"t": None}
+    with pytest.raises(api.ModelError, match="stands for NoAuth"):
+        api.BasicAuth(t="None")
+
+    base = Shaper(Spec(openapi(schemas), "spec")).shape_of("Either")
+    assert variant_for(base, payload) is base
+    assert variant_for(base, {"t": "None"}).owner == "NoAuth"

@@ -102,6 +102,7 @@ class Tolerant(Codec):
         self.inner = inner
         self.wanted = inner.wanted
         self.is_tolerant = not of_other_types
+        """Whether every value is kept, and not only one of another JSON type."""
 
     @property
     def nullable(self) -> bool:  # type: ignore[override]

@@ -49,6 +49,7 @@ class PydanticLayout(AnnotatedLayout):
 
     def __init__(self, model: Any) -> None:
         super().__init__(model)
+        # The runtime's own base classes are not generated either, but have no schema.
         self.is_subclass = bool(self.schema) and not is_generated(model)
         """Whether the class is a program's own subclass."""
         self.has_built = False
@@ -70,7 +71,8 @@ class PydanticLayout(AnnotatedLayout):
         key = name if info.alias is None else info.alias
         required = info.is_required()
         if key in self.model.__tags__ and NoneType not in get_args(info.annotation):
-            # A tag has a default, so only its annotation says that a reply needs it.
+            # A tag, such as `kind`, always has a default. So only its annotation says
+            # that a reply needs it.
             required = True
 
         # pydantic has taken the marks out of the annotation.
@@ -157,6 +159,8 @@ class PydanticLayout(AnnotatedLayout):
             raise
 
     def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
+        # `rest` has the fields that are null, and the unknown keys. A null is held as
+        # a None that counts as set.
         names_set = set(values)
         unknown = {}
         if rest:
@@ -206,6 +210,7 @@ class PydanticLayout(AnnotatedLayout):
         names = self._customized_fields(model)
         for name in names:
             is_excluded = self.model.model_fields[name].exclude
+            # The dump below leaves out None, so a null has to stay in `entries`.
             if is_excluded or getattr(model, name, None) is not None:
                 entries.pop(self._keys[name], None)
 
