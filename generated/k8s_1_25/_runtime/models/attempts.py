@@ -23,6 +23,7 @@ def once(
     """Return `attempt(value, options)`. Within a union, cache the result or error."""
     attempts = options.attempts
     if attempts is None:
+        # The value is not within a union, so it is tried only once anyway.
         return attempt(value, options)
 
     # `attempts` is the last field of both a Reading and a Policy.

@@ -1,7 +1,9 @@
 """The codec of a union, and how it chooses a member.
 
 A tag is a property whose value tells the classes of a union apart, such as `kind`.
-`specfix check` runs this code too, so it chooses the same member as a model does.
+A layout is the codec of a model class. A codec reads a server's values, and takes a
+program's. `specfix check` runs this code too, so it chooses the same member as a model
+does.
 """
 
 from __future__ import annotations
@@ -35,6 +37,12 @@ class Tagged(Hinted):
     """Like `Hinted`, but a class whose value differs is ruled out."""
 
 
+# How well a value fits a member, the best first.
+_FITS = 0
+_HAS_UNKNOWN_KEYS = 1
+_DOES_NOT_FIT = 2
+
+
 class _Distance(NamedTuple):
     """How far an object is from a class. An earlier count outweighs all later ones."""
 
@@ -54,6 +62,7 @@ class Choice(Codec):
         self.marks: list[Hinted] = []
         self.wanted = " or ".join(dict.fromkeys(member.wanted for member in members))
 
+        # The types whose values `read` returns as they are.
         self._untouched_types: set[type] = set()
         for member in members:
             if member.untouched is None:
@@ -122,7 +131,8 @@ class Choice(Codec):
         if type(value) in self._untouched_types or (value is None and self.nullable):
             return value
         if reading.attempts is None:
-            # Attempts are remembered by id, so one object must not appear twice.
+            # This is the outermost union, which starts the cache of attempts. That goes
+            # by `id`, and in a copy of the data no object appears twice.
             if not reading.owns_data:
                 value = copy_parsed(value)
             reading = Reading(reading.strict, owns_data=True, attempts={})
@@ -138,6 +148,7 @@ class Choice(Codec):
         except ModelError:
             if reading.strict:
                 raise
+            # No member fits exactly, so the likeliest one reads the value leniently.
             if candidates:
                 return candidates[0].read(value, reading)
             return ANY.read(value, reading)
@@ -147,6 +158,7 @@ class Choice(Codec):
         if self.layouts and getattr(value, "__schema__", None) == "":
             return value
         if policy.attempts is None:
+            # As in `read`, the outermost union starts the cache of attempts.
             value = copy_json(value)
             policy = policy._replace(attempts={})
         if self._is_for_a_class(value):
@@ -184,7 +196,10 @@ class Choice(Codec):
     def _candidates_for_object(
         self, value: Mapping[str, Any], respells: bool
     ) -> list[Codec]:
-        """Return the classes that the tag allows, the closest first, and the maps."""
+        """Return the classes that the tag allows, the closest first, and the maps.
+
+        `respells` is for a program's dict, whose keys need not be wire names.
+        """
         distances = {}
         for layout in self.layouts:
             entries = layout.respell(value) if respells else value
@@ -203,20 +218,21 @@ class Choice(Codec):
         if self.tag is None or entries.get(self.tag.key) is None:
             return True
         allowed = self._enums[layout].get(self.tag.key)
+        # A class that has no values for the tag allows any.
         return allowed is None or entries[self.tag.key] in allowed
 
     def _distance(self, layout: Layout, entries: Mapping[str, Any]) -> _Distance:
-        enums = 0
+        enum_count = 0
         wrong_enums = 0
         for key, allowed in self._enums[layout].items():
             if entries.get(key) is not None:
-                enums += 1
+                enum_count += 1
                 if entries[key] not in allowed:
                     wrong_enums += 1
 
         missing_fields = len(layout.required.keys() - entries.keys())
         unknown_keys = len(entries) - len(entries.keys() & layout.fields.keys())
-        return _Distance(wrong_enums, missing_fields, unknown_keys, -enums)
+        return _Distance(wrong_enums, missing_fields, unknown_keys, -enum_count)
 
     def _first_success(
         self,
@@ -288,17 +304,17 @@ def union_codec(members: list[Codec], has_null: bool) -> Codec:
 
 
 def _misfit_rank(member: Codec, value: Any, attempts: dict[Any, Any] | None) -> int:
-    """Return 0 if a value fits a member, 1 if it has unknown keys, and otherwise 2.
+    """Return how well a value fits a member. A lower rank is a better fit.
 
     Reading accepts too much to tell `list[Cat]` from `list[Dog]`, so this asks whether
     a program could have set the value.
     """
     exact = Policy("refuse", keeps_none=True, is_trial=True, attempts=attempts)
     if _takes(member, value, exact):
-        return 0
+        return _FITS
     if _takes(member, value, exact._replace(unknown_keys="keep")):
-        return 1
-    return 2
+        return _HAS_UNKNOWN_KEYS
+    return _DOES_NOT_FIT
 
 
 def _takes(codec: Codec, value: Any, policy: Policy) -> bool:
@@ -311,6 +327,7 @@ def _takes(codec: Codec, value: Any, policy: Policy) -> bool:
 
 def _tags_filled_in(model: Any, given: Mapping[str, Any], policy: Policy) -> list[str]:
     """Return the tags that a model has from its class, and not from the dict."""
+    # `__tags__` has the tags that a class fills in, such as {"kind": "cat"}.
     tags = getattr(model, "__tags__", None)
     if not tags or policy.is_trial:
         return []
@@ -325,6 +342,7 @@ def _tags_filled_in(model: Any, given: Mapping[str, Any], policy: Policy) -> lis
 
 
 def _remove_tags(model: Any, keys: list[str]) -> None:
+    """Unset a model's tags. A required tag raises, since the program must give it."""
     layout = model.__layout__
     for key in keys:
         field = layout.fields[key]

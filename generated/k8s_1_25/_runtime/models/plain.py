@@ -33,6 +33,7 @@ class _PlainLayout(DeclaredLayout):
         return {name: field.key for name, field in self.model.__attributes__.items()}
 
     def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
+        # `rest` has the fields that are null, and the unknown keys.
         if rest:
             unknown = {}
             for key, value in rest.items():
@@ -81,6 +82,7 @@ class Model(DeclaredModel):
         required = []
         for name, field in declared_in(cls).items():
             setattr(cls, name, None)
+            # A tag, such as `kind`, is filled in from `__tags__` if it is left out.
             if field.required and field.key not in cls.__tags__:
                 required.append(name)
         if required and "__init__" in vars(cls):
@@ -179,6 +181,7 @@ def _let_super_reach_fields(model: type[Model]) -> None:
     """
     for name in model.__attributes__:
         owners = [owner for owner in model.__mro__ if name in vars(owner)]
+        # The first class in the MRO overrides all the others.
         for overridden in owners[1:]:
             if issubclass(overridden, Model) and vars(overridden)[name] is None:
                 setattr(overridden, name, _StoredValue(name))
@@ -187,6 +190,7 @@ def _let_super_reach_fields(model: type[Model]) -> None:
 def _reporting_missing(init: Any, required: list[str]) -> Any:
     """Wrap `__init__`, so that a missing argument raises ModelError, not TypeError."""
     if not init.__code__.co_kwonlyargcount:
+        # The wrapper passes on only keywords, and this `__init__` may need positions.
         return init
 
     @wraps(init)

@@ -14,11 +14,19 @@ MicroTime: TypeAlias = Annotated[datetime, SIX_DIGITS]
 """Kubernetes refuses such a time unless it has exactly six digits after the seconds."""
 
 _RFC_3339 = re.compile(
-    r"(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:\.(\d+))?(?:[Zz]|([+-]\d\d:\d\d))",
-    re.ASCII,
+    r"""
+    (\d{4}-\d\d-\d\d) [Tt\ ]      # the day
+    (\d\d:\d\d:\d\d)              # the clock
+    (?: \.(\d+) )?                # the fraction of a second
+    (?: [Zz] | ([+-]\d\d:\d\d) )  # UTC, or the offset from it
+    """,
+    re.ASCII | re.VERBOSE,
 )
 is_usual = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\dZ", re.ASCII).fullmatch
-"""Matches text that `spell` reproduces exactly, so that it need not be stored."""
+"""Matches text that `spell` reproduces exactly, so that it need not be stored.
+
+The hour 24 is excluded, since it would be written as 00 of the next day.
+"""
 
 
 class Timestamp(datetime):
@@ -30,8 +38,9 @@ class Timestamp(datetime):
         return repr(self.plain())
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        reduced = super().__reduce_ex__(protocol)
-        return reduced[0], reduced[1], {"spelling": self.spelling}
+        reduced: Any = super().__reduce_ex__(protocol)
+        constructor, arguments, *_ = reduced
+        return constructor, arguments, {"spelling": self.spelling}
 
     def plain(self) -> datetime:
         """Return the same moment as an ordinary datetime."""

@@ -21,12 +21,14 @@ class AnnotatedLayout(Layout):
     def describe(self) -> Description:
         fields = self.describe_fields()
 
+        # A class annotates `__additional__` if its schema has `additionalProperties`.
         additional = None
         hint = hint_of(self.model, "__additional__")
         if hint is not None:
             additional = self.codec_for(hint)
 
-        # A program's subclass ignores variants, so that it reads data as itself.
+        # `vars` leaves out inherited variants, so that a program's subclass reads data
+        # as itself.
         variants = {}
         for tag, class_name in vars(self.model).get("__variants__", {}).items():
             variants[tag] = self.class_named(class_name).__layout__
@@ -45,15 +47,15 @@ class AnnotatedLayout(Layout):
             *model.__variants__.values(),
         }
 
-        foreign_tags: dict[str, dict[str, str]] = {}
+        sibling_tags: dict[str, dict[str, str]] = {}
         for parent in map(self.class_named, model.__parents__):
             siblings = {}
             for tag, class_name in parent.__variants__.items():
                 if class_name not in own_lineage:
                     siblings[tag] = class_name
             if siblings:
-                foreign_tags.setdefault(parent.__discriminator__, siblings)
-        return foreign_tags
+                sibling_tags.setdefault(parent.__discriminator__, siblings)
+        return sibling_tags
 
     def describe_fields(self) -> list[FieldSpec]:
         """Return the class's fields, which each style declares in its own way."""
@@ -173,4 +175,5 @@ class OneOf:
     @classmethod
     @cache
     def __codec__(cls) -> Codec:
+        # A generated subclass spells out its union in the annotation of `members`.
         return codec_for(hint_of(cls, "members"))

@@ -18,6 +18,11 @@ class Catalog:
     def __init__(
         self, modules: dict[str, str], schemas: dict[str, str], kinds: dict[str, str]
     ) -> None:
+        """`modules` maps each class's name to its module.
+
+        `schemas` and `kinds` map to class names. A key of `kinds` is an `apiVersion`
+        and a `kind`, such as "apps/v1 Deployment".
+        """
         self.package = PACKAGE
         self.modules = modules
         self.schemas = schemas

@@ -17,6 +17,7 @@ from .errors import ModelError, suggestion, wrong_type
 from .values import NULL, SCALARS, copy_json, copy_parsed, to_json
 
 _TYPO_LIKENESS = 0.8
+"""How similar, from 0 to 1, a word must be to an enum's value to count as a typo."""
 
 
 class Reading(NamedTuple):
@@ -26,7 +27,7 @@ class Reading(NamedTuple):
     owns_data: bool = False
     """Whether nobody else has the data, so that free-form parts need no copy."""
     attempts: dict[Any, Any] | None = None
-    """Within a union, what has been tried already. See `attempts.py`."""
+    """Within a union, the cache of `attempts.once`. None outside any union."""
 
 
 class Policy(NamedTuple):
@@ -46,7 +47,25 @@ class Policy(NamedTuple):
     A trial fills in no tag, and skips the slow search for a "did you mean".
     """
     attempts: dict[Any, Any] | None = None
-    """Within a union, what has been tried already. See `attempts.py`."""
+    """Within a union, the cache of `attempts.once`. None outside any union."""
+
+    @property
+    def accepts_dumps(self) -> bool:
+        """Whether a dict may be a dump: the result of a model's `to_dict()`.
+
+        Only the Kubernetes client's models have that method, and only the code for
+        that client warns of unknown keys or sends a server's reply back.
+        """
+        return self.unknown_keys == "warn" or self.is_from_server
+
+    @property
+    def accepts_patch_directives(self) -> bool:
+        """Whether a dict may have keys such as `$patch`, of a strategic merge patch.
+
+        A partial model is a patch. So may be any dict for the Kubernetes client, whose
+        policy is to warn.
+        """
+        return self.is_partial or self.unknown_keys == "warn"
 
 
 class Codec:
@@ -248,7 +267,8 @@ class ListOf(Codec):
                 else:
                     items.append(codec.read(item, reading))
         except ModelError as error:
-            raise error.at_index(len(items)) from None
+            failed_index = len(items)
+            raise error.at_index(failed_index) from None
         return items
 
     def take(self, value: Any, policy: Policy) -> Any:

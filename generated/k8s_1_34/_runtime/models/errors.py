@@ -52,6 +52,7 @@ class ModelError(ValueError):
         text = f"the {status} reply of {self.operation} contradicts the spec"
         text += f"\n{self._describe()}"
         if self.property is None and self._edit:
+            # The body as a whole is at fault, so a patch has to name the response.
             text += f" (in {self.operation}, response {self._declared_status})"
             text += "\nIf the spec is wrong, pipe this to: specfix patch --from-error -"
         return text
@@ -112,6 +113,7 @@ class ModelError(ValueError):
         return self
 
     def _add_property(self, name: str, schema: str) -> None:
+        """An error travels outwards, so the first property added is the faulty one."""
         if self.schema is None:
             self.schema = schema
             self.property = name

@@ -10,6 +10,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from .. import PACKAGE
 from .codecs import ANY, Codec, Policy
 from .errors import ModelError, suggestion
 from .values import without_nones
@@ -50,7 +51,8 @@ class FieldTable(Codec):
         self.by_name = {field.name: field for field in fields}
         self.required = {field.key: field for field in fields if field.required}
         self.additional = additional
-        self._others = additional or ANY
+        self.other_codec = additional or ANY
+        """The codec for the value of a key that is not a field."""
         self._by_stem: dict[str, FieldSpec] | None = None
 
     def field_for(self, key: object) -> FieldSpec | None:
@@ -58,6 +60,8 @@ class FieldTable(Codec):
         if not isinstance(key, str):
             return None
         field = self.fields.get(key) or self.by_name.get(key)
+        # The key may be another client's name for an attribute, which is in lower case.
+        # That is not guessed in an object that takes any key.
         if field is None and key.islower() and self.additional is None:
             return self._fields_by_stem().get(_stem(key))
         return field
@@ -73,7 +77,7 @@ class FieldTable(Codec):
     def within(self, step: object) -> Codec:
         field = self.load().field_for(step)
         if field is None:
-            return self._others
+            return self.other_codec
         return field.codec
 
     def wire_name(self, key: str) -> str:
@@ -90,6 +94,44 @@ class FieldTable(Codec):
             if values:
                 enums[key] = values
         return enums
+
+    def required_beyond(self, variant: FieldTable) -> list[FieldSpec]:
+        """Return the fields that this class requires, and a variant of it does not.
+
+        A variant is a class that a discriminator chooses in the place of this one.
+        """
+        fields = []
+        for key, field in self.required.items():
+            if key not in variant.required:
+                fields.append(field)
+        return fields
+
+    def typed_beyond(self, variant: FieldTable) -> list[FieldSpec]:
+        """Return the fields whose type this class checks, and a variant does not."""
+        fields = []
+        for key, field in self.fields.items():
+            if key in variant.fields and variant.fields[key].codec.is_tolerant:
+                fields.append(field)
+        return fields
+
+    def require(
+        self, field: FieldSpec, entries: Mapping[str, Any], policy: Policy | None = None
+    ) -> None:
+        """Raise if `entries` lacks a required field. `policy` is None for a reply."""
+        if field.is_present_in(entries) or (policy and policy.is_partial):
+            return
+        reason = f"`{field.name}` is required, but is missing or null"
+        error = ModelError(reason, edit="optional")
+        if policy:
+            call = f"{PACKAGE}.partial({self.model.__name__}, ...)"
+            error.advice = f"For a patch, {call} lets required fields be missing."
+        raise error.at(field.key, self.schema)
+
+    def with_path(self, error: ModelError, key: Any) -> ModelError:
+        """Return the error in a key's value, with that key at the front of its path."""
+        if key in self.fields:
+            return error.at(key, self.schema)
+        return error.at_other_property(key, self.schema)
 
     def respell(
         self, given: Mapping[Any, Any], policy: Policy | None = None
@@ -111,6 +153,7 @@ class FieldTable(Codec):
                     self.report_stray_key(key, policy)
                 entries[key] = item
             elif field.key != key and (field.key in given or field.key in entries):
+                # The dict has this field in another spelling too.
                 if policy:
                     self.report_stray_key(key, policy)
                 entries[key] = item
@@ -122,9 +165,7 @@ class FieldTable(Codec):
         """Raise or warn for an unknown key, or for a second spelling of a field."""
         if policy.unknown_keys == "keep":
             return
-        may_be_patch = policy.is_partial or policy.unknown_keys == "warn"
-        if may_be_patch and str(key).startswith("$"):
-            # This is a directive of a strategic merge patch.
+        if policy.accepts_patch_directives and str(key).startswith("$"):
             return
 
         field = self.field_for(key)
@@ -178,8 +219,12 @@ class FieldTable(Codec):
         attribute's name as a key, provided that those differ from the wire names.
         """
         self.load()
+        # A class of the Kubernetes client lists its attributes in `openapi_types`.
         names = getattr(self.model, "openapi_types", self.by_name).keys()
-        return len(names) > 1 and given.keys() >= names and names != self.fields.keys()
+        # A dict with a single key may well have been written by hand.
+        if len(names) <= 1:
+            return False
+        return given.keys() >= names and names != self.fields.keys()
 
     def for_dump(
         self, given: Mapping[Any, Any], policy: Policy

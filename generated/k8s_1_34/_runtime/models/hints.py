@@ -58,12 +58,14 @@ def codec_for(
         for argument in arguments:
             if argument is not NoneType:
                 members.append(codec_for(argument, adapt=adapt))
-        return union_codec(members, NoneType in arguments and not may_be_absent)
-    if origin is Annotated and SIX_DIGITS in arguments[1:]:
-        return adapt(_MICRO_TIME, hint)
+        has_null = NoneType in arguments and not may_be_absent
+        return union_codec(members, has_null)
     if origin in (Annotated, ClassVar):
-        codec = codec_for(arguments[0], may_be_absent, adapt)
-        return _with_marks(codec, arguments[1:], adapt)
+        inner_hint, *marks = arguments
+        if SIX_DIGITS in marks:
+            # This is `MicroTime`, the Kubernetes time with six fraction digits.
+            return adapt(_MICRO_TIME, hint)
+        return _with_marks(codec_for(inner_hint, may_be_absent, adapt), marks, adapt)
     if origin is Literal:
         return enum_codec(arguments)
     if origin is list and arguments:
@@ -71,13 +73,14 @@ def codec_for(
     if origin is dict and arguments:
         return adapt(MapOf(codec_for(arguments[1], adapt=adapt)), hint)
 
+    # A model class has its own codec.
     layout: Codec | None = getattr(hint, "__layout__", None)
     if layout is not None:
         return layout
     return adapt(SCALAR_CODECS.get(hint) or _DATE_CODECS.get(hint) or ANY, hint)
 
 
-def _with_marks(codec: Codec, marks: tuple[Any, ...], adapt: Adapter) -> Codec:
+def _with_marks(codec: Codec, marks: list[Any], adapt: Adapter) -> Codec:
     for mark in marks:
         if isinstance(mark, Hinted) and isinstance(codec, Choice):
             codec.marks.append(mark)

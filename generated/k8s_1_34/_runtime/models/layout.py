@@ -1,4 +1,7 @@
-"""The layout: the codec of a model class, which reads, takes and writes its fields.
+"""The layout: the codec of a model class.
+
+It reads a model from a server's JSON, takes (checks) the values that a program gives,
+and writes JSON. Each style of model, such as plain or pydantic, has its own subclass.
 
 A variant is a class that a discriminator chooses in the place of its base class, such
 as `Cat` for `Pet`. The discriminator's value in an object is its tag.
@@ -9,7 +12,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeVar
 
-from .. import PACKAGE
 from .attempts import once
 from .codecs import ANY, Codec, Policy, Reading
 from .errors import ModelError, wrong_type
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 ModelT = TypeVar("ModelT", bound="AnyModel")
+T = TypeVar("T")
 
 
 class AnyModel(Protocol):
@@ -41,15 +44,22 @@ class Description(NamedTuple):
     additional: Codec | None
     """The codec of the other properties, if the schema declares any."""
     variants: dict[str, Layout]
-    """By the value of the discriminator, the classes that stand in for this one."""
-    foreign_tags: dict[str, dict[str, str]]
-    """By property, the values that choose a sibling class, and that class's name."""
+    """The layout of the variant that each tag chooses."""
+    sibling_tags: dict[str, dict[str, str]]
+    """The tags of sibling classes. For `Cat` this may be {"kind": {"dog": "Dog"}}."""
 
 
 class Layout(FieldTable):
     """The codec of one model class.
 
-    Each style has a subclass, which knows how its instances hold their values.
+    It uses these constants of the generated class, `self.model`:
+
+    - `__discriminator__`: the wire name of the property that holds the tag.
+    - `__tags__`: the class's own tags, such as {"kind": "cat"}. They are filled in if a
+      program leaves them out.
+    - `__untyped__`: whether the schema lacks `type: object`, and so also allows a
+      scalar or a list.
+    - `__parents__`: the names of the classes that it extends through `allOf`.
     """
 
     nullable = False
@@ -70,7 +80,9 @@ class Layout(FieldTable):
     def build(self, values: dict[str, Any], rest: dict[str, Any]) -> Any:
         """Return an instance.
 
-        `values` is by attribute. `rest` has the nulls and unknown keys, by wire name.
+        `values` has the fields that are not null, by attribute. `rest` has the unknown
+        keys and the null fields, by wire name. Such a field's value tells where the
+        null came from: it is None if from the server, and NULL if from the program.
         """
         raise NotImplementedError
 
@@ -99,7 +111,7 @@ class Layout(FieldTable):
         description = self.describe()
         self.set_fields(description.fields, description.additional)
         self.variants = description.variants
-        self._foreign_tags = description.foreign_tags
+        self._sibling_tags = description.sibling_tags
 
         # These tables save attribute look-ups in the hot loops of `_read` and `write`.
         codecs = {}
@@ -135,6 +147,7 @@ class Layout(FieldTable):
                 raise wrong_type(value, self.wanted)
             return ANY.read(value, reading)
         if reading.attempts is None:
+            # Outside a union `once` caches nothing, so its call is saved.
             return self._read(value, reading)
         return once(self, self._read, value, reading)
 
@@ -155,17 +168,17 @@ class Layout(FieldTable):
             for key, item in data.items():
                 reader = readers.get(key)
                 if item is None:
-                    rest[key] = None
+                    rest[key] = None  # The server's null. See `build`.
                 elif reader is None:
-                    rest[key] = self._others.read(item, reading)
+                    rest[key] = self.other_codec.read(item, reading)
                 else:
-                    name, untouched, read = reader
-                    if type(item) is untouched:
+                    name, type_kept_as_is, read = reader
+                    if type(item) is type_kept_as_is:
                         values[name] = item
                     else:
                         values[name] = read(item, reading)
         except ModelError as error:
-            raise self._located(error, key) from None
+            raise self.with_path(error, key) from None
 
         for field in self.required.values():
             if field.name not in values and reading.strict:
@@ -211,16 +224,20 @@ class Layout(FieldTable):
             if key not in layout.fields:
                 rest[key] = item
             elif item is None:
-                rest[key] = NULL
+                rest[key] = NULL  # The program's null. See `build`.
             else:
                 values[layout.fields[key].name] = item
         return layout.build(values, rest)
 
     def take_fields(self, given: Mapping[Any, Any], policy: Policy) -> dict[str, Any]:
-        """Return the checked values, by wire name, of a dict in any spelling."""
+        """Return the checked values of a program's dict, by wire name.
+
+        In `given`, NULL is a null, and None usually leaves an optional field out. In
+        the result, None is a null.
+        """
         self.load()
-        may_be_dump = policy.unknown_keys == "warn" or policy.is_from_server
-        if may_be_dump and self.is_dump(given):
+        if policy.accepts_dumps and self.is_dump(given):
+            # This is the result of a model's `to_dict()`, where None only means unset.
             given, policy = self.for_dump(given, policy)
 
         values: dict[str, Any] = {}
@@ -233,15 +250,18 @@ class Layout(FieldTable):
                 values[key] = None
             else:
                 try:
-                    values[key] = self._codecs.get(key, self._others).take(item, policy)
+                    values[key] = self._codecs.get(key, self.other_codec).take(
+                        item, policy
+                    )
                 except ModelError as error:
-                    raise self._located(error.by_program(), key) from None
+                    raise self.with_path(error.by_program(), key) from None
 
+        # A trial rates a server's value as it came, so it fills in no tag.
         if not policy.is_trial:
             for key, tag in self.model.__tags__.items():
                 values.setdefault(key, tag)
-        for key in self._foreign_tags:
-            self._refuse_foreign_tag(key, values.get(key))
+        for key in self._sibling_tags:
+            self._refuse_sibling_tag(key, values.get(key))
         for field in self.required.values():
             self.require(field, values, policy)
         return values
@@ -252,15 +272,16 @@ class Layout(FieldTable):
             if field.required:
                 self.require(field, {field.key: None}, policy)
             return None
-        if field.key in self._foreign_tags:
-            self._refuse_foreign_tag(field.key, value)
+        if field.key in self._sibling_tags:
+            self._refuse_sibling_tag(field.key, value)
         try:
             return field.codec.take(value, policy)
         except ModelError as error:
             raise error.by_program().at(field.key, self.schema) from None
 
-    def _refuse_foreign_tag(self, key: str, value: Any) -> None:
-        sibling = self._foreign_tags[key].get(_tag_text(value))
+    def _refuse_sibling_tag(self, key: str, value: Any) -> None:
+        """Raise for a tag of a sibling class, as in `Cat(kind="dog")`."""
+        sibling = _look_up_tag(self._sibling_tags[key], value)
         if sibling:
             reason = f"{value!r} stands for {sibling}, not for {self.model.__name__}"
             raise ModelError(reason).at(key, self.schema)
@@ -279,16 +300,17 @@ class Layout(FieldTable):
 
         for key, item in entries.items():
             if type(item) not in SCALARS:
-                entries[key] = self._codecs.get(key, self._others).write(item)
+                entries[key] = self._codecs.get(key, self.other_codec).write(item)
         return entries
 
     # Variants: the classes that a discriminator chooses in the place of this one.
 
     def variant_for(self, entries: Mapping[str, Any]) -> Layout | None:
-        """Return the class that an object's tag chooses. It may have variants too."""
+        """Return the variant that an object's tag chooses, or None if there is none."""
         chosen = self._named_by_tag(entries)
 
-        # If the mappings form a cycle, no variant is chosen.
+        # That variant may choose a variant in turn. If the chain comes back to a class,
+        # reading would never end, so no variant is chosen.
         visited = [self]
         layout = chosen
         while layout is not None:
@@ -302,23 +324,7 @@ class Layout(FieldTable):
         if not self.load().variants:
             return None
         tag = entries.get(self.model.__discriminator__)
-        return self.variants.get(_tag_text(tag))
-
-    def required_beyond(self, variant: Layout) -> list[FieldSpec]:
-        """Return the fields that this class requires, and a variant of it does not."""
-        fields = []
-        for key, field in self.required.items():
-            if key not in variant.required:
-                fields.append(field)
-        return fields
-
-    def typed_beyond(self, variant: Layout) -> list[FieldSpec]:
-        """Return the fields whose type this class checks, and a variant does not."""
-        fields = []
-        for key, field in self.fields.items():
-            if key in variant.fields and variant.fields[key].codec.is_tolerant:
-                fields.append(field)
-        return fields
+        return _look_up_tag(self.variants, tag)
 
     def _check_as_base(
         self, variant: Layout, entries: Mapping[str, Any], options: Reading | Policy
@@ -326,6 +332,7 @@ class Layout(FieldTable):
         """Apply this class's own checks to an object that is one of its variants.
 
         A variant need not extend this class, so its own checks may not cover them.
+        `options` is a Reading for a server's object, and a Policy for a program's.
         """
         policy = options if isinstance(options, Policy) else None
         for field in self.required_beyond(variant):
@@ -343,29 +350,14 @@ class Layout(FieldTable):
             except ModelError as error:
                 raise error.at(field.key, self.schema) from None
 
-    # Errors.
 
-    def require(
-        self, field: FieldSpec, entries: Mapping[str, Any], policy: Policy | None = None
-    ) -> None:
-        """Raise if `entries` lacks a required field. `policy` is None for a reply."""
-        if field.is_present_in(entries) or (policy and policy.is_partial):
-            return
-        reason = f"`{field.name}` is required, but is missing or null"
-        error = ModelError(reason, edit="optional")
-        if policy:
-            call = f"{PACKAGE}.partial({self.model.__name__}, ...)"
-            error.advice = f"For a patch, {call} lets required fields be missing."
-        raise error.at(field.key, self.schema)
+def _look_up_tag(by_tag: Mapping[str, T], tag: Any) -> T | None:
+    """Return the entry for a tag, or None. An absent or null tag matches no key.
 
-    def _located(self, error: ModelError, key: Any) -> ModelError:
-        if key in self.fields:
-            return error.at(key, self.schema)
-        return error.at_other_property(key, self.schema)
-
-
-def _tag_text(value: Any) -> str:
-    """Return a tag's value as a discriminator's mapping spells it."""
-    if type(value) is bool:
-        return str(value).lower()
-    return str(value)
+    The keys of a discriminator's mapping are strings, so 1 is "1" and True is "true".
+    """
+    if tag is None or tag is NULL:
+        return None
+    if type(tag) is bool:
+        return by_tag.get(str(tag).lower())
+    return by_tag.get(str(tag))
