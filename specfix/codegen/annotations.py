@@ -9,7 +9,6 @@ from specfix.spec.kubernetes import MICRO_TIME
 from specfix.spec.shapes import (
     ANYTHING,
     NULL,
-    Anything,
     Choice,
     ListOf,
     MapOf,
@@ -54,6 +53,10 @@ _NUMBER = Scalar("number")
 _INTEGER = Scalar("integer")
 
 
+def _always(_: Record) -> bool:
+    return True
+
+
 class Annotator:
     """Spells the annotations of one module, and collects the imports that they need."""
 
@@ -61,7 +64,7 @@ class Annotator:
         self,
         names: Mapping[Record | Recursion, str],
         shadowed: Set[str],
-        is_lazy: Callable[[Record], bool],
+        is_lazy: Callable[[Record], bool] = _always,
     ) -> None:
         """`shadowed` has the names that the module gives another meaning, such as a field `list`.
 
@@ -85,13 +88,14 @@ class Annotator:
             self._imports.setdefault(module, set()).add(name)
         return name
 
-    def adopt(self, other: "Annotator") -> bool:
-        """Adds the imports of `other`. If it uses a name that is shadowed here, returns False."""
-        if not other._used_names.isdisjoint(self._shadowed):
-            return False
+    def shadows_names_of(self, other: "Annotator") -> bool:
+        """Whether the annotations of `other` use a name that has another meaning in this module."""
+        return not other._used_names.isdisjoint(self._shadowed)
+
+    def add_imports_of(self, other: "Annotator") -> None:
+        """Notes all the imports that `other` has collected."""
         for module, names in other._imports.items():
             self._imports.setdefault(module, set()).update(names)
-        return True
 
     @property
     def has_marks(self) -> bool:
@@ -110,6 +114,7 @@ class Annotator:
                 if name in self._shadowed:
                     lines.append(import_from(module, [f"{name} as _{name}"]))
                 elif name == unshadowed[0]:
+                    # These names share one statement, which is sorted by the first of them.
                     lines.append(import_from(module, unshadowed))
             statements[module] = lines
         return statements
@@ -119,12 +124,11 @@ class Annotator:
     ) -> Expression:
         """Returns the type of a shape."""
         members = members_of(with_variants(shape))
-        if isinstance(members[0], Anything) or members[0] == NULL:
-            return self.use("typing", "Any")
-        # A union has its null last.
-        if members[-1] == NULL:
-            members = members[:-1]
+        if NULL in members:
+            members = tuple(member for member in members if member != NULL)
             optional = True
+        if not members or ANYTHING in members:
+            return self.use("typing", "Any")
 
         types = self._member_types(members, form)
         if form == "checked" and isinstance(shape, Choice):
@@ -166,6 +170,7 @@ class Annotator:
         return self.annotated(annotation, self.call(_MARKS_MODULE, mark, *arguments))
 
     def _tag_marks(self, choice: Choice) -> list[Expression]:
+        """Returns the marks by which the runtime picks a union's class from a property's value."""
         _, tag, hints = union_of(choice)
         marks = []
         if tag:
@@ -201,6 +206,7 @@ class Annotator:
             types.append(self._map_type(MapOf(ANYTHING), form))
 
         if len(types) == 1:
+            # This is the usual case, and hashing a nested expression is slow.
             return types
         return list(dict.fromkeys(types))
 
@@ -218,6 +224,7 @@ class Annotator:
             assert isinstance(shape, MapOf)
             container = self._map_type(shape, form)
         if form == "checked" and shape.is_untyped:
+            # A schema without `type` also allows values that are no list or object at all.
             return self._marked(container, "OrAnything", "of_other_types=True")
         return container
 
@@ -228,6 +235,7 @@ class Annotator:
         if scalar.format not in _FORMAT_TYPES or _looks_plain(scalar.format, form):
             return self.use("builtins", PYTHON_TYPES[scalar.type])
         if scalar.type == "number":
+            # Of the formats above, a number can only have `decimal`.
             return self.use(_FORMATS_MODULE, "DecimalNumber")
         return self.use(*_FORMAT_TYPES[scalar.format])
 
@@ -239,6 +247,7 @@ class Annotator:
         return name
 
     def _recursive_type(self, recursion: Recursion, form: Form) -> Expression:
+        """Returns `Any`, with a mark that names the class to validate against at run time."""
         anything = self.use("typing", "Any")
         if form == "checked":
             return self._marked(anything, "Again", literal(self._class_names[recursion]))
@@ -261,6 +270,7 @@ class Annotator:
             return self.generic("collections.abc", "Mapping", key, value)
 
         if form == "checked" and shape.is_partial:
+            # Only the keys that match a pattern are bound to have this type.
             value = self.tolerant(value)
         return self.generic("builtins", "dict", key, value)
 

@@ -12,6 +12,7 @@ from specfix.spec.shapes import ANYTHING, NULL, ListOf, MapOf, Record, Scalar, S
 
 JSON = "application/json"
 STREAMS = ("lines", "events")
+"""The kinds of body that arrive piece by piece: JSON Lines, and server-sent events."""
 RAW_KINDS = ("text", "bytes")
 """The kinds of body that a program gives or gets as they are, with no model."""
 
@@ -55,7 +56,8 @@ def request_contents(shaper: Shaper, operation: Operation) -> list[Content]:
         return []
 
     offered = _offered(shaper, body)
-    if body.fields and offered:
+    is_swagger_form = bool(body.fields)
+    if is_swagger_form and offered:
         return _swagger_forms(offered)
     # Some specs, such as Stripe's, give every GET a body that can only be empty.
     if operation.method in ("GET", "HEAD") and all(map(_is_empty, body.content.values())):
@@ -63,11 +65,13 @@ def request_contents(shaper: Shaper, operation: Operation) -> list[Content]:
     if not offered:
         return [Content(JSON, "json", ANYTHING)]
 
-    # Swagger has one schema for all its media types, though it describes only the JSON.
+    # Swagger has one schema for all its media types, though it describes only the JSON. So a raw
+    # type that claims to hold objects, such as XML, is dropped unless nothing else is left.
     contents = [_as_sent(content) for content in offered]
     described = []
     for content in contents:
-        if content.kind not in RAW_KINDS or not _is_structured(content.shape):
+        is_misdescribed = content.kind in RAW_KINDS and _is_structured(content.shape)
+        if not is_misdescribed:
             described.append(content)
 
     by_media_type = {content.media_type: content for content in described or contents}
@@ -90,6 +94,7 @@ def encodings_of(body: Body, content: Content) -> Encodings:
             styles[name] = FieldStyle(field.style, explode=False)
     part_types = dict.fromkeys(_file_fields(content.shape), _BYTES)
 
+    # A body's keywords hold each key of its media types as "KEY of MEDIA_TYPE".
     encodings = mapping_at(body.keywords.get(f"encoding of {content.media_type}"))
     for name, encoding in encodings.items():
         if not isinstance(encoding, dict):
@@ -142,7 +147,9 @@ def _as_sent(content: Content) -> Content:
             return Content(media_type, kind, ListOf(ANYTHING))
         if "*" in media_type:
             return Content(JSON, kind, shape)
-    elif _is_structured(shape) and essence(media_type).endswith("yaml"):
+        return content
+
+    if _is_structured(shape) and essence(media_type).endswith("yaml"):
         # JSON is YAML too.
         return Content(media_type, "json", shape)
     return content
@@ -158,6 +165,7 @@ def _reply_contents(shaper: Shaper, response: Body) -> list[Content]:
         read = _as_read(content, has_json)
         if read is None:
             continue
+        # Text and bytes are read in the same way whatever their shape is.
         shape = None if read.kind in RAW_KINDS else read.shape
         distinct.setdefault((read.kind, shape), read)
     return list(distinct.values())
@@ -176,6 +184,7 @@ def _as_read(content: Content, has_json: bool) -> Content | None:
 
     if _is_binary(shape):
         if kind == "json":
+            # A file is not JSON, whatever the spec says, so any media type is accepted.
             media_type = "*/*"
         return Content(media_type, "bytes", shape)
 
@@ -189,6 +198,7 @@ def _as_read(content: Content, has_json: bool) -> Content | None:
         if has_json:
             return None
         if essence(media_type) in ("text/plain", _BYTES):
+            # Objects under such a vague media type are taken to be JSON.
             return Content(media_type, "json", shape)
 
     if kind == "text":
@@ -225,4 +235,5 @@ def _is_structured(shape: Shape) -> bool:
 
 
 def _is_empty(schema: Schema) -> bool:
+    """Whether a schema has no properties and forbids additional ones, so that only `{}` fits."""
     return schema.ref is None and not schema.properties and schema.additional is False

@@ -43,7 +43,7 @@ class MethodBuilder:
     def __init__(self, plan: Plan, methods: list[Method]) -> None:
         self._shaper = plan.shaper
         method_names = {method.name for method in methods}
-        self.types = Annotator(plan.names, shadowed=method_names, is_lazy=lambda _: True)
+        self.annotator = Annotator(plan.names, shadowed=method_names)
         self._arguments: dict[tuple[str, int, bool], _Argument] = {}
         """Many operations share a parameter, whose text is made only once."""
 
@@ -83,7 +83,7 @@ class MethodBuilder:
         if schema.default is not ABSENT and schema.default not in (None, ""):
             description += f" The spec's default is {show(schema.default)}."
 
-        types = self.types.argument_types(self._shaper.shape_at(schema))
+        types = self.annotator.argument_types(self._shaper.shape_at(schema))
         self._arguments[key] = _argument(name, types, description, parameter.required)
         return self._arguments[key]
 
@@ -93,6 +93,7 @@ class MethodBuilder:
         is_required = body.required and not body.fields
         arguments = [_argument("body", self._body_types(contents), body.description, is_required)]
 
+        # Only the caller knows what raw bytes are, where the spec may just say `image/*`.
         if len(contents) > 1 or contents[0].kind == "bytes":
             choices = ", ".join(content.media_type for content in contents)
             types: list[Expression] = [self._builtin("str")]
@@ -108,12 +109,12 @@ class MethodBuilder:
 
         types: list[Expression] = []
         if shapes:
-            types += self.types.argument_types(either(*shapes))
+            types += self.annotator.argument_types(either(*shapes))
 
         kinds = {content.kind for content in contents}
         if "bytes" in kinds:
-            iterator = self.types.use("collections.abc", "Iterator")
-            types.append(self.types.use("._runtime.models.formats", "Binary"))
+            iterator = self.annotator.use("collections.abc", "Iterator")
+            types.append(self.annotator.use("._runtime.models.formats", "Binary"))
             types.append(f"{iterator}[{self._builtin('bytes')}]")
         elif "text" in kinds:
             types += [self._builtin("str"), self._builtin("bytes")]
@@ -123,9 +124,7 @@ class MethodBuilder:
         if operation.method == "HEAD":
             return "None"
 
-        statuses = [status for status in replies if status.startswith("2")]
-        if not statuses and "default" in replies:
-            statuses = ["default"]
+        statuses = _success_statuses(replies)
         if statuses and set(statuses) <= _STATUSES_WITHOUT_BODY:
             return "None"
 
@@ -142,16 +141,16 @@ class MethodBuilder:
                     other_types.append(self._type_of_other_content(content))
 
         if shapes:
-            return _union([*self.types.result_types(either(*shapes)), *other_types])
-        if set(other_types) <= {"None"}:
+            return _union([*self.annotator.result_types(either(*shapes)), *other_types])
+        if all(other_type == "None" for other_type in other_types):
             # Many specs describe no body where there is one, such as a download.
-            return self.types.use("typing", "Any")
+            return self.annotator.use("typing", "Any")
         return _union(other_types)
 
     def _type_of_other_content(self, content: Content) -> Expression:
         """The result's type for a reply that is no JSON document."""
         if content.kind == "lines":
-            item = _union(self.types.result_types(content.shape))
+            item = _union(self.annotator.result_types(content.shape))
             return Brackets(f"{self._builtin('list')}[", (item,), "]")
         if content.kind == "bytes":
             return self._builtin("bytes")
@@ -159,7 +158,15 @@ class MethodBuilder:
 
     def _builtin(self, name: str) -> str:
         """How the module spells a built-in type, which a method such as `list` may hide."""
-        return self.types.use("builtins", name)
+        return self.annotator.use("builtins", name)
+
+
+def _success_statuses(replies: Replies) -> list[str]:
+    """The 2xx statuses of an operation, or else `default` if it has that."""
+    statuses = [status for status in replies if status.startswith("2")]
+    if not statuses and "default" in replies:
+        return ["default"]
+    return statuses
 
 
 def _contents_asked_for(contents: list[Content]) -> list[Content]:
@@ -191,6 +198,7 @@ def _argument(name: str, types: list[Expression], description: str, is_required:
     default = None
     if not is_required:
         default = "None"
+        # `Any` includes None already.
         if types != ["Any"]:
             types = [*types, "None"]
 

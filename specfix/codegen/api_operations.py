@@ -24,6 +24,8 @@ from specfix.spec.paging import paging_of
 from specfix.spec.passwords import password_names
 from specfix.spec.shapes import Shape, records_in
 
+_DEFAULT_STYLES = ("form", "simple")
+
 
 class OperationWriter:
     """Writes the `Service` of a package, and the `Operation` of each method."""
@@ -31,7 +33,7 @@ class OperationWriter:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._paging = paging_of(plan.spec)
-        self._annotator = Annotator(plan.names, shadowed=set(), is_lazy=lambda _: True)
+        self._annotator = Annotator(plan.names, shadowed=set())
         self._types: dict[Shape, str] = {}
 
     def service(self) -> Brackets:
@@ -71,7 +73,8 @@ class OperationWriter:
         """The keyword arguments of an `Operation`."""
         spec = self._plan.spec
         settings: list[Expression] = []
-        if "security" in mapping_at(spec.root, *operation.location):
+        overrides_security = "security" in mapping_at(spec.root, *operation.location)
+        if overrides_security:
             settings.append(_security(scheme_names(operation.security)))
 
         server = own_server_of(spec, operation, self._plan.address)
@@ -96,7 +99,7 @@ class OperationWriter:
             return _call("Parameter", arguments)
 
         style = _style_of(parameter)
-        if style not in ("form", "simple"):
+        if style not in _DEFAULT_STYLES:
             arguments.append(f"style={literal(style)}")
         explodes_by_default = place in ("query", "cookie")
         if parameter.explode != explodes_by_default:
@@ -106,6 +109,7 @@ class OperationWriter:
 
         shape = self._plan.shaper.shape_at(parameter.content or parameter.schema)
         if records_in(shape):
+            # The runtime needs a parameter's type only to serialize models.
             arguments.append(f"type={self._type(shape)}")
         return _call("Parameter", arguments)
 

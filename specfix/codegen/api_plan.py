@@ -27,6 +27,7 @@ _RESERVED_FOR_ARGUMENTS = {"self", "locals", "body", "content_type"}
 _ORDER_OF_PLACES = ("path", "query", "header", "cookie", "formData")
 # OpenAPI leaves these headers to the client, whatever a parameter says.
 _HEADERS_OF_THE_CLIENT = ("accept", "content-type", "authorization")
+_PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")
 
 
 class Method(NamedTuple):
@@ -45,7 +46,7 @@ class Method(NamedTuple):
 
 
 def plan_methods(spec: Spec, wanted: Sequence[Operation]) -> dict[str, Method]:
-    """The methods of the wanted operations by label, sorted by group.
+    """The methods of the wanted operations by label, such as `GET /pets`, sorted by group.
 
     All of the spec's operations are named, so that `include` never changes a name.
     """
@@ -74,7 +75,9 @@ def group_module(group: str) -> str:
 
 def argument_place(parameter: Parameter) -> str:
     """Where an argument goes: path, query, header, cookie or form."""
-    return parameter.place.removesuffix("Data")
+    if parameter.place == "formData":
+        return "form"
+    return parameter.place
 
 
 def _operations_by_group(spec: Spec) -> dict[str, list[Operation]]:
@@ -101,7 +104,7 @@ def _method_names(group: str, operations: list[Operation]) -> list[str]:
         names[index] = _suffixed(names[index], operations[index].method.lower())
     for index in _clashing(names):
         names[index] = _suffixed(names[index], digest(operations[index].label))
-    return _numbered(names, names)
+    return _numbered(names, originals=names)
 
 
 def _without_group(name: str, group: str, taken: set[str]) -> str:
@@ -144,9 +147,11 @@ def _arguments(operation: Operation) -> dict[str, Parameter]:
 
 def _path_parameters(operation: Operation) -> list[Parameter]:
     """A required parameter for each placeholder in the path, whatever the spec declares."""
-    path = re.split("[?#]", operation.path)[0]
+    # Some specs have a query or a fragment in a path.
+    path, *_ = re.split("[?#]", operation.path)
     parameters = []
-    for name in dict.fromkeys(re.findall(r"\{([^{}/]*)\}", path)):
+    for name in dict.fromkeys(_PLACEHOLDER.findall(path)):
+        # An operation's parameters are keyed by place and name, such as "path id".
         declared = operation.parameters.get(f"path {name}")
         if declared is None:
             parameters.append(_undeclared_path_parameter(operation, name))
@@ -197,7 +202,8 @@ def _numbered(names: list[str], originals: list[str]) -> list[str]:
         return names
 
     def priority(index: int) -> tuple[bool, str]:
-        return originals[index] != names[index], originals[index]
+        is_renamed = originals[index] != names[index]
+        return is_renamed, originals[index]
 
     distinct_names = list(names)
     taken = set(names)
@@ -225,6 +231,7 @@ def _identifier(text: str, reserved: Collection[str] = ()) -> str:
     if len(name) > MAX_NAME:
         name = f"{name[:MAX_NAME]}_{digest(name)}"
     if name and not name[0].isidentifier():
+        # A name cannot start with a digit, so `2fa` becomes `n2fa`.
         return f"n{name}"
     if keyword.iskeyword(name) or name in reserved:
         return f"{name}_"

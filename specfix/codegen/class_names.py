@@ -2,6 +2,9 @@
 
 The user's `names` come first, then the names in the package on disk, and then those that follow
 from the spec: of named objects, of named recursive types, and of inline objects.
+
+An inline object has no name in the spec. Its "owner" is the schema that it is nested in, and its
+"path" has the steps from there. Its "identity" joins the two, as in `Pet.collar`.
 """
 
 import re
@@ -12,12 +15,12 @@ from typing import NamedTuple
 
 from specfix.codegen.names import (
     MAX_NAME,
-    MAX_PARTS,
     ClassNamer,
     base_name,
     is_kubernetes_schema,
     legal_class,
     pascal_case,
+    possible_base_names,
 )
 from specfix.codegen.short_paths import PathShortener, Steps
 from specfix.codegen.target import Target
@@ -68,6 +71,7 @@ def _check_own_names(
     entries: Mapping[str, str], usual_names: Mapping[str, str], place: Place
 ) -> tuple[dict[str, str], list[Problem]]:
     """Returns the entries of `names` that fit, by schema, and a problem for each of the others."""
+    # An entry's key is a schema, or else the name that its class would usually have.
     schemas_by_key = {name: schema for schema, name in usual_names.items()}
     for schema in usual_names:
         schemas_by_key[schema] = schema
@@ -135,7 +139,7 @@ class _Assignment:
 
     def _may_keep(self, schema: str, name: str) -> bool:
         """Whether a class may keep its name on disk: only if the rules could have produced it."""
-        if self._target.client and is_kubernetes_schema(schema):
+        if self._target.is_drop_in and is_kubernetes_schema(schema):
             # A drop-in must have the official client's names, whatever was there before.
             return False
         if name != legal_class(name):
@@ -143,9 +147,7 @@ class _Assignment:
         if schema in self._schemas.inline:
             return self._could_name_inline(self._schemas.inline[schema], name)
 
-        most_parts = min(schema.count("."), MAX_PARTS) + 2
-        for parts in range(2, most_parts + 1):
-            possible = base_name(schema, parts)
+        for possible in possible_base_names(schema):
             if name in (possible, possible + _NAMED_SUFFIX):
                 return True
         return False
@@ -173,6 +175,7 @@ class _Assignment:
             if len(whole_name) <= MAX_NAME:
                 names.append(whole_name)
 
+        # Objects with the same owner and path differ in a suffix, as in `U.a#3f9c` or `U.a#2`.
         digest_or_number = identity.removeprefix(record.name).lstrip("#")
         if digest_or_number:
             names = [names[0] + pascal_case(digest_or_number)]

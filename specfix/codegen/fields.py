@@ -1,4 +1,7 @@
-"""The source of a model's fields: each one's declaration, and its parameter in `__init__`."""
+"""The source of a model's fields: each one's declaration, and its parameter in `__init__`.
+
+A "drop-in" is a package whose models replace those of the official Kubernetes client.
+"""
 
 from typing import NamedTuple
 
@@ -14,6 +17,7 @@ class Field(NamedTuple):
 
     name: str
     key: str
+    """The property's name in JSON."""
     shape: Shape
     required: bool
     keeps_any_value: bool
@@ -40,7 +44,7 @@ class FieldWriter:
     """Spells the fields of one package."""
 
     def __init__(self, target: Target, model_module: str) -> None:
-        self._is_drop_in = target.family is not None
+        self._is_drop_in = target.is_drop_in
         self._is_pydantic = target.style == "pydantic"
         self._model_module = model_module
         self._cache: dict[Field, _CachedField] = {}
@@ -53,12 +57,14 @@ class FieldWriter:
 
         cached = self._cache.get(field)
         if cached is None:
-            own_annotator = Annotator(names={}, shadowed=set(), is_lazy=lambda _: True)
+            own_annotator = Annotator(names={}, shadowed=set())
             cached = _CachedField(self._spell(field, own_annotator), own_annotator)
             self._cache[field] = cached
-        if annotator.adopt(cached.annotator):
-            return cached.source
-        return self._spell(field, annotator)
+        if annotator.shadows_names_of(cached.annotator):
+            # The cached source has a name such as `str`, which means something else in this module.
+            return self._spell(field, annotator)
+        annotator.add_imports_of(cached.annotator)
+        return cached.source
 
     def _spell(self, field: Field, annotator: Annotator) -> FieldSource:
         annotation = annotator.annotation(field.shape, optional=not field.required)
@@ -81,14 +87,17 @@ class FieldWriter:
     def _parameter(self, field: Field, annotation: Expression, annotator: Annotator) -> str:
         """Returns a field's parameter in `__init__`. In a drop-in, each one has a default."""
         is_optional = self._is_drop_in or not field.required
-        # For speed, the declaration's annotation is reused unless it could differ.
-        if annotator.has_marks or (self._is_drop_in and field.required):
+        # For speed, the declaration's annotation is reused where it is sure to be the same. A
+        # parameter has none of the `Annotated` marks, and may be optional where the field is not.
+        is_optional_only_here = is_optional and field.required
+        if annotator.has_marks or is_optional_only_here:
             annotation = annotator.annotation(field.shape, is_optional, form="field")
         default = "None" if self._is_drop_in else _default_of(field)
         return source.parameter(field.name, annotation, default)
 
 
 def _default_of(field: Field) -> str | None:
+    """Returns the source of a field's default, or None if the field has no default."""
     if field.tag:
         return field.tag
     if field.required:

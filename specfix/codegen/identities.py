@@ -21,7 +21,8 @@ def identities_of(records: Iterable[Record], schema_names: Iterable[str]) -> dic
     for name, namesakes in by_name.items():
         last_numbers: dict[str, int] = {}
         for record, stem in zip(namesakes, _stems(name, namesakes), strict=True):
-            separator = "#" if stem == name else "_"
+            has_digest = stem != name
+            separator = "_" if has_digest else "#"
             identity = stem
             while identity in taken:
                 last_numbers[stem] = last_numbers.get(stem, 1) + 1
@@ -35,7 +36,8 @@ def _stems(name: str, namesakes: list[Record]) -> list[str]:
     """Returns each record's identity before any number is added."""
     if len(namesakes) > 1:
         stems = [f"{name}#{_structure_digest(record)}" for record in namesakes]
-        if len(set(stems)) > 1:
+        structures_differ = len(set(stems)) > 1
+        if structures_differ:
             return stems
     return [name] * len(namesakes)
 

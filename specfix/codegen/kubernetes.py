@@ -20,9 +20,13 @@ _QUANTITY = [Scalar("number"), Scalar("string")]
 _TEXT = {"type": "string"}
 _IN_NAMESPACE = "/namespaces/{namespace}"
 _COLLECTION_PATH = re.compile(
-    r"/(?:api|apis/(?P<group>\w[\w.-]*))/(?P<version>\w+)"
-    r"(?P<namespace>/namespaces/\{namespace\})?/\w[\w.-]*",
-    re.ASCII,
+    r"""
+    /(?:api|apis/(?P<group>\w[\w.-]*))  # /api for the core group, or else such as /apis/batch
+    /(?P<version>\w+)
+    (?P<namespace>/namespaces/\{namespace\})?
+    /\w[\w.-]*  # the plural, such as /jobs
+    """,
+    re.ASCII | re.VERBOSE,
 )
 
 
@@ -42,14 +46,16 @@ def openapi_type(
         case [MapOf(value, is_declared=True)]:
             return family.map_type.format(openapi_type(value, family, names, owner))
         case [MapOf()] if owner.startswith(_DISCOVERY) and family.discovery_kind:
+            # The only free-form objects in the discovery models are GroupVersionKinds.
             return family.discovery_kind
         case [Scalar(format="byte")]:
             return family.byte_type
         case [Scalar() as scalar]:
             return _TYPES_BY_FORMAT.get(scalar.format or "", PYTHON_TYPES[scalar.type])
-    if members == _QUANTITY:
-        return "str"
-    return "object"
+        case _ if members == _QUANTITY:
+            return "str"
+        case _:
+            return "object"
 
 
 def collection_paths(spec: Spec) -> dict[str, str]:
@@ -61,7 +67,7 @@ def collection_paths(spec: Spec) -> dict[str, str]:
             continue
         api_version = api_version_of(match["group"], match["version"])
         schema = spec.kinds.get((api_version, _kind_served_by(path_item)))
-        # A kind in a namespace also has a path that lists it in all of them.
+        # A namespaced kind also has a path across all namespaces. The one with a namespace wins.
         if schema and (match["namespace"] or schema not in paths):
             paths[schema] = path
 
@@ -85,7 +91,9 @@ def _kind_served_by(path_item: Json) -> str:
 def with_implied_models(spec: Spec, family: Family | None) -> Spec:
     """Return a spec with the lists of its CRDs, and the models that only the client has."""
     added = list_schemas(spec.root, spec.raw_schemas)
-    if family and family.discovery_kind and META + "ListMeta" in spec.locations:
+    # The discovery models refer to Kubernetes' own metadata schemas.
+    has_metadata_schemas = META + "ListMeta" in spec.locations
+    if family and family.discovery_kind and has_metadata_schemas:
         added |= _discovery_models(spec.dialect.schemas_at, family)
     if not added:
         return spec

@@ -16,6 +16,9 @@ from specfix.spec.sdk import Sdk, sdk_of
 from specfix.spec.shapes import Record, Shape, records_in
 
 _CLIENT_CLASS = re.compile(r"\w*?(?P<version>V\d+(?:(?:alpha|beta)\d+)?)(?P<kind>\w+)")
+"""A class of the official Kubernetes client, such as `V1Job` or `EventsV1beta1Event`."""
+_MAX_PROPERTIES_SHOWN = 20
+_MAX_CHOICES_SHOWN = 5
 
 
 class _VersionAndKind(NamedTuple):
@@ -45,10 +48,11 @@ class Lookup:
         if name in plan.shapes:
             return {name: plan.shapes[name]}
         if name in plan.by_schema:
+            # This is an object that is nested in a schema, such as `Pet.collar`.
             return {name: plan.by_schema[name].shape}
 
         schemas = _schemas_of_class(plan, name) or _schemas_of_class(self._drop_in_plan, name)
-        # A drop-in has a few classes that the spec itself lacks.
+        # The official client has a few classes that the spec lacks, and those do not count.
         if schemas and all(schema in plan.by_schema for schema in schemas):
             return {schema: plan.by_schema[schema].shape for schema in schemas}
 
@@ -74,7 +78,8 @@ class Lookup:
     def schema(self, name: str) -> Schema | None:
         """Returns a named schema, or that of a reply such as "GET /pets, response 200"."""
         label, _, wanted_status = name.rpartition(", response ")
-        if name in self.spec.raw_schemas or label not in self.spec.operations:
+        names_a_reply = label in self.spec.operations and name not in self.spec.raw_schemas
+        if not names_a_reply:
             return self.spec.find(name)
 
         for status, response in self.spec.operations[label].responses.items():
@@ -93,6 +98,7 @@ class Lookup:
             message = f"This has more than the limit of {MAX_DEPTH} parts."
             raise SpecfixError.at(shorten(dotted), message, "Start at the innermost schema.")
 
+        # The longest start that names a schema wins.
         for length in range(len(parts) - 1, 0, -1):
             owner = ".".join(parts[:length])
             if self.shapes(owner):
@@ -106,6 +112,7 @@ class Lookup:
         """Returns the record and the wire name of the property that a path of names leads to."""
         records = records_in(shape)
         for record in records:
+            # A property's name may hold dots, and so span several steps. The longest wins.
             for length in range(len(path), 0, -1):
                 key = self.key_for(record, ".".join(path[:length]))
                 if key is None:
@@ -118,7 +125,8 @@ class Lookup:
         for record in records:
             keys += record.members
         owner = records[0].name if records else "That value"
-        next_step = did_you_mean(path[0], keys, f"It has {', '.join(keys[:20]) or 'none'}.")
+        listing = ", ".join(keys[:_MAX_PROPERTIES_SHOWN]) or "none"
+        next_step = did_you_mean(path[0], keys, f"It has {listing}.")
         raise SpecfixError.at(self.spec.name, f"{owner} has no property {path[0]!r}.", next_step)
 
     def key_for(self, record: Record, name: str) -> str | None:
@@ -156,7 +164,7 @@ class Lookup:
         if not api_class:
             return schemas
 
-        # Events are in two groups.
+        # A kind can be in two API groups, as Event is. The name of the class then tells which.
         group = letters(api_class).removesuffix("api")
         in_group = [schema for schema in schemas if group in letters(schema)]
         return in_group or schemas
@@ -180,7 +188,7 @@ class Lookup:
         if not shapes:
             raise self._unknown_schema(name)
         if len(shapes) > 1:
-            next_step = f"Choose from {', '.join(sorted(shapes)[:5])}."
+            next_step = f"Choose from {', '.join(sorted(shapes)[:_MAX_CHOICES_SHOWN])}."
             raise SpecfixError.at(self.spec.name, f"{name!r} is ambiguous.", next_step)
         return shapes.popitem()
 
@@ -210,6 +218,7 @@ class Lookup:
 
 def letters(name: str) -> str:
     """Returns what all spellings of a name have in common: `podip` for `podIP` and `pod_ip`."""
+    # The official Kubernetes client puts `var_` before a reserved name, as in `var_from`.
     return "".join(filter(str.isalnum, name.removeprefix("var_"))).lower()
 
 

@@ -1,4 +1,7 @@
-"""Prepares the view of each class: all the pieces of source that `model.py.jinja` prints."""
+"""Prepares the view of each class: all the pieces of source that `model.py.jinja` prints.
+
+A "drop-in" is a package whose models replace those of the official Kubernetes client.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -61,6 +64,8 @@ class ModuleBuilder:
         self._plan = plan
         self._reasons = reasons
         self._family = plan.target.family
+        """The versions of the official client that a drop-in is for. None for other packages."""
+        self._is_drop_in = plan.target.is_drop_in
         self._is_pydantic = plan.target.style == "pydantic"
         self._model_module = f"._runtime.{model_module(plan.target)}"
         self._field_writer = FieldWriter(plan.target, self._model_module)
@@ -72,31 +77,14 @@ class ModuleBuilder:
     def model(self, planned: PlannedClass, record: Record) -> ModuleView:
         """Returns the view of a class with fields."""
         field_names = planned.attributes
-        if self._family and self._is_pydantic:
+        if self._is_drop_in and self._is_pydantic:
             field_names = {key: pydantic_field(name) for key, name in field_names.items()}
         annotator = self._annotator_for(planned, record, field_names)
         # The official client's models have no default for a discriminator property.
-        tags = {} if self._family else own_tags(record)
+        tags = {} if self._is_drop_in else own_tags(record)
 
-        fields = []
-        parameters = []
-        for key, member in record.members.items():
-            name = field_names[key]
-            required = member.required
-            tag = literal(tags[key]) if key in tags else None
-            field = Field(name, key, member.shape, required, member.is_copied_from_base, tag)
-            declaration, parameter = self._field_writer.source_of(field, annotator)
-            docstring = source.docstring(self._field_documentation(member))
-            fields.append(FieldView(name, key, required, declaration, docstring))
-            if parameter:
-                parameters.append(parameter)
-
-        if self._family and not self._is_pydantic:
-            # The official client passes this one. There is no `*`, since it allows positions.
-            anything = annotator.use("typing", "Any")
-            parameters.append(f"{INDENT * 2}local_vars_configuration: {anything} = None,")
-        elif parameters:
-            parameters.insert(0, f"{INDENT * 2}*,")
+        fields, field_parameters = self._fields(record, field_names, tags, annotator)
+        parameters = self._init_parameters(field_parameters, annotator)
 
         constants = self._constants(planned, record, tags, annotator)
         if self._family:
@@ -121,7 +109,7 @@ class ModuleBuilder:
 
     def union(self, planned: PlannedClass) -> ModuleView:
         """Returns the view of a named union, whose class only picks a member."""
-        annotator = Annotator(self._plan.names, self._plan.by_name.keys(), is_lazy=lambda _: True)
+        annotator = Annotator(self._plan.names, shadowed=self._plan.by_name.keys())
         declaration = source.assignment("members", annotator.annotation(planned.shape), None)
         base = annotator.use("._runtime.models.base", "OneOf")
         return ModuleView(
@@ -137,6 +125,41 @@ class ModuleBuilder:
             parameters=[],
             late_imports=[],
         )
+
+    def _fields(
+        self,
+        record: Record,
+        field_names: Mapping[str, str],
+        tags: Mapping[str, Json],
+        annotator: Annotator,
+    ) -> tuple[list[FieldView], list[str]]:
+        """Returns the views of a record's fields, and their parameters in `__init__`."""
+        views = []
+        parameters = []
+        for key, member in record.members.items():
+            name = field_names[key]
+            required = member.required
+            tag = literal(tags[key]) if key in tags else None
+            # A base's rules for a property do not bind this class where it is used by itself.
+            keeps_any_value = member.is_copied_from_base
+            field = Field(name, key, member.shape, required, keeps_any_value, tag)
+            declaration, parameter = self._field_writer.source_of(field, annotator)
+            docstring = source.docstring(self._field_documentation(member))
+            views.append(FieldView(name, key, required, declaration, docstring))
+            parameters.append(parameter)
+        return views, parameters
+
+    def _init_parameters(self, field_parameters: list[str], annotator: Annotator) -> list[str]:
+        """Returns all the parameters of `__init__`, or none if the class inherits that method."""
+        if self._is_pydantic:
+            return []
+        if self._is_drop_in:
+            # The official client passes this one. There is no `*`, since it allows positions.
+            anything = annotator.use("typing", "Any")
+            return [*field_parameters, f"{INDENT * 2}local_vars_configuration: {anything} = None,"]
+        if not field_parameters:
+            return []
+        return [f"{INDENT * 2}*,", *field_parameters]
 
     def _annotator_for(
         self, planned: PlannedClass, record: Record, field_names: Mapping[str, str]
@@ -154,7 +177,9 @@ class ModuleBuilder:
         """
         if referred is record:
             return False
-        return not self._is_pydantic or referred in self._cycles[record]
+        if self._is_pydantic:
+            return referred in self._cycles[record]
+        return True
 
     def _constants(
         self, planned: PlannedClass, record: Record, tags: Mapping[str, Json], annotator: Annotator

@@ -1,21 +1,36 @@
-"""Python names for classes, modules and attributes: legal, readable, and free of clashes."""
+"""Python names for classes, modules and attributes: legal, readable, and free of clashes.
+
+A "drop-in" is a package whose models replace those of the official Kubernetes client, and so must
+have its names. A `Family` is a range of that client's versions.
+"""
 
 import keyword
 import re
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 
 from specfix.codegen.target import Family, Target
 
 MAX_NAME = 100
-MAX_PARTS = 30
+_MAX_PARTS = 30
 """The most parts of a dotted schema name in a class name. A remaining clash gets a digest."""
 
+_USUAL_PARTS = 2
+"""A class is named after this many of the last dotted parts, unless that name clashes."""
+_DIGEST_LENGTH = 4
+
 _PLURAL_ACRONYM = re.compile(r"(?<![A-Z])([A-Z]{2,}+)s(?![a-z])")
-_WORD_START = re.compile(r"(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z0-9])(?=[A-Z])")
+"""Such as `IPs` in `clusterIPs`."""
+_WORD_START = re.compile(
+    r"""
+    (?<=[A-Z])(?=[A-Z][a-z])  # after an acronym: HTTP|Server
+    | (?<=[a-z0-9])(?=[A-Z])  # after a small letter or a digit: pod|Name
+    """,
+    re.VERBOSE,
+)
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")
 
@@ -101,7 +116,8 @@ def _words(text: str) -> list[str]:
     characters = []
     # Python normalises identifiers, so two spellings could otherwise be one name.
     for character in unicodedata.normalize("NFKC", text):
-        if character != "_" and f"a{character}".isidentifier() and character.isprintable():
+        may_continue_identifier = f"a{character}".isidentifier()
+        if character != "_" and may_continue_identifier and character.isprintable():
             characters.append(character)
         else:
             characters.append(" ")
@@ -111,7 +127,7 @@ def _words(text: str) -> list[str]:
 def digest(text: str) -> str:
     """Returns four hex digits that stand for a text."""
     checksum = zlib.crc32(text.encode("utf-8", "replace"))
-    return f"{checksum:08x}"[:4]
+    return f"{checksum:08x}"[:_DIGEST_LENGTH]
 
 
 def module_name(class_name: str) -> str:
@@ -164,8 +180,10 @@ def _attribute_name(key: str, target: Target) -> str:
         key = f"minus_{key[1:]}"
 
     family = target.family
-    name = snake_case(key, family is not None and family.splits_plurals)
+    splits_plurals = family is not None and family.splits_plurals
+    name = snake_case(key, splits_plurals)
     if not name[:1].isidentifier():
+        # The name is empty, or starts with a digit.
         return f"field_{name}"
     if family:
         return _drop_in_attribute_name(name, family)
@@ -178,6 +196,7 @@ def _drop_in_attribute_name(name: str, family: Family) -> str:
     """Returns the official client's name for an attribute, with `_` added if that is reserved."""
     if name in _OFFICIAL_CLIENT_KEYWORDS:
         return f"_{name}"
+    # Pydantic's other names, such as `schema`, may stay, since `pydantic_field` renames the field.
     if family.style == "pydantic" and name.startswith("model_") and name in _PYDANTIC_ATTRIBUTES:
         return f"{name}_"
     if name in _RUNTIME_ATTRIBUTES or name in _OFFICIAL_CLIENT_ATTRIBUTES:
@@ -203,16 +222,23 @@ def pydantic_field(attribute: str) -> str:
     return attribute
 
 
-def base_name(schema: str, parts: int = 2) -> str:
+def base_name(schema: str, parts: int = _USUAL_PARTS) -> str:
     """Returns a class name from the last dotted parts of a schema: `V1Job` for `batch.v1.Job`."""
     last_parts = schema.split(".")[-parts:]
     return legal_class("".join(map(pascal_case, last_parts)))
 
 
+def possible_base_names(schema: str) -> Iterator[str]:
+    """Yields each `base_name` that clashes with other schemas could lead to, the shortest first."""
+    most_parts = _USUAL_PARTS + min(schema.count("."), _MAX_PARTS)
+    for parts in range(_USUAL_PARTS, most_parts + 1):
+        yield base_name(schema, parts)
+
+
 def legal_class(name: str) -> str:
     """Returns the name, changed as far as Python, file systems and the package's names demand."""
     if len(name) > MAX_NAME:
-        name = name[: MAX_NAME - 4] + digest(name)
+        name = name[: MAX_NAME - _DIGEST_LENGTH] + digest(name)
     if not name[:1].isupper() or not name[0].isidentifier():
         return f"Model{name}"
     if name in _RESERVED_CLASSES:
@@ -228,6 +254,7 @@ class ClassNamer:
         self._qualified_names = target.qualified_names
         self._suffix = suffix
         self._holders: dict[str, str] = {}
+        """The schema that has each name, by the name's `_clash_key`."""
 
     def holder_of(self, name: str) -> str | None:
         """Returns the schema that has this name, or one that differs from it only in case."""
@@ -249,6 +276,7 @@ class ClassNamer:
             name = names[0] + digest(digested).capitalize()
             if self.take(name, schema):
                 return name
+            # Even the digest is taken, so the text is changed to get another.
             digested += "'"
 
     def name_schemas(self, schemas: Iterable[str]) -> dict[str, str]:
@@ -276,14 +304,16 @@ class ClassNamer:
 
     def _distinct_base_names(self, schemas: set[str]) -> dict[str, str]:
         """Returns a name for each schema. Clashing names take more dotted parts while they can."""
-        part_counts = dict.fromkeys(sorted(schemas), 2)
+        part_counts = dict.fromkeys(sorted(schemas), _USUAL_PARTS)
         names = {schema: base_name(schema) for schema in part_counts}
         while True:
             uses = Counter(map(_clash_key, names.values()))
             clashing = []
             for schema, name in names.items():
-                has_more_parts = part_counts[schema] <= min(schema.count("."), MAX_PARTS)
-                if has_more_parts and (uses[_clash_key(name)] > 1 or self._is_barred(schema, name)):
+                has_more_parts = part_counts[schema] <= min(schema.count("."), _MAX_PARTS)
+                if not has_more_parts:
+                    continue
+                if uses[_clash_key(name)] > 1 or self._is_barred(schema, name):
                     clashing.append(schema)
             if not clashing:
                 return names
@@ -293,6 +323,7 @@ class ClassNamer:
                 names[schema] = base_name(schema, part_counts[schema])
 
     def _is_barred(self, schema: str, name: str) -> bool:
+        """Whether another schema has the name, or the official client adds the API group to it."""
         if name in self._qualified_names and is_kubernetes_schema(schema):
             return True
         return self.holder_of(name) not in (None, schema)

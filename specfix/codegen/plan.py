@@ -1,4 +1,8 @@
-"""Which classes a package has, and what they and their attributes are called."""
+"""Which classes a package has, and what they and their attributes are called.
+
+A "record" is the shape of an object with properties. An "inline" schema has no name in the spec,
+and goes by an "identity" instead, such as `Pet.collar`.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -116,14 +120,15 @@ class Plan:
 
     def python_name(self, schema: str, path: Sequence[str] = ()) -> str | None:
         """Returns a schema's class, or a property's attribute, such as `V1Job.api_version`."""
-        planned = self.by_schema.get(".".join([schema, *path[:-1]]))
-        if planned is None:
-            return None
         if not path:
-            return planned.name
-        if path[-1] not in planned.attributes:
+            planned = self.by_schema.get(schema)
+            return planned.name if planned else None
+
+        *outer_keys, key = path
+        planned = self.by_schema.get(".".join([schema, *outer_keys]))
+        if planned is None or key not in planned.attributes:
             return None
-        return f"{planned.name}.{planned.attributes[path[-1]]}"
+        return f"{planned.name}.{planned.attributes[key]}"
 
 
 def schema_path_of(record: Record) -> SchemaPath:
@@ -136,6 +141,7 @@ def schema_path_of(record: Record) -> SchemaPath:
 
     location = record.schema.location
     if MERGED in location:
+        # A merged `allOf` has the locations of its parts, joined by MERGED. The first will do.
         location = location[: location.index(MERGED)]
     properties = []
     keys = iter(location)
@@ -223,7 +229,7 @@ def _plan_classes(
     records: dict[str, Record] = {}
     for name, shape in class_shapes.items():
         # A schema that only refers to another has that one's record, and becomes an alias.
-        if isinstance(shape, Record) and shape.owner == name and not shape.path:
+        if isinstance(shape, Record) and _is_record_of(shape, name):
             records[name] = shape
 
     named_records = set(records.values())
@@ -240,6 +246,11 @@ def _plan_classes(
     for schema, shape in class_shapes.items():
         classes.append(PlannedClass(names[schema], schema, shape, records.get(schema), target))
     return classes, misfits
+
+
+def _is_record_of(record: Record, schema: str) -> bool:
+    """Whether a record is that of the named schema itself, and not of an object nested in it."""
+    return record.owner == schema and not record.path
 
 
 def _named_objects(named_shapes: dict[str, Shape]) -> dict[str, Shape]:
@@ -265,7 +276,8 @@ def _narrow(plan: Plan, include: Sequence[str]) -> Plan:
         for schema in schemas_of(spec, operation):
             unnamed_schemas.append(schema)
             shapes.append(plan.shaper.shape_at(schema))
-    for identity in selection.schemas - plan.schemas:
+    inline_identities = selection.schemas - plan.schemas
+    for identity in inline_identities:
         record = plan.by_schema[identity].record
         if record:
             unnamed_schemas.append(record.schema)
@@ -276,7 +288,9 @@ def _narrow(plan: Plan, include: Sequence[str]) -> Plan:
     records = reachable_records(shapes)
     classes = []
     for planned in plan.classes:
-        if planned.record in records or (planned.record is None and planned.schema in schemas):
+        is_alias_or_union = planned.record is None
+        is_needed = planned.schema in schemas if is_alias_or_union else planned.record in records
+        if is_needed:
             classes.append(planned)
 
     locations = {spec.locations[name] for name in schemas}

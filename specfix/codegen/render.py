@@ -32,6 +32,7 @@ def render_classes(
         if planned.record:
             text = templates.render("model.py.jinja", model=builder.model(planned, planned.record))
         elif isinstance(planned.shape, Record):
+            # The schema only refers to another one, whose class gets a second name.
             text = _render_alias(plan, planned.name, plan.names[planned.shape], templates)
         else:
             text = templates.render("model.py.jinja", model=builder.union(planned))
@@ -63,9 +64,10 @@ def _render_alias(plan: Plan, name: str, original: str, templates: Templates) ->
 def _render_init(plan: Plan, templates: Templates) -> str:
     family = plan.target.family
     public_names = ["NULL", "ModelError", "from_wire", "model_for", "partial", *plan.modules]
-    # A class may have a module with the name of one of these functions, as `Partial` has.
+    # Importing a class such as `Partial` would replace the function with the module `partial`.
+    # The template guards against that for each class in `named_like_functions`.
     functions = ["partial"]
-    if family:
+    if plan.target.is_drop_in:
         public_names += ["install", "resource"]
         functions.append("resource")
 
@@ -110,7 +112,7 @@ def _render_index(plan: Plan, templates: Templates) -> str:
         "KINDS": _entries(kinds),
     }
 
-    if plan.target.client:
+    if plan.target.is_drop_in:
         paths = {}
         for schema, path in sorted(collection_paths(plan.spec).items()):
             if schema in classes:

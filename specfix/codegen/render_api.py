@@ -110,7 +110,7 @@ def _group_files(
     operations_module = f"_operations_{group_module(methods[0].group)}"
     files = {f"{operations_module}.py": _operations_file(templates, operations)}
 
-    imports = _group_imports(builder.types, operations_module)
+    imports = _group_imports(builder.annotator, operations_module)
     for view in group_views:
         files[f"{view.module}.py"] = templates.render(
             "api_group.py.jinja", group=view, imports=imports, methods=method_views
@@ -131,17 +131,19 @@ def _classes_called(operations: Iterable[Brackets]) -> list[str]:
     names = {"Operation"}
     for operation in operations:
         for argument in operation.items:
+            # A call opens with its class, as in `Parameter(`. A list opens with `security=[`.
             if isinstance(argument, Brackets) and argument.opening.endswith("("):
                 names.add(argument.opening.removesuffix("("))
     return sorted(names)
 
 
-def _group_imports(types: Annotator, operations_module: str) -> str:
+def _group_imports(annotator: Annotator, operations_module: str) -> str:
     """The imports of a module of methods, as ruff sorts them."""
-    types.use("._runtime.http.client", "Group")
+    # The template names this base class itself, so no annotation has asked for its import.
+    annotator.use("._runtime.http.client", "Group")
     standard = []
     local = [source.import_from(".", [f"{operations_module} as _operations"])]
-    for module, statements in sorted(types.imports().items()):
+    for module, statements in sorted(annotator.imports().items()):
         if module.startswith("."):
             local += statements
         else:

@@ -11,10 +11,13 @@ from specfix.codegen.target import Target
 
 _SOURCE_FOLDER = Path(specfix.runtime.__file__).parent
 
-# Parsing every file would take far longer than these patterns do. The second group of each has the
-# imported names, on one line or in parentheses.
-_IMPORT_OF_RUNTIME = re.compile(r"from \.(_runtime[\w.]*) import (\([\w\s,]*|[\w ,]*)")
-_RELATIVE_IMPORT = re.compile(r"^ *from (\.[\w.]*) import (\([\w\s,]*|[\w ,]*)", re.MULTILINE)
+# Parsing every file would take far longer than these patterns do. Each has two groups: the module,
+# and the imported names.
+_NAMES_IN_PARENTHESES = r"\([\w\s,]*"
+_NAMES_ON_ONE_LINE = r"[\w ,]*"
+_NAMES = f"({_NAMES_IN_PARENTHESES}|{_NAMES_ON_ONE_LINE})"
+_IMPORT_OF_RUNTIME = re.compile(rf"from \.(_runtime[\w.]*) import {_NAMES}")
+_RELATIVE_IMPORT = re.compile(rf"^ *from (\.[\w.]*) import {_NAMES}", re.MULTILINE)
 
 _FORMER_MODULE = re.compile(
     r"_(base|catalog|choice|client_plain|client_pydantic|codecs|correction|errors|formats|hints"
@@ -25,7 +28,7 @@ _FORMER_MODULE = re.compile(
 
 def model_module(target: Target) -> str:
     """Returns the module of the runtime that has the base class of a package's models."""
-    folder = "kubernetes" if target.client else "models"
+    folder = "kubernetes" if target.is_drop_in else "models"
     if target.style == "pydantic":
         return f"{folder}.pydantic_model"
     return f"{folder}.plain"
@@ -43,12 +46,14 @@ def runtime_files(package_texts: Iterable[str]) -> dict[str, str]:
     files = {}
     while pending:
         file_name = _runtime_modules().get(pending.pop())
+        # An imported name that has no file is a class or a function.
         if file_name is None or file_name in files:
             continue
         text = (_SOURCE_FOLDER / file_name.removeprefix("_runtime/")).read_text(encoding="utf-8")
         files[file_name] = text
 
         package = file_name.rpartition("/")[0].replace("/", ".")
+        # A module needs the `__init__.py` of the packages above it.
         pending += [package, "_runtime"]
         for relative_module, names in _RELATIVE_IMPORT.findall(text):
             # One more level stands for the generated package, which the runtime may import too.
@@ -65,7 +70,8 @@ def missing_support_module(text: str) -> str | None:
             return module
         if _FORMER_MODULE.fullmatch(module):
             return module
-        if not module:
+        if relative_module == ".":
+            # In `from . import _base`, the names are the modules.
             for name in _names_in(names):
                 if _FORMER_MODULE.fullmatch(name):
                     return name

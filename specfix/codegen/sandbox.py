@@ -26,6 +26,9 @@ MAX_SECONDS = 0.5
 MAX_MEMORY = 400 * 2**20
 _SECONDS_PER_BYTE = 3e-6
 """The time limit grows by this much for each byte of context, to suit a large spec."""
+_MIN_DEADLINE = 0.001
+"""A timer that is set to zero is switched off, so a used-up limit needs a positive value."""
+_WALL_CLOCK_FACTOR = 10
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; from specfix.codegen.sandbox import serve; serve()"
 )
@@ -53,6 +56,7 @@ class Sandbox:
             process.stdin.flush()
             answer: T | SpecfixError = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
+            # The process has died, which is what it does when it reaches a limit.
             raise OverLimit from None
 
         if isinstance(answer, SpecfixError):
@@ -90,7 +94,7 @@ def serve() -> None:
 
         seconds_left += len(job) * _SECONDS_PER_BYTE
         started = time.thread_time()
-        _start_deadline(max(seconds_left, 0.001))
+        _start_deadline(max(seconds_left, _MIN_DEADLINE))
         try:
             answer = function(*arguments)
         except SpecfixError as error:
@@ -113,8 +117,9 @@ def _start_deadline(seconds: float) -> None:
     """Ends this process after so much processor time, even in the middle of one long operation."""
     if sys.platform == "win32":
         # Windows has only a wall-clock timer, so leave room for other programs.
-        faulthandler.dump_traceback_later(seconds * 10, exit=True)
+        faulthandler.dump_traceback_later(seconds * _WALL_CLOCK_FACTOR, exit=True)
     else:
+        # The default action of this timer's signal is to end the process.
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, seconds)
 

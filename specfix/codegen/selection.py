@@ -12,7 +12,7 @@ from specfix.spec import Operation, Spec
 from specfix.spec.shapes import Record, Shape, records_in
 
 _MAX_HINTS = 20
-"""Each hint takes a search through all the names of a spec."""
+"""Only so many unmatched patterns get a hint, since each takes a search through all names."""
 
 
 class Selection(NamedTuple):
@@ -30,6 +30,7 @@ def select(
 ) -> Selection:
     """Returns the schemas and operations that some patterns match.
 
+    An operation is matched by its label, such as `GET /pets`, its operationId, or a tag.
     `Pet` can be a schema and a tag at once. It selects both in a package with a client, and only
     the schema in a package without.
     """

@@ -20,6 +20,7 @@ class PathShortener:
             for step in path:
                 self._paths_by_step.setdefault(step, set()).add(path)
         self._match_counts: dict[Steps, int] = {}
+        """A cache of how many paths have some steps, in that order."""
 
     def shorten(self, path: Steps) -> Steps:
         """Returns the last step of a path, and as few others as tell it from the other paths.
@@ -29,6 +30,7 @@ class PathShortener:
         if len(path) > _MAX_SEARCHED_LENGTH:
             return path[-1:]
 
+        # Start with the last step's index, and add the step that rules out the most other paths.
         kept = {len(path) - 1}
         rivals = self._count_rivals(path, kept)
         while rivals:

@@ -17,6 +17,9 @@ INDENT = "    "
 _ESCAPE_OR_DOUBLE_QUOTE = re.compile(r'\\.|"')
 _NUMBER_OR_CHARACTER = re.compile(r"([0-9]+)|(.)", re.DOTALL)
 _MAX_DOCSTRING_MARGIN = 8
+_TRIPLE_QUOTE = '"""'
+_SORT_KEY_DIGITS = 120
+"""Numbers are padded to this width, which exceeds any name's, so that they sort by value."""
 
 
 class Brackets(NamedTuple):
@@ -30,7 +33,8 @@ class Brackets(NamedTuple):
 
     def __str__(self) -> str:
         items = ", ".join(map(str, self.items))
-        if self.opening == "(" and len(self.items) == 1:
+        is_tuple = self.opening == "("
+        if is_tuple and len(self.items) == 1:
             items += ","
         return f"{self.opening}{items}{self.closing}"
 
@@ -55,7 +59,8 @@ def tuple_of(items: Iterable[Expression]) -> Brackets:
 def literal(value: Json) -> str:
     """Returns a scalar as source. A string has double quotes, unless those need more escapes."""
     text = repr(value)
-    if text[0] != "'":
+    if not text.startswith("'"):
+        # This is no string, or `repr` has chosen double quotes already.
         return text
     content = text[1:-1]
     if '"' not in content:
@@ -125,23 +130,33 @@ def assignment(
     if isinstance(value, Brackets) and len(f"{indent}{target}{value.opening}") <= WIDTH:
         return lay_out(value, indent, target)
 
-    # Next comes the value in parentheses, if all its lines then fit.
+    # Next comes the value in parentheses.
     if annotation is None and isinstance(value, Brackets):
-        wrapped = f"{indent}{target}(\n{lay_out(value, indent + INDENT)}\n{indent})"
-        if max(map(len, wrapped.split("\n"))) <= WIDTH:
-            return wrapped
-        return lay_out(value, indent, target)
+        return _split_in_parentheses(target, value, indent)
     if annotation is None or len(f"{indent}{target}(") <= WIDTH:
-        value_line = f"{indent}{INDENT}{value}"
-        if len(value_line) <= WIDTH:
-            return f"{indent}{target}(\n{value_line}\n{indent})"
-        return line
+        return _whole_in_parentheses(target, value, indent)
 
     # Otherwise the annotation is split, and the value follows its last line.
     *lines, last_line = lay_out(annotation, indent, f"{name}: ", f" = {value}").split("\n")
     before_value = last_line.strip().removesuffix(str(value))
     lines.append(lay_out(value, indent, before_value))
     return "\n".join(lines)
+
+
+def _split_in_parentheses(target: str, value: Brackets, indent: str) -> str:
+    """Returns an assignment of a value that may be split, in parentheses if all lines then fit."""
+    wrapped = f"{indent}{target}(\n{lay_out(value, indent + INDENT)}\n{indent})"
+    if max(map(len, wrapped.split("\n"))) <= WIDTH:
+        return wrapped
+    return lay_out(value, indent, target)
+
+
+def _whole_in_parentheses(target: str, value: Expression, indent: str) -> str:
+    """Returns an assignment of an unsplit value, in parentheses if its own line then fits."""
+    value_line = f"{indent}{INDENT}{value}"
+    if len(value_line) <= WIDTH:
+        return f"{indent}{target}(\n{value_line}\n{indent})"
+    return f"{indent}{target}{value}"
 
 
 def class_header(name: str, base: str) -> str:
@@ -166,6 +181,7 @@ def returns(annotation: Expression) -> str:
 def _splittable(expression: Expression, indent: str) -> Expression:
     """Lets `lay_out` put a lone name into parentheses, but only if the name then fits."""
     if isinstance(expression, str) and len(f"{indent}{INDENT}{expression}") <= WIDTH:
+        # `lay_out` puts a long union in parentheses, so the name poses as a union of one.
         return Alternatives((expression,))
     return expression
 
@@ -199,7 +215,7 @@ def natural_order(name: str) -> list[str]:
             # With a leading zero, digits compare as text, and come before other numbers.
             key.append(f"0{number}")
         else:
-            key.append(f"1{number:0>120}")
+            key.append(f"1{number.zfill(_SORT_KEY_DIGITS)}")
     return key
 
 
@@ -217,10 +233,12 @@ def _docstring_of(text: str, indent: str) -> str:
     text = _escape_for_docstring(text)
     width = WIDTH - len(indent)
 
-    if "\n" not in text and (len(text) <= width - 3 or " " not in text):
+    fits_first_line = len(_TRIPLE_QUOTE) + len(text) <= width
+    if "\n" not in text and (fits_first_line or " " not in text):
         padding = " " if text.endswith('"') else ""
         one_line = f'"""{text}{padding}"""'
-        if len(one_line) <= width or " " not in text.strip():
+        is_one_word = " " not in text.strip()
+        if len(one_line) <= width or is_one_word:
             return indent + one_line
         # Only the closing quotes do not fit. A formatter would pull them back up from a line of
         # their own, so the last word goes down with them.
@@ -269,4 +287,6 @@ def _margin_of(line: str) -> int:
 @cache
 def _line_pattern(width: int) -> re.Pattern[str]:
     """Matches as many whole words as fit a line. This is many times faster than textwrap."""
-    return re.compile(rf"\S.{{0,{width - 2}}}\S(?!\S)|\S+")
+    words_that_fit = rf"\S.{{0,{width - 2}}}\S(?!\S)"
+    one_word_of_any_length = r"\S+"
+    return re.compile(f"{words_that_fit}|{one_word_of_any_length}")

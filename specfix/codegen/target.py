@@ -81,6 +81,11 @@ class Target(NamedTuple):
     """Whether the classes are an installed SDK's, and the package only corrects them."""
 
     @property
+    def is_drop_in(self) -> bool:
+        """Whether the models replace those of the official Kubernetes client."""
+        return self.client is not None
+
+    @property
     def family(self) -> Family | None:
         """The family of the official client's version, or None if this is not a drop-in."""
         for family in FAMILIES:

@@ -56,6 +56,7 @@ class Templates:
         self._overrides: dict[str, Path] = {}
         self._sandbox = Sandbox()
         self._output_left = _MAX_OUTPUT
+        """How many more characters the user's templates may write, in all files together."""
         if overrides is None:
             return
 
@@ -123,6 +124,7 @@ def _all_within(folder: Path) -> Iterator[Path]:
 
 
 def _within_limits(sandbox: Sandbox, job: Callable[..., T], path: Path, *arguments: object) -> T:
+    """Returns `job(path, *arguments)`, run in the sandbox. An overrun is blamed on `path`."""
     try:
         return sandbox.call(job, path, *arguments)
     except OverLimit:
@@ -149,6 +151,7 @@ def _names_included(path: Path) -> list[str | None]:
         # Rendering this template fails too, before any other file is read.
         return []
     except RecursionError:
+        # It is too deeply nested to inspect, so it may include any file.
         return [None]
     return list(find_referenced_templates(tree))
 
@@ -157,6 +160,7 @@ def _render(path: Path, context: Mapping[str, object], max_length: int) -> str:
     try:
         text = _environment_for(path.parent).get_template(path.name).render(context)
     except MemoryError:
+        # This ends the sandbox's process, which is then reported as over the limit.
         raise
     except Exception as error:
         # A user's template can raise whatever an expression can.

@@ -72,7 +72,8 @@ def has_actions(path: Path) -> bool:
 def _actions_in(overlay: Document) -> list[Json]:
     """Returns an overlay's raw actions. Raises if it is no overlay, but it may be an empty one."""
     root = mapping_at(overlay.data)
-    if "overlay" in root and "actions" in root and root["actions"] in (None, []):
+    has_empty_actions = "actions" in root and root["actions"] in (None, [])
+    if "overlay" in root and has_empty_actions:
         return []
     return [action.raw for action in parse_overlay(overlay)]
 

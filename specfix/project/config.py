@@ -22,6 +22,7 @@ from specfix.sources.urls import sdk_module
 CONFIG_NAME = "specfix.toml"
 
 _MAX_PACKAGES = 200
+_TOOL_TABLE_OUTSIDE_COMMENT = re.compile(rb"^[^#\n]*tool\.specfix\b", re.MULTILINE)
 _ACCESS_FIELDS = {name.replace("_", "-"): name for name in OPTIONS}
 """The fields of `Access`, by their keys in the config."""
 
@@ -95,7 +96,11 @@ class Package:
 
     @property
     def parts(self) -> list["Package"]:
-        """A one-source package for each source. Pinned ones are named NAME, NAME.2 and so on."""
+        """A one-source package for each source.
+
+        A remote source is "pinned": the project commits a copy, whose file has the part's name. So
+        those parts are named NAME, NAME.2 and so on. The name of a local part does not matter.
+        """
         parts = []
         pinnable_count = 0
         for source in self.sources:
@@ -158,7 +163,7 @@ def configures(pyproject: bytes) -> bool:
     """Whether a pyproject.toml has a table for specfix. It is not parsed, as it may be faulty."""
     # Without its NULs, UTF-16 matches too.
     content = pyproject.replace(b"\0", b"")
-    return re.search(rb"(?m)^[^#\n]*tool\.specfix\b", content) is not None
+    return _TOOL_TABLE_OUTSIDE_COMMENT.search(content) is not None
 
 
 def load_config(path: Path | None) -> Config:

@@ -11,7 +11,7 @@ KeyPath: TypeAlias = tuple[str, ...]
 """The keys that lead to a value of the config, such as `("packages", "api", "out")`."""
 
 _MAX_PROBLEMS = 50
-"""Finding a problem's line takes a search of the file."""
+"""Further problems are dropped, since finding each one's line takes a search of the file."""
 _TYPE_WORDS: dict[type, str] = {
     str: "text in quotes",
     list: "a list in brackets",
@@ -60,6 +60,7 @@ class TableChecker:
             elif not has_type(value, rules.types[key]):
                 wanted = _TYPE_WORDS[rules.types[key]]
                 if key == "source":
+                    # Its rule says `list`, but the config's reader wraps a single text in one.
                     wanted = "text in quotes, or a list"
                 self.report((*at, key), f"`{key}` has the wrong type.", f"Make it {wanted}.")
             else:

@@ -17,7 +17,11 @@ SYMLINK = "120000"
 SUBMODULE = "160000"
 FOLDER = "040000"
 
-_LFS_POINTER = re.compile(rb"version https://git-lfs\S*\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})")
+_LFS_POINTER = re.compile(
+    rb"version https://git-lfs\S*\r?\n"
+    rb"(?:ext-.*\n)*"  # One line for each extension.
+    rb"oid sha256:(?P<digest>[0-9a-f]{64})"
+)
 # A commit can hold a folder that looks like a bare repository, whose config names programs to run.
 _SAFE_SETTINGS = ("-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=")
 
@@ -125,7 +129,7 @@ class Commit:
         contents = []
         for path, _ in files:
             # git answers "ID blob SIZE", the content and a newline, or else "ID missing".
-            size = output.readline().split()[-1]
+            *_, size = output.readline().split()
             if not size.isdigit():
                 message = "This clone lacks the file's content at that commit."
                 raise SpecfixError.at(display(path), message, "Fetch it, or use a full clone.")
@@ -134,7 +138,7 @@ class Commit:
 
             pointer = _LFS_POINTER.match(content)
             if pointer:
-                content = self._large_file(path, pointer[1].decode())
+                content = self._large_file(path, pointer["digest"].decode())
             contents.append(content)
         return contents
 

@@ -32,6 +32,7 @@ from specfix.sources.bundle import bundle, may_refer_outside
 from specfix.sources.urls import path_of
 
 Kind: TypeAlias = Literal["overlay", "crd-folder", "pin", "patched-spec", "other"]
+"""Lets a command exempt the inputs that it is meant to write. A `pin` is the lock or a copy."""
 
 
 class Input(NamedTuple):
@@ -49,9 +50,11 @@ class Inputs:
         self._config = config
         self._packages = list(packages)
         self._files: dict[Hashable, list[Input]] = {}
+        """By `identity`, which is equal for all the names of a file. So are the folders."""
         self._data_folders: dict[Hashable, Input] = {}
         """The folders in which every JSON or YAML file is an input, even a new one."""
         self._other_folders: dict[Hashable, Input] = {}
+        """The folders that a package must not be generated in, though other files may go there."""
         self._globs: dict[str, Input] = {}
 
         if config:
@@ -113,11 +116,12 @@ class Inputs:
             raise SpecfixError.at(display(package.out), message, next_step)
 
     def refuse_among(self, out: Path, names: Sequence[str]) -> None:
-        """Raises if a package would write or remove an input in its folder."""
+        """Raises if any of `names`, which a package would write or remove in `out`, is an input."""
         present = set(os.listdir(out))  # noqa: PTH208
         for name in names:
             # Looking at each of the thousands of files that a new package lacks would take a while.
-            if name.partition("/")[0] not in present:
+            top_level_name, _, _ = name.partition("/")
+            if top_level_name not in present:
                 continue
             inputs = self._files.get(identity(out / name))
             if inputs:
@@ -225,6 +229,7 @@ def _of(package: Package) -> str:
 
 
 def _local_sources(package: Package) -> Iterator[Path]:
+    """Yields the sources that are files or folders. All other kinds but stdin can be pinned."""
     for address in package.sources:
         with suppress(SpecfixError):
             if address != STDIN and not open_source(address, package.root).is_pinnable:
@@ -243,6 +248,7 @@ def _referred_files(source: Path) -> list[Path]:
     """Returns the local files that a spec refers to, as far as they can be read."""
     paths = []
 
+    # `bundle` calls this for each file that a `$ref` names. Its own result is not needed.
     def load(address: str) -> Json:
         if not address.startswith("file:"):
             return None

@@ -1,7 +1,7 @@
 """Reads specfix.lock, and the pinned copies under upstream/ whose digests it records.
 
 A pinned copy is a committed copy of a remote source, so that builds are repeatable and offline.
-Each source is pinned separately, so a `package` here is one of `Package.parts`.
+Each source is pinned separately, so a `package` here has one source: see `Package.parts`.
 """
 
 from collections.abc import Mapping
@@ -35,10 +35,19 @@ class Entry(NamedTuple):
     sdk_version: str = ""
     """For a `python:` source, the version of the SDK that was read. It is only for people."""
     moved_to: str = ""
-    """See `Upstream.moved_to`."""
+    """The folder that the URL redirected to, if the spec's relative `servers` need it."""
 
 
 _ENTRY_KEYS = [field.replace("_", "-") for field in Entry._fields]
+
+
+class StoredSource(NamedTuple):
+    """A source's address as the lock stores it."""
+
+    address: str
+    """It has no secrets."""
+    query_sha256: str
+    """Empty if the address has no query."""
 
 
 class CopyPaths(NamedTuple):
@@ -56,7 +65,7 @@ def entry_for(package: Package) -> Entry | None:
     if entry is None:
         return None
     # Masked again, since an older specfix left some secrets in.
-    recorded = without_secrets(entry.source), entry.query_sha256
+    recorded = StoredSource(without_secrets(entry.source), entry.query_sha256)
     if recorded != stored_source(package):
         return None
     return entry
@@ -73,7 +82,7 @@ def read_pinned(package: Package, entry: Entry) -> Document | None:
 
     for path in (paths.json, paths.yaml):
         if path.exists():
-            # A conflict marker or an LFS pointer is a more telling cause than a digest.
+            # Parsing raises for a conflict marker or an LFS pointer, which is a clearer error.
             parse(read_bytes(path), display(path))
             raise SpecfixError.at(
                 display(path),
@@ -119,12 +128,12 @@ def copy_paths(package: Package) -> CopyPaths:
     )
 
 
-def stored_source(package: Package) -> tuple[str, str]:
+def stored_source(package: Package) -> StoredSource:
     """Returns the source as the lock stores it: without secrets, and the digest of its query."""
     source = package.open_source().address
-    query = source.partition("?")[2]
+    _, _, query = source.partition("?")
     query_digest = sha256_of(query.encode()) if query else ""
-    return without_secrets(source), query_digest
+    return StoredSource(without_secrets(source), query_digest)
 
 
 def sha256_of(content: bytes) -> str:

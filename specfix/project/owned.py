@@ -54,10 +54,13 @@ def with_owned_list(files: Mapping[str, str]) -> dict[str, bytes]:
 
 
 def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Difference:
-    """Returns what it would take for the folder `out` to hold these files."""
+    """Returns what it would take for the folder `out` to hold these files.
+
+    With `force`, a damaged list of owned files is no error.
+    """
     if out.exists() and not out.is_dir():
         raise SpecfixError.at(display(out), "This is a file.", "Name a folder for the package.")
-    listed = {OWNED_LIST, *_read_owned_list(out, force)}
+    listed = {OWNED_LIST, *_read_owned_list(out, may_be_damaged=force)}
     present = _entries_in(out, _folders_of(listed | files.keys()))
     for folder in sorted(_folders_of(files)):
         if folder in present and not present[folder].is_dir(follow_symlinks=False):
@@ -104,7 +107,7 @@ def is_generated(out: Path, file: Path) -> bool:
             may_hold_modules = "/" not in name or name.startswith(f"{RUNTIME_FOLDER}/")
             if may_hold_modules and name.endswith(".py"):
                 return True
-            return name in _IN_EVERY_PACKAGE or name in _read_owned_list(out, force=True)
+            return name in _IN_EVERY_PACKAGE or name in _read_owned_list(out, may_be_damaged=True)
     return False
 
 
@@ -131,8 +134,8 @@ def _schemas_table(index: str) -> dict[str, object]:
     return dict(ast.literal_eval("{" + entries + closing))
 
 
-def _read_owned_list(out: Path, force: bool) -> list[str]:
-    """Returns the names that a package's list has. Without `force`, a damaged list raises."""
+def _read_owned_list(out: Path, may_be_damaged: bool) -> list[str]:
+    """Returns the names that a package's list has. Raises for a damaged list, unless allowed."""
     path = out / OWNED_LIST
     if not path.is_file():
         return []
@@ -141,7 +144,7 @@ def _read_owned_list(out: Path, force: bool) -> list[str]:
     except SpecfixError:
         listing = None
 
-    if value_at(listing, ("version",)) != _FORMAT and not force:
+    if value_at(listing, ("version",)) != _FORMAT and not may_be_damaged:
         message = "This list of owned files is damaged, or is from a later specfix."
         next_step = "Restore it, upgrade, or run `specfix regen --force`."
         raise SpecfixError.at(display(path), message, next_step)

@@ -1,4 +1,8 @@
-"""Writing a pinned copy and its entry in the lock."""
+"""Writes pinned copies and their entries in the lock.
+
+A pinned copy is a committed copy of a remote source, under upstream/. While it is being replaced,
+a hidden "pending" file beside it keeps the old content.
+"""
 
 import os
 from collections.abc import Sequence
@@ -41,7 +45,9 @@ def pin(
         writer = _CopyWriter(package, upstream, entries.get(package.name), inputs)
         if not writer.is_current:
             writer.write(batch, force)
-        if not writer.is_current or writer.pending.exists():
+            pending_files.append(writer.pending)
+        elif writer.pending.exists():
+            # A killed run has left it behind.
             pending_files.append(writer.pending)
         entries[package.name] = _new_entry(package, upstream)
 
@@ -102,8 +108,10 @@ class _CopyWriter:
         self._content = upstream.document.text.encode()
         self._path = copy_path(package, upstream)
         self._old_copies = [path for path in copy_paths(package) if _is_pinned(path, entry)]
+        """The files that have the digest which the lock records now."""
         self.pending = copy_paths(package).pending
         self.is_current = self._path in self._old_copies and has_content(self._path, self._content)
+        """Whether the new copy is in place already, and the lock matches it."""
 
     def write(self, batch: Batch, force: bool) -> None:
         """Writes the pending file, removes a copy in the other syntax, and writes the new copy."""
@@ -113,10 +121,10 @@ class _CopyWriter:
         pending_folder = real_path(self.pending.parent)
         if self._old_copies:
             old_content = read_bytes(self._old_copies[0])
-            batch.write_in(pending_folder, {self.pending.name: old_content}, absent=())
+            batch.write_in(pending_folder, {self.pending.name: old_content})
         elif not self.pending.exists():
             # If this run is killed, the pending file tells the next run that the copy is ours.
-            batch.write_in(pending_folder, {self.pending.name: self._content}, absent=())
+            batch.write_in(pending_folder, {self.pending.name: self._content})
 
         for path in self._old_copies:
             is_other_syntax = path not in (self._path, self.pending)
@@ -131,7 +139,8 @@ class _CopyWriter:
         if has_content(self._path, self._content):
             return False
         # A first pin that was killed leaves two equal files, and no entry.
-        return not (self.pending.is_file() and has_content(self._path, read_bytes(self.pending)))
+        is_ours = self.pending.is_file() and has_content(self._path, read_bytes(self.pending))
+        return not is_ours
 
     def _refuse_users_file(self, force: bool) -> None:
         """Raises unless the file that is in the way is a pinned copy that has been changed."""
@@ -144,7 +153,8 @@ class _CopyWriter:
         # If the lock lists a copy that is nowhere else, this is that copy: it was edited or
         # damaged, or a killed run wrote it. Fetching is how that is mended.
         is_elsewhere = any(path != self.pending for path in self._old_copies)
-        is_changed_copy = self._entry and not is_elsewhere and not self._path.is_symlink()
+        is_listed = self._entry is not None
+        is_changed_copy = is_listed and not is_elsewhere and not self._path.is_symlink()
         if not is_changed_copy and not force:
             message = f"The pinned copy would overwrite this file, which {LOCK_NAME} does not list."
             next_step = "Move it away, or overwrite it with `specfix regen --update --force`."

@@ -26,6 +26,10 @@ from specfix.spec import Spec
 from specfix.spec.kubernetes import is_preprocessed
 
 _POOR_NAMES = {"swagger", "openapi", "spec", "kubernetes", *sys.stdlib_module_names}
+"""As a package's name, these would say nothing, or would hide another module."""
+_MIN_NAME_LENGTH = 3
+_VARIABLE_NAME = re.compile("[A-Z_][A-Z0-9_]*")
+_URL_WITH_CREDENTIALS = re.compile(r"[^/]*//[^/]*@")
 _CONFIG = """\
 # `specfix regen` turns each package below into Python models. Paths are relative to this file.
 
@@ -83,7 +87,8 @@ def default_name(source: str, client: str | None) -> str:
 
     path = urlsplit(source).path if is_url(source) else source
     first_word = re.split("[^a-z0-9]", Path(path).stem.lower())[0]
-    if len(first_word) > 2 and first_word not in _POOR_NAMES and is_package_name(first_word):
+    is_descriptive = len(first_word) >= _MIN_NAME_LENGTH and first_word not in _POOR_NAMES
+    if is_descriptive and is_package_name(first_word):
         return first_word
     return "models"
 
@@ -165,7 +170,7 @@ def _setting(key: str, value: str | bool | list[str]) -> str:
 def _credentials(access: Access) -> str:
     """Returns the config's lines for the credentials that were given on the command line."""
     variable = access.token_env
-    if variable and variable not in os.environ and not re.fullmatch("[A-Z_][A-Z0-9_]*", variable):
+    if variable and variable not in os.environ and not _VARIABLE_NAME.fullmatch(variable):
         message = "This may be the token itself, which does not belong in a committed file."
         raise SpecfixError.at("--token-env", message, "Name its variable, such as API_TOKEN.")
 
@@ -183,6 +188,7 @@ def _storable(text: str) -> str:
     """Returns a source as the config spells it. Raises if it does not belong in one."""
     source = expand_source(text)
     if source.startswith("kubernetes@"):
+        # A valid release would have been expanded to its URL.
         message = "This is not a Kubernetes release."
         raise SpecfixError.at(source, message, "Write all three numbers: kubernetes@v1.34.3.")
     if source == STDIN:
@@ -191,7 +197,7 @@ def _storable(text: str) -> str:
         return f"python:{require_module(source)}"
     if not is_url(source):
         return source.replace(os.sep, "/")
-    if re.match(r"[^/]*//[^/]*@", source):
+    if _URL_WITH_CREDENTIALS.match(source):
         message = "The URL holds credentials, which do not belong in a committed file."
         raise SpecfixError.at("SOURCE", message, "Leave them out, and set `token-env`.")
     return source

@@ -12,6 +12,7 @@ from pathlib import Path
 if sys.platform == "darwin":
     import fcntl
 
+_UNCHANGED_ID = -1
 _FLUSH_THREADS = 8
 _CANNOT_FLUSH = (errno.EINVAL, errno.ENOTSUP, errno.EACCES, errno.EBADF)
 """The errors of a file system that has no way to flush, as opposed to one that failed to."""
@@ -65,8 +66,8 @@ def _give_owner(descriptor: int, original: os.stat_result) -> bool:
 
     try:
         # The group comes first: any of its members may set it, but only root may set the owner.
-        os.fchown(descriptor, -1, original.st_gid)
-        os.fchown(descriptor, original.st_uid, -1)
+        os.fchown(descriptor, _UNCHANGED_ID, original.st_gid)
+        os.fchown(descriptor, original.st_uid, _UNCHANGED_ID)
     except OSError:
         return False
     return True

@@ -24,12 +24,19 @@ class TomlFile:
         """
         offset = 0
         for key in keys:
-            # The key is outside any comment, may have quotes, and comes before `=`, `.` or `]`.
-            pattern = rf"""^[^#\n]*?(?<![\w-])(["']?{re.escape(key)}["']?)\s*[=.\]]"""
-            match = re.search(pattern, self.text[offset:], re.MULTILINE)
+            match = _key_pattern(key).search(self.text[offset:])
             if match:
-                offset += match.end(1)
+                offset += match.end("key")
         return Place(self.name, line_at(self.text, offset))
+
+
+def _key_pattern(key: str) -> re.Pattern[str]:
+    """Returns a pattern that finds a key in a table's header or in an assignment."""
+    outside_comment = r"^[^#\n]*?"
+    at_word_start = r"(?<![\w-])"
+    maybe_quoted = rf"""(?P<key>["']?{re.escape(key)}["']?)"""
+    delimiter = r"\s*[=.\]]"
+    return re.compile(outside_comment + at_word_start + maybe_quoted + delimiter, re.MULTILINE)
 
 
 def parse_toml(content: bytes, name: str) -> TomlFile:
@@ -48,6 +55,7 @@ def _syntax_error(description: str, text: str, name: str) -> SpecfixError:
     line = int(match[1]) if match else line_at(text, len(text.rstrip()))
     place = Place(name, line)
 
+    # tomllib says "Cannot overwrite a value" of a key, and "Cannot declare ... twice" of a table.
     if "overwrite" in cause or "twice" in cause:
         return SpecfixError.at(place, "Duplicate key.", "Keep one of the two.")
     next_step = "Correct the syntax there."

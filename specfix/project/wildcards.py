@@ -77,8 +77,11 @@ def _expand_wildcard(
         if name.startswith(".") and not step.startswith("."):
             continue
         if step == "**":
-            if steps_done == len(pattern) - 1:
+            is_last_step = steps_done == len(pattern) - 1
+            if is_last_step:
+                # A final `**` matches files too.
                 reached.append(_Progress(folder / name, steps_done + 1))
+            # The step is not used up, since it may match further folders below this one.
             reached.append(_Progress(folder / name, steps_done))
         elif fnmatch(name, step):
             reached.append(_Progress(folder / name, steps_done + 1))

@@ -43,6 +43,7 @@ class Batch:
         self._steps: list[list[_Change]] = []
         """All the changes of one step are flushed to the disk before the next step begins."""
         self._stream_writes: list[tuple[Path, bytes]] = []
+        """What goes to pipes and devices, such as /dev/stdout, which cannot be staged."""
         self._staged_files: list[Path] = []
         self._prepared_folders: set[Path] = set()
         self._new_folders: list[Path] = []
@@ -75,11 +76,13 @@ class Batch:
                 raise PermissionError(errno.EACCES, "the file is read-only")
             keeps_owner = self._stage(change)
             if exists and (not keeps_owner or path.stat().st_nlink > 1):
-                # A rename would lose its owner or its other names.
+                # A rename would lose its owner or its other names, so it is overwritten in place.
                 change.staged = None
         self._steps.append([change])
 
-    def write_in(self, folder: Path, files: Mapping[str, bytes], absent: Container[str]) -> None:
+    def write_in(
+        self, folder: Path, files: Mapping[str, bytes], absent: Container[str] = ()
+    ) -> None:
         """Writes files in a folder, following no symlink.
 
         `absent` has the names that did not exist. The batch raises if one appears in the meantime.
@@ -96,9 +99,10 @@ class Batch:
         """Removes files from a folder, and the subfolders that this leaves empty."""
         step = []
         for name in names:
-            step.append(_Change(folder / name, None))
-            for subfolder in Path(name).parents[:-1]:
-                self._maybe_empty_folders.add(folder / subfolder)
+            step.append(_Change(folder / name, content=None))
+            for subfolder in Path(name).parents:
+                if subfolder != Path():
+                    self._maybe_empty_folders.add(folder / subfolder)
         self._add_step(step)
 
     def tidy_subfolder(self, folder: Path) -> None:
@@ -151,6 +155,7 @@ class Batch:
             for step in self._steps:
                 _apply_step(step)
 
+        # In reverse order, a subfolder comes before its parent.
         for folder in sorted(self._maybe_empty_folders, reverse=True):
             _remove_if_empty(folder)
         for path, content in self._stream_writes:
