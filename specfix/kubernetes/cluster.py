@@ -19,8 +19,9 @@ _SET_ON_INSTALLING = ("conversion", "preserveUnknownFields")
 def read_cluster(source: str, context: Context) -> Document:
     """Return the cluster's /openapi/v3, or else its /openapi/v2.
 
-    If the result is to be compared with `context.form`, it takes that form: /openapi/v2 for
-    Swagger, and for some CRDs the same CRDs as the cluster has them.
+    `context.form` is the spec that the result will be compared with, if there is one. If that spec
+    is Swagger, the result is /openapi/v2. If it is a set of CRDs, the result is the cluster's copy
+    of those CRDs.
     """
     cluster = Kubectl(source)
     dialect = dialect_of(context.form)
@@ -32,6 +33,7 @@ def read_cluster(source: str, context: Context) -> Document:
 
 
 def _read_openapi3(cluster: Kubectl, context: Context) -> Document | None:
+    """Return the joined documents of /openapi/v3, or None if the cluster has no such index."""
     answer = cluster.read("/openapi/v3")
     if answer.status == 404:
         return None
@@ -96,7 +98,8 @@ def _comparable_spec(served: dict[str, Json], own: dict[str, Json]) -> Json:
     default_names = {"singular": kind.lower(), "listKind": f"{kind}List"}
     spec["names"] = {}
     for key, name in mapping_at(served, "names").items():
-        if key in mapping_at(own, "names") or name != default_names.get(key):
+        is_filled_in = key not in mapping_at(own, "names") and name == default_names.get(key)
+        if not is_filled_in:
             spec["names"][key] = name
 
     return _with_nulls_of(own, spec)
@@ -106,7 +109,8 @@ def _with_nulls_of(own: Json, served: Json) -> Json:
     """Return `served` with the null members of `own` restored, since a server drops them."""
     if isinstance(own, list) and isinstance(served, list):
         shared_items = map(_with_nulls_of, own, served)
-        return [*shared_items, *served[len(own) :]]
+        extra_items = served[len(own) :]
+        return [*shared_items, *extra_items]
     if not isinstance(own, dict) or not isinstance(served, dict):
         return served
 

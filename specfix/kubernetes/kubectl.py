@@ -20,15 +20,22 @@ from specfix.sources.urls import cluster_context
 _TIMEOUT_FACTOR = 4
 """One run of kubectl may take this many times `timeout_seconds()`."""
 _POD_TOKEN = Path("/var/run/secrets/kubernetes.io/serviceaccount/token")
-_HOST_AND_PATH = re.compile(r"^((?:\w+://)?[^/]*)(.*)")
+# Splits `https://gateway/k8s/clusters/a` into `https://gateway` and `/k8s/clusters/a`.
+_HOST_AND_PATH = re.compile(r"^(?P<host>(?:\w+://)?[^/]*)(?P<path>.*)")
 
 # kubectl prints no status, so it is read back from these words.
 _REFUSAL = re.compile(
     r"^Error from server(?: \((?P<reason>\w+)\))?: (?P<message>.*)", re.MULTILINE | re.DOTALL
 )
 _INVALID = re.compile(
-    r'^The (?:request is invalid:? ?|(?=\S+ ".*" is invalid))(?P<message>.*)',
-    re.MULTILINE | re.DOTALL,
+    r"""
+    ^The[ ]
+    (?: request[ ]is[ ]invalid:?[ ]?
+      | (?=\S+[ ]".*"[ ]is[ ]invalid)   # `KIND "NAME" is invalid`, which stays in the message
+    )
+    (?P<message>.*)
+    """,
+    re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
 _STATUS_BY_REASON = {
     "BadRequest": 400,
@@ -138,7 +145,7 @@ class Kubectl:
         address = process.stdout.decode(errors="replace").strip()
         if address:
             return address.rstrip("/")
-        if not context and os.environ.get("KUBERNETES_SERVICE_HOST") and _POD_TOKEN.exists():
+        if not context and _runs_in_pod():
             return ""
 
         # Left to itself, kubectl would go on to ask whatever listens on port 8080.
@@ -181,6 +188,11 @@ class Kubectl:
         except OSError as error:
             message = f"kubectl cannot be run ({error.strerror})."
             raise SpecfixError.at(self.name, message, "Install it again.") from None
+
+
+def _runs_in_pod() -> bool:
+    """Whether kubectl can use the service account of the pod that it runs in."""
+    return bool(os.environ.get("KUBERNETES_SERVICE_HOST")) and _POD_TOKEN.exists()
 
 
 def _refusal_in(stderr: str) -> RawAnswer | None:

@@ -38,7 +38,11 @@ class _RequiredField(NamedTuple):
 
 
 class Prober:
-    """Sends variations of manifests to one server."""
+    """Sends variations of manifests to one server.
+
+    An aggregated server is a separate one to which kube-apiserver forwards an API group. It may
+    ignore dryRun, so its kinds are probed only with `trusts_aggregated`.
+    """
 
     def __init__(self, spec: Spec, server: Server, trusts_aggregated: bool = False) -> None:
         self._spec = spec
@@ -56,15 +60,17 @@ class Prober:
         if path is None:
             message = "The server offers no dry run for this kind, or hides it from this user."
             return _not_probed(manifest, message)
-        doubt = self._doubt_about_dry_run(manifest, schema)
-        if doubt and not self._trusts_aggregated:
-            message = f"Skipped: {doubt}, and may ignore dryRun. --aggregated sends it anyway."
+        risk = self._why_dry_run_is_risky(manifest, schema)
+        if risk and not self._trusts_aggregated:
+            message = f"Skipped: {risk}, and may ignore dryRun. --aggregated sends it anyway."
             return _not_probed(manifest, message)
 
         body = _as_kubectl_sends(manifest.data)
         answer = self._server.dry_run(path, body)
-        # If a server ignores dryRun, only a name that is taken stops it from creating the object.
-        if answer.status == 409 and not doubt and text_at(body, "metadata", "name"):
+        is_name_taken = answer.status == 409 and bool(text_at(body, "metadata", "name"))
+        # Try another name, but only where a dry run is safe. A server that ignores dryRun would
+        # create the object as soon as its name is free.
+        if is_name_taken and not risk:
             body["metadata"]["name"] += "-probe"
             answer = self._server.dry_run(path, body)
         if not is_success(answer):
@@ -111,9 +117,11 @@ class Prober:
         for template in self._collections(*manifest.kind):
             operation = self._spec.operations.get(f"POST {template}")
             # A server that does not know dryRun would create the object for real.
+            # Parameters are keyed by their place and their name.
             has_dry_run = operation is not None and "query dryRun" in operation.parameters
             # A namespace such as ".." would lead to another path.
-            if has_dry_run and namespace.strip("."):
+            is_only_dots = not namespace.strip(".")
+            if has_dry_run and not is_only_dots:
                 return template.replace("{namespace}", quote(namespace, safe=""))
         return None
 
@@ -129,16 +137,18 @@ class Prober:
                 scope = "/namespaces/{namespace}" if resource.get("namespaced") else ""
                 yield f"{api}{scope}/{plural}"
 
-    def _doubt_about_dry_run(self, manifest: Sample, schema: str) -> str | None:
+    def _why_dry_run_is_risky(self, manifest: Sample, schema: str) -> str | None:
         """Say why a dry run might create the object. None if kube-apiserver itself has the kind."""
         api_version, _ = manifest.kind
         group, _, version = api_version.rpartition("/")
         if not group:
+            # The core group, whose apiVersion is just `v1`, is never aggregated.
             return None
 
         name = quote(f"{version}.{group}", safe="")
         answer = self._get(f"{_API_SERVICES}/{name}")
         if is_success(answer) and text_at(answer.data, "kind") == "APIService":
+            # An APIService names a service only if another server handles the group.
             if mapping_at(answer.data, "spec", "service"):
                 return "an aggregated server handles this kind"
             return None

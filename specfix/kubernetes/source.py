@@ -68,7 +68,11 @@ class UrlOrIndexSource(UrlSource):
 
 
 def _as_upstream(spec: Document, context: Context, known: Upstream | None) -> Upstream:
-    """Raises if a group that is down has kinds in the spec that this one is compared with."""
+    """Wrap a cluster's spec, after a check against the earlier spec that it is compared with.
+
+    Raises if an API group that is down has kinds in the earlier spec, since they would seem to
+    have been removed.
+    """
     earlier_spec = known.document.data if known else context.form
     refuse_lost_groups(spec, earlier_spec)
     return Upstream(spec)

@@ -31,7 +31,13 @@ _STRONGEST_FIRST: tuple[Verdict, ...] = (
 # Matches a denial by a webhook or an admission policy. A validation error says `KIND "NAME" is
 # invalid: FIELD: ...` instead. kubectl words a policy's denial that way too, but with no FIELD.
 _DENIED_BY_ADMISSION = re.compile(
-    r'admission webhook "|\S+ (?:"(?:[^"\\]|\\.)*" )?is (?:forbidden: |invalid: : Validating)'
+    r"""
+      admission[ ]webhook[ ]"
+    | \S+[ ]                        # KIND
+      (?:"(?:[^"\\]|\\.)*"[ ])?     # "NAME"
+      is[ ](?:forbidden:[ ]|invalid:[ ]:[ ]Validating)
+    """,
+    re.VERBOSE,
 )
 
 
@@ -62,7 +68,8 @@ def strongest(observations: list[Observation]) -> list[Observation]:
     seen_fields = set()
     for observation in ranked:
         field = (observation.record, observation.key)
-        if observation.record is None or field not in seen_fields:
+        is_about_whole_manifest = observation.record is None
+        if is_about_whole_manifest or field not in seen_fields:
             kept.append(observation)
         seen_fields.add(field)
     return kept
@@ -76,7 +83,8 @@ def judge_omission(answer: Answer, location: Location, manifest: Sample) -> tupl
             return "required", "The server refuses it."
         return "inconclusive", f"Refused for another cause: {describe_refusal(answer, manifest)}"
 
-    if not isinstance(value_at(answer.data, location[:-1]), dict):
+    holder_location, key = location[:-1], location[-1]
+    if not isinstance(value_at(answer.data, holder_location), dict):
         return "inconclusive", "The server dropped the whole object that holds it."
     value = value_at(answer.data, location)
     if value is ABSENT or _is_zero(value):
@@ -84,7 +92,7 @@ def judge_omission(answer: Answer, location: Location, manifest: Sample) -> tupl
 
     is_hidden = manifest.is_secret or isinstance(value, dict | list)
     shown = "a value" if is_hidden else show(value)
-    return "defaulted", f"The server fills in {shown} when {location[-1]} is left out."
+    return "defaulted", f"The server fills in {shown} when {key} is left out."
 
 
 def _is_zero(value: Json) -> bool:

@@ -23,11 +23,20 @@ from specfix.spec import Schema, Spec
 from specfix.spec.sdk import Sdk, SdkClass
 
 Arguments: TypeAlias = dict[str, Json]
-"""The arguments of the runtime's `Correction`, such as `{"optional": True}`."""
+"""The arguments of the runtime's `Correction`, such as `{"optional": True}`.
+
+- optional, nullable: the property may be missing, or may be null.
+- also: a type whose values are accepted as well as the SDK's own.
+- becomes, was: a type that replaces the SDK's own, and the type that it replaces.
+- added, attribute: the type and the Python name of a property that the SDK lacks.
+"""
+
+WHOLE_CLASS = ""
+"""The `key` of a change that is about a class itself, rather than one of its properties."""
 
 
 class Correction(NamedTuple):
-    """A change to one property of a class, or without a key, to an enum class."""
+    """A change to one property of a class, or to an enum class as a whole."""
 
     schema: str
     key: str
@@ -59,11 +68,11 @@ def plan_corrections(old: Spec, new: Spec, sdk: Sdk) -> CorrectionPlan:
     refusals = []
     for name in sorted({*old.raw_schemas, *new.raw_schemas}):
         if name not in new.raw_schemas:
-            refusals.append(Refusal(name, "", "removes a class"))
+            refusals.append(Refusal(name, WHOLE_CLASS, "removes a class"))
         elif same(old.raw_schemas.get(name), new.raw_schemas[name]):
             continue
         elif name not in old.raw_schemas or name not in sdk.classes:
-            refusals.append(Refusal(name, "", "adds a class"))
+            refusals.append(Refusal(name, WHOLE_CLASS, "adds a class"))
         else:
             plan = planner.plan_class(name, new[name])
             corrections += plan.corrections
@@ -88,18 +97,17 @@ class Planner:
         """Return what it takes for the SDK's class of this name to follow a schema."""
         sdk_class = self._sdk.classes[name]
         old = self._spec[name]
-        # The empty key stands for the class itself.
-        keys = [""]
+        keys = [WHOLE_CLASS]
         if sdk_class.kind == "model":
             keys += [*old.properties, *new.properties, *new.required]
 
         plan = CorrectionPlan([], [])
         for key in dict.fromkeys(keys):
             try:
-                if key:
-                    arguments = self._for_property(sdk_class, key, old, new)
-                else:
+                if key == WHOLE_CLASS:
                     arguments = self._for_class(sdk_class, old, new)
+                else:
+                    arguments = self._for_property(sdk_class, key, old, new)
                 if not arguments:
                     continue
                 _refuse_change_of_tag(sdk_class, key, arguments)
@@ -139,6 +147,7 @@ class Planner:
         if own is None:
             return False
 
+        # For a property, compare its two schemas. For an enum or a root model, compare the classes.
         if key in wanted.properties:
             if key not in own.properties:
                 return False
@@ -176,8 +185,9 @@ class Planner:
         if arguments and sdk_class.kind == "choice":
             raise Impossible("changes a union that has a class of its own")
         if arguments and sdk_class.kind == "enum":
-            only_adds_values = list(arguments) == ["also"]
-            if not only_adds_values or arguments["also"].get("type") not in old.types:
+            only_widens = list(arguments) == ["also"]
+            only_adds_values = only_widens and arguments["also"].get("type") in old.types
+            if not only_adds_values:
                 raise Impossible("changes an enum class in other ways than by more values")
         return arguments
 
@@ -222,16 +232,19 @@ class Planner:
         new_type = without_null(new_type)
 
         arguments: Arguments = {}
-        # The empty type allows any value, and so null too.
-        if old.nullable and not is_nullable and new_type != {}:
+        allows_any_value = new_type == {}
+        if old.nullable and not is_nullable and not allows_any_value:
             raise Impossible("forbids null")
         if is_nullable and not old.nullable:
             arguments["nullable"] = True
 
-        if covers(new_type, old_type, self._enums):
-            if not covers(old_type, new_type, self._enums):
+        keeps_old_values = covers(new_type, old_type, self._enums)
+        if keeps_old_values:
+            has_new_values = not covers(old_type, new_type, self._enums)
+            if has_new_values:
                 arguments["also"] = printable_type(_widening(new_type, old_type))
         elif outline(new_type) == outline(old_type):
+            # The Python type is the same, so an enum, a bound or a pattern has become stricter.
             raise Impossible("refuses values that the SDK takes")
         else:
             arguments["becomes"] = printable_type(new_type, is_new=True)

@@ -61,21 +61,26 @@ class _Locator:
         owner = complaint.owner
         path = complaint.path[:_MAX_STEPS]
         subject = ".".join(filter(None, (owner, *path)))
-        if complaint.doubt and subject:
-            raise CannotTell(f"{subject}: {complaint.doubt}")
         if complaint.doubt:
-            raise CannotTell(complaint.doubt)
+            raise CannotTell(f"{subject}: {complaint.doubt}" if subject else complaint.doubt)
 
-        is_named_schema = owner in self._lookup.spec.raw_schemas
-        if is_named_schema and not path and complaint.fault == "enum":
-            return Position(owner)
-        is_reply = not is_named_schema and self._lookup.schema(owner) is not None
-        if is_reply and not (path and self._is_object(owner)):
-            return _position_in_reply(owner, path)
+        if owner in self._lookup.spec.raw_schemas:
+            is_about_enum_class = complaint.fault == "enum" and not path
+            if is_about_enum_class:
+                return Position(owner)
+        elif self._lookup.schema(owner) is not None:
+            # The owner is a reply, such as "GET /pets, response 200".
+            is_about_property = bool(path) and self._is_object(owner)
+            if not is_about_property:
+                return _position_in_reply(owner, path)
+
         if not owner or not path:
             raise CannotTell("The error does not say which class and property it is about.")
+        return self._locate_property(complaint, path, subject)
 
-        candidates = self._candidates(owner, path)
+    def _locate_property(self, complaint: Complaint, path: Sequence[str], subject: str) -> Position:
+        """Return the one property that `path` leads to. `subject` names it in messages."""
+        candidates = self._candidates(complaint.owner, path)
         if len(candidates) > 1 and complaint.fault == "absent":
             # Only a required property can be missed.
             required = [position for position in candidates if _is_required(position)]
@@ -88,7 +93,8 @@ class _Locator:
 
         position = candidates[0]
         if complaint.is_alternative and position.tried_member is None:
-            return position._replace(tried_member=TriedMember((), owner))
+            # The owner is itself one of the members that a union has tried.
+            return position._replace(tried_member=TriedMember(path=(), name=complaint.owner))
         return position
 
     def _is_object(self, name: str) -> bool:
@@ -105,9 +111,10 @@ class _Locator:
         if not _is_wrapper(owner):
             return []
 
-        # The first step is the argument's name or position.
-        for roots in self._shapes_of_argument(owner, path[0]):
-            candidates = self._properties_at(roots, path[1:])
+        # An argument is given by its name or by its position.
+        argument, *path_in_argument = path
+        for roots in self._shapes_of_argument(owner, argument):
+            candidates = self._properties_at(roots, path_in_argument)
             if candidates:
                 return candidates
         return []
@@ -137,8 +144,9 @@ class _Locator:
         if argument != "body":
             yield self._shapes_and_lists([argument])
         yield self._shapes_and_lists(self._lookup.bodies_of(wrapper))
-        method = letters(wrapper.rpartition(".")[2])
-        namesakes = [name for name in sdk.classes if letters(name).startswith(method)]
+        _, _, method_name = wrapper.rpartition(".")
+        prefix = letters(method_name)
+        namesakes = [name for name in sdk.classes if letters(name).startswith(prefix)]
         yield self._shapes_and_lists(namesakes)
 
         # Search all classes only for a name that is surely the SDK's. A name with an underscore but
@@ -156,6 +164,7 @@ class _Locator:
         return shapes + [ListOf(shape) for shape in shapes]
 
     def _shapes_of_properties(self, holders: list[Shape], names: list[str]) -> list[Shape]:
+        """Return the shape of each property of the holders that has one of these names."""
         shapes = []
         for holder in holders:
             if not isinstance(holder, Record):
@@ -178,7 +187,9 @@ class _Locator:
 
 def _is_wrapper(owner: str) -> bool:
     """Whether an error is about an API method's arguments, or Speakeasy's holder of a body."""
-    return owner in _SPEAKEASY_WRAPPERS or "_" in owner or "." in owner
+    # pydantic names a method as `PetApi.add_pet` or as `add_pet`, and a class as `Pet`.
+    looks_like_method = "_" in owner or "." in owner
+    return looks_like_method or owner in _SPEAKEASY_WRAPPERS
 
 
 def _is_required(position: Position) -> bool:

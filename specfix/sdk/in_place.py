@@ -14,7 +14,14 @@ from specfix.diff.rules import Level
 from specfix.document import Location
 from specfix.errors import Notice, Place, Problem
 from specfix.overlay import Action, ActionResult
-from specfix.sdk.corrections import Correction, Planner, Refusal, plan_corrections
+from specfix.sdk.corrections import (
+    WHOLE_CLASS,
+    Correction,
+    CorrectionPlan,
+    Planner,
+    Refusal,
+    plan_corrections,
+)
 from specfix.spec import Spec
 from specfix.spec.sdk import Sdk
 
@@ -57,8 +64,7 @@ class InPlace:
     @property
     def corrections(self) -> list[Correction]:
         """What the generated package will do to the SDK."""
-        corrections, _ = self._planned
-        return corrections
+        return self._plan.corrections
 
     def notices(self) -> list[Notice]:
         """Return an error at each action whose change cannot be made in place.
@@ -72,7 +78,7 @@ class InPlace:
         return [problem.as_warning("no-effect") for problem in ineffective]
 
     def actions_on(self, schema: str, key: str) -> list[Action]:
-        """Return the actions that changed a property, or with an empty key, the class itself."""
+        """Return the actions that changed a property, or for WHOLE_CLASS, the class itself."""
         actions = [cause.action for cause in self._causes(schema, key)]
         return list(dict.fromkeys(actions))
 
@@ -89,12 +95,11 @@ class InPlace:
         return used - still_needed
 
     @cached_property
-    def _planned(self) -> tuple[list[Correction], list[Refusal]]:
+    def _plan(self) -> CorrectionPlan:
         return plan_corrections(self.upstream, self.corrected, self.sdk)
 
     def _impossible_actions(self) -> Iterator[Problem]:
-        _, refusals = self._planned
-        for refusal in refusals:
+        for refusal in self._plan.refusals:
             subject = f"{refusal.schema}.{refusal.key}".rstrip(".")
             message = f"The action on {subject} {refusal.what}, which cannot be done in place."
             for place in self._places_to_blame(refusal):
@@ -124,31 +129,35 @@ class InPlace:
         return [cause.action.place for cause in suspects or causes]
 
     def _causes(self, schema: str, key: str) -> list[_Cause]:
-        """Return each action that changed a property, with the id of its change.
-
-        An empty `key` stands for the class itself.
-        """
+        """Return each action that changed a property, or for WHOLE_CLASS, the class itself."""
+        class_location = ("components", "schemas", schema)
+        effects = [effect for effect in self.effects if effect.change.subject.schema == schema]
         is_model = schema in self.sdk.classes and self.sdk.classes[schema].kind == "model"
-        path = (key,) if key and is_model else ()
 
+        # The path of a change leads from its schema to the part that changed.
+        if is_model and key != WHOLE_CLASS:
+            on_property = [effect for effect in effects if effect.change.subject.path[:1] == (key,)]
+            causes = _causes_of(on_property)
+            return causes + self._other_editors((*class_location, "properties", key), causes)
+
+        # An enum or a union is corrected as a whole, so there every change counts.
+        if is_model:
+            effects = [effect for effect in effects if not effect.change.subject.path]
+        # The edits within a class include those of all its properties, so they are a last resort.
+        return _causes_of(effects) or self._other_editors(class_location, known=[])
+
+    def _other_editors(self, location: Location, known: list[_Cause]) -> list[_Cause]:
+        """Return the actions that edited something within a location, except the `known` ones."""
+        known_actions = {cause.action for cause in known}
         causes = []
-        for effect in self.effects:
-            subject = effect.change.subject
-            if subject.schema == schema and (subject.path[:1] == path or not is_model):
-                causes.append(_Cause(effect.action, effect.change.id))
-
-        location: Location = ("components", "schemas", schema)
-        if path:
-            location = (*location, "properties", key)
-        elif causes:
-            # The edits within a class include those of all its properties, so they say less.
-            return causes
-
-        known = {cause.action for cause in causes}
         for result in self.outcomes:
-            if result.action not in known and _edits_within(result, location):
-                causes.append(_Cause(result.action, ""))
+            if result.action not in known_actions and _edits_within(result, location):
+                causes.append(_Cause(result.action, change_id=""))
         return causes
+
+
+def _causes_of(effects: list[Effect]) -> list[_Cause]:
+    return [_Cause(effect.action, effect.change.id) for effect in effects]
 
 
 def _edits_within(result: ActionResult, location: Location) -> bool:

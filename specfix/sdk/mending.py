@@ -1,4 +1,8 @@
-"""Turns the errors in a client's traceback into overlay actions that allow the refused values."""
+"""Turns the errors in a client's traceback into overlay actions that allow the refused values.
+
+A complaint is one validation error. A finding is a complaint together with its position in the
+spec. A doubt is a sentence that tells the user why a complaint led to no action.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -40,7 +44,9 @@ class Mend(NamedTuple):
 
 class _Edit(NamedTuple):
     name: str
+    """A key of `_REASONS`."""
     actions: list[Json]
+    """Empty if there is nothing to change."""
 
 
 def diagnose_text(text: str, upstream: Lookup, is_sdk: bool) -> Diagnosis:
@@ -103,21 +109,32 @@ def _explained_by_sdk(diagnosis: Diagnosis, sdk: Lookup) -> Diagnosis:
         else:
             unexplained.append(finding)
 
-    on_explained_paths: set[tuple[str, ...]] = set()
+    explained_prefixes: set[tuple[str, ...]] = set()
     for finding in explained:
         path = finding.complaint.path
-        on_explained_paths.update(path[:size] for size in range(len(path)))
+        explained_prefixes.update(path[:size] for size in range(len(path)))
 
     doubts = list(diagnosis.doubts)
     for complaint, position in unexplained:
-        path = complaint.path
-        if path and path[:-1] in on_explained_paths and is_type_label(path[-1]):
-            # The members of a union that were not meant complain too.
+        if _is_from_other_union_member(complaint.path, explained_prefixes):
             continue
         doubts.append(
             f"By the pinned SDK, {position.name} takes such a value. Is another version installed?"
         )
     return Diagnosis(explained, list(dict.fromkeys(doubts)))
+
+
+def _is_from_other_union_member(
+    path: tuple[str, ...], explained_prefixes: set[tuple[str, ...]]
+) -> bool:
+    """Whether an error comes from a member of a union whose value is explained already.
+
+    pydantic reports every member that it tried: `owner.str` as well as `owner.Person.name`.
+    """
+    if not path:
+        return False
+    *path_to_union, last_step = path
+    return is_type_label(last_step) and tuple(path_to_union) in explained_prefixes
 
 
 def _mend_for(finding: Finding, lookup: Lookup) -> Mend:
@@ -165,11 +182,12 @@ def _needs_nullable(finding: Finding, lookup: Lookup) -> bool:
     """Whether a missing or null value is one that making a property optional cannot allow."""
     complaint, position = finding
     if position.containers or position.record is None:
+        # The value is an item of a list or a map, or a whole reply. Neither can be optional.
         return True
     # An SDK's optional field can still refuse null, as `size: int = 10` does.
     is_optional = position.key not in position.record.schema.required
-    is_null = bool(complaint.values)
-    return is_optional and is_null and bool(lookup.sdk.classes)
+    is_read_from_sdk = bool(lookup.sdk.classes)
+    return is_read_from_sdk and is_optional and complaint.is_about_null
 
 
 def _takes_type_of(spec: Spec, schema: Schema, sample: Json) -> bool:
@@ -183,6 +201,7 @@ def _takes_type_of(spec: Spec, schema: Schema, sample: Json) -> bool:
             # `_alternatives` yields the members of this union separately.
             continue
         elif not alternative.properties or type_name(sample) == "object":
+            # Without a `type`, a schema takes anything, unless its properties imply an object.
             return True
     return False
 

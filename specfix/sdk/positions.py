@@ -16,7 +16,14 @@ from specfix.spec.unions import with_variants
 Container: TypeAlias = Literal["list", "map"]
 
 _MAX_TRIES = 30_000
-_TYPE_LABEL = re.compile(r".*\[.*|str|int|float|bool|bytes|date|datetime|url|uuid|constrained-\w+")
+_TYPE_LABEL = re.compile(
+    r"""
+      .*\[.*                # a generic type, such as `list[str]`
+    | str|int|float|bool|bytes|date|datetime|url|uuid
+    | constrained-\w+       # a type with bounds, such as `constrained-int`
+    """,
+    re.VERBOSE,
+)
 _CONTAINER_LABEL = re.compile(r"(list|dict|nullable|(tagged-)?union)\[")
 
 
@@ -38,6 +45,7 @@ class Position(NamedTuple):
     name: str
     """Such as `Pet.tag`, or just `Colour` for an enum class, or the name of a reply."""
     record: Record | None = None
+    """The object that has the property `key`. None for an enum class or a reply."""
     key: str = ""
     containers: tuple[Container, ...] = ()
     """The lists and maps between the property and the value, the outermost first."""
@@ -94,9 +102,11 @@ class PathWalker:
         return self._walk(_Branch(root, Position("")), (), path)
 
     def _walk(self, here: _Branch, taken: tuple[str, ...], path: Sequence[str]) -> list[Position]:
+        """Return where `path` leads from here. `taken` are the steps that led here."""
         if not path:
             return [here.position]
         if taken:
+            # A first step is not counted, since a search may begin at every class of an SDK.
             self._count_try()
 
         step = path[0]
@@ -150,10 +160,13 @@ def _as_label(
     records = _records_among(members)
     # In `list[Pet]` or `nullable[union[...]]`, a name is not yet the member that was tried.
     names = [] if _CONTAINER_LABEL.match(step) else re.findall(r"\w+", step)
-    is_first_choice = len(records) > 1 and not is_last and position.tried_member is None
+    # A tried member is noted only at the outermost union of several models, and only for an error
+    # within the member. An error that ends at the label is about the union's value as a whole.
+    is_outermost_union = len(records) > 1 and position.tried_member is None
+    notes_member = is_outermost_union and not is_last
 
     for record in records:
-        if record.name in names and is_first_choice:
+        if record.name in names and notes_member:
             yield _Branch(record, position._replace(tried_member=TriedMember(taken, record.name)))
         elif record.name in names or _has_tag(record, step):
             yield _Branch(record, position)
@@ -177,4 +190,5 @@ def _is_inherited(record: Record, key: str, candidates: list[Record]) -> bool:
 
 
 def _has_tag(record: Record, tag: str) -> bool:
+    """Whether a record has a property whose only allowed value is `tag`."""
     return any(record.enum_of(key) == (tag,) for key in record.members)

@@ -37,6 +37,7 @@ def read_sdk(module: str, python: str | None, project: Path, name: str) -> Docum
     if "refusal" in answer:
         message, next_step = answer["refusal"]
         raise SpecfixError.at(name, message, next_step)
+    # A Document has text as well as data, so that errors can point to a line.
     return parse(dump(answer["document"], "json").encode(), name)
 
 

@@ -11,7 +11,7 @@ from specfix.codegen.runtime_files import runtime_files
 from specfix.codegen.templating import Templates
 from specfix.document import Json
 from specfix.escaping import printable
-from specfix.sdk.corrections import Correction
+from specfix.sdk.corrections import WHOLE_CLASS, Correction
 from specfix.spec.sdk import Sdk
 
 # An argument stands within a call, within a list.
@@ -33,11 +33,13 @@ def render_corrections(
 ) -> dict[str, str]:
     """Return the text of each file, by name.
 
-    `reasons` are by schema and property. `overrides` is the user's folder of templates.
+    `reasons` are by schema and property. `entries` are the content of CHANGES.md. `overrides` is
+    the user's folder of templates.
     """
 
     def parents_first(correction: Correction) -> tuple[int, str]:
-        return len(sdk.classes[correction.schema].bases), correction.schema
+        ancestors = sdk.classes[correction.schema].bases
+        return len(ancestors), correction.schema
 
     views = []
     for correction in sorted(corrections, key=parents_first):
@@ -56,7 +58,7 @@ def render_corrections(
 
 def _view(correction: Correction, sdk: Sdk, reason: str) -> CorrectionView:
     arguments = [_argument(sdk.classes[correction.schema].path)]
-    if correction.key:
+    if correction.key != WHOLE_CLASS:
         arguments.append(_argument(correction.key))
     for name, value in correction.arguments.items():
         arguments.append(_argument(value, prefix=f"{name}="))

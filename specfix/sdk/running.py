@@ -13,9 +13,17 @@ from specfix.files import display
 _STARTUP = Path(__file__).with_name("startup")
 _KUBERNETES_MODULES = ("kubernetes", "kubernetes.client")
 
+# Names such as `python3.13t`, `pythonw.exe`, `pypy3` and `py`.
 _PYTHON = re.compile(r"(python|pypy)[0-9.]*[tw]?(\.exe)?|py(\.exe)?", re.IGNORECASE)
 # Several flags may share a dash, and the last may take a value, as in `-uWerror`.
-_PYTHON_OPTIONS = re.compile(r"-(?=[A-Za-z])(?P<flags>[bBdEiIOPqRsSuvx]*)(?P<with_value>[cmWX]?)")
+_PYTHON_OPTIONS = re.compile(
+    r"""
+    -(?=[A-Za-z])
+    (?P<flags>[bBdEiIOPqRsSuvx]*)   # the options that take no value
+    (?P<with_value>[cmWX]?)
+    """,
+    re.VERBOSE,
+)
 _ISOLATING_FLAGS = "IES"
 
 
@@ -100,7 +108,7 @@ def _refuse_rivals_for_kubernetes(packages: Sequence[GeneratedPackage]) -> None:
 
 
 def _line_for(package: GeneratedPackage) -> str:
-    """Return the package's line of SPECFIX_RUN. sitecustomize.py describes its fields."""
+    """Return the package's line of SPECFIX_RUN, whose fields are separated by tabs."""
     if not _is_generated(package):
         message = f"The package {package.name} has not been generated."
         raise SpecfixError.at(display(package.folder), message, "Run `specfix regen` first.")
@@ -112,14 +120,16 @@ def _line_for(package: GeneratedPackage) -> str:
         import_root = import_root.parent
     dotted_name = ".".join(folder.relative_to(import_root).parts)
 
-    fields = [dotted_name, str(import_root)]
+    # The import of `sdk` triggers the package's `install()`, just before or just after it.
     if package.sdk_module:
-        fields += [package.sdk_module.partition(".")[0], "before"]
+        sdk, moment = package.sdk_module.partition(".")[0], "before"
     elif package.has_client:
-        fields += ["kubernetes", "after"]
+        sdk, moment = "kubernetes", "after"
     else:
-        fields += ["", ""]
+        # A package of plain models only needs to be importable.
+        sdk, moment = "", ""
 
+    fields = [dotted_name, str(import_root), sdk, moment]
     has_separator = any("\t" in field or "\n" in field for field in fields)
     if has_separator or "." in folder.name:
         message = "Python cannot import a package from this path."
@@ -133,5 +143,7 @@ def _is_generated(package: GeneratedPackage) -> bool:
     init_file = package.folder / "__init__.py"
     if not init_file.is_file():
         return False
-    # It may have been generated before `client` was set.
-    return not package.has_client or b"install" in init_file.read_bytes()
+    if package.has_client:
+        # A package that was generated before `client` was set has no `install` function.
+        return b"install" in init_file.read_bytes()
+    return True

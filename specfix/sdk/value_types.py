@@ -47,6 +47,7 @@ def value_type(schema: Schema, sdk: Sdk) -> ValueType:
     is_nullable = schema.nullable or any(member.get("nullable") for member in members)
     members = [without_null(member) for member in members]
     if {} in members:
+        # One member allows any value, and so the union does too.
         return {}
 
     whole = _union_of(members)
@@ -59,8 +60,9 @@ def unknown_keywords(schema: Schema) -> list[str]:
     """Return the keywords that constrain a value in a way that a correction cannot."""
     unknown = []
     for keyword, value in schema.keywords.items():
-        is_harmless = keyword in _PROSE or keyword.startswith("x-") or value is False
-        if keyword not in _LIMITS and not is_harmless:
+        is_annotation = keyword in _PROSE or keyword.startswith("x-")
+        is_switched_off = value is False  # as in `uniqueItems: false`
+        if keyword not in _LIMITS and not is_annotation and not is_switched_off:
             unknown.append(keyword)
     if schema.all_of:
         unknown.append("allOf")
@@ -88,7 +90,7 @@ def covers(new: ValueType, old: ValueType, enums: Mapping[str, ValueType]) -> bo
 
     `enums` has the values of each enum class.
     """
-    if not new:
+    if _allows_anything(new):
         return True
     if old.get("nullable") and not new.get("nullable"):
         return False
@@ -135,6 +137,10 @@ def printable_type(whole: ValueType, is_new: bool = False) -> ValueType:
     if "anyOf" in whole:
         printable["anyOf"] = [printable_type(member, is_new) for member in whole["anyOf"]]
     return printable
+
+
+def _allows_anything(whole: ValueType) -> bool:
+    return not whole
 
 
 def _union_of(members: list[ValueType]) -> ValueType:
@@ -207,11 +213,15 @@ def _member_of_type(name: str, schema: Schema, sdk: Sdk) -> ValueType:
 
 
 def _covers_member(new: ValueType, old: ValueType, enums: Mapping[str, ValueType]) -> bool:
-    if not new or new == old:
+    if _allows_anything(new) or new == old:
         return True
     if old.get("class") in enums:
         old = enums[old["class"]]
-    if "class" in new or "inline" in new or "type" not in old:
+    if "class" in new or "inline" in new:
+        # Such a type covers only itself, and the two are not equal.
+        return False
+    if "type" not in old:
+        # `old` is a model class or allows anything, and no plain JSON type covers either.
         return False
 
     is_wider_number = new["type"] == "number" and old["type"] == "integer"
@@ -241,9 +251,11 @@ def _covers_limits(new: ValueType, old: ValueType) -> bool:
     if pattern is not None and pattern != old.get("pattern"):
         return False
 
-    step = new.get("multipleOf")
-    if step and ("multipleOf" not in old or old["multipleOf"] % step != 0):
-        return False
+    new_step = new.get("multipleOf")
+    if new_step:
+        divides_old_step = "multipleOf" in old and old["multipleOf"] % new_step == 0
+        if not divides_old_step:
+            return False
 
     return _lower_end(new) <= _lower_end(old) and _upper_end(new) >= _upper_end(old)
 

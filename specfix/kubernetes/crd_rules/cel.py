@@ -8,13 +8,26 @@ from specfix.kubernetes.crd_rules.nodes import RESOURCE_FIELDS, Node
 
 _REASONS = ("FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate")
 _QUOTE = "'{3}|\"{3}|'|\""
-# A raw string, a string with escapes, or a comment.
 _STRING_OR_COMMENT = re.compile(
-    rf"[rR]({_QUOTE}).*?(?:\1|\Z)|({_QUOTE})(?>\\.|.)*?(?:\2|\Z)|//[^\n]*", re.DOTALL
+    rf"""
+      [rR](?P<raw_quote>{_QUOTE}) .*? (?:(?P=raw_quote)|\Z)     # a raw string
+    | (?P<quote>{_QUOTE}) (?>\\.|.)*? (?:(?P=quote)|\Z)         # a string with escapes
+    | //[^\n]*                                                  # a comment
+    """,
+    re.VERBOSE | re.DOTALL,
 )
-# For example `self.spec.?size`. A name before `(` is a method, and no property.
+# For example `self.spec.?size`.
 _SELECTION = re.compile(
-    r"(?<![\w.])(?P<variable>self|oldSelf)(?P<fields>(?:\.\??[A-Za-z_]\w*+(?!\s*\())*)(?!\w)"
+    r"""
+    (?<![\w.]) (?P<variable>self|oldSelf)
+    (?P<fields>
+        (?: \.\??[A-Za-z_]\w*+      # `.name`, or the optional `.?name`
+            (?!\s*\()               # but not a method, which has `(` after it
+        )*
+    )
+    (?!\w)
+    """,
+    re.VERBOSE,
 )
 # A macro such as `all(self, ...)` can give the name to something else.
 _REBINDING = re.compile(r"\b(?:self|oldSelf)[\s)]*,")
@@ -70,7 +83,7 @@ def _selection_faults(code: str, node: Node) -> Iterator[str]:
     if _REBINDING.search(code):
         return
     for selection in _SELECTION.finditer(code):
-        names = selection["fields"].replace("?", "").split(".")[1:]
+        names = re.findall(r"\w+", selection["fields"])
         path = _path_to_unknown_property(selection["variable"], names, node)
         if path:
             yield f"A rule uses `{path}`, which is no property."

@@ -23,6 +23,8 @@ from specfix.kubernetes.crd_rules.patterns import pattern_fault
 from specfix.spec.faults import OUT_OF_TIME, TOO_INTRICATE
 from specfix.spec.patterns import TooIntricate, has_pattern
 
+# The server takes a float for an integer if it is this close to one, relative to its size.
+_INTEGER_TOLERANCE = 1e-8
 _PYTHON_TYPES = {"object": dict, "array": list, "string": str, "boolean": bool}
 # The syntax that means something else to Go than to the matcher of `has_pattern`.
 _READ_DIFFERENTLY = re.compile(
@@ -48,8 +50,8 @@ def default_faults(node: Node, allowance: Allowance) -> Iterator[str]:
     """Yield why a server would refuse this schema's default. All defaults share the `allowance`."""
     if "default" not in node.schema:
         return
-    if node.in_resource_field and node.location[1] in RESOURCE_FIELDS:
-        yield f"The resource's own `{node.location[1]}` cannot have a default."
+    if node.root_property in RESOURCE_FIELDS:
+        yield f"The resource's own `{node.root_property}` cannot have a default."
     if node.in_metadata_map:
         yield "The values of a map in a resource's `metadata` cannot have a default."
     if node.in_map:
@@ -59,6 +61,7 @@ def default_faults(node: Node, allowance: Allowance) -> Iterator[str]:
     value = node.schema["default"]
     schema = node.schema
     if node.is_resource:
+        # The root has `apiVersion`, `kind` and `metadata` just as an embedded resource does.
         schema = {**schema, EMBEDDED: True}
     if not node.in_resource_field:
         for location in _pruned_keys(value, schema, ()):
@@ -157,9 +160,8 @@ def _may_have_type(value: Json, schema: Schema) -> bool:
 
     type_name = schema["type"]
     if type_name == "integer" and isinstance(value, float):
-        # The server allows for rounding.
         distance_from_whole = min(value % 1, -value % 1)
-        return distance_from_whole <= abs(value) * 1e-8
+        return distance_from_whole <= abs(value) * _INTEGER_TOLERANCE
     if type_name in ("integer", "number"):
         return is_number(value)
     # Where there is a format, the server lets any text or list pass for the type.
@@ -222,7 +224,8 @@ def _number_reasons(value: float, schema: Schema) -> Iterator[str]:
 
     # With fractions, the verdict would depend on how Go rounds.
     divisor = schema.get("multipleOf")
-    if isinstance(value, int) and isinstance(divisor, int) and divisor != 0 and value % divisor:
+    are_integers = isinstance(value, int) and isinstance(divisor, int)
+    if are_integers and divisor and value % divisor != 0:
         yield f"is no multiple of {divisor}"
 
 
@@ -232,7 +235,10 @@ def _may_be_rounded_to(whole: float, fractional: float) -> bool:
     Go truncates a limit that it compares with a whole number, and a value that it looks up in an
     enum of whole numbers.
     """
-    return whole % 1 == 0 and fractional % 1 != 0 and whole - 1 < fractional < whole + 1
+    if whole % 1 != 0 or fractional % 1 == 0:
+        # Only a fraction is truncated, and only for a comparison with a whole number.
+        return False
+    return whole - 1 < fractional < whole + 1
 
 
 def _may_equal(value: Json, choice: Json) -> bool:

@@ -156,6 +156,7 @@ class Decoder:
             if keyword in _UNSUPPORTED:
                 self._refuse(location, f"A CRD cannot use `{keyword}`.")
             elif keyword == "items" and not isinstance(value, dict):
+                # The server refuses a list of schemas, and silently drops any other value.
                 if isinstance(value, list) and value:
                     self._refuse(location, "`items` must be one schema, and not a list.")
             else:
@@ -187,6 +188,7 @@ class Decoder:
     def _well_formed(
         self, raw: Schema, known_keywords: dict[str, _ValueType], location: Location
     ) -> Schema:
+        """Return the known keywords that are set to a value of the right type."""
         kept = {}
         for keyword, value in raw.items():
             value_type = known_keywords.get(keyword)
@@ -194,10 +196,13 @@ class Decoder:
                 if self._strict:
                     self._refuse(location, f"A CRD cannot use `{keyword}`.")
             elif value is None:
+                # Go reads a null as a missing value.
                 continue
             elif not value_type.fits(value):
                 self._refuse(location, f"`{keyword}` must be {value_type.wording}.")
-            elif value or not value_type.is_absent_if_empty:
+            elif value_type.is_absent_if_empty and not value:
+                continue
+            else:
                 kept[keyword] = value
         return kept
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from specfix.document import Json, list_at, mapping_at, text_at, value_at
 from specfix.kubernetes.crd_rules.keywords import CrdFault
 
+# At most 63 characters, with a letter first and no dash last.
 _DNS_LABEL = re.compile(r"[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?")
 _COLUMN_TYPES = ("integer", "number", "string", "boolean", "date")
 _VERSIONS = ("spec", "versions")

@@ -32,7 +32,16 @@ class Node(NamedTuple):
     @property
     def is_resource(self) -> bool:
         """Whether it describes a whole Kubernetes object."""
-        return not self.location or EMBEDDED in self.schema
+        is_root = not self.location
+        return is_root or EMBEDDED in self.schema
+
+    @property
+    def root_property(self) -> str | int | None:
+        """The name of the root's property that this schema is or lies within, if there is one."""
+        match self.location:
+            case ("properties", name, *_):
+                return name
+        return None
 
     @property
     def properties(self) -> dict[str, Schema]:

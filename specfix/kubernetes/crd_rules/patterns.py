@@ -9,9 +9,15 @@ from collections.abc import Iterator
 
 _MAX_REPEATS = 1000
 
-# An escape such as `\p{Greek}`, `\x41`, `\101` or `\d`.
-_ESCAPE = r"\\(?:[pPx]\{[^{}]*\}|[pP].|x[0-9a-fA-F]{2}|0[0-7]{0,2}|[1-7][0-7]{1,2}|.)"
-_NAMED_CLASS = r"\[:\^?[a-z]+:\]"
+# These are parts of the verbose patterns below.
+_ESCAPE = r"""\\(?:
+      [pPx]\{[^{}]*\}                   # `\p{Greek}` or `\x{41}`
+    | [pP].                             # `\pL`
+    | x[0-9a-fA-F]{2}                   # `\x41`
+    | 0[0-7]{0,2} | [1-7][0-7]{1,2}     # octal, as in `\0` or `\101`
+    | .                                 # `\d` or `\.`
+)"""
+_NAMED_CLASS = r"\[:\^?[a-z]+:\]"  # `[:alpha:]`
 _CLASS_ESCAPE = r"\\[dDsSwWpP]"
 _SET_MEMBER = rf"(?>{_NAMED_CLASS}|{_ESCAPE}|[^\\])"
 _COUNT = r"(?:0|[1-9][0-9]{0,8})"
@@ -29,8 +35,10 @@ _TOKEN = re.compile(
 )
 # Within brackets: a class, or else a character that may begin a range.
 _CLASS_OR_RANGE = re.compile(
-    rf"{_NAMED_CLASS}|(?={_CLASS_ESCAPE}){_ESCAPE}|(?P<low>{_ESCAPE}|.)(?:-(?P<high>{_ESCAPE}|.))?",
-    re.DOTALL,
+    rf"""{_NAMED_CLASS}
+    |(?={_CLASS_ESCAPE}){_ESCAPE}
+    |(?P<low>{_ESCAPE}|.) (?:-(?P<high>{_ESCAPE}|.))?""",
+    re.VERBOSE | re.DOTALL,
 )
 # The letters and digits that Go allows after a backslash, within brackets and outside them.
 _ESCAPES_IN_SETS = "afnrtv0dDsSwW"
@@ -105,7 +113,8 @@ def _repeat_reasons(
 
 
 def _escape_reasons(text: str, allowed: str) -> Iterator[str]:
-    if re.fullmatch(r"\\[a-zA-Z0-9]", text) and text[1] not in allowed:
+    escape = re.fullmatch(r"\\(?P<character>[a-zA-Z0-9])", text)
+    if escape and escape["character"] not in allowed:
         yield f"uses `{text}`"
 
 

@@ -58,7 +58,9 @@ def structure_faults(node: Node) -> Iterator[str]:
         yield f"`type` must be one of {', '.join(_TYPES)}."
     if "uniqueItems" in schema:
         yield f"A CRD cannot set `uniqueItems`. `{LIST_TYPE}` can make the list a set."
-    if "properties" in schema and schema.get("additionalProperties", True) is not True:
+    # `additionalProperties` is a schema, true or false.
+    restricts_other_keys = schema.get("additionalProperties", True) is not True
+    if "properties" in schema and restricts_other_keys:
         yield "`additionalProperties` cannot stand beside `properties`, unless it is true."
     if schema.get(PRESERVE) is False:
         yield f"`{PRESERVE}` must be true or absent."
@@ -116,6 +118,7 @@ def _branch_faults(schema: Schema) -> Iterator[str]:
     for keyword in _NOT_IN_JUNCTORS:
         if keyword in schema:
             yield f"`{keyword}` cannot stand within {_JUNCTORS}."
+    # The server lets only `additionalProperties: false` pass here.
     if schema.get("additionalProperties", False) is not False:
         yield f"`additionalProperties` cannot stand within {_JUNCTORS}."
     if "metadata" in schema.get("properties", ()):
@@ -192,6 +195,9 @@ def _undeclared_faults(branch: Schema, outside: Schema, location: Location) -> I
     for keys, inner in _properties_and_items(branch).items():
         if keys in declared:
             yield from _undeclared_faults(inner, declared[keys], location + keys)
-        elif keys == ("items",) or not is_map:
+        elif is_map and keys != ("items",):
+            # A map declares every property.
+            continue
+        else:
             message = f"`{keys[-1]}` must also be declared outside {_JUNCTORS}."
             yield CrdFault(location + keys, message)

@@ -14,7 +14,7 @@ class Correction(NamedTuple):
     target: str
     """The class, as `module:Name`."""
     key: str = ""
-    """The property's name on the wire."""
+    """The property's name on the wire. Empty if the change is to an enum class."""
     optional: bool = False
     """It may be missing or null. It is then None, and is not sent."""
     nullable: bool = False

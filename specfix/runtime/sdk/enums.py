@@ -62,6 +62,7 @@ def _allow_any_value(cls: Any) -> None:
 
 
 def _new_member(cls: Any, value: Any) -> Any:
+    # `_member_type_` is the mixed-in type, such as `str`, or `object` if there is none.
     if cls._member_type_ is object:
         member = object.__new__(cls)
     else:

@@ -35,6 +35,7 @@ class Installer:
         self._waiting = dict.fromkeys(self._by_module, True)
         # The corrections whose class is not in its module. Its package may have it.
         self._misplaced: list[Correction] = []
+        # The modules that exist but are not loaded, so that each is looked for once.
         self._seen_on_disk: set[str] = set()
 
     def install(self) -> None:
@@ -50,6 +51,7 @@ class Installer:
         self._catch_up(just_loaded="", new_modules=None)
 
     def _on_import(self, module: ModuleType, new_modules: list[str]) -> None:
+        """`new_modules` are those that this import has loaded, with `module` last."""
         name = new_modules[-1]
         if name in self._by_module:
             # A module that is reloaded has new classes.
@@ -86,7 +88,8 @@ class Installer:
         """Take the corrections of each module that has loaded, or that never will."""
         jobs = []
         for module in list(self._waiting):
-            if not _has_loaded(module, just_loaded) and not self._is_missing(module):
+            is_settled = _has_loaded(module, just_loaded) or self._is_missing(module)
+            if not is_settled:
                 continue
             # Of several threads, only one can take a module off the list.
             if not self._waiting.pop(module, False):
@@ -104,7 +107,10 @@ class Installer:
         jobs = []
         for correction in list(self._misplaced):
             package = correction.module.rpartition(".")[0]
-            if package in sys.modules and not _has_loaded(package, just_loaded):
+            is_importing = package in sys.modules and not _has_loaded(
+                package, just_loaded
+            )
+            if is_importing:
                 continue
             # Another thread may have taken it.
             if correction in self._misplaced:
@@ -179,13 +185,15 @@ def _correct(cls: type | None, correction: Correction) -> list[type]:
     if cls is None:
         raise Gone("the installed SDK has no such class")
 
-    if not correction.key:
+    is_for_enum_class = not correction.key
+    if is_for_enum_class:
         from .enums import correct_enum
 
         correct_enum(cls, correction)
         return [cls] if issubclass(cls, Enum) else []
 
-    if hasattr(cls, "__pydantic_decorators__"):
+    is_pydantic_model = hasattr(cls, "__pydantic_decorators__")
+    if is_pydantic_model:
         from .pydantic_fields import correct_field
 
         return correct_field(cls, correction)

@@ -1,4 +1,8 @@
-"""Corrects openapi-generator's `from_dict` and `to_dict`, which name each field."""
+"""Corrects openapi-generator's `from_dict` and `to_dict`, which name each field.
+
+A name with `stock` in it means the SDK's original method. Each wrapper falls back to
+that method for a subclass that declares the field anew, where `is_marked` is false.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,9 @@ from .pydantic_values import read
 # attribute.
 _COUNTERPART = "_openapi_generator_to_dict"
 
+# The data has no such key, so the field stays unset.
 _ABSENT = object()
+# The SDK's own `from_dict` should read the value.
 _LEFT_TO_THE_SDK = object()
 
 
@@ -30,7 +36,8 @@ def correct_dict_methods(model: Any, name: str, correction: Correction) -> None:
 
     from_dict = model.from_dict.__func__
     # A parent with a discriminator builds nothing. It hands the data on to a child.
-    if "model_validate" in inspect.unwrap(from_dict).__code__.co_names:
+    builds_model = "model_validate" in inspect.unwrap(from_dict).__code__.co_names
+    if builds_model:
         model.from_dict = classmethod(_wrap_from_dict(from_dict, name, correction))
 
     if hasattr(model.to_dict, _COUNTERPART):
@@ -97,11 +104,7 @@ def _wrap_from_dict(
 
 
 def _value_to_supply(value: Any, correction: Correction) -> Any:
-    """Return the field's value for `model_validate`, or a sentinel.
-
-    `_ABSENT` leaves the field unset. `_LEFT_TO_THE_SDK` means that the SDK's own
-    `from_dict` should read the value.
-    """
+    """Return the value for `model_validate`, or `_ABSENT` or `_LEFT_TO_THE_SDK`."""
     if correction.own_type is not None:
         return value
     if value is None or value is _ABSENT:
@@ -161,6 +164,7 @@ def _wrap_kubernetes_to_dict(
             return shown
 
         value = getattr(self, name)
+        # The SDK's `to_dict` converts each value with this function of its own module.
         to_legacy_value = inspect.unwrap(stock).__globals__.get("_to_legacy_value")
         if to_legacy_value is not None:
             value = to_legacy_value(value, serialize)

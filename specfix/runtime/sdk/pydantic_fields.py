@@ -1,4 +1,9 @@
-"""Corrects one field of a pydantic model. The class's other fields are left alone."""
+"""Corrects one field of a pydantic model. The class's other fields are left alone.
+
+A corrected field has a mark, `Corrected`, in its metadata. Subclasses inherit the
+wrappers that are added here, so each wrapper first checks that the field still has its
+mark. A name with `stock` in it means the SDK's original code.
+"""
 
 from __future__ import annotations
 
@@ -109,6 +114,7 @@ def _still_needed(field: FieldInfo, correction: Correction) -> Correction:
         # The field comes from a corrected parent, so it says nothing of the SDK.
         return correction
     if correction.added is not None:
+        # The SDK has gained the property itself, so nothing is left to change.
         return Correction(correction.target, correction.key)
     if not field.is_required():
         correction = correction._replace(optional=False)
@@ -128,10 +134,15 @@ def _correct_declaration(model: Any, name: str, correction: Correction) -> None:
     if _is_incomplete(field):
         field._original_annotation = Annotated[field._original_annotation, mark]
 
-    if not correction.optional or not field.is_required():
-        return
+    if correction.optional and field.is_required():
+        _make_optional(field)
+
+
+def _make_optional(field: Any) -> None:
     _default_to_none(field)
     if _is_incomplete(field):
+        # The field will be recreated from what stands after its `=`. That must become
+        # `None`, or else a `Field(...)` whose default is None.
         assignment = None
         if isinstance(field._original_assignment, FieldInfo):
             assignment = copy(field._original_assignment)
@@ -248,6 +259,7 @@ def _correct_speakeasy_writing(model: Any, name: str, correction: Correction) ->
         return
     serializers = model.__pydantic_decorators__.model_serializers
     if not serializers and not correction.nullable:
+        # Without a serializer, the model leaves out every None, which is right here.
         return
 
     stock = None
@@ -267,7 +279,8 @@ def _correct_speakeasy_writing(model: Any, name: str, correction: Correction) ->
             key = correction.key
 
         if vars(self).get(name) is None and is_marked(type(self), name, correction):
-            if correction.nullable and name in self.model_fields_set:
+            was_set_explicitly = name in self.model_fields_set
+            if correction.nullable and was_set_explicitly:
                 written[key] = None
             else:
                 written.pop(key, None)

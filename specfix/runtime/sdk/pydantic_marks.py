@@ -35,6 +35,7 @@ class Corrected:
         Values of the SDK's own type are still written as the SDK writes them.
         """
         if self.correction.also is None:
+            # The SDK's type is replaced or absent, so no value is written its way.
             return _serializer_by(core_schema.any_schema())
 
         models = models_in(annotation)

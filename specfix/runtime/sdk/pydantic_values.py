@@ -26,11 +26,13 @@ def is_coerced(given: Any, held: Any) -> bool:
     if isinstance(given, dict) and isinstance(held, dict):
         return any(map(is_coerced, given.values(), held.values()))
     if type(given) is int and type(held) is float:
+        # In JSON, both are numbers.
         return False
     return type(held) in _SCALARS and type(held) is not type(given)
 
 
 def _read_class_or_text(schema: Schema, value: Any) -> Any:
+    """Return an instance of an SDK's class, or text as a time, UUID, URL or secret."""
     if "class" in schema:
         return _read_instance(class_of(schema), value)
     if isinstance(value, int | float):

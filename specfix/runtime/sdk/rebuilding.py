@@ -113,6 +113,7 @@ def _supply_forward_references(models: list[Any], sdk_modules: list[str]) -> Non
     for model in models:
         for field in model.model_fields.values():
             for part in parts_of(field.annotation, model.__module__):
+                # A name in lower case is a builtin or a module, not a class of the SDK.
                 if isinstance(part, ForwardName) and part.name[0].isupper():
                     _supply_name(part, namespaces)
 
@@ -181,7 +182,10 @@ class _Unbuilt:
 
 
 def _rebuild(model: Any) -> None:
-    if model.model_rebuild(raise_errors=False, _parent_namespace_depth=0) is False:
+    # pydantic returns True if it built the model, and None if there was no need to.
+    outcome = model.model_rebuild(raise_errors=False, _parent_namespace_depth=0)
+    has_undefined_names = outcome is False
+    if has_undefined_names:
         # A program's model was first built from the local names of some function.
         all_models = {cls.__name__: cls for cls in subclasses_of(BaseModel)}
         model.model_rebuild(_types_namespace=all_models)
@@ -194,6 +198,7 @@ def _discard_call_validator(member: Any) -> None:
     """
     if type(member) is not FunctionType or not hasattr(member, "raw_function"):
         return
+    # pydantic's wrapper object is reachable only through a bound method in the closure.
     for cell in member.__closure__ or ():
         wrapper: Any = getattr(cell.cell_contents, "__self__", None)
         if hasattr(wrapper, "_create_validators"):

@@ -12,20 +12,24 @@ from .values import WrongType, convert, type_names, without_needless_retyping
 
 
 def correct_property(model: Any, correction: Correction) -> None:
-    """Put a check before the SDK's setter, and tell its ApiClient of a new type."""
+    """Put a check before the SDK's setter, and tell its ApiClient of a new type.
+
+    The ApiClient is the SDK's class that reads replies, by each model's table of types.
+    """
     if not isinstance(getattr(model, "attribute_map", None), dict):
         raise Gone("its class is now of a kind that specfix does not know")
 
     names_by_key = {key: name for name, key in model.attribute_map.items()}
     name = names_by_key.get(correction.key)
-    if name is None and correction.added is not None:
+    if name is not None and isinstance(getattr(model, name, None), property):
+        if correction.added is not None:
+            # The SDK has gained the property itself.
+            return
+    elif name is None and correction.added is not None:
         name = correction.attribute
         _add_property(model, name, correction.key)
-    elif name is None or not isinstance(getattr(model, name, None), property):
+    else:
         raise Gone("the installed SDK has no such property")
-    elif correction.added is not None:
-        # The SDK has gained the property itself.
-        return
 
     types = _own_type_table(model)
     declared = set(re.findall(r"\w+", types.get(name, "")))
@@ -40,6 +44,7 @@ def correct_property(model: Any, correction: Correction) -> None:
 def _can_read(declared: set[str], schema: Schema) -> bool:
     """Whether the declared types are enough for the ApiClient to read a schema."""
     if "object" in declared:
+        # For this type, the ApiClient leaves any data as it is.
         return True
     needed = type_names(schema)
     # A schema without any type allows every value.
@@ -47,6 +52,7 @@ def _can_read(declared: set[str], schema: Schema) -> bool:
 
 
 def _wrap_setter(model: Any, name: str, correction: Correction) -> None:
+    """Store each newly allowed value directly, past the SDK's own (stock) setter."""
     stock = getattr(model, name)
     storage = _storage_name(stock, name)
 
@@ -62,7 +68,9 @@ def _wrap_setter(model: Any, name: str, correction: Correction) -> None:
             try:
                 stock.fset(self, value)
             except (ValueError, TypeError):
-                if correction.also is None or not _fits(correction.also, value):
+                also = correction.also
+                is_newly_allowed = also is not None and _fits(also, value)
+                if not is_newly_allowed:
                     raise
                 setattr(self, storage, value)
 

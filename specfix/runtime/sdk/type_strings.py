@@ -25,7 +25,8 @@ def type_string(schema: Schema, model: type, fallback: str) -> str:
         item_type = type_string(schema["items"], model, "object")
         return f"list[{item_type}]"
     if is_class_or_time(schema) or schema.get("type") in _SCALAR_TYPES:
-        return type_names(schema).pop()
+        (only_name,) = type_names(schema)
+        return only_name
     if type_names(schema) <= _JSON_CLASS_NAMES:
         # For this type, the ApiClient leaves the data as it is.
         return "object"
@@ -76,6 +77,7 @@ def _add_chooser_class(package: ModuleType, choose: Callable[[Any], str]) -> str
         "openapi_types": {},
         "swagger_types": {},
         "attribute_map": {},
+        # The ApiClient only checks that this is not empty.
         "discriminator_value_class_map": {"": ""},
         "__init__": lambda self, **settings: None,
         "get_real_child_model": lambda self, data: choose(data),

@@ -55,6 +55,7 @@ class WrongType(ValueError):
 
 def convert(schema: Schema, value: Any, read: Reader) -> Any:
     """Return the value as a model holds it, or raise ValueError if it is refused."""
+    # The empty schema allows any value, and so None too.
     if value is None and (schema.get("nullable") or not schema):
         return None
     if "anyOf" in schema:
@@ -101,7 +102,9 @@ def class_of(schema: Schema) -> Any:
 def type_names(schema: Schema) -> set[str]:
     """Return the names of the Python types in a schema, such as `list` and `str`."""
     if "class" in schema:
-        return {re.split("[:.]", schema["class"])[-1]}
+        # `shop.models:Pet.Kind` gives `Kind`.
+        *_, class_name = re.split("[:.]", schema["class"])
+        return {class_name}
     if schema.get("format") in _CLASS_NAME_OF_TIME:
         return {_CLASS_NAME_OF_TIME[schema["format"]]}
 
@@ -130,12 +133,14 @@ def without_needless_retyping(correction: Correction, declared: set[str]) -> Cor
     if old_names and not dropped_names:
         # Names cannot tell list[str] from list[list[str]], so the change is made.
         return correction
-    if new_names <= declared and declared.isdisjoint(dropped_names):
+    sdk_has_changed = new_names <= declared and declared.isdisjoint(dropped_names)
+    if sdk_has_changed:
         return correction._replace(becomes=None, was=None)
     return correction
 
 
 def _check_type_and_limits(schema: Schema, value: Any) -> None:
+    # `convert` gets here with a class only for None, which is no instance of it.
     if "class" in schema or not _has_type(value, schema.get("type")):
         raise _wrong_type(schema)
 

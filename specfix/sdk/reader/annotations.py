@@ -1,8 +1,8 @@
 """The annotation of a pydantic field, as a schema.
 
 An annotation is first read into its alternatives: a schema for each member of a union, and None
-for null. In these functions, `open_aliases` are the type aliases that are being read, since one
-may refer to itself.
+for null. The empty schema `{}` allows any value. In these functions, `open_aliases` are the type
+aliases that are being read, since an alias may refer to itself.
 """
 
 from __future__ import annotations
@@ -48,8 +48,9 @@ def alternatives_of(annotation: Any, open_aliases: tuple[Any, ...] = ()) -> list
     origin = get_origin(annotation)
     arguments = get_args(annotation)
     if origin is Annotated:
-        alternatives = alternatives_of(arguments[0], open_aliases)
-        apply_metadata(alternatives, arguments[1:])
+        inner, *metadata = arguments
+        alternatives = alternatives_of(inner, open_aliases)
+        apply_metadata(alternatives, metadata)
         return alternatives
     if origin in (Union, types.UnionType):
         alternatives = []
@@ -69,6 +70,7 @@ def alternatives_of(annotation: Any, open_aliases: tuple[Any, ...] = ()) -> list
         # It is a NewType.
         return alternatives_of(annotation.__supertype__, open_aliases)
     if getattr(annotation, "__name__", "") in _PLACEHOLDERS:
+        # A placeholder is never sent, so it adds no alternative.
         return []
     if isinstance(head, type):
         return [_schema_of_class(head, arguments, open_aliases)]
@@ -128,10 +130,12 @@ def _schema_of_class(
     if issubclass(cls, Mapping):
         if len(arguments) < 2:
             return map_of({})
-        return map_of(_schema_of_item(arguments[1], open_aliases))
+        value_type = arguments[1]
+        return map_of(_schema_of_item(value_type, open_aliases))
 
     if arguments and (cls is Iterable or issubclass(cls, Collection)):
-        if cls is tuple and arguments[-1] is not ...:
+        is_fixed_tuple = cls is tuple and arguments[-1] is not Ellipsis
+        if is_fixed_tuple:
             # Each position has its own type, which OpenAPI 3.0 cannot say.
             return array_of({})
         return array_of(_schema_of_item(arguments[0], open_aliases))

@@ -10,12 +10,20 @@ from typing import Any
 
 from .schemas import Schema
 
+# For example "length must be less than or equal to `63`".
 _BOUND = re.compile(
     r"(?P<measure>length|number of items|value) (?:must be )?(?P<side>less|greater) than"
     r"(?P<or_equal> or equal to)? `(?P<limit>.+)`"
 )
 _PATTERN = re.compile(
-    r"(?:regular expression |pattern[a-z ]*`)/(?P<pattern>.*)/(?P<flags>[a-z]*)`?$", re.DOTALL
+    r"""
+    (?: regular[ ]expression[ ]     # a validator's "must validate the regular expression /a/i"
+      | pattern[a-z ]*`             # a setter's "must be a follow pattern or equal to `/a/i`"
+    )
+    /(?P<pattern>.*)/(?P<flags>[a-z]*)
+    `?$
+    """,
+    re.VERBOSE | re.DOTALL,
 )
 _BOUND_KEYWORDS = {
     ("length", "less"): "maxLength",

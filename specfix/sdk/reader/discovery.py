@@ -14,12 +14,30 @@ from typing import Any, NamedTuple
 
 # Importing one of these could run something.
 _PROGRAMS = re.compile(r"__main__|setup|conftest|tests?|e2e_test|test_\w*|\w*_test|examples?")
-_MAY_HOLD_MODELS = re.compile(r"(?m)^[ \t]*(class \w+(\[.*\])?\((?!object\))|attribute_map *[:=])")
+_MAY_HOLD_MODELS = re.compile(
+    r"""
+    ^[ \t]*
+    ( class[ ]\w+ (\[.*\])? \((?!object\))      # a class with a base other than `object`
+    | attribute_map[ ]*[:=]
+    )
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+# If such a module cannot be imported, the user is told.
 _SURELY_HOLDS_MODELS = re.compile(r"(?m)^[ \t]*(class \w+\(.*BaseModel|attribute_map *[:=])")
 
 # Speakeasy reads a reply with a call such as `unmarshal_json_response(List[models.Pet], reply)`.
 _REPLY_READER = "unmarshal_json_response("
-_REPLY_CLASS = re.compile(re.escape(_REPLY_READER) + r"\s*(?:\w+\[)*[\w.]*?(\w+)\]*,")
+_REPLY_CLASS = re.compile(
+    rf"""
+    {re.escape(_REPLY_READER)} \s*
+    (?:\w+\[)*      # `List[`
+    [\w.]*?         # `models.`
+    (\w+)           # `Pet`
+    \]*,
+    """,
+    re.VERBOSE,
+)
 _METHOD = re.compile(r"(?m)^    (?:async )?def (\w+)")
 
 
@@ -45,10 +63,12 @@ def search(root: ModuleType) -> Inventory:
     unread = []
     replies = {}
     for name, source in _modules_below(root.__name__, list(getattr(root, "__path__", ()))):
-        if source is not None and _REPLY_READER in source:
-            replies.update(_replies_in(name, source))
-        if source is not None and not _MAY_HOLD_MODELS.search(source):
-            continue
+        # A compiled module has no source to go by, so it is always imported.
+        if source is not None:
+            if _REPLY_READER in source:
+                replies.update(_replies_in(name, source))
+            if not _MAY_HOLD_MODELS.search(source):
+                continue
         try:
             modules.append(import_module(name))
         except (Exception, SystemExit) as error:
@@ -127,7 +147,9 @@ def _classes_in(holder: ModuleType | type, top_package: str) -> Iterator[type]:
         if not issubclass(type(value), type):
             continue
         is_of_sdk = str(value.__module__).partition(".")[0] == top_package
-        if is_of_sdk and value.__qualname__.rpartition(".")[0] == holder_name:
+        # The enclosing name is "" for a class at the top of a module, and `Pet` for `Pet.Kind`.
+        enclosing_name, _, _ = value.__qualname__.rpartition(".")
+        if is_of_sdk and enclosing_name == holder_name:
             yield value
             yield from _classes_in(value, top_package)
 

@@ -32,8 +32,7 @@ def answer_for(module: str) -> dict[str, Any]:
 
     inventory = search(root)
     models = [cls for cls in inventory.classes if _is_model(cls)]
-    # A class whose `attribute_map` is empty is only an enum.
-    if not any(is_pydantic(cls) or vars(cls).get("attribute_map") for cls in models):
+    if not any(_has_fields(cls) for cls in models):
         message = f"It has no models that specfix can read. {summary_of(inventory)}"
         return {"refusal": [message, _SUPPORTED]}
     return {"document": _document(module, version_of(root), models, inventory)}
@@ -41,6 +40,11 @@ def answer_for(module: str) -> dict[str, Any]:
 
 def _is_model(cls: type) -> bool:
     return pydantic_models.is_model(cls) or mapped_classes.is_model(cls)
+
+
+def _has_fields(model: type) -> bool:
+    """Whether a model is more than an enum, which is a class with an empty `attribute_map`."""
+    return is_pydantic(model) or bool(vars(model).get("attribute_map"))
 
 
 def _document(
@@ -123,7 +127,9 @@ def _schema_names(classes: list[type]) -> dict[type, str]:
 def _name_priority(cls: type) -> tuple[int, bool, str]:
     """Return a sort key that puts shallow modules first, and then those under `models`."""
     module = cls.__module__
-    return module.count("."), ".models" not in module, module
+    depth = module.count(".")
+    is_outside_models = ".models" not in module
+    return depth, is_outside_models, module
 
 
 def _name_references(description: Description, names: dict[type, str]) -> None:
@@ -139,10 +145,11 @@ def _class_facts(
 ) -> dict[str, Any]:
     """Return a class's entry under `x-python-sdk`, which specfix reads as an `SdkClass`."""
     respelt = {key: name for key, name in description.attributes.items() if key != name}
+    _, *ancestors = cls.__mro__
     facts = {
         "class": f"{cls.__module__}:{cls.__qualname__}",
         "kind": description.kind,
-        "bases": [names[base] for base in cls.__mro__[1:] if base in names],
+        "bases": [names[base] for base in ancestors if base in names],
         "tags": tags.get(cls),
         "attributes": respelt,
     }

@@ -10,6 +10,7 @@ from typing import Any
 from .checks import add_checks, messages_in
 from .schemas import BY_TYPE_NAME, Description, Schema, array_of, enum_of, map_of, object_of
 
+# Type strings such as `list[Pet]`, and `dict(str, Pet)` or `Dict[str, Pet]`.
 _LIST = re.compile(r"[Ll]ist\[(.*)\]")
 _MAP = re.compile(r"[Dd]ict[(\[]\w+, *(.*)[)\]]")
 
@@ -72,5 +73,6 @@ def _schema_of(type_string: str, owner: type) -> Schema:
     for module in (package, owner.__module__):
         cls = getattr(sys.modules.get(module), type_string, None)
         if isinstance(cls, type) and (is_model(cls) or issubclass(cls, Enum)):
+            # The class is replaced by a pointer once all classes have their schema names.
             return {"$ref": cls}
     return {}

@@ -17,9 +17,13 @@ _WIRE_TO_DICT = "_openapi_generator_to_dict"
 
 def is_model(cls: Any) -> bool:
     """Whether a class is a model of the API, and not a base class or a part of the client."""
-    if not is_pydantic(cls) or cls.__pydantic_generic_metadata__["parameters"]:
+    if not is_pydantic(cls):
+        return False
+    has_open_type_variables = bool(cls.__pydantic_generic_metadata__["parameters"])
+    if has_open_type_variables:
         return False
     if "from_dict" in vars(cls):
+        # openapi-generator gives this method to every model, even to one without fields.
         return True
     return bool(cls.model_fields) and cls.__name__ != "ApiResponse"
 
@@ -97,7 +101,8 @@ def _field_schema(cls: Any, name: str, may_be_null: bool) -> Schema:
         if name in validator.info.fields and "$ref" not in schema:
             add_checks(schema, validator.func)
 
-    takes_none = None in alternatives or {} in alternatives
+    takes_anything = {} in alternatives
+    takes_none = None in alternatives or takes_anything
     if may_be_null and takes_none:
         return nullable(schema)
     return schema

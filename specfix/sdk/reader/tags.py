@@ -13,8 +13,10 @@ from .schemas import Description, Schema, references_in
 Tags = dict[type, dict[str, str]]
 """By class and then by property, how a union picks the class.
 
-The enum class of such a property has one entry, whose key is empty.
+The enum class of such a property has one entry, whose key is `_WHOLE_CLASS`.
 """
+
+_WHOLE_CLASS = ""
 
 
 def note_tag(member: Schema, mark: Any) -> None:
@@ -49,13 +51,19 @@ def _add_tags(
     value: str | None,
     descriptions: dict[type, Description],
 ) -> None:
-    """Add the property of a class that has this name, and those that allow this value."""
+    """Record in `tags` the properties by which a union picks `cls`.
+
+    `name` is the union's discriminator, as a wire name or a Python name. `value` is the member's
+    `Tag`, which names no property, so each property whose enum has that value is recorded.
+    """
     description = descriptions[cls]
     for key, schema in description.schema.get("properties", {}).items():
-        if name in (key, description.attributes.get(key, key)):
+        python_name = description.attributes.get(key, key)
+        if name in (key, python_name):
             tags.setdefault(cls, {})[key] = "name"
             continue
 
+        # The allowed values are in the property's own schema, or in the class that it refers to.
         references = references_in(schema)
         enum_class = references[0]["$ref"] if references else None
         if enum_class in descriptions:
@@ -63,4 +71,4 @@ def _add_tags(
         if value in schema.get("enum", ()):
             tags.setdefault(cls, {}).setdefault(key, "function")
             if enum_class:
-                tags[enum_class] = {"": "function"}
+                tags[enum_class] = {_WHOLE_CLASS: "function"}

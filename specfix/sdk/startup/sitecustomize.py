@@ -23,7 +23,7 @@ class _Package:
         self.name = name
         self.top_name = name.partition(".")[0]
         self.folder = folder
-        # The top-level module of the SDK that it is for, if it is for one.
+        # The top-level module of the SDK that it corrects, or "" if it corrects none.
         self.sdk = sdk
         # Whether it is installed "before" or "after" the SDK is imported.
         self.moment = moment
@@ -170,7 +170,9 @@ def _add_finders() -> None:
             packages.append(_Package(*line.split("\t")))
 
     sys.meta_path.append(_PackageFinder(packages))
-    sys.meta_path[:0] = [_SdkWatcher(package) for package in packages if package.sdk]
+    # The watchers go first, to see an import before any other finder answers it.
+    watchers = [_SdkWatcher(package) for package in packages if package.sdk]
+    sys.meta_path[:0] = watchers
 
 
 def _run_hidden_sitecustomize() -> None:

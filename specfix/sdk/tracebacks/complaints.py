@@ -32,6 +32,16 @@ class Complaint(NamedTuple):
     doubt: str = ""
     """If the fault is unclear, why."""
 
+    @property
+    def is_about_null(self) -> bool:
+        """Whether the error shows that the value was null, rather than missing."""
+        return self.fault == "absent" and bool(self.values)
+
+
+def null_complaint(owner: str, path: tuple[str, ...]) -> Complaint:
+    """Return the complaint about a null where the client needs a value."""
+    return Complaint("absent", owner, path, (None,))
+
 
 def enum_complaint(owner: str, path: tuple[str, ...], shown: str) -> Complaint:
     """Return the complaint about a value that an enum lacks. `shown` is the value's repr."""

@@ -11,18 +11,28 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from specfix.document import Json
-from specfix.sdk.tracebacks.complaints import Complaint, enum_complaint
+from specfix.sdk.tracebacks.complaints import Complaint, enum_complaint, null_complaint
 from specfix.sdk.tracebacks.frames import frame_in
 from specfix.spec.bounds import LOWER_BOUNDS, UPPER_BOUNDS
 
-_TITLE = re.compile(r"\d{1,9} validation errors? for ([\w.]+)")
+_TITLE = re.compile(r"\d{1,9} validation errors? for (?P<owner>[\w.]+)")
 _DETAIL = re.compile(
-    r"\[type=(\w+)(?:, input_value=(.{0,120}?))?(?:, input_type=(\w++))?\]\W{0,500}+$"
+    r"""
+    \[type=(?P<error_type>\w+)
+    (?:,[ ]input_value=(?P<shown_value>.{0,120}?))?
+    (?:,[ ]input_type=(?P<input_type>\w++))?
+    \]
+    \W{0,500}+$     # A log may add quotes or other punctuation.
+    """,
+    re.VERBOSE,
 )
 
 # These three are from the code that openapi-generator writes around its models.
 _NO_MATCH = "No match found when deserializing"
-_SEVERAL_MATCHES = re.compile(r"Multiple matches found when .{0,60} (?:into|in) (\w+) with")
+_SEVERAL_MATCHES = re.compile(
+    r"Multiple matches found when .{0,60} (?:into|in) (?P<union>\w+) with"
+)
+# For example `"owner": Person.from_dict(obj["owner"])`.
 _NESTED_READ = re.compile(r"""["'](?P<key>[^\s"']+)["']: (?P<model>\w+)\.from_dict\(obj\[""")
 
 _KEYWORDS_OF_BOUND = {
@@ -64,9 +74,11 @@ def has_detail(line: str) -> bool:
 
 def pydantic_complaints(lines: list[str]) -> Iterator[Complaint]:
     """Yield a complaint for each detail."""
+    # What the latest title, frame and nested `from_dict` call have named.
     owner = ""
     module = ""
     nested_read = None
+    # Whether a union has reported, since the latest frame, that no member or several members fit.
     had_no_match = False
     had_several_matches = False
 
@@ -83,7 +95,7 @@ def pydantic_complaints(lines: list[str]) -> Iterator[Complaint]:
         if several_matches:
             had_several_matches = True
             doubt = "The value fits several members of this union, and loosening cannot mend that."
-            yield Complaint("unclear", several_matches[1], (), doubt=doubt)
+            yield Complaint("unclear", several_matches["union"], (), doubt=doubt)
         if had_several_matches:
             # The errors that follow are those of the members that rightly refused the value.
             continue
@@ -102,7 +114,7 @@ def pydantic_complaints(lines: list[str]) -> Iterator[Complaint]:
                 complaint = complaint._replace(owner=nested_read.module, path=(nested_read.key,))
             yield complaint._replace(is_alternative=had_no_match)
         if next_title:
-            owner = next_title[1]
+            owner = next_title["owner"]
 
 
 def _nested_read_in(line: str, module: str) -> _NestedRead | None:
@@ -153,7 +165,7 @@ def _complaint_of(detail: re.Match[str], owner: str, path: tuple[str, ...]) -> C
     if error_type == "missing":
         return Complaint("absent", owner, path)
     if input_type == "NoneType":
-        return Complaint("absent", owner, path, (None,))
+        return null_complaint(owner, path)
     if error_type in ("enum", "literal_error") or "be one of" in line:
         return enum_complaint(owner, path, shown_value)
     if "must validate the regular expression" in line:

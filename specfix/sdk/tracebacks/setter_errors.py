@@ -11,9 +11,15 @@ _MODEL_FOLDERS = ("models", "model", "domain")
 
 # The atomic groups try only a line's first error. To try each would take quadratic time.
 _SETTER_ERROR = re.compile(
-    r"(?>.*?Invalid (?:values? for|keys in) `)(?P<name>\w+)`"
-    r"(?: [(\[](?P<value>.*)[)\]])?, (?P<demand>.*)"
+    r"""
+    (?>.*?Invalid[ ](?:values?[ ]for|keys[ ]in)[ ]`)
+    (?P<name>\w+)`
+    (?:[ ][(\[](?P<value>.*)[)\]])?     # the refused value, in parentheses or brackets
+    ,[ ](?P<demand>.*)                  # such as "must be one of ['a', 'b']"
+    """,
+    re.VERBOSE,
 )
+# For example "ValueError: 'huge' is not a valid Size".
 _ENUM_ERROR = re.compile(r"(?>.*?ValueError: )(?P<value>.*) is not a valid (?P<name>\w++)\s*+$")
 _CONVERSION_ERROR = re.compile(
     r"invalid literal for int\(\)|could not convert string to float|Failed to parse `"
@@ -45,15 +51,18 @@ def setter_complaints(lines: list[str]) -> Iterator[Complaint]:
 
 def _complaint_in(line: str, module: str) -> Complaint | None:
     # A traceback also shows the source of each `raise`, which has the message's template.
+    is_template = "{0}" in line
+    is_raise_statement = "raise " in line
+
     setter_error = _SETTER_ERROR.match(line)
-    if setter_error and "{0}" not in line:
+    if setter_error and not is_template:
         return _setter_complaint(setter_error, module)
 
     enum_error = _ENUM_ERROR.match(line)
     if enum_error:
         return enum_complaint(enum_error["name"], (), enum_error["value"])
 
-    if "Error" in line and _CONVERSION_ERROR.search(line) and "raise " not in line:
+    if "Error" in line and _CONVERSION_ERROR.search(line) and not is_raise_statement:
         doubt = "A value has the wrong type, but this SDK's error names no property."
         return Complaint("unclear", "", (), doubt=doubt)
     return None

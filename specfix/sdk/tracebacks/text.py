@@ -15,7 +15,12 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 # Speakeasy's errors name no class, but the lines of its code in a traceback may.
 _SPEAKEASY_CLASS = re.compile(
-    r"(?:unmarshal\w{0,40}+|get_pydantic_model)\(.{0,300}?\b(?:models|errors)\.(?:\w+\.)*(\w+)"
+    r"""
+    (?:unmarshal\w{0,40}+|get_pydantic_model)\(     # a call that makes a model
+    .{0,300}?                                       # its earlier arguments
+    \b(?:models|errors)\.(?:\w+\.)*(\w+)            # the class, such as `models.shared.Pet`
+    """,
+    re.VERBOSE,
 )
 _SPEAKEASY_ARGUMENT = re.compile(r"\b(\w+)=utils\.get_pydantic_model\(")
 
