@@ -322,6 +322,17 @@ def test_a_traceback_leads_to_a_client_that_reads_the_reply(web, label, reply):
     attempt().expect(0)
 
 
+def test_a_lenient_client_gets_a_line_that_is_no_json_as_it_is(api, get):
+    answer = saying(200, b'{"name": "Rex"}\noops\r\n\xff\n', "application/x-ndjson")
+    with pytest.raises(api.models.ModelError, match="strict=False gives it as it is"):
+        get("GET /feed", answer)
+    assert get("GET /feed", answer, strict=False) == [api.models.Pet(name="Rex"), "oops", b"\xff"]
+
+    answer = saying(200, b"{}\noops\n", "application/x-ndjson")
+    nameless, text = get("GET /feed", answer, strict=False)
+    assert (nameless.name, text) == (None, "oops")
+
+
 def test_a_response_whose_status_is_empty_hinders_no_call(api_of, web):
     responses = {"": as_json(TEXT), "200": as_json(TEXT)}
     api = api_of(openapi({}, paths={"/a": {"get": {"responses": responses}}}))

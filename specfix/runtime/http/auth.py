@@ -57,10 +57,13 @@ class Credentials:
 
     def for_operation(self, operation: Operation) -> list[Credential]:
         """The credentials to send. An operation that is marked as public gets none."""
-        requirements = operation.security
-        if requirements is None:
+        if operation.security is None:
+            # The operation does not override the API's requirements.
             requirements = self._api.security
-        elif not requirements:
+        elif operation.security:
+            requirements = operation.security
+        else:
+            # `security: []` marks the operation as public.
             return []
 
         chosen = []
@@ -71,6 +74,7 @@ class Credentials:
         return chosen
 
     def _add(self, credential: Credential) -> None:
+        """Use a credential for each of the spec's schemes that is sent in its way."""
         if credential.scheme not in self._api.schemes.values():
             self._undeclared = self._undeclared or credential
         for name, scheme in self._api.schemes.items():
@@ -106,10 +110,12 @@ def _api_keys_by_scheme(
                 raise ValueError(f"`api_key` names a scheme that the spec lacks{hint}")
         return api_key
 
-    names = [name for name, scheme in api.schemes.items() if scheme.key]
+    names = [name for name, scheme in api.schemes.items() if scheme.is_api_key]
     if not names:
         raise ValueError("the spec declares no API key; give `token` or `headers`")
-    if len({api.schemes[name] for name in names}) > 1:
+    # One key is enough if all these schemes send it in the same place.
+    distinct_schemes = {api.schemes[name] for name in names}
+    if len(distinct_schemes) > 1:
         raise ValueError(f"give `api_key` as a dict, with one of {names} as key")
     return dict.fromkeys(names, api_key)
 
@@ -120,10 +126,7 @@ def auth_for(credentials: Iterable[Credential], secrets: KnownSecrets) -> Auth:
     for scheme, value in credentials:
         if scheme.kind == "basic" and isinstance(value, tuple | list):
             user, password = value
-            # If the password is a plain word that equals the user name, masking that
-            # name everywhere would reveal the password.
-            if password != user or not is_plain_word(user):
-                secrets.add_credential(password or user)
+            _add_login(user, password, secrets)
             value = b64encode(f"{user}:{password}".encode()).decode()
 
         if not isinstance(value, str):
@@ -139,8 +142,19 @@ def auth_for(credentials: Iterable[Credential], secrets: KnownSecrets) -> Auth:
         elif scheme.kind == "header":
             auth.headers.update(checked_headers({scheme.key: value}))
             # Some keys are sent after a word, as in `token abc`.
-            secrets.add_credential(value.rpartition(" ")[2])
+            _, _, last_word = value.rpartition(" ")
+            secrets.add_credential(last_word)
         else:
             authorization = f"{scheme.kind.title()} {value}"
             auth.headers.update(checked_headers({"authorization": authorization}))
     return auth
+
+
+def _add_login(user: str, password: str, secrets: KnownSecrets) -> None:
+    """Add the secret part of a basic authentication to `secrets`."""
+    if password == user and is_plain_word(user):
+        # With `admin:admin`, masking the user name everywhere would reveal that it is
+        # also the password.
+        return
+    # Some APIs take a key as the user name, with an empty password.
+    secrets.add_credential(password or user)

@@ -15,6 +15,8 @@ from .spec import JSON, Body, codec_of, essence, is_json
 from .styles import escape_all, nested_keys, styled_pairs, text_of
 
 _BYTES = "application/octet-stream"
+_DEFAULT_STYLE = ("form", True)
+"""OpenAPI's default `style` and `explode` for a field of a form."""
 _CHUNK_SIZE = 64 * 1024
 # Bytes and files are sent under the media type whose kind comes first here.
 _KINDS_FOR_BYTES = ("bytes", "text", "json", "form", "multipart")
@@ -85,10 +87,12 @@ def _encode(value: Any, body: Body, is_async: bool) -> Payload:
             raise ModelError(f"a body of {body.media_type} is text, bytes or a file")
         return _raw_payload(value, body, is_async)
 
+    # A string for a YAML body is the document itself, and must not be quoted as JSON.
     if isinstance(value, str) and essence(body.media_type).endswith("yaml"):
         return _raw_payload(value, body, is_async)
 
     codec = codec_of(body.type)
+    # `body=NULL` sends JSON's null, since `body=None` means that there is no body.
     checked = None if value is NULL else checked_value(codec, value)
     if body.kind == "json":
         try:
@@ -108,7 +112,7 @@ def _encode(value: Any, body: Body, is_async: bool) -> Payload:
 def _form_payload(fields: Mapping[str, Any], body: Body) -> Payload:
     pairs = []
     for key, value in fields.items():
-        style, explode = body.styles.get(key, ("form", True))
+        style, explode = body.styles.get(key, _DEFAULT_STYLE)
         # Without a style, an object is JSON, and a list repeats its name.
         as_json = isinstance(value, dict) or is_json(body.part_types.get(key, ""))
         if as_json and key not in body.styles:
@@ -137,7 +141,7 @@ def _multipart_payload(fields: Mapping[str, Any], body: Body) -> Payload:
 
 def _split_field(key: str, value: Any, body: Body) -> Sequence[tuple[str, Any]]:
     """The name and the value of each part that a field of a multipart body becomes."""
-    style, explode = body.styles.get(key, ("form", True))
+    style, explode = body.styles.get(key, _DEFAULT_STYLE)
     if style == "deepObject":
         return list(nested_keys(key, value))
     if value is None:
@@ -146,7 +150,7 @@ def _split_field(key: str, value: Any, body: Body) -> Sequence[tuple[str, Any]]:
         return [(key, value)]
     if explode:
         return [(key, item) for item in value]
-    return styled_pairs(key, value, style, False, str)
+    return styled_pairs(key, value, style, explode=False, escape=str)
 
 
 def _part(name: str, value: Any, media_type: str | None) -> Part:
@@ -191,6 +195,7 @@ def _raw_payload(value: Any, body: Body, is_async: bool) -> Payload:
     """The payload for text, bytes, a file or an iterator of bytes."""
     media_type = body.media_type
     if "*" in media_type:
+        # A range such as `image/*` is not a valid Content-Type.
         media_type = _BYTES
     if isinstance(value, File):
         media_type = value.media_type or media_type

@@ -91,7 +91,8 @@ class BaseClient(Generic[HttpT]):
         """
         given_http: Any = http
         if given_http is not None:
-            if hasattr(given_http, "aclose") != self._is_async:
+            is_async_http = hasattr(given_http, "aclose")
+            if is_async_http != self._is_async:
                 expected = "an AsyncClient" if self._is_async else "a Client"
                 raise TypeError(f"`http` must be {expected}")
             base_url = base_url or str(given_http.base_url)

@@ -47,8 +47,8 @@ class Exchange:
         self.first_request = self.request
         self.send_options: dict[str, Any] = {"follow_redirects": False}
         """Arguments for the HTTP client's `send`."""
-        self.refusal = ""
-        """Why a redirect was not followed."""
+        self.refusal: str | None = None
+        """Why a redirect was refused, if one was."""
         self._options = options
         self._can_repeat_body = draft.payload.can_repeat
         self._failures = 0
@@ -62,6 +62,7 @@ class Exchange:
                 if secrets.add_parameter(name, value):
                     self._query_keys.setdefault(name, value)
 
+        # These names are masked wherever the URL is shown.
         self._secret_parameters = list(self._query_keys)
         if "?" in draft.url:
             for name, value in parse_qsl(draft.url.partition("?")[2]):
@@ -92,6 +93,7 @@ class Exchange:
         A redirect replaces `request`. In a final reply, it masks the secrets of the
         requests that the reply holds.
         """
+        # The library sets `next_request` if the reply is a redirect.
         if response.next_request is not None:
             if self._follow(response.status_code, response.next_request):
                 return 0
@@ -101,6 +103,7 @@ class Exchange:
                 return retries.backoff(self._failures)
             if seconds <= retries.MAX_RETRY_AFTER:
                 return seconds
+            # A server that asks for a longer wait gets no retry.
 
         # Errors hold the reply, and they end up in logs, pickles and bug trackers.
         for reply in (response, *response.history):
@@ -129,6 +132,7 @@ class Exchange:
         if self._has_left_origin:
             self.secrets.add_headers(self.first_request.headers)
             redirects.remove_credentials(redirected, self.secrets)
+            # This turns off any authentication that the HTTP client itself would add.
             self.send_options["auth"] = None
         else:
             # The library drops the cookies, and sends only those that the server set.
@@ -139,20 +143,24 @@ class Exchange:
             return False
 
         if redirected.method != self.request.method:
+            # The request has become a GET, which has no body.
             redirected.headers.pop("content-type", None)
         self.request = redirected
         return True
 
-    def _reason_to_refuse(self, status: int, redirected: httpx2.Request) -> str:
+    def _reason_to_refuse(self, status: int, redirected: httpx2.Request) -> str | None:
         if self._redirects > redirects.MAX_REDIRECTS:
             return f"there were more than {redirects.MAX_REDIRECTS} redirects"
 
         reason = redirects.reason_to_refuse(
             status, self.request, redirected, self._can_repeat_body
         )
-        if reason or not self._has_left_origin:
+        if reason:
             return reason
-        return redirects.remaining_leak(self.first_request, redirected, self.secrets)
+        if self._has_left_origin:
+            original = self.first_request
+            return redirects.remaining_leak(original, redirected, self.secrets)
+        return None
 
     def _add_credentials(self, request: httpx2.Request, cookies: list[str]) -> None:
         """Add the cookies and the API keys of the query, which a redirect loses."""

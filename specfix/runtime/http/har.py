@@ -15,7 +15,7 @@ import httpx2
 
 from .. import PACKAGE
 from ..models.times import UTC
-from .har_file import append
+from .har_file import append, prepare
 from .known_secrets import KnownSecrets
 from .masked_bodies import mask_body
 from .masking import Masker
@@ -24,6 +24,7 @@ from .spec import Operation
 
 MAX_BODY = 8 * 2**20
 _MAX_REMEMBERED = 32
+_UNKNOWN_SIZE = -1  # As HAR defines it.
 # Any other header may be a credential, under a name that nobody could guess.
 _RECORDED_HEADERS = (
     "accept",
@@ -53,7 +54,7 @@ class Recorder:
         self._remembered: deque[str] = deque(maxlen=_MAX_REMEMBERED)
         """Secrets from earlier calls. A token that one call makes, the next uses."""
         try:
-            append(self._path, b"")
+            prepare(self._path)
         except OSError as error:
             self._report(error)
 
@@ -150,7 +151,8 @@ def _entry(
         # HAR has no way to write a request's bytes.
         del post_data["encoding"]
         del post_data["text"]
-    if post_data["mimeType"] or request_part["bodySize"]:
+    has_body = post_data["mimeType"] != "" or request_part["bodySize"] != 0
+    if has_body:
         request_part["postData"] = post_data
 
     response_body = _body(masker, response)
@@ -185,21 +187,22 @@ def _shared_fields(
         "httpVersion": http_version,
         "cookies": [],
         "headers": recorded_headers,
-        "headersSize": -1,
-        "bodySize": -1,
+        "headersSize": _UNKNOWN_SIZE,
+        "bodySize": _UNKNOWN_SIZE,
     }
 
 
 def _body(masker: Masker, message: httpx2.Request | httpx2.Response) -> _RecordedBody:
     """Return the masked body, or a comment that says why it is left out."""
     content_type = message.headers.get("content-type", "")
-    recorded = {"size": -1, "mimeType": content_type}
+    recorded = {"size": _UNKNOWN_SIZE, "mimeType": content_type}
     if masker.mask_header(content_type) != content_type:
         recorded["mimeType"] = masker.mask_header(content_type.partition(";")[0])
 
     try:
         content = message.content
     except RuntimeError:
+        # The library raises a subclass of this for a body that it has not kept.
         recorded["comment"] = "Left out, since it was streamed."
         return _RecordedBody(recorded, [])
 
@@ -210,6 +213,7 @@ def _body(masker: Masker, message: httpx2.Request | httpx2.Response) -> _Recorde
 
     masked = mask_body(masker, content, content_type)
     if masked is not None:
+        # The body is text, and is now safe to record.
         recorded["text"] = masked.text
         return _RecordedBody(recorded, masked.pointers)
 

@@ -24,7 +24,9 @@ _NO_RECORDING = "the file holds something other than a client's recording"
 _MAX_COPIED_FILE = 2**20
 _MAX_ENTRY_IN_PLACE = 2**16
 _MAX_DAMAGED_LINES = 3
+_SAMPLE_SIZE = 4096
 _LOCK_SECONDS = 10
+_SECONDS_BETWEEN_LOCK_ATTEMPTS = 0.002
 
 if sys.platform == "win32":
     import msvcrt
@@ -57,38 +59,53 @@ class _End(NamedTuple):
     """Whether what follows there is the rest of a write that was cut short."""
 
 
-def append(path: str, entry: bytes) -> None:
-    """Add an entry, which is one line of JSON.
+def prepare(path: str) -> None:
+    """Create a recording, or check an existing one and repair it if it is damaged.
 
-    With an empty entry, it only creates, checks or repairs the file. Raises OSError on
-    failure, and then the file keeps its earlier entries.
+    Raises OSError if entries could not be added to the file.
     """
     with _open_locked(path) as file:
         size = file.seek(0, os.SEEK_END)
         if size == 0:
-            _start_recording(path, file, entry)
+            _start_recording(path, file)
             return
 
         end = _end_of_entries(file, size)
-        if entry:
-            is_first = _read(file, end.offset - 1, 1) == b"["
-            separator = b"\n" if is_first else b",\n"
-            ending = separator + entry + _TAIL
-        elif end.is_damaged:
-            ending = _TAIL
-        else:
+        if end.is_damaged:
+            _replace_ending(path, file, size, end.offset, _TAIL)
+
+
+def append(path: str, entry: bytes) -> None:
+    """Add an entry, which is one line of JSON.
+
+    Raises OSError on failure, and then the file keeps its earlier entries.
+    """
+    with _open_locked(path) as file:
+        size = file.seek(0, os.SEEK_END)
+        if size == 0:
+            _start_recording(path, file)
+            size = len(_HEAD + _TAIL)
+            _write_in_place(file, size, len(_HEAD), b"\n" + entry + _TAIL)
             return
 
-        # Only a rename is safe if the process is killed. But copying a long recording
-        # for each call would take quadratic time, so a short entry for a long recording
-        # is written in place.
-        if size <= _MAX_COPIED_FILE or len(ending) > _MAX_ENTRY_IN_PLACE:
-            # The rename fails on Windows, in a read-only folder and on a nearly full
-            # disk.
-            with suppress(OSError):
-                _write_by_rename(path, end.offset, ending)
-                return
-        _write_in_place(file, size, end.offset, ending)
+        end = _end_of_entries(file, size)
+        is_first = _read(file, end.offset - 1, 1) == b"["
+        separator = b"\n" if is_first else b",\n"
+        _replace_ending(path, file, size, end.offset, separator + entry + _TAIL)
+
+
+def _replace_ending(
+    path: str, file: FileIO, size: int, offset: int, ending: bytes
+) -> None:
+    """Replace everything from `offset` on by `ending`, as safely as is affordable."""
+    # Only a rename is safe if the process is killed. But copying a long recording for
+    # each call would take quadratic time, so then a short ending is written in place.
+    if size <= _MAX_COPIED_FILE or len(ending) > _MAX_ENTRY_IN_PLACE:
+        # The rename fails on Windows, in a read-only folder and on a nearly full disk.
+        with suppress(OSError):
+            _write_by_rename(path, offset, ending)
+            return
+    _write_in_place(file, size, offset, ending)
 
 
 @contextmanager
@@ -104,7 +121,7 @@ def _open_locked(path: str) -> Iterator[FileIO]:
             try:
                 _lock(file)
             except (BlockingIOError, PermissionError):
-                time.sleep(0.002)
+                time.sleep(_SECONDS_BETWEEN_LOCK_ATTEMPTS)
                 continue
 
             try:
@@ -122,7 +139,8 @@ def _open_for_the_owner(path: str, flags: int) -> int:
     return os.open(path, flags | os.O_CREAT, 0o600)
 
 
-def _start_recording(path: str, file: FileIO, entry: bytes) -> None:
+def _start_recording(path: str, file: FileIO) -> None:
+    """Write a recording without entries into an empty file."""
     try:
         _write(file, 0, _HEAD + _TAIL)
     except OSError:
@@ -130,9 +148,6 @@ def _start_recording(path: str, file: FileIO, entry: bytes) -> None:
         file.truncate(0)
         os.remove(path)
         raise
-    if entry:
-        size = len(_HEAD + _TAIL)
-        _write_in_place(file, size, len(_HEAD), b"\n" + entry + _TAIL)
 
 
 def _end_of_entries(file: FileIO, size: int) -> _End:
@@ -140,7 +155,8 @@ def _end_of_entries(file: FileIO, size: int) -> _End:
     has_head = _read(file, 0, len(_HEAD)) == _HEAD
     if has_head and _read(file, size - len(_TAIL), len(_TAIL)) == _TAIL:
         return _End(size - len(_TAIL))
-    if not _read(file, 0, 4096).lstrip().startswith(b"{"):
+    # A file that does not even start like JSON is refused without reading all of it.
+    if not _read(file, 0, _SAMPLE_SIZE).lstrip().startswith(b"{"):
         raise OSError(_NO_RECORDING)
 
     # The user may have reformatted the file, which changes its head and tail.

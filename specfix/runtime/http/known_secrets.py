@@ -50,7 +50,7 @@ class KnownSecrets:
         for parameter in operation.parameters:
             if parameter.place != "path":
                 continue
-            name = parameter.key or parameter.name
+            name = parameter.wire_name
             if is_secret_name(name) or name in self.password_names:
                 value = str(arguments[parameter.name])
                 self.in_path.append(value)
@@ -72,7 +72,8 @@ class KnownSecrets:
             elif self._is_secret("header", name, value):
                 self._add(name, value)
                 # The secret may follow a word, as in `Bearer abc`.
-                self._add(name, value.rpartition(" ")[2])
+                _, _, last_word = value.rpartition(" ")
+                self._add(name, last_word)
 
     def add_cookie(self, cookie: str) -> None:
         """Add a cookie, given as `name=value`, if it looks like a secret."""
@@ -139,14 +140,16 @@ class KnownSecrets:
         return False
 
     def _add(self, name: str, value: str) -> None:
+        """Add a value that is a secret under this name, and maybe under any name."""
         self._named_values.append((name, value))
-        # A session's number or a flag, such as `auth=true`, is no secret elsewhere.
+        # Only a distinctive value is looked for everywhere. The `true` of `auth=true`
+        # would match harmless text.
         if len(value) >= _SHORTEST_UNIQUE or not is_plain_word(value):
             self.add_credential(value)
 
 
 def _spellings_of(secret: str) -> list[str]:
-    in_json = json.dumps(secret)[1:-1]
+    in_json = json.dumps(secret)[1:-1]  # Without the quotes.
     return [
         secret,
         escape_all(secret),

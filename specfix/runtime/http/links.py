@@ -8,11 +8,20 @@ from __future__ import annotations
 import re
 
 # Such as `</pets?page=2>`, after the comma that ends the link before it.
-_TARGET = re.compile(r"[ \t,]*<([^>]*)>")
+_TARGET = re.compile(r"[ \t,]*<(?P<url>[^>]*)>")
 # Such as `; rel="next"`, `; rel=next` or `; hidden`.
 _PARAMETER = re.compile(
-    r"[ \t]*;[ \t]*(?P<name>[^ \t=;,]*)"
-    r'(?:[ \t]*=[ \t]*(?:"(?P<quoted>(?:[^"\\]|\\.)*)"|(?P<bare>[^;,]*)))?'
+    r"""
+    [ \t]* ; [ \t]*
+    (?P<name> [^ \t=;,]* )
+    (?:                                     # the value is optional
+        [ \t]* = [ \t]*
+        (?: "(?P<quoted> (?:[^"\\]|\\.)* )" # a backslash escapes the next character
+          | (?P<bare> [^;,]* )
+        )
+    )?
+    """,
+    re.VERBOSE,
 )
 
 
@@ -33,7 +42,7 @@ def links_in(header: str) -> dict[str, str]:
         # With an anchor, the link is about another resource than this reply.
         if not parameters.get("anchor"):
             for relation in parameters.get("rel", "").lower().split():
-                links.setdefault(relation, target[1].strip())
+                links.setdefault(relation, target["url"].strip())
     return links
 
 

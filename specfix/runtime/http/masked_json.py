@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+WHOLE_BODY = ""
+"""The JSON pointer to a whole document."""
 _MAX_POINTERS_SIZE = 2**20
 
 
@@ -14,7 +16,7 @@ class Masked(NamedTuple):
 
     text: str
     pointers: list[str]
-    """JSON pointers to the values that are not as they were sent. "" is the whole."""
+    """JSON pointers to the masked values. The list is empty if nothing was masked."""
 
 
 class JsonObject(list[tuple[str, Any]]):
@@ -53,7 +55,7 @@ def pointers_to(places: Iterable[Place | None]) -> list[str]:
     for place in places:
         if size > _MAX_POINTERS_SIZE:
             # Pointers can be far longer than the body. Then all of it is marked.
-            pointers.append("")
+            pointers.append(WHOLE_BODY)
             break
         pointer = _pointer_to(place)
         pointers.append(pointer)

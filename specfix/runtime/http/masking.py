@@ -23,7 +23,15 @@ from .secrets import (
 
 _SHORTEST_DISCOVERED = 6
 _MAX_JSON_IN_STRINGS = 3
-_QUERY_PAIR = re.compile(r"""(?<=[?&#])([^?&#=\s"<>]{1,200})=([^&#\s"<>]*)""")
+_QUERY_PAIR = re.compile(
+    r"""
+    (?<=[?&#])                    # within a URL's query or fragment
+    (?P<name>[^?&#=\s"<>]{1,200})
+    =
+    (?P<value>[^&#\s"<>]*)
+    """,
+    re.VERBOSE,
+)
 _WHOLE_HASH = re.compile(r"[0-9a-fA-F]{24,}")
 # Random text under such a name is no secret.
 _IDENTIFIER = re.compile(
@@ -53,22 +61,25 @@ class Masker:
         secrets: Iterable[str],
         path: str,
         password_names: Collection[str],
-        guesses: bool = True,
+        masks_possible_secrets: bool = True,
     ) -> None:
         """
         Args:
             secrets: The values that are known to be secrets.
             path: The request's path. More is masked under one such as `/tokens`.
             password_names: The names that the spec gives to secrets.
-            guesses: Whether to mask what only may be a secret, such as random text.
+            masks_possible_secrets: Whether to also mask values that only may be
+                secrets, such as random text.
         """
         self.discovered: list[str] = []
         """The values that had a secret's name. They may turn up under other names."""
         self._secrets = sorted(set(secrets), key=len, reverse=True)
         self._password_names = password_names
-        self._guesses = guesses
-        self._is_about_secrets = guesses and is_about_secrets(path)
+        self._masks_possible_secrets = masks_possible_secrets
+        self._is_secret_endpoint = masks_possible_secrets and is_about_secrets(path)
+        """Whether the path is one such as `/tokens`, where any value is suspect."""
         self._json_depth = 0
+        """How many strings that hold JSON enclose the value that is being masked."""
 
     def mask_url(self, url: str, template: str, path_secrets: list[str]) -> str:
         """Mask a URL. Fixed segments of the operation's path `template` are kept."""
@@ -121,9 +132,9 @@ class Masker:
         """Whether some text of an unknown kind has no sign of a secret."""
         if not text.strip():
             return True
-        if self._is_about_secrets or self._mask_string(text, "") != text:
+        if self._is_secret_endpoint or self._mask_string(text, "") != text:
             return False
-        if self._guesses:
+        if self._masks_possible_secrets:
             # A secret's name counts even with no value next to it, since in a table the
             # column's name is far from its values.
             for word in set(re.findall(r"[\w-]+", text)):
@@ -135,8 +146,9 @@ class Masker:
         """Whether the ASCII within some bytes has no sign of a secret."""
         return self.is_clean(content.decode("latin-1"))
 
-    # The methods that walk JSON return a value's text, and add to `places` each place
-    # that they mask.
+    # The next three methods walk JSON from the top down. Each returns its value as JSON
+    # text, and adds to `places` each place that it masks. A string that itself holds
+    # JSON starts a new walk, in `_is_secret_json`.
 
     def _mask_document(self, text: str, places: list[Place | None]) -> str | None:
         try:
@@ -146,12 +158,14 @@ class Masker:
 
         # A bare string or a list of strings has no name to judge it by, so it counts as
         # a secret if the path is one such as `/tokens`.
-        first = data
+        sample = data
         if type(data) is list and data:
-            first = data[0]
-        is_secret = self._is_about_secrets and isinstance(first, str)
+            sample = data[0]
+        is_secret = self._is_secret_endpoint and isinstance(sample, str)
 
-        masked = self._mask_value(data, _Context(None, "", is_secret), places)
+        root = _Context(place=None, name="", is_secret=is_secret)
+        masked = self._mask_value(data, root, places)
+        # If nothing was masked, the original formatting is kept.
         return masked if places else text
 
     def _mask_value(
@@ -254,9 +268,14 @@ class Masker:
             return False
         if self._is_secret_name(name):
             return True
-        if not self._guesses or type(value) is not str:
+
+        # Vague names such as `key` and `value` count only for strings. `isinstance`
+        # would let a JsonNumber pass too.
+        if not self._masks_possible_secrets or type(value) is not str:
             return False
-        return name.lower() == "key" or (self._is_about_secrets and name in _VALUE_KEYS)
+        if name.lower() == "key":
+            return True
+        return self._is_secret_endpoint and name in _VALUE_KEYS
 
     def _is_suspect(self, text: str, name: str) -> bool:
         """Whether a text is a secret, or holds one, because of how it looks."""
@@ -264,10 +283,13 @@ class Masker:
             return True
         if text.lstrip().startswith(("{", "[")) and self._is_secret_json(text):
             return True
-        return self._guesses and self._is_random(text, name)
+        return self._masks_possible_secrets and self._is_random(text, name)
 
     def _is_secret_json(self, text: str) -> bool:
-        """Whether a string is itself JSON, with something to mask."""
+        """Whether a string is itself JSON, with something to mask.
+
+        JSON that is nested too deeply to be checked counts as secret.
+        """
         if self._json_depth >= _MAX_JSON_IN_STRINGS:
             return True
         self._json_depth += 1
@@ -284,7 +306,7 @@ class Masker:
         if not has_random_word(text, counts_hexadecimal=True):
             return False
         words = words_of(name)
-        if self._is_about_secrets:
+        if self._is_secret_endpoint:
             return not words.endswith("id")
         if _IDENTIFIER.search(words):
             return False
@@ -299,7 +321,9 @@ class Masker:
         """Whether the key of an object or a form is itself a secret."""
         if key in self._secrets or self._has_certain_secret(key):
             return True
-        return self._is_about_secrets and has_random_word(key, counts_hexadecimal=True)
+        return self._is_secret_endpoint and has_random_word(
+            key, counts_hexadecimal=True
+        )
 
     def _has_certain_secret(self, text: str) -> bool:
         """Whether a text has a token, or a known secret that is no ordinary word."""

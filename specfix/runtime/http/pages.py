@@ -17,6 +17,9 @@ from .links import links_in
 from .spec import Operation
 
 _DEEPEST_FIELD = 3
+# Default page sizes are round numbers, such as 10, 25 or 30.
+_SMALLEST_DEFAULT_SIZE = 10
+_DEFAULT_SIZE_STEP = 5
 
 # The names that APIs give to the facts about their pages. Each pattern is matched
 # against the letters of a name in lower case, so `has_more` and `hasMore` are alike.
@@ -98,11 +101,15 @@ class Pages:
         if "first" in links and "last" in links and links["first"] != links["last"]:
             return "`Link` names a last page, and no next one"
         if "first" in links or "last" in links:
+            # This server links its pages too, so the lack of a next link is reliable.
             return ""
 
         # The reply says nothing, so the spec decides.
         pages_by = self._operation.pages_by
-        if pages_by in ("", "Link") or page.shows_end():
+        # `pages_by` is "Link", the name of a parameter such as "offset", or empty if
+        # the operation is not paginated.
+        pages_in_another_way = pages_by not in ("", "Link")
+        if not pages_in_another_way or page.shows_end():
             return ""
         return (
             f"`{pages_by}` in the spec shows that more pages may follow, and the spec "
@@ -132,6 +139,7 @@ class _Page:
             if isinstance(field.value, list):
                 self._list_lengths.append(len(field.value))
         self._is_empty = set(self._list_lengths) == {0}
+        """Whether the page has at least one list, and all its lists are empty."""
 
     def says_no_more(self) -> bool:
         """Whether a flag such as `has_more` is false."""
@@ -147,8 +155,10 @@ class _Page:
         if type(field.value) is not int or self._is_empty:
             return False
         if field.name_matches(_TOTAL, _COUNT):
-            shortest = min(self._list_lengths, default=0)
-            return field.value > shortest and field.value not in self._list_lengths
+            if field.value in self._list_lengths:
+                # One of the page's lists has all the items that were counted.
+                return False
+            return field.value > min(self._list_lengths, default=0)
         return field.name_matches(_PAGE_COUNT) and field.value > 1
 
     def shows_end(self) -> bool:
@@ -178,8 +188,12 @@ class _Page:
             parameter = _field(name, text)
             if parameter.name_matches(_PAGE_SIZE) and parameter.value == total:
                 return False
-        may_be_default_size: bool = total >= 10 and total % 5 == 0
-        return not may_be_default_size
+        return not _may_be_default_size(total)
+
+
+def _may_be_default_size(count: int) -> bool:
+    """Whether a server might use this page size when the request names none."""
+    return count >= _SMALLEST_DEFAULT_SIZE and count % _DEFAULT_SIZE_STEP == 0
 
 
 def _says_more(field: _Field) -> bool:

@@ -65,7 +65,7 @@ def accept_header(operation: Operation, as_stream: bool) -> dict[str, str]:
     json_types = []
     other_types = []
     for declared in operation.successes:
-        if not declared.type:
+        if not declared.has_body:
             continue
         if declared.kind in STREAMS:
             stream_types.append(declared.media_type)
@@ -96,20 +96,36 @@ def read_success(operation: Operation, response: httpx2.Response, strict: bool) 
         return _read_text(response)
 
     if declared.kind == "lines":
-        values = []
-        for line in response.content.split(b"\n"):
-            if line.strip():
-                values.append(read_json(operation, declared, response, line, strict))
-        return values
+        return _read_lines(operation, declared, response, strict)
 
     if declared.type == "Any":
         return _read_untyped(response)
     try:
         return read_json(operation, declared, response, response.content, strict)
     except ModelError:
-        if strict and not _asked_for_another_type(operation, response):
-            raise
-        return _read_untyped(response)
+        if not strict or _asked_for_another_type(operation, response):
+            return _read_untyped(response)
+        raise
+
+
+def _read_lines(
+    operation: Operation, declared: Response, response: httpx2.Response, strict: bool
+) -> list[Any]:
+    """Return a value for each line of JSON.
+
+    Unless `strict`, a line that cannot be read is returned as text, as in a stream.
+    """
+    values = []
+    for line in response.content.split(b"\n"):
+        if not line.strip():
+            continue
+        try:
+            values.append(read_json(operation, declared, response, line, strict))
+        except ModelError:
+            if strict:
+                raise
+            values.append(_decode(line.removesuffix(b"\r"), response))
+    return values
 
 
 def declared_for(operation: Operation, response: httpx2.Response) -> Response | None:
@@ -164,7 +180,8 @@ def read_json(
         fault = ModelError(f"{problem}; strict=False gives it as it is")
 
     listed = declared.status
-    if listed.isdigit() and listed != str(response.status_code):
+    is_single_status = listed.isdigit()  # Unlike `2XX` or `default`.
+    if is_single_status and listed != str(response.status_code):
         # The schema of another status was used, so the error blames the status that the
         # spec lacks, and not that schema.
         reason = f"the spec lacks this status, and its reply for {listed} does not fit"
@@ -173,21 +190,27 @@ def read_json(
 
 
 def api_error(
-    operation: Operation, response: httpx2.Response, secrets: KnownSecrets, reason: str
+    operation: Operation,
+    response: httpx2.Response,
+    secrets: KnownSecrets,
+    reason: str | None,
 ) -> ApiError:
     """Return the error for a reply outside 2xx.
 
-    Its message ends with `reason`, or with the start of the body if `reason` is empty.
+    Its message ends with `reason`, or with the start of the body if `reason` is None.
     """
     body = _read_untyped(response)
     declared = declared_for(operation, response)
     if declared and declared.kind == "json":
         with suppress(ModelError):
-            body = read_json(operation, declared, response, response.content, True)
+            body = read_json(
+                operation, declared, response, response.content, strict=True
+            )
 
     phrase = httpx2.codes.get_reason_phrase(response.status_code)
     message = f"{operation.label} answered {response.status_code} {phrase}".rstrip()
-    if reason or not isinstance(body, bytes | None):
+    has_readable_body = body is not None and not isinstance(body, bytes)
+    if reason or has_readable_body:
         message += ": " + _excerpt(secrets.mask(reason or response.text))
     return ApiError(message, operation.label, response, body)
 
@@ -200,7 +223,8 @@ def _excerpt(text: str) -> str:
 
 @cache
 def _responses_with_a_body(operation: Operation, status: int) -> list[Response]:
-    return [declared for declared in operation.responses_for(status) if declared.type]
+    responses = operation.responses_for(status)
+    return [declared for declared in responses if declared.has_body]
 
 
 def _media_type_of(response: httpx2.Response) -> str:
@@ -236,7 +260,7 @@ def _read_untyped(response: httpx2.Response) -> Any:
         with suppress(ValueError, RecursionError):
             return _parse_json(response.content, response)
     if _is_textual(media_type):
-        return _decode(response)
+        return _decode(response.content, response)
     return response.content
 
 
@@ -245,15 +269,15 @@ def _read_text(response: httpx2.Response) -> str | bytes:
     value = _read_untyped(response)
     if isinstance(value, str):
         return value
-    return _decode(response)
+    return _decode(response.content, response)
 
 
-def _decode(response: httpx2.Response) -> str | bytes:
-    """Return the body as text, or as bytes if it cannot be decoded."""
+def _decode(content: bytes, response: httpx2.Response) -> str | bytes:
+    """Decode bytes by a reply's charset. Return them unchanged if that fails."""
     try:
-        return response.content.decode(response.encoding or "utf-8")
+        return content.decode(response.encoding or "utf-8")
     except ValueError:
-        return response.content
+        return content
 
 
 def _asked_for_another_type(operation: Operation, response: httpx2.Response) -> bool:

@@ -73,12 +73,13 @@ def draft_of(call: Call, server: str, is_async: bool) -> Draft:
         value = call.arguments[parameter.name]
         if value is None:
             continue
-        key = parameter.key or parameter.name
+        key = parameter.wire_name
         if parameter.place == "form":
             form_fields[key] = as_file(value)
             continue
 
         value = _wire_argument(parameter, value)
+        # In a path or a header, `explode` is false by default.
         explode = bool(parameter.explode)
         if parameter.place == "path":
             path_values[key] = path_text(key, value, parameter.style, explode)
@@ -117,7 +118,9 @@ def _pairs(parameter: Parameter, key: str, value: Any, escape: Escape) -> list[s
     """Each `name=value` that an argument adds to the query or to the cookies."""
     if value in ([], {}):
         return []
-    explode = parameter.explode is not False
+    explode = parameter.explode
+    if explode is None:
+        explode = True  # The default for a query or a cookie.
     pairs = styled_pairs(key, value, parameter.style, explode, escape)
     return [f"{name}={text}" for name, text in pairs]
 
@@ -158,6 +161,7 @@ def _parse_path(path: str) -> _PathTemplate:
         names = pieces[1::2]
         segments.append(_Segment(texts[0], list(zip(names, texts[1:], strict=True))))
 
+    # A pair with a placeholder, such as `id={id}`, has no fixed value to send.
     fixed_pairs = [pair for pair in query.split("&") if pair and "{" not in pair]
     return _PathTemplate(segments, fixed_pairs)
 

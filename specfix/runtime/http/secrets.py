@@ -10,6 +10,7 @@ MASK = "REDACTED"
 SHORTEST_MASKED = 4
 """A shorter secret is not looked for within other text, where it may be by chance."""
 
+# One word of a name: `getHTTPKey2` has `get`, `HTTP`, `Key` and `2`.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _LONGEST_NAME = 200
 # Shorter text counts as an ordinary word, whatever its characters.
@@ -17,7 +18,9 @@ _SHORTEST_RARE = 6
 # Text whose words are shorter than this on average counts as random.
 _SHORTEST_MEAN_WORD = 3.5
 
-# The next five patterns are matched against names as `words_of` gives them.
+# The next five patterns are matched against names as `words_of` gives them: lower-case
+# words with spaces between them.
+
 # These mark a secret wherever they stand in a name, as in `password_confirmation`.
 _SECRET_WORD = re.compile(
     r"(pass(word|wd|phrase|code)|secret|token|credential|mnemonic|jwt"
@@ -45,30 +48,56 @@ _CURSOR = re.compile(
 # In a path, these words show that the operation may hand out secrets.
 _SECRET_TOPIC = re.compile(r"\b(keys?|login|signin|oauth)\b")
 
-# The starts of well-known tokens and keys, such as GitHub's, Stripe's and AWS's.
-# Here and below each repeat is bounded, so that no text makes a search slow.
+# The starts of well-known tokens and keys. Here and below each repeat is bounded, so
+# that no text makes a search slow.
 _TOKEN = re.compile(
-    r"(?<![A-Za-z0-9])(?:"
-    r"(?:gh[pousr]|github_pat|gt[ao]|[sr]k_live|[sr]k_test|whsec|npm|hf|shp[a-z]{2}"
-    r"|dop_v1)_[A-Za-z0-9_]{12}"
-    r"|(?:gl[a-z]{2,4}|xox[a-z]|xapp|sk|pypi|GOCSPX)-[A-Za-z0-9_-]{16}"
-    r"|(?:ya29|hv[sbr]|SG)\.[A-Za-z0-9_-]{16}"
-    r"|A[KS]IA[A-Z0-9]{16}|AIza[A-Za-z0-9_-]{30}|eyJ[A-Za-z0-9_-]{12}"
-    r"|(?:Bearer|bearer|Basic) (?![a-z]{1,20}\b)[A-Za-z0-9+/_.~-]{6}"
-    r"|PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-|PuTTY-User-Key-File"
-    r")"
+    r"""
+    (?<![A-Za-z0-9])                    # not in the middle of a word
+    (?:
+        # A prefix and an underscore: GitHub, Gitea, Stripe, npm and others.
+        (?:gh[pousr]|github_pat|gt[ao]|[sr]k_live|[sr]k_test|whsec|npm|hf|shp[a-z]{2}
+          |dop_v1) _[A-Za-z0-9_]{12}
+        # A prefix and a hyphen: GitLab, Slack, OpenAI, PyPI and Google.
+      | (?:gl[a-z]{2,4}|xox[a-z]|xapp|sk|pypi|GOCSPX) -[A-Za-z0-9_-]{16}
+        # A prefix and a dot: Google, Vault and SendGrid.
+      | (?:ya29|hv[sbr]|SG) \.[A-Za-z0-9_-]{16}
+      | A[KS]IA[A-Z0-9]{16}             # an AWS access key
+      | AIza[A-Za-z0-9_-]{30}           # a Google API key
+      | eyJ[A-Za-z0-9_-]{12}            # a JWT
+        # The value of an `Authorization` header, but not prose such as "Basic usage".
+      | (?:Bearer|bearer|Basic) [ ] (?![a-z]{1,20}\b) [A-Za-z0-9+/_.~-]{6}
+        # Files of private keys.
+      | PRIVATE[ ]KEY(?:[ ]BLOCK)?----- | AGE-SECRET-KEY- | PuTTY-User-Key-File
+    )
+    """,
+    re.VERBOSE,
 )
-# A URL with a password. Over HTTP a user alone is mostly a token, unlike SSH's `git`.
+# A URL with a login.
 _LOGIN = re.compile(
-    r"://[^\s/:@]{0,200}:(?![0-9]{1,5}/)[^\s@]{1,200}@|https?://[^\s/@]{1,500}@"
+    r"""
+      # `://user:password@`, unless what follows the colon is a port.
+      :// [^\s/:@]{0,200} : (?![0-9]{1,5}/) [^\s@]{1,200} @
+      # Over HTTP a user alone is mostly a token, unlike SSH's `git@`.
+    | https?:// [^\s/@]{1,500} @
+    """,
+    re.VERBOSE,
 )
-# A name before its value, as in JSON, YAML, XML, a shell command or a multipart form.
+# A name before its value.
 _NAME_BEFORE_A_VALUE = re.compile(
-    r"""(?:--|\bname=["'])([\w.\[\]-]{1,100})"""
-    r"""|(?<![\w.\[\]-])([\w.\[\]-]{1,100})[\\"']{0,8}[ \t]{0,8}[:=>](?!REDACTED)"""
+    r"""
+      # `--password` in a shell command, or `name="password"` in a multipart form.
+      (?:--|\bname=["']) (?P<option>[\w.\[\]-]{1,100})
+      # `"password":`, `password =` or `<password>`, as in JSON, YAML or XML.
+    | (?<![\w.\[\]-]) (?P<key>[\w.\[\]-]{1,100})
+      [\\"']{0,8}                       # a closing quote, which may be escaped
+      [ \t]{0,8} [:=>]
+      (?!REDACTED)                      # the value is not masked yet
+    """,
+    re.VERBOSE,
 )
 _SEPARATOR = re.compile(r"[:=>]|--")
 _LONG_WORD = re.compile(r"[A-Za-z0-9_+-]{16,}")
+# Random text has a long stretch without `_` or `-`, unlike `a-long-file-name`.
 _UNBROKEN = re.compile(r"[A-Za-z0-9]{12}")
 _HEXADECIMAL = re.compile(r"[0-9a-f-]+|[0-9A-F-]+")
 # Such as `admin`, `Correct horse` or `secret1`.
@@ -108,10 +137,11 @@ def has_token(text: str) -> bool:
 
 def names_a_secret(text: str, more_names: Collection[str]) -> bool:
     """Whether a text gives a value to a secret's name, as `password: x` does."""
+    # This quick search spares most text the slower one.
     if not _SEPARATOR.search(text):
         return False
     for match in _NAME_BEFORE_A_VALUE.finditer(text):
-        name = match[1] or match[2]
+        name = match["option"] or match["key"]
         if is_secret_name(name) or name in more_names:
             return True
     return False

@@ -14,6 +14,7 @@ class Servers:
         """Raises ValueError if neither the program nor the spec names a server."""
         self._spec_url = urlsplit(api.server)
         self._is_given = bool(base_url)
+        """Whether the program gave a server, instead of using the spec's."""
 
         parts = urlsplit(str(base_url or api.server))
         if parts.scheme not in ("http", "https") or not parts.netloc:
@@ -36,14 +37,17 @@ class Servers:
     def url_for(self, operation: Operation) -> str:
         """The server of one operation, without a slash at its end."""
         if operation.scheme:
+            # In Swagger 2, an operation can override only http or https.
             return self._with_scheme(operation.scheme)
         if not operation.server:
             return self.url
 
-        if urlsplit(operation.server).netloc:
+        is_absolute = bool(urlsplit(operation.server).netloc)
+        if is_absolute:
             # The credentials for the program's server must not go to one in the spec.
             return self.url if self._is_given else operation.server
         if operation.origin and not self._is_given:
+            # The operation's server is relative to where the spec itself is served.
             return operation.origin + operation.server.rstrip("/")
         return self._resolve(operation.server).rstrip("/")
 

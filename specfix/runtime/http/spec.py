@@ -26,6 +26,11 @@ class Scheme(NamedTuple):
     key: str = ""
     """For an API key, the name of its header, query parameter or cookie."""
 
+    @property
+    def is_api_key(self) -> bool:
+        """Whether the credential is an API key, and not a token or a login."""
+        return self.key != ""
+
 
 class Service(NamedTuple):
     """What all operations share."""
@@ -53,11 +58,17 @@ class Parameter(NamedTuple):
     type: str = ""
     """Given only if the value holds models, so that dicts can stand for them."""
 
+    @property
+    def wire_name(self) -> str:
+        """The parameter's name in a request."""
+        return self.key or self.name
+
 
 class Body(NamedTuple):
     """One way to send a request's body."""
 
     type: str
+    """A Python annotation as text, such as "list[models.Pet]"."""
     media_type: str = JSON
     kind: Literal["json", "form", "multipart", "text", "bytes"] = "json"
     styles: Mapping[str, tuple[str, bool]] = {}
@@ -71,9 +82,14 @@ class Response(NamedTuple):
 
     status: str
     type: str = ""
-    """Empty if the spec describes no body."""
+    """The body's annotation as text, or empty if the spec describes no body."""
     media_type: str = JSON
     kind: Literal["json", "text", "bytes", "lines", "events"] = "json"
+
+    @property
+    def has_body(self) -> bool:
+        """Whether the spec describes a body."""
+        return self.type != ""
 
 
 class Operation:
@@ -92,7 +108,7 @@ class Operation:
         self.label = label
         self.method, _, self.path = label.partition(" ")
         self.security = security
-        """None if the operation has the API's requirements."""
+        """None if the operation has the API's requirements. Empty if it is public."""
         self.server = server
         """The operation's own server, if any. It may be relative to the API's URL."""
         self.origin = origin

@@ -45,6 +45,7 @@ class _LineSplitter:
             chunk = chunk.removeprefix(b"\n")
         self._ended_in_return = chunk.endswith(b"\r")
 
+        # The first piece continues the unfinished line, and the last starts a new one.
         pieces = _LINE_END.split(chunk)
         self._unfinished += pieces[0]
         if len(self._unfinished) > MAX_LINE:
@@ -78,7 +79,7 @@ class _BaseStream:
         # The type of a whole JSON body says nothing of the values in a stream.
         declared = declared_for(operation, response)
         if declared is None or declared.kind not in STREAMS:
-            declared = Response("", "Any")
+            declared = Response(status="", type="Any")
         self._declared = declared
 
     def _read_value(self, text: str, model: Any) -> Any:
@@ -112,6 +113,7 @@ class _BaseStream:
 
     def _read_event(self, sent: httpx2.ServerSentEvent, model: Any) -> Event | None:
         """Return the event, or None if it has no data and no name, like a `retry`."""
+        # "message" is the default name of an event.
         if not sent.data and sent.event == "message":
             return None
         value = None

@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 from ..models.catalog import Catalog
 from ..models.codecs import ANY
 from ..models.errors import ModelError
 from ..models.layout import Layout
-from .context import REQUEST, Request, setting
+from .context import NO_REQUEST, REQUEST, UNKNOWN_METHOD, Request, setting
 from .kinds import kind_at
 from .nulls import free_form_nulls, is_meaningful
 from .patches import guard_against_old_values, json_patch
@@ -52,13 +51,15 @@ def as_yaml(wire: object) -> bytes:
 def wire_form(model: Any, method: str) -> dict[str, Any]:
     """Return the body for an HTTP method, of a model from any generated package."""
     layout = model.__layout__
-    is_for_client = hasattr(layout, "sending")
-    # Each package has its own `REQUEST`, so the model's layout has to set it.
-    with layout.sending(method) if is_for_client else nullcontext():
-        wire: dict[str, Any] = model.to_wire()
-
-    if method == "PATCH" and not is_for_client:
-        _refuse_doubtful_nulls(model, wire)
+    # Only a package that was generated with the `client` setting has `sending`.
+    if hasattr(layout, "sending"):
+        # Each package has its own `REQUEST`, so the model's layout has to set it.
+        with layout.sending(method):
+            wire: dict[str, Any] = model.to_wire()
+    else:
+        wire = model.to_wire()
+        if method == "PATCH":
+            _refuse_doubtful_nulls(model, wire)
     return wire
 
 
@@ -69,6 +70,7 @@ def _refuse_doubtful_nulls(model: Any, wire: dict[str, Any]) -> None:
     has read, so it cannot tell them from nulls that are meant to delete.
     """
     metadata = wire.get("metadata") or {}
+    # Only the server assigns a uid.
     was_read = bool(metadata.get("uid"))
     if was_read and any(map(is_meaningful, free_form_nulls(ANY, wire))):
         raise ModelError(
@@ -80,10 +82,19 @@ def _refuse_doubtful_nulls(model: Any, wire: dict[str, Any]) -> None:
 def write_model(model: Any) -> dict[str, Any]:
     """Return the wire form of a model, for the request that the client is preparing."""
     request = REQUEST.get()
-    is_of_this_package = isinstance(model.__layout__, Layout)
-    if request.method != "PATCH" or not is_of_this_package:
-        return wire_form(model, request.method or "UNKNOWN")
+    if request.method == NO_REQUEST:
+        return wire_form(model, UNKNOWN_METHOD)
 
+    # Each generated package has its own copy of the class `Layout`.
+    is_of_this_package = isinstance(model.__layout__, Layout)
+    if request.method == "PATCH" and is_of_this_package:
+        return _write_patch(model, request)
+    return wire_form(model, request.method)
+
+
+def _write_patch(model: Any, request: Request) -> dict[str, Any]:
+    """Write a model within the current `REQUEST`, which is `request`."""
+    # `wire_form` would start a new Request, and lose the `is_respelt` that this sets.
     wire: dict[str, Any] = model.to_wire()
     if model is request.body:
         guard_against_old_values(model, wire, request.is_respelt)
@@ -97,8 +108,8 @@ def write_dict(body: dict[Any, Any], catalog: Catalog) -> Any:
         return body
 
     request = REQUEST.get()
-    if not request.method:
-        request = Request("UNKNOWN")
+    if request.method == NO_REQUEST:
+        request = Request(UNKNOWN_METHOD)
     request.is_from_server = is_from_server(body)
     with setting(REQUEST, request):
         wire = model.__layout__.write(body)
@@ -120,7 +131,10 @@ def write_list(body: Sequence[Any], catalog: Catalog) -> Any:
 
 
 def _class_for(body: dict[Any, Any], catalog: Catalog) -> Any:
-    """Return the class that a dict's `kind` names, or else the request's path."""
+    """Return the class for a dict, found by its `kind` or else by the request's path.
+
+    Return None if the dict is to be sent as it is.
+    """
     if hasattr(body, "is_wire_form"):
         return None
     api_version = body.get("apiVersion", body.get("api_version"))
@@ -130,6 +144,7 @@ def _class_for(body: dict[Any, Any], catalog: Catalog) -> Any:
 
     request = REQUEST.get()
     if body is not request.body:
+        # The client also passes headers and parameters through its serializer.
         return None
     if request.method == "DELETE":
         if "V1DeleteOptions" in catalog.modules:

@@ -17,17 +17,22 @@ from typing import Any
 # The methods of `ApiClient` that know the request, up to client 36 and from 37 on.
 _PREPARING_METHODS = ("_ApiClient__call_api", "param_serialize")
 
+# A request's method is an HTTP method, or one of these three.
+APPLY = "APPLY"
+"""A server-side apply. It is sent as a PATCH, but a null in it deletes nothing."""
+UNKNOWN_METHOD = "UNKNOWN"
+"""A program has the client write a body, and may then send that with any method."""
+NO_REQUEST = ""
+"""The client is not involved, as when a program calls `to_wire()`."""
+
 
 class Request:
     """The request that a body is written for, and what was met in the body so far."""
 
-    def __init__(self, method: str = "", path: str = "", body: object = None) -> None:
+    def __init__(
+        self, method: str = NO_REQUEST, path: str = "", body: object = None
+    ) -> None:
         self.method = method
-        """An HTTP method, or "APPLY" for a server-side apply.
-
-        It is "UNKNOWN" if a program has the client write a body by itself, which it may
-        then send in any way. It is empty if the client is not involved.
-        """
         self.path = path
         self.body = body
         self.has_dump = False
@@ -38,7 +43,7 @@ class Request:
         """Whether the body is a dict that a server sent, and so has wire names."""
 
 
-# Nothing changes the default, since it has no method.
+# A mutable default is safe here: no code sets the flags if the method is NO_REQUEST.
 REQUEST: ContextVar[Request] = ContextVar("request", default=Request())  # noqa: B039
 
 
@@ -54,7 +59,7 @@ def setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
 
 def may_be_patch() -> bool:
     """Whether a null in the body that is being written could delete something."""
-    return REQUEST.get().method in ("PATCH", "UNKNOWN")
+    return REQUEST.get().method in ("PATCH", UNKNOWN_METHOD)
 
 
 def is_apply(content_type: object) -> bool:
@@ -98,7 +103,7 @@ def _request_from(arguments: Mapping[str, Any]) -> Request:
     method = str(arguments.get("method")).upper()
     headers = arguments.get("header_params") or {}
     if is_apply(headers.get("Content-Type")):
-        method = "APPLY"
+        method = APPLY
 
     # In the paths of `CustomObjectsApi`, these parameters tell the kind.
     path = str(arguments.get("resource_path"))

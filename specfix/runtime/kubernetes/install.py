@@ -47,6 +47,7 @@ class Installer:
         self._modules = ModelModules(catalog, MODELS)
         self._is_pydantic = family[0] >= _FIRST_PYDANTIC_CLIENT
         self._is_client_folder = catalog.package == MODELS
+        """Whether the package was written over the client's own `models` folder."""
         if self._is_client_folder:
             serve_aio(catalog)
 
@@ -111,7 +112,8 @@ class Installer:
             if not schema.startswith(prefixes):
                 continue
             module_name = f"{MODELS}.{self._catalog.modules[class_name]}"
-            if PathFinder.find_spec(module_name, stock_folder):
+            client_has_module = PathFinder.find_spec(module_name, stock_folder)
+            if client_has_module:
                 self._modules.class_names.pop(module_name, None)
 
     def _refuse_if_late(self) -> None:
@@ -126,7 +128,8 @@ class Installer:
 
     def _holds_stock_class(self, module_name: str, module: ModuleType) -> bool:
         if module_name.partition(".")[0] == "kubernetes":
-            # Up to 36 the client looks a class up by name each time, so a swap works.
+            # From 37 the client's own modules hold on to their classes. Up to 36 it
+            # looks a class up by name each time, so a late swap does no harm.
             return self._is_pydantic and self._modules.has(module_name)
 
         for value in list(getattr(module, "__dict__", {}).values()):
@@ -156,6 +159,8 @@ class Installer:
         provide(self._modules.has, self._modules.fill)
 
         for swap in swaps:
+            # One class may serve under several names, but it passes only for the stock
+            # class of its own name.
             if swap.model.__name__ == swap.name:
                 take_place_of(swap.stock, swap.model, swap.module.__name__)
         if self._is_pydantic:
@@ -186,7 +191,8 @@ class Installer:
         subclasses = base.__subclasses__()
         base.__on_definition__.append(self._replace)
         for model in subclasses:
-            if "__schema__" in vars(model):
+            is_generated = "__schema__" in vars(model)
+            if is_generated:
                 self._replace(model)
 
     def _replace(self, model: Any) -> None:

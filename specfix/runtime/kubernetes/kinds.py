@@ -9,7 +9,16 @@ from typing import Any, NamedTuple
 
 IN_NAMESPACE = "/namespaces/{namespace}"
 
-_PATH = re.compile(r"(?P<api>/api/[^/]+|/apis/[^/]+/[^/]+)/(?P<rest>[^?]*).*")
+_PATH = re.compile(
+    r"""
+    (?P<api> /api/[^/]+          # the core group, as in /api/v1
+           | /apis/[^/]+/[^/]+   # any other group, as in /apis/apps/v1
+    )
+    / (?P<rest> [^?]* )          # such as namespaces/default/pods/web
+    .*                           # the query
+    """,
+    re.VERBOSE,
+)
 _SUBRESOURCES_OF_SAME_KIND = (
     "approval",
     "ephemeralcontainers",
@@ -74,7 +83,8 @@ def is_custom(model: Any) -> bool:
 
 def _package_of(model: Any) -> str:
     # The class's own `__module__` will not do, since install() gives it the client's.
-    return type(model.__layout__).__module__.rpartition("._runtime.")[0]
+    package, _, _ = type(model.__layout__).__module__.rpartition("._runtime.")
+    return package
 
 
 @cache
@@ -102,16 +112,18 @@ def kinds_in(package: str) -> dict[str, Kind]:
 
 def kind_at(package: str, path: str) -> Kind | None:
     """Return the kind of body that a request to a path takes, if the package has it."""
-    match = _PATH.fullmatch(path)
-    if match is None:
+    parts = _PATH.fullmatch(path)
+    if parts is None:
         return None
-    api = match["api"]
-    steps = match["rest"].split("/")
+    api = parts["api"]
+    steps = parts["rest"].split("/")
     kinds = _kinds_by_path(package)
 
-    # In `namespaces/NAME/status` the namespace is the object, and not its place.
-    if steps[0] == "namespaces" and len(steps) > 2 and f"{api}/{steps[2]}" in kinds:
-        steps = steps[2:]
+    # Drop `namespaces/NAME` if a collection follows. In `namespaces/NAME/status` it
+    # stays, since there the namespace itself is the object.
+    match steps:
+        case ["namespaces", _, plural, *_] if f"{api}/{plural}" in kinds:
+            steps = steps[2:]
 
     # What is left is PLURAL, PLURAL/NAME or PLURAL/NAME/SUBRESOURCE.
     plural = steps[0]

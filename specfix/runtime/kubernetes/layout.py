@@ -6,6 +6,9 @@ These models differ from others in two ways:
   a model remembers the nulls that the server sent, and leaves them out of patches.
 - Programs send dumps, the results of `to_dict()`. A dump has snake_case keys, and its
   Nones only mean that a field is unset.
+
+To respell a key is to turn its snake_case name into its wire name, the name in JSON.
+A stock class is one of the Kubernetes client's own.
 """
 
 from __future__ import annotations
@@ -21,7 +24,7 @@ from ..models.codecs import ANY, Codec, Policy, Time
 from ..models.hints import class_named
 from ..models.layout import Description
 from ..models.values import copy_json, to_json, without_nones
-from .context import REQUEST, Request, setting
+from .context import APPLY, NO_REQUEST, REQUEST, UNKNOWN_METHOD, Request, setting
 from .kinds import is_custom
 from .nulls import (
     holds_null,
@@ -41,9 +44,9 @@ from .times import ClientTime
 _BOOKKEEPING = {
     "POST": ("managed_fields", "resource_version", "owner_references"),
     "PATCH": ("managed_fields", "resource_version"),
-    "APPLY": ("managed_fields",),
+    APPLY: ("managed_fields",),
 }
-_WHOLE_OBJECT_METHODS = ("POST", "PUT", "APPLY")
+_WHOLE_OBJECT_METHODS = ("POST", "PUT", APPLY)
 _NEVER_CHANGING = ("api_version", "creation_timestamp", "generate_name", "self_link")
 # An old value of one of these reverts nothing in a patch.
 _HARMLESS_IF_OLD = _NEVER_CHANGING + _BOOKKEEPING["PATCH"]
@@ -107,7 +110,8 @@ class ClientLayout(AnnotatedLayout):
     def adapt(self, codec: Codec, hint: Any) -> Codec:
         if isinstance(codec, Time):
             return ClientTime(codec.is_micro, self.utc())
-        if codec is ANY and hasattr(hint, "attribute_map"):
+        if codec is ANY and _is_kubernetes_model(hint):
+            # A generated class would have its own codec, so this is a stock class.
             return StockModel(hint)
         return codec
 
@@ -146,7 +150,7 @@ class ClientLayout(AnnotatedLayout):
     # Taking a program's values.
 
     def take(self, value: Any, policy: Policy) -> Any:
-        if hasattr(value, "attribute_map"):
+        if _is_kubernetes_model(value):
             # Without install(), a framework such as kopf fills in the client's classes.
             if type(value).__name__ == self.model.__name__:
                 return value
@@ -164,6 +168,7 @@ class ClientLayout(AnnotatedLayout):
     def for_dump(
         self, given: Mapping[Any, Any], policy: Policy
     ) -> tuple[Mapping[Any, Any], Policy]:
+        # A policy that keeps None is that of a patch, where None deletes.
         if policy.keeps_none:
             given = self._dump_for_patch(given)
         return super().for_dump(given, policy)
@@ -182,7 +187,11 @@ class ClientLayout(AnnotatedLayout):
         return setting(REQUEST, Request(method))
 
     def dump_key(self, model: Any, name: str) -> str:
-        """Return the key in `to_dict()` of an attribute that has a value."""
+        """Return the key in `to_dict()` of an attribute that has a value.
+
+        The key always equals `name`. It is marked if the value came from the server and
+        could revert a newer one, so that a patch with this dump can be refused.
+        """
         is_respelt = model.attribute_map.get(name, name) != name
         if is_respelt and name not in _HARMLESS_IF_OLD and self.was_read(model):
             return marked_as_read(name)
@@ -197,7 +206,7 @@ class ClientLayout(AnnotatedLayout):
         if method == "PATCH":
             return without_stored_nulls(self, entries, stored)
 
-        if method == "UNKNOWN" and not self.is_custom:
+        if method == UNKNOWN_METHOD and not self.is_custom:
             # These are unknown fields, which the stock client would not have at all.
             for key in stored.keys() & entries.keys():
                 if entries[key] is None:
@@ -212,7 +221,7 @@ class ClientLayout(AnnotatedLayout):
         The result depends on the current `REQUEST`, whose flags this method updates.
         """
         request = REQUEST.get()
-        if not request.method:
+        if request.method == NO_REQUEST:
             return super().dict_entries(given)
 
         is_dump = self.is_dump(given)
@@ -263,6 +272,11 @@ class ClientLayout(AnnotatedLayout):
                 if self.wire_name(key) == key:
                     entries[key] = value
         return entries
+
+
+def _is_kubernetes_model(class_or_instance: object) -> bool:
+    """Whether this is a model of the client, either stock or generated."""
+    return hasattr(class_or_instance, "attribute_map")
 
 
 def _without_bookkeeping(metadata: Mapping[Any, Any], method: str) -> Mapping[Any, Any]:

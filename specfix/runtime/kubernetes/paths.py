@@ -62,6 +62,7 @@ class Paths:
 
     def _ask_server_for_template(self) -> str:
         kind = self._kind
+        # Only the core API's version, `v1`, has no group such as the `apps/` before it.
         root = "apis" if "/" in kind.api_version else "api"
         api = f"/{root}/{quote(kind.api_version)}"
 

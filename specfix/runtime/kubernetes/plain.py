@@ -2,6 +2,12 @@
 
 Programs patch, subclass and pickle the client's models, so these are built the same
 way: each attribute is a property, and its value is in `_name`.
+
+What those attributes cannot express is in the dict `__rest__`, by wire name. It holds
+the unknown fields, and also tells a null field from an unset one:
+
+- None means that the server sent a null. Such a null stays out of a patch.
+- NULL means that the program set a null. Such a null is always sent.
 """
 
 from __future__ import annotations
@@ -40,6 +46,7 @@ _CONFIGURATION = "local_vars_configuration"
 _STORED = "__stored__"
 """The attribute for `stored_values`. It is None or absent unless the model was read."""
 _NOTHING_STORED: dict[str, Any] = {}
+"""The `stored_values` of a model that was read without nulls. It is never changed."""
 
 
 class _Layout(ClientLayout, DeclaredLayout):
@@ -84,7 +91,8 @@ class _Layout(ClientLayout, DeclaredLayout):
 
     def is_as_generated(self) -> bool:
         """Whether the class is a generated one that the program has not patched."""
-        if "__schema__" not in vars(self.model):
+        is_programs_subclass = "__schema__" not in vars(self.model)
+        if is_programs_subclass:
             return False
         if self.model.openapi_types.keys() != self.slots.keys():
             return False
@@ -110,7 +118,9 @@ class _Layout(ClientLayout, DeclaredLayout):
 
         # The slot has None either way, so a null that is to be sent is noted in REST.
         rest = getattr(model, REST, None) or {}
-        if value is NULL or (is_null and field.required and codec.nullable):
+        # A required field cannot be unset, so there None is a null too.
+        none_is_null = field.required and codec.nullable
+        if value is NULL or (value is None and none_is_null):
             setattr(model, REST, {**rest, field.key: NULL})
         else:
             rest.pop(field.key, None)
@@ -142,8 +152,9 @@ class _Layout(ClientLayout, DeclaredLayout):
         if rest:
             for key, value in rest.items():
                 was_read_as_null = value is None and key in self.fields
-                if not (was_read_as_null and may_be_patch()):
-                    entries.setdefault(key, value)
+                if was_read_as_null and may_be_patch():
+                    continue
+                entries.setdefault(key, value)
 
         if getattr(model, _STORED, None):
             return self.without_stored_nulls(model, entries)
@@ -199,7 +210,8 @@ class _Layout(ClientLayout, DeclaredLayout):
 
         # `inspect.signature` would be too slow for the hundreds of classes.
         code = model.__init__.__code__
-        if parameters != list(code.co_varnames[1 : code.co_argcount]):
+        current_parameters = list(code.co_varnames[1 : code.co_argcount])  # No `self`.
+        if parameters != current_parameters:
             model.__init__ = _init_with(parameters, model)
             self.generated["__init__"] = model.__init__
 

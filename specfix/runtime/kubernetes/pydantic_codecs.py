@@ -1,4 +1,11 @@
-"""Codecs that accept the same loose input as the models of client 37."""
+"""Codecs that accept the same loose input as the Kubernetes client's pydantic models.
+
+From version 37, the client's own models let pydantic convert a value, such as a set to
+a list. Programs rely on that, so the models that replace them must do the same.
+
+A codec converts one type of value. `read` is for JSON from a server, `take` is for a
+value that a program gives, and `write` returns JSON. `fits` checks only the type.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +21,8 @@ from ..models.codecs import Codec, ListOf, Policy, Reading, Scalar
 from ..models.errors import ModelError
 from .times import ClientTime
 
+_STRICT = Reading(strict=True)
+
 
 @cache
 def datetime_adapter() -> pydantic.TypeAdapter[datetime]:
@@ -22,52 +31,66 @@ def datetime_adapter() -> pydantic.TypeAdapter[datetime]:
 
 
 class LaxTime(ClientTime):
-    """Takes all that pydantic takes for a datetime, as the client's own models do."""
+    """A timestamp in RFC 3339, or in any other form that pydantic accepts.
+
+    For example, pydantic also accepts a date alone, or seconds since 1970.
+    """
 
     def read(self, value: Any, reading: Reading) -> Any:
-        if isinstance(value, str):
-            moment = super().read(value, reading)
-            if isinstance(moment, datetime):
-                return moment
-        try:
-            return self.take(value, Policy())
-        except ModelError:
-            return super().read(value, reading)
+        moment = self._to_datetime(value)
+        if moment is not None:
+            return moment
+        # The base class keeps other text as it is. It refuses a value of another type
+        # if the reading is strict.
+        return super().read(value, reading)
 
     def take(self, value: Any, policy: Policy) -> Any:
+        moment = self._to_datetime(value)
+        if moment is None:
+            raise ModelError("expected a timestamp such as 2024-01-31T12:00:00Z")
+        return moment
+
+    def _to_datetime(self, value: Any) -> datetime | None:
+        """Return a value as a datetime, or None if it is not a timestamp."""
         if isinstance(value, str):
-            value = super().read(value, Reading())
+            # The base class is tried first, since its result is written back as the
+            # same text. It returns the string itself if that is not RFC 3339.
+            value = super().read(value, _STRICT)
         if isinstance(value, datetime):
             return value
         try:
             return datetime_adapter().validate_python(value)
         except pydantic.ValidationError:
-            reason = "expected a timestamp such as 2024-01-31T12:00:00Z"
-            raise ModelError(reason) from None
+            return None
 
 
 class LaxList(ListOf):
-    """Takes a set, a generator or the keys of a dict too."""
+    """A list, which a program may also give as a set, a generator or a dict's keys."""
 
     def fits(self, value: Any) -> bool:
+        # These are iterable too, but each is a single value.
         not_lists = (str, bytes, bytearray, Mapping, pydantic.BaseModel)
         return isinstance(value, Iterable) and not isinstance(value, not_lists)
 
 
 class PlainScalar(Scalar):
-    """Turns an enum's member or a numpy string into a plain value, which YAML dumps."""
+    """A string, a number or a boolean that a program may give as an enum's member.
+
+    It is stored as a plain value, since PyYAML's `safe_dump` refuses subclasses.
+    """
 
     def take(self, value: Any, policy: Policy) -> Any:
         if isinstance(value, Enum):
             value = value.value
         value = super().take(value, policy)
         if isinstance(value, str):
+            # This turns a subclass, such as numpy's string, into a plain `str`.
             return str(value)
         return value
 
 
 class TextOrBytes(PlainScalar):
-    """A base64 field, which takes text or bytes."""
+    """A base64 field. The value is already encoded, whether it is text or bytes."""
 
     def fits(self, value: Any) -> bool:
         return isinstance(value, str | bytes)
@@ -79,13 +102,16 @@ class TextOrBytes(PlainScalar):
 
 
 class AnyObject(Codec):
-    """Any value but null. The client's spec calls values of any type `object`."""
+    """Any value but null.
+
+    The client's spec says `type: object` even where a string or a list is valid.
+    """
 
     nullable = False
 
 
 class SchemaOrFlag(Codec):
-    """A field of a CRD's schema that holds either a schema or a boolean."""
+    """A schema or a boolean, such as `additionalProperties` in a CRD's schema."""
 
     wanted = "an object or a boolean"
 

@@ -115,6 +115,8 @@ class _Layout(ClientLayout, PydanticLayout):
         return not other_keys.isdisjoint(self.model.attribute_map)
 
     def read_reply(self, data: Mapping[str, Any], call: ReadCall) -> Any:
+        # A program's own subclass, and a dict that a program hands in, are read as the
+        # client would read them.
         if self.is_subclass or not call.is_reply:
             return self.model.from_dict(data)
         try:
@@ -131,13 +133,15 @@ class _Layout(ClientLayout, PydanticLayout):
         name such as `_from` beside `from`, which raises ModelError.
         """
         if self.load().additional:
+            # The object takes any key, so `log_level` beside `logLevel` is its own key.
             return super().respell(given, policy)
 
         keys = self.model.attribute_map
         kept = {}
         for name, value in given.items():
             key = keys.get(name, name)
-            if key == name or key not in given:
+            is_given_twice = key != name and key in given
+            if not is_given_twice:
                 kept[name] = value
             elif name.startswith("_"):
                 reason = f"{name!r} and {key!r} are the same field"
@@ -161,6 +165,7 @@ class _Layout(ClientLayout, PydanticLayout):
             if key in self.fields and not _sends_null(model, key):
                 del entries[key]
 
+        # Most models have no notes at all, and this first test is the faster one.
         if model.__pydantic_private__ and self.stored_values(model):
             return self.without_stored_nulls(model, entries)
         return entries
@@ -215,7 +220,8 @@ class Model(ClientModel, PydanticModel):
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         super().__pydantic_init_subclass__(**options)
-        if "__schema__" not in vars(cls):
+        is_generated = "__schema__" in vars(cls)
+        if not is_generated:
             return
 
         cls.__signature__ = SnakeCaseSignature()  # type: ignore[assignment]
@@ -244,8 +250,10 @@ class Model(ClientModel, PydanticModel):
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
         super().__setstate__(state)
+        # The client's own models keep no unknown fields, so their extras are None.
         is_from_stock_client = state["__pydantic_extra__"] is None
-        if is_from_stock_client or NULLS in notes_of(self):
+        has_null_origins = NULLS in notes_of(self)
+        if is_from_stock_client or has_null_origins:
             return
 
         # For specfix 0.1, each field that was set to None was a null.
@@ -265,8 +273,12 @@ class Model(ClientModel, PydanticModel):
             if value is not None and value is not NULL:
                 continue
             field = cls.__layout__.field_for(key)
-            # In `Checked` data the unset fields are gone, so a None is a null.
-            if field and (value is NULL or field.required or isinstance(data, Checked)):
+            if field is None:
+                continue
+            # None usually means "unset". But a required field cannot be unset, and in
+            # `Checked` data, which the codecs have prepared, the unset fields are gone.
+            none_is_null = field.required or isinstance(data, Checked)
+            if value is NULL or none_is_null:
                 set_null_origin(model, field.key, WAS_SET)
         return model
 
@@ -281,6 +293,7 @@ class Model(ClientModel, PydanticModel):
             if value is NULL or (value is None and field.required):
                 set_null_origin(self, field.key, WAS_SET)
             elif null_origin(self, field.key):
+                # The field was a null, and now has a value or is unset.
                 set_null_origin(self, field.key, None)
 
         @classmethod

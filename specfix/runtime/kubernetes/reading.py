@@ -60,6 +60,8 @@ def is_client_model(model: object) -> bool:
 
 
 def _is_strict(api: Any, data: dict[str, Any], model: Any) -> bool:
+    """Whether a missing field or a wrong type in this data is to raise an error."""
+    # `install(strict=False)` turns `__strict_replies__` off.
     if not model.__strict_replies__ or model.__layout__.is_other_kind(data):
         return False
     return bool(getattr(api.configuration, "client_side_validation", True))

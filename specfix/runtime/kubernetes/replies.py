@@ -46,6 +46,7 @@ class ReplyReader:
         if model not in self._fields_by_class:
             self._fields_by_class[model] = self._fields_of(model)
         fields = self._fields_by_class[model]
+        # `fields` is None for a program's subclass or a class that it has patched.
         if fields is None or not isinstance(data, dict):
             return self._read_through_constructor(model, data)
 
@@ -60,6 +61,8 @@ class ReplyReader:
                     name, read, untouched = fields[key]
                     values[name] = item if type(item) is untouched else read(item)
                 elif item is not None or self._call.is_reply:
+                    # An unknown field, or a server's null. In a program's own dict,
+                    # None only means "unset", and is dropped.
                     rest[key] = item
         except ModelError as error:
             raise error.at(key, layout.schema) from None
@@ -102,7 +105,8 @@ class ReplyReader:
             value_reader = self._reader_for(map_type[1])
             return _Reader(partial(self._read_map, type_name, value_reader))
 
-        if type_name[0].isupper():
+        is_class_name = type_name[0].isupper()
+        if is_class_name:
             model = getattr(self._call.models, type_name, None)
             if is_client_model(model):
                 return _Reader(partial(self.read_model, model))

@@ -10,6 +10,7 @@ from ..models.codecs import Policy
 from ..models.layout import ModelT
 from .bodies import WireBody, as_yaml, is_from_server, wire_form
 from .connection import JSON, Connection
+from .context import APPLY
 from .kinds import is_generated, kind_of
 from .patches import guard_against_old_values, json_patch
 from .paths import Paths
@@ -303,7 +304,7 @@ class Resource(Generic[ModelT]):
                 "apply needs field_manager=, here or on resource(): a name for this "
                 "program, since two with one name erase each other's fields"
             )
-        wire = self._kind.stamp(self._wire_form(body, "APPLY"))
+        wire = self._kind.stamp(self._wire_form(body, APPLY))
         path = self._paths.of_body(wire, namespace) + suffix
         # An object that was read has these, and the server refuses to apply them.
         wire["metadata"].pop("managedFields", None)
@@ -348,6 +349,7 @@ class Resource(Generic[ModelT]):
         data = self._kind.stamp(data)
         strict = (
             self._strict
+            # `install(strict=False)` turns this off.
             and getattr(self._model, "__strict_replies__", True)
             # A reply may be of another kind: creating a Binding returns a Status.
             and data["kind"] == self._kind.name

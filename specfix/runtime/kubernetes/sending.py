@@ -19,7 +19,7 @@ from ..models.catalog import Catalog
 from ..models.hints import class_named
 from .bodies import WireBody, write_dict, write_list, write_model
 from .connection import is_pydantic_client
-from .context import REQUEST, Request, hook_requests, is_apply, setting
+from .context import APPLY, REQUEST, Request, hook_requests, is_apply, setting
 from .kinds import is_generated, kind_of
 from .reading import hook_reading
 
@@ -36,6 +36,7 @@ class _Hook(NamedTuple):
 
     package: str
     catalog: Catalog | None
+    """The package's classes, or None if the hook writes only models and no dicts."""
     write: Any
     """The wrapper of `sanitize_for_serialization`."""
 
@@ -88,9 +89,11 @@ def hook_sending(api_client: Any, catalog: Catalog | None) -> None:
     if earlier is not None:
         if earlier.catalog is catalog:
             return
-        if earlier.catalog is None and earlier.write is stock_write:
+        is_outermost_wrapper = earlier.write is stock_write
+        if earlier.catalog is None and is_outermost_wrapper:
             # The new hook does all that the earlier one did, so it takes its place.
             stock_write = stock_write.__wrapped__
+    # Each package has its own `REQUEST`, and so needs this hook once.
     if earlier is None or earlier.package != PACKAGE:
         hook_requests(api_client)
 
@@ -112,11 +115,13 @@ def _writing_through_models(
 
     @wraps(stock_write)
     def write(self: Any, obj: Any) -> Any:
-        # Client 37 sends a subclass's own `to_dict`, where there is one.
+        # Client 37 sends a subclass's own `to_dict`, so such a model is left to it.
         if is_generated(type(obj)) and not (is_pydantic and _has_own_to_dict(obj)):
             obj = write_model(obj)
-            # A subclass that overrides this method expects to see each value.
-            if type(self).sanitize_for_serialization is write:
+            # The result is final. It goes through the client's method below only for a
+            # subclass that overrides the method, and so expects to see each value.
+            is_overridden = type(self).sanitize_for_serialization is not write
+            if not is_overridden:
                 return obj
         elif _IS_WRITTEN.get() or catalog is None:
             # Only the top-level dict is looked up by its `kind`. A nested dict, such as
@@ -155,7 +160,7 @@ def _hook_dynamic_client(module: ModuleType) -> None:
     Unpatched, it sends a model's `to_dict()`, in which each unset field is a null.
     """
     client = module.DynamicClient
-    methods = {**_METHODS_BY_VERB, "server_side_apply": "APPLY"}
+    methods = {**_METHODS_BY_VERB, "server_side_apply": APPLY}
     for name, method in methods.items():
         if name in vars(client):
             setattr(client, name, _taking_models(vars(client)[name], method))
@@ -173,10 +178,8 @@ def _taking_models(function: Callable[..., Any], method: str) -> Callable[..., A
             return function(*arguments, **keywords)
 
         content_type = keywords.get("_content_type") or keywords.get("content_type")
-        if is_apply(content_type):
-            body = _body_for(arguments[0], model, "APPLY")
-        else:
-            body = _body_for(arguments[0], model, method)
+        api = arguments[0]  # The method's `self`.
+        body = _body_for(api, model, APPLY if is_apply(content_type) else method)
 
         new_arguments = list(arguments)
         if is_positional:
@@ -196,6 +199,7 @@ def _body_for(api: Any, model: Any, method: str) -> WireBody:
     with setting(REQUEST, Request(method, body=model)):
         body = api_client.sanitize_for_serialization(model)
 
+    # The server demands `apiVersion` and `kind` in a whole object, but not in a patch.
     if method != "PATCH":
         kind = kind_of(model)
         if kind is not None:

@@ -71,11 +71,13 @@ def take_place_of(stock: Any, model: Any, module_name: str) -> None:
     layout = model.__layout__
     _adopt_attributes(stock, model)
     for name, key in model.attribute_map.items():
+        # `__corrected__` lists the properties that an overlay has changed on purpose.
         if key not in model.__corrected__:
             layout.relax(stock, name)
     _put_stock_attributes_first(stock, model)
 
     layout.finish_adoption(stock)
+    # The fields have changed, so the layout must describe them again on its next use.
     layout.is_loaded = False
     _move_to_module(model, module_name)
 

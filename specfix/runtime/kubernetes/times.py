@@ -35,6 +35,7 @@ class ClientTime(Time):
             # A plain datetime would be written without its six zeros.
             return moment
 
+        # The choice of zone object decides whether UTC is written as `+00:00`.
         utc = SPELT_OUT_UTC if value.endswith("+00:00") else self.utc
         plain = plain_datetime(moment, utc)
         if spell(plain) == value:

@@ -52,6 +52,7 @@ def changes(
             for line in _lines(response):
                 event = _parse_event(line)
                 version = event.object["metadata"]["resourceVersion"]
+                # A bookmark reports no change. It only advances the version.
                 if event.type != "BOOKMARK":
                     yield event
 
