@@ -138,7 +138,7 @@ def test_a_pattern_that_would_be_vast_is_refused(pattern):
 
 def test_slow_jobs_use_up_an_allowance_and_quick_ones_do_not(monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr(time, "process_time", lambda: clock[0])
+    monkeypatch.setattr(time, "thread_time", lambda: clock[0])
     allowance = Allowance(1)
     for seconds in [0.0004] * 3000 + [0.6]:
         with allowance.running():
