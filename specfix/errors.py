@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 
 Severity: TypeAlias = Literal["error", "warning"]
 
+_MAX_COMPARED_LENGTH = 200
+"""A search for a similar word looks only at this many characters, which bounds its time."""
+
 
 class Place(NamedTuple):
     """Where something is: a file or URL, and within it a line or a JSON pointer."""
@@ -31,7 +34,7 @@ class Problem(NamedTuple):
     next_step: str = ""
 
     def __str__(self) -> str:
-        # The source `cluster:` brings its own colon.
+        # A place that ends in a colon, as the source `cluster:` does, needs no second colon.
         place = str(self.place).removesuffix(":")
         return f"{place}: {self.message} {self.next_step}".rstrip()
 
@@ -90,7 +93,8 @@ def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | 
     )
     if match is None:
         return None
-    return by_folded[match[0]]
+    folded_candidate, _score, _index = match
+    return by_folded[folded_candidate]
 
 
 def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
@@ -132,4 +136,4 @@ def _by_folded(candidates: tuple[str, ...]) -> dict[str, str]:
 
 def _fold(word: str) -> str:
     """The form in which words are compared: `pet_name`, `pet-name` and `petName` are alike."""
-    return word[:200].lower().replace("_", "").replace("-", "")
+    return word[:_MAX_COMPARED_LENGTH].lower().replace("_", "").replace("-", "")

@@ -3,8 +3,13 @@
 import re
 from collections.abc import Callable
 
-_LINE_BREAK_OR_TAB = re.compile(r"(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*|\t")
-"""A line break is matched with the blank space around it."""
+_LINE_BREAK_OR_TAB = re.compile(
+    r"""
+    (?<![ \t]) [ \t]*+ [\r\n] [ \t\r\n]*  # a line break, with all the blank space around it
+    | \t
+    """,
+    re.VERBOSE,
+)
 _HTML_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _MARKDOWN_SPECIAL = re.compile(
     r"""
@@ -19,15 +24,23 @@ _BLOCK_START = re.compile(r"^(\d*)([-+.)=])")
 """What makes a line a list's item or a heading's underline, such as `-` or `1.`."""
 _MENTION = re.compile(r"@|#(?=\d)")
 _ZERO_WIDTH_SPACE = "&#8203;"
-_UNSAFE_IN_CODE_SPAN = re.compile(r"[`|<\\]|(?<!\w)@\w")
+_UNSAFE_IN_CODE_SPAN = re.compile(
+    r"""
+    [`|<\\]       # what could end the span or a table's cell, or start HTML or an escape
+    | (?<!\w)@\w  # a mention of a user
+    """,
+    re.VERBOSE,
+)
 _PLAIN_URL = re.compile(r"https?://[A-Za-z0-9._~:/?#&=%+-]+")
 
 _LINK = re.compile(
     r"""
     (?:
-        \b\w{1,20}://
-        # A text that is one word, such as example.org/a?key=b, is a link even without a scheme.
-        | ^(?=\S*+$)(?=(?>[^\s/]*?[.:]\w)\S*[@?])
+        \b\w{1,20}://  # a scheme
+        # Without a scheme, a text such as example.org/a?key=b is a link if all this holds:
+        | ^(?=\S*+$)               # it is one word,
+          (?=(?>[^\s/]*?[.:]\w)    # it has a dot or a colon before the first slash,
+             \S*[@?])              # and after that, a login or a query
     )
     [^\s<>"]*
     [^\s<>"'.,)]  # punctuation at the end belongs to the sentence
@@ -39,8 +52,11 @@ _LOGIN = re.compile(
     ^(?!cluster:)  # the name of a kubeconfig's context often has an @, and is no secret
     (?P<scheme>\w*:/+|)
     (?:
-        # A user and a password. That may hold /, ? or #, but it does not look like a port.
-        [^/?\#\[]*:(?![\d/]*(?:/|$)|\d+[?\#])[^@]*@(?:[^/]*@)?
+        # A user and a password, which may contain /, ? or #.
+        [^/?\#\[]*:                   # the user
+        (?![\d/]*(?:/|$)|\d+[?\#])    # what follows the colon is not a port or a path
+        [^@]*@                        # the password
+        (?:[^/]*@)?                   # the rest of a password that contains an @
         # A user alone, who may be a token.
         | (?<=/)[^/]*@
     )
@@ -49,6 +65,7 @@ _LOGIN = re.compile(
 )
 _SECRET_NAME = re.compile(r"token|key|secret|pass|pwd|pin|code|sig|auth|session", re.IGNORECASE)
 _SHORT_NUMBER = re.compile(r"\d{0,9}\W*")
+"""A number that is too short to be a token, with any punctuation after it."""
 _PAGE_PARAMETERS = {
     "bug",
     "heading",
@@ -139,7 +156,7 @@ def _mask_url(url: str, is_harmless: Callable[[str, str], bool]) -> str:
 
 
 def _without_login(url: str) -> str:
-    # Past the last `@`, the pattern would search for another from every colon.
+    # Only the text up to the last `@` is searched. On the rest, the pattern would fail slowly.
     start, at_sign, rest = url.rpartition("@")
     return _LOGIN.sub(r"\g<scheme>", start + at_sign) + rest
 

@@ -32,8 +32,11 @@ class Disk:
         """The path to open in order to read a file or a folder. A subclass may return a copy."""
         return path
 
-    def assume(self, name: str) -> None:
-        """Note a URL that is downloaded. A review assumes that it was the same at its base."""
+    def record_download(self, url: str) -> None:
+        """A hook that is called when a spec refers to a URL. By default it does nothing.
+
+        A review overrides it to learn which inputs of the base commit did not come from git.
+        """
 
 
 DISK = Disk()
@@ -47,6 +50,7 @@ def display(path: Path) -> str:
         return path.as_posix()
 
     is_far = relative.startswith("../../../")
+    # Going up and down again is no help if the path as given is at least as short.
     is_detour = relative.startswith("..") and len(relative) >= len(str(path))
     if is_far or is_detour:
         return path.as_posix()

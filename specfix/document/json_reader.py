@@ -14,6 +14,8 @@ from specfix.document.text import line_at
 from specfix.document.values import Json, Location
 from specfix.errors import Place, SpecfixError
 
+_BEFORE_FIRST_INDEX = -1
+_BEFORE_FIRST_KEY = ""
 _SPACE = re.compile(r"\s*")
 _TOKEN = re.compile(
     r"""
@@ -55,6 +57,7 @@ def read_json(text: str, name: str) -> list[Json]:
     except RecursionError:
         raise too_deep(Place(name)) from None
     except json.JSONDecodeError:
+        # This is a ValueError too, which the next clause must not catch.
         raise
     except ValueError as error:
         message = f"A number cannot be read: {error}."
@@ -71,7 +74,7 @@ def line_numbers(text: str) -> Iterator[tuple[Location, int]]:
     key.
     """
     # The last entry is the current key within an object, or the current index within a list.
-    location: list[str | int] = [-1]
+    location: list[str | int] = [_BEFORE_FIRST_INDEX]
     line = 1
     is_after_key = False
     for match in _TOKEN.finditer(text):
@@ -81,18 +84,20 @@ def line_numbers(text: str) -> Iterator[tuple[Location, int]]:
         elif token in ("]", "}"):
             location.pop()
         elif isinstance(location[-1], str) and not is_after_key:
+            # This token is a key.
             location[-1] = json.loads(token)
             is_after_key = True
             yield tuple(location), line
         else:
+            # This token starts a value. In an object, it was already yielded with its key.
             is_after_key = False
             if isinstance(location[-1], int):
                 location[-1] += 1
                 yield tuple(location), line
             if token == "[":
-                location.append(-1)
+                location.append(_BEFORE_FIRST_INDEX)
             elif token == "{":
-                location.append("")
+                location.append(_BEFORE_FIRST_KEY)
 
 
 def syntax_error(error: json.JSONDecodeError, text: str, name: str) -> SpecfixError:
@@ -154,7 +159,7 @@ def _check_depth(values: list[Json], name: str, has_spelt_floats: bool) -> None:
     level = values
     for _ in range(MAX_DEPTH + 1):
         if has_spelt_floats:
-            # Unlike other scalars, these refer to something: their class and their attributes.
+            # These have referents (their class and attributes), and would count as containers.
             level = [value for value in level if type(value) is not SpeltFloat]
         # `gc.get_referents` gives the containers' values many times faster than a loop does.
         level = gc.get_referents(*level)

@@ -13,14 +13,25 @@ _TRUE_WORDS = {"y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", 
 _FALSE_WORDS = {"n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE"}
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
 _INTEGER = re.compile(
-    r"[-+]?(?:(?P<octal>0[0-7]*)|[1-9][0-9]*|0[bB][01]+|0[oO][0-7]+|0[xX][0-9a-fA-F]+)"
+    r"""
+    [-+]?
+    (?: (?P<octal>0[0-7]*)  # with a bare leading zero, as in 0644
+      | [1-9][0-9]*
+      | 0[bB][01]+
+      | 0[oO][0-7]+
+      | 0[xX][0-9a-fA-F]+
+    )
+    """,
+    re.VERBOSE,
 )
 _SIGNED_BINARY = re.compile(r"0b([-+][01]+)")
+"""Go's yaml package also accepts a sign after the prefix, as in `0b-101`."""
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _UNDERSCORE_NOT_BETWEEN_DIGITS = re.compile(r"(?<![0-9])_|_(?![0-9])")
 _INT64 = range(-(2**63), 2**63)
 _UINT64 = range(2**64)
 _MAX_FLOAT32 = 3.4028235e38
+_MIN_WRITTEN_WITH_EXPONENT = 1e6
 
 
 def is_kubernetes(data: Json) -> bool:
@@ -45,7 +56,8 @@ def kubectl_scalar(text: str) -> Json:
         return True
     if text in _FALSE_WORDS:
         return False
-    if text[0] not in "+-.0123456789" or len(text) > MAX_DIGITS:
+    may_be_number = text[0] in "+-.0123456789"
+    if not may_be_number or len(text) > MAX_DIGITS:
         return text
 
     number = _number(text)
@@ -69,7 +81,7 @@ def _number(text: str) -> int | float | None:
     if not _FLOAT.fullmatch(digits) or math.isinf(float(digits)):
         return None
     if digits.lstrip("+-").isdecimal():
-        # Go takes `089`, which is no octal number, and a number over 64 bits for floats.
+        # Go reads these as floats: an invalid octal such as `089`, and an integer over 64 bits.
         digits = repr(float(digits)).removesuffix(".0")
     return read_float(digits)
 
@@ -89,7 +101,7 @@ def _integer(digits: str) -> int | float | None:
     if number in _INT64:
         return number
     if number in _UINT64 and not digits.startswith("+"):
-        # Kubernetes has no unsigned numbers.
+        # Go reads this as unsigned, which Kubernetes lacks and turns into a float.
         return float(number)
     return None
 
@@ -99,6 +111,7 @@ def kubectl_key(value: str | int | float) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, int):
+        # A bool is an int too, and needs the lower case.
         return str(value).lower()
     if math.isnan(value):
         return ".nan"
@@ -117,9 +130,11 @@ def _float32_text(value: float) -> str:
         text = f"{rounded:.{digits}g}"
         if _as_float32(float(text)) == rounded:
             break
-    if abs(rounded) < 1e6:
+    if abs(rounded) < _MIN_WRITTEN_WITH_EXPONENT:
         return text
-    return re.sub(r"\.?0*e", "e", f"{rounded:.{digits - 1}e}")
+    with_exponent = f"{rounded:.{digits - 1}e}"
+    # Drop the trailing zeros: 1.50000e+06 becomes 1.5e+06.
+    return re.sub(r"\.?0*e", "e", with_exponent)
 
 
 def _as_float32(value: float) -> float:

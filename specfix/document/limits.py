@@ -34,6 +34,7 @@ _PATTERN_TOKEN = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _FREE_SECONDS = 0.0005
+"""The time that each job gets on top of an `Allowance`, so that many quick jobs never spend it."""
 
 
 class Allowance:
@@ -55,6 +56,7 @@ class Allowance:
         try:
             yield
         finally:
+            # `min` keeps a quick job from adding its unused free time to the budget.
             self._seconds = min(self._seconds, self._deadline - time.thread_time())
         if self.is_spent:
             raise TimeoutError

@@ -17,8 +17,16 @@ from specfix.errors import Place, SpecfixError
 
 _MAY_BE_JSON = re.compile(r"\s*(?:[\[{]|/[/*])")
 """The text starts with a bracket or a comment. YAML can start with a bracket too."""
-_MEANT_AS_JSON = re.compile(r'[\s\[]*+(?:\{\s*"|\{?\s*/[/*])')
-"""Its first key is in double quotes, or a comment stands before that."""
+_MEANT_AS_JSON = re.compile(
+    r"""
+    [\s\[]*+         # any opening brackets of lists, and then
+    (?: \{\s*"       # a first key in double quotes,
+      | \{?\s*/[/*]  # or a // or /* comment
+    )
+    """,
+    re.VERBOSE,
+)
+_FIRST_DOCUMENT = 0
 _VERSION_KEYS = ("swagger", "openapi", "overlay")
 _VERSION_LOCATIONS = (("info", "version"), ("swagger",), ("openapi",), ("overlay",))
 
@@ -34,7 +42,8 @@ class Document:
 
     def place(self, location: Location) -> Place:
         """The line of `location`, or of its closest ancestor. Failing that, its JSON pointer."""
-        closest = location if isinstance(self.data, Stream) else (0, *location)
+        # A location in a Stream already starts with the index of its document.
+        closest = location if isinstance(self.data, Stream) else (_FIRST_DOCUMENT, *location)
         while closest:
             if closest in self._lines:
                 return Place(self.name, self._lines[closest])
@@ -67,13 +76,14 @@ def parse(content: bytes, name: str) -> Document:
 
 
 def _read(text: str, name: str) -> tuple[Syntax, list[Json]]:
+    """The syntax of a text, and its documents. If both readers fail, JSON's error is raised."""
     json_error = None
     if _MAY_BE_JSON.match(text):
         try:
             return "json", read_json(text, name)
         except json.JSONDecodeError as error:
             json_error = syntax_error(error, text, name)
-        # As YAML, a stray word or a `//` comment in JSON would become data in silence.
+        # Faulty JSON is not retried as YAML, which would take a `//` comment for data.
         is_yaml_stream = "\n---" in text
         if _MEANT_AS_JSON.match(text) and not is_yaml_stream:
             raise json_error
@@ -105,7 +115,7 @@ def _restore_versions(document: Document) -> None:
 
         marks = yaml_marks(document.text)
         for location in spellings:
-            mark = marks.get((0, *location))
+            mark = marks.get((_FIRST_DOCUMENT, *location))
             if mark and mark.spelling:
                 spellings[location] = mark.spelling
 

@@ -9,7 +9,9 @@ from decimal import Decimal, InvalidOperation
 from typing import NamedTuple, Self
 
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_FLOAT_PARTS = re.compile(r"([-+]?)0*([0-9]*)\.?([0-9]*)(.*)")
+_FLOAT_PARTS = re.compile(
+    r"(?P<sign>[-+]?) 0*(?P<whole>[0-9]*) \.?(?P<fraction>[0-9]*) (?P<exponent>.*)", re.VERBOSE
+)
 
 
 class _FloatParts(NamedTuple):
@@ -40,13 +42,14 @@ class SpeltFloat(float):
         sign, mantissa, exponent = self._parts()
         if self.is_from_yaml or not exponent:
             return self.spelling
-        if exponent[1] not in "+-":
-            exponent = f"{exponent[0]}+{exponent[1:]}"
+        letter, power = exponent[0], exponent[1:]
+        if not power.startswith(("+", "-")):
+            exponent = f"{letter}+{power}"
         return sign + mantissa + exponent
 
     @property
     def exact(self) -> Decimal | float:
-        """A value that differs wherever the numbers do, even past a float's digits."""
+        """The number for comparing: a Decimal if a float would lose digits, and else a float."""
         rounded = float(self)
         try:
             written = Decimal(self.spelling)
@@ -83,7 +86,9 @@ class SpeltInt(int):
     @property
     def is_ambiguous(self) -> bool:
         """Whether YAML 1.1 reads another number. To it, `0644` is octal."""
-        return bool(re.fullmatch(r"[-+]?0[0-7]+", self.spelling)) and abs(self) > 7
+        looks_octal = bool(re.fullmatch(r"[-+]?0[0-7]+", self.spelling))
+        # Up to 7, octal and decimal agree.
+        return looks_octal and abs(self) > 7
 
 
 def read_float(spelling: str, is_from_yaml: bool = False) -> float:

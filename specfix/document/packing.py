@@ -4,7 +4,9 @@ from specfix.document.limits import MAX_BYTES
 from specfix.errors import SpecfixError
 
 _MIN_ALLOWED_VALUES = 300_000
+_SQUARED_BYTES_PER_VALUE = 100_000
 _BYTES_PER_VALUE = 60
+"""The unpacked bytes that are allowed for each allowed value."""
 _VALUE_SEPARATORS = (b",", b"\n", b"\r", b"{", b"[", b"- ")
 """Each value of JSON or YAML takes at least one of these, so they can be counted in its place."""
 
@@ -29,8 +31,11 @@ def refuse_inflated(content: bytes, packed_size: int, name: str) -> None:
 
 
 def _max_values(packed_size: int) -> int:
-    """The most values allowed. It grows quadratically, so that it restricts only small files."""
-    return _MIN_ALLOWED_VALUES + packed_size**2 // 100_000
+    """The most values allowed. It grows quadratically, so that it restricts only small files.
+
+    A packed file of 100 kB may hold 400,000 values, and one of 1 MB about ten million.
+    """
+    return _MIN_ALLOWED_VALUES + packed_size**2 // _SQUARED_BYTES_PER_VALUE
 
 
 def _over_limit(name: str, limit: str) -> SpecfixError:

@@ -36,6 +36,7 @@ class Stream(list[Json]):
 
 def type_name(value: Json) -> str:
     """JSON Schema's word for a value's type, such as "object"."""
+    # The types that the table lacks are those of a Stream and a tuple.
     return _TYPE_NAMES.get(type(value), "array")
 
 
@@ -49,7 +50,7 @@ def to_pointer(location: Location) -> str:
 
 def from_pointer(fragment: str) -> tuple[str, ...]:
     """The keys of a JSON pointer, as a URL's fragment spells it: `#/paths/~1pets`."""
-    keys = unquote(fragment).split("/")[1:]
+    _before_first_slash, *keys = unquote(fragment).split("/")
     return tuple(key.replace("~1", "/").replace("~0", "~") for key in keys)
 
 
@@ -137,7 +138,8 @@ def same(left: Json, right: Json) -> bool:
         return True
     if left != right:
         return False
-    # To Python, `true` equals `1`. Comparing spellings rules that out faster than `canonical`.
+    # Python's `==` is not enough, since it takes `true` for `1`. Equal spellings settle most cases
+    # quickly, and `canonical` decides the rest, such as keys in another order.
     return spelling(left) == spelling(right) or canonical(left) == canonical(right)
 
 
@@ -155,5 +157,6 @@ def show(value: Json, width: int = 60) -> str:
     if value is ABSENT:
         return "nothing"
     if isinstance(value, SpeltFloat) and value.exact != value:
+        # It was written with more digits than a float holds.
         return shorten(value.as_json, width)
     return shorten(json.dumps(value, ensure_ascii=False), width)

@@ -29,7 +29,7 @@ def dump(value: Json, syntax: Syntax) -> str:
         return write_yaml(value)
 
     if isinstance(value, Stream):
-        # One JSON file holds one value, and this is the one that kubectl takes for several.
+        # A JSON file holds one value, so several documents are wrapped in a Kubernetes List.
         value = {"apiVersion": "v1", "kind": "List", "items": value}
     text = _json_text(value, "\n")
     # Half of a surrogate pair has no UTF-8 form, but it has a JSON escape.

@@ -43,6 +43,7 @@ _KNOWN_TAGS = _TEXT_TAGS | {
     f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "map", "seq")
 }
 _EVERY_DOCUMENT = range(sys.maxsize)
+"""Contains the number of any document."""
 _CHARACTERS_PER_VALUE = 256
 """Where aliases repeat long text, so many characters count as one more value."""
 _NO_BREAK_SPACE_AFTER_KEY = re.compile(r"[ -]*[^\s:]+:\xa0")
@@ -94,7 +95,7 @@ def _read(text: str, name: str, wants_marks: bool) -> "_Reader":
     # kubectl adds a missing final newline, which changes a block scalar at the end of the file.
     ended_text = text if text.endswith("\n") else text + "\n"
 
-    # A good guess saves reading the text twice.
+    # If it looks as if all documents are Kubernetes objects, try that first, to save a pass.
     if "\nkind:" in text or text.startswith("kind:"):
         with suppress(SpecfixError):
             guess = _Reader(ended_text, name, wants_marks, _EVERY_DOCUMENT).read()
@@ -131,6 +132,7 @@ class _Reader:
         self._is_like_kubectl = False
         self._anchors: dict[str, Json] = {}
         self._aliased_values = 0
+        # Aliases may add about as many values as the text could spell out, at two characters each.
         self._max_aliased_values = min(MAX_ALIAS_NODES + len(text) // 2, MAX_ALIAS_NODES_EVER)
 
     def read(self) -> "_Reader":
@@ -147,7 +149,10 @@ class _Reader:
         return self
 
     def _value(self, event: Any, location: Location, line_event: Any) -> Json:
-        """The value that starts with `event`. `line_event` is its key, or else that same event."""
+        """The value that starts with `event`. A container reads its own events, recursively.
+
+        The value's line is that of `line_event`: its key in a mapping, or else `event` itself.
+        """
         kind = type(event)
         if self._wants_marks:
             spelling = getattr(event, "value", None)
@@ -216,6 +221,7 @@ class _Reader:
                     for name in merged.keys() & members.keys():
                         members[name] = merged[name]
                 else:
+                    # In standard YAML, the mapping's own keys win, and then the earliest merge.
                     inherited = merged | inherited
             elif key in members:
                 raise self._duplicate_key(key_event, key)

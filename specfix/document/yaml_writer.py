@@ -11,7 +11,14 @@ from specfix.document.yaml_reader import plain_scalar
 from specfix.errors import SpecfixError
 
 # PyYAML quotes most of what YAML 1.1 would misread. Go's readers also misread these.
-_MISREAD_BY_GO = re.compile(r"[yYnN]|[-+]?[0-9][0-9_]*(\.[0-9_]*)?([eE][-+]?[0-9]+)?|0[bBoOxX]\w+")
+_MISREAD_BY_GO = re.compile(
+    r"""
+    [yYnN]                                               # a boolean
+    | [-+]?[0-9][0-9_]* (\.[0-9_]*)? ([eE][-+]?[0-9]+)?  # a decimal number, such as 1_000 or 1e3
+    | 0[bBoOxX]\w+                                       # a number with a prefix for its base
+    """,
+    re.VERBOSE,
+)
 _LINE_BREAK_IN_YAML_1_1 = re.compile("[\x85\u2028\u2029]")
 
 
@@ -64,7 +71,8 @@ def _represent_int(dumper: _Dumper, number: SpeltInt) -> yaml.ScalarNode:
 
 def _bare_scalar(dumper: _Dumper, text: str) -> yaml.ScalarNode:
     # With the tag that PyYAML itself would give this text, it writes neither a tag nor quotes.
-    tag = dumper.resolve(yaml.ScalarNode, text, (True, False))
+    is_plain, is_quoted = True, False
+    tag = dumper.resolve(yaml.ScalarNode, text, implicit=(is_plain, is_quoted))
     return yaml.ScalarNode(tag, text)
 
 

@@ -1,4 +1,9 @@
-"""Actions applied in order, each to the result of the one before."""
+"""Applies an overlay's actions in order, each to the result of the one before.
+
+A document may hold several Kubernetes CRDs, alone or merged into a spec. A target is then run once
+for each "scope": each place that `$` stands for. A removed constraint "still binds" if it also
+applies from another schema, such as one behind a `$ref`.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +19,7 @@ from specfix.overlay.model import Action, ActionResult
 from specfix.overlay.unmatched import judge_unmatched
 from specfix.spec.dialects import MERGED_CRDS, crds_in
 
+_ROOT: Location = ()
 _TOP_LEVEL_KEYS_OF_A_CRD = {"spec", "metadata", "status"}
 
 
@@ -68,12 +74,8 @@ def _apply(editor: Editor, action: Action, target: Query) -> ActionResult:
     if not matches:
         return judge_unmatched(action, target, editor.root, _scopes(editor.root))
 
-    if matches[0] == () and list_at(editor.root, MERGED_CRDS):
-        # A bare `$` is the spec and each CRD too, so the keys of the update tell which is meant.
-        if _TOP_LEVEL_KEYS_OF_A_CRD.isdisjoint(mapping_at(action.update)):
-            matches = matches[:1]
-        else:
-            matches = matches[1:]
+    if matches[0] == _ROOT and list_at(editor.root, MERGED_CRDS):
+        matches = _spec_or_crds(matches, action.update)
 
     try:
         return _edit(editor, action, matches)
@@ -81,6 +83,14 @@ def _apply(editor: Editor, action: Action, target: Query) -> ActionResult:
         next_step = "Correct the action, or remove the old value in an action before it."
         problem = Problem(action.place, str(error), next_step)
         return ActionResult(action, "broken", problem=problem, is_incompatible=True)
+
+
+def _spec_or_crds(matches: tuple[Location, ...], update: Json) -> tuple[Location, ...]:
+    """Narrow a bare `$`, which matches the spec and then each CRD, by the keys of the update."""
+    spec_match, *crd_matches = matches
+    if _TOP_LEVEL_KEYS_OF_A_CRD.isdisjoint(mapping_at(update)):
+        return (spec_match,)
+    return tuple(crd_matches)
 
 
 def _edit(editor: Editor, action: Action, matches: tuple[Location, ...]) -> ActionResult:
@@ -96,8 +106,9 @@ def _edit(editor: Editor, action: Action, matches: tuple[Location, ...]) -> Acti
         if len(sources) != 1:
             message = f"`copy` must select one value, but selects {len(sources)}."
             return _broken(action, matches, message, "Correct its path.")
-        # The value may lie within a match, and must not change while it is merged.
-        _update(editor, matches, editor.new_copy(value_at(editor.root, sources[0]), depth=0))
+        # Copied first, since it may lie within a match and must not change while it is merged.
+        value = editor.new_copy(value_at(editor.root, sources[0]), depth=0)
+        _update(editor, matches, value)
     elif action.update is not ABSENT:
         _update(editor, matches, action.update)
 
@@ -117,18 +128,19 @@ def _update(editor: Editor, matches: tuple[Location, ...], value: Json) -> None:
 def _scopes(root: Json) -> list[Location]:
     """The places that `$` stands for: a spec, and each CRD in turn."""
     crd_locations = [location for location, _ in crds_in(root)]
-    if crd_locations and not list_at(root, MERGED_CRDS):
+    is_only_crds = bool(crd_locations) and not list_at(root, MERGED_CRDS)
+    if is_only_crds:
         return crd_locations
-    return [(), *crd_locations]
+    return [_ROOT, *crd_locations]
 
 
 def _select(root: Json, query: Query) -> tuple[Location, ...]:
     """The locations that a query selects, each once."""
     scopes = _scopes(root)
     locations = query.locations(root, scopes)
-    if not locations and () not in scopes:
+    if not locations and _ROOT not in scopes:
         # A target may also address the file as it is, as in `$.items[0]` or `$[0]`.
-        locations = query.locations(root, [()])
+        locations = query.locations(root, [_ROOT])
     return tuple(dict.fromkeys(locations))
 
 

@@ -15,6 +15,7 @@ from specfix.overlay.parse import parse_overlay
 
 _LIST_ITEM = re.compile(r"(?P<margin> *)-\s")
 _BLANK_OR_COMMENT = re.compile(r"\s*(#|$)")
+_END_OF_YAML_DOCUMENT = "..."
 _EMPTY_LIST = re.compile(r":\s*\[\s*\]")
 
 
@@ -75,6 +76,7 @@ def _append_to_yaml(overlay: Document, actions: list[Json]) -> str:
     key_line = _line_of(overlay, "actions")
     end = _end_of_actions(overlay, lines)
 
+    # New actions are indented like the first that is there, or else by two spaces.
     margin = "  "
     for line in lines[key_line + 1 : end]:
         item = _LIST_ITEM.match(line)
@@ -82,6 +84,7 @@ def _append_to_yaml(overlay: Document, actions: list[Json]) -> str:
             margin = item["margin"]
             break
 
+    # `actions: []` becomes `actions:`, so that a block list can follow.
     lines[key_line] = _EMPTY_LIST.sub(":", lines[key_line])
     lines.insert(end, indent(dump(actions, "yaml"), margin))
     return "".join(lines)
@@ -94,7 +97,9 @@ def _end_of_actions(overlay: Document, lines: list[str]) -> int:
 
     # The list ends at the next key of the overlay, or at the end of the document.
     end = start
-    while end < len(lines) and end not in key_lines and not lines[end].startswith("..."):
+    while end < len(lines):
+        if end in key_lines or lines[end].startswith(_END_OF_YAML_DOCUMENT):
+            break
         end += 1
 
     # Blank lines, and comments that are not indented, belong to what follows.
@@ -104,7 +109,7 @@ def _end_of_actions(overlay: Document, lines: list[str]) -> int:
 
 
 def _cut_from_yaml(overlay: Document, indexes: Set[int]) -> str:
-    """Comments between actions stay. Those within a deleted action go with it."""
+    """The text without some actions and the comments within them. Other comments stay."""
     lines = _lines_of(overlay)
     for index in sorted(indexes, reverse=True):
         # The dash may stand on a line of its own, before the action's first key.
@@ -121,6 +126,7 @@ def _cut_from_yaml(overlay: Document, indexes: Set[int]) -> str:
 
     key_line = _line_of(overlay, "actions")
     is_emptied = len(indexes) == len(overlay.data["actions"])
+    # With a flow list, the cut may have taken the key's line too. The caller refuses that result.
     if is_emptied and key_line < len(lines):
         lines[key_line] = lines[key_line].replace(":", ": []", 1)
     return "".join(lines)

@@ -1,7 +1,7 @@
 """Finds where a removed constraint still applies from, such as behind a `$ref` or in an `allOf`.
 
 A constraint "binds" if it still restricts the values. Its "binding" is the location of the schema
-that holds it.
+that holds it. The "parts" of a schema are itself, and all that it includes by `$ref` or `allOf`.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from specfix.overlay.budget import spend_on_action
 from specfix.spec.parts import whole_of, written_parts
 
 _STEPS_PER_SCHEMA = 6
+"""What looking at one schema costs of the overlay's work budget."""
 
 
 def find_binding(
@@ -53,10 +54,11 @@ class _Search:
         return None
 
     def _in_part(self, location: Location, part: Json, depth: int) -> Location | None:
+        """Where one part has the constraint, in itself or in all its alternatives, or None."""
         if part is not self._own_schema and self._has_constraint(part):
             return location
 
-        # A constraint of only some alternatives leaves a way around it.
+        # The constraint binds only if every alternative has it, apart from a plain null.
         for keyword in ("oneOf", "anyOf"):
             bindings = []
             for index, alternative in enumerate(list_at(part, keyword)):
@@ -73,14 +75,17 @@ def _schemas_for_same_values(root: Json, location: Location) -> list[Location]:
     For a property, those are the properties of that name in every part of the object that holds
     it. For `items`, they are the `items` of every part of the array.
     """
+    # A member of an `allOf` applies to the same values as the schema around it.
     location = whole_of(location)
-    if location[-2:-1] == ("properties",):
-        parent_location = location[:-2]
-    elif location[-1:] == ("items",):
-        parent_location = location[:-1]
-    else:
-        return [location]
-    keys_from_parent = location[len(parent_location) :]
+    keys_from_parent: Location
+    match location:
+        case (*_, "properties", name):
+            keys_from_parent = ("properties", name)
+        case (*_, "items"):
+            keys_from_parent = ("items",)
+        case _:
+            return [location]
+    parent_location = location[: -len(keys_from_parent)]
 
     # By `id`, since several parents may include the same part.
     locations = {}

@@ -1,7 +1,8 @@
 """Limits on the work of actions and their queries. Without them, `$..*..*..*` can run for hours.
 
 The JSONPath library cannot pass extra arguments to our segments and functions. So the budgets are
-in context variables, which also keeps threads apart. `segments.py` defines a step.
+in context variables, which also keeps threads apart. A "step" is about the time that the
+library takes to visit one value.
 """
 
 from collections.abc import Callable, Iterator

@@ -12,7 +12,8 @@ def builtin_target(target: Query, root: Json) -> Query:
     written_place = to_jsonpath(SWAGGER.schemas_at)
     text = target.text.replace(written_place, to_jsonpath(schemas_location(root)), 1)
 
-    written_name = target.names()[1]
+    # Every built-in target starts as `$.definitions['io.k8s.api.batch.v1.Job']` does.
+    _definitions, written_name, *_ = target.names()
     text = text.replace(written_name, _name_in_spec(written_name, root), 1)
 
     if text == target.text:
@@ -24,11 +25,13 @@ def _name_in_spec(name: str, root: Json) -> str:
     """What a spec calls a schema such as `io.k8s.api.batch.v1.Job`: perhaps `v1.Job` or `V1Job`."""
     schemas = mapping_at(root, *schemas_location(root))
     group, version, kind = name.split(".")[-3:]
-    if mapping_at(root, SDK_FACTS):
+    is_read_from_sdk = bool(mapping_at(root, SDK_FACTS))
+    if is_read_from_sdk:
         return kubernetes_class(group, version, kind, schemas)
     if not is_preprocessed(schemas):
         return name
 
+    # The official client's scripts shorten names, and keep the group only where names would clash.
     qualified_name = f"{group}.{version}.{kind}"
     if qualified_name in schemas:
         return qualified_name

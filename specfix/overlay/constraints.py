@@ -1,4 +1,7 @@
-"""Identifies the constraint that a `remove` action lifts, and checks whether it still applies."""
+"""Identifies the constraint that a `remove` action lifts, and checks whether it still applies.
+
+It may "bind" from another place: through `$ref` or `allOf`, or under an equivalent keyword.
+"""
 
 from typing import NamedTuple
 
@@ -41,6 +44,7 @@ class Constraint(NamedTuple):
     is_item: bool
     """Whether the target picks items of the keyword's list, as in `required[?@ == 'a']`."""
     schemas: list[Location]
+    """The schemas from which the action removes it."""
 
     def binds_from(self, root: Json) -> Location | None:
         """The schema from which the constraint applies even after the removal, if there is one."""
@@ -48,6 +52,7 @@ class Constraint(NamedTuple):
             other_keywords = dict(mapping_at(root, *location))
             other_keywords.pop(self.keyword, None)
             if self._is_in(other_keywords):
+                # An equivalent keyword remains, as `const` does when `enum` is removed.
                 binding: Location | None = location
             else:
                 binding = find_binding(root, location, self._is_in)
@@ -71,11 +76,13 @@ class Constraint(NamedTuple):
 
 def constraint_of(query: Query, root: Json, scopes: list[Location]) -> Constraint | None:
     """The constraint that a target selects, or None if it selects anything else."""
+    # SCHEMA.required[?...] or SCHEMA.enum[?...] selects items of a list.
     filtered_key = query.filtered_key()
     if filtered_key in ("required", "enum"):
         schemas = query.without_last(2).locations(root, scopes)
         return Constraint(query, filtered_key, is_item=True, schemas=schemas)
 
+    # SCHEMA.keyword selects a whole keyword.
     if not query.segments:
         return None
     last_key = query.key(-1)

@@ -12,6 +12,12 @@ from specfix.spec.size import Quota, weight_of
 
 _KEYWORDS_WITH_UNIQUE_ITEMS = ("required", "enum")
 
+# How much of each quick operation costs one step of the overlay's work budget.
+_ITEMS_SCANNED_PER_STEP = 16
+_ITEMS_COMPARED_PER_STEP = 2
+_KEYS_FOLLOWED_PER_STEP = 4
+_STEPS_PER_MERGE = 2
+
 
 class Incompatible(Exception):
     """An edit that the Overlay standard calls an error."""
@@ -40,6 +46,7 @@ class Editor:
 
     def update(self, location: Location, value: Json) -> None:
         """Merge a value into the one at `location`, as an action's `update` does."""
+        # By the standard, a single value is appended to a list that the target selects.
         if isinstance(value_at(self.root, location), list) and not isinstance(value, list):
             value = [value]
         self._merge(location, value)
@@ -89,6 +96,7 @@ class Editor:
         if not isinstance(value, dict):
             return value
 
+        # `drop_emptied_required` would not find the copy of an emptied list, so it is left out.
         members = {}
         for key, member in value.items():
             if not self._is_emptied_required(member):
@@ -96,6 +104,7 @@ class Editor:
         return members
 
     def _is_emptied_required(self, value: Json) -> bool:
+        """Whether a value is a `required` list that an action emptied, and that is still empty."""
         return not value and id(value) in self._schemas_with_emptied_required
 
     def _remove_members(self, location: Location, parent: Json, keys: set[str | int]) -> None:
@@ -109,7 +118,7 @@ class Editor:
             self.edits.append(Edit((*location, key)))
 
     def _remove_items(self, location: Location, parent: Json, indexes: set[str | int]) -> None:
-        spend_on_action(len(parent) // 16)
+        spend_on_action(len(parent) // _ITEMS_SCANNED_PER_STEP)
         kept_items = []
         for index, item in enumerate(parent):
             if index in indexes:
@@ -122,7 +131,7 @@ class Editor:
             self._schemas_with_emptied_required[id(parent)] = self._writable(location[:-1])
 
     def _merge(self, location: Location, value: Json) -> None:
-        spend_on_action(2 + len(location) // 4)
+        spend_on_action(_STEPS_PER_MERGE + len(location) // _KEYS_FOLLOWED_PER_STEP)
         current = value_at(self.root, location)
         if kind_of(current) != kind_of(value):
             raise Incompatible(
@@ -146,7 +155,7 @@ class Editor:
     def _extend(self, location: Location, items: list[Json]) -> None:
         if location and location[-1] in _KEYWORDS_WITH_UNIQUE_ITEMS:
             present = value_at(self.root, location)
-            spend_on_action((len(items) + len(present)) // 2)
+            spend_on_action((len(items) + len(present)) // _ITEMS_COMPARED_PER_STEP)
             items = _new_items(items, present)
         if not items:
             return

@@ -1,4 +1,8 @@
-"""RFC 9535 queries, with the library's known faults mended and common slips accepted."""
+"""JSONPath queries (RFC 9535), on top of the jsonpath_rfc9535 library.
+
+This mends the library's known faults, and accepts common slips such as `.x-foo`. A "segment" is one
+step of a query, such as `.name`, `..name` or `[?filter]`.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -45,6 +49,7 @@ _DOT_OR_LITERAL = re.compile(
     re.VERBOSE,
 )
 _COUNT = re.compile(r"\{\d{1,4}(,\d{0,4})?\}")
+"""A repetition count in a regular expression, such as `{10}` or `{2,64}`."""
 
 
 class QueryError(Exception):
@@ -120,12 +125,12 @@ class Query:
         return self.key(-2)
 
     def words(self, index: int) -> list[str]:
-        """The names and strings in a segment."""
+        """The name that a segment selects, or else its strings: "a" for `[?@.name == 'a']`."""
         key = self.key(index)
         if key is not None:
             return [key]
-        strings = re.findall(_STRING, str(self.segments[index]))
-        return [string[1:-1] for string in strings]
+        quoted_strings = re.findall(_STRING, str(self.segments[index]))
+        return [quoted[1:-1] for quoted in quoted_strings]
 
     def names(self) -> list[str]:
         """The last name or string of each segment that has one."""
@@ -166,7 +171,11 @@ def _respell(match: re.Match[str]) -> str:
     if match["stray_dot"]:
         return ""
     name = match["name"]
-    if name is None or (name.isidentifier() and name.isascii()):
+    if name is None:
+        # A string or a number.
+        return match[0]
+    if name.isidentifier() and name.isascii():
+        # The standard allows such a name after a dot.
         return match[0]
     if match["dots"] == "..":
         return f"..[{jsonpath_literal(name)}]"
@@ -253,7 +262,7 @@ class _PatternFunction(FilterFunction):
         if not isinstance(text, str) or not isinstance(pattern, str):
             return False
         try:
-            # The checker knows only counts of one digit.
+            # The RFC allows only I-Regexp patterns. Their checker knows only one-digit counts.
             if not is_iregexp(_COUNT.sub("{1}", pattern)):
                 return False
             return match_in_time(self._matcher, map_re(pattern), text)

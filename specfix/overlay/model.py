@@ -31,9 +31,11 @@ class Action:
     """ABSENT if the action has no `update`."""
     copy: Query | None
     link: str
+    """A URL that explains the action, such as that of a bug report, or empty."""
     may_skip: bool
     """Whether it says `if-missing: skip`."""
     evidence: tuple[str, ...]
+    """The paths of sample payloads that show why the action is needed."""
     ignored: tuple[Problem, ...] = ()
     """A warning for each unknown key. The first action also carries the overlay's own warnings."""
 
@@ -59,14 +61,19 @@ class Action:
         For a target that is not within one schema, this is the target itself.
         """
         names = self._names_within_schema()
-        if not names or ".." in self.target.text:
+        searches_at_any_depth = ".." in self.target.text
+        if not names or searches_at_any_depth:
             return str(self.raw["target"])
-        short_name = names[0].rpartition(".")[2]
-        return ".".join([short_name, *names[1:]])
+        first_name, *inner_names = names
+        # `io.k8s.api.batch.v1.Job` is shortened to `Job`.
+        short_name = first_name.split(".")[-1]
+        return ".".join([short_name, *inner_names])
 
     def _names_within_schema(self) -> list[str]:
+        """The schema and property names in the target. Empty if it is not within a schema."""
         keys = self.target.names()
         if "openAPIV3Schema" in keys:
+            # In a Kubernetes CRD, the schema starts under this key.
             keys = keys[keys.index("openAPIV3Schema") + 1 :]
         elif not _leads_to_named_schemas(keys):
             return []

@@ -18,7 +18,7 @@ class _Type(NamedTuple):
     description: str
 
 
-class _Shape(NamedTuple):
+class _Keys(NamedTuple):
     """The keys that one kind of object may have, and those that it must have."""
 
     types: dict[str, _Type]
@@ -28,14 +28,14 @@ class _Shape(NamedTuple):
 _TEXT = _Type(str, "text")
 _OBJECT = _Type(dict, "an object")
 
-_OVERLAY = _Shape(
+_OVERLAY = _Keys(
     {"overlay": _TEXT, "info": _OBJECT, "extends": _TEXT, "actions": _Type(list, "a list")},
     required=("overlay", "info", "actions"),
 )
-_INFO = _Shape(
+_INFO = _Keys(
     {"title": _TEXT, "version": _TEXT, "description": _TEXT}, required=("title", "version")
 )
-_ACTION = _Shape(
+_ACTION = _Keys(
     {
         "target": _TEXT,
         "description": _TEXT,
@@ -46,10 +46,14 @@ _ACTION = _Shape(
     },
     required=("target",),
 )
-_EXTENSION = _Shape(
+_EXTENSION = _Keys(
     {"link": _TEXT, "if-missing": _TEXT, "evidence": _Type((str, list), "text")}, required=()
 )
 _VERBS = ("update", "copy", "remove")
+
+# How alike two keys must be, from 0 to 1, for one to count as a misspelling of the other.
+_SIMILAR = 0.75
+_VERY_SIMILAR = 0.85
 
 
 class Advice(NamedTuple):
@@ -79,6 +83,7 @@ def advice_on(action: Action) -> Iterator[Advice]:
         yield Advice("no-reason", problem)
 
     for key, query in (("target", action.target), ("copy", action.copy)):
+        # The query's text differs from the written one only if it had to be respelt.
         if query and query.text != action.raw[key]:
             place = action.overlay.place(("actions", action.index, key))
             message = "This is not standard JSONPath, and other tools may refuse it."
@@ -100,7 +105,7 @@ class _Parser:
     def __init__(self, document: Document, strict: bool) -> None:
         self.problems: list[Problem] = []
         self._document = document
-        self._by_the_letter = strict
+        self._is_strict = strict
         self._ignored_keys: list[Problem] = []
         """The warnings that the next action is to carry."""
 
@@ -116,8 +121,9 @@ class _Parser:
             self._report(("overlay",), message, "Write `overlay: 1.1.0`.")
         if "info" in overlay:
             self._valid_members(overlay["info"], ("info",), _INFO)
-        # The standard forbids an empty list. `specfix update` leaves one, to keep the comments.
-        if overlay.get("actions") == [] and self._by_the_letter:
+        # The standard forbids an empty list. It is normally accepted, because `specfix update`
+        # leaves one when it deletes the last action, to keep the file's comments.
+        if overlay.get("actions") == [] and self._is_strict:
             self._report(("actions",), "`actions` is empty.", "Add one, or delete the overlay.")
         return self._actions(overlay.get("actions", []))
 
@@ -186,24 +192,24 @@ class _Parser:
             self._report((*location, key), f"`{key}` is not valid JSONPath: {error}.", next_step)
             return None
 
-    def _valid_members(self, raw: Json, location: Location, shape: _Shape) -> dict[str, Json]:
-        """Those members of an object that fit its shape. The rest are reported."""
+    def _valid_members(self, raw: Json, location: Location, allowed: _Keys) -> dict[str, Json]:
+        """The members of an object whose key and type are allowed. The rest are reported."""
         if not isinstance(raw, dict):
-            subject = "An action" if shape is _ACTION else "An overlay"
+            subject = "An action" if allowed is _ACTION else "An overlay"
             message = f"{subject} must be one object; this is of type {type_name(raw)}."
-            self._report(location, message, f"Give it the keys {', '.join(shape.required)}.")
+            self._report(location, message, f"Give it the keys {', '.join(allowed.required)}.")
             return {}
 
-        for key in shape.required:
+        for key in allowed.required:
             if key not in raw:
                 self._report(location, f"`{key}` is missing.", "Add it.")
 
         members = {}
         for key, value in raw.items():
-            expected = shape.types.get(key)
+            expected = allowed.types.get(key)
             if expected is None:
                 if not key.startswith("x-"):
-                    self._unknown_key(raw, location, key, shape)
+                    self._unknown_key(raw, location, key, allowed)
             elif isinstance(value, expected.classes):
                 members[key] = value
             else:
@@ -211,10 +217,10 @@ class _Parser:
                 self._report((*location, key), message, f"Make it {expected.description}.")
         return members
 
-    def _unknown_key(self, raw: Json, location: Location, key: str, shape: _Shape) -> None:
-        if self._by_the_letter or _is_mistake(key, raw, shape):
-            known_keys = f"The keys here are {', '.join(shape.types)}."
-            next_step = did_you_mean(key, shape.types, known_keys)
+    def _unknown_key(self, raw: Json, location: Location, key: str, allowed: _Keys) -> None:
+        if self._is_strict or _is_mistake(key, raw, allowed):
+            known_keys = f"The keys here are {', '.join(allowed.types)}."
+            next_step = did_you_mean(key, allowed.types, known_keys)
             self._report((*location, key), f"Unknown key {key!r}.", next_step)
         else:
             place = self._document.place((*location, key))
@@ -225,16 +231,18 @@ class _Parser:
         self.problems.append(Problem(self._document.place(location), message, next_step))
 
 
-def _is_mistake(key: str, raw: dict[str, Json], shape: _Shape) -> bool:
+def _is_mistake(key: str, raw: dict[str, Json], allowed: _Keys) -> bool:
     """Whether an unknown key looks like a mistake, as opposed to another tool's extension."""
-    if shape is _EXTENSION:
+    if allowed is _EXTENSION:
+        # No other tool writes into `x-specfix`.
         return True
     # If an action does nothing, an unknown key such as `delete` was meant to be its verb.
-    if shape is _ACTION and raw.keys().isdisjoint(_VERBS):
+    if allowed is _ACTION and raw.keys().isdisjoint(_VERBS):
         return True
 
-    # Beside an `update`, `updates` is a mistake, but a key such as `date` is another tool's.
-    absent_keys = [known_key for known_key in shape.types if known_key not in raw]
-    if nearest(key, absent_keys, cutoff=0.75):
+    # A key that resembles an absent key was probably meant as that key. If the known key is there
+    # too, it takes more: beside `update`, `updates` is a mistake, but `date` is another tool's.
+    absent_keys = [known_key for known_key in allowed.types if known_key not in raw]
+    if nearest(key, absent_keys, cutoff=_SIMILAR):
         return True
-    return nearest(key, shape.types, cutoff=0.85) is not None
+    return nearest(key, allowed.types, cutoff=_VERY_SIMILAR) is not None

@@ -30,7 +30,9 @@ from specfix.overlay.budget import spend_on_query
 
 _CHECKS_PER_STEP = 16
 _CHECKS_PER_CONTAINER = 4
+_CHECKS_PER_LIBRARY_SELECTOR = 8
 _KEYS_COPIED_PER_CHECK = 12
+"""Each child's location is a copy of its parent's, so a deep value costs more to visit."""
 
 
 class ChildSegment(JSONPathChildSegment):
@@ -128,7 +130,7 @@ class _Selectors:
                     nodes.append(new_node(value[selector.name], (*location, selector.name), root))
             else:
                 # An index, a slice or a wildcard is left to the library.
-                checks.add(_CHECKS_PER_STEP // 2)
+                checks.add(_CHECKS_PER_LIBRARY_SELECTOR)
                 nodes += selector.resolve(new_node(value, location, root))
         if nodes:
             spend_on_query(len(nodes))
@@ -151,6 +153,7 @@ class _Filter:
         self._selector = selector
         self._steps_per_child = _count_tests(selector.expression.expression)
         self._needed_members = _needed_members(selector.expression.expression)
+        """A child without any of these cannot pass. If this is empty, every child is evaluated."""
 
     def passing_children(
         self, value: Json, root: Json, checks: _CheckCounter
@@ -201,15 +204,18 @@ def _count_tests(expression: object) -> int:
 def _needed_members(expression: object) -> list[_NeededMember]:
     """Members of which a value needs at least one to pass. Empty if any value might pass."""
     if isinstance(expression, RelativeFilterQuery):
-        return _first_member(expression, None)
+        return _first_member(expression, text=None)
 
     if isinstance(expression, LogicalExpression):
         left = _needed_members(expression.left)
         right = _needed_members(expression.right)
         if expression.operator == "&&":
+            # Both sides must pass, so what either side needs is needed.
             return left or right
-        if left and right:
-            return left + right
+        # With `||`, a side that any value might pass lets any value pass the whole.
+        if not left or not right:
+            return []
+        return left + right
 
     if isinstance(expression, ComparisonExpression) and expression.operator == "==":
         query = expression.left
@@ -218,7 +224,7 @@ def _needed_members(expression: object) -> list[_NeededMember]:
             # Only text is compared here, since Python takes `true` and `1` for equal.
             if len(query.query.segments) == 1 and isinstance(literal.value, str):
                 return _first_member(query, literal.value)
-            return _first_member(query, None)
+            return _first_member(query, text=None)
     return []
 
 

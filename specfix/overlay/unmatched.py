@@ -1,7 +1,8 @@
 """Decides the outcome of an action whose target matches nothing.
 
 The action is redundant if upstream has already made the removal, skipped if it allows its schema to
-be absent, and otherwise broken.
+be absent, and otherwise broken. A "segment" is one step of the target, such as `.name` or
+`[?filter]`. A "scope" is a place that `$` stands for: the spec, or one of several Kubernetes CRDs.
 """
 
 from specfix.document import Json, Location, list_at, mapping_at, to_jsonpath, value_at
@@ -17,6 +18,12 @@ _SKIPPABLE_SECTIONS = (SWAGGER.schemas_at, OPENAPI_3_0.schemas_at, ("paths",))
 """With `if-missing: skip`, an entry of one of these may be absent, and so may the section."""
 _KEYS_ABOVE_SCHEMAS = (SWAGGER.schemas_at[0], OPENAPI_3_0.schemas_at[0])
 _MAX_LOCATIONS_FOR_HINTS = 100
+_NEARLY_EQUAL = 0.9
+"""How alike, from 0 to 1, a word must be to an enum's value to count as a misspelling of it."""
+
+# How much of each quick operation costs one step of the overlay's work budget.
+_VALUES_LISTED_PER_STEP = 4
+_WORDS_COMPARED_PER_STEP = 16
 
 
 def judge_unmatched(
@@ -55,8 +62,10 @@ class _Miss:
     def is_already_removed(self) -> bool:
         """Whether what the action would remove is missing from a schema that is otherwise there."""
         if self._is_about_required():
+            # The property exists, and is no longer required.
             return self._query.accepts_any(self._property_names())
         if self._failed_segment != self._last_segment:
+            # The schema itself is missing.
             return False
         if self._query.filtered_key() == "enum":
             return not self._has_misspelt_enum_value()
@@ -70,6 +79,8 @@ class _Miss:
         location = self._reached[0]
         first_key = self._query.key(0)
         missing_key = self._query.key(self._failed_segment)
+        # A filter, a wildcard, an index or `..` has no key.
+        failed_at_search = missing_key is None
         is_crd = dialect_of(self._root) == CRD
 
         # The action is for an OpenAPI spec, and this is a CRD.
@@ -77,17 +88,19 @@ class _Miss:
             return True
         # In a CRD, it is a filter outside the schema that picks the version.
         if is_crd or location[:1] == (MERGED_CRDS,):
-            return missing_key is None and "openAPIV3Schema" not in location
+            return failed_at_search and "openAPIV3Schema" not in location
         # The action is for a CRD, and this is an OpenAPI spec.
         if first_key == "spec":
             return True
         # The action searches the whole spec, as `$..name` does.
-        if missing_key is None and not location:
+        if failed_at_search and not location:
             return True
 
         missing_location = (*location, missing_key)
         for section in _SKIPPABLE_SECTIONS:
-            if location == section or section[: len(missing_location)] == missing_location:
+            lacks_entry = location == section
+            lacks_section = section[: len(missing_location)] == missing_location
+            if lacks_entry or lacks_section:
                 return True
         return False
 
@@ -130,7 +143,8 @@ class _Miss:
         """Whether the target is `SCHEMA.required[?...]`, and that schema exists."""
         if self._query.filtered_key() != "required":
             return False
-        return self._failed_segment >= self._last_segment - 1
+        required_segment = self._last_segment - 1
+        return self._failed_segment >= required_segment
 
     def _schema_around_required(self, reached: Location) -> Location:
         """The schema's location, given that of its `required` list or of the schema itself."""
@@ -152,10 +166,10 @@ class _Miss:
         values = self._candidates()
         for word in self._query.words(self._last_segment):
             for value in values:
-                # In a short word, swapped letters weigh too much for `nearest`.
+                # `nearest` misses swapped letters in a short word, so anagrams count too.
                 if sorted(word) == sorted(value):
                     return True
-        return self._nearest(self._last_segment, values, cutoff=0.9) is not None
+        return self._nearest(self._last_segment, values, cutoff=_NEARLY_EQUAL) is not None
 
     def _candidates(self) -> list[str]:
         """The names that the target may have meant: keys and strings where it stopped matching."""
@@ -166,7 +180,7 @@ class _Miss:
             # A filter such as `[?@.name == 'limit']` looks at the members of a list's items.
             for item in list_at(container):
                 values += mapping_at(item).values()
-            spend_on_action(len(values) // 4)
+            spend_on_action(len(values) // _VALUES_LISTED_PER_STEP)
 
             for value in values:
                 if isinstance(value, str):
@@ -176,7 +190,7 @@ class _Miss:
     def _nearest(self, segment: int, candidates: list[str], cutoff: float = 0.6) -> str | None:
         """The candidate that a word of a segment may be a misspelling of, last word first."""
         words = self._query.words(segment)
-        spend_on_action(len(words) * len(candidates) // 16)
+        spend_on_action(len(words) * len(candidates) // _WORDS_COMPARED_PER_STEP)
         for word in reversed(words):
             match = nearest(word, candidates, cutoff)
             if match:

@@ -1,6 +1,12 @@
 """Loads the change under review, first checking every path against the `Confinement`.
 
-To "admit" a path is to raise unless the review may read it.
+The "change" is the untrusted working tree, and the "base" is the trusted commit. To "admit" a path
+is to raise unless the review may read it. `Confinement` has three such checks:
+
+- `admit_file`, the strictest, is for a file that the change names.
+- `admit_place` is for a folder to list or an output, which git may well ignore.
+- `admit_chosen` is for a path that the user or the base chose. It refuses only what a new symlink
+  diverts to a forbidden place.
 """
 
 from collections.abc import Callable, Sequence
@@ -24,7 +30,7 @@ from specfix.uses.files import files_in
 def load_admitted_config(path: Path, confinement: Confinement) -> Config:
     """Load the config, unless the change has turned it into a symlink to a forbidden place."""
     confinement.admit_chosen(path)
-    confinement.is_config_new = confinement.is_untracked(path)
+    confinement.is_config_untracked = confinement.is_untracked(path)
     return load_config(path)
 
 
@@ -115,6 +121,7 @@ class _Admission:
         return files
 
     def admit_evidence(self, overlays: Overlays, overlay_files: dict[str, Path]) -> None:
+        """Admit the sample payloads that actions cite as their `evidence`."""
         for action in overlays.actions:
             overlay = overlay_files.get(action.overlay.name)
             if overlay is None:
@@ -122,14 +129,15 @@ class _Admission:
                 continue
             folder = overlays.folders[action.overlay.name]
             for name in action.evidence:
-                may_be_new = self._confinement.is_untracked(overlay)
-                self._confinement.admit(folder / portable(name), may_be_new)
+                may_be_untracked = self._confinement.is_untracked(overlay)
+                self._confinement.admit_file(folder / portable(name), may_be_untracked)
 
     def _admit_template(self, path: Path) -> Path:
+        """Admit a template or a folder of them. `visit_template_files` opens the returned path."""
         if path.is_dir():
             self._confinement.admit_place(path)
         else:
-            self._confinement.admit(path)
+            self._confinement.admit_file(path)
         return path
 
     def _admit_entry(self, entry: str, is_in_base: bool, may_be_glob: bool = False) -> list[Path]:
@@ -146,7 +154,7 @@ class _Admission:
             admit_file = self._confinement.admit_chosen
         else:
             admit_folder = self._confinement.admit_place
-            admit_file = self._confinement.admit
+            admit_file = self._confinement.admit_file
 
         root = self._package.root
         path = root / portable(entry)

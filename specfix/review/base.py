@@ -1,4 +1,8 @@
-"""Reads the base commit of a review. If that fails, the review fails: it never guesses."""
+"""Reads the "base" of a review: the trusted commit that the working tree is compared with.
+
+"Today's" files and packages are those of the working tree. If the base cannot be read, the review
+fails: it never guesses.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -100,6 +104,7 @@ class Base:
             candidates = moved_packages(self.snapshot, package.name)
         if len(candidates) == 1:
             return candidates[0]
+        # Each generated package has an OWNED_LIST file. If the base lacks it, the package is new.
         if not candidates and not self.snapshot.has(package.out / OWNED_LIST):
             return None
 
@@ -108,13 +113,15 @@ class Base:
         raise SpecfixError.at(package.place, message, next_step)
 
     def _refers_to(self, url: str) -> bool:
+        """Whether a spec of the base has a reference to this URL."""
         self._survey()
         return without_secrets(url) in self._referred_urls
 
     def _survey(self) -> None:
         """Load all the base's inputs, so that the snapshot records which files and URLs they use.
 
-        This is slow and few reviews need it, so it runs on demand.
+        The loaded values are discarded: what matters is left in the snapshot's `read_today` and
+        `assumed`. This is slow and few reviews need it, so it runs on demand.
         """
         for package in self._trusted_packages:
             if package in self._surveyed_packages:
@@ -156,6 +163,7 @@ class Base:
         return package.out
 
     def _load_upstream(self, package: Package, todays_build: Build) -> Upstream:
+        """Read and merge the sources of a base package. A `part` is a package with one source."""
         refuse_unfit_sources(package, self._context)
         todays_sources = todays_build.package.sources
         todays_parts = dict(zip(todays_sources, todays_build.upstream.parts, strict=True))
@@ -163,9 +171,10 @@ class Base:
         parts = []
         for part in package.parts:
             (source,) = part.sources
+            # A remote source that the base never pinned can only be read as it is today.
             lacks_its_pin = part.is_pinned and lock.entry_for(part) is None
             if lacks_its_pin:
-                self.snapshot.assume(without_secrets(source))
+                self.snapshot.assume_unchanged(without_secrets(source))
 
             if lacks_its_pin and source in todays_parts:
                 parts.append(todays_parts[source])
@@ -177,6 +186,7 @@ class Base:
         return Upstream.of(parts)
 
     def _load_part(self, part: Package, disk: Disk) -> Upstream:
+        # Every URL that this load meets is one that the base itself refers to.
         hosts = BaseHosts([part], self.snapshot, self._context, base_refers_to=lambda url: True)
         return load_part(part, self._context._replace(disk=disk, hosts=hosts))
 

@@ -49,6 +49,7 @@ def relocated(snapshot: Snapshot, package: Package) -> Package:
         return replace(package, overlays=overlays)
 
     # The lock and the pinned copies are found from the package's folder, so that moves too.
+    # It starts empty, and gets only those files.
     root = snapshot.copy(package.root, wanted=lambda file: False)
     for path in pinned_files(package):
         if snapshot.has(path):
@@ -79,7 +80,8 @@ def access_at(snapshot: Snapshot, access: Access) -> Access:
             message = "The change adds this file, and `review` takes certificates from the base."
             raise SpecfixError.at(display(path), message, "Merge it in a change of its own.")
         else:
-            # `locate` would count a key among the base's files, which the change may quote.
+            # An untracked file is used where it is. `snapshot.locate` is avoided on purpose: it
+            # would record a private key as an input of the base, which the change may then read.
             snapshot.refuse_new_link(path)
     return replace(access, **copies)
 

@@ -1,4 +1,7 @@
-"""The working tree of a repository: which files git tracks, which are new, and which it ignores."""
+"""The working tree of a repository: which files git tracks, which are new, and which it ignores.
+
+The "change" is what is under review, and the "base" is the trusted commit that it is compared with.
+"""
 
 import os
 import tempfile
@@ -6,6 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from specfix.project.git import SUBMODULE, Commit, Git
+
+_EXIT_NOT_IGNORED = 1
+"""The exit status of `git check-ignore` for a path that no rule ignores."""
 
 
 class Checkout:
@@ -62,8 +68,8 @@ class Checkout:
             name = os.fsencode(f"./{path.relative_to(self.top).as_posix()}")
             options = ("--no-index", "--stdin", "-z")
             check = self._base_rules.attempt("check-ignore", *options, stdin=name + b"\0")
-            # 1 is "not ignored". Where git cannot tell, the file is better left unread.
-            self._ignored_at_base[path] = check.returncode != 1
+            # If git fails, the path counts as ignored, so that the review leaves it unread.
+            self._ignored_at_base[path] = check.returncode != _EXIT_NOT_IGNORED
         return self._ignored_at_base[path]
 
     @cached_property
@@ -73,7 +79,8 @@ class Checkout:
             path = self.top / name
             if path.is_symlink() or not path.is_file():
                 return True
-            # With .gitattributes, a commit can make git take a fresh checkout for edited.
+            # With .gitattributes, a commit can make `git diff` list a file that nobody touched.
+            # So the file is compared with what a checkout would write.
             as_checked_out = self._git.attempt("cat-file", "--filters", f"HEAD:{name}")
             if as_checked_out.stdout != path.read_bytes():
                 return True
@@ -85,7 +92,8 @@ class Checkout:
         modes = {}
         for line in self._names("ls-files", "--stage"):
             details, _, name = line.partition("\t")
-            modes[self.top / name] = details.split()[0]
+            mode, _object_id, _stage = details.split()
+            modes[self.top / name] = mode
         return modes
 
     @cached_property

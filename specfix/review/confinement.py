@@ -1,5 +1,6 @@
 """Which files a review may read: those of the change, and those that its base reads too.
 
+The "change" is the working tree under review, and its "base" is the trusted commit before it.
 A pull request can name any path, and whatever is read may be quoted in a public log.
 """
 
@@ -27,7 +28,7 @@ class Confinement(Disk):
     def __init__(self, base: Base) -> None:
         self._base = base
         self._checkout = base.snapshot.checkout
-        self.is_config_new = False
+        self.is_config_untracked = False
         """Whether the config is untracked, which means that no pull request wrote it."""
 
     def resolve(self, path: Path) -> Path:
@@ -37,17 +38,17 @@ class Confinement(Disk):
     def locate(self, path: Path) -> Path:
         """Admit a source, or a file that a spec refers to."""
         if not self._is_under_allowed_refs(self.resolve(path)):
-            self.admit(path)
+            self.admit_file(path)
         return path
 
-    def admit(self, path: Path, may_be_new: bool = False) -> None:
+    def admit_file(self, path: Path, may_be_untracked: bool = False) -> None:
         """Admit a file that the change names.
 
-        Set `may_be_new` if the file is named by an untracked file, which cannot come from a pull
-        request. The named file may then be untracked too.
+        Set `may_be_untracked` if the file is named by an untracked file, which cannot come from a
+        pull request.
         """
         real = self.resolve(path)
-        cause = self._fault_of_place(real) or self._fault_of_file(real, may_be_new)
+        cause = self._fault_of_place(real) or self._fault_of_file(real, may_be_untracked)
         if cause is None:
             return
         # git's own files can hold the CI job's token, so not even the base opens them.
@@ -62,7 +63,7 @@ class Confinement(Disk):
         if real.is_dir():
             self.admit_place(path)
         else:
-            self.admit(path)
+            self.admit_file(path)
 
     def admit_place(self, path: Path) -> None:
         """Admit a folder to list, or output to compare with. git may well ignore either."""
@@ -76,6 +77,7 @@ class Confinement(Disk):
         return not self._is_behind_new_link(path) and self._checkout.is_new(self.resolve(path))
 
     def _is_behind_new_link(self, path: Path) -> bool:
+        """Whether a path leads elsewhere in the working tree than by the base's symlinks."""
         return self._base.snapshot.resolve(path) != self.resolve(path)
 
     def _is_committed(self, real: Path) -> bool:
@@ -90,18 +92,20 @@ class Confinement(Disk):
             return _IN_GIT_FOLDER
         return None
 
-    def _fault_of_file(self, real: Path, may_be_new: bool) -> str | None:
+    def _fault_of_file(self, real: Path, may_be_untracked: bool) -> str | None:
         """Return the reason if a file in the working tree is not part of the change, or None."""
         checkout = self._checkout
         if checkout.is_overwritten(real):
+            # The change commits a file such as `.env`, and the CI job has since written to it.
             return _IGNORED
         if checkout.tracks(real):
             return None
 
         if checkout.is_new(real):
-            # In a fresh checkout, an untracked file is the CI job's, and may hold credentials.
-            if may_be_new or self.is_config_new or checkout.is_edited:
+            # Each of these shows that a developer is at work here, and the file is their own.
+            if may_be_untracked or self.is_config_untracked or checkout.is_edited:
                 return None
+            # In a fresh checkout, an untracked file is the CI job's, and may hold credentials.
             return _UNTRACKED
 
         if checkout.is_ignored(real) or checkout.was_ignored(real):

@@ -1,4 +1,7 @@
-"""What a review may download, and with which credentials. The base's config alone decides."""
+"""What a review may download, and with which credentials.
+
+Only the config of the "base", the trusted commit, decides. The "change" under review has no say.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -49,7 +52,8 @@ class BaseHosts:
         for package in self._packages:
             if any(is_under_url(url, prefix) for prefix in package.access.allowed_refs):
                 access = self._effective_access(package.access.without_credentials())
-                # The change could pick an address that redirects to wherever it likes.
+                # The change could pick an address that redirects anywhere. So only a URL that the
+                # base also refers to may redirect to another server.
                 return replace(access, may_leave_origin=self._base_refers_to(url))
 
         message = "The spec refers to this, and the base's `allow-refs` does not list it."

@@ -32,7 +32,8 @@ class _PendingCopy(NamedTuple):
 class Snapshot(Disk, Tree):
     """Reads a commit by the paths of the working tree, which it never changes.
 
-    What git cannot hold, since it is ignored or outside the repository, is read as it is today.
+    A path is "beyond git" if it is ignored or outside the repository. No commit can hold such a
+    file, so it is read as it is "today": from the disk. A `real` path has its symlinks followed.
     """
 
     def __init__(self, commit: Commit, scratch: Path) -> None:
@@ -72,8 +73,12 @@ class Snapshot(Disk, Tree):
         self._accept_todays_file(path)
         return path
 
-    def assume(self, name: str) -> None:
-        """Note that something was read as it is today."""
+    def record_download(self, url: str) -> None:
+        """A commit cannot hold what a URL served, so today's content has to stand in for it."""
+        self.assume_unchanged(url)
+
+    def assume_unchanged(self, name: str) -> None:
+        """Record that today's version of a file or URL stands in for the one at the commit."""
         self.assumed.append(name)
 
     def refuse_new_link(self, path: Path) -> None:
@@ -107,7 +112,8 @@ class Snapshot(Disk, Tree):
         If the commit has no such file, nothing is at that path.
         """
         real = self.resolve(path)
-        copy = self._scratch.joinpath(*real.parts[1:])
+        # The scratch folder mirrors the whole file system. `original_path` is the inverse.
+        copy = self._scratch / real.relative_to(real.anchor)
         if not self._is_folder(real):
             self._copy_files({copy: real})
             return copy
@@ -157,7 +163,7 @@ class Snapshot(Disk, Tree):
 
     def _accept_todays_file(self, path: Path) -> None:
         """Note that a file which the commit lacks is to be read as it is."""
-        self.assume(display(path))
+        self.assume_unchanged(display(path))
         self.refuse_new_link(path)
         self.read_today.add(self.resolve(path))
 
@@ -170,8 +176,9 @@ class Snapshot(Disk, Tree):
     def _all_names_in(self, folder: Path) -> list[str]:
         """Return the commit's names in a folder, and those of today that git cannot know of."""
         names = set(self._entries(folder) or ())
-        # A folder behind a symlink that the commit lacks is not the base's, so it is not listed.
-        if real_path(folder) == folder and folder.is_dir():
+        # Today's folder is listed only if no new symlink has taken its place.
+        is_same_folder_today = real_path(folder) == folder and folder.is_dir()
+        if is_same_folder_today:
             self.read_today.add(folder)
             for path in folder.iterdir():
                 if self._exists_beyond_git(path):
@@ -197,7 +204,11 @@ class Snapshot(Disk, Tree):
             self._folders[path] = _Folder(commit, entries)
 
     def _entries(self, folder: Path) -> dict[str, Entry] | None:
-        """Return a folder's entries, or None if the commit has no such folder."""
+        """Return a folder's entries, or None if the commit has no such folder.
+
+        This and `_entry` call each other, one level up each time, until they reach a known folder.
+        A submodule on the way is loaded then.
+        """
         if folder in self._folders:
             return self._folders[folder].entries
 
@@ -214,7 +225,9 @@ class Snapshot(Disk, Tree):
         return None
 
     def _entry(self, path: Path) -> Entry | None:
-        if path == path.parent or not path.parent.is_relative_to(self.commit.top):
+        """Return the commit's entry for a path, or None. The top folder has no entry."""
+        is_file_system_root = path == path.parent
+        if is_file_system_root or not path.parent.is_relative_to(self.commit.top):
             return None
         entries = self._entries(path.parent) or {}
         return entries.get(path.name)
@@ -234,7 +247,10 @@ class Snapshot(Disk, Tree):
 
     def _is_ignored_link(self, path: Path) -> bool:
         """Whether a path is a symlink that is kept out of git, and so came with no change."""
-        if not path.is_symlink() or real_path(path.parent) != path.parent:
+        if not path.is_symlink():
+            return False
+        if real_path(path.parent) != path.parent:
+            # A folder above it is a symlink today, which the change may have added.
             return False
         return self.checkout.was_ignored(path)
 

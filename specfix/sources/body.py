@@ -69,8 +69,10 @@ def _has_more(raw: Any) -> bool:
     try:
         for _ in range(_MAX_STRAY_LINE_ENDS):
             byte = raw.read1(1, decode_content=False)
+            if not byte:
+                return False
             if byte not in (b"\r", b"\n"):
-                return bool(byte)
+                return True
         return True
     except urllib3.exceptions.HTTPError:
         # The connection was reset once the whole body was here.
@@ -129,11 +131,12 @@ def _inflate(content: bytes, limit: int) -> bytes:
     if _has_zlib_header(content):
         decompressor = zlib.decompressobj(zlib.MAX_WBITS)
     else:
-        # Some servers leave out the header, though the standard asks for it.
+        # Some servers leave out the header. A negative window size tells zlib to expect none.
         decompressor = zlib.decompressobj(-zlib.MAX_WBITS)
 
     unpacked = decompressor.decompress(content, limit + 1)
-    if not decompressor.eof and len(unpacked) <= limit:
+    stopped_at_limit = len(unpacked) > limit
+    if not decompressor.eof and not stopped_at_limit:
         raise EOFError
     return unpacked
 
@@ -142,4 +145,6 @@ def _has_zlib_header(content: bytes) -> bool:
     """Whether the first two bytes name the deflate method and pass RFC 1950's check."""
     if not content:
         return False
-    return content[0] & 0x0F == zlib.DEFLATED and int.from_bytes(content[:2]) % 31 == 0
+    method = content[0] & 0x0F
+    passes_check = int.from_bytes(content[:2]) % 31 == 0
+    return method == zlib.DEFLATED and passes_check

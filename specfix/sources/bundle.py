@@ -30,9 +30,18 @@ Load: TypeAlias = Callable[[str], Json]
 """A function that gives the content of the file at an address, or None if it may not be read."""
 
 _COPIES_PER_VALUE = 10
-_OUTSIDE_REFERENCE = re.compile(r"""\$ref["']?\s*:\s*+(?!["']?#|\{)""")
+"""For each value that is read from the files, the bundle may hold this many more copied values."""
+_OUTSIDE_REFERENCE = re.compile(
+    r"""
+    \$ref["']? \s*:\s*+  # the key, in JSON or YAML
+    (?! ["']?\#          # but neither a reference within the file,
+      | \{               # nor the schema of a property that is named $ref
+    )
+    """,
+    re.VERBOSE,
+)
 _LOOKS_LIKE_REFERENCE = re.compile(r"[#/]|\.(json|ya?ml)$")
-"""A discriminator's mapping holds references, and also bare names of schemas."""
+"""Tells a reference in a discriminator's mapping, such as `cat.yaml`, from a schema's name."""
 
 
 @lru_cache(maxsize=2)
@@ -51,7 +60,8 @@ def bundle(document: Document, address: str, load: Load) -> Json | None:
     bundler = _Bundler(document, address, files, names)
     bundler.run()
 
-    # No name may depend on which reference was met first. If one does, bundle once more.
+    # Which of two schemas is `Pet` and which is `Pet_2` must not depend on the order of the
+    # references. If the first pass named them out of address order, bundle again with fixed names.
     stable_names = names.in_order_of_address()
     if any(names.given[target] != name for target, name in stable_names.items()):
         same_files = _Files(document, files.content_of)
@@ -135,7 +145,8 @@ class _Files:
         if value is None:
             return ABSENT
 
-        if from_pointer(target.fragment):
+        is_part_of_file = bool(from_pointer(target.fragment))
+        if is_part_of_file:
             part = look_up(value, f"#{target.fragment}")
             if part is None:
                 ref = f"{without_secrets(target.address)}#{target.fragment}"
@@ -226,6 +237,10 @@ class _Bundler:
         self._pending: deque[_Copy] = deque()
 
     def run(self) -> None:
+        """Rewrite the spec's own references, and then those within each value that was copied in.
+
+        Sections and named schemas come first, so that schemas keep the names the spec gave them.
+        """
         self._inline_sections()
         self._inline_named_schemas()
 
@@ -258,8 +273,9 @@ class _Bundler:
 
     def _base_at(self, location: Location) -> str:
         """The address of the file that the object at a location came from."""
-        # No key of `_bases` is longer than the location of a named schema.
-        for length in range(len(self._schemas_at) + 1, 0, -1):
+        # Try the closest ancestor first. No key of `_bases` lies deeper than a named schema.
+        depth_of_named_schema = len(self._schemas_at) + 1
+        for length in range(depth_of_named_schema, 0, -1):
             if location[:length] in self._bases:
                 return self._bases[location[:length]]
         return self._address
@@ -280,16 +296,20 @@ class _Bundler:
         target = _target_of(ref, base)
         if target is None:
             return
-        if target.address == self._address or self._is_in_schema(location):
+        # A schema stays a reference, since it may be recursive. Anything else is copied in place.
+        leads_into_spec = target.address == self._address
+        if leads_into_spec or self._is_in_schema(location):
             node["$ref"] = self._local_reference(ref, base)
         elif self._inline(node, target):
             self._pending.append(_Copy(location, node, target.address, depth + 1))
 
     def _is_local(self, ref: str, base: str) -> bool:
+        """Whether a reference is a `#/...` in the spec's main file, and so needs no rewriting."""
         return ref.startswith("#") and base == self._address
 
     def _is_in_schema(self, location: Location) -> bool:
-        return "schema" in location or location[: len(self._schemas_at)] == self._schemas_at
+        is_in_named_schema = location[: len(self._schemas_at)] == self._schemas_at
+        return is_in_named_schema or "schema" in location
 
     def _local_reference(self, ref: str, base: str) -> str:
         """Rewrite a reference as `#/...`. A schema from another file is first added to the spec."""
@@ -303,6 +323,7 @@ class _Bundler:
         if target not in self._names.given:
             schema = self._files.copy_of(target)
             if schema is ABSENT:
+                # `refuse_outside_references` reports it later, unless an overlay removes it.
                 return ref
             self._add_schema(schema, target)
         local_ref: str = reference_to((*self._schemas_at, self._names.given[target]))["$ref"]

@@ -12,7 +12,7 @@ OnProgress: TypeAlias = Callable[[str, int, int | None], None]
 
 
 class Hosts(Protocol):
-    """Decides what may be downloaded when the config is untrusted, as it is in a review."""
+    """Decides what may be downloaded when the config is untrusted, as in `specfix review`."""
 
     def access_to_source(self, url: str) -> Access:
         """How to reach a package's source. Raises if it may not be downloaded."""
@@ -27,16 +27,21 @@ class Context(NamedTuple):
     access: Access = Access()
     on_progress: OnProgress | None = None
     disk: Disk = DISK
+    """How local files are reached. A review reads them from a commit, or restricts them."""
     python: str | None = None
-    """The interpreter that has the SDK of a `python:` source."""
+    """The interpreter in which the SDK of a `python:MODULE` source is installed."""
     may_import: bool = True
     """Whether reading a source may import an SDK, which runs its code."""
     may_ask_cluster: bool = True
     """Whether it may contact the kubeconfig's cluster, which can run a login plugin."""
     hosts: Hosts | None = None
-    """Set where the config is not trusted to say what may be downloaded."""
+    """None if the config is trusted, and so may itself say what is downloaded."""
     form: Json = None
-    """The spec to compare with, if any. A cluster is read in the same form: v2, v3 or CRDs."""
+    """The spec that the source will be compared with, or None.
+
+    A Kubernetes cluster can describe itself as OpenAPI v2, as v3 or as CRDs. It is read in the form
+    that this spec has.
+    """
 
     def announce(self, step: str) -> None:
         """Tell a user who is waiting that a step of unknown length begins."""

@@ -34,9 +34,13 @@ _RETRIES = RetryPolicy(
     gives_up_on_long_pause=True,
 )
 _SUCCESS_STATUSES = (200, 203)
+_NOT_MODIFIED = 304
 _MAX_COPIES = 4
 _MAX_REDIRECTS = 10
 _MIN_BYTES_A_SECOND = 1024
+_DEFAULT_TIMEOUT_SECONDS = 15
+_MIN_TIMEOUT_SECONDS = 0.1
+_SECONDS_BETWEEN_REPORTS = 0.05
 _TIMEOUT_FACTOR = 40
 """One attempt may take this many times `timeout_seconds()`."""
 
@@ -88,7 +92,9 @@ def download(url: str, context: Context, etag: str = "") -> Download | None:
     earlier_copies: list[bytes] = []
     for _ in range(_MAX_COPIES):
         copy = _download_one_copy(url, context, etag)
-        if copy is None or copy.is_surely_whole or _is_confirmed(copy.content, earlier_copies):
+        if copy is None:
+            return None
+        if copy.is_surely_whole or _is_confirmed(copy.content, earlier_copies):
             return copy
         earlier_copies.append(copy.content)
     raise _maybe_cut_off(without_secrets(url), f"{_MAX_COPIES} copies differ")
@@ -97,10 +103,11 @@ def download(url: str, context: Context, etag: str = "") -> Download | None:
 def timeout_seconds() -> float:
     """The seconds for which a server may be silent."""
     try:
-        return max(float(os.environ.get("SPECFIX_TIMEOUT") or 15), 0.1)
+        seconds = float(os.environ.get("SPECFIX_TIMEOUT") or _DEFAULT_TIMEOUT_SECONDS)
     except ValueError:
         message = "This is not a number of seconds."
         raise SpecfixError.at("SPECFIX_TIMEOUT", message, "Set it to one, such as 60.") from None
+    return max(seconds, _MIN_TIMEOUT_SECONDS)
 
 
 def describe_failure(error: BaseException) -> str:
@@ -133,7 +140,7 @@ def _download_one_copy(url: str, context: Context, etag: str) -> Download | None
         message = f"{failure}, in {_RETRIES.attempts} attempts."
         raise SpecfixError.at(name, message, _IF_UNREACHABLE) from None
 
-    if reply.status == 304 and etag:
+    if reply.status == _NOT_MODIFIED and etag:
         return None
     if reply.status not in _SUCCESS_STATUSES:
         raise _status_error(reply, name)
@@ -202,7 +209,7 @@ class _Attempt:
         checked_at = started_at
         bytes_at_check = 0
         while thread.is_alive():
-            thread.join(0.05)
+            thread.join(_SECONDS_BETWEEN_REPORTS)
             now = time.monotonic()
             if self._on_progress:
                 self._on_progress(self._name, self._received_bytes, self._declared_bytes)
@@ -210,7 +217,7 @@ class _Attempt:
                 continue
 
             is_slow = self._received_bytes - bytes_at_check < _MIN_BYTES_A_SECOND * timeout
-            # With the whole body here, only the end of the connection is awaited.
+            # Once the whole body is here, silence is no fault: the server has only to close.
             is_complete = self._received_bytes == self._declared_bytes
             is_overdue = now - started_at > timeout * _TIMEOUT_FACTOR
             if is_overdue or (is_slow and not is_complete):
@@ -270,13 +277,16 @@ class _Attempt:
             headers=headers,
             stream=True,
             allow_redirects=False,
+            # This is longer than the limit in `_wait_for`, which is meant to fire first.
             timeout=timeout_seconds() * 2,
             verify=str(self._access.ca) if self._access.ca else True,
             **options,
         )
 
     def _refuse_unsafe_redirect(self, url: str, target: str) -> None:
-        if urlsplit(target).scheme not in ("https", urlsplit(url).scheme):
+        # A redirect may keep its scheme, or upgrade to HTTPS.
+        allowed_schemes = (urlsplit(url).scheme, "https")
+        if urlsplit(target).scheme not in allowed_schemes:
             fault = "not HTTPS"
         elif not self._access.may_leave_origin and origin_of(target) != origin_of(url):
             fault = "another server"
@@ -323,7 +333,9 @@ class _Attempt:
 
 def _is_partial(headers: Mapping[str, str]) -> bool:
     """Whether a header such as `Content-Range: bytes 0-99/5000` says that a part is missing."""
-    content_range = re.search(r"(\d+)-(\d+)/(\d+)", headers.get("Content-Range", "")[:100])
+    # The header is cut, since a huge one would make the search slow and `int` raise.
+    header = headers.get("Content-Range", "")[:100]
+    content_range = re.search(r"(\d+)-(\d+)/(\d+)", header)
     if not content_range:
         return False
     first, last, total = map(int, content_range.groups())

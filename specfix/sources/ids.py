@@ -74,11 +74,15 @@ class _Ids:
             return None
 
         address, _, fragment = _join(self._base_at(location), ref).partition("#")
-        if fragment and not fragment.startswith("/"):
+        is_anchor = fragment != "" and not fragment.startswith("/")
+        if is_anchor:
             return self._locations.get(f"{address}#{fragment}")
 
         schema_location = self._locations.get(address)
-        if not schema_location or not fragment:
+        if not schema_location:
+            # The address is unknown (None), or is that of the document's root (the empty location).
+            return None
+        if not fragment:
             return schema_location
         target = look_up(value_at(self._root, schema_location), f"#{fragment}")
         if target is None:
@@ -86,8 +90,10 @@ class _Ids:
         return (*schema_location, *target.location)
 
     def _base_at(self, location: Location) -> str:
-        """The address of the closest schema around a location that has an `$id`."""
-        while location and self._bases:
+        """The address of the closest schema around a location that has an `$id`. Empty if none."""
+        if not self._bases:
+            return ""
+        while location:
             if location in self._bases:
                 return self._bases[location]
             location = location[:-1]
@@ -95,6 +101,7 @@ class _Ids:
 
 
 def _join(base: str, ref: str) -> str:
+    """Resolve a reference against a base address. A malformed reference stays as it is."""
     if ref.startswith("#"):
         # urljoin leaves out a base such as `urn:example:pet`.
         return base + ref

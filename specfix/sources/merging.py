@@ -1,4 +1,8 @@
-"""Several sources as one spec: their OpenAPI documents joined, and their CRDs as written."""
+"""Merges the documents of several sources into one spec.
+
+OpenAPI documents are joined section by section. Kubernetes CustomResourceDefinitions (CRDs) are
+kept as they are written, in a list under the extension key `MERGED_CRDS`.
+"""
 
 from collections.abc import Sequence
 
@@ -38,12 +42,13 @@ def merge(documents: Sequence[Document]) -> Document:
     for document in documents:
         if dialect_of(document.data) != CRD:
             specs.append(document)
+        # An OpenAPI document may carry CRDs too, if it is the result of an earlier merge.
         for _, crd in crds_in(document.data):
             crds.append(as_whole_crd(crd))
 
     name = " + ".join(document.name for document in documents)
     if not specs:
-        return Document(name, Stream(crds), "yaml", "")
+        return Document(name, Stream(crds), "yaml", text="")
 
     for index, later in enumerate(specs):
         for earlier in specs[:index]:
@@ -51,7 +56,7 @@ def merge(documents: Sequence[Document]) -> Document:
     root = joined([spec.data for spec in specs])
     if crds:
         root[MERGED_CRDS] = crds
-    return Document(name, root, specs[0].syntax, "")
+    return Document(name, root, specs[0].syntax, text="")
 
 
 def joined(roots: Sequence[Json]) -> dict[str, Json]:

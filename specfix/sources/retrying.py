@@ -14,6 +14,7 @@ from urllib3.exceptions import InvalidHeader, MaxRetryError
 from urllib3.util import Retry
 
 _ANY_METHOD = "*"
+"""`Retry.is_retry` wants an HTTP method, but ignores it when `allowed_methods` is None."""
 
 
 class TransferFailed(Exception):
@@ -79,7 +80,7 @@ class RetryPolicy:
                     retry = retry.increment(error=failure)
                 except MaxRetryError:
                     raise failure from None
-                self._pause(retry, None)
+                self._pause(retry, retry_after=None)
                 continue
 
             if not retry.is_retry(_ANY_METHOD, reply.status) or self.wait_is_too_long(reply):
@@ -94,7 +95,9 @@ class RetryPolicy:
         """Whether a reply asks for so long a wait that this policy gives up."""
         return self.gives_up_on_long_pause and (reply.retry_after or 0) > self.max_pause
 
-    def _pause(self, retry: Retry, seconds: float | None) -> None:
+    def _pause(self, retry: Retry, retry_after: float | None) -> None:
+        """Sleep for the time that the server asked for, or else for the next back-off time."""
+        seconds = retry_after
         if seconds is None:
             # Left to itself, Retry makes the second attempt at once.
             seconds = max(retry.get_backoff_time(), self.first_pause)

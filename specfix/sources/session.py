@@ -44,7 +44,7 @@ def credentials(access: Access, url: str) -> dict[str, Any]:
 
     user, password = get_auth_from_url(url)
     if user or password:
-        # Left to itself, requests prefers an entry in netrc.
+        # Passed explicitly, since requests would prefer an entry in netrc to the URL's login.
         options["auth"] = (user, password)
     return options
 
@@ -98,7 +98,7 @@ class _TrustingTheEnvironment(HTTPAdapter):
 def _context_from_environment() -> ssl.SSLContext:
     context = create_urllib3_context()
 
-    # As in OpenSSL, a name that leads nowhere is passed over.
+    # As in OpenSSL, a missing or empty file is ignored.
     file = Path(os.environ.get("SSL_CERT_FILE", ""))
     if file.is_file() and file.stat().st_size > 0:
         try:

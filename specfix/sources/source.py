@@ -56,6 +56,7 @@ class Source(ABC):
 
     def may_share_credentials(self, other: "Source") -> bool:
         """Whether this source's credentials may be used to read another."""
+        # A pinnable source, such as a cluster, has credentials that are meant for it alone.
         return not self.is_pinnable
 
 
@@ -83,6 +84,7 @@ class UrlSource(Source):
 
         downloaded = download(self.address, context, etag)
         if downloaded is None:
+            # The server says that the pinned copy's ETag is still current.
             assert known is not None
             return known
         document = downloaded.parsed(without_secrets(self.address), known_document)
@@ -100,14 +102,16 @@ class UrlSource(Source):
         server = urlsplit(downloaded.url)._replace(path="", query="", fragment="").geturl()
         whole = with_referred_files(document, downloaded.url, server, context)
 
-        # The ETag of one file says nothing of the others.
-        etag = downloaded.etag if whole is document else ""
+        # The main file's ETag would not change when a file that it refers to does.
+        is_as_downloaded = whole is document
+        etag = downloaded.etag if is_as_downloaded else ""
         return Upstream(whole, etag=etag, moved_to=self._moved_to(downloaded.url, whole))
 
     def _moved_to(self, url: str, document: Document) -> str:
         """The folder that a redirect led to, if that changes where the spec's servers are.
 
-        Another host is left out: it may be a file store, and the API's token is not for that.
+        Returns "" otherwise, and also for a redirect to another host. That host may be a mere file
+        store, which must not be sent the API's token.
         """
         if url == self.address or urlsplit(url).hostname != urlsplit(self.address).hostname:
             return ""
@@ -119,6 +123,7 @@ class UrlSource(Source):
 
     def may_share_credentials(self, other: Source) -> bool:
         if not other.is_pinnable:
+            # A local source has no server to which the credentials could be sent.
             return True
         try:
             return origin_of(other.address) == origin_of(self.address)
@@ -144,10 +149,13 @@ class LocalSource(Source):
         document = self.read_as_written(context)
         require_dialect(document.data, document.name)
         if self.address == STDIN:
-            return Upstream(with_referred_files(document, "stdin", "", context))
+            return Upstream(
+                with_referred_files(document, address="stdin", home="", context=context)
+            )
 
         file = context.disk.resolve(self._path)
-        return Upstream(with_referred_files(document, file.as_uri(), file.parent.as_uri(), context))
+        home = file.parent.as_uri()
+        return Upstream(with_referred_files(document, file.as_uri(), home, context))
 
     @property
     def _path(self) -> Path:

@@ -1,4 +1,7 @@
-"""A spec as it was read, from one source or from several."""
+"""A spec as it was read, from one source or from several.
+
+To "pin" a remote source is to commit a copy of it, which later runs read in its place.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,6 +33,7 @@ class Upstream:
     """Whether it was read from a pinnable source in this run, and so is still to be pinned."""
     etag: str = ""
     merged_from: tuple["Upstream", ...] = ()
+    """The upstream of each source if there are several, and otherwise empty."""
     moved_to: str = ""
     """The folder that the URL redirected to on the same host, if relative `servers` need it."""
 
@@ -66,6 +70,7 @@ class Upstream:
         return Place(self.document.name, pointer=to_pointer(location))
 
     def _place_in_crd(self, merged_crd: Json, within_crd: Location) -> Place:
+        """The source file of a merged CRD, with the pointer to a location within that CRD."""
         for part in self.parts:
             for crd_location, crd in crds_in(part.document.data):
                 # Merging may copy a CRD, but it shares its `spec`.

@@ -1,4 +1,4 @@
-"""How a source is spelt, and what counts as the same server."""
+"""Parses the text that names a spec's source, and compares the servers and paths of URLs."""
 
 import re
 from pathlib import Path
@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 from specfix.errors import SpecfixError
 
 KUBERNETES_TAG = re.compile(r"kubernetes@v?(\d+\.\d+\.\d+[\w.-]*)")
+"""A source such as `kubernetes@v1.31.0` or `kubernetes@1.32.0-rc.1`. The group is the version."""
 _KUBERNETES_SPEC = (
     "https://raw.githubusercontent.com/kubernetes/kubernetes/v{}/api/openapi-spec/swagger.json"
 )
