@@ -93,6 +93,8 @@ def _subject_at(spec: Spec, location: Location) -> Subject:
         if location[: len(operation.location)] == operation.location:
             labels.append(operation.label)
     start = location[:_STEPS_TO_A_RESPONSE]
-    if "responses" in start or "webhooks" in start:
+    # A webhook's request comes from the server, and its response goes there.
+    is_received = ("responses" in start) != ("webhooks" in start)
+    if is_received:
         return Subject(None, path, tuple(labels), part="reply", direction="received")
     return Subject(None, path, tuple(labels), part="request", direction="sent")

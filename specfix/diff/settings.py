@@ -15,7 +15,7 @@ from specfix.spec.sections import (
     Part,
     Parts,
     root_keywords,
-    security_schemes_of,
+    security_scheme_parts,
     servers_of,
     shared_parts_of,
     without_description,
@@ -46,7 +46,7 @@ def root_changes(old: Spec, new: Spec) -> Iterator[Change]:
         detail = transition("list of servers", old_servers, new_servers)
         yield Change("server-changed", subject, Site((), (), SERVER_KEYS), detail)
 
-    for difference in _differences(security_schemes_of(old), security_schemes_of(new)):
+    for difference in _differences(security_scheme_parts(old), security_scheme_parts(new)):
         yield _security_scheme_change(difference, old)
 
     # A change to a part that operations refer to is reported for those operations.
@@ -114,7 +114,7 @@ def _is_documentation(label: str) -> bool:
 
 
 def _crd_parts(spec: Spec, schemas: Set[str]) -> Parts:
-    return {label: Part(*setting) for label, setting in crd_settings(spec.root, schemas).items()}
+    return crd_settings(spec.root, schemas)
 
 
 def _withdraws_a_url(difference: _Difference) -> bool:

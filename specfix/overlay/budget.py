@@ -21,6 +21,8 @@ from specfix.document.limits import (
 from specfix.spec.size import Quota, count_values
 
 MAX_OVERLAY_STEPS = 300_000
+STEPS_PER_CHARACTER = 8
+"""A real spec is mostly text, and gets more steps by that than a small file of bare values."""
 
 
 class OverBudget(Exception):
@@ -69,7 +71,8 @@ _QUERY: ContextVar[_QueryBudget] = ContextVar("query budget")
 @contextmanager
 def overlay_budget(root: Json) -> Iterator[None]:
     """Make all queries and edits within the block share one budget."""
-    budget = _OverlayBudget(Quota(MAX_OVERLAY_STEPS, root), Allowance(MAX_PATTERN_SECONDS))
+    steps = Quota(MAX_OVERLAY_STEPS, root, STEPS_PER_CHARACTER)
+    budget = _OverlayBudget(steps, Allowance(MAX_PATTERN_SECONDS))
     token = _OVERLAY.set(budget)
     try:
         yield

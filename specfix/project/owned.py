@@ -66,6 +66,9 @@ def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Diffe
         if folder in present and not present[folder].is_dir(follow_symlinks=False):
             message = "The package needs a folder here, and this is a file or a link."
             raise SpecfixError.at(display(out / folder), message, "Move it away.")
+        if f"{folder}.py" in present:
+            message = f"The package needs a folder `{folder}`, which would hide this module."
+            raise SpecfixError.at(display(out / f"{folder}.py"), message, "Rename it.")
 
     # The list only filters what is really in the folder, so no entry in it can lead elsewhere.
     owned = set()

@@ -74,7 +74,7 @@ def servers_of(spec: Spec) -> list[Json]:
     return servers or ["/"]
 
 
-def security_schemes_of(spec: Spec) -> Parts:
+def security_scheme_parts(spec: Spec) -> Parts:
     """All the security schemes that a spec defines, as they are written."""
     home = spec.dialect.security_schemes_at
     schemes = {}

@@ -14,14 +14,16 @@ class Quota:
     """A limit on work, which grows with the square of a document's size.
 
     A tiny document gets `amount`, one of 20,000 values twice that, and one of 200,000 values about
-    a hundred times that.
+    a hundred times that. It also gets `per_character` for each character of its strings.
     """
 
-    def __init__(self, amount: int, root: Json) -> None:
+    def __init__(self, amount: int, root: Json, per_character: int = 0) -> None:
         self.limit = amount
         self._amount = amount
+        self._per_character = per_character
         self._spent = 0
         self._values = 1
+        self._characters = 0
         self._unopened = [root]
 
     def spend(self, amount: int) -> bool:
@@ -33,7 +35,12 @@ class Quota:
             if isinstance(value, dict | list):
                 self._values += len(value)
                 self._unopened += value.values() if isinstance(value, dict) else value
-                self.limit = round(self._amount * (1 + (self._values / _SMALL) ** 2))
+            elif isinstance(value, str) and self._per_character:
+                self._characters += len(value)
+            else:
+                continue
+            for_values = self._amount * (1 + (self._values / _SMALL) ** 2)
+            self.limit = round(for_values) + self._per_character * self._characters
         return self._spent <= self.limit
 
 

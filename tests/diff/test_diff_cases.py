@@ -123,6 +123,17 @@ def test_members_that_now_overlap_within_an_operation(operation, expected):
     assert (row["level"], row["message"].partition(":")[0]) == expected
 
 
+@pytest.mark.parametrize("is_response, use", [(False, "received"), (True, "sent")])
+def test_members_that_now_overlap_within_a_webhook(is_response, use):
+    body = as_json({"oneOf": [ref("Low"), INTEGER | {"minimum": 10}]})
+    operation = {"responses": {"200": body}} if is_response else {"requestBody": body}
+    hooks = {"hook": {"post": operation}}
+    old, new = (
+        openapi({"Low": INTEGER | {"maximum": n}}, "3.1.0", webhooks=hooks) for n in (5, 20)
+    )
+    assert ("constraint-changed", use) in diff(old, new).rows("changes", "id", "use")
+
+
 def test_a_definition_within_a_schema_is_compared():
     holder = record(a={"$ref": "#/components/schemas/A/$defs/x"})
     old, new = (travelling("request", holder | {"$defs": {"x": each}}) for each in (TEXT, INTEGER))

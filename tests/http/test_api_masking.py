@@ -210,6 +210,12 @@ def test_the_shapes_of_secrets(api):
     assert masked_among(api, pairs) == pairs[: len(secret)]
 
 
+def test_a_one_time_code_is_masked_and_other_codes_are_kept(api):
+    secret = [("code", "483920"), ("Code", "48392017")]
+    harmless = [("code", "48392"), ("code", "483920175"), ("code", 483920), ("zip", "483920")]
+    assert masked_among(api, secret + harmless) == secret
+
+
 def test_random_text_is_kept_under_the_name_of_an_id(api):
     names = "id userIds uid uuid guid sha sha256 md5 hash digest checksum commit etag ref revision"
     names += " version fingerprint cursor grid"

@@ -142,6 +142,14 @@ def test_a_query_of_a_large_document_may_take_more_steps():
     assert run("apply", "-", "fix.json", stdin=document).expect(0).out.endswith("[]\n]\n")
 
 
+@pytest.mark.slow
+def test_a_real_spec_takes_many_actions_that_search_all_of_it(corpus):
+    target = "$..*[?@.enum && !@.nullable]"
+    actions = [{"target": target, "update": {f"x-{number}": 1}} for number in range(60)]
+    write("fix.json", overlay(*actions))
+    run("apply", corpus / "specs/kratos.json", "fix.json").expect(0, '"x-59"')
+
+
 def node(**more):
     return record(args=array(ref("E")), **more)
 

@@ -180,6 +180,7 @@ KEYS = dict.fromkeys(map(str, range(1600)), 0)
     ],
 )
 def test_each_kind_of_work_is_charged_at_its_rate(monkeypatch, document, action, steps):
+    monkeypatch.setattr("specfix.overlay.budget.STEPS_PER_CHARACTER", 0)
     monkeypatch.setattr("specfix.overlay.budget.MAX_OVERLAY_STEPS", steps * 1.15)
     apply(document, action)
     monkeypatch.setattr("specfix.overlay.budget.MAX_OVERLAY_STEPS", steps * 0.85)

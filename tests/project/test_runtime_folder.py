@@ -199,3 +199,9 @@ def test_what_a_killed_run_has_staged_goes_even_from_a_folder_that_is_not_needed
         write(RUNTIME / folder / ".0123456789ab-7.specfix-new", "half")
     regen().expect(0)
     assert snapshot(OUT) == before and runtime_folders() == {"models"}
+
+
+def test_a_users_module_that_the_folder_would_hide_is_refused():
+    write(OUT / "_runtime.py", "MINE = 1\n")
+    regen().expect(2, "_runtime.py", "would hide")
+    assert list(snapshot(OUT)) == ["_runtime.py"]

@@ -32,6 +32,8 @@ _QUERY_PAIR = re.compile(
     """,
     re.VERBOSE,
 )
+# Such as a code that is sent by mail or text. Codes of errors are mostly shorter.
+_ONE_TIME_CODE = re.compile(r"[0-9]{6,8}")
 _WHOLE_HASH = re.compile(r"[0-9a-fA-F]{24,}")
 # Random text under such a name is no secret.
 _IDENTIFIER = re.compile(
@@ -274,6 +276,8 @@ class Masker:
         if not self._masks_possible_secrets or type(value) is not str:
             return False
         if name.lower() == "key":
+            return True
+        if name.lower() == "code" and _ONE_TIME_CODE.fullmatch(value):
             return True
         return self._is_secret_endpoint and name in _VALUE_KEYS
 
