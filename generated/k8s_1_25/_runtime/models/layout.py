@@ -164,6 +164,7 @@ class Layout(FieldTable):
         readers = self._readers
         values: dict[str, Any] = {}
         rest: dict[str, Any] = {}
+        key = ""
         try:
             for key, item in data.items():
                 reader = readers.get(key)

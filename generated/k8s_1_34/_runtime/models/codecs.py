@@ -320,12 +320,12 @@ class MapOf(Codec):
 
         untouched = codec.untouched
         entries = dict(value)
-        try:
-            for key, item in value.items():
-                if type(item) is not untouched and item is not None:
+        for key, item in value.items():
+            if type(item) is not untouched and item is not None:
+                try:
                     entries[key] = codec.read(item, reading)
-        except ModelError as error:
-            raise error.at_key(key) from None
+                except ModelError as error:
+                    raise error.at_key(key) from None
         return entries
 
     def take(self, value: Any, policy: Policy) -> Any:
