@@ -1,6 +1,7 @@
 """Sets up an HTTP session: its trusted certificates and its credentials."""
 
 import os
+import re
 import ssl
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from specfix import __version__
 from specfix.errors import SpecfixError
 from specfix.files import display
 from specfix.sources.access import Access
+
+_USUAL_VARIABLE_NAME = re.compile(r"[A-Z]{1,16}[0-9]?(_[A-Z0-9]{1,16})*")
 
 
 def open_session(access: Access) -> requests.Session:
@@ -53,7 +56,8 @@ def _token_in(variable: str) -> str:
     token = os.environ.get(variable, "").strip()
     if not token or not token.isascii() or not token.isprintable():
         # A token given by mistake in the place of the variable's name is not repeated.
-        name = variable if variable.isidentifier() else "that it names"
+        is_a_name = variable in os.environ or _USUAL_VARIABLE_NAME.fullmatch(variable)
+        name = variable if is_a_name else "that it names"
         message = f"The environment variable {name} holds no usable token."
         raise SpecfixError.at("token-env", message, "Set it to the token alone.")
     return token

@@ -47,6 +47,8 @@ class Speller:
         for name in names:
             if name == "array":
                 members.append({"type": name, "items": self.anything()})
+            elif name == "object":
+                members.append(self.any_object())
             else:
                 members.append({"type": name})
         if len(members) > 1 and self._dialect.has_type_lists:

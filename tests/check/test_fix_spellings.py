@@ -60,6 +60,7 @@ def test_a_suggested_fix(version, schema, value, expected):
         (CRD, ["string", "integer"], {"x-kubernetes-int-or-string": True}),
         (CRD, ["string", "boolean"], KEEP),
         (CRD, ["array"], array(KEEP)),
+        (CRD, ["object"], {"type": "object"} | KEEP),
     ],
 )
 def test_a_schema_of_some_types(dialect, names, expected):

@@ -5,7 +5,16 @@ import ssl
 import pytest
 import trustme
 
-from tests.support import commit_all, git, make_optional, overlay, pets, project, run, write
+from tests.support import (
+    commit_all,
+    git,
+    make_optional,
+    overlay,
+    pets,
+    project,
+    run,
+    write,
+)
 from tests.support.webserver import WebServer
 
 URL = object()
@@ -80,6 +89,15 @@ def test_init_stores_the_options_and_never_a_token(guarded, monkeypatch):
     run("init", url, *options).expect(0)
     monkeypatch.setenv("TOKEN", "s3cret")
     run("fetch").expect(0)
+
+
+@pytest.mark.parametrize(
+    "variable, is_shown", [("ABSENT_API_TOKEN", True), ("ghp_madeUp0123456789abcdefABCDEF", False)]
+)
+def test_a_token_in_the_place_of_its_variable_is_not_repeated(web, variable, is_shown):
+    project(f"{web.url}/spec.json", f'token-env = "{variable}"')
+    done = run("fetch").expect(2, "holds no usable token")
+    assert (variable in done.err) == is_shown
 
 
 def test_the_table_covers_every_command_that_reads_a_source():

@@ -163,6 +163,7 @@ def _part(name: str, value: Any, media_type: str | None) -> Part:
 
     if not media_type and isinstance(value, dict | list):
         media_type = JSON
+    # A string is sent as it is, so that a program can pass JSON that it has encoded.
     return Part(None, text_of(value).encode(), media_type)
 
 

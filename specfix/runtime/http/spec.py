@@ -189,4 +189,4 @@ def essence(media_type: str) -> str:
 
 def is_json(media_type: str) -> bool:
     """Whether a media type is JSON, or a kind of it."""
-    return essence(media_type).endswith(("/json", "+json"))
+    return essence(media_type).endswith(("/json", "+json", "/x-json"))

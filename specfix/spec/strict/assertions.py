@@ -68,14 +68,16 @@ def with_null_flag(converted: Json, schema: RawSchema) -> Json:
     if schema.is_nullable:
         return {"if": _NULL, "else": converted}
     if schema.null_flag and "enum" in converted:
-        # The enum does not list null. A null must then fail `enum` only, and not `type` too.
+        # The flag is set but has no effect, since the enum does not list null. A null must then
+        # fail `enum` only, and not `type` too.
         return {"if": _NULL, "then": {"enum": converted["enum"]}, "else": converted}
     return converted
 
 
 def is_valid_keyword(keyword: str, keyword_value: Json) -> bool:
     """Whether jsonschema-rs takes a schema with just this keyword."""
-    # A large pattern never reaches jsonschema-rs, which would take long to compile it.
+    # jsonschema-rs would take long to compile a large pattern, so it is not asked. Callers take
+    # each pattern that is not `is_linear` out of the schema, and match it in Python.
     if keyword == "pattern" and isinstance(keyword_value, str) and is_large(keyword_value):
         return True
     return compiles(json.dumps({keyword: keyword_value}))
