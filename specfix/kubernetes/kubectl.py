@@ -23,7 +23,7 @@ _POD_TOKEN = Path("/var/run/secrets/kubernetes.io/serviceaccount/token")
 # Splits `https://gateway/k8s/clusters/a` into `https://gateway` and `/k8s/clusters/a`.
 _HOST_AND_PATH = re.compile(r"^(?P<host>(?:\w+://)?[^/]*)(?P<path>.*)")
 
-# kubectl prints no status, so it is read back from these words.
+# kubectl prints no HTTP status, so the status is inferred from the wording of its error.
 _REFUSAL = re.compile(
     r"^Error from server(?: \((?P<reason>\w+)\))?: (?P<message>.*)", re.MULTILINE | re.DOTALL
 )
@@ -120,8 +120,8 @@ class Kubectl:
         if context:
             self._command.append(f"--context={context}")
 
-        # A gateway such as Rancher serves a cluster under a path. Only from 1.34 on does --raw
-        # put that path first, so kubectl is told of the host alone.
+        # A gateway such as Rancher serves a cluster under a path. Before kubectl 1.34, --raw
+        # ignores that path. So kubectl gets the host alone, and we add the path to each request.
         host, self._path_prefix = _HOST_AND_PATH.findall(self._server_address(context))[0]
         if self._path_prefix:
             self._command.append(f"--server={host}")
@@ -148,7 +148,7 @@ class Kubectl:
         if not context and _runs_in_pod():
             return ""
 
-        # Left to itself, kubectl would go on to ask whatever listens on port 8080.
+        # Stop here: with no address, kubectl would ask whatever listens on localhost:8080.
         error = _own_error(process.stderr)
         if not error or "current-context must exist" in error:
             path = os.environ.get("KUBECONFIG") or "~/.kube/config"

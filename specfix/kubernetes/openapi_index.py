@@ -50,7 +50,7 @@ def _paths_by_group(index: Document) -> dict[str, str]:
 
     groups = sorted(entries)
     if _CORE_GROUP in groups:
-        # It goes first, so that its copy of ObjectMeta wins over an aggregated server's.
+        # It goes first, so that its copy of ObjectMeta wins over that of an add-on's API server.
         groups.remove(_CORE_GROUP)
         groups.insert(0, _CORE_GROUP)
 
@@ -68,7 +68,7 @@ def _read_groups(
     index: Document, paths: dict[str, str], read: ReadGroup, on_progress: OnProgress | None
 ) -> dict[str, Json]:
     """Return the data of each group that is up."""
-    # With logging, this takes 10 ms to import, and most runs read a pinned copy.
+    # This import takes 10 ms, since it loads `logging`, and most runs read a pinned copy.
     from concurrent.futures import ThreadPoolExecutor
 
     roots: dict[str, Json] = {}

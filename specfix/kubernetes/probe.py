@@ -117,7 +117,7 @@ class Prober:
         for template in self._collections(*manifest.kind):
             operation = self._spec.operations.get(f"POST {template}")
             # A server that does not know dryRun would create the object for real.
-            # Parameters are keyed by their place and their name.
+            # "query dryRun" is the key of the parameter `dryRun` in the query string.
             has_dry_run = operation is not None and "query dryRun" in operation.parameters
             # A namespace such as ".." would lead to another path.
             is_only_dots = not namespace.strip(".")
@@ -152,6 +152,7 @@ class Prober:
             if mapping_at(answer.data, "spec", "service"):
                 return "an aggregated server handles this kind"
             return None
+        # The APIService cannot be read, so only the name of the schema can show a built-in kind.
         if schema.startswith(_BUILT_IN_SCHEMAS):
             return None
         return "this user cannot read its APIService, so an aggregated server may handle this kind"

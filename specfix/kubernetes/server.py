@@ -20,7 +20,7 @@ _MAX_FAILURES_IN_A_ROW = 3
 
 
 class ApiServer:
-    """A `Server` that gets at most `rate` requests a second."""
+    """Implements `asking.Server` over HTTP, and sends at most `rate` requests a second."""
 
     def __init__(self, url: str, access: Access, rate: float) -> None:
         self._url = url.rstrip("/")

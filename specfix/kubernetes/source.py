@@ -73,6 +73,7 @@ def _as_upstream(spec: Document, context: Context, known: Upstream | None) -> Up
     Raises if an API group that is down has kinds in the earlier spec, since they would seem to
     have been removed.
     """
+    # The earlier spec is the pinned copy, or else the one that the command compares with.
     earlier_spec = known.document.data if known else context.form
     refuse_lost_groups(spec, earlier_spec)
     return Upstream(spec)

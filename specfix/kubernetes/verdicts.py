@@ -96,7 +96,7 @@ def judge_omission(answer: Answer, location: Location, manifest: Sample) -> tupl
 
 
 def _is_zero(value: Json) -> bool:
-    """Whether it is Go's zero value. That of a Quantity is "0"."""
+    """Whether it is Go's zero value. A Kubernetes quantity, such as "500m", has the zero "0"."""
     if isinstance(value, dict):
         return all(map(_is_zero, value.values()))
     return not value or value == "0"
@@ -111,6 +111,6 @@ def describe_refusal(answer: Answer, manifest: Sample) -> str:
     """Return the end of a sentence that says why the server refused a manifest."""
     if answer.status == CONNECTION_BROKE:
         return "the connection broke."
-    # A message may quote the manifest's values.
+    # A message may quote the manifest's values, so for a Secret only the reason is shown.
     detail = text_at(answer.data, "reason" if manifest.is_secret else "message")
     return f"{answer.status} {shorten(detail)}"

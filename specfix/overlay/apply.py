@@ -3,6 +3,8 @@
 A document may hold several Kubernetes CRDs, alone or merged into a spec. A target is then run once
 for each "scope": each place that `$` stands for. A removed constraint "still binds" if it also
 applies from another schema, such as one behind a `$ref`.
+
+An action is "redundant" if it has nothing left to change, and "broken" if it cannot do its job.
 """
 
 from collections.abc import Iterable, Iterator
@@ -75,6 +77,7 @@ def _apply(editor: Editor, action: Action, target: Query) -> ActionResult:
         return judge_unmatched(action, target, editor.root, _scopes(editor.root))
 
     if matches[0] == _ROOT and list_at(editor.root, MERGED_CRDS):
+        # The target is a bare `$`, in a spec that has CRDs merged into it.
         matches = _spec_or_crds(matches, action.update)
 
     try:
@@ -86,7 +89,7 @@ def _apply(editor: Editor, action: Action, target: Query) -> ActionResult:
 
 
 def _spec_or_crds(matches: tuple[Location, ...], update: Json) -> tuple[Location, ...]:
-    """Narrow a bare `$`, which matches the spec and then each CRD, by the keys of the update."""
+    """Of the matches of `$`, keep the CRDs if the update has a CRD's keys, and else the spec."""
     spec_match, *crd_matches = matches
     if _TOP_LEVEL_KEYS_OF_A_CRD.isdisjoint(mapping_at(update)):
         return (spec_match,)

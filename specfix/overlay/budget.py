@@ -22,7 +22,10 @@ from specfix.spec.size import Quota, count_values
 
 MAX_OVERLAY_STEPS = 300_000
 STEPS_PER_CHARACTER = 8
-"""A real spec is mostly text, and gets more steps by that than a small file of bare values."""
+"""The steps that each character of a document's strings adds to the limit of its overlays.
+
+A real spec is mostly text, so it gets far more steps than a small file of bare values.
+"""
 
 
 class OverBudget(Exception):

@@ -31,7 +31,8 @@ def _name_in_spec(name: str, root: Json) -> str:
     if not is_preprocessed(schemas):
         return name
 
-    # The official client's scripts shorten names, and keep the group only where names would clash.
+    # This spec has been through the release scripts of the `kubernetes` package. They shorten
+    # names, and keep the group only where names would clash.
     qualified_name = f"{group}.{version}.{kind}"
     if qualified_name in schemas:
         return qualified_name

@@ -1,6 +1,7 @@
 """Identifies the constraint that a `remove` action lifts, and checks whether it still applies.
 
-It may "bind" from another place: through `$ref` or `allOf`, or under an equivalent keyword.
+A constraint "binds" if it still restricts the values. After its removal it may bind from another
+place: through `$ref` or `allOf`, or under an equivalent keyword.
 """
 
 from typing import NamedTuple
@@ -33,7 +34,12 @@ CONSTRAINTS = frozenset(
         "writeOnly",
     }
 )
-"""The keywords whose removal is redundant, and not broken, if a schema lacks them."""
+"""The keywords that count as constraints.
+
+If an action removes one that its schema already lacks, `unmatched.py` assumes that upstream has
+made the same fix, and reports the action as needless ("redundant"). With any other keyword, the
+target is taken for a mistake ("broken").
+"""
 
 
 class Constraint(NamedTuple):
@@ -65,7 +71,7 @@ class Constraint(NamedTuple):
         if self.is_item:
             return self.query.accepts_any(list_at(schema, self.keyword))
         if self.keyword in _OTHER_PROPERTIES:
-            # Here it is `true` that means no constraint.
+            # Unlike a flag, these keywords constrain when they are `false`, and not when `true`.
             return any(schema.get(keyword, True) is not True for keyword in _OTHER_PROPERTIES)
         if self.keyword in _NULL_FLAGS:
             return "null" in list_at(schema, "type") or _sets_any(schema, _NULL_FLAGS)

@@ -96,7 +96,8 @@ class Editor:
         if not isinstance(value, dict):
             return value
 
-        # `drop_emptied_required` would not find the copy of an emptied list, so it is left out.
+        # A `required` list that an action emptied is left out of the copy. `drop_emptied_required`
+        # knows such lists by `id`, and so would miss the copied one.
         members = {}
         for key, member in value.items():
             if not self._is_emptied_required(member):

@@ -204,7 +204,7 @@ def _resolve(segment: JSONPathSegment, nodes: list[JSONPathNode]) -> list[JSONPa
 class _RelativeQuery(RelativeFilterQuery):
     """Replaces the library's class, which loses `$` in a nested filter.
 
-    That class also takes `[?@]` for a test of truth, where the RFC tests for existence.
+    That class also drops `0` or `false` from `[?@]`, where the RFC asks only that a value exists.
     """
 
     __slots__ = ()
@@ -262,7 +262,8 @@ class _PatternFunction(FilterFunction):
         if not isinstance(text, str) or not isinstance(pattern, str):
             return False
         try:
-            # The RFC allows only I-Regexp patterns. Their checker knows only one-digit counts.
+            # The RFC allows only I-Regexp patterns (RFC 9485). `is_iregexp` wrongly refuses a count
+            # of several digits, so it is shown the pattern with `{1}` for each count.
             if not is_iregexp(_COUNT.sub("{1}", pattern)):
                 return False
             return match_in_time(self._matcher, map_re(pattern), text)

@@ -9,13 +9,19 @@ from specfix.overlay.jsonpath import Query
 from specfix.spec.dialects import OPENAPI_3_0, SWAGGER
 
 Outcome: TypeAlias = Literal["applied", "redundant", "skipped", "broken"]
-"""An action is redundant if it changes nothing, and skipped if its optional schema is absent."""
+"""What came of an action.
+
+- applied: it changed the document.
+- redundant: it had nothing to change, as when upstream has made the same fix.
+- skipped: its schema is absent, and it says `if-missing: skip`.
+- broken: its target matches nothing, or its edit cannot be made.
+"""
 
 _STRUCTURAL_KEYS = frozenset(
     {*SWAGGER.schemas_at, *OPENAPI_3_0.schemas_at}
     | {"properties", "required", "items", "enum", "allOf", "oneOf", "anyOf"}
 )
-"""The keys that an action's subject leaves out, unless they are the names of properties."""
+"""The keys that `Action.subject` leaves out, unless they are the names of properties."""
 
 
 @dataclass(frozen=True, eq=False)

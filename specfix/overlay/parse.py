@@ -1,4 +1,4 @@
-"""An Overlay document to actions, with every fault in it reported."""
+"""Parses an Overlay document into actions, and reports every fault in it."""
 
 import re
 from collections.abc import Hashable, Iterator
@@ -241,7 +241,7 @@ def _is_mistake(key: str, raw: dict[str, Json], allowed: _Keys) -> bool:
         return True
 
     # A key that resembles an absent key was probably meant as that key. If the known key is there
-    # too, it takes more: beside `update`, `updates` is a mistake, but `date` is another tool's.
+    # too, the likeness must be closer: beside `update`, `updates` is a mistake, but `date` is not.
     absent_keys = [known_key for known_key in allowed.types if known_key not in raw]
     if nearest(key, absent_keys, cutoff=_SIMILAR):
         return True

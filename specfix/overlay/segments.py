@@ -1,7 +1,9 @@
 """Subclasses of the JSONPath library's segments that count their work and skip non-matches early.
 
-The library builds objects for every value that it looks at. That is one *step* of the budget. A
-plain look at a value, such as whether it has a key, is a *check*, and takes a sixteenth as long.
+A *segment* is one part of a query, such as `.name` or `[?filter]`. Work is counted against the
+limits in `budget.py`, in two units. A *step* is the time that the library takes to visit one value,
+for which it builds objects. A *check* is a plain look at a value, such as whether it has a key, and
+takes a sixteenth as long.
 """
 
 from collections.abc import Iterable, Iterator
@@ -76,7 +78,7 @@ class DescentSegment(JSONPathRecursiveDescentSegment):
 
 
 def new_node(value: Json, location: Location, root: Json) -> JSONPathNode:
-    """A node with no parent, which the library needs only to edit a document."""
+    """A node without a parent. The library needs parents only to edit a document."""
     return JSONPathNode(value=value, location=location, parent=None, root=root)
 
 

@@ -1,4 +1,8 @@
-"""The values that a property of an SDK allows, in a form that can be compared and printed."""
+"""The values that a property of an SDK allows, in a form that can be compared and printed.
+
+A "member" is one alternative of a union, and `whole` is a type with all its members. A "correction"
+is a change that specfix makes to an installed SDK's checks at run time.
+"""
 
 from collections.abc import Mapping
 from math import inf
@@ -34,7 +38,7 @@ _ITEM_KEYWORDS = ("items", "additionalProperties")
 
 
 class Impossible(Exception):
-    """A change that cannot be made in place. Its text says what the change does."""
+    """A change that no correction can make. Its text says why, as in "uses `allOf`"."""
 
 
 def value_type(schema: Schema, sdk: Sdk) -> ValueType:
@@ -216,6 +220,7 @@ def _covers_member(new: ValueType, old: ValueType, enums: Mapping[str, ValueType
     if _allows_anything(new) or new == old:
         return True
     if old.get("class") in enums:
+        # An enum class is compared by its values.
         old = enums[old["class"]]
     if "class" in new or "inline" in new:
         # Such a type covers only itself, and the two are not equal.
@@ -236,7 +241,7 @@ def _covers_member(new: ValueType, old: ValueType, enums: Mapping[str, ValueType
 def _covers_format(new: ValueType, old: ValueType) -> bool:
     if "format" in new:
         return bool(new["format"] == old.get("format"))
-    # Plain text may stand beside a UUID or a URL. In the place of a time, it is another type.
+    # Plain text counts as covering a UUID or a URL, but not a time, which is another Python type.
     return old.get("format") not in _TIME_FORMATS
 
 

@@ -1,4 +1,7 @@
-"""The credentials for a source, and the config keys and flags that give them."""
+"""The credentials for a source, and the config keys and flags that give them.
+
+An "origin" is a server, as the scheme, host and port of a URL name it.
+"""
 
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -63,7 +63,7 @@ def read_chunks(raw: Any) -> Iterator[bytes]:
 
 def _has_more(raw: Any) -> bool:
     """Whether anything follows the declared end of a body, apart from a few line ends."""
-    # Some servers leave the connection open, though they were asked to close it.
+    # Some servers leave the connection open, though asked to close it, so a timer ends the wait.
     timer = threading.Timer(_SECONDS_TO_CLOSE, _stop_reading, [raw])
     timer.start()
     try:
@@ -109,7 +109,7 @@ def unpack(content: bytes, encodings: list[str], name: str) -> bytes:
     for encoding in encodings:
         content = _decompress(content, encoding, max_unpacked(sent_size))
         refuse_inflated(content, sent_size, name)
-    # The body may be a gzip file itself. That too is held to the size that was sent.
+    # The body may be a gzip file itself. Its limit, too, follows from the size that was sent.
     return decompress_within_limit(content, name, sent_size)
 
 

@@ -61,7 +61,7 @@ def bundle(document: Document, address: str, load: Load) -> Json | None:
     bundler.run()
 
     # Which of two schemas is `Pet` and which is `Pet_2` must not depend on the order of the
-    # references. If the first pass named them out of address order, bundle again with fixed names.
+    # references. So they are named in the order of their addresses, by a second pass if need be.
     stable_names = names.in_order_of_address()
     if any(names.given[target] != name for target, name in stable_names.items()):
         same_files = _Files(document, files.content_of)
@@ -220,7 +220,11 @@ class _Copy(NamedTuple):
 
 
 class _Bundler:
-    """Copies into `root` all that it refers to. A `base` is the address of a reference's file."""
+    """Copies into `root` all that it refers to.
+
+    A `base` is the address of the file in which a reference is written. A "section" is `paths`, or
+    the object that holds the named schemas.
+    """
 
     def __init__(
         self, document: Document, address: str, files: _Files, names: _SchemaNames

@@ -49,5 +49,5 @@ class Context(NamedTuple):
             self.on_progress(step, 0, None)
 
     def without_credentials(self) -> "Context":
-        """A copy without the credentials, for another origin than the source's."""
+        """A copy without the credentials, for a server other than the source's."""
         return self._replace(access=self.access.without_credentials())

@@ -1,4 +1,8 @@
-"""Downloads of specs: bounded in time, size and retries, and with no secret in any message."""
+"""Downloads of specs: bounded in time, size and retries, and with no secret in any message.
+
+An "attempt" is one request, with its redirects. A "copy" is one body that was received, perhaps
+after several attempts. An "origin" is a server, as the scheme, host and port of a URL name it.
+"""
 
 import json
 import os
@@ -65,7 +69,10 @@ class Download(NamedTuple):
     """False if neither a length, chunks, a checksum nor JSON's syntax marked the body's end."""
 
     def parsed(self, name: str, earlier: Document | None = None) -> Document:
-        """The body as a document. Raises if it looks truncated, also against an `earlier` copy."""
+        """The body as a document. Raises if it looks truncated.
+
+        One sign of that is a body which is only the start of `earlier`, the pinned copy.
+        """
         document = parse(decompress_within_limit(self.content, name), name)
         if self.is_surely_whole:
             return document
@@ -80,7 +87,7 @@ class Download(NamedTuple):
 
 
 class Unavailable(SpecfixError):
-    """The server kept answering 503, as Kubernetes does for an aggregated API that is down."""
+    """The server kept answering 503, as Kubernetes does for an API group that is down."""
 
 
 def download(url: str, context: Context, etag: str = "") -> Download | None:
@@ -303,8 +310,10 @@ class _Attempt:
 
         encodings = body.content_encodings(response.headers)
         content = body.unpack(self._read_body(response), encodings, self._name)
-        is_framed = self._declared_bytes is not None or response.raw.chunked
-        is_surely_whole = is_framed or body.has_checksum(encodings) or _marks_its_own_end(content)
+        has_length_or_chunks = self._declared_bytes is not None or response.raw.chunked
+        is_surely_whole = (
+            has_length_or_chunks or body.has_checksum(encodings) or _marks_its_own_end(content)
+        )
         return _FinalReply(response.status_code, response.headers, content, url, is_surely_whole)
 
     def _read_body(self, response: requests.Response) -> bytes:

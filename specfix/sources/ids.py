@@ -34,7 +34,7 @@ def with_ids_resolved(document: Document) -> Json | None:
 
     root = deepcopy(document.data)
     for location, target in targets.items():
-        # Unlike `reference_to`, this leaves `$defs` as people write it.
+        # `$` is not percent-encoded, so that `$defs` stays as people write it.
         mapping_at(root, *location)["$ref"] = "#" + quote(to_pointer(target), safe="/$~")
     return root
 
@@ -70,6 +70,7 @@ class _Ids:
     def resolve(self, ref: str, location: Location) -> Location | None:
         """Where the reference at `location` leads. None if no `$id` or `$anchor` decides that."""
         # Many specs give a schema an `$id`, and still write its pointers from the document's root.
+        # So a reference that can be followed from there is left alone.
         if look_up(self._root, ref):
             return None
 

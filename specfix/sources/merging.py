@@ -67,7 +67,7 @@ def joined(roots: Sequence[Json]) -> dict[str, Json]:
         for location, section in _sections(root).items():
             parent = whole
             if location[0] == "components":
-                # A copy, so that the document that it came from stays as it was.
+                # `components` is copied, so that the document that it came from is not changed.
                 parent = dict(mapping_at(whole, "components"))
                 whole["components"] = parent
             key = location[-1]

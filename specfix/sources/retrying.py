@@ -1,8 +1,9 @@
 """The one loop that repeats an HTTP request.
 
-urllib3's `Retry` counts the attempts, picks the statuses, reads `Retry-After` and computes the
-pauses. It is not mounted on the session, because there it stops retrying once the headers have
-arrived, so a body that is cut off would not be requested again.
+An "attempt" is one sending of the request. urllib3's `Retry` counts the attempts, picks the
+statuses, reads `Retry-After` and computes the pauses. It is not mounted on the `requests` session,
+because there it stops retrying once the headers have arrived, so a body that is cut off would not
+be requested again.
 """
 
 import time
@@ -53,6 +54,7 @@ class RetryPolicy:
 
     attempts: int
     statuses: tuple[int, ...]
+    """The HTTP statuses after which the request is sent again."""
     first_pause: float
     """The seconds before the second attempt, unless the server names a time. Later ones double."""
     max_pause: float

@@ -34,7 +34,7 @@ def open_session(access: Access) -> requests.Session:
 
 
 def credentials(access: Access, url: str) -> dict[str, Any]:
-    """The `requests` arguments that authenticate a request. Use them only for `url`'s origin."""
+    """The `requests` arguments that authenticate a request. Send them only to `url`'s server."""
     options: dict[str, Any] = {}
     if access.client_cert and access.client_key:
         options["cert"] = (str(access.client_cert), str(access.client_key))
@@ -55,7 +55,7 @@ def credentials(access: Access, url: str) -> dict[str, Any]:
 def _token_in(variable: str) -> str:
     token = os.environ.get(variable, "").strip()
     if not token or not token.isascii() or not token.isprintable():
-        # A token given by mistake in the place of the variable's name is not repeated.
+        # The user may have given the token itself for the variable's name. That must not be shown.
         is_a_name = variable in os.environ or _USUAL_VARIABLE_NAME.fullmatch(variable)
         name = variable if is_a_name else "that it names"
         message = f"The environment variable {name} holds no usable token."
@@ -93,7 +93,8 @@ class _TrustingTheEnvironment(HTTPAdapter):
         self, request: Any, verify: Any, cert: Any = None
     ) -> Any:
         host, pool = super().build_connection_pool_key_attributes(request, verify, cert)
-        # A context keeps a client certificate, so a request without one needs its own.
+        # urllib3 loads a client certificate into the SSL context, where it stays. So requests with
+        # another certificate, or with none, must not share that context.
         if cert not in self._contexts:
             self._contexts[cert] = _context_from_environment()
         return host, {**pool, "ssl_context": self._contexts[cert]}

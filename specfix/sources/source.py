@@ -96,13 +96,13 @@ class UrlSource(Source):
         """The whole spec that a downloaded document stands for."""
         require_dialect(document.data, document.name)
 
-        # After a redirect to another origin, the credentials stay behind.
+        # After a redirect to another server, the files there are read without the credentials.
         if origin_of(downloaded.url) != origin_of(self.address):
             context = context.without_credentials()
         server = urlsplit(downloaded.url)._replace(path="", query="", fragment="").geturl()
         whole = with_referred_files(document, downloaded.url, server, context)
 
-        # The main file's ETag would not change when a file that it refers to does.
+        # A bundled spec keeps no ETag: the main file's would not change when another file does.
         is_as_downloaded = whole is document
         etag = downloaded.etag if is_as_downloaded else ""
         return Upstream(whole, etag=etag, moved_to=self._moved_to(downloaded.url, whole))

@@ -73,7 +73,7 @@ class Upstream:
         """The source file of a merged CRD, with the pointer to a location within that CRD."""
         for part in self.parts:
             for crd_location, crd in crds_in(part.document.data):
-                # Merging may copy a CRD, but it shares its `spec`.
+                # Merging copies a CRD shallowly, so the copy has the very same `spec` object.
                 if crd.get("spec") is merged_crd.get("spec"):
                     pointer = to_pointer((*crd_location, *within_crd))
                     return Place(part.document.name, pointer=pointer)
@@ -86,7 +86,10 @@ class Upstream:
 
 
 def refuse_lost_groups(document: Document, pinned: Json) -> None:
-    """Raises if an API group of the pinned copy is down: its kinds would seem to be removed."""
+    """Raises if a Kubernetes API group is down whose kinds are in the pinned copy.
+
+    Those kinds would seem to have been removed.
+    """
     paths = mapping_at(pinned, "paths")
     for group in list_at(document.data, UNREAD_GROUPS):
         if any(path.startswith(f"/{group}/") for path in paths):

@@ -64,7 +64,8 @@ def origin_of(url: str) -> Origin:
     parts = urlsplit(url)
     host = parts.hostname
     if "\\" in parts.netloc:
-        # Parsers disagree on where the host is in an address with a backslash.
+        # Parsers disagree on where the host is in an address with a backslash. So the whole text
+        # counts as the host, and equals no ordinary one.
         host = parts.netloc
     return Origin(parts.scheme, host, parts.port or _DEFAULT_PORTS.get(parts.scheme))
 

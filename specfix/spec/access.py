@@ -45,7 +45,7 @@ class OwnServer(NamedTuple):
     url: str = ""
     """A relative URL stays relative, so that it follows the base URL that a client is given."""
     origin: str = ""
-    """What `url` is relative to, if that is not the API's origin."""
+    """The `https://host` that `url` is relative to, if that is not the API's own."""
 
 
 def server_of(spec: Spec, address: str = "") -> str:
@@ -210,7 +210,7 @@ def _usable_url(url: str) -> str:
 def _base_url(address: str) -> str:
     """What a downloaded spec's servers are relative to, or "" if that is not known."""
     parts = urlsplit(_usable_url(address))
-    # A copy in a repository says nothing of where the API is, and a token must not go there.
+    # A spec in a repository is not served by its API, and the API's token must not go to that host.
     if not parts.netloc or _FILE_IN_A_REPOSITORY.search(parts.netloc + parts.path):
         return ""
     return parts._replace(query="", fragment="").geturl()

@@ -78,8 +78,8 @@ def _versions_of(crd: Json, location: Location) -> Iterator[CrdVersion]:
 def crd_schemas(root: Json, named: Container[str]) -> Iterator[NamedSchema]:
     """Yield the schema of each CRD version, as a server would publish it.
 
-    `named` has the names of the document's other schemas. If ObjectMeta is not among them, the
-    schemas of a built-in one follow.
+    `named` has the names of the document's other schemas. If ObjectMeta is not among them,
+    specfix's own ObjectMeta is yielded too, with the schemas that it uses.
     """
     versions = list(crd_versions(root))
     if not versions:
@@ -93,7 +93,7 @@ def crd_schemas(root: Json, named: Container[str]) -> Iterator[NamedSchema]:
         properties: dict[str, Json] = {"apiVersion": _TEXT, "kind": _TEXT, "metadata": {}}
         properties.update(mapping_at(raw, "properties"))
         properties["metadata"] = reference_to((*schemas_at, object_meta))
-        published = {**raw, "properties": properties, **_kind_tag(version, version.kind)}
+        published = {**raw, "properties": properties, **_kind_extension(version, version.kind)}
         yield NamedSchema(version.name, version.location, published)
 
     if object_meta not in named:
@@ -111,7 +111,8 @@ def list_schemas(root: Json, named: Container[str]) -> dict[str, Json]:
     for version in crd_versions(root):
         usual_kind = f"{version.kind}List"
         list_kind = text_at(version.crd, "spec", "names", "listKind") or usual_kind
-        # If the kind has a property `list`, the class of that property takes the name KindList.
+        # If a kind `Pet` has a property `list`, the class of that property is named `PetList`.
+        # The list of pets would clash with it, and so gets no schema.
         if list_kind == usual_kind and mapping_at(root, *version.location, "properties", "list"):
             continue
 
@@ -123,7 +124,7 @@ def list_schemas(root: Json, named: Container[str]) -> dict[str, Json]:
         }
         schema = _object(f"A list of {version.kind} objects.", properties, required=("items",))
         name = published_name(version.group, version.version, list_kind)
-        schemas[name] = schema | _kind_tag(version, list_kind)
+        schemas[name] = schema | _kind_extension(version, list_kind)
 
     if schemas:
         schemas[list_meta] = _object(
@@ -162,10 +163,10 @@ def crd_settings(root: Json, schemas: Container[str]) -> dict[str, Target]:
     return settings
 
 
-def _kind_tag(version: CrdVersion, kind: str) -> dict[str, Json]:
+def _kind_extension(version: CrdVersion, kind: str) -> dict[str, Json]:
     """Return the extension that says which kind a schema is served as."""
-    tag = {"group": version.group, "kind": kind, "version": version.version}
-    return {GROUP_VERSION_KIND: [tag]}
+    served_as = {"group": version.group, "kind": kind, "version": version.version}
+    return {GROUP_VERSION_KIND: [served_as]}
 
 
 def _metadata_schemas(schemas_at: Location) -> dict[str, Json]:

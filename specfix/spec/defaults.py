@@ -2,6 +2,7 @@
 
 jsonschema matches patterns with `re`, which can backtrack for ever, and follows a reference again
 each time that it meets it. So the keywords that can take long are replaced by bounded ones.
+"Stock" means a library's own class or function, before that replacement.
 """
 
 from collections.abc import Hashable, Iterator
@@ -57,7 +58,8 @@ class _BoundedKeywords:
             "patternProperties": self.pattern_properties,
             "additionalProperties": self.additional_properties,
             "uniqueItems": _unique_items,
-            # These two search the schema by themselves, where no limit reaches.
+            # These two are not checked: jsonschema walks the schema for them with code of its own,
+            # which the time limit cannot stop.
             "unevaluatedProperties": lambda *_: (),
             "unevaluatedItems": lambda *_: (),
         }

@@ -106,7 +106,7 @@ def schemas_location(root: Json) -> tuple[str, ...]:
 
 
 def crds_in(root: Json, location: Location = ()) -> list[tuple[Location, Json]]:
-    """Each CustomResourceDefinition in a document, a stream, a List or a merged spec."""
+    """Each CRD in a document: alone, in a YAML stream, in a Kubernetes List or in a merged spec."""
     kind = text_at(root, "kind")
     if isinstance(root, list):
         items = root

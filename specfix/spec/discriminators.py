@@ -51,7 +51,8 @@ def entries_of(
     """Return the entries of a mapping, and those that are implied for the other `names`.
 
     Without a `parent`, `names` are the members of a union. With one, the discriminator belongs to
-    that record, and `names` are its alternatives and subtypes.
+    that record, and `names` are its alternatives and subtypes. `records_of` gives the records that
+    a schema's name leads to.
     """
     key, mapping = discriminator
     entries = []
@@ -75,7 +76,7 @@ def entries_of(
             values = values or [candidate.name]
             values = [value for value in values if value not in mapping]
         else:
-            # In a union, several members may share a value, and the best fit wins.
+            # Members of a union may share a value. A payload is then read as the one it fits best.
             values = values or candidate.enum
         for value in values:
             entries.append(Mapped(key, value, candidate.record))
@@ -98,7 +99,10 @@ def variants_from(spec: Spec, entries: Sequence[Mapped]) -> dict[str, Record]:
 
 
 def _implied_values(candidate: _Candidate, schema: Schema, common_enum: list[str]) -> list[str]:
-    """Return the values that choose a schema that the mapping does not name."""
+    """Return the values that choose a schema that the mapping does not name.
+
+    `common_enum` is the tag's enum in the parent, or the one that all members of the union share.
+    """
     for keyword in _OWN_VALUE_KEYWORDS:
         if keyword in schema.keywords:
             return [tag_text(schema.keywords[keyword])]

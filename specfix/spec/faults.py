@@ -25,7 +25,10 @@ class Fault(NamedTuple):
 
     @property
     def identity(self) -> tuple[Location, str]:
-        """Equal for the same fault in two documents, though an overlay moved items of a list."""
+        """A key that is equal for the same fault before and after an overlay.
+
+        It leaves out list indexes and the message's details, which an overlay may change.
+        """
         keys = tuple(key for key in self.location if isinstance(key, str))
         summary, _, _details = self.message.partition(": ")
         return keys, summary

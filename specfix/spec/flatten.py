@@ -1,4 +1,7 @@
-"""Merges the parts of an `allOf` into one schema."""
+"""Merges the parts of an `allOf` into one schema.
+
+A schema whose `allOf` refers to another is that one's "child", and "extends" that "parent".
+"""
 
 from collections.abc import Mapping
 from functools import reduce
@@ -106,7 +109,7 @@ def _has_alternative_among(spec: Spec, parent: Schema, children: set[Location]) 
 
 
 def _merge_parts(parts: list[Schema]) -> Schema:
-    """Does what `_merge` would from left to right, without copying the properties each time."""
+    """Merges the parts in order. It equals `reduce(_merge, parts)`, but copies properties once."""
     declarations: dict[str, list[Schema]] = {}
     required: dict[str, None] = {}
     items = []

@@ -60,7 +60,10 @@ def words_for(operation: Operation) -> str:
 
 
 def distinct_content(spec: Spec, body: Body) -> dict[str, Schema]:
-    """Returns a body's schemas, the preferred media type first. Equal schemas are one object."""
+    """Returns a body's schemas by media type, the preferred type first.
+
+    Media types whose schemas are equal all get the same `Schema` object.
+    """
     media_types = sorted(body.content, key=preference)
     content = {media_type: body.content[media_type] for media_type in media_types}
     has_several_schemas = len(set(map(id, content.values()))) > 1
@@ -98,7 +101,7 @@ def _affects_classes(schema: Schema) -> bool:
         return True
 
     for inner in schema.walk():
-        # A union adds no class, but it gives its members their tags.
+        # A union adds no class, but it can decide which property is the tag of its members.
         named_members = [member for member in inner.one_of + inner.any_of if member.ref]
         if inner.discriminator or len(named_members) > 1 or _refers_to_unnamed(inner):
             return True
@@ -106,7 +109,7 @@ def _affects_classes(schema: Schema) -> bool:
 
 
 def _refers_to_unnamed(schema: Schema) -> bool:
-    """A reference to a part of a schema can lead to an object that nothing else leads to."""
+    """Whether it refers to a schema without a name, which may need a class only for this use."""
     # `Schema.ref` is a bare name for a named schema, and starts with "#" for anything else.
     return schema.ref is not None and schema.ref.startswith("#")
 
@@ -116,7 +119,7 @@ def _has_content_for_classes(body: Body) -> bool:
 
 
 def _is_simple(parameter: Parameter) -> bool:
-    """A quick test that rules out most parameters."""
+    """Whether it is a string, an integer or a boolean, as most are, and so needs no class."""
     schema = parameter.content or parameter.schema
     return schema.types in _SIMPLE_TYPES
 

@@ -47,16 +47,19 @@ def _faults_within(crd: Json, allowance: Allowance) -> Iterator[CrdFault]:
         faults: list[CrdFault] = []
         root = Decoder(faults, strict=not is_legacy).schema(raw)
         if not is_legacy:
-            has_status = isinstance(mapping_at(version, "subresources").get("status"), dict)
-            faults += _schema_faults(root, has_status, allowance)
+            subresources = mapping_at(version, "subresources")
+            has_status_subresource = isinstance(subresources.get("status"), dict)
+            faults += _schema_faults(root, has_status_subresource, allowance)
 
         schema_location = ("spec", "versions", index, "schema", "openAPIV3Schema")
         for fault in faults:
             yield CrdFault((*schema_location, *fault.location), fault.message)
 
 
-def _schema_faults(root: Schema, has_status: bool, allowance: Allowance) -> Iterator[CrdFault]:
-    yield from root_faults(root, has_status)
+def _schema_faults(
+    root: Schema, has_status_subresource: bool, allowance: Allowance
+) -> Iterator[CrdFault]:
+    yield from root_faults(root, has_status_subresource)
     for node in nodes_in(root):
         yield from junctor_faults(node)
         for message in _node_faults(node, allowance):
@@ -68,6 +71,8 @@ def _node_faults(node: Node, allowance: Allowance) -> Iterator[str]:
     message = pattern_fault(node.schema.get("pattern", ""))
     if message:
         yield message
+    # A junctor is `allOf`, `oneOf`, `anyOf` or `not`. Within one, `junctor_faults` has already
+    # refused any list type, default or CEL rule.
     if not node.in_junctor:
         yield from list_faults(node.schema)
         yield from default_faults(node, allowance)

@@ -47,7 +47,7 @@ class _Misfit(NamedTuple):
 
 
 def default_faults(node: Node, allowance: Allowance) -> Iterator[str]:
-    """Yield why a server would refuse this schema's default. All defaults share the `allowance`."""
+    """Yield why a server would refuse this schema's default. `allowance` limits the time."""
     if "default" not in node.schema:
         return
     if node.root_property in RESOURCE_FIELDS:
@@ -63,6 +63,7 @@ def default_faults(node: Node, allowance: Allowance) -> Iterator[str]:
     if node.is_resource:
         # The root has `apiVersion`, `kind` and `metadata` just as an embedded resource does.
         schema = {**schema, EMBEDDED: True}
+    # The server does not prune a default within a resource's `apiVersion`, `kind` or `metadata`.
     if not node.in_resource_field:
         for location in _pruned_keys(value, schema, ()):
             yield f"The default has {to_pointer(location)}, which its schema does not declare."
@@ -137,7 +138,8 @@ def _misfits(
 
     for branch in schema.get("allOf", ()):
         yield from _misfits(value, branch, location, allowance)
-    # A branch may only seem to fit, so fitting two of a `oneOf` proves nothing.
+    # `oneOf` is checked as `anyOf` is. A value passes wherever specfix cannot tell, so one that
+    # fits two branches here may fit just one on the server.
     for keyword in ("anyOf", "oneOf"):
         if keyword in schema and not _may_fit_one_of(value, schema[keyword], allowance):
             yield _Misfit(location, f"fits no branch of `{keyword}`")
@@ -211,13 +213,13 @@ def _key_reasons(value: dict[str, Json], schema: Schema) -> Iterator[str]:
 
 def _number_reasons(value: float, schema: Schema) -> Iterator[str]:
     minimum = schema.get("minimum")
-    if minimum is not None and not _may_be_rounded_to(value, minimum):
+    if minimum is not None and not _may_be_truncated_to(value, minimum):
         is_at_excluded_limit = value == minimum and "exclusiveMinimum" in schema
         if value < minimum or is_at_excluded_limit:
             yield "falls short of `minimum`"
 
     maximum = schema.get("maximum")
-    if maximum is not None and not _may_be_rounded_to(value, maximum):
+    if maximum is not None and not _may_be_truncated_to(value, maximum):
         is_at_excluded_limit = value == maximum and "exclusiveMaximum" in schema
         if value > maximum or is_at_excluded_limit:
             yield "exceeds `maximum`"
@@ -229,7 +231,7 @@ def _number_reasons(value: float, schema: Schema) -> Iterator[str]:
         yield f"is no multiple of {divisor}"
 
 
-def _may_be_rounded_to(whole: float, fractional: float) -> bool:
+def _may_be_truncated_to(whole: float, fractional: float) -> bool:
     """Whether Go may truncate `fractional`, and then find it equal to `whole`.
 
     Go truncates a limit that it compares with a whole number, and a value that it looks up in an
@@ -248,7 +250,7 @@ def _may_equal(value: Json, choice: Json) -> bool:
     """
     if is_number(value) and isinstance(choice, str):
         return len(choice) == 1
-    if is_number(value) and is_number(choice) and _may_be_rounded_to(choice, value):
+    if is_number(value) and is_number(choice) and _may_be_truncated_to(choice, value):
         return True
     return bool(value == choice)
 

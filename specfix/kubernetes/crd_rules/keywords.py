@@ -132,8 +132,8 @@ _UNSUPPORTED = frozenset(
 class Decoder:
     """Keeps the keywords that are set and well formed, and adds to `faults` for the rest.
 
-    The other rules read only the result, so they can trust its types. A flag that is false is
-    mostly dropped, so `"nullable" in schema` means that it is true.
+    The other rules read only the result, so they can trust its types. A false flag is dropped,
+    except for PRESERVE, so `"nullable" in schema` means that it is true.
 
     A `strict` decoder refuses an unknown keyword, as kubectl asks the server to. Otherwise the
     server drops it and warns.

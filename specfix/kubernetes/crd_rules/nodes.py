@@ -13,7 +13,10 @@ RESOURCE_FIELDS = {"apiVersion": "string", "kind": "string", "metadata": "object
 
 
 class Node(NamedTuple):
-    """One schema and its place. Each flag holds for all the schemas below it too."""
+    """One schema and its place. Each flag holds for all the schemas below it too.
+
+    A "resource" is a whole Kubernetes object: the root, or one that is embedded in it.
+    """
 
     schema: Schema
     location: Location = ()

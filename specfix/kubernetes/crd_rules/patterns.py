@@ -56,6 +56,7 @@ def pattern_fault(pattern: str) -> str | None:
 def _reasons(pattern: str) -> Iterator[str]:
     """Yield each reason, worded to follow "which"."""
     # Go limits the product of nested counts: `(a{10}){20}` has the size 200.
+    # `size` is that of the latest item, such as a character or a group, with its repeats.
     size = 1
     # The largest size so far in the pattern itself, and in each group that is open.
     group_sizes = [1]

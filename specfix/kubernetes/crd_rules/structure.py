@@ -1,6 +1,8 @@
 """What makes a CRD's schema structural: types, junctors, the root and embedded resources.
 
-A junctor is Kubernetes' word for `allOf`, `oneOf`, `anyOf` or `not`.
+Kubernetes calls a schema "structural" if it declares each field and its type outside the junctors.
+A "junctor" is `allOf`, `oneOf`, `anyOf` or `not`, and a "branch" is a schema directly within one.
+A "resource" is a whole Kubernetes object: the root, or one that is embedded in it.
 """
 
 from collections.abc import Iterator
@@ -52,7 +54,7 @@ _IGNORED_KEYWORDS = ("example", "externalDocs")
 
 
 def structure_faults(node: Node) -> Iterator[str]:
-    """Yield why one schema is not structural. `junctor_faults` has more for its junctors."""
+    """Yield why one schema is not structural. `junctor_faults` checks its branches."""
     schema = node.schema
     if schema.get("type", "object") not in _TYPES:
         yield f"`type` must be one of {', '.join(_TYPES)}."
@@ -158,7 +160,10 @@ def _properties_and_items(schema: Schema) -> dict[Location, Schema]:
 
 
 def root_faults(root: Schema, has_status: bool) -> Iterator[CrdFault]:
-    """Yield the faults that only the top of a version's schema can have."""
+    """Yield the faults that only the top of a version's schema can have.
+
+    `has_status` says whether the version has the `status` subresource.
+    """
     if root.get("type", "object") != "object":
         yield CrdFault((), "The root of a CRD's schema must have the type object.")
     if "nullable" in root:
@@ -171,7 +176,8 @@ def root_faults(root: Schema, has_status: bool) -> Iterator[CrdFault]:
         message = f"`metadata` can describe only `name` and `generateName`, but it has `{key}`."
         yield CrdFault(("properties", "metadata"), message)
 
-    # The server asks this of the root's junctors alone, though its manual says so of all.
+    # What a branch mentions must also be declared outside the junctors. Kubernetes' manual says so
+    # of every junctor, but the server checks only those of the root.
     for keys, branch in branches(root).items():
         yield from _undeclared_faults(branch, root, keys)
 

@@ -1,4 +1,7 @@
-"""Reads the output of a program, which may hold the errors of any kind of client."""
+"""Reads the output of a program, which may hold the errors of any kind of client.
+
+A "complaint" is one error about one value. Speakeasy is a generator of SDKs.
+"""
 
 import re
 from typing import NamedTuple
@@ -68,8 +71,11 @@ def _lines_of(text: str) -> list[str]:
     text = text.replace("\xa0", " ")
 
     lines = text.splitlines()
-    if not any(has_detail(line[:_MAX_LINE]) for line in lines):
-        # A log in JSON, or a repr, has the whole traceback on one line.
+    # A log in JSON, or a repr, has the whole traceback on one line, with `\n` for each line break.
+    # But a line that ends in pydantic's `[type=..., input_value=...]` is a sign of real breaks.
+    # Then a `\n` belongs to a quoted value, and a split there would cut its error in two.
+    has_real_line_breaks = any(has_detail(line[:_MAX_LINE]) for line in lines)
+    if not has_real_line_breaks:
         lines = "\n".join(lines).replace("\\n", "\n").split("\n")
     return [line[:_MAX_LINE] for line in lines]
 
@@ -96,8 +102,10 @@ def _without_secrets(complaint: Complaint) -> Complaint:
 
 
 def _masked_step(step: str) -> str:
+    """Return one step of the path to a value, or HIDDEN if it is a key that may be a secret."""
     is_index = step.isdecimal()
-    is_label_of_member = "[" in step
-    if is_index or is_label_of_member or not looks_like_a_secret(step):
+    # pydantic adds a step for the member of a union that it tried, such as `list[str]`.
+    is_type_name = "[" in step
+    if is_index or is_type_name or not looks_like_a_secret(step):
         return step
     return HIDDEN
