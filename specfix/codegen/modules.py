@@ -140,7 +140,8 @@ class ModuleBuilder:
             name = field_names[key]
             required = member.required
             tag = literal(tags[key]) if key in tags else None
-            # A base's rules for a property do not bind this class where it is used by itself.
+            # A variant may have a copy of its base's property. The base's type for it applies only
+            # where the base is expected, so the variant by itself accepts any value.
             keeps_any_value = member.is_copied_from_base
             field = Field(name, key, member.shape, required, keeps_any_value, tag)
             declaration, parameter = self._field_writer.source_of(field, annotator)
@@ -154,7 +155,8 @@ class ModuleBuilder:
         if self._is_pydantic:
             return []
         if self._is_drop_in:
-            # The official client passes this one. There is no `*`, since it allows positions.
+            # The official client passes `local_vars_configuration` to its models. They also take
+            # positional arguments, so there is no `*`.
             anything = annotator.use("typing", "Any")
             return [*field_parameters, f"{INDENT * 2}local_vars_configuration: {anything} = None,"]
         if not field_parameters:
@@ -173,7 +175,8 @@ class ModuleBuilder:
     def _is_lazy(self, record: Record, referred: Record) -> bool:
         """Whether the module of `record` names another class through `models`, without an import.
 
-        The pydantic style needs real imports, but in a cycle two threads could deadlock on them.
+        `models` imports each class on first use. The pydantic style needs real imports, and uses
+        `models` only within a cycle, where two threads could deadlock on real imports.
         """
         if referred is record:
             return False

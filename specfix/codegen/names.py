@@ -196,7 +196,8 @@ def _drop_in_attribute_name(name: str, family: Family) -> str:
     """Returns the official client's name for an attribute, with `_` added if that is reserved."""
     if name in _OFFICIAL_CLIENT_KEYWORDS:
         return f"_{name}"
-    # Pydantic's other names, such as `schema`, may stay, since `pydantic_field` renames the field.
+    # Of pydantic's names, only those with `model_` need a suffix. An attribute such as `schema`
+    # keeps its name, since `pydantic_field` gives the field behind it another.
     if family.style == "pydantic" and name.startswith("model_") and name in _PYDANTIC_ATTRIBUTES:
         return f"{name}_"
     if name in _RUNTIME_ATTRIBUTES or name in _OFFICIAL_CLIENT_ATTRIBUTES:
@@ -229,7 +230,7 @@ def base_name(schema: str, parts: int = _USUAL_PARTS) -> str:
 
 
 def possible_base_names(schema: str) -> Iterator[str]:
-    """Yields each `base_name` that clashes with other schemas could lead to, the shortest first."""
+    """Yields each `base_name` that a schema may get if its name clashes, the shortest first."""
     most_parts = _USUAL_PARTS + min(schema.count("."), _MAX_PARTS)
     for parts in range(_USUAL_PARTS, most_parts + 1):
         yield base_name(schema, parts)

@@ -36,7 +36,7 @@ class PlannedClass:
     name: str
     schema: str
     shape: Shape
-    """A record of its own, another class's record for an alias, or else a union."""
+    """Its own record, or a union. An alias, a second name for a class, has that class's record."""
     record: Record | None
     """Its own record. None for an alias or a union."""
     target: Target
@@ -73,7 +73,7 @@ class Plan:
     operations: list[Operation]
     """The operations that the package covers."""
     fallbacks: list[Problem]
-    """The values that are free-form, because they could not be typed."""
+    """A problem for each value that could not be typed, and so may be any JSON."""
     misfits: list[Problem]
     """A problem for each entry of `include` or `names` in the config that does not fit the spec."""
     has_api: bool

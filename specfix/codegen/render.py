@@ -18,6 +18,7 @@ class ChangeEntry(NamedTuple):
     title: str
     reason: str
     origin: str
+    """The name of the overlay that has the action."""
     link: str
     changes: list[str]
 

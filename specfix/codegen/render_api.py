@@ -1,4 +1,8 @@
-"""The files of a client: `api.py`, and three modules for each group of methods."""
+"""The files of a client: `api.py`, and three modules for each group of methods.
+
+A group has the methods of the operations that share their first tag, such as `pets`. A package has
+two clients, a sync and an async one.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -56,7 +56,8 @@ def runtime_files(package_texts: Iterable[str]) -> dict[str, str]:
         # A module needs the `__init__.py` of the packages above it.
         pending += [package, "_runtime"]
         for relative_module, names in _RELATIVE_IMPORT.findall(text):
-            # One more level stands for the generated package, which the runtime may import too.
+            # An import may lead above `_runtime`, into the generated package. The prefix
+            # `package.` stands for that level while the name is resolved.
             module = resolve_name(relative_module, f"package.{package}")
             pending += _modules_imported(module.removeprefix("package."), names)
     return files

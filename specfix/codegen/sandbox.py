@@ -49,7 +49,7 @@ class Sandbox:
         process = self._started()
         assert process.stdin and process.stdout
 
-        # The job is pickled twice, so that the other process learns its size.
+        # The job is pickled twice, so that `serve` learns its size, which sets its time limit.
         job = pickle.dumps((function, arguments))
         try:
             pickle.dump(job, process.stdin)

@@ -19,7 +19,7 @@ class Selection(NamedTuple):
     """What the patterns of `include` match."""
 
     schemas: set[str]
-    """The names of schemas, and the identities of inline objects."""
+    """The names of schemas. An object with no name in the spec goes by one such as `Pet.collar`."""
     operations: list[Operation]
     unmatched: list[Problem]
     """One for each pattern that matches nothing."""

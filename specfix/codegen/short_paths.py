@@ -20,7 +20,7 @@ class PathShortener:
             for step in path:
                 self._paths_by_step.setdefault(step, set()).add(path)
         self._match_counts: dict[Steps, int] = {}
-        """A cache of how many paths have some steps, in that order."""
+        """A cache: for a sequence of steps, how many paths contain them in that order."""
 
     def shorten(self, path: Steps) -> Steps:
         """Returns the last step of a path, and as few others as tell it from the other paths.

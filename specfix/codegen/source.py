@@ -60,12 +60,13 @@ def literal(value: Json) -> str:
     """Returns a scalar as source. A string has double quotes, unless those need more escapes."""
     text = repr(value)
     if not text.startswith("'"):
-        # This is no string, or `repr` has chosen double quotes already.
+        # This is not a string, or `repr` has chosen double quotes already.
         return text
     content = text[1:-1]
     if '"' not in content:
         return f'"{content}"'
-    if value.count('"') > value.count("'"):
+    double_quotes_need_more_escapes = value.count('"') > value.count("'")
+    if double_quotes_need_more_escapes:
         return text
     return '"' + _ESCAPE_OR_DOUBLE_QUOTE.sub(_respell_for_double_quotes, content) + '"'
 

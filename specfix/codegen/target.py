@@ -1,4 +1,8 @@
-"""What a package is generated for: a style, and perhaps a version of the official client."""
+"""What a package is generated for: a style, and perhaps a version of the Kubernetes client.
+
+"The client" is the official `kubernetes` package. A "drop-in" is a generated package whose models
+replace the client's own.
+"""
 
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -21,7 +25,7 @@ class Family(NamedTuple):
     splits_plurals: bool
     """Whether `clusterIPs` is `cluster_i_ps`."""
     discovery_kind: str | None
-    """What its API discovery models call a GroupVersionKind, if it has those models."""
+    """The class name of a GroupVersionKind in the client's API discovery models, if it has any."""
 
 
 FAMILIES = (
@@ -65,9 +69,10 @@ _QUALIFIED_SINCE = {
     "V1Subject": 29,
     "V1ResourceClaim": 34,
 }
-"""The names that the client prefixes with their API group, each from which version on.
+"""The names that the client prefixes with their API group, and the first version that does so.
 
-Two groups have each of these names, but a part of the spec may hold only one of the two.
+Each name occurs in two groups. They are listed since a partial spec may have only one of the two,
+and so shows no clash.
 """
 
 

@@ -83,7 +83,7 @@ class Templates:
 def visit_template_files(folder: Path, locate: Callable[[Path], Path]) -> None:
     """Calls `locate` with each path that rendering the templates in `folder` may read.
 
-    `locate` returns the path at which that file is really read, to find what it includes.
+    `locate` returns where that file really is. It is read from there, to find what it includes.
     """
     sandbox = Sandbox()
     pending = [folder / name for name in _NAMES]

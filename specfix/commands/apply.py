@@ -86,9 +86,10 @@ def _refuse_as_output(output: Path, source: str, overlays: Sequence[str], contex
 
 
 def _notices(document: Document, outcomes: list[ActionResult], strict: bool) -> list[Notice]:
-    # By the Overlay standard, an action whose target matches nothing succeeds.
+    # A "broken" action is one that could not be applied. If its target only matches nothing, the
+    # Overlay standard counts that as a success.
     if_broken: Severity = "warning"
-    # It fails only if it is incompatible with its target, such as a list merged into an object.
+    # The standard fails one that does not suit its target, such as a list merged into an object.
     if strict or any(result.is_incompatible for result in outcomes):
         if_broken = "error"
 

@@ -1,6 +1,8 @@
 """The check command: validating real payloads against the corrected spec.
 
 With `--returned`, it instead finds the values that were sent to a server and did not come back.
+
+A `Sample` is one payload, and its `About` names the schema or the operation that it must fit.
 """
 
 import re
@@ -131,8 +133,8 @@ def _reader_for(spec: Spec, options: Options) -> SampleReader:
 
     if options.schema:
         lookup = Lookup(spec)
-        # `--strict` lets the spec alone say which keys are allowed. In a reply, as opposed to a
-        # payload that a person wrote, an unknown key is not taken for a typo.
+        # With `--strict`, the spec alone says which keys are allowed. So the payload then counts as
+        # a reply, in which an unknown key is not reported as a typo.
         about = About(lookup.reference(options.schema), is_reply=options.strict)
         is_list = isinstance(lookup.shape(options.schema), ListOf)
         return SampleReader(spec, about, splits_arrays=not is_list)

@@ -33,7 +33,7 @@ def add_fixes(
     with batch_in(*folders_of(overlay)) as batch:
         current = _with_overlay(refreshed(build, context), overlay)
         if current is not build:
-            # What an overlay already mends is not suggested again.
+            # The findings were made before these files were read, which may mend some already.
             judge = Judge(current.spec)
             findings = []
             for sample in samples:
@@ -61,12 +61,13 @@ def _write(batch: Batch, overlay: Path, suggestions: list[Suggestion]) -> str:
     evidence_folder = EvidenceFolder(batch, overlay)
     actions = []
     for suggestion in suggestions:
-        # A stream has no folder that the evidence could go to.
+        # A stream, such as /dev/stdout, has no folder that the evidence could go to.
         if suggestion.evidence and not is_stream(overlay):
             actions += evidence_folder.add(suggestion.actions, suggestion.name, suggestion.evidence)
         else:
             actions += suggestion.actions
-    # The overlay was applied first, so an action that it already has is needed once more.
+    # The fixes were worked out with this overlay applied. So each is needed, even if the overlay
+    # has an equal action already.
     return add_actions(batch, overlay, _TITLE, actions, repeats_are_needed=True)
 
 

@@ -1,4 +1,7 @@
-"""What `check` says below its findings: what it could not check, and a summary."""
+"""What `check` says below its findings: what it could not check, and a summary.
+
+A "sample" is one payload. An "exchange" is a request and its reply, in a recording of traffic.
+"""
 
 from specfix.check.effort import TooManySteps
 from specfix.check.finding import Finding, grouped
@@ -16,7 +19,8 @@ def unchecked_remarks(
 ) -> list[str]:
     """Return a remark for each kind of input that was skipped, and for a guessed base path."""
     remarks = []
-    if build.in_place:
+    corrects_installed_sdk = build.in_place
+    if corrects_installed_sdk:
         remarks.append(
             "Not checked: bounds, patterns and the form of times, which an SDK may refuse."
         )

@@ -100,7 +100,10 @@ def _result(comparison: Comparison, gate: Gate, only: Sequence[str]) -> Result:
 
 
 def _uncounted_remarks(comparison: Comparison) -> list[str]:
-    """Return a remark on retyped attributes, which outside a project do not count as changes."""
+    """Return a remark on the attributes that get another class, although their data is the same.
+
+    Outside a project there are no generated models, so these do not count as changes.
+    """
     is_within_a_project = comparison.new.package.has_models
     if is_within_a_project or not comparison.retyped:
         return []

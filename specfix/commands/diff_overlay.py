@@ -28,7 +28,7 @@ def as_overlay(comparisons: Sequence[Comparison], only: Sequence[str]) -> str:
     else:
         actions = _whole_difference(old, new)
 
-    # The standard wants at least one action.
+    # The Overlay standard requires at least one action.
     if not actions:
         actions = [{"target": "$", "description": "There is no difference."}]
     return new_overlay(f"From {Path(old.name).name} to {Path(new.name).name}", actions)
@@ -42,8 +42,8 @@ def _whole_difference(old: Spec, new: Spec) -> list[Json]:
     if actions and old.dialect == CRD:
         # In a file of several CRDs, `$` matches each CRD, so an action that is meant for one may
         # change another too. Applying the actions shows whether that happens.
-        outcome, _ = apply_actions(old.root, as_actions(actions))
-        if not same(outcome, new.root):
+        patched, _ = apply_actions(old.root, as_actions(actions))
+        if not same(patched, new.root):
             raise _no_overlay_for(new)
     return actions
 

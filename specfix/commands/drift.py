@@ -58,7 +58,7 @@ def _compare(package: Package, against: str | None, context: Context) -> Compari
 
 
 def _pinned_upstream(package: Package, context: Context) -> Upstream:
-    # The command line's credentials are for what is downloaded today.
+    # The command line's credentials are only for today's upstream, so they are dropped here.
     context = context._replace(access=Access())
     if not package.is_pinned:
         return load_upstream(package, context)
@@ -135,7 +135,8 @@ def _result(comparison: Comparison, gate: Gate, against: str | None) -> Result:
     notices = new.notices() + upstream_change_warnings(actions)
 
     if comparison.is_same_upstream:
-        # A wrong path in `--used-by` must fail today, and not only once upstream moves.
+        # There are no changes, but `judge` also reads the paths of `--used-by`. A wrong one must
+        # fail today, and not only once upstream moves.
         verdict = judge([], comparison, gate)
         remarks = ["Upstream is unchanged."]
     else:
@@ -143,7 +144,8 @@ def _result(comparison: Comparison, gate: Gate, against: str | None) -> Result:
         verdict = judge(changes, comparison, gate)
         remarks += verdict.remarks
         notices += _faults_of_overlays(new) + verdict.notices
-        if new.in_place:
+        corrects_installed_sdk = new.in_place
+        if corrects_installed_sdk:
             if not has_errors(notices):
                 notices += in_place_of(new).notices()
             remarks += _sdk_remarks(old, new)

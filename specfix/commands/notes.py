@@ -46,7 +46,7 @@ def write_notes(batch: Batch, notes: Notes, results: Sequence[Result]) -> str:
     history = history.removeprefix(byte_order_mark)
 
     section = with_line_ends_of(history, notes.text_for(results)).encode()
-    # A run that was killed before it pinned has written the same notes already.
+    # An earlier `update` may have written these notes, and been killed before it pinned upstream.
     if not history.startswith(section):
         if history:
             section += with_line_ends_of(history, "\n").encode()

@@ -1,7 +1,7 @@
 """The patch command: an overlay action from a property's name, or from a traceback.
 
-A `Mend` is the correction of one property. It has no actions if upstream is right already, and
-`is_done` if an overlay makes that correction already.
+A `Mend` is the correction of one property. It has no actions if upstream is right already. Its
+`is_done` is true if an overlay makes that correction already.
 """
 
 from collections.abc import Iterator, Sequence
@@ -68,7 +68,7 @@ class Patcher:
 
     def from_error(self, path: Path, reason: str | None, link: str | None) -> Result:
         """Add the actions that fix the errors in a traceback. An unclear one is reported."""
-        # A program may take long to write its traceback, and other runs need not wait for that.
+        # This is read before the lock is taken, since a program may take long to pipe it in.
         name = input_name(path)
         text = _as_text(read_bytes(path), name)
 
@@ -102,7 +102,7 @@ class Patcher:
             yield
 
     def _overlays_have_effect_of(self, actions: list[Json]) -> bool:
-        """Whether the overlays already have these actions, or others that make them redundant."""
+        """Whether the overlays already have these actions, or leave them nothing to change."""
         effects = [effect_of(action.raw) for action in self._build.overlays.actions]
         if all(effect_of(action) in effects for action in actions):
             return True

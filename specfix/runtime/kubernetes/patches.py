@@ -1,4 +1,8 @@
-"""What a patch leaves out or respells, so that it changes only what the program did."""
+"""What a patch leaves out or respells, so that it changes only what the program did.
+
+To respell a key is to turn its snake_case name into its wire name. A stored value is
+one that the server sent when the object was read.
+"""
 
 from __future__ import annotations
 
@@ -41,7 +45,7 @@ def without_stored_nulls(
 
 
 def _write_with_nulls(codec: Codec, value: Any) -> Any:
-    """Write a value as a replace would, where a null is a value like any other."""
+    """Write a value as for a PUT, in which a null is a value like any other."""
     with setting(REQUEST, Request("PUT")):
         return codec.write(value)
 
@@ -60,9 +64,11 @@ def _is_same_json(left: Any, right: Any) -> bool:
 def guard_against_old_values(body: Any, wire: dict[str, Any], is_respelt: bool) -> None:
     """Keep a `to_dict()` from reverting what another writer has changed since.
 
-    The stock client sends snake_case keys as they are, so the server ignores them. Once
-    respelt they count, and only a resource version shows whether they are still true.
+    The official client sends snake_case keys as they are, so the server ignores them.
+    Once respelt they count, and only a resource version shows whether they are current.
     So this adds the body's version to `wire`, and raises if one is needed but missing.
+
+    `body` is what the program gave, and `wire` is the JSON that was written from it.
     """
     sent_metadata = wire.get("metadata") or {}
     if sent_metadata.get("resourceVersion"):
@@ -76,6 +82,7 @@ def guard_against_old_values(body: Any, wire: dict[str, Any], is_respelt: bool) 
     if "managed_fields" in given_metadata and "managedFields" not in sent_metadata:
         # They were left out of the patch, so their age does not matter.
         body = {**body, "metadata": {**given_metadata, "managed_fields": None}}
+    # A key is marked if it comes from the `to_dict()` of a model that a server sent.
     old_key = next(marked_keys_in(body), None)
     if old_key is not None:
         raise ModelError(

@@ -1,4 +1,4 @@
-"""Models for the official Kubernetes client, up to version 36.
+"""Models for the official client, the `kubernetes` package, up to its version 36.
 
 Programs patch, subclass and pickle the client's models, so these are built the same
 way: each attribute is a property, and its value is in `_name`.
@@ -8,6 +8,9 @@ the unknown fields, and also tells a null field from an unset one:
 
 - None means that the server sent a null. Such a null stays out of a patch.
 - NULL means that the program set a null. Such a null is always sent.
+
+A stock class is one of the client's own. `ClientLayout` documents the methods that
+`_Layout` overrides.
 """
 
 from __future__ import annotations
@@ -44,9 +47,12 @@ __all__ = ["Field", "Model"]
 
 _CONFIGURATION = "local_vars_configuration"
 _STORED = "__stored__"
-"""The attribute for `stored_values`. It is None or absent unless the model was read."""
+"""The attribute that holds, by wire name, the server's values that contain a null.
+
+It is None or absent unless the model was read from a reply.
+"""
 _NOTHING_STORED: dict[str, Any] = {}
-"""The `stored_values` of a model that was read without nulls. It is never changed."""
+"""That attribute's value if the reply had no such nulls. It is never changed."""
 
 
 class _Layout(ClientLayout, DeclaredLayout):
@@ -285,8 +291,8 @@ class Model(ClientModel, DeclaredModel):
             value = arguments.get(name)
             is_enum = isinstance(field.codec, OneOfValues) and isinstance(value, str)
             if is_enum and configuration and not layout.is_patched(name):
-                # Client 36 passes a configuration when it builds a reply. A server may
-                # send new enum values, so the check is skipped.
+                # Version 36 of the client passes a configuration when it reads a reply.
+                # A server may send new enum values, so the setter's check is skipped.
                 vars(self)[layout.slots[name]] = value
             elif value is not None or field.required:
                 setattr(self, name, value)

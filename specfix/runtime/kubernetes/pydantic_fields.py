@@ -1,4 +1,6 @@
-"""Adapts the pydantic fields of a class for client 37.
+"""Adapts a class's pydantic fields for the `kubernetes` package, from its version 37.
+
+A stock class is that package's own class, which the generated one replaces.
 
 An attribute normally has the same name as its field. But pydantic forbids a field name
 such as `_from`, so that attribute is a property that forwards to its field.
@@ -16,6 +18,7 @@ import pydantic
 
 def field_names(model: Any) -> dict[str, str]:
     """Return the name of pydantic's field for each attribute of a class."""
+    # `openapi_types` lists the attributes, in the same order as the fields.
     return dict(zip(model.openapi_types, model.model_fields, strict=False))
 
 
@@ -44,7 +47,7 @@ def adopt_field(model: Any, stock: Any, name: str, hint: Any) -> None:
         hint = hint | None
         declaration = (hint, pydantic.Field(None, alias=key))
 
-    # pydantic completes a field only as a part of a class.
+    # pydantic finishes a field only when it builds a class, so a throwaway one is made.
     holder = pydantic.create_model(
         "Holder", __config__=model.model_config, **{field_name: declaration}
     )

@@ -1,4 +1,9 @@
-"""Models for the official Kubernetes client, from version 37."""
+"""Models for the official client, the `kubernetes` package, from its version 37.
+
+A stock class is one of the client's own. A model's notes (`pydantic_notes`) record, for
+each null, its origin: the server or the program. `ClientLayout` documents the methods
+that `_Layout` overrides.
+"""
 
 from __future__ import annotations
 
@@ -50,7 +55,8 @@ from .pydantic_notes import (
 from .reading import ReadCall
 from .times import ClientTime
 
-# The client also reads replies through `from_dict`, so that refuses no key or value.
+# The client also reads replies through `from_dict`, so that method must accept unknown
+# keys and unknown enum values.
 _FROM_DICT = Policy("keep", checks_enums=False)
 _BASE64 = TextOrBytes(str, "a string")
 _CODECS_BY_TYPE_NAME = {"bytes": _BASE64, "Dict[str, bytes]": MapOf(_BASE64)}
@@ -209,7 +215,7 @@ def _sends_null(model: Any, key: str) -> bool:
 
 
 class Model(ClientModel, PydanticModel):
-    """The base of every generated class. It behaves as client 37's models do."""
+    """The base of every generated class. It behaves as the client's models do."""
 
     __layout_class__: ClassVar[type[Layout]] = _Layout
     __policy__: ClassVar[Policy] = Policy("warn")
@@ -275,8 +281,8 @@ class Model(ClientModel, PydanticModel):
             field = cls.__layout__.field_for(key)
             if field is None:
                 continue
-            # None usually means "unset". But a required field cannot be unset, and in
-            # `Checked` data, which the codecs have prepared, the unset fields are gone.
+            # None usually means "unset". But a required field cannot be unset. And the
+            # codecs, which prepare `Checked` data, have left the unset fields out.
             none_is_null = field.required or isinstance(data, Checked)
             if value is NULL or none_is_null:
                 set_null_origin(model, field.key, WAS_SET)

@@ -1,6 +1,10 @@
-"""State that a model for client 37 keeps in pydantic's private attributes.
+"""Notes on where a pydantic model's data came from: the server, or the program.
 
-Pickles contain these names and values, so they must not change.
+From version 37 of the `kubernetes` package, the models are pydantic's. In a patch a
+null deletes, so a model must know which of its nulls the server sent. It keeps such
+notes in pydantic's dict of private attributes, under the keys NULLS, STORED and BUILT.
+
+Pickles contain the values of the constants below, so those must not change.
 """
 
 from __future__ import annotations
@@ -8,9 +12,12 @@ from __future__ import annotations
 from typing import Any
 
 NULLS = "nulls"
-"""By wire name, why a field's None is a null: WAS_READ or WAS_SET."""
+"""A dict with the origin of each null field, WAS_READ or WAS_SET, by wire name.
+
+A field that holds None and has no origin is not null, but unset.
+"""
 STORED = "stored"
-"""The layout's `stored_values`."""
+"""A dict with the values that the server sent with a null in them, by wire name."""
 BUILT = "built"
 """Present if the program built the model, and absent if it was read from a reply."""
 
@@ -26,6 +33,7 @@ def notes_of(model: Any) -> dict[str, Any]:
 
 
 def note(model: Any, name: str, value: object) -> None:
+    """Set one of a model's notes. `name` is NULLS, STORED or BUILT."""
     # A new dict, since a shallow copy of the model shares the old one.
     notes = {**notes_of(model), name: value}
     object.__setattr__(model, "__pydantic_private__", notes)
@@ -38,5 +46,6 @@ def null_origin(model: Any, key: str) -> str | None:
 
 
 def set_null_origin(model: Any, key: str, origin: str | None) -> None:
+    """Note where a field's null came from, or with None, that it is no longer null."""
     nulls = notes_of(model).get(NULLS, {})
     note(model, NULLS, {**nulls, key: origin})

@@ -1,4 +1,4 @@
-"""Patches the client's `ApiClient` to read replies through this package's models."""
+"""Patches the Kubernetes `ApiClient` to read replies through this package's models."""
 
 from __future__ import annotations
 
@@ -26,6 +26,7 @@ class ReadCall(NamedTuple):
     stock_read: Callable[[Any, Any, Any], Any]
     """The client's own reader. It takes the `ApiClient`, the data and a class."""
     strict: bool
+    """Whether a missing field or a wrong type raises an error."""
     is_reply: bool
     """False for a dict that a program hands in, where None only means unset."""
 
@@ -61,7 +62,8 @@ def is_client_model(model: object) -> bool:
 
 def _is_strict(api: Any, data: dict[str, Any], model: Any) -> bool:
     """Whether a missing field or a wrong type in this data is to raise an error."""
-    # `install(strict=False)` turns `__strict_replies__` off.
+    # `install(strict=False)` turns `__strict_replies__` off. And a reply may be of
+    # another kind than expected, as when a delete returns the object and not a Status.
     if not model.__strict_replies__ or model.__layout__.is_other_kind(data):
         return False
     return bool(getattr(api.configuration, "client_side_validation", True))

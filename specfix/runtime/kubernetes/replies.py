@@ -1,4 +1,7 @@
-"""Reads a reply for clients up to version 36, by `openapi_types` and as leniently.
+"""Reads a reply into models, for the `kubernetes` package up to its version 36.
+
+Like that client's own deserializer, it goes by each class's `openapi_types`, which has
+the name of each attribute's type, such as "list[V1Pod]".
 
 Programs also pass hand-written YAML to the client's deserializer, and rely on it to
 turn a label of 1 into "1". So a value of an unexpected type is passed to the client,
@@ -51,8 +54,8 @@ class ReplyReader:
             return self._read_through_constructor(model, data)
 
         layout = model.__layout__
-        values = {}
-        rest = {}
+        values = {}  # The fields that have a value, by attribute.
+        rest = {}  # The unknown keys and the nulls, by wire name.
         key = None
         try:
             for key, item in data.items():
@@ -72,7 +75,10 @@ class ReplyReader:
                 layout.require(field, data)
 
         instance = layout.build(values, rest, self._call.api.configuration)
-        if self._call.is_reply and (rest or layout.remembers_nulls):
+        # A custom resource, for which `remembers_nulls` is true, may also have nulls
+        # within its fields' values.
+        may_have_nulls = rest or layout.remembers_nulls
+        if self._call.is_reply and may_have_nulls:
             layout.remember_nulls(instance, data)
         return instance
 
@@ -156,7 +162,7 @@ class ReplyReader:
         """Read as the client does, which runs a program's `__init__` and setters."""
         read = partial(self._call.stock_read, self._call.api, data, model)
         if not isinstance(data, dict):
-            return self._attempt(read, data)
+            return self._read_or_keep(read, data)
 
         instance = read()
         known_keys = set(model.attribute_map.values())
@@ -165,7 +171,9 @@ class ReplyReader:
                 instance.model_extra[key] = value
 
         if self._call.is_reply:
-            # This marks the instance as one that was read.
+            # `was_read` tells a server's object from a program's by whether it has a
+            # dict of stored values, those that contain nulls. `remember_nulls` saves
+            # none if the reply has no nulls, so an empty one is saved first.
             model.__layout__.keep_stored_values(instance, {})
             model.__layout__.remember_nulls(instance, data)
         return instance
@@ -173,9 +181,9 @@ class ReplyReader:
     def _convert(self, type_name: str, data: Any) -> Any:
         """Have the client convert a value to a type."""
         convert = self._call.api._ApiClient__deserialize
-        return self._attempt(partial(convert, data, type_name), data)
+        return self._read_or_keep(partial(convert, data, type_name), data)
 
-    def _attempt(self, read: Callable[[], Any], data: Any) -> Any:
+    def _read_or_keep(self, read: Callable[[], Any], data: Any) -> Any:
         """Return `read()`. On failure, raise ModelError if strict, or return `data`."""
         try:
             return read()

@@ -23,7 +23,7 @@ PatchType: TypeAlias = Literal["merge", "strategic-merge"]
 FieldValidation: TypeAlias = Literal["Strict", "Warn", "Ignore"]
 """What the server does about a field that it does not know."""
 
-# With a charset, every client sends the bytes as they are.
+# With a charset in the type, every version of the client sends the bytes as they are.
 _APPLY_PATCH = "application/apply-patch+yaml; charset=utf-8"
 _DICT_POLICY = Policy(unknown_keys="warn", checks_enums=False, is_partial=True)
 
@@ -92,7 +92,7 @@ class Resource(Generic[ModelT]):
         field_selector: str | None = None,
         page_size: int = 500,
     ) -> Listing[ModelT]:
-        """Read every object that matches. Without a namespace, it reads all of them."""
+        """Read every object that matches. `namespace=None` means all namespaces."""
         path = self._paths.of_all(namespace)
         query: dict[str, object] = {
             "labelSelector": label_selector,
@@ -129,7 +129,8 @@ class Resource(Generic[ModelT]):
         selectors = {"labelSelector": label_selector, "fieldSelector": field_selector}
         seconds = math.inf if timeout_seconds is None else timeout_seconds
 
-        # This is done before the first `next`, so that no change in between is missed.
+        # The listing is made now, outside the generator, so that no change between this
+        # call and the first `next` is missed.
         existing: Listing[ModelT]
         if resource_version:
             existing = Listing(resource_version=resource_version)
@@ -306,7 +307,7 @@ class Resource(Generic[ModelT]):
             )
         wire = self._kind.stamp(self._wire_form(body, APPLY))
         path = self._paths.of_body(wire, namespace) + suffix
-        # An object that was read has these, and the server refuses to apply them.
+        # An object that was read has `managedFields`, which the server refuses here.
         wire["metadata"].pop("managedFields", None)
         return self._send("PATCH", path, as_yaml(wire), options, _APPLY_PATCH)
 
@@ -330,7 +331,7 @@ class Resource(Generic[ModelT]):
             query["force"] = "true"
 
         if isinstance(body, dict):
-            # The mark keeps the hook in `sending` from respelling the keys again.
+            # This type tells the hook in `sending.py` that the keys are wire names.
             body = WireBody(body)
         reply = self._connection.fetch(method, path, query, body, content_type)
         return self._read(reply)
@@ -345,7 +346,7 @@ class Resource(Generic[ModelT]):
         return wire_form(model, method)
 
     def _read(self, data: dict[str, Any]) -> ModelT:
-        # The items of a list come without their kind.
+        # The items of a list come without `apiVersion` and `kind`, which `stamp` adds.
         data = self._kind.stamp(data)
         strict = (
             self._strict
@@ -357,7 +358,8 @@ class Resource(Generic[ModelT]):
         try:
             return self._model.from_wire(data, strict)
         except ValueError as error:
-            # The error may be another package's ModelError.
+            # A class of another generated package raises that package's ModelError, so
+            # the common base class is caught. A ModelError shows `advice` in its text.
             name = _full_name(data)
             vars(error)["advice"] = f"The object is {name!r}. strict=False reads it."
             raise

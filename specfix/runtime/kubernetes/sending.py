@@ -1,6 +1,9 @@
 """Patches the client's `ApiClient` so that this package's models write request bodies.
 
 The client's own serializer would drop unknown fields and explicit nulls.
+
+"The client" is the `kubernetes` package, or one of its async counterparts. A program
+may import several generated packages, and each of them patches the same class.
 """
 
 from __future__ import annotations
@@ -82,7 +85,7 @@ def _hook_for_models_only(module: ModuleType) -> None:
 def hook_sending(api_client: Any, catalog: Catalog | None) -> None:
     """Patch the `ApiClient` class so that models write their own bodies.
 
-    With a catalog, a dict of one of its kinds is respelt too.
+    With a catalog, a dict of one of its kinds also gets wire names for snake_case keys.
     """
     stock_write = api_client.sanitize_for_serialization
     earlier = _hook_of(api_client)
@@ -115,7 +118,8 @@ def _writing_through_models(
 
     @wraps(stock_write)
     def write(self: Any, obj: Any) -> Any:
-        # Client 37 sends a subclass's own `to_dict`, so such a model is left to it.
+        # From version 37, the client uses pydantic, and sends the result of a
+        # subclass's own `to_dict`. So such a model is left to the client.
         if is_generated(type(obj)) and not (is_pydantic and _has_own_to_dict(obj)):
             obj = write_model(obj)
             # The result is final. It goes through the client's method below only for a
@@ -186,7 +190,8 @@ def _taking_models(function: Callable[..., Any], method: str) -> Callable[..., A
             new_arguments[body_position] = body
         else:
             keywords["body"] = body
-        # Client 37 checks the body by copying it into a plain dict.
+        # From version 37, the client copies the body into a plain dict. That is no
+        # longer a `WireBody`, so the variable must say that it is written already.
         with setting(_IS_WRITTEN, True):
             return function(*new_arguments, **keywords)
 

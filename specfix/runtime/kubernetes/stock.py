@@ -1,4 +1,4 @@
-"""The client's own (stock) classes, and what a class that replaces one has to keep.
+"""The Kubernetes client's own (stock) classes, and what their replacements must keep.
 
 The spec may be older or newer than the client. Either way, a program that works with
 the client must still find each attribute, and must not meet a new requirement.
@@ -73,6 +73,7 @@ def take_place_of(stock: Any, model: Any, module_name: str) -> None:
     for name, key in model.attribute_map.items():
         # `__corrected__` lists the properties that an overlay has changed on purpose.
         if key not in model.__corrected__:
+            # The attribute stays required only if the stock class requires it too.
             layout.relax(stock, name)
     _put_stock_attributes_first(stock, model)
 

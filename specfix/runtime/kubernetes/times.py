@@ -1,4 +1,4 @@
-"""Timestamps as the client's own models hold them."""
+"""Timestamps as the Kubernetes client's own models hold them."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class ClientTime(Time):
             # A plain datetime would be written without its six zeros.
             return moment
 
-        # The choice of zone object decides whether UTC is written as `+00:00`.
+        # `spell` writes UTC as `Z`, unless the zone is the object SPELT_OUT_UTC.
         utc = SPELT_OUT_UTC if value.endswith("+00:00") else self.utc
         plain = plain_datetime(moment, utc)
         if spell(plain) == value:

@@ -1,4 +1,4 @@
-"""The changes to a collection, over as many connections as it takes."""
+"""Watches Kubernetes objects for changes, and reconnects whenever a connection ends."""
 
 from __future__ import annotations
 
