@@ -2,6 +2,9 @@
 
 The members of a union often hold the same classes. If each member read them anew,
 nested unions would take exponential time.
+
+An attempt is one call of a class's codec to convert one object. The cache of their
+results and errors is `options.attempts`, which the outermost union creates.
 """
 
 from __future__ import annotations
@@ -26,7 +29,7 @@ def once(
         # The value is not within a union, so it is tried only once anyway.
         return attempt(value, options)
 
-    # `attempts` is the last field of both a Reading and a Policy.
+    # The cache itself, the last field of a Reading or a Policy, is no part of the key.
     other_options = options[:-1]
     key = (codec, id(value), other_options)
     if key in attempts:

@@ -1,4 +1,9 @@
-"""The base classes of models and named unions, in both styles: plain and pydantic."""
+"""The base classes of models and named unions, in both styles: plain and pydantic.
+
+A layout is the codec of a model class: it reads, checks and writes its instances. A
+variant is a class that a discriminator chooses in its parent's place, such as `Cat`
+for `Pet`.
+"""
 
 from __future__ import annotations
 

@@ -27,10 +27,10 @@ class ModelError(ValueError):
     """
 
     advice = ""
-    """What the program could do instead, before it doubts the spec."""
+    """What the program could do instead. It is shown above the `patch` command."""
 
     def __init__(self, reason: str, edit: str = "") -> None:
-        """`edit` is the `specfix patch` command that would mend a spec at fault."""
+        """`edit`, such as "type", is the `specfix patch` edit for a spec at fault."""
         super().__init__(reason)
         self.reason = reason
         self.schema: str | None = None

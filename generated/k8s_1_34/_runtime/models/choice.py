@@ -1,9 +1,15 @@
 """The codec of a union, and how it chooses a member.
 
-A tag is a property whose value tells the classes of a union apart, such as `kind`.
-A layout is the codec of a model class. A codec reads a server's values, and takes a
-program's. `specfix check` runs this code too, so it chooses the same member as a model
-does.
+A codec reads a server's values, and takes (checks) a program's. Other terms:
+
+- A layout is the codec of a model class.
+- A tag is a property whose value tells the classes of a union apart, such as `kind`.
+- A variant is a class that its parent's discriminator chooses in the parent's place,
+  such as `Cat` for `Pet`.
+- `attempts` is a cache of the result or error that each class gave for each object.
+  Without it, nested unions would take exponential time. `attempts.once` fills it.
+
+`specfix check` runs this code too, so it chooses the same member as a model does.
 """
 
 from __future__ import annotations
@@ -60,6 +66,7 @@ class Choice(Codec):
         self.members = members
         self.has_null = has_null
         self.marks: list[Hinted] = []
+        """The `Hinted` and `Tagged` objects in the union's annotation."""
         self.wanted = " or ".join(dict.fromkeys(member.wanted for member in members))
 
         # The types whose values `read` returns as they are.
@@ -70,7 +77,8 @@ class Choice(Codec):
             self._untouched_types.add(member.untouched)
             if member.untouched is float:
                 self._untouched_types.add(int)
-            # Only one type can skip the call of `read`, and strings are the commonest.
+            # Callers skip `read` for a value of the type `untouched`. That can be only
+            # one type, and strings are the commonest.
             if self.untouched is None or member.untouched is str:
                 self.untouched = member.untouched
 
@@ -89,7 +97,10 @@ class Choice(Codec):
 
     @cached_property
     def layouts(self) -> list[Layout]:
-        """The member classes, without those that are variants of another member."""
+        """The member classes, without those that are variants of another member.
+
+        That member's own discriminator chooses among them.
+        """
         layouts = []
         variants: set[Layout] = set()
         for member in self.members:
@@ -131,15 +142,17 @@ class Choice(Codec):
         if type(value) in self._untouched_types or (value is None and self.nullable):
             return value
         if reading.attempts is None:
-            # This is the outermost union, which starts the cache of attempts. That goes
-            # by `id`, and in a copy of the data no object appears twice.
+            # This is the outermost union, so it creates the cache, whose key is an
+            # object's `id`. If the caller's data held one dict in two places, both
+            # would get the same model. In a copy, each place has a dict of its own.
             if not reading.owns_data:
                 value = copy_parsed(value)
             reading = Reading(reading.strict, owns_data=True, attempts={})
 
         candidates = self.candidates(value, reading.attempts)
         if not candidates and self._is_for_a_class(value):
-            # A newer server's variant. Its data is kept, as an unknown enum value is.
+            # The tag rules out every class, so this may be a member that a newer server
+            # has added. Its data is kept in an `UnknownVariant`.
             return self.layouts[0].unknown_variant().read(value, reading)
 
         readers = [candidate.read for candidate in candidates]
@@ -158,7 +171,7 @@ class Choice(Codec):
         if self.layouts and getattr(value, "__schema__", None) == "":
             return value
         if policy.attempts is None:
-            # As in `read`, the outermost union starts the cache of attempts.
+            # As in `read`, the outermost union copies the data and creates the cache.
             value = copy_json(value)
             policy = policy._replace(attempts={})
         if self._is_for_a_class(value):
@@ -189,7 +202,8 @@ class Choice(Codec):
         """Return the members whose type a value has."""
         fitting = [member for member in self.members if member.fits(value)]
         if not fitting and len(self.layouts) == 1 and not self.others:
-            # This is one class with its variants. That class may allow other types.
+            # The union is one class and its variants. If that class's schema has no
+            # `type`, it allows values other than objects, so the class decides.
             return [self.layouts[0]]
         return fitting
 
@@ -198,7 +212,8 @@ class Choice(Codec):
     ) -> list[Codec]:
         """Return the classes that the tag allows, the closest first, and the maps.
 
-        `respells` is for a program's dict, whose keys need not be wire names.
+        With `respells`, snake_case keys are first turned into wire names. That is for
+        a program's dict.
         """
         distances = {}
         for layout in self.layouts:
@@ -267,7 +282,8 @@ class Choice(Codec):
         takers = [candidate.take for candidate in candidates]
         model = self._first_success(takers, given, policy)
 
-        # If a dict fits several members, the tag of the first would be a guess.
+        # A class fills in its own tag if the dict has none. If the dict fits several
+        # members, that tag would be a guess, so it is removed again.
         filled_in = _tags_filled_in(model, given, policy)
         if filled_in and len(candidates) > 1:
             fitting = [codec for codec in candidates if _takes(codec, given, policy)]
@@ -335,8 +351,9 @@ def _tags_filled_in(model: Any, given: Mapping[str, Any], policy: Policy) -> lis
     entries = model.__layout__.respell(given)
     filled_in = []
     for key in tags:
-        is_null = policy.keeps_none and key in entries
-        if entries.get(key) is None and not is_null:
+        # With `keeps_none`, a None counts as a given value: it is an explicit null.
+        is_given = key in entries and (entries[key] is not None or policy.keeps_none)
+        if not is_given:
             filled_in.append(key)
     return filled_in
 

@@ -27,7 +27,7 @@ class Reading(NamedTuple):
     owns_data: bool = False
     """Whether nobody else has the data, so that free-form parts need no copy."""
     attempts: dict[Any, Any] | None = None
-    """Within a union, the cache of `attempts.once`. None outside any union."""
+    """Within a union, a cache of what each class made of each object. Else None."""
 
 
 class Policy(NamedTuple):
@@ -44,10 +44,11 @@ class Policy(NamedTuple):
     is_trial: bool = False
     """Whether a union only tries a server's value, to see how well it fits a member.
 
-    A trial fills in no tag, and skips the slow search for a "did you mean".
+    A trial does not fill in a missing discriminator value, and skips the slow search
+    for a "did you mean".
     """
     attempts: dict[Any, Any] | None = None
-    """Within a union, the cache of `attempts.once`. None outside any union."""
+    """Within a union, a cache of what each class made of each object. Else None."""
 
     @property
     def accepts_dumps(self) -> bool:
@@ -62,8 +63,8 @@ class Policy(NamedTuple):
     def accepts_patch_directives(self) -> bool:
         """Whether a dict may have keys such as `$patch`, of a strategic merge patch.
 
-        A partial model is a patch. So may be any dict for the Kubernetes client, whose
-        policy is to warn.
+        A partial model is a patch. Any dict for the Kubernetes client may be one too,
+        and only the code for that client warns of unknown keys.
         """
         return self.is_partial or self.unknown_keys == "warn"
 
