@@ -71,7 +71,7 @@ def _text_of(content: bytes) -> str:
 def _parse(text: str, media_type: str, unpacking: Unpacking) -> Message:
     has_mask = MASK in text
     if text.lstrip().startswith(("[", "{")):
-        # A parsed value takes 30 times the memory of its text, so they are counted first.
+        # A parsed value takes 30 times the memory of its text, so the values are counted first.
         unpacking.spend(0, values=text.count(",") + text.count("[") + text.count("{"))
     try:
         return Message(media_type, "json", json.loads(text), has_mask)

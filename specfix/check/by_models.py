@@ -1,8 +1,13 @@
 """Every place where a payload does not fit the models.
 
-A model stops at its first fault, and says nothing of what it merely keeps. So this module walks
-through the payload itself, but it asks the models' own codecs for each verdict: whether a value
-is read, what is required, which variant a tag names, and in which order a union tries its members.
+A model stops at its first fault, and silently keeps unknown keys and enum values. So this module
+walks through the payload itself, but it asks the models' own codecs for each verdict: whether a
+value is read, what is required, which variant a tag names, and in which order a union tries its
+members.
+
+Among the codecs, a `RecordLayout` reads an object, a `Choice` a union, and `OneOfValues` an enum.
+`Again` is a recursive reference, and `Tolerant` excuses some values that its inner codec refuses.
+A codec `fits` a value of the right type, whatever is inside it.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -116,6 +121,7 @@ class _Checker:
     def __init__(self, sample: Sample, effort: Effort) -> None:
         self._sample = sample
         self._effort = effort
+        # People write examples and requests. Only a server's reply is free of typos.
         self._may_have_typos = sample.about.is_example or not sample.about.is_reply
         self._attempts = CountedAttempts(effort)
         self._reading = Reading(owns_data=True, attempts=self._attempts)
@@ -131,9 +137,9 @@ class _Checker:
             return self._check_as_a_whole(value, codec, position)
 
         codec = _unwrapped(codec, value)
-        attempt = (codec, id(value))
-        if self._union_depth and attempt in self._cached_findings:
-            return self._cached_findings[attempt]
+        cache_key = (codec, id(value))
+        if self._union_depth and cache_key in self._cached_findings:
+            return self._cached_findings[cache_key]
 
         findings = []
         if isinstance(codec, RecordLayout):
@@ -148,7 +154,7 @@ class _Checker:
             findings = self._check_map(value, codec, position)
 
         if self._union_depth and isinstance(codec, RecordLayout | Again):
-            self._cached_findings[attempt] = findings
+            self._cached_findings[cache_key] = findings
         return findings
 
     def _check_as_a_whole(self, value: Json, codec: Codec, position: _Position) -> list[Finding]:
@@ -211,7 +217,7 @@ class _Checker:
     def _check_as_base(
         self, data: Json, base: RecordLayout, variant: RecordLayout, position: _Position
     ) -> list[Finding]:
-        """Return the findings of a base's own checks, which a variant need not inherit."""
+        """Check what a parent demands, and the variant that its tag chooses does not."""
         findings = self._missing(data, base.record, base.required_beyond(variant), position)
         for field in base.typed_beyond(variant):
             value = data.get(field.key)
@@ -263,7 +269,7 @@ class _Checker:
         # A value may be several members at once, each of which knows a part of it.
         for outcome in readable[1:]:
             self._effort.spend(len(findings) // _FINDINGS_PER_STEP)
-            findings = _not_accepted_by(findings, outcome)
+            findings = _also_refused_by(findings, outcome)
         return findings
 
     def _missing(
@@ -377,7 +383,7 @@ def _shared_with(findings: list[Finding], of_other_member: list[Finding]) -> lis
     return [finding for finding in findings if (finding.id, finding.location) in faults]
 
 
-def _not_accepted_by(findings: list[Finding], of_other_member: list[Finding]) -> list[Finding]:
+def _also_refused_by(findings: list[Finding], of_other_member: list[Finding]) -> list[Finding]:
     """Return the findings at or below a location where another member has a finding too."""
     refused = {finding.location for finding in of_other_member}
     kept = []

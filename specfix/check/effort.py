@@ -15,7 +15,7 @@ _STEPS_PER_BYTE = 2
 _FREE_CANDIDATES = 1_000_000
 _CANDIDATES_PER_BYTE = 10
 
-# Unpacked bytes and parsed values, in all and for each byte of a recording.
+# Unpacked bytes and parsed values: a free allowance, and more for each byte of a recording.
 _FREE_BYTES = 16 * 2**20
 _BYTES_PER_BYTE = 100
 _FREE_VALUES = 200_000
@@ -53,7 +53,7 @@ class Effort:
         if id(document) not in self._documents:
             self._documents[id(document)] = document
             self._candidates_left += _CANDIDATES_PER_BYTE * len(document.text)
-            # A document without a name is an exhibit that is only being tried.
+            # A document without a name is a candidate exhibit, from `evidence.exhibit_for`.
             self._earned += _STEPS_PER_FILE if document.name else _STEPS_PER_EXHIBIT
             self._earned += self._passes * _STEPS_PER_BYTE * len(document.text)
 
@@ -81,13 +81,13 @@ class Unpacking:
         self._name = ""
 
     def begin(self, name: str, size: int) -> None:
-        """Say which file the next bodies are from."""
+        """Say which file the next bodies are from. Its `size` in bytes adds to the budget."""
         self._name = name
         self._bytes_left += min(_BYTES_PER_BYTE * size, MAX_BYTES + size)
         self._values_left += _VALUES_PER_BYTE * size
 
     def spend(self, size: int, values: int = 0) -> None:
-        """Raises if the bodies have grown too large."""
+        """Count some bytes and parsed values. Raises once either exceeds the budget."""
         self._bytes_left -= size
         self._values_left -= values
         if self._bytes_left < 0 or self._values_left < 0:

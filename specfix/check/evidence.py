@@ -3,6 +3,7 @@
 An "exhibit" is the stored form of that evidence. It has the `body`, the schema or operation that
 the body belongs to, the finding's id (`fault`) and the fault's location in the body (`at`).
 Throughout, `before` judges by the spec without the fix, and `after` by the spec with the fix.
+A `Vocabulary` has a spec's own property names and enum values, which are safe to keep.
 """
 
 from collections.abc import Iterator
@@ -137,6 +138,7 @@ def _candidate_bodies(
         # The fix adds this very value to the spec, so no placeholder would do.
         leaves = [value]
     else:
+        # `origin` locates the schema whose rule the value broke.
         schema = mapping_at(before.spec.root, *finding.origin)
         leaves = [_blank(value, after.vocabulary.names, set(), depth=1)]
         leaves += _out_of_bounds(value, schema)

@@ -1,8 +1,11 @@
 """Fixes for an operation as a whole: its statuses, its media types, and the shape of its bodies.
 
 A finding's `location` is its path within the body, so it is empty for all the faults fixed here.
-Its `site` is where the spec declares the schema. `likely` names a schema that a body probably
-contains, which the `Inferrer` then tries first.
+Its `site` is where the spec declares the schema. Its `origin` is where that leads if it is a
+`$ref`, and is otherwise the same place.
+
+A `Body` is the spec's request body or response, which several operations may share by `$ref`.
+`likely` names a schema that a body probably contains, which the `Inferrer` then tries first.
 """
 
 from collections import Counter, defaultdict
@@ -70,6 +73,7 @@ class ExchangeFixer:
                 schema = expectation_for(self._spec, sample).schema
                 site = written_location(schema) if schema else ()
                 whole = Finding("wrong-type", sample, (), message, value=sample.data)
+                # The fault is in the choice of schema, so `origin` does not follow the `$ref`.
                 return [whole._replace(site=site, origin=site)]
         return findings
 
@@ -97,7 +101,8 @@ class ExchangeFixer:
         body = body_for(self._spec, finding.sample)
         if body is None:
             return (*operation.location, "requestBody")
-        if finding.id == "undeclared-body" and not self._may_get_content(body):
+        if finding.id == "undeclared-body" and not self._has_one_purpose(body):
+            # `_add_body` leaves such a body alone, and replaces the operation's `$ref` to it.
             return _own_place(operation, body)
         return body.location
 
@@ -130,7 +135,8 @@ class ExchangeFixer:
         if first.id == "undeclared-media-type":
             actions = self._add_media_types(operation, body, samples)
             return ExchangeFix(actions, f"The {about.side} came in another media type.")
-        if first.id == "body-missing" and not about.has_status:
+        is_request = not about.has_status
+        if first.id == "body-missing" and is_request:
             actions = self._fixer.update(body.location, {"required": False})
             return ExchangeFix(actions, f"{operation.label} accepted a request without a body.")
         if self.reshaped_operation(first):
@@ -159,7 +165,8 @@ class ExchangeFixer:
             update = {"requestBody": self._content(samples)}
             actions = self._fixer.update(operation.location, update)
             return ExchangeFix(actions, f"The {side} has a body.")
-        if self._may_get_content(body):
+        if self._has_one_purpose(body):
+            # The content is then taken to be right for every operation that shares the body.
             actions = self._fixer.update(body.location, self._content(samples))
             return ExchangeFix(actions, f"The {side} has a body.")
         # The operation gets a response of its own, in the place of the one that it refers to.
@@ -190,7 +197,8 @@ class ExchangeFixer:
         """
         site = alike[0].site
         status = alike[0].sample.about.status
-        some_sample_fits = self._json_bodies[operation.label, status] > len(alike)
+        sample_count = self._json_sample_counts[operation.label, status]
+        some_sample_fits = sample_count > len(alike)
         if not site or some_sample_fits:
             return []
         values = [finding.value for finding in alike]
@@ -207,20 +215,20 @@ class ExchangeFixer:
         own = _copy_with(shared, site[len(body.location) :], schema)
         return self._fixer.replace(_own_place(operation, body), ["$ref"], own)
 
-    def _may_get_content(self, body: Body) -> bool:
-        """Whether `content` can be added to a body in place.
-
-        It cannot if the body serves both a 2xx and a 4xx status, if it serves a 204, or if the
-        operation's `$ref` wrongly points to a schema.
-        """
+    def _has_one_purpose(self, body: Body) -> bool:
+        """Whether a body describes one kind of message, so that one content suits all its uses."""
         statuses = self._statuses[body.location]
-        classes = {status[:1] for status in statuses}
-        if {"2", "4"} <= classes or "204" in statuses:
+        first_digits = {status[:1] for status in statuses}
+        # A success and a client's error do not have the same content, and a 204 has none at all.
+        # A response that serves them is a placeholder, such as a shared "empty".
+        if {"2", "4"} <= first_digits or "204" in statuses:
             return False
-        return not self._schema_name(body)
+        # A `$ref` may wrongly lead to a schema, whose own purpose is to describe values.
+        is_really_a_schema = bool(self._schema_name(body))
+        return not is_really_a_schema
 
     def _schema_name(self, body: Body) -> str:
-        """The schema that an operation refers to in the place of a response, if it does."""
+        """Return the schema's name if a body's `$ref` wrongly leads to a schema, or else ""."""
         name = str(body.location[-1])
         return name if self._spec.locations.get(name) == body.location else ""
 
@@ -259,13 +267,15 @@ class ExchangeFixer:
             written = mapping_at(self._spec.root, *operation.location, "responses")
             for status, response in operation.responses.items():
                 ref = reference_in(written.get(status))
-                if ref and status.startswith(("4", "5")) and self._may_get_content(response):
+                is_error = status.startswith(("4", "5"))
+                # A response that also has another purpose does not say what this error looks like.
+                if ref and is_error and self._has_one_purpose(response):
                     uses[status][ref] += 1
         return {status: refs.most_common(1)[0][0] for status, refs in uses.items()}
 
     @cached_property
-    def _json_bodies(self) -> Counter[tuple[str, int]]:
-        """How many samples each operation has for each status."""
+    def _json_sample_counts(self) -> Counter[tuple[str, int]]:
+        """By operation and status, the number of samples whose body is JSON other than null."""
         counts: Counter[tuple[str, int]] = Counter()
         for sample in self._samples:
             if sample.about.content == "json" and sample.data is not None:
@@ -285,8 +295,9 @@ class ExchangeFixer:
 
 
 def _media_types_key(sample: Sample) -> str:
-    """Swagger's key for the media types of a sample's side."""
-    return "produces" if sample.about.has_status else "consumes"
+    """Swagger's key for the media types of replies or of requests, whichever the sample is."""
+    is_reply = sample.about.has_status
+    return "produces" if is_reply else "consumes"
 
 
 def _own_place(operation: Operation, body: Body) -> Location:
@@ -306,7 +317,8 @@ def _is_wrapped(data: Json, record: Record) -> bool:
         if list_at(value):
             value = value[0]
         keys = mapping_at(value).keys()
-        if len(properties & keys) > len(keys) / 2:
+        has_mostly_known_keys = len(properties & keys) > len(keys) / 2
+        if has_mostly_known_keys:
             return True
     return False
 

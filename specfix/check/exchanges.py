@@ -11,7 +11,7 @@ from specfix.spec import Body, Operation, Schema, Spec
 from specfix.spec.dialects import SWAGGER
 from specfix.spec.media import essence, is_json, preference
 
-_WITHOUT_BODY = (204, 205, 304)
+_STATUSES_WITHOUT_BODY = (204, 205, 304)
 
 
 class Expectation(NamedTuple):
@@ -42,7 +42,8 @@ def body_for(spec: Spec, sample: Sample) -> Body | None:
     status = sample.about.status
     if operation is None:
         return None
-    if not sample.about.has_status:
+    is_request = not sample.about.has_status
+    if is_request:
         return operation.body
     responses = {key.upper(): response for key, response in operation.responses.items()}
     for key in (str(status), f"{status // 100}XX", "DEFAULT"):
@@ -64,11 +65,13 @@ def expectation_for(spec: Spec, sample: Sample) -> Expectation:
     if operation is None:
         return _expect_only_fault(sample, "unknown-operation", "The spec has no such operation.")
     body = body_for(spec, sample)
-    if body is None and about.has_status:
+    is_reply = about.has_status
+    if body is None and is_reply:
         return _expect_only_fault(
             sample, "undeclared-status", f"The spec lacks the status {about.status}."
         )
-    if about.content == "unknown" or operation.method == "HEAD" or about.status in _WITHOUT_BODY:
+    is_without_body = operation.method == "HEAD" or about.status in _STATUSES_WITHOUT_BODY
+    if about.content == "unknown" or is_without_body:
         return Expectation(None, [])
 
     if about.content == "empty":
@@ -143,7 +146,7 @@ def _schema_for(content: Mapping[str, Schema], media_type: str) -> Schema | None
         return content[min(content, key=preference)]
     matching = []
     for declared in content:
-        # Of fnmatch's wildcards, a bracket means nothing in a media range.
+        # A bracket is dropped, since fnmatch would take it for the start of a wildcard.
         if fnmatchcase(media_type, essence(declared).replace("[", "")):
             matching.append(declared)
     if not matching:

@@ -9,7 +9,7 @@ from specfix.errors import Place
 from specfix.spec.shapes import Record
 
 UNREADABLE = ("required-missing", "wrong-type")
-"""Generated models refuse a value with these findings. They read one with any other."""
+"""The ids of the findings for which a generated model refuses a value. It tolerates the rest."""
 
 
 class Finding(NamedTuple):
@@ -34,6 +34,7 @@ class Finding(NamedTuple):
     origin: Location = ()
     """Where the failing keyword's schema is. It differs from `site` if that is a `$ref`."""
     keyword: str = ""
+    """The JSON Schema keyword that strict validation found broken, such as "maxLength"."""
     subject: tuple[str, ...] = ()
     """The schema's name and the properties from there, where `record` does not give them."""
     shown: Location | None = None
@@ -41,7 +42,7 @@ class Finding(NamedTuple):
     operations: tuple[str, ...] = ()
     """The labels of the operations in which it was seen, after `grouped`."""
     is_data: bool = False
-    """Whether a value that an enum lacks may be a secret or personal, and is never shown."""
+    """For a value that an enum lacks: whether it may be private, and so must not be shown."""
 
     @property
     def place(self) -> Place:

@@ -72,7 +72,7 @@ class Fixer:
         return self.update(target.location, {"enum": new})
 
     def retype(self, schema: Schema, names: Sequence[str]) -> list[Json]:
-        """Replace the type by one or several, and remove what belonged to the old one."""
+        """Replace the type by those in `names`, and remove the keywords of the old type."""
         if set(schema.types) != set(names) - {"null"}:
             rewrite = loosening.replace_types(self.spec, schema, names)
             return self.replace(schema.location, *rewrite)

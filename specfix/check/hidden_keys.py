@@ -22,6 +22,8 @@ def without_data_keys(findings: list[Finding], vocabulary: Vocabulary) -> list[F
     def is_data(key: str) -> bool:
         return key not in vocabulary.names
 
+    # An unknown key is shown if it seems to be a property's name. In a map it may be a user's name
+    # instead, so there it must also have a word that properties are usually named with.
     maps = _maps_among(findings, vocabulary)
     redacted = []
     for finding in findings:
@@ -39,7 +41,7 @@ def _is_personal(key: str) -> bool:
 
 
 def _maps_among(findings: list[Finding], vocabulary: Vocabulary) -> set[Location]:
-    """The objects that have none of the properties that the spec gives them, and look like maps."""
+    """The locations of the objects that have only unknown keys, and look like maps."""
     unknown_keys: dict[Location, set[str | int]] = {}
     for finding in findings:
         if finding.id == "unknown-property":

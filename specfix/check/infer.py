@@ -62,6 +62,7 @@ class Inferrer:
             by_type.setdefault(type_name(value), []).append(value)
         nulls = by_type.pop("null", [])
         if "number" in by_type:
+            # The type "number" includes the integers.
             by_type.pop("integer", None)
 
         alternatives = []

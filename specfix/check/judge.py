@@ -43,7 +43,7 @@ class Judge:
 
     @cached_property
     def shaper(self) -> Shaper:
-        """Made on demand: `regen` has judges even where no action has evidence."""
+        """The spec's shaper. It is made on demand, since `regen` may never use its judges."""
         shaper = Shaper(self.spec)
         for name, raw in self.spec.raw_schemas.items():
             # Shaping a union adds its shared properties to its members. So unions are shaped
@@ -62,14 +62,14 @@ class Judge:
 
     @property
     def undecided(self) -> set[Location]:
-        """The patterns that took too long to tell whether a value matches."""
+        """The locations of the patterns whose match against a value took too long."""
         locations: set[Location] = set()
         for validator in self._validators.values():
             locations |= validator.undecided
         return locations
 
     def findings(self, sample: Sample, strict: bool) -> list[Finding]:
-        """Every way in which a sample does not fit. Raises if nothing says what it is."""
+        """Every way in which a sample does not fit. Raises if its schema is not named."""
         # A Swagger form has no schema in the spec for the strict validator to apply.
         if strict and not is_form(self.spec, sample):
             return self._judge(sample, self._by_both)

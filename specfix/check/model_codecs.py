@@ -101,6 +101,10 @@ def _container_codec(shape: shapes.ListOf | shapes.MapOf) -> Codec:
 
 @lru_cache(maxsize=1024)
 def _marks_of(choice: shapes.Choice) -> list[Hinted]:
+    """Return the marks that a union's annotation would have, to tell its members apart.
+
+    `Tagged` rules out the classes that a property's value does not name. `Hinted` only ranks them.
+    """
     union = union_of(choice)
     marks: list[Hinted] = []
     if union.tag:
@@ -180,7 +184,7 @@ class RecordLayout(AnnotatedLayout):
 
 
 class _Recursion(Again):
-    """An `Again` that finds its target among the shapes, and not in a package."""
+    """A recursive reference that finds its target among the shapes, and not in a package."""
 
     def __init__(self, shape: shapes.Recursion) -> None:
         super().__init__(shape.name)
@@ -192,7 +196,7 @@ class _Recursion(Again):
 
 
 class _FractionEnum(OneOfValues):
-    """An enum with a fraction. To a model it is any number, but `check` reports other values."""
+    """An enum that lists a float. A model takes any number, but `check` reports unlisted ones."""
 
     def enum_values(self) -> Sequence[Any]:
         return ()
@@ -202,7 +206,7 @@ class _FractionEnum(OneOfValues):
 
 
 class CountedAttempts(dict[Any, Any]):
-    """The cache of `runtime/models/attempts.py`. Each entry costs a step of the work limit."""
+    """The runtime's cache of each try of a union's member. An entry costs a step of `Effort`."""
 
     def __init__(self, effort: Effort) -> None:
         super().__init__()

@@ -18,7 +18,7 @@ _ONLY_MEMBERS = (("allOf", 0), ("oneOf", 0), ("anyOf", 0), ("oneOf", 1), ("anyOf
 def written_location(schema: Schema) -> Location:
     """Return the location of the wrapper that a schema was unwrapped from, or else its own.
 
-    The reader replaces `{allOf: [X]}` by X, which keeps the location `.../allOf/0`.
+    `Spec` reads the wrapper `{allOf: [X]}` as X, which keeps the location `.../allOf/0`.
     """
     location = schema.location
     while location[-2:] in _ONLY_MEMBERS:
@@ -32,7 +32,8 @@ def subject_at(shaper: Shaper, location: Location) -> tuple[str, ...]:
     owner = shaper.trail_to(location).owner
     if owner:
         return owner, *properties
-    if location[0] == "paths" and len(location) > 4:
+    is_within_an_operation = location[0] == "paths" and len(location) > 4
+    if is_within_an_operation:
         _, path, method, section, status, *_ = location
         side = f"response {status}" if section == "responses" else "request body"
         return f"{str(method).upper()} {path}, {side}", *properties
@@ -42,7 +43,7 @@ def subject_at(shaper: Shaper, location: Location) -> tuple[str, ...]:
 
 
 def with_place(finding: Finding, root_schema: Schema, shaper: Shaper) -> Finding:
-    """Fill in `site` and `origin` of a finding of the models. `root_schema` is the sample's."""
+    """Fill in `site` and `origin` of a finding from `by_models`. `root_schema` is the sample's."""
     is_null = value_at(finding.sample.data, finding.location) is None
     is_absent = finding.id == "required-missing" and not is_null
     if finding.id == "unknown-property" or is_absent:

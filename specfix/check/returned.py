@@ -40,7 +40,7 @@ def _kind_and_name(sample: Sample) -> tuple[str, str]:
 
 
 def _as_stored(sample: Sample) -> Json:
-    """A Secret's stringData comes back as data."""
+    """Return a sample as the server stores it, which turns a Secret's stringData into data."""
     texts = mapping_at(sample.data, "stringData")
     if text_at(sample.data, "kind") != "Secret" or not texts:
         return sample.data

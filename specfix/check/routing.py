@@ -109,7 +109,7 @@ class Router:
         masked = next(segment for segment in segments if MASK in segment)
         before, _, _ = masked.partition(MASK)
         _, _, after = masked.rpartition(MASK)
-        # The mask may also stand where any value would do.
+        # The mask may stand for a parameter's value, and then the path needs no restoring.
         candidates = {MASK}
         for word in self._paths.words.union(*self._bases):
             if word.startswith(before) and word.endswith(after):
@@ -157,7 +157,7 @@ class Router:
             for length in range(_MAX_GUESSED_SEGMENTS + 1):
                 base = address.segments[:length]
                 rest = address.segments[length:]
-                # What starts one of the spec's own paths is no base path.
+                # A segment that starts one of the spec's own paths is no part of a base path.
                 if any(map(self._paths.has_first_segment, base)):
                     break
                 # Placeholders alone would fit any path.

@@ -87,6 +87,7 @@ def _output_summary(output: Output) -> Paragraph:
     if output.free_form:
         contents += f", {counted(output.free_form, 'value')} free-form"
     if output.is_in_place:
+        # The package corrects the classes of an installed SDK.
         contents += " corrected in place"
 
     files = counted(len(output.differing), "file")

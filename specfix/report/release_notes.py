@@ -15,7 +15,7 @@ _SECTIONS = {
     "caution": "Changes to check",
     "safe": "New and widened",
 }
-_IN_WORDS_OF_PYTHON = {"schema-added": "New class.", "schema-removed": "The class is gone."}
+_DETAILS_IN_PYTHON_TERMS = {"schema-added": "New class.", "schema-removed": "The class is gone."}
 
 
 def release_notes(results: Sequence[Result]) -> str:
@@ -49,7 +49,8 @@ def _paragraphs_of(result: Result) -> Iterator[str]:
 
 def _list_items(rows: list[ChangeRow]) -> Iterator[str]:
     """The items of a section. Operations that have no method in the package are only counted."""
-    # Only a removed operation has an API that it was lost with. New ones are counted under None.
+    # A removed operation is counted under the larger part of the API that was removed with it.
+    # An operation without such a part, as every new one is, is counted under None.
     operations_by_api: Counter[str | None] = Counter()
     for row in rows:
         is_whole_operation = row.change.id in ("operation-added", "operation-removed")
@@ -73,7 +74,7 @@ def _list_item(row: ChangeRow) -> str:
 
     text = change.detail
     if row.python:
-        text = _IN_WORDS_OF_PYTHON.get(change.id, text)
+        text = _DETAILS_IN_PYTHON_TERMS.get(change.id, text)
     text = text.replace(f"{name} is ", "It is ", 1)
     names_an_argument = "(" in name
     is_about_a_whole_part = change.subject.part and not change.subject.path

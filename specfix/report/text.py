@@ -86,7 +86,7 @@ def _wrapped(text: str, width: int | None, indent: str = "") -> list[str]:
     text = inert(indent + text)
     if width is None or len(text) <= width:
         return [text]
-    # `inert` may add a space to a line.
+    # One column is kept free, since `inert` may add a space to a wrapped line.
     room = max(width - 1, _MIN_WIDTH)
     lines = wrap(text, room, subsequent_indent=indent * 2, break_on_hyphens=False)
     return list(map(inert, lines))
@@ -157,7 +157,7 @@ def _cell_text(cell: Cell) -> str:
 
 
 def _coloured(line: str, row: Row) -> str:
-    """A line of a row, with the row's marks in their colours."""
+    """A line of a row, with each `Mark` (a level or an outcome, such as "safe") in its colour."""
     marks = set()
     for cell in row:
         for span in spans(cell):

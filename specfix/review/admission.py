@@ -80,6 +80,7 @@ class _Admission:
                 self._base_overlays = counterpart.overlays
 
     def admit_sources(self) -> None:
+        # Each part is the package with just one of its sources.
         for part in self._package.parts:
             if part.is_pinned:
                 for path in (part.root / lock.LOCK_NAME, *lock.copy_paths(part)):

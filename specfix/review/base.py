@@ -1,6 +1,7 @@
 """Reads the "base" of a review: the trusted commit that the working tree is compared with.
 
-"Today's" files and packages are those of the working tree. If the base cannot be read, the review
+"Today's" files and packages are those of the working tree, which is the "change" under review. A
+package's `parts` are one package for each of its sources. If the base cannot be read, the review
 fails: it never guesses.
 """
 
@@ -137,7 +138,7 @@ class Base:
         for part in package.parts:
             if not part.is_pinned:
                 self._load_part(part, self.snapshot)
-                # For a folder of CRDs, this notes the files within.
+                # For a folder of CRDs, copying makes the snapshot record the files within.
                 self.snapshot.copy(part.root / portable(part.sources[0]))
 
     def _survey_overlays(self, package: Package) -> None:
@@ -150,7 +151,7 @@ class Base:
 
     def _survey_templates(self, package: Package) -> None:
         if package.templates:
-            # This notes the folder itself.
+            # Listing the folder makes the snapshot record it in `read_today`.
             self.snapshot.names_in(package.templates)
             visit_template_files(package.templates, self.snapshot.locate)
 
@@ -163,7 +164,7 @@ class Base:
         return package.out
 
     def _load_upstream(self, package: Package, todays_build: Build) -> Upstream:
-        """Read and merge the sources of a base package. A `part` is a package with one source."""
+        """Read and merge the sources of a base package."""
         refuse_unfit_sources(package, self._context)
         todays_sources = todays_build.package.sources
         todays_parts = dict(zip(todays_sources, todays_build.upstream.parts, strict=True))

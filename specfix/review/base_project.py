@@ -1,4 +1,8 @@
-"""A project as it was at a commit: its packages, set up to read that commit's files."""
+"""A project as it was at a commit: its packages, set up to read that commit's files.
+
+That commit is the trusted "base" of a review. The "change" under review is "today's" working tree.
+A package's `parts` are one package for each of its sources.
+"""
 
 from dataclasses import replace
 from pathlib import Path

@@ -51,7 +51,7 @@ class Confinement(Disk):
         cause = self._fault_of_place(real) or self._fault_of_file(real, may_be_untracked)
         if cause is None:
             return
-        # git's own files can hold the CI job's token, so not even the base opens them.
+        # git's own files can hold the CI job's token. They are refused even if the base reads them.
         if cause == _IN_GIT_FOLDER or not self._base.reads_beyond_git(real):
             raise _refusal(path, cause)
 
@@ -66,7 +66,7 @@ class Confinement(Disk):
             self.admit_file(path)
 
     def admit_place(self, path: Path) -> None:
-        """Admit a folder to list, or output to compare with. git may well ignore either."""
+        """Admit a folder to list, or output to compare with, even if git ignores it."""
         real = self.resolve(path)
         cause = self._fault_of_place(real)
         if cause is not None and not self._base.reads_beyond_git(real):
@@ -77,7 +77,7 @@ class Confinement(Disk):
         return not self._is_behind_new_link(path) and self._checkout.is_new(self.resolve(path))
 
     def _is_behind_new_link(self, path: Path) -> bool:
-        """Whether a path leads elsewhere in the working tree than by the base's symlinks."""
+        """Whether the working tree's symlinks lead a path elsewhere than the base's do."""
         return self._base.snapshot.resolve(path) != self.resolve(path)
 
     def _is_committed(self, real: Path) -> bool:

@@ -19,7 +19,7 @@ from specfix.sources.urls import expand_source, is_under_url
 
 
 class BaseHosts:
-    """The `Hosts` that the base's packages allow. The first package that lists a URL decides."""
+    """Allows the downloads that the base's packages name. The first to list a URL decides."""
 
     def __init__(
         self,
@@ -41,6 +41,7 @@ class BaseHosts:
         """
         for package in self._packages:
             if any(expand_source(source) == url for source in package.sources):
+                # This raises if one set of credentials would go to several servers.
                 refuse_unfit_sources(package, self._context)
                 return self._effective_access(package.access)
 

@@ -246,7 +246,7 @@ class Snapshot(Disk, Tree):
         return os.fsdecode(target)
 
     def _is_ignored_link(self, path: Path) -> bool:
-        """Whether a path is a symlink that is kept out of git, and so came with no change."""
+        """Whether a path is a symlink that git ignores, so no pull request can have added it."""
         if not path.is_symlink():
             return False
         if real_path(path.parent) != path.parent:

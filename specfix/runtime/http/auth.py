@@ -46,7 +46,7 @@ class Credentials:
         self._by_name: dict[str, Credential] = {}
         """By the name of their scheme in the spec."""
         self._undeclared: Credential | None = None
-        """A credential that has no scheme, since many specs omit their security."""
+        """A credential whose scheme the spec lacks. Many specs omit their security."""
 
         for name, key in _api_keys_by_scheme(api, api_key).items():
             self._by_name[name] = Credential(api.schemes[name], key)
@@ -74,7 +74,7 @@ class Credentials:
         return chosen
 
     def _add(self, credential: Credential) -> None:
-        """Use a credential for each of the spec's schemes that is sent in its way."""
+        """Use a credential for each scheme of its kind, such as each bearer scheme."""
         if credential.scheme not in self._api.schemes.values():
             self._undeclared = self._undeclared or credential
         for name, scheme in self._api.schemes.items():

@@ -132,7 +132,7 @@ def _multipart_payload(fields: Mapping[str, Any], body: Body) -> Payload:
     boundary = os.urandom(16).hex()
     headers = {"content-type": f"{essence(body.media_type)}; boundary={boundary}"}
     if not parts:
-        # The library would send no body at all.
+        # Without parts, the library would send no body, not even the last boundary.
         return Payload(headers, f"--{boundary}--\r\n".encode())
 
     can_repeat = all(isinstance(part.content, bytes) for _, part in parts)

@@ -158,7 +158,8 @@ class BaseClient(Generic[HttpT]):
         client = copy(self)
         client._options = self._options._replace(**changes)
         client._owns_http = False
-        # The groups that were used already are bound to this client, not to the copy.
+        # A group is cached on first use, and is bound to this client. The copy drops
+        # those that it inherited, and so makes its own.
         for name, value in vars(self).items():
             if isinstance(value, Group):
                 delattr(client, name)

@@ -1,6 +1,8 @@
 """One call's requests: the first, its retries and its redirects.
 
-Nothing here waits or sends. The two clients do that, each in its own way.
+Nothing here waits or sends. The two clients do that, each in its own way. "The library"
+is httpx2 or httpx, and `http` is its client. A URL's origin is its scheme, host and
+port.
 """
 
 from __future__ import annotations
@@ -179,7 +181,8 @@ def _build_request(http: Any, draft: Draft, timeout: Any) -> httpx2.Request:
     payload = draft.payload
     headers = {name: value.encode() for name, value in draft.headers.items()}
     if payload.parts:
-        # The library takes the boundary only from this one media type.
+        # The library reads the boundary only from `multipart/form-data`. The real media
+        # type is put back below.
         parameters = headers["content-type"].partition(b";")[2]
         headers["content-type"] = b"multipart/form-data;" + parameters
 
@@ -191,7 +194,7 @@ def _build_request(http: Any, draft: Draft, timeout: Any) -> httpx2.Request:
     if payload.parts:
         request.headers["content-type"] = draft.headers["content-type"]
     if http.params:
-        # The library has put its client's parameters in the place of the query.
+        # The library has replaced the query by `http.params`, but both are needed.
         separator = "&" if "?" in draft.url else "?"
         request.url = type(request.url)(f"{draft.url}{separator}{http.params}")
     return request

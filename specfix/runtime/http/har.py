@@ -25,7 +25,7 @@ from .spec import Operation
 MAX_BODY = 8 * 2**20
 _MAX_REMEMBERED = 32
 _UNKNOWN_SIZE = -1  # As HAR defines it.
-# Any other header may be a credential, under a name that nobody could guess.
+# Only these are recorded, since any other header may be a credential.
 _RECORDED_HEADERS = (
     "accept",
     "content-type",
@@ -52,7 +52,7 @@ class Recorder:
         self._path = os.path.realpath(path)
         self._last_failure = ""
         self._remembered: deque[str] = deque(maxlen=_MAX_REMEMBERED)
-        """Secrets from earlier calls. A token that one call makes, the next uses."""
+        """Secrets from earlier calls, since a later call may send a new token back."""
         try:
             prepare(self._path)
         except OSError as error:

@@ -31,7 +31,7 @@ _SECONDS_BETWEEN_LOCK_ATTEMPTS = 0.002
 if sys.platform == "win32":
     import msvcrt
 
-    # A lock keeps readers out too, so it is on a byte far beyond the text.
+    # On Windows a lock keeps readers out too, so it is on a byte far beyond the text.
     _LOCKED_BYTE = 2**31 - 2
 
     def _lock(file: FileIO) -> None:
@@ -89,8 +89,8 @@ def append(path: str, entry: bytes) -> None:
             return
 
         end = _end_of_entries(file, size)
-        is_first = _read(file, end.offset - 1, 1) == b"["
-        separator = b"\n" if is_first else b",\n"
+        is_first_entry = _read(file, end.offset - 1, 1) == b"["
+        separator = b"\n" if is_first_entry else b",\n"
         _replace_ending(path, file, size, end.offset, separator + entry + _TAIL)
 
 

@@ -114,6 +114,7 @@ class KnownSecrets:
         """Whether a query's `name=value`, or a bare value, is one of the secrets."""
         name, equals, value = pair.partition("=")
         if not equals:
+            # Without "=", `partition` leaves the bare value in `name`.
             value = name
 
         # A very short value may match by chance, so it needs a secret's name too.

@@ -28,7 +28,7 @@ class JsonNumber(str):
 
 
 class Place:
-    """A place in a JSON document. None stands for the document itself."""
+    """A key or an index within `parent`, which is None for the document itself."""
 
     __slots__ = ("key", "parent")
 
@@ -54,7 +54,7 @@ def pointers_to(places: Iterable[Place | None]) -> list[str]:
     size = 0
     for place in places:
         if size > _MAX_POINTERS_SIZE:
-            # Pointers can be far longer than the body. Then all of it is marked.
+            # Pointers can outgrow the body, so beyond a limit all of it is marked.
             pointers.append(WHOLE_BODY)
             break
         pointer = _pointer_to(place)

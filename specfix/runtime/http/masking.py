@@ -35,7 +35,7 @@ _QUERY_PAIR = re.compile(
 # Such as a code that is sent by mail or text. Codes of errors are mostly shorter.
 _ONE_TIME_CODE = re.compile(r"[0-9]{6,8}")
 _WHOLE_HASH = re.compile(r"[0-9a-fA-F]{24,}")
-# Random text under such a name is no secret.
+# The names, such as `commit sha`, under which random text is no secret.
 _IDENTIFIER = re.compile(
     r"\b(id|uid|uuid|guid|sha|md|hash|digest|checksum|commit|etag|ref|revision"
     r"|version|fingerprint|cursor)s?( [0-9]+)?$"
@@ -50,7 +50,7 @@ class _Context(NamedTuple):
 
     place: Place | None
     name: str
-    """The key of the nearest object around the value."""
+    """The key that the value is under. A list's items have the key of the list."""
     is_secret: bool
     """Whether the value, or an object or list that contains it, is a secret."""
 
@@ -160,10 +160,10 @@ class Masker:
 
         # A bare string or a list of strings has no name to judge it by, so it counts as
         # a secret if the path is one such as `/tokens`.
-        sample = data
+        first_value = data
         if type(data) is list and data:
-            sample = data[0]
-        is_secret = self._is_secret_endpoint and isinstance(sample, str)
+            first_value = data[0]
+        is_secret = self._is_secret_endpoint and isinstance(first_value, str)
 
         root = _Context(place=None, name="", is_secret=is_secret)
         masked = self._mask_value(data, root, places)
