@@ -154,7 +154,8 @@ def _new_property(lookup: Lookup, dotted_name: str) -> tuple[Record, str]:
     if not owner or not key:
         raise SpecfixError.at(dotted_name, "This names no property.", "Write SCHEMA.PROPERTY.")
 
-    # A schema's name can have dots too. For an unknown name without any, `shape` raises.
+    # A dotted owner may be a schema, whose name can have dots too, or a property. One without
+    # dots can only be a schema, and `lookup.shape` raises if it is unknown.
     is_a_schema = bool(lookup.shapes(owner))
     if is_a_schema or "." not in owner:
         shape = lookup.shape(owner)

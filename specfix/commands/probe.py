@@ -1,4 +1,7 @@
-"""The probe command: asking a live Kubernetes API server which required fields it enforces."""
+"""The probe command: asking a live Kubernetes API server which required fields it enforces.
+
+An observation is a "fault" if it shows that the spec is wrong to require a field.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -37,13 +40,18 @@ def probe(
     suggest: Path | None,
     config: Config | None,
 ) -> Result:
-    """Send each manifest by dry run, with one required field left out at a time."""
+    """Send each manifest by dry run, with one required field left out at a time.
+
+    With `aggregated`, kinds that an extension server handles are sent too, though it may ignore
+    the dry run. `suggest` is an overlay file that gets an action for each fault.
+    """
     _refuse_invalid_address(server)
     if suggest:
         Inputs([], config).refuse_as_overlay(suggest, "--suggest")
     manifests = read_samples(paths)
 
-    # The spec decides what is safe to send, so it must come from this very server.
+    # The spec decides what is safe to send, so it must come from this very server, and no
+    # redirect may lead to another.
     context = context._replace(access=replace(context.access, may_leave_origin=False))
     spec, api_server = _connect(server, context, rate)
     prober = Prober(spec, api_server, trusts_aggregated=aggregated)
@@ -90,10 +98,11 @@ def _summary(manifest_count: int, observations: list[Observation]) -> list[str]:
     fault_count = 0
     unprobed_count = 0
     for observation in observations:
-        # Without a record (the object that has the field) or a location, it is of a whole manifest.
-        if observation.record:
+        is_about_a_field = bool(observation.record)
+        is_about_a_manifest = not observation.location
+        if is_about_a_field:
             field_count += 1
-        elif not observation.location:
+        elif is_about_a_manifest:
             unprobed_count += 1
         if observation.is_fault:
             fault_count += 1

@@ -29,6 +29,7 @@ def refuse_bad_settings(package: Package, inputs: Inputs) -> None:
     refuse_unfit_for_sdk(package)
     inputs.refuse_as_package(package)
     if package.patched_spec:
+        # The file is listed among the inputs for this very setting, which is no conflict.
         inputs.refuse_as_output(package.patched_spec, "`patched-spec`", apart_from=["patched-spec"])
 
 
@@ -86,14 +87,17 @@ def compare_with_disk(generation: Generation, remedy: str) -> tuple[Output | Non
 def pin_if_fresh(
     batch: Batch, builds: Sequence[Build], inputs: Inputs, force: bool = False
 ) -> list[list[str]]:
-    """Pin each source that was just downloaded. Return the remarks on that, for each build."""
+    """Pin each source that was just downloaded. Return the remarks on that, for each build.
+
+    A source whose pinning was interrupted in an earlier run is pinned again too.
+    """
     fresh = []
     remarks_by_build = []
     for build in builds:
         remarks = []
         for part, upstream in zip(build.package.parts, build.upstream.parts, strict=True):
-            was_cut_short = part.is_pinned and is_pending(part)
-            if upstream.is_fresh or was_cut_short:
+            was_pinning_interrupted = part.is_pinned and is_pending(part)
+            if upstream.is_fresh or was_pinning_interrupted:
                 fresh.append((part, upstream))
                 remarks.append(f"Pinned {display(copy_path(part, upstream))}")
         remarks_by_build.append(remarks)

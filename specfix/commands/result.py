@@ -76,9 +76,9 @@ class Result:
     remarks: Sequence[str] = ()
     next_command: str = ""
     bump: Bump | None = None
-    """This is None unless the command compares."""
+    """The version bump that the changes call for. It is None unless the command compares."""
     is_inconclusive: bool = False
-    """Whether the command ran, and could tell nothing."""
+    """Whether the command ran but reached no verdict, as when no probe gets a clear answer."""
 
     @property
     def status(self) -> int:

@@ -29,8 +29,9 @@ def review(
 
     The working tree may be an untrusted pull request, so the config at the base commit `ref`
     decides what may be read and downloaded. To "admit" a file is to check it against that.
+    `gate` says which changes fail the review.
     """
-    # A pull request can name any module, or any cluster, as its source.
+    # A pull request can name any module or cluster as its source, so neither may be used.
     context = context._replace(may_import=False, may_ask_cluster=False)
     config = config or find_config(Path.cwd())
     if config is None:
@@ -71,7 +72,7 @@ def _compare_with_base(
         old, base_notices = base.build(before, new)
 
     comparison = Comparison(old or new.uncorrected, new)
-    changes, include_remarks = comparison.within_package()
+    changes, remarks_on_excluded = comparison.within_package()
     verdict = judge(changes, comparison, gate)
 
     remarks = list(verdict.remarks)
@@ -92,7 +93,7 @@ def _compare_with_base(
         changes=verdict.changes,
         output=output,
         notices=notices + staleness + base_notices + verdict.notices,
-        remarks=remarks + include_remarks,
+        remarks=remarks + remarks_on_excluded,
         bump=verdict.bump,
     )
 

@@ -1,4 +1,7 @@
-"""The run command: running a program with the project's packages importable and installed."""
+"""The run command: running a program with the project's packages importable.
+
+The corrections that those packages make to an installed SDK apply in the program too.
+"""
 
 import os
 import shutil

@@ -41,7 +41,9 @@ def update(
 ) -> list[Result]:
     """Pin, delete redundant actions and regenerate. If an action is broken, change nothing.
 
-    To pin is to keep a copy of today's upstream. A `Retirement` is the plan of those deletions.
+    To pin is to keep a copy of today's upstream. An action is redundant if upstream already says
+    what it says, and broken if it can no longer be applied. A `Retirement` is the plan for
+    deleting the redundant ones.
     """
     project = load_config(config)
     config_as_read = stored_bytes(project.path)
@@ -65,7 +67,8 @@ def update(
         retirement = plan_retirement(builds, others)
         generations = [check_and_render(retirement.applied_to(build), worker) for build in builds]
         if not all(generation.is_sound for generation in generations):
-            # These are checked again, since messages must name the lines that the files have now.
+            # Nothing will be deleted, so check again with all the actions. The messages then
+            # have the line numbers of the files on the disk.
             return [_unchanged_result(check_and_render(build, worker)) for build in builds]
 
         results = []
@@ -103,7 +106,10 @@ def _unchanged_result(generation: Generation) -> Result:
 def _result(
     today: Build, generation: Generation, retirement: Retirement, context: Context
 ) -> Result:
-    """Compare a package with its pinned copy. `today` still has its redundant actions."""
+    """Compare a package with its pinned copy.
+
+    `today` is the build from today's upstream, before its redundant actions are deleted.
+    """
     pinned = last_pinned(today.package, context)
     old = replace(today, upstream=pinned) if pinned else today
     comparison = Comparison(old, today)
@@ -156,7 +162,8 @@ def _write(
     folders = output_folders([build.package for build in builds])
 
     # In this order, a run that is killed leaves what the next one needs: the notes are written
-    # while the old pin is there, and an action is deleted only once its pin is gone.
+    # while the old pinned copy is there to compare with, and an action is deleted only after
+    # the copy that needed it has been replaced.
     notes_remarks = []
     with batch_in(*folders, *folders_of(*edited_files)) as batch:
         if notes:

@@ -34,7 +34,7 @@ class MemberMatcher:
     def __init__(self, old: Spec, new: Spec, fingerprints: Fingerprints) -> None:
         self._old = old
         self._new = new
-        # The most reliable comes first. Matching by key keeps long unions from taking n² time.
+        # The most reliable key comes first. Matching by key keeps long unions from taking n² time.
         self._match_keys: list[_MatchKey] = [
             _reference,
             partial(_fingerprint, fingerprints),
@@ -78,7 +78,7 @@ class MemberMatcher:
 
 
 def as_a_union(schema: Schema, other: Schema) -> Schema:
-    """`schema` as the only member of a union of the same sort as the union `other`."""
+    """`schema` as the only member of a `oneOf` or an `anyOf`, whichever `other` is."""
     member = schema._replace(
         description="",
         default=ABSENT,
@@ -108,6 +108,7 @@ def _reference(_: Spec, member: Schema) -> Hashable:
 
 
 def _fingerprint(fingerprints: Fingerprints, spec: Spec, member: Schema) -> Hashable:
+    """A number that is equal for members that are written alike, apart from their prose."""
     raw = value_at(spec.root, spec.resolve(member).location)
     return fingerprints.of(RawSchema(spec, raw))
 

@@ -1,4 +1,7 @@
-"""Turns the differences between two specs into the actions of a standard overlay."""
+"""Turns the differences between two specs into the actions of a standard overlay.
+
+A change's *site* is where it is written: the location of an object in each spec, and keys in it.
+"""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
@@ -113,7 +116,8 @@ def _actions_for_change(change: Change, old: Spec, new: Spec) -> Iterator[Json]:
         return
 
     yield from _actions_at_site(change, old.root, new.root)
-    # The site of a property is `properties`, and `required` is beside that.
+    # A property that comes or goes may need an edit of `required` too. Its site is the object
+    # `properties`, so the schema that holds `required` is one step up.
     key = site.keys[0]
     holder = site.old[:-1]
     if change.id == "property-removed" and key in list_at(old.root, *holder, "required"):
@@ -123,7 +127,7 @@ def _actions_for_change(change: Change, old: Spec, new: Spec) -> Iterator[Json]:
 
 
 def _is_written_elsewhere(name: str, site: Site, old: Spec, new: Spec) -> bool:
-    """Whether a change to a named schema was seen through a `$ref` or an `allOf`."""
+    """Whether a named schema's change is written in a shared schema that it refers to."""
     if name not in old.locations or name not in new.locations:
         return False
     old_home = old.locations[name]

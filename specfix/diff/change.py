@@ -20,6 +20,7 @@ class Subject(NamedTuple):
     path: tuple[str, ...] = ()
     """The properties that lead from the schema, or from the part, to what changed."""
     operations: tuple[str, ...] = ()
+    """The labels of the operations, such as "POST /pets"."""
     part: str = ""
     """Such as "query limit" or "response 200"."""
     direction: Direction | None = None
@@ -72,14 +73,17 @@ NOWHERE = Site((), (), ())
 
 
 class Change(NamedTuple):
-    """One difference: its id in `RULES`, what it is about, where it is, and its wording."""
+    """One difference: its id, what it is about, where it is, and its wording.
+
+    The table `rules.RULES` says how serious each id is.
+    """
 
     id: str
     subject: Subject
     site: Site
     detail: str
     case: str = ""
-    """A variant of the id with its own entry in `RULES`, such as "required" or "wider"."""
+    """A special case of the id with its own entry in `RULES`, such as "required" or "wider"."""
     is_beyond_proof: bool = False
     """Whether it matters even if the valid values are the same, as when a class is replaced."""
 

@@ -15,7 +15,7 @@ from specfix.spec.dialects import CRD
 from specfix.spec.references import objects_in, reference_in
 from specfix.spec.sections import all_but_schemas
 
-_CHANGES_OF_DIRECTION = ("read-only-changed", "write-only-changed")
+_READ_OR_WRITE_ONLY_CHANGES = ("read-only-changed", "write-only-changed")
 
 
 def compare_specs(
@@ -61,14 +61,15 @@ def _named_schema_changes(comparer: SchemaComparer, name: str) -> Iterator[Chang
 
     for change in comparer.compare(old[name], new[name], subject):
         is_of_the_whole_schema = not change.subject.path
-        changes_direction = is_of_the_whole_schema and change.id in _CHANGES_OF_DIRECTION
-        # A property that refers to this schema takes on its `readOnly` and `writeOnly`.
-        if changes_direction and _is_of_a_required_property(new, name):
+        is_inherited = is_of_the_whole_schema and change.id in _READ_OR_WRITE_ONLY_CHANGES
+        # A property that refers to this schema inherits its `readOnly` and `writeOnly`, and a
+        # change to those is more serious if that property is required.
+        if is_inherited and _is_used_by_a_required_property(new, name):
             change = regraded_as_required(change, new, new[name])
         yield change
 
 
-def _is_of_a_required_property(spec: Spec, name: str) -> bool:
+def _is_used_by_a_required_property(spec: Spec, name: str) -> bool:
     """Whether any required property refers to a named schema."""
     for _, node in objects_in(spec.root):
         for key in list_at(node, "required"):

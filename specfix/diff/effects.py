@@ -1,7 +1,8 @@
 """The effects of a change: whether it makes a schema allow more values, fewer, or both.
 
-A change's `case` is a variant of its id that has its own level. It is "harmless" if the allowed
-values are provably the same, and "undecided" if the proof was too long.
+A change's `id` says what changed, and its `case` refines that. Together they decide how serious it
+is. The case is "harmless" if the allowed values are provably the same, and "undecided" if the
+proof was too long.
 """
 
 from collections.abc import Set
@@ -13,7 +14,7 @@ WIDER = "wider"
 NARROWER = "narrower"
 """Some value is no longer allowed."""
 
-_EITHER = frozenset({WIDER, NARROWER})
+_BOTH = frozenset({WIDER, NARROWER})
 _EFFECTS = {
     "alternative-added": {WIDER},
     "alternative-removed": {NARROWER},
@@ -53,9 +54,9 @@ def effects_of(change: Change) -> Set[str]:
     if change.case == "harmless":
         return set()
     if change.id in _WITH_EFFECT_AS_CASE:
-        return {change.case} if change.case in _EITHER else _EITHER
+        return {change.case} if change.case in _BOTH else _BOTH
     if change.id == "property-added" and change.case == "required":
-        return _EITHER
+        return _BOTH
     return _EFFECTS.get(change.id, set())
 
 

@@ -15,7 +15,7 @@ _CHECKED = frozenset(
 
 
 def format_case(old: str | None, new: str | None) -> str:
-    """The case of a `format-changed`, between two formats that differ.
+    """The `Change.case` for a change from one format to another, such as "wider".
 
     It is "another" between two unrelated formats that servers check, and empty if they check
     neither. None stands for a schema without a `format`.

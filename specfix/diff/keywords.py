@@ -36,7 +36,7 @@ _UNORDERED = frozenset(
 
 
 class _RuleKey(NamedTuple):
-    """The id and the case of a change, by which `RULES` gives its level."""
+    """The id and the case of a change, by which `rules.RULES` says how serious it is."""
 
     id: str
     case: str = ""
@@ -64,8 +64,8 @@ def keyword_changes(
         if is_equivalent(key, before, after):
             continue
 
-        # A key can name its place too, as "encoding of multipart/form-data" does.
-        keyword, _, _place = key.partition(" of ")
+        # The spec reader adds its owner to some keywords: "encoding of multipart/form-data".
+        keyword, _, _owner = key.partition(" of ")
         rule = _rule_for(keyword, before, after)
         if rule.id == "description-changed":
             detail = f"The {key} changed."

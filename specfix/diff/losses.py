@@ -47,7 +47,7 @@ class Losses:
 
     @cached_property
     def _apis(self) -> dict[str, Api]:
-        """The API of each removed operation by label, and of the schemas they used by name."""
+        """The API for each removed operation's label, and for the name of each schema it used."""
         removed: defaultdict[str, list[Operation]] = defaultdict(list)
         for change in self._changes:
             if change.id == "operation-removed":

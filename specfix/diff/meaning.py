@@ -34,8 +34,8 @@ class Version(NamedTuple):
     def of(cls, spec: Spec, schema: Schema, is_outermost: bool) -> "Version":
         """The version of a schema in a spec.
 
-        The reader unwraps a composition with one member, such as `allOf: [X]`. With `is_outermost`,
-        `written` is the enclosing wrapper, whose own keywords count too.
+        For a wrapper with one member, such as `allOf: [X]`, `schema` is just X. With
+        `is_outermost`, `written` is the whole wrapper, whose own keywords count too.
         """
         return cls(
             spec.with_dialect_at(schema.location), schema, _as_written(spec, schema, is_outermost)
@@ -80,7 +80,10 @@ def is_untouched(old: Version, new: Version) -> bool:
 def corrected_by_proof(
     changes: list[Change], old: Version, new: Version, subject: Subject, context: ProofContext
 ) -> list[Change]:
-    """The changes without the disproved ones, plus one for any effect that none reports."""
+    """The changes without the disproved ones, plus one for any effect that none reports.
+
+    An effect is that the schema allows more values (`WIDER`) or fewer (`NARROWER`).
+    """
     if not old.written or not new.written:
         return changes
     old_schemas = old.raw_schemas()
@@ -91,7 +94,8 @@ def corrected_by_proof(
 
     old_values = ValueSet(old_schemas)
     new_values = ValueSet(new_schemas)
-    # An inclusion rules out an effect. Each verdict is None if its proof was too long.
+    # If the new values include the old, the schema is no narrower, and conversely no wider.
+    # A verdict is None if its proof was too long.
     is_ruled_out = {
         NARROWER: includes(wide=new_values, narrow=old_values, context=context),
         WIDER: includes(wide=old_values, narrow=new_values, context=context),
@@ -101,6 +105,7 @@ def corrected_by_proof(
     kept = limit_effects(changes, possible)
 
     site = Site(old.schema.location, new.schema.location, _COMPOSITIONS)
+    # Where models accept null on both sides, the strict rules may still allow it on only one.
     if possible and _both_look_nullable(old, new):
         null_change = hidden_null_change(old_values, new_values, subject, site)
         if null_change is not None and not _is_reported(null_change, kept):

@@ -1,4 +1,8 @@
-"""Compares the operations of two specs. A change that several operations share is merged."""
+"""Compares the operations of two specs. A change that several operations share is merged.
+
+An operation's *label* is its method and path, such as "GET /pets". A parameter's label is its
+place and name, such as "query limit".
+"""
 
 from collections.abc import Callable, Hashable, Iterator
 
@@ -97,7 +101,7 @@ class _OperationComparer:
     def __init__(self, schemas: SchemaComparer) -> None:
         self._schemas = schemas
         self._parameters = ParameterComparer(schemas)
-        self._crosses_swagger = crosses_swagger(schemas.old, schemas.new)
+        self._is_only_one_swagger = crosses_swagger(schemas.old, schemas.new)
 
     def compare(self, old: Operation, new: Operation) -> Iterator[Change]:
         if old.id != new.id:
@@ -119,11 +123,11 @@ class _OperationComparer:
         if same(old.keywords, new.keywords):
             return
         ignored = []
-        if self._crosses_swagger:
-            # OpenAPI 3 has no such keyword.
+        if self._is_only_one_swagger:
+            # Only Swagger 2.0 has `schemes`, so its absence on the other side is no change.
             ignored.append("schemes")
         if not old.is_webhook:
-            # A callback is compared as an operation of its own.
+            # Callbacks are compared as operations of their own, except those of a webhook.
             ignored.append("callbacks")
         before = without_keys(old.keywords, *ignored)
         after = without_keys(new.keywords, *ignored)

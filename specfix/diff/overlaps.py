@@ -17,7 +17,7 @@ from specfix.spec.trail import properties_in
 
 _MAX_MEMBERS = 50
 """A widened member is checked for overlap with only this many members of its union."""
-_STEPS_TO_A_RESPONSE = 4
+_DEPTH_OF_RESPONSES = 4
 """The length of a location such as `("paths", "/pets", "get", "responses")`."""
 
 
@@ -31,8 +31,8 @@ def overlap_changes(
         if "oneOf" not in node or not RawSchema(new, node).is_exclusive("oneOf"):
             continue
         members = list_at(node, "oneOf")
-        grown = [member for member in members if _name_of(new, member) in widened]
-        if not grown:
+        widened_members = [member for member in members if _name_of(new, member) in widened]
+        if not widened_members:
             continue
         if not same(value_at(old.root, (*location, "oneOf")), members):
             # An edited `oneOf` is covered by the comparison of its schema.
@@ -40,14 +40,14 @@ def overlap_changes(
 
         checked_members = members[:_MAX_MEMBERS]
         # The pairs are charged to the quota, since many take long even if each proof is short.
-        pair_count = len(grown) * len(checked_members) // 2
+        pair_count = len(widened_members) * len(checked_members) // 2
         is_within_quota = context.long_steps.spend(pair_count)
         if not is_within_quota:
             case = "undecided"
             detail = "It is too intricate for specfix to tell whether its alternatives overlap now."
-        elif _any_overlap_now(old, new, grown, checked_members, context):
+        elif _any_overlap_now(old, new, widened_members, checked_members, context):
             case = "narrower"
-            name = _name_of(new, grown[0])
+            name = _name_of(new, widened_members[0])
             detail = f"{name} allows more, so a value may now fit several alternatives."
         else:
             continue
@@ -64,7 +64,11 @@ def _name_of(spec: Spec, member: Json) -> str | None:
 
 
 def _any_overlap_now(
-    old: Spec, new: Spec, grown: list[Json], checked_members: list[Json], context: ProofContext
+    old: Spec,
+    new: Spec,
+    widened_members: list[Json],
+    checked_members: list[Json],
+    context: ProofContext,
 ) -> bool:
     """Whether a widened member and another were provably disjoint, and no longer are."""
 
@@ -73,9 +77,9 @@ def _any_overlap_now(
             return False
         return not are_disjoint(RawSchema(new, first), RawSchema(new, second), context)
 
-    for member in grown:
+    for member in widened_members:
         for other in checked_members:
-            # A proof can succeed in one direction only.
+            # `are_disjoint` may find a proof for only one order of the two, so try both.
             if other is not member and (overlap_now(member, other) or overlap_now(other, member)):
                 return True
     return False
@@ -92,7 +96,7 @@ def _subject_at(spec: Spec, location: Location) -> Subject:
     for operation in spec.operations.values():
         if location[: len(operation.location)] == operation.location:
             labels.append(operation.label)
-    start = location[:_STEPS_TO_A_RESPONSE]
+    start = location[:_DEPTH_OF_RESPONSES]
     # A webhook's request comes from the server, and its response goes there.
     is_received = ("responses" in start) != ("webhooks" in start)
     if is_received:

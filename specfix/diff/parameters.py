@@ -1,4 +1,7 @@
-"""Compares the parameters of two operations, or the headers of two responses."""
+"""Compares the parameters of two operations, or the headers of two responses.
+
+A parameter's *label* is its place and name, as in "query limit". A header's is its lower-case name.
+"""
 
 from collections.abc import Iterator, Mapping
 

@@ -12,7 +12,8 @@ from specfix.spec.size import Quota
 _MAX_STEPS_OF_A_PROOF = 50_000
 _MAX_SHARED_STEPS = 10_000
 _STEPS_OF_A_SHORT_PROOF = 30
-# A step on a large set of values costs more. So many of each thing count as one more step.
+# A step on a large `ValueSet` costs more: one extra step for this many of its schemas (parts),
+# of its unions' members, or of its enum values.
 _PARTS_PER_STEP = 8
 _MEMBERS_PER_STEP_FOR_CONTAINERS = 100
 _MEMBERS_PER_STEP_FOR_SCALARS = 4
@@ -25,6 +26,7 @@ class ProofContext:
     def __init__(self, root: Json) -> None:
         """The quotas grow with the size of the document `root`."""
         self.long_steps = Quota(_MAX_SHARED_STEPS, root)
+        """For the steps that a proof takes beyond `_STEPS_OF_A_SHORT_PROOF`."""
         self.short_steps = Quota(_MAX_SHARED_STEPS, root)
         """For the first steps of each proof, so that a few long proofs starve no others."""
         self.fingerprints = Fingerprints()

@@ -39,7 +39,7 @@ class EmptinessProver:
 
     def _allow_nothing(self, schemas: Sequence[RawSchema], depth: int) -> bool:
         """Whether provably no value fits all the schemas. The answer is cached across proofs."""
-        # The references in a schema that both specs share can lead to different targets.
+        # The key includes the spec, since a `$ref` that both specs share can have two targets.
         key = depth, *[(id(schema.spec.root), identity_of(schema)) for schema in schemas]
         if key not in self._known:
             values = ValueSet(schemas)

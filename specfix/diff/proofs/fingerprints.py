@@ -13,6 +13,7 @@ PROSE = frozenset(
 )
 """The keywords that only document something."""
 
+# The keys under these are names, so a property called `title` is not taken for prose.
 _NAME_MAPS = ("properties", "patternProperties", "dependentSchemas", "dependentRequired", "$defs")
 _DATA_KEYWORDS = ("enum", "const", "default")
 

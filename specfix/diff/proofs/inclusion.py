@@ -7,6 +7,9 @@ property that its schema does not mention.
 A proof takes one kind of value, such as "string", at a time: `covers` calls `_covers_kind`, which
 caches `_prove`. That checks each keyword with a `_meets_` method. These call `covers` again for
 properties and items, and `_covers_kind` for schemas that apply to the same value, as in `allOf`.
+
+The *parts* of `narrow` are its schemas, with all that their references and `allOf`s lead to. A
+*claim* is the statement that one schema allows one set's values of one kind.
 """
 
 from collections.abc import Sequence
@@ -76,7 +79,8 @@ class _Prover:
     def excludes(self, narrow: ValueSet, schema: RawSchema, kind: str) -> bool:
         """Whether none of `narrow`'s values of a kind fits a schema."""
         if kind == "object" and narrow.declared:
-            # An object has no property that its schema does not mention.
+            # By assumption, the objects lack any key that `narrow` does not mention, so none
+            # of them fits a schema that requires such a key.
             for key in ValueSet([schema]).required - narrow.mentioned:
                 if not narrow.property_schemas(key):
                     return True
@@ -142,7 +146,7 @@ class _Prover:
         if kind == "object" and not self._meets_properties(wide, narrow):
             return False
         return (
-            self._has_like_keywords(wide, narrow, kind)
+            self._meets_opaque_and_monotone(wide, narrow, kind)
             and self._meets_parts(wide, narrow, kind)
             and self._meets_union("anyOf", wide, narrow, kind)
             and self._meets_union("oneOf", wide, narrow, kind)
@@ -150,7 +154,7 @@ class _Prover:
             and self._meets_condition(wide, narrow, kind)
         )
 
-    def _has_like_keywords(self, wide: RawSchema, narrow: ValueSet, kind: str) -> bool:
+    def _meets_opaque_and_monotone(self, wide: RawSchema, narrow: ValueSet, kind: str) -> bool:
         """Whether `narrow` has each opaque or monotone keyword of `wide`, at least as strictly."""
         keywords = wide.keywords
         for keyword in _OPAQUE_KEYWORDS.get(kind, ()):
@@ -278,7 +282,7 @@ class _Prover:
         for key in sorted(keys - self._unchanged_keys(wide, narrow)):
             schemas = narrow.property_schemas(key)
             if not schemas and key not in narrow.mentioned:
-                # An object has no property that its schema does not mention.
+                # By assumption, the objects lack any key that `narrow` does not mention.
                 continue
             for demand in schemas_for_property(wide, key):
                 if self._is_among(demand, schemas):

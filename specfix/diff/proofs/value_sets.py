@@ -134,7 +134,8 @@ class ValueSet:
         allowed = set(KINDS)
         for part in self.parts:
             allowed &= kinds_of(part)
-        # A nullable schema overrules every `type` within it, so only `listed` can rule null out.
+        # A nullable schema overrules every `type` within it, so null stays possible here.
+        # `listed` settles it, by validating null against the schemas.
         if any(part.is_nullable for part in self.parts):
             allowed.add("null")
         return [kind for kind in KINDS if kind in allowed]
@@ -178,7 +179,7 @@ class ValueSet:
         return all(allows(schema, value) for schema in self.schemas)
 
     def _candidates(self, kind: str) -> list[Json] | None:
-        """A short list with every value of a kind and perhaps others, or None if there is none."""
+        """A short list with every value of a kind and perhaps others, or None if none is known."""
         if kind == "null":
             return [None]
         if kind == "boolean":

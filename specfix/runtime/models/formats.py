@@ -52,7 +52,7 @@ def as_file(value: Any) -> Any:
 
 
 class _Format(Mark):
-    """A mark that replaces the codec of the type before it."""
+    """Metadata in `Annotated[...]` that replaces the codec of the type before it."""
 
     def __init__(self, codec: Codec) -> None:
         self.codec = codec
@@ -91,7 +91,7 @@ class _TextOf(Scalar):
 
 
 class _DecimalNumber(Number):
-    """A number whose digits `to_wire` keeps too, even the last zero of `1.10`."""
+    """A number that keeps its exact digits in `to_wire`, even the zero of `1.10`."""
 
     def write(self, value: Any) -> Any:
         if isinstance(value, ExactNumber):

@@ -38,6 +38,8 @@ class Again(Codec, Mark):
     def fits(self, value: Any) -> bool:
         return self.target.fits(value)
 
+    # `once` caches each result while a union tries its members.
+
     def read(self, value: Any, reading: Reading) -> Any:
         return once(self.target, self.target.read, value, reading)
 

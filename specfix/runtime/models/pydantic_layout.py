@@ -63,7 +63,7 @@ class PydanticLayout(AnnotatedLayout):
         fields = []
         for name, info in self.model.model_fields.items():
             fields.append(self._describe_field(name, info))
-        self._unset = dict.fromkeys(self.model.model_fields)
+        self._all_none = dict.fromkeys(self.model.model_fields)
         self._keys = {field.name: field.key for field in fields}
         return fields
 
@@ -72,10 +72,10 @@ class PydanticLayout(AnnotatedLayout):
         required = info.is_required()
         if key in self.model.__tags__ and NoneType not in get_args(info.annotation):
             # A tag, such as `kind`, always has a default. So only its annotation says
-            # that a reply needs it.
+            # whether a reply needs it.
             required = True
 
-        # pydantic has taken the marks out of the annotation.
+        # pydantic has moved the `Annotated` metadata out, and the codec needs it back.
         hint: Any = info.annotation
         for mark in info.metadata:
             hint = Annotated[hint, mark]
@@ -136,7 +136,10 @@ class PydanticLayout(AnnotatedLayout):
         return validator.validate_python(values, self_instance=instance)
 
     def unchecked(self, given: Mapping[Any, Any], policy: Policy) -> Checked:
-        """Return a subclass's values by wire name. Each is checked later, by itself."""
+        """Return a subclass's values by wire name, without checking them.
+
+        They are wrapped as `Checked` since each field's validator checks them later.
+        """
         values = Checked()
         for key, item in self.load().respell(given, policy).items():
             if item is NULL:
@@ -171,7 +174,7 @@ class PydanticLayout(AnnotatedLayout):
                     unknown[key] = item
 
         model = _new_object(self.model)
-        _set_attribute(model, "__dict__", self._unset | values)
+        _set_attribute(model, "__dict__", self._all_none | values)
         _set_attribute(model, "__pydantic_fields_set__", names_set)
         _set_attribute(model, "__pydantic_extra__", unknown)
         _set_attribute(model, "__pydantic_private__", None)

@@ -27,7 +27,7 @@ from .values import NULL, copy_json
 # pydantic finishes a class on first use, and two threads must not do that at once.
 _REBUILDING = threading.RLock()
 if hasattr(os, "register_at_fork"):
-    # A child must inherit neither a class that is half done, nor a lock that is held.
+    # A forked process must inherit neither a half-built class nor a held lock.
     os.register_at_fork(
         before=_REBUILDING.acquire,
         after_in_parent=_REBUILDING.release,
@@ -69,7 +69,7 @@ class Model(WireModel, BaseModel):
                 layout.validate(given, self.__policy__, self)
                 return
             # pydantic-core sets itself up during a first validation, behind locks of
-            # its own. A child that was forked in the middle would wait for them.
+            # its own. A process that was forked meanwhile would wait for them forever.
             with _REBUILDING:
                 layout.validate(given, self.__policy__, self)
                 layout.has_built = True
@@ -141,7 +141,7 @@ class Model(WireModel, BaseModel):
     @field_validator("*", mode="wrap")
     @classmethod
     def _keep_checked(cls, value: Any, handler: Any, info: ValidationInfo) -> Any:
-        """Check a field with its codec, where pydantic would turn 1 into 1.0.
+        """Check a field with its codec, since pydantic would coerce, as from 1 to 1.0.
 
         Only free-form fields and a subclass's own fields are left to pydantic.
         """

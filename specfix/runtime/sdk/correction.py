@@ -22,8 +22,9 @@ class Correction(NamedTuple):
     also: Schema | None = None
     """Values to accept where the SDK refuses them."""
     becomes: Schema | None = None
-    """A type to take the place of `was`."""
+    """A type to take the place of the SDK's own."""
     was: Schema | None = None
+    """The SDK's type when the correction was written. It goes with `becomes`."""
     added: Schema | None = None
     """The type of a property that the SDK lacks."""
     attribute: str = ""

@@ -42,14 +42,15 @@ def _add_member(cls: Any, value: Any) -> None:
 def _allow_any_value(cls: Any) -> None:
     """Have the class make a member for each unlisted value of its own type."""
     if type(cls).__call__ is not EnumMeta.__call__:
-        # Speakeasy's open enums already hand back what they do not know.
+        # A metaclass with its own `__call__` is taken for Speakeasy's (an SDK
+        # generator), whose enums already accept unknown values.
         return
     value_types = {type(member.value) for member in cls}
-    stock_missing = cls._missing_
+    original_missing = cls._missing_
 
     def missing(cls: Any, value: Any) -> Any:
         try:
-            member = stock_missing(value)
+            member = original_missing(value)
         except ValueError:
             member = None
         if member is not None:

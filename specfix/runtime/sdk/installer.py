@@ -33,7 +33,8 @@ class Installer:
 
         # The modules whose corrections have not been applied yet, as an ordered set.
         self._waiting = dict.fromkeys(self._by_module, True)
-        # The corrections whose class is not in its module. Its package may have it.
+        # The corrections whose class is no longer in the module that they name. The
+        # class may have moved, so it is looked for in that module's package.
         self._misplaced: list[Correction] = []
         # The modules that exist but are not loaded, so that each is looked for once.
         self._seen_on_disk: set[str] = set()
@@ -162,7 +163,7 @@ def _has_loaded(name: str, just_loaded: str) -> bool:
     if module is None:
         return False
     if name == just_loaded:
-        # Python takes this one to be initializing until the import hook returns.
+        # It has run, but Python marks it as initializing until the hook returns.
         return True
     spec = getattr(module, "__spec__", None)
     return not getattr(spec, "_initializing", False)
@@ -177,7 +178,7 @@ def _find_class(module: str, class_name: str) -> type | None:
 
 
 def _correct(cls: type | None, correction: Correction) -> list[type]:
-    """Apply a correction, and return the classes that pydantic must look at again.
+    """Apply a correction, and return the classes that pydantic must rebuild.
 
     The kind of class is decided here, since an upgrade of the SDK can change it. The
     code for each kind is imported only if it is needed, which shortens the start.

@@ -1,7 +1,8 @@
 """Corrects openapi-generator's `from_dict` and `to_dict`, which name each field.
 
-A name with `stock` in it means the SDK's original method. Each wrapper falls back to
-that method for a subclass that declares the field anew, where `is_marked` is false.
+A name with `stock` in it means the SDK's original method. A corrected field carries a
+mark, which `is_marked` looks for. A subclass that declares the field anew loses the
+mark, and each wrapper then falls back to the original method.
 """
 
 from __future__ import annotations
@@ -108,7 +109,8 @@ def _value_to_supply(value: Any, correction: Correction) -> Any:
     if correction.own_type is not None:
         return value
     if value is None or value is _ABSENT:
-        # The SDK's code makes None of both, but only a null may be sent back.
+        # The SDK's code turns both a null and a missing key into None. A nullable field
+        # must keep them apart, since only the null is sent back.
         return value if correction.nullable else _LEFT_TO_THE_SDK
     if correction.also is None:
         return _LEFT_TO_THE_SDK
@@ -139,13 +141,14 @@ def _wrap_to_dict(stock: Any, name: str, correction: Correction) -> Callable[...
         try:
             written = stock(self)
         except (AttributeError, TypeError):
-            # The SDK's code took the value for a model, or a list of them.
+            # The SDK's code expects a model or a list of models here, and the value is
+            # neither. Let it write the other fields.
             without_value = copy(self)
             vars(without_value)[name] = None
             written = stock(without_value)
         else:
             if key not in written:
-                # The field is read-only.
+                # The SDK leaves out a field that has a value only if it is read-only.
                 return written
         return {**written, key: _wire_form(value)}
 

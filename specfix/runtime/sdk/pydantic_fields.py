@@ -2,7 +2,8 @@
 
 A corrected field has a mark, `Corrected`, in its metadata. Subclasses inherit the
 wrappers that are added here, so each wrapper first checks that the field still has its
-mark. A name with `stock` in it means the SDK's original code.
+mark. A name with `stock` in it means the SDK's original code. Fern and Speakeasy
+are generators of SDKs.
 """
 
 from __future__ import annotations
@@ -199,14 +200,15 @@ class _NoneIfAbsent:
 
     def __get__(self, instance: object, owner: type) -> None:
         if instance is None:
-            # On the class itself, pydantic would take a value for a default.
+            # On the class itself, pydantic would mistake a value for a default.
             raise AttributeError
 
 
 def _correct_validation(model: Any, name: str, correction: Correction) -> None:
     """Wrap the field's validation, with all of the SDK's own validators inside."""
     if not correction.changes_values and not _has_validator(model, name):
-        # The field's mark lets None through, and nothing else would refuse it.
+        # Only None is newly allowed. `Corrected` lets that through, and the SDK has no
+        # validator that could refuse it.
         return
 
     def validate(cls: type, value: Any, stock: Callable[[Any], Any]) -> Any:
@@ -265,7 +267,7 @@ def _correct_speakeasy_writing(model: Any, name: str, correction: Correction) ->
     stock = None
     argument_count = 0
     if serializers:
-        # pydantic uses only the last one, which need not take `info`.
+        # pydantic uses only the last serializer, which may or may not take `info`.
         stock = list(serializers.values())[-1].func
         argument_count = len(inspect.signature(stock).parameters)
 

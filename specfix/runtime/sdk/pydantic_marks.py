@@ -43,7 +43,8 @@ class Corrected:
             members = [stock_schema, core_schema.any_schema()]
             return _serializer_by(core_schema.union_schema(members))
 
-        # In a union with `any`, a subclass would be written with its own fields too.
+        # The union above will not do for models: its `any` would also write the extra
+        # fields of a subclass, which the SDK leaves out.
         def write_models(value: Any, write: Any) -> Any:
             if _holds_only_models(value, stock_schema, models):
                 return write(value)

@@ -107,7 +107,8 @@ def _with_holders(changed: list[type], models: list[Any]) -> list[type]:
 def _supply_forward_references(models: list[Any], sdk_modules: list[str]) -> None:
     """Give each module the classes that its annotations name but it does not import.
 
-    An SDK with import cycles first built such models from another module's names.
+    An SDK with import cycles builds such a model from another module, which has the
+    names. A rebuild looks only in the model's own module.
     """
     namespaces = [vars(sys.modules[name]) for name in sdk_modules]
     for model in models:
@@ -186,7 +187,8 @@ def _rebuild(model: Any) -> None:
     outcome = model.model_rebuild(raise_errors=False, _parent_namespace_depth=0)
     has_undefined_names = outcome is False
     if has_undefined_names:
-        # A program's model was first built from the local names of some function.
+        # A model that is defined in a function may name that function's local classes.
+        # Those names are gone, so offer pydantic every model by its name.
         all_models = {cls.__name__: cls for cls in subclasses_of(BaseModel)}
         model.model_rebuild(_types_namespace=all_models)
 

@@ -1,4 +1,8 @@
-"""Corrects classes with `attribute_map`, whose setters do the checking."""
+"""Corrects classes with `attribute_map`, whose setters do the checking.
+
+Older generators, such as swagger-codegen, write such classes. A name with `stock` in it
+means the SDK's original code.
+"""
 
 from __future__ import annotations
 
@@ -52,7 +56,7 @@ def _can_read(declared: set[str], schema: Schema) -> bool:
 
 
 def _wrap_setter(model: Any, name: str, correction: Correction) -> None:
-    """Store each newly allowed value directly, past the SDK's own (stock) setter."""
+    """Store each newly allowed value directly, bypassing the SDK's own setter."""
     stock = getattr(model, name)
     storage = _storage_name(stock, name)
 
