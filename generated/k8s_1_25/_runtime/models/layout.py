@@ -64,7 +64,7 @@ class Layout(FieldTable):
 
     nullable = False
     remembers_nulls = False
-    """Whether to call `remember_nulls` even if there is no null or unknown key."""
+    """Whether `remember_nulls` runs for every object read, even one without nulls."""
 
     def __init__(self, model: Any) -> None:
         super().__init__(model)
@@ -126,9 +126,9 @@ class Layout(FieldTable):
         return self
 
     def fits(self, value: Any) -> bool:
-        return isinstance(value, (Mapping, self.model)) or self._is_child(value)
+        return isinstance(value, (Mapping, self.model)) or self._extends_this(value)
 
-    def _is_child(self, value: Any) -> bool:
+    def _extends_this(self, value: Any) -> bool:
         """Whether a value's schema extends this one through `allOf`.
 
         `isinstance` cannot tell, since generated classes do not inherit from each
@@ -147,7 +147,8 @@ class Layout(FieldTable):
                 raise wrong_type(value, self.wanted)
             return ANY.read(value, reading)
         if reading.attempts is None:
-            # Outside a union `once` caches nothing, so its call is saved.
+            # `once` caches results while a union tries its members. This value is in
+            # no union, so skipping that call saves time.
             return self._read(value, reading)
         return once(self, self._read, value, reading)
 
@@ -202,7 +203,7 @@ class Layout(FieldTable):
         for variant in self.variants.values():
             if isinstance(value, variant.model):
                 return value
-        if self._is_child(value):
+        if self._extends_this(value):
             return value
         if self.model.__untyped__ and (type(value) in SCALARS or type(value) is list):
             return ANY.take(value, policy)
@@ -257,7 +258,8 @@ class Layout(FieldTable):
                 except ModelError as error:
                     raise self.with_path(error.by_program(), key) from None
 
-        # A trial rates a server's value as it came, so it fills in no tag.
+        # In a trial, a union tests how well a server's value fits this class. The
+        # value must be judged as it came, so no tag is filled in.
         if not policy.is_trial:
             for key, tag in self.model.__tags__.items():
                 values.setdefault(key, tag)
@@ -332,7 +334,7 @@ class Layout(FieldTable):
     ) -> None:
         """Apply this class's own checks to an object that is one of its variants.
 
-        A variant need not extend this class, so its own checks may not cover them.
+        A variant need not extend this class, so it may lack some of these checks.
         `options` is a Reading for a server's object, and a Policy for a program's.
         """
         policy = options if isinstance(options, Policy) else None

@@ -11,7 +11,7 @@ SPELT_OUT_UTC = timezone(timedelta(0), "+00:00")
 """For a plain datetime that is to be written with `+00:00`, and not with `Z`."""
 SIX_DIGITS = "six fraction digits"
 MicroTime: TypeAlias = Annotated[datetime, SIX_DIGITS]
-"""Kubernetes refuses such a time unless it has exactly six digits after the seconds."""
+"""A time that Kubernetes accepts only with exactly six digits after the seconds."""
 
 _RFC_3339 = re.compile(
     r"""
@@ -23,7 +23,7 @@ _RFC_3339 = re.compile(
     re.ASCII | re.VERBOSE,
 )
 is_usual = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\dZ", re.ASCII).fullmatch
-"""Matches text that `spell` reproduces exactly, so that it need not be stored.
+"""Matches text that `spell` reproduces exactly, so its spelling need not be stored.
 
 The hour 24 is excluded, since it would be written as 00 of the next day.
 """

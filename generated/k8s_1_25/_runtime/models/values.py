@@ -25,7 +25,7 @@ class _Null(Enum):
 
 
 NULL: Any = _Null.NULL
-"""Give a field this to send a null. None leaves the field out."""
+"""Set a field to this to send a null. None leaves the field out."""
 
 
 def copy_json(value: Any) -> Any:

@@ -1,7 +1,9 @@
 """The fields of a model class, and which of them a program's key means.
 
 A program may spell a key as the wire does (`hostIPs`), as the attribute is called
-(`host_ips`), or as another client calls that attribute (`host_i_ps`).
+(`host_ips`), or as another client calls that attribute (`host_i_ps`). To *respell*
+a key is to replace it with the wire name. A `Policy` says how strictly a program's
+values are checked.
 """
 
 from __future__ import annotations
@@ -35,7 +37,10 @@ class FieldSpec(NamedTuple):
 
 
 class FieldTable(Codec):
-    """The half of a `Layout` that looks up fields. It is empty until `load` has run."""
+    """The field look-up of a model class's codec, and the base of `layout.Layout`.
+
+    It is empty until `load` has run.
+    """
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -61,7 +66,7 @@ class FieldTable(Codec):
             return None
         field = self.fields.get(key) or self.by_name.get(key)
         # The key may be another client's name for an attribute, which is in lower case.
-        # That is not guessed in an object that takes any key.
+        # If the schema allows other keys, it may be one of those, so nothing is tried.
         if field is None and key.islower() and self.additional is None:
             return self._fields_by_stem().get(_stem(key))
         return field
@@ -173,6 +178,7 @@ class FieldTable(Codec):
             reason = f"{key!r} and {field.key!r} are the same field"
         else:
             reason = f"unknown key {key!r}"
+            # Suggesting is slow, so it is skipped while a union only tries a member.
             if not policy.is_trial:
                 reason += suggestion(key, [*self.fields, *self.by_name])
 

@@ -83,6 +83,7 @@ def codec_for(
 def _with_marks(codec: Codec, marks: list[Any], adapt: Adapter) -> Codec:
     for mark in marks:
         if isinstance(mark, Hinted) and isinstance(codec, Choice):
+            # A `Choice` is a union's codec, and this tells it what to try first.
             codec.marks.append(mark)
         elif isinstance(mark, Mark):
             codec = mark.apply(codec, partial(codec_for, adapt=adapt))
@@ -107,5 +108,5 @@ def hint_of(model: type, name: str) -> Any:
 
 
 def class_named(name: str) -> Any:
-    """Return the class of this name in the same package."""
+    """Return the class of this name in the generated package."""
     return getattr(sys.modules[PACKAGE], name)

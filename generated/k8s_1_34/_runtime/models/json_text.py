@@ -61,7 +61,7 @@ def _fits_a_float(number: ExactNumber) -> bool:
     from decimal import Decimal, InvalidOperation
 
     shortest = Decimal(repr(float(number)))
-    # C writes 0.1 as 0.10000000000000001.
+    # A server may print a float with 17 digits, so that 0.1 is 0.10000000000000001.
     in_full = Decimal(format(float(number), ".17g"))
     try:
         return Decimal(number.digits) in (shortest, in_full)

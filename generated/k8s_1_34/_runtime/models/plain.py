@@ -1,7 +1,8 @@
 """Models on the standard library alone.
 
 An instance's `__dict__` has the fields that are set, with None for a null. For a field
-that is not set, Python finds the class's own None.
+that is not set, Python finds the class's own None. Unknown keys are in one dict, under
+the name `REST`.
 """
 
 from __future__ import annotations
@@ -95,6 +96,7 @@ class Model(DeclaredModel):
             model = type(self)
             layout = self.__layout__.load()
             field = layout.by_name.get(name)
+            # A subclass may have put a property in the place of a field.
             if field and not hasattr(getattr(model, name), "__set__"):
                 layout.store(self, field, value)
             elif hasattr(model, name) or not is_generated(model):
@@ -138,7 +140,7 @@ class Model(DeclaredModel):
         return self.__layout__.entries(self), own_attributes
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
-        """Go by wire names, since the class may have other fields by now."""
+        """Restore a pickle by wire names, as the class's fields may have changed."""
         entries, own_attributes = state
         names = {field.key: name for name, field in self.__attributes__.items()}
         unknown = {}
@@ -190,7 +192,7 @@ def _let_super_reach_fields(model: type[Model]) -> None:
 def _reporting_missing(init: Any, required: list[str]) -> Any:
     """Wrap `__init__`, so that a missing argument raises ModelError, not TypeError."""
     if not init.__code__.co_kwonlyargcount:
-        # The wrapper passes on only keywords, and this `__init__` may need positions.
+        # The wrapper passes on only keywords, but this may take positional arguments.
         return init
 
     @wraps(init)
