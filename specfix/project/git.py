@@ -23,6 +23,7 @@ _LFS_POINTER = re.compile(
     rb"oid sha256:(?P<digest>[0-9a-f]{64})"
 )
 # A commit can hold a folder that looks like a bare repository, whose config names programs to run.
+# These settings keep git from using such a folder, and from starting an `fsmonitor` program.
 _SAFE_SETTINGS = ("-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=")
 
 
@@ -42,10 +43,10 @@ class Git:
         self._environment = {**os.environ, "LC_ALL": "C", "GIT_LFS_SKIP_SMUDGE": "1"}
         if git_dir:
             self._environment |= {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)}
-            # In a hook, this names the index of the outer repository.
+            # In a git hook, this names the index of the outer repository.
             self._environment.pop("GIT_INDEX_FILE", None)
         elif "GIT_WORK_TREE" not in os.environ:
-            # A hook sets only GIT_DIR, which makes git treat the current folder as the root.
+            # A git hook gets GIT_DIR alone, with which git takes the current folder for the root.
             self._environment.pop("GIT_DIR", None)
 
     def attempt(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
@@ -138,7 +139,7 @@ class Commit:
 
             pointer = _LFS_POINTER.match(content)
             if pointer:
-                content = self._large_file(path, pointer["digest"].decode())
+                content = self._lfs_content(path, pointer["digest"].decode())
             contents.append(content)
         return contents
 
@@ -163,7 +164,7 @@ class Commit:
             return match[1]
         return path
 
-    def _large_file(self, path: Path, digest: str) -> bytes:
+    def _lfs_content(self, path: Path, digest: str) -> bytes:
         """Reads a file from LFS's own store, or from the working tree if it is unchanged there.
 
         Nothing is downloaded.

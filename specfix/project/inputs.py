@@ -32,7 +32,10 @@ from specfix.sources.bundle import bundle, may_refer_outside
 from specfix.sources.urls import path_of
 
 Kind: TypeAlias = Literal["overlay", "crd-folder", "pin", "patched-spec", "other"]
-"""Lets a command exempt the inputs that it is meant to write. A `pin` is the lock or a copy."""
+"""Lets a command exempt the inputs that it is meant to write.
+
+A `pin` is specfix.lock or a pinned copy of a source.
+"""
 
 
 class Input(NamedTuple):
@@ -50,7 +53,7 @@ class Inputs:
         self._config = config
         self._packages = list(packages)
         self._files: dict[Hashable, list[Input]] = {}
-        """By `identity`, which is equal for all the names of a file. So are the folders."""
+        """Files and folders are keyed by `identity`, which is equal for all their names."""
         self._data_folders: dict[Hashable, Input] = {}
         """The folders in which every JSON or YAML file is an input, even a new one."""
         self._other_folders: dict[Hashable, Input] = {}
@@ -61,7 +64,7 @@ class Inputs:
             self._packages += config.packages.values()
             self._add(config.path, Input("the config"))
         for package in self._packages:
-            # What is wrong with a package is for the command that reads it to report.
+            # A fault in a package is ignored here. The command that reads the package reports it.
             with suppress(SpecfixError, OSError):
                 self._add_package(package)
 
@@ -97,11 +100,12 @@ class Inputs:
 
     def refuse_as_overlay(self, path: Path, option: str) -> None:
         """Raises unless actions may be added to this file."""
-        # In a folder of CRDs an overlay does no harm, and adding to a CRD fails by itself.
+        # An overlay may lie in a folder of CRDs. If the file is itself a CRD, the attempt to add
+        # actions to it fails later.
         self.refuse_as_output(path, option, apart_from=("overlay", "crd-folder"))
 
     def refuse_as_package(self, package: Package) -> None:
-        """Raises if `out` is the project's folder, holds it, or is a folder of inputs."""
+        """Raises if `package.out` is the project's folder, holds it, or is a folder of inputs."""
         out = real_path(package.out)
         if out.exists() and not out.is_dir():
             raise SpecfixError.at(display(out), "This is a file.", "Name a folder for the package.")
@@ -119,7 +123,7 @@ class Inputs:
         """Raises if any of `names`, which a package would write or remove in `out`, is an input."""
         present = set(os.listdir(out))  # noqa: PTH208
         for name in names:
-            # Looking at each of the thousands of files that a new package lacks would take a while.
+            # A file that is absent cannot be an input. One listing saves thousands of look-ups.
             top_level_name, _, _ = name.partition("/")
             if top_level_name not in present:
                 continue
@@ -129,7 +133,7 @@ class Inputs:
                 raise SpecfixError.at(display(out / name), message, "Move it away.")
 
     def _inputs_at(self, path: Path) -> list[Input]:
-        """Returns all that a file is or would be: by its name, by its folder, or by a glob."""
+        """Returns the inputs that a path counts as, by its name, its folder or a glob."""
         inputs = list(self._files.get(identity(path), ()))
         for spelling in (path, real_path(path)):
             folder = self._data_folders.get(identity(spelling.parent))
@@ -229,7 +233,7 @@ def _of(package: Package) -> str:
 
 
 def _local_sources(package: Package) -> Iterator[Path]:
-    """Yields the sources that are files or folders. All other kinds but stdin can be pinned."""
+    """Yields the sources that are files or folders: those that are not stdin or pinnable."""
     for address in package.sources:
         with suppress(SpecfixError):
             if address != STDIN and not open_source(address, package.root).is_pinnable:
@@ -248,7 +252,7 @@ def _referred_files(source: Path) -> list[Path]:
     """Returns the local files that a spec refers to, as far as they can be read."""
     paths = []
 
-    # `bundle` calls this for each file that a `$ref` names. Its own result is not needed.
+    # `bundle` calls this for each file that a `$ref` names. Only the paths are wanted here.
     def load(address: str) -> Json:
         if not address.startswith("file:"):
             return None

@@ -1,7 +1,8 @@
 """Reads specfix.lock, and the pinned copies under upstream/ whose digests it records.
 
 A pinned copy is a committed copy of a remote source, so that builds are repeatable and offline.
-Each source is pinned separately, so a `package` here has one source: see `Package.parts`.
+Each source is pinned separately. `Package.parts` splits a package into one for each source, and
+all functions here but `pinned_files` take such a one-source package.
 """
 
 from collections.abc import Mapping
@@ -31,7 +32,7 @@ class Entry(NamedTuple):
     sha256: str
     etag: str = ""
     query_sha256: str = ""
-    """A query can hold a secret, so the lock has only a digest to notice a change by."""
+    """The URL's query can hold a secret, so only its digest is stored, to detect changes."""
     sdk_version: str = ""
     """For a `python:` source, the version of the SDK that was read. It is only for people."""
     moved_to: str = ""
@@ -64,7 +65,7 @@ def entry_for(package: Package) -> Entry | None:
     entry = read_lock(package.root).get(package.name)
     if entry is None:
         return None
-    # Masked again, since an older specfix left some secrets in.
+    # An older specfix left some secrets in the lock, so they are masked before comparing.
     recorded = StoredSource(without_secrets(entry.source), entry.query_sha256)
     if recorded != stored_source(package):
         return None
@@ -100,7 +101,7 @@ def vouches_for(entry: Entry, content: bytes) -> bool:
 
 
 def is_pending(package: Package) -> bool:
-    """Whether an earlier `pin` was interrupted, and so must be run again."""
+    """Whether an earlier `pinning.pin` was interrupted, and so must be run again."""
     return copy_paths(package).pending.exists()
 
 
@@ -110,7 +111,7 @@ def matches(entry: Entry, document: Document) -> bool:
 
 
 def pinned_files(package: Package) -> list[Path]:
-    """Returns the lock, and each place where a pinned copy of the package's can be."""
+    """Returns the lock's path, and each possible path of a pinned copy of any of the sources."""
     paths = [package.root / LOCK_NAME]
     for part in package.parts:
         if part.is_pinned:
@@ -145,7 +146,7 @@ def sha256_of(content: bytes) -> str:
 
 
 def read_lock(root: Path) -> dict[str, Entry]:
-    """Returns the entries by package, or none if there is no lock. Raises for another format."""
+    """Returns the entries by package, or {} without a lock. Raises for an unknown format."""
     path = root / LOCK_NAME
     if not path.exists():
         return {}

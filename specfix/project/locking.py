@@ -43,7 +43,8 @@ def exclusive(paths: Iterable[Path]) -> Iterator[None]:
             # filelock takes a while to import, and a run that only reads locks nothing.
             from filelock import lock_descriptor
 
-            # Some network file systems have no locks. There, a run that finds a file changed stops.
+            # Some network file systems have no locks, so the run goes on without one. It still
+            # stops if `writing.Batch` finds that a file was changed in the meantime.
             with suppress(OSError):
                 descriptor = _open_for_locking(path, inode, device)
                 stack.callback(os.close, descriptor)

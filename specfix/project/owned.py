@@ -70,7 +70,7 @@ def compare(out: Path, files: Mapping[str, bytes], force: bool = False) -> Diffe
             message = f"The package needs a folder `{folder}`, which would hide this module."
             raise SpecfixError.at(display(out / f"{folder}.py"), message, "Rename it.")
 
-    # The list only filters what is really in the folder, so no entry in it can lead elsewhere.
+    # A listed name counts only if it was found in the folder, so `../x` in the list does no harm.
     owned = set()
     not_owned_in_lower_case = set()
     for name, entry in present.items():
@@ -102,7 +102,7 @@ def refuse_foreign(out: Path, difference: Difference) -> None:
 
 
 def is_generated(out: Path, file: Path) -> bool:
-    """Whether the package in the folder `out` has this file, or may well get it."""
+    """Whether the package in the folder `out` has this file, or a later run may write it."""
     out_identity = identity(out)
     for folder in file.parents:
         if identity(folder) == out_identity:
@@ -115,7 +115,7 @@ def is_generated(out: Path, file: Path) -> bool:
 
 
 def class_names_in(out: Path) -> dict[str, str]:
-    """Returns the class names of the package in a folder by schema, or none if it holds none."""
+    """Returns each schema's class name in the package in `out`, or {} if there is no package."""
     if not (out / INDEX).is_file():
         return {}
     try:

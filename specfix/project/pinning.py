@@ -1,7 +1,8 @@
 """Writes pinned copies and their entries in the lock.
 
 A pinned copy is a committed copy of a remote source, under upstream/. While it is being replaced,
-a hidden "pending" file beside it keeps the old content.
+a hidden "pending" file beside it keeps the old content. Each source is pinned separately, as one of
+`Package.parts`, which splits a package into one for each source.
 """
 
 import os
@@ -30,7 +31,7 @@ from specfix.spec.sdk import sdk_of
 def pin(
     batch: Batch, sources: Sequence[tuple[Package, Upstream]], inputs: Inputs, force: bool = False
 ) -> None:
-    """Writes the pinned copies of some `Package.parts` of one project, and then their entries.
+    """Writes the pinned copies of some sources of one project, and then the lock.
 
     Until the lock is written, each old copy is kept as a pending file. So wherever a run is killed,
     there is a copy that the lock matches.
@@ -60,7 +61,7 @@ def pin(
 
 
 def pin_imported(package: Package, upstream: Upstream) -> list[str]:
-    """Pins a freshly imported SDK, so that later commands need not import it.
+    """Pins the spec just read from an installed SDK, so that later commands need not import it.
 
     Returns the messages for the user: one if a copy was pinned, and otherwise none.
     """
@@ -79,7 +80,7 @@ def pin_folders(package: Package) -> list[Path]:
 
 
 def copy_path(package: Package, upstream: Upstream) -> Path:
-    """Returns where this upstream of one of `Package.parts` is pinned."""
+    """Returns the path of a source's pinned copy, whose suffix follows the upstream's syntax."""
     if upstream.document.syntax == "yaml":
         return copy_paths(package).yaml
     return copy_paths(package).json
@@ -138,12 +139,15 @@ class _CopyWriter:
             return False
         if has_content(self._path, self._content):
             return False
-        # A first pin that was killed leaves two equal files, and no entry.
+        # A run killed while first pinning a source leaves a copy that equals the pending file.
         is_ours = self.pending.is_file() and has_content(self._path, read_bytes(self.pending))
         return not is_ours
 
     def _refuse_users_file(self, force: bool) -> None:
-        """Raises unless the file that is in the way is a pinned copy that has been changed."""
+        """Raises unless the file that is in the way is a pinned copy that has been changed.
+
+        With `force`, it raises only if the file is another input of the project.
+        """
         place = display(self._path)
         role = self._inputs.role_of(self._path, apart_from=["pin"])
         if role:

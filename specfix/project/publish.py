@@ -37,7 +37,7 @@ def publish(batch: Batch, out: Path, files: Mapping[str, bytes], difference: Dif
 
 
 def _tidy_runtime_folders(batch: Batch, out: Path) -> None:
-    """Removes the staged files that a killed run left in the runtime's folders.
+    """Removes the temporary files that a killed run left in the runtime's folders.
 
     The batch cleans only the folders that it writes in, and this run may write in none of these.
     """

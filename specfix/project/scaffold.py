@@ -133,14 +133,15 @@ def _names_kubernetes(source: str) -> bool:
 
 
 def _holds_kubernetes(package: Package, source: str) -> bool:
-    """Whether a source has Kubernetes' own API groups, as far as a local look can tell."""
+    """Whether a source has Kubernetes' own API groups, as far as is known without a download."""
     path = package.root / portable(source)
-    # A source that cannot be read is for `regen` to report.
+    # An unreadable source is ignored here, since `regen` will report it.
     with suppress(SpecfixError, OSError):
         if path.is_dir():
             return False
         if path.is_file():
             names = Spec(read_document(path).data, source).raw_schemas
+            # The official client's copy of the spec is "preprocessed" to names like `v1.Job`.
             return is_preprocessed(names) or any(name.startswith("io.k8s.api.") for name in names)
     return bool(package.client) or _names_kubernetes(source)
 

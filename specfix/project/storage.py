@@ -31,7 +31,8 @@ def write_replacement(new: Path, content: bytes, original: Path) -> bool:
 
     with open(new, "xb", opener=_open_private) as file:
         has_owner = _give_owner(file.fileno(), status)
-        # Some file systems keep no modes. This copies the times too, which the write renews.
+        # This fails on a file system that keeps no modes. It also copies the modification time,
+        # so it comes before the write, which sets that time anew.
         with suppress(OSError):
             shutil.copystat(original, new)
         file.write(content)
@@ -82,7 +83,7 @@ def overwrite(path: Path, content: bytes) -> None:
     with path.open("r+b", buffering=0) as file:
         size = file.seek(0, os.SEEK_END)
         try:
-            # If the disk is full, this is where it shows.
+            # Growing the file first makes a full disk fail before the old text is touched.
             _write_all(file.fileno(), b"\n" * (len(content) - size))
             os.fsync(file.fileno())
         except OSError:
@@ -108,7 +109,7 @@ def flush_files(paths: Sequence[Path]) -> None:
     # This takes a while to import, and a run that only reads flushes nothing.
     from concurrent.futures import ThreadPoolExecutor
 
-    # A file system serves flushes that wait at the same time with one write of its journal.
+    # Threads are faster, since a file system serves concurrent flushes with one journal write.
     thread_count = min(len(paths), _FLUSH_THREADS)
     shares = [paths[start::thread_count] for start in range(thread_count)]
     try:

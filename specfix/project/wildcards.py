@@ -58,7 +58,7 @@ def matching_files(root: Path, pattern: Sequence[str], tree: Tree) -> list[Path]
             real_progress = _Progress(tree.resolve(path), steps_done)
             if real_progress not in entered:
                 entered.add(real_progress)
-                # The last one in is the first one out, so names are visited in their order.
+                # `pending` is a stack, so reversing makes it visit the names in sorted order.
                 pending += reversed(_expand_wildcard(path, steps_done, pattern, tree))
     return sorted(files, key=Path.as_posix)
 
@@ -70,7 +70,7 @@ def _expand_wildcard(
     step = pattern[steps_done]
     reached = []
     if step == "**":
-        # It matches no folder at all, too.
+        # `**` can also stand for zero folders.
         reached.append(_Progress(folder, steps_done + 1))
 
     for name in tree.names_in(folder):

@@ -32,7 +32,7 @@ class _Change:
     """The staged file to rename to `path`. None if `path` is overwritten in place."""
     must_be_absent: bool = False
     must_hold: bytes | None = None
-    """The content that the file must still have, if it is a user's."""
+    """For an edit of a user's file, the content that it must still have when it is changed."""
 
 
 class Batch:
@@ -225,7 +225,7 @@ def _apply_step(step: list[_Change]) -> None:
 
 
 def _apply(change: _Change) -> None:
-    # An editor takes no lock, so look once more at the last moment.
+    # The user's text editor ignores our lock, so check once more at the last moment.
     _require_unchanged(change, "It is left as it is.")
     if change.content is None:
         change.path.unlink(missing_ok=True)

@@ -1,4 +1,8 @@
-"""The overlay actions in a report: after a `regen`, in a review, and against a new upstream."""
+"""The overlay actions in a report: after a `regen`, in a review, and against a new upstream.
+
+An action's outcome is "applied" if it changed the spec, "redundant" if it changes nothing,
+"skipped" if its schema is absent and it has `if-missing: skip`, and "broken" if it fails to apply.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -41,7 +45,10 @@ def applied_actions(
 
 
 def _chosen(rows: Sequence[ActionRow], max_rows: int | None) -> list[ActionRow]:
-    """The actions to show, sorted by outcome. Applied and redundant ones are picked in turn."""
+    """The actions to show, sorted by outcome.
+
+    Applied and redundant ones are picked alternately, so that a short table has some of each.
+    """
     by_outcome = defaultdict(list)
     for row in rows:
         by_outcome[row.result.outcome].append(row)
@@ -93,7 +100,7 @@ def replayed_actions(rows: Sequence[ActionRow], is_brief: bool) -> Iterator[Bloc
         if is_brief and row.result.action.is_builtin and row.result.outcome != "broken":
             built_in.append(row)
         elif row.edit:
-            # The only edit that an update makes is to retire an action.
+            # The only edit that an update makes is to remove an action that is no longer needed.
             retired.append(row.result.action.subject)
         elif _needs_a_look(row):
             to_look_at.append(row)

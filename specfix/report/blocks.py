@@ -11,7 +11,7 @@ class Code(str):
 
 
 class Mark(str):
-    """A level or an outcome, which a terminal colours."""
+    """A change's level or an action's outcome, which a terminal colours."""
 
 
 class Link(str):

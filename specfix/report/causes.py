@@ -14,7 +14,8 @@ _UNSTABLE_VERSION = re.compile(r"v[0-9]+(?P<stage>alpha|beta)[0-9]*")
 _INSTABILITY = {"beta": 1, "alpha": 2}
 _KEYS_SHOWN = 3
 _DETAILS_SHOWN = 2
-# These affect every program that uses the object or operation, whichever fields it touches.
+# Changes with these ids affect every program that uses the object or operation, whichever
+# fields it touches.
 _WIDE_REACHING = frozenset(
     {
         "parameter-added",
@@ -53,7 +54,7 @@ def causes_of(rows: Sequence[ChangeRow]) -> list[Cause]:
     groupings = [
         _Grouping(_lost_api, _cause_for_an_api, min_size=2),
         _Grouping(_edit_key, _cause_for_an_edit, min_size=4),
-        _Grouping(_holder_key, _cause_for_a_holder, min_size=2),
+        _Grouping(_object_key, _cause_for_an_object, min_size=2),
     ]
     causes = []
     ungrouped = list(rows)
@@ -86,7 +87,8 @@ def rank(row: ChangeRow) -> tuple[int, ...]:
         instability = _INSTABILITY[version["stage"]]
 
     operations = 0
-    # Removed schemas are left out, since counting for them takes a walk through the old spec too.
+    # Counting the affected operations is slow, so it is done only for serious changes. For a
+    # removed schema it would take a walk through the old spec as well.
     if row.level in ("breaking", "caution") and change.id != "schema-removed":
         operations = row.reach().operations
 
@@ -112,12 +114,13 @@ def _grouped(
         if key is None:
             groups[id(row)].append(row)
         else:
-            # A group shows one reason and one action, so its rows must agree on those.
+            # A group shows one reason for acceptance and one action, so its rows must share them.
             groups[key, row.accepted, row.action].append(row)
     return list(groups.values())
 
 
 def _lost_api(row: ChangeRow) -> Hashable:
+    """For a removal, the larger part of the API that was removed with it, or else None."""
     return row.lost_with()
 
 
@@ -132,10 +135,11 @@ def _edit_key(row: ChangeRow) -> Hashable:
     return change.id, change.subject.path[-1:], change.detail
 
 
-def _holder_key(row: ChangeRow) -> Hashable:
+def _object_key(row: ChangeRow) -> Hashable:
     """A key that is equal for changes of one id within one object."""
     change = row.change
     subject = change.subject
+    # An owner is a schema that contains what changed, such as `Pet`.
     first_owner = tuple(subject.owners[:1])
     path_of_object = subject.path[:-1]
     if change.id.startswith("property-"):
@@ -181,7 +185,7 @@ def _cause_for_an_edit(rows: list[ChangeRow]) -> Cause:
     return Cause(rows, what, first.change.detail, first_few(_python_names(rows), shown=1))
 
 
-def _cause_for_a_holder(rows: list[ChangeRow]) -> Cause:
+def _cause_for_an_object(rows: list[ChangeRow]) -> Cause:
     """The cause for changes within one object: "Pet.name, tag", or "Pet.name, .tag" in Python."""
     last_keys: list[str] = []
     for row in rows:

@@ -1,4 +1,7 @@
-"""The changes in a report: advice, and then either every change or a digest grouped by cause."""
+"""The changes in a report: advice, and then either every change or a brief digest.
+
+A digest has a line for each "cause": changes that belong together, as when one API is withdrawn.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -111,6 +114,7 @@ def _causes_or_rows(rows: list[ChangeRow]) -> list[Cause]:
 
 def _with_one_name(cause: Cause) -> Cause:
     """The cause with its Python name in place of the spec's, to keep a long table narrow."""
+    # A withdrawn API, which `lost_with` returns, keeps its name: no one class stands for it.
     if cause.python and not cause.rows[0].lost_with():
         return cause._replace(what=cause.python)
     return cause
@@ -157,7 +161,7 @@ def _direction(cause: Cause, is_brief: bool) -> str:
     """The cell "Use", such as "received, 3 operations". A digest has only "sent" or "received"."""
     row = cause.rows[0]
     if is_brief:
-        # The rows of a group can differ, and a removed schema's use is slow to find.
+        # A group's rows can differ in direction, and that of a removed schema is slow to find.
         if len(cause.rows) > 1 or row.change.id == "schema-removed":
             return ""
         use = row.reach().use

@@ -1,4 +1,7 @@
-"""The findings in a report: faults in payloads, traffic and overlays, and a probe's verdicts."""
+"""The findings in a report: faults in payloads, traffic and overlays, and a probe's verdicts.
+
+A verdict is what `specfix probe` saw a Kubernetes server do when a field was left out.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from specfix.commands.result import FindingRow
 from specfix.report.blocks import Code, Mark, Row, Table
 
-_CRASHES = ("required-missing", "wrong-type", "undeclared-null", "not-in-enum")
+_FAULTS_THAT_CRASH = ("required-missing", "wrong-type", "undeclared-null", "not-in-enum")
 # For these, the message only repeats the title and the field, unless it has a "Did you mean?".
 _SELF_EXPLANATORY = ("undeclared-null", "unknown-property")
+# The server refuses the object without the field, or fills in Go's zero value, such as "" or 0.
 _MINOR_VERDICTS = ("required", "zero-filled")
 
 
@@ -58,7 +62,7 @@ def _probe_tables(rows: Sequence[FindingRow]) -> Iterator[Table]:
 def _traffic_tables(rows: Sequence[FindingRow]) -> Iterator[Table]:
     """A table for each kind of fault in recorded traffic. Those that crash a client come first."""
     by_id = _by_id(rows)
-    for fault in sorted(by_id, key=lambda fault: (fault not in _CRASHES, fault)):
+    for fault in sorted(by_id, key=lambda fault: (fault not in _FAULTS_THAT_CRASH, fault)):
         most_frequent_first = sorted(by_id[fault], key=lambda row: -row.times)
         table_rows = list(map(_traffic_row, most_frequent_first))
         columns = ("Fault", "Times", "Operations", "First at")

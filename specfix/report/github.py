@@ -64,7 +64,7 @@ def _annotations_of(result: Result) -> Iterator[_Annotation]:
 
 def _is_worth_reporting(row: ActionRow) -> bool:
     if row.result.outcome == "broken":
-        # It has a notice of its own.
+        # `result.notices` reports a broken action already.
         return False
     if row.edit in ("added", "changed") or row.has_new_outcome:
         return True
@@ -148,6 +148,6 @@ def _in_workspace(file: str) -> str | None:
 
 
 def _escaped(text: str, escapes: dict[str, str]) -> str:
-    """Text that cannot end a workflow command, or start one: old runners take `##[` for that."""
+    """Text that cannot end a workflow command or start one, as `##[` does on old runners."""
     lines = "\n".join(map(printable, text.splitlines()))
     return lines.translate(str.maketrans(escapes)).replace("##[", "## [")

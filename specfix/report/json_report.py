@@ -75,7 +75,7 @@ def _as_data(rows: Sequence[object]) -> list[Json]:
 
 
 def _as_dict(row: Any) -> dict[str, Json]:
-    """A row's fields, except those that have the value for which they are left out."""
+    """A row's fields, without each one whose value equals its `LEFT_OUT_IF` metadata."""
     data = dict(vars(row))
     for field in fields(row):
         if field.metadata and data[field.name] == field.metadata[json_rows.LEFT_OUT_IF]:

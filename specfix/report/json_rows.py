@@ -54,7 +54,7 @@ class Action(_Row):
     previous_outcome: Outcome | None
     """In `review`, `drift` and `update`, its outcome before."""
     upstream_changed: bool
-    """In `drift`, whether upstream has changed beneath it."""
+    """In `drift`, whether upstream has changed what the action corrects."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +84,7 @@ class Change(_Row):
     level: Level
     schema: str | None
     property: str | None
-    """This is dotted within inline objects."""
+    """The property's name, or within inline objects a dotted path, such as `owner.name`."""
     pointer: str
     """A JSON pointer into the old spec for a removal, and else into the new."""
     message: str
@@ -92,6 +92,7 @@ class Change(_Row):
     python: str | None
     """The class, attribute or method, such as `Pet.tag`."""
     use: Literal["sent", "received", "both"] | None
+    """Whether the client sends what changed, receives it, or does both."""
     operations: int
     """The number of operations that it concerns."""
     labels: list[str]
@@ -99,7 +100,7 @@ class Change(_Row):
     accepted: str | None
     """The reason that the config gives for accepting it."""
     uses: list[Use] | None = field(metadata={LEFT_OUT_IF: None})
-    """This is None without `--used-by`."""
+    """The lines of programs and manifests that it affects. It is None without `--used-by`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,6 +118,7 @@ class Finding(_Row):
     count: int
     """The number of times that it was seen."""
     fails: bool
+    """Whether it makes the command fail."""
     operation: str | None = field(metadata={LEFT_OUT_IF: None})
     """The first of `operations`."""
     operations: list[str] = field(metadata={LEFT_OUT_IF: []})

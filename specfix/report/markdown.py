@@ -18,7 +18,7 @@ from specfix.report.blocks import (
     without_empty_columns,
 )
 
-# GitHub's limit is 65,536. The rest is room for what a workflow adds.
+# GitHub's limit for a comment is 65,536. The rest is room for what a workflow adds.
 _MAX_BYTES = 65_000
 _MAX_ROWS = 2_000
 _MIN_ROWS_TO_FOLD = 10

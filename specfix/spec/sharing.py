@@ -55,7 +55,7 @@ class _Sharing:
 
     def _weight_of(self, ref: str, depth: int) -> int:
         if ref not in self._weights:
-            # Entered first, so that a reference that leads back here ends the search.
+            # Storing 0 first ends the recursion if a reference leads back here.
             self._weights[ref] = 0
             target = look_up(self._root, ref)
             if target:

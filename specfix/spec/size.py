@@ -5,8 +5,8 @@ A small, hostile document can then not cause vast work, while a large, real one 
 
 from specfix.document import Json
 
-_SMALL = 20_000
-"""So many values make a spec of about half a megabyte."""
+_SMALL_SPEC_VALUES = 20_000
+"""The number of values in a spec of about half a megabyte."""
 _CHARACTERS_PER_VALUE = 256
 
 
@@ -24,22 +24,22 @@ class Quota:
         self._spent = 0
         self._values = 1
         self._characters = 0
-        self._unopened = [root]
+        self._unmeasured = [root]
 
     def spend(self, amount: int) -> bool:
         """Count some work. False once it is over the limit."""
         self._spent += amount
         # The document is measured only as far as it takes to allow the work.
-        while self._spent > self.limit and self._unopened:
-            value = self._unopened.pop()
+        while self._spent > self.limit and self._unmeasured:
+            value = self._unmeasured.pop()
             if isinstance(value, dict | list):
                 self._values += len(value)
-                self._unopened += value.values() if isinstance(value, dict) else value
+                self._unmeasured += value.values() if isinstance(value, dict) else value
             elif isinstance(value, str) and self._per_character:
                 self._characters += len(value)
             else:
                 continue
-            for_values = self._amount * (1 + (self._values / _SMALL) ** 2)
+            for_values = self._amount * (1 + (self._values / _SMALL_SPEC_VALUES) ** 2)
             self.limit = round(for_values) + self._per_character * self._characters
         return self._spent <= self.limit
 

@@ -135,7 +135,10 @@ class Spec:
         return self.operations | _by_label(callbacks)
 
     def written_at(self, location: Location) -> Schema:
-        """Read the schema at a location. A one-member `allOf` or union keeps that location."""
+        """Read the schema at a location.
+
+        A one-member `allOf` or union is read as its member, but the result still has `location`.
+        """
         schema = self._reader.read(value_at(self.root, location), location)
         return schema._replace(location=location)
 
@@ -165,7 +168,7 @@ class Spec:
 
         api_version, kind_name = kind
         group, _, version = api_version.rpartition("/")
-        # A custom resource may share its version and kind with a built-in one.
+        # The client has no class for a custom resource, though a built-in one may share its name.
         is_custom = "." in group and not group.endswith(".k8s.io")
         if is_custom or not api_version or not kind_name:
             return None
@@ -226,10 +229,10 @@ class Spec:
         return reached
 
     def _find_schemas(self) -> Iterator[tuple[str, Location, Json]]:
-        home = self.dialect.schemas_at
-        named = mapping_at(self.root, *home)
+        schemas_at = self.dialect.schemas_at
+        named = mapping_at(self.root, *schemas_at)
         for name, raw in named.items():
-            yield name, (*home, name), raw
+            yield name, (*schemas_at, name), raw
         yield from crd_schemas(self.root, named)
 
     def _read(self, ref: str) -> Schema | None:

@@ -1,4 +1,7 @@
-"""Writing new schemas in a spec's own dialect."""
+"""Writing new schemas in a spec's own dialect.
+
+A dialect's `null_flag` is its keyword for allowing null, such as `nullable`, if it has one.
+"""
 
 from collections.abc import Sequence
 
@@ -66,7 +69,7 @@ class Speller:
         return self.anything()
 
     def nullable(self, schema: Json) -> Json:
-        """A schema that this class made, with null allowed too."""
+        """`schema` with null allowed too. It must be a schema that this class made."""
         flag = self._dialect.null_flag
         if flag and "$ref" in schema:
             # Other tools ignore whatever stands beside a reference.
@@ -82,7 +85,7 @@ class Speller:
 
 
 def _with_type_list(members: list[Json]) -> dict[str, Json]:
-    """One schema in the place of a union. A reference becomes a plain object."""
+    """A union as one schema whose `type` is a list. A `$ref` member counts as any object."""
     merged: dict[str, Json] = {}
     for member in members:
         merged |= member

@@ -2,7 +2,7 @@
 
 A tag is a property whose value tells a server which record (object schema) of a union it has been
 sent. A record's rivals are the other members of its unions. A "text" is a tag's value as a
-discriminator's mapping spells it, such as "true" for True.
+discriminator's mapping spells it, such as "true" for True. A `Member` is a property of a record.
 """
 
 from specfix.document import Json, type_name
@@ -48,6 +48,7 @@ def _mapped_texts(record: Record) -> dict[str, set[str]]:
         texts = {text for text, variant in parent.variants.items() if variant is record}
         if key not in record.members or not texts:
             continue
+        # Without a mapping or an enum, the tag is only OpenAPI's default: the schema's name.
         is_only_its_name = texts == {record.owner} and not record.enum_of(key)
         if is_only_its_name and not _trusts_names(parent, record.members[key]):
             continue

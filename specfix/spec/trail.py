@@ -12,7 +12,7 @@ class Trail(NamedTuple):
     owner: str
     """The name of the schema around it, or the identity of an operation's schema."""
     path: tuple[str, ...] = ()
-    """The names of properties, and the labels of alternatives, that lead there."""
+    """The names of properties, and the labels of a union's alternatives, that lead there."""
 
     @property
     def is_nested(self) -> bool:

@@ -22,15 +22,16 @@ class Tag(NamedTuple):
 
     key: str
     values: Mapping[Record, tuple[Json, ...]]
+    """For each record, the values that choose it."""
 
 
 class Union(NamedTuple):
-    """How to tell the records of a choice apart."""
+    """How to tell apart the records of a `Choice`, which is the shape of a union."""
 
     records: list[Record]
     """The members, except subtypes that a parent's discriminator leads to."""
     tag: Tag | None
-    """It rules records out. Among those that remain, the best fit wins."""
+    """The deciding tag. It rules records out, and among those that remain the best fit wins."""
     hints: list[Tag]
     """The other discriminators, such as one that only some records have. They rule out none."""
 
@@ -55,7 +56,7 @@ def union_of(choice: Choice) -> Union:
 
 
 def with_variants(shape: Shape) -> Shape:
-    """Return a shape, widened by the records that the discriminators of its records lead to."""
+    """Return the union of a shape and the subtypes that its records' discriminators choose."""
     variants = _variants_of(records_among(shape))
     if not variants:
         return shape

@@ -23,7 +23,7 @@ _MAY_DECLARE_MORE_PROPERTIES = frozenset(
     }
 )
 _MAX_HINTS = 20
-"""Only so many faults get a "Did you mean", since the search for one is slow."""
+"""Only this many faults get a "Did you mean", since the search for one is slow."""
 _MIN_LIKENESS = 0.8
 _MAX_WRONG_LETTERS = 2
 MAX_MESSAGE = 300

@@ -16,7 +16,7 @@ _KUBERNETES_CLIENTS = ("kubernetes", "kubernetes_asyncio")
 
 
 class Candidates(NamedTuple):
-    """The operations that a method may be."""
+    """The operations that a call of a method may run."""
 
     operations: list[Operation]
     is_certain: bool
@@ -67,8 +67,8 @@ class ApiNames:
     def operations_for(self, method: str, receiver_names: Collection[str]) -> Candidates:
         """The operations that a method name may stand for.
 
-        They are certain if the receiver is named after their tag, as in `pets.list_pets` or
-        `PetsApi().list_pets`.
+        The receiver is the object whose method is called. The operations are certain if it is
+        named after their OpenAPI tag, as in `pets.list_pets` or `PetsApi().list_pets`.
         """
         operations = self._by_method.get(normalized(_SDK_SUFFIX.sub("", method)), [])
         tags = {normalized(name).removesuffix("api") for name in receiver_names}
@@ -85,7 +85,7 @@ class ApiNames:
         if operation.body is None:
             return []
         shape = self._shape_of(operation.body)
-        # Kubernetes describes every patch as a free-form object.
+        # A body can lack a model: Kubernetes, for one, describes every patch as a free-form object.
         if shape is None or not records_in(shape):
             return []
         return [shape]
@@ -112,7 +112,7 @@ class ApiNames:
         operations = defaultdict(list)
         for label, operation in self.plan.spec.operations.items():
             name = normalized(operation.id)
-            # Kubernetes' client takes the tag out of each name, and others do so at the start.
+            # SDKs drop the tag from the name: Kubernetes' client anywhere, and others at the start.
             names = {name, name.replace(_tag_of(operation), "", 1)}
             if label in self.plan.methods:
                 names.add(normalized(self.plan.methods[label].name))

@@ -1,4 +1,7 @@
-"""The calls in a program that build models, or that run operations."""
+"""The calls in a program that build models, or that run operations.
+
+A guess is one thing that an expression's value may be, such as a model or a module: see guesses.py.
+"""
 
 import ast
 
@@ -46,7 +49,7 @@ class CallReader:
         if classes:
             return self._read_class_method_call(node, classes)
 
-        # The method that `api.operation("GET /pets")` returns may be called out of sight.
+        # `api.operation("GET /pets")` counts as a call, since its result may be called anywhere.
         named = self.operation_named_by(node)
         if named is not None:
             self._found.calls[named.label].append(Call(self._recorder.use_at(node)))
@@ -121,7 +124,7 @@ class CallReader:
         if owners and all(isinstance(owner, Instance | ModelClass) for owner in owners):
             return Candidates([], is_certain=False)
 
-        # An SDK's client is known by its class, and a generated group of methods by its name.
+        # The operation's tag may show in `x` itself, as in `api.pets`, or in its class, `PetsApi`.
         receiver_names = [_last_name_in(method.value)]
         for owner in owners:
             if isinstance(owner, Imported):

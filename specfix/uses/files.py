@@ -14,7 +14,7 @@ from specfix.project.owned import OWNED_LIST
 
 MAX_FILES = 50_000
 _SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
-# A folder with one of these is an environment, or a package that specfix has generated.
+# A folder with one of these is a Python environment, or a package that specfix has generated.
 _MARKERS = ("pyvenv.cfg", "conda-meta", OWNED_LIST)
 
 

@@ -39,6 +39,7 @@ class Found:
 
     def __init__(self) -> None:
         self.classes: defaultdict[SchemaPath, list[Use]] = defaultdict(list)
+        """Where a class is named, or an object of it is built."""
         self.constructions: defaultdict[SchemaPath, list[Call]] = defaultdict(list)
         """Where an object is built from keyword arguments, a dict or a manifest."""
         self.properties: defaultdict[SchemaPath, list[Use]] = defaultdict(list)

@@ -25,6 +25,7 @@ class ModelClass(NamedTuple):
 
     planned: PlannedClass
     is_certain: bool
+    """False if only the name matches, and it may be a class of some other package."""
 
 
 class Instance(NamedTuple):

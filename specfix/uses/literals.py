@@ -1,4 +1,7 @@
-"""The dicts and keyword arguments in a program that stand for models."""
+"""The dicts and keyword arguments in a program that stand for models.
+
+A guess is one thing that an expression's value may be, such as a model or a list: see guesses.py.
+"""
 
 import ast
 from typing import NamedTuple

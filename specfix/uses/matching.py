@@ -65,7 +65,8 @@ class Matcher:
             if change.id in _ABOUT_A_CLASS:
                 yield from self._uses_of_class(owner, subject.path)
             elif not subject.path or "$defs" in subject.path:
-                # Programs do not name a definition, so its change counts for the whole schema.
+                # No property changed. Programs do not name an entry of `$defs`, so a change to one
+                # counts for the whole schema too.
                 yield from self._uses_of_schema(owner)
             else:
                 *outer_keys, key = subject.path
@@ -149,7 +150,8 @@ class Matcher:
         yield from self._found.properties.get((owner, (*path, key)), ())
 
         name = normalized(key)
-        # `unknown.name` is taken for another schema's property, if only that schema is in use.
+        # `x.name` on an unknown `x` does not count if the program does not use this schema, but
+        # does use another that has a property of that name.
         means_another_schema = owner not in self._schemas_in_use and name in self._keys_in_use
         if not means_another_schema:
             yield from self._unresolved.get(name, ())

@@ -2,6 +2,7 @@
 
 Reading an expression records the uses within it, and returns a list of guesses for its value. The
 list holds `UNKNOWN` if the value may be anything, and is empty if it cannot be a part of the API.
+In `x.name` or `x[key]`, the guesses for `x` are called `owners`.
 """
 
 import ast
@@ -261,7 +262,7 @@ class _ProgramReader:
             else:
                 self._scopes.bind(statement.name, [function])
 
-        # A function runs later, and sees what is bound below it too.
+        # Functions are read last, since their bodies can use names that are bound below them.
         self._visit_all(functions)
 
     def _read_function(self, node: _Function) -> None:

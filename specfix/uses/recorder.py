@@ -1,4 +1,7 @@
-"""Notes the classes and the attributes that the lines of one program name."""
+"""Notes the classes and the attributes that the lines of one program name.
+
+A guess is one thing that an expression's value may be, such as a model or a module: see guesses.py.
+"""
 
 import ast
 
@@ -73,7 +76,7 @@ class Recorder:
                     # A list, a scalar or a class is known, and has no properties.
                     pass
                 case _:
-                    # `self` is an object of the program's own, and no model.
+                    # An unknown object may be a model, unless it is the program's own `self`.
                     if not is_on_self:
                         self.note_unresolved(name, node)
                     values.append(UNKNOWN)

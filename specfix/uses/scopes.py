@@ -1,5 +1,7 @@
 """The guesses for the value of each name in a program.
 
+A guess is one thing that the value may be, such as a model or a module: see guesses.py.
+
 Control flow is not followed, so an assignment adds to a name's guesses and does not replace them.
 If a name collects more than `_MAX_GUESSES`, they are all replaced by `UNKNOWN`. Uses of that name's
 attributes are then found by the attribute's name alone, and reported as possible.
@@ -55,7 +57,8 @@ class Scopes:
         guesses: list[Guess] = []
         for module in self._star_imports:
             for guess in self.imported(f"{module}.{name}"):
-                # `Imported` only says that the module is not known to define the name.
+                # `imported` falls back on `Imported` for any name, so that is no sign that this
+                # module defines it.
                 if not isinstance(guess, Imported):
                     guesses.append(guess)
         return guesses or [UNKNOWN]

@@ -43,10 +43,10 @@ def assertions_of(schema: RawSchema) -> Assertions:
     keywords: dict[str, Json] = {}
     unapplied = [keyword for keyword in _UNSUPPORTED if keyword in schema.keywords]
 
-    integers = INTEGER_FORMATS.get(text_at(schema.keywords, "format"))
-    if integers:
-        keywords["minimum"] = integers[0]
-        keywords["maximum"] = integers[-1]
+    integer_range = INTEGER_FORMATS.get(text_at(schema.keywords, "format"))
+    if integer_range:
+        keywords["minimum"] = integer_range[0]
+        keywords["maximum"] = integer_range[-1]
 
     for keyword in _ASSERTIONS:
         if keyword not in schema.keywords:
@@ -76,8 +76,8 @@ def with_null_flag(converted: Json, schema: RawSchema) -> Json:
 
 def is_valid_keyword(keyword: str, keyword_value: Json) -> bool:
     """Whether jsonschema-rs takes a schema with just this keyword."""
-    # jsonschema-rs would take long to compile a large pattern, so it is not asked. Callers take
-    # each pattern that is not `is_linear` out of the schema, and match it in Python.
+    # A large pattern counts as valid, since jsonschema-rs would take long to compile it. It never
+    # has to: definitions.py and scalars.py take such a pattern out, and match it in Python.
     if keyword == "pattern" and isinstance(keyword_value, str) and is_large(keyword_value):
         return True
     return compiles(json.dumps({keyword: keyword_value}))

@@ -6,6 +6,10 @@ the spec.
 jsonschema-rs applies a schema anew each time that it reaches it, which can take exponential time.
 So unions, and schemas that can be reached in several ways, are deferred: a placeholder that refuses
 every value stands for each. Its error tells `StrictValidator` where to apply the real schema, once.
+
+A "link" is a `$ref` to a definition. A schema is "tested" if another keyword, such as `not` or
+`if`, depends on whether it passes, so it cannot be deferred. A pattern is "slow" unless it can be
+matched in linear time. A "document" is the JSON Schema that jsonschema-rs gets for one definition.
 """
 
 import json
@@ -37,6 +41,7 @@ _WITH_NAMED_SCHEMAS = ("properties", "patternProperties", "dependentSchemas")
 _TESTS = ("not", "if", "contains", "propertyNames", "unevaluatedProperties", "unevaluatedItems")
 """These keywords depend on whether their subschema passes, so it cannot be a placeholder."""
 _IN_PLACE = ("allOf", "then", "else", "dependentSchemas")
+"""These apply their subschemas to the value itself, and not to a value within it."""
 _INTO_A_VALUE = ("properties", "additionalProperties", "items", "prefixItems", "additionalItems")
 _NOT_REQUIRED_IN = {
     "reply": ("writeOnly",),
@@ -119,7 +124,7 @@ class Definitions:
         return number
 
     def defer_all_references(self) -> None:
-        """Keep later documents small, at some cost for each value."""
+        """Defer the target of each `$ref`. Later documents are smaller, but slower to apply."""
         self.deferred |= self._reference_targets
 
     def reached_from(self, root: int) -> set[int]:
@@ -199,7 +204,8 @@ class Definitions:
         # Go writes an empty string for an enum that is not set.
         if keywords.get("enum") and _is_in_go_type(location):
             keywords["enum"] = [*keywords["enum"], ""]
-        # A Quantity may be a number, and a RawExtension anything, whatever their schemas say.
+        # Kubernetes' Quantity may be a number, and its RawExtension anything, whatever their raw
+        # schemas say. `Spec` has corrected their types.
         name = self._names.get(location, "")
         if name.startswith("io.k8s.apimachinery.") and "type" in keywords:
             del keywords["type"]
@@ -208,7 +214,10 @@ class Definitions:
         return keywords
 
     def _is_sent_in_direction(self, location: Location, name: str) -> bool:
-        """Whether a property of the object at a location belongs to this direction."""
+        """Whether a property is sent in this direction, given its `readOnly` and `writeOnly`.
+
+        The flag may be in any `allOf` part of the object at `location`, or of the property.
+        """
         root = self._spec.root
         flags = _NOT_REQUIRED_IN[self._direction]
         for holder_location, holder in written_parts(root, whole_of(location)):
@@ -291,7 +300,7 @@ class Definitions:
         return [self._link(number)]
 
     def _variants(self, schema: RawSchema, use: _Use) -> list[Json]:
-        """A parent's discriminator says which child's schema an object must fit too."""
+        """An `if`/`then` for each tag of a parent's discriminator, to apply the child's schema."""
         is_union = "oneOf" in schema.keywords or "anyOf" in schema.keywords
         if is_union or not self._is_whole_parent(use):
             return []
@@ -332,7 +341,7 @@ def _is_in_go_type(location: Location) -> bool:
 
 
 def _has_unevaluated_keyword(schema: RawSchema) -> bool:
-    """The `unevaluated` keywords depend on what each part has evaluated, so none is deferred."""
+    """Such a keyword depends on what the schema's parts evaluate, so those cannot be deferred."""
     return "unevaluatedProperties" in schema.keywords or "unevaluatedItems" in schema.keywords
 
 
@@ -355,7 +364,7 @@ def _branches_of(schema: RawSchema) -> list[Json]:
 
 
 def _possible_errors(raw: Json) -> int:
-    """About how many errors one value can have against a schema and its written parts."""
+    """About how many errors one value can have against a schema and its inline `allOf` parts."""
     parts = list_at(raw, "allOf")
     return len(list_at(raw, "required")) + len(parts) + sum(map(_possible_errors, parts))
 

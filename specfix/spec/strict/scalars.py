@@ -1,4 +1,7 @@
-"""Validates one scalar, such as a null or an enum value, against a schema."""
+"""Validates one scalar, such as a null or an enum value, against a schema.
+
+A pattern is "slow" unless it can be matched in linear time. Python matches those, within a limit.
+"""
 
 import json
 from functools import lru_cache, partial
@@ -69,7 +72,7 @@ class _Inliner:
     def __init__(self) -> None:
         self.slow_patterns: set[str] = set()
         self._seen: set[int] = set()
-        self._open: set[int] = set()
+        self._in_progress: set[int] = set()
         self._repeats = 0
 
     def convert(self, schema: RawSchema) -> Json:
@@ -77,7 +80,7 @@ class _Inliner:
             # The schema `false` allows nothing. `true`, or a malformed schema, allows everything.
             return schema.raw is not False
         identity = id(schema.raw)
-        if identity in self._open:
+        if identity in self._in_progress:
             # A cyclic reference adds no constraint.
             return True
         if identity in self._seen:
@@ -86,9 +89,9 @@ class _Inliner:
                 raise TooIntricate
         self._seen.add(identity)
 
-        self._open.add(identity)
+        self._in_progress.add(identity)
         converted = self._assertions(schema) | self._applicators(schema)
-        self._open.remove(identity)
+        self._in_progress.remove(identity)
         return with_null_flag(converted, schema)
 
     def _assertions(self, schema: RawSchema) -> dict[str, Json]:

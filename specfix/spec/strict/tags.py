@@ -17,7 +17,7 @@ class Tags(NamedTuple):
     """For each member, the tags that select it. Empty if it has none, like a nested union."""
 
     def members_for(self, tag: Json) -> list[int]:
-        """The positions of the members that a value of the property allows."""
+        """The positions of the members that a tag selects, or else of those without any tags."""
         chosen = []
         untagged = []
         for position, texts in enumerate(self.texts):
@@ -31,7 +31,7 @@ class Tags(NamedTuple):
 def tags_of(spec: Spec, location: Location, keyword: str) -> Tags | None:
     """The tags of the `oneOf` or `anyOf` in the schema at a location.
 
-    None if it has no discriminator, or one that leads outside its members.
+    None if it has no discriminator, or if the mapping names a schema that is no member.
     """
     raw = mapping_at(spec.root, *location)
     key = text_at(raw, "discriminator", "propertyName")
@@ -57,6 +57,7 @@ def _implied_texts(spec: Spec, location: Location, name: str, key: str) -> set[s
         values = flatten(spec, member.properties[key]).enum
         if values:
             return set(map(tag_text, values))
+    # A union or a parent has no tag of its own: the tag names one of its members or children.
     stands_for_others = member.one_of or member.any_of or name in spec.subtypes
     if not name or stands_for_others:
         return set()

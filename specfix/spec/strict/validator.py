@@ -1,7 +1,8 @@
 """Runs jsonschema-rs on a value, and maps each error back to its location in the spec.
 
 definitions.py explains numbered definitions, placeholders and deferring. A value is "unknown" if it
-was masked in a recording, or if matching it against a pattern timed out.
+was masked in a recording (replaced by a fixed text, to hide it), or if matching it against a
+pattern timed out.
 
 `_judge` runs jsonschema-rs once, and passes each error to `_violations_of_error`. If the error is a
 placeholder's, that calls `_judge` again for the deferred schema, or for each member of the union.
@@ -58,10 +59,11 @@ class _Trace(NamedTuple):
     """How jsonschema-rs came to an error."""
 
     site: Location
-    """The schema that is written for the value at fault."""
+    """The schema that is written for the value at fault, such as a property's."""
     number: int
     """The definition that refuses it."""
     is_by_reference: bool
+    """Whether the error's path passes through a `$ref` from the root definition."""
     tested_depths: list[int]
     """For each `if` on the way, the depth of the value that it tested."""
 
@@ -91,7 +93,7 @@ class StrictValidator:
 
         # These caches are keyed by the ids of one value's parts, and are cleared after that value.
         self._visits = Visits(self.definitions)
-        self._attempts: dict[tuple[int, int], list[Violation]] = {}
+        self._judged: dict[tuple[int, int], list[Violation]] = {}
         self._holds_unknown: dict[int, bool] = {}
         self._undecided_texts: set[str] = set()
 
@@ -112,7 +114,7 @@ class StrictValidator:
             return []
         finally:
             self._visits.forget()
-            self._attempts.clear()
+            self._judged.clear()
             self._holds_unknown.clear()
             self._undecided_texts.clear()
 
@@ -120,11 +122,11 @@ class StrictValidator:
         """Apply a definition to a value, and cache the violations."""
         if value == self._masked:
             return []
-        attempt = number, id(value)
-        if attempt in self._attempts:
-            return self._attempts[attempt]
+        cache_key = number, id(value)
+        if cache_key in self._judged:
+            return self._judged[cache_key]
         # A union that leads back to itself for the same value adds nothing.
-        self._attempts[attempt] = []
+        self._judged[cache_key] = []
 
         validator = self._validator_for(number)
         if self._can_be_slow(number):
@@ -135,11 +137,12 @@ class StrictValidator:
                 self._spend(1)
                 key = violation.keyword, violation.location, violation.site, violation.origin
                 distinct[key] = violation
-        self._attempts[attempt] = list(distinct.values())
-        return self._attempts[attempt]
+        self._judged[cache_key] = list(distinct.values())
+        return self._judged[cache_key]
 
     def _compile(self, root: int) -> Any:
-        # Each member of a large union may lead to the whole spec.
+        # Each member of a large union may lead to the whole spec, which would be compiled anew for
+        # each. Deferring the references stops that.
         if self._compiled_definitions > _MAX_COMPILED_DEFINITIONS:
             self.definitions.defer_all_references()
         document = self.definitions.document(root)
@@ -169,6 +172,7 @@ class StrictValidator:
             return verdict
         self.undecided.add((*slow.location, "pattern"))
         self._undecided_texts.add(text)
+        # One more text is unknown now, so the cached answers may be wrong.
         self._holds_unknown.clear()
         return True
 
@@ -194,6 +198,7 @@ class StrictValidator:
         location = _location_in(whole, error.instance_path)
         value = value_at(whole, location)
         for depth in trace.tested_depths:
+            # An `if` that tested an unknown value may have taken the wrong branch.
             if self._has_unknown(value_at(whole, location[:depth])):
                 return []
 
@@ -209,6 +214,7 @@ class StrictValidator:
         self._spend(_STEPS_PER_ERROR + len(details.get("options", ())) // _OPTIONS_PER_STEP)
         if self._is_in_doubt(keyword, value):
             return []
+        # The schema that has the keyword, to which `trace.site` may only refer.
         origin = self.definitions.locations[trace.number]
         if keyword == "required":
             return [Violation(keyword, (*location, details["property"]), None, trace.site, origin)]
@@ -240,7 +246,8 @@ class StrictValidator:
                     site = self.definitions.locations[number]
                 has_entered_a_value = False
                 continue
-            # Only the spec's own `if` is a link. One for a null or a tag is written out in place.
+            # Only an `if` from the spec counts, and it always holds a `$ref`. Those that
+            # `Definitions` adds, to test for a null or a tag, hold none.
             if step in ("then", "else") and "$ref" in mapping_at(node, "if"):
                 tested_depths.append(depth)
             has_entered_a_value = step in _INTO_A_VALUE
@@ -259,13 +266,14 @@ class StrictValidator:
             return of_union("anyOf", value, union.location)
 
         self._spend(len(positions) - 1)
-        attempts = [self._judge(value, union.members[position]) for position in positions]
+        members = [union.members[position] for position in positions]
+        violations_by_member = [self._judge(value, member) for member in members]
         # A member fits if it has no violations.
-        fitting = attempts.count([])
-        if fitting == 0:
-            has_unknown = len(attempts) > 1 and self._has_unknown(value)
-            return of_nearest_member(attempts, value, union.location, has_unknown)
-        if fitting > 1 and union.is_exclusive and not self._has_unknown(value):
+        fitting_count = violations_by_member.count([])
+        if fitting_count == 0:
+            has_unknown = len(members) > 1 and self._has_unknown(value)
+            return of_nearest_member(violations_by_member, value, union.location, has_unknown)
+        if fitting_count > 1 and union.is_exclusive and not self._has_unknown(value):
             return of_union("oneOf", value, union.location)
         return []
 

@@ -28,7 +28,7 @@ class Violation(NamedTuple):
 
     @property
     def is_about_a_tag(self) -> bool:
-        """Whether the value, or one of its own properties, is not among those listed."""
+        """Whether the value, or one of its own properties, fails an `enum` or a `const`."""
         return self.keyword in ("enum", "const") and len(self.location) <= 1
 
 
@@ -38,18 +38,19 @@ def of_union(keyword: str, value: Json, location: Location) -> list[Violation]:
 
 
 def of_nearest_member(
-    attempts: list[list[Violation]], value: Json, location: Location, has_unknown: bool
+    by_member: list[list[Violation]], value: Json, location: Location, has_unknown: bool
 ) -> list[Violation]:
     """What to report of a value that fits no member of the union at `location`.
 
-    `attempts` has the violations of each member. The value is invalid whichever is chosen.
+    `by_member` has the value's violations for each member. The nearest member is the one with the
+    fewest wrong tags, and then the fewest violations.
     `has_unknown` says whether part of the value is masked, or was too slow to match to a pattern.
     """
-    candidates = [attempt for attempt in attempts if not _has_another_type(attempt)]
+    candidates = [faults for faults in by_member if not _has_wrong_type(faults)]
     if not candidates:
         return of_union("type", value, location)
 
-    nearest = min(candidates, key=lambda attempt: (_wrong_tags_in(attempt), len(attempt)))
+    nearest = min(candidates, key=lambda faults: (_count_wrong_tags(faults), len(faults)))
     has_wrong_tag = any(violation.is_about_a_tag and violation.is_within for violation in nearest)
     if len(candidates) > 1 and has_wrong_tag:
         # The tag fits no member. Blaming the nearest would suggest adding the tag to its enum.
@@ -59,7 +60,7 @@ def of_nearest_member(
 
     # A masked value might have selected another member, so report only the faults common to all.
     for rival in candidates:
-        if not _wrong_tags_in(rival):
+        if _count_wrong_tags(rival) == 0:
             nearest = _shared_with(nearest, rival)
     return nearest
 
@@ -69,9 +70,9 @@ def _shared_with(own: list[Violation], others: list[Violation]) -> list[Violatio
     return [violation for violation in own if (violation.keyword, violation.location) in faults]
 
 
-def _has_another_type(attempt: list[Violation]) -> bool:
-    return any(violation.keyword == "type" and not violation.is_within for violation in attempt)
+def _has_wrong_type(faults: list[Violation]) -> bool:
+    return any(violation.keyword == "type" and not violation.is_within for violation in faults)
 
 
-def _wrong_tags_in(attempt: list[Violation]) -> int:
-    return sum(violation.is_about_a_tag for violation in attempt)
+def _count_wrong_tags(faults: list[Violation]) -> int:
+    return sum(violation.is_about_a_tag for violation in faults)

@@ -18,11 +18,14 @@ class Visits:
         self._counts: dict[tuple[int, int], int] = {}
 
     def forget(self) -> None:
-        """Call this before the values that were counted are freed."""
+        """Clear the cache. Call this before the counted values are freed, as it has their ids."""
         self._counts.clear()
 
     def count(self, schema: Json, value: Json) -> int:
-        """Return the most visits that a converted schema can make, apart from deferred ones."""
+        """Return the most visits that a schema from `Definitions` can make.
+
+        A deferred definition, which is applied separately, counts as one visit.
+        """
         if not isinstance(schema, dict):
             return 0
         if "$ref" not in schema:
@@ -55,10 +58,10 @@ def _applications(schema: dict[str, Json], value: Json) -> Iterator[tuple[Json, 
                 for item in value:
                     yield schema[keyword], item
     elif isinstance(value, dict):
-        yield from _for_members(schema, value)
+        yield from _on_object(schema, value)
 
 
-def _for_members(schema: dict[str, Json], value: dict[str, Json]) -> Iterator[tuple[Json, Json]]:
+def _on_object(schema: dict[str, Json], value: dict[str, Json]) -> Iterator[tuple[Json, Json]]:
     properties = mapping_at(schema, "properties")
     by_pattern = mapping_at(schema, "patternProperties")
     dependent = mapping_at(schema, "dependentSchemas")
