@@ -1,4 +1,8 @@
-"""Turns the violations that strict validation reports into findings with an id and a message."""
+"""Turns the violations that strict validation reports into findings with an id and a message.
+
+A violation's `location` is in the payload. Its `site` is the schema that is written for the value,
+and its `origin` the schema with the failing keyword. The two differ if the site is a `$ref`.
+"""
 
 from specfix.check.by_models import may_be_data, show_enum
 from specfix.check.finding import Finding
@@ -64,8 +68,8 @@ def with_unknown_properties(
     for finding in model_findings:
         if finding.id != "unknown-property":
             continue
-        # The validator finds the unknown properties of a closed schema too. If it found other
-        # faults in that object instead, it has chosen another member of a union than the models.
+        # The validator finds the unknown properties of a closed schema too. If it found only other
+        # faults in that object, it chose another member of a union than the models, and it wins.
         is_closed = value_at(root, (*finding.origin, "additionalProperties")) is False
         object_has_faults = finding.location[:-1] in faulty
         if is_closed and object_has_faults and finding.location not in forbidden:
@@ -88,9 +92,10 @@ def _finding_for(violation: Violation, sample: Sample, shaper: Shaper) -> Findin
         violation = violation._replace(keyword="format")
     finding_id = _id_of(violation)
 
-    is_data = False
+    may_be_private = False
     if finding_id == "not-in-enum":
-        is_data = may_be_data(sample, violation.value, _allowed_values(schema, violation.keyword))
+        allowed = _allowed_values(schema, violation.keyword)
+        may_be_private = may_be_data(sample, violation.value, allowed)
     if violation.keyword in ABOUT_A_KEY:
         # A key is missing or forbidden, so the place in the spec is the schema of its object.
         key = str(violation.location[-1])
@@ -104,14 +109,14 @@ def _finding_for(violation: Violation, sample: Sample, shaper: Shaper) -> Findin
         finding_id,
         sample,
         violation.location,
-        _message(finding_id, violation, schema, is_data),
+        _message(finding_id, violation, schema, may_be_private),
         key=key,
         value=violation.value,
         site=site,
         origin=violation.origin,
         keyword=violation.keyword,
         subject=subject,
-        is_data=is_data,
+        is_data=may_be_private,
     )
 
 
@@ -130,7 +135,9 @@ def _allowed_values(schema: dict[str, Json], keyword: str) -> list[Json]:
     return [schema.get(keyword)]
 
 
-def _message(finding_id: str, violation: Violation, schema: dict[str, Json], is_data: bool) -> str:
+def _message(
+    finding_id: str, violation: Violation, schema: dict[str, Json], may_be_private: bool
+) -> str:
     if finding_id in _MESSAGES:
         return _MESSAGES[finding_id]
     keyword_value = schema.get(violation.keyword)
@@ -140,7 +147,7 @@ def _message(finding_id: str, violation: Violation, schema: dict[str, Json], is_
         expected = " or ".join(map(str, list_at(keyword_value))) or text_at(keyword_value)
         return f"Expected {expected or 'a member of its union'}, got {type_name(violation.value)}."
     if finding_id == "not-in-enum":
-        shown = "The value" if is_data else show(violation.value)
+        shown = "The value" if may_be_private else show(violation.value)
         return f"{shown} is not one of {show_enum(_allowed_values(schema, violation.keyword))}."
     if isinstance(keyword_value, str | int | float):
         return f"It does not meet `{violation.keyword}`: {show(keyword_value)}."

@@ -1,6 +1,8 @@
 """Suggests overlay actions for findings. A likely typo is never added to the spec.
 
-A fault is one mistake in the spec, and `alike` is the list of all the findings that show it.
+A fault is one mistake in the spec, and `alike` is the list of all the findings that show it. A
+finding's `site` is the schema that is written for its value, and its `origin` the schema with the
+failing keyword. The two differ if the site is a `$ref`.
 """
 
 from collections.abc import Hashable, Mapping, Sequence, Set
@@ -53,7 +55,7 @@ class Suggester:
     """Works out fixes against one state of a spec."""
 
     def __init__(self, judge: Judge, samples: Sequence[Sample], mixed: Set[Location]) -> None:
-        """`mixed` has the schemas whose values are known to be in several formats."""
+        """`mixed` locates the schemas whose values are known to be in several formats."""
         self._judge = judge
         self._spec = judge.spec
         self._mixed = mixed
@@ -64,11 +66,13 @@ class Suggester:
     def fixes(self, findings: Sequence[Finding], refusals: Mapping[object, str]) -> list[Fix]:
         """Return a fix for each fault.
 
-        A fault within a schema that another fix rewrites is left for the next round. `refusals`
-        maps rejected actions, in `canonical` form, to the reason why they were rejected.
+        A fault within a schema that another fix rewrites is left out, to be fixed by a later call
+        against the corrected spec. `refusals` maps actions that the caller has rejected, in
+        `canonical` form, to the reason.
         """
         faults: dict[Hashable, list[Finding]] = {}
         for _, of_one_sample in groupby(findings, lambda finding: id(finding.sample)):
+            # If a body has the wrong schema altogether, `reframed` merges its findings into one.
             for finding in self._exchanges.reframed(list(of_one_sample)):
                 faults.setdefault(self._fault_of(finding), []).append(finding)
 
@@ -84,6 +88,7 @@ class Suggester:
             if refusal:
                 fix = Fix(alike, [], refusal)
             fixes.append(fix)
+            # Adding a property, or making one optional, moves nothing within the schema.
             if fix.actions and place and _kind_of(alike[0]) not in _ABOUT_A_KEY:
                 rewritten.add(place)
         return _without_early_additions(fixes)
@@ -168,14 +173,15 @@ class Suggester:
             return []
         schema = spec.written_at(place)
         if kind == "undeclared-null":
-            # It may have a `nullable` that its dialect ignores.
+            # The schema may have a `nullable` that its dialect ignores, which must not count.
             return fixer.nullable(schema._replace(nullable=False))
         if kind == "wrong-type":
             # A whole body of another type probably still contains the schema that was expected.
             is_whole_body = not finding.location
-            likely = self._exchanges.likely_at(place) if is_whole_body else ""
-            _, _, holder = (finding.property_path or "").rpartition(".")
-            return fixer.widen(schema, values, inferrer.schema_for(values, likely, holder=holder))
+            expected_name = self._exchanges.likely_at(place) if is_whole_body else ""
+            _, _, property_name = (finding.property_path or "").rpartition(".")
+            inferred = inferrer.schema_for(values, expected_name, holder=property_name)
+            return fixer.widen(schema, values, inferred)
         if kind == "not-in-enum" and list_at(raw, "enum"):
             return fixer.update(place, {"enum": values})
         if kind == "not-in-enum":
@@ -205,8 +211,8 @@ def _without_early_additions(fixes: list[Fix]) -> list[Fix]:
                     mended_objects.add((id(finding.sample), finding.location[:length]))
 
     def must_wait(finding: Finding) -> bool:
-        holder = id(finding.sample), finding.location[:-1]
-        return finding.id == "unknown-property" and holder in mended_objects
+        its_object = id(finding.sample), finding.location[:-1]
+        return finding.id == "unknown-property" and its_object in mended_objects
 
     return [fix for fix in fixes if not any(map(must_wait, fix.findings))]
 

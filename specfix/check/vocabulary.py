@@ -8,7 +8,7 @@ from specfix.document import Json, list_at, mapping_at, text_at, type_name
 from specfix.spec.references import objects_in
 
 _MAX_PROPERTIES = 100
-_MIN_KEYS_FOR_A_PATTERN = 3
+_MIN_KEYS_TO_GENERALIZE = 3
 """Two keys may be alike by chance, as `home` and `work` both hold an address."""
 _COMMON_WORDS = """
     access account action active added address admin after age agent alias all allow allowed alt
@@ -83,7 +83,7 @@ class Vocabulary:
         return {word.removesuffix("s") for word in words_in(" ".join(names))}
 
     def is_familiar(self, key: str) -> bool:
-        """Whether a key has a word that properties are named with. `alice` has none."""
+        """Whether a key has a common word, or one from the spec's names. `alice` has neither."""
         if len(key) == 1:
             # A name such as `x` has no words, and reveals nothing.
             return True
@@ -93,7 +93,7 @@ class Vocabulary:
         return key in self.names
 
     def is_map(self, objects: Sequence[dict[str, Json]], holder: str = "") -> bool:
-        """Whether some objects are maps, whose keys are data. `holder` names their property.
+        """Whether some objects are maps, whose keys are data. The property `holder` has them.
 
         In doubt the answer is yes: a map's schema fits any object, and reveals none of its keys.
         """
@@ -104,17 +104,17 @@ class Vocabulary:
             values += members.values()
         if len(keys) > _MAX_PROPERTIES or not all(map(looks_like_a_name, keys)):
             return True
-        if len(keys) >= _MIN_KEYS_FOR_A_PATTERN and _are_records_of_one_kind(values):
+        if len(keys) >= _MIN_KEYS_TO_GENERALIZE and _are_records_of_one_kind(values):
             return True
 
         unfamiliar = sum(not self.is_familiar(key) for key in keys)
         if unfamiliar == 0:
             return False
         if _have_several_types(values):
-            # A map's values mostly have one type, so every key must look like data.
-            return len(keys) >= _MIN_KEYS_FOR_A_PATTERN and unfamiliar == len(keys)
+            # A map's values mostly have one type, so this is a map only if no key is familiar.
+            return len(keys) >= _MIN_KEYS_TO_GENERALIZE and unfamiliar == len(keys)
         if _names_a_collection(holder):
-            # The property's name suggests a map, so half of the keys are enough.
+            # The property's name suggests a map, so it is enough that half the keys are unfamiliar.
             return unfamiliar >= len(keys) / 2
         return len(keys) > 1 and unfamiliar > len(keys) / 2
 

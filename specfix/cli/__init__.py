@@ -37,12 +37,12 @@ def main() -> None:
         show_failure(as_specfix_error(error))
         sys.exit(2)
     finally:
-        # Python collects once more as it exits. This leaves it nothing to scan.
+        # Python collects once more as it exits. Freezing leaves it nothing to scan.
         gc.freeze()
 
 
 def _commands_for(arguments: list[str]) -> list[Command]:
-    """Return only the command that is called, since typer sets up every one that it is given."""
+    """Return the command that the arguments name, or else all. typer is slow to set each up."""
     for command in _COMMANDS:
         if arguments[:1] == [command.__name__]:
             return [command]

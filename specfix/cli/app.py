@@ -69,10 +69,10 @@ def _specfix(version: _Version = False) -> None:
 
 
 class _CommandWithSingleInputs(TyperCommand):
-    """Refuses an input that is given twice, where typer would silently keep the last."""
+    """Refuses a repeated option of `_SINGLE_INPUTS`, where typer would silently keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        # `given` has a parameter once for each time that it is on the command line.
+        # An option that is on the command line twice is in `given` twice.
         _, _, given = self.make_parser(ctx).parse_args(args=list(args))
         for parameter in given:
             name = parameter.opts[0]

@@ -56,7 +56,7 @@ def diff(
         comparisons, results = command.diff(given, context)
 
     if report_format is DiffFormat.overlay:
-        # This imports JSONPath and the writer of YAML, which take about 60 ms.
+        # Imported here, since it loads JSONPath and the YAML writer, which take about 60 ms.
         from specfix.commands.diff_overlay import as_overlay
 
         sys.stdout.write(as_overlay(comparisons, given.only))

@@ -76,7 +76,7 @@ def _report(
     command: str, results: Sequence[Result], report_format: str, verbose: bool, stream: TextIO
 ) -> str:
     if report_format == "json":
-        # Defining the classes of its rows takes about 10 ms.
+        # Imported here, since defining the module's classes takes about 10 ms.
         from specfix.report.json_report import as_json
 
         return as_json(results)
@@ -85,8 +85,10 @@ def _report(
         return as_annotations(results)
 
     if report_format == "markdown":
-        # Only a comparison (it has a `bump`) can be too long for a pull request's comment.
-        is_brief = not verbose and any(result.bump for result in results)
+        # Only a comparison can be too long for a pull request's comment. Its result is the one
+        # that recommends a version bump.
+        has_comparison = any(result.bump for result in results)
+        is_brief = not verbose and has_comparison
         return as_markdown([*problems(results), *outline(command, results, is_brief)])
 
     is_brief = not verbose

@@ -1,6 +1,7 @@
 """One line on the terminal that says what specfix is doing.
 
-It uses no thread, since a process with threads does not fork, and no escape sequence.
+It uses no escape sequences. It starts no thread, since specfix does not fork a worker from a
+process that has threads.
 """
 
 import shutil

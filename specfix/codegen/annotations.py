@@ -99,7 +99,7 @@ class Annotator:
 
     @property
     def has_marks(self) -> bool:
-        """Whether any annotation so far has a mark or a format type, which `field` leaves out."""
+        """Whether any annotation so far has a mark or a format's type, unlike the form `field`."""
         imports = self._imports
         return _CHOICE_MODULE in imports or _FORMATS_MODULE in imports or _MARKS_MODULE in imports
 
@@ -170,7 +170,10 @@ class Annotator:
         return self.annotated(annotation, self.call(_MARKS_MODULE, mark, *arguments))
 
     def _tag_marks(self, choice: Choice) -> list[Expression]:
-        """Returns the marks by which the runtime picks a union's class from a property's value."""
+        """Returns the marks by which the runtime picks a union's class from a property's value.
+
+        `Tagged` rules classes out. `Hinted` is for the other discriminators, which rule out none.
+        """
         _, tag, hints = union_of(choice)
         marks = []
         if tag:
@@ -195,7 +198,8 @@ class Annotator:
         else:
             types = [self._single_type(member, form) for member in _simplified(members)]
 
-        if form in ("field", "argument"):
+        is_given_by_program = form in ("field", "argument")
+        if is_given_by_program:
             for member in members:
                 if not isinstance(member, Scalar) or member.enum:
                     continue
@@ -235,7 +239,7 @@ class Annotator:
         if scalar.format not in _FORMAT_TYPES or _looks_plain(scalar.format, form):
             return self.use("builtins", PYTHON_TYPES[scalar.type])
         if scalar.type == "number":
-            # Of the formats above, a number can only have `decimal`.
+            # Of the formats in `_FORMAT_TYPES`, a number can only have `decimal`.
             return self.use(_FORMATS_MODULE, "DecimalNumber")
         return self.use(*_FORMAT_TYPES[scalar.format])
 
@@ -247,7 +251,7 @@ class Annotator:
         return name
 
     def _recursive_type(self, recursion: Recursion, form: Form) -> Expression:
-        """Returns `Any`, with a mark that names the class to validate against at run time."""
+        """Returns `Any` for a list or a map that holds itself, and marks what to check it as."""
         anything = self.use("typing", "Any")
         if form == "checked":
             return self._marked(anything, "Again", literal(self._class_names[recursion]))
@@ -270,7 +274,7 @@ class Annotator:
             return self.generic("collections.abc", "Mapping", key, value)
 
         if form == "checked" and shape.is_partial:
-            # Only the keys that match a pattern are bound to have this type.
+            # Only the values whose keys match `patternProperties` must have this type.
             value = self.tolerant(value)
         return self.generic("builtins", "dict", key, value)
 

@@ -47,6 +47,7 @@ class Encodings(NamedTuple):
 
     styles: dict[str, FieldStyle]
     part_types: dict[str, str]
+    """The media type of each field's part in a multipart form."""
 
 
 def request_contents(shaper: Shaper, operation: Operation) -> list[Content]:
@@ -94,7 +95,7 @@ def encodings_of(body: Body, content: Content) -> Encodings:
             styles[name] = FieldStyle(field.style, explode=False)
     part_types = dict.fromkeys(_file_fields(content.shape), _BYTES)
 
-    # A body's keywords hold each key of its media types as "KEY of MEDIA_TYPE".
+    # `body.keywords` has the spec's `content[MEDIA_TYPE].encoding` as "encoding of MEDIA_TYPE".
     encodings = mapping_at(body.keywords.get(f"encoding of {content.media_type}"))
     for name, encoding in encodings.items():
         if not isinstance(encoding, dict):
@@ -104,7 +105,7 @@ def encodings_of(body: Body, content: Content) -> Encodings:
             explode = encoding.get("explode", style == "form")
             styles[name] = FieldStyle(style, bool(explode))
 
-        # A list or a wildcard only says what the program may choose from.
+        # A list of media types or a wildcard cannot be sent as a part's type.
         media_type = text_at(encoding, "contentType")
         if _ONE_MEDIA_TYPE.fullmatch(media_type):
             part_types[name] = media_type
@@ -189,6 +190,7 @@ def _as_read(content: Content, has_json: bool) -> Content | None:
         return Content(media_type, "bytes", shape)
 
     if kind == "json":
+        # A reply that the spec calls a JSON string is often bare text, without quotes.
         if shape in (Scalar("string"), Scalar("string", "byte")):
             return Content(media_type, "text", shape)
         return content

@@ -38,7 +38,7 @@ class _Argument(NamedTuple):
 
 
 class MethodBuilder:
-    """Makes the views of one group's methods, and collects the imports that they need."""
+    """Makes the views of the methods for one tag, and collects the imports that they need."""
 
     def __init__(self, plan: Plan, methods: list[Method]) -> None:
         self._shaper = plan.shaper
@@ -93,7 +93,7 @@ class MethodBuilder:
         is_required = body.required and not body.fields
         arguments = [_argument("body", self._body_types(contents), body.description, is_required)]
 
-        # Only the caller knows what raw bytes are, where the spec may just say `image/*`.
+        # Raw bytes need it even with one media type, since the spec may just say `image/*`.
         if len(contents) > 1 or contents[0].kind == "bytes":
             choices = ", ".join(content.media_type for content in contents)
             types: list[Expression] = [self._builtin("str")]
@@ -170,7 +170,7 @@ def _success_statuses(replies: Replies) -> list[str]:
 
 
 def _contents_asked_for(contents: list[Content]) -> list[Content]:
-    """The contents that an ordinary call accepts: the first JSON, and other non-streams.
+    """The contents that an ordinary call accepts: the first JSON one, and any that is not JSON.
 
     Streams are accepted only if there is nothing else.
     """

@@ -135,7 +135,7 @@ class OperationWriter:
 
         responses = []
         for content in contents:
-            # An error's other bodies are handed over as they are, which needs no description.
+            # An error's body that is not JSON is handed over as it is, so it needs no `Response`.
             if may_be_success or content.kind == "json":
                 arguments = [literal(status), *self._content_arguments(content)]
                 responses.append(_call("Response", arguments))

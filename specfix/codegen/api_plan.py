@@ -1,4 +1,8 @@
-"""Which methods a client has, and what they, their groups and their arguments are called."""
+"""Which methods a client has, and what they, their groups and their arguments are called.
+
+A group is the operations that have the same first tag: `pets` in `client.pets.list_pets()`. A
+parameter's place is OpenAPI's `in`, such as "query".
+"""
 
 import keyword
 import re
@@ -131,7 +135,7 @@ def _arguments(operation: Operation) -> dict[str, Parameter]:
     parameters = _path_parameters(operation) + _other_parameters(operation)
     parameters.sort(key=lambda parameter: _ORDER_OF_PLACES.index(parameter.place))
 
-    # If two places have the same name, the later one gets a suffix: `id`, `id_query`.
+    # If parameters in two places share a name, the later one gets a suffix: `id`, `id_query`.
     names = []
     first_places: dict[str, str] = {}
     for parameter in parameters:

@@ -1,7 +1,7 @@
 """Which class gets which name.
 
-The user's `names` come first, then the names in the package on disk, and then those that follow
-from the spec: of named objects, of named recursive types, and of inline objects.
+The user's setting `names` comes first, then the names in the package on disk, and then those that
+follow from the spec: of named objects, of named recursive types, and of inline objects.
 
 An inline object has no name in the spec. Its "owner" is the schema that it is nested in, and its
 "path" has the steps from there. Its "identity" joins the two, as in `Pet.collar`.
@@ -51,7 +51,7 @@ class SchemasToName(NamedTuple):
     inline: Mapping[str, Record]
     """The inline objects by identity, such as `Pet.collar`. See `identities`."""
     operation_words: Mapping[str, str]
-    """What to call the schemas of operations, by identity."""
+    """Words to make a class name from, by an identity such as "POST /pets, request body"."""
 
 
 def name_classes(
@@ -140,7 +140,7 @@ class _Assignment:
     def _may_keep(self, schema: str, name: str) -> bool:
         """Whether a class may keep its name on disk: only if the rules could have produced it."""
         if self._target.is_drop_in and is_kubernetes_schema(schema):
-            # A drop-in must have the official client's names, whatever was there before.
+            # Models that replace the official Kubernetes client's must have that client's names.
             return False
         if name != legal_class(name):
             return False

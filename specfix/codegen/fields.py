@@ -37,7 +37,7 @@ class FieldSource(NamedTuple):
 class _CachedField(NamedTuple):
     source: FieldSource
     annotator: Annotator
-    """It has the imports of this field alone."""
+    """An annotator that has collected the imports of this field alone."""
 
 
 class FieldWriter:
@@ -106,5 +106,5 @@ def _default_of(field: Field) -> str | None:
 
 
 def _is_cacheable(shape: Shape) -> bool:
-    """Whether equal shapes are sure to have equal source. Enums of 1 and of 1.0 do not."""
+    """Whether equal shapes have one source. The enums `[1]` and `[1.0]` are equal, but have two."""
     return type(shape) is Scalar and (shape.enum is None or shape.type == "string")

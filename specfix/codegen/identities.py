@@ -1,4 +1,7 @@
-"""Gives each inline object an identity: a name such as `Pet.collar`, as `model_for` takes it."""
+"""Gives each inline object an identity: a name such as `Pet.collar`, which no other schema has.
+
+An object's owner is the named schema that it is nested in, and its path has the steps from there.
+"""
 
 from collections.abc import Iterable
 
@@ -9,8 +12,9 @@ from specfix.spec.shapes import Record
 def identities_of(records: Iterable[Record], schema_names: Iterable[str]) -> dict[str, Record]:
     """Returns inline records by their identities, none of which is the name of a schema.
 
-    Records with the same owner and path get a digest of their structure, as in `U.a#3f9c`. Only
-    those with the same structure, whose order cannot matter, get a number, as in `U.a#2`.
+    The members of a union can have the same owner and path. They get a digest of their structure,
+    as in `Pet.collar#3f9c`. Only those with the same structure, whose order cannot matter, get a
+    number, as in `Pet.collar#2`.
     """
     by_name: dict[str, list[Record]] = {}
     for record in records:

@@ -1,4 +1,7 @@
-"""The extras of a drop-in for the official Kubernetes client: type strings, paths and models."""
+"""What models need to replace the official Kubernetes client's: type strings, paths, more models.
+
+"The client" is the `kubernetes` package, and a `Family` is its versions that take the same models.
+"""
 
 import re
 from collections.abc import Mapping
@@ -110,7 +113,7 @@ def _discovery_models(schemas_at: Location, family: Family) -> dict[str, Json]:
         )
         kind_schema = reference_to((*schemas_at, META + "GroupVersionKind"))
     else:
-        # Client 36 names a class for this that it does not have, so there it stays a dict.
+        # Version 36 of the client names a GroupVersionKind class but lacks it, so a dict is used.
         kind_schema = {"type": "object"}
 
     for version in ("v2", "v2beta1"):
@@ -167,7 +170,7 @@ def _discovery_schemas(version: str, schemas_at: Location, kind_schema: Json) ->
     }
 
     if version == "v2beta1":
-        # In the client's class for this version, that argument comes last.
+        # In the client's class for this version, `acceptedTypes` is the last argument.
         properties = schemas["APISubresourceDiscovery"]["properties"]
         properties["acceptedTypes"] = properties.pop("acceptedTypes")
     for kind in ("APIGroupDiscovery", "APIGroupDiscoveryList"):

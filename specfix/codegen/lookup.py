@@ -51,7 +51,7 @@ class Lookup:
             # This is an object that is nested in a schema, such as `Pet.collar`.
             return {name: plan.by_schema[name].shape}
 
-        schemas = _schemas_of_class(plan, name) or _schemas_of_class(self._drop_in_plan, name)
+        schemas = _schemas_of_class(plan, name) or _schemas_of_class(self._client_plan, name)
         # The official client has a few classes that the spec lacks, and those do not count.
         if schemas and all(schema in plan.by_schema for schema in schemas):
             return {schema: plan.by_schema[schema].shape for schema in schemas}
@@ -68,7 +68,7 @@ class Lookup:
         return shape
 
     def reference(self, name: str) -> str:
-        """Returns the name in the spec of what `shape` finds, or a pointer to an inline object."""
+        """Returns the spec's own name for a schema, or a JSON pointer if the schema is inline."""
         schema, shape = self._unique_match(name)
         if schema in self.spec.raw_schemas:
             return schema
@@ -98,7 +98,7 @@ class Lookup:
             message = f"This has more than the limit of {MAX_DEPTH} parts."
             raise SpecfixError.at(shorten(dotted), message, "Start at the innermost schema.")
 
-        # The longest start that names a schema wins.
+        # The longest prefix that names a schema wins.
         for length in range(len(parts) - 1, 0, -1):
             owner = ".".join(parts[:length])
             if self.shapes(owner):
@@ -176,7 +176,7 @@ class Lookup:
         if kinds:
             return kinds
 
-        # An installed client has only the names of its classes.
+        # A spec that was read from an installed client lists no kinds, so its class names serve.
         for schema in self.spec.raw_schemas:
             match = _CLIENT_CLASS.fullmatch(schema)
             if match:
@@ -210,7 +210,7 @@ class Lookup:
         return plan_package(self.spec, Target())
 
     @cached_property
-    def _drop_in_plan(self) -> Plan:
+    def _client_plan(self) -> Plan:
         """The classes under the names that the newest official Kubernetes client has for them."""
         newest = FAMILIES[-1]
         return plan_package(self.spec, Target(newest.style, newest.versions[-1]))

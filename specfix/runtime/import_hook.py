@@ -77,7 +77,7 @@ class _Hook:
 
     def move_to_front(self) -> None:
         others = [finder for finder in sys.meta_path if finder is not self]
-        # In one step, since another thread may be importing.
+        # The list is changed in one step, since another thread may be importing.
         sys.meta_path[:] = [self, *others]
 
     def find_spec(
@@ -134,7 +134,7 @@ class _ReportingLoader:
         return getattr(self._loader, name)
 
     def exec_module(self, module: ModuleType) -> None:
-        # The module keeps no trace of the hook.
+        # The real loader is put back, so that the module keeps no trace of the hook.
         spec: Any = module.__spec__
         spec.loader = self._loader
         module.__loader__ = self._loader

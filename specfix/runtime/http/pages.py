@@ -16,7 +16,7 @@ import httpx2
 from .links import links_in
 from .spec import Operation
 
-_DEEPEST_FIELD = 3
+_MAX_FIELD_DEPTH = 3
 # Default page sizes are round numbers, such as 10, 25 or 30.
 _SMALLEST_DEFAULT_SIZE = 10
 _DEFAULT_SIZE_STEP = 5
@@ -40,7 +40,7 @@ _PAGE_COUNT = re.compile(r"(total|num|nb)?pages|pagecount|lastpage")
 
 
 class _Field(NamedTuple):
-    """A header of a reply, or a value of its body that is in no list."""
+    """A header of a reply, or a property of its body, such as `has_more`."""
 
     name: str
     value: Any
@@ -83,14 +83,14 @@ class Pages:
 
     def _reason_to_expect_more(self, page: _Page, links: dict[str, str]) -> str:
         """Return why a page without a next link may not be the last, or else ""."""
-        # A flag such as `has_more` always counts.
+        # A flag such as `has_more` is trusted over every other sign.
         for field in page.fields:
             if _says_more(field):
                 return f"`{field.name}` says that more pages follow"
         if page.says_no_more():
             return ""
 
-        # A server that links its pages would have linked a next one.
+        # A server that has linked other pages would have linked a next one too.
         if self._followed_urls or "prev" in links or "previous" in links:
             return ""
 
@@ -108,8 +108,8 @@ class Pages:
         pages_by = self._operation.pages_by
         # `pages_by` is "Link", the name of a parameter such as "offset", or empty if
         # the operation is not paginated.
-        pages_in_another_way = pages_by not in ("", "Link")
-        if not pages_in_another_way or page.shows_end():
+        is_paged_without_link = pages_by not in ("", "Link")
+        if not is_paged_without_link or page.shows_end():
             return ""
         return (
             f"`{pages_by}` in the spec shows that more pages may follow, and the spec "
@@ -164,7 +164,7 @@ class _Page:
     def shows_end(self) -> bool:
         """Whether the page is surely the last, given that no field `shows_more`."""
         for field in self.fields:
-            # A field such as `next` is empty here, or it would have shown more.
+            # A field such as `next` must be empty, since `shows_more` was false.
             if field.name_matches(_NEXT):
                 return True
             if field.name_matches(_PAGE_COUNT) and field.value == 1:
@@ -225,7 +225,7 @@ def _header_fields(response: httpx2.Response) -> Iterator[_Field]:
 
 
 def _body_fields(body: Any, depth: int = 1) -> Iterator[_Field]:
-    if not isinstance(body, dict) or depth > _DEEPEST_FIELD:
+    if not isinstance(body, dict) or depth > _MAX_FIELD_DEPTH:
         return
 
     for name, value in body.items():

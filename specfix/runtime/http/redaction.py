@@ -28,7 +28,7 @@ _SHOWN_HEADERS = HEADERS_FOR_ANY_ORIGIN | {
 
 
 def library_of(request_or_url: object) -> str:
-    """The name "httpx2", or "httpx" if the program brought a client of that library."""
+    """Return the name of the library that made an object: "httpx2" or "httpx"."""
     return type(request_or_url).__module__.partition(".")[0]
 
 
@@ -60,7 +60,8 @@ def hide_in_log(
 ) -> None:
     """Make the HTTP library log this URL without its secrets.
 
-    The URL itself stays as it is, since some transports send what it prints.
+    `str(url)` stays as it is, since some transports send that. The masked text goes in
+    an attribute, which a logging filter reads.
     """
     address, question_mark, query = _masked_url(url, secret_parameters).partition("?")
     for secret in path_secrets:

@@ -1,4 +1,8 @@
-"""What a server's answer becomes: a value, or an error."""
+"""What a server's answer becomes: a value, or an error.
+
+In this module, `response` is what the server sent, and `declared` is the spec's
+description of it. With `strict`, a body that contradicts the spec is an error.
+"""
 
 from __future__ import annotations
 
@@ -182,8 +186,8 @@ def read_json(
     listed = declared.status
     is_single_status = listed.isdigit()  # Unlike `2XX` or `default`.
     if is_single_status and listed != str(response.status_code):
-        # The schema of another status was used, so the error blames the status that the
-        # spec lacks, and not that schema.
+        # The spec lacks this status, so `Operation.responses_for` fell back on another.
+        # The error blames the missing status, and not the other's schema.
         reason = f"the spec lacks this status, and its reply for {listed} does not fit"
         fault = ModelError(f"{reason}: {str(fault).splitlines()[0]}")
     raise fault.in_reply(operation.label, listed, response) from None
@@ -281,7 +285,7 @@ def _decode(content: bytes, response: httpx2.Response) -> str | bytes:
 
 
 def _asked_for_another_type(operation: Operation, response: httpx2.Response) -> bool:
-    """Whether the program set `Accept` to a media type that the schema is not about."""
+    """Whether the program's `Accept` has none of the spec's JSON media types."""
     described = {"*/*", JSON}
     for declared in operation.responses:
         if declared.kind == "json":

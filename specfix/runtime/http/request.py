@@ -104,7 +104,7 @@ def draft_of(call: Call, server: str, is_async: bool) -> Draft:
 
 
 def _wire_argument(parameter: Parameter, value: Any) -> Any:
-    """An argument as JSON data, or as JSON text if that is its style."""
+    """An argument as JSON data, or as JSON text if its parameter's style is "json"."""
     if parameter.type:
         codec = codec_of(parameter.type)
         value = codec.write(checked_value(codec, value))

@@ -17,7 +17,7 @@ _MAX_DOUBLINGS = 4
 
 
 def is_transient(error: Exception, library: Any) -> bool:
-    """Whether an error of `library`, which is httpx2 or httpx, may not happen again."""
+    """Whether a retry might avoid an error. `library` is httpx2 or httpx."""
     transient_errors = (
         library.TimeoutException,
         library.NetworkError,

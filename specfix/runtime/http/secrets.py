@@ -8,13 +8,13 @@ from functools import lru_cache
 
 MASK = "REDACTED"
 SHORTEST_MASKED = 4
-"""A shorter secret is not looked for within other text, where it may be by chance."""
+"""A shorter secret is not sought in other text, where it could occur by chance."""
 
 # One word of a name: `getHTTPKey2` has `get`, `HTTP`, `Key` and `2`.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _LONGEST_NAME = 200
 # Shorter text counts as an ordinary word, whatever its characters.
-_SHORTEST_RARE = 6
+_SHORTEST_UNUSUAL_TEXT = 6
 # Text whose words are shorter than this on average counts as random.
 _SHORTEST_MEAN_WORD = 3.5
 
@@ -35,7 +35,7 @@ _SECRET_ENDING = re.compile(
     r"|auth|authorization|cookie|signature|sess(ion)?( ?id)?|secret id|otp)s?"
     r"( (header|value|data|string|text|code|hash|seed|confirm|confirmation))?$"
 )
-# A name such as `token_type` tells about a secret, and holds none.
+# A name such as `token_type` describes a secret, but its value is not one.
 _ABOUT_A_SECRET = re.compile(
     r"\b(type|kind|url|uri|endpoint|name|id|count|method|mode|policy|status|state"
     r"|scope|expiry|expiration|expires|at|in|ttl|length|enabled|required|usage|limit"
@@ -77,12 +77,11 @@ _LOGIN = re.compile(
     r"""
       # `://user:password@`, unless what follows the colon is a port.
       :// [^\s/:@]{0,200} : (?![0-9]{1,5}/) [^\s@]{1,200} @
-      # Over HTTP a user alone is mostly a token, unlike SSH's `git@`.
+      # In an HTTP URL, a user without a password is usually a token.
     | https?:// [^\s/@]{1,500} @
     """,
     re.VERBOSE,
 )
-# A name before its value.
 _NAME_BEFORE_A_VALUE = re.compile(
     r"""
       # `--password` in a shell command, or `name="password"` in a multipart form.
@@ -170,4 +169,4 @@ def has_random_word(text: str, counts_hexadecimal: bool) -> bool:
 
 def is_plain_word(text: str) -> bool:
     """Whether a text is so ordinary, like `admin`, that it may occur by chance."""
-    return len(text) < _SHORTEST_RARE or bool(_PLAIN_WORDS.fullmatch(text))
+    return len(text) < _SHORTEST_UNUSUAL_TEXT or bool(_PLAIN_WORDS.fullmatch(text))

@@ -13,7 +13,7 @@ class Servers:
     def __init__(self, api: Service, base_url: str | None) -> None:
         """Raises ValueError if neither the program nor the spec names a server."""
         self._spec_url = urlsplit(api.server)
-        self._is_given = bool(base_url)
+        self._has_base_url = bool(base_url)
         """Whether the program gave a server, instead of using the spec's."""
 
         parts = urlsplit(str(base_url or api.server))
@@ -37,16 +37,16 @@ class Servers:
     def url_for(self, operation: Operation) -> str:
         """The server of one operation, without a slash at its end."""
         if operation.scheme:
-            # In Swagger 2, an operation can override only http or https.
+            # In Swagger 2, an operation can override the scheme, but not the host.
             return self._with_scheme(operation.scheme)
         if not operation.server:
             return self.url
 
         is_absolute = bool(urlsplit(operation.server).netloc)
         if is_absolute:
-            # The credentials for the program's server must not go to one in the spec.
-            return self.url if self._is_given else operation.server
-        if operation.origin and not self._is_given:
+            # Credentials meant for `base_url` must not go to a server in the spec.
+            return self.url if self._has_base_url else operation.server
+        if operation.origin and not self._has_base_url:
             # The operation's server is relative to where the spec itself is served.
             return operation.origin + operation.server.rstrip("/")
         return self._resolve(operation.server).rstrip("/")
@@ -66,6 +66,6 @@ class Servers:
         # A server that the program gave is never downgraded to http. Nor is it upgraded
         # if it has a custom port, which is unlikely to speak TLS.
         has_own_port = parts.port is not None and parts.netloc != self._spec_url.netloc
-        if self._is_given and (scheme == "http" or has_own_port):
+        if self._has_base_url and (scheme == "http" or has_own_port):
             return self.url
         return parts._replace(scheme=scheme).geturl()

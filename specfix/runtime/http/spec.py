@@ -17,6 +17,7 @@ Security: TypeAlias = Sequence[Sequence[str]]
 
 JSON = "application/json"
 STREAMS = ("lines", "events")
+"""The kinds of body that arrive piece by piece: JSON Lines, and server-sent events."""
 
 
 class Scheme(NamedTuple):
@@ -56,7 +57,7 @@ class Parameter(NamedTuple):
     """None for the default, which is true in a query or a cookie."""
     allow_reserved: bool = False
     type: str = ""
-    """Given only if the value holds models, so that dicts can stand for them."""
+    """Its annotation as text. Given only if the value holds models."""
 
     @property
     def wire_name(self) -> str:
@@ -112,9 +113,9 @@ class Operation:
         self.server = server
         """The operation's own server, if any. It may be relative to the API's URL."""
         self.origin = origin
-        """Where the spec is served, if `server` is relative to that instead."""
+        """Where the spec is hosted, if `server` is relative to that, not the API."""
         self.scheme = scheme
-        """http or https, if Swagger gives it another scheme than the API's."""
+        """Either "http" or "https", if a Swagger operation overrides the API's."""
         self.pages_by = pages_by
         """How the spec shows that the operation is paginated.
 

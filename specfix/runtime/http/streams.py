@@ -36,14 +36,14 @@ class _LineSplitter:
 
     def __init__(self) -> None:
         self._unfinished = bytearray()
-        self._ended_in_return = False
+        self._ended_in_cr = False
 
     def feed(self, chunk: bytes) -> list[str]:
         """The lines that this chunk completes."""
         # A `\r\n` may be cut in two.
-        if self._ended_in_return:
+        if self._ended_in_cr:
             chunk = chunk.removeprefix(b"\n")
-        self._ended_in_return = chunk.endswith(b"\r")
+        self._ended_in_cr = chunk.endswith(b"\r")
 
         # The first piece continues the unfinished line, and the last starts a new one.
         pieces = _LINE_END.split(chunk)
@@ -83,7 +83,7 @@ class _BaseStream:
         self._declared = declared
 
     def _read_value(self, text: str, model: Any) -> Any:
-        """Read one line or event. A lenient client gets the text if that fails."""
+        """Read one line or event. Unless `strict`, return the text if that fails."""
         try:
             return read_json(
                 self._operation,
@@ -102,7 +102,7 @@ class _BaseStream:
         self, chunks: Iterator[bytes] | AsyncIterator[bytes]
     ) -> httpx2.EventSource:
         # The library refuses any other media type, but servers mislabel their events.
-        # They are always UTF-8, and may begin with a byte-order mark.
+        # Events are always UTF-8, and may begin with a byte-order mark.
         relabelled = httpx2.Response(
             self.status,
             headers={"content-type": "text/event-stream; charset=utf-8-sig"},

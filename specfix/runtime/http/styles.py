@@ -31,7 +31,7 @@ def escape_all(text: str) -> str:
 
 
 def escape_allowing_reserved(text: str) -> str:
-    """Escape for `allowReserved`. What would end the value is still escaped."""
+    """Escape for `allowReserved`, which keeps `/` and `:`, but not `&` or `#`."""
     escaped = quote(text, safe="%:/?@!$'()*,")
     return re.sub("%(?![0-9A-Fa-f]{2})", "%25", escaped)
 

@@ -1,4 +1,8 @@
-"""The base class of the synchronous client."""
+"""The base class of the synchronous client.
+
+`detailed`, `paginate` and `stream` take a generated method, such as `client.pets.get`.
+`with_call_handler(method, Call)` makes it return its `Call` instead of sending that.
+"""
 
 from __future__ import annotations
 
@@ -52,7 +56,7 @@ class SyncBase(BaseClient[SyncHttp]):
     def paginate(
         self, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
     ) -> Iterator[T]:
-        """Call a method, and follow `Link`. Each page is fetched when it is needed.
+        """Call a method, and yield each page that the header `Link` leads to, lazily.
 
         Raises RuntimeError if there may be more pages, which `Link` does not lead to.
         """
@@ -87,7 +91,7 @@ class SyncBase(BaseClient[SyncHttp]):
     def _send(
         self, call: Call, as_stream: bool = False, page_url: str | None = None
     ) -> httpx2.Response:
-        """Send a call's requests, and return the last reply if it is a success."""
+        """Send a call, with its retries and redirects. Raises ApiError outside 2xx."""
         credentials = self._current_credentials(call.operation)
         exchange = self._begin(call, credentials, as_stream, page_url)
         while True:

@@ -1,4 +1,7 @@
-"""Makes `kubernetes.aio` use a package that replaces the client's `models` folder."""
+"""Makes `kubernetes.aio` use a package that replaces the client's `models` folder.
+
+`kubernetes.aio` is the asyncio client. It has a `models` folder of its own.
+"""
 
 from __future__ import annotations
 
@@ -23,10 +26,10 @@ def serve_aio(catalog: Catalog) -> None:
     modules = ModelModules(catalog, _AIO_MODELS)
 
     def has_module(name: str) -> bool:
-        return modules.has(name) and not _has_its_own_package()
+        return modules.has(name) and not _aio_models_are_generated()
 
     def hook_api_client(module: ModuleType) -> None:
-        if not _has_its_own_package():
+        if not _aio_models_are_generated():
             hook_reading(module.ApiClient, sys.modules[catalog.package])
             hook_sending(module.ApiClient, catalog)
 
@@ -34,6 +37,6 @@ def serve_aio(catalog: Catalog) -> None:
     after_import(f"{_AIO_CLIENT}.api_client", hook_api_client)
 
 
-def _has_its_own_package() -> bool:
+def _aio_models_are_generated() -> bool:
     """Whether a generated package has replaced aio's `models` folder as well."""
     return f"{_AIO_MODELS}._runtime" in sys.modules

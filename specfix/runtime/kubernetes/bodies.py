@@ -1,4 +1,9 @@
-"""The wire form of a request's body, which may be a model, a dict or a JSON patch."""
+"""The wire form of a request's body, which may be a model, a dict or a JSON patch.
+
+To respell a key is to turn its snake_case name into its wire name, the name in JSON.
+"The client" is the `kubernetes` package, and `REQUEST` is the request that it is
+preparing.
+"""
 
 from __future__ import annotations
 
@@ -93,8 +98,8 @@ def write_model(model: Any) -> dict[str, Any]:
 
 
 def _write_patch(model: Any, request: Request) -> dict[str, Any]:
-    """Write a model within the current `REQUEST`, which is `request`."""
-    # `wire_form` would start a new Request, and lose the `is_respelt` that this sets.
+    """Return a model's wire form for `request`, which is the current PATCH."""
+    # `to_wire` sets `request.is_respelt`. `wire_form` would set it on a new Request.
     wire: dict[str, Any] = model.to_wire()
     if model is request.body:
         guard_against_old_values(model, wire, request.is_respelt)

@@ -1,4 +1,7 @@
-"""Requests through the official `ApiClient`, with its credentials and its errors."""
+"""Requests through the official `ApiClient`, with its credentials and its errors.
+
+The numbers 36 and 37 are major versions of the `kubernetes` package.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +16,7 @@ from .server_warnings import pass_on_warnings
 JSON = "application/json"
 
 _SECONDS_OF_GRACE = 30
+"""How much longer than a stream's duration to wait before timing out."""
 _ASYNC_CLIENTS = ("kubernetes.aio", "kubernetes_asyncio")
 
 
@@ -28,7 +32,7 @@ class Connection:
 
     @cached_property
     def _api(self) -> Any:
-        """Made on first use, so a program may load its kubeconfig after `resource`."""
+        """The `ApiClient`. It is made on first use, so a kubeconfig may load late."""
         return self._given_client or import_module("kubernetes.client").ApiClient()
 
     def fetch(
@@ -105,7 +109,7 @@ def _is_blocking_client(api_client: Any) -> bool:
 
 
 def is_pydantic_client(api_client: Any) -> bool:
-    """Whether an `ApiClient`, or its class, is that of client 37 or later."""
+    """Whether an `ApiClient`, or its class, is that of version 37 or later."""
     return hasattr(api_client, "param_serialize")
 
 

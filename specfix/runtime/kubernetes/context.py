@@ -3,6 +3,9 @@
 The same model is written differently for a create and for a patch, where a null
 deletes. The client's `sanitize_for_serialization` is given only the body, so the rest
 travels in a context variable.
+
+"The client" is the `kubernetes` package. To respell a key is to turn its snake_case
+name into its wire name, the name in JSON.
 """
 
 from __future__ import annotations
@@ -14,7 +17,7 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any
 
-# The methods of `ApiClient` that know the request, up to client 36 and from 37 on.
+# The methods of `ApiClient` that know the request, up to version 36 and from 37 on.
 _PREPARING_METHODS = ("_ApiClient__call_api", "param_serialize")
 
 # A request's method is an HTTP method, or one of these three.
@@ -27,7 +30,7 @@ NO_REQUEST = ""
 
 
 class Request:
-    """The request that a body is written for, and what was met in the body so far."""
+    """The request that a body is written for, and what the body has shown so far."""
 
     def __init__(
         self, method: str = NO_REQUEST, path: str = "", body: object = None
@@ -36,9 +39,9 @@ class Request:
         self.path = path
         self.body = body
         self.has_dump = False
-        """Whether a `to_dict()` was met in the body."""
+        """Whether the body contains the result of a model's `to_dict()`."""
         self.is_respelt = False
-        """Whether the body has a snake_case key that takes effect once respelt."""
+        """Whether the body has a key that the server would ignore unless respelt."""
         self.is_from_server = False
         """Whether the body is a dict that a server sent, and so has wire names."""
 

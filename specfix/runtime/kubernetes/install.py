@@ -1,4 +1,8 @@
-"""Puts a package's classes in the place of the official Kubernetes client's."""
+"""Puts a package's classes in the place of the official Kubernetes client's.
+
+"The client" is the `kubernetes` package, and 36 and 37 are major versions of it. A
+stock class is one of the client's own. `MODELS` is "kubernetes.client.models".
+"""
 
 from __future__ import annotations
 
@@ -37,8 +41,7 @@ class _Swap(NamedTuple):
 class Installer:
     """Provides a generated package's `install` function.
 
-    `family` is the range of the client's major versions that the package supports. A
-    stock class is one of the client's own.
+    `family` is the range of the client's major versions that the package supports.
     """
 
     def __init__(self, catalog: Catalog, family: range) -> None:
@@ -133,7 +136,7 @@ class Installer:
             return self._is_pydantic and self._modules.has(module_name)
 
         for value in list(getattr(module, "__dict__", {}).values()):
-            # `isinstance` would ask a lazy proxy for its `__class__`, and wake it.
+            # `isinstance` would ask a lazy proxy for its `__class__`, and so load it.
             is_class = issubclass(type(value), type)
             if is_class and self._modules.has(getattr(value, "__module__", None)):
                 return True
@@ -153,7 +156,8 @@ class Installer:
             for holder in (swap.module, *packages):
                 setattr(holder, swap.name, swap.model)
 
-        # These two serve the classes that the client lacks or has not yet imported.
+        # `__getattr__` and the import hook serve the classes that the client lacks or
+        # has not yet imported.
         for package in packages:
             vars(package)["__getattr__"] = self._getattr_for(package)
         provide(self._modules.has, self._modules.fill)
@@ -184,9 +188,9 @@ class Installer:
     def _replace_on_definition(self) -> None:
         """Replace each stock class as soon as its generated class is defined.
 
-        Both client 37 and this package load their classes on demand.
+        Both version 37 of the client and this package load their classes on demand.
         """
-        # Only a package for client 37 has this module, which needs pydantic.
+        # Only a package for version 37 has this module, which needs pydantic.
         base = import_module(".pydantic_model", __package__).Model
         subclasses = base.__subclasses__()
         base.__on_definition__.append(self._replace)
@@ -207,11 +211,12 @@ class Installer:
 
 
 def _load_stock_class(module_name: str, class_name: str) -> Any:
-    """Return the client's own class or None, from a module that nobody else sees."""
+    """Return a stock class or None, by running its module without importing it."""
     spec: Any = find_original(module_name, sys.modules[MODELS].__path__)
     if spec is None:
         return None
-    # Under this name pydantic resolves no annotation, and so builds no validator.
+    # No module has this name, so pydantic cannot resolve the class's annotations, and
+    # builds no validator.
     namespace = {"__name__": f"{module_name}_of_the_client"}
     exec(spec.loader.get_code(module_name), namespace)  # noqa: S102
     return namespace.get(class_name)

@@ -54,7 +54,7 @@ class Kind(NamedTuple):
         return self.schema == f"{reversed_group}.{version}.{self.name}"
 
     def stamp(self, body: dict[str, Any]) -> dict[str, Any]:
-        """Return a copy of a body that has an `apiVersion` and a `kind`."""
+        """Return a copy of a body, with `apiVersion` and `kind` added if missing."""
         return {
             **body,
             "apiVersion": body.get("apiVersion") or self.api_version,
@@ -63,7 +63,7 @@ class Kind(NamedTuple):
 
 
 def is_generated(model: object) -> bool:
-    """Whether this is a class with fields from this package, or from any other."""
+    """Whether a class is a model with fields, from any generated package."""
     return hasattr(model, "__layout__") and hasattr(model, "to_wire")
 
 

@@ -8,7 +8,8 @@ These models differ from others in two ways:
   Nones only mean that a field is unset.
 
 To respell a key is to turn its snake_case name into its wire name, the name in JSON.
-A stock class is one of the Kubernetes client's own.
+"The client" is the `kubernetes` package, and a stock class is one of its own. A value
+is free-form if the spec leaves its keys open, so that a None in it is a real null.
 """
 
 from __future__ import annotations
@@ -39,8 +40,9 @@ from .reading import ReadCall
 from .stock import StockModel
 from .times import ClientTime
 
-# By method, the metadata that is left out of a stored object's dump. Once respelt, it
-# would fail a create, tie a copy to the original's owner, or make a patch conflict.
+# By method, the metadata to leave out when sending the dump of an object that was read
+# from a server. Once respelt, it would fail a create, tie a copy to the original's
+# owner, or make a patch conflict.
 _BOOKKEEPING = {
     "POST": ("managed_fields", "resource_version", "owner_references"),
     "PATCH": ("managed_fields", "resource_version"),
@@ -55,7 +57,7 @@ _HARMLESS_IF_OLD = _NEVER_CHANGING + _BOOKKEEPING["PATCH"]
 class ClientLayout(AnnotatedLayout):
     """What the layouts for every version of the client share."""
 
-    # Abstract methods, which `plain` and `pydantic_model` implement.
+    # Abstract methods, which the modules `plain` and `pydantic_model` implement.
 
     @staticmethod
     @cache
@@ -92,10 +94,10 @@ class ClientLayout(AnnotatedLayout):
         raise NotImplementedError
 
     def finish_adoption(self, stock: Any) -> None:
-        """Update the class after the last call of `set_field` and `relax`."""
+        """Update the class once `set_field` and `relax` have fitted it to `stock`."""
         raise NotImplementedError
 
-    # The class.
+    # Describing the class.
 
     @cached_property
     def is_custom(self) -> bool:
@@ -143,8 +145,8 @@ class ClientLayout(AnnotatedLayout):
         field = self.fields.get(key)
         if field is None:
             return True
-        # A field that is itself null is tracked elsewhere, and a nested model remembers
-        # its own nulls.
+        # Only a custom resource has free-form values. A field that is itself null hides
+        # nothing, and a nested model remembers its own nulls.
         return self.is_custom and value is not None and layout_of(field.codec) is None
 
     # Taking a program's values.
@@ -189,8 +191,9 @@ class ClientLayout(AnnotatedLayout):
     def dump_key(self, model: Any, name: str) -> str:
         """Return the key in `to_dict()` of an attribute that has a value.
 
-        The key always equals `name`. It is marked if the value came from the server and
-        could revert a newer one, so that a patch with this dump can be refused.
+        The key always equals `name`. If the value came from the server and could revert
+        a newer one, the key is a special string object, by which
+        `patches.guard_against_old_values` can refuse a patch with this dump.
         """
         is_respelt = model.attribute_map.get(name, name) != name
         if is_respelt and name not in _HARMLESS_IF_OLD and self.was_read(model):
@@ -200,7 +203,7 @@ class ClientLayout(AnnotatedLayout):
     def without_stored_nulls(
         self, model: Any, entries: dict[str, Any]
     ) -> dict[str, Any]:
-        """Return a model's entries, less the server's own nulls if those may delete."""
+        """Return a model's entries, less the server's nulls if it may be a patch."""
         stored = self.stored_values(model) or {}
         method = REQUEST.get().method
         if method == "PATCH":

@@ -14,7 +14,7 @@ from .times import plain_datetime
 
 
 class _KubernetesModel:
-    """A base class for kopf, which recognises a model by the module of its bases."""
+    """A base class by whose `__module__` the framework kopf recognises a model."""
 
     __module__ = "kubernetes.client.models.base"
     __slots__ = ()
@@ -30,6 +30,7 @@ class ClientModel(WireModel, _KubernetesModel):
     __corrected__: ClassVar[list[str]] = []
     """The properties that an overlay changed, by wire name."""
     __strict_replies__: ClassVar[bool] = True
+    """Whether a reply that contradicts the spec is refused. `install()` sets it."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -41,7 +42,7 @@ class ClientModel(WireModel, _KubernetesModel):
         With `serialize`, an attribute is under its wire name.
         """
         layout = self.__layout__
-        # Without these, a replace with the dict would erase what the class lacks.
+        # Unknown fields are kept, or else sending the dict in a PUT would erase them.
         unknown_fields = getattr(self, "model_extra", None) or {}
 
         values = {}

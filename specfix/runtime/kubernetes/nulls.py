@@ -3,6 +3,8 @@
 A free-form object is one whose keys the spec leaves open, such as a Helm chart's
 values. In such an object None is a real null, whereas in a declared field it may only
 mean "unset".
+
+`codec.within(key)` is the codec of the value under a key or an index.
 """
 
 from __future__ import annotations
@@ -67,7 +69,7 @@ def without_unset(codec: Codec, value: Any) -> Any:
     for key, item in value.items():
         if item is not None:
             entries[key] = without_unset(codec.within(key), item)
-        elif _is_free_form(codec, key) or _is_beside_its_attribute(codec, key, value):
+        elif _is_free_form(codec, key) or _has_snake_case_twin(codec, key, value):
             entries[key] = None
     return entries
 
@@ -102,11 +104,11 @@ def _is_free_form(codec: Codec, key: object) -> bool:
     return codec.within(key) is ANY
 
 
-def _is_beside_its_attribute(codec: Codec, key: Any, given: Mapping[Any, Any]) -> bool:
+def _has_snake_case_twin(codec: Codec, key: Any, given: Mapping[Any, Any]) -> bool:
     """Whether an object that allows any key has both `logLevel` and `log_level`.
 
     In that case `log_level` is a separate key. `logLevel` must be kept even if it is
-    None, or else `log_level` would be respelt as `logLevel`.
+    None, or else `log_level` would be taken for it and sent as `logLevel`.
     """
     layout = layout_of(codec)
     if layout is None or layout.additional is None:

@@ -35,6 +35,6 @@ def marked_keys_in(body: Any) -> Iterator[str]:
         for item in body:
             yield from marked_keys_in(item)
     elif hasattr(body, "__layout__"):
-        # Up to client 36, a model holds the very dict that it was given.
+        # Up to `kubernetes` 36, a model keeps a given dict as it is, marks included.
         for name in getattr(body, "openapi_types", ()):
             yield from marked_keys_in(getattr(body, name, None))
