@@ -49,7 +49,7 @@ _LINK = re.compile(
 )
 _LOGIN = re.compile(
     r"""
-    ^(?!cluster:)  # the name of a kubeconfig's context often has an @, and is no secret
+    ^(?!cluster:)  # in the source `cluster:admin@prod`, the @ is part of a context's name
     (?P<scheme>\w*:/+|)
     (?:
         # A user and a password, which may contain /, ? or #.
@@ -57,7 +57,7 @@ _LOGIN = re.compile(
         (?![\d/]*(?:/|$)|\d+[?\#])    # what follows the colon is not a port or a path
         [^@]*@                        # the password
         (?:[^/]*@)?                   # the rest of a password that contains an @
-        # A user alone, who may be a token.
+        # A user name alone, which may be a token.
         | (?<=/)[^/]*@
     )
     """,
@@ -110,7 +110,7 @@ def markdown_text(text: str) -> str:
 
 
 def markdown_code(text: str) -> str:
-    """A code span that is also safe in a table's cell, or escaped text where none would be."""
+    """A code span that is also safe in a table's cell, or escaped text if no span is safe."""
     text = printable(text)
     if not text.strip() or _UNSAFE_IN_CODE_SPAN.search(text):
         return markdown_text(text)
@@ -130,7 +130,7 @@ def without_secrets(url: str) -> str:
 
 
 def without_link_secrets(text: str) -> str:
-    """Prose whose links have no credentials. A parameter that only picks a page stays."""
+    """The text with the secrets in its links masked. A parameter that only picks a page stays."""
     return _LINK.sub(lambda link: _mask_url(link[0], is_harmless=_picks_a_page), text)
 
 
@@ -149,8 +149,8 @@ def _mask_url(url: str, is_harmless: Callable[[str, str], bool]) -> str:
     address, question_mark, query = address.partition("?")
 
     query = _mask_parameters(query, is_harmless)
-    is_pointer = fragment.startswith("/")
-    if "=" in fragment and not is_pointer:
+    is_json_pointer = fragment.startswith("/")
+    if "=" in fragment and not is_json_pointer:
         fragment = _mask_parameters(fragment, is_harmless)
     return f"{address}{question_mark}{query}{hash_sign}{fragment}"
 

@@ -82,7 +82,7 @@ def is_stream(path: Path) -> bool:
 
 
 def refuse_url(name: str) -> None:
-    """Raises if a file's name is a URL, whose secrets "no such file" would otherwise show."""
+    """Raises if a file's name is a URL. The error for a missing file would show its secrets."""
     if re.match(r"(?i)https?:[/\\]", name):
         # A Path has lost one of the two slashes, and on Windows has turned the other around.
         url = without_secrets(re.sub(r":[/\\]+", "://", name, count=1))
@@ -125,7 +125,7 @@ def _no_such_file(path: Path) -> SpecfixError:
 
 
 def stored_bytes(path: Path) -> bytes | None:
-    """The content of a file that is to be edited, still packed. None if there is no such file."""
+    """The bytes of a file that is to be edited, not unpacked if gzip. None if it is missing."""
     if not path.is_file():
         return None
     if path.stat().st_size > MAX_BYTES:
@@ -148,7 +148,7 @@ def input_name(path: Path) -> str:
 def decompress_within_limit(content: bytes, name: str, packed_size: int | None = None) -> bytes:
     """The content, unpacked if it is gzip. Raises if it is over the size limit.
 
-    `packed_size` is its size on arrival, if it has been unpacked once already.
+    `packed_size` is the size that was downloaded, if an HTTP encoding was already unpacked.
     """
     if content.startswith(GZIP_MAGIC):
         content = _gunzip(content, name, packed_size or len(content))
@@ -210,5 +210,5 @@ def has_content(path: Path, content: bytes) -> bool:
 
 def portable(path: str) -> Path:
     """A path from a config that may have been written on Windows."""
-    # Unlike Path's method, this leaves the home of an unknown user as it is written.
+    # `Path.expanduser` would raise for the `~name` of an unknown user. This leaves it as written.
     return Path(os.path.expanduser(path.replace("\\", "/")))  # noqa: PTH111

@@ -2,6 +2,16 @@
 
 The level can depend on the `Use` of what changed: whether the client sends it, receives it, or
 both. For example, a new enum value is safe in a request, but calls for caution in a reply.
+
+A kind of change has an id, such as "type-changed". A *case* sets apart those changes of one id that
+have a level of their own, and "" is the ordinary case. These cases need a word of explanation:
+
+- "wider", "narrower": the schema allows more values than before, or fewer.
+- "harmless": a Python annotation changes, but the allowed values are provably the same.
+- "undecided": the schemas were too intricate to compare.
+- "extended": something was added, and all that was accepted before still is.
+- "another": one format that servers check gave way to an unrelated one.
+- "withdrawn": a CRD is no longer served at some URL.
 """
 
 from typing import Literal, NamedTuple, TypeAlias
@@ -20,7 +30,7 @@ class Rule(NamedTuple):
     only_received: Level | None = None
 
     def level_for(self, use: Use | None) -> Level:
-        """The level for something that is sent, received or both. None means unknown."""
+        """The level for what is sent, received or both. `use` is None if that is unknown."""
         if use == "sent" and self.only_sent:
             return self.only_sent
         if use == "received" and self.only_received:
@@ -32,9 +42,10 @@ _NARROWER = Rule("breaking", only_received="safe")
 _WIDER = Rule("caution", only_sent="safe")
 # A new client that is stricter than the old one can fail on an older server's replies.
 _STRICTER = Rule("breaking", only_received="caution")
+# The change may allow new values and refuse old ones at once.
 _EITHER_WAY = Rule("breaking", only_received="caution")
 
-# By the id and the case of a change. A case is a variant of an id, and "" is the plain one.
+# The key is the id and the case of a change.
 RULES: dict[tuple[str, str], Rule] = {
     ("schema-added", ""): Rule("safe"),
     ("schema-removed", ""): Rule("breaking"),

@@ -1,4 +1,4 @@
-"""Compares the keywords of two schemas that hold no inner schema, such as `type` and `enum`."""
+"""Compares two schemas by the keywords whose values are not schemas, such as `type` and `enum`."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _ENUM_KEYS = ("enum", "const")
 
 
 class SchemaPair(NamedTuple):
-    """The old and the new version of a schema, and the subject for their changes."""
+    """The old and the new version of a schema, and what a report says their changes are about."""
 
     old: Schema
     new: Schema
@@ -30,7 +30,11 @@ class SchemaPair(NamedTuple):
         case: str = "",
         item: Json = ABSENT,
     ) -> Change:
-        """A change to this pair, in the keywords `keys`."""
+        """A change to this pair, in the keywords `keys`.
+
+        `detail` is its sentence in a report, and `case` picks its level in `rules.RULES`. If the
+        keyword holds a list, `item` is the item that was added or removed.
+        """
         site = Site(self.old.location, self.new.location, keys, item)
         return Change(change_id, self.subject, site, detail, case)
 

@@ -1,4 +1,9 @@
-"""Compares two schemas at any depth: first keyword by keyword, and then by their values."""
+"""Compares two schemas at any depth: first keyword by keyword, and then by the values they allow.
+
+The second step is the *proof*, in `meaning.py`. It drops the changes that provably leave the
+allowed values alone, except for those that are marked `is_beyond_proof`. A *visit* is one
+comparison of an old schema with a new one.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -32,7 +37,7 @@ from specfix.spec.sections import TYPE_KEYS, crosses_swagger
 from specfix.spec.size import Quota
 
 _MAX_REPEATS = 500
-"""The quota for comparing the same two schemas again, in a small spec."""
+"""The quota of repeated visits to the same two schemas. A large spec gets a larger one."""
 _FREE_DEPTH = 3
 """Deeper than this, visits to renamed or merged schemas count against that quota too."""
 _DEFINITION_KEYS = ("$defs", "definitions")
@@ -45,7 +50,7 @@ class _Visit(NamedTuple):
     old: Location
     new: Location
     is_of_unions: bool
-    """A schema that is made the only member of a union shares its location with that union."""
+    """Tells a union that `_as_unions` made from its only member, which has the same location."""
 
 
 class SchemaComparer:
@@ -60,7 +65,7 @@ class SchemaComparer:
         self.new = new
         self.proofs = ProofContext(new.root)
         self._members = MemberMatcher(old, new, self.proofs.fingerprints)
-        self._crosses_swagger = crosses_swagger(old, new)
+        self._only_one_is_swagger = crosses_swagger(old, new)
         self._open_visits: set[_Visit] = set()
         self._past_visits: set[_Visit] = set()
         """The visits since the current top-level comparison began."""
@@ -69,7 +74,7 @@ class SchemaComparer:
     def compare(
         self, old: Schema, new: Schema, subject: Subject, is_outermost: bool = True
     ) -> list[Change]:
-        """The changes from one schema to another, with `subject` as their subject.
+        """The changes from one schema to another. `subject` names the schema in a report.
 
         `is_outermost` is False for a member of a union, which is judged without the keywords of
         the schema around it.
@@ -86,9 +91,10 @@ class SchemaComparer:
     def _is_republished_by_kubernetes(self, subject: Subject) -> bool:
         """Whether one side is Kubernetes' Swagger, and the other its OpenAPI 3.
 
-        Both come from the same Go type. Swagger lacks the defaults, and calls a Quantity a string.
+        Both come from the same Go type, but Swagger lacks the defaults and calls a Quantity a
+        string. Comparing their defaults or their values would thus report false changes.
         """
-        return self._crosses_swagger and (subject.schema or "").startswith("io.k8s.")
+        return self._only_one_is_swagger and (subject.schema or "").startswith("io.k8s.")
 
     def _compare_keywords(self, pair: SchemaPair) -> list[Change]:
         old, new, _ = pair
@@ -131,13 +137,14 @@ class SchemaComparer:
         if not self._open_visits:
             # A new top-level comparison begins.
             self._past_visits.clear()
-        # Renamed and merged schemas are expanded here, so the spec's size does not bound them.
+        # `_made_comparable` expands a `$ref` whose name changed, and merges an `allOf`. The spec's
+        # size does not bound the number of visits that this leads to.
         is_merged_from_parts = MERGED in visit.new
         is_unbounded = is_renamed or is_merged_from_parts
         is_deep = len(self._open_visits) > _FREE_DEPTH
-        is_repeat = visit in self._past_visits or (is_unbounded and is_deep)
+        counts_against_quota = visit in self._past_visits or (is_unbounded and is_deep)
         self._past_visits.add(visit)
-        return is_repeat and not self._repeats.spend(1)
+        return counts_against_quota and not self._repeats.spend(1)
 
     def _made_comparable(self, pair: SchemaPair) -> SchemaPair:
         """The two schemas, rewritten so that their keywords can be compared one by one."""
@@ -338,7 +345,10 @@ def _without_parents(schema: Schema, parents: set[str | None]) -> Schema:
 
 
 def _with_inherited(child: Schema, whole: Schema, keys: set[str]) -> Schema:
-    """`child` with the types of the flattened schema `whole`, and its properties in `keys`."""
+    """`child` with the types of `whole`, and those of its properties that `keys` names.
+
+    `whole` is the same schema as `child`, but merged with all its parents.
+    """
     properties = {key: schema for key, schema in whole.properties.items() if key in keys}
     required = [key for key in whole.required if key in keys]
     return child._replace(properties=properties, required=tuple(required), types=whole.types)
@@ -352,6 +362,7 @@ def _values_of(schema: Schema) -> Schema | None:
 
 
 def _is_blank(schema: Schema) -> bool:
+    """Whether a schema says nothing, like `{}`."""
     return schema == Schema(schema.location)
 
 

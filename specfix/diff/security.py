@@ -7,6 +7,8 @@ from specfix.document import Json, canonical, list_at, mapping_at, same
 
 
 class _Credential(NamedTuple):
+    """A login by a security scheme or, with `scope`, one permission of that login."""
+
     scheme: str
     scope: Hashable = None
 
@@ -30,7 +32,7 @@ def requirements_of(security: list[Json]) -> set[_Requirement]:
 
 
 def asks_for_less(old: list[Json], new: list[Json]) -> bool:
-    """Whether the credentials for each old entry of a `security` list meet one of the new."""
+    """Whether every client that meets the old `security` list also meets the new one."""
     new_requirements = requirements_of(new)
     for credentials in requirements_of(old):
         if not any(requirement <= credentials for requirement in new_requirements):
@@ -39,10 +41,13 @@ def asks_for_less(old: list[Json], new: list[Json]) -> bool:
 
 
 def only_offers_more(old: Json, new: Json, key: str = "") -> bool:
-    """Whether a security scheme, or its value under `key`, only gained flows, scopes or keys."""
+    """Whether a security scheme only gained flows, scopes or keys.
+
+    In a recursive call, `old` and `new` are values within the scheme, and `key` is their key.
+    """
     if not isinstance(old, dict) or not isinstance(new, dict):
         if key == "scheme":
-            # HTTP's names, such as "Bearer", are the same in any case.
+            # The name of an HTTP authentication scheme, such as "Bearer", is case-insensitive.
             return str(old).lower() == str(new).lower()
         return same(old, new)
     if key == "scopes":

@@ -1,4 +1,8 @@
-"""Changes outside of schemas and operations: servers, security schemes, and a CRD's settings."""
+"""Changes outside of schemas and operations: servers, security schemes, and a CRD's settings.
+
+A *part* is one such value with its location. It is known by a label such as "security scheme
+basic". A *shared* part is a reusable parameter, response or the like.
+"""
 
 from collections.abc import Iterator, Set
 from typing import NamedTuple
@@ -36,7 +40,7 @@ class _Difference(NamedTuple):
 
 
 def root_changes(old: Spec, new: Spec) -> Iterator[Change]:
-    """The changes to all of an OpenAPI spec that is neither a named schema nor an operation."""
+    """The changes to an OpenAPI spec outside of its named schemas and its operations."""
     subject = Subject(part="the spec")
     yield from keyword_changes(root_keywords(old), root_keywords(new), subject, (), ())
 

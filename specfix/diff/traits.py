@@ -9,7 +9,7 @@ def inlined(spec: Spec, schema: Schema) -> Schema:
     """The target of a reference, with the annotations that are written beside the `$ref`."""
     target = spec.resolve(schema)
     if target is schema or target.ref:
-        # It is no reference, or one that cannot be followed to its end.
+        # It is not a reference, or one that cannot be followed to its end.
         return schema
     return with_annotations(target, schema)
 
@@ -51,9 +51,10 @@ def is_write_only(spec: Spec, schema: Schema) -> bool:
 
 
 def regraded_as_required(change: Change, spec: Spec, new: Schema) -> Change:
-    """A change to a required property, with the case "required" if that makes it more serious.
+    """A change to a required property, with the case "required" if it is the worse for that.
 
-    It does if a client must now send the property, or if a reply no longer has it.
+    That is so if a client must now send the property, or if a reply no longer has it. `new` is the
+    property's new schema. `rules.RULES` gives this case a more serious level.
     """
     if change.id == "read-only-changed" and not is_read_only(spec, new):
         return change._replace(case="required")
@@ -78,7 +79,11 @@ def type_in_words(schema: Schema) -> str:
 
 
 def type_case(old: Schema, new: Schema) -> str:
-    """The case of a `type-changed`: "wider" or "narrower" between plain types, or else ""."""
+    """The case by which `rules.RULES` judges a `type-changed`.
+
+    It is "wider" if the new types include all the old ones, and "narrower" for the reverse. It is
+    "" otherwise, and if either schema is a reference, names no type or has inner schemas.
+    """
     for schema in (old, new):
         if schema.ref or not schema.types or has_inner_schemas(schema):
             return ""

@@ -1,4 +1,4 @@
-"""Which operations send or receive a schema."""
+"""Which operations send or receive a schema. An operation is known by its label: "GET /pets"."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from specfix.spec.references import look_up, reference_in
 
 _Directions: TypeAlias = tuple[Use, ...]
 _Index: TypeAlias = dict[Use, defaultdict[str, set[str]]]
-"""For each direction, a set of names by the name of a schema."""
+"""`index[direction][schema_name]` has the schemas, or the operations, that refer to a schema."""
 
 _BOTH_WAYS: _Directions = ("sent", "received")
 _PLAIN_TYPES = (("string",), ("integer",), ("boolean",))
@@ -37,9 +37,9 @@ class Usage:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._reaches: dict[Subject, Reach] = {}
-        self._labels: dict[tuple[str, Use], set[str]] = {}
+        self._operations_by_schema: dict[tuple[str, Use], set[str]] = {}
         self._unnamed_targets: set[Location] = set()
-        """Where the references that were met lead, other than to named schemas."""
+        """The locations that `$ref`s point to outside of named schemas, as found so far."""
 
     def of(self, subject: Subject) -> Reach:
         """The reach of what a change is about, directly or through other schemas."""
@@ -55,7 +55,7 @@ class Usage:
         if subject.schema is not None:
             reach = self._reach_of_schema(subject.schema)
         elif subject.part and not self._operations_referred_into.isdisjoint(subject.operations):
-            # A `$ref` from elsewhere can use this part in the other direction too.
+            # A `$ref` from elsewhere may use this body or parameter in the other direction too.
             return Reach("both", len(subject.operations))
         else:
             reach = Reach(None, len(subject.operations))
@@ -82,8 +82,8 @@ class Usage:
 
     def _operations_with(self, name: str, direction: Use) -> set[str]:
         """The labels of the operations that send, or receive, a schema at any depth."""
-        if (name, direction) in self._labels:
-            return self._labels[name, direction]
+        if (name, direction) in self._operations_by_schema:
+            return self._operations_by_schema[name, direction]
 
         holders = self._holders[direction]
         direct_users = self._direct_users[direction]
@@ -95,12 +95,12 @@ class Usage:
             unseen = holders[schema] - seen
             seen |= unseen
             pending += unseen
-        self._labels[name, direction] = labels
+        self._operations_by_schema[name, direction] = labels
         return labels
 
     @cached_property
     def _operations_referred_into(self) -> set[str]:
-        """The labels of the operations that a `$ref` points into, as bundlers write them."""
+        """The labels of the operations that a `$ref` points into. Bundlers write such `$ref`s."""
         # Building the indexes fills `_unnamed_targets`.
         self.prepare()
         labels = set()

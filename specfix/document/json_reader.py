@@ -155,11 +155,11 @@ def _locate_duplicate(text: str, name: str) -> SpecfixError:
 
 
 def _check_depth(values: list[Json], name: str, has_spelt_floats: bool) -> None:
-    """Go down one level of all the values at a time, and raise if there are too many levels."""
+    """Raise if the values are nested too deeply. This walks them one level at a time."""
     level = values
     for _ in range(MAX_DEPTH + 1):
         if has_spelt_floats:
-            # These have referents (their class and attributes), and would count as containers.
+            # `gc.get_referents` would go on into their class and attributes, as into a container.
             level = [value for value in level if type(value) is not SpeltFloat]
         # `gc.get_referents` gives the containers' values many times faster than a loop does.
         level = gc.get_referents(*level)

@@ -40,7 +40,7 @@ def is_kubernetes(data: Json) -> bool:
         kind = text_at(candidate, "kind")
         if kind and text_at(candidate, "apiVersion"):
             return True
-        # specfix takes these as a source even if they name no apiVersion.
+        # specfix accepts a file of CRDs as a spec even if they name no apiVersion.
         if kind in ("CustomResourceDefinition", "CustomResourceDefinitionList"):
             return True
         if kind == "List" and is_kubernetes(list_at(candidate, "items")):
@@ -88,10 +88,10 @@ def _number(text: str) -> int | float | None:
 
 def _integer(digits: str) -> int | float | None:
     """Return the 64-bit integer that Go reads from the digits, or None if it reads none."""
-    usual = _INTEGER.fullmatch(digits)
-    if usual:
+    integer = _INTEGER.fullmatch(digits)
+    if integer:
         # With base 0, Python goes by the prefix, but it refuses a bare leading zero.
-        number = int(digits, 8 if usual["octal"] else 0)
+        number = int(digits, 8 if integer["octal"] else 0)
     else:
         signed_binary = _SIGNED_BINARY.fullmatch(digits)
         if signed_binary is None:
@@ -111,7 +111,7 @@ def kubectl_key(value: str | int | float) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, int):
-        # A bool is an int too, and needs the lower case.
+        # A bool is an int too, and `True` must become "true".
         return str(value).lower()
     if math.isnan(value):
         return ".nan"
@@ -125,7 +125,7 @@ def kubectl_key(value: str | int | float) -> str:
 def _float32_text(value: float) -> str:
     """Write a number as Go does: with the fewest digits that give the same 32-bit float."""
     rounded = _as_float32(value)
-    # `g` drops trailing zeros, so six digits cover any fewer. Nine are always enough.
+    # `g` drops trailing zeros, so fewer than six digits need no try. Nine are always enough.
     for digits in (6, 7, 8, 9):
         text = f"{rounded:.{digits}g}"
         if _as_float32(float(text)) == rounded:

@@ -46,7 +46,7 @@ class Allowance:
 
     @property
     def is_spent(self) -> bool:
-        """Whether a job has run out of time."""
+        """Whether the budget is used up."""
         return self._seconds <= 0
 
     @contextmanager
@@ -73,8 +73,8 @@ class Allowance:
 def refuse_vast_pattern(pattern: str) -> None:
     """Raises TimeoutError for a pattern too large to compile, such as `(a{9999}){9999}`.
 
-    `regex` expands such counts while it compiles, where no time-out applies. So this adds up how
-    long the pattern would be with its counts spelt out.
+    The `regex` package expands such counts while it compiles, where no time-out applies. So this
+    adds up how long the pattern would be with its counts spelt out.
     """
     if len(pattern) > _MAX_PATTERN_SIZE:
         raise TimeoutError

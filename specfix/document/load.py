@@ -28,6 +28,7 @@ _MEANT_AS_JSON = re.compile(
 )
 _FIRST_DOCUMENT = 0
 _VERSION_KEYS = ("swagger", "openapi", "overlay")
+"""A document with one of these keys is a spec or an overlay."""
 _VERSION_LOCATIONS = (("info", "version"), ("swagger",), ("openapi",), ("overlay",))
 
 
@@ -42,7 +43,7 @@ class Document:
 
     def place(self, location: Location) -> Place:
         """The line of `location`, or of its closest ancestor. Failing that, its JSON pointer."""
-        # A location in a Stream already starts with the index of its document.
+        # In a file of several documents, a location already starts with its document's index.
         closest = location if isinstance(self.data, Stream) else (_FIRST_DOCUMENT, *location)
         while closest:
             if closest in self._lines:
@@ -53,7 +54,7 @@ class Document:
     @cached_property
     def _lines(self) -> dict[Location, int]:
         """The line of each value, by a location that starts with the index of its document."""
-        # Few runs need a position, so they cost a second pass instead of slowing the first.
+        # Few runs need a line, so lines are found in a second pass and do not slow the first.
         if self.syntax == "json":
             return dict(line_numbers(self.text))
 

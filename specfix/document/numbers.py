@@ -38,7 +38,7 @@ class SpeltFloat(float):
 
     @property
     def as_yaml(self) -> str:
-        """Its spelling for YAML. Readers of 1.1 take JSON's `1e3` for text, and need `1.0e+3`."""
+        """Its spelling for YAML. YAML 1.1 takes JSON's `1e3` for text, and needs `1.0e+3`."""
         sign, mantissa, exponent = self._parts()
         if self.is_from_yaml or not exponent:
             return self.spelling

@@ -5,10 +5,11 @@ from specfix.errors import SpecfixError
 
 _MIN_ALLOWED_VALUES = 300_000
 _SQUARED_BYTES_PER_VALUE = 100_000
+"""The square of the packed size, divided by this, is the number of further values allowed."""
 _BYTES_PER_VALUE = 60
-"""The unpacked bytes that are allowed for each allowed value."""
+"""The limit on unpacked bytes is this many times the limit on values."""
 _VALUE_SEPARATORS = (b",", b"\n", b"\r", b"{", b"[", b"- ")
-"""Each value of JSON or YAML takes at least one of these, so they can be counted in its place."""
+"""Each JSON or YAML value needs one of these, so counting them bounds the number of values."""
 
 
 def max_unpacked(packed_size: int) -> int:

@@ -18,7 +18,7 @@ def decode(content: bytes, name: str) -> str:
     except UnicodeDecodeError as error:
         raise _not_text(error, name) from None
 
-    # A file that was converted twice has a second mark, or ends its lines with CR CR LF.
+    # A file that was converted twice may have a second byte-order mark, or CR CR LF line ends.
     text = text.lstrip("\ufeff")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

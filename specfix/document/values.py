@@ -36,7 +36,7 @@ class Stream(list[Json]):
 
 def type_name(value: Json) -> str:
     """JSON Schema's word for a value's type, such as "object"."""
-    # The types that the table lacks are those of a Stream and a tuple.
+    # The table lacks only Stream and tuple, which are both arrays.
     return _TYPE_NAMES.get(type(value), "array")
 
 
@@ -93,7 +93,7 @@ def value_at(root: Json, location: Location) -> Json:
 
 
 def mapping_at(root: Json, *location: str | int) -> dict[str, Json]:
-    """The object at `location`, or an empty one: real specs hold anything anywhere."""
+    """The object at `location`, or an empty one if anything else is there."""
     value = root
     if location:
         value = value_at(root, location)
@@ -138,15 +138,16 @@ def same(left: Json, right: Json) -> bool:
         return True
     if left != right:
         return False
-    # Python's `==` is not enough, since it takes `true` for `1`. Equal spellings settle most cases
-    # quickly, and `canonical` decides the rest, such as keys in another order.
+    # Python's `==` is not enough, since it takes `true` for `1`. Equal results of `spelling` settle
+    # most cases quickly, and `canonical` decides the rest, such as keys in another order.
     return spelling(left) == spelling(right) or canonical(left) == canonical(right)
 
 
 def spelling(value: Json) -> Hashable:
     """A fast key for a value. Equal keys imply equal JSON, but the converse does not hold."""
     try:
-        # Version 2 writes equal values as equal bytes. It takes only the built-in types.
+        # Unlike later ones, version 2 of marshal's format does not depend on which objects are
+        # shared. marshal refuses subclasses of the built-in types, such as SpeltFloat.
         return marshal.dumps(value, 2)
     except ValueError:
         return repr(value)

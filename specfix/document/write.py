@@ -37,7 +37,7 @@ def dump(value: Json, syntax: Syntax) -> str:
 
 
 def _json_text(value: Json, newline: str) -> str:
-    """Lay a value out as `json.dumps(indent=2)` does, which has no way to keep a number's digits.
+    """Lay a value out like `json.dumps(indent=2)`, but keep each number's digits, which it cannot.
 
     `newline` is a line end, with the indentation of the line on which the value starts.
     """

@@ -43,9 +43,9 @@ _KNOWN_TAGS = _TEXT_TAGS | {
     f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "map", "seq")
 }
 _EVERY_DOCUMENT = range(sys.maxsize)
-"""Contains the number of any document."""
+"""As `kubectl_documents`, this has every document read as kubectl reads it."""
 _CHARACTERS_PER_VALUE = 256
-"""Where aliases repeat long text, so many characters count as one more value."""
+"""Where aliases repeat long text, this many characters count as one more value."""
 _NO_BREAK_SPACE_AFTER_KEY = re.compile(r"[ -]*[^\s:]+:\xa0")
 
 
@@ -122,14 +122,14 @@ class _Reader:
     def __init__(
         self, text: str, name: str, wants_marks: bool, kubectl_documents: Container[int]
     ) -> None:
-        """`kubectl_documents` has the numbers of the documents to read as kubectl does."""
+        """`kubectl_documents` has the indexes of the documents to read as kubectl does."""
         self.documents: list[Json] = []
         self.marks: dict[Location, Mark] = {}
         self._events: Iterator[Any] = yaml.parse(text, _Loader)
         self._name = name
         self._wants_marks = wants_marks
         self._kubectl_documents = kubectl_documents
-        self._is_like_kubectl = False
+        self._reads_as_kubectl = False
         self._anchors: dict[str, Json] = {}
         self._aliased_values = 0
         # Aliases may add about as many values as the text could spell out, at two characters each.
@@ -141,7 +141,7 @@ class _Reader:
                 continue
             number = len(self.documents)
             self._anchors.clear()
-            self._is_like_kubectl = number in self._kubectl_documents
+            self._reads_as_kubectl = number in self._kubectl_documents
             first_event = next(self._events)
             document = self._value(first_event, (number,), first_event)
             if document is not None:
@@ -164,7 +164,7 @@ class _Reader:
             raise self._error(event, "A YAML tag has no meaning in JSON.", "Remove or quote it.")
 
         if kind is yaml.ScalarEvent:
-            if self._is_like_kubectl:
+            if self._reads_as_kubectl:
                 value = self._kubectl_scalar(event)
                 if isinstance(value, float) and not math.isfinite(value):
                     message = f"kubectl refuses {event.value}, which JSON has no number for."
@@ -190,7 +190,7 @@ class _Reader:
                 content = base64.b64decode(event.value.replace("\n", ""), validate=True)
             except ValueError:
                 raise self._error(event, "This is not base64.", "Remove `!!binary`.") from None
-            # Go puts U+FFFD for each byte that is not UTF-8, where Python puts one for several.
+            # Go replaces each invalid byte with U+FFFD. `errors="replace"` may use one for several.
             return re.sub("[\udc80-\udcff]", "\ufffd", content.decode(errors="surrogateescape"))
         if _is_text(event):
             return event.value
@@ -215,7 +215,7 @@ class _Reader:
 
             if key == "<<" and _is_merge_key(key_event):
                 merged = self._merged_members(value, key_event)
-                if self._is_like_kubectl:
+                if self._reads_as_kubectl:
                     # To kubectl, what is merged overrides the keys that stand before it.
                     inherited |= merged
                     for name in merged.keys() & members.keys():
@@ -246,7 +246,7 @@ class _Reader:
     def _key(self, event: Any) -> str:
         """The JSON key for an event. In YAML 1.2 it is the text as written, so `200:` is "200"."""
         if type(event) is yaml.ScalarEvent:
-            key = self._kubectl_scalar(event) if self._is_like_kubectl else event.value
+            key = self._kubectl_scalar(event) if self._reads_as_kubectl else event.value
             if event.anchor:
                 self._anchors[event.anchor] = key
         elif type(event) is yaml.AliasEvent and not isinstance(self._anchored(event), dict | list):
@@ -254,7 +254,7 @@ class _Reader:
         else:
             raise self._error(event, "A key must be text.", "Put it in quotes.")
 
-        if not self._is_like_kubectl:
+        if not self._reads_as_kubectl:
             return str(key)
         if key is None:
             raise self._error(event, "kubectl refuses a key that is null.", "Put it in quotes.")
@@ -262,7 +262,7 @@ class _Reader:
 
     def _duplicate_key(self, event: Any, key: str) -> SpecfixError:
         spelling = getattr(event, "value", key)
-        if self._is_like_kubectl and spelling != key:
+        if self._reads_as_kubectl and spelling != key:
             message = f"Duplicate key: kubectl reads {spelling} as {key!r}, like an earlier one."
             return self._error(event, message, "Put both in quotes.")
         return duplicate_key(self._place(event), key)
@@ -320,7 +320,7 @@ def _weight(value: Json) -> int:
 
 
 def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> SpecfixError:
-    """libyaml's error in specfix's words, with the cause where it is one that cannot be seen."""
+    """libyaml's error in specfix's words, naming invisible causes such as a tab."""
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         place = Place(name)
         control_character = yaml.reader.Reader.NON_PRINTABLE.search(text)

@@ -1,4 +1,4 @@
-"""What the two ways of asking an API server share: by its URL, and through kubectl."""
+"""What is common to the two ways of asking a Kubernetes API server: by URL and through kubectl."""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""The spec of a kubeconfig's cluster."""
+"""Reads the spec of a cluster that the kubeconfig names, through kubectl."""
 
 from functools import partial
 from urllib.parse import quote
@@ -12,7 +12,7 @@ from specfix.spec.crd import as_whole_crd
 from specfix.spec.dialects import CRD, SWAGGER, crds_in, dialect_of, require_dialect
 
 _CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-# A server or an installer sets these in any CRD's `spec`, so they are no sign of drift.
+# A server or an installer sets these in any CRD's `spec`, so a difference in them means nothing.
 _SET_ON_INSTALLING = ("conversion", "preserveUnknownFields")
 
 
@@ -58,6 +58,7 @@ def _read_swagger(cluster: Kubectl) -> Document:
 
 
 def _read_crds(cluster: Kubectl, own_crds: Json) -> Document:
+    """Return the cluster's copy of each CRD in the user's files, skipping those that it lacks."""
     served_crds = Stream()
     for _, own in crds_in(own_crds):
         name = f"{text_at(own, 'spec', 'names', 'plural')}.{text_at(own, 'spec', 'group')}"

@@ -2,6 +2,9 @@
 
 A correction is a change that the generated package makes to a class at run time. A change that
 cannot be made that way, such as removing a property, becomes a refusal.
+
+Each class of the SDK has a `kind`: "model" (an object with properties), "enum", "root" (a pydantic
+model that wraps one value) or "choice" (a class that wraps one member of a union).
 """
 
 from typing import NamedTuple, TypeAlias
@@ -40,6 +43,7 @@ class Correction(NamedTuple):
 
     schema: str
     key: str
+    """The property's name on the wire, or `WHOLE_CLASS`."""
     arguments: Arguments
     origin: str
     """The schema that the overlay changed: this one, or an ancestor."""
@@ -177,7 +181,7 @@ class Planner:
     def _for_class(self, sdk_class: SdkClass, old: Schema, new: Schema) -> Arguments:
         """Return the arguments that correct a class as a whole, or {} if it needs none."""
         if sdk_class.kind == "model":
-            if not _have_same_class_settings(old, new):
+            if not _differ_only_in_properties(old, new):
                 raise Impossible("changes the class as a whole")
             return {}
 
@@ -203,7 +207,7 @@ class Planner:
         arguments: Arguments = {}
         if key in old.required and key not in new.required:
             arguments["optional"] = True
-            # An optional field's None is not sent. Where the spec allows null, it still must be.
+            # `optional` alone would stop a None from being sent, even where the spec allows null.
             if new.properties[key].nullable:
                 arguments["nullable"] = True
         return arguments | self._for_value(old.properties[key], new.properties[key])
@@ -212,7 +216,7 @@ class Planner:
         self, sdk_class: SdkClass, key: str, old: Schema, new: Schema
     ) -> Arguments:
         schema = new.properties[key]
-        _refuse_settings(schema)
+        _refuse_default_or_direction(schema)
         taken_names = {sdk_class.attributes.get(old_key, old_key) for old_key in old.properties}
         added_keys = [new_key for new_key in new.properties if new_key not in old.properties]
 
@@ -225,7 +229,7 @@ class Planner:
 
     def _for_value(self, old: Schema, new: Schema) -> Arguments:
         """Return the arguments that change the allowed values from `old` to `new`."""
-        _refuse_settings(new)
+        _refuse_default_or_direction(new)
         old_type = without_null(value_type(old, self._sdk))
         new_type = value_type(new, self._sdk)
         is_nullable = new.nullable or "nullable" in new_type
@@ -244,7 +248,7 @@ class Planner:
             if has_new_values:
                 arguments["also"] = printable_type(_widening(new_type, old_type))
         elif outline(new_type) == outline(old_type):
-            # The Python type is the same, so an enum, a bound or a pattern has become stricter.
+            # `outline` drops enums, bounds and patterns, so one of those has become stricter.
             raise Impossible("refuses values that the SDK takes")
         else:
             arguments["becomes"] = printable_type(new_type, is_new=True)
@@ -253,14 +257,14 @@ class Planner:
 
 
 def _widening(new: ValueType, old: ValueType) -> ValueType:
-    """Return what a correction must state of a type that has become wider."""
+    """Return the `also` of a correction, for a type that has widened from `old` to `new`."""
     if "enum" in new and "enum" in old:
         differs_only_in_enum = {**new, "enum": old["enum"]} == old
         if differs_only_in_enum:
             added_values = [value for value in new["enum"] if value not in old["enum"]]
             return {**new, "enum": added_values}
     if new.get("type") == "number" and old.get("type") == "integer":
-        # An integer must not turn into a float.
+        # The integer type comes first, so that an integer is not read as a float.
         return {"anyOf": [*members_of(old), new]}
     return new
 
@@ -279,7 +283,7 @@ def _refuse_change_of_tag(sdk_class: SdkClass, key: str, arguments: Arguments) -
         raise Impossible("changes the value by which a union picks its member")
 
 
-def _refuse_settings(schema: Schema) -> None:
+def _refuse_default_or_direction(schema: Schema) -> None:
     """Raise Impossible for a default, `readOnly` or `writeOnly`, which no correction can set.
 
     An SDK's document never has these keywords, so an overlay must have added them.
@@ -290,7 +294,7 @@ def _refuse_settings(schema: Schema) -> None:
         raise Impossible("sets `readOnly` or `writeOnly`")
 
 
-def _have_same_class_settings(old: Schema, new: Schema) -> bool:
+def _differ_only_in_properties(old: Schema, new: Schema) -> bool:
     """Whether two schemas of a model differ only in their properties and their prose."""
     for keyword in ("minProperties", "maxProperties"):
         if old.keywords.get(keyword) != new.keywords.get(keyword):

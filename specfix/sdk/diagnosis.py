@@ -2,6 +2,10 @@
 
 A complaint is one validation error. If its position is found, it becomes a finding. Otherwise it
 becomes a doubt: a sentence that tells the user why not.
+
+A complaint's *owner* is the class, schema or API method that the error names. A *wrapper* is an
+owner that has no schema and only holds the value: an API method with its arguments, or a model in
+which an SDK from the generator Speakeasy wraps a body.
 """
 
 from collections.abc import Iterator, Sequence
@@ -33,12 +37,13 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(traceback: Traceback, lookup: Lookup) -> Diagnosis:
-    """Find the position of each complaint. It never picks one of several that are possible."""
+    """Find the position of each complaint. If several are possible, it becomes a doubt."""
     locator = _Locator(traceback, lookup)
     findings = []
     doubts = []
     for complaint in traceback.complaints:
-        # Speakeasy's mark for a value that was left out is a member of many unions.
+        # `Unset` is Speakeasy's type for a value that was left out. pydantic tries it as a member
+        # of many unions, and its refusal of a value means nothing.
         if "Unset" in complaint.path:
             continue
         try:
@@ -82,7 +87,7 @@ class _Locator:
         """Return the one property that `path` leads to. `subject` names it in messages."""
         candidates = self._candidates(complaint.owner, path)
         if len(candidates) > 1 and complaint.fault == "absent":
-            # Only a required property can be missed.
+            # Only a required property can be reported as missing.
             required = [position for position in candidates if _is_required(position)]
             candidates = required or candidates
         if not candidates:
@@ -111,7 +116,7 @@ class _Locator:
         if not _is_wrapper(owner):
             return []
 
-        # An argument is given by its name or by its position.
+        # The first step is the method's argument, by its name or by its number.
         argument, *path_in_argument = path
         for roots in self._shapes_of_argument(owner, argument):
             candidates = self._properties_at(roots, path_in_argument)
@@ -146,8 +151,8 @@ class _Locator:
         yield self._shapes_and_lists(self._lookup.bodies_of(wrapper))
         _, _, method_name = wrapper.rpartition(".")
         prefix = letters(method_name)
-        namesakes = [name for name in sdk.classes if letters(name).startswith(prefix)]
-        yield self._shapes_and_lists(namesakes)
+        named_after_method = [name for name in sdk.classes if letters(name).startswith(prefix)]
+        yield self._shapes_and_lists(named_after_method)
 
         # Search all classes only for a name that is surely the SDK's. A name with an underscore but
         # no dot may be a function of the program.
@@ -212,7 +217,7 @@ def _choose_union_members(findings: list[Finding], doubts: list[str]) -> Diagnos
     a doubt.
     """
     kept = []
-    # By the path of a value, and then by the name of a member.
+    # The findings within unions, by the path of the value and then by the member that was tried.
     tried: dict[tuple[str, ...], dict[str, list[Finding]]] = {}
     for finding in findings:
         member = finding.position.tried_member

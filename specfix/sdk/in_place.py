@@ -1,7 +1,8 @@
 """Correcting an installed SDK in place: which action causes each correction or refusal.
 
 A correction is a change that the generated package makes to one of the SDK's own classes at run
-time. A refusal is a change to the spec that cannot be made in that way.
+time. A refusal is a change to the spec that cannot be made in that way. Both name a
+class by its `schema`, and a property by its `key`, which is `WHOLE_CLASS` for the class itself.
 """
 
 from collections.abc import Iterator, Sequence
@@ -46,6 +47,8 @@ class Effect(NamedTuple):
 
 
 class _Cause(NamedTuple):
+    """An action that changed a class or a property, and the id of that change."""
+
     action: Action
     change_id: str
     """This is empty if the diff shows no change, and only the action's edits point to it."""
@@ -78,7 +81,7 @@ class InPlace:
         return [problem.as_warning("no-effect") for problem in ineffective]
 
     def actions_on(self, schema: str, key: str) -> list[Action]:
-        """Return the actions that changed a property, or for WHOLE_CLASS, the class itself."""
+        """Return the actions that changed a property, or the class if `key` is WHOLE_CLASS."""
         actions = [cause.action for cause in self._causes(schema, key)]
         return list(dict.fromkeys(actions))
 
@@ -129,7 +132,7 @@ class InPlace:
         return [cause.action.place for cause in suspects or causes]
 
     def _causes(self, schema: str, key: str) -> list[_Cause]:
-        """Return each action that changed a property, or for WHOLE_CLASS, the class itself."""
+        """Return the causes of the changes to a property, or to a class for WHOLE_CLASS."""
         class_location = ("components", "schemas", schema)
         effects = [effect for effect in self.effects if effect.change.subject.schema == schema]
         is_model = schema in self.sdk.classes and self.sdk.classes[schema].kind == "model"
@@ -140,7 +143,8 @@ class InPlace:
             causes = _causes_of(on_property)
             return causes + self._other_editors((*class_location, "properties", key), causes)
 
-        # An enum or a union is corrected as a whole, so there every change counts.
+        # For a model, only the changes to the class itself count here. Any other class, such as an
+        # enum, is corrected as a whole, so all its changes count.
         if is_model:
             effects = [effect for effect in effects if not effect.change.subject.path]
         # The edits within a class include those of all its properties, so they are a last resort.

@@ -1,7 +1,8 @@
 """Turns the errors in a client's traceback into overlay actions that allow the refused values.
 
 A complaint is one validation error. A finding is a complaint together with its position in the
-spec. A doubt is a sentence that tells the user why a complaint led to no action.
+spec. A doubt is a sentence that tells the user why a complaint led to no action. A mend is the
+edit that one finding calls for. A `Lookup` is a spec, with the means to find things in it by name.
 """
 
 from collections.abc import Iterator, Sequence
@@ -35,7 +36,9 @@ class Mend(NamedTuple):
     """One edit of one property. `actions` is empty if the spec already allows the value."""
 
     subject: str
+    """What is edited, such as `Pet.tag`."""
     edit: str
+    """The kind of edit, such as "optional" or "nullable"."""
     actions: list[Json]
     reason: str
     is_done: bool = False
@@ -99,7 +102,8 @@ def typed_values(spec: Spec, schema: Schema, values: Sequence[Json]) -> list[Jso
 def _explained_by_sdk(diagnosis: Diagnosis, sdk: Lookup) -> Diagnosis:
     """Turn each finding that the SDK's own document does not explain into a doubt.
 
-    The SDK did crash, so it would be wrong to say that it takes the value.
+    The document explains a finding if it refuses the value too. If it does not, the SDK crashed all
+    the same, so it would be wrong to tell the user that no correction is needed.
     """
     explained = []
     unexplained = []
@@ -171,7 +175,7 @@ def _edit_for(finding: Finding, lookup: Lookup) -> _Edit:
                 return _Edit("enum", [])
             return _Edit("enum", fixer.enum(schema, values))
 
-    # What is left is a value of the wrong type, also where an enum refused it.
+    # What remains is a value of the wrong type, even if the error came from an enum.
     samples = [value for value in complaint.values if not _takes_type_of(spec, schema, value)]
     if not samples:
         return _Edit("type", [])
@@ -179,7 +183,7 @@ def _edit_for(finding: Finding, lookup: Lookup) -> _Edit:
 
 
 def _needs_nullable(finding: Finding, lookup: Lookup) -> bool:
-    """Whether a missing or null value is one that making a property optional cannot allow."""
+    """Whether a missing or null value calls for `nullable`, since "optional" would not help."""
     complaint, position = finding
     if position.containers or position.record is None:
         # The value is an item of a list or a map, or a whole reply. Neither can be optional.

@@ -32,7 +32,7 @@ class CannotTell(Exception):
 
 
 class TriedMember(NamedTuple):
-    """A member of a union that a client tried for a value, and may not have meant."""
+    """A member of a union that a client tried for a value. The server may have meant another."""
 
     path: tuple[str, ...]
     """The steps to the value."""
@@ -69,7 +69,7 @@ def is_type_label(step: str) -> bool:
 
 
 def schema_at(position: Position, lookup: Lookup) -> Schema:
-    """Return the schema at a position. The spec may be another version than the position's own."""
+    """Return the schema at a position. The position may come from another version of the spec."""
     if position.record:
         record, _ = lookup.property(position.name)
         schema = record.members[position.key].schema
@@ -90,7 +90,8 @@ class PathWalker:
     """Finds the positions that a path may lead to.
 
     A step is a property, an index or a map's key. pydantic also adds a step that labels the
-    member of a union, so a path can have several readings. All walks share one limit on them.
+    member of a union, so a path can have several readings. All the walks of one `PathWalker` share
+    a limit on the steps that they try.
     """
 
     def __init__(self, lookup: Lookup) -> None:
@@ -116,7 +117,7 @@ class PathWalker:
         # `text` may pick a member that has a property `text`.
         readings = [
             self._as_key(step, members, here.position),
-            _as_label(step, members, here.position, taken, is_last=not rest),
+            _as_model_label(step, members, here.position, taken, is_last=not rest),
             _as_type_label(step, here),
         ]
         for branches in readings:
@@ -153,12 +154,12 @@ class PathWalker:
                 yield _Branch(member.value, position.inside("map"))
 
 
-def _as_label(
+def _as_model_label(
     step: str, members: list[Shape], position: Position, taken: tuple[str, ...], is_last: bool
 ) -> Iterator[_Branch]:
     """Yield where a step leads if it names a model of a union, or is the tag that picked one."""
     records = _records_among(members)
-    # In `list[Pet]` or `nullable[union[...]]`, a name is not yet the member that was tried.
+    # A label such as `list[Pet]` or `nullable[union[...]]` names a container, not a model in it.
     names = [] if _CONTAINER_LABEL.match(step) else re.findall(r"\w+", step)
     # A tried member is noted only at the outermost union of several models, and only for an error
     # within the member. An error that ends at the label is about the union's value as a whole.

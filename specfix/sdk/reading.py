@@ -55,7 +55,7 @@ def _find_interpreter(python: str | None, name: str) -> str:
 
 def _run(command: list[str], log: Path, name: str) -> int:
     """Run the reader with its output going to a log, and return its exit status."""
-    # The SDK must be read as it is published, even where corrections install themselves.
+    # The SDK must be read as it is published, even if this interpreter would install corrections.
     environment = {**os.environ, "SPECFIX_CORRECTIONS": "off"}
     try:
         with log.open("wb") as stream:

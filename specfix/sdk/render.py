@@ -14,7 +14,7 @@ from specfix.escaping import printable
 from specfix.sdk.corrections import WHOLE_CLASS, Correction
 from specfix.spec.sdk import Sdk
 
-# An argument stands within a call, within a list.
+# In corrections.py, an argument is two levels deep: in a `Correction(...)`, which is in a list.
 _INDENT = source.INDENT * 2
 
 
@@ -33,8 +33,8 @@ def render_corrections(
 ) -> dict[str, str]:
     """Return the text of each file, by name.
 
-    `reasons` are by schema and property. `entries` are the content of CHANGES.md. `overrides` is
-    the user's folder of templates.
+    `reasons` has the overlays' reasons, by the names of a schema and a property. `entries` are the
+    content of CHANGES.md. `overrides` is the user's folder of templates.
     """
 
     def parents_first(correction: Correction) -> tuple[int, str]:

@@ -1,4 +1,8 @@
-"""The environment in which a program's Python finds and installs a project's packages."""
+"""The environment in which a program's Python finds and installs a project's packages.
+
+To *install* a package is to call its `install()`, which patches an SDK. `specfix run` lists the
+packages in the variable SPECFIX_RUN, and startup/sitecustomize.py reads that in the program.
+"""
 
 import os
 import re
@@ -9,7 +13,7 @@ from typing import NamedTuple
 from specfix.errors import Place, SpecfixError
 from specfix.files import display
 
-# This folder holds only sitecustomize.py, which reads what this module writes.
+# This folder goes on PYTHONPATH, so that Python runs its sitecustomize.py at start-up.
 _STARTUP = Path(__file__).with_name("startup")
 _KUBERNETES_MODULES = ("kubernetes", "kubernetes.client")
 
@@ -46,7 +50,7 @@ def environment_for(
     """Return the `current` environment with the packages added. Raises if one cannot be used."""
     _refuse_rivals_for_kubernetes(packages)
 
-    # Under another `specfix run`, its packages stay.
+    # If this runs within another `specfix run`, the outer one's packages are kept.
     lines = [line for line in current.get("SPECFIX_RUN", "").split("\n") if line]
     for package in packages:
         line = _line_for(package)
@@ -79,7 +83,7 @@ def _python_flags(arguments: Sequence[str]) -> str:
     remaining = iter(arguments)
     for argument in remaining:
         if argument == "--check-hash-based-pycs":
-            # Of Python's long options, only this one goes on to run a program.
+            # Skip its value. Python's other long options, such as --help, run no program.
             next(remaining, None)
             continue
         options = _PYTHON_OPTIONS.match(argument)
@@ -113,7 +117,7 @@ def _line_for(package: GeneratedPackage) -> str:
         message = f"The package {package.name} has not been generated."
         raise SpecfixError.at(display(package.folder), message, "Run `specfix regen` first.")
 
-    # Within another package, it is imported by its dotted name.
+    # If the folder lies within another Python package, it is imported by its dotted name.
     folder = package.folder.resolve()
     import_root = folder.parent
     while (import_root / "__init__.py").is_file() and import_root.name.isidentifier():

@@ -1,4 +1,9 @@
-"""The faults of a CRD's CEL rules that show without compiling them."""
+"""The faults of a CRD's CEL rules that show without compiling them.
+
+The rules are the entries of `x-kubernetes-validations`, written in the Common Expression Language.
+In a rule, `self` is the value being checked, and `oldSelf` is that value before an update. A `Node`
+is one schema of the CRD, with what is known about the schemas around it.
+"""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +34,7 @@ _SELECTION = re.compile(
     """,
     re.VERBOSE,
 )
-# A macro such as `all(self, ...)` can give the name to something else.
+# A macro such as `all(self, ...)` can bind `self` or `oldSelf` to another value.
 _REBINDING = re.compile(r"\b(?:self|oldSelf)[\s)]*,")
 # How CEL spells these parts of a property's name. They are replaced in this order.
 _ESCAPES = {"__": "__underscores__", ".": "__dot__", "-": "__dash__", "/": "__slash__"}
@@ -46,6 +51,7 @@ def cel_faults(node: Node) -> Iterator[str]:
         if rule.get("optionalOldSelf") and "oldSelf" not in code:
             yield "`optionalOldSelf` needs a rule that uses `oldSelf`."
 
+        # A resource's `apiVersion`, `kind` and `metadata` need not declare their properties.
         if not node.in_resource_field:
             message_code = _without_strings(rule.get("messageExpression", ""))
             yield from _selection_faults(code, node)

@@ -1,4 +1,8 @@
-"""A schema as the text, such as `list[Pet]`, by which an ApiClient reads a value."""
+"""Spells a schema as a type string, such as `list[Pet]`.
+
+In an SDK from swagger-codegen or an older openapi-generator, each model has a type
+string for each property. The SDK's `ApiClient` class goes by these to read a reply.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +23,7 @@ _JSON_CLASS_NAMES = {"str", "int", "float", "bool", "list", "dict"}
 def type_string(schema: Schema, model: type, fallback: str) -> str:
     """Return the type string for a property of `model`.
 
-    A value that fits no member of an `anyOf` is read as `fallback`.
+    A value that fits no member of an `anyOf` is read by the type string `fallback`.
     """
     if "items" in schema:
         item_type = type_string(schema["items"], model, "object")
@@ -96,7 +100,7 @@ def _check_readable(schema: Schema, value: Any) -> Any:
     elif is_class_or_time(schema):
         if not isinstance(value, str):
             raise WrongType
-        # An SDK of this family depends on dateutil, and reads times with it.
+        # An SDK with type strings depends on dateutil, and reads times with it.
         import_module("dateutil.parser").isoparse(value)
     return value
 

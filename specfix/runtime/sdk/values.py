@@ -1,6 +1,7 @@
 """Checks a value against the schema in a correction.
 
-A correction's schema uses only a few keywords, so this needs no library.
+A correction's schema uses only a few keywords, so this needs no library. One of them is
+specfix's own: `{"class": "module:Name"}` stands for a class of the SDK.
 """
 
 from __future__ import annotations
@@ -122,6 +123,7 @@ def type_names(schema: Schema) -> set[str]:
 def without_needless_retyping(correction: Correction, declared: set[str]) -> Correction:
     """Drop a correction's change of type if the SDK has made that change itself.
 
+    The change is from the type `correction.was` to the type `correction.becomes`.
     `declared` has the names of the types that the installed SDK gives the property.
     """
     if correction.becomes is None:
@@ -140,7 +142,7 @@ def without_needless_retyping(correction: Correction, declared: set[str]) -> Cor
 
 
 def _check_type_and_limits(schema: Schema, value: Any) -> None:
-    # `convert` gets here with a class only for None, which is no instance of it.
+    # For a schema with "class", `convert` calls this only if the value is None.
     if "class" in schema or not _has_type(value, schema.get("type")):
         raise _wrong_type(schema)
 

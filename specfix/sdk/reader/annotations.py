@@ -2,7 +2,8 @@
 
 An annotation is first read into its alternatives: a schema for each member of a union, and None
 for null. The empty schema `{}` allows any value. In these functions, `open_aliases` are the type
-aliases that are being read, since an alias may refer to itself.
+aliases that are being read, since an alias may refer to itself. A `mark` is one item of an
+annotation's metadata, such as `Field(ge=0)`.
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ _SIZE_KEYWORDS = {
     "object": {"min_length": "minProperties", "max_length": "maxProperties"},
 }
 
-# What stands for a value that was left out, in Speakeasy's and Stainless's SDKs.
+# What stands for a value that was left out, in SDKs from the generators Speakeasy and Stainless.
 _PLACEHOLDERS = ("Unset", "NotGiven", "Omit")
 
 
@@ -60,6 +61,7 @@ def alternatives_of(annotation: Any, open_aliases: tuple[Any, ...] = ()) -> list
     if origin is Literal:
         return _alternatives_of_literal(arguments)
 
+    # This is `list` for both `list[str]` and `list`.
     head = origin or annotation
     if type(head).__name__ == "TypeAliasType":
         if head in open_aliases:
@@ -125,6 +127,7 @@ def _schema_of_class(
     cls: type, arguments: tuple[Any, ...], open_aliases: tuple[Any, ...]
 ) -> Schema:
     if issubclass(cls, Enum) or is_pydantic(cls):
+        # document.py replaces the class with a pointer once all classes have their schema names.
         return {"$ref": cls}
 
     if issubclass(cls, Mapping):

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-# Importing one of these could run something.
+# Modules with these names are skipped, since importing one could run a program or its tests.
 _PROGRAMS = re.compile(r"__main__|setup|conftest|tests?|e2e_test|test_\w*|\w*_test|examples?")
 _MAY_HOLD_MODELS = re.compile(
     r"""
@@ -26,7 +26,8 @@ _MAY_HOLD_MODELS = re.compile(
 # If such a module cannot be imported, the user is told.
 _SURELY_HOLDS_MODELS = re.compile(r"(?m)^[ \t]*(class \w+\(.*BaseModel|attribute_map *[:=])")
 
-# Speakeasy reads a reply with a call such as `unmarshal_json_response(List[models.Pet], reply)`.
+# An SDK from the generator Speakeasy reads a reply with a call such as
+# `unmarshal_json_response(List[models.Pet], reply)`.
 _REPLY_READER = "unmarshal_json_response("
 _REPLY_CLASS = re.compile(
     rf"""
@@ -84,7 +85,7 @@ def search(root: ModuleType) -> Inventory:
 
 
 def version_of(root: ModuleType) -> str:
-    """Return the version of the distribution that installed a module, or else its own."""
+    """Return the version of the distribution that installed a module, or else `__version__`."""
     for distribution in distributions():
         if _has_installed(distribution, root):
             return distribution.version

@@ -43,7 +43,7 @@ def _is_model(cls: type) -> bool:
 
 
 def _has_fields(model: type) -> bool:
-    """Whether a model is more than an enum, which is a class with an empty `attribute_map`."""
+    """Whether a model has fields. Older generators write an enum with an empty `attribute_map`."""
     return is_pydantic(model) or bool(vars(model).get("attribute_map"))
 
 
@@ -133,7 +133,7 @@ def _name_priority(cls: type) -> tuple[int, bool, str]:
 
 
 def _name_references(description: Description, names: dict[type, str]) -> None:
-    """Replace the class in each `$ref` with a pointer. One that has no schema allows any value."""
+    """Replace the class in each `$ref` with a pointer, or drop the `$ref` if it has no schema."""
     for reference in references_in(description.schema):
         cls = reference.pop("$ref")
         if cls in names:

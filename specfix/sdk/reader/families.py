@@ -1,4 +1,7 @@
-"""The kinds of class that the reader cannot read, counted for the user."""
+"""The kinds of class that the reader cannot read, counted for the user.
+
+A class's *family* is the library or the generator that it is made with, such as attrs or protobuf.
+"""
 
 from __future__ import annotations
 

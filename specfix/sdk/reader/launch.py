@@ -1,4 +1,7 @@
-"""The script that the user's interpreter runs: `launch.py MODULE PROJECT_FOLDER OUTPUT_FILE`."""
+"""The script by which the user's interpreter reads an SDK into an OpenAPI document.
+
+It is run as `launch.py MODULE PROJECT_FOLDER OUTPUT_FILE`.
+"""
 
 import json
 import os
@@ -12,7 +15,7 @@ _PACKAGE = "_specfix_sdk_reader"
 
 def main(module: str, project: str, output: str) -> None:
     """Write `{"document": ...}` or `{"refusal": [message, next_step]}` to the output file."""
-    # The SDK is looked for as `python -c` in the project's folder would, and not beside this file.
+    # Python puts this script's folder first on the path. The SDK may be in the project's instead.
     folder = Path(__file__).resolve().parent
     if Path(sys.path[0]).resolve() == folder:
         sys.path[0] = project

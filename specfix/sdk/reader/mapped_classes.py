@@ -1,4 +1,7 @@
-"""Classes with `attribute_map`, as swagger-codegen and older openapi-generators write them."""
+"""Classes with `attribute_map`, as swagger-codegen and older openapi-generators write them.
+
+`attribute_map` gives the wire name of each attribute, as in `{"pet_id": "petId"}`.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ _MAP = re.compile(r"[Dd]ict[(\[]\w+, *(.*)[)\]]")
 
 
 def is_model(cls: type) -> bool:
-    """Whether a class is of this family: it lists its fields, and each is a property."""
+    """Whether a class has an `attribute_map`, and a type and a `property` for each entry."""
     attribute_map = getattr(cls, "attribute_map", None)
     type_strings = _type_strings(cls)
     if not isinstance(attribute_map, dict) or not isinstance(type_strings, dict):

@@ -11,7 +11,8 @@ from .schemas import Description, Schema, nullable, object_of
 
 # openapi-generator makes a class of a union, with such a field for each member.
 _MEMBER_FIELD = re.compile(r"(one|any)of_schema_\d+_validator")
-# The Kubernetes client's `to_dict` gives Python names. Under this attribute is its wire form.
+# The Kubernetes client's `to_dict` gives Python names. This attribute of that method is a function
+# that gives wire names.
 _WIRE_TO_DICT = "_openapi_generator_to_dict"
 
 
@@ -29,7 +30,7 @@ def is_model(cls: Any) -> bool:
 
 
 def describe(cls: Any, models_by_name: dict[str, type]) -> Description:
-    """Describe a model. `models_by_name` resolves the names that its annotations leave open."""
+    """Describe a model. `models_by_name` resolves forward references in its annotations."""
     _resolve_annotations(cls, models_by_name)
     if cls.__pydantic_root_model__:
         return Description(_field_schema(cls, "root", may_be_null=True), "root", attributes={})
@@ -80,7 +81,7 @@ def _describe_object(cls: Any) -> Description:
 def _wire_name(name: str, field: Any) -> str:
     aliases = [field.serialization_alias, field.alias, field.validation_alias]
     for mark in field.metadata:
-        # Fern keeps the alias in metadata of its own.
+        # The generator Fern keeps the alias in metadata of its own.
         aliases.append(getattr(mark, "alias", None))
     for alias in aliases:
         if alias and isinstance(alias, str):

@@ -11,20 +11,21 @@ from typing import Any
 from .schemas import Description, Schema, references_in
 
 Tags = dict[type, dict[str, str]]
-"""By class and then by property, how a union picks the class.
+"""How a union picks each class, and by which property: `{Cat: {"kind": "name"}}`.
 
-The enum class of such a property has one entry, whose key is `_WHOLE_CLASS`.
+If a union picks by "function" and the property's type is an enum class, that class is listed too,
+as `{_WHOLE_CLASS: "function"}`.
 """
 
 _WHOLE_CLASS = ""
 
 
 def note_tag(member: Schema, mark: Any) -> None:
-    """Leave a note on a union's member if some metadata says how it is picked."""
+    """Leave a note on a union's member if `mark`, an item of metadata, says how it is picked."""
     if "$ref" not in member:
         return
     discriminator = getattr(mark, "discriminator", None)
-    # A Discriminator object may stand around the name.
+    # The name may be wrapped, as in `Discriminator("kind")`.
     name = getattr(discriminator, "discriminator", discriminator)
     if isinstance(name, str):
         member["tag-name"] = name

@@ -1,8 +1,11 @@
 """Python runs this at start-up under `specfix run`, which puts its folder on PYTHONPATH.
 
-It makes the project's packages importable, and installs each one when the program first imports
-its SDK. A package's own import hook cannot do that, since until then no package is to be loaded.
-Any Python 3 may run this file, so it has no new syntax, and imports nothing that is not loaded.
+It makes the project's generated packages importable, and calls the `install()` of each when the
+program first imports the SDK that it corrects. A package's own import hook cannot do that, since
+a program that never imports the SDK should not load the package at all.
+
+Any Python 3 may run this file, so it has no new syntax. At start-up it imports only modules that
+Python has loaded already. A "spec" here is importlib's `ModuleSpec`, and not an OpenAPI spec.
 """
 
 import os
@@ -75,7 +78,7 @@ class _SdkWatcher:
         try:
             spec = _find_spec(name, path)
         finally:
-            # Asking whether a module exists is not yet importing it.
+            # The watcher waits on, since the program may only be asking whether the module exists.
             self.is_waiting = True
 
         if spec is not None and hasattr(spec.loader, "exec_module"):
@@ -84,7 +87,7 @@ class _SdkWatcher:
 
 
 class _InstallingLoader:
-    """Stands in for the loader of an SDK's first module, to install a package around it."""
+    """Stands in for the loader of an SDK's first module, and installs the package as it runs."""
 
     def __init__(self, loader: "Any", watcher: _SdkWatcher, path: "Any") -> None:
         self._loader = loader
@@ -175,7 +178,7 @@ def _add_finders() -> None:
     sys.meta_path[:0] = watchers
 
 
-def _run_hidden_sitecustomize() -> None:
+def _run_shadowed_sitecustomize() -> None:
     """Run the `sitecustomize` module that this file shadows, if there is one."""
     own_folder = _real_path(os.path.dirname(__file__))  # noqa: PTH120
     sys.path[:] = [folder for folder in sys.path if _real_path(folder) != own_folder]
@@ -187,4 +190,4 @@ def _run_hidden_sitecustomize() -> None:
 
 if __name__ == "sitecustomize":
     _add_finders()
-    _run_hidden_sitecustomize()
+    _run_shadowed_sitecustomize()

@@ -78,7 +78,7 @@ def own_complaints(lines: list[str]) -> Iterator[Complaint]:
 def _final_subscripts(place: str) -> tuple[str, ...]:
     """Return a step for each list or map that holds the value, as in `pet.tags[0][*]`.
 
-    A map's key is `*`. In the errors of the first release it is quoted.
+    The step for a map's key is always `*`, also where an older package's error quotes the key.
     """
     steps: list[str] = []
     end = 0

@@ -3,6 +3,8 @@
 1 validation error for Pet
 owner.name
   Field required [type=missing, input_value={}, input_type=dict]
+
+The class or method in the title, here `Pet`, is the *owner* of the errors below it.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""The errors of classes with `attribute_map`, and of enum classes."""
+"""The errors of enum classes, and of the setters that check the values of a generated model.
+
+swagger-codegen and older openapi-generators write such setters. An error reads, for example,
+"Invalid value for `name`, must not be `None`".
+"""
 
 import re
 from collections.abc import Iterator
@@ -36,8 +40,8 @@ _BOUND = re.compile("|".join(_KEYWORDS_OF_BOUND))
 def setter_complaints(lines: list[str]) -> Iterator[Complaint]:
     """Yield a complaint for each error.
 
-    A setter's error does not name its class, so the owner is the module of the latest frame in a
-    folder of models.
+    A setter's error does not name its class, so the complaint names a module in its place: that of
+    the traceback's latest frame in a folder of models.
     """
     module = ""
     for line in lines:
