@@ -1,8 +1,11 @@
 """Decides the outcome of an action whose target matches nothing.
 
-The action is redundant if upstream has already made the removal, skipped if it allows its schema to
-be absent, and otherwise broken. A "segment" is one step of the target, such as `.name` or
-`[?filter]`. A "scope" is a place that `$` stands for: the spec, or one of several Kubernetes CRDs.
+The outcome is "redundant" if the action removes something that upstream has already removed. It is
+"skipped" if the action has `if-missing: skip` and its whole schema is absent. Otherwise the target
+is taken to be wrong, and the outcome is "broken".
+
+A "segment" is one step of the target, such as `.name` or `[?filter]`. A "scope" is a place that `$`
+stands for: the spec, or one of several Kubernetes CRDs.
 """
 
 from specfix.document import Json, Location, list_at, mapping_at, to_jsonpath, value_at
@@ -21,7 +24,7 @@ _MAX_LOCATIONS_FOR_HINTS = 100
 _NEARLY_EQUAL = 0.9
 """How alike, from 0 to 1, a word must be to an enum's value to count as a misspelling of it."""
 
-# How much of each quick operation costs one step of the overlay's work budget.
+# An overlay's work is limited, and counted in steps. This much of each quick task is one step.
 _VALUES_LISTED_PER_STEP = 4
 _WORDS_COMPARED_PER_STEP = 16
 
@@ -62,7 +65,7 @@ class _Miss:
     def is_already_removed(self) -> bool:
         """Whether what the action would remove is missing from a schema that is otherwise there."""
         if self._is_about_required():
-            # The property exists, and is no longer required.
+            # If the filter names a property that exists, that property is no longer required.
             return self._query.accepts_any(self._property_names())
         if self._failed_segment != self._last_segment:
             # The schema itself is missing.
@@ -71,7 +74,7 @@ class _Miss:
             return not self._has_misspelt_enum_value()
         if self._query.key(self._last_segment) not in CONSTRAINTS:
             return False
-        # Under `properties`, a key such as `format` is a name, and no keyword.
+        # Under `properties`, a key such as `format` is a property's name, not a keyword.
         return not any(map(_holds_names, self._reached))
 
     def lacks_whole_schema(self) -> bool:
@@ -86,8 +89,9 @@ class _Miss:
         # The action is for an OpenAPI spec, and this is a CRD.
         if is_crd and first_key in _KEYS_ABOVE_SCHEMAS:
             return True
-        # In a CRD, it is a filter outside the schema that picks the version.
-        if is_crd or location[:1] == (MERGED_CRDS,):
+        # A target picks a CRD's version by a filter, before it enters `openAPIV3Schema`.
+        is_in_merged_crd = location[:1] == (MERGED_CRDS,)
+        if is_crd or is_in_merged_crd:
             return failed_at_search and "openAPIV3Schema" not in location
         # The action is for a CRD, and this is an OpenAPI spec.
         if first_key == "spec":

@@ -1,4 +1,8 @@
-"""Overlay actions as rows of a report: their outcomes, and their counterparts in another build."""
+"""Overlay actions as rows of a report: their outcomes, and their counterparts in another build.
+
+An action is "applied" if it changed the spec, "redundant" if it had nothing to change, and "broken"
+if it could not be applied. It is "skipped" if its schema is absent and it has `if-missing: skip`.
+"""
 
 from __future__ import annotations
 
@@ -31,12 +35,13 @@ class ActionRow(NamedTuple):
     result: ActionResult
     proofs: Sequence[Proof] = ()
     edit: ActionEdit | None = None
-    """What was done to the action since the older build. It is None if nothing was."""
+    """How the action's text was edited since the older build. It is None if it is the same."""
     previous: Outcome | None = None
     """Its outcome in the older build, if that had the action."""
     upstream_changed: bool = False
     """Whether upstream has changed what the action corrects."""
     is_failure: bool = False
+    """Whether this row makes the command fail."""
 
     @property
     def has_new_outcome(self) -> bool:
@@ -67,6 +72,7 @@ def outcome_notices(
         for problem in result.action.ignored:
             yield problem.as_warning("unknown-key")
         if result.doubt:
+            # The action removed a constraint that still applies from elsewhere, as by an `allOf`.
             yield result.doubt.as_warning("still-binds")
         if result.problem:
             yield Notice(if_broken, "action-broken", result.problem)
@@ -82,7 +88,10 @@ def _redundancy(action: Action) -> Problem:
 
 
 def ambiguous_numbers(outcomes: Sequence[ActionResult], root: Json) -> Iterator[Problem]:
-    """Yield a problem for each action that puts a number like `0644` into a Kubernetes object."""
+    """Yield a problem for each action that puts a number like `0644` into a Kubernetes object.
+
+    An overlay reads such a number as decimal, but Kubernetes reads it as octal.
+    """
     for result in outcomes:
         number = ambiguous_number(result.action.update)
         if not number:

@@ -2,7 +2,8 @@
 
 A change's `Site` has the location of the changed object (the holder) in both documents, and the
 keys that changed in it. The `item` of a site or an edit is what a list gained or lost, and is
-`ABSENT` if a whole value was set or removed.
+`ABSENT` if a whole value was set or removed. An "editor" is an action that made an edit, and is
+given by its index in the order of the actions.
 """
 
 from __future__ import annotations
@@ -85,7 +86,7 @@ class Attribution:
 
         enclosing: list[_Keys] = []
         for location in changed:
-            # No edit lies deeper, but the location of many merged schemas is far longer.
+            # Merging many schemas can give a very long location, but no edit is below MAX_DEPTH.
             enclosing += _with_ancestors(location[:MAX_DEPTH])
         replacers = _look_up(self._edited_at, enclosing)
 
@@ -107,7 +108,7 @@ class Attribution:
         if editors:
             return editors
 
-        # An `allOf` hides where a keyword is written, so any list within the schema may be the one.
+        # The list may be written in a member of the holder's `allOf`, so search the whole holder.
         holders = _holders_of(site)
         for location, index in lists.items():
             if any(location[: len(holder)] == holder for holder in holders):

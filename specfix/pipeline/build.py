@@ -29,7 +29,7 @@ class Overlays:
 
     actions: tuple[Action, ...] = ()
     folders: dict[str, Path] = field(default_factory=dict)
-    """The folder of each overlay, by the overlay's name. Its evidence is relative to that."""
+    """The folder of each overlay, by the overlay's name. Paths of evidence start there."""
 
     def path_of(self, name: str) -> Path:
         """Return the path of the overlay that reports call `name`."""
@@ -80,7 +80,10 @@ class Build:
 
     @cached_property
     def spec(self) -> Spec:
-        """The corrected spec, or upstream's if the overlays ruin it. Validation reports that."""
+        """The corrected spec, or upstream's if the overlays leave a document that is not a spec.
+
+        `validation.find_faults` reports that case.
+        """
         if self.is_corrected and dialect_of(self.corrected):
             return Spec(self.corrected, self.upstream.document.name)
         return self.upstream.spec
@@ -115,7 +118,7 @@ class Build:
     def require_fitting_settings(self) -> None:
         """Raise if an entry of `include` or `names` does not fit the spec.
 
-        A comparison does not call this for the other side, whose spec may lack a schema.
+        It is not called for a build that is only compared with, whose spec may lack a named schema.
         """
         if self.plan.misfits:
             raise SpecfixError(*self.plan.misfits)

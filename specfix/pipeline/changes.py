@@ -31,7 +31,7 @@ _BUMP_BY_LEVEL: dict[Level, Bump] = {
     "breaking": "major",
 }
 _NEW_REQUIREMENTS = (("property-became-required", ""), ("property-added", "required"))
-"""The id and the case of each change that requires a property which could be missing before."""
+"""The (`id`, `case`) of each `Change` that requires a property which could be missing before."""
 
 
 class ChangeRow(NamedTuple):
@@ -40,7 +40,10 @@ class ChangeRow(NamedTuple):
     change: Change
     level: Level
     reach: Callable[[], Reach]
-    """Returns which operations are affected. It is lazy, since it reads every operation."""
+    """Returns how many operations use the subject, and whether they send or receive it.
+
+    It is a function because finding that out takes reading every operation.
+    """
     old_python: str | None = None
     """The class or attribute before the change, such as `Pet.tag`."""
     new_python: str | None = None
@@ -72,7 +75,10 @@ class ChangeRow(NamedTuple):
 
 
 def target_change(detail: str) -> Change:
-    """Return a change to the package as a whole, such as its move to another folder."""
+    """Return a change to the package as a whole, such as its move to another folder.
+
+    "Target" here means what is generated, and not an action's target.
+    """
     return Change("target-changed", Subject(part="the package"), NOWHERE, detail)
 
 

@@ -65,7 +65,7 @@ class Comparison:
 
     @cached_property
     def actions(self) -> list[ActionRow]:
-        """The actions of both builds, each with what was done to it and its earlier outcome."""
+        """The actions of both builds, each with how its text was edited and its earlier outcome."""
         return paired_actions(self.old.outcomes, self.new.outcomes)
 
     @cached_property
@@ -95,7 +95,8 @@ class Comparison:
         """The attributes that take another class, although their data is the same."""
         reported = set()
         for change in self._differences.in_spec:
-            # The other cases, "wider" and "narrower", do not say that the type is replaced.
+            # A type that is replaced has a row already. One that only got "wider" or "narrower"
+            # has that word as its `case`, and its row does not tell of the new class.
             if change.id == "type-changed" and change.case == "":
                 reported.add(str(change.subject))
         retyped = self._differences.retyped
@@ -176,10 +177,10 @@ class Comparison:
                 removed.append(row.result)
             elif row.edit in ("added", "changed"):
                 added_or_changed.append(row.result)
-        # Of two actions on one value the later one wins, so those that are gone come first.
+        # `Attribution` blames the last action on a value, and should prefer one that still exists.
         edited = removed + added_or_changed
 
-        # A changed action also causes the undoing of the edits that its old version made.
+        # Changing an action undoes the edits of its old version, so those are credited to it too.
         by_target = {result.action.target.text: result.action for result in edited}
         former_effects = []
         for before in self.old.outcomes:

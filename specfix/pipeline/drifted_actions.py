@@ -12,7 +12,10 @@ from specfix.spec.dialects import NAME_MAPS
 
 
 def drifted_actions(comparison: Comparison) -> list[ActionRow]:
-    """Return the actions of two builds with the same overlays. A new outcome is a failure."""
+    """Return a row for each action, given two builds that have the same overlays.
+
+    An action whose outcome differs between the builds is marked as a failure.
+    """
     changed = _changed_locations(comparison)
     rows = []
     for row, before in zip(comparison.actions, comparison.old.outcomes, strict=True):
@@ -68,7 +71,10 @@ def _corrected_locations(result: ActionResult) -> set[Location]:
 
 
 def _is_keyword(location: Location) -> bool:
-    """Return False for a whole property, schema or path, and for a top-level key."""
+    """Return whether a location ends in a keyword of some object, such as a property's `type`.
+
+    The name of a property, schema or path is not one, and neither is a top-level key.
+    """
     if len(location) < 2:
         return False
     parent_key = location[-2]

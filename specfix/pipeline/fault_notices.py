@@ -11,6 +11,7 @@ from specfix.pipeline.validation import Validity, find_faults
 from specfix.spec.faults import OUT_OF_TIME, UNCHECKED, Fault
 
 _MAX_BLAMED = 20
+"""How many of the faults that overlays introduced are traced to their action, and reported."""
 _MAX_REPLAYS = 10
 """A replay applies some of the actions, and validates the whole spec again."""
 
@@ -28,28 +29,28 @@ def validity_notices(build: Build, validity: Validity) -> list[Notice]:
     return notices
 
 
-def _is_a_limit(fault: Fault) -> bool:
+def _is_unchecked_default(fault: Fault) -> bool:
     """Return whether a fault only says that a default took too long to validate."""
     return fault.message.startswith(UNCHECKED)
 
 
 def _inherited(build: Build, fault: Fault) -> Notice:
     place = build.upstream.place(fault.location)
-    if not _is_a_limit(fault):
+    if not _is_unchecked_default(fault):
         message = f"Upstream is invalid. {fault.message}"
         next_step = fault.hint or "An overlay can mend it."
         return Problem(place, message, next_step).as_warning("upstream-invalid")
 
     problem = Problem(place, fault.message, "Simplify its schema, or remove it, with an overlay.")
     if fault.message == OUT_OF_TIME and build.is_corrected:
-        # An overlay may have spoilt one of the defaults that were passed over.
+        # This is an error, since an overlay may have made one of the unchecked defaults invalid.
         return problem.as_error("not-validated")
     return problem.as_warning("not-validated")
 
 
 def _introduced(fault: Fault, cause: Action) -> Notice:
     where = shorten(to_jsonpath(fault.location))
-    effect = "too slow to check" if _is_a_limit(fault) else "invalid"
+    effect = "too slow to check" if _is_unchecked_default(fault) else "invalid"
     message = f"This action makes the spec {effect} at {where}. {fault.message}"
     next_step = fault.hint or "Correct the action."
     return Problem(cause.place, message, next_step).as_error("overlay-invalid")

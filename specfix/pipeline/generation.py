@@ -25,7 +25,7 @@ class Generation:
     build: Build
     notices: Sequence[Notice]
     corrections: Corrections | None = None
-    """This is None if an action is too faulty for its effect to mean anything."""
+    """What the overlays change. It is None if an error stopped the run before that was known."""
     proofs: Mapping[Action, Sequence[Proof]] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
     """The content of each file of the package, by name."""
@@ -77,7 +77,7 @@ class _Validation:
 def check_and_render(build: Build, worker: ValidationWorker, strict: bool = False) -> Generation:
     """Check a build and compute its files. The worker validates the spec in the meantime."""
     notices = build.notices(strict)
-    # The Overlay standard makes an incompatible action an error, so there is no corrected spec.
+    # The Overlay standard defines some failures of an action as errors, which leave no result.
     if any(result.is_incompatible for result in build.outcomes):
         return Generation(build, notices)
     notices += all_skipped_notices(build.outcomes, build.upstream.document, strict)
@@ -121,7 +121,7 @@ def _sdk_notices(corrections: Corrections, validation: _Validation) -> list[Noti
 
 
 def _plan_warnings(build: Build) -> list[Notice]:
-    """Return a warning for each value that has no type, and one if the package is empty."""
+    """Return a warning for each schema that is left untyped, and one if the package is empty."""
     plan = build.plan
     warnings = [problem.as_warning("free-form") for problem in plan.fallbacks]
 

@@ -141,7 +141,7 @@ def last_pinned(package: Package, context: Context) -> Upstream | None:
     for part in package.parts:
         if not part.is_pinned:
             upstreams.append(load_part(part, context))
-        # A source that the config has gained since has no entry, and is left out.
+        # A source that was added to the config after the last pinning has no entry, and is omitted.
         elif part.name in entries:
             document = lock.read_pinned(part, entries[part.name])
             if document is None:
@@ -177,7 +177,7 @@ def _download_again(package: Package, entry: lock.Entry | None, context: Context
 def _download(package: Package, context: Context, known: Upstream | None) -> Upstream:
     """Download a source. Return `known` itself if the server says that it has not changed."""
     source = package.open_source()
-    # `hosts` is set where the config is untrusted, and then decides what may be downloaded.
+    # In a review the config is untrusted, so `hosts` decides what may be downloaded.
     if context.hosts and is_url(source.address):
         context = context._replace(access=context.hosts.access_to_source(source.address))
 

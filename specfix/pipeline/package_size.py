@@ -40,7 +40,7 @@ def _sizes(plan: Plan) -> Iterator[int]:
 
     for method in plan.methods.values():
         for parameter in method.arguments.values():
-            # Each method is written for both clients.
+            # Each method is written twice: for the synchronous client, and for the async one.
             yield 2 * _size_of_parameter(parameter, plan.spec)
 
 

@@ -1,6 +1,8 @@
 """Checking each action's evidence: the sample payloads that show why the action is needed.
 
-Evidence must fail against upstream, and pass against the corrected spec.
+Evidence must fail against upstream, and pass against the corrected spec. A file of evidence holds
+either plain payloads or an "exhibit": one value, with the schema or operation that it belongs to.
+A `Judge` checks values against one spec.
 """
 
 from collections.abc import Mapping, Sequence
@@ -33,7 +35,7 @@ def prove(build: Build) -> dict[Action, list[Proof]]:
 
         action = result.action
         for name in action.evidence:
-            # A redundant action has nothing to prove, but its evidence must still be readable.
+            # A redundant action changed nothing and needs no proof, but its file must be readable.
             document = _read_evidence(build, action, name)
             if result.outcome == "redundant":
                 continue
@@ -71,7 +73,7 @@ def _read_evidence(build: Build, action: Action, name: str) -> Document:
 
 
 def _proof_by_exhibit(name: str, document: Document, upstream: Judge, corrected: Judge) -> Proof:
-    """Judge a file that `check --suggest` wrote, which says what its value is an instance of."""
+    """Judge an exhibit, which is the kind of evidence that `check --suggest` writes."""
     fails_upstream, remaining = check_exhibit(document, upstream, corrected)
     if remaining:
         return Proof(name, False, f"still fails: {remaining.message.rstrip('.')}")
@@ -105,7 +107,7 @@ def _proof_by_payloads(
 def _findings(document: Document, result: ActionResult, judge: Judge) -> list[Finding] | None:
     """Return the faults of the payloads in a file, or None if one of them has no schema.
 
-    A payload without a known kind is checked against the schema that the action edits.
+    A payload without a known Kubernetes `kind` is checked against the schema that the action edits.
     """
     findings = []
     for sample in samples_in(document):

@@ -1,7 +1,8 @@
 """Changes to the generated Python that the spec alone does not show.
 
 Each function compares two plans, which have a package's classes and methods with their names.
-A record is an object with properties. No key of the spec shows these changes, hence `NOWHERE`.
+A record is an object with properties. These changes have no location in the spec, so their site is
+`NOWHERE`. A plan's `target` is its style of models, and the Kubernetes client that they fit.
 """
 
 from collections.abc import Collection, Iterator
@@ -26,7 +27,7 @@ def model_changes(old: Plan, new: Plan) -> Iterator[Change]:
         subject = _subject_of(before)
         after = new.by_schema.get(before.schema)
         if after is None:
-            # A class that goes with its schema or its property has a row already.
+            # If the class's schema or property was removed too, the spec's diff reports that.
             is_named_schema = not subject.path
             if is_named_schema and before.schema in new.spec.raw_schemas:
                 yield _class_removed(before)
@@ -40,12 +41,12 @@ def model_changes(old: Plan, new: Plan) -> Iterator[Change]:
 
 def lost_inline_classes(old: Plan, new: Plan, reported: Collection[Change]) -> Iterator[Change]:
     """Yield the classes of inline objects that are gone, although no `reported` change says so."""
-    broken_schemas = set()
-    broken_operations: set[str] = set()
+    schemas_with_losses = set()
+    operations_with_losses: set[str] = set()
     for change in reported:
         if _is_always_a_loss(change):
-            broken_schemas.add(change.subject.schema)
-            broken_operations.update(change.subject.operations)
+            schemas_with_losses.add(change.subject.schema)
+            operations_with_losses.update(change.subject.operations)
 
     for before in old.classes:
         is_named_schema = before.schema in old.spec.raw_schemas
@@ -57,7 +58,7 @@ def lost_inline_classes(old: Plan, new: Plan, reported: Collection[Change]) -> I
         # The owner is a named schema, or a part of an operation: "POST /pets, request body".
         owner = before.record.owner
         operation, _, _ = owner.partition(", ")
-        if owner not in broken_schemas and operation not in broken_operations:
+        if owner not in schemas_with_losses and operation not in operations_with_losses:
             yield _class_removed(before)
 
 
@@ -74,11 +75,14 @@ def retyped_attributes(old: Plan, new: Plan) -> Iterator[Change]:
             # Most properties are scalars, so this saves time.
             if isinstance(old_members[key].shape, Scalar):
                 continue
-            took = records_in(old_members[key].shape)
-            takes = records_in(new_members[key].shape)
-            if took and takes and not _share_a_class(old, took, new, takes):
+            held_before = records_in(old_members[key].shape)
+            held_after = records_in(new_members[key].shape)
+            both_hold_classes = held_before and held_after
+            if both_hold_classes and not _share_a_class(old, held_before, new, held_after):
                 subject = Subject(before.record.owner, (*before.record.path, key))
-                detail = f"It took {old.names[took[0]]}, and now takes {new.names[takes[0]]}."
+                old_class = old.names[held_before[0]]
+                new_class = new.names[held_after[0]]
+                detail = f"It took {old_class}, and now takes {new_class}."
                 yield Change("attribute-retyped", subject, NOWHERE, detail)
 
 
@@ -97,7 +101,7 @@ def method_changes(old: Plan, new: Plan) -> Iterator[Change]:
 
     new_labels = counterparts(old.spec, new.spec)
     for label, before in old.methods.items():
-        # An operation that is gone has a row already.
+        # The spec's diff reports an operation that is gone.
         if label not in new_labels:
             continue
 
@@ -131,9 +135,9 @@ def _class_removed(planned: PlannedClass) -> Change:
 
 
 def _surely_have_same_attributes(before: PlannedClass, after: PlannedClass) -> bool:
-    """Return whether two classes are sure to have the same attributes, without naming them.
+    """Return whether two classes are sure to have the same attribute names.
 
-    Naming attributes is slow, and this holds for most classes.
+    Working out the names is slow, and this quick test spares most classes that work.
     """
     return (
         before.target == after.target

@@ -24,6 +24,7 @@ def _name_in_inline_class(plan: Plan, subject: Subject) -> str | None:
     owner = subject.owners[0]
     holder_path = subject.path[:-1]
 
+    # A holder is a class that is written at that path, and so may have the subject as an attribute.
     for holder in plan.by_place.get((owner, holder_path), ()):
         if not subject.path:
             return holder.name

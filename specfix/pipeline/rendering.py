@@ -1,4 +1,7 @@
-"""From a build to the files of its package, with the reason for each correction."""
+"""From a build to the files of its package, with the reason for each correction.
+
+A "reason" is the description of the action that made the correction.
+"""
 
 from collections import defaultdict
 from functools import partial
@@ -96,6 +99,7 @@ def _reasons_by_correction(in_place: InPlace) -> dict[tuple[str, str], str]:
     """Return the reason for each correction to an SDK, by schema and property."""
     reasons = {}
     for correction in in_place.corrections:
+        # Its `origin` is the schema that the overlay changed, and its `key` is the property.
         actions = in_place.actions_on(correction.origin, correction.key)
         texts = [_reason_of(action, otherwise="") for action in actions]
         reasons[correction.origin, correction.key] = " ".join(dict.fromkeys(texts)).strip()
@@ -119,7 +123,8 @@ def _change_entries(build: Build, rows: list[ChangeRow]) -> list[ChangeEntry]:
         if row.action:
             lines[row.action].append(_change_line(row))
 
-    # Every reason is listed, unless it may be about something that `include` leaves out.
+    # An action without a change of its own is listed too, so that its reason is not lost. With
+    # `include` it is not, since its changes may be to something that the package leaves out.
     actions = build.applied_actions
     if not build.package.include:
         listed = {action.description for action in lines}

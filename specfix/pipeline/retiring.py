@@ -1,4 +1,4 @@
-"""Planning the deletion of the actions that upstream has made redundant."""
+"""Planning the deletion of the actions that upstream has made redundant: they change nothing."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -55,6 +55,7 @@ class _ActionKey(NamedTuple):
 
     file: Hashable
     number: int
+    """The action's index in its file."""
 
 
 class _EditableOverlay(NamedTuple):
@@ -63,7 +64,10 @@ class _EditableOverlay(NamedTuple):
 
 
 def plan_retirement(updated: Sequence[Build], others: Sequence[Build]) -> Retirement:
-    """Find the actions that are redundant in the `updated` builds, and that no build needs."""
+    """Find the actions that are redundant in the `updated` builds, and that no build needs.
+
+    `others` are the project's remaining builds, which may share an overlay with those.
+    """
     needed = _actions_with(("applied", "broken"), [*updated, *others])
     redundant = _actions_with(("redundant",), updated) - needed
 

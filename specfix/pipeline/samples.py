@@ -2,7 +2,8 @@
 
 A sample is one value to check: a payload, or one side of a recorded exchange (a request with its
 reply). Its `About` says which schema or operation it belongs to. An exhibit is a file with one
-sample, which `check --suggest` writes as evidence.
+sample, which `check --suggest` writes as evidence. A value is "masked" if the recorder replaced it
+with a placeholder, such as the text `MASK`, to keep it secret.
 """
 
 from collections import Counter
@@ -58,7 +59,10 @@ class SampleReader:
         self.skipped: Counter[str] = Counter()
         """The number of exchanges that were skipped, by the reason."""
         self.guessed_segments: int | None = None
-        """The number of segments in the base path, if that was guessed. The path may be secret."""
+        """The number of segments in the API's base path, if that had to be guessed.
+
+        Only the number is kept, since the path itself may be secret.
+        """
 
     def read(self, paths: Sequence[Path]) -> list[Sample]:
         """Return every sample in these files and folders. Raise if there is none."""
@@ -94,7 +98,7 @@ class SampleReader:
         may_be_masked = MASK.encode() in content or _RECORDED_BY_A_CLIENT in content
         for sample in self._parse(name, content):
             if may_be_masked:
-                # The reader of recordings has marked their masked values already.
+                # In a recording, `exchanges_in` has marked the masked values already.
                 if not is_recording(sample.document.data):
                     sample = sample._replace(data=with_plain_masks(sample.data))
                 self.masked += count_masked(sample.data)
@@ -135,7 +139,7 @@ class SampleReader:
             raise SpecfixError.at(name, "This reply has no JSON body.", "Use --operation.")
 
         about = about._replace(status=status, is_reply=True, is_private=True)
-        # curl's output is no JSON or YAML document, so an empty one carries the file's name.
+        # curl's output is not a JSON or YAML document, so an empty one carries the file's name.
         placeholder = Document(name, None, "json", "null")
         return self._sample(placeholder, (), reply, about)
 
@@ -157,7 +161,7 @@ class SampleReader:
         """Return the exchanges that have an answer and a known path."""
         usable = []
         for exchange in exchanges_in(document, self._unpacking):
-            # A recorder writes 0 for a request that got no reply, and 1xx is no final reply.
+            # A recorder writes 0 for a request that got no reply, and 1xx is not a final reply.
             if exchange.status < 200:
                 self.skipped["without an answer"] += 1
             elif exchange.may_have_masked_path:
@@ -175,7 +179,7 @@ class SampleReader:
 
         That includes calls to operations that the spec lacks, unless `--operation` names one.
         """
-        known, unknown, foreign, guessed_segments = self._router.route(exchanges)
+        known, unknown, foreign_count, guessed_segments = self._router.route(exchanges)
         if guessed_segments is not None:
             self.guessed_segments = guessed_segments
 
@@ -188,11 +192,11 @@ class SampleReader:
             if not wanted and _is_api_call(exchange):
                 chosen.append((exchange, label))
 
-        if foreign:
-            self.skipped["to other hosts or paths"] += foreign
-        outside = len(known) + len(unknown) - len(chosen)
-        if outside:
-            self.skipped["outside the spec's operations"] += outside
+        if foreign_count:
+            self.skipped["to other hosts or paths"] += foreign_count
+        outside_count = len(known) + len(unknown) - len(chosen)
+        if outside_count:
+            self.skipped["outside the spec's operations"] += outside_count
         return chosen
 
     def _sample(

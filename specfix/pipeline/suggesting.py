@@ -26,7 +26,7 @@ _MAX_ROUNDS = 12
 _USUAL_ROUNDS = 4
 """The limit on steps allows for checking every sample this many times."""
 _STEPS_PER_TRIAL = 4_000
-"""The steps that are charged for trying some fixes in vain."""
+"""The steps that are charged each time a group of fixes is tried and rejected."""
 _MAX_NAME_LENGTH = 80
 
 _INEFFECTIVE = "no edit mended it"
@@ -118,7 +118,7 @@ class _Search:
         harmless_ids = {id(fix) for fix in harmless}
         for fix in fixes:
             if id(fix) in harmless_ids:
-                # It is applied now. If the fault calls for it again, it did not help.
+                # The fix has been applied, so it can be proposed again only if it did not help.
                 reason = _INEFFECTIVE
             elif self._judge_after([fix]) is None:
                 reason = _MALFORMED
@@ -180,6 +180,7 @@ def _ambiguous_values(findings: list[Finding]) -> set[tuple[int, Location]]:
 
 
 def _formats_fixed_twice(fixes: list[Fix]) -> set[Location]:
+    """Return the location of each schema whose `format` more than one of the fixes changes."""
     counts: Counter[Location] = Counter()
     for fix in fixes:
         finding = fix.findings[0]

@@ -23,7 +23,7 @@ ValidationWorker: TypeAlias = Worker[[Json, Json], Validity]
 
 
 def validation_worker() -> ValidationWorker:
-    """Return a worker for `validate`. Enter it as early as you can.
+    """Return a worker for `validate`. Enter its `with` block as early as you can.
 
     Importing the validator takes as long as validating a large spec. The worker does that while
     its parent reads the spec.

@@ -54,7 +54,7 @@ class Worker(Generic[P, T]):
         warm_up: Callable[[], object] | None = None,
         is_worthwhile: bool = True,
     ) -> None:
-        """The child calls `warm_up` as soon as it starts. Without `is_worthwhile`, none starts."""
+        """The child calls `warm_up` when it starts. No child starts unless `is_worthwhile`."""
         self._function = function
         self._warm_up = warm_up
         self._is_worthwhile = is_worthwhile
@@ -64,7 +64,7 @@ class Worker(Generic[P, T]):
 
     def __enter__(self) -> Self:
         if self._is_worthwhile and _may_fork():
-            # Builds of Python leave out system calls, and sandboxes forbid others.
+            # Forking can fail: some builds of Python lack it, and some sandboxes forbid it.
             with suppress(OSError, AttributeError, RuntimeError):
                 self._fork()
         return self
@@ -99,6 +99,7 @@ class Worker(Generic[P, T]):
         self._arguments.write(arguments)
         self._arguments.seek(0)
 
+        # Any one byte tells the child that the arguments are ready.
         self._requests.write(b"!")
         self._requests.flush()
         self._is_child_busy = True

@@ -70,7 +70,7 @@ def has_actions(path: Path) -> bool:
 
 
 def _actions_in(overlay: Document) -> list[Json]:
-    """Returns an overlay's raw actions. Raises if it is no overlay, but it may be an empty one."""
+    """Returns an overlay's raw actions. Raises if it is invalid, but allows empty `actions`."""
     root = mapping_at(overlay.data)
     has_empty_actions = "actions" in root and root["actions"] in (None, [])
     if "overlay" in root and has_empty_actions:

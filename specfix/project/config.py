@@ -98,8 +98,8 @@ class Package:
     def parts(self) -> list["Package"]:
         """A one-source package for each source.
 
-        A remote source is "pinned": the project commits a copy, whose file has the part's name. So
-        those parts are named NAME, NAME.2 and so on. The name of a local part does not matter.
+        A remote source is "pinned": the project commits a copy, in a file named after the part. So
+        the remote parts get distinct names: NAME, NAME.2 and so on. A local part's name is unused.
         """
         parts = []
         pinnable_count = 0
@@ -111,7 +111,7 @@ class Package:
         return parts
 
     def open_source(self) -> Source:
-        """Returns the source of one of `parts`. Nothing is read yet."""
+        """Returns the only source of this package, which is one of `parts`. Nothing is read yet."""
         (source,) = self.sources
         return open_source(source, self.root)
 
@@ -161,7 +161,7 @@ def find_config(start: Path) -> Path | None:
 
 def configures(pyproject: bytes) -> bool:
     """Whether a pyproject.toml has a table for specfix. It is not parsed, as it may be faulty."""
-    # Without its NULs, UTF-16 matches too.
+    # Dropping the NUL bytes lets the pattern match a file in UTF-16 too.
     content = pyproject.replace(b"\0", b"")
     return _TOOL_TABLE_OUTSIDE_COMMENT.search(content) is not None
 
@@ -302,7 +302,7 @@ class _ConfigReader:
         return settings
 
     def _retired_key_notices(self, table: Json, at: KeyPath) -> list[Notice]:
-        # `init` used to write `old-names = false`, which asks for what happens anyway.
+        # `old-names = false` asks for what happens anyway, so only a true value gets a warning.
         if not mapping_at(table).get("old-names"):
             return []
         place = self._checker.place((*at, "old-names"))
@@ -337,7 +337,7 @@ class _ConfigReader:
         return Access(**credentials, allowed_refs=tuple(allowed_refs))
 
     def _interpreter(self, name: str | None) -> str | None:
-        """A name without a slash is one on the PATH, and so is not relative to the config."""
+        """Returns a path as relative to the config, and a bare name as it is, for the PATH."""
         if name and ("/" in name or "\\" in name):
             return str(self._path(name))
         return name

@@ -4,7 +4,7 @@ from specfix.document import Json, list_at
 from specfix.spec.dialects import Dialect
 
 INT_OR_STRING = "int-or-string"
-"""Kubernetes' format for a value of either type."""
+"""Kubernetes' format for a value that may be an integer or a string."""
 
 NULL_FLAGS = ("x-nullable", "nullable")
 
@@ -12,14 +12,17 @@ _EXCLUSIVE_BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum
 
 
 def standard_keywords(raw: dict[str, Json], dialect: Dialect) -> dict[str, Json]:
-    """Return the keywords that apply in a dialect, respelt. For null, see `null_flag_of`."""
+    """Return the keywords that apply in a dialect, spelt as in JSON Schema 2020-12.
+
+    Flags such as `nullable` are not translated. `null_flag_of` reads those.
+    """
     if dialect.reference_hides_siblings and "$ref" in raw:
         return {"$ref": raw["$ref"]}
     return respell(raw)
 
 
 def respell(raw: dict[str, Json]) -> dict[str, Json]:
-    """Bring older spellings of types and bounds to today's. Returns `raw` if it has none."""
+    """Translate older spellings of types and bounds. Returns `raw` itself if it has none."""
     keywords = raw
     written_type = raw.get("type")
     if written_type == "file":

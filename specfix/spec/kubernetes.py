@@ -8,6 +8,7 @@ from specfix.spec.model import Schema
 META = "io.k8s.apimachinery.pkg.apis.meta.v1."
 GROUP_VERSION_KIND = "x-kubernetes-group-version-kind"
 MICRO_TIME = "date-time-micro"
+"""The format that specfix gives to `MicroTime`, a timestamp with microseconds."""
 
 _QUANTITY = "io.k8s.apimachinery.pkg.api.resource.Quantity"
 _RAW_EXTENSION = "io.k8s.apimachinery.pkg.runtime.RawExtension"
@@ -21,14 +22,17 @@ _GO_PACKAGES = (
 
 
 def is_preprocessed(names: Container[str]) -> bool:
-    """Whether the official client's release scripts have cut the names down, as to `v1.Job`."""
+    """Whether these schema names are the short ones of the official client's spec, like `v1.Job`.
+
+    That client's release scripts shorten names such as `io.k8s.api.batch.v1.Job`.
+    """
     if META + "ObjectMeta" in names:
         return False
     return "v1.ObjectMeta" in names and "v1.ManagedFieldsEntry" in names
 
 
 def meta_prefix(names: Container[str]) -> str:
-    """Return what the names of `ObjectMeta` and its like begin with, among these schemas."""
+    """Return the prefix of metadata schemas, such as `ObjectMeta`, in a spec with these names."""
     if is_preprocessed(names):
         return "v1."
     return META
@@ -40,7 +44,10 @@ def published_name(group: str, version: str, kind: str) -> str:
 
 
 def is_custom_resource(name: str, raw: Json) -> bool:
-    """Whether a named schema comes from a CRD. Go types are named after their packages."""
+    """Whether a named schema comes from a CRD.
+
+    Such a schema is named after its API group, while a built-in one is named after its Go package.
+    """
     for api_version, kind in kinds_of(raw):
         group, _, version = api_version.rpartition("/")
         if "." in group and name == published_name(group, version, kind):
@@ -49,7 +56,7 @@ def is_custom_resource(name: str, raw: Json) -> bool:
 
 
 def is_go_type(name: str) -> bool:
-    """Whether a schema is made from Go code, where "" is as good as no value. A CRD's is not."""
+    """Whether a schema is generated from the Go code of Kubernetes or OpenShift, not from a CRD."""
     return name.startswith(_GO_PACKAGES)
 
 

@@ -1,7 +1,8 @@
 """Labels for a union's inline alternatives.
 
-A label comes from an alternative's content, and not from its position, so a class keeps its name
-when upstream reorders the union. `PaymentWithIban` has the label `with_iban`.
+An alternative is a schema under `oneOf` or `anyOf`, and its label is the part of its class's name
+that tells it from the others: `PaymentWithIban` has the label `with_iban`. A label comes from the
+content, and not from the position, so a class keeps its name when upstream reorders the union.
 """
 
 from collections import Counter

@@ -1,4 +1,4 @@
-"""All of openapi-spec-validator's checks, made quick, bounded in time, and given places.
+"""All of openapi-spec-validator's checks, made quick and bounded in time, with faults located.
 
 The library has a class for each check. This module extends some of them, and runs them over
 `LibraryPath`s. tests/spec/test_validation.py compares the verdicts with the stock library's.
@@ -42,7 +42,7 @@ _META_SCHEMAS: dict[Dialect, Any] = {
     OPENAPI_3_2: schemas.schema_v32,
 }
 _MAX_CHECKED_TWICE = 1_000
-"""An invalid schema of up to this many values is checked again in Python, for its message."""
+"""An invalid schema of up to this many values is checked again, to get the library's message."""
 _MASK = "The value"
 """Stands in a message for the offending value, which can be megabytes long."""
 
@@ -57,7 +57,7 @@ def library_faults(root: Json, dialect: Dialect) -> list[Fault]:
     if dialect != SWAGGER:
         checks["schema"] = _with_rust_first(checks["schema"], dialect)
     for name in ("schema", "default", "operation", "parameters", "tags"):
-        checks[name] = _recording_places(checks[name], faults, is_of_defaults=name == "default")
+        checks[name] = _recording_places(checks[name], faults, checks_defaults=name == "default")
 
     registry: Any = KeywordValidatorRegistry(checks)
     registry["schema"].visited_schema_ids = _Seen()
@@ -102,7 +102,7 @@ def _root_causes(error: Any) -> list[Fault]:
     """Return the faults behind an error. For a `oneOf`, use the branch that came closest."""
     branches = []
     for branch in getattr(error.kind, "context", None) or ():
-        # Nearly everything in a spec may also be a reference, which is seldom what was meant.
+        # The meta-schema allows a `$ref` nearly everywhere, but that is seldom the branch meant.
         is_for_a_reference = any('"$ref" is a required' in cause.message for cause in branch)
         if branch and not is_for_a_reference:
             branches.append(branch)
@@ -116,7 +116,7 @@ def _root_causes(error: Any) -> list[Fault]:
 
 
 def _distance(branch: list[Any]) -> tuple[int, int]:
-    """A branch is close if it has few errors, and those lie deep within the value."""
+    """How far a value is from a `oneOf` branch, given its errors. Few, deep errors mean close."""
     return len(branch), -max(len(cause.instance_path) for cause in branch)
 
 
@@ -126,7 +126,7 @@ def _extend(check: _Check, **methods: Any) -> _Check:
 
 
 def _with_rust_first(check: _Check, dialect: Dialect) -> _Check:
-    """Check a schema's keywords with jsonschema-rs, and in Python only if that finds a fault."""
+    """Check a schema with jsonschema-rs (Rust), and in Python only if that finds a fault."""
 
     def validate_schema_meta(self: Any, schema: LibraryPath, value: Json) -> Any:
         """Return an error, or None if the schema is valid."""
@@ -140,7 +140,7 @@ def _with_rust_first(check: _Check, dialect: Dialect) -> _Check:
         if count_values(value) <= _MAX_CHECKED_TWICE:
             return check._validate_schema_meta(self, schema, value)
         for error in errors:
-            # A pattern that Rust refuses may well be valid.
+            # A pattern that Rust's regex syntax refuses may still be valid ECMAScript.
             if getattr(error.kind, "format", None) != "regex":
                 where = to_pointer(error.instance_path)
                 return OpenAPIValidationError(f"{error.message} at {where}")
@@ -150,7 +150,7 @@ def _with_rust_first(check: _Check, dialect: Dialect) -> _Check:
 
 
 def _python_validator_for(check: Any, schema: LibraryPath, value: Json, dialect: Dialect) -> Any:
-    """jsonschema's class for a schema's draft. Raises ValueError if Rust has no such draft."""
+    """jsonschema's class for a schema's draft. Raises ValueError if jsonschema-rs lacks it."""
     if dialect == OPENAPI_3_0:
         return OAS30Validator
     draft = check._get_schema_dialect_id(schema, value)
@@ -171,7 +171,7 @@ def _rust_meta_validator(python_validator: Any) -> Any:
     )
 
 
-def _recording_places(check: _Check, faults: list[Fault], is_of_defaults: bool) -> _Check:
+def _recording_places(check: _Check, faults: list[Fault], checks_defaults: bool) -> _Check:
     """Add a check's errors to `faults` with their place, since the library gives none."""
 
     def call(self: Any, *arguments: Any, **options: Any) -> tuple[()]:
@@ -181,7 +181,7 @@ def _recording_places(check: _Check, faults: list[Fault], is_of_defaults: bool) 
                 if error.validator_value == "regex":
                     continue
                 message = _wording(error)
-                if is_of_defaults:
+                if checks_defaults:
                     message = f"{INVALID_DEFAULT}: {message}"
                 faults.append(Fault(_location_among(arguments), message))
         except Exception:
@@ -248,7 +248,7 @@ def _declared_properties(_: Any, schema: LibraryPath) -> set[str]:
 
 
 class _Seen(set[Any]):
-    """Replaces the library's lists of visited schemas, which it searches once for every schema."""
+    """A set in place of the library's lists of what it has visited, which are slow to search."""
 
     append = set.add
 

@@ -1,4 +1,8 @@
-"""How a written schema must change, in its dialect, to allow more values."""
+"""How a written schema must change, in its dialect, to allow more values.
+
+A "merge" is what an overlay's `update` does: it adds keys to an object, and appends to a list. A
+dialect's "null flag" is its keyword for allowing null, `nullable` or `x-nullable`, if it has one.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -37,7 +41,7 @@ _NULL = {"type": "null"}
 
 
 class Rewrite(NamedTuple):
-    """Keywords to remove from a schema, and then others to merge in. A merge adds to a list."""
+    """Keywords to remove from a schema, and then others to merge into it."""
 
     removed: Sequence[str]
     merged: Json
@@ -87,7 +91,7 @@ def replace_types(spec: Spec, schema: Schema, names: Sequence[str]) -> Rewrite:
 
 
 def allow_types_of(spec: Spec, schema: Schema, values: Sequence[Json], added: Json) -> Rewrite:
-    """Allow the types of some values too. `added` is a schema for them, if one is known."""
+    """Allow the types of some values too. `added` is a schema for those values, if known."""
     dialect = spec.dialect
     speller = Speller(dialect)
     old = flatten(spec, schema)
@@ -115,6 +119,7 @@ def _add_to_union(spec: Spec, schema: Schema, values: Sequence[Json], added: Jso
     raw = mapping_at(spec.root, *schema.location)
     old_member = {keyword: raw[keyword] for keyword in raw if keyword in _MEMBER_KEYWORDS}
     if dialect == CRD:
+        # A CRD cannot have a union of types, so the schema has to allow any value.
         return Rewrite(list(old_member), speller.anything())
 
     if added:
@@ -146,7 +151,10 @@ def remove_bound(raw: dict[str, Json], keyword: str) -> Rewrite:
 
 
 def _with_more_types(spec: Spec, schema: Schema, members: list[Json]) -> dict[str, Json]:
-    """Swagger has lists of types but no unions, so what a schema refers to is copied in."""
+    """Return one schema that lists the types of `schema` and of the new `members`.
+
+    Swagger has lists of types but no unions, so what the schema refers to is copied into it.
+    """
     copied: dict[str, Json] = {}
     for _, part in written_parts(spec.root, schema.location):
         for keyword in ("items", "additionalProperties", "format"):
@@ -159,8 +167,8 @@ def _with_more_types(spec: Spec, schema: Schema, members: list[Json]) -> dict[st
     for member in members:
         types += list_at(member, "type") or [member.get("type", "object")]
         for keyword, value in member.items():
-            is_of_contents = keyword in ("items", "properties", "additionalProperties")
-            if is_of_contents and not copied.get(keyword):
+            describes_contents = keyword in ("items", "properties", "additionalProperties")
+            if describes_contents and not copied.get(keyword):
                 copied[keyword] = value
 
     merged: dict[str, Json] = {"type": list(dict.fromkeys(types))}

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 Kind: TypeAlias = Literal["json", "form", "multipart", "lines", "events", "text", "bytes"]
+"""How a body is encoded. "lines" is one JSON value a line, and "events" is server-sent events."""
 
 _KINDS: dict[str, Kind] = {
     "*/*": "json",

@@ -1,4 +1,4 @@
-"""Reads parameters, headers, request bodies and responses, which take OpenAPI 3's shape."""
+"""Reads parameters, headers, request bodies and responses of any dialect into OpenAPI 3's form."""
 
 from specfix.document import Json, Location, mapping_at, text_at, value_at
 from specfix.spec.dialects import SWAGGER, Dialect
@@ -22,7 +22,7 @@ class MessageReader:
         self._parameters: dict[tuple[Location, str], Parameter] = {}
 
     def body(self, location: Location, raw: Json, media_types: list[str]) -> Body:
-        """A request body or a response. Swagger names its `media_types` elsewhere."""
+        """A request body or a response. `media_types` is Swagger's `consumes` or `produces`."""
         content = {}
         if "schema" in raw:
             schema = self._schemas.read(raw["schema"], (*location, "schema"))
@@ -68,7 +68,7 @@ class MessageReader:
         )
 
     def parameter(self, location: Location, raw: Json, header_name: str = "") -> Parameter:
-        """A parameter, or a response's header, which does not hold its own name."""
+        """A parameter, or a response's header. A header has no `name`, so pass `header_name`."""
         key = location, header_name
         if key not in self._parameters:
             self._parameters[key] = self._read_parameter(location, raw, header_name)
@@ -109,7 +109,7 @@ class MessageReader:
     def _settle_style(
         self, keywords: dict[str, Json], place: str, schema: Schema
     ) -> tuple[str, bool]:
-        """Return `style` and `explode`. In `keywords` each stays only if it is not the default."""
+        """Return `style` and `explode`, and leave each in `keywords` unless it is the default."""
         default_style = "form" if place in ("query", "cookie", "formData") else "simple"
         if self._is_swagger and schema.types == ("array",):
             collection_format = str(keywords.pop("collectionFormat", "csv"))

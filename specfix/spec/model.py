@@ -52,6 +52,7 @@ class Schema(NamedTuple):
     by_position: tuple["Schema", ...] = ()
     """`prefixItems`, or a list under `items`."""
     additional_items: "Schema | None" = None
+    """`additionalItems`: the schema of the items after those of `by_position`."""
 
     def walk(self, with_keywords: bool = True) -> Iterator["Schema"]:
         """Yield this schema and all schemas inside it, without following references.
@@ -102,7 +103,7 @@ class Body(NamedTuple):
     required: bool
     description: str
     content: Mapping[str, Schema]
-    """By media type."""
+    """The schema for each media type."""
     headers: Mapping[str, Parameter]
     keywords: Mapping[str, Json]
     fields: Mapping[str, Parameter] = _EMPTY
@@ -156,7 +157,7 @@ class Operation(NamedTuple):
         return f"{self.method} {self.path}"
 
     def slots(self) -> Iterator[Slot]:
-        """Yield every schema that the operation sends or receives, each with a label."""
+        """Yield every schema that the operation sends or receives, each with its part's name."""
         for key, parameter in self.parameters.items():
             yield Slot(key, "request", parameter.schema)
         if self.body:

@@ -28,7 +28,7 @@ _OPERATION_KEYS = {
 }
 
 _RawParameters: TypeAlias = dict[str, Target]
-"""By place and name, such as "query limit"."""
+"""Parameters as they are written, by place and name, such as "query limit"."""
 
 
 class _PathItem(NamedTuple):
@@ -51,6 +51,7 @@ class OperationReader:
         self._shared_parameters: dict[str, tuple[str, Target]] = {}
         """By reference, a parameter's key (such as "query limit") and its definition."""
         self._reused: dict[Location, list[Operation]] = {}
+        """The operations that `reuse` took from another reader, by the location of their path."""
 
     @property
     def followed(self) -> set[Location]:
@@ -85,7 +86,8 @@ class OperationReader:
         for ref, theirs in other._follower.targets.items():
             ours = look_up(self._root, ref)
             if ours is None:
-                # Only a path that differs too can refer to a parameter that one document lacks.
+                # If this document lacks a shared parameter, the paths that referred to it must
+                # differ too, and so will not be reused.
                 is_harmless = theirs is None or _is_shared_parameter(theirs.location)
                 if not is_harmless:
                     return False
@@ -113,7 +115,10 @@ class OperationReader:
             yield from self._callbacks(prefix, operation.location, operation.keywords)
 
     def callback_operations(self, operations: Iterable[Operation]) -> Iterator[Operation]:
-        """Yield `x-webhooks`, and these operations' callbacks with paths like "done of PUT /a"."""
+        """Yield the operations of `x-webhooks`, and the callbacks of these operations.
+
+        A callback `done` that belongs to `PUT /a` is given the path "done of PUT /a".
+        """
         yield from self._of_section("x-webhooks")
         for operation in operations:
             for callback in self._callbacks("", operation.location, operation.keywords):
@@ -221,7 +226,7 @@ class OperationReader:
         )
 
     def _inherited_list(self, operation: Json, key: str) -> list[Json]:
-        """An operation's own list, even an empty one, takes the place of the document's."""
+        """The operation's list under `key`, even an empty one, or else the document's."""
         if key in operation:
             return list_at(operation, key)
         return list_at(self._root, key)

@@ -9,11 +9,14 @@ from specfix.spec.model import Operation
 from specfix.spec.spec import Spec
 
 LINK = "Link"
+"""The reply's header that has the URL of the next page."""
 
 _MIN_OPERATIONS_WITH_LINK = 10
-"""How many operations must page by `Link` for others with the same parameter to count so too."""
+"""If this many operations with one paging parameter declare `Link`, the rest are taken to
+send that header too.
+"""
 _MIN_RATIO_WITH_LINK = 2
-"""They must also outnumber those others by this factor."""
+"""Those that declare `Link` must also outnumber the rest by this factor."""
 _EXTENSIONS = ("x-ms-pageable", "x-speakeasy-pagination", "x-fern-pagination", "x-pagination")
 # The names of paging parameters, reduced to their letters and digits in lower case.
 _PAGING_NAME = re.compile(
@@ -51,7 +54,8 @@ def paging_of(spec: Spec) -> dict[str, str]:
             paging[operation.label] = sign
             without_link[sign] += 1
 
-    # GitHub declares the header on most operations with `per_page`, and sends it on all.
+    # A spec may omit the header in places. GitHub declares it on most operations with `per_page`,
+    # but sends it on all of them.
     for label, sign in paging.items():
         needed = max(_MIN_OPERATIONS_WITH_LINK, _MIN_RATIO_WITH_LINK * without_link[sign])
         if with_link[sign] >= needed:

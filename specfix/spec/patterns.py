@@ -14,6 +14,7 @@ from specfix.document import Json
 from specfix.document.limits import MAX_BACKTRACKING, refuse_vast_pattern
 
 _MAX_LINEAR_REPEATS = 300
+"""A pattern is large if its counts, such as the 5 of `a{2,5}`, multiply to more than this."""
 _REPEATS_PER_UNICODE_CLASS = 100
 _LONGEST_KEY = 1000
 
@@ -22,7 +23,8 @@ _SECONDS_PER_MATCH = 0.05
 _SECONDS_WHEN_SPENT = 0.0005
 """The time for one match once the total is used up."""
 
-# The seconds that an ordinary pattern takes are not counted, however many values there are.
+# This many seconds of each task are not charged to the total, so that ordinary patterns never use
+# it up, however many values there are.
 _FREE_TO_COMPILE = 0.002
 _FREE_TO_MATCH = 0.00002
 _FREE_PER_CHARACTER = 0.0000005
@@ -69,15 +71,18 @@ class Patterns:
         """Whether a pattern matches within a text. None if that cannot be decided in time."""
         if is_linear(pattern):
             # jsonschema-rs rejects a string with a lone surrogate.
-            whole_text = text.encode(errors="replace").decode()
-            return bool(_linear_validator(pattern).is_valid(whole_text))
+            encodable_text = text.encode(errors="replace").decode()
+            return bool(_linear_validator(pattern).is_valid(encodable_text))
         # A timeout depends on the clock, so the result is cached to keep it consistent.
         if (pattern, text) not in self._verdicts:
             self._verdicts[pattern, text] = self._backtrack(pattern, text)
         return self._verdicts[pattern, text]
 
     def can_match_keys(self, pattern: str, value: Json) -> bool:
-        """Whether jsonschema-rs matches a pattern quickly and correctly for all keys in a value."""
+        """Whether jsonschema-rs matches a pattern quickly and correctly for all keys in a value.
+
+        Strict validation asks this first, since it leaves `patternProperties` to jsonschema-rs.
+        """
         pending = [value]
         while pending:
             value = pending.pop()
@@ -116,7 +121,7 @@ class Patterns:
             return compiled.search(text, timeout=timeout + free_seconds) is not None
         except (TimeoutError, MemoryError):
             if has_time:
-                # The time that is left is for the other patterns.
+                # This pattern had its full time and failed. Save the rest for the other patterns.
                 self._given_up.add(pattern)
             return None
         finally:
@@ -133,7 +138,7 @@ class Patterns:
             return None
 
         self._compiled[pattern] = None
-        # In JSON Schema `\d` and `\w` are ASCII, but with this flag `\p{L}` would be too.
+        # In JSON Schema `\d` and `\w` match only ASCII, but the flag would limit `\p{L}` too.
         flags = 0 if _has_unicode_class(pattern) else regex.ASCII
         started = time.thread_time()
         try:
@@ -176,7 +181,7 @@ def is_large(pattern: str) -> bool:
             group_counts.append(count)
         else:
             largest_count = max(largest_count, count)
-    # A class such as that of all letters is large by itself.
+    # A Unicode class, such as `\p{L}` for all letters, is large even without a count.
     if _has_unicode_class(pattern):
         largest_count *= _REPEATS_PER_UNICODE_CLASS
     return largest_count * math.prod(group_counts) > _MAX_LINEAR_REPEATS
@@ -216,7 +221,7 @@ def _has_unicode_class(pattern: str) -> bool:
 
 
 def _with_strict_end(pattern: str) -> str:
-    """Respell `$`, which in Python also matches before a last line break."""
+    """Make `$` match only at the very end. In Python it also matches before a final newline."""
 
     def respell(token: re.Match[str]) -> str:
         return r"\Z" if token[0] == "$" else token[0]

@@ -1,6 +1,6 @@
 """A schema read by the exact rules of its dialect, for strict validation and for comparing specs.
 
-A `Schema` is what models are made from. It is simpler, and it forgives more: a `nullable` counts
+Models are made from a `Schema` instead. That is simpler, and it forgives more: a `nullable` counts
 there wherever it stands, since a model must not crash on a null that the author meant to allow.
 """
 
@@ -91,7 +91,7 @@ class RawSchema:
         return canonical(value) in _canonical_values(_IdentityKey(values))
 
     def positions(self) -> list[RawSchema]:
-        """The schemas of a list's first items."""
+        """The schemas that a list's first items have by position, as under `prefixItems`."""
         return self.members("prefixItems") or self.members("items")
 
     def item(self, index: int) -> RawSchema:

@@ -4,6 +4,7 @@
 - Its parents are the records that it extends through `allOf`.
 - Its variants are the records that its discriminator chooses among. It is their base.
 - Its alternatives are the schemas under its `oneOf` and `anyOf`.
+- Its owner is the named schema, or the part of an operation, in which it is written.
 
 A `Trail` is the path of properties that leads to an inline object, whose class is named after it.
 """
@@ -161,7 +162,7 @@ class RecordFiller:
             record.discriminator = discriminator.property
             record.variants[value] = variant
             if not _has_base_properties(variant, record):
-                # Where the base is expected, an object has more than this variant declares.
+                # Its objects may also carry the base's properties, which it does not declare.
                 variant.additional = variant.additional or ANYTHING
                 self._incomplete_variants.append(_IncompleteVariant(record, variant))
 
@@ -242,7 +243,10 @@ def _count_object_properties(alternatives: list[Schema]) -> Counter[str]:
 
 
 def _variants_replace_alternatives(record: Record) -> bool:
-    """Whether each alternative's properties can be left to a variant that acts as a subclass."""
+    """Whether a record has variants, and each has all of the record's own properties.
+
+    A value is then read as a variant, so the record does not need its alternatives' properties.
+    """
     if not record.variants:
         return False
     return all(_has_base_properties(variant, record) for variant in record.variants.values())

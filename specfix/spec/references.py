@@ -61,7 +61,7 @@ class Follower:
     def __init__(self, root: Json) -> None:
         self._root = root
         self.targets: dict[str, Target | None] = {}
-        """By reference, for all that have been followed."""
+        """The target of each reference that has been followed, or None if it leads nowhere."""
 
     def step(self, node: Json) -> Target | None:
         """What an object's `$ref` names. None if it has none, or if that leads nowhere."""
@@ -113,6 +113,7 @@ def objects_in(root: Json, location: Location = ()) -> Iterator[tuple[Location, 
 
 
 def _is_data(key: str, value: Json) -> bool:
+    """Whether a key holds literal data, in which a `$ref` is not a reference."""
     if key == "examples":
         # Only OpenAPI 3's named examples may be references. Swagger's are keyed by media type.
         return isinstance(value, list) or any("/" in name for name in value)

@@ -36,7 +36,7 @@ def scalar_of_type(type_name: str, schema: Schema, owner: str) -> Scalar:
         # Go sends an unset string as "", whatever the enum says.
         enum += ("",)
 
-    # Other formats, such as `int32`, make no difference to Python.
+    # Only a string's format and `decimal` are kept. Others, like `int32`, do not matter to Python.
     is_decimal = type_name == "number" and schema.format == "decimal"
     if type_name == "string" or is_decimal:
         return Scalar(type_name, schema.format, enum or None)

@@ -22,7 +22,10 @@ _STRUCTURE = frozenset(
 )
 """The fields that say what is inside a value, or which values are allowed."""
 _RARE_WITH_SCHEMAS = frozenset({"patternProperties", "prefixItems", "items"})
-"""The keywords with subschemas that `_read_keyword` leaves. It leaves `items` if that is a list."""
+"""The keywords with subschemas that `_read_keyword` does not read.
+
+`items` is among them only when its value is a list.
+"""
 
 
 class SchemaReader:
@@ -159,6 +162,7 @@ class SchemaReader:
                 _simplify_union(fields, name)
         structure = _STRUCTURE.intersection(fields)
         if len(structure) == 1:
+            # An `allOf`, `oneOf` or `anyOf` with one member, and nothing beside it, is that member.
             (name,) = structure
             if name in _COMPOSITIONS.values() and len(fields[name]) == 1:
                 _unwrap(fields, fields.pop(name)[0])
@@ -180,7 +184,7 @@ def _set_types(fields: _Fields, written: list[Json]) -> None:
 
 
 def _property_of(discriminator: Json) -> str:
-    """Swagger's discriminator is just the property's name."""
+    """The name of a discriminator's property. In Swagger, the discriminator is just that name."""
     return text_at(discriminator) or text_at(discriminator, "propertyName")
 
 

@@ -23,9 +23,10 @@ class SdkClass(NamedTuple):
     attributes: Mapping[str, str]
     """By wire name, the Python names of the properties that are spelt differently there."""
     tags: Mapping[str, Json]
-    """The properties by which a union picks this class, and how: by "name" or by "function".
+    """The properties by which a union picks this class, each with how the union does that.
 
-    The enum class of such a property has one entry, whose key is empty.
+    The value is "name" if the union's discriminator names the property, and "function" if it is a
+    function. If such a property's type is an enum class, that class has one entry, with the key "".
     """
 
     @property
@@ -48,7 +49,10 @@ class Sdk(NamedTuple):
     classes: Mapping[str, SdkClass]
     """By the name of their schema."""
     replies: Mapping[str, list[str]]
-    """The classes that each `module.method` reads replies into, if its errors do not name them."""
+    """By `module.method`, the classes into which that method of the SDK reads replies.
+
+    It lists only the methods whose validation errors do not name the class.
+    """
     unread: list[str]
     """The modules and classes that could not be read."""
 

@@ -20,12 +20,12 @@ _STRUCTURAL_KEYS = frozenset(
     | {"consumes", "produces", "parameters", "responses", "security", "securityDefinitions"}
     | {*SERVER_KEYS, SDK_FACTS, MERGED_CRDS}
 )
-_HEADERS_OF_THE_CLIENT = ("header accept", "header content-type", "header authorization")
+_IGNORED_HEADERS = ("header accept", "header content-type", "header authorization")
 
 Part: TypeAlias = Target
 """A value in a spec, and where it is."""
 Parts: TypeAlias = dict[str, Part]
-"""By a label for people, such as "security scheme basic"."""
+"""Parts by the names that reports give them, such as "security scheme basic"."""
 
 
 def crosses_swagger(old: Spec, new: Spec) -> bool:
@@ -35,7 +35,7 @@ def crosses_swagger(old: Spec, new: Spec) -> bool:
 
 def is_ignored_parameter(spec: Spec, label: str) -> bool:
     """Whether OpenAPI 3 ignores a parameter: the headers Accept, Content-Type, Authorization."""
-    return label in _HEADERS_OF_THE_CLIENT and spec.dialect != SWAGGER
+    return label in _IGNORED_HEADERS and spec.dialect != SWAGGER
 
 
 def root_keywords(spec: Spec) -> dict[str, Json]:

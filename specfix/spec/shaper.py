@@ -1,4 +1,8 @@
-"""Works out the shapes of a spec's schemas. shapes.py says what shapes and records are."""
+"""Works out the shapes of a spec's schemas. shapes.py says what shapes and records are.
+
+A `Trail` says where a schema is written, for naming its class. It has an "owner", which is a named
+schema or a part of an operation, and the properties that lead from there to the schema.
+"""
 
 from collections import deque
 from functools import cached_property
@@ -55,6 +59,7 @@ class Shaper:
         self._unfilled: deque[Record] = deque()
         self._shapes_by_reference: dict[str, Shape] = {}
         self._ancestors: dict[Location, list[str]] = {}
+        """By a schema's location, the names of the schemas that it extends through `allOf`."""
         self._unions: set[frozenset[Record]] = set()
 
         self._open_schemas: set[Location] = set()
@@ -121,6 +126,7 @@ class Shaper:
     def trail_to(self, location: Location) -> Trail:
         """Returns the schema around a location, and the properties that lead there."""
         if MERGED in location:
+            # A property that several `allOf` parts declare has their locations joined by MERGED.
             location = location[: location.index(MERGED)]
 
         # A named schema is at `definitions/NAME` or at `components/schemas/NAME`.
@@ -208,6 +214,7 @@ class Shaper:
         if reference and not self._is_named_schema(trail):
             return self.shape(reference, trail)
 
+        # A schema `is_merged` if it stands for a property that several `allOf` parts declare.
         is_new_merge = is_merged(schema) and schema.location not in self.records
         if is_new_merge and not self._limits.allows_merged_record(schema):
             return self._fall_back(schema, "its `allOf`s combine in more ways than the limit")
@@ -255,7 +262,7 @@ class Shaper:
         for key, value, record in entries:
             is_implied_name = value == record.owner and value not in discriminator.mapping
             if is_implied_name and discriminator.mapping:
-                # Beside a mapping, a schema's own name is seldom what the server wants.
+                # If there is a `mapping`, the server seldom accepts a schema's own name as a value.
                 continue
             record.chosen_by.setdefault(key, set()).add(value)
         return entries
@@ -287,7 +294,7 @@ class Shaper:
 
     def _list_shape(self, schema: Schema, trail: Trail) -> ListOf:
         if trail.is_nested and schema.properties and len(schema.types) > 1:
-            # The value may be an object too, whose class has this trail.
+            # The value may also be an object, whose class takes this trail. Items need another.
             trail = trail.down("item")
         else:
             trail = trail.into_container("item")
@@ -309,8 +316,8 @@ class Shaper:
         positions = self._element_shapes(schemas, trail)
         item = either(*positions)
 
-        # The last position must be the shape of all further items. It already is, if the list is
-        # open and has a schema for them.
+        # `ListOf.positions` must end with the shape of all further items. If the list allows such
+        # items and has a schema for them, that shape was appended above.
         if not is_open:
             positions.append(item)
         elif not further_items:

@@ -31,7 +31,7 @@ class ListOf:
     positions: tuple["Shape", ...] = ()
     """The shapes from `prefixItems`, followed by one shape for all further items."""
     is_untyped: bool = field(default=False, compare=False)
-    """Whether the schema has no `type`, and so allows values that are no list too."""
+    """Whether the schema has no `type`, and so allows values other than lists too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class MapOf:
     is_partial: bool = False
     """Whether only the keys that match a pattern are bound to have such a value."""
     is_untyped: bool = field(default=False, compare=False)
-    """Whether the schema has no `type`, and so allows values that are no object too."""
+    """Whether the schema has no `type`, and so allows values other than objects too."""
 
 
 @dataclass(eq=False, slots=True)
@@ -87,9 +87,9 @@ class Member(NamedTuple):
     """Where it may appear: `readOnly` leaves only replies, and `writeOnly` only requests."""
     required_in: frozenset[Direction]
     is_copied_from_base: bool = False
-    """Whether it was copied from a base whose discriminator chooses this record.
+    """Whether it was copied from a base: a record that has this member's record as a variant.
 
-    Its rules hold only where the base is expected, and not where this record is used by itself.
+    Its rules hold only where the base is expected, and not where the variant is used by itself.
     """
 
     @property
@@ -108,7 +108,10 @@ class Record:
     """An object with properties of its own. It becomes a class."""
 
     owner: str
-    """The name of its schema or of the enclosing named schema, or else an `Inline.identity`."""
+    """The name of its schema, or of the named schema around it.
+
+    Within an operation it is an identity such as `POST /pets, request body`.
+    """
     path: tuple[str, ...]
     """The properties that lead to it from there."""
     schema: Schema
@@ -116,6 +119,7 @@ class Record:
     additional: "Shape | None" = None
     """The shape of other properties, if the schema explicitly allows them."""
     discriminator: str = ""
+    """The name of the property that chooses among its `variants`, if it has any."""
     variants: dict[str, "Record"] = field(default_factory=dict)
     """By the value of its discriminator, the records that are chosen in its place."""
     parents: list["Record"] = field(default_factory=list)
@@ -137,7 +141,7 @@ class Record:
 
     @property
     def is_untyped(self) -> bool:
-        """Whether its schema has no `type`, and so allows values that are no object too."""
+        """Whether its schema has no `type`, and so allows values other than objects too."""
         return not self.schema.types
 
     def enum_of(self, key: str) -> tuple[Json, ...]:

@@ -1,4 +1,8 @@
-"""Limits on shaping, since a small spec can describe a vast number of classes and properties."""
+"""Limits on shaping, since a small spec can describe a vast number of classes and properties.
+
+A "merged" record is made for a property that several parts of an `allOf` declare. Any other record
+is "written": its schema stands in the spec. "Alternatives" are the schemas of `oneOf` and `anyOf`.
+"""
 
 from specfix.document import Location, to_pointer
 from specfix.errors import Place, SpecfixError, shorten
@@ -66,7 +70,7 @@ class ShapingLimits:
         """
         for part in schema.all_of:
             self._merged_parts.add(part.location)
-        # A spec that merges many schemas, each in a few ways, is never over the limit.
+        # The limit grows with the schemas, so that merging many, each in a few ways, is allowed.
         schema_count = len(self._merged_parts) + self._written_records
         limit = _MAX_MERGED_RECORDS + _EXTRA_MERGED_RECORDS_PER_SCHEMA * schema_count
         return self._merged_records < limit

@@ -8,7 +8,7 @@ from specfix.spec.shapes import is_of_type
 from specfix.spec.spec import Spec
 
 _UNTYPABLE_KEYWORDS = ("$dynamicRef", "$recursiveRef", "if", "type")
-"""`type` is among a schema's other keywords only if its value could not be read."""
+"""These are looked for in `Schema.keywords`, which has `type` only if its value is malformed."""
 _PATTERN_FOR_ANY_KEY = re.compile(
     r"""
       \^? ( \(? \. [*+]? \)? )?     # with no end anchor: nothing, `.`, `^.*` or `(.+)`
@@ -71,7 +71,8 @@ def wrapped_reference(spec: Spec, schema: Schema) -> Schema | None:
     if not references:
         return None
 
-    # A subclass may narrow an inherited property to a subclass of its type.
+    # There are several references if a subclass narrows an inherited property to a subclass of its
+    # type. The last one stands for them all, provided that it descends from each of the others.
     *wider_references, narrowest = references
     for wider in wider_references:
         if narrowest.ref not in spec.descendants(wider.ref or ""):
