@@ -29,8 +29,16 @@ def unconfigured_package(
 
     Their `$ref`s may lead to any place that a package of the surrounding project allows.
     """
+    try:
+        packages = _packages_around(config, name)
+    except SpecfixError:
+        if config or name:
+            raise
+        # These specs need no config, so a faulty config only means no allowed references.
+        packages = []
+
     allowed_refs: list[str] = []
-    for package in _packages_around(config, name):
+    for package in packages:
         allowed_refs += package.access.allowed_refs
 
     folder = out.absolute()
@@ -127,13 +135,10 @@ def _select(project: Config, name: str | None) -> list[Package]:
 
 
 def _packages_around(config: Path | None, name: str | None) -> list[Package]:
-    """Return the surrounding project's packages, for a command that also works without a project.
+    """Return the project's packages, or none outside a project. Raise if its config is faulty.
 
-    A faulty config counts as no project, unless `--config` or `--package` asks for that config.
+    A diff must not pass over a faulty config, whose style and `accept` entries decide its verdict.
     """
-    if config or name:
+    if config or name or find_config(Path.cwd()):
         return configured_packages(config, name)
-    project = project_around()
-    if project:
-        return _select(project, name=None)
     return []

@@ -295,16 +295,6 @@ def test_a_change_has_uses_only_with_used_by():
     assert isinstance(diff("openapi.json", "newer.json", used_by="app.py").changes[0].uses, list)
 
 
-def test_a_faulty_config_stops_a_diff_of_two_specs_only_if_it_is_asked_for():
-    Path("specfix.toml").unlink()
-    outside_a_project = run("diff", "openapi.json", "newer.json").expect(0).out
-
-    write("specfix.toml", "[broken")
-    assert run("diff", "openapi.json", "newer.json").expect(0).out == outside_a_project
-    run("diff", "openapi.json", "newer.json", "--config", "specfix.toml").expect(2)
-    run("diff", "openapi.json", "newer.json", "--package", "api").expect(2)
-
-
 def test_the_examples_of_the_manual():
     examples = blocks(DOCS / "python-api.md", "python")
     assert len(examples) == 5

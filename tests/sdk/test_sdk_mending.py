@@ -1,7 +1,10 @@
 """An error that the pinned SDK cannot have raised points to another installed version."""
 
+import json
+
 from specfix.codegen.lookup import Lookup
 from specfix.sdk.mending import diagnose_text
+from specfix.sdk.tracebacks.text import read_traceback
 from specfix.spec import Spec
 from tests.support import TEXT, openapi, record
 
@@ -30,3 +33,9 @@ def test_an_error_that_the_pinned_sdk_explains_raises_no_doubt():
     diagnosis = diagnosis_by_sdk(record("name", name=TEXT))
     assert [finding.position.name for finding in diagnosis.findings] == ["Toy.name"]
     assert diagnosis.doubts == []
+
+
+def test_a_log_in_json_may_end_with_the_errors_detail():
+    error = "1 validation error for Pet\nname\n  Field required [type=missing, input_type=dict]"
+    (complaint,) = read_traceback(json.dumps({"message": error})).complaints
+    assert complaint == read_traceback(error).complaints[0]

@@ -175,15 +175,14 @@ def _fill(segment: _Segment, values: dict[str, str]) -> str:
     if not segment.placeholders:
         return text
 
-    has_empty_value = False
     for name, following in segment.placeholders:
         value = values.get(name, "")
         if not value:
-            has_empty_value = True
+            raise ValueError(f"`{name}` is part of the path, and cannot be ''")
         text += value + following
 
     # Escaping the dots would not help: servers and proxies resolve `%2E%2E` too.
-    if has_empty_value or text in (".", ".."):
+    if text in (".", ".."):
         name, _ = segment.placeholders[0]
         raise ValueError(f"`{name}` is part of the path, and cannot be {text!r}")
     return text

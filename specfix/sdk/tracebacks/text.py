@@ -74,10 +74,15 @@ def _lines_of(text: str) -> list[str]:
     # A log in JSON, or a repr, has the whole traceback on one line, with `\n` for each line break.
     # But a line that ends in pydantic's `[type=..., input_value=...]` is a sign of real breaks.
     # Then a `\n` belongs to a quoted value, and a split there would cut its error in two.
-    has_real_line_breaks = any(has_detail(line[:_MAX_LINE]) for line in lines)
+    has_real_line_breaks = any(_is_only_a_detail(line[:_MAX_LINE]) for line in lines)
     if not has_real_line_breaks:
         lines = "\n".join(lines).replace("\\n", "\n").split("\n")
     return [line[:_MAX_LINE] for line in lines]
+
+
+def _is_only_a_detail(line: str) -> bool:
+    """Whether a line has pydantic's detail of an error, and not that error's heading too."""
+    return has_detail(line) and "validation error" not in line
 
 
 def _names_matching(pattern: re.Pattern[str], lines: list[str]) -> list[str]:
