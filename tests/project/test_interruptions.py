@@ -147,6 +147,8 @@ def test_ctrl_c_waits_until_every_file_is_in_place(monkeypatch):
         replace(source, target)
         signal.pthread_kill(threading.get_ident(), signal.SIGINT)
 
+    # A shell's background job starts with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with monkeypatch.context() as patch:
         patch.setattr(os, "replace", interrupted_replace)
         assert run("regen").status == 130

@@ -21,17 +21,20 @@ CRASHES = {
         ("_read_flow(issued_at='never').issued_at", "never"),
         ("_read_flow(ui='gone').ui", "gone"),
         ("_read_flow(ui=UI | {'nodes': [None]}).ui.nodes", [None]),
-        ("k.Message.from_dict(MESSAGE | {'type': 'sms'}).type", "sms"),
-        ("k.CourierMessageStatus('lost')", "lost"),
-        ("k.TokenPagination(page_size=5000).page_size", 5000),
-        ("k.CreateRecoveryCodeForIdentityBody(identity_id='a', expires_in='1d').expires_in", "1d"),
+        ("kratos.Message.from_dict(MESSAGE | {'type': 'sms'}).type", "sms"),
+        ("kratos.CourierMessageStatus('lost')", "lost"),
+        ("kratos.TokenPagination(page_size=5000).page_size", 5000),
+        (
+            "kratos.CreateRecoveryCodeForIdentityBody(identity_id='a', expires_in='1d').expires_in",
+            "1d",
+        ),
         ("_create({'traits': {}})", {"traits": {}}),
-        ("k.UiText.from_dict(TEXT | {'id': 1.5}).id", 1.5),
+        ("kratos.UiText.from_dict(TEXT | {'id': 1.5}).id", 1.5),
     ],
     "influx": [
         ("_read(retentionRules=None).retention_rules", None),
         ("_read(retentionRules=[{'everySeconds': -1}]).retention_rules[0].every_seconds", -1),
-        ("i.ThresholdCheck(name='a', query={}).org_id", None),
+        ("influx.ThresholdCheck(name='a', query={}).org_id", None),
     ],
     "glean": [
         ("_search(_by({'name': None}))[0].document.metadata.author.model_dump()", {}),
@@ -95,9 +98,9 @@ def test_a_speakeasy_error_is_placed_by_its_method_or_else_said_to_be_unclear(sd
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (f"k.UiText.from_dict(TEXT | {{'type': {'long' * 20!r}}})", "whole value"),
-        ("k.UiNodeAttributes.from_dict({'node_type': 'video'})", "could be any"),
-        ("k.UiText(**TEXT | {'text': b'a'})", "no correction for"),
+        (f"kratos.UiText.from_dict(TEXT | {{'type': {'long' * 20!r}}})", "whole value"),
+        ("kratos.UiNodeAttributes.from_dict({'node_type': 'video'})", "could be any"),
+        ("kratos.UiText(**TEXT | {'text': b'a'})", "no correction for"),
     ],
 )
 def test_what_a_traceback_does_not_show_is_never_guessed(sdk, call, words):
@@ -107,7 +110,7 @@ def test_what_a_traceback_does_not_show_is_never_guessed(sdk, call, words):
 
 @sdks("kratos")
 def test_the_clear_errors_of_a_traceback_are_mended_and_the_others_fail(sdk):
-    crash = sdk.stock(program(sdk, f"k.UiText(id=1, type={'long' * 20!r})")).err
+    crash = sdk.stock(program(sdk, f"kratos.UiText(id=1, type={'long' * 20!r})")).err
     mend(crash).expect(1, "UiText.text: optional", "UiText.type: The error does not show")
     assert len(read("overlays/fixes.yaml")["actions"]) == 1
 
@@ -123,7 +126,7 @@ def test_the_clear_errors_of_a_traceback_are_mended_and_the_others_fail(sdk):
     ids=["json", "prefixed", "coloured"],
 )
 def test_a_traceback_is_read_as_logs_keep_it(sdk, as_logged):
-    crash = sdk.stock(program(sdk, "k.UiText(id=1, type='hint')")).err
+    crash = sdk.stock(program(sdk, "kratos.UiText(id=1, type='hint')")).err
     mend(as_logged(crash)).expect(0, "UiText.text: optional", "UiText.type: enum")
 
 

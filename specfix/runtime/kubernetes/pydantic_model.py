@@ -158,9 +158,9 @@ class _Layout(ClientLayout, PydanticLayout):
         model = super().build(values, rest)
         # A field is in `rest` only if it is null. Its value there is None if the server
         # sent the null, and NULL if the program gave it.
-        for key in rest:
+        for key, value in rest.items():
             if key in self.fields:
-                set_null_origin(model, key, WAS_READ if rest[key] is None else WAS_SET)
+                set_null_origin(model, key, WAS_READ if value is None else WAS_SET)
         return model
 
     def entries(self, model: Any) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Mapping, Sequence
-from typing import Any, Generic, Literal, NamedTuple, TypeAlias
+from typing import Any, Generic, Literal, NamedTuple, TypeAlias, cast
 
 from ..models.codecs import Policy
 from ..models.layout import ModelT
@@ -356,7 +356,7 @@ class Resource(Generic[ModelT]):
             and data["kind"] == self._kind.name
         )
         try:
-            return self._model.from_wire(data, strict)
+            return cast(ModelT, self._model.from_wire(data, strict))
         except ValueError as error:
             # A class of another generated package raises that package's ModelError, so
             # the common base class is caught. A ModelError shows `advice` in its text.

@@ -19,7 +19,7 @@ from .fields import FieldSpec, FieldTable
 from .values import NULL, SCALARS, to_json
 
 if TYPE_CHECKING:
-    from typing_extensions import Self  # noqa: UP035
+    from typing_extensions import Self
 
 ModelT = TypeVar("ModelT", bound="AnyModel")
 T = TypeVar("T")
