@@ -10,16 +10,13 @@ as `Cat` for `Pet`. The discriminator's value in an object is its tag.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 from .attempts import once
 from .codecs import ANY, Codec, Policy, Reading
 from .errors import ModelError, wrong_type
 from .fields import FieldSpec, FieldTable
 from .values import NULL, SCALARS, to_json
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
 ModelT = TypeVar("ModelT", bound="AnyModel")
 T = TypeVar("T")
@@ -32,7 +29,7 @@ class AnyModel(Protocol):
     __layout__: ClassVar[Any]
 
     @classmethod
-    def from_wire(cls, data: Any, strict: bool = True) -> Self: ...
+    def from_wire(cls, data: Any, strict: bool = True) -> Any: ...
 
     def to_wire(self) -> dict[str, Any]: ...
 
