@@ -266,7 +266,8 @@ class _Checker:
             for outcome in outcomes:
                 findings = _shared_with(findings, outcome)
 
-        # A value may be several members at once, each of which knows a part of it.
+        # A value may be several members at once, each of which knows a part of it. So a key is
+        # unknown only if it is unknown to every member that the models could read the value as.
         for outcome in readable[1:]:
             self._effort.spend(len(findings) // _FINDINGS_PER_STEP)
             findings = _also_refused_by(findings, outcome)
@@ -384,7 +385,10 @@ def _shared_with(findings: list[Finding], of_other_member: list[Finding]) -> lis
 
 
 def _also_refused_by(findings: list[Finding], of_other_member: list[Finding]) -> list[Finding]:
-    """Return the findings at or below a location where another member has a finding too."""
+    """Return the findings at or below a location where another member has a finding too.
+
+    The payload's root does not count as such a location, since all findings are below it.
+    """
     refused = {finding.location for finding in of_other_member}
     kept = []
     for finding in findings:

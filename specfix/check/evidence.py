@@ -67,6 +67,7 @@ def check_exhibit(document: Document, before: Judge, after: Judge) -> tuple[bool
     new_faults = _faults_of(document, after)
     location = tuple(list_at(document.data, "at"))
     remaining = new_faults.get((text_at(document.data, "fault"), location))
+    # Any fault on the way counts as mended, since a cut-down body may fail at an outer place first.
     mended = old_faults.keys() - new_faults.keys()
     return bool(remaining or mended), remaining
 

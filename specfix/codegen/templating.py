@@ -171,7 +171,7 @@ def _render(path: Path, context: Mapping[str, object], max_length: int) -> str:
         raise SpecfixError.at(_place_of(error, path), message, next_step) from None
 
     if len(text) > max_length:
-        message = f"The templates write more than the limit of {_MAX_OUTPUT:,} characters."
+        message = f"The templates write more than the limit: {max_length:,} characters were left."
         raise SpecfixError.at(str(path), message, "Look for a loop that repeats too much.")
     if path.name.endswith(".py.jinja"):
         _require_python(text, path)

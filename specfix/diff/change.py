@@ -84,7 +84,7 @@ class Change(NamedTuple):
     detail: str
     case: str = ""
     """A special case of the id with its own entry in `RULES`, such as "required" or "wider"."""
-    is_beyond_proof: bool = False
+    matters_despite_same_values: bool = False
     """Whether it matters even if the valid values are the same, as when a class is replaced."""
 
     @property

@@ -72,7 +72,7 @@ def limit_effects(changes: list[Change], possible: Set[str]) -> list[Change]:
     kept = []
     for change in changes:
         is_still_undecided = change.case == "undecided" and bool(possible)
-        if change.is_beyond_proof or is_still_undecided:
+        if change.matters_despite_same_values or is_still_undecided:
             kept.append(change)
             continue
 

@@ -75,7 +75,9 @@ def keyword_changes(
             detail += " specfix cannot tell what that means."
         site = Site(old_location, new_location, (key,))
         is_extension = key.startswith("x-")
-        yield Change(rule.id, subject, site, detail, rule.case, is_beyond_proof=is_extension)
+        yield Change(
+            rule.id, subject, site, detail, rule.case, matters_despite_same_values=is_extension
+        )
 
 
 def is_equivalent(keyword: str, before: Json, after: Json) -> bool:

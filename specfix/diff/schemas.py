@@ -1,8 +1,8 @@
 """Compares two schemas at any depth: first keyword by keyword, and then by the values they allow.
 
 The second step is the *proof*, in `meaning.py`. It drops the changes that provably leave the
-allowed values alone, except for those that are marked `is_beyond_proof`. A *visit* is one
-comparison of an old schema with a new one.
+allowed values alone, except for those that are marked `matters_despite_same_values`. A *visit* is
+one comparison of an old schema with a new one.
 """
 
 from collections.abc import Iterator
@@ -101,7 +101,11 @@ class SchemaComparer:
         is_renamed = bool(old.ref and new.ref and old.ref != new.ref)
         if is_renamed and self._are_different_classes(old, new):
             detail = f"The type went from {old.ref} to {new.ref}."
-            return [pair.change("type-changed", TYPE_KEYS, detail)._replace(is_beyond_proof=True)]
+            return [
+                pair.change("type-changed", TYPE_KEYS, detail)._replace(
+                    matters_despite_same_values=True
+                )
+            ]
 
         pair = self._made_comparable(pair)
         visit = _Visit(pair.old.location, pair.new.location, bool(union_members(pair.old)))
@@ -252,7 +256,7 @@ class SchemaComparer:
             detail = now_or_no_longer(is_required, "required")
             # A declared property has an attribute, whose type changes even if the values do not.
             is_declared = after is not None
-            yield Change(change_id, subject, site, detail, is_beyond_proof=is_declared)
+            yield Change(change_id, subject, site, detail, matters_despite_same_values=is_declared)
         if before is not None and after is not None:
             for change in self.compare(before, after, subject):
                 is_of_this_property = change.subject == subject
@@ -319,7 +323,7 @@ class SchemaComparer:
             detail = f"Can no longer be {type_in_words(member)}."
             change = pair.change("alternative-removed", _UNION_KEYS, detail)
             had_a_class = bool(flatten(self.old, member).properties)
-            yield change._replace(is_beyond_proof=had_a_class)
+            yield change._replace(matters_despite_same_values=had_a_class)
         for member in pairing.added:
             detail = f"Can now be {type_in_words(member)}."
             yield pair.change("alternative-added", _UNION_KEYS, detail)
@@ -336,7 +340,7 @@ class SchemaComparer:
                 subject = pair.subject._replace(path=(*pair.subject.path, key, name))
                 for change in self.compare(old, new, subject):
                     # The proof for the enclosing schema does not cover its definitions.
-                    yield change._replace(is_beyond_proof=True)
+                    yield change._replace(matters_despite_same_values=True)
 
 
 def _without_parents(schema: Schema, parents: set[str | None]) -> Schema:

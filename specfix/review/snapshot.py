@@ -34,6 +34,8 @@ class Snapshot(Disk, Tree):
 
     A path is "beyond git" if it is ignored or outside the repository. No commit can hold such a
     file, so it is read as it is "today": from the disk. A `real` path has its symlinks followed.
+
+    As a `Disk` it serves the reading of specs, and as a `Tree` the expanding of wildcards.
     """
 
     def __init__(self, commit: Commit, scratch: Path) -> None:
@@ -188,6 +190,7 @@ class Snapshot(Disk, Tree):
 
     def _exists_beyond_git(self, path: Path) -> bool:
         """Whether a path exists today, and is ignored by git or is outside the repository."""
+        # Today's ignore rules will do here: `Confinement` decides whether the file may be read.
         if path.is_relative_to(self.commit.top) and not self.checkout.is_ignored(path):
             return False
         return path.exists()
@@ -252,6 +255,7 @@ class Snapshot(Disk, Tree):
         if real_path(path.parent) != path.parent:
             # A folder above it is a symlink today, which the change may have added.
             return False
+        # Only the base's ignore rules count, since the change can edit today's.
         return self.checkout.was_ignored(path)
 
 

@@ -52,6 +52,10 @@ class _Edit(NamedTuple):
     """Empty if there is nothing to change."""
 
 
+_NO_EDIT = _Edit("type", [])
+"""Without actions, the name of an edit is never shown."""
+
+
 def diagnose_text(text: str, upstream: Lookup, is_sdk: bool) -> Diagnosis:
     """Find what a traceback complains of. `is_sdk` is whether upstream was read from an SDK."""
     diagnosis = diagnose(read_traceback(text), upstream)
@@ -72,7 +76,8 @@ def mends_for(findings: Sequence[Finding], upstream: Lookup, corrected: Lookup) 
             corrected = Lookup(Spec(root, corrected.spec.name))
         elif mend.subject not in reported:
             # If upstream needs actions here, then an overlay has made the correction already.
-            mends.append(_mend_for(finding, upstream)._replace(is_done=True))
+            of_upstream = _mend_for(finding, upstream)
+            mends.append(of_upstream._replace(is_done=bool(of_upstream.actions)))
         reported.add(mend.subject)
     return mends
 
@@ -147,7 +152,7 @@ def _mend_for(finding: Finding, lookup: Lookup) -> Mend:
         edit = _edit_for(finding, lookup)
     except (SpecfixError, KeyError):
         # An overlay has removed the property, or has changed what holds it.
-        edit = _Edit("type", [])
+        edit = _NO_EDIT
     subject = finding.position.name
     return Mend(subject, edit.name, edit.actions, _REASONS[edit.name].format(subject=subject))
 

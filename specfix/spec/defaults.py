@@ -124,7 +124,8 @@ class _BoundedKeywords:
                 if not any(self.matches(pattern, key) for pattern in patterns):
                     others[key] = item
             value = others
-            schema = {**schema, "patternProperties": {}}
+            schema = dict(schema)
+            del schema["patternProperties"]
         return self.stock.VALIDATORS["additionalProperties"](validator, inner, value, schema)
 
 

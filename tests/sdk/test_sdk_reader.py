@@ -186,3 +186,12 @@ def test_no_program_of_an_sdk_is_run_and_the_nearest_namesake_keeps_its_name():
     assert list(classes) == ["Pet", "store.api.pet.Pet", "store.models.a.pet.Pet"]
     assert document["info"]["version"] == "1.2"
     assert not Path("ran").exists()
+
+
+def test_a_module_that_cannot_be_decoded_does_not_stop_the_search():
+    write("store/__init__.py", "")
+    write("store/legacy.py", b"\n\n\n# caf\xe9\n")
+    write("store/pet.py", setter_class("Pet", "str"))
+    start("store")
+    run("regen").expect(0)
+    assert list(read("upstream/fixes.json")["x-python-sdk"]["classes"]) == ["Pet"]

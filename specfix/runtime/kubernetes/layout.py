@@ -81,7 +81,7 @@ class ClientLayout(AnnotatedLayout):
         """Whether a model came from the wire, and not from a program."""
         raise NotImplementedError
 
-    def mark_built(self, model: Any) -> None:
+    def mark_as_not_read(self, model: Any) -> None:
         """Note that a program has built the model, so that `was_read` is false."""
         raise NotImplementedError
 
@@ -164,7 +164,7 @@ class ClientLayout(AnnotatedLayout):
 
     def _take(self, given: Mapping[Any, Any], policy: Policy) -> Any:
         model = super()._take(given, policy)
-        self.mark_built(model)
+        self.mark_as_not_read(model)
         return model
 
     def for_dump(

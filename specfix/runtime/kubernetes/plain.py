@@ -49,7 +49,8 @@ _CONFIGURATION = "local_vars_configuration"
 _STORED = "__stored__"
 """The attribute that holds, by wire name, the server's values that contain a null.
 
-It is None or absent unless the model was read from a reply.
+It has three states. None or absent: the program built the model. Empty: it was read
+from a reply without such values. Otherwise: it was read, and these are the values.
 """
 _NOTHING_STORED: dict[str, Any] = {}
 """That attribute's value if the reply had no such nulls. It is never changed."""
@@ -61,13 +62,15 @@ class _Layout(ClientLayout, DeclaredLayout):
         self.generated: dict[str, Any] = {}
         """The class's properties and `__init__`, to tell when a program patches one."""
         parent_layout = getattr(model, "__layout__", None)
-        self.slots: dict[str, str] = dict(getattr(parent_layout, "slots", {}))
+        self.state_keys: dict[str, str] = dict(getattr(parent_layout, "state_keys", {}))
         """By attribute, its key in an instance's `__dict__`."""
         self.empty_state = self._new_empty_state()
         """The `__dict__` of an instance in which nothing is set."""
 
     def _new_empty_state(self) -> dict[str, Any]:
-        return dict.fromkeys([_CONFIGURATION, *self.slots.values(), "discriminator"])
+        return dict.fromkeys(
+            [_CONFIGURATION, *self.state_keys.values(), "discriminator"]
+        )
 
     @staticmethod
     @cache
@@ -81,15 +84,15 @@ class _Layout(ClientLayout, DeclaredLayout):
 
     def declare(self, name: str) -> None:
         """Give the class the property for one of its `__attributes__`."""
-        slot = f"_{name}"
+        state_key = f"_{name}"
         if name.startswith("_"):
             # The client writes `self.__exec` for `_exec`, which Python mangles.
-            slot = f"_{self.model.__name__}{slot}"
-        self.slots[name] = slot
+            state_key = f"_{self.model.__name__}{state_key}"
+        self.state_keys[name] = state_key
         self.empty_state = self._new_empty_state()
 
         self.generated[name] = property(
-            lambda model: model.__dict__.get(slot),
+            lambda model: model.__dict__.get(state_key),
             lambda model, value: self.store(model, name, value),
             lambda model: self.store(model, name, None),
         )
@@ -100,7 +103,7 @@ class _Layout(ClientLayout, DeclaredLayout):
         is_programs_subclass = "__schema__" not in vars(self.model)
         if is_programs_subclass:
             return False
-        if self.model.openapi_types.keys() != self.slots.keys():
+        if self.model.openapi_types.keys() != self.state_keys.keys():
             return False
         return not any(map(self.is_patched, self.generated))
 
@@ -120,9 +123,9 @@ class _Layout(ClientLayout, DeclaredLayout):
         if is_micro and isinstance(value, datetime) and not value.microsecond:
             # The client would write it without the six digits that the server demands.
             value = to_micro(value)
-        vars(model)[self.slots[name]] = None if is_null else value
+        vars(model)[self.state_keys[name]] = None if is_null else value
 
-        # The slot has None either way, so a null that is to be sent is noted in REST.
+        # The attribute is None either way, so a null to be sent is noted in REST.
         rest = getattr(model, REST, None) or {}
         # A required field cannot be unset, so there None is a null too.
         none_is_null = field.required and codec.nullable
@@ -136,9 +139,9 @@ class _Layout(ClientLayout, DeclaredLayout):
     ) -> Any:
         state = self.empty_state.copy()
         state[_CONFIGURATION] = configuration or _default_configuration()
-        slots = self.slots
+        state_keys = self.state_keys
         for name, value in values.items():
-            state[slots[name]] = value
+            state[state_keys[name]] = value
 
         model = object.__new__(self.model)
         model.__dict__ = state
@@ -175,7 +178,7 @@ class _Layout(ClientLayout, DeclaredLayout):
     def was_read(self, model: Any) -> bool:
         return self.stored_values(model) is not None
 
-    def mark_built(self, model: Any) -> None:
+    def mark_as_not_read(self, model: Any) -> None:
         setattr(model, _STORED, None)
 
     def unknown_variant(self) -> Layout:
@@ -187,7 +190,7 @@ class _Layout(ClientLayout, DeclaredLayout):
 
     def set_field(self, stock: Any, name: str, hint: Any) -> None:
         attributes = self.model.__attributes__
-        is_required = name in self.slots and attributes[name].required
+        is_required = name in self.state_keys and attributes[name].required
         if not is_required:
             hint = hint | None
         attributes[name] = Declaration(stock.attribute_map[name], is_required)
@@ -201,7 +204,7 @@ class _Layout(ClientLayout, DeclaredLayout):
 
     def finish_adoption(self, stock: Any) -> None:
         model = self.model
-        self.slots = {name: self.slots[name] for name in model.openapi_types}
+        self.state_keys = {name: self.state_keys[name] for name in model.openapi_types}
         self.empty_state = self._new_empty_state()
 
         # Programs pass arguments by position, so the stock class's come first.
@@ -293,7 +296,7 @@ class Model(ClientModel, DeclaredModel):
             if is_enum and configuration and not layout.is_patched(name):
                 # Version 36 of the client passes a configuration when it reads a reply.
                 # A server may send new enum values, so the setter's check is skipped.
-                vars(self)[layout.slots[name]] = value
+                vars(self)[layout.state_keys[name]] = value
             elif value is not None or field.required:
                 setattr(self, name, value)
 
@@ -308,7 +311,7 @@ def _upgrade_state(
         if value is None or key not in layout.fields:
             rest[key] = value
         else:
-            state[layout.slots[layout.fields[key].name]] = value
+            state[layout.state_keys[layout.fields[key].name]] = value
     return {**state, **other_attributes, REST: (rest, [])}
 
 

@@ -19,7 +19,7 @@ from ..models.errors import ModelError
 from ..models.fields import FieldSpec
 from ..models.layout import Layout, ModelT
 from ..models.pydantic_errors import as_validation_error
-from ..models.pydantic_layout import Checked, PydanticLayout
+from ..models.pydantic_layout import PassThrough, PydanticLayout
 from ..models.pydantic_model import Model as PydanticModel
 from ..models.values import NULL, to_json
 from .context import may_be_patch
@@ -192,7 +192,7 @@ class _Layout(ClientLayout, PydanticLayout):
     def was_read(self, model: Any) -> bool:
         return BUILT not in notes_of(model)
 
-    def mark_built(self, model: Any) -> None:
+    def mark_as_not_read(self, model: Any) -> None:
         note(model, BUILT, True)
 
     def set_field(self, stock: Any, name: str, hint: Any) -> None:
@@ -274,7 +274,7 @@ class Model(ClientModel, PydanticModel):
         if not isinstance(data, Mapping):
             return model
 
-        cls.__layout__.mark_built(model)
+        cls.__layout__.mark_as_not_read(model)
         for key, value in data.items():
             if value is not None and value is not NULL:
                 continue
@@ -282,8 +282,8 @@ class Model(ClientModel, PydanticModel):
             if field is None:
                 continue
             # None usually means "unset". But a required field cannot be unset. And the
-            # codecs, which prepare `Checked` data, have left the unset fields out.
-            none_is_null = field.required or isinstance(data, Checked)
+            # codecs, which prepare `PassThrough` data, have left the unset fields out.
+            none_is_null = field.required or isinstance(data, PassThrough)
             if value is NULL or none_is_null:
                 set_null_origin(model, field.key, WAS_SET)
         return model

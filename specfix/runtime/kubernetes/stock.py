@@ -62,6 +62,7 @@ class StockModel(Codec):
     def _read_by_client(self, data: dict[str, Any]) -> Any:
         if hasattr(self.model, "from_dict"):
             return self.model.from_dict(data)
+        # Up to version 36 of `kubernetes`, only its ApiClient can read a model.
         api = import_module("kubernetes.client").ApiClient()
         return api._ApiClient__deserialize_model(data, self.model)
 
@@ -80,7 +81,7 @@ def take_place_of(stock: Any, model: Any, module_name: str) -> None:
     layout.finish_adoption(stock)
     # The fields have changed, so the layout must describe them again on its next use.
     layout.is_loaded = False
-    _move_to_module(model, module_name)
+    _replace_stock_module(model, module_name)
 
 
 def _adopt_attributes(stock: Any, model: Any) -> None:
@@ -106,9 +107,13 @@ def _put_stock_attributes_first(stock: Any, model: Any) -> None:
     model.attribute_map = keys
 
 
-def _move_to_module(model: Any, module_name: str) -> None:
-    """Pickles and frameworks go by a class's module, so it gets the stock class's."""
+def _replace_stock_module(model: Any, module_name: str) -> None:
+    """Put a generated class's module in the place of the stock module `module_name`.
+
+    Pickles and frameworks find a class by its module's name and its own.
+    """
     module = sys.modules[model.__module__]
+    # The class may just have taken the stock class's name, which its module lacks.
     setattr(module, model.__name__, model)
     sys.modules[module_name] = module
     setattr(sys.modules[MODELS], module_name.rpartition(".")[2], module)

@@ -25,7 +25,7 @@ _new_object = object.__new__
 _set_attribute = object.__setattr__
 
 
-class Checked(dict[str, Any]):
+class PassThrough(dict[str, Any]):
     """Values by wire name, which `Model._take_fields` must pass on unchanged.
 
     Either the codecs have checked them already, or the model is a program's subclass,
@@ -45,7 +45,7 @@ class ByPydantic(Codec):
 
 
 class PydanticLayout(AnnotatedLayout):
-    """The layout of a pydantic model."""
+    """The layout of a pydantic model. `Layout` documents the methods it overrides."""
 
     def __init__(self, model: Any) -> None:
         super().__init__(model)
@@ -115,7 +115,7 @@ class PydanticLayout(AnnotatedLayout):
             if self.is_subclass:
                 return self._validate_subclass(given, policy, instance)
             return self._run_pydantic(
-                Checked(self.take_fields(given, policy)), instance
+                PassThrough(self.take_fields(given, policy)), instance
             )
         except ModelError as error:
             raise as_validation_error(error, self.model.__name__) from None
@@ -131,20 +131,19 @@ class PydanticLayout(AnnotatedLayout):
             self.take_fields(given, policy)
             raise
 
-    def _run_pydantic(self, values: Checked, instance: Any) -> Any:
+    def _run_pydantic(self, values: PassThrough, instance: Any) -> Any:
         validator = self.model.__pydantic_validator__
         return validator.validate_python(values, self_instance=instance)
 
-    def unchecked(self, given: Mapping[Any, Any], policy: Policy) -> Checked:
-        """Return a subclass's values by wire name, without checking them.
-
-        They are wrapped as `Checked` since each field's validator checks them later.
-        """
-        values = Checked()
+    def unchecked(self, given: Mapping[Any, Any], policy: Policy) -> PassThrough:
+        """Return a subclass's values by wire name, for its validators to check."""
+        values = PassThrough()
         for key, item in self.load().respell(given, policy).items():
             if item is NULL:
                 values[key] = None
             elif item is not None or policy.keeps_none or key in self.required:
+                # A None mostly means "not set", and is left out. It stays where it
+                # means null, and for a required field, whose validator must see it.
                 values[key] = item
         return values
 

@@ -21,7 +21,7 @@ from .errors import ModelError, suggestion
 from .fields import FieldSpec
 from .layout import Layout
 from .pydantic_errors import as_validation_error
-from .pydantic_layout import ByPydantic, Checked, PydanticLayout
+from .pydantic_layout import ByPydantic, PassThrough, PydanticLayout
 from .values import NULL, copy_json
 
 # pydantic finishes a class on first use, and two threads must not do that at once.
@@ -131,7 +131,7 @@ class Model(WireModel, BaseModel):
     @classmethod
     def _take_fields(cls, data: Any) -> Any:
         """Put what `model_validate` is given through the codecs."""
-        if not isinstance(data, Mapping) or isinstance(data, Checked):
+        if not isinstance(data, Mapping) or isinstance(data, PassThrough):
             return data
         layout = cls.__layout__
         if layout.is_subclass:

@@ -122,12 +122,21 @@ def _modules_below(package: str, folders: list[str]) -> Iterator[_Module]:
         if name in listed:
             finder: Any = listed[name].module_finder
             spec = finder.find_spec(full_name)
-            yield _Module(full_name, spec.loader.get_source(full_name))
+            yield _Module(full_name, _source_of(spec))
             inner_folders = list(spec.submodule_search_locations or ())
         else:
             inner_folders = subfolders[name]
         if inner_folders:
             yield from _modules_below(full_name, inner_folders)
+
+
+def _source_of(spec: Any) -> str | None:
+    """Return a module's source, or None if it has none that can be decoded."""
+    try:
+        source: str | None = spec.loader.get_source(spec.name)
+    except (UnicodeDecodeError, SyntaxError):
+        return None
+    return source
 
 
 def _subfolders_by_name(folders: list[str]) -> dict[str, list[str]]:
