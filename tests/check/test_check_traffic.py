@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from specfix.check.masks import MASK
 from tests.support import (
     INTEGER,
     TEXT,
@@ -95,6 +96,17 @@ def test_each_request_finds_its_operation():
         "--strict",
     )
     done.expect(0, "6 exchanges: all fit. They cover 6 of the spec's 7", "Not checked: 4 exchanges")
+
+
+@pytest.mark.parametrize(
+    ("header", "mime_type"),
+    [(None, "text/csv"), ("", "text/csv"), (MASK, "text/csv"), ("text/csv", JSON)],
+)
+def test_a_hars_mime_type_stands_in_for_a_content_type_without_a_value(header, mime_type):
+    recorded = entry("GET /pets", body=[], media_type=mime_type)
+    if header is not None:
+        recorded["response"]["headers"] = [{"name": "Content-Type", "value": header}]
+    check([recorded]).expect(1, "text/csv")
 
 
 def test_a_staging_host_under_another_base_path_and_a_recording_of_another_api():

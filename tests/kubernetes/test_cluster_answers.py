@@ -2,6 +2,7 @@
 
 import json
 import os
+from subprocess import CompletedProcess
 
 import pytest
 
@@ -28,6 +29,29 @@ def refusing(code, reason, **more):
 
 
 INVALID = {"kind": "Pod", "name": "a", "causes": [{"field": "spec", "message": "the cause"}]}
+
+
+@pytest.mark.parametrize("ending", ["", "/", "//", "/\n"])
+@pytest.mark.parametrize("prefix", ["", "/k8s/c-1"])
+def test_a_slash_after_the_servers_address_is_not_doubled(monkeypatch, prefix, ending):
+    host = "https://cluster.invalid"
+    commands = []
+
+    def kubectl(command, **_):
+        commands.append(command)
+        output = f"{host}{prefix}{ending}" if "config" in command else "{}"
+        return CompletedProcess(command, 0, output.encode(), b"")
+
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    monkeypatch.setattr("subprocess.run", kubectl)
+    cluster = Kubectl("cluster:")
+    cluster.get("/openapi/v2")
+    cluster.dry_run("/pods", {})
+    start = ["kubectl", f"--server={host}"] if prefix else ["kubectl"]
+    assert commands[1:] == [
+        [*start, "get", f"--raw={prefix}/openapi/v2"],
+        [*start, "create", f"--raw={prefix}/pods?dryRun=All", "--filename=-"],
+    ]
 
 
 @pytest.mark.usefixtures("kubectl_asks_web")

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from specfix.check.by_models import objects_of
+from specfix.spec import Spec
+from specfix.spec.shaper import Shaper
 from tests.support import TEXT, array, openapi, read, record, ref, run, write
 
 API = "/apis/example.org/v1"
@@ -252,3 +255,20 @@ def test_an_address_that_is_no_servers_is_refused(web, address):
     done = run("probe", write("m.json", thing({})), "--server", address.format(url=web.url))
     done.expect(2, "not the address of a server")
     assert web.requests == []
+
+
+def test_objects_are_located_through_fields_lists_and_maps():
+    by_name = {"type": "object", "additionalProperties": ref("Part")}
+    whole = record(one=ref("Part"), absent=ref("Part"), many=array(ref("Part")), named=by_name)
+    spec = Spec(openapi({"Whole": whole, "Part": record("name", name=TEXT)}), "spec")
+    a, b, c, d = ({"name": name} for name in "abcd")
+    data = {"one": a, "many": [b, "no object", c], "named": {"x": d, "y": a}}
+    found = objects_of(data, Shaper(spec).shape_of("Whole"))
+    assert {location: value for location, _, value in found} == {
+        (): data,
+        ("one",): a,
+        ("many", 0): b,
+        ("many", 2): c,
+        ("named", "x"): d,
+        ("named", "y"): a,
+    }

@@ -80,6 +80,15 @@ def test_a_discriminators_mapping_is_followed_unless_it_is_a_name():
     assert schemas["Pet"]["discriminator"]["mapping"] == {**mapping, "a": cat, "d": cat}
 
 
+@pytest.mark.parametrize("target", ["cat.json", "cat.yaml", "cat.yml", "pets/cat", "cat#"])
+def test_a_mapping_tells_a_file_from_a_name_by_its_spelling(target):
+    write(target.removesuffix("#"), b'{"type": "string"}')
+    names = {"b": "pets.Dog", "c": "Dog.json.V1", "d": "Dogyml"}
+    pet = {"oneOf": [to(target)], "discriminator": {"mapping": {"a": target, **names}}}
+    schemas = read_whole(openapi({"Pet": pet}))["components"]["schemas"]
+    assert schemas["Pet"]["discriminator"]["mapping"] == {"a": ref("cat")["$ref"], **names}
+
+
 def test_what_is_no_reference_to_follow_stays():
     spec = openapi({"A": {"example": to("absent.json"), "items": to("//[")}, "B": to("")})
     assert read_whole(spec) == spec

@@ -7,6 +7,7 @@ from specfix.spec import Spec, dialect_of
 from specfix.spec.patterns import TooIntricate, has_pattern
 from specfix.spec.raw_schema import RawSchema
 from specfix.spec.references import Follower, look_up, objects_in, reference_to
+from specfix.spec.sdk import SDK_FACTS
 from specfix.spec.strict.scalars import fits
 from tests.support import INTEGER, TEXT, array, openapi, record, ref
 
@@ -142,3 +143,24 @@ def test_what_would_take_too_long_is_not_decided():
     with pytest.raises(TooIntricate):
         has_pattern("a", "(a{9999}){9999}")
     assert has_pattern("a", "(")
+
+
+@pytest.mark.parametrize(
+    "kind, name",
+    [
+        (("v1", "Event"), "CoreV1Event"),
+        (("events.k8s.io/v1", "Event"), "EventsV1Event"),
+        (("batch/v1", "Job"), "V1Job"),
+        (("networking.k8s.io/v1", "Ingress"), "V1Ingress"),
+        (("example.org/v1", "Job"), None),
+        (("cluster.x-k8s.io/v1", "Job"), None),
+        (("v1", "Absent"), None),
+        (("", "V1Job"), None),
+        (("v1", ""), None),
+    ],
+)
+def test_an_installed_clients_class_is_found_by_a_built_in_kind(kind, name):
+    names = ("CoreV1Event", "EventsV1Event", "V1Job", "V1Ingress", "V1")
+    root = openapi({each: record() for each in names})
+    assert Spec(root | {SDK_FACTS: {"package": "kubernetes"}}, "spec").schema_for(kind) == name
+    assert Spec(root, "spec").schema_for(kind) is None

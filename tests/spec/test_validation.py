@@ -157,3 +157,12 @@ def test_the_verdicts_on_json_schemas_keywords_are_the_stock_librarys(version, k
         except Exception:
             is_valid = False
         assert (not list(library_faults(spec, dialect_of(spec)))) == is_valid
+
+
+@pytest.mark.parametrize("keyword", ["allOf", "anyOf", "oneOf", "items", "not"])
+@pytest.mark.parametrize(("required", "is_valid"), [("name", True), ("other", False)])
+def test_a_required_property_may_be_declared_in_a_nested_part(keyword, required, is_valid):
+    part = record(name=TEXT)
+    member = {keyword: [part] if keyword.endswith("Of") else part}
+    spec = openapi({"A": {"allOf": [member], "required": [required]}}, "3.0.3")
+    assert (not library_faults(spec, dialect_of(spec))) == is_valid
