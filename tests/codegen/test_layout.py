@@ -57,6 +57,18 @@ def test_ruff_would_change_nothing(target):
     spawn(sys.executable, "-m", "ruff", "check", "--select=F,I,RUF022", *options).expect(0)
 
 
+@pytest.mark.parametrize(
+    ("target", "required"),
+    [("--style=plain", "name: str"), ("--client=kubernetes-36", "name: str | None=None")],
+)
+def test_a_parameter_allows_none_just_where_that_is_its_default(target, required):
+    spec = write("spec.json", openapi({"Pet": record("name", name=TEXT, tag=TEXT)}))
+    run("regen", "--spec", spec, "--out=api", target).expect(0)
+    nodes = ast.walk(ast.parse(Path("api/pet.py").read_text()))
+    (init,) = (node for node in nodes if getattr(node, "name", "") == "__init__")
+    assert {required, "tag: str | None=None"} <= set(ast.unparse(init.args).split(", "))
+
+
 @pytest.mark.parametrize("text", TEXTS)
 def test_a_docstring_has_all_the_words_within_the_width(text):
     source = docstring([text])

@@ -289,6 +289,17 @@ def test_what_include_selects(pattern, has_api, classes, operations):
     assert bool(plan.fallbacks) == ("Toy" in plan.by_name)
 
 
+@pytest.mark.parametrize(
+    ("pattern", "operations"),
+    [("first", "a"), ("second", "a b"), ("third", "a"), ("th*", "a"), ("default", "c")],
+)
+def test_include_selects_an_operation_by_any_of_its_tags(pattern, operations):
+    tags = {"a": ["first", "second", "third"], "b": ["second"], "c": []}
+    paths = {f"/{name}": operation(name, TEXT, tags=tags[name]) for name in tags}
+    plan = plan_of({}, paths=paths, include=[pattern], has_api=True)
+    assert [operation.id for operation in plan.operations] == operations.split()
+
+
 def test_include_suggests_the_full_name_or_the_nearest():
     plan = plan_of(SCHEMAS, paths=PATHS, include=["Pet", "listToy"])
     hints = [problem.next_step for problem in plan.misfits]

@@ -1,9 +1,11 @@
 """A user's template that never ends, or fills the memory, is refused."""
 
+import sys
 from pathlib import Path
 
 import pytest
 
+from specfix.codegen.sandbox import Sandbox
 from tests.support import TEXT, capped, openapi, record, write
 
 LOOP = "{%% for a in range(99999) %%}{%% for b in range(99999) %%}%s{%% endfor %%}{%% endfor %%}"
@@ -44,3 +46,8 @@ def test_the_limits_are_for_all_files_together(template):
 
 def test_a_template_that_includes_itself():
     regen('{% include "model.py.jinja" %}').expect(2, "model.py.jinja", "recursion")
+
+
+def test_the_sandbox_imports_from_the_same_folders_in_the_same_order(monkeypatch):
+    monkeypatch.setattr(sys, "path", ["first folder", *sys.path, "last folder"])
+    assert Sandbox().call(eval, "__import__('sys').path") == sys.path

@@ -60,6 +60,25 @@ def test_a_grandchild_does_not_claim_the_value_that_it_inherits(models):
     assert type(api.Bird.from_wire({"k": "flier"})) is api.Bird
 
 
+@pytest.mark.parametrize("name", ["Cat", "Pet"], ids=["a class", "a named union"])
+@pytest.mark.parametrize("wire", [{"kind": "Cat"}, {"kind": "Cat", "lives": "nine"}])
+def test_both_readers_are_strict_unless_told_otherwise(models, name, wire):
+    tag = {"discriminator": {"propertyName": "kind"}}
+    api = models(
+        {
+            "Cat": record("kind", "lives", kind=TEXT, lives=INTEGER),
+            "Dog": record("kind", kind=TEXT),
+            "Pet": {"oneOf": [ref("Cat"), ref("Dog")]} | tag,
+        }
+    )
+    model = getattr(api, name)
+    for read, data in ((model.from_wire, wire), (model.from_json, json.dumps(wire))):
+        with pytest.raises(ValueError, match="lives"):
+            read(data)
+        cat = read(data, strict=False)
+        assert type(cat) is api.Cat and cat.to_wire() == wire
+
+
 def test_a_tag_that_may_be_null(case):
     api = case("nullable-tag.yaml")
     assert type(api.Pet.from_wire({"type": "dog"})) is api.Dog

@@ -97,6 +97,19 @@ def test_nothing_leads_outside_the_output_folder(start):
     assert outside["outside/victim.py"] == b"precious"
 
 
+@posix_only
+@pytest.mark.parametrize("target", ["same.py", "other.py", "absent.py"])
+def test_a_symlink_in_place_of_a_generated_file_is_replaced(target):
+    regen(OLD).expect(0)
+    module = Path("out/api/pet.py")
+    content = module.rename("same.py").read_bytes()
+    write("other.py", "mine")
+    module.symlink_to(Path(target).absolute())
+    regen(OLD, "--check").expect(1)
+    regen(OLD).expect(0)
+    assert not module.is_symlink() and module.read_bytes() == content
+
+
 def test_a_damaged_list_of_owned_files_stops_the_run():
     regen(OLD).expect(0)
     write(OWNED, "<<<<<<< HEAD")
