@@ -100,6 +100,23 @@ NARROWINGS = [
     ({"enum": [1, 2]}, {"enum": [1, 2], "oneOf": [{"maximum": 0}, {"minimum": 2}]}, 1),
     ({"enum": [1, 2]}, {"enum": [1, 2], "anyOf": [{"maximum": 0}, {"minimum": 2}]}, 1),
     ({"enum": [1, 2]}, {"enum": [1, 2], "multipleOf": 2}, 1),
+    # A key such as `title` is not prose where it is a name.
+    (record(title=TEXT), record(title=SHORT), {"title": "ab"}),
+    (
+        OBJECT | {"patternProperties": {"title": TEXT}},
+        OBJECT | {"patternProperties": {"title": SHORT}},
+        {"title": "ab"},
+    ),
+    (
+        OBJECT | {"dependentRequired": {"title": ["a"]}},
+        OBJECT | {"dependentRequired": {"title": ["a", "b"]}},
+        {"title": 1, "a": 1},
+    ),
+    (
+        OBJECT | {"dependentSchemas": {"title": {"maxProperties": 2}}},
+        OBJECT | {"dependentSchemas": {"title": {"maxProperties": 1}}},
+        {"title": 1, "a": 1},
+    ),
 ]
 
 SAME_VALUES = [
@@ -168,3 +185,14 @@ def test_a_narrowing_is_told_from_a_widening(number):
 @pytest.mark.parametrize("number", range(len(SAME_VALUES)))
 def test_the_same_values_are_no_change(number):
     assert levels("same values", sending)[number] == ([], []), SAME_VALUES[number]
+
+
+@pytest.mark.parametrize("key", ["title", "description", "x-note"])
+def test_no_key_of_an_allowed_value_is_prose(key):
+    old, new = {key: "a"}, {key: "b"}
+    pairs = [
+        (keyed({"const": old}), keyed({"const": new})),
+        (keyed({"enum": [old]}), keyed({"enum": [new]})),
+    ]
+    for rows in changes_by_pair(pairs, sending):
+        assert [row["level"] for row in rows] == ["breaking"]

@@ -4,14 +4,18 @@ import pytest
 
 from specfix.api import diff
 from tests.support import (
+    INTEGER,
     TEXT,
     array,
+    as_json,
     commit_all,
     make_optional,
+    openapi,
     overlay,
     pets,
     project,
     record,
+    ref,
     run,
     write,
 )
@@ -70,6 +74,29 @@ def causes(spec, *actions):
     write("overlays/fix.json", overlay(*actions))
     changes = diff().changes
     return {change.property or change.id: change.action.index for change in changes}
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "requestBody.content['application/json']",
+        "responses['200'].content['application/json']",
+        "parameters[0]",
+    ],
+)
+def test_a_repointed_part_is_not_tied_to_a_later_action_on_another_part_of_its_operation(part):
+    operation = {
+        "parameters": [{"name": "q", "in": "query", "schema": ref("Old")}],
+        "requestBody": as_json(ref("Old")),
+        "responses": {
+            "200": {"description": "", **as_json(ref("Old"))},
+            "404": {"description": ""},
+        },
+    }
+    spec = openapi({"Old": TEXT, "New": INTEGER}, paths={"/a": {"post": operation}})
+    repoint = {"target": f"$.paths['/a'].post.{part}.schema", "update": ref("New")}
+    describe = {"target": "$.paths['/a'].post.responses['404']", "update": {"description": "No."}}
+    assert causes(spec, repoint, describe)["type-changed"] == 0
 
 
 def test_an_item_of_a_list_is_tied_to_the_action_on_that_item_or_on_the_whole_list():

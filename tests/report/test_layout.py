@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from specfix.commands.result import FindingRow, Result
+from specfix.errors import Place
 from specfix.report.blocks import Code, Command, Heading, Mark, Paragraph, Table
+from specfix.report.github import as_annotations
 from specfix.report.markdown import as_markdown
 from specfix.report.text import as_text
 from tests.diff.specs import NO_CONTENT, receiving, sending
@@ -213,3 +216,22 @@ def test_markdown_cuts_minor_tables_first_and_prose_last():
     assert text.count("m" * 100) == 500 and 0 < text.count("n" * 100) < 500
     text = as_markdown([Paragraph("p" * 900)] * 100)
     assert len(text) <= 65_536 and text.endswith("p\n\nThe rest does not fit.\n")
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_shown"),
+    [("", False), ((), False), (("", Code("")), False), ("x", True), (("", Code("x")), True)],
+)
+def test_a_column_is_shown_only_if_a_row_fills_it(cell, is_shown):
+    table = Table("A", ("Name", "Why"), [("a", ""), ("b", cell)])
+    assert ("Why" in as_markdown([table])) == is_shown
+
+
+@pytest.mark.parametrize("is_failure", [True, False])
+@pytest.mark.parametrize(("count", "shown"), [(9, 9), (10, 10), (11, 9)])
+def test_annotations_are_cut_only_beyond_ten_of_a_severity(count, shown, is_failure):
+    finding = FindingRow("odd", Place("a.json"), "", None, None, "Odd.", is_failure=is_failure)
+    other = finding._replace(id="other", is_failure=not is_failure)
+    text = as_annotations([Result(findings=[finding] * count + [other])])
+    assert text.count("title=odd::") == shown and text.count("title=other::") == 1
+    assert re.findall(r"title=more::(\d+) more", text) == (["2"] if shown < count else [])
