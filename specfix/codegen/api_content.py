@@ -8,7 +8,16 @@ from specfix.spec import Body, Operation, Schema
 from specfix.spec.inline import distinct_content
 from specfix.spec.media import Kind, essence, kind_of
 from specfix.spec.shaper import Shaper
-from specfix.spec.shapes import ANYTHING, NULL, ListOf, MapOf, Record, Scalar, Shape, members_of
+from specfix.spec.shapes import (
+    ANYTHING,
+    ListOf,
+    MapOf,
+    Record,
+    Scalar,
+    Shape,
+    members_of,
+    non_null_members,
+)
 
 JSON = "application/json"
 STREAMS = ("lines", "events")
@@ -210,7 +219,7 @@ def _as_read(content: Content, has_json: bool) -> Content | None:
 
 def _is_binary(shape: Shape) -> bool:
     """Whether a shape is a string with the format `binary`, nullable or not."""
-    members = [member for member in members_of(shape) if member != NULL]
+    members = non_null_members(shape)
     if len(members) != 1:
         return False
     return isinstance(members[0], Scalar) and members[0].format == "binary"

@@ -13,7 +13,15 @@ from specfix.spec import Spec
 from specfix.spec.crd import array_schema, crd_versions, list_schemas
 from specfix.spec.kubernetes import GROUP_VERSION_KIND, META, MICRO_TIME, api_version_of
 from specfix.spec.references import reference_to
-from specfix.spec.shapes import NULL, ListOf, MapOf, Record, Recursion, Scalar, Shape, members_of
+from specfix.spec.shapes import (
+    ListOf,
+    MapOf,
+    Record,
+    Recursion,
+    Scalar,
+    Shape,
+    non_null_members,
+)
 
 _DISCOVERY_GROUP = "apidiscovery.k8s.io"
 _DISCOVERY = "io.k8s.api.apidiscovery."
@@ -40,7 +48,7 @@ def openapi_type(
 
     `names` has the names of the classes, and `owner` is the schema that has the property.
     """
-    members = [member for member in members_of(shape) if member != NULL]
+    members = non_null_members(shape)
     match members:
         case [Record() as record]:
             return names[record]

@@ -23,7 +23,7 @@ from specfix.spec.flatten import MERGED
 from specfix.spec.inline import schemas_of
 from specfix.spec.sdk import Sdk
 from specfix.spec.shaper import Shaper
-from specfix.spec.shapes import NULL, Record, Recursion, Shape, members_of
+from specfix.spec.shapes import Record, Recursion, Shape, non_null_members
 
 SchemaPath: TypeAlias = tuple[str, tuple[str, ...]]
 """A named schema, or an operation's inline one, and the properties that lead on from there."""
@@ -257,7 +257,7 @@ def _named_objects(named_shapes: dict[str, Shape]) -> dict[str, Shape]:
     """Returns the shapes of the schemas that can be objects. A nullable record is just a record."""
     objects = {}
     for name, shape in named_shapes.items():
-        members = [member for member in members_of(shape) if member != NULL]
+        members = non_null_members(shape)
         if any(isinstance(member, Record) for member in members):
             objects[name] = members[0] if len(members) == 1 else shape
     return objects

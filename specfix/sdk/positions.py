@@ -10,7 +10,14 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from specfix.codegen.lookup import Lookup
 from specfix.spec import Schema
-from specfix.spec.shapes import ANYTHING, NULL, ListOf, MapOf, Record, Shape, members_of
+from specfix.spec.shapes import (
+    ANYTHING,
+    ListOf,
+    MapOf,
+    Record,
+    Shape,
+    non_null_members,
+)
 from specfix.spec.unions import with_variants
 
 Container: TypeAlias = Literal["list", "map"]
@@ -112,7 +119,7 @@ class PathWalker:
 
         step = path[0]
         rest = path[1:]
-        members = [shape for shape in members_of(with_variants(here.shape)) if shape != NULL]
+        members = non_null_members(with_variants(here.shape))
         # The first reading that leads anywhere wins. A step can have more than one: the tag
         # `text` may pick a member that has a property `text`.
         readings = [

@@ -196,6 +196,11 @@ def either(*shapes: Shape, mapping: tuple[Mapped, ...] = ()) -> Shape:
     return Choice(tuple(members), tuple(dict.fromkeys(mapping)))
 
 
+def non_null_members(shape: Shape) -> list[Shape]:
+    """The alternatives of a shape other than null."""
+    return [member for member in members_of(shape) if member != NULL]
+
+
 def members_of(shape: Shape) -> tuple[Shape, ...]:
     """Returns the alternatives of a choice, or else the shape alone."""
     if isinstance(shape, Choice):
